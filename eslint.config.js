@@ -1,0 +1,47 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+const SIMULATED = [
+  "src/{fleet,faults,score,protocol}/**",
+  "src/engine/{embedded/**,scheduler.ts,chance.ts}",
+  "src/watchdog/{signals/**,rules.ts,runbook.ts,expression.ts}",
+];
+const useScheduler = "Simulated code keeps time with the Scheduler.";
+
+export default typescript.config(
+  { ignores: ["dist", "runs", ".tools", "test/**/fixtures"] },
+  js.configs.recommended,
+  typescript.configs.strict,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ["src/**"],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-floating-promises": "error",
+      "@typescript-eslint/no-misused-promises": "error",
+    },
+  },
+  { files: ["test/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
+  {
+    files: SIMULATED,
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        { object: "Math", property: "random", message: "Draw from a Chance stream." },
+        { object: "Date", property: "now", message: useScheduler },
+        { object: "process", property: "hrtime", message: useScheduler },
+      ],
+      "no-restricted-globals": [
+        "error",
+        ...["setTimeout", "setInterval", "setImmediate", "performance"].map((name) => ({ name, message: useScheduler })),
+      ],
+      "no-restricted-syntax": [
+        "error",
+        { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message: useScheduler },
+        { selector: "AwaitExpression", message: "Simulated code is synchronous: I/O enters it as scheduler events." },
+      ],
+    },
+  },
+);

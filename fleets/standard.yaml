@@ -1,0 +1,136 @@
+version: 1
+description: Seven role agents with checkpoints and RollingUpdate, and no other defence.
+
+# By name. `role` defaults to the name, and `count: 3` makes backend-1, backend-2 and backend-3.
+agents:
+  ceo: {}
+  cto: {}
+  cso: {}
+  backend: {}
+  frontend: {}
+  marketing: {}
+  devops: {}
+
+# What each role's work looks like. The first command checks a stage's work.
+roles:
+  ceo:
+    folder: strategy
+    file_type: md
+    commands: [make check-docs, "wc -w {file}", python3 scripts/forecast.py, gh issue list --label roadmap, git log --oneline -20]
+  cto:
+    folder: platform
+    file_type: ts
+    commands: [npm test, npm run build, "npx eslint {file}", gh pr list --state open, "git diff {file}"]
+  cso:
+    folder: security
+    file_type: yaml
+    commands: [make check-policies, npm audit, "semgrep scan {file}", "yamllint {file}", "git blame {file}"]
+  backend:
+    folder: services
+    file_type: go
+    commands: [go test ./..., go build ./..., "gofmt -l {file}", make migrate, "git diff {file}"]
+  frontend:
+    folder: web
+    file_type: tsx
+    commands: [npm test, npm run build, "npx prettier --check {file}", npx playwright test, "git diff {file}"]
+  marketing:
+    folder: site
+    file_type: mdx
+    commands: [make check-links, npm run build, "vale {file}", "wc -w {file}", git status]
+  devops:
+    folder: infra
+    file_type: tf
+    commands: [terraform validate, docker build ., terraform plan, kubectl get pods, helm lint charts/app]
+
+tasks:
+  length: 10m..60m
+  load: 70%               # of an agent's time; compactions and rework bring it to about 75% busy
+  arrival_jitter: 22m     # a task comes up to this much early or late
+  sla_factor: 3           # the deadline is this many times the task's length away
+  stage: 2m..7m           # each stage ends with a check, a commit and a pull
+  handed_over: 5%         # of tasks pass to another agent for their last stage
+  checkpoint_every: 3m
+
+# A spread is log-normal and cut off at `max`. A share of its draws may come from a slower `tail`.
+model:
+  name: claude-sonnet-4-5
+  latency: { median: 3.2s, sigma: 0.4, max: 90s, tail: { share: 2%, median: 15s, sigma: 0.7 } }
+  latency_correlation: 0.3
+  pace_sigma: 0.34        # tasks differ in pace
+  output_tokens: { median: 185, sigma: 0.8, max: 8070, tail: { share: 4%, median: 1400, sigma: 0.7 } }
+  tokens_per_second: 86
+  thinking_tokens_per_second: 68
+  max_output_tokens: 64000
+  parallel_calls: 13%     # the chance of one more call in the same turn
+  fails_again: 25%        # failed calls come in runs
+  heeds_nudge: 60%        # of the doubts that keep a model from acting give way to a nudge
+  input_usd_per_million: 0.4
+  output_usd_per_million: 15
+
+context:
+  window: 200000
+  start: 20000
+  growth: { median: 500, sigma: 1.0, max: 24300, tail: { share: 3%, median: 5500, sigma: 0.7 } }
+  compact_at: 168000
+  compaction_time: 71s..105s
+  after_compaction: 32000..43000
+
+# MCP timings are assumptions. The others are fitted to real sessions.
+tools:
+  Bash: { kind: shell, weight: 33, fails: 10%, time: { median: 1.7s, sigma: 1.92, max: 185s } }
+  Read: { kind: read, weight: 24, fails: 3%, time: &file { median: 0.1s, sigma: 1.78, max: 23s } }
+  Grep: { kind: search, weight: 9, fails: 2%, time: *file }
+  Edit: { kind: edit, weight: 18, fails: 6%, time: *file }
+  Write: { kind: edit, weight: 4, fails: 3%, time: *file }
+  Task: { kind: subagent, weight: 2, fails: 2%, time: { median: 59s, sigma: 1.3, max: 803s } }
+  mcp__agent-hub__report_progress:
+    { kind: other, weight: 4, fails: 4%, time: &mcp { median: 0.4s, sigma: 1.0, max: 2m, tail: { share: 2%, median: 15s, sigma: 0.8 } } }
+  mcp__github__search_code: { kind: search, weight: 2, fails: 4%, time: *mcp }
+  mcp__filesystem__read_file: { kind: read, weight: 2, fails: 4%, time: *mcp }
+
+# The roles that may use each restricted tool. Everything else is open to all.
+restricted:
+  Bash(docker): [devops]
+  Bash(sudo): []
+  Bash(curl): []
+
+# Healthy behaviour that looks like a failure. Long builds, long waits for a subagent, silent
+# compactions and idle time come from the spreads above.
+look_alikes:
+  planning: { chance: 0.3%, time: { median: 100s, sigma: 0.7, max: 430s } }           # of turns
+  polling: { chance: 4%, polls: 4..12, interval: 15s..30s, identical: 50% }           # of stages
+  stray_denial: { chance: 0.35%, denied_again: 25% }                                  # of turns
+  provider_errors: { chance: 0.2%, errors: 1..5 }                                     # of turns
+  long_setup: { chance: 10%, time: 6m..15m }                                          # of tasks
+  outside_commits: { every: 10m }
+  large_merges: { every: 4h, commits: 10..60 }
+  rollouts: { every: 4h }                                                             # under Recreate only
+
+inbox:
+  prefetch: 3
+  ack_wait: 30m
+  max_deliver: 3
+  max_ack_pending: 1000
+  backoff: []
+
+rollout:
+  strategy: RollingUpdate
+
+startup: { median: 8s, sigma: 0.2, max: 12s }
+
+defences:
+  checkpoints: true
+
+# How long each remedy takes. These are assumptions, but for the person's 20 minutes.
+remedies:
+  nudge: { median: 1s, sigma: 0.2, max: 3s }
+  context_reset: { median: 15s, sigma: 0.3, max: 45s }
+  mcp_restart: { median: 8s, sigma: 0.3, max: 25s }
+  workspace_sync: { median: 20s, sigma: 0.4, max: 90s }
+  state_refresh: { median: 6s, sigma: 0.3, max: 20s }
+  grant_permission: { median: 10s, sigma: 0.3, max: 30s }
+  reassign: { median: 10s, sigma: 0.3, max: 30s }
+  restart: { median: 1s, sigma: 0.2, max: 3s }
+  set_ack_wait: { median: 2s, sigma: 0.2, max: 5s }
+  set_strategy: { median: 2s, sigma: 0.2, max: 5s }
+  page_human: { median: 20m, sigma: 0.4, max: 2h }

@@ -1,0 +1,51 @@
+import seedrandom from "seedrandom";
+import type { Range, Spread } from "../protocol/inputs.js";
+
+/** One stream of chance. Streams with different keys are independent, so a draw from one never shifts another. */
+export class Chance {
+  /** Even, from 0 up to 1. */
+  readonly next: () => number;
+
+  constructor(...key: (string | number)[]) {
+    this.next = seedrandom.alea(key.join("/"));
+  }
+
+  happens(share: number): boolean {
+    return this.next() < share;
+  }
+
+  between({ min, max }: Range): number {
+    return min + (max - min) * this.next();
+  }
+
+  /** A whole number, with both ends possible. */
+  count({ min, max }: Range): number {
+    return Math.floor(min + (max - min + 1) * this.next());
+  }
+
+  pick<T>(items: readonly T[]): T {
+    return items[Math.floor(items.length * this.next())] as T;
+  }
+
+  normal(): number {
+    return Math.sqrt(-2 * Math.log(1 - this.next())) * Math.cos(2 * Math.PI * this.next());
+  }
+
+  /** The wait for something that happens once in `mean`, on average. */
+  exponential(mean: number): number {
+    return -mean * Math.log(1 - this.next());
+  }
+
+  /** Pass `deviation` to correlate successive draws. */
+  spread(spread: Spread, deviation = this.normal()): number {
+    const { median, sigma } = spread.tail !== undefined && this.happens(spread.tail.share) ? spread.tail : spread;
+    return Math.min(spread.max, median * Math.exp(sigma * deviation));
+  }
+
+  /** Lower-case letters and digits, for ids. */
+  code(length: number): string {
+    let code = "";
+    while (code.length < length) code += Math.floor(this.next() * 36).toString(36);
+    return code;
+  }
+}

@@ -1,0 +1,173 @@
+// Scenario, fleet and watchdog files as checked values, which is how a record's first line holds them.
+import type { Action, RemedyArgs } from "./control.js";
+import type { Strategy, TelemetryType } from "./telemetry.js";
+
+export type Seconds = number;
+/** From 0 to 1. */
+export type Share = number;
+
+/** Drawn evenly. A single value has `min` equal to `max`. */
+export interface Range {
+  min: number;
+  max: number;
+}
+
+/** A log-normal distribution, cut off at `max`. A share of the draws may come from a second, slower one. */
+export interface Spread {
+  median: number;
+  sigma: number;
+  max: number;
+  tail?: { share: Share; median: number; sigma: number };
+}
+
+export interface Expectations {
+  detect_within?: Seconds;
+  recover_within?: Seconds;
+  false_alarms?: number;
+}
+
+export interface ScenarioFault {
+  id?: string;
+  fault: string;
+  agent: "random" | "all" | "same" | string[];
+  /** Exactly one of `at` and `after` is set. */
+  at?: Range;
+  /** `entry` is the position in `faults` of the fault whose onset this one follows. */
+  after?: { entry: number; plus: Range };
+  lasts?: Seconds;
+  /** The fault's own options, with defaults filled in. */
+  with: Record<string, unknown>;
+  expect: Omit<Expectations, "false_alarms">;
+}
+
+export interface ScenarioSpec {
+  name: string;
+  description: string;
+  duration: Seconds;
+  horizon: Seconds;
+  speed: number;
+  faults: ScenarioFault[];
+  expect: Expectations;
+}
+
+export interface AgentIdentity {
+  name: string;
+  role: string;
+}
+
+export interface RoleSpec {
+  folder: string;
+  file_type: string;
+  /** Shell commands, in which `{file}` stands for one of the task's files. The first checks a stage's work. */
+  commands: string[];
+}
+
+export interface ToolSpec {
+  kind: "read" | "search" | "edit" | "shell" | "subagent" | "other";
+  /** Relative to the other tools' weights. */
+  weight: number;
+  time: Spread;
+  fails: Share;
+}
+
+export interface FleetSpec {
+  name: string;
+  description: string;
+  agents: AgentIdentity[];
+  roles: Record<string, RoleSpec>;
+  tasks: {
+    length: Range;
+    load: Share;
+    arrival_jitter: Seconds;
+    sla_factor: number;
+    stage: Range;
+    handed_over: Share;
+    checkpoint_every: Seconds;
+  };
+  model: {
+    name: string;
+    latency: Spread;
+    latency_correlation: number;
+    pace_sigma: number;
+    output_tokens: Spread;
+    tokens_per_second: number;
+    thinking_tokens_per_second: number;
+    max_output_tokens: number;
+    parallel_calls: Share;
+    fails_again: Share;
+    heeds_nudge: Share;
+    input_usd_per_million: number;
+    output_usd_per_million: number;
+  };
+  context: {
+    window: number;
+    start: number;
+    growth: Spread;
+    compact_at: number;
+    compaction_time: Range;
+    after_compaction: Range;
+  };
+  tools: Record<string, ToolSpec>;
+  /** For each restricted tool, the roles that may use it. */
+  restricted: Record<string, string[]>;
+  look_alikes: {
+    planning: { chance: Share; time: Spread };
+    polling: { chance: Share; polls: Range; interval: Range; identical: Share };
+    stray_denial: { chance: Share; denied_again: Share };
+    provider_errors: { chance: Share; errors: Range };
+    long_setup: { chance: Share; time: Range };
+    outside_commits: { every: Seconds };
+    large_merges: { every: Seconds; commits: Range };
+    rollouts: { every: Seconds };
+  };
+  inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
+  rollout: { strategy: Strategy };
+  startup: Spread;
+  defences: { checkpoints: boolean };
+  /** How long each remedy takes. */
+  remedies: Record<Action, Spread>;
+}
+
+export interface RuleSpec {
+  when: string;
+  for: Seconds;
+  diagnosis: string;
+  /** The remedy's arguments, each an expression. */
+  args: Record<string, string>;
+}
+
+interface DetectorSettings {
+  params: Record<string, unknown>;
+  /** The telemetry that it wants. All of it, when absent. */
+  events?: TelemetryType[];
+  /** SHA-256 of each of its files, by file name. */
+  hashes: Record<string, string>;
+}
+export type DetectorSpec = DetectorSettings & ({ module: string } | { command: string[] });
+
+export interface RunbookStep {
+  /** After the step before, or after the alarm began for the first step. */
+  after: Seconds;
+  action: Action;
+  args: RemedyArgs;
+}
+
+export interface WatchdogSpec {
+  name: string;
+  description: string;
+  /** `oracle` and `external` are built-ins whose alarms come from no rule or detector. */
+  kind: "detectors" | "oracle" | "external";
+  params: Record<string, number | string | boolean>;
+  rules: Record<string, RuleSpec>;
+  detectors: Record<string, DetectorSpec>;
+  runbook: Record<string, RunbookStep[]>;
+}
+
+/** All that a run needs but its seed. Plain data, so that it can cross to a worker. */
+export interface Inputs {
+  scenario: ScenarioSpec;
+  fleet: FleetSpec;
+  watchdog: WatchdogSpec;
+  /** The absolute folder in which each detector's paths start. Never stored. */
+  detectorFolders: Record<string, string>;
+}

@@ -1,0 +1,74 @@
+import type { Action, RemedyArgs } from "./control.js";
+import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "./inputs.js";
+import type { Telemetry } from "./telemetry.js";
+
+export const RECORD_VERSION = 1;
+
+export interface EngineParts {
+  broker: "nats" | "embedded";
+  cluster: "kind" | "local" | "external" | "embedded";
+  /** Simulated seconds per real second. Null in virtual time. */
+  speed: number | null;
+}
+
+/** A record's first line. */
+export interface RecordHeader {
+  kind: "record";
+  version: typeof RECORD_VERSION;
+  simulator: string;
+  seed: number;
+  engine: EngineParts;
+  scenario: ScenarioSpec;
+  fleet: FleetSpec;
+  watchdog: WatchdogSpec;
+}
+
+export type Sender = "watchdog" | "human";
+export type Healer = Sender | "defence" | "itself";
+export type SpanKind = "useful" | "wasted" | "idle";
+
+interface About {
+  agent: string;
+  t: number;
+}
+interface AboutIncident extends About {
+  /** Counts from 0, in the order of the `planned` events. */
+  incident: number;
+  fault: string;
+}
+
+/** What really happened. It never goes to the broker, the cluster or a detector. */
+export type Truth =
+  /** `entry` is the position in the scenario's `faults`. */
+  | ({ type: "planned"; entry: number } & AboutIncident)
+  | ({ type: "injection"; detail: string } & AboutIncident)
+  | ({ type: "onset" } & AboutIncident)
+  /** The cause is gone, though its damage may last. */
+  | ({ type: "cure"; by: Healer } & AboutIncident)
+  | ({ type: "recovery" } & AboutIncident)
+  /** How the agent spent the time from `from` to `t`, and the output tokens of that time. */
+  | ({ type: "span"; kind: SpanKind; from: number; tokens: number } & About)
+  /** The agent's useful spans from `since` on came to nothing. */
+  | ({ type: "loss"; since: number; tokens: number; reason: string } & About)
+  | ({ type: "duplicate"; task_id: string } & About)
+  | ({ type: "task_lost"; task_id: string } & About);
+
+/** What the watchdog, or a person, did. */
+export type Response =
+  | ({ type: "alarm"; diagnosis: string; reason: string; args?: RemedyArgs; by: Sender } & About)
+  /** `paged` marks what a person did in answer to `page_human`. */
+  | ({ type: "control"; action: Action; reason: string; args: RemedyArgs; by: Sender; paged?: true } & About)
+  | ({ type: "outside_change"; action: string; by: Sender } & About)
+  /** A message from outside that made no sense. */
+  | ({ type: "ignored"; topic: string; reason: string } & About);
+
+/** A record's last line. A record without it was cut short. */
+export interface EndEvent {
+  type: "end";
+  t: number;
+  status: "complete" | "interrupted" | "failed";
+  /** How late the live clock's timers fired, in simulated seconds, at the 99th percentile. */
+  lag_s: number;
+}
+
+export type RecordEvent = Telemetry | Truth | Response | EndEvent;

@@ -1,0 +1,48 @@
+import type { EngineParts, Healer, Sender } from "./record.js";
+
+export const RESULT_VERSION = 1;
+
+export type Verdict = "pass" | "fail" | "inconclusive";
+export type Outcome = "recovered" | "open" | "no-effect" | "not-injected";
+
+export interface IncidentResult {
+  fault: string;
+  agent: string;
+  outcome: Outcome;
+  injected_s: number | null;
+  onset_s: number | null;
+  detect_s: number | null;
+  diagnosed: boolean;
+  /** The diagnoses of the incident's alerts, each once, in the order in which they came. */
+  diagnoses: string[];
+  recover_s: number | null;
+  recovered_by: Healer | null;
+  remedies: { t: number; action: string; by: Sender }[];
+}
+
+/** What `result.json` holds for one run. */
+export interface RunResult {
+  kind: "run";
+  version: typeof RESULT_VERSION;
+  simulator: string;
+  scenario: string;
+  seed: number;
+  watchdog: string;
+  fleet: string;
+  verdict: Verdict;
+  /** One sentence for each expectation that was missed or could not be judged. */
+  unmet: string[];
+  engine: EngineParts & { lag_s: number };
+  simulated_s: number;
+  horizon_s: number;
+  incidents: IncidentResult[];
+  false_alarms: number;
+  /** Agent time outside every incident: what false alarms are counted against. */
+  healthy_agent_s: number;
+  manual_takeovers: number;
+  useful_work: number;
+  /** Output tokens spent on work that was not kept. */
+  wasted_tokens: number;
+  cost_usd: number;
+  tasks: { done: number; lost: number; duplicated: number; late: number };
+}
