@@ -1,0 +1,10 @@
+import type { Broker, BrokerPlan } from "../ports.js";
+import type { Scheduler } from "../scheduler.js";
+import { embeddedBus } from "./bus.js";
+import { embeddedInboxes } from "./inboxes.js";
+import { embeddedStore } from "./store.js";
+
+/** A model of NATS and JetStream in virtual time. Bodies and values pass through JSON, as they do on a server. */
+export function embeddedBroker(scheduler: Scheduler, plan: BrokerPlan): Broker {
+  return { bus: embeddedBus(scheduler), inboxes: embeddedInboxes(scheduler, plan), store: embeddedStore(scheduler) };
+}

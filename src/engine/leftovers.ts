@@ -1,0 +1,132 @@
+// A run notes each thing that would outlive it if it were killed, so that `clean` can remove exactly those.
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir, hostname, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { messageOf, RunError } from "../protocol/errors.js";
+
+export const NOTE_VERSION = 1;
+export const TEMP_FOLDER_PREFIX = "fleet-chaos-";
+
+/** JSON fields only, and never a credential. */
+export interface Leftover {
+  kind: string;
+}
+
+/** A pid alone names no process, because pids are used again. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+}
+
+export interface Note {
+  version: number;
+  /** Where the pids in this note mean something. A home folder can be shared by hosts and containers. */
+  machine: string;
+  owner: ProcessIdentity;
+  leftover: Leftover;
+}
+
+/** The user's own folder for what fleet-chaos keeps between commands. It is made if need be. */
+export function stateFolder(): string {
+  const { FLEET_CHAOS_HOME, XDG_STATE_HOME } = process.env;
+  return makePrivate(FLEET_CHAOS_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "fleet-chaos"));
+}
+
+export function notesFolder(): string {
+  return makePrivate(join(stateFolder(), "leftovers"));
+}
+
+/** Call it before the thing is made. Returns a function that forgets the note, for when the thing is gone. */
+export function noteLeftover<Fields extends Leftover>(leftover: Fields): () => void {
+  self ??= identifyProcess(process.pid);
+  if (self === undefined) throw new RunError("Cannot read this process's start time: /proc or ps is needed.");
+  const note: Note = { version: NOTE_VERSION, machine: thisMachine(), owner: self, leftover };
+  const path = join(notesFolder(), `${process.pid}-${randomName()}.json`);
+  try {
+    // Renamed into place, so that a `clean` that runs meanwhile never reads half a note.
+    writeFileSync(`${path}.part`, JSON.stringify(note), { mode: 0o600 });
+    renameSync(`${path}.part`, path);
+  } catch (error) {
+    throw unwritable(error);
+  }
+  return () => rmSync(path, { force: true });
+}
+
+let self: ProcessIdentity | undefined;
+
+export function makeTempFolder(label: string): { path: string; remove(): void } {
+  const path = resolve(tmpdir(), `${TEMP_FOLDER_PREFIX}${label}-${randomName()}`);
+  const forget = noteLeftover({ kind: "folder", path });
+  try {
+    mkdirSync(path, { mode: 0o700 });
+  } catch (error) {
+    forget();
+    throw new RunError(`Cannot make a temporary folder (${messageOf(error)}). Set TMPDIR to a folder you can write.`);
+  }
+  return {
+    path,
+    remove(): void {
+      rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+      forget();
+    },
+  };
+}
+
+/** Undefined when no such process runs. A zombie does not. */
+export function identifyProcess(pid: number): ProcessIdentity | undefined {
+  try {
+    const [state, started] = process.platform === "linux" ? readProc(pid) : askPs(pid);
+    return state.startsWith("Z") ? undefined : { pid, started };
+  } catch (error) {
+    // Any other failure says nothing about the process, and must not pass for its death.
+    const { code, status } = error as { code?: string; status?: number };
+    if (code === "ESRCH" || (process.platform === "linux" ? code === "ENOENT" : status === 1)) return undefined;
+    throw error;
+  }
+}
+
+export function isRunning({ pid, started }: ProcessIdentity): boolean {
+  return identifyProcess(pid)?.started === started;
+}
+
+export function thisMachine(): string {
+  // A Mac's host name changes with its network.
+  return process.platform === "linux" ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : process.platform;
+}
+
+function readProc(pid: number): [state: string, started: string] {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  // The program's name comes first, in brackets, and may hold anything.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  return [fields[0] ?? "", `${boot} ${fields[19]}`];
+}
+
+function askPs(pid: number): [state: string, started: string] {
+  const options = { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } } as const;
+  const [state = "", ...started] = execFileSync("/bin/ps", ["-o", "stat=,lstart=", "-p", String(pid)], options)
+    .trim()
+    .split(/\s+/);
+  return [state, started.join(" ")];
+}
+
+function makePrivate(folder: string): string {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw unwritable(error);
+  }
+  return resolve(folder);
+}
+
+function unwritable(error: unknown): RunError {
+  return new RunError(
+    `Cannot write the state folder (${messageOf(error)}). Set FLEET_CHAOS_HOME to a folder you can write.`,
+  );
+}
+
+function randomName(): string {
+  return randomBytes(6).toString("hex");
+}

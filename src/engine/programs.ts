@@ -1,0 +1,127 @@
+// Finds, starts and stops the servers that a live run needs.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { accessSync, constants, statSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { basename, delimiter, join, resolve } from "node:path";
+import { PACKAGE_ROOT } from "../package.js";
+import { identifyProcess, noteLeftover } from "./leftovers.js";
+
+const KEPT_OUTPUT_CHARACTERS = 16_384;
+const STOP_GRACE_MS = 5000;
+const LAST_OUTPUT_WAIT_MS = 200;
+
+export interface Program {
+  /** 0 if it could not be started, in which case `onExit` gets the reason. */
+  pid: number;
+  /** The end of what it has written, both streams together. */
+  output(): string;
+  stop(): Promise<void>;
+}
+
+export interface ProgramOptions {
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Only for an exit that `stop` did not ask for. */
+  onExit?: (lastOutput: string) => void;
+}
+
+export function findProgram(name: string): string | undefined {
+  const onPath = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder !== "");
+  // Debian puts servers in /usr/sbin, which is not on an ordinary user's PATH.
+  const folders = [join(PACKAGE_ROOT, ".tools", "bin"), ...onPath, "/usr/sbin"];
+  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+}
+
+export function startProgram(path: string, args: string[], { env, onExit }: ProgramOptions = {}): Program {
+  // In a process group of its own, so that Ctrl-C at a terminal leaves it up while we clean up.
+  const child = spawn(path, args, {
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+    env: { ...process.env, ...env },
+  });
+  const pid = child.pid ?? 0;
+  let output = "";
+  let stopping = false;
+  let forget: (() => void) | undefined;
+  const keep = (text: string): void => {
+    output = (output + text).slice(-KEPT_OUTPUT_CHARACTERS);
+  };
+  child.stdout.setEncoding("utf8").on("data", keep);
+  child.stderr.setEncoding("utf8").on("data", keep);
+  child.on("error", (error) => keep(error.message));
+  child.once("exit", () => {
+    running.delete(pid);
+    // A child of its own may keep the pipes open.
+    setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS).unref();
+  });
+  const ended = new Promise<void>((done) => {
+    child.once("close", () => {
+      forget?.();
+      done();
+      if (!stopping) onExit?.(output);
+    });
+  });
+
+  const signal = (name: NodeJS.Signals): void => {
+    if (running.has(pid)) signalGroup(pid, name);
+  };
+  if (pid !== 0) {
+    if (!process.listeners("exit").includes(killAll)) process.on("exit", killAll);
+    running.add(pid);
+    try {
+      const identity = identifyProcess(pid);
+      if (identity !== undefined) forget = noteLeftover({ kind: "process", name: basename(path), ...identity });
+    } catch (error) {
+      stopping = true;
+      signal("SIGKILL");
+      throw error;
+    }
+  }
+
+  return {
+    pid,
+    output: () => output,
+    async stop(): Promise<void> {
+      stopping = true;
+      signal("SIGTERM");
+      const impatience = setTimeout(() => signal("SIGKILL"), STOP_GRACE_MS);
+      await ended;
+      clearTimeout(impatience);
+    },
+  };
+}
+
+/** A loopback port that was free a moment ago. */
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Signals a program that `startProgram` started, and its children. */
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal);
+  } catch (error) {
+    // It has just ended. For a group of zombies macOS says EPERM.
+    if (!["ESRCH", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  }
+}
+
+const running = new Set<number>();
+
+function killAll(): void {
+  for (const pid of running) signalGroup(pid, "SIGKILL");
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
