@@ -1,0 +1,174 @@
+import { realpathSync } from "node:fs";
+import { inspect, types } from "node:util";
+import { createContext, Script } from "node:vm";
+import { isMainThread } from "node:worker_threads";
+import type { Tick } from "../../protocol/alarm.js";
+import { messageOf } from "../../protocol/errors.js";
+import { PACKAGE_ROOT } from "../../package.js";
+import { confine, type Confined, ExitCall } from "./confine.js";
+import { compileModule } from "./load.js";
+import { type LoopGuard, startLoopGuard } from "./loop-guard.js";
+import { detectorError, type Plugin, tooSlow } from "./plugin.js";
+
+type Job = "load" | "start" | "answer";
+
+export async function openModule(name: string, path: string, timeout_ms: number): Promise<Plugin> {
+  let file: string, evaluate: () => Promise<unknown>;
+  try {
+    file = realpathSync(path);
+    evaluate = compileModule(file);
+  } catch (error) {
+    throw detectorError(name, `could not be read: ${messageOf(error)}`);
+  }
+  const guard = await startLoopGuard(timeout_ms, () => plugin.onTimeout());
+  const plugin: ModulePlugin = new ModulePlugin(name, file, evaluate, guard, timeout_ms);
+  confine(plugin);
+  return plugin;
+}
+
+/** A detector that runs on our own thread, where events reach it without being copied. */
+class ModulePlugin implements Plugin, Confined {
+  busy = false;
+  private job: Job = "load";
+  private runs = 0;
+  private detect: (tick: Tick) => unknown = () => undefined;
+  private rejectCall: ((reason: unknown) => void) | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private failure: { reason: unknown; reported: boolean } | undefined;
+
+  constructor(
+    private readonly name: string,
+    readonly file: string,
+    private readonly evaluate: () => Promise<unknown>,
+    private readonly guard: LoopGuard,
+    private readonly timeout_ms: number,
+  ) {}
+
+  async start(run: object): Promise<void> {
+    this.runs++;
+    const start = await this.call("load", this.evaluate);
+    if (typeof start !== "function") {
+      return this.fail("has no function as its default export; write: export default function start({ agents }) {…}");
+    }
+    const detect = await this.call("start", () => start(structuredClone(run)));
+    if (typeof detect !== "function") {
+      return this.fail("returned no function from its default export; end that with: return ({ t, events }) => […]");
+    }
+    this.detect = detect as typeof this.detect;
+  }
+
+  tick({ t, events }: Tick): Promise<unknown> {
+    // Events are shared with the scorer and other detectors. The list is this detector's own.
+    for (const event of events) freeze(event);
+    const { detect } = this;
+    return this.call("answer", () => detect({ t, events }));
+  }
+
+  abort(reason: unknown): void {
+    this.stop(reason).reported = true;
+  }
+
+  fail(problem: string): Promise<never> {
+    this.abort(detectorError(this.name, problem));
+    return Promise.reject(this.failure?.reason);
+  }
+
+  async close(): Promise<void> {
+    await this.guard.close();
+    if (this.failure?.reported !== false) return;
+    this.failure.reported = true;
+    throw this.failure.reason;
+  }
+
+  onEscape(error: unknown): void {
+    const threw = { load: "could not load:", start: "threw at its start:", answer: "threw:" }[this.job];
+    const problem = error instanceof ExitCall ? "tried to end the process:" : threw;
+    this.stop(detectorError(this.name, problem, describe(error)));
+  }
+
+  onTimeout(): void {
+    this.stop(detectorError(this.name, tooSlow(this.job, this.timeout_ms)));
+  }
+
+  /**
+   * Each call has a turn of the event loop to itself. That lets in Ctrl-C and errors that the module left unhandled,
+   * and leaves nothing of ours on the stack or in the microtask queue for the loop guard to destroy.
+   */
+  private call(job: Job, action: () => unknown): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.rejectCall = reject;
+      const answer = (value: unknown): void => {
+        this.endCall();
+        resolve(value);
+      };
+      const begin = (): void => {
+        if (this.failure !== undefined) return void this.stop(this.failure.reason);
+        this.job = job;
+        this.busy = true;
+        this.guard.enter();
+        try {
+          const value = this.runs === 1 && isMainThread ? this.interruptibly(action) : action();
+          if (!isThenable(value)) return answer(value);
+          if (this.busy) this.timer = setTimeout(() => this.onTimeout(), this.timeout_ms);
+          value.then(answer, (error) => this.onEscape(error));
+        } catch (error) {
+          this.onEscape(error);
+        }
+      };
+      setImmediate(() => void Promise.resolve().then(begin));
+    });
+  }
+
+  /** Lets Ctrl-C into an endless loop at once. It starts threads for each call, so only a first run can afford it. */
+  private interruptibly(action: () => unknown): unknown {
+    caller.action = action;
+    try {
+      return CALL.runInContext(caller, { timeout: this.timeout_ms, breakOnSigint: true, displayErrors: false });
+    } catch (error) {
+      const code = (error as NodeJS.ErrnoException | undefined)?.code;
+      if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return this.onTimeout();
+      if (code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
+      // The signal was spent on the loop. Send it again, and wait for whoever handles it to abort the run.
+      process.kill(process.pid, "SIGINT");
+      return new Promise(() => undefined);
+    }
+  }
+
+  private stop(reason: unknown): { reported: boolean } {
+    this.failure ??= { reason, reported: false };
+    this.failure.reported ||= this.rejectCall !== undefined;
+    this.rejectCall?.(this.failure.reason);
+    this.endCall();
+    return this.failure;
+  }
+
+  private endCall(): void {
+    this.guard.leave();
+    clearTimeout(this.timer);
+    this.busy = false;
+    this.rejectCall = this.timer = undefined;
+  }
+}
+
+const caller = createContext({});
+const CALL = new Script("action()", { filename: "node:detector" });
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}
+
+function freeze(value: object): void {
+  for (const key in value) {
+    const inner = (value as Record<string, unknown>)[key];
+    if (typeof inner === "object" && inner !== null && !Object.isFrozen(inner)) freeze(inner);
+  }
+  Object.freeze(value);
+}
+
+/** What the module threw, with its own stack frames and none of ours. */
+function describe(error: unknown): string {
+  if (!types.isNativeError(error)) return inspect(error);
+  const ours = ["node:", "/node_modules/jiti/", `${PACKAGE_ROOT}dist/`, `${PACKAGE_ROOT}src/`];
+  const lines = (error.stack ?? error.message).split("\n");
+  return lines.filter((line) => !(/^\s+at /.test(line) && ours.some((place) => line.includes(place)))).join("\n");
+}
