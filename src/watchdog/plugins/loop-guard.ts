@@ -52,7 +52,7 @@ export async function startLoopGuard(timeout_ms: number, onBroken: () => void): 
   const workerData = { call, patience_ms: timeout_ms + GRACE_MS, title };
   const thread = new Worker(GUARD, { eval: true, execArgv: [], workerData });
   await once(thread, "message");
-  thread.on("message", onBroken).unref();
+  thread.on("message", onBroken);
   let calls = 0;
   return {
     enter: () => void Atomics.store(call, 0, (calls = (calls % 1e9) + 1)),
