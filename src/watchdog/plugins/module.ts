@@ -97,6 +97,7 @@ class ModulePlugin implements Plugin, Confined {
   private call(job: Job, action: () => unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
       this.rejectCall = reject;
+      this.guard.enter();
       const answer = (value: unknown): void => {
         this.endCall();
         resolve(value);
@@ -105,7 +106,6 @@ class ModulePlugin implements Plugin, Confined {
         if (this.failure !== undefined) return void this.stop(this.failure.reason);
         this.job = job;
         this.busy = true;
-        this.guard.enter();
         try {
           const value = this.runs === 1 && isMainThread ? this.interruptibly(action) : action();
           if (!isThenable(value)) return answer(value);
