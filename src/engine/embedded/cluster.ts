@@ -11,9 +11,9 @@ const POD_STOP_S = 1;
 const NAME_CHARACTERS = [..."bcdfghjklmnpqrstvwxz2456789"];
 /** What kube-scheduler 1.34 says on one node. */
 const VOLUME_IN_USE =
-  "0/1 nodes are available: 1 node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod " +
-  "access mode. no new claims to deallocate, preemption: 0/1 nodes are available: 1 No preemption victims found for " +
-  "incoming pod.";
+  "0/1 nodes are available: 1 node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode " +
+  "already in-use by another pod. no new claims to deallocate, preemption: 0/1 nodes are available: 1 No preemption " +
+  "victims found for incoming pod.";
 
 interface Pod {
   name: string;
