@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tick } from "../../protocol/alarm.js";
+import { signalGroup } from "../../engine/programs.js";
 import { quote } from "../../protocol/values.js";
 import { detectorError, OUTPUT_CHARACTERS, type Plugin, printable, tooSlow } from "./plugin.js";
 
@@ -16,6 +17,7 @@ const FLUSH = "If it printed an answer, it must also flush standard output: in P
 /** A detector in a process of its own, spoken to in JSON lines. */
 export class CommandPlugin implements Plugin {
   private readonly child: ChildProcessWithoutNullStreams;
+  private readonly kill: () => void;
   private readonly ended: Promise<void>;
   private waiting: { resolve(alarms: unknown): void; reject(reason: unknown): void } | undefined;
   private failure: Promise<never> | undefined;
@@ -34,7 +36,7 @@ export class CommandPlugin implements Plugin {
   ) {
     // In a process group of its own, so that whatever a wrapper script started ends with it.
     this.child = spawn(program, args, { cwd: folder, detached: true });
-    process.once("exit", this.kill);
+    this.kill = tieToThisThread(this.child.pid);
     this.ended = new Promise((resolve) => this.child.once("close", () => resolve()));
     this.child.on("error", (error: NodeJS.ErrnoException) => {
       const cause = error.code === "ENOENT" ? "there is no such program" : error.message;
@@ -158,17 +160,24 @@ export class CommandPlugin implements Plugin {
   private async endedOrLate(): Promise<void> {
     await Promise.race([this.ended, sleep(GRACE_MS, undefined, { ref: false })]);
   }
+}
 
-  private killed = false;
-  private readonly kill = (): void => {
-    process.off("exit", this.kill);
-    if (this.killed || this.child.pid === undefined) return;
-    this.killed = true;
-    try {
-      process.kill(-this.child.pid, "SIGKILL");
-    } catch {
-      // The whole group has ended already.
-    }
+/**
+ * Returns a function that ends a process group. A shell does so too when its pipe from us closes, which covers the
+ * ends that run no code of ours: a terminated worker thread and SIGKILL.
+ */
+function tieToThisThread(pid: number | undefined): () => void {
+  if (pid === undefined) return () => undefined;
+  const script = `read -r _; kill -s KILL -- -${pid}`;
+  const reaper = spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  // Without a shell a command still ends with its host, or when it reads the end of its input.
+  reaper.on("error", () => undefined);
+  let killed = false;
+  return () => {
+    if (killed) return;
+    killed = true;
+    signalGroup(pid, "SIGKILL");
+    reaper.kill("SIGKILL");
   };
 }
 

@@ -1,11 +1,9 @@
 import { realpathSync } from "node:fs";
-import { inspect, types } from "node:util";
 import { createContext, Script } from "node:vm";
 import { isMainThread } from "node:worker_threads";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
-import { PACKAGE_ROOT } from "../../package.js";
-import { confine, type Confined, ExitCall } from "./confine.js";
+import { confine, type Confined, describeThrown, ExitCall } from "./confine.js";
 import { compileModule } from "./load.js";
 import { type LoopGuard, startLoopGuard } from "./loop-guard.js";
 import { detectorError, type Plugin, tooSlow } from "./plugin.js";
@@ -83,7 +81,7 @@ class ModulePlugin implements Plugin, Confined {
   onEscape(error: unknown): void {
     const threw = { load: "could not load:", start: "threw at its start:", answer: "threw:" }[this.job];
     const problem = error instanceof ExitCall ? "tried to end the process:" : threw;
-    this.stop(detectorError(this.name, problem, describe(error)));
+    this.stop(detectorError(this.name, problem, describeThrown(error)));
   }
 
   onTimeout(): void {
@@ -163,12 +161,4 @@ function freeze(value: object): void {
     if (typeof inner === "object" && inner !== null && !Object.isFrozen(inner)) freeze(inner);
   }
   Object.freeze(value);
-}
-
-/** What the module threw, with its own stack frames and none of ours. */
-function describe(error: unknown): string {
-  if (!types.isNativeError(error)) return inspect(error);
-  const ours = ["node:", "/node_modules/jiti/", `${PACKAGE_ROOT}dist/`, `${PACKAGE_ROOT}src/`];
-  const lines = (error.stack ?? error.message).split("\n");
-  return lines.filter((line) => !(/^\s+at /.test(line) && ours.some((place) => line.includes(place)))).join("\n");
 }
