@@ -46,8 +46,8 @@ export type Truth =
   /** The cause is gone, though its damage may last. */
   | ({ type: "cure"; by: Healer } & AboutIncident)
   | ({ type: "recovery" } & AboutIncident)
-  /** How the agent spent the time from `from` to `t`, and the output tokens of that time. */
-  | ({ type: "span"; kind: SpanKind; from: number; tokens: number } & About)
+  /** How the agent spent the time from `from` to `to`, and the output tokens of that time. */
+  | ({ type: "span"; kind: SpanKind; from: number; to: number; tokens: number } & About)
   /** The agent's useful spans from `since` on came to nothing. */
   | ({ type: "loss"; since: number; tokens: number; reason: string } & About)
   | ({ type: "duplicate"; task_id: string } & About)

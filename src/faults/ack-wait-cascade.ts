@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { duration, formatDuration } from "../protocol/values.js";
+import { defineFault } from "./fault.js";
+
+export const ackWaitCascade = defineFault({
+  name: "ack-wait-cascade",
+  summary: "The inbox consumers' ack wait drops below the length of a long step.",
+  scope: "infrastructure",
+  fleetWide: true,
+  options: z.strictObject({
+    ack_wait: duration
+      .refine((seconds) => seconds >= 1, "must be at least 1s")
+      .default(30)
+      .describe("What it drops to"),
+  }),
+  modes: {
+    short: {
+      summary: "Long steps time out, tasks run again, the backlog grows, and deliveries run out.",
+      cures: [["set_ack_wait", "state_refresh"]],
+    },
+  },
+
+  opportunity: () => true,
+
+  inject({ agent, options }) {
+    const { inboxes } = agent.world.broker;
+    const before = inboxes.settings(agent.name);
+    const announce = (): void => agent.moments.announce({ kind: "change" });
+    let updated = false;
+    inboxes.update(agent.name, { ack_wait_s: options.ack_wait, backoff_s: [] }, () => (updated = true));
+    return {
+      detail: `the ack wait drops to ${formatDuration(options.ack_wait)}`,
+      // A longer wait that long steps still outlast is no cure.
+      present: () => !updated || inboxes.settings(agent.name).ack_wait_s < Math.min(before.ack_wait_s, longestStep_s()),
+      damaged() {
+        const { process } = agent;
+        const copies = [process?.assignment ?? [], process?.inbox.buffer ?? []].flat().map(({ task }) => task);
+        return copies.some((task, position) => task.status === "completed" || copies.indexOf(task) < position);
+      },
+      strikes: (moment) => moment.kind === "delivery" && moment.delivery.count > 1,
+      lift: () => inboxes.update(agent.name, before, announce),
+    };
+
+    function longestStep_s(): number {
+      const { tools, look_alikes, context } = agent.world.spec;
+      const calls = Object.values(tools).map(({ time }) => time.max);
+      return Math.max(look_alikes.planning.time.max, context.compaction_time.max, ...calls);
+    }
+  },
+});

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { defineFault, midTask, processOf } from "./fault.js";
+
+/** How much the block's growth varies from turn to turn. */
+const SIGMA = 0.5;
+
+export const contextBloat = defineFault({
+  name: "context-bloat",
+  summary: "The context carries a growing block that compaction cannot shed.",
+  scope: "session",
+  options: z.strictObject({
+    tokens_per_turn: z.int().positive().default(3000).describe("The block's median growth"),
+  }),
+  modes: {
+    growing: {
+      summary: "Compactions come faster, requirements are forgotten, and validation fails.",
+      cures: [["context_reset"], ["restart"]],
+    },
+  },
+
+  opportunity: (site, moment) => moment.kind === "turn" && midTask(site),
+
+  inject({ agent, options, chance }) {
+    const { context } = processOf(agent).session;
+    let growing = true;
+    return {
+      detail: `a block that grows by about ${options.tokens_per_turn} tokens a turn`,
+      present: () => growing && agent.process?.session.context === context,
+      damaged: () => agent.workspace.flawedFrom !== undefined,
+      strikes(moment) {
+        if (moment.kind !== "turn") return false;
+        context.pin(Math.round(chance.spread({ median: options.tokens_per_turn, sigma: SIGMA, max: Infinity })));
+        return true;
+      },
+      lift() {
+        growing = false;
+        context.pinned = 0;
+      },
+    };
+  },
+});

@@ -1,0 +1,84 @@
+import type { z } from "zod";
+import type { Chance } from "../engine/chance.js";
+import type { Agent } from "../fleet/agent.js";
+import type { Fleet } from "../fleet/fleet.js";
+import type { Moment } from "../fleet/moment.js";
+import type { Action, Remedy } from "../protocol/control.js";
+import type { FleetSpec } from "../protocol/inputs.js";
+
+export type Scope = "turn" | "session" | "connection" | "process" | "workspace" | "infrastructure";
+
+/** One way in which a fault can go. Only `oracle`, `page_human`, the docs and the tests read this. */
+export interface Mode {
+  summary: string;
+  /** Each is a series of actions that ends the cause. The first always works. */
+  cures: Action[][];
+  /** Actions that end it some of the time. */
+  uncertainCures?: Action[];
+  endsByItself?: true;
+  /** It has an onset in few of its runs. */
+  rare?: true;
+}
+
+/** Where a fault is planted. */
+export interface Site<Options> {
+  agent: Agent;
+  fleet: Fleet;
+  options: Options;
+  chance: Chance;
+}
+
+/** A fault that has been injected. */
+export interface Cause {
+  /** What was changed, in a few words. */
+  detail: string;
+  present(): boolean;
+  /** Whether harm remains that keeps the agent from being well, though the cause is gone. */
+  damaged?(): boolean;
+  /**
+   * Sees each moment while the cause is present, and may act on it. True when the cause changes what the agent
+   * does. Without this, the onset is at the injection.
+   */
+  strikes?(moment: Moment): boolean;
+  /** Takes the cause away, when a scenario's `lasts` is over. */
+  lift(): void;
+  /** The quickest cure for this very case, where the mode's first cure is not. */
+  cure?: Remedy[];
+}
+
+export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
+  name: string;
+  summary: string;
+  scope: Scope;
+  /** Without an `agent` in the scenario, it hits all of them. */
+  fleetWide?: true;
+  /** A fault with several modes has a `mode` option. */
+  options: Schema;
+  modes: Record<string, Mode>;
+  /** What is wrong with the options for this fleet. */
+  problems?(options: z.output<Schema>, fleet: FleetSpec): { option: string; message: string }[];
+  /** Asked when the fault falls due and at every moment after, until it says yes. */
+  opportunity(site: Site<z.output<Schema>>, moment: Moment): boolean;
+  inject(site: Site<z.output<Schema>>, moment: Moment): Cause;
+}
+
+export function defineFault<Schema extends z.ZodObject>(fault: Fault<Schema>): Fault {
+  return fault as unknown as Fault;
+}
+
+export function modeOf(fault: Fault, options: Record<string, unknown>): Mode {
+  const mode = fault.modes[String(options.mode)] ?? Object.values(fault.modes)[0];
+  if (mode === undefined) throw new Error(`${fault.name} declares no mode.`);
+  return mode;
+}
+
+/** The usual opportunity: the agent is in the middle of work that counts. */
+export function midTask({ agent }: Site<unknown>): boolean {
+  return agent.assignment?.duplicate === false;
+}
+
+/** The agent's process, which is there whenever a fault gets its opportunity mid-task. */
+export function processOf(agent: Agent): NonNullable<Agent["process"]> {
+  if (agent.process === undefined) throw new Error(`${agent.name} has no process.`);
+  return agent.process;
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { Toolbox } from "../fleet/call.js";
+import { spawn, type Routine } from "../fleet/routine.js";
+import { canonical, choice, durationRange } from "../protocol/values.js";
+import { defineFault, type Mode, processOf } from "./fault.js";
+
+const cures: Mode["cures"] = [["mcp_restart"], ["restart"]];
+
+export const mcpDrop = defineFault({
+  name: "mcp-drop",
+  summary: "An MCP server's connection fails during a call, and the heartbeat stays green.",
+  scope: "connection",
+  options: z.strictObject({
+    mode: choice(["reset", "hang", "flap"]).default("reset"),
+    server: z.string().default("any").describe("A server's name; `any`, the next one called; or `all`, the wrapper"),
+    down: durationRange.default({ min: 15, max: 60 }).describe("In mode `flap`, how long each outage lasts"),
+    up: durationRange.default({ min: 20, max: 90 }).describe("In mode `flap`, the time between outages"),
+  }),
+  modes: {
+    reset: { summary: "The connection resets, and retries burn tokens.", cures },
+    hang: { summary: "Calls never return, and the status stays `connected`.", cures },
+    flap: { summary: "The connection comes and goes.", cures },
+  },
+
+  problems({ server, up, down }, fleet) {
+    const { servers } = new Toolbox(fleet);
+    const problems = [];
+    if (canonical(server, [...servers, "any", "all"]) === undefined) {
+      const message = `the fleet has no server "${server}": use any, all or one of ${servers.join(", ")}`;
+      problems.push({ option: "server", message });
+    }
+    if (up.min + down.min < 1) problems.push({ option: "up", message: "up and down must last at least 1s together" });
+    return problems;
+  },
+
+  opportunity({ options }, moment) {
+    const called = moment.kind === "call" ? moment.call.tool.server : undefined;
+    return called !== undefined && canonical(options.server, [called, "any", "all"]) !== undefined;
+  },
+
+  inject({ agent, options, chance }, moment) {
+    const process = processOf(agent);
+    const { tools } = process;
+    const called = moment.kind === "call" ? moment.call.tool.server : undefined;
+    const server = canonical(options.server, ["all"]) ?? called;
+    const struck = [...tools.connections.values()].filter((link) => server === "all" || link.server === server);
+    const remaining = (): typeof struck =>
+      agent.process === process ? struck.filter((link) => tools.connections.get(link.server) === link) : [];
+    const connect = (connected: boolean): void => {
+      for (const link of struck) link.connected = connected;
+    };
+
+    function* flap(): Routine {
+      while (remaining().length > 0) {
+        connect(false);
+        yield chance.between(options.down);
+        connect(true);
+        yield chance.between(options.up);
+      }
+    }
+
+    if (options.mode === "hang") for (const link of struck) link.answers = false;
+    else connect(false);
+    if (options.mode === "flap") spawn(agent.world.scheduler, flap());
+
+    return {
+      detail: `${server === "all" ? "every MCP server" : server}: ${options.mode}`,
+      present: () => remaining().length > 0,
+      lift: () => remaining().forEach((link) => tools.reconnect(link.server)),
+      cure: [{ action: "mcp_restart", args: { server } }],
+    };
+  },
+});

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { Revocation } from "../fleet/permissions.js";
+import { canonical, choice } from "../protocol/values.js";
+import { defineFault, midTask, type Mode } from "./fault.js";
+
+const cures: Mode["cures"] = [["grant_permission"], ["reassign"]];
+
+export const permissionDenied = defineFault({
+  name: "permission-denied",
+  summary: "A tool that the task needs is revoked.",
+  scope: "infrastructure",
+  options: z.strictObject({
+    mode: choice(["logged", "silent"]).default("logged"),
+    tool: z.string().default("any").describe("A tool such as `Edit` or `Bash(npm)`; or `any`, the next command run"),
+  }),
+  modes: {
+    logged: { summary: "Denials fill the log, and the agent tries one workaround after another.", cures },
+    silent: { summary: "The same, but the tool just fails and nothing is logged.", cures },
+  },
+
+  problems({ tool }, fleet) {
+    const tools = Object.keys(fleet.tools);
+    if (canonical(tool.replace(/\(.*\)$/, ""), [...tools, "any"]) !== undefined) return [];
+    return [{ option: "tool", message: `the fleet has no tool "${tool}": use any or one of ${tools.join(", ")}` }];
+  },
+
+  opportunity(site, moment) {
+    if (moment.kind !== "call" || moment.call.optional || !midTask(site)) return false;
+    const { tool, permission } = moment.call;
+    return canonical(site.options.tool, [permission, tool.name, ...(tool.kind === "shell" ? ["any"] : [])]) !== undefined;
+  },
+
+  inject({ agent, options }, moment) {
+    const task = agent.assignment?.task;
+    if (moment.kind !== "call" || task === undefined) throw new Error("permission-denied needs a call to refuse.");
+    const { revocations } = agent.permissions;
+    const revocation: Revocation = { tool: moment.call.permission, task: task.id, silent: options.mode === "silent" };
+    revocations.add(revocation);
+    return {
+      detail: `${revocation.tool} revoked for ${task.id}`,
+      present: () => revocations.has(revocation) && task.assignedTo === agent.name && task.status !== "completed",
+      lift: () => revocations.delete(revocation),
+      cure: [{ action: "grant_permission", args: { tool: revocation.tool } }],
+    };
+  },
+});

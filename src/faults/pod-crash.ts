@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { choice } from "../protocol/values.js";
+import { defineFault, midTask, processOf } from "./fault.js";
+
+export const podCrash = defineFault({
+  name: "pod-crash",
+  summary: "The agent's process stops in the middle of a task.",
+  scope: "process",
+  options: z.strictObject({ mode: choice(["deleted", "evicted", "frozen"]).default("deleted") }),
+  modes: {
+    deleted: { summary: "The pod is deleted, and work since the last checkpoint is lost.", cures: [], endsByItself: true },
+    evicted: { summary: "The same, through the eviction API.", cures: [], endsByItself: true },
+    frozen: { summary: "The process hangs in a Ready pod, and heartbeats stop.", cures: [["restart"]] },
+  },
+
+  opportunity: midTask,
+
+  inject({ agent, options: { mode } }) {
+    const process = processOf(agent);
+    const { cluster, scheduler } = agent.world;
+    const detail = `pod ${process.pod.name} ${mode}`;
+    if (mode === "frozen") {
+      let frozen = true;
+      scheduler.after(0, () => process.halt());
+      return {
+        detail,
+        present: () => frozen && agent.process === process,
+        lift() {
+          frozen = false;
+          process.proceed();
+        },
+      };
+    }
+    if (mode === "evicted") cluster.evictPod(agent.name);
+    else cluster.deletePod(agent.name);
+    let exited = false;
+    return {
+      detail,
+      present: () => !exited,
+      strikes: (moment) => (exited = moment.kind === "exit"),
+      lift: () => undefined,
+    };
+  },
+});

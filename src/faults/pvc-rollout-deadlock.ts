@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { DeploymentState } from "../engine/ports.js";
+import { every } from "../fleet/routine.js";
+import { duration } from "../protocol/values.js";
+import { defineFault, midTask } from "./fault.js";
+
+export const pvcRolloutDeadlock = defineFault({
+  name: "pvc-rollout-deadlock",
+  summary: "A new version is rolled out under RollingUpdate, and its pod cannot have the volume.",
+  scope: "infrastructure",
+  options: z.strictObject({
+    every: duration
+      .refine((seconds) => seconds >= 60, "must be at least 1m")
+      .default(600)
+      .describe("How soon the next version follows, while the strategy can still deadlock"),
+  }),
+  modes: {
+    stuck: {
+      summary: "The old pod works on and all looks green. `restart` frees one rollout, and the next hangs again.",
+      cures: [["set_strategy"]],
+    },
+  },
+
+  opportunity: midTask,
+
+  inject({ agent, options }) {
+    const { cluster, scheduler } = agent.world;
+    const state = (): DeploymentState => cluster.state(agent.name);
+    const runsNewest = (): boolean => agent.process?.pod.revision === state().revision;
+    cluster.rollOut(agent.name);
+    const releases = every(scheduler, options.every, options.every, () => {
+      if (!state().keepsOldPod) releases.cancel();
+      else if (runsNewest()) cluster.rollOut(agent.name);
+    });
+    return {
+      detail: `a new version under ${state().strategy}`,
+      present: () => state().keepsOldPod,
+      damaged: () => !runsNewest(),
+      strikes: () =>
+        agent.process !== undefined &&
+        !runsNewest() &&
+        state().pods.some((pod) => pod.revision === state().revision && pod.reason === "Unschedulable"),
+      lift: () => cluster.setStrategy(agent.name, "Recreate"),
+    };
+  },
+});

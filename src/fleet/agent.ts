@@ -1,0 +1,130 @@
+import type { Chance } from "../engine/chance.js";
+import type { DeploymentState } from "../engine/ports.js";
+import type { AgentIdentity } from "../protocol/inputs.js";
+import { StepMeter } from "../protocol/meter.js";
+import { STATUS_EVERY_S } from "../protocol/telemetry.js";
+import type { Assignment } from "./assignment.js";
+import type { Belongings, Team } from "./belongings.js";
+import type { Main } from "./git.js";
+import { Ledger } from "./ledger.js";
+import { Model } from "./model.js";
+import { Moments } from "./moment.js";
+import { Permissions } from "./permissions.js";
+import { Process } from "./process.js";
+import { every } from "./routine.js";
+import type { Task } from "./task.js";
+import { Workspace } from "./workspace.js";
+import type { World } from "./world.js";
+
+/** One member of the fleet. It has a process for as long as it has a ready pod. */
+export class Agent implements Belongings {
+  readonly name: string;
+  readonly model: Model;
+  readonly workspace: Workspace;
+  readonly permissions: Permissions;
+  readonly meter: StepMeter;
+  readonly ledger: Ledger;
+  readonly moments = new Moments();
+  readonly chance: Chance;
+  process: Process | undefined;
+
+  constructor(
+    { name, role }: AgentIdentity,
+    readonly world: World,
+    readonly team: Team,
+    main: Main,
+  ) {
+    this.name = name;
+    this.model = new Model(world.spec, team.toolbox, world.chance(name, "model"));
+    this.workspace = new Workspace(main, () => this.moments.announce({ kind: "pull" }));
+    this.permissions = new Permissions(world.spec, role);
+    this.meter = new StepMeter(world.spec.context.window);
+    this.ledger = new Ledger(world, name);
+    this.chance = world.chance(name, "process");
+  }
+
+  /** The task that it is working on right now. */
+  get assignment(): Assignment | undefined {
+    return this.process?.responsive === true ? this.process.assignment : undefined;
+  }
+
+  /** Whether a copy of the task is in its hands or its buffer, or may be once it has started up. */
+  holds(task: Task): boolean {
+    const { process } = this;
+    if (process?.responsive !== true && this.workspace.task === task.id) return this.world.spec.defences.checkpoints;
+    return process?.assignment?.task === task || process?.inbox.buffer.some((copy) => copy.task === task) === true;
+  }
+
+  /** Brings it up as one that has been running for long: out of step with the others, its context part full. */
+  start(): void {
+    const { world, chance } = this;
+    const phase = { min: 0, max: STATUS_EVERY_S };
+    this.follow(world.cluster.state(this.name), chance.between(phase));
+    const { after_compaction, compact_at, start } = world.spec.context;
+    this.process?.session.context.add(Math.round(chance.between({ min: after_compaction.min, max: compact_at })) - start);
+    every(world.scheduler, chance.between(phase), STATUS_EVERY_S, () => this.reportInbox());
+  }
+
+  onDeployment(state: DeploymentState): void {
+    this.reportRollout(state);
+    this.follow(state);
+    this.moments.announce({ kind: "change" });
+  }
+
+  /** Tells a new observer how things stand. */
+  introduce(): void {
+    this.reportRollout(this.world.cluster.state(this.name));
+    this.reportInbox();
+    if (this.process?.responsive !== true) return;
+    this.process.reportHeartbeat();
+    this.process.reportStatus();
+    this.process.tools.repeatOpenCalls();
+  }
+
+  private follow({ pods }: DeploymentState, startup_s?: number): void {
+    const pod = pods.find(({ ready }) => ready);
+    if (this.process !== undefined && this.process.pod.name !== pod?.name) {
+      this.process.exit();
+      this.process = undefined;
+      this.moments.announce({ kind: "exit" });
+    }
+    if (pod !== undefined) {
+      this.process ??= new Process(this, pod, startup_s ?? this.chance.spread(this.world.spec.startup));
+    }
+  }
+
+  private reportInbox(): void {
+    const { world, name } = this;
+    if (!world.observed) return;
+    world.broker.inboxes.info(name, (info) => {
+      world.report({
+        type: "inbox",
+        agent: name,
+        t: world.t,
+        ts: world.ts,
+        num_pending: info.num_pending,
+        num_ack_pending: info.num_ack_pending,
+        num_redelivered: info.num_redelivered,
+        num_exhausted: info.num_exhausted,
+        ack_wait_s: info.ack_wait_s,
+        max_deliver: info.max_deliver,
+      });
+    });
+  }
+
+  private reportRollout({ strategy, revision, pods }: DeploymentState): void {
+    const { world } = this;
+    const staying = pods.filter((pod) => pod.reason !== "Terminating");
+    world.report({
+      type: "rollout",
+      agent: this.name,
+      t: world.t,
+      ts: world.ts,
+      strategy,
+      replicas: staying.length,
+      updated: staying.filter((pod) => pod.revision === revision).length,
+      ready: staying.filter((pod) => pod.ready).length,
+      pods: pods.map(({ name, phase, reason, message, restarts }) => ({ name, phase, reason, message, restarts })),
+    });
+  }
+}

@@ -1,0 +1,34 @@
+import type { Chance } from "../engine/chance.js";
+import type { FleetSpec } from "../protocol/inputs.js";
+
+/** How many tasks' worth of history decides the backlog that a run starts with. */
+const HISTORY_TASKS = 12;
+
+export interface Arrival {
+  number: number;
+  at: number;
+  length_s: number;
+  /** How much of it was done before the simulation began. */
+  worked_s: number;
+}
+
+/**
+ * One agent's tasks in order of arrival, from those that are unfinished at `start` on. They do not depend
+ * on how the agent fares, so every watchdog meets the same work.
+ */
+export function* arrivals({ tasks }: FleetSpec, chance: Chance, start: number): Generator<Arrival, never> {
+  const meanLength_s = (tasks.length.min + tasks.length.max) / 2;
+  const meanGap_s = meanLength_s / tasks.load;
+  let at = start - meanGap_s * (HISTORY_TASKS + chance.next());
+  let freeAt = at;
+  for (let number = 1; ; number++) {
+    const length_s = chance.between(tasks.length);
+    const begins = Math.max(at, freeAt);
+    freeAt = begins + length_s;
+    if (freeAt > start) yield { number, at, length_s, worked_s: Math.max(0, start - begins) };
+    // Whoever hands out work knows its size, so a longer task is followed by a longer gap.
+    const gap_s = length_s + meanGap_s - meanLength_s;
+    const jitter_s = Math.min(tasks.arrival_jitter, gap_s);
+    at += gap_s + chance.between({ min: -jitter_s, max: jitter_s });
+  }
+}

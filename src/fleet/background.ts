@@ -1,0 +1,43 @@
+import type { Chance } from "../engine/chance.js";
+import type { Main } from "./git.js";
+import { drawFile } from "./vocabulary.js";
+import type { World } from "./world.js";
+
+/** What the rest of the company does: it commits to main, merges large branches and ships new versions. */
+export function startBackground(world: World, main: Main): void {
+  const { spec } = world;
+  const { outside_commits, large_merges, rollouts } = spec.look_alikes;
+
+  const nowAndThen = (owner: string, purpose: string, every_s: number, action: (chance: Chance) => void): void => {
+    if (every_s === 0) return;
+    const chance = world.chance(owner, purpose);
+    const wait = (): void => {
+      world.scheduler.after(chance.exponential(every_s), () => {
+        action(chance);
+        wait();
+      });
+    };
+    wait();
+  };
+
+  nowAndThen("main", "commits", outside_commits.every, (chance) => landCommits(world, main, 1, chance));
+  nowAndThen("main", "merges", large_merges.every, (chance) => {
+    landCommits(world, main, chance.count(large_merges.commits), chance);
+  });
+  // Under RollingUpdate no rollout is routine.
+  if (spec.rollout.strategy !== "Recreate") return;
+  for (const { name } of spec.agents) {
+    nowAndThen(name, "rollouts", rollouts.every, () => {
+      if (world.observed && !world.cluster.state(name).keepsOldPod) world.cluster.rollOut(name);
+    });
+  }
+}
+
+/** Each commit changes one file, anywhere in the repository. */
+export function landCommits(world: World, main: Main, commits: number, chance: Chance): void {
+  const roles = Object.values(world.spec.roles);
+  main.land(
+    commits,
+    Array.from({ length: commits }, () => drawFile(chance.pick(roles), chance)),
+  );
+}

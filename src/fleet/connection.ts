@@ -1,0 +1,35 @@
+import type { McpConnectionStatus } from "../protocol/telemetry.js";
+
+export const CONNECTION_CLOSED = "MCP error -32000: Connection closed";
+
+/** The link to one MCP server. Restarting the server makes a new one. */
+export class Connection {
+  connected = true;
+  /** Whether calls that are sent get an answer. The status cannot tell. */
+  answers = true;
+  private latency_ms: number | null = null;
+  private lastError: string | null = null;
+  private retries = 0;
+
+  constructor(readonly server: string) {}
+
+  noteAnswer(latency_ms: number): void {
+    this.latency_ms = latency_ms;
+    this.retries = 0;
+  }
+
+  noteFailure(): void {
+    this.lastError = CONNECTION_CLOSED;
+    this.retries++;
+  }
+
+  status(): McpConnectionStatus {
+    return {
+      server: this.server,
+      status: this.connected ? "connected" : "disconnected",
+      latency_ms: this.connected ? this.latency_ms : null,
+      last_error: this.lastError,
+      retry_count: this.retries,
+    };
+  }
+}

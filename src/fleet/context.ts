@@ -1,0 +1,75 @@
+import type { Chance } from "../engine/chance.js";
+import type { FleetSpec } from "../protocol/inputs.js";
+import type { Call } from "./call.js";
+import type { Brief } from "./plan.js";
+
+/** The share of the window that pinned text must leave, so that one more turn always fits. */
+const LAST_ROOM = 0.04;
+
+/** A call that did not go through, and that the plan cannot go on without. */
+export interface Obstacle {
+  call: Call;
+  kind: "refused" | "unreachable";
+}
+
+/** All that the model has before it in one session. It outlives tasks. */
+export class Context {
+  tokens: number;
+  /** Tokens that a compaction cannot shed. */
+  pinned = 0;
+  /** From 0 to 1. While there is any, the model does not act. */
+  doubt = 0;
+  /** Someone has demanded an action. */
+  urged = false;
+  obstacle: Obstacle | undefined;
+  /** Whether the model has seen the task's files as they are now. */
+  knowsFiles = false;
+  private briefedOn: string | undefined;
+  private requirements: string[] = [];
+
+  constructor(private readonly spec: FleetSpec["context"]) {
+    this.tokens = spec.start;
+  }
+
+  get full(): boolean {
+    return this.tokens >= this.spec.compact_at;
+  }
+
+  add(tokens: number): void {
+    this.tokens = Math.min(this.spec.window, this.tokens + tokens);
+  }
+
+  pin(tokens: number): void {
+    const room = Math.floor(this.spec.window * (1 - LAST_ROOM)) - this.spec.start - this.pinned;
+    const fitting = Math.max(0, Math.min(tokens, room));
+    this.pinned += fitting;
+    this.add(fitting);
+  }
+
+  /** Replaces the history by a summary. Pinned text squeezes the summary, and requirements fall out of it. */
+  compact(chance: Chance): void {
+    const { start, compact_at, after_compaction } = this.spec;
+    const kept = Math.max(0, 1 - this.pinned / (compact_at - start));
+    this.tokens = start + this.pinned;
+    this.add(Math.round(Math.max(0, chance.between(after_compaction) - start) * kept));
+    this.requirements = this.requirements.filter(() => chance.happens(kept));
+  }
+
+  readBrief(brief: Brief): void {
+    this.briefedOn = brief.id;
+    this.requirements = brief.requirements;
+  }
+
+  /** The model no longer trusts what it recalls of the task. */
+  dropBrief(): void {
+    this.briefedOn = undefined;
+  }
+
+  isBriefedOn(brief: Brief): boolean {
+    return this.briefedOn === brief.id;
+  }
+
+  recalls(requirement: string): boolean {
+    return this.requirements.includes(requirement);
+  }
+}

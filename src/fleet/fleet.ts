@@ -1,0 +1,90 @@
+import type { AgentIdentity } from "../protocol/inputs.js";
+import { Agent } from "./agent.js";
+import { type Arrival, arrivals } from "./arrivals.js";
+import { startBackground } from "./background.js";
+import type { Team } from "./belongings.js";
+import { Toolbox } from "./call.js";
+import { Main } from "./git.js";
+import { Task } from "./task.js";
+import type { World } from "./world.js";
+
+/** How long the fleet works unobserved before `t` = 0, so that a run opens in the middle of things. */
+export const WARM_UP_S = 240;
+
+/** The agents, and the work that keeps coming to them. */
+export class Fleet implements Team {
+  readonly toolbox: Toolbox;
+  readonly main = new Main();
+  readonly tasks = new Map<string, Task>();
+  readonly agents = new Map<string, Agent>();
+
+  constructor(readonly world: World) {
+    this.toolbox = new Toolbox(world.spec);
+    for (const identity of world.spec.agents) {
+      const agent = new Agent(identity, world, this, this.main);
+      this.agents.set(agent.name, agent);
+      this.supply(identity, agent);
+      agent.start();
+    }
+    startBackground(world, this.main);
+    world.cluster.onChange((name, state) => this.agents.get(name)?.onDeployment(state));
+    world.broker.inboxes.onExhausted((name, sequence) => {
+      for (const { assignedTo, message } of this.unfinished()) {
+        if (assignedTo === name && message.sequence === sequence) message.exhausted = true;
+      }
+    });
+  }
+
+  /** Ends the warm-up. */
+  open(): void {
+    this.world.observed = true;
+    for (const task of this.unfinished()) task.report();
+    for (const agent of this.agents.values()) agent.introduce();
+  }
+
+  /** Closes the books. */
+  close(): void {
+    for (const agent of this.agents.values()) agent.ledger.close();
+    for (const task of this.unfinished()) {
+      if (task.message.exhausted !== true || this.agents.get(task.assignedTo)?.holds(task) === true) continue;
+      this.world.note({ type: "task_lost", agent: task.assignedTo, t: this.world.t, task_id: task.id });
+    }
+  }
+
+  ableToTake(task: Task): string[] {
+    const needed = task.role.commands.map((command) => this.toolbox.permissionFor(command));
+    const load = ({ process }: Agent): number =>
+      process?.responsive === true ? process.inbox.buffer.length + Number(process.assignment !== undefined) : 1e9;
+    return [...this.agents.values()]
+      .filter(({ name }) => name !== task.assignedTo)
+      .filter(({ permissions }) => needed.every((tool) => permissions.refusal(tool, task.id) === undefined))
+      .sort((a, b) => load(a) - load(b))
+      .map(({ name }) => name);
+  }
+
+  private unfinished(): Task[] {
+    return [...this.tasks.values()].filter((task) => task.status !== "completed");
+  }
+
+  private supply({ name, role }: AgentIdentity, agent: Agent): void {
+    const { world, toolbox } = this;
+    const described = world.spec.roles[role];
+    if (described === undefined) throw new Error(`The fleet has no role ${role}.`);
+    const allowed = (command: string): boolean => !agent.permissions.forbidden.includes(toolbox.permissionFor(command));
+    // Nobody gives an agent work that needs what it may not use.
+    const ownRole = { ...described, commands: described.commands.filter(allowed) };
+    const forbidden = agent.permissions.forbidden.flatMap((tool) => toolbox.commandNeeding(tool) ?? []);
+    const coming = arrivals(world.spec, world.chance(name, "arrivals"), world.scheduler.now);
+
+    const schedule = ({ number, at, length_s, worked_s }: Arrival): void => {
+      world.scheduler.at(at, () => {
+        const id = `${name.toUpperCase()}-${100 + number}`;
+        const task = new Task(world, toolbox, { id, agent: name, role: ownRole, length_s, assignedAt: at, forbidden });
+        this.tasks.set(id, task);
+        task.assign(name, worked_s > 0 ? task.plan.positionAfter(worked_s) : 0);
+        schedule(coming.next().value);
+      });
+    };
+    schedule(coming.next().value);
+  }
+}

@@ -1,0 +1,88 @@
+import type { Delivery } from "../engine/ports.js";
+import type { Priority } from "../protocol/telemetry.js";
+import type { Belongings } from "./belongings.js";
+import type { Task, TaskMessage } from "./task.js";
+
+const URGENCY: Record<Priority, number> = { high: 2, normal: 1, low: 0 };
+
+/** One delivery of a task's message. */
+export interface Copy {
+  task: Task;
+  step: number;
+  receipt: string;
+}
+
+/** A process's end of its JetStream inbox, with the messages that it has fetched ahead. */
+export class Inbox {
+  buffer: Copy[] = [];
+  private stopPulling: (() => void) | undefined;
+  private taker: ((copy: Copy) => void) | undefined;
+  private open = false;
+
+  constructor(private readonly agent: Belongings) {}
+
+  start(): void {
+    this.open = true;
+    this.fill();
+  }
+
+  stop(): void {
+    this.open = false;
+    this.taker = undefined;
+    this.stopPulling?.();
+    this.stopPulling = undefined;
+  }
+
+  /** Hands over the most urgent copy, as soon as there is one. */
+  take(taker: (copy: Copy) => void): void {
+    this.taker = taker;
+    this.serve();
+  }
+
+  stopWaiting(): void {
+    this.taker = undefined;
+  }
+
+  renew(): void {
+    for (const { receipt } of this.buffer) this.agent.world.broker.inboxes.renew(receipt);
+  }
+
+  drop(copy: Copy): void {
+    this.buffer = this.buffer.filter((other) => other !== copy);
+    this.fill();
+  }
+
+  private serve(): void {
+    const { taker, buffer } = this;
+    if (taker === undefined || buffer.length === 0) return this.fill();
+    const copy = buffer.reduce((best, next) => (URGENCY[next.task.priority] > URGENCY[best.task.priority] ? next : best));
+    this.taker = undefined;
+    this.drop(copy);
+    taker(copy);
+  }
+
+  private fill(): void {
+    const { world, name } = this.agent;
+    const hasRoom = this.buffer.length < world.spec.inbox.prefetch || this.taker !== undefined;
+    if (!this.open || !hasRoom || this.stopPulling !== undefined) return;
+    this.stopPulling = world.broker.inboxes.pull(name, (delivery) => {
+      this.stopPulling = undefined;
+      this.receive(delivery);
+      this.serve();
+    });
+  }
+
+  private receive(delivery: Delivery): void {
+    const { world, name, team, moments } = this.agent;
+    const { task_id, step } = (delivery.body ?? {}) as Partial<TaskMessage>;
+    const task = team.tasks.get(task_id ?? "");
+    if (task === undefined || step === undefined || !Number.isInteger(step) || task.plan.at(step) === undefined) {
+      world.log(name, "warn", `Dropped message ${delivery.sequence}: it is not one of the fleet's tasks`);
+      world.broker.inboxes.ack(delivery.receipt);
+      return;
+    }
+    if (task.assignedTo === name) task.message.sequence ??= delivery.sequence;
+    this.buffer.push({ task, step, receipt: delivery.receipt });
+    moments.announce({ kind: "delivery", delivery });
+  }
+}

@@ -1,0 +1,73 @@
+import type { SpanKind } from "../protocol/record.js";
+import type { World } from "./world.js";
+
+interface KeptStep {
+  step: number;
+  from: number;
+  tokens: number;
+}
+
+/** The truth about how one agent spends its time. Every second is booked exactly once. */
+export class Ledger {
+  /** How the time since the last booking counts if the run ends now. */
+  underWay: SpanKind = "idle";
+  private bookedUntil = 0;
+  private pendingTokens = 0;
+  private span: { kind: SpanKind; from: number; tokens: number } = { kind: "idle", from: 0, tokens: 0 };
+  /** The useful steps of the task in hand, which may yet be lost. */
+  private kept: KeptStep[] = [];
+
+  constructor(
+    private readonly world: World,
+    private readonly agent: string,
+  ) {}
+
+  spend(tokens: number): void {
+    if (this.world.observed) this.pendingTokens += tokens;
+  }
+
+  /** Books the time and tokens since the last booking. */
+  book(kind: SpanKind): void {
+    if (!this.world.observed) return;
+    const now = this.world.t;
+    if (now === this.bookedUntil && this.pendingTokens === 0) return;
+    if (kind !== this.span.kind) this.flush(kind);
+    this.span.tokens += this.pendingTokens;
+    this.pendingTokens = 0;
+    this.bookedUntil = now;
+  }
+
+  keep(step: number): void {
+    if (this.world.observed) this.kept.push({ step, from: this.bookedUntil, tokens: this.pendingTokens });
+    this.book("useful");
+  }
+
+  /** The steps from this one on will have to be done again. */
+  lose(step: number, reason: string): void {
+    const first = this.kept.findIndex((kept) => kept.step >= step);
+    if (first < 0) return;
+    const lost = this.kept.splice(first);
+    const tokens = lost.reduce((sum, kept) => sum + kept.tokens, 0);
+    this.flush(this.span.kind);
+    this.world.note({ type: "loss", agent: this.agent, t: this.world.t, since: lost[0]?.from ?? 0, tokens, reason });
+  }
+
+  /** The task has left the agent's hands, and what it did for the task is safe. */
+  secure(): void {
+    this.kept = [];
+  }
+
+  close(): void {
+    this.book(this.underWay);
+    this.flush("idle");
+  }
+
+  private flush(next: SpanKind): void {
+    const { kind, from, tokens } = this.span;
+    const to = this.bookedUntil;
+    if (to > from || tokens > 0) {
+      this.world.note({ type: "span", agent: this.agent, t: this.world.t, kind, from, to, tokens });
+    }
+    this.span = { kind: next, from: to, tokens: 0 };
+  }
+}

@@ -1,0 +1,35 @@
+import type { Delivery } from "../engine/ports.js";
+import type { Sender } from "../protocol/record.js";
+import type { Call } from "./call.js";
+
+/** A point in an agent's life that others can watch for. */
+export type Moment =
+  /** The model is about to take a turn. */
+  | { kind: "turn" }
+  /** A call is about to be made. */
+  | { kind: "call"; call: Call }
+  /** The workspace is about to pull main. */
+  | { kind: "pull" }
+  | { kind: "delivery"; delivery: Delivery }
+  /** A useful step is done. */
+  | { kind: "progress" }
+  /** The agent's process has ended. */
+  | { kind: "exit" }
+  /** Someone is about to change the agent or its infrastructure. */
+  | { kind: "intervention"; by: Sender }
+  /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
+  | { kind: "change" };
+
+export class Moments {
+  private watchers: ((moment: Moment) => void)[] = [];
+
+  /** Returns a function that ends the watch. */
+  watch(watcher: (moment: Moment) => void): () => void {
+    this.watchers = [...this.watchers, watcher];
+    return () => (this.watchers = this.watchers.filter((other) => other !== watcher));
+  }
+
+  announce(moment: Moment): void {
+    for (const watcher of this.watchers) watcher(moment);
+  }
+}

@@ -1,0 +1,37 @@
+import type { FleetSpec } from "../protocol/inputs.js";
+
+export interface Revocation {
+  tool: string;
+  /** Grants come with a task's assignment, and are revoked the same way. */
+  task: string;
+  /** The tool fails with no word of why. */
+  silent: boolean;
+}
+
+/** What one agent may use. It is kept outside the agent's pod. */
+export class Permissions {
+  readonly revocations = new Set<Revocation>();
+  lastRefused: string | undefined;
+  private readonly restricted: Set<string>;
+
+  constructor(spec: FleetSpec, role: string) {
+    const closed = Object.entries(spec.restricted).filter(([, roles]) => !roles.includes(role));
+    this.restricted = new Set(closed.map(([tool]) => tool));
+  }
+
+  /** The tools that this agent's role may not use. */
+  get forbidden(): string[] {
+    return [...this.restricted];
+  }
+
+  refusal(tool: string, task: string): { silent: boolean } | undefined {
+    if (this.restricted.has(tool)) return { silent: false };
+    if (this.revocations.size === 0) return undefined;
+    return [...this.revocations].find((revocation) => revocation.tool === tool && revocation.task === task);
+  }
+
+  grant(tool: string): void {
+    this.restricted.delete(tool);
+    for (const revocation of this.revocations) if (revocation.tool === tool) this.revocations.delete(revocation);
+  }
+}

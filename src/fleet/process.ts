@@ -1,0 +1,125 @@
+import type { PodState } from "../engine/ports.js";
+import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../protocol/telemetry.js";
+import { Assignment } from "./assignment.js";
+import type { Belongings } from "./belongings.js";
+import { loadCheckpoint } from "./checkpoints.js";
+import { Inbox } from "./inbox.js";
+import { every, type Routine, type Running, spawn } from "./routine.js";
+import { Session } from "./session.js";
+import { Tools } from "./tools.js";
+import { type Bench, type Pause, work } from "./worker.js";
+
+/** An agent's process in one pod. All that it holds ends with it. */
+export class Process implements Bench {
+  readonly inbox: Inbox;
+  readonly tools: Tools;
+  session: Session;
+  assignment: Assignment | undefined;
+  paused: Pause | undefined;
+  /** False while it starts up, hangs or is gone. */
+  responsive = false;
+  private loop: Running;
+  private reporters: Running[] = [];
+
+  constructor(
+    readonly agent: Belongings,
+    readonly pod: PodState,
+    startup_s: number,
+  ) {
+    this.inbox = new Inbox(agent);
+    this.tools = new Tools(agent);
+    this.session = this.newSession();
+    this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
+  }
+
+  /** Breaks off the step under way. The agent then goes on from wherever the caller leaves it. */
+  interrupt(): void {
+    const { ledger, world } = this.agent;
+    this.loop.cancel();
+    this.inbox.stopWaiting();
+    ledger.spend(this.session.endTurn("interrupted", 0));
+    this.tools.abort("Interrupted");
+    ledger.book(this.assignment === undefined ? "idle" : "wasted");
+    this.loop = spawn(world.scheduler, work(this));
+  }
+
+  /** Keeps the agent from starting another step until the returned function is called. */
+  pause(): () => void {
+    const pause: Pause = {};
+    this.paused = pause;
+    return () => {
+      this.paused = undefined;
+      pause.onEnd?.(undefined);
+    };
+  }
+
+  replaceSession(): void {
+    this.session = this.newSession();
+  }
+
+  /** Stops everything where it is, without a word. */
+  halt(): void {
+    this.responsive = false;
+    this.loop.cancel();
+    for (const reporter of this.reporters) reporter.cancel();
+    this.inbox.stop();
+    this.tools.abort();
+    this.agent.ledger.spend(this.session.abandonTurn());
+    if (this.assignment !== undefined) this.agent.ledger.underWay = "wasted";
+  }
+
+  /** Sets to work, after start-up or a halt. */
+  proceed(): void {
+    const { ledger, world } = this.agent;
+    ledger.book(ledger.underWay);
+    this.responsive = true;
+    this.inbox.start();
+    this.loop = spawn(world.scheduler, work(this));
+    this.reporters = [
+      every(world.scheduler, 0, HEARTBEAT_EVERY_S, () => this.reportHeartbeat()),
+      every(world.scheduler, 0, STATUS_EVERY_S, () => this.reportStatus()),
+    ];
+  }
+
+  exit(): void {
+    this.halt();
+    this.assignment?.abandon();
+  }
+
+  reportHeartbeat(): void {
+    const { world, name } = this.agent;
+    const task = this.assignment?.task.id ?? null;
+    const status = task === null ? "idle" : "active";
+    world.report({ type: "heartbeat", agent: name, t: world.t, ts: world.ts, status, task });
+  }
+
+  reportStatus(): void {
+    const { world, name, meter, workspace } = this.agent;
+    const connections = [];
+    for (const connection of this.tools.connections.values()) connections.push(connection.status());
+    world.report({
+      type: "status",
+      agent: name,
+      t: world.t,
+      ts: world.ts,
+      context_stats: meter.contextStats(),
+      token_rate: meter.tokenRate(world.t, this.session.streaming),
+      mcp_status: { connections },
+      git: { ahead: workspace.ahead, behind: workspace.behind, last_commit_at: workspace.lastCommitAt },
+    });
+  }
+
+  private *startUp(startup_s: number): Routine {
+    const { world, name } = this.agent;
+    yield startup_s;
+    const saved = yield* loadCheckpoint(this.agent);
+    if (saved !== undefined) this.assignment = new Assignment(this.agent, saved);
+    world.log(name, "info", saved === undefined ? "Started" : `Started, and resumed ${saved.task.id} from its checkpoint`);
+    this.proceed();
+  }
+
+  private newSession(): Session {
+    const { world, name, chance, meter } = this.agent;
+    return new Session(world, name, chance.code(8), meter);
+  }
+}

@@ -1,0 +1,145 @@
+import { type Stream, type StepMeter, tokensBetween } from "../protocol/meter.js";
+import type { StepEvent } from "../protocol/telemetry.js";
+import type { Call } from "./call.js";
+import { Context } from "./context.js";
+import type { Effort } from "./effort.js";
+import type { World } from "./world.js";
+
+const toMilliseconds = (seconds: number): number => Math.round(seconds * 1000);
+const toMicrodollars = (usd: number): number => Math.round(usd * 1e6) / 1e6;
+
+/** One conversation with the model, and the `step` events that it gives off. */
+export class Session {
+  readonly context: Context;
+  /** The turn whose output is coming in. */
+  streaming: Stream | undefined;
+  /** The task that its steps belong to. */
+  trace = "";
+  private iteration = 0;
+  private calls = 0;
+  private totalTokens = 0;
+  private total_usd = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly agent: string,
+    readonly id: string,
+    private readonly meter: StepMeter,
+  ) {
+    this.context = new Context(world.spec.context);
+    meter.startSession(id, this.context.tokens);
+  }
+
+  beginTurn({ time_s, outputTokens }: Effort): void {
+    const now = this.world.scheduler.now;
+    this.streaming = { from: now, to: now + time_s, tokens: outputTokens };
+  }
+
+  /** Ends the turn under way, if there is one, and returns the tokens that it had put out. */
+  endTurn(stopReason: string, growth: number): number {
+    const { world, context, streaming } = this;
+    if (streaming === undefined) return 0;
+    const { model } = world.spec;
+    const input = context.tokens;
+    const output = Math.round(tokensBetween(streaming, streaming.from, world.scheduler.now));
+    const cost_usd = (input * model.input_usd_per_million + output * model.output_usd_per_million) / 1e6;
+    context.add(growth);
+    this.streaming = undefined;
+    this.totalTokens += input + output;
+    this.total_usd += cost_usd;
+    this.send({
+      type: "step",
+      agent: this.agent,
+      t: world.t,
+      ts: world.ts,
+      event_type: "turn",
+      session_id: this.id,
+      trace_id: this.trace,
+      iteration: ++this.iteration,
+      model: model.name,
+      latency_ms: toMilliseconds(world.scheduler.now - streaming.from),
+      messages_tokens: context.tokens,
+      input_tokens: input,
+      output_tokens: output,
+      cumulative_tokens: this.totalTokens,
+      cost_usd: toMicrodollars(cost_usd),
+      cumulative_cost_usd: toMicrodollars(this.total_usd),
+      stop_reason: stopReason,
+    });
+    return output;
+  }
+
+  /** As `endTurn`, for a process that cannot report it. */
+  abandonTurn(): number {
+    const { streaming } = this;
+    this.streaming = undefined;
+    return streaming === undefined ? 0 : Math.round(tokensBetween(streaming, streaming.from, this.world.scheduler.now));
+  }
+
+  /** Returns the call's id. */
+  reportCall(call: Call): string {
+    const id = `${this.id}-${++this.calls}`;
+    this.send(this.callEvent(id, call));
+    return id;
+  }
+
+  /** Tells a new observer of a call that the meter has already counted. */
+  repeatCall(id: string, call: Call): void {
+    this.world.report(this.callEvent(id, call));
+  }
+
+  reportResult(id: string, call: Call, took_s: number, isError: boolean, summary: string): void {
+    this.send({
+      type: "step",
+      agent: this.agent,
+      t: this.world.t,
+      ts: this.world.ts,
+      event_type: "tool_result",
+      session_id: this.id,
+      trace_id: this.trace,
+      iteration: this.iteration,
+      call_id: id,
+      tool_name: call.tool.name,
+      tool_result_summary: summary,
+      is_error: isError,
+      latency_ms: toMilliseconds(took_s),
+    });
+  }
+
+  reportCompaction(tokensBefore: number, took_s: number): void {
+    this.send({
+      type: "step",
+      agent: this.agent,
+      t: this.world.t,
+      ts: this.world.ts,
+      event_type: "compaction",
+      session_id: this.id,
+      trace_id: this.trace,
+      iteration: this.iteration,
+      latency_ms: toMilliseconds(took_s),
+      messages_tokens: this.context.tokens,
+      input_tokens: tokensBefore,
+    });
+  }
+
+  private callEvent(id: string, call: Call): StepEvent {
+    return {
+      type: "step",
+      agent: this.agent,
+      t: this.world.t,
+      ts: this.world.ts,
+      event_type: "tool_call",
+      session_id: this.id,
+      trace_id: this.trace,
+      iteration: this.iteration,
+      call_id: id,
+      tool_name: call.tool.name,
+      tool_args: call.args,
+    };
+  }
+
+  private send(step: StepEvent): void {
+    this.meter.observe(step);
+    this.world.report(step);
+  }
+}

@@ -1,0 +1,69 @@
+import { Chance } from "../engine/chance.js";
+import type { Broker, Cluster } from "../engine/ports.js";
+import type { Scheduler } from "../engine/scheduler.js";
+import type { FleetSpec } from "../protocol/inputs.js";
+import type { Response, Truth } from "../protocol/record.js";
+import type { Telemetry } from "../protocol/telemetry.js";
+
+export interface Surroundings {
+  scheduler: Scheduler;
+  broker: Broker;
+  cluster: Cluster;
+  /** The Unix time of `t` = 0 on the simulated calendar. */
+  epoch_s: number;
+}
+
+/** What every part of a fleet shares: its settings, its clock and its ways out. */
+export class World {
+  readonly scheduler: Scheduler;
+  readonly broker: Broker;
+  readonly cluster: Cluster;
+  /** False during the warm-up, which nobody sees. */
+  observed = false;
+  private readonly epoch_s: number;
+
+  constructor(
+    readonly spec: FleetSpec,
+    private readonly seed: number,
+    { scheduler, broker, cluster, epoch_s }: Surroundings,
+    private readonly record: (event: Telemetry | Truth | Response) => void,
+  ) {
+    this.scheduler = scheduler;
+    this.broker = broker;
+    this.cluster = cluster;
+    this.epoch_s = epoch_s;
+  }
+
+  /** The time as events carry it: to the millisecond. */
+  get t(): number {
+    return Math.round(this.scheduler.now * 1000) / 1000;
+  }
+
+  get ts(): number {
+    return Math.floor(this.epoch_s + this.scheduler.now);
+  }
+
+  iso(t = this.scheduler.now): string {
+    return new Date(Math.floor(this.epoch_s + t) * 1000).toISOString();
+  }
+
+  chance(owner: string, purpose: string): Chance {
+    return new Chance(this.seed, owner, purpose);
+  }
+
+  /** Sends telemetry. The event is shared from here on, and must not be changed. */
+  report(event: Telemetry): void {
+    if (!this.observed) return;
+    this.record(event);
+    this.broker.bus.sendTelemetry(event);
+  }
+
+  log(agent: string, level: "info" | "warn" | "error", message: string): void {
+    this.report({ type: "log", agent, t: this.t, ts: this.ts, level, message });
+  }
+
+  /** Writes to the record alone. */
+  note(event: Truth | Response): void {
+    if (this.observed) this.record(event);
+  }
+}
