@@ -170,4 +170,6 @@ export interface Inputs {
   watchdog: WatchdogSpec;
   /** The absolute folder in which each detector's paths start. Never stored. */
   detectorFolders: Record<string, string>;
+  /** The command to start, for each detector whose spec holds only the file names of its absolute paths. Never stored. */
+  detectorCommands?: Record<string, string[]>;
 }

@@ -1,0 +1,35 @@
+import { canonical } from "../protocol/values.js";
+import { builtInFile, builtInNames, readMap, type Kind } from "./files.js";
+import { Problems } from "./problems.js";
+import { find } from "./tree.js";
+
+/** Never changes, so that results stay comparable between releases. */
+const CORE = [
+  "healthy",
+  "mcp-drop",
+  "context-bloat",
+  "permission-denied",
+  "stale-git",
+  "reasoning-loop",
+  "ack-wait-cascade",
+  "pvc-rollout-deadlock",
+];
+
+export function builtIns(kind: Kind): { name: string; description: string }[] {
+  return builtInNames(kind).map((name) => {
+    const problems = new Problems();
+    const description = find(problems.settle(readMap(builtInFile(kind, name), problems)), "description");
+    return { name, description: description?.kind === "scalar" ? description.text.trim() : "" };
+  });
+}
+
+/** Spells out `all` and `core`, and names no scenario twice. Paths and unknown names pass through. */
+export function expandScenarios(names: string[]): string[] {
+  const all = builtInNames("scenario");
+  const expanded = names.flatMap((name) => {
+    const known = canonical(name, ["all", "core", ...all]) ?? name;
+    if (known === "all") return all;
+    return known === "core" ? CORE : known;
+  });
+  return [...new Set(expanded)];
+}

@@ -1,0 +1,162 @@
+// Checks a tree against a zod schema. It goes on past a bad value and returns the rest, so that the checks
+// between values can still run, and it takes keys in any spelling.
+import { z } from "zod";
+import { canonical, fold, nearest, quote, suggest } from "../protocol/values.js";
+import type { Problems } from "./problems.js";
+import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Tree } from "./tree.js";
+
+/** `T` with holes where a problem was reported. */
+export type Draft<T> = T extends readonly (infer Item)[]
+  ? (Draft<Item> | undefined)[]
+  : T extends { min: number; max: number }
+    ? T
+    : T extends object
+      ? { [Key in keyof T]?: Draft<T[Key]> }
+      : T;
+
+/** Maps that may be written as the value of one of their keys alone. */
+export const shorthands = z.registry<{ key: string }>();
+
+export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Problems): Draft<z.output<S>> | undefined {
+  return checkValue(schema, tree, problems, []) as Draft<z.output<S>> | undefined;
+}
+
+function checkValue(wrapped: z.core.$ZodType, tree: Tree, problems: Problems, siblings: string[]): unknown {
+  const schema = unwrap(wrapped);
+  if (schema instanceof z.ZodObject) return checkObject(schema, tree, problems, siblings);
+  if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, problems);
+  if (schema instanceof z.ZodArray) return checkList(schema, tree, problems);
+  if (tree.kind === "map" && tree.shorthand && !(schema instanceof z.ZodUnknown)) {
+    return void problems.add(tree, "takes a single value, and has no keys to set");
+  }
+  const result = z.safeParse(schema, asTyped(schema, tree), { error: (issue) => explain(issue, tree) });
+  for (const issue of result.error?.issues ?? []) problems.add(tree, issue.message);
+  return result.data;
+}
+
+function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+  const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
+  return wraps ? unwrap(schema.unwrap()) : schema;
+}
+
+function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
+  if (isNull(tree)) return emptyMap(tree);
+  const short = tree.kind === "scalar" ? tree : tree.kind === "map" ? tree.shorthand : undefined;
+  const map = tree.kind === "map" ? tree : emptyMap(tree);
+  if (!short) return tree.kind === "map" ? tree : undefined;
+  const key = shorthands.get(schema)?.key;
+  if (key === undefined) return undefined;
+  return map.entries.has(fold(key)) ? map : withEntry(map, { ...short, path: [...tree.path, key] });
+}
+
+function checkObject(schema: z.ZodObject, tree: Tree, problems: Problems, siblings: string[]): unknown {
+  const keys = Object.keys(schema.shape);
+  const map = asMap(schema, tree);
+  if (!map) return void problems.add(tree, `must be a map with keys such as ${keys.slice(0, 3).join(", ")}`);
+  const meant = new Set<string | undefined>();
+  for (const entry of map.entries.values()) {
+    if (canonical(keyOf(entry), keys) !== undefined) continue;
+    meant.add(nearest(keyOf(entry), keys));
+    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${adviceOnKey(entry, keys)}`);
+  }
+  const result: Record<string, unknown> = {};
+  const missing: string[] = [];
+  for (const [key, field] of Object.entries<z.core.$ZodType>(schema.shape)) {
+    const entry = map.entries.get(fold(key));
+    const given = entry !== undefined && !isNull(entry);
+    const absent = given ? undefined : z.safeParse(field, undefined);
+    const value = given ? checkValue(field, entry, problems, []) : absent?.data;
+    if (value !== undefined) result[key] = value;
+    if (absent?.success !== false) continue;
+    if (entry) problems.add(entry, "needs a value, and cannot be removed or left empty");
+    else if (!meant.has(key)) missing.push(key);
+  }
+  if (missing.length > 0) {
+    // A slip in the name of an inherited entry looks like a new entry that lacks most of its keys.
+    const others = siblings.filter((sibling) => sibling !== keyOf(tree));
+    const other = nearest(keyOf(tree), others);
+    const advice = `add ${missing.length > 1 ? "them" : "it"}${other ? `, or did you mean ${quote(other)}?` : ""}`;
+    problems.add(tree, `lacks ${missing.join(", ")}; ${advice}`);
+  }
+  return result;
+}
+
+function adviceOnKey(entry: Tree, keys: string[]): string {
+  if (keyOf(entry).includes(":")) return "put a space after the colon";
+  if (/^\d/.test(keyOf(entry)) && isNull(entry)) return "a comma ends the value before it; write a point for decimals";
+  return suggest(keyOf(entry), keys);
+}
+
+function checkRecord(schema: z.ZodRecord, tree: Tree, problems: Problems): unknown {
+  if (tree.kind !== "map" || tree.shorthand) return void problems.add(tree, "must be a map of names and their values");
+  if (schema.valueType instanceof z.ZodUnknown) return toPlain(tree);
+  const entries = [...tree.entries.values()];
+  const names = entries.slice(0, 200).map(keyOf);
+  const result = entries.flatMap((entry): [string, unknown][] => {
+    if (isNull(entry) && entry.removes) return [];
+    if (isNull(entry) && entry.text !== "") {
+      const others = names.filter((name) => name !== keyOf(entry));
+      const other = nearest(keyOf(entry), others);
+      const advice = other
+        ? `did you mean ${quote(other)}?`
+        : "give it a value, or name what it removes from with extends";
+      problems.add(entry, `null removes an inherited entry, and there is none of this name; ${advice}`);
+      return [];
+    }
+    return [[keyOf(entry), checkValue(schema.valueType, entry, problems, names)]];
+  });
+  return Object.fromEntries(result);
+}
+
+function checkList(schema: z.ZodArray, tree: Tree, problems: Problems): unknown {
+  if (tree.kind === "map" || isNull(tree)) {
+    return void problems.add(tree, 'must be a list; start each item with "- ", or write [] for none');
+  }
+  const items = tree.kind === "list" ? tree.items : [tree];
+  // The list's own bounds come first, so that a huge one is refused quickly.
+  const bounds = z.array(z.unknown()).check(...((schema.def.checks ?? []) as z.core.$ZodCheck<unknown[]>[]));
+  const [issue] = bounds.safeParse(items, { error: (raw) => explain(raw, tree) }).error?.issues ?? [];
+  if (issue) return void problems.add(tree, issue.message);
+  return items.map((item) => checkValue(schema.element, item, problems, []));
+}
+
+/** YAML guesses a value's type from its looks; the schema knows better. */
+function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
+  if (tree.kind !== "scalar" || tree.value === null) return toPlain(tree);
+  const text = tree.text.trim();
+  const input = schema instanceof z.ZodPipe ? schema.in : schema;
+  if (input instanceof z.ZodString) return tree.text;
+  if (input instanceof z.ZodNumber) return numberIn(text) ?? tree.value;
+  if (input instanceof z.ZodBoolean && /^(true|yes|on|false|no|off)$/i.test(text)) return /^(true|yes|on)$/i.test(text);
+  if (input instanceof z.ZodEnum) return canonical(text, input.options.map(String)) ?? tree.value;
+  return tree.value;
+}
+
+/** A number that YAML left as text: in quotes, or with _ between its thousands. */
+export function numberIn(text: string): number | undefined {
+  return /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : undefined;
+}
+
+function explain(issue: z.core.$ZodRawIssue, tree: Tree): string | undefined {
+  const text = tree.kind === "scalar" ? tree.text : "";
+  const found = tree.kind !== "scalar" ? `a ${tree.kind}` : isNull(tree) ? "empty" : quote(text);
+  switch (issue.code) {
+    case "invalid_type": {
+      const names: Record<string, string> = { string: "text", int: "a whole number", boolean: "true or false" };
+      const commas = /\d,\d/.test(text) ? "; write a point for decimals, and nothing for thousands" : "";
+      const quotes = issue.expected === "string" && !isNull(tree) ? "; put it in quotes" : "";
+      return `must be ${names[issue.expected] ?? `a ${issue.expected}`}, but is ${found}${commas}${quotes}`;
+    }
+    case "too_small":
+      if (issue.origin === "array" || issue.origin === "string") return "cannot be empty";
+      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}, but is ${found}`;
+    case "too_big":
+      if (issue.origin === "array") return `may have at most ${issue.maximum} items`;
+      if (issue.origin === "string") return `may have at most ${issue.maximum} characters`;
+      return `must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}, but is ${found}`;
+    case "invalid_value":
+      return `${found} is unknown; ${suggest(text, issue.values.map(String))}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,118 @@
+// From a built-in's name or a path to the map that its file holds.
+import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { PACKAGE_ROOT } from "../package.js";
+import { messageOf } from "../protocol/errors.js";
+import { canonical, quote, suggest } from "../protocol/values.js";
+import { LIMITS } from "./limits.js";
+import type { Problems } from "./problems.js";
+import { isNull, keyOf, without, type Mapping, type Origin, type Place } from "./tree.js";
+import { parseTree } from "./yaml.js";
+
+export const KINDS = ["scenario", "fleet", "watchdog"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface InputFile {
+  /** Absolute. */
+  path: string;
+  /** The file's name without its ending. */
+  name: string;
+  origin: Origin;
+}
+
+export function builtInNames(kind: Kind): string[] {
+  const files = readdirSync(join(PACKAGE_ROOT, `${kind}s`)).filter((file) => file.endsWith(".yaml"));
+  return files.map((file) => basename(file, ".yaml")).sort();
+}
+
+export function builtInFile(kind: Kind, name: string): InputFile {
+  const label = `${kind}s/${name}.yaml`;
+  const path = join(PACKAGE_ROOT, label);
+  return { path, name, origin: { kind: "built-in", label, folder: dirname(path) } };
+}
+
+export function fileAt(path: string, label = path): InputFile {
+  const absolute = resolve(path);
+  const name = basename(absolute, extname(absolute));
+  return { path: absolute, name, origin: { kind: "file", label, folder: dirname(absolute) } };
+}
+
+/** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
+export function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
+  const names = builtInNames(kind);
+  const builtIn = canonical(reference, names);
+  if (builtIn !== undefined) return builtInFile(kind, builtIn);
+  const path = resolve(from?.origin.folder ?? ".", reference);
+  const absolute = isAbsolute(reference) || (from !== undefined && isAbsolute(from.origin.label));
+  const label = absolute ? path : relative(".", path) || ".";
+  if (reference !== "" && existsSync(path)) return fileAt(path, label);
+  const ending = [".yaml", ".yml", ".json"].find((each) => existsSync(path + each));
+  if (ending !== undefined || /[./\\]/.test(reference)) {
+    const advice = ending === undefined ? "check the path" : `did you mean ${quote(reference + ending)}?`;
+    problems.addAt(from, `there is no ${kind} file ${label}; ${advice}`);
+  } else {
+    problems.addAt(from, `there is no built-in ${kind} or file ${quote(reference)}; ${suggest(reference, names)}`);
+  }
+  return undefined;
+}
+
+export function readMap({ path, origin }: InputFile, problems: Problems): Mapping | undefined {
+  const text = readText(path, { origin }, problems);
+  const tree = text === undefined ? undefined : parseTree(text, origin, [], problems);
+  if (tree === undefined) return undefined;
+  if (tree.kind !== "map") {
+    const found = isNull(tree) ? "is empty" : `holds ${tree.kind === "list" ? "a list" : "only text"}`;
+    problems.add(tree, `the file ${found}; it must hold keys and values, such as "description: My first file"`);
+    return undefined;
+  }
+  // These are for editors, and for anchors to stand under.
+  const ignored = [...tree.entries.values()].map(keyOf).filter((key) => /^(\$schema$|x-)/i.test(key));
+  const version = tree.entries.get("version");
+  if (version && !isNull(version)) {
+    const number = version.kind === "scalar" ? Number(version.text) : NaN;
+    if (number > 1) {
+      problems.add(
+        version,
+        `the file is of version ${number}, and this fleet-chaos reads version 1; upgrade fleet-chaos`,
+      );
+      return undefined;
+    }
+    if (number !== 1) problems.add(version, "must be 1, or be left out");
+  }
+  return without(tree, "version", ...ignored);
+}
+
+function readText(path: string, place: Place, problems: Problems): string | undefined {
+  try {
+    const bytes = readAtMost(path, LIMITS.file_bytes + 1);
+    if (bytes.length <= LIMITS.file_bytes) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    problems.addAt(
+      place,
+      `the file is larger than the limit of ${LIMITS.file_bytes / 2 ** 20} MiB; is it the right one?`,
+    );
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ERR_ENCODING_INVALID_ENCODED_DATA: "the file is not UTF-8 text; save it as UTF-8",
+      EISDIR: "this is a folder; name a file in it",
+      ENOENT: "there is no such file; check the path",
+    };
+    const code = (error as NodeJS.ErrnoException).code ?? "";
+    problems.addAt(place, causes[code] ?? `the file cannot be read: ${messageOf(error)}`);
+  }
+  return undefined;
+}
+
+/** A pipe has no size to ask for beforehand. */
+function readAtMost(path: string, bytes: number): Buffer {
+  const buffer = Buffer.allocUnsafe(bytes);
+  const file = openSync(path, "r");
+  try {
+    let length = 0;
+    for (let read = -1; read !== 0 && length < bytes; length += read) {
+      read = readSync(file, buffer, length, bytes - length, null);
+    }
+    return buffer.subarray(0, length);
+  } finally {
+    closeSync(file);
+  }
+}

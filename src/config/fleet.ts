@@ -1,0 +1,130 @@
+import type { z } from "zod";
+import type { FleetSpec } from "../protocol/inputs.js";
+import { canonical, quote, suggest } from "../protocol/values.js";
+import { agentsAsMap, listAgents } from "./agents.js";
+import { check, type Draft } from "./check.js";
+import { kebab } from "./fields.js";
+import { builtInFile, locate, readMap } from "./files.js";
+import { fleetSchema } from "./fleet-schema.js";
+import { chainOf, stack, type Layer } from "./layers.js";
+import { applyOverrides } from "./overrides.js";
+import type { Problems } from "./problems.js";
+import { blame, closest, find, isNull, withEntry, type Mapping, type Place, type Tree } from "./tree.js";
+
+type Written = z.output<typeof fleetSchema>;
+
+/** `spec` is absent when the fleet has a problem. A scenario can still be checked against its agents' names. */
+export interface LoadedFleet {
+  spec?: FleetSpec;
+  agentNames?: string[];
+}
+
+/** `from` is the place that names the fleet, unless the command line does. */
+export function loadFleet(reference: string, overrides: Tree[], problems: Problems, from?: Place): LoadedFleet {
+  const file = locate("fleet", reference, problems, from);
+  const map = file && readMap(file, problems);
+  return map ? buildFleet({ file, map }, file.name, overrides, problems) : {};
+}
+
+export function buildFleet(top: Layer, name: string, overrides: Tree[], problems: Problems): LoadedFleet {
+  const before = problems.count;
+  const merged = mergeFleet(top, problems);
+  if (!merged) return {};
+  const values = overrides.map((value) =>
+    value.kind === "list" && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
+  );
+  const root = applyOverrides(merged, values, problems);
+  const draft = check(fleetSchema, root, problems) ?? {};
+  const roles = Object.keys(draft.roles ?? {}).map(kebab);
+  const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
+  const restricted = restrictedTools(draft, roles, root, problems);
+  checkTools(draft, root, problems);
+  checkNumbers(draft, root, problems);
+  checkSpreads(draft, [], root, problems);
+  const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
+  if (problems.count > before) return { agentNames };
+  const { name: given, ...written } = draft as Written;
+  const byRole = Object.fromEntries(Object.entries(written.roles).map(([role, work]) => [kebab(role), work]));
+  return { agentNames, spec: { name: given ?? name, ...written, agents, roles: byRole, restricted } };
+}
+
+/** Every fleet lies over `standard`, so that a release can add keys without breaking stored files. */
+function mergeFleet(top: Layer, problems: Problems): Mapping | undefined {
+  const chain = chainOf("fleet", top, problems);
+  const standard = builtInFile("fleet", "standard");
+  const bottom = chain?.[0]?.file?.path === standard.path ? chain[0].map : readMap(standard, problems);
+  if (!chain || !bottom) return undefined;
+  return chain.reduce((below, { map }, index) => {
+    const written = find(map, "agents");
+    if (!written) return stack(below, map, problems);
+    const agents = agentsAsMap(written, problems);
+    const alone = index === 0 && agents.kind === "map" ? { ...agents, standsAlone: true } : agents;
+    return stack(below, withEntry(map, alone), problems);
+  }, bottom);
+}
+
+function restrictedTools(
+  { restricted = {} }: Draft<Written>,
+  roles: string[],
+  root: Mapping,
+  problems: Problems,
+): FleetSpec["restricted"] {
+  const removed = (role: string): boolean => {
+    const all = find(root, "roles");
+    const id = all?.kind === "map" ? canonical(role, [...all.entries.keys()]) : undefined;
+    return all?.kind === "map" && id !== undefined && isNull(all.entries.get(id) ?? all);
+  };
+  const allowed = Object.entries(restricted).map(([tool, written = []]) => {
+    const known = written.flatMap((wanted, index) => {
+      if (wanted === undefined || removed(wanted)) return [];
+      const role = canonical(wanted, roles);
+      if (role !== undefined) return [role];
+      const message = `there is no role ${quote(wanted)} under roles; ${suggest(wanted, roles)}`;
+      problems.add(closest(root, "restricted", tool, index), message);
+      return [];
+    });
+    return [tool, known] as const;
+  });
+  return Object.fromEntries(allowed);
+}
+
+function checkTools({ tools }: Draft<Written>, root: Mapping, problems: Problems): void {
+  const all = Object.values(tools ?? {});
+  if (!tools || all.some((tool) => tool?.kind === undefined || tool.weight === undefined)) return;
+  const changed = Object.keys(tools).flatMap((name) =>
+    ["kind", "weight"].map((key) => closest(root, "tools", name, key)),
+  );
+  const at = blame(closest(root, "tools"), ...changed);
+  for (const kind of ["read", "shell"]) {
+    if (!all.some((tool) => tool?.kind === kind)) problems.add(at, `a fleet needs a tool of kind ${kind}; add one`);
+  }
+  if (all.length > 0 && all.every((tool) => tool?.weight === 0)) problems.add(at, "give some tool a weight above 0");
+}
+
+function checkNumbers({ context = {}, inbox = {} }: Draft<Written>, root: Mapping, problems: Problems): void {
+  const under = (low: string, value: number | undefined, high: "window" | "compact_at"): void => {
+    const limit = context[high];
+    if (value === undefined || limit === undefined || value < limit) return;
+    const at = blame(closest(root, "context", low), closest(root, "context", high));
+    problems.add(at, `${low} (${value}) must be under ${high} (${limit}); change one of them`);
+  };
+  under("compact_at", context.compact_at, "window");
+  under("start", context.start, "compact_at");
+  under("after_compaction", context.after_compaction?.max, "compact_at");
+  const { backoff = [], max_deliver = Infinity } = inbox;
+  if (backoff.length > max_deliver) {
+    const at = blame(closest(root, "inbox", "backoff"), closest(root, "inbox", "max_deliver"));
+    problems.add(at, `backoff has ${backoff.length} times, and JetStream takes at most max_deliver (${max_deliver})`);
+  }
+}
+
+/** A median above the cut-off would quietly turn most draws into `max`. */
+function checkSpreads(value: unknown, path: string[], root: Mapping, problems: Problems): void {
+  if (typeof value !== "object" || value === null) return;
+  const { median, max } = value as { median?: unknown; max?: unknown };
+  if (typeof median === "number" && typeof max === "number" && median > max) {
+    const at = blame(closest(root, ...path, "median"), closest(root, ...path, "max"));
+    problems.add(at, `median (${median}) is above max (${max}), where draws are cut off; raise max or lower median`);
+  }
+  for (const [key, inner] of Object.entries(value)) checkSpreads(inner, [...path, key], root, problems);
+}

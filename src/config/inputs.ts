@@ -1,0 +1,35 @@
+import type { Inputs } from "../protocol/inputs.js";
+import type { Kind } from "./files.js";
+import { parseOverride } from "./overrides.js";
+import { Problems } from "./problems.js";
+import { loadScenario } from "./scenario.js";
+import type { Tree } from "./tree.js";
+import { loadWatchdog } from "./watchdog.js";
+
+/** Each of the three is a built-in's name or a path. */
+export interface InputChoices {
+  scenario: string;
+  /** By default, the scenario's own. */
+  fleet?: string;
+  /** By default, `default`. */
+  watchdog?: string;
+  /** Each is `path=value`, as `--set` takes it. */
+  set?: string[];
+}
+
+/** Reads and checks all that a run needs. It throws one InputError with every problem, one a line. */
+export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: InputChoices): Inputs {
+  const problems = new Problems();
+  const overrides: Record<Kind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
+  for (const flag of set) {
+    const override = parseOverride(flag, problems);
+    if (override) overrides[override.kind].push(override.value);
+  }
+  const planned = loadScenario({ scenario, fleet, overrides }, problems);
+  const watching = loadWatchdog(watchdog, overrides.watchdog, problems);
+  return {
+    scenario: problems.settle(planned.scenario),
+    fleet: problems.settle(planned.fleet),
+    ...problems.settle(watching),
+  };
+}

@@ -1,0 +1,74 @@
+// `extends`: a file over the files that it builds on.
+import { realpathSync } from "node:fs";
+import { locate, readMap, type InputFile, type Kind } from "./files.js";
+import { LIMITS } from "./limits.js";
+import type { Problems } from "./problems.js";
+import { find, isNull, keyOf, without, type Mapping, type Tree } from "./tree.js";
+
+export interface Layer {
+  /** Absent for a fleet that is written inside a scenario. */
+  file?: InputFile;
+  map: Mapping;
+}
+
+/** `top` and all that it extends, the lowest first. Undefined when a link is broken. */
+export function chainOf(kind: Kind, top: Layer, problems: Problems, read = readMap): Layer[] | undefined {
+  const chain = [top];
+  for (let link = find(top.map, "extends"); link; link = find(chain[0]?.map, "extends")) {
+    if (link.kind !== "scalar") {
+      problems.add(link, `must be one ${kind}'s name or path`);
+      return undefined;
+    }
+    const file = locate(kind, link.text.trim(), problems, link.place);
+    if (!file) return undefined;
+    const repeat = chain.findIndex((layer) => layer.file && isSameFile(layer.file, file));
+    if (repeat >= 0) {
+      const circle = [...chain.slice(0, repeat + 1).reverse(), { file }].map((layer) => layer.file?.origin.label);
+      problems.add(link, `is circular (${circle.join(" extends ")}); remove one of these links`);
+      return undefined;
+    }
+    if (chain.length > LIMITS.extends) {
+      problems.add(link, `makes a chain of more than ${LIMITS.extends} files; join some of them`);
+      return undefined;
+    }
+    const map = read(file, problems);
+    if (!map) return undefined;
+    chain.unshift({ file, map });
+  }
+  return chain;
+}
+
+export function isSameFile(a: InputFile, b: InputFile): boolean {
+  try {
+    return realpathSync(a.path) === realpathSync(b.path);
+  } catch {
+    // A pipe has no real path.
+    return a.path === b.path;
+  }
+}
+
+/** A file over the one below it. Its name and description are its own. */
+export function stack(below: Mapping, above: Mapping, problems: Problems): Mapping {
+  // A section whose lines are all commented out changes nothing.
+  const blank = [...above.entries.values()].filter((entry) => isNull(entry) && entry.text === "").map(keyOf);
+  return mergeMaps(without(below, "name", "description"), without(above, "extends", ...blank), problems);
+}
+
+/** Maps merge by key, null removes, and anything else replaces. */
+export function merge(below: Tree | undefined, above: Tree, problems: Problems): Tree {
+  if (below === undefined) return above;
+  // The first spelling of a key stays, so that `bash` changes the tool `Bash`.
+  const renamed = { ...above, path: [...above.path.slice(0, -1), keyOf(below)] };
+  if (isNull(renamed)) {
+    if (renamed.text === "") problems.add(above, "has no value; give it one, or write null to remove what it inherits");
+    return renamed.text === "" ? below : { ...renamed, removes: true };
+  }
+  const merges = below.kind === "map" && renamed.kind === "map" && !renamed.standsAlone;
+  return merges ? mergeMaps(below, renamed, problems) : renamed;
+}
+
+function mergeMaps(below: Mapping, above: Mapping, problems: Problems): Mapping {
+  const entries = new Map(below.entries);
+  for (const [id, entry] of above.entries) entries.set(id, merge(entries.get(id), entry, problems));
+  return { ...above, entries };
+}

@@ -1,0 +1,20 @@
+const DAY_S = 86_400;
+
+/** The most that scenario, fleet and watchdog files may hold. docs/scenarios.md lists these. */
+export const LIMITS = {
+  file_bytes: 1024 * 1024,
+  aliases: 10_000,
+  /** In one file, once its aliases are filled in. */
+  values: 200_000,
+  nesting: 32,
+  extends: 32,
+  agents: 1000,
+  faults: 1000,
+  rules: 1000,
+  run_s: 90 * DAY_S,
+  /** Any other time in a file. */
+  time_s: 365 * DAY_S,
+  speed: 10_000,
+  expression_characters: 4000,
+  problems_shown: 100,
+} as const;

@@ -1,0 +1,75 @@
+// A watchdog's `rules`.
+import { z } from "zod";
+import { UNKNOWN } from "../protocol/alarm.js";
+import { ACTIONS, actions } from "../protocol/control.js";
+import { InputError } from "../protocol/errors.js";
+import type { RuleSpec } from "../protocol/inputs.js";
+import { canonical, duration, quote, suggest } from "../protocol/values.js";
+import { compileExpression } from "../watchdog/expression.js";
+import { signals } from "../watchdog/signals/catalogue.js";
+import type { Draft } from "./check.js";
+import { kebab } from "./fields.js";
+import { LIMITS } from "./limits.js";
+import type { Params } from "./params.js";
+import type { Problems } from "./problems.js";
+import { closest, type Mapping, type Tree } from "./tree.js";
+import type { ruleSchema } from "./watchdog-schema.js";
+
+export interface Scope {
+  root: Mapping;
+  params: Params;
+  /** Gains the name of each param that is read. */
+  used: Set<string>;
+  problems: Problems;
+}
+
+type Written = Draft<Record<string, z.output<typeof ruleSchema>>>;
+
+export function readRules(written: Written, runbookKeys: string[], scope: Scope): Record<string, RuleSpec> {
+  const { root, problems } = scope;
+  if (Object.keys(written).length > LIMITS.rules) {
+    problems.add(closest(root, "rules"), `a watchdog may have at most ${LIMITS.rules} rules`);
+    return {};
+  }
+  const diagnoses = [...new Set([...runbookKeys, UNKNOWN])];
+  const rules = Object.entries(written).flatMap(([name, rule]): [string, RuleSpec][] => {
+    if (rule?.when === undefined) return [];
+    const tree = closest(root, "rules", name);
+    compile(rule.when, "boolean", closest(tree, "when"), scope);
+    const wanted = rule.diagnosis ?? name;
+    const diagnosis = canonical(wanted, diagnoses);
+    if (diagnosis === undefined) {
+      const cause = rule.diagnosis === undefined ? "its diagnosis is its name unless it has a diagnosis key, and " : "";
+      const message = `${cause}the runbook has no ${quote(wanted)}; add it there, or ${suggest(wanted, diagnoses)}`;
+      problems.add(closest(tree, "diagnosis"), message);
+    }
+    const args = Object.entries(rule.args ?? {}).map(([argument, source = ""]) => {
+      return [argument, argumentExpression(argument, source, closest(tree, "args", argument), scope)] as const;
+    });
+    const spec = {
+      when: rule.when,
+      for: rule.for ?? 0,
+      diagnosis: diagnosis ?? UNKNOWN,
+      args: Object.fromEntries(args),
+    };
+    return [[kebab(name), spec]];
+  });
+  return Object.fromEntries(rules);
+}
+
+function argumentExpression(argument: string, source: string, at: Tree, scope: Scope): string {
+  const schemas = ACTIONS.map((action) => (actions[action].args as Record<string, z.ZodType>)[argument]);
+  // In an expression a duration is a number, but it travels to a remedy as text.
+  if (schemas.includes(duration) && duration.safeParse(source).success) return JSON.stringify(source);
+  compile(source, schemas.some((schema) => schema instanceof z.ZodBoolean) ? "boolean" : "string", at, scope);
+  return source;
+}
+
+function compile(source: string, want: "boolean" | "string", at: Tree, { params, used, problems }: Scope): void {
+  try {
+    for (const name of compileExpression(source, { signals, params }, want).params) used.add(name);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    for (const line of error.message.split("\n")) problems.add(at, line);
+  }
+}

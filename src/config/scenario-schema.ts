@@ -1,0 +1,44 @@
+// The keys of a scenario file.
+import { z } from "zod";
+import { faults } from "../faults/index.js";
+import { choice } from "../protocol/values.js";
+import { shorthands } from "./check.js";
+import { header, time, timeRange } from "./fields.js";
+import { LIMITS } from "./limits.js";
+
+const word = z.string().trim().min(1).max(200);
+
+const within = {
+  detect_within: time().optional().describe("The longest time from onset to the first alert"),
+  recover_within: time().optional().describe("The longest time from onset to recovery"),
+};
+
+const after = z
+  .strictObject({
+    fault: word.describe("An earlier entry's id, or its fault's name"),
+    plus: timeRange().prefault("0s"),
+  })
+  .register(shorthands, { key: "fault" });
+
+export const entrySchema = z
+  .strictObject({
+    id: word.optional().describe("A name for a later entry's after"),
+    fault: choice(Object.keys(faults)),
+    agent: z.array(word).min(1).max(LIMITS.agents).optional().describe("A name, a list, random, all or same"),
+    at: timeRange().optional().describe("A time, or a range to draw from"),
+    after: after.optional().describe("In place of at: from an earlier fault's onset"),
+    lasts: time(1).optional().describe("It ends by itself after this long"),
+    with: z.record(z.string(), z.unknown()).optional().describe("The fault's own options"),
+    expect: z.strictObject(within).prefault({}),
+  })
+  .register(shorthands, { key: "fault" });
+
+export const scenarioSchema = z.strictObject({
+  ...header,
+  duration: time(1, LIMITS.run_s).prefault("60m"),
+  horizon: time(1, LIMITS.run_s).prefault("45m").describe("An incident that lasts longer counts as open"),
+  speed: z.number().min(0.01).max(LIMITS.speed).default(120).describe("Simulated seconds to a real one, when live"),
+  fleet: z.unknown().optional().describe("A name, a path, or a fleet written in place"),
+  faults: z.array(entrySchema).max(LIMITS.faults).default([]),
+  expect: z.strictObject({ ...within, false_alarms: z.int().min(0).optional().describe("At most") }).prefault({}),
+});

@@ -1,0 +1,155 @@
+import type { z } from "zod";
+import { faults } from "../faults/index.js";
+import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../protocol/inputs.js";
+import { canonical, fold, formatDuration, quote, suggest } from "../protocol/values.js";
+import { AGENT_WORDS, agentName } from "./agents.js";
+import { check, type Draft } from "./check.js";
+import { kebab } from "./fields.js";
+import { locate, readMap } from "./files.js";
+import { buildFleet, loadFleet, type LoadedFleet } from "./fleet.js";
+import { applyOverrides } from "./overrides.js";
+import type { Problems } from "./problems.js";
+import { scenarioSchema, type entrySchema } from "./scenario-schema.js";
+import { blame, closest, emptyMap, find, without, type Mapping, type Tree } from "./tree.js";
+
+type Entry = Draft<z.output<typeof entrySchema>>;
+
+interface Request {
+  scenario: string;
+  /** In place of the scenario's own. */
+  fleet?: string;
+  overrides: { scenario: Tree[]; fleet: Tree[] };
+}
+
+/** What an entry of `faults` is checked against. */
+interface Surroundings {
+  root: Mapping;
+  entries: Entry[];
+  duration?: Seconds;
+  fleet: LoadedFleet;
+  problems: Problems;
+}
+
+/** The result is whole only if no problem was added. */
+export function loadScenario(request: Request, problems: Problems): { scenario?: ScenarioSpec; fleet?: FleetSpec } {
+  const { overrides } = request;
+  const file = locate("scenario", request.scenario, problems);
+  const map = file && readMap(file, problems);
+  const named = request.fleet === undefined ? undefined : loadFleet(request.fleet, overrides.fleet, problems);
+  if (!map) return {};
+  const root = applyOverrides(map, overrides.scenario, problems);
+  const draft = check(scenarioSchema, root, problems) ?? {};
+  const { name = file.name, description, duration, horizon, speed, expect } = draft;
+  const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
+  const entries = (draft.faults ?? []).map((entry) => entry ?? {});
+  const planned = entries.map((entry, index) => planFault(entry, index, { root, entries, duration, fleet, problems }));
+  checkTimes(planned, { root, entries, duration, fleet, problems });
+  const scenario = { name, description, duration, horizon, speed, faults: planned, expect } as ScenarioSpec;
+  return { scenario, fleet: fleet.spec };
+}
+
+function ownFleet(written: Tree | undefined, scenario: string, overrides: Tree[], problems: Problems): LoadedFleet {
+  if (!written) return loadFleet("standard", overrides, problems);
+  if (written.kind === "scalar") return loadFleet(written.text.trim(), overrides, problems, written.place);
+  if (written.kind === "map") {
+    return buildFleet({ map: without(written, "version") }, `${scenario}-fleet`, overrides, problems);
+  }
+  problems.add(written, "must be a fleet's name, a path, or a map of a fleet's keys");
+  return {};
+}
+
+function planFault(entry: Entry, index: number, around: Surroundings): Partial<ScenarioFault> {
+  const { root, entries, problems } = around;
+  const tree = closest(root, "faults", index);
+  const { id, fault, at, after, lasts, expect } = entry;
+  if (id !== undefined && entries.slice(0, index).some((other) => fold(other.id ?? "") === fold(id))) {
+    problems.add(closest(tree, "id"), `an earlier entry has the id ${quote(id)} too; rename one of them`);
+  }
+  if (at && after) problems.add(blame(closest(tree, "at"), closest(tree, "after")), "give at or after, not both");
+  const followed = after?.fault === undefined ? undefined : entryNamed(after.fault, index, around);
+  const start = find(tree, "after")
+    ? followed !== undefined && after?.plus && { after: { entry: followed, plus: after.plus } }
+    : { at: at ?? { min: 0, max: 0 } };
+  return {
+    ...(id !== undefined && { id: kebab(id) }),
+    fault,
+    agent: agentsOf(entry, tree, around),
+    ...start,
+    ...(lasts !== undefined && { lasts }),
+    with: entry.with === undefined && find(tree, "with") ? {} : optionsOf(fault, tree, around),
+    expect,
+  };
+}
+
+function entryNamed(wanted: string, index: number, { root, entries, problems }: Surroundings): number | undefined {
+  const earlier = entries.slice(0, index);
+  const positions = (key: "id" | "fault"): number[] =>
+    earlier.flatMap((entry, position) => (fold(entry[key] ?? "") === fold(wanted) ? [position] : []));
+  const [byId] = positions("id");
+  const byFault = positions("fault");
+  if (byId !== undefined || byFault.length === 1) return byId ?? byFault[0];
+  const namesOf = (some: Entry[]): string[] => [
+    ...new Set(some.flatMap(({ id, fault }) => [id ?? [], fault ?? []].flat())),
+  ];
+  let message = `no earlier entry has the id or fault ${quote(wanted)}; ${suggest(wanted, namesOf(earlier))}`;
+  if (byFault.length > 1)
+    message = `${byFault.length} earlier entries are ${quote(wanted)}; give one an id and name that`;
+  else if (canonical(wanted, namesOf(entries.slice(index)))) {
+    message = `${quote(wanted)} is not an earlier entry; put the fault that comes first above this one`;
+  }
+  problems.add(closest(root, "faults", index, "after", "fault"), message);
+  return undefined;
+}
+
+function agentsOf({ agent, fault }: Entry, tree: Tree, { fleet, problems }: Surroundings): ScenarioFault["agent"] {
+  if (!agent) return fault !== undefined && faults[fault]?.fleetWide ? "all" : "random";
+  const word = agent.length === 1 ? canonical(agent[0] ?? "", AGENT_WORDS) : undefined;
+  if (word === "same" && !find(tree, "after")) {
+    problems.add(closest(tree, "agent"), "same is the agent of the fault in after; add after, or name an agent");
+  }
+  if (word) return word;
+  const known = fleet.agentNames;
+  const names = new Set<string>();
+  agent.forEach((written, position) => {
+    if (written === undefined || !known) return;
+    const name = canonical(agentName(written), known);
+    const report = (message: string): void => problems.add(closest(tree, "agent", position), message);
+    if (name !== undefined && names.has(name)) report(`${quote(written)} is listed twice; keep one`);
+    else if (name !== undefined) names.add(name);
+    else if (canonical(written, AGENT_WORDS)) report(`${quote(written)} stands alone, not in a list of names`);
+    else if (written.includes(",")) report("put several agents in brackets, as in [cto, devops]");
+    else report(`the fleet has no agent ${quote(written)}; ${suggest(written, [...known, ...AGENT_WORDS])}`);
+  });
+  return [...names];
+}
+
+function optionsOf(name: string | undefined, tree: Tree, { fleet, problems }: Surroundings): Record<string, unknown> {
+  const fault = name === undefined ? undefined : faults[name];
+  if (!fault) return {};
+  const written = find(tree, "with") ?? emptyMap({ ...tree, path: [...tree.path, "with"] });
+  const before = problems.count;
+  const options = check(fault.options, written, problems) ?? {};
+  if (problems.count > before || !fleet.spec) return options;
+  for (const { option, message } of fault.problems?.(options, fleet.spec) ?? []) {
+    problems.add(closest(written, option), message);
+  }
+  return options;
+}
+
+function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problems }: Surroundings): void {
+  if (duration === undefined) return;
+  const earliest: Seconds[] = [];
+  planned.forEach(({ at, after }, index) => {
+    const from = after ? (earliest[after.entry] ?? 0) : 0;
+    const { min, max } = after?.plus ?? at ?? { min: 0, max: 0 };
+    const late = from + min >= duration || from + max > duration;
+    // One late fault is reported once, and not again for each that follows it.
+    earliest.push(late ? 0 : from + min);
+    if (!late) return;
+    const time = closest(root, "faults", index, ...(after ? ["after", "plus"] : ["at"]));
+    const comes = `${min === max ? "comes at" : "may come as late as"} ${formatDuration(from + max)}`;
+    const message = `the fault ${comes}, and the run ends at ${formatDuration(duration)}`;
+    const fix = `make faults.${index}.${after ? "after.plus" : "at"} earlier, or duration longer`;
+    problems.add(blame(time, find(root, "duration") ?? time), `${message}; ${fix}`);
+  });
+}

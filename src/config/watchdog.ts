@@ -1,0 +1,84 @@
+import { basename } from "node:path";
+import { distance } from "fastest-levenshtein";
+import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
+import { fold, quote } from "../protocol/values.js";
+import { check } from "./check.js";
+import { MODULE_ENDING, readDetectors } from "./detectors.js";
+import { builtInFile, locate, readMap, type InputFile } from "./files.js";
+import { chainOf, isSameFile, stack } from "./layers.js";
+import { applyOverrides } from "./overrides.js";
+import { readParams, usedParams } from "./params.js";
+import type { Problems } from "./problems.js";
+import { readRules } from "./rules.js";
+import { readRunbook } from "./runbook.js";
+import { closest, find, keyOf, type Mapping, type Tree } from "./tree.js";
+import { watchdogSchema } from "./watchdog-schema.js";
+import { parseTree } from "./yaml.js";
+
+type Loaded = Omit<Inputs, "scenario" | "fleet">;
+
+/** The result is whole only if no problem was added. */
+export function loadWatchdog(reference: string, overrides: Tree[], problems: Problems): Loaded | undefined {
+  const file = locate("watchdog", reference, problems);
+  const files = file && stagesOf(file, problems);
+  const merged = files?.at(-1);
+  if (!file || !files || !merged) return undefined;
+  const root = applyOverrides(merged, overrides, problems);
+  const kind = kindOf(file);
+  for (const key of kind === "detectors" ? [] : ["params", "rules", "detectors"]) {
+    const given = find(root, key);
+    if (given) problems.add(given, `${kind} takes its alarms from elsewhere and has no ${key}; use another watchdog`);
+  }
+  const draft = check(watchdogSchema, root, problems) ?? {};
+  const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
+  const runbook = readRunbook(draft.runbook ?? {}, root, problems);
+  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), scope);
+  const { detectors, ...onThisMachine } = readDetectors(draft.detectors ?? {}, scope);
+  const params = usedParams(scope.params, scope.used, [...files, root], problems);
+  const { name = file.name, description = "" } = draft;
+  const watchdog = { name, description, kind, params, rules, detectors, runbook };
+  checkRunbookSlips(watchdog, files[0], root, problems);
+  return { watchdog, ...onThisMachine };
+}
+
+function kindOf(file: InputFile | undefined): WatchdogSpec["kind"] {
+  const special = (["oracle", "external"] as const).find(
+    (name) => file && isSameFile(file, builtInFile("watchdog", name)),
+  );
+  return special ?? "detectors";
+}
+
+/** The built-in runbook, and then the watchdog as it stands after each file in its chain. */
+function stagesOf(file: InputFile, problems: Problems): Mapping[] | undefined {
+  const map = readWatchdog(file, problems);
+  const chain = map && chainOf("watchdog", { file, map }, problems, readWatchdog);
+  const base = readMap(builtInFile("watchdog", "base/runbook"), problems);
+  if (!chain || !base) return undefined;
+  const [lowest, next] = chain;
+  if (next && kindOf(lowest?.file) !== "detectors") {
+    const message = `${kindOf(lowest?.file)} has no rules to build on and cannot be extended; extend default or none`;
+    problems.add(closest(next.map, "extends"), message);
+  }
+  const stages = [base];
+  for (const layer of chain) stages.push(stack(stages.at(-1) ?? base, layer.map, problems));
+  return stages;
+}
+
+/** A module is short for a file that names only that module. */
+function readWatchdog(file: InputFile, problems: Problems): Mapping | undefined {
+  if (!MODULE_ENDING.test(file.path)) return readMap(file, problems);
+  const text = JSON.stringify({ detectors: { [file.name]: { module: `./${basename(file.path)}` } } });
+  return parseTree(text, { ...file.origin, kind: "flag" }, [], problems) as Mapping | undefined;
+}
+
+/** Any word may be a diagnosis, so a slip in a built-in one would quietly leave its steps unchanged. */
+function checkRunbookSlips(watchdog: WatchdogSpec, base: Mapping | undefined, root: Mapping, problems: Problems): void {
+  const inBase = find(base, "runbook");
+  const builtIn = inBase?.kind === "map" ? [...inBase.entries.values()].map(keyOf) : [];
+  const raised = new Set([...builtIn, ...Object.values(watchdog.rules).map((rule) => rule.diagnosis)]);
+  for (const key of Object.keys(watchdog.runbook).filter((each) => !raised.has(each))) {
+    const meant = builtIn.find((other) => distance(fold(key), fold(other)) <= 2 && !key.startsWith(`${other}-`));
+    if (meant === undefined) continue;
+    problems.addAtKey(closest(root, "runbook", key), `no rule raises ${quote(key)}; did you mean ${quote(meant)}?`);
+  }
+}

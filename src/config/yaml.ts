@@ -1,0 +1,149 @@
+// YAML or JSON text to a tree.
+import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import type { Alias, Document, ErrorCode, ParsedNode, YAMLMap } from "yaml";
+import { quote } from "../protocol/values.js";
+import { LIMITS } from "./limits.js";
+import type { Problems } from "./problems.js";
+import { keyId, keyOf, type Mapping, type Origin, type Place, type Tree } from "./tree.js";
+
+const TOO_DEEP = `values are nested more than ${LIMITS.nesting} deep, or an alias holds itself; flatten them`;
+const USE_QUOTES = "if this is text, put it in quotes";
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: "indent with spaces",
+  BLOCK_AS_IMPLICIT_KEY: `check the indentation; ${USE_QUOTES}`,
+  MULTILINE_IMPLICIT_KEY: "check the indentation, and that each key has a colon and a space after it",
+  BAD_SCALAR_START: USE_QUOTES,
+  UNEXPECTED_TOKEN: `check the indentation; ${USE_QUOTES}`,
+  BAD_DQ_ESCAPE: "use single quotes around text with a backslash",
+};
+
+/** Stops the reading of a file that is past a limit. */
+class PastLimit extends Error {
+  constructor(
+    readonly place: Place,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Undefined when the text is not YAML. `path` is where its value will stand. */
+export function parseTree(text: string, origin: Origin, path: readonly string[], problems: Problems): Tree | undefined {
+  const lineCounter = new LineCounter();
+  const placeAt = (offset: number): Place => {
+    const { line, col } = lineCounter.linePos(offset);
+    return origin.kind === "flag" ? { origin } : { origin, line: Math.max(1, line), column: Math.max(1, col) };
+  };
+  const documents = parseAllDocuments(text.replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    // Even under a %YAML 1.1 line, which would read 1:30 as 90.
+    schema: "core",
+  });
+  // Later syntax errors are mostly echoes of the first.
+  const [error] = documents.flatMap((document) => document.errors);
+  if (error) {
+    const advice = ADVICE[error.code] ? `; ${ADVICE[error.code]}` : "";
+    const cause = `this is not valid YAML: ${error.message.slice(0, 200)}${advice}`;
+    problems.addAt(placeAt(error.pos[0]), error.code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : cause);
+    return undefined;
+  }
+  const [document, second] = documents.filter(hasContent);
+  if (second) problems.addAt(placeAt(second.range[0]), "a second document starts here; give each its own file");
+  try {
+    return converter(placeAt, problems)(document?.contents ?? null, path, placeAt(0));
+  } catch (thrown) {
+    if (!(thrown instanceof PastLimit)) throw thrown;
+    problems.addAt(thrown.place, thrown.message);
+    return undefined;
+  }
+}
+
+function hasContent({ contents }: Document.Parsed): boolean {
+  return contents !== null && !(isScalar(contents) && contents.value === null && !contents.source && !contents.tag);
+}
+
+type Convert = (node: ParsedNode | null, path: readonly string[], fallback: Place) => Tree;
+
+function converter(placeAt: (offset: number) => Place, problems: Problems): Convert {
+  const anchors = new Map<string, ParsedNode>();
+  // An anchor's name may be used again, so each alias keeps the value that it first meant.
+  const targets = new Map<Alias, ParsedNode>();
+  const seen = new Set<ParsedNode>();
+  let values = 0;
+  let depth = 0;
+
+  function follow(alias: Alias, place: Place): ParsedNode {
+    const target = targets.get(alias) ?? anchors.get(alias.source);
+    if (!target) throw new PastLimit(place, `no anchor &${alias.source} comes before this alias; ${USE_QUOTES}`);
+    targets.set(alias, target);
+    if (targets.size > LIMITS.aliases) throw new PastLimit(place, `a file may have at most ${LIMITS.aliases} aliases`);
+    return target;
+  }
+
+  const convert: Convert = (node, path, fallback) => {
+    if (node === null) return { kind: "scalar", path, place: fallback, value: null, text: "" };
+    const place = placeAt(node.range[0]);
+    if (isAlias(node)) return convert(follow(node, place), path, place);
+    if (++values > LIMITS.values) {
+      throw new PastLimit(place, `a file may hold at most ${LIMITS.values} values, with its aliases filled in`);
+    }
+    if (node.anchor && !seen.has(node)) anchors.set(node.anchor, node);
+    if (node.anchor) seen.add(node);
+    if (node.tag && !node.tag.startsWith("tag:yaml.org")) {
+      problems.addAt(place, `YAML takes ${quote(node.tag)} for a tag; put text that starts with ! in quotes`);
+    }
+    if (isScalar(node)) {
+      const text = node.source ?? "";
+      const plain = node.value === null || ["string", "number", "boolean"].includes(typeof node.value);
+      return { kind: "scalar", path, place, text, value: plain ? (node.value as string | number | boolean) : text };
+    }
+    if (++depth > LIMITS.nesting) throw new PastLimit(place, TOO_DEEP);
+    const tree: Tree = isSeq(node)
+      ? { kind: "list", path, place, items: node.items.map((item, at) => convert(item, [...path, `${at}`], place)) }
+      : convertMap(node, path, place);
+    depth -= 1;
+    return tree;
+  };
+
+  function convertMap(node: YAMLMap.Parsed, path: readonly string[], place: Place): Mapping {
+    const entries = new Map<string, Tree>();
+    const written = new Map<string, Tree>();
+    for (const pair of node.items) {
+      const key = convert(pair.key, path, place);
+      if (key.kind !== "scalar") {
+        problems.addAt(key.place, `a key must be a name, not a list or a map; ${USE_QUOTES}`);
+      } else if (key.text === "<<") {
+        for (const [id, entry] of mergedIn(pair.value, path, key.place)) if (!entries.has(id)) entries.set(id, entry);
+      } else {
+        const value = convert(pair.value, [...path, key.text], key.place);
+        const entry = { ...value, keyPlace: key.place, place: value.kind === "scalar" ? value.place : key.place };
+        const id = keyId(path, key.text);
+        const first = written.get(id);
+        if (first) problems.addAtKey(entry, doubled(first, key.text));
+        else written.set(id, entry);
+        entries.set(id, entry);
+      }
+    }
+    return { kind: "map", path, place, entries };
+  }
+
+  /** The entries that a merge key brings. */
+  function mergedIn(value: ParsedNode | null, path: readonly string[], place: Place): [string, Tree][] {
+    return (isSeq(value) ? value.items : [value]).flatMap((source) => {
+      const tree = convert(source, path, place);
+      if (tree.kind === "map" && (isAlias(source) || isMap(source))) return [...tree.entries];
+      problems.addAt(place, "<< takes an alias of a map, or a list of them");
+      return [];
+    });
+  }
+
+  return convert;
+}
+
+function doubled(first: Tree, key: string): string {
+  const line = first.keyPlace?.line === undefined ? "" : ` on line ${first.keyPlace.line}`;
+  const spelling = keyOf(first) === key ? "" : ` as ${quote(keyOf(first))}`;
+  return `the key ${quote(key)} is doubled: it is already given${spelling}${line}; keep one of them`;
+}

@@ -1,0 +1,87 @@
+// A rule's expression, checked at load and cheap to evaluate.
+import { Environment } from "@marcbachmann/cel-js";
+import { InputError } from "../protocol/errors.js";
+import { translate, type Value, type ValueType, type Vocabulary } from "./translate.js";
+
+export interface Expression {
+  /** The signals and params that it reads. */
+  signals: string[];
+  params: string[];
+  /** `values` are those of `signals`, in that order, and all present. */
+  evaluate(values: readonly Value[]): unknown;
+}
+
+interface Program {
+  type: string;
+  evaluate: Expression["evaluate"];
+}
+
+const CEL_TYPES = { number: "double", string: "string", boolean: "bool" };
+const IN_WORDS: Record<string, string> = { double: "a number", string: "text", bool: "true or false" };
+// A sweep compiles a new program for each value of a param.
+const MOST_PROGRAMS = 10_000;
+
+const programs = new Map<string, Program>();
+const base = new Environment()
+  .registerFunction("min(double, double): double", (a: number, b: number) => Math.min(a, b))
+  .registerFunction("max(double, double): double", (a: number, b: number) => Math.max(a, b))
+  .registerFunction("abs(double): double", (a: number) => Math.abs(a))
+  .registerOperator("double % double", (a: number, b: number) => a % b);
+
+/** Throws an InputError, one problem a line, for an unknown name, a syntax error or a wrong type. */
+export function compileExpression(source: string, vocabulary: Vocabulary, want?: ValueType): Expression {
+  const { cel, signals, params } = translate(source, vocabulary);
+  const types = signals.map((name) => CEL_TYPES[vocabulary.signals[name]?.type ?? "number"]);
+  const key = `${types.join()}|${cel}`;
+  let program = programs.get(key);
+  if (!program) {
+    if (programs.size >= MOST_PROGRAMS) programs.clear();
+    programs.set(key, (program = compile(cel, types, source)));
+  }
+  if (want ? program.type !== CEL_TYPES[want] : !IN_WORDS[program.type]) {
+    const wanted = want ? IN_WORDS[CEL_TYPES[want]] : "a number, text, true or false";
+    const advice = want === "boolean" ? "; compare it with something, as in x > 5" : "";
+    throw new InputError(
+      `the expression gives ${IN_WORDS[program.type] ?? "a list"}, and must give ${wanted}${advice}`,
+    );
+  }
+  return { signals, params, evaluate: program.evaluate };
+}
+
+function compile(cel: string, types: string[], source: string): Program {
+  const environment = base.clone();
+  types.forEach((type, index) => environment.registerVariable(`v${index}`, type));
+  const { type = "", error } = environment.check(cel);
+  if (error) throw new InputError(explain(error, source));
+  const run = environment.parse(cel);
+  run.check();
+  // Getters read the caller's values where they are, so a call copies nothing.
+  let current: readonly Value[] = [];
+  const variables = {};
+  types.forEach((_type, index) => Object.defineProperty(variables, `v${index}`, { get: () => current[index] }));
+  return {
+    type,
+    evaluate(values) {
+      current = values;
+      return run(variables) as unknown;
+    },
+  };
+}
+
+/** CEL's messages point into the translation, which the user never saw. */
+function explain(error: { name: string; code: string; summary: string }, source: string): string {
+  if (error.name !== "ParseError") {
+    const cause = error.summary
+      .replace(/^(no such overload:|found no matching overload for)/, "cannot work out")
+      .replace(/\bdouble\b/g, "number")
+      .replace(/\bstring\b/g, "text")
+      .replace(/\bbool\b/g, "boolean");
+    const chained = /boolean [<>]/.test(cause) ? "write a < b and b < c for a < b < c" : "use values of fitting types";
+    return `the expression has a wrong type (${cause}); ${chained}`;
+  }
+  if (error.code === "limit_exceeded") return `the expression is too large (${error.summary}); split it into rules`;
+  let advice = "check that each bracket is closed, and that each operator has a value on both sides";
+  if (/\d\s*%\s*($|\)|&|\||and\b|or\b)/i.test(source)) advice = "write a percentage as a plain number, without %";
+  else if (/\d,\d/.test(source)) advice = "write a point for decimals, and nothing for thousands";
+  return `the expression has a syntax error; ${advice}`;
+}
