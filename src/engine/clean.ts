@@ -13,7 +13,7 @@ const STOP_WAIT_MS = 5000;
 const LAST_KINDS = ["process", "folder"];
 
 export interface CleanOptions {
-  /** Credentials are never noted, so a server that wants them is named again. They are sent to no other. */
+  /** Credentials are never noted, so they are given again. With `natsUrl`, they go to that server and no other. */
   natsUrl?: string;
   credentials?: Credentials;
 }
@@ -71,7 +71,7 @@ async function remove(leftover: Leftover, options: CleanOptions): Promise<string
     case "nats":
       return (await import("./nats/leftovers.js")).removeLeftover(leftover, options);
     case "kubernetes":
-      return (await import("./kubernetes/leftovers.js")).removeLeftover(leftover as never);
+      return (await import("./kubernetes/leftovers.js")).removeLeftover(leftover);
     default:
       throw new RunError(`This version of fleet-chaos cannot remove a ${JSON.stringify(leftover.kind)}.`);
   }

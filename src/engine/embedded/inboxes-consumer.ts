@@ -117,6 +117,8 @@ export class Consumer {
       this.redelivered.add(message);
       if (max_deliver <= 0 || message.receipts.length < max_deliver) return message;
       this.unacked.delete(message);
+      // The server drops a message that is past a lowered limit without an advisory.
+      if (message.receipts.length > max_deliver) continue;
       this.exhausted++;
       this.scheduler.after(0, () => this.onExhausted(message.sequence));
     }

@@ -1,4 +1,5 @@
 // What JetStream makes of a consumer's settings.
+import { InputError } from "../../protocol/errors.js";
 import type { ConsumerSettings } from "../ports.js";
 
 /** The first backoff value overwrites the ack wait, whatever was asked for. */
@@ -16,11 +17,23 @@ export function changed(settings: ConsumerSettings, change: Partial<ConsumerSett
   });
 }
 
-/** The rule, and the words, of nats-server before 2.10.23. */
-export function refusalOf({ backoff_s, max_deliver }: ConsumerSettings): string | undefined {
-  return backoff_s.length > 0 && max_deliver <= backoff_s.length
-    ? "max deliver is required to be > length of backoff values"
-    : undefined;
+/** A server would take a 0 for "the default", which is in real time and is never what was meant. */
+export function senselessIn(settings: ConsumerSettings): string | undefined {
+  const { ack_wait_s, backoff_s, max_deliver, max_ack_pending } = settings;
+  if (![ack_wait_s, ...backoff_s].every((wait_s) => wait_s >= 0.001)) return "an ack wait must be 1ms or more";
+  const isLimit = (limit: number): boolean => Number.isInteger(limit) && (limit > 0 || limit === -1);
+  return isLimit(max_deliver) && isLimit(max_ack_pending) ? undefined : "a limit must be 1 or more, or -1 for none";
+}
+
+/** The rule for backoff, and its words, are those of nats-server before 2.10.23. */
+export function refusalOf(settings: ConsumerSettings): string | undefined {
+  const { backoff_s, max_deliver } = settings;
+  const tooLong = backoff_s.length > 0 && max_deliver <= backoff_s.length;
+  return senselessIn(settings) ?? (tooLong ? "max deliver is required to be > length of backoff values" : undefined);
+}
+
+export function refusedPlan(refusal: string): InputError {
+  return new InputError(`The broker refused the fleet's inbox settings: ${refusal}.`);
 }
 
 /** How long a message's `count`th delivery may go without an ack or a renewal. */

@@ -1,12 +1,11 @@
-import { InputError } from "../../protocol/errors.js";
 import type { BrokerPlan, Inboxes } from "../ports.js";
 import type { Scheduler } from "../scheduler.js";
 import { Consumer, type Message } from "./inboxes-consumer.js";
-import { changed, inForce, refusalOf } from "./inboxes-settings.js";
+import { changed, inForce, refusalOf, refusedPlan } from "./inboxes-settings.js";
 
 export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes {
-  const refused = refusalOf(plan.consumer);
-  if (refused !== undefined) throw new InputError(`The broker refused the inbox's settings: ${refused}.`);
+  const refused = refusalOf(inForce(plan.consumer));
+  if (refused !== undefined) throw refusedPlan(refused);
 
   const byReceipt = new Map<string, Message>();
   const exhaustedListeners: ((agent: string, sequence: number) => void)[] = [];

@@ -1,0 +1,121 @@
+// Where a server is and how to sign in. No message here repeats a URL or a file's name: either may be a secret.
+import { readFileSync } from "node:fs";
+import { connect, type ConnectionOptions, credsAuthenticator, type NatsConnection, nkeyAuthenticator } from "nats";
+import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import type { Credentials } from "./options.js";
+
+const CONNECT_LIMIT_MS = 5000;
+/** A server that has frozen is given up after about five seconds. One that has died is noticed at once. */
+const LIVENESS = { pingInterval: 1000, maxPingOut: 4 };
+
+const FILES = {
+  credsFile: { flag: "--nats-creds", variable: "NATS_CREDS" },
+  nkeyFile: { flag: "--nats-nkey", variable: "NATS_NKEY" },
+  tlsCa: { flag: "--nats-ca", variable: "NATS_CA" },
+  tlsCert: { flag: "--nats-cert", variable: "NATS_CERT" },
+  tlsKey: { flag: "--nats-key", variable: "NATS_KEY" },
+} as const;
+
+export interface Address {
+  /** Without credentials. */
+  url: string;
+  /** `127.0.0.1:4222` */
+  host: string;
+  secrets: ConnectionOptions;
+}
+
+type Environment = Record<string, string | undefined>;
+
+export function readAddress(typed: string | URL, files: Credentials = {}, env: Environment = {}): Address {
+  const url = parseUrl(String(typed).trim());
+  const host = `${url.hostname.toLowerCase()}:${url.port || 4222}`;
+  // Whoever signs in on the command line does not mean the user in the environment as well.
+  const typedUser = url.username !== "" || files.credsFile !== undefined || files.nkeyFile !== undefined;
+  const secrets = { ...signIn(url, files, typedUser ? {} : env), ...tls(url, files, env) };
+  return { url: `${url.protocol}//${host}`, host, secrets };
+}
+
+export async function connectTo({ host, secrets }: Address): Promise<NatsConnection> {
+  try {
+    // A run that has lost messages or time cannot be scored, so there is no reconnecting.
+    const manner = { name: "fleet-chaos", reconnect: false, ignoreClusterUpdates: true, noAsyncTraces: true };
+    return await connect({ servers: host, timeout: CONNECT_LIMIT_MS, ...manner, ...LIVENESS, ...secrets });
+  } catch (error) {
+    throw new RunError(`Cannot connect to NATS at ${host}: ${explain(error)}`);
+  }
+}
+
+function explain(error: unknown): string {
+  const { code = "" } = error as { code?: string };
+  if (/^AUTH/.test(code)) {
+    return "it refused the credentials. Give them in the URL, with --nats-creds or --nats-nkey, or in NATS_USER and NATS_PASSWORD.";
+  }
+  if (code === "SERVER_OPT_NA") return "it does not offer TLS. Use a nats:// URL, and no certificates.";
+  if (/TLS|SSL|CERT|SIGNATURE/.test(code)) {
+    return `TLS failed (${code}). Check --nats-ca, --nats-cert and --nats-key.`;
+  }
+  return `${messageOf(error).trim()}. Check the address, and that the server is running.`;
+}
+
+function parseUrl(text: string): URL {
+  const whole = /^[^/]*:\d+$/.test(text) ? `nats://${text}` : text;
+  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+  const plain = url !== undefined && /^\/?$/.test(url.pathname + url.search + url.hash);
+  if (plain && ["nats:", "tls:"].includes(url.protocol) && /^[^,]+$/.test(url.hostname)) return url;
+  throw new InputError(
+    "--nats takes local, docker, or one URL such as nats://user:password@host:4222 or tls://host. " +
+      "In a password, write / as %2F, ? as %3F and # as %23.",
+  );
+}
+
+function signIn(url: URL, files: Credentials, env: Environment): ConnectionOptions {
+  const user = decode(url.username) || env.NATS_USER;
+  const pass = decode(url.password) || env.NATS_PASSWORD;
+  const token = (pass ? undefined : user) || env.NATS_TOKEN;
+  const creds = readFile("credsFile", files, env);
+  const seed = readFile("nkeyFile", files, env);
+  if (creds !== undefined) return signer("credsFile", credsAuthenticator(Buffer.from(`${creds}\n`)));
+  if (seed !== undefined) return signer("nkeyFile", nkeyAuthenticator(Buffer.from(/^S\w+$/m.exec(seed)?.[0] ?? "?")));
+  if (user && pass) return { user, pass };
+  return token ? { token } : {};
+}
+
+function signer(file: keyof Credentials, authenticator: (nonce?: string) => unknown): ConnectionOptions {
+  try {
+    authenticator("trial");
+  } catch {
+    const wanted = file === "credsFile" ? "a user's JWT and seed" : "an nkey seed";
+    throw new InputError(`${nameOf(file)} does not hold ${wanted}.`);
+  }
+  return { authenticator } as ConnectionOptions;
+}
+
+function tls(url: URL, files: Credentials, env: Environment): ConnectionOptions {
+  const [ca, cert, key] = (["tlsCa", "tlsCert", "tlsKey"] as const).map((file) => readFile(file, files, env));
+  if ((cert === undefined) !== (key === undefined)) throw new InputError("Give both --nats-cert and --nats-key.");
+  if (url.protocol !== "tls:" && ca === undefined && cert === undefined) return {};
+  // Without `host`, the client checks a server that was named by its IP address against "localhost".
+  const options = { ca, cert, key, host: url.hostname.replace(/^\[|\]$/g, "") };
+  return { tls: options };
+}
+
+function readFile(file: keyof Credentials, files: Credentials, env: Environment): string | undefined {
+  const path = files[file] ?? (env[FILES[file].variable] || undefined);
+  try {
+    return path === undefined ? undefined : readFileSync(path, "utf8").replaceAll("\r", "").trim();
+  } catch (error) {
+    throw new InputError(`${nameOf(file)} cannot be read (${(error as NodeJS.ErrnoException).code}). Check its path.`);
+  }
+}
+
+function nameOf(file: keyof Credentials): string {
+  return `The file in ${FILES[file].flag} or ${FILES[file].variable}`;
+}
+
+function decode(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    throw new InputError("The credentials in the NATS URL have a stray %. Write it as %25.");
+  }
+}

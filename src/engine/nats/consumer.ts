@@ -1,0 +1,138 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ConsumerInfo, NatsError } from "nats";
+import { changed, senselessIn } from "../embedded/inboxes-settings.js";
+import type { ConsumerSettings, InboxInfo } from "../ports.js";
+import { Deadlines } from "./deadlines.js";
+import { readJson } from "./json.js";
+import { type Link, REQUEST_LIMIT_MS } from "./link.js";
+import type { Names } from "./names.js";
+import { Pulls } from "./pulls.js";
+import { toConfig, toSettings } from "./settings.js";
+
+/** We see another client's request to change a consumer as the server does, so we give the server a moment. */
+const OUTSIDE_CHANGE_WAIT_MS = 25;
+
+export interface ConsumerEvents {
+  onExhausted(sequence: number): void;
+  onOutsideChange(): void;
+}
+
+/** One agent's stream and durable. Its calls reach the server one after another, so none overtakes an ack. */
+export class Consumer {
+  readonly pulls: Pulls;
+  readonly deadlines: Deadlines;
+  private readonly inTurn: ReturnType<Link["lane"]>;
+  private readonly stream: string;
+  private readonly durable: string;
+  private readonly subject: string;
+  private exhausted = 0;
+  private lookSoon: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly link: Link,
+    names: Names,
+    agent: string,
+    public settings: ConsumerSettings,
+    private readonly events: ConsumerEvents,
+  ) {
+    const stream = (this.stream = names.stream(agent));
+    const durable = (this.durable = names.durable(agent));
+    this.subject = names.inboxSubject(agent);
+    this.inTurn = link.lane();
+    this.deadlines = new Deadlines(link, this.inTurn, () => this.settings);
+    this.pulls = new Pulls(link, this.inTurn, this.deadlines, { stream, durable, settings: () => this.settings });
+
+    link.subscribe(`$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES.${stream}.${durable}`, (advisory) => {
+      const sequence = (readJson(advisory.string()) as { stream_seq?: unknown } | null | undefined)?.stream_seq;
+      if (typeof sequence !== "number") return;
+      this.exhausted++;
+      this.deadlines.forget(sequence);
+      link.clock.post(() => events.onExhausted(sequence));
+    });
+    // There is no advisory for an update. A user who may not listen here learns of one from the next `info`.
+    for (const request of [`CREATE.${stream}.>`, `DURABLE.CREATE.${stream}.*`]) {
+      link.connection.subscribe(`$JS.API.CONSUMER.${request}`, { callback: () => this.lookForOutsideChange() });
+    }
+  }
+
+  send(text: string): void {
+    this.inTurn(async () => {
+      await this.pulls.withdrawUnwanted();
+      this.pulls.sent((await this.link.jetstream.publish(this.subject, text)).seq);
+    });
+  }
+
+  ack(sequence: number, receipt: string): void {
+    const forget = (): void => {
+      this.deadlines.forget(sequence);
+      this.pulls.acked(sequence);
+    };
+    forget();
+    this.inTurn(async () => {
+      await this.link.connection.request(receipt, "+ACK", { timeout: REQUEST_LIMIT_MS });
+      // A redelivery may have crossed the ack.
+      forget();
+    });
+  }
+
+  info(onInfo: (info: InboxInfo) => void): void {
+    this.inTurn(async () => {
+      const { num_pending, num_ack_pending, num_redelivered } = await this.look();
+      const info = {
+        num_pending,
+        num_ack_pending,
+        num_redelivered,
+        num_exhausted: this.exhausted,
+        ack_wait_s: this.settings.ack_wait_s,
+        max_deliver: this.settings.max_deliver,
+      };
+      this.link.clock.post(() => onInfo(info));
+    });
+  }
+
+  update(change: Partial<ConsumerSettings>, onDone: (refusal?: string) => void): void {
+    this.inTurn(async () => {
+      await this.look();
+      const wanted = changed(this.settings, change);
+      const refusal = senselessIn(wanted) ?? (await this.ask(wanted));
+      this.link.clock.post(() => onDone(refusal));
+    });
+  }
+
+  /** Resolves to the server's reason if it refuses. */
+  private async ask(wanted: ConsumerSettings): Promise<string | undefined> {
+    const { manager, clock } = this.link;
+    try {
+      const { config } = await manager.consumers.update(this.stream, this.durable, toConfig(wanted, clock.speed));
+      this.adopt(toSettings(config, clock.speed));
+      return undefined;
+    } catch (error) {
+      const refusal = (error as NatsError).api_error?.description;
+      if (refusal === undefined) throw error;
+      return refusal;
+    }
+  }
+
+  private async look(): Promise<ConsumerInfo> {
+    const { manager, clock } = this.link;
+    const info = await manager.consumers.info(this.stream, this.durable);
+    const settings = toSettings(info.config, clock.speed);
+    if (!isDeepStrictEqual(settings, this.settings)) {
+      this.adopt(settings);
+      clock.post(() => this.events.onOutsideChange());
+    }
+    return info;
+  }
+
+  private lookForOutsideChange(): void {
+    this.lookSoon ??= setTimeout(() => {
+      this.lookSoon = undefined;
+      this.inTurn(async () => void (await this.look()));
+    }, OUTSIDE_CHANGE_WAIT_MS).unref();
+  }
+
+  private adopt(settings: ConsumerSettings): void {
+    this.settings = settings;
+    this.deadlines.settingsChanged();
+  }
+}

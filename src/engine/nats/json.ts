@@ -1,0 +1,17 @@
+/** Far past anything that is meant, and far short of what would overflow the stack of whoever walks the value. */
+const DEEPEST_NESTING = 64;
+
+/** Anyone who can reach the server may have written it. Undefined unless it is JSON of a sane depth. */
+export function readJson(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return fitsIn(DEEPEST_NESTING, value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function fitsIn(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((part) => fitsIn(depth - 1, part));
+}

@@ -1,0 +1,43 @@
+// A run's streams on someone else's server.
+import { z } from "zod";
+import { messageOf, RunError } from "../../protocol/errors.js";
+import type { Leftover } from "../leftovers.js";
+import { type Address, connectTo, readAddress } from "./address.js";
+import type { Credentials } from "./options.js";
+import { managerOf, removeStreams } from "./streams.js";
+
+const leftoverSchema = z.object({
+  kind: z.literal("nats"),
+  url: z.string(),
+  streams: z.array(z.string()),
+  mark: z.string().min(1),
+});
+
+export type NatsLeftover = z.infer<typeof leftoverSchema>;
+
+export async function removeLeftover(
+  leftover: Leftover,
+  { natsUrl, credentials }: { natsUrl?: string; credentials?: Credentials },
+): Promise<string | undefined> {
+  const noted = leftoverSchema.parse(leftover);
+  const given = readAddress(natsUrl ?? noted.url, credentials, process.env);
+  const bare = readAddress(noted.url);
+  const removed = await removeFrom(given.host === bare.host ? given : bare, noted);
+  return removed === 0 ? undefined : `${removed} ${removed === 1 ? "stream" : "streams"} on ${bare.host}`;
+}
+
+/** On a connection of its own, since the run's may be what failed. */
+export async function removeFrom(address: Address, { streams, mark }: NatsLeftover): Promise<number> {
+  try {
+    const connection = await connectTo(address);
+    try {
+      return await removeStreams(await managerOf(connection, address.host), streams, mark);
+    } finally {
+      await connection.close();
+    }
+  } catch (error) {
+    throw new RunError(
+      `A run's streams may be left on ${address.host}; \`fleet-chaos clean --nats URL\` removes them. ${messageOf(error)}`,
+    );
+  }
+}

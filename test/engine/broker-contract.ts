@@ -1,0 +1,243 @@
+// What every broker does. No moment here is within 10 simulated seconds of a deadline, so real timers can pass too.
+import { it, type TestContext } from "vitest";
+import { InputError } from "../../src/protocol/errors.js";
+import { AGENT, heartbeat, type Rig, type Settings } from "./broker-rig.js";
+
+export function brokerContract(makeRig: (settings: Settings) => Rig | Promise<Rig>) {
+  const holds = (name: string, settings: Settings, test: (rig: Rig, expect: TestContext["expect"]) => Promise<void>) =>
+    it.concurrent(name, async ({ expect }) => {
+      const rig = await makeRig(settings);
+      try {
+        await test(rig, expect);
+      } finally {
+        await rig.close();
+      }
+    });
+
+  holds("delivers an agent's own tasks in order, one for each pull", {}, async (rig, expect) => {
+    const task = { id: "T-1", files: ["é.ts"] };
+    rig.inboxes.send(AGENT, task);
+    task.id = "changed after it was sent";
+    for (const id of ["T-2", "T-3"]) rig.inboxes.send(AGENT, { id });
+    rig.inboxes.send("backend-2", { id: "T-4" });
+    rig.pull();
+    rig.pull();
+    expect(rig.deliveries).toEqual([]);
+    await rig.pass(0);
+    expect(rig.deliveries).toMatchObject([
+      { body: { id: "T-1", files: ["é.ts"] }, sequence: 1, count: 1 },
+      { body: { id: "T-2" }, sequence: 2, count: 1 },
+    ]);
+    const counts = { num_pending: 1, num_ack_pending: 2, num_redelivered: 0, num_exhausted: 0 };
+    expect(await rig.info()).toEqual({ ...counts, ack_wait_s: 30, max_deliver: 3 });
+    expect(await rig.info("backend-2")).toMatchObject({ num_pending: 1, num_ack_pending: 0 });
+  });
+
+  holds("keeps a pull waiting until a task comes, and never repeats an acked one", {}, async (rig, expect) => {
+    rig.pull();
+    await rig.pass(40);
+    rig.inboxes.send(AGENT, {});
+    await rig.pass(0);
+    rig.inboxes.ack(rig.deliveries[0]!.receipt);
+    rig.pull();
+    await rig.pass(45);
+    expect(rig.copies()).toEqual(["1#1"]);
+    expect(await rig.info()).toMatchObject({ num_pending: 0, num_ack_pending: 0 });
+  });
+
+  holds("redelivers after the ack wait, under a new receipt", {}, async (rig, expect) => {
+    const first = await rig.take({ id: "T-1" });
+    rig.pull();
+    await rig.pass(15);
+    expect(rig.copies()).toEqual(["1#1"]);
+    await rig.pass(30);
+    expect(rig.deliveries[1]).toMatchObject({ body: { id: "T-1" }, sequence: 1, count: 2 });
+    expect(rig.deliveries[1]!.receipt).not.toBe(first.receipt);
+    expect(await rig.info()).toMatchObject({ num_ack_pending: 1, num_redelivered: 1 });
+    rig.inboxes.ack(first.receipt);
+    expect(await rig.info()).toMatchObject({ num_ack_pending: 0, num_redelivered: 0 });
+  });
+
+  holds("starts the ack wait anew at each renewal, also through a saved receipt", {}, async (rig, expect) => {
+    rig.store.put("checkpoint", { receipt: (await rig.take()).receipt });
+    const { receipt } = (await rig.get("checkpoint")) as { receipt: string };
+    rig.pull();
+    for (let step = 0; step < 5; step++) {
+      await rig.pass(10);
+      rig.inboxes.renew(receipt);
+    }
+    await rig.pass(15);
+    expect(rig.copies()).toEqual(["1#1"]);
+    await rig.pass(30);
+    expect(rig.copies()).toEqual(["1#1", "1#2"]);
+  });
+
+  holds("redelivers nothing without a pull, and takes a late ack that follows one at once", {}, async (rig, expect) => {
+    const { receipt } = await rig.take();
+    await rig.pass(75);
+    expect(await rig.info()).toMatchObject({ num_ack_pending: 1, num_redelivered: 0, num_exhausted: 0 });
+    rig.pull();
+    rig.inboxes.ack(receipt);
+    await rig.pass(10);
+    expect(rig.copies()).toEqual(["1#1"]);
+    expect(await rig.info()).toMatchObject({ num_ack_pending: 0 });
+  });
+
+  holds("gives a late pull one copy of each overdue task, by deadline, before new ones", {}, async (rig, expect) => {
+    const first = await rig.take();
+    await rig.take();
+    rig.inboxes.send(AGENT, {});
+    await rig.pass(15);
+    rig.inboxes.renew(first.receipt);
+    await rig.pass(75);
+    // Too late to help.
+    rig.inboxes.renew(first.receipt);
+    for (let pull = 0; pull < 4; pull++) rig.pull();
+    await rig.pass(0);
+    expect(rig.copies().slice(2)).toEqual(["2#2", "1#2", "3#1"]);
+  });
+
+  holds(
+    "finds deliveries run out an ack wait after the last, once a pull waits",
+    { max_deliver: 2 },
+    async (rig, expect) => {
+      const { receipt } = await rig.take();
+      rig.pull();
+      await rig.pass(80);
+      expect(rig.exhausted).toEqual([]);
+      rig.pull();
+      await rig.pass(0);
+      expect(rig.copies()).toEqual(["1#1", "1#2"]);
+      expect(rig.exhausted).toEqual([[AGENT, 1]]);
+      expect(await rig.info()).toMatchObject({ num_ack_pending: 0, num_redelivered: 1, num_exhausted: 1 });
+      rig.inboxes.ack(receipt);
+      expect(await rig.info()).toMatchObject({ num_redelivered: 0, num_exhausted: 1 });
+    },
+  );
+
+  holds("lets a cancelled pull take no task and cost none a delivery", { max_deliver: 2 }, async (rig, expect) => {
+    await rig.take();
+    const cancel = rig.pull();
+    await rig.pass(5);
+    cancel();
+    rig.inboxes.send(AGENT, {});
+    rig.pull()();
+    await rig.pass(75);
+    expect(await rig.info()).toMatchObject({ num_pending: 1, num_ack_pending: 1, num_redelivered: 0 });
+    for (let pull = 0; pull < 3; pull++) rig.pull();
+    await rig.pass(0);
+    expect(rig.copies()).toEqual(["1#1", "1#2", "2#1"]);
+  });
+
+  const backoff = { ack_wait_s: 1800, backoff_s: [20, 50], max_deliver: 4 };
+  holds("waits as backoff says, and not as the ack wait does", backoff, async (rig, expect) => {
+    expect(rig.inboxes.settings(AGENT).ack_wait_s).toBe(20);
+    await rig.take();
+    rig.pull();
+    rig.pull();
+    await rig.pass(55);
+    expect(rig.copies()).toEqual(["1#1", "1#2"]);
+    await rig.pass(35);
+    expect(rig.copies()).toEqual(["1#1", "1#2", "1#3"]);
+  });
+
+  holds("ignores a new ack wait under backoff, unless backoff goes with it", backoff, async (rig, expect) => {
+    expect(await rig.update({ ack_wait_s: 600 })).toBeUndefined();
+    expect(await rig.info()).toMatchObject({ ack_wait_s: 20 });
+    await rig.take();
+    await rig.update({ ack_wait_s: 600, backoff_s: [] });
+    expect(rig.inboxes.settings(AGENT)).toEqual({
+      ack_wait_s: 600,
+      backoff_s: [],
+      max_deliver: 4,
+      max_ack_pending: 1000,
+    });
+    rig.pull();
+    await rig.pass(60);
+    expect(rig.copies()).toEqual(["1#1"]);
+  });
+
+  holds("starves at max_ack_pending until an ack or a higher limit", { max_ack_pending: 1 }, async (rig, expect) => {
+    const { receipt } = await rig.take();
+    for (let task = 0; task < 2; task++) {
+      rig.inboxes.send(AGENT, {});
+      rig.pull();
+    }
+    expect(await rig.info()).toMatchObject({ num_pending: 2, num_ack_pending: 1 });
+    rig.inboxes.ack(receipt);
+    await rig.pass(0);
+    expect(rig.copies()).toEqual(["1#1", "2#1"]);
+    await rig.update({ max_ack_pending: 2 });
+    expect(rig.copies()).toEqual(["1#1", "2#1", "3#1"]);
+  });
+
+  holds("applies new settings to tasks that are already out", { ack_wait_s: 1800 }, async (rig, expect) => {
+    const changes: string[] = [];
+    rig.inboxes.onOutsideChange((agent) => changes.push(agent));
+    await rig.take();
+    rig.pull();
+    await rig.pass(40);
+    await rig.update({ ack_wait_s: 30, max_deliver: 2 });
+    expect(rig.copies()).toEqual(["1#1", "1#2"]);
+    rig.pull();
+    await rig.pass(45);
+    expect(rig.exhausted).toEqual([[AGENT, 1]]);
+    expect(rig.inboxes.settings("backend-2").ack_wait_s).toBe(1800);
+    expect(changes).toEqual([]);
+  });
+
+  holds("refuses settings that make no sense, and keeps the old ones", {}, async (rig, expect) => {
+    const before = rig.inboxes.settings(AGENT);
+    expect(await rig.update({ ack_wait_s: 0 })).toMatch(/ack wait/);
+    expect(await rig.update({ max_ack_pending: 0 })).toMatch(/limit/);
+    expect(await rig.update({ backoff_s: [60, 300, 900, 900] })).toMatch(/backoff/);
+    expect(rig.inboxes.settings(AGENT)).toEqual(before);
+    await expect(async () => makeRig({ backoff_s: [60, 300, 900, 900] })).rejects.toThrow(InputError);
+  });
+
+  holds("ignores a receipt that is spent or was never its own", {}, async (rig, expect) => {
+    const spent = await rig.take();
+    await rig.take();
+    for (const receipt of [spent.receipt, spent.receipt, "", "no receipt", "$JS.ACK.OTHER.cto-durable-v1.1.2.2.1.0"]) {
+      rig.inboxes.ack(receipt);
+      rig.inboxes.renew(receipt);
+    }
+    expect(await rig.info()).toMatchObject({ num_ack_pending: 1 });
+  });
+
+  holds("stores values under any key, in the order of the calls", {}, async (rig, expect) => {
+    const keys = ["task.T-1", "a:b", "a=003ab", "a b", "*", ">", ".", "a..b", "a.", "_kv", "", "é🙂"];
+    for (const key of keys) rig.store.put(key, { key });
+    for (const key of keys) expect(await rig.get(key)).toEqual({ key });
+    const seen: unknown[] = [];
+    const get = () => rig.store.get("checkpoint", (value) => seen.push(value));
+    const checkpoint = { step: 1 };
+    get();
+    rig.store.put("checkpoint", checkpoint);
+    checkpoint.step = 2;
+    get();
+    rig.store.put("checkpoint", checkpoint);
+    get();
+    rig.store.delete("checkpoint");
+    get();
+    await rig.pass(0);
+    expect(seen).toEqual([undefined, { step: 1 }, { step: 2 }, undefined]);
+  });
+
+  holds("carries telemetry, alarms and control messages in order", {}, async (rig, expect) => {
+    const [events, messages]: unknown[][] = [[], []];
+    rig.bus.onTelemetry((event) => events!.push(event));
+    rig.bus.onMessage((message) => messages!.push(message));
+    const sent = [heartbeat(0), heartbeat(0), heartbeat(0, "backend-2"), heartbeat(10)];
+    rig.bus.send("alarm", AGENT, { diagnosis: "mcp-drop" });
+    for (const event of sent) rig.bus.sendTelemetry(event);
+    rig.bus.send("control", AGENT, { action: "nudge" });
+    expect(messages).toEqual([]);
+    await rig.pass(0);
+    expect(events).toEqual(sent);
+    expect(messages).toEqual([
+      { topic: "alarm", agent: AGENT, body: { diagnosis: "mcp-drop" }, own: true },
+      { topic: "control", agent: AGENT, body: { action: "nudge" }, own: true },
+    ]);
+  });
+}
