@@ -10,7 +10,7 @@ export class DetectorHost {
   private failed = false;
   private stopListening: (() => void) | undefined;
 
-  constructor(private readonly inputs: Pick<Inputs, "watchdog" | "detectorFolders">) {}
+  constructor(private readonly inputs: Pick<Inputs, "watchdog" | "detectorFolders" | "detectorCommands">) {}
 
   /**
    * Begins a run. Each detector resolves to checked alarms, or rejects with a RunError, or with the signal's reason
@@ -61,7 +61,7 @@ export class DetectorHost {
       return openModule(name, resolve(folder, spec.module), timeout_ms);
     }
     const { CommandPlugin } = await import("./plugins/command.js");
-    return new CommandPlugin(name, spec.command, folder, timeout_ms);
+    return new CommandPlugin(name, this.inputs.detectorCommands?.[name] ?? spec.command, folder, timeout_ms);
   }
 
   private guarded(plugin: Plugin, spec: DetectorSpec, vocabulary: Vocabulary): Detector {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { identifyProcess } from "../../../src/engine/leftovers.js";
 import { RunError } from "../../../src/protocol/errors.js";
-import { AGENTS, firstTick, folderWith, hostIn, QUIET_TICK, setTimeLimit } from "./hosts.js";
+import { DetectorHost } from "../../../src/watchdog/host.js";
+import { AGENTS, firstTick, folderWith, hostIn, inputsFor, QUIET_TICK, setTimeLimit } from "./hosts.js";
 import { startProgram } from "./program.js";
 
 const SHELL = { mine: { command: ["sh", "mine.sh"] } };
@@ -55,6 +56,12 @@ describe("a command", () => {
     expect(error).toBeInstanceOf(RunError);
     expect(error.message).toMatch(/^Detector "mine" /);
     expect(error.message).toMatch(message);
+  });
+
+  it("runs as it was written, where a record holds it without its absolute paths", async () => {
+    const script = join(folderWith({ "mine.sh": atTick(QUIET) }), "mine.sh");
+    const host = new DetectorHost({ ...inputsFor(folderWith({}), SHELL), detectorCommands: { mine: ["sh", script] } });
+    expect(await firstTick(host).finally(() => host.close())).toEqual([]);
   });
 
   it("fails when there is no such program", async () => {
