@@ -23,7 +23,7 @@ export function clearCheckpoint(agent: Belongings): void {
 }
 
 export function* loadCheckpoint(agent: Belongings): Routine<Copy | undefined> {
-  const saved = (yield* waitFor((resume) => agent.world.broker.store.get(keyOf(agent), resume))) as
+  const saved = (yield* waitFor<unknown>((resume) => agent.world.broker.store.get(keyOf(agent), resume))) as
     | Checkpoint
     | undefined;
   const task = agent.team.tasks.get(saved?.task_id ?? "");

@@ -1,0 +1,11 @@
+version: 1
+description: An MCP server stops answering, and still shows as connected.
+faults:
+  - fault: mcp-drop
+    agent: random
+    at: 2m..40m
+    with: { mode: hang }
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

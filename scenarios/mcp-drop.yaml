@@ -1,0 +1,10 @@
+version: 1
+description: An MCP server's connection resets during a call.
+faults:
+  - fault: mcp-drop
+    agent: random
+    at: 2m..40m
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

@@ -1,0 +1,11 @@
+version: 1
+description: A tool that a task needs is revoked, and nothing is logged.
+faults:
+  - fault: permission-denied
+    agent: random
+    at: 2m..40m
+    with: { mode: silent }
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

@@ -1,0 +1,10 @@
+version: 1
+description: A tool that a task needs is revoked.
+faults:
+  - fault: permission-denied
+    agent: random
+    at: 2m..40m
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

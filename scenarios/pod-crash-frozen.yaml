@@ -1,0 +1,11 @@
+version: 1
+description: An agent's process hangs in a pod that stays Ready.
+faults:
+  - fault: pod-crash
+    agent: random
+    at: 2m..40m
+    with: { mode: frozen }
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

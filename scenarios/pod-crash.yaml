@@ -1,0 +1,10 @@
+version: 1
+description: An agent's pod is deleted in the middle of a task.
+faults:
+  - fault: pod-crash
+    agent: random
+    at: 2m..40m
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

@@ -1,0 +1,10 @@
+version: 1
+description: A workspace stops following main, and main moves on.
+faults:
+  - fault: stale-git
+    agent: random
+    at: 2m..40m
+expect:
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 2

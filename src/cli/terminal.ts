@@ -1,0 +1,76 @@
+import { stripVTControlCharacters } from "node:util";
+import { SingleBar } from "cli-progress";
+import Table from "cli-table3";
+import picocolors from "picocolors";
+
+const wanted = (name: string): boolean => (process.env[name] ?? "") !== "";
+
+export const colors = picocolors.createColors(
+  !wanted("NO_COLOR") && (wanted("FORCE_COLOR") || (process.stdout.isTTY && process.env.TERM !== "dumb")),
+);
+
+/** Users' text, made safe to print on one line. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ");
+}
+
+const BORDERS = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
+const NO_LINES = Object.fromEntries(
+  [...BORDERS, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"].map((name) => [name, ""]),
+);
+
+/** Aligned columns without borders. `head` may be empty. */
+export function table(head: string[], rows: string[][]): string {
+  const layout = new Table({
+    head: head.map((title) => colors.dim(title)),
+    chars: { ...NO_LINES, middle: "  " },
+    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+  });
+  layout.push(...rows);
+  return layout.toString().replace(/ +$/gm, "");
+}
+
+export interface Progress {
+  update(done: number, label?: string): void;
+  /** Runs `print` with the bar out of the way. */
+  above(print: () => void): void;
+  close(): void;
+}
+
+/** A bar on standard error when that is a terminal, and nothing otherwise. */
+export function openProgress(total: number): Progress {
+  const shown = process.stderr.isTTY && process.env.TERM !== "dumb";
+  if (!shown) return { update: () => undefined, above: (print) => print(), close: () => undefined };
+  const bar = new SingleBar({
+    format: "{bar} {percentage}%  {label}  {eta_formatted} left",
+    barCompleteChar: "█",
+    barIncompleteChar: "░",
+    barsize: 24,
+    etaBuffer: 100,
+    clearOnComplete: true,
+    forceRedraw: true,
+    linewrap: true,
+  });
+  bar.start(total, 0, { label: "" });
+  let open = true;
+  return {
+    update(done, label = `${done}/${total}`) {
+      if (done > bar.getTotal()) bar.setTotal(done);
+      bar.update(done, { label });
+    },
+    above(print) {
+      if (open) process.stderr.write("\r\x1b[2K");
+      print();
+      if (open) bar.render();
+    },
+    close() {
+      if (open) bar.stop();
+      open = false;
+    },
+  };
+}
+
+/** A command line that a POSIX shell reads back as these words. */
+export function shellWords(words: string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+}

@@ -1,0 +1,80 @@
+import { embeddedCluster } from "../engine/embedded/cluster.js";
+import { LiveClock } from "../engine/live-clock.js";
+import { connectNats, type NatsOptions } from "../engine/nats/index.js";
+import type { Cluster, Connection } from "../engine/ports.js";
+import { Scheduler } from "../engine/scheduler.js";
+import { WARM_UP_S } from "../fleet/fleet.js";
+import type { FleetSpec } from "../protocol/inputs.js";
+import type { EngineParts } from "../protocol/record.js";
+import { type Engine, plansFor } from "./engine.js";
+
+export interface LiveOptions {
+  speed: number;
+  nats: NatsOptions;
+  cluster: EngineParts["cluster"];
+  kubeconfig?: string;
+  signal: AbortSignal;
+  onProgress?: (line: string) => void;
+}
+
+export interface LiveEngine extends Engine {
+  broker: Awaited<ReturnType<typeof connectNats>>;
+  kubernetes: (Connection & { kubeconfig: string; namespace: string }) | undefined;
+  close(): Promise<void>;
+}
+
+/** Real NATS, and a real cluster if one is asked for, under the wall clock. */
+export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Promise<LiveEngine> {
+  const { speed, signal } = options;
+  const scheduler = new Scheduler(-WARM_UP_S);
+  const clock = new LiveClock(scheduler, speed);
+  const plans = plansFor(fleet);
+  signal.addEventListener("abort", () => clock.fail(signal.reason as Error), { once: true });
+
+  const broker = await connectNats(clock, plans.broker, options.nats);
+  let kubernetes: (Cluster & NonNullable<LiveEngine["kubernetes"]>) | undefined;
+  try {
+    signal.throwIfAborted();
+    if (options.cluster !== "embedded") {
+      const { connectKubernetes } = await import("../engine/kubernetes/index.js");
+      const { cluster, kubeconfig, onProgress } = options;
+      kubernetes = await connectKubernetes(clock, plans.cluster, { cluster, kubeconfig, signal, onProgress });
+    }
+  } catch (error) {
+    await broker.close();
+    throw error;
+  }
+
+  const settle = async (): Promise<void> => {
+    await Promise.all([broker.settle(), kubernetes?.settle()]);
+    clock.check();
+  };
+  let started = false;
+  return {
+    scheduler,
+    broker,
+    kubernetes,
+    cluster: kubernetes ?? embeddedCluster(scheduler, plans.cluster),
+    get epoch_s(): number {
+      return Math.floor(Date.now() / 1000);
+    },
+    parts: { broker: "nats", cluster: options.cluster, speed },
+    // One event at a time with the clock held, so that the fleet reaches zero just as the embedded one does.
+    async reachZero(): Promise<void> {
+      for (await settle(); scheduler.nextTime <= 0; await settle()) scheduler.runUntil(scheduler.nextTime);
+      scheduler.runUntil(0);
+    },
+    async advanceTo(t): Promise<void> {
+      if (!started) clock.start();
+      started = true;
+      await clock.advanceTo(t);
+      await broker.settle();
+      clock.check();
+    },
+    lag: () => clock.lag,
+    async close(): Promise<void> {
+      const closed = await Promise.allSettled([broker.close(), kubernetes?.close()]);
+      for (const result of closed) if (result.status === "rejected") throw result.reason;
+    },
+  };
+}

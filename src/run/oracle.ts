@@ -1,0 +1,24 @@
+import type { Reaction, Watchdog } from "../watchdog/watchdog.js";
+import type { Planting } from "./planting.js";
+
+/** A cure that was refused, as when the agent was restarting, is sent again after this long. */
+const RETRY_S = 60;
+
+/** The floor: it is told the truth, and applies the right cure at the tick after the onset. */
+export function startOracle(plantings: Planting[]): Watchdog {
+  const answeredAt = new Map<Planting, number>();
+  return ({ t }) => {
+    const reaction: Reaction = { alarms: [], orders: [] };
+    for (const planting of plantings) {
+      const last = answeredAt.get(planting);
+      if (!planting.open || (last !== undefined && !planting.causePresent)) continue;
+      const agent = planting.site.agent.name;
+      const diagnosis = planting.fault.name;
+      reaction.alarms.push({ agent, diagnosis, reason: "told the truth" });
+      if (last !== undefined && t - last < RETRY_S) continue;
+      answeredAt.set(planting, t);
+      if (planting.causePresent) reaction.orders.push(...planting.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
+    }
+    return reaction;
+  };
+}

@@ -1,0 +1,104 @@
+import { type Cause, type Fault, modeOf, type Site } from "../faults/fault.js";
+import type { Moment } from "../fleet/moment.js";
+import type { Remedy } from "../protocol/control.js";
+import type { ScenarioFault } from "../protocol/inputs.js";
+import type { Healer, Sender } from "../protocol/record.js";
+
+/** A cause that ends this soon after someone acted was ended by them. Infrastructure takes a moment to answer. */
+const CREDIT_S = 5;
+
+/** One fault on one agent: it waits for its opportunity, and then writes down the truth about it. */
+export class Planting {
+  onsetAt: number | undefined;
+  /** Called at the onset. */
+  readonly followers: (() => void)[] = [];
+  private stage: "planned" | "injected" | "cured" | "over" = "planned";
+  private cause: Cause | undefined;
+  private lastIntervention: { by: Sender; t: number } | undefined;
+  private stopWatching: (() => void) | undefined;
+
+  constructor(
+    private readonly incident: number,
+    readonly fault: Fault,
+    private readonly entry: ScenarioFault,
+    readonly site: Site<Record<string, unknown>>,
+    private readonly lastChanceAt: number,
+  ) {}
+
+  /** Whether it has had its onset and no recovery yet. */
+  get open(): boolean {
+    return this.onsetAt !== undefined && this.stage !== "over";
+  }
+
+  get causePresent(): boolean {
+    return this.stage === "injected";
+  }
+
+  get cure(): Remedy[] {
+    return this.cause?.cure ?? modeOf(this.fault, this.entry.with).cures[0]?.map((action) => ({ action })) ?? [];
+  }
+
+  plan(entry: number): void {
+    this.site.fleet.world.note({ type: "planned", ...this.about(), entry });
+  }
+
+  fallDue(): void {
+    this.stopWatching = this.site.agent.moments.watch((moment) => this.meet(moment));
+    this.meet({ kind: "change" });
+  }
+
+  private meet(moment: Moment): void {
+    const { world } = this.site.fleet;
+    if (this.stage === "planned") this.tryToInject(moment);
+    const { cause } = this;
+    if (cause === undefined) return;
+    if (moment.kind === "intervention") this.lastIntervention = { by: moment.by, t: world.t };
+
+    if (this.stage === "injected" && cause.present() && (cause.strikes?.(moment) ?? true) && this.onsetAt === undefined) {
+      this.onsetAt = world.t;
+      world.note({ type: "onset", ...this.about() });
+      for (const follow of this.followers) follow();
+    }
+    if (this.stage === "injected" && !cause.present()) {
+      this.stage = "cured";
+      world.note({ type: "cure", ...this.about(), by: this.healer() });
+      if (this.onsetAt === undefined) this.finish();
+    }
+    if (this.stage === "cured" && moment.kind === "progress" && cause.damaged?.() !== true) {
+      world.note({ type: "recovery", ...this.about() });
+      this.finish();
+    }
+  }
+
+  private tryToInject(moment: Moment): void {
+    const { site, fault } = this;
+    const { world } = site.fleet;
+    if (world.t > this.lastChanceAt) return this.finish();
+    if (!fault.opportunity(site, moment)) return;
+    const cause = fault.inject(site, moment);
+    this.cause = cause;
+    this.stage = "injected";
+    world.note({ type: "injection", ...this.about(), detail: cause.detail });
+    if (this.entry.lasts === undefined) return;
+    world.scheduler.after(this.entry.lasts, () => {
+      if (!this.causePresent) return;
+      this.lastIntervention = undefined;
+      cause.lift();
+      this.meet({ kind: "change" });
+    });
+  }
+
+  private healer(): Healer {
+    const last = this.lastIntervention;
+    return last !== undefined && this.site.fleet.world.t - last.t <= CREDIT_S ? last.by : "itself";
+  }
+
+  private finish(): void {
+    this.stage = "over";
+    this.stopWatching?.();
+  }
+
+  private about(): { agent: string; t: number; incident: number; fault: string } {
+    return { agent: this.site.agent.name, t: this.site.fleet.world.t, incident: this.incident, fault: this.fault.name };
+  }
+}

@@ -1,0 +1,31 @@
+import { RunError } from "../protocol/errors.js";
+import type { AgentIdentity } from "../protocol/inputs.js";
+import type { Telemetry } from "../protocol/telemetry.js";
+
+export interface Readiness {
+  agents: number;
+  busy: number;
+  tasks: number;
+}
+
+/** Judges the fleet by its opening telemetry, as that came through the broker. */
+export function checkReadiness(agents: AgentIdentity[], opening: Telemetry[]): Readiness {
+  const seen = new Set<string>();
+  for (const event of opening) {
+    const state = event.type === "heartbeat" ? event.status : event.type === "rollout" && event.ready > 0 ? "ready" : event.type;
+    seen.add(`${event.agent} ${state}`);
+  }
+  const problems = agents.flatMap(({ name }) => {
+    const shows = (state: string): boolean => seen.has(`${name} ${state}`);
+    if (!shows("ready")) return `${name} has no ready pod`;
+    if (!shows("active") && !shows("idle")) return `${name} sends no heartbeat`;
+    if (!shows("inbox")) return `${name}'s inbox does not answer`;
+    return shows("task") && shows("idle") ? `${name} gets none of its tasks` : [];
+  });
+  if (problems.length > 0) throw new RunError(`The fleet is not working, so nothing was injected: ${problems.join("; ")}.`);
+  return {
+    agents: agents.length,
+    busy: agents.filter(({ name }) => seen.has(`${name} active`)).length,
+    tasks: opening.filter(({ type }) => type === "task").length,
+  };
+}

@@ -1,0 +1,54 @@
+import { closeSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
+import { InputError, messageOf, RunError } from "../protocol/errors.js";
+import type { RecordEvent, RecordHeader } from "../protocol/record.js";
+import type { Observer } from "./run.js";
+
+/** Writes a run's record tick by tick, in whole lines, so that it is readable however the run ends. */
+export class RecordFile implements Observer {
+  private readonly file: number;
+  private pending = "";
+  private writtenBytes = 0;
+
+  constructor(private readonly path: string) {
+    try {
+      this.file = openSync(path, "ax");
+    } catch (error) {
+      const taken = (error as NodeJS.ErrnoException).code === "EEXIST";
+      if (taken) throw new InputError(`${path} belongs to another run. Give --out another folder.`);
+      throw this.failure(error);
+    }
+  }
+
+  onHeader(header: RecordHeader): void {
+    this.pending += `${JSON.stringify(header)}\n`;
+    this.onTick();
+  }
+
+  onEvent(event: RecordEvent): void {
+    this.pending += `${JSON.stringify(event)}\n`;
+  }
+
+  onTick(): void {
+    const bytes = Buffer.from(this.pending);
+    this.pending = "";
+    try {
+      writeFileSync(this.file, bytes);
+      this.writtenBytes += bytes.length;
+    } catch (error) {
+      ftruncateSync(this.file, this.writtenBytes);
+      throw this.failure(error);
+    }
+  }
+
+  close(): void {
+    try {
+      this.onTick();
+    } finally {
+      closeSync(this.file);
+    }
+  }
+
+  private failure(error: unknown): RunError {
+    return new RunError(`Could not write ${this.path}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,110 @@
+import { setImmediate } from "node:timers/promises";
+import { Fleet } from "../fleet/fleet.js";
+import { World } from "../fleet/world.js";
+import { SIMULATOR_VERSION } from "../package.js";
+import { TICK_S } from "../protocol/alarm.js";
+import { RunError } from "../protocol/errors.js";
+import type { Inputs } from "../protocol/inputs.js";
+import { type EndEvent, RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
+import type { RunResult } from "../protocol/result.js";
+import type { Telemetry } from "../protocol/telemetry.js";
+import type { Alert } from "../score/alerts.js";
+import { Scorer } from "../score/scorer.js";
+import { DetectorHost } from "../watchdog/host.js";
+import { startWatchdog } from "../watchdog/watchdog.js";
+import { embeddedEngine, type Engine } from "./engine.js";
+import { startOracle } from "./oracle.js";
+import { checkReadiness, type Readiness } from "./readiness.js";
+import { Responses } from "./responses.js";
+import { plantFaults } from "./script.js";
+
+/** A long embedded run lets signals in after about this many agent-ticks. */
+const AGENT_TICKS_A_BREATH = 10_000;
+
+/** Follows a run as it goes. */
+export interface Observer {
+  onHeader?(header: RecordHeader): void;
+  onEvent?(event: RecordEvent): void;
+  onReady?(readiness: Readiness): void;
+  onAlert?(alert: Alert): void;
+  onTick?(t: number): void;
+}
+
+export interface RunSetup {
+  /** Embedded, unless given. */
+  engine?: Engine;
+  /** Keeps detectors loaded between runs. Without it, the run has one of its own. */
+  host?: DetectorHost;
+  signal?: AbortSignal;
+  observers?: Observer[];
+}
+
+export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
+  const { scenario, fleet, watchdog } = inputs;
+  const { engine = embeddedEngine(fleet), host = new DetectorHost(inputs), signal, observers = [] } = setup;
+  const header: RecordHeader = {
+    kind: "record",
+    version: RECORD_VERSION,
+    simulator: SIMULATOR_VERSION,
+    seed,
+    engine: engine.parts,
+    scenario,
+    fleet,
+    watchdog,
+  };
+  const scorer = new Scorer(header, (alert) => observers.forEach((observer) => observer.onAlert?.(alert)));
+  const record = (event: RecordEvent): void => {
+    scorer.add(event);
+    for (const observer of observers) observer.onEvent?.(event);
+  };
+  const world = new World(fleet, seed, engine, record);
+  const end = (status: EndEvent["status"]): void =>
+    record({ type: "end", t: Math.max(0, world.t), status, lag_s: engine.lag().p99_s });
+
+  for (const observer of observers) observer.onHeader?.(header);
+  try {
+    await play(inputs, world, { engine, host, signal, observers }).finally(() => (setup.host ? undefined : host.close()));
+  } catch (error) {
+    end(signal?.aborted === true ? "interrupted" : "failed");
+    if (error instanceof RunError) {
+      error.message = `${scenario.name}, seed ${seed}, at t = ${Math.max(0, Math.round(world.t))} s: ${error.message}`;
+    }
+    throw error;
+  }
+  end("complete");
+  return scorer.result();
+}
+
+async function play(inputs: Inputs, world: World, setup: RunSetup & Required<Omit<RunSetup, "signal">>): Promise<void> {
+  const { scenario, watchdog: spec, fleet: { agents } } = inputs;
+  const { engine, host, signal, observers } = setup;
+  const detectors = await host.start(agents, signal);
+  let events: Telemetry[] = [];
+  engine.broker.bus.onTelemetry((event) => events.push(event));
+
+  const fleet = new Fleet(world);
+  await engine.reachZero();
+  fleet.open();
+  await engine.reachZero();
+  const readiness = checkReadiness(agents, events);
+  for (const observer of observers) observer.onReady?.(readiness);
+
+  const plantings = plantFaults(scenario, fleet);
+  const responses = new Responses(fleet, spec, plantings);
+  const watchdog = spec.kind === "oracle" ? startOracle(plantings) : startWatchdog(spec, agents, detectors);
+  const endsAt = (): number =>
+    plantings.reduce((end, { open, onsetAt = 0 }) => (open ? Math.max(end, onsetAt + scenario.horizon) : end), scenario.duration);
+  const ticksABreath = Math.ceil(AGENT_TICKS_A_BREATH / agents.length);
+
+  for (let tick = 1, t = 0; t < endsAt(); tick++) {
+    t = t < scenario.duration ? Math.min(tick * TICK_S, scenario.duration) : (Math.floor(t / TICK_S) + 1) * TICK_S;
+    await engine.advanceTo(t);
+    const seen = events;
+    events = [];
+    responses.send(await watchdog({ t, events: seen }));
+    for (const observer of observers) observer.onTick?.(t);
+    if (tick % ticksABreath === 0) await setImmediate();
+    signal?.throwIfAborted();
+  }
+  fleet.close();
+}

@@ -1,0 +1,40 @@
+import type { ScenarioSpec } from "../protocol/inputs.js";
+import type { IncidentResult, Verdict } from "../protocol/result.js";
+import { formatDuration } from "../protocol/values.js";
+
+interface Finding {
+  verdict: Exclude<Verdict, "pass">;
+  sentence: string;
+}
+
+export function judge(
+  scenario: ScenarioSpec,
+  incidents: { entry: number; result: IncidentResult }[],
+  falseAlarms: number,
+): { verdict: Verdict; unmet: string[] } {
+  const findings = incidents.flatMap(({ entry, result }) => {
+    const { detect_within, recover_within } = { ...scenario.expect, ...scenario.faults[entry]?.expect };
+    return judgeIncident(result, detect_within, recover_within);
+  });
+  const allowed = scenario.expect.false_alarms;
+  if (allowed !== undefined && falseAlarms > allowed) {
+    const counted = falseAlarms === 1 ? "was 1 false alarm" : `were ${falseAlarms} false alarms`;
+    findings.push({ verdict: "fail", sentence: `There ${counted}, and at most ${allowed} may be.` });
+  }
+  const verdict = findings.some((finding) => finding.verdict === "fail") ? "fail" : (findings[0]?.verdict ?? "pass");
+  return { verdict, unmet: findings.map(({ sentence }) => sentence) };
+}
+
+function judgeIncident(incident: IncidentResult, detect_s?: number, recover_s?: number): Finding[] {
+  const subject = `${incident.fault} on ${incident.agent}`;
+  if (incident.outcome === "no-effect" || (detect_s === undefined && recover_s === undefined)) return [];
+  if (incident.outcome === "not-injected") {
+    return [{ verdict: "inconclusive", sentence: `${subject} was never injected: its opportunity did not come.` }];
+  }
+  const miss = (done: string, took_s: number | null, limit_s?: number): Finding[] => {
+    if (limit_s === undefined || (took_s !== null && took_s <= limit_s)) return [];
+    const what = took_s === null ? `not ${done}` : `${done} after ${formatDuration(Math.ceil(took_s))}`;
+    return [{ verdict: "fail", sentence: `${subject} was ${what}; expected within ${formatDuration(limit_s)}.` }];
+  };
+  return [...miss("detected", incident.detect_s, detect_s), ...miss("recovered", incident.recover_s, recover_s)];
+}

@@ -1,0 +1,76 @@
+import type { RecordEvent, Truth } from "../protocol/record.js";
+import type { RunResult } from "../protocol/result.js";
+import type { TaskEvent } from "../protocol/telemetry.js";
+
+interface Interval {
+  from: number;
+  to: number;
+}
+
+/** What the fleet got done within the scenario's duration, so that runs of different lengths compare. */
+export class WorkTally {
+  useful_s = 0;
+  wastedTokens = 0;
+  cost_usd = 0;
+  private readonly counts = { done: 0, lost: 0, duplicated: 0, late: 0 };
+  /** By agent: the useful spans that a loss can still reach. */
+  private readonly losable = new Map<string, Interval[]>();
+  /** By task: the deadline in run time. */
+  private readonly unfinished = new Map<string, number>();
+
+  constructor(private readonly duration_s: number) {}
+
+  add(event: RecordEvent): void {
+    if (event.type === "span") return this.addSpan(event);
+    if (event.type === "loss") return this.addLoss(event);
+    if (event.type === "task_lost") this.counts.lost++;
+    if (event.t > this.duration_s) return;
+    if (event.type === "duplicate") this.counts.duplicated++;
+    if (event.type === "task") this.addTask(event);
+  }
+
+  tasks(): RunResult["tasks"] {
+    const overdue = [...this.unfinished.values()].filter((deadline) => deadline < this.duration_s);
+    return { ...this.counts, late: this.counts.late + overdue.length };
+  }
+
+  private addSpan({ agent, kind, from, to, tokens }: Extract<Truth, { type: "span" }>): void {
+    const inside_s = this.within({ from, to });
+    if (kind !== "useful") {
+      this.wastedTokens += to > from ? (tokens * inside_s) / (to - from) : 0;
+      return;
+    }
+    this.useful_s += inside_s;
+    const spans = this.losable.get(agent) ?? [];
+    spans.push({ from, to });
+    this.losable.set(agent, spans);
+  }
+
+  private addLoss({ agent, since, tokens }: Extract<Truth, { type: "loss" }>): void {
+    let lost_s = 0;
+    let inside_s = 0;
+    for (const span of this.losable.get(agent) ?? []) {
+      const lost = { from: Math.max(span.from, since), to: span.to };
+      if (lost.to <= lost.from) continue;
+      lost_s += lost.to - lost.from;
+      inside_s += this.within(lost);
+      span.to = lost.from;
+    }
+    this.useful_s -= inside_s;
+    if (lost_s > 0) this.wastedTokens += (tokens * inside_s) / lost_s;
+  }
+
+  private addTask({ task_id, agent, status, sla_deadline, t, ts }: TaskEvent): void {
+    const deadline = this.unfinished.get(task_id) ?? t + Date.parse(sla_deadline) / 1000 - ts;
+    this.unfinished.set(task_id, deadline);
+    if (status !== "completed") return;
+    this.unfinished.delete(task_id);
+    this.losable.delete(agent);
+    this.counts.done++;
+    if (t > deadline) this.counts.late++;
+  }
+
+  private within({ from, to }: Interval): number {
+    return Math.max(0, Math.min(to, this.duration_s) - from);
+  }
+}

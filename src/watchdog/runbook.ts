@@ -1,0 +1,50 @@
+import { type Alarm, ALERT_GAP_S } from "../protocol/alarm.js";
+import { actions, type Remedy } from "../protocol/control.js";
+import type { RunbookStep, WatchdogSpec } from "../protocol/inputs.js";
+
+export interface Order extends Remedy {
+  agent: string;
+  reason: string;
+}
+
+/** How far the answer to one agent's alarm has come. */
+interface Escalation {
+  next: number;
+  lastStepAt: number;
+  lastAlarmAt: number;
+}
+
+/**
+ * Answers alarms with remedies. A step is taken once, and only at a tick at which the alarm holds.
+ * An alarm that has been quiet for as long as ends an alert starts again from the first step.
+ */
+export class Runbook {
+  private readonly escalations = new Map<string, Escalation>();
+
+  constructor(private readonly steps: WatchdogSpec["runbook"]) {}
+
+  answer(t: number, alarm: Alarm): Order[] {
+    const key = `${alarm.agent} ${alarm.diagnosis}`;
+    let escalation = this.escalations.get(key);
+    if (escalation === undefined || t - escalation.lastAlarmAt >= ALERT_GAP_S) {
+      escalation = { next: 0, lastStepAt: t, lastAlarmAt: t };
+      this.escalations.set(key, escalation);
+    }
+    escalation.lastAlarmAt = t;
+
+    const orders: Order[] = [];
+    for (const step of this.steps[alarm.diagnosis]?.slice(escalation.next) ?? []) {
+      if (t - escalation.lastStepAt < step.after) break;
+      escalation.next++;
+      escalation.lastStepAt = t;
+      orders.push({ agent: alarm.agent, action: step.action, reason: alarm.diagnosis, args: argsFor(step, alarm) });
+    }
+    return orders;
+  }
+}
+
+/** The alarm's arguments that the action takes, under the step's own. */
+function argsFor(step: RunbookStep, alarm: Alarm): Remedy["args"] {
+  const taken = Object.entries(alarm.args ?? {}).filter(([name]) => Object.hasOwn(actions[step.action].args, name));
+  return { ...Object.fromEntries(taken), ...step.args };
+}

@@ -1,0 +1,65 @@
+version: 1
+description: Our best rules, from symptoms alone.
+
+params:
+  heartbeat_gone: 30s
+  mcp_call_limit: 90s
+  bloat_growth: 2500      # tokens a turn
+  bloat_left: 50          # percent of the window, after a compaction
+  denials: 4              # in 5 minutes
+  errors_in_10: 8
+  stale_commits: 5
+  quiet_limit: 6m30s
+  loop_tokens: 500        # a minute
+  short_ack_wait: 15m
+  unschedulable_limit: 30s
+
+rules:
+  mcp-disconnected:
+    diagnosis: mcp-drop
+    when: mcp.disconnected > 0 and heartbeat.age_s < heartbeat_gone
+    args: { server: mcp.suspect }
+  mcp-errors:
+    diagnosis: mcp-drop
+    when: log.mcp_errors_1m > 0 and mcp.error_streak > 0
+    args: { server: mcp.suspect }
+  mcp-hang:
+    diagnosis: mcp-drop
+    when: mcp.oldest_open_s > mcp_call_limit and heartbeat.age_s < heartbeat_gone
+    args: { server: mcp.suspect }
+
+  # One large result is normal. Growth in nearly every turn is not, and nor is a compaction that frees little.
+  context-growth:
+    diagnosis: context-bloat
+    when: context.steady_growth > bloat_growth and heartbeat.status == "active"
+  context-thrash:
+    diagnosis: context-bloat
+    when: context.after_compaction_percent > bloat_left and context_stats.compaction_count > 0
+
+  denials:
+    diagnosis: permission-denied
+    when: log.denials_5m >= denials and calls.since_error_s < 30
+  silent-denials:
+    diagnosis: permission-denied
+    when: calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30
+
+  # Any agent is far behind after a large merge. Only a stale one stays there when it pulls.
+  stale-git:
+    when: git.behind_after_commit >= stale_commits
+
+  reasoning-loop:
+    when: calls.quiet_s > quiet_limit and token_rate.tokens_per_minute > loop_tokens and heartbeat.age_s < heartbeat_gone
+
+  # A restart causes redeliveries too, but not under an ack wait that a long step can outlast.
+  ack-wait-cascade:
+    when: inbox.ack_wait_s < short_ack_wait and (inbox.num_redelivered > 0 or inbox.num_exhausted > 0 or task.repeated)
+
+  pvc-rollout-deadlock:
+    when: rollout.unschedulable_s > unschedulable_limit and rollout.updated < rollout.replicas
+
+  pod-lost:
+    diagnosis: pod-crash
+    when: rollout.pod_lost_s < 10s
+  heartbeat-gone:
+    diagnosis: pod-crash
+    when: heartbeat.age_s >= heartbeat_gone

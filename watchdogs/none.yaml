@@ -1,0 +1,2 @@
+version: 1
+description: Watches nothing and does nothing.
