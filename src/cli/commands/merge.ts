@@ -1,0 +1,28 @@
+import { InputError } from "../../protocol/errors.js";
+import { concludeMerge, readShards } from "../../study/merge.js";
+import { openStudyFolder } from "../../study/store/folder.js";
+import { describeCompare, openCompare } from "../study/compare-text.js";
+import type { MergeFlags } from "../study/flags.js";
+import { prepareJUnit } from "../study/junit-file.js";
+import { EXIT_CODES } from "../study/lines.js";
+import { describeMeasure, openMeasure } from "../study/measure-text.js";
+import { printResult } from "../study/perform.js";
+
+export async function merge(paths: string[], flags: MergeFlags, signal: AbortSignal): Promise<number> {
+  const [outline, runs] = await readShards(paths, signal);
+  const { plan } = outline;
+  if (plan.command !== "compare" && flags.junit !== undefined) {
+    throw new InputError(`These are shards of ${plan.command}, which has no verdicts to write; leave out --junit`);
+  }
+  const writeJUnit = prepareJUnit(flags.junit);
+  const folder = await openStudyFolder(outline, flags.out);
+  if (!flags.json) console.log(plan.command === "compare" ? openCompare(plan) : openMeasure(plan));
+  const result = await concludeMerge(outline, runs, folder);
+  if (result.kind === "measure") {
+    printResult(result, flags, describeMeasure, folder.path);
+    return 0;
+  }
+  printResult(result, flags, describeCompare, folder.path);
+  await writeJUnit(result);
+  return EXIT_CODES[result.verdict];
+}

@@ -1,0 +1,73 @@
+import { BASELINE, CANDIDATE, candidateChanges, type CompareResult } from "../../study/comparison.js";
+import {
+  explainVerdict,
+  FINDING_HEAD,
+  findingRow,
+  findingsOf,
+  nameSides,
+  notableFindings,
+  seedsToLookAt,
+  UNITS_NOTE,
+  type Finding,
+} from "../../study/gate/findings.js";
+import { counted, formatChange } from "../../study/output/format.js";
+import { namesOfSide, type Plan } from "../../study/plan.js";
+import { colors, plain, table } from "../terminal.js";
+import { COLUMNS, openingLine, paint, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
+
+const CHANGES_SHOWN = 10;
+const SEEDS_SHOWN = 2;
+/** With more figures than this, only those that moved or did not pass get a row. */
+const ALL_SHOWN_UP_TO = 20;
+
+export function openCompare(plan: Plan): string {
+  const [baseline, candidate] = nameSides({
+    baseline: namesOfSide(plan, BASELINE),
+    candidate: namesOfSide(plan, CANDIDATE),
+  });
+  const changes = candidateChanges(plan);
+  const lines = changes
+    .slice(0, CHANGES_SHOWN)
+    .map((change) => `  ${plain(formatChange(change, Math.max(30, COLUMNS - change.path.length - 10)))}`);
+  if (changes.length > lines.length) lines.push(`  and ${changes.length - lines.length} more, all in result.json`);
+  return paragraphs(
+    [openingLine(plan), plain(`baseline:  ${baseline}`), plain(`candidate: ${candidate}`)],
+    [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
+  );
+}
+
+/** The verdict comes last, where the eye is when a command ends. */
+export function describeCompare(result: CompareResult): string {
+  const all = findingsOf(result);
+  const shown = all.length <= ALL_SHOWN_UP_TO ? all : notableFindings(result);
+  const left = all.length - shown.length;
+  const seeds = seedsToLookAt(result, SEEDS_SHOWN).flatMap(({ description, commands }) => [
+    `  ${plain(description)}`,
+    ...commands.map((command) => `    ${plain(command)}`),
+  ]);
+  const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
+  return paragraphs(
+    [
+      ...(shown.length > 0 ? [findingsTable(shown), colors.dim(UNITS_NOTE)] : []),
+      ...(left > 0 ? [colors.dim(`${counted(left, "figure")} passed with no measurable change.`)] : []),
+    ],
+    seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
+    [
+      ...warningLines(result.warnings),
+      verdictLine(result.verdict, `${explainVerdict(result)}.`),
+      wrap(result.summary),
+      ...(result.verdict === "inconclusive" ? [more] : []),
+    ],
+  );
+}
+
+function findingsTable(findings: readonly Finding[]): string {
+  const rows = findings.flatMap((finding, position) => {
+    const [place = "", metric, ...cells] = findingRow(finding).map(plain);
+    const verdict = paint(finding.verdict, cells.pop() ?? "");
+    const row = [`  ${metric}`, ...cells, verdict];
+    const heading = row.map((_, column) => (column === 0 ? colors.bold(place) : ""));
+    return findings[position - 1]?.place === finding.place ? [row] : [heading, row];
+  });
+  return table(["", ...FINDING_HEAD.slice(2)], rows);
+}

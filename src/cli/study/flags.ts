@@ -1,0 +1,21 @@
+import type { CompareOptions } from "../../study/compare.js";
+import type { StudyOptions } from "../../study/conduct.js";
+import type { Shard } from "../../study/store/outline.js";
+
+export interface StudyFlags extends Omit<StudyOptions, "signal" | "onProgress"> {
+  shard?: Shard;
+  json?: boolean;
+}
+
+export interface CompareFlags
+  extends StudyFlags, Pick<CompareOptions, "baseline" | "candidate" | "baselineFleet" | "candidateFleet"> {
+  margin?: string[];
+  junit?: string;
+}
+
+export interface SweepFlags extends Omit<StudyFlags, "shard"> {
+  param: string[];
+  budget?: number;
+}
+
+export type MergeFlags = Pick<CompareFlags, "out" | "json" | "junit">;

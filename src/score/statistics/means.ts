@@ -1,0 +1,73 @@
+import jStat from "jstat";
+import { Chance } from "../../engine/chance.js";
+import { exactly, UNKNOWN, type Inference } from "./estimate.js";
+import { ratio, residuals, sum, total, type Tally } from "./tally.js";
+
+const RESAMPLES = 1999;
+/**
+ * When one or two seeds hold all the spread, many resamples have none, and their t would be infinite. With this floor
+ * on a resample's standard error, one such seed gets about the bound that the Poisson distribution gives one event.
+ */
+const LEAST_SHARE_OF_ERROR = 1 / 4;
+/** Spread this small beside the mean comes from rounding. */
+const ROUNDING = 1e-12;
+
+/** Amount per base over all seeds, such as the mean time of an incident. */
+export function inferMean(tallies: readonly Tally[]): Inference {
+  const informative = tallies.filter(({ base }) => base > 0);
+  return bootstrap(ratio(informative), influences(informative));
+}
+
+/** Candidate minus baseline, where both met the same seeds. `perSeed` has that difference as its mean. */
+export function inferMeanDifference(
+  baseline: readonly Tally[],
+  candidate: readonly Tally[],
+): Inference & { perSeed: number[] } {
+  const value = ratio(candidate) - ratio(baseline);
+  if (Number.isNaN(value)) return { ...UNKNOWN, perSeed: [] };
+  const informative = (_: Tally, seed: number): boolean => Boolean(baseline[seed]?.base || candidate[seed]?.base);
+  const before = influences(baseline.filter(informative));
+  const deviations = influences(candidate.filter(informative)).map((after, seed) => after - (before[seed] as number));
+  return { ...bootstrap(value, deviations), perSeed: deviations.map((deviation) => value + deviation) };
+}
+
+/** To first order, a ratio varies from study to study as the mean of these does. */
+function influences(tallies: readonly Tally[]): number[] {
+  const meanBase = total(tallies).base / tallies.length;
+  return residuals(tallies).map((residual) => residual / meanBase);
+}
+
+/** A studentized bootstrap, which follows the skew of times. It is never narrower than Student's own interval. */
+function bootstrap(value: number, deviations: readonly number[]): Inference {
+  const seeds = deviations.length;
+  if (seeds < 2) return { ...UNKNOWN, value };
+  const error = Math.sqrt(sum(deviations, (deviation) => deviation ** 2) / (seeds - 1) / seeds);
+  if (error <= ROUNDING * Math.abs(value)) return exactly(value);
+  const pivots = resampledPivots(Float64Array.from(deviations), LEAST_SHARE_OF_ERROR * error);
+  return {
+    value,
+    bound(level) {
+      const resampled = -(pivots[Math.round((1 - level) * (RESAMPLES + 1)) - 1] as number);
+      const widest = level < 0.5 ? Math.min : Math.max;
+      return value + error * widest(resampled, jStat.studentt.inv(level, seeds - 1));
+    },
+  };
+}
+
+function resampledPivots(deviations: Float64Array, leastError: number): Float64Array {
+  const seeds = deviations.length;
+  const { next } = new Chance("bootstrap");
+  const pivots = new Float64Array(RESAMPLES);
+  for (let resample = 0; resample < RESAMPLES; resample++) {
+    let drawn = 0;
+    let squares = 0;
+    for (let draw = 0; draw < seeds; draw++) {
+      const deviation = deviations[(next() * seeds) | 0] as number;
+      drawn += deviation;
+      squares += deviation * deviation;
+    }
+    const variance = Math.max(0, squares - (drawn * drawn) / seeds) / (seeds - 1);
+    pivots[resample] = drawn / seeds / Math.max(leastError, Math.sqrt(variance / seeds));
+  }
+  return pivots.sort();
+}

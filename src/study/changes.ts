@@ -1,0 +1,27 @@
+import { isDeepStrictEqual } from "node:util";
+
+/** One value that differs between two sets of inputs. Null stands for a value that one side lacks. */
+export interface Change {
+  path: string;
+  from: unknown;
+  to: unknown;
+}
+
+/** The smallest parts in which two plain values differ. A list whose length changed is one part. */
+export function changesBetween(from: unknown, to: unknown, path: string[] = []): Change[] {
+  if (isDeepStrictEqual(from, to)) return [];
+  if (!isBranch(from) || !isBranch(to) || lengthOf(from) !== lengthOf(to)) {
+    return [{ path: path.join("."), from: from ?? null, to: to ?? null }];
+  }
+  const [before, after] = [new Map(Object.entries(from)), new Map(Object.entries(to))];
+  const keys = new Set([...before.keys(), ...after.keys()]);
+  return [...keys].flatMap((key) => changesBetween(before.get(key), after.get(key), [...path, key]));
+}
+
+function isBranch(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}
+
+function lengthOf(value: object): number | undefined {
+  return Array.isArray(value) ? value.length : undefined;
+}

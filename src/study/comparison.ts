@@ -1,0 +1,106 @@
+import type { Verdict } from "../protocol/result.js";
+import type { Change } from "./changes.js";
+import { wasInjected } from "./figures.js";
+import { judge, verdictOver, type MetricComparisons, type Pair } from "./gate/judge.js";
+import type { Margins } from "./gate/metrics.js";
+import { mostDifferentSeeds, type DifferentSeed } from "./gate/seeds.js";
+import { describeChanges } from "./gate/sentence.js";
+import { headerOf, type Header } from "./header.js";
+import { measureRuns, type Measurement } from "./measurement.js";
+import { commandFor, namesOfSide, seedsOf, sideOf, type Outline, type Plan } from "./plan.js";
+import type { Runs } from "./runs.js";
+
+export const BASELINE = 0;
+export const CANDIDATE = 1;
+
+export interface ScenarioComparison {
+  scenario: string;
+  verdict: Verdict;
+  /** A scenario without faults has no `mttd_s`, `mttr_s` or `new_misses`. */
+  metrics: MetricComparisons;
+  most_different_seeds: (DifferentSeed & { baseline_command: string; candidate_command: string })[];
+  /** Each side as `measure` gives it. */
+  baseline: Measurement;
+  candidate: Measurement;
+}
+
+export interface CompareResult extends Header<"compare"> {
+  baseline: { watchdog: string; fleet: string };
+  candidate: { watchdog: string; fleet: string };
+  verdict: Verdict;
+  /** What got better and what got worse, in one sentence. */
+  summary: string;
+  warnings: string[];
+  /** From the baseline's inputs to the candidate's. */
+  changes: Change[];
+  simulated_s: number;
+  /** `new_misses` and `manual_takeovers` over all scenarios together. */
+  overall: MetricComparisons;
+  scenarios: ScenarioComparison[];
+}
+
+export function compareResult(outline: Outline, runs: Runs): CompareResult {
+  const { plan } = outline;
+  const seeds = seedsOf(plan);
+  const pairs = plan.scenarios.map((scenario) => {
+    const [before, after] = [sideOf(scenario, BASELINE).arm, sideOf(scenario, CANDIDATE).arm];
+    const baseline = runs.of(before, seeds);
+    const candidate = after === before ? baseline : runs.of(after, seeds);
+    return { name: scenario.inputs.scenario.name, before, after, baseline, candidate };
+  });
+  const { verdict, overall, scenarios: judged } = judge(pairs, plan.margins as Margins);
+  const scenarios = pairs.map((pair, position): ScenarioComparison => {
+    const metrics = judged[position] as MetricComparisons;
+    const before = (seed: number): string => commandFor(outline, pair.before, seed);
+    const after = (seed: number): string => commandFor(outline, pair.after, seed);
+    return {
+      scenario: pair.name,
+      verdict: verdictOver([metrics]),
+      metrics,
+      most_different_seeds: mostDifferentSeeds(pair, metrics).map((found) => ({
+        ...found,
+        baseline_command: before(found.seed),
+        candidate_command: after(found.seed),
+      })),
+      baseline: measureRuns(pair.baseline, before),
+      candidate: measureRuns(pair.candidate, after),
+    };
+  });
+  return {
+    ...headerOf("compare", plan),
+    baseline: namesOfSide(plan, BASELINE),
+    candidate: namesOfSide(plan, CANDIDATE),
+    verdict,
+    summary: describeChanges({ overall, scenarios }),
+    warnings: warningsAbout(pairs),
+    changes: candidateChanges(plan),
+    simulated_s: runs.simulated_s(),
+    overall,
+    scenarios,
+  };
+}
+
+/** Each once, however many scenarios it applies to. */
+export function candidateChanges({ scenarios }: Plan): Change[] {
+  const changes = scenarios.flatMap((scenario) => sideOf(scenario, CANDIDATE).changes);
+  return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
+}
+
+function warningsAbout(pairs: readonly (Pair & { name: string })[]): string[] {
+  const warnings = pairs.flatMap(({ name, baseline, candidate }) =>
+    [baseline, candidate].some((runs) => {
+      const incidents = runs.flatMap((run) => run.incidents);
+      return incidents.length > 0 && !incidents.some(wasInjected);
+    })
+      ? `In ${name}, a side had no fault injected in any run, so its times cannot be compared.`
+      : [],
+  );
+  const sameResults = ({ baseline, candidate }: Pair): boolean =>
+    baseline.every((run, position) => run.fingerprint === candidate[position]?.fingerprint);
+  if (pairs.every(({ baseline, candidate }) => baseline === candidate)) {
+    warnings.push("Both sides have the same inputs, so no change was tested.");
+  } else if (pairs.every(sameResults)) {
+    warnings.push("The change made no difference to any run. Check that one of these scenarios exercises it.");
+  }
+  return warnings;
+}

@@ -1,0 +1,12 @@
+// Apart from the rest, so that `--help` can show them without loading a study.
+
+/** What the gate's default margins need. */
+export const DEFAULT_SEEDS = 300;
+/** False alarms per agent-day. */
+export const DEFAULT_BUDGET = 1;
+
+export const MAX_SEEDS = 1_000_000;
+export const MAX_RUNS = 1_000_000;
+export const MAX_WORKERS = 256;
+export const MAX_SHARDS = 10_000;
+export const MAX_SWEEP_POINTS = 200;

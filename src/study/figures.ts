@@ -1,0 +1,51 @@
+// What one run adds to each figure of a study.
+import { sum, type Tally } from "../score/statistics/tally.js";
+import type { IncidentSummary, RunSummary } from "./summary.js";
+
+const DAY_S = 86_400;
+
+export type Figure = (run: RunSummary) => Tally;
+export type IncidentTime = (incident: IncidentSummary, horizon_s: number) => number;
+
+export function hadOnset({ outcome }: IncidentSummary): boolean {
+  return outcome === "recovered" || outcome === "open";
+}
+
+export function wasInjected({ outcome }: IncidentSummary): boolean {
+  return outcome !== "not-injected";
+}
+
+/** What never recovers stays in the average, as the horizon. */
+export const recoveryTime: IncidentTime = (incident, horizon_s) =>
+  hadOnset(incident) ? Math.min(horizon_s, incident.recover_s ?? horizon_s) : 0;
+
+/** An incident that nobody noticed counts as its whole length. */
+export const detectionTime: IncidentTime = (incident, horizon_s) =>
+  hadOnset(incident) ? Math.min(horizon_s, incident.detect_s ?? recoveryTime(incident, horizon_s)) : 0;
+
+/** What a defence dealt with needed no alarm, so it is no miss. */
+export function wasMissed(incident: IncidentSummary): boolean {
+  return hadOnset(incident) && incident.detect_s === null && incident.recovered_by !== "defence";
+}
+
+/** A measurement counts the incidents that `hadOnset`. A comparison counts all injected, so that prevention wins. */
+export function perIncident(
+  counts: (incident: IncidentSummary) => boolean,
+  amountOf: (incident: IncidentSummary, horizon_s: number) => number | boolean,
+): Figure {
+  return ({ incidents, horizon_s }) => {
+    const counted = incidents.filter(counts);
+    return { amount: sum(counted, (incident) => Number(amountOf(incident, horizon_s))), base: counted.length };
+  };
+}
+
+export function perRun(amountOf: (run: RunSummary) => number | boolean): Figure {
+  return (run) => ({ amount: Number(amountOf(run)), base: 1 });
+}
+
+export const falseAlarmsPerAgentDay: Figure = (run) => ({
+  amount: run.false_alarms,
+  base: run.healthy_agent_s / DAY_S,
+});
+export const usefulWork = perRun((run) => run.useful_work);
+export const manualTakeovers = perRun((run) => run.manual_takeovers);

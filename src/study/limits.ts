@@ -1,0 +1,31 @@
+import { InputError } from "../protocol/errors.js";
+import { quote } from "../protocol/values.js";
+import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
+import { MAX_SEED } from "../cli/flags.js";
+
+export interface SeedOptions {
+  /** How many. 300 unless given. */
+  seeds?: number;
+  /** 1 unless given. */
+  firstSeed?: number;
+}
+
+export function checkWhole(name: string, value: number, min: number, max: number): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw new InputError(`${name} is ${quote(value)}; it must be a whole number from ${min} to ${max}`);
+}
+
+export function readSeeds({ seeds = DEFAULT_SEEDS, firstSeed = 1 }: SeedOptions): {
+  first_seed: number;
+  seeds: number;
+} {
+  checkWhole("The number of seeds", seeds, 1, MAX_SEEDS);
+  // A sweep goes on to as many fresh seeds again.
+  return { first_seed: checkWhole("The first seed", firstSeed, 0, MAX_SEED - 2 * seeds + 1), seeds };
+}
+
+export function checkSize(runs: number): void {
+  if (runs <= MAX_RUNS) return;
+  const [asked, most] = [runs, MAX_RUNS].map((count) => count.toLocaleString("en-US"));
+  throw new InputError(`That is ${asked} runs, and a study holds ${most} at most; take fewer seeds or scenarios`);
+}

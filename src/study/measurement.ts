@@ -1,0 +1,141 @@
+import type { Outcome } from "../protocol/result.js";
+import { inferRate, inferShare } from "../score/statistics/counts.js";
+import { rounded, toEstimate, within, type Estimate } from "../score/statistics/estimate.js";
+import { inferMean } from "../score/statistics/means.js";
+import { inferQuantile } from "../score/statistics/quantiles.js";
+import {
+  detectionTime,
+  falseAlarmsPerAgentDay,
+  hadOnset,
+  manualTakeovers,
+  perIncident,
+  perRun,
+  recoveryTime,
+  usefulWork,
+  type Figure,
+  type IncidentTime,
+} from "./figures.js";
+import type { IncidentSummary, RunSummary } from "./summary.js";
+
+const CURVE_STEPS = 90;
+const WORST_SEEDS = 3;
+
+export interface WorstSeed {
+  seed: number;
+  /** The run's slowest recovery, with an open incident as the horizon. Null when no incident had an onset. */
+  recover_s: number | null;
+  open: number;
+  false_alarms: number;
+  command: string;
+}
+
+/** One scenario under one watchdog and fleet. Shares and times are over the incidents that had an onset. */
+export interface Measurement {
+  runs: number;
+  outcomes: Record<Outcome, number>;
+  detected_share: Estimate;
+  diagnosed_share: Estimate;
+  recovered_share: Estimate;
+  mttd_s: Estimate;
+  detect_median_s: Estimate;
+  detect_p95_s: Estimate;
+  mttr_s: Estimate;
+  recover_median_s: Estimate;
+  recover_p95_s: Estimate;
+  false_alarms_per_agent_day: Estimate;
+  /** This and the next three are for one run. */
+  manual_takeovers: Estimate;
+  useful_work: Estimate;
+  wasted_tokens: Estimate;
+  cost_usd: Estimate;
+  /** Of the runs, those that missed an expectation of the scenario. */
+  failed_share: Estimate;
+  /** Each incident once: under its fault if diagnosed, else its first wrong diagnosis, `unknown`, or null if unseen. */
+  confusion: { fault: string; diagnosis: string | null; incidents: number }[];
+  /** `shares[i]` of the incidents had recovered `i * step_s` after their onset. The last step is the horizon. */
+  recovered_over_time: { step_s: number; shares: number[] };
+  worst_seeds: WorstSeed[];
+}
+
+export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: number) => string): Measurement {
+  const incidents = runs.flatMap((run) => run.incidents);
+  const felt = incidents.filter(hadOnset);
+  const horizon_s = runs[0]?.horizon_s ?? 0;
+  const count = (outcome: Outcome): number => incidents.filter((incident) => incident.outcome === outcome).length;
+  const mean = (figure: Figure, max = Infinity): Estimate => toEstimate(within(0, max, inferMean(runs.map(figure))));
+  const share = (holds: (incident: IncidentSummary) => boolean): Estimate =>
+    toEstimate(inferShare(runs.map(perIncident(hadOnset, holds))));
+  const quantile = (time: IncidentTime, level: number): Estimate => {
+    const times = runs.map((run) => run.incidents.filter(hadOnset).map((incident) => time(incident, horizon_s)));
+    return toEstimate(within(0, horizon_s, inferQuantile(times, level)));
+  };
+  return {
+    runs: runs.length,
+    outcomes: {
+      recovered: count("recovered"),
+      open: count("open"),
+      "no-effect": count("no-effect"),
+      "not-injected": count("not-injected"),
+    },
+    detected_share: share((incident) => incident.detect_s !== null),
+    diagnosed_share: share((incident) => incident.diagnosed),
+    recovered_share: share((incident) => incident.outcome === "recovered"),
+    mttd_s: mean(perIncident(hadOnset, detectionTime), horizon_s),
+    detect_median_s: quantile(detectionTime, 0.5),
+    detect_p95_s: quantile(detectionTime, 0.95),
+    mttr_s: mean(perIncident(hadOnset, recoveryTime), horizon_s),
+    recover_median_s: quantile(recoveryTime, 0.5),
+    recover_p95_s: quantile(recoveryTime, 0.95),
+    false_alarms_per_agent_day: toEstimate(inferRate(runs.map(falseAlarmsPerAgentDay))),
+    manual_takeovers: toEstimate(inferRate(runs.map(manualTakeovers))),
+    useful_work: mean(usefulWork, 1),
+    wasted_tokens: mean(perRun((run) => run.wasted_tokens)),
+    cost_usd: mean(perRun((run) => run.cost_usd)),
+    failed_share: toEstimate(inferShare(runs.map(perRun((run) => run.verdict === "fail")))),
+    confusion: confusionOf(felt),
+    recovered_over_time: recoveryCurve(felt, horizon_s),
+    worst_seeds: worstSeeds(runs, commandFor),
+  };
+}
+
+function takenFor({ fault, diagnosed, diagnoses, detect_s }: IncidentSummary): string | null {
+  if (diagnosed) return fault;
+  if (detect_s === null) return null;
+  return diagnoses.find((diagnosis) => diagnosis !== fault && diagnosis !== "unknown") ?? "unknown";
+}
+
+function confusionOf(incidents: readonly IncidentSummary[]): Measurement["confusion"] {
+  const cells = new Map<string, Measurement["confusion"][number]>();
+  for (const incident of incidents) {
+    const empty = { fault: incident.fault, diagnosis: takenFor(incident), incidents: 0 };
+    const key = JSON.stringify(empty);
+    const cell = cells.get(key) ?? empty;
+    cell.incidents++;
+    cells.set(key, cell);
+  }
+  return [...cells.values()].sort((one, other) => other.incidents - one.incidents);
+}
+
+function recoveryCurve(incidents: readonly IncidentSummary[], horizon_s: number): Measurement["recovered_over_time"] {
+  const step_s = horizon_s / CURVE_STEPS;
+  const recoveries = incidents.flatMap(({ outcome, recover_s }) => (outcome === "recovered" ? (recover_s ?? []) : []));
+  const shareBy = (t: number): number => recoveries.filter((recover_s) => recover_s <= t).length / incidents.length;
+  const length = incidents.length === 0 ? 0 : CURVE_STEPS + 1;
+  return {
+    step_s,
+    shares: Array.from({ length }, (_, step) => rounded(shareBy((step * horizon_s) / CURVE_STEPS)) ?? 0),
+  };
+}
+
+function worstSeeds(runs: readonly RunSummary[], commandFor: (seed: number) => string): WorstSeed[] {
+  return runs
+    .map(({ seed, incidents, horizon_s, false_alarms }) => {
+      const times = incidents.filter(hadOnset).map((incident) => recoveryTime(incident, horizon_s));
+      const open = incidents.filter(({ outcome }) => outcome === "open").length;
+      return { seed, recover_s: rounded(Math.max(...times)), open, false_alarms };
+    })
+    .filter(({ recover_s, false_alarms }) => recover_s !== null || false_alarms > 0)
+    .sort((a, b) => b.open - a.open || (b.recover_s ?? 0) - (a.recover_s ?? 0) || b.false_alarms - a.false_alarms)
+    .slice(0, WORST_SEEDS)
+    .map((worst) => ({ ...worst, command: commandFor(worst.seed) }));
+}

@@ -1,0 +1,128 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { SIMULATOR_VERSION } from "../package.js";
+import { InputError, messageOf } from "../protocol/errors.js";
+import { concludeCompare } from "./compare.js";
+import type { CompareResult } from "./comparison.js";
+import { measureResult, type MeasureResult } from "./measure.js";
+import { listed } from "./output/format.js";
+import type { Outline } from "./plan.js";
+import { Runs } from "./runs.js";
+import { seedsOfShard } from "./shard.js";
+import { RESULT_FILE, RUNS_FILE, type StudyFolder } from "./store/folder.js";
+import { describeMismatch, readOutline, type Shard, type StoredOutline } from "./store/outline.js";
+import { readRunLines } from "./store/run-lines.js";
+
+/** Room for the folders that a CI system wraps its artifacts in. */
+const SEARCH_DEPTH = 4;
+const SHARDS_NAMED = 10;
+
+interface ShardFolder extends StoredOutline {
+  path: string;
+  shard: Shard;
+  finished: boolean;
+}
+
+/** Reads every shard in and under `paths`, and refuses any that are missing, doubled or from other inputs. */
+export async function readShards(paths: readonly string[], signal?: AbortSignal): Promise<[Outline, Runs]> {
+  const found = paths.flatMap(shardsAt);
+  const shards = found.filter(({ finished }) => finished).sort((one, other) => one.shard.index - other.shard.index);
+  const first = shards[0] ?? found[0];
+  if (first === undefined) throw new InputError("merge needs the folders that the shards were written to");
+  for (const other of shards) checkSameStudy(first, other);
+  if (first.plan.simulator !== SIMULATOR_VERSION) {
+    const versions = `fleet-chaos ${first.plan.simulator}, and this is ${SIMULATOR_VERSION}`;
+    throw new InputError(`These shards were run by ${versions}; merge them with that version`);
+  }
+  checkEachOnce(first.shard.count, shards, found);
+  const runs = new Runs();
+  for (const shard of shards) {
+    signal?.throwIfAborted();
+    await readShard(shard, runs);
+  }
+  return [first, runs];
+}
+
+/** The result that one process would have given. */
+export async function concludeMerge(
+  outline: Outline,
+  runs: Runs,
+  folder?: StudyFolder,
+): Promise<MeasureResult | CompareResult> {
+  if (outline.plan.command === "compare") return concludeCompare(outline, runs, folder);
+  const result = measureResult(outline, runs);
+  await folder?.finish(runs, result);
+  return result;
+}
+
+function shardsAt(path: string): ShardFolder[] {
+  let shards: ShardFolder[];
+  try {
+    shards = shardsUnder(statSync(path).isDirectory() ? path : dirname(path), SEARCH_DEPTH);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(existsSync(path) ? `Cannot read ${path}: ${messageOf(error)}` : `${path} does not exist`);
+  }
+  if (shards.length > 0) return shards;
+  throw new InputError(`${path} holds no shard; name the --out of a measure or compare that had --shard I/N`);
+}
+
+function shardsUnder(path: string, depth: number): ShardFolder[] {
+  const outline = readOutline(path);
+  if (outline?.shard)
+    return [{ ...outline, shard: outline.shard, path, finished: existsSync(join(path, RESULT_FILE)) }];
+  if (depth === 0) return [];
+  // A new volume has a `lost+found` that only root may read.
+  const folders = readdirSync(path, { withFileTypes: true }).filter(
+    (entry) => entry.isDirectory() && !/^(\.|lost\+found$|node_modules$)/.test(entry.name),
+  );
+  return folders.flatMap(({ name }) => shardsUnder(join(path, name), depth - 1));
+}
+
+function checkSameStudy(one: ShardFolder, other: ShardFolder): void {
+  const both = `${one.path} and ${other.path}`;
+  if (one.digest !== other.digest) {
+    const mismatch = describeMismatch(one.plan, other.plan);
+    throw new InputError(`${both} come from other inputs (${mismatch}); give every shard the same command and files`);
+  }
+  if (one.shard.count !== other.shard.count) {
+    throw new InputError(`${both} split the study in ${one.shard.count} and in ${other.shard.count}; name one set`);
+  }
+}
+
+function checkEachOnce(count: number, shards: readonly ShardFolder[], found: readonly ShardFolder[]): void {
+  const byIndex = new Map<number, ShardFolder>();
+  for (const folder of shards) {
+    const twin = byIndex.get(folder.shard.index);
+    if (twin !== undefined) {
+      const which = `Shard ${folder.shard.index}/${count}`;
+      throw new InputError(`${which} is doubled, in ${twin.path} and ${folder.path}; name only one of them`);
+    }
+    byIndex.set(folder.shard.index, folder);
+  }
+  const missing = Array.from({ length: count }, (_, position) => position + 1).filter((index) => !byIndex.has(index));
+  if (missing.length === 0) return;
+  const named = missing.slice(0, SHARDS_NAMED).map((index) => {
+    const unfinished = found.find(({ shard }) => shard.index === index && shard.count === count);
+    return `${index}/${count}${unfinished ? ` (unfinished in ${unfinished.path})` : ""}`;
+  });
+  if (missing.length > named.length) named.push(`${missing.length - named.length} more`);
+  const [subject, verb, them] = missing.length === 1 ? ["Shard", "is", "it"] : ["Shards", "are", "them"];
+  throw new InputError(`${subject} ${listed(named)} ${verb} missing; run ${them}, then merge again`);
+}
+
+async function readShard({ path, plan, shard, commands }: ShardFolder, runs: Runs): Promise<void> {
+  const file = join(path, RUNS_FILE);
+  const seeds = new Set(seedsOfShard(plan, shard));
+  let kept = 0;
+  await readRunLines(file, (arm, run) => {
+    if (arm >= commands.length || !seeds.has(run.seed) || runs.has(arm, run.seed)) return;
+    runs.add(arm, run);
+    kept++;
+  }).catch((error: unknown) => {
+    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
+  });
+  const expected = seeds.size * commands.length;
+  if (kept === expected) return;
+  throw new InputError(`${file} has ${kept} of its ${expected} runs; copy it again, or run that shard again`);
+}

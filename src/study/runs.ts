@@ -1,0 +1,35 @@
+import type { RunSummary } from "./summary.js";
+
+/** The runs that a study has finished, in whatever order and process they were made. */
+export class Runs {
+  private readonly arms: Map<number, RunSummary>[] = [];
+
+  add(arm: number, run: RunSummary): void {
+    (this.arms[arm] ??= new Map()).set(run.seed, run);
+  }
+
+  has(arm: number, seed: number): boolean {
+    return this.arms[arm]?.has(seed) ?? false;
+  }
+
+  of(arm: number, seeds: readonly number[]): RunSummary[] {
+    return seeds.map((seed) => {
+      const run = this.arms[arm]?.get(seed);
+      if (run === undefined) throw new Error(`Seed ${seed} of arm ${arm} has not been run.`);
+      return run;
+    });
+  }
+
+  /** By arm, then by seed. */
+  *[Symbol.iterator](): Generator<[arm: number, run: RunSummary]> {
+    for (const [arm, runs = new Map<number, RunSummary>()] of this.arms.entries()) {
+      for (const run of [...runs.values()].sort((one, other) => one.seed - other.seed)) yield [arm, run];
+    }
+  }
+
+  simulated_s(): number {
+    let total_s = 0;
+    for (const [, run] of this) total_s += run.simulated_s;
+    return Math.round(total_s);
+  }
+}

@@ -1,0 +1,107 @@
+// A study's folder: `study.json` from the start, a journal of runs while it works, then `runs.jsonl` and `result.json`.
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { createRunFolder, writeWhole } from "../../run/folder.js";
+import { digestOf, type Outline } from "../plan.js";
+import { Runs } from "../runs.js";
+import type { RunSummary } from "../summary.js";
+import { describeMismatch, readOutline, writeOutline, type Shard } from "./outline.js";
+import { readRunLines, toLine, writeRunLines } from "./run-lines.js";
+
+export const RUNS_FILE = "runs.jsonl";
+export const RESULT_FILE = "result.json";
+
+export interface StudyFolder {
+  path: string;
+  /** What `out` must be to open this folder again. */
+  out: string;
+  /** What earlier attempts finished. */
+  runs: Runs;
+  keep(arm: number, runs: readonly RunSummary[]): void;
+  /** `result.json` comes last, so a folder that has it is complete. */
+  finish(runs: Runs, result: object, files?: Record<string, string>): Promise<void>;
+}
+
+/** A new folder, or the one in which this same study was interrupted. Without `out`, a new one under `runs/`. */
+export async function openStudyFolder(outline: Outline, out?: string, shard?: Shard): Promise<StudyFolder> {
+  const { plan, commands } = outline;
+  const digest = digestOf(plan);
+  const path = choosePath(outline, out, shard);
+  // Each attempt has a journal of its own: a scheduler may start a shard twice, and a shared volume may mix up appends.
+  const journalsStart = `unfinished-${digest.slice(0, 12)}-`;
+  const journal = join(path, `${journalsStart}${randomUUID()}.jsonl`);
+  const journals = (): string[] => readdirSync(path).filter((name) => name.startsWith(journalsStart));
+  const runs = new Runs();
+  try {
+    if (readOutline(path) === undefined) writeOutline(path, { digest, shard: shard ?? null, commands, plan });
+    const earlier = existsSync(join(path, RUNS_FILE)) ? [RUNS_FILE, ...journals()] : journals();
+    for (const name of earlier) await readRunLines(join(path, name), (arm, run) => runs.add(arm, run));
+  } catch (error) {
+    throw diskError(path, error);
+  }
+  return {
+    path,
+    out: shard ? dirname(path) : path,
+    runs,
+    keep(arm, finished) {
+      try {
+        appendFileSync(journal, finished.map((run) => toLine(arm, run)).join(""));
+      } catch (error) {
+        throw diskError(path, error);
+      }
+    },
+    async finish(all, result, files = {}) {
+      checkSameStudy(path, outline, shard);
+      try {
+        await writeRunLines(join(path, RUNS_FILE), all);
+        // If the result is there, another attempt at this same study has written these same bytes.
+        for (const [name, text] of Object.entries({
+          ...files,
+          [RESULT_FILE]: `${JSON.stringify(result, null, 2)}\n`,
+        })) {
+          if (!existsSync(join(path, RESULT_FILE))) writeWhole(join(path, name), text);
+        }
+        for (const name of journals()) rmSync(join(path, name), { force: true });
+      } catch (error) {
+        throw diskError(path, error);
+      }
+    },
+  };
+}
+
+function choosePath(outline: Outline, out: string | undefined, shard: Shard | undefined): string {
+  const { command, scenarios } = outline.plan;
+  const label = scenarios.length === 1 ? `${command}-${scenarios[0]?.inputs.scenario.name}` : command;
+  // All shards can be given one shared folder.
+  const path = shard ? join(out ?? createRunFolder(label), shardName(shard)) : out;
+  if (path === undefined || readOutline(path) === undefined) return createRunFolder(label, path);
+  // A scheduler may run a shard again that had in fact finished, which must not fail the whole job.
+  if (shard === undefined && existsSync(join(path, RESULT_FILE))) {
+    throw new InputError(`${path} holds a finished study; choose another --out, or remove that folder`);
+  }
+  checkSameStudy(path, outline, shard);
+  return path;
+}
+
+function checkSameStudy(path: string, { plan }: Outline, shard: Shard | undefined): void {
+  const stored = readOutline(path);
+  if (stored === undefined) throw new RunError(`${path} was removed while the study ran`);
+  const advice = "give the same command to go on with it, or choose another --out";
+  if (stored.digest !== digestOf(plan)) {
+    throw new InputError(`${path} holds a study of other inputs (${describeMismatch(stored.plan, plan)}); ${advice}`);
+  }
+  if (stored.shard?.index !== shard?.index || stored.shard?.count !== shard?.count) {
+    throw new InputError(`${path} holds another part of this study; ${advice}`);
+  }
+}
+
+function shardName({ index, count }: Shard): string {
+  return `shard-${index}-of-${count}`;
+}
+
+function diskError(path: string, error: unknown): Error {
+  if (error instanceof InputError || error instanceof RunError) return error;
+  return new RunError(`Cannot keep the study in ${path}: ${messageOf(error)}`);
+}

@@ -1,0 +1,77 @@
+// `study.json`: what a folder's runs are runs of.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError, messageOf } from "../../protocol/errors.js";
+import { writeWhole } from "../../run/folder.js";
+import { changesBetween } from "../changes.js";
+import { formatChange } from "../output/format.js";
+import { digestOf, type Outline, type Plan } from "../plan.js";
+
+export const OUTLINE_FILE = "study.json";
+const STUDY_VERSION = 1;
+
+/** Part `index` of `count`, counting from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+export interface StoredOutline extends Outline {
+  /** Of the plan. */
+  digest: string;
+  shard: Shard | null;
+}
+
+const versioned = z.object({ kind: z.literal("study"), version: z.number() });
+const stored = z.object({
+  digest: z.string(),
+  shard: z.object({ index: z.int().min(1), count: z.int().min(1) }).nullable(),
+  commands: z.array(z.string()),
+  // The digest vouches for it.
+  plan: z.custom<Plan>((plan) => typeof plan === "object" && plan !== null),
+});
+
+export function writeOutline(folder: string, { digest, shard, commands, plan }: StoredOutline): void {
+  const outline = { kind: "study", version: STUDY_VERSION, digest, shard, commands, plan };
+  writeWhole(join(folder, OUTLINE_FILE), `${JSON.stringify(outline, null, 2)}\n`);
+}
+
+export function readOutline(folder: string): StoredOutline | undefined {
+  const file = join(folder, OUTLINE_FILE);
+  if (!existsSync(file)) return undefined;
+  const damaged = (cause: string): InputError =>
+    new InputError(`${file} ${cause}; run that study or shard again into an empty folder`);
+  let json: unknown;
+  try {
+    json = JSON.parse(readFileSync(file, "utf8"));
+  } catch (error) {
+    throw damaged(`cannot be read (${messageOf(error)})`);
+  }
+  const version = versioned.safeParse(json).data?.version;
+  if (version === undefined) throw damaged("is no study's file");
+  if (version !== STUDY_VERSION) throw damaged(`has version ${version}, and this fleet-chaos reads ${STUDY_VERSION}`);
+  const outline = stored.safeParse(json).data;
+  if (outline === undefined || outline.digest !== digestOf(outline.plan)) throw damaged("was changed or damaged");
+  return outline;
+}
+
+/** The first thing in which two plans differ, in the words of the flags and files that it came from. */
+export function describeMismatch(one: Plan, other: Plan): string {
+  const [before, after] = [partsOf(one), partsOf(other)];
+  const [change] = before.flatMap((part, position) => changesBetween(part, after[position]));
+  return change === undefined ? "the order of some settings, or a detector's folder" : formatChange(change);
+}
+
+function partsOf({ scenarios, ...settings }: Plan): object[] {
+  const names = scenarios.map(({ inputs }) => inputs.scenario.name).join(" ");
+  const label = settings.command === "compare" ? "candidate" : "point";
+  const sides = scenarios.flatMap((scenario) => scenario.sides);
+  return [
+    { ...settings, scenarios: names, points: scenarios[0]?.sides.length },
+    ...scenarios.map(({ inputs }) => inputs),
+    ...sides.map(({ watchdog, fleet, changes }) => ({
+      [label]: { watchdog, fleet, ...Object.fromEntries(changes.map(({ path, to }) => [path, to])) },
+    })),
+  ];
+}

@@ -1,0 +1,75 @@
+// Files of summaries, one run a line.
+import { createReadStream } from "node:fs";
+import { rename, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline";
+import { z } from "zod";
+import type { Runs } from "../runs.js";
+import type { RunSummary } from "../summary.js";
+
+const CHUNK_CHARACTERS = 1 << 16;
+
+// In the order of `summarize`, so that a run that is read and written again keeps its bytes.
+const summary: z.ZodType<RunSummary> = z.object({
+  seed: z.int(),
+  verdict: z.enum(["pass", "fail", "inconclusive"]),
+  simulated_s: z.number(),
+  horizon_s: z.number(),
+  false_alarms: z.number(),
+  healthy_agent_s: z.number(),
+  manual_takeovers: z.number(),
+  useful_work: z.number(),
+  wasted_tokens: z.number(),
+  cost_usd: z.number(),
+  incidents: z.array(
+    z.object({
+      fault: z.string(),
+      outcome: z.enum(["recovered", "open", "no-effect", "not-injected"]),
+      detect_s: z.number().nullable(),
+      diagnosed: z.boolean(),
+      diagnoses: z.array(z.string()),
+      recover_s: z.number().nullable(),
+      recovered_by: z.enum(["watchdog", "human", "defence", "itself"]).nullable(),
+    }),
+  ),
+  fingerprint: z.string(),
+});
+const runLine = z.object({ arm: z.int().min(0), run: summary });
+
+export function toLine(arm: number, run: RunSummary): string {
+  return `${JSON.stringify({ arm, run })}\n`;
+}
+
+/** Skips a line that is cut short or damaged. Its run is then missing, and whoever needs it makes it again or says so. */
+export async function readRunLines(file: string, onRun: (arm: number, run: RunSummary) => void): Promise<void> {
+  for await (const line of createInterface({ input: createReadStream(file), crlfDelay: Infinity })) {
+    const read = runLine.safeParse(parse(line)).data;
+    if (read !== undefined) onRun(read.arm, read.run);
+  }
+}
+
+/** Whole or not at all, and in pieces, since a large study's lines do not fit in one string. */
+export async function writeRunLines(file: string, runs: Runs): Promise<void> {
+  const partial = `${file}.${randomUUID()}.partial`;
+  await writeFile(partial, chunksOf(runs));
+  await rename(partial, file);
+}
+
+function* chunksOf(runs: Runs): Generator<string> {
+  let chunk = "";
+  for (const [arm, run] of runs) {
+    chunk += toLine(arm, run);
+    if (chunk.length < CHUNK_CHARACTERS) continue;
+    yield chunk;
+    chunk = "";
+  }
+  yield chunk;
+}
+
+function parse(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
