@@ -1,0 +1,47 @@
+# Judges a pull request's watchdog against its base's, on the same seeds.
+# It runs the fleet-chaos that your package.json and package-lock.json name. That package is on no public registry,
+# so install it from its git URL or a tarball, and never fetch it by name.
+name: fleet-chaos
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: .baseline
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+
+      # Exit codes: 0 pass, 1 fail, 2 bad input, 3 could not run, 4 inconclusive (try more --seeds).
+      - name: Compare
+        run: |
+          baseline=.baseline/watchdog.yaml
+          [ -f "$baseline" ] || baseline=default
+          node_modules/.bin/fleet-chaos compare core scenario.yaml \
+            --baseline "$baseline" --candidate watchdog.yaml \
+            --out runs/gate --junit runs/gate.xml
+
+      - name: Show the summary
+        if: ${{ !cancelled() && hashFiles('runs/gate/summary.md') != '' }}
+        run: cat runs/gate/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: fleet-chaos
+          path: |
+            runs/gate.xml
+            runs/gate/result.json

@@ -1,0 +1,60 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { PACKAGE_ROOT, SIMULATOR_VERSION } from "../../package.js";
+import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { plain, shellWords } from "../terminal.js";
+
+const STARTER = join(PACKAGE_ROOT, "examples", "starter");
+const SCENARIO = "scenario.yaml";
+const WATCHDOG = "watchdog.yaml";
+const CI_JOB = ".github/workflows/fleet-chaos.yml";
+
+/** Writes the starter files that `folder` does not have yet. Returns the exit code. */
+export async function init(folder: string, options: { json?: boolean }): Promise<number> {
+  const written: string[] = [];
+  const kept: string[] = [];
+  for (const name of [SCENARIO, WATCHDOG, CI_JOB]) {
+    const path = join(folder, name);
+    (writeNew(path, readFileSync(join(STARTER, name))) ? written : kept).push(path);
+  }
+  // A path that starts with a dash would be taken for a flag.
+  const argument = (name: string): string => join(folder, name).replace(/^-/, "./-");
+  const next = [
+    ["fleet-chaos", "run", argument(SCENARIO), "--watchdog", argument(WATCHDOG)],
+    ["fleet-chaos", "compare", argument(SCENARIO), "--baseline", "default", "--candidate", argument(WATCHDOG)],
+  ].map(shellWords);
+
+  if (options.json) {
+    const result = { kind: "init", version: 1, simulator: SIMULATOR_VERSION, written, kept, next };
+    process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+    return 0;
+  }
+  const lines = [
+    ...written.map((path) => `Wrote ${path}`),
+    ...kept.map((path) => `Kept ${path}, which was there already`),
+    "",
+    "Watch one run, then compare your watchdog with the built-in one:",
+    ...next.map((command) => `  ${command}`),
+    "",
+    "The CI job needs these files at the root of a repository whose package.json depends on fleet-chaos.",
+  ];
+  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(""));
+  return 0;
+}
+
+/** False if something is at `path` already. */
+function writeNew(path: string, content: Buffer): boolean {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content, { flag: "wx" });
+    return true;
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (code === "EEXIST" && syscall === "open") return false;
+    const cannot = `Cannot write ${JSON.stringify(path)}`;
+    if (code === "EEXIST" || code === "ENOTDIR") {
+      throw new InputError(`${cannot}: there is a file where it needs a folder. Name another folder.`);
+    }
+    throw new RunError(`${cannot} (${messageOf(error)}). Name a folder you can write.`);
+  }
+}
