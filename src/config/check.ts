@@ -26,7 +26,7 @@ function checkValue(wrapped: z.core.$ZodType, tree: Tree, problems: Problems, si
   if (schema instanceof z.ZodObject) return checkObject(schema, tree, problems, siblings);
   if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, problems);
   if (schema instanceof z.ZodArray) return checkList(schema, tree, problems);
-  if (tree.kind === "map" && tree.shorthand && !(schema instanceof z.ZodUnknown)) {
+  if (tree.kind === "map" && tree.place.origin.kind === "flag" && !(schema instanceof z.ZodUnknown)) {
     return void problems.add(tree, "takes a single value, and has no keys to set");
   }
   const result = z.safeParse(schema, asTyped(schema, tree), { error: (issue) => explain(issue, tree) });
@@ -34,7 +34,7 @@ function checkValue(wrapped: z.core.$ZodType, tree: Tree, problems: Problems, si
   return result.data;
 }
 
-function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
   const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
   return wraps ? unwrap(schema.unwrap()) : schema;
 }

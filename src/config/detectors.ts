@@ -13,7 +13,6 @@ import type { Scope } from "./rules.js";
 import { blame, closest, find, type Tree } from "./tree.js";
 import type { detectorSchema } from "./watchdog-schema.js";
 
-export const MODULE_ENDING = /\.(ts|mts|js|mjs|cjs)$/i;
 const SCRIPT = /^[^-\s].*\.(py|sh|rb|pl|ts|mts|js|mjs|cjs)$/i;
 
 type Written = Draft<z.output<typeof detectorSchema>>;

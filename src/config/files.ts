@@ -20,6 +20,11 @@ export interface InputFile {
   origin: Origin;
 }
 
+export interface OpenFile {
+  file: InputFile;
+  map: Mapping;
+}
+
 export function builtInNames(kind: Kind): string[] {
   const files = readdirSync(join(PACKAGE_ROOT, `${kind}s`)).filter((file) => file.endsWith(".yaml"));
   return files.map((file) => basename(file, ".yaml")).sort();
@@ -38,7 +43,7 @@ export function fileAt(path: string, label = path): InputFile {
 }
 
 /** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
-export function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
+function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
   const names = builtInNames(kind);
   const builtIn = canonical(reference, names);
   if (builtIn !== undefined) return builtInFile(kind, builtIn);
@@ -56,6 +61,22 @@ export function locate(kind: Kind, reference: string, problems: Problems, from?:
   return undefined;
 }
 
+export function open(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+  const file = locate(kind, reference, problems, from);
+  const map = file && (kind === "watchdog" && isModule(file) ? moduleAsMap(file, problems) : readMap(file, problems));
+  return map && { file, map };
+}
+
+export function isModule({ path }: InputFile): boolean {
+  return /\.(ts|mts|js|mjs|cjs)$/i.test(path);
+}
+
+/** A module is short for a watchdog file that names only that module. */
+function moduleAsMap({ path, name, origin }: InputFile, problems: Problems): Mapping {
+  const text = JSON.stringify({ detectors: { [name]: { module: `./${basename(path)}` } } });
+  return parseTree(text, { ...origin, kind: "flag" }, [], problems) as Mapping;
+}
+
 export function readMap({ path, origin }: InputFile, problems: Problems): Mapping | undefined {
   const text = readText(path, { origin }, problems);
   const tree = text === undefined ? undefined : parseTree(text, origin, [], problems);
@@ -65,6 +86,11 @@ export function readMap({ path, origin }: InputFile, problems: Problems): Mappin
     problems.add(tree, `the file ${found}; it must hold keys and values, such as "description: My first file"`);
     return undefined;
   }
+  return withoutHeader(tree, problems);
+}
+
+/** Undefined for a later version, whose keys we cannot judge. */
+export function withoutHeader(tree: Mapping, problems: Problems): Mapping | undefined {
   // These are for editors, and for anchors to stand under.
   const ignored = [...tree.entries.values()].map(keyOf).filter((key) => /^(\$schema$|x-)/i.test(key));
   const version = tree.entries.get("version");

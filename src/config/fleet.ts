@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { FleetSpec } from "../protocol/inputs.js";
-import { canonical, quote, suggest } from "../protocol/values.js";
+import { canonical, fold, quote, suggest } from "../protocol/values.js";
 import { agentsAsMap, listAgents } from "./agents.js";
 import { check, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
-import { builtInFile, locate, readMap } from "./files.js";
+import { builtInFile, open, readMap } from "./files.js";
 import { fleetSchema } from "./fleet-schema.js";
 import { chainOf, stack, type Layer } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
@@ -21,9 +21,8 @@ export interface LoadedFleet {
 
 /** `from` is the place that names the fleet, unless the command line does. */
 export function loadFleet(reference: string, overrides: Tree[], problems: Problems, from?: Place): LoadedFleet {
-  const file = locate("fleet", reference, problems, from);
-  const map = file && readMap(file, problems);
-  return map ? buildFleet({ file, map }, file.name, overrides, problems) : {};
+  const top = open("fleet", reference, problems, from);
+  return top ? buildFleet(top, top.file.name, overrides, problems) : {};
 }
 
 export function buildFleet(top: Layer, name: string, overrides: Tree[], problems: Problems): LoadedFleet {
@@ -31,7 +30,7 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
   const merged = mergeFleet(top, problems);
   if (!merged) return {};
   const values = overrides.map((value) =>
-    value.kind === "list" && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
+    !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
   );
   const root = applyOverrides(merged, values, problems);
   const draft = check(fleetSchema, root, problems) ?? {};
@@ -64,16 +63,14 @@ function mergeFleet(top: Layer, problems: Problems): Mapping | undefined {
 }
 
 function restrictedTools(
-  { restricted = {} }: Draft<Written>,
+  { restricted = {}, tools = {} }: Draft<Written>,
   roles: string[],
   root: Mapping,
   problems: Problems,
 ): FleetSpec["restricted"] {
-  const removed = (role: string): boolean => {
-    const all = find(root, "roles");
-    const id = all?.kind === "map" ? canonical(role, [...all.entries.keys()]) : undefined;
-    return all?.kind === "map" && id !== undefined && isNull(all.entries.get(id) ?? all);
-  };
+  const all = find(root, "roles");
+  // A role that a file removed leaves the inherited lists too.
+  const removed = (role: string): boolean => all?.kind === "map" && all.entries.has(fold(role)) && !find(all, role);
   const allowed = Object.entries(restricted).map(([tool, written = []]) => {
     const known = written.flatMap((wanted, index) => {
       if (wanted === undefined || removed(wanted)) return [];
@@ -83,7 +80,8 @@ function restrictedTools(
       problems.add(closest(root, "restricted", tool, index), message);
       return [];
     });
-    return [tool, known] as const;
+    // `bash(npm)` restricts the tool that is spelt `Bash`.
+    return [tool.replace(/^[^(]+/, (name) => canonical(name, Object.keys(tools)) ?? name), known] as const;
   });
   return Object.fromEntries(allowed);
 }

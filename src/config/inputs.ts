@@ -1,10 +1,11 @@
 import type { Inputs } from "../protocol/inputs.js";
-import type { Kind } from "./files.js";
+import { open, type Kind } from "./files.js";
+import { loadFleet } from "./fleet.js";
 import { parseOverride } from "./overrides.js";
 import { Problems } from "./problems.js";
-import { loadScenario } from "./scenario.js";
+import { buildScenario } from "./scenario.js";
 import type { Tree } from "./tree.js";
-import { loadWatchdog } from "./watchdog.js";
+import { buildWatchdog } from "./watchdog.js";
 
 /** Each of the three is a built-in's name or a path. */
 export interface InputChoices {
@@ -25,11 +26,14 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: 
     const override = parseOverride(flag, problems);
     if (override) overrides[override.kind].push(override.value);
   }
-  const planned = loadScenario({ scenario, fleet, overrides }, problems);
-  const watching = loadWatchdog(watchdog, overrides.watchdog, problems);
+  const scenarioFile = open("scenario", scenario, problems);
+  const named = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
+  const planned = scenarioFile && buildScenario(scenarioFile, { fleet: named, overrides }, problems);
+  const watchdogFile = open("watchdog", watchdog, problems);
+  const watching = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems);
   return {
-    scenario: problems.settle(planned.scenario),
-    fleet: problems.settle(planned.fleet),
+    scenario: problems.settle(planned?.scenario),
+    fleet: problems.settle(planned?.fleet),
     ...problems.settle(watching),
   };
 }

@@ -1,6 +1,6 @@
 // `extends`: a file over the files that it builds on.
 import { realpathSync } from "node:fs";
-import { locate, readMap, type InputFile, type Kind } from "./files.js";
+import { open, type InputFile, type Kind } from "./files.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import { find, isNull, keyOf, without, type Mapping, type Tree } from "./tree.js";
@@ -12,15 +12,16 @@ export interface Layer {
 }
 
 /** `top` and all that it extends, the lowest first. Undefined when a link is broken. */
-export function chainOf(kind: Kind, top: Layer, problems: Problems, read = readMap): Layer[] | undefined {
+export function chainOf(kind: Kind, top: Layer, problems: Problems): Layer[] | undefined {
   const chain = [top];
   for (let link = find(top.map, "extends"); link; link = find(chain[0]?.map, "extends")) {
     if (link.kind !== "scalar") {
       problems.add(link, `must be one ${kind}'s name or path`);
       return undefined;
     }
-    const file = locate(kind, link.text.trim(), problems, link.place);
-    if (!file) return undefined;
+    const below = open(kind, link.text.trim(), problems, link.place);
+    if (!below) return undefined;
+    const { file } = below;
     const repeat = chain.findIndex((layer) => layer.file && isSameFile(layer.file, file));
     if (repeat >= 0) {
       const circle = [...chain.slice(0, repeat + 1).reverse(), { file }].map((layer) => layer.file?.origin.label);
@@ -31,9 +32,7 @@ export function chainOf(kind: Kind, top: Layer, problems: Problems, read = readM
       problems.add(link, `makes a chain of more than ${LIMITS.extends} files; join some of them`);
       return undefined;
     }
-    const map = read(file, problems);
-    if (!map) return undefined;
-    chain.unshift({ file, map });
+    chain.unshift(below);
   }
   return chain;
 }

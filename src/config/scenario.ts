@@ -5,19 +5,18 @@ import { canonical, fold, formatDuration, quote, suggest } from "../protocol/val
 import { AGENT_WORDS, agentName } from "./agents.js";
 import { check, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
-import { locate, readMap } from "./files.js";
+import { withoutHeader, type OpenFile } from "./files.js";
 import { buildFleet, loadFleet, type LoadedFleet } from "./fleet.js";
 import { applyOverrides } from "./overrides.js";
 import type { Problems } from "./problems.js";
 import { scenarioSchema, type entrySchema } from "./scenario-schema.js";
-import { blame, closest, emptyMap, find, without, type Mapping, type Tree } from "./tree.js";
+import { blame, closest, emptyMap, find, type Mapping, type Tree } from "./tree.js";
 
 type Entry = Draft<z.output<typeof entrySchema>>;
 
-interface Request {
-  scenario: string;
+interface Changes {
   /** In place of the scenario's own. */
-  fleet?: string;
+  fleet?: LoadedFleet;
   overrides: { scenario: Tree[]; fleet: Tree[] };
 }
 
@@ -31,12 +30,11 @@ interface Surroundings {
 }
 
 /** The result is whole only if no problem was added. */
-export function loadScenario(request: Request, problems: Problems): { scenario?: ScenarioSpec; fleet?: FleetSpec } {
-  const { overrides } = request;
-  const file = locate("scenario", request.scenario, problems);
-  const map = file && readMap(file, problems);
-  const named = request.fleet === undefined ? undefined : loadFleet(request.fleet, overrides.fleet, problems);
-  if (!map) return {};
+export function buildScenario(
+  { file, map }: OpenFile,
+  { overrides, fleet: named }: Changes,
+  problems: Problems,
+): { scenario: ScenarioSpec; fleet?: FleetSpec } {
   const root = applyOverrides(map, overrides.scenario, problems);
   const draft = check(scenarioSchema, root, problems) ?? {};
   const { name = file.name, description, duration, horizon, speed, expect } = draft;
@@ -52,7 +50,8 @@ function ownFleet(written: Tree | undefined, scenario: string, overrides: Tree[]
   if (!written) return loadFleet("standard", overrides, problems);
   if (written.kind === "scalar") return loadFleet(written.text.trim(), overrides, problems, written.place);
   if (written.kind === "map") {
-    return buildFleet({ map: without(written, "version") }, `${scenario}-fleet`, overrides, problems);
+    const map = withoutHeader(written, problems);
+    return map ? buildFleet({ map }, `${scenario}-fleet`, overrides, problems) : {};
   }
   problems.add(written, "must be a fleet's name, a path, or a map of a fleet's keys");
   return {};

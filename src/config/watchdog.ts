@@ -1,10 +1,9 @@
-import { basename } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
 import { fold, quote } from "../protocol/values.js";
 import { check } from "./check.js";
-import { MODULE_ENDING, readDetectors } from "./detectors.js";
-import { builtInFile, locate, readMap, type InputFile } from "./files.js";
+import { readDetectors } from "./detectors.js";
+import { builtInFile, readMap, type InputFile, type OpenFile } from "./files.js";
 import { chainOf, isSameFile, stack } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
 import { readParams, usedParams } from "./params.js";
@@ -13,16 +12,15 @@ import { readRules } from "./rules.js";
 import { readRunbook } from "./runbook.js";
 import { closest, find, keyOf, type Mapping, type Tree } from "./tree.js";
 import { watchdogSchema } from "./watchdog-schema.js";
-import { parseTree } from "./yaml.js";
 
 type Loaded = Omit<Inputs, "scenario" | "fleet">;
 
 /** The result is whole only if no problem was added. */
-export function loadWatchdog(reference: string, overrides: Tree[], problems: Problems): Loaded | undefined {
-  const file = locate("watchdog", reference, problems);
-  const files = file && stagesOf(file, problems);
+export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Problems): Loaded | undefined {
+  const { file } = top;
+  const files = stagesOf(top, problems);
   const merged = files?.at(-1);
-  if (!file || !files || !merged) return undefined;
+  if (!files || !merged) return undefined;
   const root = applyOverrides(merged, overrides, problems);
   const kind = kindOf(file);
   for (const key of kind === "detectors" ? [] : ["params", "rules", "detectors"]) {
@@ -49,9 +47,8 @@ function kindOf(file: InputFile | undefined): WatchdogSpec["kind"] {
 }
 
 /** The built-in runbook, and then the watchdog as it stands after each file in its chain. */
-function stagesOf(file: InputFile, problems: Problems): Mapping[] | undefined {
-  const map = readWatchdog(file, problems);
-  const chain = map && chainOf("watchdog", { file, map }, problems, readWatchdog);
+function stagesOf(top: OpenFile, problems: Problems): Mapping[] | undefined {
+  const chain = chainOf("watchdog", top, problems);
   const base = readMap(builtInFile("watchdog", "base/runbook"), problems);
   if (!chain || !base) return undefined;
   const [lowest, next] = chain;
@@ -62,13 +59,6 @@ function stagesOf(file: InputFile, problems: Problems): Mapping[] | undefined {
   const stages = [base];
   for (const layer of chain) stages.push(stack(stages.at(-1) ?? base, layer.map, problems));
   return stages;
-}
-
-/** A module is short for a file that names only that module. */
-function readWatchdog(file: InputFile, problems: Problems): Mapping | undefined {
-  if (!MODULE_ENDING.test(file.path)) return readMap(file, problems);
-  const text = JSON.stringify({ detectors: { [file.name]: { module: `./${basename(file.path)}` } } });
-  return parseTree(text, { ...file.origin, kind: "flag" }, [], problems) as Mapping | undefined;
 }
 
 /** Any word may be a diagnosis, so a slip in a built-in one would quietly leave its steps unchanged. */

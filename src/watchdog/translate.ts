@@ -61,20 +61,27 @@ export function translate(source: string, vocabulary: Vocabulary): Translation {
   const signals: string[] = [];
   const params = new Set<string>();
   const problems = new Set<string>();
-  const refuse = (message: string): string => (problems.add(message), "");
+
+  function refuse(message: string): string {
+    problems.add(message);
+    return "";
+  }
 
   function valueOf(written: string): string {
-    const param = lookUp(written, vocabulary.params);
-    const signal = lookUp(written, vocabulary.signals);
-    // A param may differ from a signal in no more than a _, so the exact spelling decides.
-    if (param === written && signal === written) return refuse(`${quote(written)} is a signal too; rename the param`);
-    if (param !== undefined && signal !== written) {
-      params.add(param);
-      return literal(vocabulary.params[param] ?? 0);
+    const isParam = Object.hasOwn(vocabulary.params, written);
+    const isSignal = Object.hasOwn(vocabulary.signals, written);
+    if (isParam && isSignal) return refuse(`${quote(written)} is a signal too; rename the param`);
+    if (isParam) {
+      params.add(written);
+      return literal(vocabulary.params[written] ?? 0);
     }
-    if (signal === undefined) return refuse(unknownName(written, vocabulary));
-    if (!signals.includes(signal)) signals.push(signal);
-    return `v${signals.indexOf(signal)}`;
+    if (isSignal) {
+      if (!signals.includes(written)) signals.push(written);
+      return `v${signals.indexOf(written)}`;
+    }
+    const names = [...Object.keys(vocabulary.params), ...Object.keys(vocabulary.signals)];
+    const name = canonical(written, names);
+    return name === undefined ? refuse(unknownName(written, names)) : valueOf(name);
   }
 
   function known(name: string, options: string[]): string {
@@ -96,17 +103,13 @@ export function translate(source: string, vocabulary: Vocabulary): Translation {
     const word = WORDS.get(name.toLowerCase());
     return call === undefined ? (word ?? valueOf(name)) : [word ?? known(name, FUNCTIONS), "("];
   });
-  if (problems.size === 0) checkPatterns(tokens, refuse);
+  if (problems.size === 0) checkWhatCouldFail(tokens, refuse);
   if (problems.size > 0) throw new InputError([...problems].join("\n"));
   return { cel: bracketNots(tokens).join(" "), signals, params: [...params] };
 }
 
-function lookUp(name: string, table: object): string | undefined {
-  return Object.hasOwn(table, name) ? name : canonical(name, Object.keys(table));
-}
-
-function unknownName(name: string, { signals, params }: Vocabulary): string {
-  const match = nearest(name, [...Object.keys(signals), ...Object.keys(params)]);
+function unknownName(name: string, names: string[]): string {
+  const match = nearest(name, names);
   const advice = match ? `did you mean ${quote(match)}? ` : "";
   const quotes = name.includes(".") ? "" : `Text needs quotes of its own, as in "'${name.slice(0, 60)}'".`;
   return `${quote(name)} is no signal or param${advice ? "; " : ". "}${advice}${quotes}`.trim();
@@ -128,9 +131,10 @@ function literal(value: Value): string {
   return value < 0 ? `(-${literal(-value)})` : value.toExponential();
 }
 
-/** A pattern is known at load, so that a bad one cannot stop a run. */
-function checkPatterns(tokens: string[], refuse: (message: string) => string): void {
+/** A bad pattern, or a position outside a list, would stop a run in the middle. */
+function checkWhatCouldFail(tokens: string[], refuse: (message: string) => string): void {
   tokens.forEach((token, index) => {
+    if (token === "[" && tokens[index - 1] !== "in") refuse("a list can only follow in, as in x in [1, 2]");
     if (token !== ".matches") return;
     const [pattern = "", close] = tokens.slice(index + 2, index + 4);
     if (!pattern.startsWith('"') || close !== ")") return void refuse("matches takes one text in quotes, or a param");

@@ -1,0 +1,103 @@
+// One file on its own, whatever its kind.
+import { basename } from "node:path";
+import { canonical, nearest } from "../protocol/values.js";
+import {
+  builtInNames,
+  fileAt,
+  isModule,
+  KINDS,
+  open,
+  readMap,
+  type InputFile,
+  type Kind,
+  type OpenFile,
+} from "./files.js";
+import { fleetSchema } from "./fleet-schema.js";
+import { buildFleet } from "./fleet.js";
+import { chainOf } from "./layers.js";
+import { Problems } from "./problems.js";
+import { scenarioSchema } from "./scenario-schema.js";
+import { buildScenario } from "./scenario.js";
+import { find, keyOf, type Mapping } from "./tree.js";
+import { watchdogSchema } from "./watchdog-schema.js";
+import { buildWatchdog } from "./watchdog.js";
+
+export interface FileCheck {
+  file: string;
+  /** Null when the file could not be read far enough to tell. */
+  kind: Kind | null;
+  valid: boolean;
+  /** What a valid file holds, in a few words. */
+  summary?: string;
+  problems: string[];
+}
+
+const KEYS: Record<Kind, string[]> = {
+  scenario: Object.keys(scenarioSchema.shape),
+  fleet: Object.keys(fleetSchema.shape),
+  watchdog: Object.keys(watchdogSchema.shape),
+};
+
+/** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
+export function checkFile(reference: string): FileCheck {
+  const problems = new Problems();
+  const top = openAny(reference, problems);
+  const kind = top?.kind ?? null;
+  const summary = top && summarise(top.kind, top, problems);
+  if (problems.count === 0) return { file: reference, kind, valid: true, summary, problems: [] };
+  return { file: reference, kind, valid: false, problems: problems.toError().message.split("\n") };
+}
+
+function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kind }) | undefined {
+  const file = fileAt(reference);
+  const named = isModule(file) ? "watchdog" : KINDS.find((kind) => canonical(reference, builtInNames(kind)));
+  if (named) {
+    const top = open(named, reference, problems);
+    return top && { ...top, kind: named };
+  }
+  const map = readMap(file, problems);
+  if (!map) return undefined;
+  return {
+    file,
+    map,
+    kind: byKeys(map, canonical) ?? byExtends(file, map) ?? byKeys(map, nearest) ?? byFolder(file, map),
+  };
+}
+
+/** The kind that has most of the file's keys, if one does. */
+function byKeys(map: Mapping, match: (key: string, keys: string[]) => string | undefined): Kind | undefined {
+  const written = [...map.entries.values()].map(keyOf).filter((key) => !canonical(key, ["extends"]));
+  const scores = KINDS.map((kind) => written.filter((key) => match(key, KEYS[kind])).length);
+  const [best, tied] = KINDS.filter((_kind, index) => scores[index] === Math.max(...scores));
+  return tied ? undefined : best;
+}
+
+function byExtends(file: InputFile, map: Mapping): Kind | undefined {
+  if (!find(map, "extends")) return undefined;
+  for (const kind of ["fleet", "watchdog"] as const) {
+    const chain = chainOf(kind, { file, map }, new Problems()) ?? [];
+    if (chain.some((layer) => layer.file?.origin.kind === "built-in" || byKeys(layer.map, canonical) === kind))
+      return kind;
+  }
+  return undefined;
+}
+
+/** A file with no more than a description is valid as any kind. */
+function byFolder(file: InputFile, map: Mapping): Kind {
+  const possible: readonly Kind[] = find(map, "extends") ? ["watchdog", "fleet"] : KINDS;
+  return possible.find((kind) => basename(file.origin.folder) === `${kind}s`) ?? possible[0] ?? "scenario";
+}
+
+function summarise(kind: Kind, top: OpenFile, problems: Problems): string {
+  const count = (things: object | undefined, noun: string): string => {
+    const { length } = Object.keys(things ?? {});
+    return `${length} ${noun}${length === 1 ? "" : "s"}`;
+  };
+  if (kind === "fleet") return count(buildFleet(top, top.file.name, [], problems).spec?.agents, "agent");
+  if (kind === "watchdog") {
+    const watchdog = buildWatchdog(top, [], problems)?.watchdog;
+    return `${count(watchdog?.rules, "rule")} and ${count(watchdog?.detectors, "detector")}`;
+  }
+  const { scenario, fleet } = buildScenario(top, { overrides: { scenario: [], fleet: [] } }, problems);
+  return `${count(scenario.faults, "fault")} and ${count(fleet?.agents, "agent")}`;
+}

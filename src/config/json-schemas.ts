@@ -1,0 +1,92 @@
+// JSON Schemas, so that editors complete our files. They know each key in its documented spelling only.
+import { z } from "zod";
+import { faults } from "../faults/index.js";
+import { telemetrySchemas } from "../protocol/telemetry.js";
+import { shorthands, unwrap } from "./check.js";
+import { fleetSchema } from "./fleet-schema.js";
+import { entrySchema, scenarioSchema } from "./scenario-schema.js";
+import { watchdogSchema } from "./watchdog-schema.js";
+
+type JsonSchema = Record<string, unknown>;
+
+const DRAFT = "http://json-schema.org/draft-07/schema#";
+const NULL = { type: "null" };
+const EXTENDS = { extends: { type: "string", description: "A built-in's name, or a path from this file" } };
+
+/** By path under schemas/. */
+export function jsonSchemas(): Record<string, JsonSchema> {
+  const fleet = asFile(fleetSchema, true, EXTENDS);
+  const { agents } = fleet.properties;
+  fleet.properties.agents = { anyOf: [agents, { type: "array", items: { type: "string" } }] };
+  const scenario = asFile(scenarioSchema, false, {});
+  scenario.properties.fleet = { ...scenario.properties.fleet, anyOf: [{ type: "string" }, fleet] };
+  const files = { scenario, fleet, watchdog: asFile(watchdogSchema, true, EXTENDS) };
+  return Object.fromEntries([
+    ...Object.entries(files).map(([kind, schema]) => [
+      `${kind}.json`,
+      { $schema: DRAFT, title: `A fleet-chaos ${kind}`, ...schema },
+    ]),
+    ...Object.entries(telemetrySchemas).map(([type, schema]) => [
+      `telemetry/${type}.json`,
+      // As input, which leaves a later release free to add fields.
+      { ...z.toJSONSchema(schema, { target: "draft-7", io: "input" }), title: `A fleet-chaos ${type} event` },
+    ]),
+  ]) as Record<string, JsonSchema>;
+}
+
+function asFile(schema: z.ZodObject, inherits: boolean, more: JsonSchema): { properties: Record<string, JsonSchema> } {
+  const object = asWritten(schema, inherits);
+  const properties = { $schema: { type: "string" }, version: { const: 1 }, ...more, ...(object.properties as object) };
+  return { ...object, properties, patternProperties: { "^x-": {} } } as { properties: Record<string, JsonSchema> };
+}
+
+/** What `check` takes for a schema. Where a file `inherits`, any key may be left out, and null removes an entry. */
+function asWritten(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
+  const schema = unwrap(wrapped);
+  const description = z.globalRegistry.get(wrapped)?.description ?? z.globalRegistry.get(schema)?.description;
+  const described = (json: JsonSchema): JsonSchema => ({ ...json, ...(description && { description }) });
+  if (schema instanceof z.ZodObject) return described(objectAsWritten(schema, inherits));
+  if (schema instanceof z.ZodRecord) {
+    return described({
+      type: "object",
+      additionalProperties: { anyOf: [asWritten(schema.valueType, inherits), NULL] },
+    });
+  }
+  if (schema instanceof z.ZodArray) {
+    // A list replaces what it inherits, so its items are whole. One item may stand without the list.
+    const items = asWritten(schema.element, false);
+    return described({ anyOf: [{ type: "array", items }, { type: "string" }] });
+  }
+  const leaf: JsonSchema = z.toJSONSchema(schema, { target: "draft-7", io: "input" });
+  delete leaf.$schema;
+  // Editors offer `examples` as completions, and still let other spellings pass.
+  const examples = z.globalRegistry.get(schema)?.examples;
+  return described({ ...leaf, ...(examples !== undefined && { examples }) });
+}
+
+function objectAsWritten(schema: z.ZodObject, inherits: boolean): JsonSchema {
+  const fields = Object.entries<z.core.$ZodType>(schema.shape);
+  const needed = (field: z.core.$ZodType): boolean => !z.safeParse(field, undefined).success;
+  const required = inherits ? [] : fields.filter(([, field]) => needed(field)).map(([key]) => key);
+  const properties = fields.map(([key, field]) => {
+    const { description, ...json } = asWritten(field, inherits);
+    const value = needed(field) ? json : { anyOf: [json, NULL] };
+    return [key, { ...value, ...(description !== undefined && { description }) }] as const;
+  });
+  const object = {
+    type: "object",
+    properties: Object.fromEntries(properties),
+    additionalProperties: false,
+    ...(required.length > 0 && { required }),
+    ...(schema === entrySchema && { allOf: optionsByFault() }),
+  };
+  const short = fields.find(([key]) => key === shorthands.get(schema)?.key);
+  return short ? { anyOf: [object, asWritten(short[1], inherits)] } : object;
+}
+
+function optionsByFault(): JsonSchema[] {
+  return Object.values(faults).map(({ name, options }) => ({
+    if: { properties: { fault: { const: name } }, required: ["fault"] },
+    then: { properties: { with: asWritten(options, false) } },
+  }));
+}
