@@ -45,7 +45,7 @@ roles:
 tasks:
   length: 10m..60m
   load: 70%               # of an agent's time; compactions and rework bring it to about 75% busy
-  arrival_jitter: 22m     # a task comes up to this much early or late
+  arrival_jitter: 25m     # a task comes up to this much early or late
   sla_factor: 3           # the deadline is this many times the task's length away
   stage: 2m..7m           # each stage ends with a check, a commit and a pull
   handed_over: 5%         # of tasks pass to another agent for their last stage
@@ -54,14 +54,14 @@ tasks:
 # A spread is log-normal and cut off at `max`. A share of its draws may come from a slower `tail`.
 model:
   name: claude-sonnet-4-5
-  latency: { median: 3.2s, sigma: 0.4, max: 90s, tail: { share: 2%, median: 15s, sigma: 0.7 } }
+  latency: { median: 3s, sigma: 0.45, max: 90s, tail: { share: 2%, median: 15s, sigma: 0.7 } }
   latency_correlation: 0.3
   pace_sigma: 0.34        # tasks differ in pace
-  output_tokens: { median: 185, sigma: 0.8, max: 8070, tail: { share: 4%, median: 1400, sigma: 0.7 } }
+  output_tokens: { median: 190, sigma: 0.85, max: 8070, tail: { share: 4%, median: 1400, sigma: 0.7 } }
   tokens_per_second: 86
   thinking_tokens_per_second: 68
   max_output_tokens: 64000
-  parallel_calls: 13%     # the chance of one more call in the same turn
+  parallel_calls: 20%     # the chance of one more call in the same turn
   fails_again: 25%        # failed calls come in runs
   heeds_nudge: 60%        # of the doubts that keep a model from acting give way to a nudge
   input_usd_per_million: 0.4
@@ -77,10 +77,11 @@ context:
 
 # MCP timings are assumptions. The others are fitted to real sessions.
 tools:
-  Bash: { kind: shell, weight: 33, fails: 10%, time: { median: 1.7s, sigma: 1.92, max: 185s } }
-  Read: { kind: read, weight: 24, fails: 3%, time: &file { median: 0.1s, sigma: 1.78, max: 23s } }
+  Bash:
+    { kind: shell, weight: 30, fails: 10%, time: { median: 1.5s, sigma: 1.85, max: 185s, tail: { share: 1%, median: 3m, sigma: 0.3 } } }
+  Read: { kind: read, weight: 26, fails: 3%, time: &file { median: 0.1s, sigma: 1.78, max: 23s } }
   Grep: { kind: search, weight: 9, fails: 2%, time: *file }
-  Edit: { kind: edit, weight: 18, fails: 6%, time: *file }
+  Edit: { kind: edit, weight: 19, fails: 6%, time: *file }
   Write: { kind: edit, weight: 4, fails: 3%, time: *file }
   Task: { kind: subagent, weight: 2, fails: 2%, time: { median: 59s, sigma: 1.3, max: 803s } }
   mcp__agent-hub__report_progress:

@@ -27,7 +27,9 @@ export const permissionDenied = defineFault({
   opportunity(site, moment) {
     if (moment.kind !== "call" || moment.call.optional || !midTask(site)) return false;
     const { tool, permission } = moment.call;
-    return canonical(site.options.tool, [permission, tool.name, ...(tool.kind === "shell" ? ["any"] : [])]) !== undefined;
+    return (
+      canonical(site.options.tool, [permission, tool.name, ...(tool.kind === "shell" ? ["any"] : [])]) !== undefined
+    );
   },
 
   inject({ agent, options }, moment) {

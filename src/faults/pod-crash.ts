@@ -8,7 +8,11 @@ export const podCrash = defineFault({
   scope: "process",
   options: z.strictObject({ mode: choice(["deleted", "evicted", "frozen"]).default("deleted") }),
   modes: {
-    deleted: { summary: "The pod is deleted, and work since the last checkpoint is lost.", cures: [], endsByItself: true },
+    deleted: {
+      summary: "The pod is deleted, and work since the last checkpoint is lost.",
+      cures: [],
+      endsByItself: true,
+    },
     evicted: { summary: "The same, through the eviction API.", cures: [], endsByItself: true },
     frozen: { summary: "The process hangs in a Ready pod, and heartbeats stop.", cures: [["restart"]] },
   },

@@ -61,7 +61,9 @@ export class Agent implements Belongings {
     const phase = { min: 0, max: STATUS_EVERY_S };
     this.follow(world.cluster.state(this.name), chance.between(phase));
     const { after_compaction, compact_at, start } = world.spec.context;
-    this.process?.session.context.add(Math.round(chance.between({ min: after_compaction.min, max: compact_at })) - start);
+    this.process?.session.context.add(
+      Math.round(chance.between({ min: after_compaction.min, max: compact_at })) - start,
+    );
     every(world.scheduler, chance.between(phase), STATUS_EVERY_S, () => this.reportInbox());
   }
 

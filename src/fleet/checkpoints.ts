@@ -24,8 +24,7 @@ export function clearCheckpoint(agent: Belongings): void {
 
 export function* loadCheckpoint(agent: Belongings): Routine<Copy | undefined> {
   const saved = (yield* waitFor<unknown>((resume) => agent.world.broker.store.get(keyOf(agent), resume))) as
-    | Checkpoint
-    | undefined;
+    Checkpoint | undefined;
   const task = agent.team.tasks.get(saved?.task_id ?? "");
   return saved && task && { task, step: saved.step, receipt: saved.ack_subject };
 }

@@ -55,7 +55,9 @@ export class Inbox {
   private serve(): void {
     const { taker, buffer } = this;
     if (taker === undefined || buffer.length === 0) return this.fill();
-    const copy = buffer.reduce((best, next) => (URGENCY[next.task.priority] > URGENCY[best.task.priority] ? next : best));
+    const copy = buffer.reduce((best, next) =>
+      URGENCY[next.task.priority] > URGENCY[best.task.priority] ? next : best,
+    );
     this.taker = undefined;
     this.drop(copy);
     taker(copy);

@@ -60,7 +60,8 @@ export class Operator {
   private *carryOut({ action, args = {}, by }: Order): Routine<Answer> {
     const { agent } = this;
     const parsed = parseArgs(action, args);
-    if (!parsed.success) return refused(parsed.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; "));
+    if (!parsed.success)
+      return refused(parsed.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; "));
 
     const inProcess = action in processRemedies;
     const effect = (inProcess ? processRemedies : infrastructureRemedies)[action as never] as AnyEffect;

@@ -114,7 +114,11 @@ export class Process implements Bench {
     yield startup_s;
     const saved = yield* loadCheckpoint(this.agent);
     if (saved !== undefined) this.assignment = new Assignment(this.agent, saved);
-    world.log(name, "info", saved === undefined ? "Started" : `Started, and resumed ${saved.task.id} from its checkpoint`);
+    world.log(
+      name,
+      "info",
+      saved === undefined ? "Started" : `Started, and resumed ${saved.task.id} from its checkpoint`,
+    );
     this.proceed();
   }
 

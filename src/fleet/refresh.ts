@@ -21,10 +21,14 @@ export function* refreshState(process: Process): Routine<number> {
 
 function* dropNeedlessCopies(process: Process): Routine<number> {
   const { world, name } = process.agent;
-  const held = (): Copy[] => [...(process.assignment === undefined ? [] : [process.assignment]), ...process.inbox.buffer];
+  const held = (): Copy[] => [
+    ...(process.assignment === undefined ? [] : [process.assignment]),
+    ...process.inbox.buffer,
+  ];
   const over = new Set<string>();
   for (const id of new Set(held().map(({ task }) => task.id))) {
-    const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(id), resume))) as TaskRecord | undefined;
+    const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(id), resume))) as
+      TaskRecord | undefined;
     if (record !== undefined && (record.status === "completed" || record.assigned_to !== name)) over.add(id);
   }
   if (!process.responsive) return 0;

@@ -19,7 +19,10 @@ const files = faker.helpers.uniqueArray(
 
 export const vocabulary = {
   titles: many(200, () => `${faker.company.buzzVerb()} the ${faker.hacker.adjective()} ${faker.hacker.noun()}`),
-  requirements: many(100, () => `keep the ${faker.hacker.abbreviation()} ${faker.hacker.noun()} ${faker.hacker.adjective()}`),
+  requirements: many(
+    100,
+    () => `keep the ${faker.hacker.abbreviation()} ${faker.hacker.noun()} ${faker.hacker.adjective()}`,
+  ),
   commits: many(100, () => faker.git.commitMessage()),
   symbols: many(200, () => `${slug(faker.hacker.verb())}_${slug(faker.hacker.noun())}`.replaceAll("-", "_")),
 };

@@ -3,17 +3,25 @@ import { basename, join } from "node:path";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 
 const RUNS = "runs";
+export const RECORD_FILE = "record.jsonl";
+export const RESULT_FILE = "result.json";
+
+export function checkFolderIsFree(out: string | undefined): void {
+  if (out !== undefined && [RECORD_FILE, RESULT_FILE].some((file) => existsSync(join(out, file)))) {
+    throw new InputError(`${out} already holds a run. Give --out another folder.`);
+  }
+}
 
 /** `out` if it holds no earlier run, or else a new folder under `runs/`, which `runs/latest` then points to. */
 export function createRunFolder(label: string, out?: string): string {
-  if (out !== undefined && ["result.json", "record.jsonl"].some((file) => existsSync(join(out, file)))) {
-    throw new InputError(`${out} already holds a run. Give --out another folder.`);
-  }
+  checkFolderIsFree(out);
   try {
     mkdirSync(out ?? RUNS, { recursive: true });
     return out ?? newFolder(label);
   } catch (error) {
-    throw new RunError(`Could not make the folder ${out ?? RUNS}: ${messageOf(error)}. Give --out a folder that you can write to.`);
+    throw new RunError(
+      `Could not make the folder ${out ?? RUNS}: ${messageOf(error)}. Give --out a folder that you can write to.`,
+    );
   }
 }
 

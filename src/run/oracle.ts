@@ -17,7 +17,8 @@ export function startOracle(plantings: Planting[]): Watchdog {
       reaction.alarms.push({ agent, diagnosis, reason: "told the truth" });
       if (last !== undefined && t - last < RETRY_S) continue;
       answeredAt.set(planting, t);
-      if (planting.causePresent) reaction.orders.push(...planting.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
+      if (planting.causePresent)
+        reaction.orders.push(...planting.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
     }
     return reaction;
   };

@@ -54,7 +54,12 @@ export class Planting {
     if (cause === undefined) return;
     if (moment.kind === "intervention") this.lastIntervention = { by: moment.by, t: world.t };
 
-    if (this.stage === "injected" && cause.present() && (cause.strikes?.(moment) ?? true) && this.onsetAt === undefined) {
+    if (
+      this.stage === "injected" &&
+      cause.present() &&
+      (cause.strikes?.(moment) ?? true) &&
+      this.onsetAt === undefined
+    ) {
       this.onsetAt = world.t;
       world.note({ type: "onset", ...this.about() });
       for (const follow of this.followers) follow();

@@ -12,7 +12,8 @@ export interface Readiness {
 export function checkReadiness(agents: AgentIdentity[], opening: Telemetry[]): Readiness {
   const seen = new Set<string>();
   for (const event of opening) {
-    const state = event.type === "heartbeat" ? event.status : event.type === "rollout" && event.ready > 0 ? "ready" : event.type;
+    const state =
+      event.type === "heartbeat" ? event.status : event.type === "rollout" && event.ready > 0 ? "ready" : event.type;
     seen.add(`${event.agent} ${state}`);
   }
   const problems = agents.flatMap(({ name }) => {
@@ -22,7 +23,8 @@ export function checkReadiness(agents: AgentIdentity[], opening: Telemetry[]): R
     if (!shows("inbox")) return `${name}'s inbox does not answer`;
     return shows("task") && shows("idle") ? `${name} gets none of its tasks` : [];
   });
-  if (problems.length > 0) throw new RunError(`The fleet is not working, so nothing was injected: ${problems.join("; ")}.`);
+  if (problems.length > 0)
+    throw new RunError(`The fleet is not working, so nothing was injected: ${problems.join("; ")}.`);
   return {
     agents: agents.length,
     busy: agents.filter(({ name }) => seen.has(`${name} active`)).length,

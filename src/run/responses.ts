@@ -23,7 +23,8 @@ export class Responses {
   ) {
     const { broker, cluster } = fleet.world;
     this.outsider = watchdog.kind === "external" ? "watchdog" : "human";
-    for (const [name, agent] of fleet.agents) this.operators.set(name, new Operator(agent, () => this.humanArrives(name)));
+    for (const [name, agent] of fleet.agents)
+      this.operators.set(name, new Operator(agent, () => this.humanArrives(name)));
     broker.bus.onMessage((message) => this.receive(message));
     broker.inboxes.onOutsideChange((agent) => this.changedFromOutside(agent, "change_consumer"));
     cluster.onOutsideChange((agent, action) => this.changedFromOutside(agent, action));
@@ -36,7 +37,8 @@ export class Responses {
       world.note({ type: "alarm", agent, t: world.t, diagnosis, reason, args, by: "watchdog" });
       world.broker.bus.send("alarm", agent, alarm);
     }
-    for (const { agent, action, reason, args } of orders) world.broker.bus.send("control", agent, { ...args, action, reason });
+    for (const { agent, action, reason, args } of orders)
+      world.broker.bus.send("control", agent, { ...args, action, reason });
   }
 
   private receive({ topic, agent, body, own }: BusMessage): void {

@@ -39,6 +39,7 @@ export interface RunSetup {
   observers?: Observer[];
 }
 
+/** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
   const { scenario, fleet, watchdog } = inputs;
   const { engine = embeddedEngine(fleet), host = new DetectorHost(inputs), signal, observers = [] } = setup;
@@ -63,7 +64,9 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
 
   for (const observer of observers) observer.onHeader?.(header);
   try {
-    await play(inputs, world, { engine, host, signal, observers }).finally(() => (setup.host ? undefined : host.close()));
+    await play(inputs, world, { engine, host, signal, observers }).finally(() =>
+      setup.host ? undefined : host.close(),
+    );
   } catch (error) {
     end(signal?.aborted === true ? "interrupted" : "failed");
     if (error instanceof RunError) {
@@ -76,7 +79,11 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
 }
 
 async function play(inputs: Inputs, world: World, setup: RunSetup & Required<Omit<RunSetup, "signal">>): Promise<void> {
-  const { scenario, watchdog: spec, fleet: { agents } } = inputs;
+  const {
+    scenario,
+    watchdog: spec,
+    fleet: { agents },
+  } = inputs;
   const { engine, host, signal, observers } = setup;
   const detectors = await host.start(agents, signal);
   let events: Telemetry[] = [];
@@ -93,7 +100,10 @@ async function play(inputs: Inputs, world: World, setup: RunSetup & Required<Omi
   const responses = new Responses(fleet, spec, plantings);
   const watchdog = spec.kind === "oracle" ? startOracle(plantings) : startWatchdog(spec, agents, detectors);
   const endsAt = (): number =>
-    plantings.reduce((end, { open, onsetAt = 0 }) => (open ? Math.max(end, onsetAt + scenario.horizon) : end), scenario.duration);
+    plantings.reduce(
+      (end, { open, onsetAt = 0 }) => (open ? Math.max(end, onsetAt + scenario.horizon) : end),
+      scenario.duration,
+    );
   const ticksABreath = Math.ceil(AGENT_TICKS_A_BREATH / agents.length);
 
   for (let tick = 1, t = 0; t < endsAt(); tick++) {

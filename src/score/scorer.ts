@@ -27,7 +27,8 @@ export class Scorer {
   add(event: RecordEvent): void {
     switch (event.type) {
       case "step":
-        if (event.event_type === "turn" && event.t <= this.header.scenario.duration) this.work.cost_usd += event.cost_usd ?? 0;
+        if (event.event_type === "turn" && event.t <= this.header.scenario.duration)
+          this.work.cost_usd += event.cost_usd ?? 0;
         return;
       case "heartbeat":
       case "status":
@@ -66,7 +67,10 @@ export class Scorer {
     const { header, end, work } = this;
     if (end?.status !== "complete") throw new RunError("The run did not finish, so it cannot be scored.");
     const { scenario, fleet } = header;
-    const incidents = this.incidents.map((incident) => ({ entry: incident.entry, result: incident.result(scenario.horizon) }));
+    const incidents = this.incidents.map((incident) => ({
+      entry: incident.entry,
+      result: incident.result(scenario.horizon),
+    }));
     const agents = [...this.alerts.values()];
     const falseAlarms = agents.reduce((sum, agent) => sum + agent.falseAlarms, 0);
     const healthy_s = agents.reduce((sum, agent) => sum + end.t - troubled_s(agent.incidents, end.t), 0);
@@ -96,7 +100,9 @@ export class Scorer {
 
 /** The time that lies between the injection and the close of at least one incident. */
 function troubled_s(incidents: Incident[], end: number): number {
-  const injected = incidents.flatMap(({ injectedAt: from, closedAt: to = end }) => (from === undefined ? [] : { from, to }));
+  const injected = incidents.flatMap(({ injectedAt: from, closedAt: to = end }) =>
+    from === undefined ? [] : { from, to },
+  );
   let total_s = 0;
   let reached = 0;
   for (const { from, to } of injected.sort((a, b) => a.from - b.from)) {

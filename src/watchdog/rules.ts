@@ -35,7 +35,10 @@ export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentit
   const rules = Object.values(watchdog.rules).map((spec): Rule => {
     const when = compileExpression(spec.when, vocabulary, "boolean");
     const inputs = when.signals.map((name) => (names.includes(name) ? names.indexOf(name) : names.push(name) - 1));
-    const args = Object.entries(spec.args).map(([name, source]): Rule["args"][0] => [name, compileExpression(source, vocabulary)]);
+    const args = Object.entries(spec.args).map(([name, source]): Rule["args"][0] => [
+      name,
+      compileExpression(source, vocabulary),
+    ]);
     return { spec, when, inputs, args };
   });
   if (rules.length === 0) return () => [];
@@ -59,7 +62,8 @@ export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentit
       for (const state of one.states) {
         if (state.stale) state.trueSince = holds(state.rule, one.values) ? (state.trueSince ?? t) : undefined;
         state.stale = false;
-        if (state.trueSince !== undefined && t - state.trueSince >= state.rule.spec.for) alarms.push(alarmOf(state.rule, one, t));
+        if (state.trueSince !== undefined && t - state.trueSince >= state.rule.spec.for)
+          alarms.push(alarmOf(state.rule, one, t));
       }
     }
     return alarms;

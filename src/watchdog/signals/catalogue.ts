@@ -20,7 +20,8 @@ const flag = (read: Reader<boolean>, about = ""): Signal => ({ type: "boolean", 
 const age = (since: number | undefined, t: number): number | undefined =>
   since === undefined ? undefined : Math.floor(t - since);
 
-const taskInHand = (view: AgentView): ReturnType<AgentView["tasks"]["get"]> => view.tasks.get(view.heartbeat?.task ?? "");
+const taskInHand = (view: AgentView): ReturnType<AgentView["tasks"]["get"]> =>
+  view.tasks.get(view.heartbeat?.task ?? "");
 
 /** Everything that a rule can name. */
 export const signals: Record<string, Signal> = {
@@ -32,7 +33,9 @@ export const signals: Record<string, Signal> = {
   "context_stats.context_current_tokens": number((view) => view.status?.context_stats.context_current_tokens),
   "context_stats.context_usage_percent": number((view) => view.status?.context_stats.context_usage_percent),
   "context_stats.compaction_count": number((view) => view.status?.context_stats.compaction_count),
-  "context_stats.tokens_since_last_compaction": number((view) => view.status?.context_stats.tokens_since_last_compaction),
+  "context_stats.tokens_since_last_compaction": number(
+    (view) => view.status?.context_stats.tokens_since_last_compaction,
+  ),
   "context.steady_growth": number(
     (view) => view.steps.steadyGrowth,
     "The growth in tokens that six of the session's last eight turns reached",
@@ -41,7 +44,10 @@ export const signals: Record<string, Signal> = {
     if (steps.afterCompaction === undefined || status === undefined) return undefined;
     return Math.round((100 * steps.afterCompaction) / status.context_stats.context_window_max_tokens);
   }, "How full the session's last compaction left the window"),
-  "context.compactions_10m": number((view, t) => view.steps.compactions.at(t), "The session's compactions in the last 10 minutes"),
+  "context.compactions_10m": number(
+    (view, t) => view.steps.compactions.at(t),
+    "The session's compactions in the last 10 minutes",
+  ),
 
   "token_rate.tokens_per_minute": number((view) => view.status?.token_rate.tokens_per_minute),
   "token_rate.tool_calls_per_minute": number((view) => view.status?.token_rate.tool_calls_per_minute),
@@ -57,14 +63,20 @@ export const signals: Record<string, Signal> = {
     if (heartbeat?.status !== "active" || steps.open.size > 0) return 0;
     return age(Math.max(steps.lastActionAt, activeSince), t);
   }, "How long the agent has been active with no call open, made or answered, and no compaction"),
-  "calls.errors_in_10": number((view) => view.steps.errorsIn10, "Errors among the session's last ten results, MCP's left out"),
+  "calls.errors_in_10": number(
+    (view) => view.steps.errorsIn10,
+    "Errors among the session's last ten results, MCP's left out",
+  ),
   "calls.since_error_s": number((view, t) => age(view.steps.lastErrorAt, t), "Since the last of those errors"),
 
   "mcp.disconnected": number(
     (view) => view.status?.mcp_status && view.disconnected.length,
     "Servers that the latest `status` shows as disconnected",
   ),
-  "mcp.retry_count": number((view) => view.status?.mcp_status && view.mcpRetries, "The highest `retry_count` of any server"),
+  "mcp.retry_count": number(
+    (view) => view.status?.mcp_status && view.mcpRetries,
+    "The highest `retry_count` of any server",
+  ),
   "mcp.oldest_open_s": number(
     (view, t) => age(view.steps.oldestOpen(true)?.since, t) ?? 0,
     "The age of the oldest open MCP call, or 0",
@@ -88,7 +100,10 @@ export const signals: Record<string, Signal> = {
 
   "task.priority": text((view) => taskInHand(view)?.latest.priority),
   "task.progress_percent": number((view) => taskInHand(view)?.latest.progress_percent),
-  "task.progress_age_s": number((view, t) => age(taskInHand(view)?.latest.t, t), "Since the record of the task in hand changed"),
+  "task.progress_age_s": number(
+    (view, t) => age(taskInHand(view)?.latest.t, t),
+    "Since the record of the task in hand changed",
+  ),
   "task.setback_s": number((view, t) => age(view.setbackAt, t), "Since a task's progress last went backwards"),
   "task.repeated": flag(({ heartbeat, completed, tasks }) => {
     const id = heartbeat?.task;

@@ -1,0 +1,32 @@
+#!/bin/sh
+# `make chaos`: gets the most real servers that this machine can have, and runs one scenario on them.
+set -eu
+here=$(dirname "$0")
+
+case " $* " in
+  *" --engine"[\ =]"embedded "*) live=no ;;
+  *" --nats"[\ =]*) live=yes ;;
+  *) if sh "$here/install-nats.sh"; then live=yes; else live=no; fi ;;
+esac
+
+cluster=${CLUSTER:-}
+case " $* " in
+  *" --cluster"[\ =]* | *" --kubeconfig"[\ =]*) cluster= ;;
+  *)
+    if [ "$cluster" = local ]; then
+      sh "$here/install-kubernetes.sh" || true
+    elif [ -z "$cluster" ] && [ "$live" = yes ]; then
+      if command -v kind >/dev/null; then
+        cluster=kind why="kind is installed"
+      elif sh "$here/install-kubernetes.sh"; then
+        cluster=local why="kind is not installed"
+      else
+        cluster=embedded why="there is neither kind nor a local control plane"
+      fi
+      echo "Cluster: $cluster, since $why. CLUSTER=kind, local or embedded chooses." >&2
+    fi
+    ;;
+esac
+
+exec node "$here/../dist/cli/main.js" run "${SCENARIO:-mcp-drop}" ${SEED:+--seed "$SEED"} \
+  ${WATCHDOG:+--watchdog "$WATCHDOG"} ${FLEET:+--fleet "$FLEET"} ${cluster:+--cluster "$cluster"} "$@"

@@ -1,0 +1,79 @@
+import { expandScenarios } from "../../config/built-ins.js";
+import { loadInputs } from "../../config/inputs.js";
+import { InputError } from "../../protocol/errors.js";
+import type { Inputs } from "../../protocol/inputs.js";
+import { embeddedEngine, type Engine } from "../../run/engine.js";
+import type { LiveEngine } from "../../run/live-engine.js";
+import { checkFolderIsFree, createRunFolder } from "../../run/folder.js";
+import { runIntoFolder } from "../../run/stored-run.js";
+import { EXIT } from "../perform.js";
+import { chooseEngine } from "../run/choose-engine.js";
+import type { RunFlags } from "../run/flags.js";
+import { Narrator } from "../run/narrator.js";
+import { commandToRepeat, summarise } from "../run/summary.js";
+import { colors, plain, shellWords } from "../terminal.js";
+
+type Print = (line: string) => void;
+
+export async function run(scenario: string, flags: RunFlags, signal: AbortSignal): Promise<number> {
+  if (expandScenarios([scenario]).length > 1) {
+    throw new InputError(`run takes one scenario. For several, use: fleet-chaos measure ${scenario}`);
+  }
+  const inputs = loadInputs({ scenario, fleet: flags.fleet, watchdog: flags.watchdog, set: flags.set });
+  const choice = chooseEngine(flags, inputs);
+  checkFolderIsFree(flags.out);
+  const print: Print = (line) => void (flags.json ? process.stderr : process.stdout).write(`${line}\n`);
+
+  if (choice.live === undefined) {
+    const why = choice.forLackOfServer ? " (no nats-server was found: install it for a live run)" : "";
+    print(`Real: nothing, this is the embedded engine${why}. Simulated: NATS, Kubernetes, ${ALWAYS_SIMULATED}.`);
+    return play(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
+  }
+
+  const { openLiveEngine } = await import("../../run/live-engine.js");
+  const onProgress = (line: string): void => void process.stderr.write(`${colors.dim(line)}\n`);
+  const engine = await openLiveEngine(inputs.fleet, { ...choice.live, signal, onProgress });
+  try {
+    introduce(engine, print);
+    if (inputs.watchdog.kind === "external") {
+      print(`Waiting for your watchdog to subscribe to ${engine.broker.subjectRoot}.> on ${engine.broker.url}`);
+      await engine.broker.waitForSubscriber(signal);
+    }
+    return await play(scenario, inputs, flags, engine, print, signal);
+  } finally {
+    await engine.close();
+  }
+}
+
+const ALWAYS_SIMULATED = "the model, git and the MCP servers";
+
+function introduce({ broker, kubernetes }: LiveEngine, print: Print): void {
+  const real = [broker.description, ...(kubernetes ? [kubernetes.description] : [])].join("; ");
+  print(`Real: ${real}. Simulated: ${kubernetes ? "" : "Kubernetes, "}${ALWAYS_SIMULATED}.`);
+  if (broker.prefix !== "") print(`Subjects: ${broker.subjectRoot}.>`);
+  if (kubernetes === undefined) return;
+  const { kubeconfig, namespace } = kubernetes;
+  print(`To look: ${plain(shellWords(["kubectl", "--kubeconfig", kubeconfig, "-n", namespace, "get", "pods"]))}`);
+}
+
+async function play(
+  scenario: string,
+  inputs: Inputs,
+  flags: RunFlags,
+  engine: Engine,
+  print: Print,
+  signal: AbortSignal,
+): Promise<number> {
+  const { speed } = engine.parts;
+  const { name } = inputs.scenario;
+  const pace = speed === null ? "virtual time" : `${speed}× speed`;
+  const setting = `seed ${flags.seed}, watchdog ${inputs.watchdog.name}, fleet ${inputs.fleet.name}, ${pace}`;
+  print(`${colors.bold(plain(name))}: ${plain(setting)}`);
+
+  const folder = createRunFolder(name, flags.out);
+  const again = commandToRepeat(scenario, flags, speed === null ? "embedded" : "live");
+  const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
+  if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  print(`\n${summarise(result, engine.lag(), folder, again)}`);
+  return EXIT[result.verdict];
+}

@@ -1,0 +1,20 @@
+// The library's whole surface. Whatever is added here must keep working in every later release.
+export { run, type RunOptions } from "./run/library.js";
+export { measure, type MeasureOptions, type MeasureResult } from "./study/measure.js";
+export { compare, type CompareOptions } from "./study/compare.js";
+export type { CompareResult } from "./study/comparison.js";
+export { InputError, RunError } from "./protocol/errors.js";
+
+export type { IncidentResult, RunResult } from "./protocol/result.js";
+export type { Alarm, Detector, StartDetector, Tick } from "./protocol/alarm.js";
+export type {
+  HeartbeatEvent,
+  InboxEvent,
+  LogEvent,
+  RemedyEvent,
+  RolloutEvent,
+  StatusEvent,
+  StepEvent,
+  TaskEvent,
+  Telemetry,
+} from "./protocol/telemetry.js";

@@ -1,0 +1,32 @@
+import { loadInputs } from "../config/inputs.js";
+import { InputError } from "../protocol/errors.js";
+import type { RunResult } from "../protocol/result.js";
+import { createRunFolder } from "./folder.js";
+import { runOnce } from "./run.js";
+import { runIntoFolder } from "./stored-run.js";
+
+export interface RunOptions {
+  /** 1 by default. */
+  seed?: number;
+  /** A built-in's name or a path. `default` by default. */
+  watchdog?: string;
+  /** A built-in's name or a path. The scenario's own by default. */
+  fleet?: string;
+  /** Each is `path=value`, as `--set` takes it. */
+  set?: string[];
+  /** A folder for the record and the result. Without it, nothing is written. */
+  out?: string;
+  signal?: AbortSignal;
+}
+
+/** Runs a scenario, by name or path, once on the embedded engine. */
+export async function run(scenario: string, options: RunOptions = {}): Promise<RunResult> {
+  const { seed = 1, watchdog, fleet, set, out, signal } = options;
+  if (!Number.isSafeInteger(seed) || seed < 0)
+    throw new InputError(`The seed must be a whole number from 0, not ${seed}.`);
+  const inputs = loadInputs({ scenario, watchdog, fleet, set });
+  if (inputs.watchdog.kind === "external")
+    throw new InputError("An external watchdog needs a live run: use the command line.");
+  if (out === undefined) return runOnce(inputs, seed, { signal });
+  return runIntoFolder(createRunFolder(inputs.scenario.name, out), inputs, seed, { signal });
+}
