@@ -45,7 +45,7 @@ roles:
 tasks:
   length: 10m..60m
   load: 70%               # of an agent's time; compactions and rework bring it to about 75% busy
-  arrival_jitter: 25m     # a task comes up to this much early or late
+  backlog: 25%            # of tasks arrive while the agent is still busy; the others follow a rest
   sla_factor: 3           # the deadline is this many times the task's length away
   stage: 2m..7m           # each stage ends with a check, a commit and a pull
   handed_over: 5%         # of tasks pass to another agent for their last stage

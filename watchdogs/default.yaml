@@ -6,7 +6,7 @@ params:
   mcp_call_limit: 90s
   bloat_growth: 2500      # tokens a turn
   bloat_left: 50          # percent of the window, after a compaction
-  denials: 4              # in 5 minutes
+  denials: 5              # in 5 minutes
   errors_in_10: 8
   stale_commits: 5
   quiet_limit: 6m30s
@@ -19,10 +19,10 @@ rules:
     diagnosis: mcp-drop
     when: mcp.disconnected > 0 and heartbeat.age_s < heartbeat_gone
     args: { server: mcp.suspect }
+  # One error cannot tell a server from the wrapper round them all, so this rule names no server.
   mcp-errors:
     diagnosis: mcp-drop
     when: log.mcp_errors_1m > 0 and mcp.error_streak > 0
-    args: { server: mcp.suspect }
   mcp-hang:
     diagnosis: mcp-drop
     when: mcp.oldest_open_s > mcp_call_limit and heartbeat.age_s < heartbeat_gone
@@ -38,7 +38,7 @@ rules:
 
   denials:
     diagnosis: permission-denied
-    when: log.denials_5m >= denials and calls.since_error_s < 30
+    when: log.denials_5m >= denials and log.denial_age_s < 30
   silent-denials:
     diagnosis: permission-denied
     when: calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30

@@ -15,7 +15,7 @@ rules:
   context-bloat:
     when: context_stats.context_usage_percent > context_percent and context_stats.compaction_count > compactions
   permission-denied:
-    when: log.denials_5m >= denials and calls.since_error_s < 60
+    when: log.denials_5m >= denials and log.denial_age_s < 60
   stale-git:
     when: git.behind >= behind or task.repeated
   reasoning-loop:

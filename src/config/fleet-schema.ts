@@ -53,7 +53,7 @@ export const fleetSchema = z.strictObject({
   tasks: z.strictObject({
     length: timeRange(10),
     load: share.refine((value) => value >= 0.01, "must be at least 1%"),
-    arrival_jitter: time(),
+    backlog: again,
     sla_factor: z.number().positive().max(1000),
     stage: timeRange(1),
     handed_over: share,

@@ -3,6 +3,7 @@ import type { FleetSpec } from "../protocol/inputs.js";
 
 /** How many tasks' worth of history decides the backlog that a run starts with. */
 const HISTORY_TASKS = 12;
+const REST_FACTOR = { min: 0.6, max: 1.4 };
 
 export interface Arrival {
   number: number;
@@ -18,17 +19,18 @@ export interface Arrival {
  */
 export function* arrivals({ tasks }: FleetSpec, chance: Chance, start: number): Generator<Arrival, never> {
   const meanLength_s = (tasks.length.min + tasks.length.max) / 2;
-  const meanGap_s = meanLength_s / tasks.load;
-  let at = start - meanGap_s * (HISTORY_TASKS + chance.next());
+  const cycle_s = meanLength_s / tasks.load;
+  // Only some tasks have a rest before them, so those rests make up all the idle time.
+  const rest_s = (cycle_s - meanLength_s) / (1 - tasks.backlog);
+  let at = start - cycle_s * (HISTORY_TASKS + chance.next());
   let freeAt = at;
   for (let number = 1; ; number++) {
     const length_s = chance.between(tasks.length);
     const begins = Math.max(at, freeAt);
     freeAt = begins + length_s;
     if (freeAt > start) yield { number, at, length_s, worked_s: Math.max(0, start - begins) };
-    // Whoever hands out work knows its size, so a longer task is followed by a longer gap.
-    const gap_s = length_s + meanGap_s - meanLength_s;
-    const jitter_s = Math.min(tasks.arrival_jitter, gap_s);
-    at += gap_s + chance.between({ min: -jitter_s, max: jitter_s });
+    at = chance.happens(tasks.backlog)
+      ? chance.between({ min: at, max: freeAt })
+      : freeAt + rest_s * chance.between(REST_FACTOR);
   }
 }

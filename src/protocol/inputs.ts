@@ -78,7 +78,7 @@ export interface FleetSpec {
   tasks: {
     length: Range;
     load: Share;
-    arrival_jitter: Seconds;
+    backlog: Share;
     sla_factor: number;
     stage: Range;
     handed_over: Share;

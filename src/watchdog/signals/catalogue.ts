@@ -95,6 +95,7 @@ export const signals: Record<string, Signal> = {
   ),
 
   "log.denials_5m": number((view, t) => view.denials.at(t), "Log lines of the last 5 minutes that speak of a denial"),
+  "log.denial_age_s": number((view, t) => age(view.denials.last, t), "Since the last such line"),
   "log.errors_5m": number((view, t) => view.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
   "log.mcp_errors_1m": number((view, t) => view.mcpErrors.at(t), "Of those, the last minute's that say `MCP error`"),
 

@@ -18,6 +18,7 @@ export class Recent<T> {
 
 /** How often something happened within a span of time. */
 export class Tally {
+  last: number | undefined;
   private readonly times: number[] = [];
 
   constructor(private readonly span_s: number) {}
@@ -25,6 +26,7 @@ export class Tally {
   add(t: number): void {
     this.at(t);
     this.times.push(t);
+    this.last = t;
   }
 
   at(t: number): number {
