@@ -141,6 +141,16 @@ export function brokerContract(makeRig: (settings: Settings) => Rig | Promise<Ri
     expect(rig.copies()).toEqual(["1#1", "1#2", "1#3"]);
   });
 
+  holds("keeps each task's own backoff when they overlap", { backoff_s: [20, 900] }, async (rig, expect) => {
+    await rig.take();
+    rig.pull();
+    await rig.pass(35);
+    await rig.take();
+    rig.pull();
+    await rig.pass(35);
+    expect(rig.copies()).toEqual(["1#1", "1#2", "2#1", "2#2"]);
+  });
+
   holds("ignores a new ack wait under backoff, unless backoff goes with it", backoff, async (rig, expect) => {
     expect(await rig.update({ ack_wait_s: 600 })).toBeUndefined();
     expect(await rig.info()).toMatchObject({ ack_wait_s: 20 });
@@ -184,6 +194,16 @@ export function brokerContract(makeRig: (settings: Settings) => Rig | Promise<Ri
     expect(rig.exhausted).toEqual([[AGENT, 1]]);
     expect(rig.inboxes.settings("backend-2").ack_wait_s).toBe(1800);
     expect(changes).toEqual([]);
+  });
+
+  holds("drops a task that is past a lowered max_deliver, with no advisory", {}, async (rig, expect) => {
+    await rig.take();
+    rig.pull();
+    await rig.pass(75);
+    await rig.update({ max_deliver: 1 });
+    rig.pull();
+    await expect.poll(rig.info).toMatchObject({ num_ack_pending: 0, num_exhausted: 0 });
+    expect(rig.copies()).toEqual(["1#1", "1#2"]);
   });
 
   holds("refuses settings that make no sense, and keeps the old ones", {}, async (rig, expect) => {

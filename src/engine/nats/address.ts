@@ -41,17 +41,18 @@ export async function connectTo({ host, secrets }: Address): Promise<NatsConnect
     const manner = { name: "fleet-chaos", reconnect: false, ignoreClusterUpdates: true, noAsyncTraces: true };
     return await connect({ servers: host, timeout: CONNECT_LIMIT_MS, ...manner, ...LIVENESS, ...secrets });
   } catch (error) {
-    throw new RunError(`Cannot connect to NATS at ${host}: ${explain(error)}`);
+    throw new RunError(`Cannot connect to NATS at ${host}: ${explain(error, secrets.tls !== undefined)}`);
   }
 }
 
-function explain(error: unknown): string {
+function explain(error: unknown, usesTls: boolean): string {
   const { code = "" } = error as { code?: string };
   if (/^AUTH/.test(code)) {
     return "it refused the credentials. Give them in the URL, with --nats-creds or --nats-nkey, or in NATS_USER and NATS_PASSWORD.";
   }
   if (code === "SERVER_OPT_NA") return "it does not offer TLS. Use a nats:// URL, and no certificates.";
-  if (/TLS|SSL|CERT|SIGNATURE/.test(code)) {
+  // A server that misses our certificate may just hang up.
+  if (/TLS|SSL|CERT|SIGNATURE/.test(code) || (usesTls && /ECONNRESET|EPIPE|CONNECTION_CLOSED/.test(code))) {
     return `TLS failed (${code}). Check --nats-ca, --nats-cert and --nats-key.`;
   }
   return `${messageOf(error).trim()}. Check the address, and that the server is running.`;

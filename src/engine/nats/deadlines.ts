@@ -73,7 +73,8 @@ export class Deadlines {
 
   /** Left alone, the server would look at its deadlines again only after 100 real milliseconds. */
   settingsChanged(): void {
-    for (const message of this.unacked.values()) {
+    // Those that fall overdue together are redelivered in the stream's order.
+    for (const [, message] of [...this.unacked].sort(([a], [b]) => a - b)) {
       if (message.since_s !== undefined) this.count(message, message.since_s);
     }
     this.restate();
@@ -116,7 +117,8 @@ export class Deadlines {
     message.timer?.cancel();
     message.timer = clock.scheduler.at(since_s + ackWaitOf(this.settings(), message.delivery.count), () => {
       this.overdue.add(message);
-      if (!clock.atSpeed) this.restate();
+      // Before 2.10.23 the server's timer can sleep through one message's backoff while it waits for another's.
+      if (!clock.atSpeed || this.settings().backoff_s.length > 0) this.restate();
     });
   }
 

@@ -1,5 +1,12 @@
 // Makes and removes a run's streams. A bucket is a stream too.
-import { AckPolicy, DiscardPolicy, type JetStreamManager, type NatsConnection, type NatsError } from "nats";
+import {
+  AckPolicy,
+  DiscardPolicy,
+  type JetStreamManager,
+  type NatsConnection,
+  type NatsError,
+  type StreamConfig,
+} from "nats";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { inForce, refusedPlan, senselessIn } from "../embedded/inboxes-settings.js";
 import type { BrokerPlan } from "../ports.js";
@@ -7,7 +14,13 @@ import { REQUEST_LIMIT_MS } from "./link.js";
 import type { Names } from "./names.js";
 import { toConfig } from "./settings.js";
 
-const ERROR_CODES = { nameInUse: 10058, noSuchStream: 10059, subjectsInUse: 10065, backoffTooLong: 10116 };
+const ERROR_CODES = {
+  createFailed: 10049,
+  nameInUse: 10058,
+  noSuchStream: 10059,
+  subjectsInUse: 10065,
+  backoffTooLong: 10116,
+};
 
 export async function managerOf(connection: NatsConnection, host: string): Promise<JetStreamManager> {
   try {
@@ -43,7 +56,7 @@ export async function createStreams(
 
   try {
     // The client's own way to make a bucket takes over any that has the name. Of two runs, only one gets past this.
-    await manager.streams.add({
+    await addStream(manager, {
       name: `KV_${names.bucket}`,
       description: mark,
       subjects: [`$KV.${names.bucket}.>`],
@@ -53,7 +66,7 @@ export async function createStreams(
     });
     for (const agent of plan.agents) {
       const name = names.stream(agent);
-      await manager.streams.add({ name, description: mark, subjects: [names.inboxSubject(agent)] });
+      await addStream(manager, { name, description: mark, subjects: [names.inboxSubject(agent)] });
       const durable = { durable_name: names.durable(agent), description: mark, ack_policy: AckPolicy.Explicit };
       await manager.consumers.add(name, { ...durable, ...toConfig(settings, speed) });
     }
@@ -78,6 +91,16 @@ export async function removeStreams(manager: JetStreamManager, streams: string[]
     }
   }
   return removed;
+}
+
+/** Removing an account's last stream removes its folder, from under a stream that another run is just making. */
+async function addStream(manager: JetStreamManager, config: Partial<StreamConfig>, retries = 3): Promise<void> {
+  try {
+    await manager.streams.add(config);
+  } catch (error) {
+    if (codeOf(error) !== ERROR_CODES.createFailed || retries === 0) throw error;
+    await addStream(manager, config, retries - 1);
+  }
 }
 
 function codeOf(error: unknown): number | undefined {
