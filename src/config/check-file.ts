@@ -1,5 +1,6 @@
 // One file on its own, whatever its kind.
 import { basename } from "node:path";
+import { InputError } from "../protocol/errors.js";
 import { canonical, nearest } from "../protocol/values.js";
 import {
   builtInNames,
@@ -41,11 +42,16 @@ const KEYS: Record<Kind, string[]> = {
 /** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
 export function checkFile(reference: string): FileCheck {
   const problems = new Problems();
-  const top = openAny(reference, problems);
-  const kind = top?.kind ?? null;
-  const summary = top && summarise(top.kind, top, problems);
-  if (problems.count === 0) return { file: reference, kind, valid: true, summary, problems: [] };
-  return { file: reference, kind, valid: false, problems: problems.toError().message.split("\n") };
+  let kind: Kind | null = null;
+  try {
+    const top = openAny(reference, problems);
+    kind = top?.kind ?? null;
+    const summary = problems.settle(top && summarise(top.kind, top, problems));
+    return { file: reference, kind, valid: true, summary, problems: [] };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { file: reference, kind, valid: false, problems: error.message.split("\n") };
+  }
 }
 
 function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kind }) | undefined {

@@ -82,6 +82,7 @@ function checkObject(schema: z.ZodObject, tree: Tree, problems: Problems, siblin
 }
 
 function adviceOnKey(entry: Tree, keys: string[]): string {
+  if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
   if (keyOf(entry).includes(":")) return "put a space after the colon";
   if (/^\d/.test(keyOf(entry)) && isNull(entry)) return "a comma ends the value before it; write a point for decimals";
   return suggest(keyOf(entry), keys);

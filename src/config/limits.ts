@@ -4,8 +4,9 @@ const DAY_S = 86_400;
 export const LIMITS = {
   file_bytes: 1024 * 1024,
   aliases: 10_000,
-  /** In one file, once its aliases are filled in. */
-  values: 200_000,
+  /** Keys and values in one file, and their characters, once its aliases are filled in. */
+  values: 100_000,
+  characters: 4_000_000,
   nesting: 32,
   extends: 32,
   agents: 1000,
@@ -17,4 +18,6 @@ export const LIMITS = {
   speed: 10_000,
   expression_characters: 4000,
   problems_shown: 100,
+  /** Checking stops here: such a file is not the one that was meant. */
+  problems: 1000,
 } as const;

@@ -21,6 +21,7 @@ export class Problems {
     const where = [place?.origin.label, place?.line, place?.column].filter((part) => part !== undefined).join(":");
     this.found.set((where ? `${where}: ${message}` : message).replace(/\p{Cc}/gu, "?"), place);
     this.count += 1;
+    if (this.count > LIMITS.problems) throw this.toError();
   }
 
   /** One problem a line, file by file and from the top of each. */
@@ -35,7 +36,8 @@ export class Problems {
       )
       .map(([line]) => line);
     const hidden = lines.splice(LIMITS.problems_shown).length;
-    return new InputError([...lines, ...(hidden > 0 ? [`and ${hidden} more problems`] : [])].join("\n"));
+    if (hidden > 0) lines.push(`and ${this.count > LIMITS.problems ? "at least " : ""}${hidden} more problems`);
+    return new InputError(lines.join("\n"));
   }
 
   /** `value`, provided that nothing is wrong. */

@@ -1,12 +1,13 @@
 // YAML or JSON text to a tree.
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
-import type { Alias, Document, ErrorCode, ParsedNode, YAMLMap } from "yaml";
+import { CST, isAlias, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments } from "yaml";
+import type { Alias, Document, ErrorCode, ParsedNode, YAMLError, YAMLMap } from "yaml";
 import { quote } from "../protocol/values.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import { keyId, keyOf, type Mapping, type Origin, type Place, type Tree } from "./tree.js";
 
 const TOO_DEEP = `values are nested more than ${LIMITS.nesting} deep, or an alias holds itself; flatten them`;
+const TOO_MANY = `a file may hold at most ${LIMITS.values} keys and values, of ${LIMITS.characters} characters in all`;
 const USE_QUOTES = "if this is text, put it in quotes";
 const ADVICE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "indent with spaces",
@@ -17,8 +18,15 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: "use single quotes around text with a backslash",
 };
 
-/** Stops the reading of a file that is past a limit. */
-class PastLimit extends Error {
+/** What is left over from a paste, as the line with the error shows it. */
+const PASTED: [RegExp, string][] = [
+  [/^\s*```/, "remove the Markdown fence"],
+  [/^\s*\/[/*]/, "a comment starts with #"],
+  [/\u00a0/, "this line has a no-break space; type a plain one"],
+];
+
+/** A problem after which a file cannot be read any further. */
+class Unreadable extends Error {
   constructor(
     readonly place: Place,
     message: string,
@@ -28,36 +36,50 @@ class PastLimit extends Error {
 }
 
 /** Undefined when the text is not YAML. `path` is where its value will stand. */
-export function parseTree(text: string, origin: Origin, path: readonly string[], problems: Problems): Tree | undefined {
-  const lineCounter = new LineCounter();
+export function parseTree(raw: string, origin: Origin, path: readonly string[], problems: Problems): Tree | undefined {
+  const text = raw.replace(/\r\n?/g, "\n");
+  const lines = new LineCounter();
+  for (const { index } of text.matchAll(/(?<![^\n])/g)) lines.addNewLine(index);
   const placeAt = (offset: number): Place => {
-    const { line, col } = lineCounter.linePos(offset);
-    return origin.kind === "flag" ? { origin } : { origin, line: Math.max(1, line), column: Math.max(1, col) };
+    const { line, col } = lines.linePos(offset);
+    return origin.kind === "flag" ? { origin } : { origin, line, column: col };
   };
-  const documents = parseAllDocuments(text.replace(/\r\n?/g, "\n"), {
-    lineCounter,
-    prettyErrors: false,
-    uniqueKeys: false,
-    // Even under a %YAML 1.1 line, which would read 1:30 as 90.
-    schema: "core",
-  });
-  // Later syntax errors are mostly echoes of the first.
-  const [error] = documents.flatMap((document) => document.errors);
-  if (error) {
-    const advice = ADVICE[error.code] ? `; ${ADVICE[error.code]}` : "";
-    const cause = `this is not valid YAML: ${error.message.slice(0, 200)}${advice}`;
-    problems.addAt(placeAt(error.pos[0]), error.code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : cause);
-    return undefined;
-  }
-  const [document, second] = documents.filter(hasContent);
-  if (second) problems.addAt(placeAt(second.range[0]), "a second document starts here; give each its own file");
   try {
+    checkSize(text, placeAt);
+    // The core schema holds even under a %YAML 1.1 line, which would read 1:30 as 90.
+    const documents = parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, schema: "core" });
+    // Later syntax errors are mostly echoes of the first.
+    const error = documents.find(({ errors }) => errors.length > 0)?.errors[0];
+    if (error) throw new Unreadable(placeAt(error.pos[0]), explain(error, text));
+    const [document, second] = documents.filter(hasContent);
+    if (second) problems.addAt(placeAt(second.range[0]), "a second document starts here; give each its own file");
     return converter(placeAt, problems)(document?.contents ?? null, path, placeAt(0));
   } catch (thrown) {
-    if (!(thrown instanceof PastLimit)) throw thrown;
+    if (!(thrown instanceof Unreadable)) throw thrown;
     problems.addAt(thrown.place, thrown.message);
     return undefined;
   }
+}
+
+/** The parser takes up to a kilobyte for each bracket or comma, so these are counted before it starts. */
+function checkSize(text: string, placeAt: (offset: number) => Place): void {
+  let [offset, tokens, depth] = [0, 0, 0];
+  for (const token of new Lexer().lex(text)) {
+    // These three are the lexer's own marks, and not part of the text.
+    if (token === CST.SCALAR || token === CST.DOCUMENT || token === CST.FLOW_END) continue;
+    if (token === "[" || token === "{") depth += 1;
+    if (token === "]" || token === "}") depth -= 1;
+    if (depth > LIMITS.nesting) throw new Unreadable(placeAt(offset), TOO_DEEP);
+    if (token.trim() !== "" && ++tokens > 2 * LIMITS.values) throw new Unreadable(placeAt(offset), TOO_MANY);
+    offset += token.length;
+  }
+}
+
+function explain({ code, message, pos }: YAMLError, text: string): string {
+  if (code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
+  const [line = ""] = text.slice(text.lastIndexOf("\n", pos[0] - 1) + 1).split("\n", 1);
+  const pasted = PASTED.find(([sign]) => sign.test(line))?.[1];
+  return `this is not valid YAML: ${pasted ?? [message.slice(0, 200), ADVICE[code] ?? []].flat().join("; ")}`;
 }
 
 function hasContent({ contents }: Document.Parsed): boolean {
@@ -72,13 +94,14 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
   const targets = new Map<Alias, ParsedNode>();
   const seen = new Set<ParsedNode>();
   let values = 0;
+  let characters = 0;
   let depth = 0;
 
   function follow(alias: Alias, place: Place): ParsedNode {
     const target = targets.get(alias) ?? anchors.get(alias.source);
-    if (!target) throw new PastLimit(place, `no anchor &${alias.source} comes before this alias; ${USE_QUOTES}`);
+    if (!target) throw new Unreadable(place, `no anchor &${alias.source} comes before this alias; ${USE_QUOTES}`);
     targets.set(alias, target);
-    if (targets.size > LIMITS.aliases) throw new PastLimit(place, `a file may have at most ${LIMITS.aliases} aliases`);
+    if (targets.size > LIMITS.aliases) throw new Unreadable(place, `a file may have at most ${LIMITS.aliases} aliases`);
     return target;
   }
 
@@ -86,8 +109,9 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
     if (node === null) return { kind: "scalar", path, place: fallback, value: null, text: "" };
     const place = placeAt(node.range[0]);
     if (isAlias(node)) return convert(follow(node, place), path, place);
-    if (++values > LIMITS.values) {
-      throw new PastLimit(place, `a file may hold at most ${LIMITS.values} values, with its aliases filled in`);
+    if (isScalar(node)) characters += node.source?.length ?? 0;
+    if (++values > LIMITS.values || characters > LIMITS.characters) {
+      throw new Unreadable(place, `${TOO_MANY}, with its aliases filled in`);
     }
     if (node.anchor && !seen.has(node)) anchors.set(node.anchor, node);
     if (node.anchor) seen.add(node);
@@ -99,7 +123,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
       const plain = node.value === null || ["string", "number", "boolean"].includes(typeof node.value);
       return { kind: "scalar", path, place, text, value: plain ? (node.value as string | number | boolean) : text };
     }
-    if (++depth > LIMITS.nesting) throw new PastLimit(place, TOO_DEEP);
+    if (++depth > LIMITS.nesting) throw new Unreadable(place, TOO_DEEP);
     const tree: Tree = isSeq(node)
       ? { kind: "list", path, place, items: node.items.map((item, at) => convert(item, [...path, `${at}`], place)) }
       : convertMap(node, path, place);
@@ -133,7 +157,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
   function mergedIn(value: ParsedNode | null, path: readonly string[], place: Place): [string, Tree][] {
     return (isSeq(value) ? value.items : [value]).flatMap((source) => {
       const tree = convert(source, path, place);
-      if (tree.kind === "map" && (isAlias(source) || isMap(source))) return [...tree.entries];
+      if (tree.kind === "map") return [...tree.entries];
       problems.addAt(place, "<< takes an alias of a map, or a list of them");
       return [];
     });

@@ -56,6 +56,9 @@ test.each([
   ["description: one: two", "1:14", "in quotes"],
   ["expect: { false_alarms:1 }", "1:11", "a space after the colon"],
   ["speed: 1\n---\nspeed: 2", "2:1", "second document"],
+  ["```yaml\nspeed: 1\n```", "1:1", "Markdown fence"],
+  ["speed:\u00a01\nduration: 1h", "1:1", "no-break space"],
+  ["expect:\n\u00a0\u00a0false_alarms: 1", "2:1", "no-break spaces"],
   ["speed: *gone", "1:8", "no anchor &gone"],
   ["name: ../up", "1:7", "without slashes"],
   ["__proto__: 1", "1:1", "unknown key"],
@@ -84,10 +87,12 @@ describe("limits", () => {
   test.each([
     ["size", `# ${"x".repeat(LIMITS.file_bytes)}`, "1 MiB"],
     ["nesting", nested(40), "nested more than 32"],
-    ["nesting, by far", nested(50_000), "nested more than 32"],
+    ["nesting, by far", nested(500_000), "nested more than 32"],
     ["an alias in itself", "x-a: &a [*a]", "nested more than 32"],
     ["a merge of itself", "x-a: &a { <<: *a }", "nested more than 32"],
-    ["aliases of aliases", `x-0: &a0 x\n${bomb}`, "at most 200000 values"],
+    ["aliases of aliases", `x-0: &a0 x\n${bomb}`, "at most 100000 keys and values"],
+    ["text behind aliases", `x-a: &a ${"x".repeat(900_000)}\nx-b: [${Array(9).fill("*a")}]`, "4000000 characters"],
+    ["values", `x-a: [${"1,".repeat(150_000)}]`, "at most 100000 keys and values"],
     ["aliases", `x-a: &a x\nx-b: [${Array(LIMITS.aliases + 1).fill("*a")}]`, "at most 10000 aliases"],
     ["faults", `faults: [${Array(LIMITS.faults + 1).fill("mcp-drop")}]`, "at most 1000 items"],
     ["agents", "fleet: { agents: { cto: { count: 1000 }, ceo: {} } }", "1 to 1000 agents"],
@@ -115,6 +120,8 @@ describe("limits", () => {
   test("a flood of problems is cut short", () => {
     const lines = refused(`faults: [${Array(150).fill("gremlin")}]`);
     expect([lines.length, lines.at(-1)]).toEqual([101, "and 50 more problems"]);
+    const keys = Array.from({ length: 5000 }, (_, n) => `k${n}: 1`);
+    expect(refused(keys.join("\n")).at(-1)).toBe("and at least 901 more problems");
   });
 });
 
