@@ -147,6 +147,7 @@ function reasonOf(error: unknown): string {
   if (!(error instanceof ApiException)) {
     return error instanceof Error && error.name === "AbortError" ? "timed out" : messageOf(error);
   }
+  if (error.code === 401) return "the kubeconfig's credentials are wrong or have expired";
   try {
     return (JSON.parse(error.body as string) as { message?: string }).message ?? `status ${error.code}`;
   } catch {

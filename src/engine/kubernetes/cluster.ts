@@ -3,7 +3,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { V1DeploymentSpec } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
-import type { Strategy } from "../../protocol/telemetry.js";
 import type { LiveClock } from "../live-clock.js";
 import type { Cluster, DeploymentState } from "../ports.js";
 import { type Api, MERGE_PATCH } from "./api.js";
@@ -189,7 +188,7 @@ export function realCluster(
         return api.core.createNamespacedPodEviction({ name, namespace, body });
       }),
     rollOut: (agent) => patch(agent, `roll out ${agent}`, versionPatch(++trackedOf(agent).version)),
-    setStrategy: (agent, strategy: Strategy) => patch(agent, `set the strategy of ${agent}`, strategyPatch(strategy)),
+    setStrategy: (agent, strategy) => patch(agent, `set the strategy of ${agent}`, strategyPatch(strategy)),
     settle: () => lastCommand,
   };
 }

@@ -12,7 +12,14 @@ import { kindHost } from "./kind.js";
 import { podDelays } from "./kubelet-stand-in.js";
 import type { NamespaceNote } from "./leftovers.js";
 import { startLocalControlPlane } from "./local.js";
-import { awaitReadyPods, checkRights, createAgents, removeNamespace, retainingStorageClass } from "./namespace.js";
+import {
+  awaitReadyPods,
+  checkRights,
+  createAgents,
+  createNamespace,
+  removeNamespace,
+  retainingStorageClass,
+} from "./namespace.js";
 
 /** Enough for a cloud to attach a disk and pull an image. */
 const POD_TIMEOUT_S = 180;
@@ -72,15 +79,18 @@ export async function connectKubernetes(
       onProgress(`The storage class ${retaining} retains volumes: delete those of ${namespace} after the run`);
     }
 
+    // A request that is cut short may still make the namespace, after the clean-up has looked for it.
+    const uninterrupted = new Api(config, new AbortController().signal);
     if (!exclusive) {
       const note: NamespaceNote = { what: "namespace", run, namespace, kubeconfig, context: config.currentContext };
       const forget = noteLeftover({ kind: "kubernetes", ...note });
       cleanUps.push(async () => {
-        await removeNamespace(new Api(config, new AbortController().signal), namespace, run);
+        await removeNamespace(uninterrupted, namespace, run);
         forget();
       });
     }
     onProgress(`Starting the agents' pods in namespace ${namespace}`);
+    await createNamespace(uninterrupted, namespace, run);
     await createAgents(api, namespace, run, plan);
     const surroundings = { api, namespace, clock, podTimeout_s };
     const snapshots = await awaitReadyPods(surroundings, plan.agents);

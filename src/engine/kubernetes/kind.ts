@@ -102,7 +102,7 @@ async function checkVersions(signal?: AbortSignal): Promise<void> {
 }
 
 function requireVersion(program: string, output: string, [major, minor]: [number, number]): void {
-  const [found, foundMajor, foundMinor] = /(\d+)\.(\d+)\.\d+/.exec(output) ?? [];
+  const [found, foundMajor, foundMinor] = /(?<=^|\sv)(\d+)\.(\d+)\.\d+/.exec(output.trim()) ?? [];
   if ((Number(foundMajor) - major || Number(foundMinor) - minor) >= 0 && found !== undefined) return;
   const has = found ?? `one that gives its version as ${JSON.stringify(output.trim())}`;
   throw new RunError(`${program} ${major}.${minor} or later is needed, and this is ${has}. Upgrade it, ${INSTEAD}.`);

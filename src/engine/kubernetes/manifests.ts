@@ -1,4 +1,4 @@
-import type { V1Deployment, V1DeploymentStrategy, V1PersistentVolumeClaim } from "@kubernetes/client-node";
+import type { V1Deployment, V1PersistentVolumeClaim } from "@kubernetes/client-node";
 import type { Strategy } from "../../protocol/telemetry.js";
 
 /** Its value is a run's random id. */
@@ -57,6 +57,6 @@ export function versionPatch(version: number): object {
 }
 
 /** The null removes the old limits: Recreate is refused with them, and RollingUpdate gets its defaults back. */
-export function strategyPatch(type: V1DeploymentStrategy["type"]): object {
+export function strategyPatch(type: Strategy): object {
   return { spec: { strategy: { type, rollingUpdate: null } } };
 }

@@ -48,9 +48,12 @@ export async function retainingStorageClass(api: Api): Promise<string | undefine
   )?.metadata?.name;
 }
 
+export async function createNamespace(api: Api, name: string, run: string): Promise<void> {
+  const body = { metadata: { name, labels: { [RUN_LABEL]: run } } };
+  await api.call(`create the namespace ${name}`, () => api.core.createNamespace({ body }), EXISTS);
+}
+
 export async function createAgents(api: Api, namespace: string, run: string, plan: ClusterPlan): Promise<void> {
-  const body = { metadata: { name: namespace, labels: { [RUN_LABEL]: run } } };
-  await api.call(`create the namespace ${namespace}`, () => api.core.createNamespace({ body }), EXISTS);
   for (const agent of plan.agents) {
     const claim = { namespace, body: claimFor(agent, run) };
     const deployment = { namespace, body: deploymentFor(agent, run, plan.strategy) };
