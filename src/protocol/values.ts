@@ -1,7 +1,6 @@
 // Durations, ranges, shares and names, as people type them.
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import type { Range, Seconds, Share } from "./inputs.js";
 
 const UNITS_MS: [RegExp, number][] = [
   [/^(ms|msecs?|milliseconds?)$/i, 1],
@@ -24,8 +23,8 @@ export function quote(text: unknown): string {
   return JSON.stringify(shown).replace(/\p{Cc}/gu, "?");
 }
 
-function readDuration(text: string): Reading<Seconds> {
-  const refuse = (cause: string): Reading<Seconds> => ({ problem: `${quote(text)} ${cause}` });
+function readDuration(text: string): Reading<number> {
+  const refuse = (cause: string): Reading<number> => ({ problem: `${quote(text)} ${cause}` });
   if (/^0+(\.0+)?$/.test(text)) return { value: 0 };
   if (/^-\s*[\d.]/.test(text)) return refuse("is negative; a duration is 0s or more");
   if (DECIMAL.test(text)) return refuse(`has no unit; write ${text}s for seconds or ${text}m for minutes`);
@@ -55,7 +54,7 @@ function readCount(text: string): Reading<number> {
   return { problem: `${quote(text)} is not a count; write a whole number such as 12, or a range such as 4..12` };
 }
 
-function readShare(text: string): Reading<Share> {
+function readShare(text: string): Reading<number> {
   const percent = text.endsWith("%");
   const digits = percent ? text.slice(0, -1).trim() : text;
   if (!/^(\d+(\.\d*)?|\.\d+)(e-\d+)?$/.test(digits)) {
@@ -68,7 +67,7 @@ function readShare(text: string): Reading<Share> {
   return { problem: `${quote(text)} is more than the whole; ${hint}` };
 }
 
-function rangeOf(readEnd: (text: string) => Reading<number>): (text: string) => Reading<Range> {
+function rangeOf(readEnd: (text: string) => Reading<number>): (text: string) => Reading<{ min: number; max: number }> {
   return (text) => {
     const ends = text.split("..").map((end) => end.trim());
     const [first = "", last = first] = ends;
@@ -113,7 +112,7 @@ export function choice<const T extends string>(options: readonly T[]): Typed<T> 
 }
 
 /** `45s`, `7m 30s`, `1h 5m`. It reads back to the millisecond, so round first to show less. */
-export function formatDuration(seconds: Seconds): string {
+export function formatDuration(seconds: number): string {
   const total_ms = Math.round(Math.abs(seconds) * 1000);
   if (total_ms === 0) return "0s";
   const parts: [number, string][] = [
