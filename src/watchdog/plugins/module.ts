@@ -4,22 +4,22 @@ import { isMainThread } from "node:worker_threads";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
 import { confine, type Confined, describeThrown, ExitCall } from "./confine.js";
-import { compileModule } from "./load.js";
+import { type CompiledModule, compileModule } from "./load.js";
 import { type LoopGuard, startLoopGuard } from "./loop-guard.js";
 import { detectorError, type Plugin, tooSlow } from "./plugin.js";
 
 type Job = "load" | "start" | "answer";
 
 export async function openModule(name: string, path: string, timeout_ms: number): Promise<Plugin> {
-  let file: string, evaluate: () => Promise<unknown>;
+  let file: string, compiled: CompiledModule;
   try {
     file = realpathSync(path);
-    evaluate = compileModule(file);
+    compiled = compileModule(file);
   } catch (error) {
     throw detectorError(name, `could not be read: ${messageOf(error)}`);
   }
   const guard = await startLoopGuard(timeout_ms, () => plugin.onTimeout());
-  const plugin: ModulePlugin = new ModulePlugin(name, file, evaluate, guard, timeout_ms);
+  const plugin: ModulePlugin = new ModulePlugin(name, file, compiled, guard, timeout_ms);
   confine(plugin);
   return plugin;
 }
@@ -37,14 +37,14 @@ class ModulePlugin implements Plugin, Confined {
   constructor(
     private readonly name: string,
     readonly file: string,
-    private readonly evaluate: () => Promise<unknown>,
+    private readonly compiled: CompiledModule,
     private readonly guard: LoopGuard,
     private readonly timeout_ms: number,
   ) {}
 
   async start(run: object): Promise<void> {
     this.runs++;
-    const start = await this.call("load", this.evaluate);
+    const start = await this.call("load", this.compiled.evaluate);
     if (typeof start !== "function") {
       return this.fail("has no function as its default export; write: export default function start({ agents }) {…}");
     }
@@ -72,6 +72,7 @@ class ModulePlugin implements Plugin, Confined {
   }
 
   async close(): Promise<void> {
+    this.compiled.release();
     await this.guard.close();
     if (this.failure?.reported !== false) return;
     this.failure.reported = true;

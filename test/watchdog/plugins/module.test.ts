@@ -41,6 +41,25 @@ describe("a module", () => {
     expect(error.message).toMatch(message);
   });
 
+  it("may use import.meta, JSON, and JavaScript of either kind", async () => {
+    const folder = folderWith({
+      "mine.ts": `#!/usr/bin/env node
+        import { basename } from "node:path";
+        import data from "./data.json";
+        import old from "./old.cjs";
+        export default async () => {
+          const { default: modern } = await import("./modern.mjs");
+          const files = [import.meta.url, import.meta.resolve("./data.json")].map((url) => basename(url));
+          return () => [{ agent: "cto", diagnosis: "unknown", reason: [...files, data.word, old.word, modern].join() }];
+        }`,
+      "data.json": `{ "word": "json" }`,
+      "old.cjs": `exports.word = "commonjs";`,
+      "modern.mjs": `export default await "esm";`,
+    });
+    const [alarm] = await firstTick(hostIn(folder, { mine: { module: "mine.ts" } }));
+    expect(alarm.reason).toBe("mine.ts,data.json,json,commonjs,esm");
+  });
+
   it("fails when its file is gone", async () => {
     await expect(firstTick(hostIn(folderWith({}), { mine: { module: "gone.ts" } }))).rejects.toThrow(/read.*gone\.ts/);
   });
