@@ -34,6 +34,7 @@ export interface Conduct extends Pick<StudyOptions, "workers" | "signal" | "onPr
 /** The library's way through: a folder only when `out` asks for one. */
 export async function conductFor(study: Study, options: StudyOptions): Promise<Conduct> {
   const { workers, signal, onProgress, out } = options;
+  if (workers !== undefined) checkWhole("The number of workers", workers, 1, MAX_WORKERS);
   return { workers, signal, onProgress, folder: out === undefined ? undefined : await openStudyFolder(study, out) };
 }
 
@@ -44,7 +45,6 @@ export async function gather(
   { arms = [...study.arms.keys()], seeds = seedsOf(study.plan), runs = conduct.folder?.runs ?? new Runs() } = {},
 ): Promise<Runs> {
   const { workers = availableParallelism(), signal = new AbortController().signal, onProgress, folder } = conduct;
-  checkWhole("The number of workers", workers, 1, Math.max(MAX_WORKERS, availableParallelism()));
   signal.throwIfAborted();
   const jobs = arms.map((arm): Job => ({ arm, seeds: seeds.filter((seed) => !runs.has(arm, seed)) }));
   const missing = jobs.reduce((count, job) => count + job.seeds.length, 0);

@@ -1,9 +1,9 @@
 import { InputError } from "../../protocol/errors.js";
 import { conductCompare, planCompare } from "../../study/compare.js";
+import { EXIT } from "../perform.js";
 import { describeCompare, openCompare } from "../study/compare-text.js";
 import type { CompareFlags } from "../study/flags.js";
 import { prepareJUnit } from "../study/junit-file.js";
-import { EXIT_CODES } from "../study/lines.js";
 import { performShard, performStudy } from "../study/perform.js";
 
 export async function compare(scenarios: string[], flags: CompareFlags, signal: AbortSignal): Promise<number> {
@@ -20,5 +20,5 @@ export async function compare(scenarios: string[], flags: CompareFlags, signal: 
     describe: describeCompare,
   });
   await writeJUnit(result);
-  return EXIT_CODES[result.verdict];
+  return EXIT[result.verdict];
 }

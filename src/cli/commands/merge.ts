@@ -1,10 +1,10 @@
 import { InputError } from "../../protocol/errors.js";
 import { concludeMerge, readShards } from "../../study/merge.js";
 import { openStudyFolder } from "../../study/store/folder.js";
+import { EXIT } from "../perform.js";
 import { describeCompare, openCompare } from "../study/compare-text.js";
 import type { MergeFlags } from "../study/flags.js";
 import { prepareJUnit } from "../study/junit-file.js";
-import { EXIT_CODES } from "../study/lines.js";
 import { describeMeasure, openMeasure } from "../study/measure-text.js";
 import { printResult } from "../study/perform.js";
 
@@ -24,5 +24,5 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   }
   printResult(result, flags, describeCompare, folder.path);
   await writeJUnit(result);
-  return EXIT_CODES[result.verdict];
+  return EXIT[result.verdict];
 }

@@ -1,6 +1,6 @@
 import { conductSweep, planSweep } from "../../study/sweep.js";
+import { EXIT } from "../perform.js";
 import type { SweepFlags } from "../study/flags.js";
-import { EXIT_CODES } from "../study/lines.js";
 import { performStudy } from "../study/perform.js";
 import { describeSweep, openSweep } from "../study/sweep-text.js";
 
@@ -14,5 +14,5 @@ export async function sweep(scenarios: string[], flags: SweepFlags, signal: Abor
     conduct: (conduct) => conductSweep(study, conduct),
     describe: describeSweep,
   });
-  return EXIT_CODES[verdict];
+  return EXIT[verdict];
 }

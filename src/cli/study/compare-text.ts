@@ -1,3 +1,4 @@
+import type { Change } from "../../study/changes.js";
 import { BASELINE, CANDIDATE, candidateChanges, type CompareResult } from "../../study/comparison.js";
 import {
   explainVerdict,
@@ -15,7 +16,7 @@ import { namesOfSide, type Plan } from "../../study/plan.js";
 import { colors, plain, table } from "../terminal.js";
 import { COLUMNS, openingLine, paint, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
 
-const CHANGES_SHOWN = 10;
+const CHANGES_SHOWN = 15;
 const SEEDS_SHOWN = 2;
 /** With more figures than this, only those that moved or did not pass get a row. */
 const ALL_SHOWN_UP_TO = 20;
@@ -25,15 +26,31 @@ export function openCompare(plan: Plan): string {
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
   });
-  const changes = candidateChanges(plan);
-  const lines = changes
-    .slice(0, CHANGES_SHOWN)
-    .map((change) => `  ${plain(formatChange(change, Math.max(30, COLUMNS - change.path.length - 10)))}`);
+  const changes = changeLines(candidateChanges(plan));
+  const lines = changes.slice(0, CHANGES_SHOWN).map((line) => `  ${plain(line)}`);
   if (changes.length > lines.length) lines.push(`  and ${changes.length - lines.length} more, all in result.json`);
   return paragraphs(
     [openingLine(plan), plain(`baseline:  ${baseline}`), plain(`candidate: ${candidate}`)],
     [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
   );
+}
+
+/** Changed values first. Several keys that were added to one map, or removed from it, share a line. */
+function changeLines(changes: readonly Change[]): string[] {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) {
+    const what = change.from === null ? "added" : change.to === null ? "removed" : undefined;
+    const heading = what ? `${change.path.replace(/\.[^.]*$/, "")}: ${what}` : change.path;
+    groups.set(heading, [...(groups.get(heading) ?? []), change]);
+  }
+  return [...groups]
+    .sort(([, one], [, other]) => Number(one.length > 1) - Number(other.length > 1))
+    .map(([heading, [first, ...others]]) => {
+      const change = first as Change;
+      if (others.length === 0) return formatChange(change, Math.max(30, COLUMNS - change.path.length - 10));
+      const line = `${heading} ${[change, ...others].map(({ path }) => path.split(".").at(-1)).join(", ")}`;
+      return line.length > COLUMNS - 2 ? `${line.slice(0, COLUMNS - 5)}...` : line;
+    });
 }
 
 /** The verdict comes last, where the eye is when a command ends. */
@@ -55,7 +72,7 @@ export function describeCompare(result: CompareResult): string {
     [
       ...warningLines(result.warnings),
       verdictLine(result.verdict, `${explainVerdict(result)}.`),
-      wrap(result.summary),
+      ...result.summary.split(/(?<=;) (?=worse: )/).map(wrap),
       ...(result.verdict === "inconclusive" ? [more] : []),
     ],
   );

@@ -3,9 +3,8 @@ import { InvalidArgumentError, type Command } from "commander";
 import { DEFAULT_BUDGET, DEFAULT_SEEDS, MAX_SEEDS, MAX_SHARDS, MAX_WORKERS } from "../../study/defaults.js";
 import type { Shard } from "../../study/store/outline.js";
 import { collect, MAX_SEED, wholeNumber } from "../flags.js";
+import type { Perform } from "../perform.js";
 import type { CompareFlags, MergeFlags, StudyFlags, SweepFlags } from "./flags.js";
-
-type Perform = (action: (signal: AbortSignal) => Promise<number>) => Promise<void>;
 
 const SCENARIOS = "built-ins' names, paths, core or all";
 const SHARD = "run only part I of N, counting from 1, for merge to put together";

@@ -5,7 +5,6 @@ import type { Plan } from "../../study/plan.js";
 import { colors, plain } from "../terminal.js";
 
 export const COLUMNS = 100;
-export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, inconclusive: 4 };
 
 export function paint(verdict: Verdict, text: string): string {
   return { pass: colors.green, fail: colors.red, inconclusive: colors.yellow }[verdict](text);

@@ -36,7 +36,7 @@ export function describeMeasure({ scenarios }: MeasureResult): string {
       ["useful work", "useful_work", "share"],
       ["wasted tokens/run", "wasted_tokens", "per run"],
     ]),
-    section("Not recovered", scenarios.flatMap(otherOutcomes)),
+    section("Other outcomes", scenarios.flatMap(otherOutcomes)),
     section("Mistaken", scenarios.flatMap(mistakes)),
     section(
       "Worst seeds",

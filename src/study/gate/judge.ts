@@ -94,14 +94,20 @@ function compareOn(metric: Metric, pairs: readonly Pair[]): Pick<Cell, "baseline
   return { baseline: ratio(before), candidate: ratio(after), difference: infer() };
 }
 
-/** A cell in which no seed differs could never show a change, so it takes no part in the adjustment. */
+/**
+ * A cell in which no seed differs could never show a change, so it takes no part in the adjustment. Nor is any change
+ * claimed that the interval printed beside it leaves in doubt.
+ */
 function shownToMove(cells: readonly Cell[], towardsWorse: 1 | -1): Set<Cell> {
   const tested = cells.filter(({ difference }) => difference.perSeed.some((change) => change !== 0));
   const pValues = tested.map(({ name, difference }) =>
     chanceOfRise(difference.perSeed.map((change) => change * METRICS[name].worse * towardsWorse)),
   );
   const adjusted = adjustByHolm(pValues);
-  return new Set(tested.filter((_, position) => (adjusted[position] as number) <= SIGNIFICANCE));
+  const clearOfZero = ({ difference: { bound } }: Cell): boolean => bound(0.025) > 0 || bound(0.975) < 0;
+  return new Set(
+    tested.filter((cell, position) => (adjusted[position] as number) <= SIGNIFICANCE && clearOfZero(cell)),
+  );
 }
 
 function judgeCell(cell: Cell, margins: Margins, change: MetricComparison["change"]): MetricComparison {

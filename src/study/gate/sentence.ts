@@ -2,6 +2,9 @@ import { counted, formatDifference, listed, withUnit } from "../output/format.js
 import type { MetricComparisons } from "./judge.js";
 import { METRIC_NAMES, METRICS } from "./metrics.js";
 
+/** A longer list goes without sizes, to stay readable at a glance. */
+const SIZES_UP_TO = 2;
+
 interface Judged {
   overall: MetricComparisons;
   scenarios: readonly { scenario: string; metrics: MetricComparisons }[];
@@ -15,17 +18,19 @@ export function describeChanges(judged: Judged): string {
 }
 
 function moved({ overall, scenarios }: Judged, change: "better" | "worse"): string[] {
-  return METRIC_NAMES.flatMap((name) => {
+  const phrases = METRIC_NAMES.flatMap((name) => {
     const { label, unit } = METRICS[name];
-    const size = (value: number): string => withUnit(formatDifference(value, unit), unit);
+    const size = (value: number | null): string => withUnit(formatDifference(value, unit), unit);
     const places = scenarios.flatMap(({ scenario, metrics }) =>
       metrics[name]?.change === change ? { scenario, value: metrics[name].difference.value ?? 0 } : [],
     );
     const [largest] = places.sort((one, other) => Math.abs(other.value) - Math.abs(one.value));
     if (largest === undefined) {
-      return overall[name]?.change === change ? `${label} overall (${size(overall[name].difference.value ?? 0)})` : [];
+      const together = overall[name];
+      return together?.change === change ? { what: `${label} overall`, size: size(together.difference.value) } : [];
     }
-    if (places.length === 1) return `${label} in ${largest.scenario} (${size(largest.value)})`;
-    return `${label} in ${counted(places.length, "scenario")} (up to ${size(largest.value)})`;
+    if (places.length === 1) return { what: `${label} in ${largest.scenario}`, size: size(largest.value) };
+    return { what: `${label} in ${counted(places.length, "scenario")}`, size: `up to ${size(largest.value)}` };
   });
+  return phrases.map(({ what, size }) => (phrases.length > SIZES_UP_TO ? what : `${what} (${size})`));
 }

@@ -1,11 +1,12 @@
-import junit from "junit-report-builder";
+import junit, { type Builder, type TestSuite } from "junit-report-builder";
 import type { CompareResult } from "../comparison.js";
 import { describeFinding, findingsOf } from "../gate/findings.js";
 
 /** A suite for each scenario and a case for each metric. Inconclusive is an error, since a skip would look green. */
 export function toJUnit(result: CompareResult): string {
-  const report = junit.newBuilder().name("fleet-chaos compare");
-  const suites = new Map<string, ReturnType<typeof report.testSuite>>();
+  // Its types describe an ES module, and Node loads its CommonJS build.
+  const report = (junit as unknown as Builder).newBuilder().name("fleet-chaos compare");
+  const suites = new Map<string, TestSuite>();
   for (const finding of findingsOf(result)) {
     const suite = suites.get(finding.place) ?? report.testSuite().name(finding.place);
     suites.set(finding.place, suite);
