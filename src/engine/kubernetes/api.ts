@@ -24,6 +24,8 @@ const REQUEST_TIMEOUT_MS = 5000;
 /** An apiserver that fails every request for this long is taken to be dead. */
 const OUTAGE_LIMIT_MS = 4000;
 const RETRY_AFTER_MS = 200;
+/** Otherwise a watch waits for the apiserver's cache to reach etcd's last write, which older etcds never report. */
+const FROM_CACHE = { resourceVersion: "0" };
 
 export const MERGE_PATCH = setHeaderOptions("Content-Type", PatchStrategy.MergePatch);
 
@@ -113,7 +115,7 @@ export class Api {
     await sleep(duration_ms, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
   }
 
-  /** Each connection starts with every object as it is now, so a dropped one loses only what was deleted meanwhile. */
+  /** Each connection starts with every object that there is, so a dropped one loses only what was deleted meanwhile. */
   watch<T extends KubernetesObject>(
     path: string,
     onObject: (object: T, gone: boolean) => void,
@@ -138,7 +140,7 @@ export class Api {
       onDrop?.();
       setTimeout(connect, RETRY_AFTER_MS).unref();
     };
-    const connect = (): void => void new Watch(config).watch(path, {}, onEvent, reconnect).catch(reconnect);
+    const connect = (): void => void new Watch(config).watch(path, FROM_CACHE, onEvent, reconnect).catch(reconnect);
     connect();
   }
 }

@@ -97,6 +97,20 @@ describeWithKubernetes("someone's cluster", () => {
     );
   });
 
+  it("can be watched for a kind of object that has not changed lately", async () => {
+    const life = new AbortController();
+    onTestFinished(() => life.abort());
+    await api.core.createNamespacedConfigMap({ namespace: "default", body: { metadata: { name: "later-write" } } });
+    const first = await new Promise((resolve) =>
+      new Api(api.config, life.signal).watch(
+        "/api/v1/nodes",
+        ({ metadata }) => resolve(metadata!.name),
+        () => resolve("dropped"),
+      ),
+    );
+    expect(first).toBe("local");
+  });
+
   it("is never found through KUBECONFIG", async () => {
     vi.stubEnv("KUBECONFIG", theirs.kubeconfig);
     onTestFinished(() => void vi.stubEnv("KUBECONFIG", undefined));
