@@ -66,14 +66,19 @@ const heapRound = () => runBareHeap(BUDGET_EVENTS * SEEDS_A_ROUND);
 const rounds = [];
 for (let round = -3; round < ROUNDS; round++) {
   // In turns, so that both meet the same machine. The first three warm the compiler up.
-  const times = { heap: (await time_ms(heapRound)) / SEEDS_A_ROUND, fleet: (await time_ms(fleetRound)) / SEEDS_A_ROUND };
+  const times = {
+    heap: (await time_ms(heapRound)) / SEEDS_A_ROUND,
+    fleet: (await time_ms(fleetRound)) / SEEDS_A_ROUND,
+  };
   if (round >= 0) rounds.push(times);
 }
 const heap_ms = median(rounds.map(({ heap }) => heap));
 const fleet_ms = median(rounds.map(({ fleet }) => fleet));
 const events = Math.round((BUDGET_EVENTS * fleet_ms) / heap_ms);
 const within = events <= BUDGET_EVENTS;
-console.log(`${BUDGET_EVENTS.toLocaleString("en")} events of a bare heap with ${TIMERS} timers: ${heap_ms.toFixed(1)} ms`);
+console.log(
+  `${BUDGET_EVENTS.toLocaleString("en")} events of a bare heap with ${TIMERS} timers: ${heap_ms.toFixed(1)} ms`,
+);
 console.log(`One fleet-hour with default, record not stored: ${fleet_ms.toFixed(1)} ms`);
 console.log(`That is ${events.toLocaleString("en")} heap events, ${within ? "within" : "OVER"} the budget.`);
 process.exitCode = within ? 0 : 1;

@@ -30,3 +30,7 @@ try {
   if (!(error instanceof CommanderError)) throw error;
   process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.badInput;
 }
+
+// A user's detector, or a client whose server froze, may hold a timer or a socket open for ever.
+for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write("", flushed));
+process.exit();

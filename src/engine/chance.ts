@@ -5,6 +5,8 @@ import type { Range, Spread } from "../protocol/inputs.js";
 export class Chance {
   /** Even, from 0 up to 1. */
   readonly next: () => number;
+  private hasSpare = false;
+  private spare = NaN;
 
   constructor(...key: (string | number)[]) {
     this.next = seedrandom.alea(key.join("/"));
@@ -28,7 +30,21 @@ export class Chance {
   }
 
   normal(): number {
-    return Math.sqrt(-2 * Math.log(1 - this.next())) * Math.cos(2 * Math.PI * this.next());
+    if (this.hasSpare) {
+      this.hasSpare = false;
+      return this.spare;
+    }
+    // The polar method, which gives two at a time.
+    for (;;) {
+      const x = 2 * this.next() - 1;
+      const y = 2 * this.next() - 1;
+      const square = x * x + y * y;
+      if (square >= 1 || square === 0) continue;
+      const scale = Math.sqrt((-2 * Math.log(square)) / square);
+      this.hasSpare = true;
+      this.spare = y * scale;
+      return x * scale;
+    }
   }
 
   /** The wait for something that happens once in `mean`, on average. */

@@ -163,5 +163,5 @@ export function briefFile({ id, role }: Brief): string {
 }
 
 function withFile(command: string, file: string): string {
-  return command.replaceAll("{file}", () => file);
+  return command.includes("{file}") ? command.split("{file}").join(file) : command;
 }

@@ -58,11 +58,11 @@ export const processRemedies = {
       process.session.context.obstacle = undefined;
       process.assignment.redoFrom(redoFrom, "the workspace was brought up to main");
     }
-    return applied(`Brought in ${behind} commits`);
+    return applied(`Commits brought in: ${behind}`);
   },
 
   *state_refresh(process): Routine<Answer> {
-    return applied(`Dropped ${yield* refreshState(process)} copies of finished or duplicate work`);
+    return applied(`Copies of finished or duplicate work dropped: ${yield* refreshState(process)}`);
   },
 
   grant_permission({ agent }, { tool = agent.permissions.lastRefused }): Answer {

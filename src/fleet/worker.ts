@@ -30,21 +30,17 @@ export function* work(bench: Bench): Routine {
     if (bench.paused !== undefined) yield* sitOut(bench, bench.paused);
     const { session } = bench;
     session.trace = assignment.task.id;
-    const renew = (): void => {
-      assignment.renew();
-      inbox.renew();
-    };
-    renew();
+    renew(assignment, inbox);
     if (session.context.full) {
       yield* compact(bench);
-      renew();
+      renew(assignment, inbox);
     }
 
     moments.announce({ kind: "turn" });
     const turn = model.nextTurn(session.context, assignment.task, assignment.step);
     ledger.underWay = turn.onPlan && !assignment.duplicate ? "useful" : "wasted";
     yield* think(bench, turn);
-    renew();
+    renew(assignment, inbox);
 
     const results =
       turn.calls.length === 0
@@ -53,6 +49,12 @@ export function* work(bench: Bench): Routine {
     if (model.digest(session.context, assignment.task, turn, results)) advance(bench, assignment);
     else fallShort(agent, assignment, results);
   }
+}
+
+/** Only ever between steps: a long step renews nothing. */
+function renew(assignment: Assignment, inbox: Inbox): void {
+  assignment.renew();
+  inbox.renew();
 }
 
 function* takeTask(bench: Bench): Routine<Assignment> {

@@ -39,7 +39,11 @@ export async function run(scenario: string, flags: RunFlags, signal: AbortSignal
       print(`Waiting for your watchdog to subscribe to ${engine.broker.subjectRoot}.> on ${engine.broker.url}`);
       await engine.broker.waitForSubscriber(signal);
     }
-    return await play(scenario, inputs, flags, engine, print, signal);
+    const exitCode = await play(scenario, inputs, flags, engine, print, signal);
+    const dropped = engine.broker.ignoredMessages();
+    if (dropped > 0)
+      print(colors.yellow(`Dropped ${dropped} messages from outside: too many, for no agent, or telemetry.`));
+    return exitCode;
   } finally {
     await engine.close();
   }

@@ -134,7 +134,7 @@ export const signals: Record<string, Signal> = {
   ),
   "rollout.pod_lost_s": number(
     (view, t) => age(view.podLostAt, t),
-    "Since a ready pod went away with no rollout or `restart` to explain it",
+    "Since a ready pod was replaced by one of the same version, with no `restart` to explain it",
   ),
 
   "remedy.age_s": number((view, t) => age(view.remedyAt, t), "Since a remedy was last applied"),

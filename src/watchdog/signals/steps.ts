@@ -57,7 +57,7 @@ export class StepView {
 
   /** The growth that six of the last eight turns reached. */
   get steadyGrowth(): number | undefined {
-    if (this.growths.full) this.lowGrowth ??= Float64Array.from(this.growths.values).sort()[2];
+    if (this.growths.full) this.lowGrowth ??= thirdSmallest(this.growths.values);
     return this.lowGrowth;
   }
 
@@ -82,4 +82,15 @@ export class StepView {
     this.errorsIn10++;
     this.lastErrorAt = step.t;
   }
+}
+
+/** Without sorting, which showed in the profile. */
+function thirdSmallest(values: number[]): number {
+  let [first, second, third] = [Infinity, Infinity, Infinity];
+  for (const value of values) {
+    third = Math.min(third, Math.max(second, value));
+    second = Math.min(second, Math.max(first, value));
+    first = Math.min(first, value);
+  }
+  return third;
 }

@@ -35,6 +35,7 @@ export class AgentView {
   unschedulableSince: number | undefined;
   podLostAt: number | undefined;
   remedyAt: number | undefined;
+  private readyPod: string | undefined;
   private restartAt = -Infinity;
 
   /** `owners` is shared by all views, since only the new owner's telemetry shows that a task has changed hands. */
@@ -113,10 +114,21 @@ export class AgentView {
     this.rollout = rollout;
     const waiting = rollout.pods.some(({ reason }) => reason === "Unschedulable");
     this.unschedulableSince = waiting ? (this.unschedulableSince ?? rollout.t) : undefined;
-    if (before === undefined || rollout.ready >= before.ready) return;
     // The process has gone, and its calls with it.
-    this.steps = new StepView(undefined, rollout.t);
-    const planned = before.updated < before.replicas || rollout.t - this.restartAt < RESTART_TAKES_S;
-    if (!planned) this.podLostAt = rollout.t;
+    if (before !== undefined && rollout.ready < before.ready) this.steps = new StepView(undefined, rollout.t);
+
+    const { readyPod } = this;
+    const staying = rollout.pods.filter(({ reason }) => reason !== "Terminating").map(({ name }) => name);
+    if (readyPod !== undefined && !staying.includes(readyPod) && staying.some((name) => sameTemplate(name, readyPod))) {
+      if (rollout.t - this.restartAt >= RESTART_TAKES_S) this.podLostAt = rollout.t;
+      this.readyPod = undefined;
+    }
+    if (rollout.ready > 0)
+      this.readyPod = rollout.pods.find((pod) => pod.phase === "Running" && pod.reason === null)?.name;
   }
+}
+
+/** A pod's name ends in its template's hash and a suffix of its own. */
+function sameTemplate(one: string, other: string): boolean {
+  return one.slice(0, one.lastIndexOf("-")) === other.slice(0, other.lastIndexOf("-"));
 }

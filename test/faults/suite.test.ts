@@ -1,0 +1,26 @@
+import { expect, it } from "vitest";
+import { loadInputs } from "../../src/config/inputs.js";
+import { faults } from "../../src/faults/index.js";
+import { cases, faultSuite } from "./suite.js";
+
+faultSuite(12, 3);
+
+it("has a built-in scenario for every mode of every fault, and one of the fault's name", () => {
+  for (const fault of Object.values(faults)) {
+    const own = cases.filter((one) => one.fault === fault);
+    expect(new Set(own.map(({ mode }) => mode))).toEqual(new Set(Object.values(fault.modes)));
+    expect(own.map(({ name }) => name)).toContain(fault.name);
+  }
+});
+
+it("has built-in scenarios that draw the agent and the time", () => {
+  for (const { name, fault } of cases) {
+    const [entry] = loadInputs({ scenario: name }).scenario.faults;
+    expect(entry).toMatchObject({ agent: fault.fleetWide ? "all" : "random", at: { min: 120, max: 2400 } });
+  }
+});
+
+it("has an answer to every fault in the built-in runbook", () => {
+  const { runbook } = loadInputs({ scenario: "healthy", watchdog: "none" }).watchdog;
+  expect(Object.keys(runbook).sort()).toEqual(Object.keys(faults).sort());
+});

@@ -1,0 +1,96 @@
+import { describe, expect, it } from "vitest";
+import { builtIns } from "../../src/config/built-ins.js";
+import { loadInputs } from "../../src/config/inputs.js";
+import { modeOf } from "../../src/faults/fault.js";
+import { faults } from "../../src/faults/index.js";
+import { type Action, ACTIONS } from "../../src/protocol/control.js";
+import { runOnce } from "../../src/run/run.js";
+import { recordRun, seedsFrom } from "../support/runs.js";
+
+/** The built-in scenarios that hold one fault, with the mode that each sets. */
+export const cases = builtIns("scenario").flatMap(({ name }) => {
+  const [entry, ...more] = loadInputs({ scenario: name }).scenario.faults;
+  if (entry === undefined || more.length > 0) return [];
+  const fault = faults[entry.fault]!;
+  return { name, fault, mode: modeOf(fault, entry.with) };
+});
+
+/** Holds every fault and mode to what it declares. `remedySeeds` is for the tests that try each action. */
+export function faultSuite(seeds: number, remedySeeds: number) {
+  const enough = (total: number) => total - Math.ceil(total * 0.05);
+
+  describe.each(cases)("$name", ({ name, fault, mode }) => {
+    async function under(watchdog: string) {
+      const inputs = loadInputs({ scenario: name, watchdog });
+      const runs = [];
+      for (const seed of seedsFrom(1, seeds)) runs.push(await runOnce(inputs, seed));
+      const struck = runs.flatMap(({ seed, incidents }) =>
+        incidents.filter(({ onset_s }) => onset_s !== null).map((incident) => ({ seed, ...incident })),
+      );
+      expect(struck.length).toBeGreaterThan(0);
+      return struck;
+    }
+
+    /** Sends the actions 10 s after each onset, and gives each struck incident with what came of them. */
+    async function answeredWith(actions: Action[]) {
+      const inputs = loadInputs({ scenario: name, watchdog: "none" });
+      const struck = [];
+      for (const seed of seedsFrom(1, remedySeeds)) {
+        const { result, of } = await recordRun(inputs, seed, (event, { control }) => {
+          if (event.type === "onset") for (const action of actions) control(event.agent, { action }, 10);
+        });
+        for (const incident of result.incidents.filter(({ onset_s }) => onset_s !== null)) {
+          const applied = of("remedy", incident.agent).every((remedy) => remedy.result === "applied");
+          struck.push({ seed, ...incident, applied, cured: of("cure", incident.agent).length > 0 });
+        }
+      }
+      expect(struck.length).toBeGreaterThan(0);
+      return struck;
+    }
+
+    it(`under none has an onset, and ${mode.endsByItself ? "ends by itself" : "stays open"}`, async () => {
+      const struck = await under("none");
+      if (!mode.rare) expect(new Set(struck.map(({ seed }) => seed)).size).toBeGreaterThanOrEqual(enough(seeds));
+      const expected = mode.endsByItself ? "itself" : null;
+      expect(struck.filter(({ recovered_by }) => recovered_by !== expected)).toEqual([]);
+    });
+
+    it("is recovered by oracle", async () => {
+      const struck = await under("oracle");
+      const healer = mode.endsByItself ? "itself" : "watchdog";
+      expect(struck.filter(({ recovered_by }) => recovered_by !== healer)).toEqual([]);
+      expect(struck.filter(({ detect_s, diagnosed }) => detect_s! > 10 || !diagnosed)).toEqual([]);
+    });
+
+    it("is detected and recovered by default", async () => {
+      const struck = await under("default");
+      const handled = struck.filter(({ detect_s, outcome }) => detect_s !== null && outcome === "recovered");
+      expect(handled.length).toBeGreaterThanOrEqual(enough(struck.length));
+    });
+
+    if (mode.endsByItself) return;
+
+    it.each(mode.cures.map((actions) => ({ actions })))("is cured by $actions", async ({ actions }) => {
+      const treated = (await answeredWith(actions)).filter(({ applied }) => applied);
+      expect(treated.length).toBeGreaterThan(0);
+      expect(treated.filter(({ cured }) => !cured)).toEqual([]);
+    });
+
+    it("is cured by the person whom page_human calls", async () => {
+      const recovered = (await answeredWith(["page_human"])).filter(({ outcome }) => outcome === "recovered");
+      expect(recovered.length).toBeGreaterThan(0);
+      expect(recovered.filter(({ recovered_by, recover_s }) => recovered_by !== "human" || recover_s! < 120)).toEqual(
+        [],
+      );
+    });
+
+    const helpful = [...mode.cures.map(([first]) => first), ...(mode.uncertainCures ?? []), "page_human"];
+    it.each(ACTIONS.filter((action) => !helpful.includes(action)))(`stays open after %s`, async (action) => {
+      const struck = await answeredWith([action]);
+      expect(
+        struck.filter(({ outcome, cured }) => outcome !== "open" || cured),
+        fault.name,
+      ).toEqual([]);
+    });
+  });
+}

@@ -1,0 +1,3 @@
+import { faultSuite } from "./suite.js";
+
+faultSuite(100, 100);

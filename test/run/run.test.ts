@@ -1,0 +1,169 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { loadInputs } from "../../src/config/inputs.js";
+import { faults } from "../../src/faults/index.js";
+import { run } from "../../src/index.js";
+import { ACTIONS } from "../../src/protocol/control.js";
+import { telemetrySchemas } from "../../src/protocol/telemetry.js";
+import { embeddedEngine } from "../../src/run/engine.js";
+import { runOnce } from "../../src/run/run.js";
+import { Scorer } from "../../src/score/scorer.js";
+import { inputsFor, recordRun, scratchFolder } from "../support/runs.js";
+
+async function storedRecord(scenario: string, seed: number) {
+  const out = scratchFolder();
+  const result = await run(scenario, { seed, out });
+  return { out, result, lines: readFileSync(join(out, "record.jsonl"), "utf8").trimEnd().split("\n") };
+}
+
+describe("an embedded run", () => {
+  it.each(["ack-wait-cascade", "pvc-rollout-deadlock", "context-bloat"])(
+    "of %s repeats byte for byte",
+    async (name) => {
+      const [first, second] = [await storedRecord(name, 3), await storedRecord(name, 3)];
+      const differs = first.lines.findIndex((line, index) => line !== second.lines[index]);
+      expect(second.lines[differs], `line ${differs + 1}`).toBe(first.lines[differs]);
+      expect(second.lines).toHaveLength(first.lines.length);
+    },
+  );
+
+  it("is another run under another seed", async () => {
+    const [first, second] = [await run("mcp-drop", { seed: 1 }), await run("mcp-drop", { seed: 2 })];
+    expect(first.incidents[0]!.onset_s).not.toBe(second.incidents[0]!.onset_s);
+    expect(first.cost_usd).not.toBe(second.cost_usd);
+  });
+
+  it("stores a record that scores to its result", async () => {
+    const { lines, result, out } = await storedRecord("stale-git", 4);
+    const [header, ...events] = lines.map((line) => JSON.parse(line));
+    const scorer = new Scorer(header);
+    for (const event of events) scorer.add(event);
+    expect(scorer.result()).toEqual(result);
+    expect(JSON.parse(readFileSync(join(out, "result.json"), "utf8"))).toEqual(result);
+    expect(lines[0]).not.toContain(process.cwd());
+    await expect(run("stale-git", { out })).rejects.toThrow(/already holds a run/);
+  });
+
+  it("gives two watchdogs the same tasks and the same fault", async () => {
+    const under = (watchdog: string) => recordRun(loadInputs({ scenario: "reasoning-loop", watchdog }), 5);
+    const [none, oracle] = [await under("none"), await under("oracle")];
+    const orders = ({ of }: typeof none) =>
+      [
+        ...new Set(
+          of("task")
+            .filter(({ t }) => t < 3600)
+            .map((task) => `${task.task_id} ${task.assigned_at} ${task.sla_deadline}`),
+        ),
+      ].sort();
+    expect(orders(oracle)).toEqual(orders(none));
+    expect(oracle.of("injection")).toEqual(none.of("injection"));
+    expect(oracle.result.useful_work).toBeGreaterThan(none.result.useful_work);
+  });
+
+  it("sends the broker nothing of the truth", async () => {
+    const inputs = loadInputs({ scenario: "stale-git", watchdog: "none" });
+    const engine = embeddedEngine(inputs.fleet);
+    const carried: { type: string }[] = [];
+    engine.broker.bus.onTelemetry((event) => carried.push(event));
+    await runOnce(inputs, 987_654_321, { engine });
+    expect(carried.filter(({ type }) => !(type in telemetrySchemas))).toEqual([]);
+    expect(JSON.stringify(carried)).not.toMatch(/stale|987654321|inject|onset/i);
+  });
+
+  it("goes on past its duration only while an open incident is within its horizon", async () => {
+    const scenario = { duration: "10m5s", horizon: "20m", faults: [{ fault: "reasoning-loop", agent: "all" }] };
+    const open = (await recordRun(inputsFor(scenario), 1)).result;
+    const lastOnset = Math.max(...open.incidents.map(({ onset_s }) => onset_s ?? 0));
+    expect(open.simulated_s).toBe(Math.ceil((lastOnset + 1200) / 10) * 10);
+    expect((await recordRun(inputsFor({ duration: "10m5s" }), 1)).result.simulated_s).toBe(605);
+  });
+
+  it("injects nothing into a fleet that is not working", async () => {
+    const inputs = loadInputs({ scenario: "mcp-drop" });
+    const engine = embeddedEngine(inputs.fleet);
+    engine.broker.inboxes.send = () => undefined;
+    await expect(runOnce(inputs, 1, { engine })).rejects.toThrow(/not working.*gets none of its tasks/);
+  });
+});
+
+describe("a scenario", () => {
+  it("chains a fault to another's onset, on the same agent", async () => {
+    const faultList = [
+      { id: "stale", fault: "stale-git", at: "2m..10m" },
+      { fault: "pod-crash", after: { fault: "stale", plus: "2m" }, agent: "same", with: { mode: "frozen" } },
+    ];
+    const [first, second] = (await recordRun(inputsFor({ faults: faultList }), 1)).result.incidents;
+    expect(second!.agent).toBe(first!.agent);
+    expect(second!.injected_s).toBeCloseTo(first!.onset_s! + 120, 2);
+  });
+
+  it.each(Object.keys(faults))("ends %s by itself when `lasts` is over", async (fault) => {
+    const entry = { fault, agent: "all", lasts: "8m", with: fault === "pod-crash" ? { mode: "frozen" } : {} };
+    const { result, of } = await recordRun(inputsFor({ duration: "20m", horizon: "3h", faults: [entry] }), 1);
+    const struck = result.incidents.filter(({ onset_s }) => onset_s !== null);
+    expect(new Set(struck.map(({ recovered_by }) => recovered_by))).toEqual(new Set(["itself"]));
+    for (const { agent, injected_s } of struck) expect(of("cure", agent)[0]!.t).toBeCloseTo(injected_s! + 480, 0);
+  });
+
+  it("is inconclusive when a fault's opportunity never comes", async () => {
+    const entry = { fault: "permission-denied", with: { tool: "Bash(cobol)" } };
+    const { result } = await recordRun(inputsFor({ faults: [entry], expect: { detect_within: "5m" } }), 1);
+    expect(result).toMatchObject({ verdict: "inconclusive", incidents: [{ outcome: "not-injected" }] });
+  });
+});
+
+it("keeps its books under any mix of faults and remedies", async () => {
+  const agent = fc.constantFrom("cto", "devops");
+  const entry = fc.constantFrom(...Object.values(faults)).chain((fault) =>
+    fc.record(
+      {
+        fault: fc.constant(fault.name),
+        agent,
+        at: fc.nat(900).map((seconds) => `${seconds}s`),
+        lasts: fc.integer({ min: 1, max: 600 }).map((seconds) => `${seconds}s`),
+        with:
+          "mode" in fault.options.shape
+            ? fc.record({ mode: fc.constantFrom(...Object.keys(fault.modes)) })
+            : fc.constant({}),
+      },
+      { requiredKeys: ["fault", "agent", "at", "with"] },
+    ),
+  );
+  const remedy = fc.record({ agent, action: fc.constantFrom(...ACTIONS), at: fc.nat(1500) });
+  const property = fc.asyncProperty(
+    fc.array(entry, { maxLength: 6 }),
+    fc.array(remedy, { maxLength: 60, size: "max" }),
+    fc.constantFrom("none", "default", "triage", "oracle"),
+    fc.nat(),
+    async (faultList, remedies, watchdog, seed) => {
+      const fleet = { extends: "standard", agents: { ceo: null, cso: null, frontend: null, marketing: null } };
+      const inputs = inputsFor({ duration: "30m", horizon: "20m", fleet, faults: faultList }, { watchdog });
+      const { events, result, of } = await recordRun(inputs, seed, (event, { control }) => {
+        if (event.type !== "rollout" || event.t > 0) return;
+        for (const { agent: name, action, at } of remedies) if (name === event.agent) control(name, { action }, at + 1);
+      });
+      expect(events.filter((event, index) => event.t < (events[index - 1]?.t ?? 0))).toEqual([]);
+      for (const { name } of inputs.fleet.agents) {
+        const spans = of("span", name);
+        expect(spans.map(({ from }) => from)).toEqual([0, ...spans.slice(0, -1).map(({ to }) => to)]);
+        expect(spans.at(-1)!.to).toBe(result.simulated_s);
+      }
+      const completed = of("task")
+        .filter(({ status }) => status === "completed")
+        .map(({ task_id }) => task_id);
+      expect(new Set(completed).size).toBe(completed.length);
+      const reopened = of("task").filter(({ task_id }, index, all) =>
+        all.slice(0, index).some((earlier) => earlier.task_id === task_id && earlier.status === "completed"),
+      );
+      expect(reopened).toEqual([]);
+      for (const { injected_s, onset_s, recover_s } of result.incidents) {
+        if (onset_s !== null) expect(onset_s).toBeGreaterThanOrEqual(injected_s!);
+        if (recover_s !== null) expect(recover_s).toBeGreaterThanOrEqual(0);
+      }
+      expect(result.useful_work).toBeLessThanOrEqual(1);
+    },
+  );
+  await fc.assert(property, { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 100) });
+});
