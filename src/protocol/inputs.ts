@@ -1,9 +1,16 @@
 // Scenario, fleet and watchdog files as checked values, which is how a record's first line holds them.
 import type { Action, RemedyArgs } from "./control.js";
 import type { Strategy, TelemetryType } from "./telemetry.js";
-import type { Range, Seconds, Share } from "./values.js";
 
-export type { Range, Seconds, Share };
+export type Seconds = number;
+/** From 0 to 1. */
+export type Share = number;
+
+/** Drawn evenly. A single value has `min` equal to `max`. */
+export interface Range {
+  min: number;
+  max: number;
+}
 
 /** A log-normal distribution, cut off at `max`. A share of the draws may come from a second, slower one. */
 export interface Spread {
