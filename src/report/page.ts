@@ -1,0 +1,56 @@
+import { STYLESHEET } from "./stylesheet.js";
+
+/** Markup that may go into a page as it is. Users' text gets into it only through `html`. */
+export class Html {
+  constructor(readonly markup: string) {}
+}
+
+/** `false`, `null` and `undefined` leave nothing, and a list is joined. */
+export type Content = Html | string | number | false | null | undefined | readonly Content[];
+
+/** A template that escapes all that it interpolates, except `Html`. Attributes must be in quotes. */
+export function html(parts: TemplateStringsArray, ...contents: Content[]): Html {
+  return new Html(parts.reduce((markup, part, position) => markup + markupOf(contents[position - 1]) + part));
+}
+
+function markupOf(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (Array.isArray(content)) return content.map(markupOf).join("");
+  if (content === false || content === null || content === undefined) return "";
+  // A change of direction would reorder the words that follow the text.
+  return String(content)
+    .replace(/[\u202a-\u202e\u2066-\u2069]/g, "")
+    .replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}
+
+/** No script, and nothing from the network. */
+export const NO_NETWORK =
+  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+
+export interface Page {
+  title: string;
+  /** What goes into `<main>`. */
+  body: Content;
+  /** Added to `<head>`, after the shared stylesheet. */
+  head?: Content;
+  /** The content security policy, for a page that a server of ours serves. */
+  policy?: string;
+}
+
+/** A whole document, with the shared stylesheet. */
+export function page({ title, body, head, policy = NO_NETWORK }: Page): string {
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content="${policy}" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>${title}</title>
+        <link rel="icon" href="data:," />
+        ${new Html(`<style>${STYLESHEET}</style>`)} ${head}
+      </head>
+      <body>
+        <main>${body}</main>
+      </body>
+    </html>`.markup;
+}
