@@ -1,5 +1,5 @@
 import type { Action, RemedyArgs } from "./control.js";
-import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "./inputs.js";
+import type { FleetSpec, ScenarioFault, ScenarioSpec, WatchdogSpec } from "./inputs.js";
 import type { Telemetry } from "./telemetry.js";
 
 export const RECORD_VERSION = 1;
@@ -39,8 +39,8 @@ interface AboutIncident extends About {
 
 /** What really happened. It never goes to the broker, the cluster or a detector. */
 export type Truth =
-  /** `entry` is the position in the scenario's `faults`. */
-  | ({ type: "planned"; entry: number } & AboutIncident)
+  /** `entry` is the position in the scenario's `faults`. One that a host added counts on from there, and is in `added`. */
+  | ({ type: "planned"; entry: number; added?: ScenarioFault } & AboutIncident)
   | ({ type: "injection"; detail: string } & AboutIncident)
   | ({ type: "onset" } & AboutIncident)
   /** The cause is gone, though its damage may last. */
@@ -53,14 +53,30 @@ export type Truth =
   | ({ type: "duplicate"; task_id: string } & About)
   | ({ type: "task_lost"; task_id: string } & About);
 
-/** What the watchdog, or a person, did. */
+/** What the watchdog, or a person, did. `name` is what a person calls themselves. */
 export type Response =
-  | ({ type: "alarm"; diagnosis: string; reason: string; args?: RemedyArgs; by: Sender } & About)
+  | ({ type: "alarm"; diagnosis: string; reason: string; args?: RemedyArgs; by: Sender; name?: string } & About)
   /** `paged` marks what a person did in answer to `page_human`. */
-  | ({ type: "control"; action: Action; reason: string; args: RemedyArgs; by: Sender; paged?: true } & About)
+  | ({
+      type: "control";
+      action: Action;
+      reason: string;
+      args: RemedyArgs;
+      by: Sender;
+      name?: string;
+      paged?: true;
+    } & About)
   | ({ type: "outside_change"; action: string; by: Sender } & About)
   /** A message from outside that made no sense. */
   | ({ type: "ignored"; topic: string; reason: string } & About);
+
+/** What people say and do in an exercise, beside alarms and remedies. None of it is scored. */
+export type Aside =
+  | { type: "note"; t: number; name: string; text: string }
+  | { type: "hint"; t: number; text: string }
+  | { type: "pause"; t: number; paused: boolean }
+  /** A declared diagnosis holds no longer. */
+  | ({ type: "withdrawal"; diagnosis: string; name: string } & About);
 
 /** A record's last line. A record without it was cut short. */
 export interface EndEvent {
@@ -71,4 +87,4 @@ export interface EndEvent {
   lag_s: number;
 }
 
-export type RecordEvent = Telemetry | Truth | Response | EndEvent;
+export type RecordEvent = Telemetry | Truth | Response | Aside | EndEvent;

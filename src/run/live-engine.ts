@@ -1,5 +1,4 @@
 import { embeddedCluster } from "../engine/embedded/cluster.js";
-import { LiveClock } from "../engine/live-clock.js";
 import { connectNats, type NatsOptions } from "../engine/nats/index.js";
 import type { Cluster, Connection } from "../engine/ports.js";
 import { Scheduler } from "../engine/scheduler.js";
@@ -7,6 +6,7 @@ import { WARM_UP_S } from "../fleet/fleet.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { EngineParts } from "../protocol/record.js";
 import { type Engine, plansFor } from "./engine.js";
+import { keepingToPauses, PausableClock } from "./pause.js";
 
 export interface LiveOptions {
   speed: number;
@@ -18,6 +18,7 @@ export interface LiveOptions {
 }
 
 export interface LiveEngine extends Engine {
+  clock: PausableClock;
   broker: Awaited<ReturnType<typeof connectNats>>;
   kubernetes: (Connection & { kubeconfig: string; namespace: string }) | undefined;
   close(): Promise<void>;
@@ -27,7 +28,7 @@ export interface LiveEngine extends Engine {
 export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Promise<LiveEngine> {
   const { speed, signal } = options;
   const scheduler = new Scheduler(-WARM_UP_S);
-  const clock = new LiveClock(scheduler, speed);
+  const clock = new PausableClock(scheduler, speed);
   const plans = plansFor(fleet);
   signal.addEventListener("abort", () => clock.fail(signal.reason as Error), { once: true });
 
@@ -52,9 +53,12 @@ export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Pr
   let started = false;
   return {
     scheduler,
+    clock,
     broker,
     kubernetes,
-    cluster: kubernetes ?? embeddedCluster(scheduler, plans.cluster),
+    cluster: kubernetes
+      ? keepingToPauses(kubernetes, clock, plans.cluster.agents)
+      : embeddedCluster(scheduler, plans.cluster),
     get epoch_s(): number {
       return Math.floor(Date.now() / 1000);
     },

@@ -38,8 +38,8 @@ export class Planting {
     return this.cause?.cure ?? modeOf(this.fault, this.entry.with).cures[0]?.map((action) => ({ action })) ?? [];
   }
 
-  plan(entry: number): void {
-    this.site.fleet.world.note({ type: "planned", ...this.about(), entry });
+  plan(entry: number, added: boolean): void {
+    this.site.fleet.world.note({ type: "planned", ...this.about(), entry, ...(added && { added: this.entry }) });
   }
 
   fallDue(): void {

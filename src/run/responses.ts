@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { BusMessage } from "../engine/ports.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { Operator } from "../fleet/operator.js";
@@ -9,6 +9,13 @@ import type { Sender } from "../protocol/record.js";
 import { canonical } from "../protocol/values.js";
 import type { Reaction } from "../watchdog/watchdog.js";
 import type { Planting } from "./planting.js";
+
+export const personName = z.string().trim().min(1).max(60);
+
+interface Origin {
+  by: Sender;
+  name?: string;
+}
 
 /** Carries alarms and remedies between watchdogs, people and the fleet, and writes down who sent each. */
 export class Responses {
@@ -42,27 +49,38 @@ export class Responses {
   }
 
   private receive({ topic, agent, body, own }: BusMessage): void {
-    if (topic === "alarm" && own) return;
+    const origin = this.originOf(body, own);
+    // The watchdog's own alarms were written down as they were sent.
+    if (topic === "alarm" && own && origin.by === "watchdog") return;
     const { world } = this.fleet;
     let problem: string | undefined;
     if (!this.operators.has(agent)) problem = "the fleet has no such agent";
     else if (typeof body !== "object" || body === null) problem = "it is not a JSON object of a fitting size";
-    else problem = topic === "alarm" ? this.receiveAlarm(agent, body) : this.receiveControl(agent, body, own);
+    else
+      problem = topic === "alarm" ? this.receiveAlarm(agent, body, origin) : this.receiveControl(agent, body, origin);
     if (problem !== undefined) world.note({ type: "ignored", agent, t: world.t, topic, reason: problem.slice(0, 300) });
   }
 
+  /** The run sends its watchdog's messages, which have no name, and those of people in an exercise, which have one. */
+  private originOf(body: unknown, own: boolean): Origin {
+    const given = (body as { name?: unknown } | null | undefined)?.name;
+    const name = given === undefined ? undefined : personName.safeParse(given).data;
+    if (name === undefined) return { by: own ? "watchdog" : this.outsider };
+    return { by: own ? "human" : this.outsider, name };
+  }
+
   /** Returns what is wrong with the message, if anything. */
-  private receiveAlarm(agent: string, body: object): string | undefined {
+  private receiveAlarm(agent: string, body: object, origin: Origin): string | undefined {
     const { world } = this.fleet;
     const parsed = alarmSchema.safeParse({ ...body, agent });
     if (!parsed.success) return describe(parsed.error);
     const { diagnosis: said, reason = "", args } = parsed.data;
     const diagnosis = canonical(said, [UNKNOWN, ...Object.keys(this.watchdog.runbook)]) ?? said;
-    world.note({ type: "alarm", agent, t: world.t, diagnosis, reason, args, by: this.outsider });
+    world.note({ type: "alarm", agent, t: world.t, diagnosis, reason, args, ...origin });
     return undefined;
   }
 
-  private receiveControl(agent: string, body: object, own: boolean): string | undefined {
+  private receiveControl(agent: string, body: object, origin: Origin): string | undefined {
     const parsed = controlSchema.safeParse(body);
     if (!parsed.success) return describe(parsed.error);
     const { action, reason = "", args: nested, ...beside } = parsed.data;
@@ -70,7 +88,7 @@ export class Responses {
     const checked = parseArgs(action, given);
     if (!checked.success) return describe(checked.error);
     const args = Object.fromEntries(Object.keys(checked.data).map((name) => [name, given[name]]));
-    this.order(agent, { action, args }, { reason, by: own ? "watchdog" : this.outsider });
+    this.order(agent, { action, args }, { reason, ...origin });
     return undefined;
   }
 
@@ -82,7 +100,7 @@ export class Responses {
     }
   }
 
-  private order(agent: string, remedy: Remedy, origin: { reason: string; by: Sender; paged?: true }): void {
+  private order(agent: string, remedy: Remedy, origin: Origin & { reason: string; paged?: true }): void {
     const { world } = this.fleet;
     world.note({ type: "control", agent, t: world.t, action: remedy.action, args: remedy.args ?? {}, ...origin });
     this.operators.get(agent)?.order(remedy, origin.by);

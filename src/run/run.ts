@@ -4,8 +4,8 @@ import { World } from "../fleet/world.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import { TICK_S } from "../protocol/alarm.js";
 import { RunError } from "../protocol/errors.js";
-import type { Inputs } from "../protocol/inputs.js";
-import { type EndEvent, RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
+import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
+import { type Aside, type EndEvent, RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import type { Telemetry } from "../protocol/telemetry.js";
 import type { Alert } from "../score/alerts.js";
@@ -16,7 +16,7 @@ import { embeddedEngine, type Engine } from "./engine.js";
 import { startOracle } from "./oracle.js";
 import { checkReadiness, type Readiness } from "./readiness.js";
 import { Responses } from "./responses.js";
-import { plantFaults } from "./script.js";
+import { Script } from "./script.js";
 
 /** A long embedded run lets signals in after about this many agent-ticks. */
 const AGENT_TICKS_A_BREATH = 10_000;
@@ -30,6 +30,17 @@ export interface Observer {
   onTick?(t: number): void;
 }
 
+/** What can be done to a run as it goes. Call these from an event on its scheduler. */
+export interface Controls {
+  inject(entry: ScenarioFault): void;
+  record(aside: Aside): void;
+  /** Ends the run here and now, as complete. */
+  stop(): never;
+}
+
+/** Unwinds the scheduler, which may be in the middle of a tick or of a pause. */
+class Stop extends Error {}
+
 export interface RunSetup {
   /** Embedded, unless given. */
   engine?: Engine;
@@ -37,7 +48,13 @@ export interface RunSetup {
   host?: DetectorHost;
   signal?: AbortSignal;
   observers?: Observer[];
+  /** Waits for no open incident's horizon. */
+  endsAtDuration?: boolean;
+  /** Called at `t` = 0, once the faults are planted. */
+  onControls?(controls: Controls): void;
 }
+
+type Stage = RunSetup & Required<Pick<RunSetup, "engine" | "host" | "observers">> & Pick<Controls, "record">;
 
 /** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
@@ -64,7 +81,7 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
 
   for (const observer of observers) observer.onHeader?.(header);
   try {
-    await play(inputs, world, { engine, host, signal, observers }).finally(() =>
+    await play(inputs, world, { ...setup, engine, host, observers, record }).finally(() =>
       setup.host ? undefined : host.close(),
     );
   } catch (error) {
@@ -78,7 +95,7 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
   return scorer.result();
 }
 
-async function play(inputs: Inputs, world: World, setup: RunSetup & Required<Omit<RunSetup, "signal">>): Promise<void> {
+async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
   const {
     scenario,
     watchdog: spec,
@@ -96,25 +113,36 @@ async function play(inputs: Inputs, world: World, setup: RunSetup & Required<Omi
   const readiness = checkReadiness(agents, events);
   for (const observer of observers) observer.onReady?.(readiness);
 
-  const plantings = plantFaults(scenario, fleet);
+  const script = new Script(scenario, fleet);
+  const { plantings } = script;
   const responses = new Responses(fleet, spec, plantings);
   const watchdog = spec.kind === "oracle" ? startOracle(plantings) : startWatchdog(spec, agents, detectors);
   const endsAt = (): number =>
     plantings.reduce(
-      (end, { open, onsetAt = 0 }) => (open ? Math.max(end, onsetAt + scenario.horizon) : end),
+      (end, { open, onsetAt = 0 }) => (open && !setup.endsAtDuration ? Math.max(end, onsetAt + scenario.horizon) : end),
       scenario.duration,
     );
   const ticksABreath = Math.ceil(AGENT_TICKS_A_BREATH / agents.length);
 
-  for (let tick = 1, t = 0; t < endsAt(); tick++) {
-    t = t < scenario.duration ? Math.min(tick * TICK_S, scenario.duration) : (Math.floor(t / TICK_S) + 1) * TICK_S;
-    await engine.advanceTo(t);
-    const seen = events;
-    events = [];
-    responses.send(await watchdog({ t, events: seen }));
-    for (const observer of observers) observer.onTick?.(t);
-    if (tick % ticksABreath === 0) await setImmediate();
-    signal?.throwIfAborted();
+  setup.onControls?.({ inject: (entry) => script.add(entry), record: setup.record, stop });
+
+  try {
+    for (let tick = 1, t = 0; t < endsAt(); tick++) {
+      t = t < scenario.duration ? Math.min(tick * TICK_S, scenario.duration) : (Math.floor(t / TICK_S) + 1) * TICK_S;
+      await engine.advanceTo(t);
+      const seen = events;
+      events = [];
+      responses.send(await watchdog({ t, events: seen }));
+      for (const observer of observers) observer.onTick?.(t);
+      if (tick % ticksABreath === 0) await setImmediate();
+      signal?.throwIfAborted();
+    }
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
   }
   fleet.close();
+}
+
+function stop(): never {
+  throw new Stop();
 }

@@ -56,6 +56,7 @@ export class Narrator implements Observer {
 
   onEvent(event: RecordEvent): void {
     if (event.type === "end") return this.progress?.close();
+    if (!("agent" in event)) return;
     const tell = (word: string, paint: Paint, text: string): void => this.tell(event.t, event.agent, word, paint, text);
     switch (event.type) {
       case "injection":
