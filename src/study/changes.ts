@@ -7,10 +7,10 @@ export interface Change {
   to: unknown;
 }
 
-/** The smallest parts in which two plain values differ. A list whose length changed is one part. */
+/** The smallest parts in which two plain values differ. */
 export function changesBetween(from: unknown, to: unknown, path: string[] = []): Change[] {
   if (isDeepStrictEqual(from, to)) return [];
-  if (!isBranch(from) || !isBranch(to) || lengthOf(from) !== lengthOf(to)) {
+  if (!isBranch(from) || !isBranch(to) || Array.isArray(from) !== Array.isArray(to)) {
     return [{ path: path.join("."), from: from ?? null, to: to ?? null }];
   }
   const [before, after] = [new Map(Object.entries(from)), new Map(Object.entries(to))];
@@ -20,8 +20,4 @@ export function changesBetween(from: unknown, to: unknown, path: string[] = []):
 
 function isBranch(value: unknown): value is object {
   return typeof value === "object" && value !== null;
-}
-
-function lengthOf(value: object): number | undefined {
-  return Array.isArray(value) ? value.length : undefined;
 }

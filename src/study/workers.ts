@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Piscina } from "piscina";
@@ -33,6 +34,7 @@ interface Work {
 export async function runOnWorkers(count: number, work: Work): Promise<void> {
   const failing = new AbortController();
   const signal = AbortSignal.any([work.signal, failing.signal]);
+  setMaxListeners(0, signal);
   const fail = (error: unknown): void => failing.abort(error);
   await Promise.all(Array.from({ length: count }, () => serve({ ...work, signal }, fail)));
   signal.throwIfAborted();

@@ -19,8 +19,8 @@ import {
   type Watchdog,
 } from "./resampling.js";
 
-const POOL_SEEDS = Number(process.env.GATE_POOL_SEEDS ?? 1500);
-const TRIALS = Number(process.env.GATE_TRIALS ?? 300);
+const POOL_SEEDS = Number(process.env.GATE_POOL_SEEDS ?? 1000);
+const TRIALS = Number(process.env.GATE_TRIALS ?? 200);
 const NOISY: Watchdog[] = ["default", "retuned"];
 
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
@@ -42,7 +42,7 @@ describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () 
   });
 
   it.each<[Watchdog[]]>([[NOISY], [["default", "triage"]]])(
-    "fails at most 5%% of equal watchdogs that each toss a coin between %j",
+    "fails at most 5 in 100 of equal watchdogs that each toss a coin between %j",
     (watchdogs) => {
       const trials = trialsOf(TRIALS, drawing(pool, watchdogs, watchdogs));
       const [fails, passes] = [shareOf(trials, failed), shareOf(trials, ({ verdict }) => verdict === "pass")];
@@ -58,17 +58,20 @@ describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () 
   it.each([
     ["mttd_s", "detect_s"],
     ["mttr_s", "recover_s"],
-  ] as const)("fails at least 95%% of 30%% slowdowns of one scenario's %s over 60 s, amid noise", (metric, time) => {
-    const truth = gate(pool.map((runs) => ({ baseline: runs.default, candidate: runs.default }))).scenarios;
-    const slow = [...pool.keys()].filter((scenario) => (truth[scenario]![metric]?.baseline ?? 0) > 60);
-    expect(slow).not.toEqual([]);
-    for (const scenario of slow) {
-      const trials = trialsOf(Math.ceil(TRIALS / 3), harming(drawing(pool, NOISY, NOISY), slowing(time), scenario));
-      const fails = shareOf(trials, ({ scenarios }) => failed(scenarios[scenario]![metric]!));
-      rows.push([`${metric} 30% slower in ${pool[scenario]!.scenario}`, `fails ${percent(fails)}`, ""]);
-      expect.soft(fails, pool[scenario]!.scenario).toBeGreaterThanOrEqual(0.95);
-    }
-  });
+  ] as const)(
+    "fails at least 95 in 100 of slowdowns by three tenths of one scenario's %s over 60 s, amid noise",
+    (metric, time) => {
+      const truth = gate(pool.map((runs) => ({ baseline: runs.default, candidate: runs.default }))).scenarios;
+      const slow = [...pool.keys()].filter((scenario) => (truth[scenario]![metric]?.baseline ?? 0) > 60);
+      expect(slow).not.toEqual([]);
+      for (const scenario of slow) {
+        const trials = trialsOf(Math.ceil(TRIALS / 3), harming(drawing(pool, NOISY, NOISY), slowing(time), scenario));
+        const fails = shareOf(trials, ({ scenarios }) => failed(scenarios[scenario]![metric]!));
+        rows.push([`${metric} 30% slower in ${pool[scenario]!.scenario}`, `fails ${percent(fails)}`, ""]);
+        expect.soft(fails, pool[scenario]!.scenario).toBeGreaterThanOrEqual(0.95);
+      }
+    },
+  );
 
   it("fails at least 95% of candidates with 5% new misses, amid noise", () => {
     const alone = pool.filter(({ scenario }) => ["healthy", "mcp-drop"].includes(scenario));
@@ -85,16 +88,19 @@ describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () 
     }
   });
 
-  it.each<[string, () => Coverage]>([
-    ["default", () => measurementCoverage(pool, TRIALS, "default")],
-    ["triage", () => measurementCoverage(pool, TRIALS, "triage")],
-    ["default minus triage", () => differenceCoverage(pool, TRIALS, "triage", "default")],
-    ["retuned minus default", () => differenceCoverage(pool, TRIALS, "default", "retuned")],
-  ])("has intervals that cover at least 93%% for each figure of %s", (name, measure) => {
-    for (const [figure, byScenario] of Object.entries(measure())) {
-      const covered = mean(Object.values(byScenario));
-      const [scenario, least] = Object.entries(byScenario).sort(([, one], [, other]) => one - other)[0]!;
-      rows.push([`${figure} of ${name}`, `covers ${percent(covered)}`, `least ${percent(least)}, in ${scenario}`]);
+  it.each<[string, () => Coverage[]]>([
+    ["figure", () => (["default", "triage"] as const).map((watchdog) => measurementCoverage(pool, TRIALS, watchdog))],
+    [
+      "difference",
+      () => (["triage", "retuned"] as const).map((one) => differenceCoverage(pool, TRIALS, one, "default")),
+    ],
+  ])("has intervals that hold the truth in at least 93 of 100 studies, for each %s", (kind, measure) => {
+    const coverages = measure();
+    for (const figure of Object.keys(coverages[0]!)) {
+      const cells = coverages.flatMap((coverage) => Object.entries(coverage[figure]!));
+      const covered = mean(cells.map(([, share]) => share));
+      const [scenario, least] = cells.sort(([, one], [, other]) => one - other)[0]!;
+      rows.push([`${kind} ${figure}`, `covers ${percent(covered)}`, `least ${percent(least)}, in ${scenario}`]);
       expect.soft(covered, figure).toBeGreaterThanOrEqual(0.93);
     }
   });

@@ -29,7 +29,10 @@ describeWithKubernetes("the example Indexed Job", () => {
     const smaller = ["SCENARIOS=mcp-drop", "SEEDS=4"];
     const job = await run("set", "env", "--local", "-f", example("kubernetes/job.yaml"), ...smaller, "-o", "yaml");
     await run("apply", "-f", example("kubernetes/volume.yaml"), "-f", write("job.yaml", job));
-    await run("wait", "--for=condition=Complete", "--timeout=100s", "job/fleet-chaos-shards");
+    await run("wait", "--for=condition=Complete", "--timeout=90s", "job/fleet-chaos-shards").catch(async (error) => {
+      const state = await run("get", "jobs,pods,pvc,events");
+      throw new Error(`${state}\n${JSON.stringify(cluster.endedPods, null, 2)}`, { cause: error });
+    });
     const ends = cluster.endedPods.map(({ index, exitCode }) => `${index}:${exitCode}`);
     expect(ends.sort()).toEqual(["0:0", "1:0", "1:137", "2:0", "3:0"]);
 

@@ -7,11 +7,11 @@ import {
   findingsOf,
   nameSides,
   notableFindings,
+  notesOn,
   seedsToLookAt,
-  UNITS_NOTE,
   type Finding,
 } from "../../study/gate/findings.js";
-import { counted, formatChange } from "../../study/output/format.js";
+import { counted, formatChange, formatEnds } from "../../study/output/format.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { colors, plain, table } from "../terminal.js";
 import { COLUMNS, openingLine, paint, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
@@ -27,8 +27,8 @@ export function openCompare(plan: Plan): string {
     candidate: namesOfSide(plan, CANDIDATE),
   });
   const changes = changeLines(candidateChanges(plan));
-  const lines = changes.slice(0, CHANGES_SHOWN).map((line) => `  ${plain(line)}`);
-  if (changes.length > lines.length) lines.push(`  and ${changes.length - lines.length} more, all in result.json`);
+  const lines = changes.slice(0, CHANGES_SHOWN).flatMap((change) => change.map((line) => `  ${plain(line)}`));
+  if (changes.length > CHANGES_SHOWN) lines.push(`  and ${changes.length - CHANGES_SHOWN} more, all in result.json`);
   return paragraphs(
     [openingLine(plan), plain(`baseline:  ${baseline}`), plain(`candidate: ${candidate}`)],
     [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
@@ -36,7 +36,7 @@ export function openCompare(plan: Plan): string {
 }
 
 /** Changed values first. Several keys that were added to one map, or removed from it, share a line. */
-function changeLines(changes: readonly Change[]): string[] {
+function changeLines(changes: readonly Change[]): string[][] {
   const groups = new Map<string, Change[]>();
   for (const change of changes) {
     const what = change.from === null ? "added" : change.to === null ? "removed" : undefined;
@@ -47,10 +47,19 @@ function changeLines(changes: readonly Change[]): string[] {
     .sort(([, one], [, other]) => Number(one.length > 1) - Number(other.length > 1))
     .map(([heading, [first, ...others]]) => {
       const change = first as Change;
-      if (others.length === 0) return formatChange(change, Math.max(30, COLUMNS - change.path.length - 10));
+      if (others.length === 0) return describeChange(change);
       const line = `${heading} ${[change, ...others].map(({ path }) => path.split(".").at(-1)).join(", ")}`;
-      return line.length > COLUMNS - 2 ? `${line.slice(0, COLUMNS - 5)}...` : line;
+      return [line.length > COLUMNS - 2 ? `${line.slice(0, COLUMNS - 5)}...` : line];
     });
+}
+
+function describeChange(change: Change): string[] {
+  if (change.from === null || change.to === null) {
+    return [formatChange(change, Math.max(30, COLUMNS - change.path.length - 10))];
+  }
+  const [from, to] = formatEnds(change, COLUMNS - 9);
+  const line = formatChange(change, COLUMNS);
+  return line.length <= COLUMNS - 2 ? [line] : [`${change.path}:`, `  from ${from}`, `  to   ${to}`];
 }
 
 /** The verdict comes last, where the eye is when a command ends. */
@@ -65,14 +74,14 @@ export function describeCompare(result: CompareResult): string {
   const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
   return paragraphs(
     [
-      ...(shown.length > 0 ? [findingsTable(shown), colors.dim(UNITS_NOTE)] : []),
+      ...(shown.length > 0 ? [findingsTable(shown), ...notesOn(shown).map((note) => colors.dim(wrap(note)))] : []),
       ...(left > 0 ? [colors.dim(`${counted(left, "figure")} passed with no measurable change.`)] : []),
     ],
     seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
     [
       ...warningLines(result.warnings),
       verdictLine(result.verdict, `${explainVerdict(result)}.`),
-      ...result.summary.split(/(?<=;) (?=worse: )/).map(wrap),
+      ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map(wrap),
       ...(result.verdict === "inconclusive" ? [more] : []),
     ],
   );

@@ -34,7 +34,7 @@ export async function performStudy<Result extends object>(performance: Performan
       bar = openProgress(progress.total - earlier);
     }
     latest = progress;
-    bar.update(progress.done - earlier, `${progress.done}/${progress.total} runs`);
+    if (progress.done > earlier) bar.update(progress.done - earlier, `${progress.done}/${progress.total} runs`);
   };
   let result: Result;
   try {

@@ -27,8 +27,28 @@ export function inferMeanDifference(
   if (Number.isNaN(value)) return { ...UNKNOWN, perSeed: [] };
   const informative = (_: Tally, seed: number): boolean => Boolean(baseline[seed]?.base || candidate[seed]?.base);
   const before = influences(baseline.filter(informative));
-  const deviations = influences(candidate.filter(informative)).map((after, seed) => after - (before[seed] as number));
-  return { ...bootstrap(value, deviations), perSeed: deviations.map((deviation) => value + deviation) };
+  const after = influences(candidate.filter(informative));
+  const deviations = after.map((influence, seed) => influence - (before[seed] as number));
+  const unpairedSpread = Math.sqrt(sum([...before, ...after], (influence) => influence ** 2) / deviations.length);
+  return {
+    ...allowForUnseen(bootstrap(value, deviations), unpairedSpread / deviations.length),
+    perSeed: deviations.map((deviation) => value + deviation),
+  };
+}
+
+/**
+ * Paired runs are often the same until a rare seed parts them, and a bootstrap knows only the seeds that it saw. A
+ * study that met no such seed still allows for about three (the Poisson bound on no events), so each bound makes room
+ * for that many, differing as two unrelated runs do.
+ */
+function allowForUnseen({ value, bound }: Inference, perSeed: number): Inference {
+  return {
+    value,
+    bound(level) {
+      const unseen = -Math.log(Math.min(level, 1 - level));
+      return value + Math.sign(level - 0.5) * Math.hypot(bound(level) - value, unseen * perSeed);
+    },
+  };
 }
 
 /** To first order, a ratio varies from study to study as the mean of these does. */

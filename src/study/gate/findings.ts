@@ -49,6 +49,7 @@ export const FINDING_HEAD = ["scenario", "metric", "baseline", "candidate", "dif
 
 export function findingRow(finding: Finding): string[] {
   const { label, unit, worse } = METRICS[finding.metric];
+  const moved = finding.verdict === "pass" && finding.change !== "none";
   return [
     finding.place,
     label,
@@ -56,11 +57,20 @@ export function findingRow(finding: Finding): string[] {
     formatAmount(finding.candidate, unit),
     formatEstimate(finding.difference, unit, formatDifference),
     formatDifference(worse * finding.margin, unit),
-    finding.verdict === "pass" && finding.change !== "none" ? `pass, ${finding.change}` : finding.verdict,
+    finding.verdict + (passedOnEstimate(finding) ? "*" : "") + (moved ? `, ${finding.change}` : ""),
   ];
 }
 
-export const UNITS_NOTE = "Times are simulated. False alarms are per agent-day, and manual takeovers per run.";
+function passedOnEstimate({ verdict, worsening_bound, margin }: Finding): boolean {
+  return verdict === "pass" && (worsening_bound ?? Infinity) > margin;
+}
+
+/** What goes under a table of these findings. */
+export function notesOn(findings: readonly Finding[]): string[] {
+  const units = "Times are simulated. False alarms are per agent-day, and manual takeovers per run.";
+  const star = "* By its estimate. This metric's bound is judged on healthy, or over all scenarios.";
+  return findings.some(passedOnEstimate) ? [units, star] : [units];
+}
 
 /** One seed for each of the scenarios that most need a look. */
 export function seedsToLookAt(

@@ -95,19 +95,23 @@ function compareOn(metric: Metric, pairs: readonly Pair[]): Pick<Cell, "baseline
 }
 
 /**
- * A cell in which no seed differs could never show a change, so it takes no part in the adjustment. Nor is any change
- * claimed that the interval printed beside it leaves in doubt.
+ * A cell in which no seed differs could never show a change, so it takes no part in the adjustment. Misses are so few
+ * that the many other cells would drown them, so they are adjusted apart, and the two families share the error rate.
  */
 function shownToMove(cells: readonly Cell[], towardsWorse: 1 | -1): Set<Cell> {
   const tested = cells.filter(({ difference }) => difference.perSeed.some((change) => change !== 0));
-  const pValues = tested.map(({ name, difference }) =>
-    chanceOfRise(difference.perSeed.map((change) => change * METRICS[name].worse * towardsWorse)),
-  );
-  const adjusted = adjustByHolm(pValues);
-  const clearOfZero = ({ difference: { bound } }: Cell): boolean => bound(0.025) > 0 || bound(0.975) < 0;
-  return new Set(
-    tested.filter((cell, position) => (adjusted[position] as number) <= SIGNIFICANCE && clearOfZero(cell)),
-  );
+  const families = [true, false]
+    .map((misses) => tested.filter(({ name }) => (name === "new_misses") === misses))
+    .filter((family) => family.length > 0);
+  const significant = families.flatMap((family) => {
+    const pValues = family.map(({ name, difference }) =>
+      chanceOfRise(difference.perSeed.map((change) => change * METRICS[name].worse * towardsWorse)),
+    );
+    const adjusted = adjustByHolm(pValues);
+    return family.filter((_, position) => (adjusted[position] as number) <= SIGNIFICANCE / families.length);
+  });
+  // No change is claimed that the interval printed beside it leaves in doubt.
+  return new Set(significant.filter(({ difference: { bound } }) => bound(0.025) > 0 || bound(0.975) < 0));
 }
 
 function judgeCell(cell: Cell, margins: Margins, change: MetricComparison["change"]): MetricComparison {

@@ -55,16 +55,19 @@ export function listed(items: readonly string[]): string {
   return new Intl.ListFormat("en-GB").format(items);
 }
 
-/** `path: 2000 -> 1500`, with each value cut to `longest` characters from just before where the two part. */
-export function formatChange({ path, from, to }: Change, longest = 60): string {
-  if (from === null) return `${path}: added ${cut(JSON.stringify(to), 0, longest)}`;
-  if (to === null) return `${path}: removed`;
+/** `path: 2000 -> 1500`, with each value cut to `longest` characters. */
+export function formatChange(change: Change, longest = 40): string {
+  const [from, to] = formatEnds(change, longest);
+  return `${change.path}: ${change.from === null ? `added ${to}` : change.to === null ? "removed" : `${from} -> ${to}`}`;
+}
+
+/** Values that are too long are shown from just before where the two part. */
+export function formatEnds({ from, to }: Change, longest: number): [string, string] {
   const [before, after] = [JSON.stringify(from), JSON.stringify(to)];
   let shared = 0;
   while (shared < before.length && before[shared] === after[shared]) shared++;
-  const half = Math.floor(longest / 2);
-  const start = Math.max(before.length, after.length) <= half ? 0 : Math.max(0, shared - Math.floor(half / 2));
-  return `${path}: ${cut(before, start, half)} -> ${cut(after, start, half)}`;
+  const start = Math.max(before.length, after.length) <= longest ? 0 : Math.max(0, shared - Math.floor(longest / 2));
+  return [cut(before, start, longest), cut(after, start, longest)];
 }
 
 function cut(text: string, start: number, longest: number): string {

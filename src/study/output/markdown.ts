@@ -6,8 +6,8 @@ import {
   findingsOf,
   nameSides,
   notableFindings,
+  notesOn,
   seedsToLookAt,
-  UNITS_NOTE,
   type Finding,
 } from "../gate/findings.js";
 import { counted, formatChange } from "./format.js";
@@ -29,7 +29,7 @@ export function toMarkdown(result: CompareResult): string {
     ...result.warnings.map((warning) => `> **Warning:** ${text(warning)}`),
     `Baseline: ${baseline}. Candidate: ${candidate}. ${counted(result.seeds, "seed")} from ${result.first_seed}.`,
     ...(notable.length > 0 ? [table(notable)] : []),
-    UNITS_NOTE,
+    ...notesOn(findingsOf(result)).map(text),
     ...folded("What differs between the two sides", code(changes)),
     ...folded(
       "Seeds where the two differ most",

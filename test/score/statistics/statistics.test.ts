@@ -71,10 +71,16 @@ describe("a mean", () => {
 
 describe("a paired difference", () => {
   it("sees a small shift under a large spread", () => {
-    const before = upTo(50).map((seed) => seed * 100);
+    const before = upTo(300).map((seed) => (seed % 100) * 2);
     const after = before.map((time, seed) => time + 5 + (seed % 2));
     const { value, low, high } = toEstimate(inferMeanDifference(ones(before), ones(after)));
-    expect([value, low! > 5, high! < 6]).toEqual([5.5, true, true]);
+    expect([value, low! > 4, high! < 7]).toEqual([5.5, true, true]);
+  });
+
+  it("that no seed showed still leaves room for three seeds that part", () => {
+    const times = ones(upTo(300).map((seed) => (seed % 2 === 0 ? 100 : 300)));
+    const { value, bound } = inferMeanDifference(times, times);
+    expect([value, bound(0.95)]).toEqual([0, expect.closeTo((3 * 100 * Math.SQRT2) / 300, 2)]);
   });
 
   it("that lies in one seed is bounded about as one Poisson event is", () => {
