@@ -1,9 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const MINUTE_MS = 60_000;
 
 export default defineConfig({
   test: {
+    // Many tests mostly wait for a server or the clock.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       { test: { name: "test", include: ["test/**/*.test.ts"], testTimeout: 2 * MINUTE_MS, hookTimeout: MINUTE_MS } },
       {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { run } from "../../src/index.js";
 import type { Telemetry } from "../../src/protocol/telemetry.js";
 import { signals } from "../../src/watchdog/signals/catalogue.js";
 import { AgentView } from "../../src/watchdog/signals/view.js";
@@ -113,4 +114,11 @@ describe("a derived signal", () => {
     for (const one of events) view.observe(one);
     expect(signals[name]!.read(view, 100)).toBe(value);
   });
+});
+
+it("makes a threshold that is too tight pay in false alarms", async () => {
+  const falseAlarms = async (...set: string[]) =>
+    (await run("healthy", { set: ["scenario.duration=24h", ...set] })).false_alarms / 7;
+  expect(await falseAlarms()).toBeLessThanOrEqual(1);
+  expect(await falseAlarms("watchdog.params.quiet_limit=90s")).toBeGreaterThan(4);
 });

@@ -1,0 +1,25 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** What a run started by `startCli` in this folder has noted as its own. */
+export function notesIn(folder: string): { kind: string; pid: number; name: string }[] {
+  const state = join(folder, "state");
+  const files = existsSync(state) ? readdirSync(state, { recursive: true, encoding: "utf8" }) : [];
+  return files
+    .filter((file) => file.endsWith(".json"))
+    .map((file) => JSON.parse(readFileSync(join(state, file), "utf8")).leftover);
+}
+
+export const programsIn = (folder: string) => notesIn(folder).filter(({ kind }) => kind === "process");
+
+export const tempFoldersIn = (folder: string) => readdirSync(folder).filter((name) => name.startsWith("fleet-chaos-"));
+
+/** False for a zombie too, which is all that an orphan becomes where nothing reaps it. */
+export function isAlive(pid: number) {
+  try {
+    process.kill(pid, 0);
+    return !(existsSync("/proc") && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8")));
+  } catch {
+    return false;
+  }
+}

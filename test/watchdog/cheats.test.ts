@@ -1,0 +1,3 @@
+import { cheatSuite } from "./cheats.js";
+
+cheatSuite(["mcp-drop"], 8);
