@@ -23,7 +23,21 @@ export function compileModule(file: string): CompiledModule {
   const source = readFileSync(file, "utf8");
   const compiler = createJiti(file, { fsCache: false });
   // The compiler takes a while to load, which must not count against the module's time limit.
-  compiler.transform({ source: "" });
+  compiler.transform({ source: "export default 0 as number", ts: true });
+
+  // Left running, a module's timers would pile up run after run, and keep the process from ending.
+  const timers: NodeJS.Timeout[] = [];
+  const endTimers = (): void => timers.splice(0).forEach(clearTimeout);
+  const ownTimers = [setTimeout, setInterval].map(
+    (set) =>
+      new Proxy(set, {
+        apply(...call): NodeJS.Timeout {
+          const timer = Reflect.apply(...call) as NodeJS.Timeout;
+          timers.push(timer);
+          return timer;
+        },
+      }),
+  );
 
   const owner = randomUUID();
   const transform = (options: TransformOptions): { code: string } => {
@@ -31,7 +45,7 @@ export function compileModule(file: string): CompiledModule {
     const key = `${owner} ${async} ${filename}`;
     if (!bodies.has(key)) {
       const body = `(${async ? "async " : ""}function (${PARAMETERS}) { ${compiler.transform(options)}\n})`;
-      bodies.set(key, runInThisContext(body, { filename }));
+      bodies.set(key, runInThisContext(`(setTimeout, setInterval) => ${body}`, { filename })(...ownTimers));
     }
     return {
       code: `return globalThis[Symbol.for("${BODIES_KEY}")].get(${JSON.stringify(key)}).apply(this, arguments);`,
@@ -41,10 +55,12 @@ export function compileModule(file: string): CompiledModule {
 
   return {
     async evaluate() {
+      endTimers();
       const exports = await jiti.evalModule(source, { filename: file, async: true, forceTranspile: true });
       return (exports as { default?: unknown } | undefined)?.default ?? exports;
     },
     release() {
+      endTimers();
       for (const key of bodies.keys()) if (key.startsWith(owner)) bodies.delete(key);
     },
   };

@@ -125,6 +125,11 @@ describe("a module that shares our process", () => {
     expect(result).toEqual({ code: 0, stdout: "quiet\n", stderr: "load\ntick\nawaited\nlate\n" });
   });
 
+  it("does not keep the process alive with its timers", async () => {
+    const source = `setInterval(() => {}, 1000); ${atTick("setTimeout(() => {}, 1e9);")}`;
+    expect(await start(source, runs(2)).ended).toMatchObject({ code: 0, stdout: "quiet\n" });
+  });
+
   it("leaves the program's own exit and uncaught errors as they were", async () => {
     const source = atTick(`throw new Error("mine");`);
     expect((await start(source, `${runs(1)} process.exit(7);`).ended).code).toBe(7);
