@@ -36,7 +36,7 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: |
           read -ra scenarios <<< "$SCENARIOS"
-          npx --no fleet-chaos compare "${scenarios[@]}" --baseline "./base/$WATCHDOG" --candidate "./$WATCHDOG" \
+          npx --no -- fleet-chaos compare "${scenarios[@]}" --baseline "./base/$WATCHDOG" --candidate "./$WATCHDOG" \
             --seeds "$SEEDS" --shard "$SHARD" --out shards
       - uses: actions/upload-artifact@v4
         with:
@@ -62,7 +62,7 @@ jobs:
           path: shards
       # Exit code 1 is a fail, and 4 is inconclusive. Both stop the pull request.
       - name: Merge the shards
-        run: npx --no fleet-chaos merge shards --out gate --junit gate/junit.xml
+        run: npx --no -- fleet-chaos merge shards --out gate --junit gate/junit.xml
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('gate/summary.md') != '' }}
         run: cat gate/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -6,7 +6,7 @@ import type { MetricName } from "./gate/metrics.js";
 import { toMarkdown } from "./output/markdown.js";
 import { planStudy, type Outline, type Study } from "./plan.js";
 import type { Runs } from "./runs.js";
-import type { StudyFolder } from "./store/folder.js";
+import { SUMMARY_FILE, type StudyFolder } from "./store/folder.js";
 
 /** The candidate is the baseline, except for what `candidate`, `candidateFleet` and `set` change. */
 export interface CompareOptions extends StudyOptions {
@@ -61,6 +61,6 @@ export async function conductCompare(study: Study, conduct: Conduct): Promise<Co
 
 export async function concludeCompare(outline: Outline, runs: Runs, folder?: StudyFolder): Promise<CompareResult> {
   const result = compareResult(outline, runs);
-  await folder?.finish(runs, result, { "summary.md": toMarkdown(result) });
+  await folder?.finish(runs, result, { [SUMMARY_FILE]: toMarkdown(result) });
   return result;
 }

@@ -44,6 +44,8 @@ export interface Plan {
   first_seed: number;
   seeds: number;
   margins?: Margins;
+  /** A sweep's. It decides which point gets the fresh seeds. */
+  budget?: number;
   scenarios: PlannedScenario[];
 }
 
@@ -88,6 +90,11 @@ export function isHealthy({ scenario }: PlannedScenario["inputs"]): boolean {
 
 function addScenario(study: Study, source: string, sides: readonly Side[]): void {
   const loaded = sides.map((side) => ({ side, inputs: loadInputs({ ...side, scenario: source, set: [...side.set] }) }));
+  if (loaded.some(({ inputs }) => inputs.watchdog.kind === "external")) {
+    throw new InputError(
+      "A study runs in virtual time, where no external watchdog can follow; use a module or a command",
+    );
+  }
   const first = loaded[0]?.inputs as Inputs;
   const { scenario, fleet, watchdog } = first;
   const namesake = study.plan.scenarios.find(({ inputs }) => inputs.scenario.name === scenario.name);

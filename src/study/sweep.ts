@@ -52,7 +52,7 @@ export function planSweep(scenarios: string | readonly string[], options: SweepO
   const sides = gridOf(parameters).map((values) => ({ watchdog, fleet, set: [...set, ...settingsOf(values)] }));
   const study = planStudy({ command: "sweep", scenarios, sides, seeds, firstSeed });
   if (study.plan.scenarios.some(({ inputs }) => inputs.scenario.faults.length > 0)) {
-    return { ...study, parameters, budget };
+    return { ...study, plan: { ...study.plan, budget }, parameters, budget };
   }
   throw new InputError("sweep weighs detection time against false alarms, so name a scenario that has a fault");
 }

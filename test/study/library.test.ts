@@ -55,12 +55,18 @@ describe("measure", () => {
     [{ seeds: 2.5 }, /whole number/],
     [{ firstSeed: -1 }, /first seed/],
     [{ workers: 0 }, /number of workers/],
+    [{ watchdog: "external" }, /no external watchdog can follow/],
     [{ seeds: 1_000_000 }, /a study holds 1,000,000 at most/],
   ])("refuses %j before it makes a folder", async (options, cause) => {
     const refused = measure("core", { ...options, out: path("refused") });
     await expect(refused).rejects.toThrow(InputError);
     await expect(refused).rejects.toThrow(cause);
     expect(existsSync(path("refused"))).toBe(false);
+  });
+
+  it("leaves a file of the user's alone", async () => {
+    write("notes/summary.md", "mine");
+    await expect(measure(quick, { out: path("notes") })).rejects.toThrow(/summary.md that is not from a study/);
   });
 
   it("refuses two scenarios of one name", async () => {

@@ -9,16 +9,16 @@ import { MAIN, workFolder } from "./folders.js";
 const { cli, path, read, start, write } = workFolder();
 const example = (name: string) => join(PACKAGE_ROOT, "examples", name);
 // What the image, and an installed package, put on the PATH.
-write("bin/fleet-chaos", `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`, 0o755);
-write("bin/npx", `#!/bin/sh\n[ "$1" = --no ] && shift && exec "$@"\n`, 0o755);
-const PATH = `${path("bin")}${delimiter}${process.env.PATH}`;
+write("node_modules/.bin/fleet-chaos", `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`, 0o755);
+write("package.json", "{}");
+const PATH = `${path("node_modules/.bin")}${delimiter}${process.env.PATH}`;
 
 describeWithKubernetes("the example Indexed Job", () => {
   it("gives exactly the one-process result, also when one shard fails once", async () => {
     mkdirSync(path("volume"));
     const cluster = await startTestCluster({
       jobs: {
-        entrypoint: [path("bin/fleet-chaos")],
+        entrypoint: [path("node_modules/.bin/fleet-chaos")],
         programs: { sh: ["env", `PATH=${PATH}`, "sh"] },
         mounts: { "/results": path("volume") },
         failOnce: [1],
@@ -51,7 +51,13 @@ describe("the example GitHub Actions matrix", () => {
     write("watchdog.yaml", "extends: default");
     const step = (job: string, name: string, more = {}) => {
       const { run } = jobs[job].steps.find((candidate) => candidate.name === name);
-      return start("bash", ["-ec", run], { ...env, SCENARIOS: "healthy", SEEDS: "2", PATH, ...more });
+      return start("bash", ["-ec", run], {
+        ...env,
+        SCENARIOS: "healthy",
+        SEEDS: "2",
+        npm_config_offline: "true",
+        ...more,
+      });
     };
     const shards = await Promise.all(["1/2", "2/2"].map((SHARD) => step("shard", "Run this shard", { SHARD })));
     expect(shards).toMatchObject([{ code: 0 }, { code: 0 }]);

@@ -12,6 +12,7 @@ import { readRunLines, toLine, writeRunLines } from "./run-lines.js";
 
 export const RUNS_FILE = "runs.jsonl";
 export const RESULT_FILE = "result.json";
+export const SUMMARY_FILE = "summary.md";
 
 export interface StudyFolder {
   path: string;
@@ -76,7 +77,12 @@ function choosePath(outline: Outline, out: string | undefined, shard: Shard | un
   const label = scenarios.length === 1 ? `${command}-${scenarios[0]?.inputs.scenario.name}` : command;
   // All shards can be given one shared folder.
   const path = shard ? join(out ?? createRunFolder(label), shardName(shard)) : out;
-  if (path === undefined || readOutline(path) === undefined) return createRunFolder(label, path);
+  if (path === undefined) return createRunFolder(label);
+  if (readOutline(path) === undefined) {
+    const taken = [RUNS_FILE, SUMMARY_FILE].find((name) => existsSync(join(path, name)));
+    if (taken === undefined) return createRunFolder(label, path);
+    throw new InputError(`${path} has a ${taken} that is not from a study; choose another --out`);
+  }
   // A scheduler may run a shard again that had in fact finished, which must not fail the whole job.
   if (shard === undefined && existsSync(join(path, RESULT_FILE))) {
     throw new InputError(`${path} holds a finished study; choose another --out, or remove that folder`);
