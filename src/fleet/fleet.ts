@@ -9,7 +9,7 @@ import { Task } from "./task.js";
 import type { World } from "./world.js";
 
 /** How long the fleet works unobserved before `t` = 0, so that a run opens in the middle of things. */
-export const WARM_UP_S = 240;
+export const WARM_UP_S = 150;
 
 /** The agents, and the work that keeps coming to them. */
 export class Fleet implements Team {

@@ -6,6 +6,7 @@ import { vocabulary } from "./vocabulary.js";
 
 /** No stage is left shorter than this: the one before takes the rest. */
 const SHORTEST_STAGE_S = 60;
+const FILE_MARK = "{file}";
 
 export interface Brief {
   id: string;
@@ -163,5 +164,6 @@ export function briefFile({ id, role }: Brief): string {
 }
 
 function withFile(command: string, file: string): string {
-  return command.includes("{file}") ? command.split("{file}").join(file) : command;
+  const at = command.indexOf(FILE_MARK);
+  return at < 0 ? command : command.slice(0, at) + file + withFile(command.slice(at + FILE_MARK.length), file);
 }

@@ -3,99 +3,107 @@ import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../protocol/inputs.j
 import { compileExpression, type Expression } from "./expression.js";
 import { type Signal, signals, type SignalValue } from "./signals/catalogue.js";
 import { AgentView } from "./signals/view.js";
+import { splitAtAnd } from "./translate.js";
+
+interface Formula {
+  expression: Expression;
+  signals: Signal[];
+}
 
 interface Rule {
   spec: RuleSpec;
-  when: Expression;
-  /** The positions of its signals among all that the rules use. */
-  inputs: number[];
-  args: [string, Expression][];
+  /** It holds when all of these do. */
+  conditions: Formula[];
+  args: [string, Formula][];
 }
 
-interface RuleState {
-  rule: Rule;
-  /** Whether one of its signals has changed since it was last worked out. */
-  stale: boolean;
-  trueSince: number | undefined;
+/** One rule on one agent. While the condition that failed last reads the same values, the rule is still false. */
+class Watch {
+  private trueSince: number | undefined;
+  private failed: Signal[] = [];
+  private failedOn: (SignalValue | undefined)[] | undefined;
+
+  constructor(
+    readonly rule: Rule,
+    readonly agent: string,
+    readonly view: AgentView,
+  ) {}
+
+  alarming(t: number): boolean {
+    if (this.stillFalse(t)) return false;
+    for (const condition of this.rule.conditions) {
+      const values = read(condition, this.view, t);
+      if (evaluate(condition, values) === true) continue;
+      this.trueSince = undefined;
+      this.failed = condition.signals;
+      this.failedOn = values;
+      return false;
+    }
+    this.failedOn = undefined;
+    this.trueSince ??= t;
+    return t - this.trueSince >= this.rule.spec.for;
+  }
+
+  private stillFalse(t: number): boolean {
+    const { failed, failedOn, view } = this;
+    if (failedOn === undefined) return false;
+    for (let position = 0; position < failed.length; position++) {
+      if (failed[position]?.read(view, t) !== failedOn[position]) return false;
+    }
+    return true;
+  }
 }
 
-interface Watched {
-  agent: string;
-  view: AgentView;
-  values: (SignalValue | undefined)[];
-  states: RuleState[];
-  /** For each signal, the states of the rules that use it. */
-  dependents: RuleState[][];
-}
-
-/** The detector that a watchdog file's `rules` make up. A rule is worked out only when its signals change. */
+/** The detector that a watchdog file's `rules` make up. */
 export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
-  const vocabulary = { signals, params: watchdog.params };
-  const names: string[] = [];
-  const rules = Object.values(watchdog.rules).map((spec): Rule => {
-    const when = compileExpression(spec.when, vocabulary, "boolean");
-    const inputs = when.signals.map((name) => (names.includes(name) ? names.indexOf(name) : names.push(name) - 1));
-    const args = Object.entries(spec.args).map(([name, source]): Rule["args"][0] => [
-      name,
-      compileExpression(source, vocabulary),
-    ]);
-    return { spec, when, inputs, args };
-  });
+  const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
-  const used = names.map((name) => signals[name] as Signal);
-
-  const views = new Map<string, AgentView>();
   const owners = new Map<string, AgentView>();
-  const watched = agents.map(({ name }): Watched => {
-    const view = new AgentView(owners);
-    views.set(name, view);
-    const states = rules.map((rule): RuleState => ({ rule, stale: true, trueSince: undefined }));
-    const dependents = used.map((_, position) => states.filter(({ rule }) => rule.inputs.includes(position)));
-    return { agent: name, view, values: used.map(() => undefined), states, dependents };
-  });
+  const views = new Map(agents.map(({ name }) => [name, new AgentView(owners)]));
+  const watches = [...views].flatMap(([agent, view]) => rules.map((rule) => new Watch(rule, agent, view)));
 
   return ({ t, events }) => {
     for (const event of events) views.get(event.agent)?.observe(event);
     const alarms: Alarm[] = [];
-    for (const one of watched) {
-      readSignals(one, used, t);
-      for (const state of one.states) {
-        if (state.stale) state.trueSince = holds(state.rule, one.values) ? (state.trueSince ?? t) : undefined;
-        state.stale = false;
-        if (state.trueSince !== undefined && t - state.trueSince >= state.rule.spec.for)
-          alarms.push(alarmOf(state.rule, one, t));
-      }
-    }
+    for (const watch of watches) if (watch.alarming(t)) alarms.push(alarmOf(watch, t));
     return alarms;
   };
 }
 
-function readSignals({ view, values, dependents }: Watched, used: Signal[], t: number): void {
-  for (let position = 0; position < used.length; position++) {
-    const value = used[position]?.read(view, t);
-    if (value === values[position]) continue;
-    values[position] = value;
-    for (const state of dependents[position] ?? []) state.stale = true;
-  }
+/** A study runs one watchdog thousands of times. */
+const compiled = new WeakMap<WatchdogSpec, Rule[]>();
+
+function compileRules(watchdog: WatchdogSpec): Rule[] {
+  const compile = (source: string): Formula => {
+    const expression = compileExpression(source, { signals, params: watchdog.params });
+    return { expression, signals: expression.signals.map((name) => signals[name] as Signal) };
+  };
+  const rules =
+    compiled.get(watchdog) ??
+    Object.values(watchdog.rules).map((spec): Rule => {
+      const args = Object.entries(spec.args).map(([name, source]): [string, Formula] => [name, compile(source)]);
+      return { spec, conditions: splitAtAnd(spec.when).map(compile), args };
+    });
+  compiled.set(watchdog, rules);
+  return rules;
 }
 
-/** A rule over an absent signal is false. */
-function holds({ when, inputs }: Rule, values: Watched["values"]): boolean {
-  const own: SignalValue[] = [];
-  for (const position of inputs) {
-    const value = values[position];
-    if (value === undefined) return false;
-    own.push(value);
-  }
-  return when.evaluate(own) === true;
+function read(formula: Formula, view: AgentView, t: number): (SignalValue | undefined)[] {
+  return formula.signals.map((signal) => signal.read(view, t));
 }
 
-function alarmOf({ spec, when, inputs, args }: Rule, { agent, view, values }: Watched, t: number): Alarm {
-  const readings = inputs.map((position, order) => `${when.signals[order]} = ${values[position]}`);
-  const alarm: Alarm = { agent, diagnosis: spec.diagnosis, reason: readings.join(", ") || spec.when };
-  for (const [name, expression] of args) {
-    const own = expression.signals.map((signal) => signals[signal]?.read(view, t));
-    if (own.every((value) => value !== undefined)) (alarm.args ??= {})[name] = expression.evaluate(own);
+/** Undefined over an absent signal, which makes a rule false. */
+function evaluate({ expression }: Formula, values: (SignalValue | undefined)[]): unknown {
+  return values.includes(undefined) ? undefined : expression.evaluate(values as SignalValue[]);
+}
+
+function alarmOf({ rule, agent, view }: Watch, t: number): Alarm {
+  const names = new Set(rule.conditions.flatMap(({ expression }) => expression.signals));
+  const readings = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
+  const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: readings.join(", ") || rule.spec.when };
+  for (const [name, formula] of rule.args) {
+    const value = evaluate(formula, read(formula, view, t));
+    if (value !== undefined) (alarm.args ??= {})[name] = value;
   }
   return alarm;
 }

@@ -108,6 +108,25 @@ export function translate(source: string, vocabulary: Vocabulary): Translation {
   return { cel: bracketNots(tokens).join(" "), signals, params: [...params] };
 }
 
+/** The parts of a checked expression that must all hold. One part, unless `and` is its outermost operator. */
+export function splitAtAnd(source: string): string[] {
+  const parts: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (const { 0: token, 5: name, 6: call, index } of source.matchAll(TOKEN)) {
+    const word = name ?? token;
+    const operator = depth === 0 ? (WORDS.get(word.toLowerCase()) ?? word) : "";
+    if (operator === "||" || operator === "?") return [source];
+    if (operator === "&&") {
+      parts.push(source.slice(start, index));
+      start = index + word.length;
+    }
+    if (call !== undefined || token === "(" || token === "[") depth++;
+    if (token === ")" || token === "]") depth--;
+  }
+  return [...parts, source.slice(start)];
+}
+
 function unknownName(name: string, names: string[]): string {
   const match = nearest(name, names);
   const advice = match ? `did you mean ${quote(match)}? ` : "";

@@ -35,6 +35,16 @@ describe("a rule", () => {
     expect(react({ rules }, busy).alarmTimes).toEqual([230, 240, 250]);
   });
 
+  it.each([
+    [`true and ${ACTIVE} AND (false or true)`, 1],
+    [`false and false or ${ACTIVE}`, 1],
+    [`not (true and false) && ${ACTIVE} and "a and b".contains("and")`, 1],
+    [`${ACTIVE} and true ? false : true and true`, 119],
+    [`${ACTIVE} and not heartbeat.age_s < 1m`, 0],
+  ])("reads %s as a whole", (when, ticks) => {
+    expect(react({ rules: { unknown: { when } } }, (t) => t === 100).alarmTimes).toHaveLength(ticks);
+  });
+
   it("is false over an absent signal, even when negated", () => {
     expect(react({ rules: { unknown: { when: "not (git.behind > 5)" } } }, () => true).alarmTimes).toEqual([]);
   });
