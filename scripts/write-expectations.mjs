@@ -1,0 +1,37 @@
+// Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs.
+import { readFileSync, writeFileSync } from "node:fs";
+import { parseDocument } from "yaml";
+import { builtIns } from "../dist/config/built-ins.js";
+import { loadInputs } from "../dist/config/inputs.js";
+import { formatDuration } from "../dist/protocol/values.js";
+import { runOnce } from "../dist/run/run.js";
+
+// Far from the seeds that figures are reported on.
+const FIRST_SEED = 100_001;
+const SEEDS = 1000;
+const ROUND_TO_S = 30;
+
+const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
+const roundedUp = (seconds) => formatDuration(Math.ceil(seconds / ROUND_TO_S) * ROUND_TO_S).replaceAll(" ", "");
+
+for (const { name } of builtIns("scenario")) {
+  const inputs = loadInputs({ scenario: name });
+  const runs = [];
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) runs.push(await runOnce(inputs, seed));
+
+  const struck = runs
+    .map(({ incidents }) => incidents.filter(({ onset_s }) => onset_s !== null))
+    .filter(({ length }) => length > 0);
+  const limit = (time) =>
+    roundedUp(p99(struck.map((all) => Math.max(...all.map((one) => one[time] ?? inputs.scenario.horizon)))));
+  const expect = {
+    ...(struck.length > 0 && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
+    false_alarms: p99(runs.map(({ false_alarms }) => false_alarms)),
+  };
+
+  const path = new URL(`../scenarios/${name}.yaml`, import.meta.url);
+  const file = parseDocument(readFileSync(path, "utf8"));
+  file.set("expect", expect);
+  writeFileSync(path, file.toString({ lineWidth: 0 }));
+  console.log(name, expect);
+}
