@@ -1,0 +1,83 @@
+/** What reports add to the shared stylesheet. */
+export const REPORT_STYLE = `
+:root { --useful: #5fb3a1; --wasted: #c2570c; --wasted-soft: #fbd5ae; --idle: #9aa3b0; --second: #c2570c; --remedy: #6d3fc0; }
+@media screen and (prefers-color-scheme: dark) {
+  :root { --useful: #35897a; --wasted: #f5a054; --wasted-soft: #6b3a12; --idle: #6b7584; --second: #f5a054; --remedy: #bfa1ff; }
+}
+header p { margin: 0; }
+.kind { color: var(--muted); font-size: 0.85rem; font-weight: 600; }
+footer { margin-top: 36px; font-size: 0.85rem; }
+h4 { margin: 12px 0 0; font-size: 0.93rem; }
+h4 + ul { margin-top: 2px; }
+.note { color: var(--muted); font-size: 0.85rem; }
+.verdict { margin: 16px 0 12px; padding: 14px 18px; border-radius: 10px; border-left: 6px solid var(--tone); background: var(--tone-soft); }
+.verdict strong { color: var(--tone); font-size: 1.5rem; }
+.verdict p { margin: 2px 0 0; font-size: 1.08rem; }
+.verdict ul { margin-bottom: 0; }
+
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(145px, 1fr)); gap: 10px; margin: 12px 0; }
+.tiles div { padding: 10px 14px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
+.tiles dt { color: var(--muted); font-size: 0.85rem; }
+.tiles dd { margin: 0; }
+.tiles dt + dd { font-size: 1.35rem; font-weight: 600; }
+.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(280px, 100%), 1fr)); gap: 0 24px; }
+
+.figures th, .figures td { overflow-wrap: anywhere; }
+.figures small { display: block; color: var(--muted); }
+tbody th { font-weight: 600; }
+.log { margin: 4px 0; padding: 0; list-style: none; font-size: 0.9rem; }
+.log li { display: grid; grid-template-columns: 4.8em 8em minmax(0, 1fr); gap: 0 8px; padding: 4px 0; border-top: 1px solid var(--line); }
+.log li:first-child { border-top: 0; }
+.log li > :first-child { color: var(--muted); font-variant-numeric: tabular-nums; }
+.log li > b { color: var(--tone); font-weight: 600; }
+
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(290px, 100%), 1fr)); gap: 14px 18px; margin: 8px 0; }
+.charts.pairs { grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)); }
+figure { margin: 0; }
+.charts figure { display: flex; flex-direction: column; }
+.charts:not(.pairs) figure { justify-content: space-between; }
+figcaption { font-size: 0.9rem; font-weight: 600; }
+figcaption .note { display: block; font-size: 0.8rem; font-weight: 400; line-height: 1.3; }
+.chart svg { display: block; max-width: 100%; height: auto; font-family: inherit; }
+.chart .narrow { display: none; }
+.legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 6px 0; padding: 0; list-style: none; font-size: 0.85rem; }
+.legend svg { margin-right: 5px; overflow: visible; vertical-align: -1px; }
+
+.lanes { display: grid; grid-template-columns: fit-content(28%) minmax(0, 1fr); gap: 0 10px; align-items: center; padding-right: 12px; font-size: 0.85rem; line-height: 1.2; }
+.lanes > svg, .phases { display: block; width: 100%; overflow: visible; }
+.lanes text { fill: var(--muted); font-size: 12px; text-anchor: middle; }
+.lanes line { stroke: var(--line); }
+.patterns { position: absolute; width: 0; height: 0; }
+.useful, .resuming { fill: var(--useful); }
+.wasted, .detecting { fill: url(#hatch); }
+.remedying { fill: url(#dots); }
+.idle { fill: var(--idle); }
+.trouble { fill: var(--fail); opacity: 0.14; }
+.onset { fill: var(--fail); }
+.alert { fill: var(--text); }
+.false-alarm { fill: var(--card); stroke: var(--text); stroke-width: 1.3; }
+.remedy { fill: var(--remedy); }
+.recovery { fill: var(--pass); }
+.phases { margin-top: 12px; }
+.phases rect { stroke: var(--card); stroke-width: 2; }
+
+.matrix { width: auto; }
+.matrix th, .matrix td { padding: 6px 10px; border: 1px solid var(--line); text-align: center; }
+.matrix td { min-width: 64px; vertical-align: middle; white-space: nowrap; }
+.matrix tr > :first-child { position: sticky; left: 0; background: var(--card); text-align: left; }
+.matrix .pass, .matrix .fail, .matrix .plain { background: var(--tone-soft); color: var(--tone); font-weight: 600; }
+
+@media (max-width: 640px) {
+  .chart .wide, .lanes .minor { display: none; }
+  .chart .narrow { display: block; }
+  .figures thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
+  .figures, .figures tbody { display: block; }
+  .figures tbody tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(96px, 1fr)); gap: 4px 8px; padding: 8px 0; }
+  .figures tbody tr:first-child { border-top: 0; }
+  .figures tbody th, .figures td { padding: 0; }
+  .figures tbody th { grid-column: 1 / -1; }
+  .figures td::before { content: attr(data-label); display: block; color: var(--muted); font-size: 0.78rem; }
+  .log li { grid-template-columns: auto minmax(0, 1fr); }
+  .log li > :last-child { grid-column: 1 / -1; }
+}
+`;

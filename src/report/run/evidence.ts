@@ -1,0 +1,115 @@
+// What a monitor saw around an incident. It takes a second reading, since only the first tells where to look.
+import { TICK_S } from "../../protocol/alarm.js";
+import type { RecordEvent } from "../../protocol/record.js";
+import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from "../../protocol/telemetry.js";
+import { signals } from "../../watchdog/signals/catalogue.js";
+import { AgentView } from "../../watchdog/signals/view.js";
+import type { Reader } from "./record.js";
+import { closedAt, type Course, type Story } from "./story.js";
+
+const STEPS_SHOWN = { before: 5, after: 10 };
+const MARGIN_S = { least: 120, most: 900 };
+const MOST_POINTS = 300;
+const MOST_SIGNALS = 3;
+
+/** Where each fault shows, whether or not the watchdog looked there. */
+const SYMPTOMS = new Map([
+  ["mcp-drop", ["mcp.error_streak", "mcp.disconnected", "mcp.oldest_open_s"]],
+  ["context-bloat", ["context_stats.context_usage_percent", "context.steady_growth", "context.compactions_10m"]],
+  ["permission-denied", ["calls.errors_in_10", "log.denials_5m"]],
+  ["stale-git", ["git.behind", "git.behind_after_commit"]],
+  ["reasoning-loop", ["token_rate.ratio", "calls.quiet_s", "token_rate.tool_calls_per_minute"]],
+  ["ack-wait-cascade", ["inbox.num_redelivered", "inbox.ack_wait_s", "inbox.num_pending", "inbox.num_exhausted"]],
+  ["pvc-rollout-deadlock", ["rollout.unschedulable_s", "rollout.updated", "rollout.ready"]],
+  ["pod-crash", ["heartbeat.age_s", "rollout.ready"]],
+]);
+const SIGNS_OF_WORK = ["token_rate.tokens_per_minute", "task.progress_percent"];
+
+export interface Series {
+  signal: string;
+  /** An alert gave it as a reason. */
+  cited: boolean;
+  /** Null while the signal was absent. */
+  points: { t: number; value: number | null }[];
+}
+
+export interface Evidence {
+  course: Course;
+  /** The onset, or the injection where there was none. */
+  at: number;
+  from: number;
+  to: number;
+  series: Series[];
+  before: (StepEvent | LogEvent)[];
+  after: (StepEvent | LogEvent)[];
+}
+
+/** The first few signals that moved, or failing that, that were there at all. */
+export function signalsThatMattered({ series }: Evidence): Series[] {
+  const levels = ({ points }: Series): number => Math.min(2, new Set(points.flatMap(({ value }) => value ?? [])).size);
+  const present = series.filter((one) => levels(one) > 0);
+  return present.sort((one, other) => levels(other) - levels(one)).slice(0, MOST_SIGNALS);
+}
+
+export class EvidenceReader implements Reader {
+  readonly found: Evidence[];
+  done = false;
+  private readonly views: Map<string, AgentView>;
+  private nextTick = 0;
+
+  constructor(story: Story, courses: readonly Course[]) {
+    const owners = new Map<string, AgentView>();
+    this.found = courses.map((course) => whereToLook(story, course));
+    this.views = new Map([...story.lanes.keys()].map((agent) => [agent, new AgentView(owners)]));
+  }
+
+  add(event: RecordEvent): void {
+    for (; !this.done && this.nextTick < event.t; this.nextTick += TICK_S) this.sample(this.nextTick);
+    if (!Object.hasOwn(telemetrySchemas, event.type)) return;
+    const telemetry = event as Telemetry;
+    this.views.get(telemetry.agent)?.observe(telemetry);
+    if (telemetry.type !== "step" && telemetry.type !== "log") return;
+    for (const { course, at, to, before, after } of this.found) {
+      if (course.agent !== telemetry.agent || telemetry.t > to) continue;
+      if (telemetry.t >= at && after.length < STEPS_SHOWN.after) after.push(telemetry);
+      if (telemetry.t < at && before.push(telemetry) > STEPS_SHOWN.before) before.shift();
+    }
+  }
+
+  /** At each tick, as the rules see them. Where ticks must share a point, it is the highest, so that no spike is lost. */
+  private sample(t: number): void {
+    this.done = this.found.every(({ to }) => t > to);
+    for (const { course, from, to, series } of this.found) {
+      const view = this.views.get(course.agent);
+      if (t < from || t > to || view === undefined) continue;
+      for (const { signal, points } of series) {
+        const reading = signals[signal]?.read(view, t);
+        const value = reading === undefined ? null : Number(reading);
+        const last = points.at(-1);
+        if (last === undefined || t - last.t >= (to - from) / MOST_POINTS) points.push({ t, value });
+        else if (value !== null) last.value = Math.max(value, last.value ?? value);
+      }
+    }
+  }
+}
+
+function whereToLook({ lanes, until, header }: Story, course: Course): Evidence {
+  const injectedAt = course.injection?.t ?? 0;
+  const at = course.onsetAt ?? injectedAt;
+  const end = Math.min(closedAt(course) ?? until, at + header.scenario.horizon);
+  const margin_s = Math.min(MARGIN_S.most, Math.max(MARGIN_S.least, (end - at) / 3));
+  const alerts = lanes.get(course.agent)?.alerts.filter(({ t }) => t >= injectedAt && t <= end) ?? [];
+  const named = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
+  const cited = [...named].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
+  const symptoms = SYMPTOMS.get(course.fault) ?? [];
+  const names = new Set([...cited.slice(0, 1), ...symptoms, ...cited, ...SIGNS_OF_WORK]);
+  return {
+    course,
+    at,
+    from: Math.max(0, Math.min(at, alerts[0]?.t ?? at) - margin_s),
+    to: Math.min(until, end + margin_s),
+    series: [...names].map((signal) => ({ signal, cited: cited.includes(signal), points: [] })),
+    before: [],
+    after: [],
+  };
+}

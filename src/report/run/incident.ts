@@ -1,0 +1,124 @@
+// One incident in full: its phases, its remedies, its signals and the agent's steps.
+import * as Plot from "@observablehq/plot";
+import type { Outcome } from "../../protocol/result.js";
+import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
+import { signals } from "../../watchdog/signals/catalogue.js";
+import { chart, legend, timeTicks } from "../chart.js";
+import { type Content, type Html, html } from "../page.js";
+import { badge, card, folded, list, log, type LogLine, note, type Tone } from "../parts.js";
+import { stepLine } from "../steps.js";
+import { clock, shortened, took, whole } from "../words.js";
+import type { IncidentAccount } from "./account.js";
+import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
+import { type Phase, phasesOf } from "./phases.js";
+import { judgeRemedies } from "./remedies.js";
+import { causeOf, nameOf, OUTCOMES } from "./sentences.js";
+import { closedAt, type Story } from "./story.js";
+
+const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
+const LONGEST_STEP = 160;
+
+export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOMES[outcome]);
+
+export function incidentCard(incident: IncidentAccount, story: Story, unfolded: boolean): Html {
+  const { result, evidence } = incident;
+  const { worked, inVain } = judgeRemedies(incident, story);
+  const column = (title: string, items: string[]): Content =>
+    items.length > 0 &&
+    html`<div>
+      <h4>${title}</h4>
+      ${list(items)}
+    </div>`;
+  return card(
+    html`<h3>${nameOf(incident)} ${result && outcomeBadge(result.outcome)}</h3>
+      <p>${causeOf(incident)}</p>`,
+    phaseBar(phasesOf(incident, story.header.scenario.horizon, story.until)),
+    html`<div class="columns">${column("What worked", worked)}${column("Tried in vain", inVain)}</div>`,
+    evidence && [
+      folded("Signals", signalCharts(evidence, story), unfolded),
+      folded(`Steps around the ${incident.onsetAt === undefined ? "injection" : "onset"}`, steps(evidence), unfolded),
+    ],
+  );
+}
+
+function phaseBar(phases: readonly Phase[]): Content {
+  const all_s = phases.reduce((sum, { length_s }) => sum + length_s, 0);
+  if (all_s === 0) return false;
+  const share = (length_s: number): string => `${((100 * length_s) / all_s).toFixed(2)}%`;
+  let from_s = 0;
+  const parts = phases.map(({ name, length_s }) => {
+    from_s += length_s;
+    return html`<rect class="${name}" x="${share(from_s - length_s)}" width="${share(length_s)}" height="22" rx="4" />`;
+  });
+  return [
+    html`<svg class="phases" height="22" aria-hidden="true">${parts}</svg>`,
+    legend(
+      phases.map(({ name, length_s, remark }) => [
+        html`<rect class="${name}" width="22" height="12" />`,
+        html`${name} <b>${took(length_s)}</b>${remark && ` (${remark})`}`,
+      ]),
+    ),
+  ];
+}
+
+function signalCharts(evidence: Evidence, story: Story): Content {
+  const { course, from, to } = evidence;
+  const shown = signalsThatMattered(evidence);
+  if (shown.length === 0) return note("The record has no telemetry from that time.");
+  const alerts = (story.lanes.get(course.agent)?.alerts ?? []).map(({ t }) => t).filter((t) => t >= from && t <= to);
+  const trouble = course.onsetAt === undefined ? [] : [[course.onsetAt, Math.min(to, closedAt(course) ?? to)]];
+  const draw = ({ signal, cited, points }: Series): Html => {
+    const values = points.flatMap(({ value }) => value ?? []);
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    const about = [signals[signal]?.about.replaceAll("`", ""), cited && "Named in an alert"].filter(Boolean).join(". ");
+    return chart({
+      title: html`<code>${signal}</code> <span class="note">${about}</span>`,
+      summary: `${signal} was between ${whole(least)} and ${whole(most)} from ${clock(from)} to ${clock(to)}.`,
+      draw: () => ({
+        height: 140,
+        marginTop: 12,
+        marginLeft: 42,
+        marginRight: 16,
+        marginBottom: 24,
+        x: { domain: [from, to], ticks: timeTicks(from, to, 4), tickFormat: clock, label: null },
+        y: {
+          domain: [0, Math.max(1, most)],
+          ticks: most < 3 ? Math.max(1, Math.floor(most)) : 3,
+          tickFormat: "~s",
+          nice: true,
+          grid: true,
+          label: null,
+        },
+        marks: [
+          Plot.rectX(trouble, { x1: "0", x2: "1", fill: "var(--fail)", fillOpacity: 0.14 }),
+          Plot.ruleX(alerts.slice(0, 50), { stroke: "var(--text)", strokeDasharray: "3 3" }),
+          Plot.lineY(points, { x: "t", y: "value", curve: "step-after", stroke: "var(--accent)", strokeWidth: 2 }),
+        ],
+      }),
+    });
+  };
+  const key: [Html, string, number][] = [];
+  if (trouble.length > 0) key.push([html`<rect class="trouble" width="22" height="12" />`, "the incident", 22]);
+  if (alerts.length > 0)
+    key.push([html`<path d="M3 -1v15" stroke="var(--text)" stroke-dasharray="3 3" />`, "an alert", 6]);
+  return [html`<div class="charts">${shown.map(draw)}</div>`, key.length > 0 && legend(key)];
+}
+
+function steps({ course, at, before, after }: Evidence): Content {
+  const line = (event: StepEvent | LogEvent): LogLine => {
+    const when = clock(event.t);
+    if (event.type === "log")
+      return { when, label: `log, ${event.level}`, text: shortened(event.message, LONGEST_STEP) };
+    const said = event.tool_args ? JSON.stringify(event.tool_args) : event.tool_result_summary;
+    return stepLine(when, event, said && shortened(said, LONGEST_STEP));
+  };
+  const label = course.onsetAt === undefined ? "▼ injected" : "▼ onset";
+  return [
+    log([
+      ...before.map(line),
+      { when: clock(at), label, text: html`<b>${course.fault}</b>`, tone: "fail" },
+      ...after.map(line),
+    ]),
+    after.length === 0 && note("The agent took no step in the time that the charts show."),
+  ];
+}

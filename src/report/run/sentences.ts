@@ -1,0 +1,156 @@
+// What the page and the postmortem both say about a run.
+import { faults } from "../../faults/index.js";
+import type { RecordHeader } from "../../protocol/record.js";
+import type { IncidentResult, Outcome } from "../../protocol/result.js";
+import { counted, listed } from "../../study/output/format.js";
+import type { Report, Tile } from "../parts.js";
+import { clock, took, whole } from "../words.js";
+import type { Account, IncidentAccount } from "./account.js";
+
+const MOST_UNMET = 8;
+
+export const OUTCOMES: Record<Outcome, string> = {
+  recovered: "recovered",
+  open: "open",
+  "no-effect": "no effect",
+  "not-injected": "not injected",
+};
+
+export const nameOf = ({ fault, agent }: IncidentAccount): string => `${fault} on ${agent}`;
+
+export function settingOf({ seed, watchdog, fleet, engine }: RecordHeader): string {
+  const real = [engine.broker === "nats" && "NATS", engine.cluster !== "embedded" && "Kubernetes"].filter(
+    (part) => part !== false,
+  );
+  const parts =
+    real.length === 0
+      ? "Embedded engine: every part is simulated."
+      : `Live at ${engine.speed}× speed, with real ${listed(real)}; the rest is simulated.`;
+  return `Seed ${seed}, watchdog ${watchdog.name}, fleet ${fleet.name}. ${parts}`;
+}
+
+export function verdictOf(account: Account): Report["verdict"] {
+  const { story, result } = account;
+  if (result === undefined) {
+    const how = {
+      interrupted: "The run was interrupted",
+      failed: "The run could not go on",
+      complete: "The record breaks off",
+    };
+    const where = `at ${clock(story.until)} of ${clock(story.header.scenario.duration)}`;
+    const sentence = `${how[story.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
+    return { tone: "plain", word: "Cut short", sentence };
+  }
+  const { expect, faults: entries } = story.header.scenario;
+  const expects = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
+  const met = expects ? "Every expectation was met." : "The scenario sets no expectations, so it cannot fail.";
+  const more = result.unmet.length - MOST_UNMET;
+  return {
+    tone: result.verdict,
+    sentence: [...summaryOf(account), ...(result.verdict === "pass" ? [met] : [])].join(" "),
+    points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), `${more} more are in result.json.`] : result.unmet,
+  };
+}
+
+function summaryOf({ incidents, result, story }: Account): string[] {
+  const [first] = incidents;
+  const noise = result?.false_alarms ?? 0;
+  if (first?.result === undefined) {
+    return [
+      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${counted(noise, "false alarm")} in ${took(story.until)}.`,
+    ];
+  }
+  if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, story.header.scenario.horizon, story.until)}.`];
+  const counts = Object.entries(OUTCOMES).flatMap(([outcome, word]) => {
+    const count = incidents.filter((incident) => incident.result?.outcome === outcome).length;
+    return count === 0 ? [] : `${count} ${outcome === "no-effect" ? "with " : ""}${word}`;
+  });
+  return [`${counted(incidents.length, "incident")}: ${listed(counts)}.`];
+}
+
+function fateOf({ result, onsetAt = 0 }: IncidentAccount, horizon_s: number, until: number): string {
+  if (result?.outcome === "no-effect") return "was injected, but had no effect";
+  if (result === undefined || result.outcome === "not-injected") return "was never injected";
+  const detection = result.detect_s === null ? "was never detected" : `was detected after ${took(result.detect_s)}`;
+  if (result.recover_s !== null) return `${detection}, and the agent recovered after ${took(result.recover_s)}`;
+  return `${detection}, and was still open after ${took(Math.min(horizon_s, until - onsetAt))}`;
+}
+
+export function causeOf({ fault, options, injection, onsetAt, result }: IncidentAccount): string {
+  if (injection === undefined) return result ? "Its opportunity never came." : "It had not been injected yet.";
+  const { summary, modes = {} } = faults[fault] ?? {};
+  const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
+  const onset = onsetAt === undefined ? "no onset followed" : `its onset was at ${clock(onsetAt)}`;
+  const course = `It was injected at ${clock(injection.t)} (${injection.detail}), and ${onset}.`;
+  // What a mode leads to did not happen unless there was an onset.
+  const usually =
+    onsetAt !== undefined && mode && `Left alone: ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
+  return [summary, course, usually].filter(Boolean).join(" ").replaceAll("`", "");
+}
+
+const hadOnset = ({ onset_s }: IncidentResult): boolean => onset_s !== null;
+
+export function detectionOf(result: IncidentResult): string {
+  if (!hadOnset(result)) return "-";
+  return result.detect_s === null ? "missed" : took(result.detect_s);
+}
+
+export function recoveryOf({ recover_s, outcome }: IncidentResult): string {
+  return recover_s === null ? OUTCOMES[outcome] : took(recover_s);
+}
+
+export function diagnosisOf({ diagnosed, diagnoses }: IncidentResult): string {
+  return diagnosed ? "right" : diagnoses.length === 0 ? "-" : `said ${diagnoses.join(", ")}`;
+}
+
+export const ORACLE_HEAD = [
+  "Incident",
+  "Detection",
+  "With oracle",
+  "Recovery",
+  "With oracle",
+  "Difference in recovery",
+];
+
+export function oracleRow(incident: IncidentAccount, horizon_s: number, until: number): string[] {
+  const { result, oracle, onsetAt = 0 } = incident;
+  if (result === undefined) return [];
+  const theirs = oracle ? [detectionOf(oracle), recoveryOf(oracle)] : ["-", "not in the scenario"];
+  const ours_s = result.outcome === "open" ? Math.min(horizon_s, until - onsetAt) : result.recover_s;
+  let difference = "-";
+  if (ours_s !== null && typeof oracle?.recover_s === "number") {
+    const gap_s = Math.round(ours_s) - Math.round(oracle.recover_s);
+    if (result.outcome !== "open")
+      difference = gap_s === 0 ? "none" : `${took(Math.abs(gap_s))} ${gap_s > 0 ? "slower" : "faster"}`;
+    else if (gap_s > 0) difference = `over ${took(gap_s)} slower`;
+  }
+  return [
+    nameOf(incident),
+    detectionOf(result),
+    theirs[0] as string,
+    recoveryOf(result),
+    theirs[1] as string,
+    difference,
+  ];
+}
+
+/** The result's figures. None when the run was cut short. */
+export function impactOf({ result }: Account): Tile[] {
+  if (result === undefined) return [];
+  const { tasks } = result;
+  const felt = result.incidents.filter(hadOnset);
+  const slowest = (time: "detect_s" | "recover_s"): IncidentResult =>
+    felt.reduce((worst, one) => ((one[time] ?? Infinity) > (worst[time] ?? Infinity) ? one : worst));
+  const among = felt.length > 1 ? `the slowest of ${felt.length}` : "from the onset";
+  const times = (): Tile[] => [
+    ["Time to detect", detectionOf(slowest("detect_s")), among],
+    ["Time to recover", recoveryOf(slowest("recover_s")), among],
+  ];
+  return [
+    ...(felt.length > 0 ? times() : []),
+    ["False alarms", whole(result.false_alarms), counted(result.manual_takeovers, "manual takeover")],
+    ["Useful work", `${Math.round(result.useful_work * 100)}%`, "of all agent time"],
+    ["Wasted tokens", whole(result.wasted_tokens), `$${result.cost_usd.toFixed(2)} spent in all`],
+    ["Tasks done", whole(tasks.done), `${tasks.late} late, ${tasks.lost} lost, ${tasks.duplicated} run again`],
+  ];
+}

@@ -1,0 +1,111 @@
+import type { Outcome } from "../../protocol/result.js";
+import type { MeasureResult } from "../../study/measure.js";
+import { counted, formatAmount, formatEstimate } from "../../study/output/format.js";
+import type { Content } from "../page.js";
+import { card, commands, folded, note, type Report, reportPage, section, table } from "../parts.js";
+import { whole } from "../words.js";
+import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "./measurements.js";
+
+type Measured = MeasureResult["scenarios"][number];
+
+export function measurePage(result: MeasureResult): string {
+  const { scenarios, watchdog, fleet, simulator } = result;
+  const felt = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
+  return reportPage({
+    kind: "measure",
+    title: `${watchdog} on ${titleOf(scenarios.map(({ scenario }) => scenario))}`,
+    setting: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    simulator,
+    verdict: headline(scenarios, felt),
+    body: [
+      felt.length > 0 && section("Detection and recovery", times(felt)),
+      recoveryCurves(
+        [watchdog],
+        felt.map((measured) => ({ scenario: measured.scenario, sides: [measured] })),
+      ),
+      confusionSection([confusionMatrix(watchdog, scenarios)]),
+      section("Costs", costs(scenarios)),
+      worstSeeds(scenarios),
+    ],
+  });
+}
+
+/** A measurement passes no judgement, so its first words are the count that matters most. */
+function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Report["verdict"] {
+  const count = (outcome: Outcome): number => scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
+  const [slowest] = felt.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
+  const healthy = scenarios.find(({ outcomes }) => Object.values(outcomes).every((incidents) => incidents === 0));
+  const sentences = [
+    slowest &&
+      `${felt.length > 1 ? "Recovery is slowest in" : "That is in"} ${slowest.scenario}, with an MTTR of ${formatEstimate(slowest.mttr_s, "seconds")}.`,
+    healthy &&
+      `In ${healthy.scenario} there were ${formatEstimate(healthy.false_alarms_per_agent_day, "per agent-day")} false alarms per agent-day.`,
+    count("no-effect") > 0 && `${counted(count("no-effect"), "injection")} had no effect.`,
+    count("not-injected") > 0 && `${counted(count("not-injected"), "planned fault")} never had the opportunity.`,
+  ];
+  const incidents = counted(count("recovered") + count("open"), "incident");
+  return {
+    tone: "plain",
+    word: slowest ? `${whole(count("recovered"))} of ${incidents} recovered` : "No incident had an onset",
+    sentence: sentences.filter(Boolean).join(" "),
+  };
+}
+
+function times(felt: readonly Measured[]): Content {
+  const overview = felt.map((measured) => [
+    measured.scenario,
+    ...[measured.detected_share, measured.diagnosed_share, measured.recovered_share].map((share) =>
+      estimate(share, "share"),
+    ),
+    ...[measured.mttd_s, measured.mttr_s].map((time) => estimate(time, "seconds")),
+  ]);
+  const quantiles = felt.map(({ scenario, detect_median_s, detect_p95_s, recover_median_s, recover_p95_s }) => [
+    scenario,
+    ...[detect_median_s, detect_p95_s, recover_median_s, recover_p95_s].map((time) => estimate(time, "seconds")),
+  ]);
+  const outcomes = felt.map(({ scenario, outcomes: counts, failed_share }) => [
+    scenario,
+    ...[counts.recovered, counts.open, counts["no-effect"], counts["not-injected"]].map(whole),
+    estimate(failed_share, "share"),
+  ]);
+  return card(
+    table(["Scenario", "Detected", "Diagnosed", "Recovered", "MTTD", "MTTR"], overview),
+    note(
+      "Under each figure is its 95% interval. Times are simulated. An open incident counts as the horizon, and an undetected one as its whole length.",
+    ),
+    folded(
+      "Medians and p95",
+      table(["Scenario", "Detect, median", "Detect, p95", "Recover, median", "Recover, p95"], quantiles),
+    ),
+    folded(
+      "Outcomes",
+      table(["Scenario", "Recovered", "Open", "No effect", "Not injected", "Runs that failed"], outcomes),
+    ),
+  );
+}
+
+function costs(scenarios: readonly Measured[]): Content {
+  const rows = scenarios.map((measured) => [
+    measured.scenario,
+    estimate(measured.false_alarms_per_agent_day, "per agent-day"),
+    estimate(measured.useful_work, "share"),
+    ...[measured.manual_takeovers, measured.wasted_tokens, measured.cost_usd].map((figure) =>
+      estimate(figure, "per run"),
+    ),
+  ]);
+  return card(
+    table(["Scenario", "False alarms", "Useful work", "Takeovers", "Wasted tokens", "Cost, $"], rows),
+    note("False alarms are per healthy agent-day. Manual takeovers, wasted tokens and cost are per run."),
+  );
+}
+
+function worstSeeds(scenarios: readonly Measured[]): Content {
+  const groups = scenarios.flatMap(({ scenario, worst_seeds }) => {
+    const lines = worst_seeds.flatMap(({ recover_s, open, false_alarms, command }) => {
+      const recovery = open > 0 ? counted(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
+      return [`# ${recover_s === null ? "" : `${recovery}, `}${counted(false_alarms, "false alarm")}`, command];
+    });
+    return lines.length > 0 ? folded(scenario, commands(lines), scenarios.length <= 2) : [];
+  });
+  return groups.length > 0 && section("Worst seeds", card(groups));
+}
