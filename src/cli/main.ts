@@ -10,6 +10,7 @@ const program = new Command("fleet-chaos")
   )
   .version(SIMULATOR_VERSION)
   .showHelpAfterError("(add --help to see the options)")
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .exitOverride()
   .addHelpText(
     "after",
@@ -17,7 +18,7 @@ const program = new Command("fleet-chaos")
 Examples:
   fleet-chaos list
   fleet-chaos run mcp-drop
-  fleet-chaos compare core --baseline triage --candidate default
+  fleet-chaos compare core --set watchdog.params.quiet_limit=5m
 
 Exit codes: 0 passed, 1 an expectation or the gate failed, 2 bad input, 3 could not run,
 4 inconclusive, 130 interrupted.`,

@@ -39,8 +39,8 @@ export interface Progress {
 
 /** A bar on standard error when that is a terminal, and nothing otherwise. */
 export function openProgress(total: number): Progress {
-  const shown = process.stderr.isTTY && process.env.TERM !== "dumb";
-  if (!shown) return { update: () => undefined, above: (print) => print(), close: () => undefined };
+  const onTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
+  if (!onTerminal) return { update: () => undefined, above: (print) => print(), close: () => undefined };
   const bar = new SingleBar({
     format: "{bar} {percentage}%  {label}  {eta_formatted} left",
     barCompleteChar: "█",
@@ -52,20 +52,22 @@ export function openProgress(total: number): Progress {
     linewrap: true,
   });
   bar.start(total, 0, { label: "" });
-  let open = true;
+  let shown = { done: 0, label: "" };
   return {
     update(done, label = `${done}/${total}`) {
       if (done > bar.getTotal()) bar.setTotal(done);
+      shown = { done, label };
       bar.update(done, { label });
     },
     above(print) {
-      if (open) process.stderr.write("\r\x1b[2K");
+      // A bar clears from where it started, so it must start again below the new lines.
+      const resume = bar.isActive;
+      bar.stop();
       print();
-      if (open) bar.render();
+      if (resume) bar.start(bar.getTotal(), shown.done, { label: shown.label });
     },
     close() {
-      if (open) bar.stop();
-      open = false;
+      bar.stop();
     },
   };
 }
