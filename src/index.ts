@@ -1,7 +1,8 @@
 // The library's whole surface. Whatever is added here must keep working in every later release.
-export { run, type RunOptions } from "./run/library.js";
-export { measure, type MeasureOptions, type MeasureResult } from "./study/measure.js";
-export { compare, type CompareOptions } from "./study/compare.js";
+export { compare, measure, run } from "./report/library.js";
+export type { RunOptions } from "./run/library.js";
+export type { MeasureOptions, MeasureResult } from "./study/measure.js";
+export type { CompareOptions } from "./study/compare.js";
 export type { CompareResult } from "./study/comparison.js";
 export { InputError, RunError } from "./protocol/errors.js";
 

@@ -1,6 +1,6 @@
 // Charts as static SVG. Their colours are the page's variables, so that one drawing serves light and dark.
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+import { parseHTML } from "linkedom/worker";
 import { type Content, Html, html } from "./page.js";
 
 /** A chart this wide fits a phone, or a third of a wide page, with its text at full size. */

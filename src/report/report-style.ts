@@ -12,6 +12,7 @@ h4 + ul { margin-top: 2px; }
 .note { color: var(--muted); font-size: 0.85rem; }
 .verdict { margin: 16px 0 12px; padding: 14px 18px; border-radius: 10px; border-left: 6px solid var(--tone); background: var(--tone-soft); }
 .verdict strong { color: var(--tone); font-size: 1.5rem; }
+.verdict.plain strong { color: var(--text); }
 .verdict p { margin: 2px 0 0; font-size: 1.08rem; }
 .verdict ul { margin-bottom: 0; }
 
@@ -38,7 +39,8 @@ figure { margin: 0; }
 .charts:not(.pairs) figure { justify-content: space-between; }
 figcaption { font-size: 0.9rem; font-weight: 600; }
 figcaption .note { display: block; font-size: 0.8rem; font-weight: 400; line-height: 1.3; }
-.chart svg { display: block; max-width: 100%; height: auto; font-family: inherit; }
+figcaption code { font-weight: 600; }
+.chart svg { display: block; margin: 0 auto; max-width: 100%; height: auto; font-family: inherit; }
 .chart .narrow { display: none; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 6px 0; padding: 0; list-style: none; font-size: 0.85rem; }
 .legend svg { margin-right: 5px; overflow: visible; vertical-align: -1px; }
@@ -48,10 +50,13 @@ figcaption .note { display: block; font-size: 0.8rem; font-weight: 400; line-hei
 .lanes text { fill: var(--muted); font-size: 12px; text-anchor: middle; }
 .lanes line { stroke: var(--line); }
 .patterns { position: absolute; width: 0; height: 0; }
-.useful, .resuming { fill: var(--useful); }
-.wasted, .detecting { fill: url(#hatch); }
+.useful { fill: var(--useful); }
+.wasted { fill: url(#hatch); }
+.detecting { fill: var(--fail); fill-opacity: 0.75; }
+.resuming { fill: url(#bars); }
 .remedying { fill: url(#dots); }
 .idle { fill: var(--idle); }
+.unrecorded { fill: none; stroke: var(--idle); stroke-dasharray: 2 3; }
 .trouble { fill: var(--fail); opacity: 0.14; }
 .onset { fill: var(--fail); }
 .alert { fill: var(--text); }
@@ -61,7 +66,6 @@ figcaption .note { display: block; font-size: 0.8rem; font-weight: 400; line-hei
 .phases { margin-top: 12px; }
 .phases rect { stroke: var(--card); stroke-width: 2; }
 
-.matrix { width: auto; }
 .matrix th, .matrix td { padding: 6px 10px; border: 1px solid var(--line); text-align: center; }
 .matrix td { min-width: 64px; vertical-align: middle; white-space: nowrap; }
 .matrix tr > :first-child { position: sticky; left: 0; background: var(--card); text-align: left; }
@@ -77,6 +81,10 @@ figcaption .note { display: block; font-size: 0.8rem; font-weight: 400; line-hei
   .figures tbody th, .figures td { padding: 0; }
   .figures tbody th { grid-column: 1 / -1; }
   .figures td::before { content: attr(data-label); display: block; color: var(--muted); font-size: 0.78rem; }
+  .figures td:has(.badge) { grid-column: span 2; }
+  .matrix, .matrix thead th { font-size: 0.75rem; line-height: 1.2; }
+  .matrix th, .matrix td { min-width: 0; padding: 4px 3px; white-space: normal; }
+  .matrix thead span { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
   .log li { grid-template-columns: auto minmax(0, 1fr); }
   .log li > :last-child { grid-column: 1 / -1; }
 }

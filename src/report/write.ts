@@ -5,24 +5,19 @@ import { InputError, messageOf } from "../protocol/errors.js";
 import { RESULT_VERSION } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
 import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
-import { OUTLINE_FILE } from "../study/store/outline.js";
 import { isSomeoneElses, writeOwn } from "./own-file.js";
-import { readAccount } from "./run/account.js";
-import { runPage } from "./run/page.js";
-import { postmortem } from "./run/postmortem.js";
-import { scanPage } from "./scan.js";
-import { comparePage } from "./study/compare.js";
-import { measurePage } from "./study/measure.js";
-import { sweepPage } from "./study/sweep.js";
 
 export const REPORT_FILE = "report.html";
 export const POSTMORTEM_FILE = "postmortem.md";
 
-const PAGES = new Map<string, (result: never) => string>([
-  ["measure", measurePage],
-  ["compare", comparePage],
-  ["sweep", sweepPage],
-  ["scan", scanPage],
+type Draw = (result: never) => string;
+
+// A run should not wait for what only a study needs, nor a study for the fleet.
+const PAGES = new Map<string, () => Promise<Draw>>([
+  ["measure", async () => (await import("./study/measure.js")).measurePage],
+  ["compare", async () => (await import("./study/compare.js")).comparePage],
+  ["sweep", async () => (await import("./study/sweep.js")).sweepPage],
+  ["scan", async () => (await import("./scan.js")).scanPage],
 ]);
 
 const versioned = z.looseObject({ kind: z.string(), version: z.number() });
@@ -33,17 +28,18 @@ const versioned = z.looseObject({ kind: z.string(), version: z.number() });
  */
 export async function writeReport(folder: string, signal?: AbortSignal): Promise<string> {
   const [path, record, notes] = [join(folder, REPORT_FILE), join(folder, RECORD_FILE), join(folder, POSTMORTEM_FILE)];
-  const account = existsSync(record) ? await readAccount(record, signal) : undefined;
-  const page = account ? runPage(account) : resultPage(folder);
+  const run = existsSync(record) ? await (await import("./run/documents.js")).documentsOf(record, signal) : undefined;
+  const page = run?.page ?? (await resultPage(folder));
   if (isSomeoneElses(path)) throw new InputError(`${path} was edited, or is not from fleet-chaos. Move it away first.`);
   writeOwn(path, page);
-  if (account && !isSomeoneElses(notes)) writeOwn(notes, postmortem(account));
+  if (run && !isSomeoneElses(notes)) writeOwn(notes, run.postmortem);
   return path;
 }
 
-function resultPage(folder: string): string {
+async function resultPage(folder: string): Promise<string> {
   const file = join(folder, RESULT_FILE);
   if (!existsSync(file)) {
+    const { OUTLINE_FILE } = await import("../study/store/outline.js");
     throw new InputError(
       existsSync(join(folder, OUTLINE_FILE))
         ? `The study in ${folder} has not finished. To go on, give its command again with this folder as --out.`
@@ -53,14 +49,14 @@ function resultPage(folder: string): string {
   try {
     const result = versioned.safeParse(JSON.parse(readFileSync(file, "utf8"))).data;
     if (result === undefined) throw new InputError(`${file} is not a result of fleet-chaos.`);
-    return pageFor(file, result)(result as never);
+    return (await pageFor(file, result))(result as never);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`${file} cannot be read (${quote(messageOf(error))}). Copy it again, or repeat its command.`);
   }
 }
 
-function pageFor(file: string, { kind, version }: z.infer<typeof versioned>): (result: never) => string {
+function pageFor(file: string, { kind, version }: z.infer<typeof versioned>): Promise<Draw> {
   if (version !== RESULT_VERSION) {
     throw new InputError(
       `${file} has version ${version}, and this fleet-chaos reads ${RESULT_VERSION}. Update fleet-chaos.`,
@@ -71,5 +67,5 @@ function pageFor(file: string, { kind, version }: z.infer<typeof versioned>): (r
     throw new InputError(`${file} is one shard's. Merge the shards, which writes the study's report.`);
   const page = PAGES.get(kind);
   if (page === undefined) throw new InputError(`${file} is of the kind ${quote(kind)}, which has no report.`);
-  return page;
+  return page();
 }

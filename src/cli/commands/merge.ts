@@ -6,7 +6,7 @@ import { describeCompare, openCompare } from "../study/compare-text.js";
 import type { MergeFlags } from "../study/flags.js";
 import { prepareJUnit } from "../study/junit-file.js";
 import { describeMeasure, openMeasure } from "../study/measure-text.js";
-import { printResult } from "../study/perform.js";
+import { printReport, printResult } from "../study/perform.js";
 
 export async function merge(paths: string[], flags: MergeFlags, signal: AbortSignal): Promise<number> {
   const [outline, runs] = await readShards(paths, signal);
@@ -20,9 +20,11 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   const result = await concludeMerge(outline, runs, folder);
   if (result.kind === "measure") {
     printResult(result, flags, describeMeasure, folder.path);
+    await printReport(folder.path, flags);
     return 0;
   }
   printResult(result, flags, describeCompare, folder.path);
+  await printReport(folder.path, flags);
   await writeJUnit(result);
   return EXIT[result.verdict];
 }

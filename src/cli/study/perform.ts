@@ -1,4 +1,5 @@
 import { messageOf, RunError } from "../../protocol/errors.js";
+import { tryReport } from "../../report/try.js";
 import type { Conduct, Progress } from "../../study/conduct.js";
 import { counted } from "../../study/output/format.js";
 import type { Study } from "../../study/plan.js";
@@ -49,6 +50,7 @@ export async function performStudy<Result extends object>(performance: Performan
     throw error instanceof RunError && !signal.aborted ? new RunError(`${messageOf(error)}\n${kept}`) : error;
   }
   printResult(result, flags, performance.describe, folder.path);
+  if (flags.shard === undefined) await printReport(folder.path, flags);
   return result;
 }
 
@@ -74,4 +76,9 @@ export function printResult<Result extends object>(
   console.log(
     json ? JSON.stringify(result, null, 2) : `\n${describe(result)}\n${colors.dim(plain(`Saved in ${path}`))}`,
   );
+}
+
+export async function printReport(folder: string, { json }: { json?: boolean }): Promise<void> {
+  const path = await tryReport(folder);
+  if (path !== undefined && !json) console.log(plain(`Report: ${path}`));
 }

@@ -55,9 +55,14 @@ export class EvidenceReader implements Reader {
   readonly found: Evidence[];
   done = false;
   private readonly views: Map<string, AgentView>;
+  /** Those whose `at` the reading has passed. Steps at that very time stand on either side of it. */
+  private readonly begun = new Set<Course>();
   private nextTick = 0;
 
-  constructor(story: Story, courses: readonly Course[]) {
+  constructor(
+    private readonly story: Story,
+    courses: readonly Course[],
+  ) {
     const owners = new Map<string, AgentView>();
     this.found = courses.map((course) => whereToLook(story, course));
     this.views = new Map([...story.lanes.keys()].map((agent) => [agent, new AgentView(owners)]));
@@ -65,14 +70,19 @@ export class EvidenceReader implements Reader {
 
   add(event: RecordEvent): void {
     for (; !this.done && this.nextTick < event.t; this.nextTick += TICK_S) this.sample(this.nextTick);
+    if (event.type === "injection" || event.type === "onset") {
+      const course = this.story.courses[event.incident];
+      if (course && (event.type === "onset" || course.onsetAt === undefined)) this.begun.add(course);
+    }
     if (!Object.hasOwn(telemetrySchemas, event.type)) return;
     const telemetry = event as Telemetry;
     this.views.get(telemetry.agent)?.observe(telemetry);
     if (telemetry.type !== "step" && telemetry.type !== "log") return;
-    for (const { course, at, to, before, after } of this.found) {
+    for (const { course, to, before, after } of this.found) {
       if (course.agent !== telemetry.agent || telemetry.t > to) continue;
-      if (telemetry.t >= at && after.length < STEPS_SHOWN.after) after.push(telemetry);
-      if (telemetry.t < at && before.push(telemetry) > STEPS_SHOWN.before) before.shift();
+      const begun = this.begun.has(course);
+      if (begun && after.length < STEPS_SHOWN.after) after.push(telemetry);
+      if (!begun && before.push(telemetry) > STEPS_SHOWN.before) before.shift();
     }
   }
 
@@ -102,7 +112,12 @@ function whereToLook({ lanes, until, header }: Story, course: Course): Evidence 
   const named = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
   const cited = [...named].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
   const symptoms = SYMPTOMS.get(course.fault) ?? [];
-  const names = new Set([...cited.slice(0, 1), ...symptoms, ...cited, ...SIGNS_OF_WORK]);
+  const names = new Set([
+    ...cited.slice(0, 1),
+    ...symptoms,
+    ...cited,
+    ...(course.onsetAt === undefined ? [] : SIGNS_OF_WORK),
+  ]);
   return {
     course,
     at,

@@ -17,6 +17,7 @@ import { closedAt, type Story } from "./story.js";
 
 const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
 const LONGEST_STEP = 160;
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
 export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOMES[outcome]);
 
@@ -84,7 +85,7 @@ function signalCharts(evidence: Evidence, story: Story): Content {
         y: {
           domain: [0, Math.max(1, most)],
           ticks: most < 3 ? Math.max(1, Math.floor(most)) : 3,
-          tickFormat: "~s",
+          tickFormat: COMPACT.format,
           nice: true,
           grid: true,
           label: null,

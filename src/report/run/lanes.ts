@@ -38,6 +38,10 @@ export const PATTERNS = html`<svg class="patterns" aria-hidden="true">
     <rect width="6" height="6" fill="var(--remedy)" />
     <circle cx="3" cy="3" r="1.1" fill="var(--card)" />
   </pattern>
+  <pattern id="bars" width="5" height="5" patternUnits="userSpaceOnUse">
+    <rect width="5" height="5" fill="var(--accent)" fill-opacity="0.45" />
+    <rect width="2" height="5" fill="var(--accent)" />
+  </pattern>
 </svg>`;
 
 export function lanes(story: Story): Content {
@@ -60,6 +64,7 @@ export function lanes(story: Story): Content {
       [html`<rect class="useful" width="22" height="12" />`, "useful"],
       [html`<rect class="wasted" width="22" height="12" />`, "wasted"],
       [html`<rect class="idle" y="5" width="22" height="2" />`, "idle"],
+      [html`<rect class="trouble" width="22" height="12" />`, "incident"],
       ...(Object.keys(MARKS) as MarkKind[]).map((kind): [Html, string, number] => [
         symbol(kind),
         kind.replace("-", " "),
@@ -69,8 +74,7 @@ export function lanes(story: Story): Content {
     html`<div class="lanes">${all.length > 12 && axis}${all.map((lane) => drawLane(lane, scale))}${axis}</div>`,
     all.some(({ spans }) => spans.length > slices) &&
       note(`A crowded lane shows what filled most of each ${took(until / slices)}.`),
-    story.end?.status !== "complete" &&
-      note("A lane stops where the record last says how that agent's time was spent."),
+    story.end?.status !== "complete" && note("A dotted outline is time that the record had not yet accounted for."),
   ];
 }
 
@@ -100,13 +104,15 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
       <path class="${kind}" d="${path}"><title>${clock(t)} ${about}</title></path>
     </svg>`;
   };
+  const recorded = lane.spans.at(-1)?.to ?? 0;
   const drawing = [
     ticks.map((t) => html`<line x1="${at(t)}" x2="${at(t)}" y2="${height}" />`),
     lane.courses.map(
       (course) =>
         course.onsetAt !== undefined && box("trouble", course.onsetAt, closedAt(course) ?? until, 2, height - 4),
     ),
-    (lane.spans.length > slices ? coarsened(lane.spans, until / slices) : lane.spans).map(bar),
+    joined(lane.spans.length > slices ? coarsened(lane.spans, until / slices) : lane.spans).map(bar),
+    recorded < until - 1 && box("unrecorded", recorded, until, top, BAR_PX),
     marks.map(mark),
   ];
   const spent = (["useful", "wasted", "idle"] as const).map((kind) => `${took(timeSpent_s(lane.spans, kind))} ${kind}`);
@@ -114,7 +120,7 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
     ><svg height="${height}" role="img" aria-label="${lane.agent}: ${spent.join(", ")}">${drawing}</svg>`;
 }
 
-export function timeSpent_s(spans: readonly Span[], kind: SpanKind): number {
+function timeSpent_s(spans: readonly Span[], kind: SpanKind): number {
   return spans.reduce((sum, span) => sum + (span.kind === kind ? span.to - span.from : 0), 0);
 }
 
@@ -134,6 +140,17 @@ function marksOf({ courses, alerts, attempts }: Lane): Mark[] {
 /** One mark of a kind in each slice of time. */
 function thinned(marks: readonly Mark[], slice_s: number): Mark[] {
   return [...new Map(marks.map((mark) => [`${mark.kind} ${Math.floor(mark.t / slice_s)}`, mark])).values()];
+}
+
+/** Two bars of a kind that touch would show a seam. */
+function joined(spans: readonly Span[]): Span[] {
+  const bars: Span[] = [];
+  for (const span of spans) {
+    const last = bars.at(-1);
+    if (last?.kind === span.kind && last.to === span.from) last.to = span.to;
+    else bars.push({ ...span });
+  }
+  return bars;
 }
 
 /** Each slice of time goes to the kind that filled most of it. */

@@ -78,7 +78,7 @@ function timeline({ timeline: entries, entriesLeftOut }: Story): Content {
   const lines = entries.map(({ t, agent, text, ...rest }) => ({
     ...rest,
     when: clock(t),
-    text: html`${agent && html`<b>${agent}</b>`} ${text}`,
+    text: html`${agent && html`<b>${agent}</b> ·`} ${text}`,
   }));
   const later = lines.slice(UNFOLDED.entries);
   return [

@@ -21,7 +21,7 @@ export function judgeRemedies(course: Course, { lanes, until }: Story): Judged {
     const { action, answer } = attempt;
     if (attempt === curing) worked.set(attempt, "ended the cause");
     else if (answer?.result === "refused") inVain.set(attempt, `was refused (${answer.message})`);
-    else if (action === "page_human" && curing?.paged === true) worked.set(attempt, "called the person who did");
+    else if (action === "page_human" && curing?.paged === true) worked.set(attempt, "brought the person who ended it");
     else if (action === "page_human") inVain.set(attempt, "brought nobody in time");
     else if (answer === undefined || answer.t > (closedAt(course) ?? until))
       inVain.set(attempt, "did not finish in time");
@@ -29,7 +29,7 @@ export function judgeRemedies(course: Course, { lanes, until }: Story): Judged {
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
   const unaided =
-    cure && curing === undefined ? [`The cause was ended by ${HEALERS[cure.by]} at ${clock(cure.t)}.`] : [];
+    cure && curing === undefined ? [`The cause went at ${clock(cure.t)}, ended by ${HEALERS[cure.by]}.`] : [];
   const curingFirst = [...worked].sort(([one], [other]) => Number(other === curing) - Number(one === curing));
   return { worked: [...unaided, ...sentences(curingFirst)], inVain: sentences([...inVain]) };
 }

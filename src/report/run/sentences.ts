@@ -45,9 +45,13 @@ export function verdictOf(account: Account): Report["verdict"] {
   const expects = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
   const met = expects ? "Every expectation was met." : "The scenario sets no expectations, so it cannot fail.";
   const more = result.unmet.length - MOST_UNMET;
+  const [only, another] = account.incidents;
+  const toldBelow = only && !another && result.unmet.some((sentence) => sentence.startsWith(nameOf(only)));
+  const summary = toldBelow ? [] : summaryOf(account);
+  const outcome = { pass: met, fail: "The run missed what was expected:", inconclusive: "The run cannot be judged:" };
   return {
     tone: result.verdict,
-    sentence: [...summaryOf(account), ...(result.verdict === "pass" ? [met] : [])].join(" "),
+    sentence: [...summary, outcome[result.verdict]].join(" "),
     points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), `${more} more are in result.json.`] : result.unmet,
   };
 }
@@ -61,6 +65,8 @@ function summaryOf({ incidents, result, story }: Account): string[] {
     ];
   }
   if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, story.header.scenario.horizon, story.until)}.`];
+  if (incidents.every((one) => one.result?.outcome === "recovered"))
+    return [`All ${whole(incidents.length)} incidents recovered.`];
   const counts = Object.entries(OUTCOMES).flatMap(([outcome, word]) => {
     const count = incidents.filter((incident) => incident.result?.outcome === outcome).length;
     return count === 0 ? [] : `${count} ${outcome === "no-effect" ? "with " : ""}${word}`;
@@ -80,11 +86,12 @@ export function causeOf({ fault, options, injection, onsetAt, result }: Incident
   if (injection === undefined) return result ? "Its opportunity never came." : "It had not been injected yet.";
   const { summary, modes = {} } = faults[fault] ?? {};
   const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
-  const onset = onsetAt === undefined ? "no onset followed" : `its onset was at ${clock(onsetAt)}`;
+  const when = onsetAt === injection.t ? "once" : clock(onsetAt ?? 0);
+  const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
   const course = `It was injected at ${clock(injection.t)} (${injection.detail}), and ${onset}.`;
   // What a mode leads to did not happen unless there was an onset.
   const usually =
-    onsetAt !== undefined && mode && `Left alone: ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
+    onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
   return [summary, course, usually].filter(Boolean).join(" ").replaceAll("`", "");
 }
 
@@ -106,10 +113,10 @@ export function diagnosisOf({ diagnosed, diagnoses }: IncidentResult): string {
 export const ORACLE_HEAD = [
   "Incident",
   "Detection",
-  "With oracle",
+  "Oracle's detection",
   "Recovery",
-  "With oracle",
-  "Difference in recovery",
+  "Oracle's recovery",
+  "Recovery gap",
 ];
 
 export function oracleRow(incident: IncidentAccount, horizon_s: number, until: number): string[] {
@@ -137,20 +144,29 @@ export function oracleRow(incident: IncidentAccount, horizon_s: number, until: n
 /** The result's figures. None when the run was cut short. */
 export function impactOf({ result }: Account): Tile[] {
   if (result === undefined) return [];
-  const { tasks } = result;
+  const { tasks, manual_takeovers: paged } = result;
+  const mishaps = [`${tasks.late} late`, `${tasks.lost} lost`, `${tasks.duplicated} run again`];
   const felt = result.incidents.filter(hadOnset);
   const slowest = (time: "detect_s" | "recover_s"): IncidentResult =>
     felt.reduce((worst, one) => ((one[time] ?? Infinity) > (worst[time] ?? Infinity) ? one : worst));
   const among = felt.length > 1 ? `the slowest of ${felt.length}` : "from the onset";
+  const detail = (time: "detect_s" | "recover_s"): string => {
+    const without = felt.filter((one) => one[time] === null).length;
+    return without === 0 ? among : `${without} of ${counted(felt.length, "incident")}`;
+  };
   const times = (): Tile[] => [
-    ["Time to detect", detectionOf(slowest("detect_s")), among],
-    ["Time to recover", recoveryOf(slowest("recover_s")), among],
+    ["Time to detect", detectionOf(slowest("detect_s")), detail("detect_s")],
+    ["Time to recover", recoveryOf(slowest("recover_s")), detail("recover_s")],
   ];
   return [
     ...(felt.length > 0 ? times() : []),
-    ["False alarms", whole(result.false_alarms), counted(result.manual_takeovers, "manual takeover")],
+    ["False alarms", whole(result.false_alarms), paged === 0 ? "nobody paged" : counted(paged, "manual takeover")],
     ["Useful work", `${Math.round(result.useful_work * 100)}%`, "of all agent time"],
     ["Wasted tokens", whole(result.wasted_tokens), `$${result.cost_usd.toFixed(2)} spent in all`],
-    ["Tasks done", whole(tasks.done), `${tasks.late} late, ${tasks.lost} lost, ${tasks.duplicated} run again`],
+    [
+      "Tasks done",
+      whole(tasks.done),
+      mishaps.filter((mishap) => !mishap.startsWith("0")).join(", ") || "none late or lost",
+    ],
   ];
 }

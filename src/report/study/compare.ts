@@ -3,7 +3,6 @@ import { RESULT_FILE } from "../../run/folder.js";
 import type { CompareResult } from "../../study/comparison.js";
 import {
   explainVerdict,
-  FINDING_HEAD,
   type Finding,
   findingRow,
   findingsOf,
@@ -13,14 +12,15 @@ import {
   seedsToLookAt,
 } from "../../study/gate/findings.js";
 import { METRIC_NAMES, type MetricName, METRICS } from "../../study/gate/metrics.js";
-import { formatChange, formatDifference, withUnit } from "../../study/output/format.js";
+import { counted, formatChange, formatDifference, withUnit } from "../../study/output/format.js";
 import { chart, legend, NARROW_PX, timeTicks } from "../chart.js";
 import { type Html, html } from "../page.js";
 import { badge, card, commands, folded, leftOut, note, reportPage, section, table } from "../parts.js";
 import { capital, shortened } from "../words.js";
 import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "./measurements.js";
 
-const SHOWN = { changes: 200, seeds: 5 };
+const SHOWN = { changes: 200, unfolded: 10, seeds: 5 };
+const URGENCY = ["fail", "inconclusive", "pass"];
 const ROW_PX = 22;
 const VERDICTS = {
   pass: { symbol: "circle", colour: "var(--pass)", path: "M1.5 6a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0" },
@@ -33,7 +33,10 @@ export function comparePage(result: CompareResult): string {
   const [baseline, candidate] = nameSides(result);
   const [before, after] = [`Baseline: ${baseline}`, `Candidate: ${candidate}`];
   const findings = findingsOf(result);
-  const notable = notableFindings(result);
+  const notable = notableFindings(result).sort(
+    (one, other) => URGENCY.indexOf(one.verdict) - URGENCY.indexOf(other.verdict),
+  );
+  const later = notable.slice(SHOWN.unfolded);
   const changes = result.changes.slice(0, SHOWN.changes).map((change) => formatChange(change, 160));
   const seeds = seedsToLookAt(result, SHOWN.seeds).flatMap((seed) => [`# ${seed.description}`, ...seed.commands]);
   return reportPage({
@@ -50,9 +53,10 @@ export function comparePage(result: CompareResult): string {
       section(
         "What moved, or did not pass",
         card(
-          notable.length > 0 ? findingsTable(notable) : html`<p>Nothing.</p>`,
+          notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
+          later.length > 0 && folded(`${later.length} more`, findingsTable(later)),
           folded("Every figure", findingsTable(findings)),
-          notesOn(findings).map(note),
+          note(["Under each difference is its 95% interval.", ...notesOn(findings)].join(" ")),
         ),
       ),
       section("Differences and margins", differences(findings)),
@@ -74,7 +78,13 @@ export function comparePage(result: CompareResult): string {
       changes.length > 0 &&
         section(
           "What the candidate changes",
-          card(commands(changes), leftOut(result.changes.length - changes.length, RESULT_FILE)),
+          card(
+            folded(
+              counted(result.changes.length, "change"),
+              [commands(changes), leftOut(result.changes.length - changes.length, RESULT_FILE)],
+              changes.length <= SHOWN.unfolded,
+            ),
+          ),
         ),
     ],
   });
@@ -90,9 +100,9 @@ function findingsTable(findings: readonly Finding[]): Html {
   const rows = findings.map((finding) => {
     const [place, metric, from, to, , margin, verdict = ""] = findingRow(finding);
     const difference = estimate(finding.difference, METRICS[finding.metric].unit, formatDifference);
-    return [place, metric, from, to, difference, margin, badge(finding.verdict, verdict)];
+    return [`${place}: ${metric}`, from, to, difference, margin, badge(finding.verdict, verdict)];
   });
-  return table(FINDING_HEAD.map(capital), rows);
+  return table(["Figure", "Baseline", "Candidate", "Difference", "Margin", "Verdict"], rows);
 }
 
 function differences(findings: readonly Finding[]): Html {
@@ -178,6 +188,6 @@ function differenceChart(metric: MetricName, findings: readonly Finding[]): Html
 
 function ticksOf(left: number, right: number, most: number, metric: MetricName): Plot.ScaleOptions {
   const { unit } = METRICS[metric];
-  const ticks = unit === "seconds" && right - left > 60 ? timeTicks(left, right, most) : most - 1;
+  const ticks = unit === "seconds" && right - left > 60 ? timeTicks(left, right, most) : most;
   return { ticks, tickFormat: (value: number) => formatDifference(value, unit) };
 }

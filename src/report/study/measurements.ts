@@ -23,7 +23,7 @@ export function titleOf(scenarios: readonly string[]): string {
 
 export function sizeOf({ seeds, first_seed, simulated_s }: Header<string> & { simulated_s: number }): string {
   const time = counted(Math.round(simulated_s / 3600), "simulated hour");
-  return `${counted(seeds, "seed")} from ${first_seed}, ${time}. Embedded engine: every part is simulated.`;
+  return `${counted(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.`;
 }
 
 /** A figure, with its interval beneath. */
@@ -114,7 +114,7 @@ export function confusionMatrix(title: string, measurements: readonly Measuremen
           <thead>
             <tr>
               <th scope="col">Fault ↓ taken for →</th>
-              ${columns.map((column) => html`<th scope="col">${column}</th>`)}
+              ${columns.map((column) => html`<th scope="col"><span>${column}</span></th>`)}
             </tr>
           </thead>
           <tbody>

@@ -80,6 +80,11 @@ function confirmed({ mttd_s, mttr_s, detected_share, false_alarms_per_agent_day 
   );
 }
 
+/** Round rates that lie about evenly on a square-root scale. */
+function rateTicks(top: number): number[] {
+  return [0, 1 / 40, 1 / 8, 1 / 3, 2 / 3].map((share) => Number((share * top).toPrecision(1)));
+}
+
 function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
   const dots = points.flatMap((point, position) => {
     const { mttd_s: time, false_alarms_per_agent_day: noise } = point;
@@ -130,7 +135,8 @@ function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
       y: {
         type: "sqrt",
         domain: [0, top],
-        ticks: 5,
+        ticks: rateTicks(top),
+        tickFormat: (rate: number) => formatAmount(rate, "per agent-day"),
         grid: true,
         label: "False alarms per agent-day (square-root scale)",
         labelArrow: "none",
