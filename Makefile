@@ -1,4 +1,4 @@
-SCENARIO ?= mcp-drop
+SCENARIO ?=
 SEED ?=
 WATCHDOG ?=
 FLEET ?=
@@ -11,10 +11,13 @@ SOURCES := $(shell find src -type f) tsconfig.json
 # The values reach the script through the environment, so that a path may hold spaces or quotes.
 export SCENARIO SEED WATCHDOG FLEET CLUSTER
 
-.PHONY: chaos build servers test lint verify bench docs cluster-up cluster-down clean
+.PHONY: chaos gameday build servers test lint verify bench docs cluster-up cluster-down clean
 
 chaos: build ## Run one scenario: SCENARIO, SEED, WATCHDOG, FLEET, CLUSTER, ARGS
-	@exec sh scripts/chaos.sh $(ARGS)
+	@exec sh scripts/chaos.sh run $(ARGS)
+
+gameday: build ## Host an exercise: as chaos, and a surprise without SCENARIO
+	@exec sh scripts/chaos.sh gameday $(ARGS)
 
 build: dist/.built
 
@@ -32,6 +35,7 @@ dist/.built: node_modules/.installed $(SOURCES)
 servers:
 	@sh scripts/install-nats.sh || true
 	@sh scripts/install-kubernetes.sh || true
+	@sh scripts/install-promtool.sh || true
 
 test: build servers
 	npm test

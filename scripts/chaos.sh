@@ -1,7 +1,12 @@
 #!/bin/sh
-# `make chaos`: gets the most real servers that this machine can have, and runs one scenario on them.
+# `make chaos` and `make gameday`: gets the most real servers that this machine can have, and starts the command in $1
+# on them.
 set -eu
 here=$(dirname "$0")
+command=$1
+shift
+# A game day without a scenario is a surprise.
+if [ "$command" = run ]; then SCENARIO=${SCENARIO:-mcp-drop}; fi
 
 case " $* " in
   *" --engine"[\ =]"embedded "*) live=no ;;
@@ -28,5 +33,5 @@ case " $* " in
     ;;
 esac
 
-exec node "$here/../dist/cli/main.js" run "${SCENARIO:-mcp-drop}" ${SEED:+--seed "$SEED"} \
+exec node "$here/../dist/cli/main.js" "$command" ${SCENARIO:+"$SCENARIO"} ${SEED:+--seed "$SEED"} \
   ${WATCHDOG:+--watchdog "$WATCHDOG"} ${FLEET:+--fleet "$FLEET"} ${cluster:+--cluster "$cluster"} "$@"

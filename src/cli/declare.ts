@@ -1,13 +1,13 @@
 // Every command and flag. What does the work is imported only when it runs, so that `--help` is quick.
-import { type Command, InvalidArgumentError } from "commander";
-import { LIMITS } from "../config/limits.js";
+import type { Command } from "commander";
 import { collect, MAX_SEED, oneOf, wholeNumber } from "./flags.js";
+import { declareGamedayCommands } from "./gameday/declare.js";
 import type { Perform } from "./perform.js";
+import { withCredentials, withLiveFlags } from "./run/declare.js";
 import type { NatsFlags, RunFlags } from "./run/flags.js";
 import { declareStudyCommands } from "./study/declare.js";
 
 const JSON_ONLY = "print the result alone on standard output";
-const SLOWEST_SPEED = 0.1;
 
 const RUN_EXAMPLES = `
 Examples:
@@ -32,24 +32,25 @@ export function declareCommands(program: Command, perform: Perform): void {
       "--engine <engine>",
       "live or embedded (default: live, if there is a nats-server)",
       oneOf(["live", "embedded"]),
-    )
-    .option("--speed <x>", "simulated seconds per real second (default: the scenario's)", readSpeed)
-    .option("--cluster <cluster>", "kind, local or embedded (default: embedded)", oneOf(["kind", "local", "embedded"]))
-    .option("--kubeconfig <file>", "use this cluster, in a namespace of the run's own")
-    .option("--nats <server>", "local, docker, or the URL of a running server (default: local)")
-    .option("--nats-port <port>", "the port of a server that the run starts", wholeNumber(1, 65_535))
-    .option("--prefix <prefix>", "put this before every subject, stream and bucket");
-  withCredentials(run)
+    );
+  withLiveFlags(run, "the scenario's")
     .addHelpText("after", RUN_EXAMPLES)
     .action((scenario: string, flags: RunFlags) =>
       perform(async (signal) => (await import("./commands/run.js")).run(scenario, flags, signal)),
     );
 
   declareStudyCommands(program, perform);
+  declareGamedayCommands(program, perform);
+
+  program
+    .command("report")
+    .description("make the report of a stored run, study or scan again, and print its path")
+    .argument("<run>", "its folder, such as runs/latest, or the record.jsonl or result.json in it")
+    .action((path: string) => perform(async (signal) => (await import("./commands/report.js")).report(path, signal)));
 
   program
     .command("list")
-    .description("show the built-in scenarios, watchdogs and fleets, or the faults, actions or signals")
+    .description("show the built-in scenarios, exercises, watchdogs and fleets, or the faults, actions or signals")
     .argument("[what]", LISTS.join(", "), oneOf(LISTS))
     .option("--json", JSON_ONLY)
     .action((what: ListName | undefined, flags: { json?: boolean }) =>
@@ -92,21 +93,5 @@ export function declareCommands(program: Command, perform: Perform): void {
     );
 }
 
-const LISTS = ["scenarios", "watchdogs", "fleets", "faults", "actions", "signals"] as const;
+const LISTS = ["scenarios", "exercises", "watchdogs", "fleets", "faults", "actions", "signals"] as const;
 type ListName = (typeof LISTS)[number];
-
-function withCredentials(command: Command): Command {
-  return command
-    .optionsGroup("Credentials for --nats URL (a user and password, or a token, go in the URL):")
-    .option("--nats-creds <file>", "a .creds file")
-    .option("--nats-nkey <file>", "an NKey seed")
-    .option("--nats-ca <file>", "the TLS certificate authority")
-    .option("--nats-cert <file>", "a TLS client certificate")
-    .option("--nats-key <file>", "that certificate's key");
-}
-
-function readSpeed(text: string): number {
-  const speed = Number(/^\s*(\d*\.?\d+)\s*[x×]?\s*$/i.exec(text)?.[1]);
-  if (speed >= SLOWEST_SPEED && speed <= LIMITS.speed) return speed;
-  throw new InvalidArgumentError(`Give a number from ${SLOWEST_SPEED} to ${LIMITS.speed}, such as 60.`);
-}

@@ -1,5 +1,5 @@
 import { canonical } from "../protocol/values.js";
-import { builtInFile, builtInNames, readMap, type Kind } from "./files.js";
+import { builtInFile, builtInNames, readMap, type Shelf } from "./files.js";
 import { Problems } from "./problems.js";
 import { find } from "./tree.js";
 
@@ -15,10 +15,10 @@ const CORE = [
   "pvc-rollout-deadlock",
 ];
 
-export function builtIns(kind: Kind): { name: string; description: string }[] {
-  return builtInNames(kind).map((name) => {
+export function builtIns(shelf: Shelf): { name: string; description: string }[] {
+  return builtInNames(shelf).map((name) => {
     const problems = new Problems();
-    const description = find(problems.settle(readMap(builtInFile(kind, name), problems)), "description");
+    const description = find(problems.settle(readMap(builtInFile(shelf, name), problems)), "description");
     return { name, description: description?.kind === "scalar" ? description.text.trim() : "" };
   });
 }

@@ -56,7 +56,8 @@ export function checkFile(reference: string): FileCheck {
 
 function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kind }) | undefined {
   const file = fileAt(reference);
-  const named = isModule(file) ? "watchdog" : KINDS.find((kind) => canonical(reference, builtInNames(kind)));
+  const shelf = [...KINDS, "exercise" as const].find((each) => canonical(reference, builtInNames(each)));
+  const named = isModule(file) ? "watchdog" : shelf === "exercise" ? "scenario" : shelf;
   if (named) {
     const top = open(named, reference, problems);
     return top && { ...top, kind: named };

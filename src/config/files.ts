@@ -25,13 +25,18 @@ export interface OpenFile {
   map: Mapping;
 }
 
-export function builtInNames(kind: Kind): string[] {
-  const files = readdirSync(join(PACKAGE_ROOT, `${kind}s`)).filter((file) => file.endsWith(".yaml"));
+/** An exercise is a scenario for a game day. It goes by its name too, but is no part of `all`. */
+export type Shelf = Kind | "exercise";
+
+const folderOf = (shelf: Shelf): string => (shelf === "exercise" ? "scenarios/exercises" : `${shelf}s`);
+
+export function builtInNames(shelf: Shelf): string[] {
+  const files = readdirSync(join(PACKAGE_ROOT, folderOf(shelf))).filter((file) => file.endsWith(".yaml"));
   return files.map((file) => basename(file, ".yaml")).sort();
 }
 
-export function builtInFile(kind: Kind, name: string): InputFile {
-  const label = `${kind}s/${name}.yaml`;
+export function builtInFile(shelf: Shelf, name: string): InputFile {
+  const label = `${folderOf(shelf)}/${name}.yaml`;
   const path = join(PACKAGE_ROOT, label);
   return { path, name, origin: { kind: "built-in", label, folder: dirname(path) } };
 }
@@ -44,9 +49,10 @@ export function fileAt(path: string, label = path): InputFile {
 
 /** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
 function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
-  const names = builtInNames(kind);
+  const exercises = kind === "scenario" ? builtInNames("exercise") : [];
+  const names = [...builtInNames(kind), ...exercises];
   const builtIn = canonical(reference, names);
-  if (builtIn !== undefined) return builtInFile(kind, builtIn);
+  if (builtIn !== undefined) return builtInFile(exercises.includes(builtIn) ? "exercise" : kind, builtIn);
   const path = resolve(from?.origin.folder ?? ".", reference);
   const absolute = isAbsolute(reference) || (from !== undefined && isAbsolute(from.origin.label));
   const label = absolute ? path : relative(".", path) || ".";

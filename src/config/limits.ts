@@ -17,6 +17,9 @@ export const LIMITS = {
   time_s: 365 * DAY_S,
   speed: 10_000,
   expression_characters: 4000,
+  briefing_characters: 10_000,
+  hints: 100,
+  hint_characters: 2000,
   problems_shown: 100,
   /** Checking stops here: such a file is not the one that was meant. */
   problems: 1000,

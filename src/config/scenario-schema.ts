@@ -35,6 +35,12 @@ export const entrySchema = z
 
 export const scenarioSchema = z.strictObject({
   ...header,
+  briefing: z.string().trim().max(LIMITS.briefing_characters).optional().describe("What a game day's responders read"),
+  hints: z
+    .array(z.string().trim().min(1).max(LIMITS.hint_characters))
+    .max(LIMITS.hints)
+    .optional()
+    .describe("What a game day's host may tell them"),
   duration: time(1, LIMITS.run_s).prefault("60m"),
   horizon: time(1, LIMITS.run_s).prefault("45m").describe("An incident that lasts longer counts as open"),
   speed: z.number().min(0.01).max(LIMITS.speed).default(120).describe("Simulated seconds to a real one, when live"),

@@ -37,12 +37,22 @@ export function buildScenario(
 ): { scenario: ScenarioSpec; fleet?: FleetSpec } {
   const root = applyOverrides(map, overrides.scenario, problems);
   const draft = check(scenarioSchema, root, problems) ?? {};
-  const { name = file.name, description, duration, horizon, speed, expect } = draft;
+  const { name = file.name, description, briefing, hints, duration, horizon, speed, expect } = draft;
   const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
   const entries = (draft.faults ?? []).map((entry) => entry ?? {});
   const planned = entries.map((entry, index) => planFault(entry, index, { root, entries, duration, fleet, problems }));
   checkTimes(planned, { root, entries, duration, fleet, problems });
-  const scenario = { name, description, duration, horizon, speed, faults: planned, expect } as ScenarioSpec;
+  const forPeople = { ...(briefing && { briefing }), ...(hints && { hints }) };
+  const scenario = {
+    name,
+    description,
+    ...forPeople,
+    duration,
+    horizon,
+    speed,
+    faults: planned,
+    expect,
+  } as ScenarioSpec;
   return { scenario, fleet: fleet.spec };
 }
 

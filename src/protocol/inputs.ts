@@ -43,6 +43,9 @@ export interface ScenarioFault {
 export interface ScenarioSpec {
   name: string;
   description: string;
+  /** What the responders of a game day are told at its start, and what its host may tell them later. */
+  briefing?: string;
+  hints?: string[];
   duration: Seconds;
   horizon: Seconds;
   speed: number;
@@ -114,6 +117,8 @@ export interface FleetSpec {
     planning: { chance: Share; time: Spread };
     polling: { chance: Share; polls: Range; interval: Range; identical: Share };
     stray_denial: { chance: Share; denied_again: Share };
+    probing: { chance: Share; denials: Range };
+    exploration: { chance: Share; turns: Range; growth: Spread };
     provider_errors: { chance: Share; errors: Range };
     long_setup: { chance: Share; time: Range };
     outside_commits: { every: Seconds };

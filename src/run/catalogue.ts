@@ -12,6 +12,7 @@ export interface Entry {
 
 export const catalogue = {
   scenarios: (): Entry[] => builtIns("scenario"),
+  exercises: (): Entry[] => builtIns("exercise"),
   watchdogs: (): Entry[] => builtIns("watchdog"),
   fleets: (): Entry[] => builtIns("fleet"),
   faults: (): Entry[] =>

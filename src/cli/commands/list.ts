@@ -5,7 +5,7 @@ import { colors, table } from "../terminal.js";
 
 type ListName = keyof typeof catalogue;
 
-const FIRST_LOOK: ListName[] = ["scenarios", "watchdogs", "fleets"];
+const FIRST_LOOK: ListName[] = ["scenarios", "exercises", "watchdogs", "fleets"];
 
 export function list(what: ListName | undefined, { json }: { json?: boolean }): number {
   const names = what !== undefined ? [what] : json ? (Object.keys(catalogue) as ListName[]) : FIRST_LOOK;

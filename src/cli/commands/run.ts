@@ -2,18 +2,17 @@ import { expandScenarios } from "../../config/built-ins.js";
 import { loadInputs } from "../../config/inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
+import { tryReport } from "../../report/try.js";
 import { embeddedEngine, type Engine } from "../../run/engine.js";
-import type { LiveEngine } from "../../run/live-engine.js";
 import { checkFolderIsFree, createRunFolder } from "../../run/folder.js";
 import { runIntoFolder } from "../../run/stored-run.js";
 import { EXIT } from "../perform.js";
 import { chooseEngine } from "../run/choose-engine.js";
 import type { RunFlags } from "../run/flags.js";
+import { ALWAYS_SIMULATED, onLiveEngine, type Print } from "../run/live.js";
 import { Narrator } from "../run/narrator.js";
 import { commandToRepeat, summarise } from "../run/summary.js";
-import { colors, plain, shellWords } from "../terminal.js";
-
-type Print = (line: string) => void;
+import { colors, plain } from "../terminal.js";
 
 export async function run(scenario: string, flags: RunFlags, signal: AbortSignal): Promise<number> {
   if (expandScenarios([scenario]).length > 1) {
@@ -30,34 +29,9 @@ export async function run(scenario: string, flags: RunFlags, signal: AbortSignal
     return play(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
   }
 
-  const { openLiveEngine } = await import("../../run/live-engine.js");
-  const onProgress = (line: string): void => void process.stderr.write(`${colors.dim(line)}\n`);
-  const engine = await openLiveEngine(inputs.fleet, { ...choice.live, signal, onProgress });
-  try {
-    introduce(engine, print);
-    if (inputs.watchdog.kind === "external") {
-      print(`Waiting for your watchdog to subscribe to ${engine.broker.subjectRoot}.> on ${engine.broker.url}`);
-      await engine.broker.waitForSubscriber(signal);
-    }
-    const exitCode = await play(scenario, inputs, flags, engine, print, signal);
-    const dropped = engine.broker.ignoredMessages();
-    if (dropped > 0)
-      print(colors.yellow(`Dropped ${dropped} messages from outside: too many, for no agent, or telemetry.`));
-    return exitCode;
-  } finally {
-    await engine.close();
-  }
-}
-
-const ALWAYS_SIMULATED = "the model, git and the MCP servers";
-
-function introduce({ broker, kubernetes }: LiveEngine, print: Print): void {
-  const real = [broker.description, ...(kubernetes ? [kubernetes.description] : [])].join("; ");
-  print(`Real: ${real}. Simulated: ${kubernetes ? "" : "Kubernetes, "}${ALWAYS_SIMULATED}.`);
-  if (broker.prefix !== "") print(`Subjects: ${broker.subjectRoot}.>`);
-  if (kubernetes === undefined) return;
-  const { kubeconfig, namespace } = kubernetes;
-  print(`To look: ${plain(shellWords(["kubectl", "--kubeconfig", kubeconfig, "-n", namespace, "get", "pods"]))}`);
+  return onLiveEngine(inputs, { ...choice.live, signal }, print, (engine) =>
+    play(scenario, inputs, flags, engine, print, signal),
+  );
 }
 
 async function play(
@@ -79,5 +53,7 @@ async function play(
   const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
   if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
   print(`\n${summarise(result, engine.lag(), folder, again)}`);
+  const report = await tryReport(folder, signal);
+  if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${plain(report)}`);
   return EXIT[result.verdict];
 }

@@ -10,7 +10,7 @@ import { isolate } from "./support.js";
 function install(programs: string[]) {
   const project = isolate();
   const [script, bin] = [join(project, "scripts", "install-nats.sh"), join(project, "bin")];
-  cpSync(join(PACKAGE_ROOT, "scripts", "install-nats.sh"), script);
+  cpSync(join(PACKAGE_ROOT, "scripts"), join(project, "scripts"), { recursive: true });
   mkdirSync(bin);
   for (const tool of ["dirname", "mktemp", "rm", "tail"]) symlinkSync(findProgram(tool)!, join(bin, tool));
   for (const name of programs) writeFileSync(join(bin, name), "", { mode: 0o755 });

@@ -1,0 +1,46 @@
+import { userInfo } from "node:os";
+import { ACTIONS } from "../../protocol/control.js";
+import { InputError } from "../../protocol/errors.js";
+import { canonical, quote, suggest } from "../../protocol/values.js";
+import { ask } from "../gameday/client.js";
+import type { ActFlags } from "../gameday/flags.js";
+import { EXIT } from "../perform.js";
+import { plain } from "../terminal.js";
+
+const VERBS = [...ACTIONS, "diagnose", "withdraw", "note"] as const;
+
+export async function act(
+  agent: string,
+  action: string,
+  words: string[],
+  flags: ActFlags,
+  signal: AbortSignal,
+): Promise<number> {
+  const [path, body] = requestFor(agent, action, words);
+  const name = flags.name || userInfo().username;
+  console.log(plain(await ask(flags.join, path, signal, { name, ...body })));
+  return EXIT.pass;
+}
+
+function requestFor(agent: string, action: string, words: string[]): [path: string, body: object] {
+  const agents = agent.split(",").flatMap((name) => name.trim() || []);
+  const verb = canonical(action, VERBS);
+  if (verb === undefined) throw new InputError(`There is no action ${quote(action)}; ${suggest(action, VERBS)}`);
+  const [diagnosis, ...why] = words;
+  if (verb === "note") {
+    if (words.length === 0) throw new InputError('Give the note\'s text, as in: act cto note "Its log is clean"');
+    return ["/api/notes", { text: `${canonical(agent, ["all"]) ? "" : `${agent}: `}${words.join(" ")}` }];
+  }
+  if (verb !== "diagnose" && verb !== "withdraw") {
+    return ["/api/remedies", { agents, action: verb, args: Object.fromEntries(words.map(readArgument)) }];
+  }
+  if (diagnosis === undefined) throw new InputError(`Name a fault or unknown, as in: act cto ${verb} mcp-drop`);
+  if (verb === "withdraw") return ["/api/withdrawals", { agents, diagnosis }];
+  return ["/api/diagnoses", { agents, diagnosis, reason: why.join(" ") }];
+}
+
+function readArgument(word: string): [name: string, value: string] {
+  const equals = word.indexOf("=");
+  if (equals < 1) throw new InputError(`Write ${quote(word)} as name=value, such as server=github.`);
+  return [word.slice(0, equals), word.slice(equals + 1)];
+}

@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import type { RecordHeader } from "../protocol/record.js";
+import type { RunResult } from "../protocol/result.js";
+import { readRecord } from "../report/run/record.js";
+import { RECORD_FILE, RESULT_FILE, writeWhole } from "../run/folder.js";
+import { Scorer } from "../score/scorer.js";
+import type { Entry } from "./board.js";
+import type { Exercise } from "./exercise.js";
+import { restateHeader } from "./played.js";
+import type { Scoreboard } from "./scoreboard.js";
+
+export const SCOREBOARD_FILE = "scoreboard.json";
+export const DEBRIEF_FILE = "debrief.html";
+
+export interface Debrief {
+  folder: string;
+  scoreboard: Scoreboard;
+  /** How long the exercise was to last. */
+  planned_s: number;
+  /** The truth and what people did, oldest first. */
+  timeline: Entry[];
+}
+
+export const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** Scores the finished exercise from its record, and writes the result. */
+export async function scoreAsPlayed(
+  folder: string,
+  header: RecordHeader,
+  { backstage, situation }: Exercise,
+): Promise<{ played: RecordHeader; result: RunResult }> {
+  const path = join(folder, RECORD_FILE);
+  const scenario = { ...header.scenario, faults: backstage.faults, duration: Math.max(1, situation.t) };
+  const played = { ...header, scenario };
+  await restateHeader(path, header, played);
+  const result = (await readRecord(path, (first) => new Scorer(first))).result();
+  writeWhole(join(folder, RESULT_FILE), asJson(result));
+  return { played, result };
+}

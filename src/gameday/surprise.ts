@@ -1,0 +1,36 @@
+import { Chance } from "../engine/chance.js";
+import { faults } from "../faults/index.js";
+import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
+
+/** The part of the exercise in which faults fall due, so that the last one can still be found and cured. */
+const WINDOW = { from: 0.05, to: 0.6 };
+
+/** Faults of the catalogue that need a person, each on one agent. No fault or agent repeats until all have had a turn. */
+export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
+  const chance = new Chance(seed, "scenario", "surprise");
+  const nextFault = dealer(Object.values(faults), chance);
+  const nextAgent = dealer(fleet.agents, chance);
+  const timeOf = (slot: number): number =>
+    scenario.duration * (WINDOW.from + ((WINDOW.to - WINDOW.from) * slot) / count);
+  return Array.from({ length: count }, (_, slot) => {
+    const { name, modes, options } = nextFault();
+    const [mode] = chance.pick(Object.entries(modes).filter(([, { endsByItself, rare }]) => !endsByItself && !rare));
+    return {
+      fault: name,
+      agent: [nextAgent().name],
+      at: { min: timeOf(slot), max: timeOf(slot + 1) },
+      with: options.parse("mode" in options.shape ? { mode } : {}),
+      expect: {},
+    };
+  });
+}
+
+function dealer<T>(deck: T[], chance: Chance): () => T {
+  let left: T[] = [];
+  return () => {
+    if (left.length === 0) left = deck;
+    const dealt = chance.pick(left);
+    left = left.filter((each) => each !== dealt);
+    return dealt;
+  };
+}
