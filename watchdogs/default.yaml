@@ -4,13 +4,16 @@ description: Our best rules, from symptoms alone.
 params:
   heartbeat_gone: 30s
   mcp_call_limit: 90s
-  bloat_growth: 2500      # tokens a turn
+  bloat_growth: 2000      # tokens a turn
   bloat_left: 50          # percent of the window, after a compaction
-  denials: 5              # in 5 minutes
+  quick_refills: 2
+  denials: 5              # of one permission, in 5 minutes
+  mixed_denials: 8        # of any
   errors_in_10: 8
   stale_commits: 5
   quiet_limit: 6m30s
   loop_tokens: 500        # a minute
+  loop_repeats: 5
   short_ack_wait: 15m
   unschedulable_limit: 30s
 
@@ -28,17 +31,22 @@ rules:
     when: mcp.oldest_open_s > mcp_call_limit and heartbeat.age_s < heartbeat_gone
     args: { server: mcp.suspect }
 
-  # One large result is normal. Growth in nearly every turn is not, and nor is a compaction that frees little.
+  # One large result is normal, and so is a spell of reading. Growth in nearly all other turns is not,
+  # and nor is a compaction that frees little or does not last.
   context-growth:
     diagnosis: context-bloat
     when: context.steady_growth > bloat_growth and heartbeat.status == "active"
   context-thrash:
     diagnosis: context-bloat
     when: context.after_compaction_percent > bloat_left and context_stats.compaction_count > 0
+  context-refills:
+    diagnosis: context-bloat
+    when: context.quick_refills >= quick_refills and heartbeat.status == "active"
 
+  # An agent that tries a few tools once each is finding out what it may do.
   denials:
     diagnosis: permission-denied
-    when: log.denials_5m >= denials and log.denial_age_s < 30
+    when: (log.same_denials_5m >= denials or log.denials_5m >= mixed_denials) and log.denial_age_s < 30
   silent-denials:
     diagnosis: permission-denied
     when: calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30
@@ -49,6 +57,10 @@ rules:
 
   reasoning-loop:
     when: calls.quiet_s > quiet_limit and token_rate.tokens_per_minute > loop_tokens and heartbeat.age_s < heartbeat_gone
+
+  # An agent also repeats a call that is denied or whose server is down, and those have their own remedies.
+  tool-loop:
+    when: calls.repeats >= loop_repeats and not calls.polling and log.denials_5m == 0 and log.mcp_errors_1m == 0
 
   # A restart causes redeliveries too, but not under an ack wait that a long step can outlast.
   ack-wait-cascade:
@@ -63,3 +75,9 @@ rules:
   heartbeat-gone:
     diagnosis: pod-crash
     when: heartbeat.age_s >= heartbeat_gone
+
+runbook:
+  tool-loop:
+    - nudge
+    - { after: 60s, action: context_reset }
+    - { after: 10m, action: page_human }

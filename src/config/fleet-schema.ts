@@ -88,6 +88,8 @@ export const fleetSchema = z.strictObject({
     planning: z.strictObject({ chance: share, time: timeSpread }),
     polling: z.strictObject({ chance: share, polls: counts(1, 10_000), interval: timeRange(0.1), identical: share }),
     stray_denial: z.strictObject({ chance: share, denied_again: again }),
+    probing: z.strictObject({ chance: share, denials: counts(1, 10_000) }),
+    exploration: z.strictObject({ chance: share, turns: counts(1, 10_000), growth: tokenSpread }),
     provider_errors: z.strictObject({ chance: share, errors: counts(1, 10_000) }),
     long_setup: z.strictObject({ chance: share, time: timeRange() }),
     outside_commits: z.strictObject({ every }),

@@ -6,6 +6,7 @@ import { vocabulary } from "./vocabulary.js";
 
 /** No stage is left shorter than this: the one before takes the rest. */
 const SHORTEST_STAGE_S = 60;
+const EXPLORING_CALLS = { min: 1, max: 3 };
 const FILE_MARK = "{file}";
 
 export interface Brief {
@@ -74,7 +75,7 @@ export class Plan {
 
   private addStage(): void {
     const { chance, brief, toolbox } = this;
-    const { long_setup, polling } = this.spec.look_alikes;
+    const { long_setup, polling, probing, exploration } = this.spec.look_alikes;
     const first = this.steps.length === 0;
     const settingUp = first && chance.happens(long_setup.chance);
     const ends_s = this.planned_s + chance.between(settingUp ? long_setup.time : this.spec.tasks.stage);
@@ -82,6 +83,8 @@ export class Plan {
     this.stage = { start: this.steps.length, requirement: chance.pick(brief.requirements), last };
 
     if (first) this.add([toolbox.read(briefFile(brief), chance, "brief")]);
+    if (first && chance.happens(probing.chance)) this.addDenials(chance.count(probing.denials));
+    if (chance.happens(exploration.chance)) this.addExploration();
     while (this.planned_s < (last ? brief.length_s : ends_s)) this.addWork(!settingUp || last);
     this.addCommand(brief.role.commands[0] ?? "make check", "check");
     this.addCommand(`git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`, "commit");
@@ -91,15 +94,30 @@ export class Plan {
 
   private addWork(mayEdit: boolean): void {
     const { chance, brief, spec } = this;
-    if (chance.happens(spec.look_alikes.stray_denial.chance) && brief.forbidden.length > 0) {
-      const call = this.toolbox.command(chance.pick(brief.forbidden), chance);
-      call.optional = true;
-      this.add([call]);
-      return;
-    }
+    if (chance.happens(spec.look_alikes.stray_denial.chance) && brief.forbidden.length > 0) return this.addDenials(1);
     const calls = [this.drawCall(mayEdit)];
     while (chance.happens(spec.model.parallel_calls)) calls.push(this.drawCall(mayEdit));
     this.add(calls);
+  }
+
+  /** Tries the forbidden commands in turn. */
+  private addDenials(count: number): void {
+    const { forbidden } = this.brief;
+    const first = this.chance.count({ min: 0, max: forbidden.length - 1 });
+    for (let denial = 0; denial < count && forbidden.length > 0; denial++) {
+      const call = this.toolbox.command(forbidden[(first + denial) % forbidden.length] as string, this.chance);
+      call.optional = true;
+      this.add([call]);
+    }
+  }
+
+  private addExploration(): void {
+    const { chance } = this;
+    const { turns, growth } = this.spec.look_alikes.exploration;
+    for (let left = chance.count(turns); left > 0; left--) {
+      const calls = Array.from({ length: chance.count(EXPLORING_CALLS) }, () => this.drawCall(false));
+      this.add(calls, Math.round(chance.spread(growth)));
+    }
   }
 
   private drawCall(mayEdit: boolean): Call {
@@ -135,12 +153,13 @@ export class Plan {
     }
   }
 
-  private add(calls: Call[]): void {
+  private add(calls: Call[], growth?: number): void {
     const { chance, spec, stage } = this;
     const { planning: plans, provider_errors } = spec.look_alikes;
     const correlation = spec.model.latency_correlation;
     this.deviation = correlation * this.deviation + Math.sqrt(1 - correlation * correlation) * chance.normal();
     let effort = drawEffort(spec, chance, { pace: this.pace, deviation: this.deviation, wordiness: 1 });
+    effort.growth = growth ?? effort.growth;
     const planning = chance.happens(plans.chance);
     if (planning) effort = thinkingFor(spec, chance.spread(plans.time), effort.growth);
     if (chance.happens(provider_errors.chance)) effort.providerErrors = chance.count(provider_errors.errors);

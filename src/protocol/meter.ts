@@ -19,7 +19,7 @@ export class StepMeter {
   private compactions = 0;
   private compactedAt: string | null = null;
 
-  constructor(private readonly window: number) {}
+  constructor(public window: number) {}
 
   startSession(id: string, tokens: number): void {
     this.session = id;

@@ -101,7 +101,7 @@ describe("a scenario", () => {
 
   it.each(Object.keys(faults))("ends %s by itself when `lasts` is over", async (fault) => {
     const entry = { fault, agent: "all", lasts: "8m", with: fault === "pod-crash" ? { mode: "frozen" } : {} };
-    const { result, of } = await recordRun(inputsFor({ duration: "20m", horizon: "3h", faults: [entry] }), 1);
+    const { result, of } = await recordRun(inputsFor({ duration: "20m", horizon: "24h", faults: [entry] }), 1);
     const struck = result.incidents.filter(({ onset_s }) => onset_s !== null);
     expect(new Set(struck.map(({ recovered_by }) => recovered_by))).toEqual(new Set(["itself"]));
     for (const { agent, injected_s } of struck) expect(of("cure", agent)[0]!.t).toBeCloseTo(injected_s! + 480, 0);

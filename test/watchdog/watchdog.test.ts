@@ -103,7 +103,7 @@ describe("a derived signal", () => {
     ["calls.quiet_s", 30, [step(20, "tool_result"), beat(60, "idle"), beat(70)]],
     ["calls.quiet_s", 0, [beat(0), mcpCall]],
     ["calls.errors_in_10", 9, [...failures("Bash", 12), step(2, "tool_result"), ...failures("mcp__a__b", 3)]],
-    ["context.steady_growth", 3000, growing],
+    ["context.steady_growth", 200, growing],
     ["context.steady_growth", undefined, growing.slice(1)],
     ["git.behind_after_commit", 30, [status(0, 30, "a"), status(30, 31, "b"), status(60, 33, "b")]],
     ["git.behind_after_commit", 0, [status(0, 30, "a"), status(30, 1, "b"), status(60, 40, "b")]],

@@ -38,7 +38,7 @@ export const signals: Record<string, Signal> = {
   ),
   "context.steady_growth": number(
     (view) => view.steps.steadyGrowth,
-    "The growth in tokens that six of the session's last eight turns reached",
+    "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read or make three calls or more",
   ),
   "context.after_compaction_percent": number(({ steps, status }) => {
     if (steps.afterCompaction === undefined || status === undefined) return undefined;
@@ -47,6 +47,10 @@ export const signals: Record<string, Signal> = {
   "context.compactions_10m": number(
     (view, t) => view.steps.compactions.at(t),
     "The session's compactions in the last 10 minutes",
+  ),
+  "context.quick_refills": number(
+    (view) => view.steps.quickRefills,
+    "Compactions in a row that each came within five turns of the one before; 0 once five turns pass without one",
   ),
 
   "token_rate.tokens_per_minute": number((view) => view.status?.token_rate.tokens_per_minute),
@@ -68,6 +72,14 @@ export const signals: Record<string, Signal> = {
     "Errors among the session's last ten results, MCP's left out",
   ),
   "calls.since_error_s": number((view, t) => age(view.steps.lastErrorAt, t), "Since the last of those errors"),
+  "calls.repeats": number(
+    (view) => view.steps.repeats.times,
+    "How many times in a row the latest cycle of 1 to 5 calls has come, with the same arguments and results",
+  ),
+  "calls.polling": flag(
+    (view) => view.steps.repeats.polling,
+    "Whether that cycle waits: it sleeps, its result says that work is under way, or it succeeds at 15 s a call or slower",
+  ),
 
   "mcp.disconnected": number(
     (view) => view.status?.mcp_status && view.disconnected.length,
@@ -96,6 +108,7 @@ export const signals: Record<string, Signal> = {
 
   "log.denials_5m": number((view, t) => view.denials.at(t), "Log lines of the last 5 minutes that speak of a denial"),
   "log.denial_age_s": number((view, t) => age(view.denials.last, t), "Since the last such line"),
+  "log.same_denials_5m": number((view, t) => view.sameDenials(t), "Of those lines, the ones worded as the last"),
   "log.errors_5m": number((view, t) => view.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
   "log.mcp_errors_1m": number((view, t) => view.mcpErrors.at(t), "Of those, the last minute's that say `MCP error`"),
 

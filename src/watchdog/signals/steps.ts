@@ -1,9 +1,17 @@
 import { mcpServerOf, type StepEvent } from "../../protocol/telemetry.js";
 import { Recent, Tally } from "./history.js";
+import { Repeats } from "./repeats.js";
+
+/** A context that is full again within this many turns of a compaction has refilled quickly. */
+const QUICK_REFILL_TURNS = 5;
+/** A turn gathers context on purpose if it only reads, or makes this many calls at once. */
+const GATHERING_CALLS = 3;
+const READS = /read|grep|glob|search|fetch|^ls$/i;
 
 interface OpenCall {
   since: number;
   server: string | undefined;
+  step: StepEvent;
 }
 
 /** What follows from one session's steps. */
@@ -20,10 +28,15 @@ export class StepView {
   /** The tokens that the latest compaction left. */
   afterCompaction: number | undefined;
   readonly compactions = new Tally(600);
+  quickRefills = 0;
+  readonly repeats = new Repeats();
+  private turnsSinceCompaction = Infinity;
   private readonly errors = new Recent<boolean>(10);
   private readonly growths = new Recent<number>(8);
   private lowGrowth: number | undefined;
   private tokens: number | undefined;
+  private turnCalls = 0;
+  private turnOnlyReads = true;
 
   constructor(
     readonly session: string | undefined,
@@ -36,28 +49,36 @@ export class StepView {
     switch (step.event_type) {
       case "turn":
         this.lastStopReason = step.stop_reason;
-        if (step.messages_tokens === undefined) return;
-        if (this.tokens !== undefined) this.growths.add(step.messages_tokens - this.tokens);
-        this.lowGrowth = undefined;
-        this.tokens = step.messages_tokens;
-        return;
+        if (++this.turnsSinceCompaction > QUICK_REFILL_TURNS) this.quickRefills = 0;
+        return this.observeGrowth(step.input_tokens ?? step.messages_tokens);
       case "tool_call":
-        this.open.set(step.call_id ?? "", { since: step.t, server: mcpServerOf(step.tool_name ?? "") });
+        this.turnCalls++;
+        this.turnOnlyReads &&= READS.test(step.tool_name ?? "");
+        this.open.set(step.call_id ?? "", { since: step.t, server: mcpServerOf(step.tool_name ?? ""), step });
         break;
       case "tool_result":
         this.observeResult(step);
         break;
       case "compaction":
-        this.tokens = this.afterCompaction = step.messages_tokens;
+        this.afterCompaction = step.messages_tokens;
+        this.tokens = undefined;
         this.compactions.add(step.t);
+        if (this.turnsSinceCompaction <= QUICK_REFILL_TURNS) this.quickRefills++;
+        this.turnsSinceCompaction = 0;
         break;
     }
     this.lastActionAt = step.t;
   }
 
-  /** The growth that six of the last eight turns reached. */
+  /** The agent is idle, so no call is under way, and no loop. */
+  rest(): void {
+    if (this.open.size > 0) this.open.clear();
+    this.repeats.clear();
+  }
+
+  /** The growth that seven of the last eight turns reached, leaving out those that gather context. */
   get steadyGrowth(): number | undefined {
-    if (this.growths.full) this.lowGrowth ??= thirdSmallest(this.growths.values);
+    if (this.growths.full) this.lowGrowth ??= secondSmallest(this.growths.values);
     return this.lowGrowth;
   }
 
@@ -67,9 +88,23 @@ export class StepView {
     return undefined;
   }
 
+  /** A turn's input shows what the turn before it, with its results, added. */
+  private observeGrowth(tokens: number | undefined): void {
+    const gathered = this.turnCalls >= GATHERING_CALLS || (this.turnCalls > 0 && this.turnOnlyReads);
+    if (tokens !== undefined && this.tokens !== undefined && !gathered) {
+      this.growths.add(tokens - this.tokens);
+      this.lowGrowth = undefined;
+    }
+    this.tokens = tokens;
+    this.turnCalls = 0;
+    this.turnOnlyReads = true;
+  }
+
   private observeResult(step: StepEvent): void {
     const failed = step.is_error === true;
     const server = mcpServerOf(step.tool_name ?? "");
+    const call = this.open.get(step.call_id ?? "");
+    if (call !== undefined) this.repeats.add(call.step, step);
     this.open.delete(step.call_id ?? "");
     if (server !== undefined) {
       this.mcpErrorStreak = failed ? this.mcpErrorStreak + 1 : 0;
@@ -85,12 +120,11 @@ export class StepView {
 }
 
 /** Without sorting, which showed in the profile. */
-function thirdSmallest(values: number[]): number {
-  let [first, second, third] = [Infinity, Infinity, Infinity];
+function secondSmallest(values: number[]): number {
+  let [first, second] = [Infinity, Infinity];
   for (const value of values) {
-    third = Math.min(third, Math.max(second, value));
     second = Math.min(second, Math.max(first, value));
     first = Math.min(first, value);
   }
-  return third;
+  return second;
 }

@@ -1,6 +1,7 @@
 import type {
   HeartbeatEvent,
   InboxEvent,
+  LogEvent,
   RolloutEvent,
   StatusEvent,
   TaskEvent,
@@ -30,6 +31,7 @@ export class AgentView {
   readonly completed = new Recent<{ id: string; t: number }>(50);
   setbackAt: number | undefined;
   readonly denials = new Tally(300);
+  private readonly recentDenials = new Recent<LogEvent>(50);
   readonly errors = new Tally(300);
   readonly mcpErrors = new Tally(60);
   unschedulableSince: number | undefined;
@@ -44,7 +46,7 @@ export class AgentView {
   observe(event: Telemetry): void {
     switch (event.type) {
       case "heartbeat":
-        if (event.status === "idle") this.steps.open.clear();
+        if (event.status === "idle") this.steps.rest();
         else if (this.heartbeat?.status !== "active") this.activeSince = event.t;
         this.heartbeat = event;
         return;
@@ -60,7 +62,7 @@ export class AgentView {
       case "task":
         return this.observeTask(event);
       case "log":
-        if (DENIAL.test(event.message)) this.denials.add(event.t);
+        if (DENIAL.test(event.message)) this.observeDenial(event);
         if (event.level !== "error") return;
         this.errors.add(event.t);
         if (event.message.includes("MCP error")) this.mcpErrors.add(event.t);
@@ -72,6 +74,19 @@ export class AgentView {
         this.remedyAt = event.t;
         if (event.action === "restart") this.restartAt = event.t;
     }
+  }
+
+  /** How many of the last 5 minutes' denials have the words of the latest. */
+  sameDenials(t: number): number {
+    const count = this.denials.at(t);
+    if (count === 0) return 0;
+    const recent = this.recentDenials.values.slice(-count);
+    return recent.filter(({ message }) => message === recent.at(-1)?.message).length;
+  }
+
+  private observeDenial(denial: LogEvent): void {
+    this.denials.add(denial.t);
+    this.recentDenials.add(denial);
   }
 
   private observeStatus(status: StatusEvent): void {
