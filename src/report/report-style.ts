@@ -20,14 +20,15 @@ h4 + ul { margin-top: 2px; }
 .tiles div { padding: 10px 14px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 .tiles dt { color: var(--muted); font-size: 0.85rem; }
 .tiles dd { margin: 0; }
-.tiles dt + dd { font-size: 1.35rem; font-weight: 600; }
+.tiles dt + dd { font-size: 1.25rem; font-weight: 600; }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(280px, 100%), 1fr)); gap: 0 24px; }
 
-.figures th, .figures td { overflow-wrap: anywhere; }
+.figures tbody th { min-width: 9em; overflow-wrap: anywhere; }
+.figures td { max-width: 18em; }
 .figures small { display: block; color: var(--muted); }
 tbody th { font-weight: 600; }
 .log { margin: 4px 0; padding: 0; list-style: none; font-size: 0.9rem; }
-.log li { display: grid; grid-template-columns: 4.8em 8em minmax(0, 1fr); gap: 0 8px; padding: 4px 0; border-top: 1px solid var(--line); }
+.log li { display: grid; grid-template-columns: 5.2em 8.5em minmax(0, 1fr); gap: 0 8px; padding: 4px 0; border-top: 1px solid var(--line); }
 .log li:first-child { border-top: 0; }
 .log li > :first-child { color: var(--muted); font-variant-numeric: tabular-nums; }
 .log li > b { color: var(--tone); font-weight: 600; }

@@ -46,7 +46,8 @@ function incidents({ incidents: all, story, result }: Account): Content {
   const rows = all.slice(0, MOST_ROWS).flatMap((incident): Content[][] => {
     const { result: scored, onsetAt } = incident;
     if (scored === undefined) return [];
-    const recovery = scored.recover_s === null ? "-" : `${recoveryOf(scored)}, by ${scored.recovered_by}`;
+    const none = incident.recoveryAt === undefined ? "-" : "after the horizon";
+    const recovery = scored.recover_s === null ? none : `${recoveryOf(scored)}, by ${scored.recovered_by}`;
     const onset = onsetAt === undefined ? "-" : clock(onsetAt);
     return [
       [nameOf(incident), outcomeBadge(scored.outcome), onset, detectionOf(scored), diagnosisOf(scored), recovery],

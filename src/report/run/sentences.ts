@@ -8,6 +8,7 @@ import { clock, took, whole } from "../words.js";
 import type { Account, IncidentAccount } from "./account.js";
 
 const MOST_UNMET = 8;
+const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
 export const OUTCOMES: Record<Outcome, string> = {
   recovered: "recovered",
@@ -162,7 +163,7 @@ export function impactOf({ result }: Account): Tile[] {
     ...(felt.length > 0 ? times() : []),
     ["False alarms", whole(result.false_alarms), paged === 0 ? "nobody paged" : counted(paged, "manual takeover")],
     ["Useful work", `${Math.round(result.useful_work * 100)}%`, "of all agent time"],
-    ["Wasted tokens", whole(result.wasted_tokens), `$${result.cost_usd.toFixed(2)} spent in all`],
+    ["Wasted tokens", whole(result.wasted_tokens), `${DOLLARS.format(result.cost_usd)} spent in all`],
     [
       "Tasks done",
       whole(tasks.done),

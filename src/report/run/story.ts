@@ -40,6 +40,8 @@ export interface Lane {
   spans: Span[];
   alerts: Alert[];
   attempts: Attempt[];
+  /** The attempts that have no answer yet. */
+  waiting: Attempt[];
   courses: Course[];
 }
 
@@ -65,7 +67,7 @@ export class Story {
   constructor(readonly header: RecordHeader) {
     this.scorer = new Scorer(header, (alert) => (this.newAlert = alert));
     for (const { name } of header.fleet.agents) {
-      this.lanes.set(name, { agent: name, spans: [], alerts: [], attempts: [], courses: [] });
+      this.lanes.set(name, { agent: name, spans: [], alerts: [], attempts: [], waiting: [], courses: [] });
     }
   }
 
@@ -88,10 +90,11 @@ export class Story {
     const { t } = event;
     if (event.type === "span") lane.spans.push({ kind: event.kind, from: event.from, to: event.to });
     if (event.type === "loss") lose(lane.spans, event.since);
-    if (event.type === "remedy") answer(lane.attempts, event);
+    if (event.type === "remedy") answer(lane.waiting, event);
     if (event.type === "control" || event.type === "outside_change") {
       const attempt: Attempt = { t, action: event.action, sender: senderOf(event), paged: "paged" in event };
       if (event.type === "outside_change") attempt.answer = { t, result: "applied", message: "" };
+      else lane.waiting.push(attempt);
       lane.attempts.push(attempt);
     }
     if (event.type === "planned") {
@@ -124,9 +127,10 @@ function lose(spans: Span[], since: number): void {
 }
 
 /** An agent works off its orders in turn, except that it may refuse the newest at once. */
-function answer(attempts: Attempt[], { t, action, result, message }: RemedyEvent): void {
-  const waits = (attempt: Attempt): boolean => attempt.action === action && attempt.answer === undefined;
-  const newest = attempts.findLast(waits);
-  const attempt = result === "refused" && newest?.t === t ? newest : attempts.find(waits);
-  if (attempt !== undefined) attempt.answer = { t, result, message };
+function answer(waiting: Attempt[], { t, action, result, message }: RemedyEvent): void {
+  const alike = waiting.filter((attempt) => attempt.action === action);
+  const attempt = result === "refused" && alike.at(-1)?.t === t ? alike.at(-1) : alike[0];
+  if (attempt === undefined) return;
+  attempt.answer = { t, result, message };
+  waiting.splice(waiting.indexOf(attempt), 1);
 }
