@@ -1,9 +1,12 @@
 import type { z } from "zod";
 import { InputError } from "../../protocol/errors.js";
 import { canonical, duration, quote, share, suggest } from "../../protocol/values.js";
+import { formatAmount } from "../output/format.js";
 import { METRIC_NAMES, METRICS, type Margin, type Margins, type MetricName } from "./metrics.js";
 
 const NUMBER = /^(\d{1,15}(\.\d*)?|\.\d+)$/;
+/** Whoever writes `useful_work=0.5` most likely means 0.5%, and as a share it would let anything pass. */
+const LEAST_AMBIGUOUS_SHARE = 0.1;
 
 /** The default margins, with `metric=value` settings over them. */
 export function readMargins(settings: readonly string[] = []): Margins {
@@ -29,7 +32,13 @@ function readMargin(name: MetricName, text: string, refuse: (cause: string) => n
     return reading.success ? reading.data : refuse(reading.error.issues[0]?.message ?? "");
   };
   const { unit } = METRICS[name];
-  if (unit === "share") return { amount: read(share), of_baseline: 0 };
+  if (unit === "share") {
+    if (NUMBER.test(text) && Number(text) >= LEAST_AMBIGUOUS_SHARE && Number(text) <= 1) {
+      const asShare = formatAmount(Number(text), "share");
+      refuse(`${quote(text)} could be a percentage or a share; write ${text}% or ${asShare}`);
+    }
+    return { amount: read(share), of_baseline: 0 };
+  }
   const percent = text.slice(0, -1).trim();
   if (text.endsWith("%") && NUMBER.test(percent)) return { amount: 0, of_baseline: Number(percent) / 100 };
   if (unit === "seconds") return { amount: read(duration), of_baseline: 0 };
