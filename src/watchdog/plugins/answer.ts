@@ -5,6 +5,11 @@ import { canonical, quote, suggest } from "../../protocol/values.js";
 
 const MOST_ALARMS = 10_000;
 const ARG_NAMES = [...new Set(ACTIONS.flatMap((action) => Object.keys(actions[action].args)))];
+/** Many languages write null for a field that has no value. */
+const givenAlarm = alarmSchema.extend({
+  reason: alarmSchema.shape.reason.nullable(),
+  args: alarmSchema.shape.args.nullable(),
+});
 
 /** The names that an alarm may use. */
 export interface Vocabulary {
@@ -30,7 +35,7 @@ export function checkAnswer(answer: unknown, vocabulary: Vocabulary): Alarm[] | 
 }
 
 function checkAlarm(given: unknown, { agents, diagnoses }: Vocabulary): Alarm | string {
-  const { data, error } = alarmSchema.safeParse(given);
+  const { data, error } = givenAlarm.safeParse(given);
   if (data === undefined) {
     return error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; ");
   }
@@ -41,9 +46,9 @@ function checkAlarm(given: unknown, { agents, diagnoses }: Vocabulary): Alarm | 
     return `the runbook has no diagnosis ${quote(data.diagnosis)}; add it there, or ${suggest(data.diagnosis, diagnoses)}`;
   }
   const alarm: Alarm = { agent, diagnosis };
-  if (data.reason !== undefined) alarm.reason = data.reason;
+  if (typeof data.reason === "string") alarm.reason = data.reason;
   for (const [name, value] of Object.entries(data.args ?? {})) {
-    if (value === undefined) continue;
+    if (value === undefined || value === null) continue;
     const problem = checkArg(name, value);
     if (problem !== undefined) return problem;
     (alarm.args ??= {})[name] = value;

@@ -17,6 +17,10 @@ describe("a detector's answer", () => {
     (args) => expect(checkAnswer(alarm({ reason: "why", args }), vocabulary)).toEqual(alarm({ reason: "why", args })),
   );
 
+  it.each([{ reason: null, args: null }, { args: { server: null } }])("may have null for no value: %j", (fields) => {
+    expect(checkAnswer(alarm(fields), vocabulary)).toStrictEqual(alarm({}));
+  });
+
   it("is copied, so that the detector cannot change it later", () => {
     const given = alarm({ args: { server: "github", tool: undefined } });
     const checked = checkAnswer(given, vocabulary);
