@@ -3,6 +3,7 @@ import { compareResult, type CompareResult } from "./comparison.js";
 import { conductFor, gather, type Conduct, type StudyOptions } from "./conduct.js";
 import { readMargins } from "./gate/margins.js";
 import type { MetricName } from "./gate/metrics.js";
+import { checkOptions } from "./options.js";
 import { toMarkdown } from "./output/markdown.js";
 import { planStudy, type Outline, type Study } from "./plan.js";
 import type { Runs } from "./runs.js";
@@ -21,8 +22,14 @@ export interface CompareOptions extends StudyOptions {
 }
 
 /** The rollout gate: runs both sides on the same seeds, `healthy` included, and judges the paired differences. */
-export async function compare(scenarios: string | readonly string[], options: CompareOptions): Promise<CompareResult> {
-  const margins = Object.entries(options.margins ?? {}).map(([metric, value]) => `${metric}=${value}`);
+export async function compare(
+  scenarios: string | readonly string[],
+  options: CompareOptions = {},
+): Promise<CompareResult> {
+  checkOptions("compare", options, ["baseline", "candidate", "baselineFleet", "candidateFleet", "margins"]);
+  const margins = Object.entries(options.margins ?? {}).flatMap(([metric, value]) =>
+    value === undefined ? [] : `${metric}=${value}`,
+  );
   const study = planCompare(scenarios, options, margins);
   return conductCompare(study, await conductFor(study, options));
 }

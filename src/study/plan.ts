@@ -10,6 +10,7 @@ import { quote } from "../protocol/values.js";
 import { changesBetween, type Change } from "./changes.js";
 import type { Margins } from "./gate/metrics.js";
 import { checkSize, readSeeds, type SeedOptions } from "./limits.js";
+import { placesOf } from "./places.js";
 
 const HEALTHY = "healthy";
 const ON_FAULTS = /^\s*scenario\.faults\W/i;
@@ -33,7 +34,7 @@ export interface PlannedSide {
 
 export interface PlannedScenario {
   /** The first side's. */
-  inputs: Omit<Inputs, "detectorFolders">;
+  inputs: Pick<Inputs, "scenario" | "fleet" | "watchdog">;
   sides: PlannedSide[];
 }
 
@@ -107,8 +108,7 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
   const arms = new Map<string, number>();
   const planned = loaded.map(({ side, inputs }): PlannedSide => {
     const digest = digestOf(behaviourOf(inputs));
-    // A detector may read files beside it that no hash covers, so one in another folder is another detector.
-    const identity = JSON.stringify([digest, inputs.detectorFolders]);
+    const identity = JSON.stringify([digest, placesOf(inputs)]);
     if (!arms.has(identity)) {
       arms.set(identity, study.arms.push(inputs) - 1);
       study.commands.push(runCommand(source, side));

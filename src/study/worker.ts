@@ -3,6 +3,7 @@ import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { runOnce } from "../run/run.js";
 import { DetectorHost } from "../watchdog/host.js";
+import { placesOf } from "./places.js";
 import { summarize, type RunSummary } from "./summary.js";
 
 export interface Batch {
@@ -55,7 +56,7 @@ async function runSeeds(batch: Batch): Promise<BatchResult> {
 
 /** One host at a time, so that a sweep of a command does not keep a process for each of its values. */
 async function switchTo(inputs: Inputs): Promise<void> {
-  const watchdog = JSON.stringify([inputs.watchdog, inputs.detectorFolders]);
+  const watchdog = JSON.stringify([inputs.watchdog, placesOf(inputs)]);
   const kept = current?.watchdog === watchdog ? current.host : undefined;
   if (kept === undefined) await current?.host.close();
   current = { inputs, watchdog, host: kept ?? new DetectorHost(inputs) };

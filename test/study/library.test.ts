@@ -55,6 +55,8 @@ describe("measure", () => {
     [{ seeds: 2.5 }, /whole number/],
     [{ firstSeed: -1 }, /first seed/],
     [{ workers: 0 }, /number of workers/],
+    [{ wachdog: "none" }, /no option "wachdog"; did you mean "watchdog"/],
+    [{ set: "scenario.duration=10m" }, /set is a list/],
     [{ watchdog: "external" }, /no external watchdog can follow/],
     [{ seeds: 1_000_000 }, /a study holds 1,000,000 at most/],
   ])("refuses %j before it makes a folder", async (options, cause) => {
@@ -108,6 +110,28 @@ describe("compare", () => {
     expect(result.scenarios.map(({ scenario }) => scenario)).toEqual(["quick", "healthy"]);
     expect(result).toMatchObject({ verdict: "pass", changes: [], warnings: [expect.stringContaining("same inputs")] });
     expect(total).toBe(6);
+  });
+
+  it("tells apart two commands that differ only in their absolute paths, also within one worker", async () => {
+    const [baseline, candidate] = [[], [{ agent: "cto", diagnosis: "unknown" }]].map((alarms, side) => {
+      write(`version-${side}/answer`, JSON.stringify({ alarms }));
+      const script = `answer=$(cat "\${0%/*}/answer"); while read -r line; do case $line in '{"type":"tick"'*) echo "$answer";; esac; done`;
+      const command = ["sh", write(`version-${side}/detect.sh`, script)];
+      return write(
+        `side-${side}.yaml`,
+        JSON.stringify({ name: "mine", detectors: { mine: { command, events: ["log"] } } }),
+      );
+    });
+    const { warnings, scenarios } = await compare("healthy", { baseline, candidate, set: SHORT, seeds: 2, workers: 1 });
+    expect(warnings).toEqual([]);
+    expect(scenarios[0]!.metrics.false_alarms_per_agent_day?.baseline).toBe(0);
+    expect(scenarios[0]!.metrics.false_alarms_per_agent_day?.candidate).toBeGreaterThan(0);
+  });
+
+  it("refuses an option that it does not have, and skips a margin that is undefined", async () => {
+    await expect(compare(quick, { candidate: "none", margin: ["mttr=1s"] })).rejects.toThrow(/did you mean "margins"/);
+    await expect(compare(quick, { margins: { mttr_s: undefined } })).rejects.toThrow(/nothing to compare/);
+    await expect(compare(quick)).rejects.toThrow(/nothing to compare/);
   });
 
   it("warns when a change made no difference to any run, and does not pass it on a few seeds", async () => {
