@@ -10,6 +10,7 @@ footer { margin-top: 36px; font-size: 0.85rem; }
 h4 { margin: 12px 0 0; font-size: 0.93rem; }
 h4 + ul { margin-top: 2px; }
 .note { color: var(--muted); font-size: 0.85rem; }
+summary .note { font-weight: 400; }
 .verdict { margin: 16px 0 12px; padding: 14px 18px; border-radius: 10px; border-left: 6px solid var(--tone); background: var(--tone-soft); }
 .verdict strong { color: var(--tone); font-size: 1.5rem; }
 .verdict.plain strong { color: var(--text); }
@@ -82,7 +83,7 @@ figcaption code { font-weight: 600; }
   .figures tbody th, .figures td { padding: 0; }
   .figures tbody th { grid-column: 1 / -1; }
   .figures td::before { content: attr(data-label); display: block; color: var(--muted); font-size: 0.78rem; }
-  .figures td:has(.badge) { grid-column: span 2; }
+  .figures td[data-label="Verdict"] { grid-column: span 2; }
   .matrix, .matrix thead th { font-size: 0.75rem; line-height: 1.2; }
   .matrix th, .matrix td { min-width: 0; padding: 4px 3px; white-space: normal; }
   .matrix thead span { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }

@@ -43,10 +43,12 @@ export function scanPage(result: ScanResult): string {
         ["Files", whole(result.files), `${counted(result.skipped_lines, "line")} skipped`],
       ]),
       diagnoses.length > 0 &&
-        section("By diagnosis", card(table(["Diagnosis", "Alerts", "Per active hour (95%)"], diagnoses))),
+        section("By diagnosis", card(table(["Diagnosis", "Alerts", "Per active hour"], diagnoses))),
       baseline && alertList(`Not raised by ${baseline.watchdog}`, baseline.added),
       baseline && alertList(`Raised only by ${baseline.watchdog}`, baseline.removed),
-      alertList("Alerts", alerts),
+      alertList("Alerts", alerts, true),
+      alerts.length > 0 &&
+        note("Calls of one alert that share a number had the same tool and arguments. No argument or result is shown."),
       unread(result),
     ],
   });
@@ -57,14 +59,14 @@ function against({ watchdog, alerts, added, removed, difference }: BaselineCompa
   return `Against the ${counted(alerts, "alert")} of ${watchdog}: ${whole(added.length)} added and ${whole(removed.length)} removed, ${change} per active hour.`;
 }
 
-function alertList(title: string, alerts: readonly ScanAlert[]): Content {
+function alertList(title: string, alerts: readonly ScanAlert[], unfolded = false): Content {
   const items = alerts
     .slice(0, SHOWN.alerts)
     .map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) =>
       folded(
         html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${file}</span>`,
         [html`<p>${reason}</p>`, note(`Agent ${agent}. The alarm held for ${took(held_s)}.`), log(steps.map(line))],
-        position === 0,
+        position === 0 && unfolded,
       ),
     );
   return items.length > 0 && section(title, card(items, leftOut(alerts.length - items.length, RESULT_FILE)));
@@ -73,8 +75,8 @@ function alertList(title: string, alerts: readonly ScanAlert[]): Content {
 const timeOfDay = (at: string): string => at.slice(11, 19);
 
 function line(step: AlertStep): LogLine {
-  const facts = [`line ${step.line}`, step.call !== undefined && `arguments #${step.call}`, step.denied && "denied"];
-  return stepLine(timeOfDay(step.at), step, facts.filter(Boolean).join(" · "));
+  const facts = [step.call !== undefined && `arguments #${step.call}`, step.denied && "denied"];
+  return stepLine(timeOfDay(step.at), step, facts.filter(Boolean).join(" · "), `line ${step.line}`);
 }
 
 function unread({ skipped, other_files }: ScanResult): Content {

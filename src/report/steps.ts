@@ -11,8 +11,8 @@ type Step = Pick<
 
 const LABELS = { turn: "turn", tool_call: "call", tool_result: "result", compaction: "compaction" };
 
-/** One step of an agent, fake or real. `detail` is what else is known of it. */
-export function stepLine(when: string, step: Step, detail?: string): LogLine {
+/** One step of an agent, fake or real. `detail` is what else is known of it, and `source` where to find it. */
+export function stepLine(when: string, step: Step, detail?: string, source?: string): LogLine {
   const { tool_name, output_tokens, messages_tokens, latency_ms, stop_reason } = step;
   const facts = [
     detail,
@@ -25,6 +25,7 @@ export function stepLine(when: string, step: Step, detail?: string): LogLine {
     when,
     label: step.is_error ? "error" : LABELS[step.event_type],
     tone: step.is_error ? "fail" : "plain",
-    text: html`${tool_name && html`<code>${tool_name}</code>`} ${facts.filter(Boolean).join(" · ")}`,
+    text: html`${tool_name && html`<code>${tool_name}</code>`} ${facts.filter(Boolean).join(" · ")}
+    ${source && html`<span class="muted">(${source})</span>`}`,
   };
 }

@@ -29,7 +29,9 @@ export function judgeRemedies(course: Course, { lanes, until }: Story): Judged {
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
   const unaided =
-    cure && curing === undefined ? [`The cause went at ${clock(cure.t)}, ended by ${HEALERS[cure.by]}.`] : [];
+    cure && curing === undefined
+      ? [`The cause ${cure.by === "itself" ? "ended" : "was ended"} by ${HEALERS[cure.by]} at ${clock(cure.t)}.`]
+      : [];
   const curingFirst = [...worked].sort(([one], [other]) => Number(other === curing) - Number(one === curing));
   return { worked: [...unaided, ...sentences(curingFirst)], inVain: sentences([...inVain]) };
 }

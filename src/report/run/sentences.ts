@@ -93,7 +93,8 @@ export function causeOf({ fault, options, injection, onsetAt, result }: Incident
   // What a mode leads to did not happen unless there was an onset.
   const usually =
     onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
-  return [summary, course, usually].filter(Boolean).join(" ").replaceAll("`", "");
+  const plainly = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
+  return [...plainly(summary), course, ...plainly(usually)].join(" ");
 }
 
 const hadOnset = ({ onset_s }: IncidentResult): boolean => onset_s !== null;
