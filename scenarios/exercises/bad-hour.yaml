@@ -15,7 +15,10 @@ duration: 60m
 horizon: 45m
 fleet:
   extends: standard
-  description: The standard fleet, with more healthy work that looks like a fault.
+  description: The standard fleet, but busier, and with more healthy work that looks like a fault.
+  tasks: { load: 90% }
+  tools:
+    mcp__github__search_code: { weight: 8 }
   look_alikes:
     planning: { chance: 0.8% }
     polling: { chance: 10% }

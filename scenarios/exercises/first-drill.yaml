@@ -11,6 +11,13 @@ hints:
   - If a nudge does not bring a tool call within a minute, the session itself has to go.
 duration: 20m
 horizon: 20m
+fleet:
+  extends: standard
+  description: The standard fleet, but busier and with more MCP calls, so that each fault soon gets its opportunity.
+  tasks: { load: 95% }
+  tools:
+    mcp__agent-hub__report_progress: { weight: 10 }
+    mcp__github__search_code: { weight: 10 }
 faults:
   - fault: mcp-drop
     at: 1m..3m

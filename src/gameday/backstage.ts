@@ -62,8 +62,9 @@ export class Backstage {
 
 export function curesOf(entry: ScenarioFault): string {
   const fault = faults[entry.fault];
-  const cures = fault === undefined ? [] : modeOf(fault, entry.with).cures;
-  return cures.map((actions) => actions.join(", then ")).join(" or ") || "ends by itself";
+  const { cures = [], uncertainCures = [] } = fault === undefined ? {} : modeOf(fault, entry.with);
+  const certain = cures.map((actions) => actions.join(", then ")).join(" or ") || "ends by itself";
+  return [certain, ...uncertainCures.map((action) => `sometimes ${action}`)].join("; ");
 }
 
 /** The truth among what people did, oldest first. */

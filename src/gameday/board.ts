@@ -81,7 +81,8 @@ export class Board {
         keep(this.hints, { t, kind: "hint", text: event.text });
         return this.write({ t, kind: "hint", text: event.text });
       case "pause":
-        return this.write({ t, kind: "clock", text: event.paused ? "Paused" : "Running" });
+        // The wait for the start is a pause too.
+        if (t > 0) this.write({ t, kind: "clock", text: event.paused ? "Paused" : "Resumed" });
     }
   }
 

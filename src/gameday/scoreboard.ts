@@ -24,9 +24,9 @@ export interface Table {
 }
 
 export const METHOD =
-  "default and oracle ran on the embedded engine with the same fleet, seed and length, and the same faults, the host's " +
-  "own included. oracle is told the truth, so it marks the floor. Each side's times count from its own onset. One seed " +
-  "is an example, not a measurement.";
+  "default and oracle ran on the embedded engine with the same fleet, seed, length and faults, the host's own " +
+  "included. oracle is told the truth, so it marks the floor. Each side counts the faults that took hold in its own " +
+  "run, from their onsets there. One seed is an example, not a measurement.";
 
 export async function drawUpScoreboard(
   played: RecordHeader,
@@ -113,7 +113,7 @@ function fateOf(result: RunResult, position: number): string[] {
   if (incident.outcome === "no-effect") return ["injected, with no effect before the end"];
   const { detect_s, recover_s, recovered_by, diagnosed, diagnoses } = incident;
   const open = isCutShort(incident, result)
-    ? `still open at the end, after ${took(length_s(incident, result))}`
+    ? `still open after ${took(length_s(incident, result))}\nwhen the exercise ended`
     : `not recovered within ${took(result.horizon_s)}`;
   return [
     recover_s === null ? open : `recovered in ${took(recover_s)}${recovered_by === "itself" ? ", by itself" : ""}`,

@@ -25,7 +25,7 @@ export function agentPage(situation: Situation, { now, history }: Watched, visit
     panel(
       "now",
       "Now",
-      html`<div class="columns">
+      html`<div class="now">
         ${readings(now, t)}
         <dl class="readings">${details}</dl>
       </div>`,

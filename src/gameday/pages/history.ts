@@ -17,17 +17,17 @@ interface Series {
 
 export const SERIES = {
   context: {
-    title: "Context, %",
+    title: "Context %",
     least: 100,
     points: ({ status }) => status.map(({ t, context_stats }) => [t, context_stats.context_usage_percent]),
   },
   tokens: {
-    title: "Tokens a minute",
+    title: "Tokens/min",
     least: 5000,
     points: ({ status }) => status.map(({ t, token_rate }) => [t, token_rate.tokens_per_minute]),
   },
   calls: {
-    title: "Calls a minute",
+    title: "Calls/min",
     least: 15,
     points: ({ status }) => status.map(({ t, token_rate }) => [t, token_rate.tool_calls_per_minute]),
   },

@@ -85,7 +85,7 @@ function respondPanel({ monitor }: Situation, chosen: string | undefined): Html 
       <button class="primary">Apply</button>
     </form>
     <form class="row" data-path="/api/notes" data-adds="name">
-      <div>${field("Note", "text", "What you saw, or ruled out", true)}</div>
+      <div>${field("Note", "text", "What you saw", true)}</div>
       <button>Add note</button>
     </form>
   </section>`;

@@ -25,8 +25,8 @@ export const HEALERS: Record<Healer, string> = {
 };
 
 /** Who raised an alarm or sent a remedy. */
-export function senderOf({ by }: { by: Sender }): string {
-  return HEALERS[by];
+export function senderOf({ by, name }: { by: Sender; name?: string }): string {
+  return name ?? HEALERS[by];
 }
 
 const ENDINGS = {
@@ -50,6 +50,10 @@ const WORDING: Wording = {
   duplicate: ({ task_id }) => ["duplicate", `${task_id} is run again`],
   task_lost: ({ task_id }) => ["task lost", task_id],
   ignored: ({ topic, reason }) => ["ignored", `a message on ${topic} (${reason})`],
+  withdrawal: ({ diagnosis, name }) => ["withdrawn", `${diagnosis}, by ${name}`],
+  note: ({ name, text }) => ["note", `${name}: ${text}`],
+  hint: ({ text }) => ["hint", text],
+  pause: ({ paused }) => ["clock", paused ? "The host holds the clock" : "The host lets the clock run"],
   end: ({ status }) => ["end", ENDINGS[status]],
 };
 
