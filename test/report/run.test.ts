@@ -105,7 +105,9 @@ describe("a run's page", () => {
       return [span("useful", from, split), span("wasted", split, from + 0.6)];
     });
     const page = await reportOn(withRecord([linesOf(plain)[0]!, ...spans.flat(), linesOf(plain).at(-1)!]));
-    const bars = page.all(".lanes .useful, .lanes .wasted").map((bar) => [bar.className, bar.getAttribute("width")]);
+    const bars = page
+      .all(".lanes .useful, .lanes .wasted")
+      .map((bar) => [bar.getAttribute("class"), bar.getAttribute("width")]);
     expect(bars).toEqual([
       ["wasted", "25%"],
       ["useful", "75%"],
