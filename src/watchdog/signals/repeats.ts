@@ -13,6 +13,9 @@ const UNDER_WAY = /\b(running|building|waiting)\b/i;
 interface Answered {
   call: StepEvent;
   result: StepEvent;
+  /** Copied here, since they are compared five times for every call. */
+  tool: string | undefined;
+  summary: string | undefined;
 }
 
 /** Finds a cycle of calls that goes round with the same arguments and the same results. */
@@ -28,18 +31,21 @@ export class Repeats {
 
   add(call: StepEvent, result: StepEvent): void {
     const { latest, matches } = this;
+    const previous = latest[0];
+    let moved: Answered | undefined = { call, result, tool: call.tool_name, summary: result.tool_result_summary };
+    const newest = moved;
     this.times = 1;
-    for (let back = 0; back < latest.length; back++) {
-      const matched = isSame(latest[back] as Answered, call, result) ? (matches[back] as number) + 1 : 0;
-      matches[back] = matched;
+    for (let back = 0; back < LONGEST_CYCLE && moved !== undefined; back++) {
+      const earlier: Answered | undefined = latest[back];
+      latest[back] = moved;
+      moved = earlier;
+      const same = earlier?.tool === newest.tool && earlier?.summary === newest.summary && sameArguments(earlier, call);
+      const matched = (matches[back] = same ? (matches[back] as number) + 1 : 0);
       if (matched === 0) continue;
-      if (matched === 1) this.matchingSince[back] = (latest[0] as Answered).result.t;
+      if (matched === 1) this.matchingSince[back] = previous?.result.t ?? 0;
       const times = 1 + Math.floor(matched / (back + 1));
       if (times > this.times) [this.times, this.length] = [times, back + 1];
     }
-    for (let back = Math.min(latest.length, LONGEST_CYCLE - 1); back > 0; back--)
-      latest[back] = latest[back - 1] as Answered;
-    latest[0] = { call, result };
   }
 
   clear(): void {
@@ -59,11 +65,9 @@ export class Repeats {
   }
 }
 
-/** The cheapest tests come first: this runs five times for every call. */
-function isSame(earlier: Answered, { tool_name, tool_args }: StepEvent, result: StepEvent): boolean {
-  if (earlier.call.tool_name !== tool_name || earlier.result.tool_result_summary !== result.tool_result_summary)
-    return false;
-  const before = earlier.call.tool_args;
+/** Most calls differ in a plain argument, which spares the deep comparison. */
+function sameArguments(earlier: Answered | undefined, { tool_args }: StepEvent): boolean {
+  const before = earlier?.call.tool_args;
   if (before === undefined || tool_args === undefined) return false;
   for (const key in tool_args) if (typeof tool_args[key] !== "object" && tool_args[key] !== before[key]) return false;
   return isDeepStrictEqual(before, tool_args);

@@ -4,9 +4,9 @@ import { Repeats } from "./repeats.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;
-/** A turn gathers context on purpose if it only reads, or makes this many calls at once. */
-const GATHERING_CALLS = 3;
 const READS = /read|grep|glob|search|fetch|^ls$/i;
+const MOST_TOOLS = 1000;
+const readingTools = new Map<string, boolean>();
 
 interface OpenCall {
   since: number;
@@ -36,7 +36,8 @@ export class StepView {
   private lowGrowth: number | undefined;
   private tokens: number | undefined;
   private turnCalls = 0;
-  private turnOnlyReads = true;
+  private firstTool: string | undefined;
+  private lastTool: string | undefined;
 
   constructor(
     readonly session: string | undefined,
@@ -52,8 +53,8 @@ export class StepView {
         if (++this.turnsSinceCompaction > QUICK_REFILL_TURNS) this.quickRefills = 0;
         return this.observeGrowth(step.input_tokens ?? step.messages_tokens);
       case "tool_call":
-        this.turnCalls++;
-        this.turnOnlyReads &&= READS.test(step.tool_name ?? "");
+        if (this.turnCalls++ === 0) this.firstTool = step.tool_name;
+        this.lastTool = step.tool_name;
         this.open.set(step.call_id ?? "", { since: step.t, server: mcpServerOf(step.tool_name ?? ""), step });
         break;
       case "tool_result":
@@ -88,16 +89,15 @@ export class StepView {
     return undefined;
   }
 
-  /** A turn's input shows what the turn before it, with its results, added. */
+  /** A turn's input shows what the turn before it, with its results, added. Reading gathers context on purpose. */
   private observeGrowth(tokens: number | undefined): void {
-    const gathered = this.turnCalls >= GATHERING_CALLS || (this.turnCalls > 0 && this.turnOnlyReads);
+    const gathered = this.turnCalls > 2 || (this.turnCalls > 0 && reads(this.firstTool) && reads(this.lastTool));
     if (tokens !== undefined && this.tokens !== undefined && !gathered) {
       this.growths.add(tokens - this.tokens);
       this.lowGrowth = undefined;
     }
     this.tokens = tokens;
     this.turnCalls = 0;
-    this.turnOnlyReads = true;
   }
 
   private observeResult(step: StepEvent): void {
@@ -117,6 +117,15 @@ export class StepView {
     this.errorsIn10++;
     this.lastErrorAt = step.t;
   }
+}
+
+/** Remembered, since matching each call's name showed in the profile. */
+function reads(tool = ""): boolean {
+  let known = readingTools.get(tool);
+  if (known !== undefined) return known;
+  if (readingTools.size >= MOST_TOOLS) readingTools.clear();
+  readingTools.set(tool, (known = READS.test(tool)));
+  return known;
 }
 
 /** Without sorting, which showed in the profile. */
