@@ -6,6 +6,7 @@ import type { Perform } from "./perform.js";
 import { withCredentials, withLiveFlags } from "./run/declare.js";
 import type { NatsFlags, RunFlags } from "./run/flags.js";
 import { declareStudyCommands } from "./study/declare.js";
+import { declareTranscriptCommands } from "./transcripts/declare.js";
 
 const JSON_ONLY = "print the result alone on standard output";
 
@@ -40,6 +41,7 @@ export function declareCommands(program: Command, perform: Perform): void {
     );
 
   declareStudyCommands(program, perform);
+  declareTranscriptCommands(program, perform);
   declareGamedayCommands(program, perform);
 
   program

@@ -1,4 +1,4 @@
-import type { ToolSpec } from "../protocol/inputs.js";
+import type { ToolSpec } from "../../protocol/inputs.js";
 
 const KINDS: [RegExp, ToolSpec["kind"]][] = [
   [/^(task|agent)$/i, "subagent"],

@@ -1,0 +1,79 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { checkFolderIsFree, createRunFolder, RESULT_FILE, writeWhole } from "../../run/folder.js";
+import { counted } from "../../study/output/format.js";
+import { calibrateFiles, type CalibrateResult, resultOf } from "../../transcripts/calibrate.js";
+import { findFiles } from "../../transcripts/files.js";
+import { STEERING_ROUNDS } from "../../transcripts/fit/fit.js";
+import { fleetFile } from "../../transcripts/fleet-file.js";
+import { FIGURE_HEADS, figureRows, keptRows } from "../../transcripts/words.js";
+import { EXIT } from "../perform.js";
+import { paragraphs } from "../study/lines.js";
+import { openProgress, plain, type Progress, shellWords, table } from "../terminal.js";
+import type { CalibrateFlags } from "../transcripts/flags.js";
+import { describeReading, readingProgress } from "../transcripts/reading.js";
+
+const YAML = /\.ya?ml$/i;
+
+type Places = Pick<CalibrateResult, "fleet_file" | "page">;
+
+const placesIn = (folder: string): Places => ({
+  fleet_file: join(folder, "fleet.yaml"),
+  page: join(folder, "calibration.html"),
+});
+
+export async function calibrate(paths: string[], flags: CalibrateFlags, signal: AbortSignal): Promise<number> {
+  const { out, contextWindow } = flags;
+  const named = out !== undefined && YAML.test(out) ? { fleet_file: out, page: out.replace(YAML, ".html") } : undefined;
+  checkFolderIsFree(out);
+  const taken = out === undefined ? undefined : Object.values(named ?? placesIn(out)).find((path) => existsSync(path));
+  if (taken !== undefined)
+    throw new InputError(`${plain(taken)} is there already. Move it away, or give --out another path.`);
+
+  const files = findFiles(paths);
+  const { onProgress, close } = readingProgress(files);
+  let rounds: Progress | undefined;
+  const onRound = (done: number): void => {
+    close();
+    (rounds ??= openProgress(STEERING_ROUNDS + 1)).update(done, "fitting");
+  };
+  const calibration = await calibrateFiles(files, { contextWindow, signal, onProgress, onRound }).finally(() => {
+    close();
+    rounds?.close();
+  });
+
+  const folder = named ? makeFolder(dirname(named.fleet_file)) : createRunFolder("calibrate", out);
+  const result = resultOf(calibration, { paths, ...(named ?? placesIn(folder)) });
+  const json = JSON.stringify(result, null, 2);
+  const next = shellWords(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
+  const { calibrationPage } = await import("../../transcripts/calibration-page.js");
+  writeWhole(result.fleet_file, fleetFile(calibration.settings, named ? undefined : "calibrated"));
+  writeWhole(result.page, calibrationPage(result, calibration, next));
+  if (!named) writeWhole(join(folder, RESULT_FILE), `${json}\n`);
+  console.log(flags.json ? json : describe(result, next));
+  return EXIT.pass;
+}
+
+function makeFolder(folder: string): string {
+  try {
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  } catch (error) {
+    throw new RunError(`Could not make the folder ${folder}: ${messageOf(error)}. Give --out another path.`);
+  }
+}
+
+function describe(result: CalibrateResult, next: string): string {
+  const kept = keptRows(result);
+  return paragraphs(
+    describeReading(result),
+    [table(FIGURE_HEADS, figureRows(result))],
+    kept.length === 0 ? [] : [table(["Kept their defaults", "data"], kept)],
+    [
+      `Fitted ${counted(result.fitted.length, "value")}: ${plain(result.fleet_file)}`,
+      `Plots: ${plain(result.page)}`,
+      `Next: ${plain(next)}`,
+    ],
+  );
+}

@@ -1,0 +1,106 @@
+// The fleet adds habits of its own to what its file says: checks, commits, planning turns, spells of reading. So the
+// file is first read off the real steps, and then steered until the same reading of simulated steps agrees.
+import type { FleetSpec, Inputs, Spread } from "../../protocol/inputs.js";
+import { runOnce } from "../../run/run.js";
+import type { Item } from "../entry.js";
+import { StepLog } from "../step-log.js";
+import { Sample } from "./sample.js";
+import type { Setting } from "./setting.js";
+import { settingsOf } from "./settings.js";
+import { tidy } from "./tidy.js";
+
+export const STEERING_ROUNDS = 3;
+const FLEET_HOURS = { least: 12, most: 150 };
+/** A round changes no value by more than this factor. */
+const LARGEST_STEP = 1.5;
+
+export interface FitOptions {
+  contextWindow?: number;
+  signal?: AbortSignal;
+  onRound?: (done: number) => void;
+}
+
+export interface Fit {
+  settings: Setting[];
+  /** The fitted fleet's steps, on a seed that the fit did not meet. */
+  simulated: Sample;
+}
+
+/** `healthy` holds the fleet to start from, with no fault and no watchdog. */
+export async function fitFleet(
+  real: Sample,
+  healthy: Inputs,
+  { contextWindow, signal, onRound }: FitOptions = {},
+): Promise<Fit> {
+  const { fleet } = healthy;
+  const first = settingsOf(real, { fleet, contextWindow });
+  // More simulated time than real, so that steering adds little noise of its own.
+  const hours = Math.min(
+    FLEET_HOURS.most,
+    Math.max(FLEET_HOURS.least, (2 * real.active_s) / 3600 / fleet.agents.length),
+  );
+  const scenario = { ...healthy.scenario, duration: Math.round(hours) * 3600 };
+  let settings = first.map(tidy);
+  for (let round = 1; ; round++) {
+    const seed = round > STEERING_ROUNDS ? 2 : 1;
+    const simulated = await simulate({ ...healthy, scenario, fleet: fleetWith(fleet, settings) }, seed, signal);
+    onRound?.(round);
+    if (round > STEERING_ROUNDS) return { settings, simulated };
+    const again = settingsOf(simulated, { fleet, contextWindow, real: { sample: real, settings: first } });
+    const reached = new Map(again.map(({ path, target }) => [path.join(), target]));
+    settings = settings.map((each) => tidy(steer(each, reached.get(each.path.join()))));
+  }
+}
+
+/** A run's steps, read as any step log is. */
+export async function simulate(inputs: Inputs, seed: number, signal?: AbortSignal): Promise<Sample> {
+  const sample = new Sample(inputs.fleet.tools);
+  const items: Item[] = [];
+  const log = new StepLog("", items);
+  const onTick = (): void => sample.add(items.splice(0));
+  await runOnce(inputs, seed, {
+    signal,
+    observers: [{ onEvent: (event) => event.type === "step" && log.read(event, 0), onTick }],
+  });
+  log.end();
+  onTick();
+  return sample;
+}
+
+function fleetWith(usual: FleetSpec, settings: readonly Setting[]): FleetSpec {
+  const fleet = structuredClone(usual);
+  for (const { path, fallback, value = fallback } of settings) {
+    if (value === undefined) continue;
+    let parent = fleet as unknown as Record<string, unknown>;
+    for (const key of path.slice(0, -1))
+      parent = (Object.hasOwn(parent, key) ? parent[key] : (parent[key] = {})) as typeof parent;
+    parent[path.at(-1) ?? ""] = value;
+  }
+  return fleet;
+}
+
+function steer(setting: Setting, reached: Setting["target"]): Setting {
+  const { value, target, most = Infinity } = setting;
+  if (value === undefined || target === undefined || reached === undefined) return setting;
+  if (typeof target === "number")
+    return { ...setting, value: Math.min(most, towards(value as number, target, reached as number)) };
+  const [now, got] = [value as Spread, reached as Spread];
+  const part = <Part extends { median: number; sigma: number }>(own: Part, wanted: Part, had: Part): Part => ({
+    ...own,
+    median: towards(own.median, wanted.median, had.median),
+    // Variances add up, where medians multiply.
+    sigma: Math.sqrt(Math.max(own.sigma ** 2 / LARGEST_STEP, own.sigma ** 2 + wanted.sigma ** 2 - had.sigma ** 2)),
+  });
+  const next = part(now, target, got);
+  if (now.tail && target.tail && got.tail) {
+    next.tail = {
+      ...part(now.tail, target.tail, got.tail),
+      share: towards(now.tail.share, target.tail.share, got.tail.share),
+    };
+  }
+  return { ...setting, value: next };
+}
+
+function towards(value: number, wanted: number, had: number): number {
+  return had > 0 ? value * Math.min(LARGEST_STEP, Math.max(1 / LARGEST_STEP, wanted / had)) : value;
+}

@@ -1,0 +1,44 @@
+/** In natural logarithms: a bin is 2% wide. */
+const BIN_WIDTH = 0.02;
+/** Times are logged in whole milliseconds, and a zero has no logarithm. */
+const LEAST = 0.0005;
+
+/** Positive values of any number, in little room. */
+export class Histogram {
+  count = 0;
+  min = Infinity;
+  max = 0;
+  /** How many values equal `max`. Several show a limit that cut them off. */
+  atMax = 0;
+  private readonly counts = new Map<number, number>();
+
+  add(value: number): void {
+    value = Math.max(LEAST, value);
+    if (value > this.max) [this.max, this.atMax] = [value, 0];
+    if (value === this.max) this.atMax++;
+    this.min = Math.min(this.min, value);
+    this.count++;
+    const bin = Math.round(Math.log(value) / BIN_WIDTH);
+    this.counts.set(bin, (this.counts.get(bin) ?? 0) + 1);
+  }
+
+  /** From the least to the greatest. */
+  bins(): { log: number; count: number }[] {
+    return [...this.counts].sort(([a], [b]) => a - b).map(([bin, count]) => ({ log: bin * BIN_WIDTH, count }));
+  }
+
+  /** NaN when there are no values. */
+  quantile(share: number): number {
+    let rest = share * this.count;
+    for (const { log, count } of this.bins()) {
+      if (rest <= count)
+        return Math.min(this.max, Math.max(this.min, Math.exp(log + (rest / count - 0.5) * BIN_WIDTH)));
+      rest -= count;
+    }
+    return NaN;
+  }
+
+  countOver(value: number): number {
+    return this.bins().reduce((over, { log, count }) => over + (log > Math.log(value) ? count : 0), 0);
+  }
+}

@@ -1,0 +1,118 @@
+import type { FleetSpec, Range, Spread } from "../../protocol/inputs.js";
+import { windowFor } from "../replay.js";
+import type { Histogram } from "./histogram.js";
+import type { Sample } from "./sample.js";
+import { type Setting, setting, steered } from "./setting.js";
+import { fitSpread } from "./spread.js";
+import { toolSettings } from "./tool-settings.js";
+import { latenciesOf, tokensPerSecond } from "./turn-time.js";
+
+const LEAST = { values: 30, turnsForALine: 100, tasks: 10, rareEvents: 3, longTurns: 10 };
+const LONG_TURN_S = 120;
+/** The share of the standard fleet's planning turns that are long: a first guess, which steering corrects. */
+const LONG_SHARE_OF_PLANNING = 0.4;
+
+export interface Basis {
+  /** The fleet whose values stand where the sample has too little. */
+  fleet: FleetSpec;
+  contextWindow?: number;
+  /** When the sample is simulated: the real one, and its settings, which these must be comparable to. */
+  real?: { sample: Sample; settings: Setting[] };
+}
+
+/** Every value that steps can tell, in the order of a fleet file. */
+export function settingsOf(sample: Sample, basis: Basis): Setting[] {
+  const spreadOf = (path: string[], values: Histogram): Spread =>
+    fitSpread(values, basis.real?.settings.find((real) => real.path.join() === path.join())?.target as Spread);
+  const tokenSpread = (path: string[], values: Histogram): Setting =>
+    steered(setting(path, "tokens", values.count, LEAST.values, () => spreadOf(path, values)));
+  const { turns, calls, failsAgain, turnTimes } = sample;
+  const longTurns = turnTimes.countOver(LONG_TURN_S);
+  const share = (path: string[], samples: number, needs: number, value: number): Setting =>
+    steered(
+      setting(path, "share", samples, needs, () => Math.max(0, value)),
+      0.9,
+    );
+  return [
+    ...timeSettings(sample, basis.fleet, spreadOf),
+    tokenSpread(["model", "output_tokens"], sample.outputTokens),
+    // Every turn of the fleet makes a call, so real turns that make none count against those that make several.
+    share(["model", "parallel_calls"], calls > 0 ? turns : 0, LEAST.values, 1 - turns / calls),
+    share(["model", "fails_again"], failsAgain.count, LEAST.values, failsAgain.hits / failsAgain.count),
+    tokenSpread(["context", "growth"], sample.growths),
+    ...contextSettings(sample, basis),
+    ...toolSettings(sample, basis.real?.sample ?? sample, basis.fleet),
+    share(
+      ["look_alikes", "planning", "chance"],
+      longTurns,
+      LEAST.longTurns,
+      longTurns / turnTimes.count / LONG_SHARE_OF_PLANNING,
+    ),
+  ];
+}
+
+function timeSettings(
+  sample: Sample,
+  { model }: FleetSpec,
+  spreadOf: (path: string[], values: Histogram) => Spread,
+): Setting[] {
+  const counted = sample.tasks.flat().filter(({ tokens }) => tokens >= 0);
+  const speed = setting(["model", "tokens_per_second"], "number", counted.length, LEAST.turnsForALine, () =>
+    tokensPerSecond(counted),
+  );
+  // A log without tokens still gives turn times, of which the fleet's usual output takes its part.
+  const tasks = sample.tasks.map((turns) =>
+    turns.map((turn) => (turn.tokens >= 0 ? turn : { ...turn, tokens: model.output_tokens.median })),
+  );
+  const latencies = latenciesOf(tasks, (speed.value as number | undefined) ?? model.tokens_per_second);
+  const pace = setting(["model", "pace_sigma"], "number", latencies.tasks, LEAST.tasks, () => latencies.paceSigma);
+  const correlation = setting(
+    ["model", "latency_correlation"],
+    "number",
+    latencies.paced.count,
+    LEAST.turnsForALine,
+    () => latencies.correlation,
+  );
+  const path = ["model", "latency"];
+  const latency = steered(
+    setting(path, "seconds", latencies.paced.count, LEAST.values, () => spreadOf(path, latencies.paced)),
+  );
+  latency.value &&= withoutPace(latency.value as Spread, (pace.value as number | undefined) ?? model.pace_sigma);
+  return [latency, steered(correlation, 0.9), steered(pace, 2), steered(speed, 100_000)];
+}
+
+function withoutPace(paced: Spread, paceSigma: number): Spread {
+  const own = (sigma: number): number => Math.sqrt(Math.max(sigma ** 2 - paceSigma ** 2, sigma ** 2 / 9));
+  return { ...paced, sigma: own(paced.sigma), tail: paced.tail && { ...paced.tail, sigma: own(paced.tail.sigma) } };
+}
+
+/** They must keep their order: start and after_compaction under compact_at, and that under the window. */
+function contextSettings({ starts, compactions, largestContext }: Sample, { fleet, contextWindow }: Basis): Setting[] {
+  const usual = fleet.context;
+  const window = contextWindow ?? windowFor(largestContext);
+  const scaled = (tokens: number): number => Math.max(1, Math.round((tokens * window) / usual.window));
+  const rare = (key: string, values: Histogram, work: () => number | Range): Setting =>
+    setting(["context", key], key === "compaction_time" ? "seconds" : "tokens", values.count, LEAST.rareEvents, work);
+  const { before, after, times } = compactions;
+
+  // A compaction comes with the first turn past the threshold, so the lowest ones show it.
+  const threshold = rare("compact_at", before, () =>
+    Math.max(10, Math.min(window - 1, Math.round(before.quantile(0.1)))),
+  );
+  if (window !== usual.window) threshold.fallback = scaled(usual.compact_at);
+  const limit = (threshold.value ?? threshold.fallback ?? usual.compact_at) as number;
+  const under = (tokens: number): number => Math.min(tokens, Math.floor(0.8 * limit));
+  const bothUnder = ({ min, max }: Range): Range => ({ min: under(min), max: under(max) });
+  const start = rare("start", starts, () => under(starts.quantile(0.5)));
+  const left = rare("after_compaction", after, () => bothUnder(evenRange(after)));
+  if (under(usual.start) < usual.start) start.fallback = under(usual.start);
+  if (under(usual.after_compaction.max) < usual.after_compaction.max) left.fallback = bothUnder(usual.after_compaction);
+  const size = window === usual.window ? [] : [setting(["context", "window"], "tokens", 1, 1, () => window)];
+  return [...size, start, threshold, rare("compaction_time", times, () => evenRange(times)), left];
+}
+
+/** The even range with the same quartiles, which one stray value does not stretch. */
+function evenRange(values: Histogram): Range {
+  const [low, high] = [values.quantile(0.25), values.quantile(0.75)];
+  return { min: Math.max(values.min, low - (high - low) / 2), max: Math.min(values.max, high + (high - low) / 2) };
+}
