@@ -20,8 +20,18 @@ module.exports = {
       from: { path: "^src/fleet/" },
       to: { path: "^src/faults/", reachable: true },
     },
+    {
+      name: "core-knows-no-command-line",
+      severity: "error",
+      from: { path: "^src/", pathNot: "^src/cli/" },
+      to: { path: "^src/cli/" },
+    },
     only("nats-in-one-folder", "engine/nats", "nats"),
     only("kubernetes-in-one-folder", "engine/kubernetes", "@kubernetes"),
   ],
-  options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true, tsConfig: { fileName: "tsconfig.json" } },
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+  },
 };

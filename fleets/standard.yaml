@@ -103,6 +103,7 @@ look_alikes:
   stray_denial: { chance: 0.35%, denied_again: 25% }                                  # of turns
   probing: { chance: 1%, denials: 3..6 }                                              # of tasks
   exploration: { chance: 4%, turns: 4..12, growth: { median: 3500, sigma: 0.5, max: 24300 } }   # of stages
+  mcp_blips: { chance: 0.3%, time: { median: 3s, sigma: 0.9, max: 45s } }             # of MCP calls; an assumption
   provider_errors: { chance: 0.2%, errors: 1..5 }                                     # of turns
   long_setup: { chance: 10%, time: 6m..15m }                                          # of tasks
   outside_commits: { every: 10m }

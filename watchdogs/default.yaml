@@ -3,6 +3,7 @@ description: Our best rules, from symptoms alone.
 
 params:
   heartbeat_gone: 30s
+  mcp_errors: 3           # in 5 minutes
   mcp_call_limit: 90s
   bloat_growth: 2000      # tokens a turn
   bloat_left: 50          # percent of the window, after a compaction
@@ -18,14 +19,16 @@ params:
   unschedulable_limit: 30s
 
 rules:
+  # A connection that drops for a moment comes back by itself. Errors cannot tell one server from the
+  # wrapper round them all, so this rule names no server.
+  mcp-errors:
+    diagnosis: mcp-drop
+    when: log.mcp_errors_5m >= mcp_errors and mcp.error_streak > 0
   mcp-disconnected:
     diagnosis: mcp-drop
     when: mcp.disconnected > 0 and heartbeat.age_s < heartbeat_gone
+    for: 30s
     args: { server: mcp.suspect }
-  # One error cannot tell a server from the wrapper round them all, so this rule names no server.
-  mcp-errors:
-    diagnosis: mcp-drop
-    when: log.mcp_errors_1m > 0 and mcp.error_streak > 0
   mcp-hang:
     diagnosis: mcp-drop
     when: mcp.oldest_open_s > mcp_call_limit and heartbeat.age_s < heartbeat_gone
@@ -60,7 +63,7 @@ rules:
 
   # An agent also repeats a call that is denied or whose server is down, and those have their own remedies.
   tool-loop:
-    when: calls.repeats >= loop_repeats and not calls.polling and log.denials_5m == 0 and log.mcp_errors_1m == 0
+    when: calls.repeats >= loop_repeats and not calls.polling and log.denials_5m == 0 and log.mcp_errors_5m == 0
 
   # A restart causes redeliveries too, but not under an ack wait that a long step can outlast.
   ack-wait-cascade:

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
 
-export const MAX_SEED = 2 ** 32 - 1;
+export { MAX_SEED } from "../config/limits.js";
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {

@@ -71,8 +71,3 @@ export function openProgress(total: number): Progress {
     },
   };
 }
-
-/** A command line that a POSIX shell reads back as these words. */
-export function shellWords(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
-}

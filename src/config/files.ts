@@ -69,6 +69,10 @@ function locate(kind: Kind, reference: string, problems: Problems, from?: Place)
 
 export function open(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
   const file = locate(kind, reference, problems, from);
+  if (kind === "watchdog" && /\.(py|sh|rb|pl)$/i.test(file?.path ?? "")) {
+    const example = `detectors: { mine: { command: [python3, ${basename(reference)}] } }`;
+    return void problems.addAt(from, `${reference} is a script; name it in a watchdog file, as in ${example}`);
+  }
   const map = file && (kind === "watchdog" && isModule(file) ? moduleAsMap(file, problems) : readMap(file, problems));
   return map && { file, map };
 }

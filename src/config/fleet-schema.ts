@@ -90,6 +90,7 @@ export const fleetSchema = z.strictObject({
     stray_denial: z.strictObject({ chance: share, denied_again: again }),
     probing: z.strictObject({ chance: share, denials: counts(1, 10_000) }),
     exploration: z.strictObject({ chance: share, turns: counts(1, 10_000), growth: tokenSpread }),
+    mcp_blips: z.strictObject({ chance: share, time: timeSpread }),
     provider_errors: z.strictObject({ chance: share, errors: counts(1, 10_000) }),
     long_setup: z.strictObject({ chance: share, time: timeRange() }),
     outside_commits: z.strictObject({ every }),

@@ -38,6 +38,7 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
   const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
   const restricted = restrictedTools(draft, roles, root, problems);
   checkTools(draft, root, problems);
+  checkCommands(draft, restricted, root, problems);
   checkNumbers(draft, root, problems);
   checkSpreads(draft, [], root, problems);
   const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
@@ -99,6 +100,25 @@ function checkTools({ tools }: Draft<Written>, root: Mapping, problems: Problems
   if (all.length > 0 && all.every((tool) => tool?.weight === 0)) problems.add(at, "give some tool a weight above 0");
 }
 
+function checkCommands(
+  { roles = {} }: Draft<Written>,
+  restricted: FleetSpec["restricted"],
+  root: Mapping,
+  problems: Problems,
+): void {
+  for (const [role, work] of Object.entries(roles)) {
+    const closed = Object.keys(restricted).filter((tool) => !restricted[tool]?.includes(kebab(role)));
+    const refused = (command = ""): boolean => closed.some((tool) => tool.endsWith(`(${command.split(" ")[0]})`));
+    if (work?.commands?.length && work.commands.every(refused)) {
+      const at = blame(closest(root, "roles", role, "commands"), closest(root, "restricted"));
+      problems.add(
+        at,
+        `the role ${quote(role)} may run none of its commands; add one, or allow it one under restricted`,
+      );
+    }
+  }
+}
+
 function checkNumbers({ context = {}, inbox = {} }: Draft<Written>, root: Mapping, problems: Problems): void {
   const under = (low: string, value: number | undefined, high: "window" | "compact_at"): void => {
     const limit = context[high];
@@ -110,9 +130,12 @@ function checkNumbers({ context = {}, inbox = {} }: Draft<Written>, root: Mappin
   under("start", context.start, "compact_at");
   under("after_compaction", context.after_compaction?.max, "compact_at");
   const { backoff = [], max_deliver = Infinity } = inbox;
-  if (backoff.length > max_deliver) {
+  if (backoff.length >= max_deliver) {
     const at = blame(closest(root, "inbox", "backoff"), closest(root, "inbox", "max_deliver"));
-    problems.add(at, `backoff has ${backoff.length} times, and JetStream takes at most max_deliver (${max_deliver})`);
+    problems.add(
+      at,
+      `backoff has ${backoff.length} times, and JetStream needs fewer than max_deliver (${max_deliver})`,
+    );
   }
 }
 

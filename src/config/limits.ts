@@ -24,3 +24,5 @@ export const LIMITS = {
   /** Checking stops here: such a file is not the one that was meant. */
   problems: 1000,
 } as const;
+
+export const MAX_SEED = 2 ** 32 - 1;

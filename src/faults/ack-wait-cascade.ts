@@ -30,8 +30,11 @@ export const ackWaitCascade = defineFault({
     inboxes.update(agent.name, { ack_wait_s: options.ack_wait, backoff_s: [] }, () => (updated = true));
     return {
       detail: `the ack wait drops to ${formatDuration(options.ack_wait)}`,
-      // A longer wait that long steps still outlast is no cure.
-      present: () => !updated || inboxes.settings(agent.name).ack_wait_s < Math.min(before.ack_wait_s, longestStep_s()),
+      present() {
+        const { ack_wait_s } = inboxes.settings(agent.name);
+        // A longer wait that long steps still outlast is no cure.
+        return !updated || ack_wait_s <= options.ack_wait || ack_wait_s < Math.min(before.ack_wait_s, longestStep_s());
+      },
       damaged() {
         const { process } = agent;
         const copies = [process?.assignment ?? [], process?.inbox.buffer ?? []].flat().map(({ task }) => task);

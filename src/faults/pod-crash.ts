@@ -25,13 +25,15 @@ export const podCrash = defineFault({
     const detail = `pod ${process.pod.name} ${mode}`;
     if (mode === "frozen") {
       let frozen = true;
-      scheduler.after(0, () => process.halt());
+      let thaw: (() => void) | undefined;
+      // Not from inside the agent's own code, which is where the opportunity may have come.
+      scheduler.after(0, () => (thaw = process.hang()));
       return {
         detail,
         present: () => frozen && agent.process === process,
         lift() {
           frozen = false;
-          process.proceed();
+          thaw?.();
         },
       };
     }

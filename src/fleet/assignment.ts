@@ -45,6 +45,8 @@ export class Assignment implements Copy {
     } else {
       ledger.keep(this.step);
       moments.announce({ kind: "progress" });
+      this.task.onProgress?.();
+      this.task.onProgress = undefined;
     }
     this.step++;
     if (!this.finished && world.scheduler.now - this.savedAt >= world.spec.tasks.checkpoint_every) {
@@ -86,7 +88,7 @@ export class Assignment implements Copy {
     const { flawedFrom = this.step, outdatedFrom = this.step } = this.agent.workspace;
     const sound = Math.min(flawedFrom, outdatedFrom);
     if (sound < this.step) this.redoFrom(sound, "the task was handed over");
-    if (!this.duplicate) this.task.assign(agent, this.step);
+    this.task.assign(agent, this.step);
     this.release();
   }
 

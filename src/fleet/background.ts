@@ -9,7 +9,6 @@ export function startBackground(world: World, main: Main): void {
   const { outside_commits, large_merges, rollouts } = spec.look_alikes;
 
   const nowAndThen = (owner: string, purpose: string, every_s: number, action: (chance: Chance) => void): void => {
-    if (every_s === 0) return;
     const chance = world.chance(owner, purpose);
     const wait = (): void => {
       world.scheduler.after(chance.exponential(every_s), () => {

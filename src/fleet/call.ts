@@ -20,6 +20,10 @@ export interface Call {
   /** The file that it is about. */
   file: string;
   time_s: number;
+  /** It sleeps on purpose, so every attempt takes as long. */
+  sleeps: boolean;
+  /** How long its MCP connection is down for, by bad luck, as the call is made. */
+  blip_s: number;
   /** An ordinary failure, which the plan's later steps deal with. */
   fails: boolean;
   /** What it answers when nothing is in its way. */
@@ -118,6 +122,11 @@ export class Toolbox {
   }
 }
 
+/** The same call once more. No two attempts take the same time. */
+export function retried(call: Call, chance: Chance): Call {
+  return { ...call, time_s: call.sleeps ? call.time_s : chance.spread(call.tool.time), blip_s: 0 };
+}
+
 export function makeFail(call: Call): void {
   call.fails = true;
   call.summary = FAILURES[call.tool.kind];
@@ -129,5 +138,17 @@ function lines(chance: Chance): number {
 
 function newCall(tool: Tool, args: Call["args"], file: string, summary: string, chance: Chance): Call {
   const time_s = chance.spread(tool.time);
-  return { tool, args, purpose: "look", permission: tool.name, file, time_s, fails: false, summary, optional: false };
+  return {
+    tool,
+    args,
+    purpose: "look",
+    permission: tool.name,
+    file,
+    time_s,
+    sleeps: false,
+    blip_s: 0,
+    fails: false,
+    summary,
+    optional: false,
+  };
 }

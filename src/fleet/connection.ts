@@ -1,3 +1,4 @@
+import type { Scheduler } from "../engine/scheduler.js";
 import type { McpConnectionStatus } from "../protocol/telemetry.js";
 
 export const CONNECTION_CLOSED = "MCP error -32000: Connection closed";
@@ -10,8 +11,21 @@ export class Connection {
   private latency_ms: number | null = null;
   private lastError: string | null = null;
   private retries = 0;
+  private downUntil = -Infinity;
 
-  constructor(readonly server: string) {}
+  constructor(
+    readonly server: string,
+    private readonly scheduler: Scheduler,
+  ) {}
+
+  get up(): boolean {
+    return this.connected && this.scheduler.now >= this.downUntil;
+  }
+
+  /** A drop that the client mends by itself. */
+  dropFor(time_s: number): void {
+    this.downUntil = this.scheduler.now + time_s;
+  }
 
   noteAnswer(latency_ms: number): void {
     this.latency_ms = latency_ms;
@@ -26,8 +40,8 @@ export class Connection {
   status(): McpConnectionStatus {
     return {
       server: this.server,
-      status: this.connected ? "connected" : "disconnected",
-      latency_ms: this.connected ? this.latency_ms : null,
+      status: this.up ? "connected" : "disconnected",
+      latency_ms: this.up ? this.latency_ms : null,
       last_error: this.lastError,
       retry_count: this.retries,
     };

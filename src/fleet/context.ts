@@ -24,6 +24,7 @@ export class Context {
   obstacle: Obstacle | undefined;
   /** Whether the model has seen the task's files as they are now. */
   knowsFiles = false;
+  private incoming = 0;
   private briefedOn: string | undefined;
   private requirements: string[] = [];
 
@@ -39,11 +40,17 @@ export class Context {
     this.tokens = Math.min(this.spec.window, this.tokens + tokens);
   }
 
+  /** Text that comes in with the next turn, and that no compaction sheds. */
   pin(tokens: number): void {
+    this.incoming += tokens;
+  }
+
+  takeInTurn(growth: number): void {
     const room = Math.floor(this.spec.window * (1 - LAST_ROOM)) - this.spec.start - this.pinned;
-    const fitting = Math.max(0, Math.min(tokens, room));
+    const fitting = Math.max(0, Math.min(this.incoming, room));
+    this.incoming = 0;
     this.pinned += fitting;
-    this.add(fitting);
+    this.add(growth + fitting);
   }
 
   /** Replaces the history by a summary. Pinned text squeezes the summary, and requirements fall out of it. */

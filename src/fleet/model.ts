@@ -1,6 +1,6 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec } from "../protocol/inputs.js";
-import type { Call, Toolbox } from "./call.js";
+import { type Call, retried, type Toolbox } from "./call.js";
 import type { Context, Obstacle } from "./context.js";
 import { drawEffort, type Effort, thinkingFor } from "./effort.js";
 import { briefFile } from "./plan.js";
@@ -73,7 +73,7 @@ export class Model {
   private tackle({ call, kind }: Obstacle): Turn {
     const { chance, toolbox } = this;
     const effort = this.effort(WORDINESS_WHEN_BLOCKED);
-    if (kind === "unreachable") return { effort, calls: [call], onPlan: true };
+    if (kind === "unreachable") return { effort, calls: [retried(call, chance)], onPlan: true };
     if (chance.happens(LOOKS_AROUND)) {
       return { effort, calls: [toolbox.read(".claude/settings.json", chance)], onPlan: false };
     }
@@ -82,7 +82,7 @@ export class Model {
     const command = typeof original.args.command === "string" ? original.args.command : `patch ${call.file}`;
     const avoidsTool = call.optional && !chance.happens(this.spec.look_alikes.stray_denial.denied_again);
     const workaround: Call = {
-      ...call,
+      ...retried(call, chance),
       original,
       tool: toolbox.shell,
       args: { command: chance.pick(WORKAROUNDS).replace("%", () => command) },

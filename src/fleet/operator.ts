@@ -76,6 +76,8 @@ export class Operator {
       agent.moments.announce({ kind: "intervention", by });
       const outcome = effect(process ?? agent, parsed.data);
       answer = "result" in outcome ? outcome : yield* outcome;
+      // A real broker's answer may have been long in coming.
+      if (answer.result === "applied") agent.moments.announce({ kind: "intervention", by });
     }
     resume?.();
     return answer;

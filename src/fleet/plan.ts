@@ -1,6 +1,6 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec, RoleSpec } from "../protocol/inputs.js";
-import { type Call, makeFail, type Purpose, type Toolbox } from "./call.js";
+import { type Call, makeFail, type Purpose, retried, type Toolbox } from "./call.js";
 import { drawEffort, type Effort, thinkingFor } from "./effort.js";
 import { vocabulary } from "./vocabulary.js";
 
@@ -70,7 +70,7 @@ export class Plan {
     const effort = step.planning
       ? thinkingFor(this.spec, chance.spread(this.spec.look_alikes.planning.time), step.effort.growth)
       : drawEffort(this.spec, chance, { pace: this.pace, deviation: chance.normal(), wordiness: 1 });
-    return { ...step, effort, calls: step.calls.map((call) => ({ ...call, time_s: chance.spread(call.tool.time) })) };
+    return { ...step, effort, calls: step.calls.map((call) => retried(call, chance)) };
   }
 
   private addStage(): void {
@@ -131,6 +131,8 @@ export class Plan {
         : toolbox.use(tool, file, chance);
     this.lastFailed = chance.happens(this.lastFailed ? this.spec.model.fails_again : tool.fails);
     if (this.lastFailed) makeFail(call);
+    const { mcp_blips } = this.spec.look_alikes;
+    if (tool.server !== undefined && chance.happens(mcp_blips.chance)) call.blip_s = chance.spread(mcp_blips.time);
     return call;
   }
 
@@ -148,6 +150,7 @@ export class Plan {
     for (let poll = 1; poll <= total; poll++) {
       const call = this.toolbox.command(command, chance);
       call.time_s = interval_s + chance.next();
+      call.sleeps = true;
       call.summary = poll === total ? "completed" : sameAnswer ? "in_progress" : `in_progress: job ${poll} of ${total}`;
       this.add([call]);
     }

@@ -18,6 +18,7 @@ export class Process implements Bench {
   paused: Pause | undefined;
   /** False while it starts up, hangs or is gone. */
   responsive = false;
+  private hangs = 0;
   private loop: Running;
   private reporters: Running[] = [];
 
@@ -38,7 +39,7 @@ export class Process implements Bench {
     this.loop.cancel();
     this.inbox.stopWaiting();
     ledger.spend(this.session.endTurn("interrupted", 0));
-    this.tools.abort("Interrupted");
+    this.tools.abort();
     ledger.book(this.assignment === undefined ? "idle" : "wasted");
     this.loop = spawn(world.scheduler, work(this));
   }
@@ -57,20 +58,29 @@ export class Process implements Bench {
     this.session = this.newSession();
   }
 
-  /** Stops everything where it is, without a word. */
-  halt(): void {
+  /** Stops everything where it is, without a word, until the returned function is called. */
+  hang(): () => void {
+    this.hangs++;
+    this.halt();
+    return () => {
+      if (--this.hangs === 0) this.proceed();
+    };
+  }
+
+  private halt(): void {
     this.responsive = false;
     this.loop.cancel();
     for (const reporter of this.reporters) reporter.cancel();
     this.inbox.stop();
-    this.tools.abort();
+    this.tools.stall();
     this.agent.ledger.spend(this.session.abandonTurn());
     if (this.assignment !== undefined) this.agent.ledger.underWay = "wasted";
   }
 
-  /** Sets to work, after start-up or a halt. */
-  proceed(): void {
+  /** Sets to work, after start-up or a hang. */
+  private proceed(): void {
     const { ledger, world } = this.agent;
+    this.tools.abort();
     ledger.book(ledger.underWay);
     this.responsive = true;
     this.inbox.start();
@@ -82,7 +92,7 @@ export class Process implements Bench {
   }
 
   exit(): void {
-    this.halt();
+    this.hang();
     this.assignment?.abandon();
   }
 

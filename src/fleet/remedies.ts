@@ -74,12 +74,18 @@ export const processRemedies = {
   reassign(process, { to }): Answer {
     const { assignment, agent } = process;
     if (assignment === undefined) return refused("The agent has no task in hand");
+    if (assignment.duplicate)
+      return refused(`The record of ${assignment.task.id} says that it is not this agent's to do`);
     const able = agent.team.ableToTake(assignment.task).filter((name) => name !== agent.name);
     const successor = to === undefined ? able[0] : canonical(to, able);
     if (successor === undefined) return refused(`Agents that may do this task: ${able.join(", ") || "none"}`);
     process.interrupt();
     assignment.handOver(successor);
     process.assignment = undefined;
+    // An agent that is left with nothing to do is well again once the work that it gave up goes on.
+    assignment.task.onProgress = (): void => {
+      if (process.responsive && process.assignment === undefined) agent.moments.announce({ kind: "progress" });
+    };
     return applied(`Handed ${assignment.task.id} to ${successor}`);
   },
 } satisfies { [A in Action]?: Effect<Process, A> };

@@ -43,7 +43,7 @@ export class Session {
     const input = context.tokens;
     const output = Math.round(tokensBetween(streaming, streaming.from, world.scheduler.now));
     const cost_usd = (input * model.input_usd_per_million + output * model.output_usd_per_million) / 1e6;
-    context.add(growth);
+    context.takeInTurn(growth);
     this.streaming = undefined;
     this.totalTokens += input + output;
     this.total_usd += cost_usd;

@@ -47,6 +47,8 @@ export class Task implements Brief {
   status: TaskEvent["status"] = "assigned";
   /** Whether it is to pass to another agent for its last stage. */
   needsSecondAgent: boolean;
+  /** Called at its next useful step, in whoever's hands. */
+  onProgress: (() => void) | undefined;
   /** The stream sequence of its message, once that was delivered, and whether the deliveries ran out. */
   message: { sequence?: number; exhausted?: boolean } = {};
 

@@ -33,7 +33,8 @@ export class Tools {
   private batch: Batch | undefined;
 
   constructor(private readonly agent: Belongings) {
-    for (const server of agent.team.toolbox.servers) this.connections.set(server, new Connection(server));
+    for (const server of agent.team.toolbox.servers)
+      this.connections.set(server, new Connection(server, agent.world.scheduler));
   }
 
   /** Opens all the calls at once. There must be at least one. */
@@ -46,7 +47,7 @@ export class Tools {
   /** Replaces a server's connection. Calls on the old one fail. */
   reconnect(server: string): void {
     const old = this.connections.get(server);
-    this.connections.set(server, new Connection(server));
+    this.connections.set(server, new Connection(server, this.agent.world.scheduler));
     const { batch } = this;
     for (const open of batch?.open.filter(({ connection }) => connection === old) ?? []) {
       open.timer?.cancel();
@@ -54,14 +55,18 @@ export class Tools {
     }
   }
 
-  /** Gives up the open calls. A process that dies gives no `reason`, and says nothing. */
-  abort(reason?: string): void {
+  /** The open calls get no further, and nothing is said of them. */
+  stall(): void {
+    for (const { timer } of this.batch?.open ?? []) timer?.cancel();
+  }
+
+  /** Gives up the open calls, each with an error. */
+  abort(): void {
     const { batch } = this;
+    this.stall();
     this.batch = undefined;
-    for (const { id, call, startedAt, timer } of batch?.open ?? []) {
-      timer?.cancel();
-      const took_s = this.agent.world.scheduler.now - startedAt;
-      if (reason !== undefined) batch?.session.reportResult(id, call, took_s, true, reason);
+    for (const { id, call, startedAt } of batch?.open ?? []) {
+      batch?.session.reportResult(id, call, this.agent.world.scheduler.now - startedAt, true, "Interrupted");
     }
   }
 
@@ -79,10 +84,14 @@ export class Tools {
     batch.open.push(open);
 
     const refusal = permissions.refusal(call.permission, batch.assignment.task.id);
-    const rejected_s = Math.min(call.time_s, REJECTION_S);
+    // The remainder varies from call to call, as a draw of its own would.
+    const rejected_s = call.time_s % REJECTION_S;
+    if (call.blip_s > 0) connection?.dropFor(call.blip_s);
     if (refusal !== undefined) {
-      open.timer = scheduler.after(rejected_s, () => this.refuse(open, batch, refusal.silent));
-    } else if (connection?.connected === false) {
+      // A silent refusal looks like any other failure, in its time too.
+      const after_s = refusal.silent ? call.time_s : rejected_s;
+      open.timer = scheduler.after(after_s, () => this.refuse(open, batch, refusal.silent));
+    } else if (connection?.up === false) {
       open.timer = scheduler.after(rejected_s, () => this.cutOff(open, batch));
     } else if (connection?.answers === false) {
       ledger.underWay = "wasted";

@@ -119,6 +119,7 @@ export interface FleetSpec {
     stray_denial: { chance: Share; denied_again: Share };
     probing: { chance: Share; denials: Range };
     exploration: { chance: Share; turns: Range; growth: Spread };
+    mcp_blips: { chance: Share; time: Spread };
     provider_errors: { chance: Share; errors: Range };
     long_setup: { chance: Share; time: Range };
     outside_commits: { every: Seconds };

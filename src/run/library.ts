@@ -1,4 +1,6 @@
 import { loadInputs } from "../config/inputs.js";
+import { MAX_SEED } from "../config/limits.js";
+import { checkOptions } from "../config/options.js";
 import { InputError } from "../protocol/errors.js";
 import type { RunResult } from "../protocol/result.js";
 import { createRunFolder } from "./folder.js";
@@ -22,8 +24,10 @@ export interface RunOptions {
 /** Runs a scenario, by name or path, once on the embedded engine. */
 export async function run(scenario: string, options: RunOptions = {}): Promise<RunResult> {
   const { seed = 1, watchdog, fleet, set, out, signal } = options;
-  if (!Number.isSafeInteger(seed) || seed < 0)
-    throw new InputError(`The seed must be a whole number from 0, not ${seed}.`);
+  checkOptions("run", options, ["seed", "watchdog", "fleet", "set", "out", "signal"]);
+  if (!Number.isInteger(seed) || seed < 0 || seed > MAX_SEED) {
+    throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${seed}.`);
+  }
   const inputs = loadInputs({ scenario, watchdog, fleet, set });
   if (inputs.watchdog.kind === "external")
     throw new InputError("An external watchdog needs a live run: use the command line.");

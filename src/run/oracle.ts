@@ -1,8 +1,5 @@
 import type { Reaction, Watchdog } from "../watchdog/watchdog.js";
-import type { Planting } from "./planting.js";
-
-/** A cure that was refused, as when the agent was restarting, is sent again after this long. */
-const RETRY_S = 60;
+import { CURE_RETRY_S, type Planting } from "./planting.js";
 
 /** The floor: it is told the truth, and applies the right cure at the tick after the onset. */
 export function startOracle(plantings: Planting[]): Watchdog {
@@ -15,7 +12,7 @@ export function startOracle(plantings: Planting[]): Watchdog {
       const agent = planting.site.agent.name;
       const diagnosis = planting.fault.name;
       reaction.alarms.push({ agent, diagnosis, reason: "told the truth" });
-      if (last !== undefined && t - last < RETRY_S) continue;
+      if (last !== undefined && t - last < CURE_RETRY_S) continue;
       answeredAt.set(planting, t);
       if (planting.causePresent)
         reaction.orders.push(...planting.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));

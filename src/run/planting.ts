@@ -6,14 +6,17 @@ import type { Healer, Sender } from "../protocol/record.js";
 
 /** A cause that ends this soon after someone acted was ended by them. Infrastructure takes a moment to answer. */
 const CREDIT_S = 5;
+/** Whoever knows the cure sends it again after this long, since an agent that is restarting or hung refuses it. */
+export const CURE_RETRY_S = 120;
 
 /** One fault on one agent: it waits for its opportunity, and then writes down the truth about it. */
 export class Planting {
-  onsetAt: number | undefined;
   /** Called at the onset. */
   readonly followers: (() => void)[] = [];
   private stage: "planned" | "injected" | "cured" | "over" = "planned";
   private cause: Cause | undefined;
+  private injectedAt: number | undefined;
+  private onsetAt: number | undefined;
   private lastIntervention: { by: Sender; t: number } | undefined;
   private stopWatching: (() => void) | undefined;
 
@@ -28,6 +31,11 @@ export class Planting {
   /** Whether it has had its onset and no recovery yet. */
   get open(): boolean {
     return this.onsetAt !== undefined && this.stage !== "over";
+  }
+
+  /** Since when the run has been waiting for its onset, or for its recovery. A late onset must not pass for none. */
+  get awaitedSince(): number | undefined {
+    return this.stage === "planned" || this.stage === "over" ? undefined : (this.onsetAt ?? this.injectedAt);
   }
 
   get causePresent(): boolean {
@@ -83,6 +91,7 @@ export class Planting {
     const cause = fault.inject(site, moment);
     this.cause = cause;
     this.stage = "injected";
+    this.injectedAt = world.t;
     world.note({ type: "injection", ...this.about(), detail: cause.detail });
     if (this.entry.lasts === undefined) return;
     world.scheduler.after(this.entry.lasts, () => {

@@ -8,7 +8,7 @@ import type { WatchdogSpec } from "../protocol/inputs.js";
 import type { Sender } from "../protocol/record.js";
 import { canonical } from "../protocol/values.js";
 import type { Reaction } from "../watchdog/watchdog.js";
-import type { Planting } from "./planting.js";
+import { CURE_RETRY_S, type Planting } from "./planting.js";
 
 export const personName = z.string().trim().min(1).max(60);
 
@@ -94,10 +94,13 @@ export class Responses {
 
   /** A person finds whatever is wrong, and fixes it by the same means as anyone. */
   private humanArrives(agent: string): void {
-    for (const planting of this.plantings) {
-      if (planting.site.agent.name !== agent || !planting.causePresent) continue;
-      for (const remedy of planting.cure) this.order(agent, remedy, { reason: "paged", by: "human", paged: true });
-    }
+    const found = this.plantings.filter(({ site, causePresent }) => site.agent.name === agent && causePresent);
+    const treat = (triesLeft: number): void => {
+      const cures = found.flatMap((planting) => (planting.causePresent ? planting.cure : []));
+      for (const remedy of cures) this.order(agent, remedy, { reason: "paged", by: "human", paged: true });
+      if (cures.length > 0 && triesLeft > 1) this.fleet.world.scheduler.after(CURE_RETRY_S, () => treat(triesLeft - 1));
+    };
+    treat(found.length + 1);
   }
 
   private order(agent: string, remedy: Remedy, origin: Origin & { reason: string; paged?: true }): void {

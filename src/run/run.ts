@@ -118,10 +118,12 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
   const responses = new Responses(fleet, spec, plantings);
   const watchdog = spec.kind === "oracle" ? startOracle(plantings) : startWatchdog(spec, agents, detectors);
   const endsAt = (): number =>
-    plantings.reduce(
-      (end, { open, onsetAt = 0 }) => (open && !setup.endsAtDuration ? Math.max(end, onsetAt + scenario.horizon) : end),
-      scenario.duration,
-    );
+    setup.endsAtDuration
+      ? scenario.duration
+      : plantings.reduce(
+          (end, { awaitedSince = -Infinity }) => Math.max(end, awaitedSince + scenario.horizon),
+          scenario.duration,
+        );
   const ticksABreath = Math.ceil(AGENT_TICKS_A_BREATH / agents.length);
 
   setup.onControls?.({ inject: (entry) => script.add(entry), record: setup.record, stop });

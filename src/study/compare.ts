@@ -1,9 +1,9 @@
+import { checkOptions } from "../config/options.js";
 import { InputError } from "../protocol/errors.js";
 import { compareResult, type CompareResult } from "./comparison.js";
-import { conductFor, gather, type Conduct, type StudyOptions } from "./conduct.js";
+import { conductFor, gather, type Conduct, STUDY_OPTIONS, type StudyOptions } from "./conduct.js";
 import { readMargins } from "./gate/margins.js";
 import type { MetricName } from "./gate/metrics.js";
-import { checkOptions } from "./options.js";
 import { toMarkdown } from "./output/markdown.js";
 import { planStudy, type Outline, type Study } from "./plan.js";
 import type { Runs } from "./runs.js";
@@ -26,7 +26,14 @@ export async function compare(
   scenarios: string | readonly string[],
   options: CompareOptions = {},
 ): Promise<CompareResult> {
-  checkOptions("compare", options, ["baseline", "candidate", "baselineFleet", "candidateFleet", "margins"]);
+  checkOptions("compare", options, [
+    ...STUDY_OPTIONS,
+    "baseline",
+    "candidate",
+    "baselineFleet",
+    "candidateFleet",
+    "margins",
+  ]);
   const margins = Object.entries(options.margins ?? {}).flatMap(([metric, value]) =>
     value === undefined ? [] : `${metric}=${value}`,
   );

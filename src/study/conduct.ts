@@ -21,6 +21,18 @@ export interface StudyOptions extends SeedOptions {
   onProgress?: (progress: Progress) => void;
 }
 
+export const STUDY_OPTIONS: (keyof StudyOptions)[] = [
+  "watchdog",
+  "fleet",
+  "set",
+  "seeds",
+  "firstSeed",
+  "workers",
+  "out",
+  "signal",
+  "onProgress",
+];
+
 export interface Progress {
   /** Runs finished, those of an earlier attempt included. */
   done: number;

@@ -1,7 +1,7 @@
+import { MAX_SEED } from "../config/limits.js";
 import { InputError } from "../protocol/errors.js";
 import { quote } from "../protocol/values.js";
 import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
-import { MAX_SEED } from "../cli/flags.js";
 
 export interface SeedOptions {
   /** How many. 300 unless given. */

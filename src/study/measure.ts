@@ -1,7 +1,7 @@
-import { conductFor, gather, type Conduct, type StudyOptions } from "./conduct.js";
+import { checkOptions } from "../config/options.js";
+import { conductFor, gather, type Conduct, STUDY_OPTIONS, type StudyOptions } from "./conduct.js";
 import { headerOf, type Header } from "./header.js";
 import { measureRuns, type Measurement } from "./measurement.js";
-import { checkOptions } from "./options.js";
 import { commandFor, namesOfSide, planStudy, seedsOf, sideOf, type Outline, type Study } from "./plan.js";
 import type { Runs } from "./runs.js";
 
@@ -19,7 +19,7 @@ export async function measure(
   scenarios: string | readonly string[],
   options: MeasureOptions = {},
 ): Promise<MeasureResult> {
-  checkOptions("measure", options);
+  checkOptions("measure", options, STUDY_OPTIONS);
   const study = planMeasure(scenarios, options);
   return conductMeasure(study, await conductFor(study, options));
 }

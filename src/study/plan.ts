@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { shellWords } from "../cli/terminal.js";
+import { shellWords } from "../protocol/shell.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import { expandScenarios } from "../config/built-ins.js";
 import { loadInputs } from "../config/inputs.js";

@@ -119,7 +119,8 @@ test.each([
   ["model: { tokens_per_second: .inf }", "must be a number"],
   ["look_alikes: { rollouts: { every: 0 } }", "at least 1s"],
   ["look_alikes: { planning: null }", "cannot be removed"],
-  ["inbox: { backoff: [1m, 2m, 3m, 4m] }", "at most max_deliver"],
+  ["inbox: { backoff: [1m, 5m, 15m] }", "fewer than max_deliver"],
+  ["roles: { cto: { commands: [curl x] } }", "may run none of its commands"],
   ["defences: { checkpoints: maybe }", "true or false"],
 ])("%s is refused", (text, cause) => {
   expect(problems({ "fleet.yaml": text })).toEqual([at("fleet.yaml:1", cause)]);

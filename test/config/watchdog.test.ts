@@ -177,3 +177,8 @@ detectors:
     expect(inputs.detectorCommands).toEqual({ b: command });
   });
 });
+
+it("says how to use a script that is given in place of a watchdog", () => {
+  const watchdog = "examples/detectors/stall.py";
+  expect(() => loadInputs({ scenario: "healthy", watchdog })).toThrow("command: [python3, stall.py]");
+});

@@ -74,6 +74,8 @@ export function faultSuite(seeds: number, remedySeeds: number) {
       const treated = (await answeredWith(actions)).filter(({ applied }) => applied);
       expect(treated.length).toBeGreaterThan(0);
       expect(treated.filter(({ cured }) => !cured)).toEqual([]);
+      const recovered = treated.filter(({ recovered_by }) => recovered_by === "watchdog");
+      expect(recovered.length).toBeGreaterThanOrEqual(Math.floor(treated.length * 0.95));
     });
 
     it("is cured by the person whom page_human calls", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
-import { inputsFor, recordRun, seedsFrom } from "../support/runs.js";
+import { inputsFor, median, recordRun, seedsFrom } from "../support/runs.js";
 
 /** An unwatched run, and what its struck agent showed from the onset on. */
 async function unwatched(scenario: string, seed = 1, set: string[] = []) {
@@ -161,4 +161,59 @@ it("pod-crash in mode frozen stops the heartbeats of a pod that stays Ready", as
   const { since } = await unwatched("pod-crash-frozen");
   expect([...since("heartbeat"), ...since("step"), ...since("rollout")]).toEqual([]);
   expect(since("inbox").length).toBeGreaterThan(80);
+});
+
+describe("a process that thaws", () => {
+  const freeze = { fault: "pod-crash", agent: "all", at: "5m", with: { mode: "frozen" } };
+
+  it("answers the calls that were open, and goes on once however often it was frozen", async () => {
+    const faults = [
+      { ...freeze, lasts: "15s" },
+      { ...freeze, lasts: "40s" },
+    ];
+    const { of } = await recordRun(inputsFor({ duration: "30m", faults }), 1);
+    const answered = new Set(
+      of("step").flatMap(({ event_type, call_id }) => (event_type === "tool_result" ? call_id : [])),
+    );
+    expect(of("step").some(({ tool_result_summary }) => tool_result_summary === "Interrupted")).toBe(true);
+    expect(of("step").filter(({ t, call_id }) => t < 600 && call_id !== undefined && !answered.has(call_id))).toEqual(
+      [],
+    );
+    expect(of("heartbeat").filter(({ t }) => t > 1200 && t <= 1300).length).toBeLessThanOrEqual(70);
+  });
+});
+
+describe("nothing gives a fault away that a real system would not show", () => {
+  it("context-bloat starts each turn from where the last one ended", async () => {
+    const { since } = await unwatched("context-bloat");
+    const sized = since("step").filter(({ messages_tokens }) => messages_tokens !== undefined);
+    expect(sized.slice(1).map(({ input_tokens }) => input_tokens)).toEqual(
+      sized.slice(0, -1).map(({ messages_tokens }) => messages_tokens),
+    );
+  });
+
+  it("silent denials take as long as commands do", async () => {
+    const failures = (await unwatched("permission-denied-silent"))
+      .steps("tool_result")
+      .filter(({ is_error }) => is_error);
+    const latencies_ms = failures.map(({ latency_ms }) => latency_ms!);
+    expect(new Set(latencies_ms).size).toBeGreaterThan(failures.length * 0.8);
+    expect(median(latencies_ms)).toBeGreaterThan(700);
+  });
+});
+
+it("ack-wait-cascade is not prevented by an ack wait that was too short from the start", async () => {
+  const { result } = await unwatched("ack-wait-cascade", 1, ["fleet.inbox.ack_wait=30s"]);
+  expect(new Set(result.incidents.map(({ outcome }) => outcome))).toEqual(new Set(["open"]));
+});
+
+it("a person who is paged cures a fault that lies behind a hung process", async () => {
+  const faults = [
+    { fault: "stale-git", at: "1m" },
+    { fault: "pod-crash", after: { fault: "stale-git" }, agent: "same", with: { mode: "frozen" } },
+  ];
+  const { result } = await recordRun(inputsFor({ horizon: "3h", faults }), 1, (event, { control }) => {
+    if (event.type === "onset" && event.fault === "pod-crash") control(event.agent, { action: "page_human" });
+  });
+  expect(result.incidents.map(({ recovered_by }) => recovered_by)).toEqual(["human", "human"]);
 });

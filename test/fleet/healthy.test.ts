@@ -26,6 +26,7 @@ describe("a healthy fleet over two days", () => {
       polling: commands.some((command, i) => commands.slice(i, i + 6).filter((next) => next === command).length === 6),
       identicalResults: results.filter(({ tool_result_summary }) => tool_result_summary === "in_progress").length > 20,
       strayDenial: run.of("log").some(({ message }) => message.includes("denied")),
+      mcpBlip: run.of("log").some(({ message }) => message.includes("Connection closed")),
       providerErrors: run.of("log").some(({ message }) => message.includes("overloaded")),
       farBehind: run.of("status").some(({ git }) => git!.behind > 40),
       idle: run.of("heartbeat").some(({ status }) => status === "idle"),

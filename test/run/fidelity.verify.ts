@@ -42,7 +42,7 @@ async function compareEngines(label: string, scenario: string, flags: string[]) 
   const live = await liveRuns(SEEDS.map((seed) => [scenario, "--seed", `${seed}`, ...flags]));
   const embedded = await Promise.all(SEEDS.map((seed) => run(scenario, { seed })));
   const story = ({ incidents }: RunResult) =>
-    incidents.map(({ outcome, diagnosed }) => `${outcome} ${diagnosed}`).join();
+    incidents.map(({ outcome, diagnosed, recovered_by }) => `${outcome} ${diagnosed} ${recovered_by}`).join();
   const agree = live.filter((result, index) => story(result) === story(embedded[index]!)).length;
   const meanOf = (results: RunResult[], time: "detect_s" | "recover_s") =>
     mean(

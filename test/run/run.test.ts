@@ -80,12 +80,36 @@ describe("an embedded run", () => {
     expect((await recordRun(inputsFor({ duration: "10m5s" }), 1)).result.simulated_s).toBe(605);
   });
 
+  it("waits for an onset that comes after its duration, which is not the same as none", async () => {
+    const faultList = [{ fault: "stale-git", agent: "all", at: "9m50s" }];
+    const { result } = await recordRun(inputsFor({ duration: "10m", faults: faultList }), 1);
+    expect(result.incidents.some(({ onset_s }) => onset_s! > 700)).toBe(true);
+    expect(result.incidents.map(({ outcome }) => outcome)).not.toContain("no-effect");
+  });
+
+  it("credits the watchdog with a cure that the broker is slow to confirm", async () => {
+    const inputs = loadInputs({ scenario: "ack-wait-cascade" });
+    const engine = embeddedEngine(inputs.fleet);
+    const { inboxes } = engine.broker;
+    const update = inboxes.update.bind(inboxes);
+    inboxes.update = (...args) => void engine.scheduler.after(20, () => update(...args));
+    const { incidents } = await runOnce(inputs, 1, { engine });
+    expect(new Set(incidents.map(({ recovered_by }) => recovered_by))).toEqual(new Set(["watchdog"]));
+  });
+
   it("injects nothing into a fleet that is not working", async () => {
     const inputs = loadInputs({ scenario: "mcp-drop" });
     const engine = embeddedEngine(inputs.fleet);
     engine.broker.inboxes.send = () => undefined;
     await expect(runOnce(inputs, 1, { engine })).rejects.toThrow(/not working.*gets none of its tasks/);
   });
+});
+
+it.each([
+  [{ wachdog: "none" }, /did you mean "watchdog"/],
+  [{ seed: 2 ** 40 }, /whole number from 0 to/],
+])("refuses the library's options %j", async (options, why) => {
+  await expect(run("healthy", options)).rejects.toThrow(why);
 });
 
 describe("a scenario", () => {
@@ -158,6 +182,10 @@ it("keeps its books under any mix of faults and remedies", async () => {
         all.slice(0, index).some((earlier) => earlier.task_id === task_id && earlier.status === "completed"),
       );
       expect(reopened).toEqual([]);
+      for (const { name } of inputs.fleet.agents) {
+        const beats = of("heartbeat", name).filter(({ t }) => t > 0);
+        expect(beats.filter(({ t }, index) => t === beats[index - 1]?.t)).toEqual([]);
+      }
       for (const { injected_s, onset_s, recover_s } of result.incidents) {
         if (onset_s !== null) expect(onset_s).toBeGreaterThanOrEqual(injected_s!);
         if (recover_s !== null) expect(recover_s).toBeGreaterThanOrEqual(0);

@@ -10,7 +10,8 @@ import { fleetFile } from "../../transcripts/fleet-file.js";
 import { FIGURE_HEADS, figureRows, keptRows } from "../../transcripts/words.js";
 import { EXIT } from "../perform.js";
 import { paragraphs } from "../study/lines.js";
-import { openProgress, plain, type Progress, shellWords, table } from "../terminal.js";
+import { shellWords } from "../../protocol/shell.js";
+import { openProgress, plain, type Progress, table } from "../terminal.js";
 import type { CalibrateFlags } from "../transcripts/flags.js";
 import { describeReading, readingProgress } from "../transcripts/reading.js";
 

@@ -2,7 +2,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PACKAGE_ROOT, SIMULATOR_VERSION } from "../../package.js";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { plain, shellWords } from "../terminal.js";
+import { shellWords } from "../../protocol/shell.js";
+import { plain } from "../terminal.js";
 
 const STARTER = join(PACKAGE_ROOT, "examples", "starter");
 const SCENARIO = "scenario.yaml";

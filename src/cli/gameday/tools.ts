@@ -2,7 +2,7 @@ import type { Tool } from "../../gameday/pages/shell.js";
 import { deploymentName } from "../../engine/kubernetes/manifests.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import { kubectlLine } from "../run/live.js";
-import { shellWords } from "../terminal.js";
+import { shellWords } from "../../protocol/shell.js";
 
 /** Commands for a responder to copy. They are the same whatever the scenario, and so give nothing away. */
 export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link: string): Tool[] {

@@ -1,6 +1,7 @@
 import type { Inputs } from "../../protocol/inputs.js";
 import type { LiveEngine, LiveOptions } from "../../run/live-engine.js";
-import { colors, plain, shellWords } from "../terminal.js";
+import { shellWords } from "../../protocol/shell.js";
+import { colors, plain } from "../terminal.js";
 
 export type Print = (line: string) => void;
 

@@ -40,7 +40,7 @@ export class Narrator implements Observer {
   }
 
   onTick(t: number): void {
-    const overtime = t > this.duration_s ? ", waiting for a recovery" : ` of ${formatDuration(this.duration_s)}`;
+    const overtime = t > this.duration_s ? ", until the incidents end" : ` of ${formatDuration(this.duration_s)}`;
     this.progress?.update(t, `${clockTime(t)}${overtime}`);
   }
 

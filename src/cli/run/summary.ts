@@ -1,6 +1,7 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatDuration } from "../../protocol/values.js";
-import { colors, plain, shellWords, table } from "../terminal.js";
+import { shellWords } from "../../protocol/shell.js";
+import { colors, plain, table } from "../terminal.js";
 import type { RunFlags } from "./flags.js";
 
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */

@@ -6,7 +6,8 @@ import type { Study } from "../../study/plan.js";
 import { conductShard } from "../../study/shard.js";
 import { openStudyFolder } from "../../study/store/folder.js";
 import type { Shard } from "../../study/store/outline.js";
-import { colors, openProgress, plain, shellWords } from "../terminal.js";
+import { shellWords } from "../../protocol/shell.js";
+import { colors, openProgress, plain } from "../terminal.js";
 import type { StudyFlags } from "./flags.js";
 
 interface Performance<Result> {

@@ -110,7 +110,7 @@ export const signals: Record<string, Signal> = {
   "log.denial_age_s": number((view, t) => age(view.denials.last, t), "Since the last such line"),
   "log.same_denials_5m": number((view, t) => view.sameDenials(t), "Of those lines, the ones worded as the last"),
   "log.errors_5m": number((view, t) => view.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
-  "log.mcp_errors_1m": number((view, t) => view.mcpErrors.at(t), "Of those, the last minute's that say `MCP error`"),
+  "log.mcp_errors_5m": number((view, t) => view.mcpErrors.at(t), "Of those, the ones that say `MCP error`"),
 
   "task.priority": text((view) => taskInHand(view)?.latest.priority),
   "task.progress_percent": number((view) => taskInHand(view)?.latest.progress_percent),

@@ -33,7 +33,7 @@ export class AgentView {
   readonly denials = new Tally(300);
   private readonly recentDenials = new Recent<LogEvent>(50);
   readonly errors = new Tally(300);
-  readonly mcpErrors = new Tally(60);
+  readonly mcpErrors = new Tally(300);
   unschedulableSince: number | undefined;
   podLostAt: number | undefined;
   remedyAt: number | undefined;
