@@ -36,6 +36,7 @@ servers:
 	@sh scripts/install-nats.sh || true
 	@sh scripts/install-kubernetes.sh || true
 	@sh scripts/install-promtool.sh || true
+	@sh scripts/install-browser.sh || true
 
 test: build servers
 	npm test

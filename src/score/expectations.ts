@@ -33,7 +33,10 @@ function judgeIncident(incident: IncidentResult, detect_s?: number, recover_s?: 
   }
   const miss = (done: string, took_s: number | null, limit_s?: number): Finding[] => {
     if (limit_s === undefined || (took_s !== null && took_s <= limit_s)) return [];
-    const what = took_s === null ? `not ${done}` : `${done} after ${formatDuration(Math.ceil(took_s))}`;
+    // A miss by a fraction of a second must not read as if it were on the limit.
+    const shown = (time_s: number): string =>
+      formatDuration(Math.round(time_s) > limit_s ? Math.round(time_s) : time_s);
+    const what = took_s === null ? `not ${done}` : `${done} after ${shown(took_s)}`;
     return [{ verdict: "fail", sentence: `${subject} was ${what}; expected within ${formatDuration(limit_s)}.` }];
   };
   return [...miss("detected", incident.detect_s, detect_s), ...miss("recovered", incident.recover_s, recover_s)];

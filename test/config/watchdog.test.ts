@@ -178,7 +178,7 @@ detectors:
   });
 });
 
-it("says how to use a script that is given in place of a watchdog", () => {
+test("says how to use a script that is given in place of a watchdog", () => {
   const watchdog = "examples/detectors/stall.py";
   expect(() => loadInputs({ scenario: "healthy", watchdog })).toThrow("command: [python3, stall.py]");
 });

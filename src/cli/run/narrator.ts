@@ -1,6 +1,7 @@
 import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { formatDuration } from "../../protocol/values.js";
+import { clock } from "../../report/words.js";
 import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
 import type { Alert } from "../../score/alerts.js";
@@ -10,13 +11,6 @@ import { colors, openProgress, plain, type Progress } from "../terminal.js";
 const MOST_IGNORED_SHOWN = 10;
 
 type Paint = (text: string) => string;
-
-/** A run's time as `12:34`, or `1:02:03`. */
-export function clockTime(t: number): string {
-  const two = (value: number): string => String(Math.floor(value)).padStart(2, "0");
-  const rest = `${two((t / 60) % 60)}:${two(t % 60)}`;
-  return t < 3600 ? rest : `${Math.floor(t / 3600)}:${rest}`;
-}
 
 /** Tells the story of a run as it happens. */
 export class Narrator implements Observer {
@@ -41,7 +35,7 @@ export class Narrator implements Observer {
 
   onTick(t: number): void {
     const overtime = t > this.duration_s ? ", until the incidents end" : ` of ${formatDuration(this.duration_s)}`;
-    this.progress?.update(t, `${clockTime(t)}${overtime}`);
+    this.progress?.update(t, `${clock(t)}${overtime}`);
   }
 
   onAlert({ t, agent, diagnosis, reason, standing }: Alert): void {
@@ -73,7 +67,7 @@ export class Narrator implements Observer {
       case "outside_change":
         return tell("remedy", colors.cyan, `${event.action}, from outside`);
       case "loss":
-        if (this.onsets.size > 0) tell("work lost", colors.dim, `since ${clockTime(event.since)}: ${event.reason}`);
+        if (this.onsets.size > 0) tell("work lost", colors.dim, `since ${clock(event.since)}: ${event.reason}`);
         return;
       case "recovery": {
         const took_s = Math.round(event.t - (this.onsets.get(event.incident) ?? 0));
@@ -96,7 +90,7 @@ export class Narrator implements Observer {
   }
 
   private tell(t: number, agent: string, word: string, paint: Paint, text: string): void {
-    const line = `${colors.dim(clockTime(t).padStart(7))}  ${plain(agent).padEnd(this.nameWidth)}  ${paint(word.padEnd(11))}  ${plain(text)}`;
+    const line = `${colors.dim(clock(t).padStart(7))}  ${plain(agent).padEnd(this.nameWidth)}  ${paint(word.padEnd(11))}  ${plain(text)}`;
     if (this.progress === undefined) this.print(line);
     else this.progress.above(() => this.print(line));
   }
