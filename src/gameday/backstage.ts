@@ -3,7 +3,7 @@ import { modeOf } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import type { ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
 import type { RecordEvent } from "../protocol/record.js";
-import type { Alert } from "../score/alerts.js";
+import { AgentAlerts, type Alert } from "../score/alerts.js";
 import { Incident } from "../score/incidents.js";
 import { type Board, type Entry, MOST_ENTRIES } from "./board.js";
 import { keep } from "./monitor.js";
@@ -22,6 +22,8 @@ export class Backstage {
   readonly entries: Entry[] = [];
   /** The scenario's faults, then those that the host added. */
   readonly faults: ScenarioFault[];
+  /** By agent. They give each alert to its incident, as the scorer does. */
+  private readonly alerts = new Map<string, AgentAlerts>();
 
   constructor(
     readonly scenario: ScenarioSpec,
@@ -37,7 +39,10 @@ export class Backstage {
       const entry = event.added ?? this.faults[event.entry];
       if (entry === undefined) throw new Error(`The scenario has no fault ${event.entry}.`);
       this.faults[event.entry] = entry;
-      this.incidents[event.incident] = { incident: new Incident(event.entry, fault, agent), entry };
+      const incident = new Incident(event.entry, fault, agent);
+      this.incidents[event.incident] = { incident, entry };
+      if (!this.alerts.has(agent)) this.alerts.set(agent, new AgentAlerts(agent, undefined));
+      this.alerts.get(agent)?.incidents.push(incident);
       return;
     }
     const followed = this.incidents[event.incident];
@@ -54,7 +59,8 @@ export class Backstage {
     keep(this.entries, { t, kind: event.type, agent, text: texts[event.type] }, MOST_ENTRIES);
   }
 
-  addAlert({ t, agent, diagnosis, standing }: Alert): void {
+  addAlert({ t, agent, diagnosis, reason, standing }: Alert): void {
+    this.alerts.get(agent)?.alarm(t, diagnosis, reason);
     if (standing !== "false") return;
     keep(this.entries, { t, kind: "false alarm", agent, text: `${diagnosis}, while nothing was wrong` }, MOST_ENTRIES);
   }

@@ -121,10 +121,11 @@ export class Exercise implements Observer {
   setPaused(paused: boolean): void {
     this.underWay();
     if (paused === (this.phase === "paused")) return;
-    this.endPause?.();
-    this.endPause = paused ? this.engine.clock.pause() : undefined;
     this.phase = paused ? "paused" : "running";
+    // Both events are posted while the clock stands, and so have the same time.
+    if (paused) this.endPause = this.engine.clock.pause();
     this.record({ type: "pause", paused });
+    if (!paused) this.endPause?.();
   }
 
   stop(): void {

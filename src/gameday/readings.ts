@@ -44,7 +44,7 @@ const READERS = {
     if (connections === undefined) return NOTHING_YET;
     const down = connections.filter((connection) => connection.status === "disconnected");
     if (down.length === 0) return { text: `${connections.length} connected` };
-    const text = down.map(({ server, retry_count }) => `${server} down (retry ${retry_count})`).join(", ");
+    const text = down.map(({ server, retry_count }) => `${server} down, retry\u00a0${retry_count}`).join(", ");
     return { text, flagged: true };
   },
   Git: ({ status }) => (status?.git ? { text: `${status.git.ahead} ahead, ${status.git.behind} behind` } : NOTHING_YET),

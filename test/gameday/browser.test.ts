@@ -66,6 +66,7 @@ describeWithNats("a game day", () => {
       await first.locator("[name=action]").selectOption("workspace_sync");
       await press(first, "Apply");
       await shows(second, "#activity").toMatch(/applied\s+cto workspace_sync/);
+      await shows(host, "#truth td[data-label=Alerts]").toMatch(/^mcp-drop\s+from/);
       await shows(second, "#agent-cto .declared").toContain(MARKUP);
 
       // A reload keeps the name, the draft and all that the others did.
