@@ -10,8 +10,8 @@ import { settingsOf } from "./settings.js";
 import { tidy } from "./tidy.js";
 
 export const STEERING_ROUNDS = 3;
-const FLEET_HOURS = { least: 12, most: 150 };
-/** A round changes no value by more than this factor. */
+const FLEET_HOURS = { least: 12, most: 100 };
+/** A round changes no median by more than this factor. */
 const LARGEST_STEP = 1.5;
 
 export interface FitOptions {
@@ -48,7 +48,9 @@ export async function fitFleet(
     if (round > STEERING_ROUNDS) return { settings, simulated };
     const again = settingsOf(simulated, { fleet, contextWindow, real: { sample: real, settings: first } });
     const reached = new Map(again.map(({ path, target }) => [path.join(), target]));
-    settings = settings.map((each) => tidy(steer(each, reached.get(each.path.join()))));
+    settings = settings.map((each, position) =>
+      tidy(steer(each, first[position] as Setting, reached.get(each.path.join()))),
+    );
   }
 }
 
@@ -79,11 +81,15 @@ function fleetWith(usual: FleetSpec, settings: readonly Setting[]): FleetSpec {
   return fleet;
 }
 
-function steer(setting: Setting, reached: Setting["target"]): Setting {
+function steer(setting: Setting, first: Setting, reached: Setting["target"]): Setting {
   const { value, target, most = Infinity } = setting;
   if (value === undefined || target === undefined || reached === undefined) return setting;
-  if (typeof target === "number")
-    return { ...setting, value: Math.min(most, towards(value as number, target, reached as number)) };
+  if (typeof target === "number") {
+    // What the habits add is taken off, in the value's own scale.
+    const missing = target > 0 ? (first.value as number) * (1 - (reached as number) / target) : 0;
+    const next = Math.max((value as number) / LARGEST_STEP ** 2, (value as number) + missing);
+    return { ...setting, value: Math.min(most, next) };
+  }
   const [now, got] = [value as Spread, reached as Spread];
   const part = <Part extends { median: number; sigma: number }>(own: Part, wanted: Part, had: Part): Part => ({
     ...own,

@@ -3,9 +3,9 @@ import jStat from "jstat";
 import type { Spread } from "../../protocol/inputs.js";
 import type { Histogram } from "./histogram.js";
 
-const ROUNDS = 5000;
+const ROUNDS = 2000;
 /** The gain in log-likelihood for each value under which the fit has settled. */
-const SETTLED = 1e-10;
+const SETTLED = 1e-9;
 /** Keeps a part from shrinking onto a few equal values. */
 const LEAST_SIGMA = 0.1;
 const LEAST_FOR_A_TAIL = 100;
@@ -15,6 +15,8 @@ interface Part {
   share: number;
   mean: number;
   sigma: number;
+  /** Known beforehand, and no part of the spread. */
+  given?: boolean;
 }
 
 interface Logs {
@@ -25,21 +27,31 @@ interface Logs {
   count: number;
 }
 
-/** A tail must earn its three parameters (by BIC). With `like`, the fit has that spread's parts and starts from them. */
-export function fitSpread(values: Histogram, like?: Spread): Spread {
+/**
+ * A tail must earn its three parameters (by BIC). With `like`, the fit has that spread's parts and starts from them.
+ * `others` is a known share of the values that comes from elsewhere.
+ */
+export function fitSpread(values: Histogram, like?: Spread, others?: Spread["tail"]): Spread {
   const logs = logsOf(values);
+  const given = others?.share
+    ? [{ share: others.share, mean: Math.log(others.median), sigma: others.sigma, given: true }]
+    : [];
+  const fit = (...parts: Part[]): ReturnType<typeof refine> => {
+    const refined = refine([...parts, ...given], logs);
+    return { ...refined, parts: refined.parts.slice(0, parts.length) };
+  };
   const at = (share: number): number => Math.log(values.quantile(share));
   const sigma = Math.max(LEAST_SIGMA, (at(0.75) - at(0.25)) / 1.349);
   if (like?.tail !== undefined) {
     const { share, median, sigma } = like.tail;
     const body = { share: 1 - share, mean: Math.log(like.median), sigma: like.sigma };
-    return toSpread(refine([body, { share, mean: Math.log(median), sigma }], logs).parts, values.max);
+    return toSpread(fit(body, { share, mean: Math.log(median), sigma }).parts, values.max);
   }
-  let best = refine([{ share: 1, mean: at(0.5), sigma }], logs);
+  let best = fit({ share: 1, mean: at(0.5), sigma });
   let toBeat = best.likelihood + 1.5 * Math.log(values.count);
   for (const share of like === undefined && values.count >= LEAST_FOR_A_TAIL ? [0.03, 0.3] : []) {
     const body = { share: 1 - share, mean: at((1 - share) / 2), sigma };
-    const mixed = refine([body, { share, mean: at(1 - share / 2), sigma }], logs);
+    const mixed = fit(body, { share, mean: at(1 - share / 2), sigma });
     if (mixed.likelihood > toBeat) [best, toBeat] = [mixed, mixed.likelihood + 1];
   }
   const slowEnd = ({ mean, sigma }: Part): number => mean + 2 * sigma;
@@ -69,7 +81,9 @@ function refine(parts: Part[], logs: Logs): { parts: Part[]; likelihood: number 
   for (let round = 0; round < ROUNDS; round++) {
     const next = improve(parts, logs);
     if (!(next.likelihood - likelihood > SETTLED * logs.count) || next.parts.some(({ share }) => !(share > 0))) break;
-    ({ parts, likelihood } = next);
+    parts = next.parts;
+    // The first guess's shares need not add up, so its likelihood does not count.
+    if (round > 0) likelihood = next.likelihood;
   }
   return { parts, likelihood };
 }
@@ -103,7 +117,8 @@ function improve(parts: Part[], { bins, cutOff, limit, count: total }: Logs): { 
       part.second += own * (mean * mean + sigma * sigma + lift * (limit + mean));
     }
   }
-  const improved = sums.map(({ count, first, second }): Part => {
+  const improved = sums.map(({ count, first, second, given }, position): Part => {
+    if (given) return parts[position] as Part;
     const mean = first / count;
     return { share: count / total, mean, sigma: Math.sqrt(Math.max(LEAST_SIGMA ** 2, second / count - mean * mean)) };
   });
