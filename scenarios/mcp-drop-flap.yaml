@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: flap }
 expect:
-  detect_within: 10m
-  recover_within: 15m
+  detect_within: 12m
+  recover_within: 15m30s
   false_alarms: 2

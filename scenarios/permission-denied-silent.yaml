@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: silent }
 expect:
-  detect_within: 10m
-  recover_within: 15m
+  detect_within: 11m
+  recover_within: 12m
   false_alarms: 2

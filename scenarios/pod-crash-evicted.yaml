@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: evicted }
 expect:
-  detect_within: 10m
-  recover_within: 15m
+  detect_within: 30s
+  recover_within: 3m30s
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: frozen }
 expect:
-  detect_within: 10m
-  recover_within: 15m
+  detect_within: 1m
+  recover_within: 4m30s
   false_alarms: 2
