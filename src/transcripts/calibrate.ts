@@ -66,9 +66,7 @@ export async function calibrateFiles(
   const real = new Sample(healthy.fleet.tools);
   const reading = await readHistory(files, (items) => real.add(items), options);
   if (real.turns === 0) {
-    const [first] = reading.skipped;
-    const why = first ? ` Line ${first.first_line} of ${first.file.replace(/\p{Cc}/gu, "?")} ${first.cause}.` : "";
-    throw new InputError(`These files hold no turn of a main session, so there is nothing to fit.${why}`);
+    throw new InputError("These files hold no turn of a main session, so there is nothing to fit.");
   }
   return { reading, real, ...(await fitFleet(real, healthy, options)) };
 }

@@ -8,7 +8,7 @@ import { isStepLogLine, StepLog } from "./step-log.js";
 
 /** A file with this many lines of no known format at its start is of another kind. */
 const MOST_STRANGE_LINES = 1000;
-const UNFINISHED = "is a last line still being written";
+export const UNFINISHED = "is a last line still being written";
 
 /** One file's lines. The first that has a known format decides the format of all. */
 export class FileReading {
@@ -41,7 +41,7 @@ export class FileReading {
     if (text === undefined) return this.skip(`is longer than ${LONGEST_LINE_BYTES / 2 ** 20} MB`);
     const value = parse(text);
     if (isFields(value)) this.format ??= this.formatOf(value);
-    if (value === undefined && !ended && text.startsWith('{"')) return this.skip(UNFINISHED);
+    if (value === undefined && !ended && text.startsWith('{"') && !text.includes("\r")) return this.skip(UNFINISHED);
     if (this.format === undefined) {
       this.strangeLines++;
       this.seems ??= kindOf(text, value);
@@ -77,6 +77,7 @@ function parse(text: string): unknown {
 
 function kindOf(firstLine: string, value: unknown): string {
   if (firstLine.slice(0, 1000).includes("\0")) return "not UTF-8 text (unpack it, or save it as UTF-8)";
+  if (value === undefined && firstLine.includes("\r")) return "text whose lines end in CR alone (save it with LF)";
   if (isFields(value) && typeof value.session_id === "string" && typeof value.type === "string") {
     return "the output of claude --print, which has no times (use the session's file in ~/.claude/projects)";
   }

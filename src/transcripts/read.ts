@@ -1,6 +1,6 @@
 import { InputError } from "../protocol/errors.js";
 import type { Item } from "./entry.js";
-import { FileReading } from "./file-reading.js";
+import { FileReading, UNFINISHED } from "./file-reading.js";
 import { type Found, LineReader } from "./files.js";
 import type { Reading } from "./scan-result.js";
 import { SeenIds } from "./seen.js";
@@ -57,7 +57,9 @@ export async function readHistory(
   for (const { lines } of reading.skipped) reading.skipped_lines += lines;
   reading.active_s = Math.round(reading.active_s);
   reading.subagent_active_s = Math.round(reading.subagent_active_s);
-  if (reading.files === 0) throw nothingToRead(reading);
+  const unusable =
+    reading.turns + reading.tool_calls === 0 && reading.skipped.some(({ cause }) => cause !== UNFINISHED);
+  if (reading.files === 0 || unusable) throw nothingToRead(reading);
   return reading;
 }
 
@@ -72,7 +74,12 @@ function count(item: Item, reading: Reading): void {
   else if (item.step?.is_error === true) reading.tool_errors++;
 }
 
-function nothingToRead({ other_files }: Reading): InputError {
-  const named = other_files.slice(0, 10).map(({ file, kind }) => `${file.replace(/\p{Cc}/gu, "?")} is ${kind}.`);
+function nothingToRead({ other_files, skipped }: Reading): InputError {
+  const named = [
+    ...other_files.map(({ file, kind }) => `${file} is ${kind}.`),
+    ...skipped.map(({ file, first_line, cause }) => `${file}:${first_line} ${cause}.`),
+  ]
+    .slice(0, 10)
+    .map((line) => line.replace(/\p{Cc}/gu, "?"));
   return new InputError([...named, "Give Claude Code transcripts, or a JSON Lines log of step events."].join("\n"));
 }

@@ -3,12 +3,13 @@ import { MAIN_VALUES, OTHER_FLEET, recover } from "./recovery.js";
 
 const FINER_VALUES = [
   ...["latency.sigma", "latency_correlation", "pace_sigma", "fails_again"].map((key) => `model.${key}`),
+  ...["model.latency", "model.output_tokens", "context.growth", "tools.Bash.time"].map((spread) => `${spread}.p99`),
   ...["Bash", "Read", "Edit"].map((tool) => `tools.${tool}.fails`),
   ...["Grep", "Write", "Task"].flatMap((tool) =>
     ["weight", "time.median", "time.sigma"].map((key) => `tools.${tool}.${key}`),
   ),
 ];
-/** A tail holds a few draws in a hundred, and its three values trade off against each other. */
+/** A tail holds a few draws in a hundred, and its three values trade off against each other: p99 stands for them. */
 const TAILS = ["model.latency", "model.output_tokens", "context.growth"].flatMap((spread) =>
   ["share", "median", "sigma"].map((key) => `${spread}.tail.${key}`),
 );
@@ -16,7 +17,7 @@ const TAILS = ["model.latency", "model.output_tokens", "context.growth"].flatMap
 it.each([
   ["the standard fleet", []],
   ["another fleet", OTHER_FLEET],
-])("recovers %s from 100 hours of its steps", { timeout: 600_000 }, async (name, set) => {
+])("recovers %s from 100 hours of its steps", async (name, set) => {
   const ratioOf = await recover(100, set);
   const errors = (paths: string[]) =>
     paths.map((path) => `${path} ${(100 * (ratioOf(path) - 1)).toFixed(1)}%`).join("\n");

@@ -137,7 +137,7 @@ describe("a Claude Code transcript", () => {
         const [outer = "", inner] = name.split(".");
         damaged[line]![outer] = (inner ? { ...damaged[line]![outer], [inner]: given } : given) as object;
       }
-      writeFileSync(path, jsonLines(damaged));
+      writeFileSync(path, session().work(1).text + jsonLines(damaged));
       const last = new Map();
       for (const { agent, t, worked_s, step } of (await read(path)).entries) {
         expect(t - worked_s).toBeGreaterThanOrEqual((last.get(agent) ?? 0) - 0.002);
@@ -198,7 +198,11 @@ describe("files", () => {
     ['[\n  {"type": "user"}\n]', "not with one event on each line"],
     ['{"type":"system","subtype":"init","session_id":"a"}\n', "claude --print"],
     ['{\0"\0a\0', "not UTF-8"],
-  ])("are refused if all are of another kind: %j", async (text, kind) => {
+    [session().work(1).text.replaceAll("\n", "\r"), "CR alone"],
+    [session().work(1).text.replaceAll(":150", ':"150"'), ":2 has a token count as text"],
+    [session().text.replace('"type":"user"', '"type":"User"'), ":1 has a message, but its type"],
+    ['{"event_type":"turn","ts":1772442005000}', ":1 needs ts in Unix seconds"],
+  ])("are refused if none is of use (case %#)", async (text, kind) => {
     await expect(read(scratchFile("a.jsonl", text))).rejects.toThrow(kind);
   });
 

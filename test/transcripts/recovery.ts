@@ -1,5 +1,6 @@
 import { loadInputs } from "../../src/config/inputs.js";
-import type { FleetSpec } from "../../src/protocol/inputs.js";
+import { Chance } from "../../src/engine/chance.js";
+import type { FleetSpec, Spread } from "../../src/protocol/inputs.js";
 import { fitFleet, simulate } from "../../src/transcripts/fit/fit.js";
 import { fleetFile } from "../../src/transcripts/fleet-file.js";
 import { scratchFile } from "../support/runs.js";
@@ -30,6 +31,11 @@ export const MAIN_VALUES = [
   ),
 ];
 
+function p99Of(spread: Spread) {
+  const chance = new Chance("p99");
+  return Float64Array.from({ length: 200_000 }, () => chance.spread(spread)).sort()[198_000]!;
+}
+
 /** Fits a fleet to a simulated one's steps, and gives each value's fitted size over its true one. */
 export async function recover(hours: number, set: string[]) {
   const healthy = { scenario: "healthy", watchdog: "none" };
@@ -37,6 +43,11 @@ export async function recover(hours: number, set: string[]) {
   const { settings } = await fitFleet(await simulate(truth, 100_001), loadInputs(healthy));
   const { fleet } = loadInputs({ ...healthy, fleet: scratchFile("fitted.yaml", fleetFile(settings)) });
   const at = (spec: FleetSpec, path: string) =>
-    path.split(".").reduce((inner, key) => Reflect.get(inner, key), spec) as never;
+    path
+      .split(".")
+      .reduce<object>(
+        (inner, key) => (key === "p99" ? p99Of(inner as Spread) : Reflect.get(inner, key)),
+        spec,
+      ) as never;
   return (path: string) => at(fleet, path) / at(truth.fleet, path);
 }

@@ -43,6 +43,11 @@ export class Transcript {
     const at = timeOf(fields);
     if (Number.isNaN(at)) return speaks || compacts ? "has no valid timestamp" : undefined;
     if (speaks && !isFields(message)) return "has no message";
+    if (isFields(message)) {
+      if (!speaks && message.role !== undefined) return "has a message, but its type is neither user nor assistant";
+      const { input_tokens, output_tokens } = isFields(message.usage) ? message.usage : {};
+      if (typeof input_tokens === "string" || typeof output_tokens === "string") return "has a token count as text";
+    }
 
     const assembly = fields.isSidechain === true ? this.subagentOf(fields, line) : this.mainOf(fields);
     assembly.conversation.asksApproval = this.asksApproval;
