@@ -58,7 +58,7 @@ describe("scan", () => {
   it("stops when interrupted, and leaves no result", async () => {
     write(
       "waits.mjs",
-      'import fs from "node:fs"; export default () => () => new Promise(() => fs.writeFileSync("asked", ""));',
+      'import fs from "node:fs"; export default () => () => new Promise(() => setTimeout(fs.writeFileSync, 0, "asked", ""));',
     );
     const running = cli("scan history --watchdog ./waits.mjs --out third");
     await expect.poll(() => existsSync(path("asked")), { timeout: 60_000 }).toBe(true);
