@@ -51,6 +51,7 @@ verify: build servers ## The long checks
 bench: build
 	node bench/fleet-hour.mjs
 	node bench/study.mjs
+	node bench/scan.mjs
 
 docs: build ## Write the schemas and the docs' reference tables again
 	node scripts/write-schemas.mjs

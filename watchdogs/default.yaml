@@ -52,7 +52,7 @@ rules:
     when: (log.same_denials_5m >= denials or log.denials_5m >= mixed_denials) and log.denial_age_s < 30
   silent-denials:
     diagnosis: permission-denied
-    when: calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30
+    when: calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30 and not calls.polling
 
   # Any agent is far behind after a large merge. Only a stale one stays there when it pulls.
   stale-git:

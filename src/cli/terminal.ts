@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { stripVTControlCharacters } from "node:util";
 import { SingleBar } from "cli-progress";
 import Table from "cli-table3";
@@ -6,7 +7,7 @@ import picocolors from "picocolors";
 const wanted = (name: string): boolean => (process.env[name] ?? "") !== "";
 
 export const colors = picocolors.createColors(
-  !wanted("NO_COLOR") && (wanted("FORCE_COLOR") || (process.stdout.isTTY && process.env.TERM !== "dumb")),
+  !wanted("NO_COLOR") && (wanted("FORCE_COLOR") || (isatty(1) && process.env.TERM !== "dumb")),
 );
 
 /** Users' text, made safe to print on one line. */

@@ -80,6 +80,16 @@ describe("run", () => {
     expect(started.record().at(-1)).toMatchObject({ type: "end", status: "interrupted" });
   });
 
+  it("can be interrupted in a detector's endless loop, once that has used up its time", async () => {
+    const module = scratchFile("spin.mjs", `export default () => () => { console.error("spinning"); for (;;); };`);
+    const started = startCli(["run", "healthy", ...EMBEDDED, "--watchdog", module], {
+      FLEET_CHAOS_DETECTOR_TIMEOUT: "3s",
+    });
+    await started.printed(/spinning/);
+    started.child.kill("SIGINT");
+    expect((await started.ended).code).toBe(130);
+  });
+
   it("warns of a clock lag that could bend the result", async () => {
     const result = {
       ...(await run("healthy")),

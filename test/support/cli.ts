@@ -10,7 +10,7 @@ export const CLI = join(PACKAGE_ROOT, "dist/cli/main.js");
 
 /** Starts the built command line in a folder of its own, which also holds its notes and its temporary files. */
 export function startCli(args: string[], env: Record<string, string> = {}, folder = scratchFolder()) {
-  const own = { FLEET_CHAOS_HOME: join(folder, "state"), TMPDIR: folder, FORCE_COLOR: "", NO_COLOR: "" };
+  const own = { FLEET_CHAOS_HOME: join(folder, "state"), TMPDIR: folder, FORCE_COLOR: "", NO_COLOR: "", CI: "true" };
   const child = spawn(process.execPath, [CLI, ...args], { cwd: folder, env: { ...process.env, ...own, ...env } });
   const output = { stdout: "", stderr: "" };
   child.stdout.on("data", (data) => (output.stdout += data));

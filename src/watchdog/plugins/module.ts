@@ -1,6 +1,4 @@
 import { realpathSync } from "node:fs";
-import { createContext, Script } from "node:vm";
-import { isMainThread } from "node:worker_threads";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
 import { confine, type Confined, describeThrown, ExitCall } from "./confine.js";
@@ -28,7 +26,6 @@ export async function openModule(name: string, path: string, timeout_ms: number)
 class ModulePlugin implements Plugin, Confined {
   busy = false;
   private job: Job = "load";
-  private runs = 0;
   private detect: (tick: Tick) => unknown = () => undefined;
   private rejectCall: ((reason: unknown) => void) | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -43,7 +40,6 @@ class ModulePlugin implements Plugin, Confined {
   ) {}
 
   async start(run: object): Promise<void> {
-    this.runs++;
     const start = await this.call("load", this.compiled.evaluate);
     if (typeof start !== "function") {
       return this.fail("has no function as its default export; write: export default function start({ agents }) {…}");
@@ -106,7 +102,7 @@ class ModulePlugin implements Plugin, Confined {
         this.job = job;
         this.busy = true;
         try {
-          const value = this.runs === 1 && isMainThread ? this.interruptibly(action) : action();
+          const value = action();
           if (!isThenable(value)) return answer(value);
           if (this.busy) this.timer = setTimeout(() => this.onTimeout(), this.timeout_ms);
           value.then(answer, (error) => this.onEscape(error));
@@ -116,21 +112,6 @@ class ModulePlugin implements Plugin, Confined {
       };
       setImmediate(() => void Promise.resolve().then(begin));
     });
-  }
-
-  /** Lets Ctrl-C into an endless loop at once. It starts threads for each call, so only a first run can afford it. */
-  private interruptibly(action: () => unknown): unknown {
-    caller.action = action;
-    try {
-      return CALL.runInContext(caller, { timeout: this.timeout_ms, breakOnSigint: true, displayErrors: false });
-    } catch (error) {
-      const code = (error as NodeJS.ErrnoException | undefined)?.code;
-      if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return this.onTimeout();
-      if (code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
-      // The signal was spent on the loop. Send it again, and wait for whoever handles it to abort the run.
-      process.kill(process.pid, "SIGINT");
-      return new Promise(() => undefined);
-    }
   }
 
   private stop(reason: unknown): { reported: boolean } {
@@ -148,9 +129,6 @@ class ModulePlugin implements Plugin, Confined {
     this.rejectCall = this.timer = undefined;
   }
 }
-
-const caller = createContext({});
-const CALL = new Script("action()", { filename: "node:detector" });
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";

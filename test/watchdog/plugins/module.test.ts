@@ -99,10 +99,8 @@ describe("a module that shares our process", () => {
     expect(code).toBe(0);
   });
 
-  it.each([
-    `console.error("hanging"); for (;;);`,
-    `await new Promise(() => setTimeout(() => console.error("hanging")));`,
-  ])("yields to Ctrl-C in %s", async (hang) => {
+  it("yields to Ctrl-C in a wait that never ends", async () => {
+    const hang = `await new Promise(() => setTimeout(() => console.error("hanging")));`;
     const { child, output, ended } = start(atTick(hang), runs(1));
     await vi.waitUntil(() => output.stderr.includes("hanging"), 60_000);
     child.kill("SIGINT");
