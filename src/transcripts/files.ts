@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, messageOf } from "../protocol/errors.js";
@@ -17,7 +17,7 @@ export function findFiles(paths: readonly string[]): Found[] {
   const found: Found[] = [];
   const visited = new Set<string>();
   const visit = (path: string, named: boolean): void => {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statsOf(path);
     if (stats === undefined && named) throw new InputError(`There is no file or folder ${path}.`);
     if (stats === undefined || !(named || stats.isDirectory() || (stats.isFile() && /\.(jsonl|ndjson)$/i.test(path))))
       return;
@@ -38,6 +38,16 @@ export function findFiles(paths: readonly string[]): Found[] {
     );
   }
   return found;
+}
+
+/** Undefined for a link that leads nowhere, or back to itself. */
+function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ELOOP") return undefined;
+    throw error;
+  }
 }
 
 /** `text` is undefined for a line over the limit, and `ended` false for a last line with no line break. */

@@ -37,6 +37,15 @@ describe("scan", () => {
     });
   });
 
+  it("keeps its result and its exit code when the page cannot be written", async () => {
+    write("taken/report.html", "Mine");
+    const { code, stdout, stderr } = await cli("scan history --out taken");
+    expect([code, stderr]).toEqual([0, expect.stringContaining("The result is saved, but its report is not")]);
+    expect(stdout).toMatch(/Saved in taken\.\n$/);
+    expect(JSON.parse(read("taken/result.json")).alerts).toHaveLength(1);
+    expect(read("taken/report.html")).toBe("Mine");
+  });
+
   it.each([
     ["nowhere", "There is no file or folder nowhere"],
     ["history/prices.jsonl", "prices.jsonl is JSON Lines of another kind"],

@@ -177,6 +177,8 @@ describe("files", () => {
     const folder = scratchFolder();
     mkdirSync(join(folder, "s/subagents"), { recursive: true });
     symlinkSync(folder, join(folder, "s/loop"));
+    symlinkSync("itself", join(folder, "itself"));
+    symlinkSync("nowhere", join(folder, "gone.jsonl"));
     const files = {
       "s.jsonl": session().work(1).text,
       "s/subagents/a.jsonl": new Session({ isSidechain: true }).prompt().work(2).text,

@@ -81,8 +81,8 @@ describe("default", () => {
 
   it.each<[string, Story]>([
     [
-      "a few polls that sleep and fail",
-      (s) => s.times(7, () => s.call("Bash", { command: "sleep 5 && curl ci" }, "503", { runs: 5, fails: true })),
+      "eight polls that sleep and fail",
+      (s) => s.times(8, () => s.call("Bash", { command: "sleep 5 && curl ci" }, "503", { runs: 5, fails: true })),
     ],
     [
       "polling with the same answer",
@@ -90,8 +90,8 @@ describe("default", () => {
     ],
     ["polling with a changing answer", (s) => s.times(30, (n) => s.call("Bash", { command: "gh run view" }, `${n}%`))],
     [
-      "a few polls that fail as not done",
-      (s) => s.times(7, () => s.call("Bash", { command: "gh pr checks" }, "build pending", { fails: true })),
+      "eight polls of a build that fail as not done",
+      (s) => s.times(8, () => s.call("Bash", { command: "gh pr checks" }, "build pending", { fails: true })),
     ],
     [
       "polling at a slow pace",

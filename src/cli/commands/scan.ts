@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { loadInputs } from "../../config/inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import { quote } from "../../protocol/values.js";
+import { tryReport } from "../../report/try.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE, writeWhole } from "../../run/folder.js";
 import { findFiles } from "../../transcripts/files.js";
 import { scanFiles } from "../../transcripts/scan.js";
@@ -25,9 +26,9 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const json = JSON.stringify(result, null, 2);
   writeWhole(join(folder, RESULT_FILE), `${json}\n`);
   console.log(flags.json ? json : describeScan(result));
-  const { writeReport } = await import("../../report/write.js");
-  const page = await writeReport(folder, signal);
-  if (!flags.json) console.log(colors.dim(plain(`Saved in ${folder}. Report: ${page}`)));
+  const page = await tryReport(folder, signal);
+  const report = page === undefined ? "" : ` Report: ${page}`;
+  if (!flags.json) console.log(colors.dim(plain(`Saved in ${folder}.${report}`)));
   return EXIT.pass;
 }
 
