@@ -8,9 +8,9 @@ briefing: >-
 hints:
   - Everyone falls behind main for a while. Whose count never comes down?
   - A server can say that it is connected and still never answer. How old is each agent's last step?
+  - A compaction should free most of the context. Whose come faster and faster?
   - Not every refusal is logged. Who keeps trying other ways to do the same thing?
   - One ready pod does not mean that the rollout has finished.
-  - A compaction should free most of the context. Whose come faster and faster?
 duration: 60m
 horizon: 45m
 fleet:

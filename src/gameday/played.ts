@@ -7,7 +7,6 @@ import type { RecordHeader } from "../protocol/record.js";
 /** Replaces a record's first line, so that its score, its report and `oracle` go by what was played. */
 export async function restateHeader(path: string, was: RecordHeader, played: RecordHeader): Promise<void> {
   const [before, after] = [was, played].map((header) => `${JSON.stringify(header)}\n`) as [string, string];
-  if (before === after) return;
   const draft = `${path}.${process.pid}.part`;
   try {
     const output = createWriteStream(draft);

@@ -83,7 +83,7 @@ export function incidentsOf({ results }: Scoreboard): Table {
 }
 
 /** The incidents that had an onset. */
-export const felt = ({ incidents }: RunResult): IncidentResult[] => incidents.filter(({ onset_s }) => onset_s !== null);
+const felt = ({ incidents }: RunResult): IncidentResult[] => incidents.filter(({ onset_s }) => onset_s !== null);
 
 /** Whether the exercise ended on it before its horizon had passed, so that nobody knows how long it would have taken. */
 export function isCutShort({ outcome, onset_s }: IncidentResult, { simulated_s, horizon_s }: RunResult): boolean {

@@ -42,7 +42,7 @@ describe("a run's page", () => {
     const faults = [{ fault: "pod-crash", agent: "all", at: "10m" }];
     const folder = await storedRun({ duration: "40m", horizon: "5m", faults });
     const page = await reportOn(folder);
-    expect(read(folder, "record.jsonl")).toContain('"type":"loss"');
+    expect(read(folder, "postmortem.md")).toMatch(/work lost \| all since \d\d:\d\d /);
     const drawn = page.all(".lanes rect.useful").reduce((sum, bar) => sum + parseFloat(bar.getAttribute("width")), 0);
     const { useful_work, simulated_s } = resultIn(folder);
     expect(simulated_s).toBe(2400);
@@ -72,7 +72,12 @@ describe("a run's page", () => {
   });
 
   it.each([
-    ["open", SHORT, "none", /never detected, and was still open after 15m\. .*no expectations/],
+    [
+      "open",
+      SHORT,
+      "none",
+      /^\? 0 of 1 incident recovered .*never detected, and was still open after 15m\. .*no expectations/,
+    ],
     [
       "no-effect",
       { ...SHORT, faults: [{ fault: "stale-git", agent: "cto", at: "1m", lasts: "1s" }] },
@@ -81,9 +86,18 @@ describe("a run's page", () => {
     ],
     ["absent", { duration: "10m" }, "none", /No fault was injected, and there were 0 false alarms/],
   ])("shows no recovery for an incident that is %s", async (_, scenario, watchdog, sentence) => {
-    const page = await reportOn(await storedRun(scenario, { watchdog }));
+    const folder = await storedRun(scenario, { watchdog });
+    const page = await reportOn(folder);
     expect(page.verdict).toMatch(sentence);
+    expect(page.source + read(folder, "postmortem.md")).not.toContain("Pass");
     expect(page.all(".lanes .recovery, .badge.pass, .resuming")).toEqual([]);
+  });
+
+  it("says why it counts more false alarms than its timeline marks", async () => {
+    const nudge = '{"type":"control","agent":"ceo","t":0,"action":"nudge","args":{},"reason":"","by":"human"}';
+    const page = await reportOn(withRecord(linesOf(plain).toSpliced(1, 0, nudge, nudge)));
+    expect(Number(page.tiles["False alarms"])).toBe(resultIn(plain).false_alarms + 2);
+    expect(textOf(page.section("Timeline"))).toContain("Each further remedy under a false alarm counts");
   });
 
   it("is the same bytes from a copy of the record, even with a BOM, CRLF and empty lines", async () => {
@@ -165,6 +179,15 @@ describe("the comparison with oracle", () => {
     expect(seconds(gap.replace(" slower", ""))).toBe(seconds(recovery) - seconds(oracles));
   });
 
+  it("ends with a game day, but outlasts the duration of any other run", async () => {
+    const [{ onset_s }] = resultIn(plain).incidents;
+    const scenario = { ...JSON.parse(linesOf(plain)[0]!).scenario, duration: Math.ceil(onset_s) + 1 };
+    const oraclesRecovery = async (gameday?: true) =>
+      (await reportOn(withHeader({ scenario, gameday }))).rows(ORACLE)[0]![4];
+    expect(await oraclesRecovery(true)).toBe("open");
+    expect(seconds(await oraclesRecovery())).toBeGreaterThan(2);
+  });
+
   it("is not made for another simulator's record", async () => {
     const page = await reportOn(withHeader({ simulator: "0.0.1" }));
     expect(textOf(page.section(ORACLE))).toContain("no comparison with oracle: fleet-chaos 0.0.1 made this record");
@@ -229,7 +252,7 @@ it("replaces its own files, but none that a person wrote or edited", async () =>
   const edited = read(folder, "postmortem.md").replace("## Cause", "## Cause\n\nOur own finding.");
   writeFileSync(join(folder, "postmortem.md"), edited);
   writeFileSync(join(folder, "record.jsonl"), read(plain, "record.jsonl"));
-  expect((await reportOn(folder)).verdict).toContain("Pass");
+  expect((await reportOn(folder)).verdict).toContain("1 of 1 incident recovered");
   expect(read(folder, "postmortem.md")).toBe(edited);
 
   writeFileSync(join(folder, "report.html"), "mine");

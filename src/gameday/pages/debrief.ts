@@ -1,10 +1,11 @@
 import { type Content, type Html, html, page } from "../../report/page.js";
 import { card, note, section, table } from "../../report/parts.js";
+import { FURTHER_REMEDIES, recoveriesOf } from "../../report/run/sentences.js";
 import { clock, took } from "../../report/words.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../report/write.js";
 import { counted } from "../../study/output/format.js";
 import type { Debrief } from "../debrief.js";
-import { felt, incidentsOf, isCutShort, METHOD, type Table, totalsOf } from "../scoreboard.js";
+import { incidentsOf, isCutShort, METHOD, type Table, totalsOf } from "../scoreboard.js";
 import { button } from "./forms.js";
 import { entryLog, type Screen, STYLE_TAG, type Visitor } from "./shell.js";
 
@@ -23,14 +24,8 @@ export function storedDebrief(debrief: Debrief): string {
 
 function bodyOf({ scoreboard, planned_s, timeline }: Debrief, linkTo: (file: string) => string, close: Content): Html {
   const { people } = scoreboard.results;
-  const incidents = felt(people);
-  const recovered = incidents.filter(({ outcome }) => outcome === "recovered").length;
-  const cutShort = incidents.filter((incident) => isCutShort(incident, people)).length;
-  const tone = incidents.length === 0 ? "plain" : recovered === incidents.length ? "pass" : "inconclusive";
-  const verdict =
-    incidents.length === 0
-      ? "No fault took hold"
-      : `${recovered} of ${counted(incidents.length, "incident")} recovered`;
+  const cutShort = people.incidents.filter((incident) => isCutShort(incident, people)).length;
+  const { tone, word } = recoveriesOf(people);
   const length =
     people.simulated_s < planned_s
       ? `The host stopped it at ${clock(people.simulated_s)} of ${clock(planned_s)}`
@@ -47,7 +42,7 @@ function bodyOf({ scoreboard, planned_s, timeline }: Debrief, linkTo: (file: str
       </div>
     </header>
     <section class="verdict ${tone}" aria-label="Outcome">
-      <strong>${verdict}</strong>
+      <strong>${word}</strong>
       <p>
         This was <b>${scoreboard.scenario}</b>, seed ${scoreboard.seed}. ${length}, with
         ${counted(people.false_alarms, "false alarm")}. ${cutShort > 0 && unknown}
@@ -55,7 +50,7 @@ function bodyOf({ scoreboard, planned_s, timeline }: Debrief, linkTo: (file: str
     </section>
     ${section("Scoreboard", card(tableOf(totalsOf(scoreboard)), note(METHOD)))}
     ${people.incidents.length > 0 && section("Incidents", card(tableOf(incidentsOf(scoreboard))))}
-    ${timeline.length > 0 && section("Timeline", card(entryLog(timeline)))}
+    ${timeline.length > 0 && section("Timeline", card(entryLog(timeline)), people.false_alarms > 1 && note(FURTHER_REMEDIES))}
   </div>`;
 }
 

@@ -67,6 +67,7 @@ async function oracleIncidents(
   };
   await runOnce(inputs, seed, {
     signal: settled.signal,
+    endsAtDuration: header.gameday,
     observers: [{ onEvent: (event) => story.add(event), onTick }],
   }).catch((error: unknown) => {
     if (error !== settled.signal.reason) throw error;

@@ -8,6 +8,7 @@ import { lanes, PATTERNS } from "./lanes.js";
 import {
   detectionOf,
   diagnosisOf,
+  FURTHER_REMEDIES,
   impactOf,
   nameOf,
   ORACLE_HEAD,
@@ -36,7 +37,12 @@ export function runPage(account: Account): string {
       section("The fleet", card(lanes(story))),
       incidents(account),
       oracle(account),
-      section("Timeline", card(timeline(story)), note("All times are simulated, and count from the start of the run.")),
+      section(
+        "Timeline",
+        card(timeline(story)),
+        note("All times are simulated, and count from the start of the run."),
+        (result?.false_alarms ?? 0) > 1 && note(FURTHER_REMEDIES),
+      ),
     ],
   });
 }

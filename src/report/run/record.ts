@@ -7,6 +7,9 @@ import { quote } from "../../protocol/values.js";
 
 const versioned = z.object({ kind: z.literal("record"), version: z.number() });
 
+/** A finished game day's first line says so, since it ended at its duration and waited for no horizon. */
+export type StoredHeader = RecordHeader & { gameday?: true };
+
 export interface Reader {
   add(event: RecordEvent): void;
   /** True once the rest of the record is of no use. */
@@ -16,7 +19,7 @@ export interface Reader {
 /** Gives a stored record to a reader line by line. A last line that was only half written is left out. */
 export async function readRecord<R extends Reader>(
   path: string,
-  start: (header: RecordHeader) => R,
+  start: (header: StoredHeader) => R,
   signal?: AbortSignal,
 ): Promise<R> {
   const input = createReadStream(path);

@@ -1,9 +1,9 @@
 // What the page and the postmortem both say about a run.
 import { faults } from "../../faults/index.js";
 import type { RecordHeader } from "../../protocol/record.js";
-import type { IncidentResult, Outcome } from "../../protocol/result.js";
+import type { IncidentResult, Outcome, RunResult } from "../../protocol/result.js";
 import { counted, listed } from "../../study/output/format.js";
-import type { Report, Tile } from "../parts.js";
+import type { Report, Tile, Tone } from "../parts.js";
 import { clock, took, whole } from "../words.js";
 import type { Account, IncidentAccount } from "./account.js";
 
@@ -16,6 +16,9 @@ export const OUTCOMES: Record<Outcome, string> = {
   "no-effect": "no effect",
   "not-injected": "not injected",
 };
+
+export const FURTHER_REMEDIES =
+  "Each further remedy under a false alarm counts as one more, so their total can be higher than the lines marked here.";
 
 export const nameOf = ({ fault, agent }: IncidentAccount): string => `${fault} on ${agent}`;
 
@@ -44,16 +47,34 @@ export function verdictOf(account: Account): Report["verdict"] {
   }
   const { expect, faults: entries } = story.header.scenario;
   const expects = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
-  const met = expects ? "Every expectation was met." : "The scenario sets no expectations, so it cannot fail.";
+  if (!expects) {
+    const why = story.header.gameday ? "A game day has no expectations" : "The scenario sets no expectations";
+    return { ...recoveriesOf(result), sentence: [...summaryOf(account), `${why}, so it cannot fail.`].join(" ") };
+  }
   const more = result.unmet.length - MOST_UNMET;
   const [only, another] = account.incidents;
   const toldBelow = only && !another && result.unmet.some((sentence) => sentence.startsWith(nameOf(only)));
   const summary = toldBelow ? [] : summaryOf(account);
-  const outcome = { pass: met, fail: "The run missed what was expected:", inconclusive: "The run cannot be judged:" };
+  const outcome = {
+    pass: "Every expectation was met.",
+    fail: "The run missed what was expected:",
+    inconclusive: "The run cannot be judged:",
+  };
   return {
     tone: result.verdict,
     sentence: [...summary, outcome[result.verdict]].join(" "),
     points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), `${more} more are in result.json.`] : result.unmet,
+  };
+}
+
+/** The headline where nothing was expected, since "Pass" would hide an open incident. */
+export function recoveriesOf({ incidents }: RunResult): { tone: Tone; word: string } {
+  const felt = incidents.filter(hadOnset);
+  if (felt.length === 0) return { tone: "plain", word: "No fault took hold" };
+  const recovered = felt.filter(({ outcome }) => outcome === "recovered").length;
+  return {
+    tone: recovered === felt.length ? "pass" : "inconclusive",
+    word: `${recovered} of ${counted(felt.length, "incident")} recovered`,
   };
 }
 
@@ -84,7 +105,10 @@ function fateOf({ result, onsetAt = 0 }: IncidentAccount, horizon_s: number, unt
 }
 
 export function causeOf({ fault, options, injection, onsetAt, result }: IncidentAccount): string {
-  if (injection === undefined) return result ? "Its opportunity never came." : "It had not been injected yet.";
+  if (injection === undefined)
+    return result
+      ? "The run ended before it was due, or before its opportunity came."
+      : "It had not been injected yet.";
   const { summary, modes = {} } = faults[fault] ?? {};
   const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
   const when = onsetAt === injection.t ? "once" : clock(onsetAt ?? 0);
