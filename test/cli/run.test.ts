@@ -99,6 +99,11 @@ describe("run", () => {
     expect(summarise(result, { p99_s: 4, max_s: 9 }, "", "")).toContain("could bend the result: try --speed 60");
   });
 
+  it("says so when it passes only because nothing was expected", async () => {
+    const result = await run(scratchFile("bare.yaml", { faults: ["reasoning-loop"] }), { watchdog: "none" });
+    expect(summarise(result, { p99_s: 0, max_s: 0 }, "", "")).toMatch(/PASS.*\n.*An incident is still open/);
+  });
+
   it("leaves credentials out of the command that repeats it", () => {
     const flags = { seed: 2, nats: "nats://me:s3cr@t@example.test:4222", set: ["a=b c", "d=e"], json: true };
     expect(commandToRepeat("my file.yaml", flags, "live")).toBe(

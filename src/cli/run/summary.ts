@@ -24,11 +24,16 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
     ],
     ["Tasks", `${tasks.done} done, ${tasks.late} late, ${tasks.duplicated} run again, ${tasks.lost} lost`],
     ...(engine.speed === null ? [] : [["Clock lag", describeLag(lag, engine.speed)]]),
-    ["Verdict", [VERDICTS[result.verdict](colors.bold(result.verdict.toUpperCase())), ...result.unmet].join("\n")],
+    ["Verdict", [VERDICTS[result.verdict](colors.bold(result.verdict.toUpperCase())), ...remarksOn(result)].join("\n")],
     ["Folder", plain(folder)],
     ["Repeat", plain(again)],
   ].map(([name = "", value = ""]) => [colors.dim(name), value]);
   return [...(result.incidents.length > 0 ? [incidents] : []), table([], facts)].join("\n\n");
+}
+
+function remarksOn({ verdict, unmet, incidents }: RunResult): string[] {
+  const passedOpen = verdict === "pass" && incidents.some(({ outcome }) => outcome === "open");
+  return passedOpen ? ["An incident is still open, but the scenario has no recover_within to miss."] : unmet;
 }
 
 function incidentRow(incident: IncidentResult): string[] {
