@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
-import { readRecord, type StoredHeader } from "../report/run/record.js";
+import { readRecord } from "../report/run/record.js";
 import { RECORD_FILE, RESULT_FILE, writeWhole } from "../run/folder.js";
 import { Scorer } from "../score/scorer.js";
 import type { Entry } from "./board.js";
@@ -31,7 +31,7 @@ export async function scoreAsPlayed(
 ): Promise<{ played: RecordHeader; result: RunResult }> {
   const path = join(folder, RECORD_FILE);
   const scenario = { ...header.scenario, faults: backstage.faults, duration: Math.max(1, situation.t) };
-  const played: StoredHeader = { ...header, scenario, gameday: true };
+  const played: RecordHeader = { ...header, scenario, gameday: true };
   await restateHeader(path, header, played);
   const result = (await readRecord(path, (first) => new Scorer(first))).result();
   writeWhole(join(folder, RESULT_FILE), asJson(result));

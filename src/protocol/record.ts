@@ -21,6 +21,8 @@ export interface RecordHeader {
   scenario: ScenarioSpec;
   fleet: FleetSpec;
   watchdog: WatchdogSpec;
+  /** The run was an exercise, which ends at its duration whatever is still open. */
+  gameday?: true;
 }
 
 export type Sender = "watchdog" | "human";

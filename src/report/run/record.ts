@@ -7,9 +7,6 @@ import { quote } from "../../protocol/values.js";
 
 const versioned = z.object({ kind: z.literal("record"), version: z.number() });
 
-/** A finished game day's first line says so, since it ended at its duration and waited for no horizon. */
-export type StoredHeader = RecordHeader & { gameday?: true };
-
 export interface Reader {
   add(event: RecordEvent): void;
   /** True once the rest of the record is of no use. */
@@ -19,7 +16,7 @@ export interface Reader {
 /** Gives a stored record to a reader line by line. A last line that was only half written is left out. */
 export async function readRecord<R extends Reader>(
   path: string,
-  start: (header: StoredHeader) => R,
+  start: (header: RecordHeader) => R,
   signal?: AbortSignal,
 ): Promise<R> {
   const input = createReadStream(path);

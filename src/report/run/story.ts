@@ -1,8 +1,7 @@
-import type { EndEvent, Healer, RecordEvent, SpanKind } from "../../protocol/record.js";
+import type { EndEvent, Healer, RecordEvent, SpanKind, RecordHeader } from "../../protocol/record.js";
 import type { RemedyEvent } from "../../protocol/telemetry.js";
 import type { Alert } from "../../score/alerts.js";
 import { Scorer } from "../../score/scorer.js";
-import type { StoredHeader } from "./record.js";
 import { type Entry, entryFor, entryForAlert, senderOf } from "./timeline.js";
 
 /** Counted apart, so that a flood of false alarms cannot crowd out an incident. */
@@ -65,7 +64,7 @@ export class Story {
   private readonly room = { ...MOST_ENTRIES };
   private newAlert: Alert | undefined;
 
-  constructor(readonly header: StoredHeader) {
+  constructor(readonly header: RecordHeader) {
     this.scorer = new Scorer(header, (alert) => (this.newAlert = alert));
     for (const { name } of header.fleet.agents) {
       this.lanes.set(name, { agent: name, spans: [], alerts: [], attempts: [], waiting: [], courses: [] });
