@@ -35,7 +35,10 @@ export default typescript.config(
       ],
       "no-restricted-globals": [
         "error",
-        ...["setTimeout", "setInterval", "setImmediate", "performance"].map((name) => ({ name, message: useScheduler })),
+        ...["setTimeout", "setInterval", "setImmediate", "performance"].map((name) => ({
+          name,
+          message: useScheduler,
+        })),
       ],
       "no-restricted-syntax": [
         "error",
