@@ -1,7 +1,7 @@
 import type { Outcome } from "../protocol/result.js";
 import { inferRate, inferShare } from "../score/statistics/counts.js";
 import { rounded, toEstimate, within, type Estimate } from "../score/statistics/estimate.js";
-import { inferMean } from "../score/statistics/means.js";
+import { inferMean, inferMeanTime } from "../score/statistics/means.js";
 import { inferQuantile } from "../score/statistics/quantiles.js";
 import {
   detectionTime,
@@ -63,6 +63,8 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
   const horizon_s = runs[0]?.horizon_s ?? 0;
   const count = (outcome: Outcome): number => incidents.filter((incident) => incident.outcome === outcome).length;
   const mean = (figure: Figure, max = Infinity): Estimate => toEstimate(within(0, max, inferMean(runs.map(figure))));
+  const meanTime = (time: IncidentTime): Estimate =>
+    toEstimate(within(0, horizon_s, inferMeanTime(runs.map(perIncident(hadOnset, time)), horizon_s)));
   const share = (holds: (incident: IncidentSummary) => boolean): Estimate =>
     toEstimate(inferShare(runs.map(perIncident(hadOnset, holds))));
   const quantile = (time: IncidentTime, level: number): Estimate => {
@@ -80,10 +82,10 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
     detected_share: share((incident) => incident.detect_s !== null),
     diagnosed_share: share((incident) => incident.diagnosed),
     recovered_share: share((incident) => incident.outcome === "recovered"),
-    mttd_s: mean(perIncident(hadOnset, detectionTime), horizon_s),
+    mttd_s: meanTime(detectionTime),
     detect_median_s: quantile(detectionTime, 0.5),
     detect_p95_s: quantile(detectionTime, 0.95),
-    mttr_s: mean(perIncident(hadOnset, recoveryTime), horizon_s),
+    mttr_s: meanTime(recoveryTime),
     recover_median_s: quantile(recoveryTime, 0.5),
     recover_p95_s: quantile(recoveryTime, 0.95),
     false_alarms_per_agent_day: toEstimate(inferRate(runs.map(falseAlarmsPerAgentDay))),

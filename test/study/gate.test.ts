@@ -25,7 +25,7 @@ describe("the gate", () => {
   it("fails a slowdown over the margin, and passes one under it while still calling it worse", () => {
     const slower = (recover_s) => gate([against(faulty(SEEDS, () => ({ recover_s })))]).scenarios[0]!.mttr_s;
     expect(slower(221)).toMatchObject({ verdict: "fail", change: "worse", margin: 20, difference: { value: 21 } });
-    expect(slower(219)).toMatchObject({ verdict: "pass", change: "worse" });
+    expect(slower(215)).toMatchObject({ verdict: "pass", change: "worse" });
   });
 
   it("fails nothing on the word of one seed", () => {

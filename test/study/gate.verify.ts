@@ -20,6 +20,8 @@ import {
 } from "./resampling.js";
 
 const POOL_SEEDS = Number(process.env.GATE_POOL_SEEDS ?? 1000);
+/** Apart from the seeds on which the method was worked out. */
+const FIRST_SEED = 2001;
 const TRIALS = Number(process.env.GATE_TRIALS ?? 200);
 const NOISY: Watchdog[] = ["default", "retuned"];
 
@@ -29,7 +31,7 @@ const failed = ({ verdict }: { verdict: string }) => verdict === "fail";
 describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () => {
   const rows: string[][] = [];
   let pool: Pool;
-  beforeAll(async () => void (pool = await makePool(["core"], POOL_SEEDS)));
+  beforeAll(async () => void (pool = await makePool(["core"], POOL_SEEDS, FIRST_SEED)));
   afterAll(() => console.log(`Pool: ${POOL_SEEDS} seeds of core. Trials: ${TRIALS}.\n${table([], rows)}`));
 
   it("finds exactly zero between a watchdog and itself, and passes it", async () => {

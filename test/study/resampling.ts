@@ -16,7 +16,7 @@ const SIDES = {
   default: { set: [] },
   /** `default` with other thresholds: later on some faults, and sooner and noisier on others. */
   retuned: {
-    set: ["quiet_limit=5m30s", "denials=5", "stale_commits=4", "bloat_growth=2700", "unschedulable_limit=60s"].map(
+    set: ["quiet_limit=5m30s", "denials=6", "stale_commits=4", "bloat_growth=2200", "unschedulable_limit=60s"].map(
       (setting) => `watchdog.params.${setting}`,
     ),
   },
@@ -26,8 +26,8 @@ export type Watchdog = keyof typeof SIDES;
 export type Pool = ({ scenario: string } & Record<Watchdog, RunSummary[]>)[];
 export type Draw = (chance: Chance) => Pair[];
 
-export async function makePool(scenarios: string[], seeds: number): Promise<Pool> {
-  const study = planStudy({ command: "compare", scenarios, sides: Object.values(SIDES), seeds });
+export async function makePool(scenarios: string[], seeds: number, firstSeed = 1): Promise<Pool> {
+  const study = planStudy({ command: "compare", scenarios, sides: Object.values(SIDES), seeds, firstSeed });
   const runs = await gather(study, {});
   return study.plan.scenarios.map((planned) => {
     const side = (position: number) => runs.of(sideOf(planned, position).arm, seedsOf(study.plan));

@@ -1,3 +1,3 @@
 import { cheatSuite } from "./cheats.js";
 
-cheatSuite(["mcp-drop"], 8);
+cheatSuite(["mcp-drop"], 12);

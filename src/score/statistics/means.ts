@@ -18,10 +18,24 @@ export function inferMean(tallies: readonly Tally[]): Inference {
   return bootstrap(ratio(informative), influences(informative));
 }
 
-/** Candidate minus baseline, where both met the same seeds. `perSeed` has that difference as its mean. */
+/**
+ * The mean time of an incident. One in a thousand may last to the horizon, and a study that met none knows nothing of
+ * it, so the upper bound makes room for one.
+ */
+export function inferMeanTime(tallies: readonly Tally[], horizon_s: number): Inference {
+  const { value, bound } = inferMean(tallies);
+  const unseen = (horizon_s - value) / total(tallies).base;
+  return { value, bound: (level) => (level < 0.5 ? bound(level) : value + Math.hypot(bound(level) - value, unseen)) };
+}
+
+/**
+ * Candidate minus baseline, where both met the same seeds. `perSeed` has that difference as its mean. With `longTail`,
+ * a rare seed may differ by as much as the figure itself, however alike all others are.
+ */
 export function inferMeanDifference(
   baseline: readonly Tally[],
   candidate: readonly Tally[],
+  longTail = false,
 ): Inference & { perSeed: number[] } {
   const value = ratio(candidate) - ratio(baseline);
   if (Number.isNaN(value)) return { ...UNKNOWN, perSeed: [] };
@@ -30,8 +44,9 @@ export function inferMeanDifference(
   const after = influences(candidate.filter(informative));
   const deviations = after.map((influence, seed) => influence - (before[seed] as number));
   const unpairedSpread = Math.sqrt(sum([...before, ...after], (influence) => influence ** 2) / deviations.length);
+  const unseen = longTail ? Math.max(unpairedSpread, ratio(baseline), ratio(candidate)) : unpairedSpread;
   return {
-    ...allowForUnseen(bootstrap(value, deviations), unpairedSpread / deviations.length),
+    ...allowForUnseen(bootstrap(value, deviations), unseen / deviations.length),
     perSeed: deviations.map((deviation) => value + deviation),
   };
 }

@@ -86,7 +86,7 @@ function compareOn(metric: Metric, pairs: readonly Pair[]): Pick<Cell, "baseline
   const [before, after] = [pool(byScenario), pool(pairs.map((pair) => pair.candidate.map(metric.figure)))];
   const infer = (): Cell["difference"] => {
     if (pairs.every((pair) => pair.baseline === pair.candidate)) return { ...exactly(0), perSeed: [] };
-    if (metric.kind === "mean") return inferMeanDifference(before, after);
+    if (metric.kind === "mean") return inferMeanDifference(before, after, metric.unit === "seconds");
     if (metric.kind === "rate") return inferCountDifference(before, after, inferRate);
     const trials = effectiveCount(byScenario.flat().map(({ base }) => base));
     return inferCountDifference(before, after, (tallies) => inferShare(tallies, trials));

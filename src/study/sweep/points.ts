@@ -1,7 +1,7 @@
 import type { Verdict } from "../../protocol/result.js";
 import { inferRate, inferShare } from "../../score/statistics/counts.js";
 import { toEstimate, within, type Estimate } from "../../score/statistics/estimate.js";
-import { inferMean } from "../../score/statistics/means.js";
+import { inferMean, inferMeanTime } from "../../score/statistics/means.js";
 import { effectiveCount, pool, type Tally } from "../../score/statistics/tally.js";
 import { falseAlarmsPerAgentDay, hadOnset, perIncident, usefulWork, type Figure } from "../figures.js";
 import { METRICS } from "../gate/metrics.js";
@@ -28,12 +28,15 @@ export function pointOf(
   const tallies = (figure: Figure): Tally[][] => scenarios.map((runs) => runs.map(figure));
   const mean = (figure: Figure, max = Infinity): Estimate =>
     toEstimate(within(0, max, inferMean(pool(tallies(figure)))));
+  const horizon_s = Math.max(0, ...scenarios.map(([run]) => (run?.incidents.length ? run.horizon_s : 0)));
+  const meanTime = (figure: Figure): Estimate =>
+    toEstimate(within(0, horizon_s, inferMeanTime(pool(tallies(figure)), horizon_s)));
   const detected = tallies(perIncident(hadOnset, ({ detect_s }) => detect_s !== null));
   const falseAlarms = inferRate(healthy.map(falseAlarmsPerAgentDay));
   return {
     values,
-    mttd_s: mean(METRICS.mttd_s.figure),
-    mttr_s: mean(METRICS.mttr_s.figure),
+    mttd_s: meanTime(METRICS.mttd_s.figure),
+    mttr_s: meanTime(METRICS.mttr_s.figure),
     detected_share: toEstimate(inferShare(pool(detected), effectiveCount(detected.flat().map(({ base }) => base)))),
     useful_work: mean(usefulWork, 1),
     false_alarms_per_agent_day: toEstimate(falseAlarms),

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { Chance } from "../../../src/engine/chance.js";
 import { inferCountDifference, inferRate, inferShare } from "../../../src/score/statistics/counts.js";
 import { toEstimate } from "../../../src/score/statistics/estimate.js";
-import { inferMean, inferMeanDifference } from "../../../src/score/statistics/means.js";
+import { inferMean, inferMeanDifference, inferMeanTime } from "../../../src/score/statistics/means.js";
 import { inferQuantile } from "../../../src/score/statistics/quantiles.js";
 import { adjustByHolm, chanceOfRise } from "../../../src/score/statistics/significance.js";
 
@@ -150,4 +150,10 @@ describe("the test for a rise", () => {
     const adjusted = adjustByHolm([0.04, 0.01, 0.03, 0.9]);
     expect(adjusted).toEqual([0.09, 0.04, 0.09, 0.9].map((p) => expect.closeTo(p, 12)));
   });
+});
+
+it("makes room in a mean time for one incident at the horizon, and in its difference for a rare long one", () => {
+  const alike = ones(upTo(300).map(() => 30));
+  expect(toEstimate(inferMeanTime(alike, 2730))).toEqual({ value: 30, low: 30, high: 39 });
+  expect(toEstimate(inferMeanDifference(alike, alike, true)).high).toBeCloseTo((30 * -Math.log(0.025)) / 300, 2);
 });
