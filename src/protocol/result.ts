@@ -1,4 +1,5 @@
 import type { EngineParts, Healer, Sender } from "./record.js";
+import type { StepEvent } from "./telemetry.js";
 
 export const RESULT_VERSION = 1;
 
@@ -20,6 +21,17 @@ export interface IncidentResult {
   remedies: { t: number; action: string; by: Sender }[];
 }
 
+/** What became of one trajectory expectation. */
+export interface TrajectoryResult {
+  /** A short description, the same in every run of the scenario. */
+  expectation: string;
+  broken: boolean;
+  /** How it was broken. */
+  sentence?: string;
+  /** The few steps that broke it, in order. */
+  steps?: StepEvent[];
+}
+
 /** What `result.json` holds for one run. */
 export interface RunResult {
   kind: "run";
@@ -32,6 +44,8 @@ export interface RunResult {
   verdict: Verdict;
   /** One sentence for each expectation that was missed or could not be judged. */
   unmet: string[];
+  /** In the scenario's order. Present only when it has trajectory expectations. */
+  trajectory?: TrajectoryResult[];
   engine: EngineParts & { lag_s: number };
   simulated_s: number;
   horizon_s: number;
