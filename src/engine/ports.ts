@@ -76,10 +76,23 @@ export interface Store {
   delete(key: string): void;
 }
 
+/**
+ * While the server is away, the bus and renewals are lost, `info` gets no answer and nothing is delivered.
+ * Other calls wait, and go through in their order when it is back. Ack waits run on.
+ */
+export interface Server {
+  readonly up: boolean;
+  /** Outages nest: the server is back once each `stop` has had its `start`. */
+  stop(): void;
+  /** `onUp` is called when the server is back, which another outage may put off. */
+  start(onUp: () => void): void;
+}
+
 export interface Broker {
   bus: Bus;
   inboxes: Inboxes;
   store: Store;
+  server: Server;
 }
 
 export interface BrokerPlan {

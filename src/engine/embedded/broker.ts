@@ -1,3 +1,4 @@
+import { withOutages } from "../outages.js";
 import type { Broker, BrokerPlan } from "../ports.js";
 import type { Scheduler } from "../scheduler.js";
 import { embeddedBus } from "./bus.js";
@@ -6,5 +7,9 @@ import { embeddedStore } from "./store.js";
 
 /** A model of NATS and JetStream in virtual time. Bodies and values pass through JSON, as they do on a server. */
 export function embeddedBroker(scheduler: Scheduler, plan: BrokerPlan): Broker {
-  return { bus: embeddedBus(scheduler), inboxes: embeddedInboxes(scheduler, plan), store: embeddedStore(scheduler) };
+  const inboxes = embeddedInboxes(scheduler, plan);
+  return withOutages(
+    { bus: embeddedBus(scheduler), inboxes, store: embeddedStore(scheduler) },
+    { leave: () => undefined, comeBack: (onBack) => void scheduler.after(0, onBack) },
+  );
 }

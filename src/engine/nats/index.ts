@@ -3,6 +3,7 @@ import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { inForce } from "../embedded/inboxes-settings.js";
 import { noteLeftover } from "../leftovers.js";
 import type { LiveClock } from "../live-clock.js";
+import { withOutages } from "../outages.js";
 import type { Broker, BrokerPlan, Connection } from "../ports.js";
 import { connectTo, readAddress } from "./address.js";
 import { natsBus } from "./bus.js";
@@ -91,9 +92,7 @@ async function setUp(
   const isQuiet = (): boolean => link.isIdle && allCarried();
   undos.push(async () => void (await link.until(isQuiet, LAST_WORDS_LIMIT_MS)));
   return {
-    bus,
-    inboxes,
-    store,
+    ...withOutages({ bus, inboxes, store }, { leave: () => undefined, comeBack: (onBack) => clock.post(onBack) }),
     description: `nats-server ${connection.info?.version} on ${address.host}`,
     url: server?.url ?? address.url,
     prefix: names.prefix,
