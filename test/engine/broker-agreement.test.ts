@@ -10,6 +10,8 @@ describeWithNats("the model and nats-server", () => {
 
   it("give the same answers to random calls", () => checkRandomCalls(server.url, 25));
 
+  it("give the same answers when outages replace the process", () => checkRandomCalls("local", 8));
+
   it("go through the same ack-wait cascade under a held clock", async ({ onTestFinished }) => {
     const steps_s = [11.3, 71.9, 104.2, 8.1, 47.7];
     const real = await natsRig({ nats: server.url }, {}, 1);

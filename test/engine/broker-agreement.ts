@@ -9,6 +9,7 @@ const some = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbit
 const call = fc.oneof(
   some(3, fc.constant({ call: "send" as const })),
   some(5, fc.constant({ call: "pull" as const })),
+  some(1, fc.record({ call: fc.constant("outage" as const), seconds: fc.constantFrom(0, 13, 61) })),
   some(1, fc.record({ call: fc.constant("cancel" as const), which: fc.nat(20) })),
   some(3, fc.record({ call: fc.constantFrom("renew" as const, "ack" as const), which: fc.nat(20) })),
   some(4, fc.record({ call: fc.constant("pass" as const), seconds: fc.constantFrom(7, 19, 45) })),
@@ -34,6 +35,12 @@ const call = fc.oneof(
 const calls = fc.array(call, { minLength: 10, maxLength: 60, size: "max" });
 type Calls = typeof calls extends fc.Arbitrary<infer T> ? T : never;
 
+async function outage(rig: Rig, seconds: number) {
+  rig.server.stop();
+  await rig.pass(seconds);
+  await rig.comeBack();
+}
+
 async function play(rig: Rig, script: Calls) {
   const cancels: (() => void)[] = [];
   const answers: unknown[] = [];
@@ -46,6 +53,7 @@ async function play(rig: Rig, script: Calls) {
     if (step.call === "send") rig.inboxes.send(AGENT, {});
     else if (step.call === "pull") cancels.push(rig.pull());
     else if (step.call === "pass") await rig.pass(step.seconds);
+    else if (step.call === "outage") await outage(rig, step.seconds);
     else if (step.call === "update") answers.push(await rig.update(withoutSilentDrop(step.change)));
     else if (step.call === "cancel") cancels.at(-1 - (step.which % 3))?.();
     else rig.inboxes[step.call](rig.deliveries[step.which % rig.deliveries.length]?.receipt ?? "");

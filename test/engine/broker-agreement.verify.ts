@@ -10,6 +10,8 @@ describeWithNats("the model and nats-server", () => {
 
   it("give the same answers to many random calls", () => checkRandomCalls(server.url, 500));
 
+  it("give the same answers when outages replace the process", () => checkRandomCalls("local", 150));
+
   it("count an hour's cascade alike at speed 120, where the server's timers decide", async ({ onTestFinished }) => {
     const workers = [
       [11.3, 71.9, 104.2, 8.1, 47.7],

@@ -3,8 +3,11 @@ import { it, type TestContext } from "vitest";
 import { InputError } from "../../src/protocol/errors.js";
 import { AGENT, heartbeat, type Rig, type Settings } from "./broker-rig.js";
 
-export function brokerContract(makeRig: (settings: Settings) => Rig | Promise<Rig>) {
-  const holds = (name: string, settings: Settings, test: (rig: Rig, expect: TestContext["expect"]) => Promise<void>) =>
+type MakeRig = (settings: Settings) => Rig | Promise<Rig>;
+
+const statementsAbout =
+  (makeRig: MakeRig) =>
+  (name: string, settings: Settings, test: (rig: Rig, expect: TestContext["expect"]) => Promise<void>) =>
     it.concurrent(name, async ({ expect }) => {
       const rig = await makeRig(settings);
       try {
@@ -13,6 +16,10 @@ export function brokerContract(makeRig: (settings: Settings) => Rig | Promise<Ri
         await rig.close();
       }
     });
+
+export function brokerContract(makeRig: MakeRig) {
+  const holds = statementsAbout(makeRig);
+  outageContract(makeRig);
 
   holds("delivers an agent's own tasks in order, one for each pull", {}, async (rig, expect) => {
     const task = { id: "T-1", files: ["é.ts"] };
@@ -259,5 +266,122 @@ export function brokerContract(makeRig: (settings: Settings) => Rig | Promise<Ri
       { topic: "alarm", agent: AGENT, body: { diagnosis: "mcp-drop" }, own: true },
       { topic: "control", agent: AGENT, body: { action: "nudge" }, own: true },
     ]);
+  });
+}
+
+export function outageContract(makeRig: MakeRig) {
+  const holds = statementsAbout(makeRig);
+
+  holds("loses the bus and answers no info during an outage", {}, async (rig, expect) => {
+    const heard: unknown[] = [];
+    rig.bus.onTelemetry(({ t }) => heard.push(t));
+    rig.bus.onMessage(({ body }) => heard.push(body));
+    const speak = (t: number) => {
+      rig.bus.sendTelemetry(heartbeat(t));
+      rig.bus.send("alarm", AGENT, { alarm: t });
+      rig.bus.send("control", AGENT, { control: t });
+    };
+    speak(1);
+    rig.server.stop();
+    speak(2);
+    rig.inboxes.info(AGENT, (info) => heard.push(info));
+    await rig.pass(5);
+    await rig.comeBack();
+    speak(3);
+    await rig.pass(0);
+    expect(heard).toEqual([1, { alarm: 1 }, { control: 1 }, 3, { alarm: 3 }, { control: 3 }]);
+  });
+
+  holds("puts other calls through after an outage, in order and once", {}, async (rig, expect) => {
+    const { receipt } = await rig.take();
+    const answers: unknown[] = [];
+    const get = (key: string) => rig.store.get(key, (value) => answers.push(value));
+    const cancel = rig.pull();
+    rig.pull();
+    rig.store.put("kept", { step: 1 });
+    rig.inboxes.send(AGENT, { id: "before" });
+    rig.server.stop();
+    cancel();
+    const value = { id: "during" };
+    rig.inboxes.send(AGENT, value);
+    rig.inboxes.send(AGENT, { id: "last" });
+    rig.pull();
+    get("kept");
+    rig.store.put("kept", value);
+    get("kept");
+    rig.store.delete("kept");
+    get("kept");
+    value.id = "changed while it waited";
+    await rig.pass(40);
+    rig.inboxes.ack(receipt);
+    const updates: unknown[] = [];
+    rig.inboxes.update(AGENT, { max_deliver: 5 }, (refusal) => updates.push(refusal));
+    await rig.pass(0);
+    expect([rig.copies(), answers, updates, rig.inboxes.settings(AGENT).max_deliver]).toEqual([["1#1"], [], [], 3]);
+
+    await rig.comeBack();
+    expect(answers).toEqual([{ step: 1 }, { id: "during" }, undefined]);
+    expect(updates).toEqual([undefined]);
+    expect(rig.deliveries.slice(1)).toMatchObject([{ body: { id: "before" } }, { body: { id: "during" } }]);
+    expect(await rig.info()).toMatchObject({ num_pending: 1, num_ack_pending: 2, num_redelivered: 0, max_deliver: 5 });
+  });
+
+  holds("lets an ack wait run on through an outage, which loses renewals", { ack_wait_s: 50 }, async (rig, expect) => {
+    const { receipt } = await rig.take();
+    rig.pull();
+    rig.server.stop();
+    await rig.pass(25);
+    rig.inboxes.renew(receipt);
+    await rig.comeBack();
+    await rig.pass(15);
+    expect(rig.copies()).toEqual(["1#1"]);
+    await rig.pass(22);
+    expect(rig.copies()).toEqual(["1#1", "1#2"]);
+  });
+
+  holds("redelivers what is overdue after an outage once, in the stream's order", {}, async (rig, expect) => {
+    const first = await rig.take();
+    await rig.take();
+    await rig.pass(10);
+    rig.inboxes.renew(first.receipt);
+    rig.server.stop();
+    for (let pull = 0; pull < 3; pull++) rig.pull();
+    await rig.pass(70);
+    await rig.comeBack();
+    expect(rig.copies()).toEqual(["1#1", "2#1", "1#2", "2#2"]);
+  });
+
+  holds("keeps a task that ran out of deliveries so after an outage", { max_deliver: 1 }, async (rig, expect) => {
+    const { receipt } = await rig.take();
+    rig.pull();
+    await rig.pass(40);
+    rig.server.stop();
+    await rig.comeBack();
+    expect(await rig.info()).toMatchObject({ num_ack_pending: 0, num_redelivered: 1, num_exhausted: 1 });
+    rig.inboxes.ack(receipt);
+    expect(await rig.info()).toMatchObject({ num_redelivered: 0 });
+    rig.inboxes.send(AGENT, {});
+    rig.pull();
+    await rig.pass(45);
+    expect(rig.exhausted.map(([, sequence]) => sequence)).toEqual([1, 2]);
+  });
+
+  holds("is back only when every outage has ended, even one that began as it started", {}, async (rig, expect) => {
+    const ups: boolean[] = [];
+    const start = () => rig.server.start(() => ups.push(rig.server.up));
+    expect(rig.server.up).toBe(true);
+    rig.server.stop();
+    rig.server.stop();
+    start();
+    await rig.pass(1);
+    expect(rig.server.up).toBe(false);
+    start();
+    rig.server.stop();
+    await rig.pass(1);
+    expect([rig.server.up, ups]).toEqual([false, []]);
+    await rig.comeBack();
+    expect(ups).toEqual([true, true]);
+    expect(await rig.take()).toMatchObject({ sequence: 1 });
+    expect(start).toThrow(/more often/);
   });
 }

@@ -45,7 +45,7 @@ export async function natsRig(options: NatsOptions, settings: Settings = {}, spe
 }
 
 function rigOf(broker: Broker, scheduler: Scheduler, runUntil: (time: number) => Promise<void>, close: () => unknown) {
-  const { inboxes, bus, store } = broker;
+  const { inboxes, bus, store, server } = broker;
   const deliveries: (Delivery & { t: number })[] = [];
   const exhausted: [agent: string, sequence: number][] = [];
   inboxes.onExhausted((agent, sequence) => exhausted.push([agent, sequence]));
@@ -61,7 +61,7 @@ function rigOf(broker: Broker, scheduler: Scheduler, runUntil: (time: number) =>
     return answers[0]!;
   };
   return {
-    ...{ inboxes, bus, store, scheduler, deliveries, exhausted, pass, pull, close },
+    ...{ inboxes, bus, store, server, scheduler, deliveries, exhausted, pass, pull, close },
     /** Each delivery so far, as `sequence#count`. */
     copies: () => deliveries.map(({ sequence, count }) => `${sequence}#${count}`),
     /** Sends a task and pulls it. */
@@ -74,6 +74,8 @@ function rigOf(broker: Broker, scheduler: Scheduler, runUntil: (time: number) =>
         }),
       );
     },
+    /** Ends the last outage, and lets all that waited go through. */
+    comeBack: () => answer<void>((onUp) => server.start(onUp)),
     info: (agent = AGENT) => answer<InboxInfo>((onInfo) => inboxes.info(agent, onInfo)),
     update: (change: Settings) => answer<string | undefined>((onDone) => inboxes.update(AGENT, change, onDone)),
     get: (key: string) => answer<unknown>((onValue) => store.get(key, onValue)),

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe } from "vitest";
 import { describeWithNats, startTestServer } from "../support/nats.js";
-import { brokerContract } from "./broker-contract.js";
+import { brokerContract, outageContract } from "./broker-contract.js";
 import { embeddedRig, natsRig } from "./broker-rig.js";
 
 describe("the embedded broker", () => brokerContract(embeddedRig));
@@ -20,4 +20,16 @@ describeWithNats("nats-server", () => {
       return rig;
     }),
   );
+
+  describe("that is ours to stop", () => {
+    describe("under a held clock", () => outageContract((settings) => natsRig({ nats: "local" }, settings)));
+
+    describe("at speed", { retry: 2 }, () =>
+      outageContract(async (settings) => {
+        const rig = await natsRig({ nats: "local" }, settings, 30);
+        rig.start();
+        return rig;
+      }),
+    );
+  });
 });

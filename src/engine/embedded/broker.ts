@@ -7,9 +7,15 @@ import { embeddedStore } from "./store.js";
 
 /** A model of NATS and JetStream in virtual time. Bodies and values pass through JSON, as they do on a server. */
 export function embeddedBroker(scheduler: Scheduler, plan: BrokerPlan): Broker {
-  const inboxes = embeddedInboxes(scheduler, plan);
+  const { serverRestarted, ...inboxes } = embeddedInboxes(scheduler, plan);
+  const comeBack = (onBack: () => void): void => {
+    scheduler.after(0, () => {
+      serverRestarted();
+      onBack();
+    });
+  };
   return withOutages(
     { bus: embeddedBus(scheduler), inboxes, store: embeddedStore(scheduler) },
-    { leave: () => undefined, comeBack: (onBack) => void scheduler.after(0, onBack) },
+    { leave: () => undefined, comeBack },
   );
 }

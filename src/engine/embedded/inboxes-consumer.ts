@@ -75,6 +75,13 @@ export class Consumer {
     this.checkDeadlines();
   }
 
+  /** A server that has started again knows what is overdue but not since when, so it goes by the stream's order. */
+  serverRestarted(): void {
+    const overdue = [...this.overdue].sort((a, b) => a.sequence - b.sequence);
+    this.overdue.clear();
+    for (const message of overdue) this.overdue.add(message);
+  }
+
   private checkDeadlines(): void {
     this.deadlineCheck?.cancel();
     this.deadlineCheck = undefined;

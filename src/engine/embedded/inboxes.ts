@@ -3,7 +3,7 @@ import type { Scheduler } from "../scheduler.js";
 import { Consumer, type Message } from "./inboxes-consumer.js";
 import { changed, inForce, refusalOf, refusedPlan } from "./inboxes-settings.js";
 
-export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes {
+export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes & { serverRestarted(): void } {
   const refused = refusalOf(inForce(plan.consumer));
   if (refused !== undefined) throw refusedPlan(refused);
 
@@ -50,5 +50,6 @@ export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes
     onExhausted: (listener) => void exhaustedListeners.push(listener),
     // Nobody else can reach this broker.
     onOutsideChange: () => undefined,
+    serverRestarted: () => consumers.forEach((consumer) => consumer.serverRestarted()),
   };
 }

@@ -43,7 +43,7 @@ export function natsBus(link: Link, names: Names, agents: string[]): NatsBus {
     link.clock.post(() => messageListeners.forEach((listener) => listener(message)));
   }
 
-  link.subscribe(`${names.agents}.*.*`, (message) => {
+  function receive(message: Msg): void {
     const [agent = "", topic] = message.subject.split(".").slice(-2);
     const own = takeOwn(message);
     const isTopic = topic === "alarm" || topic === "control";
@@ -57,7 +57,9 @@ export function natsBus(link: Link, names: Names, agents: string[]): NatsBus {
     } else {
       ignored++;
     }
-  });
+  }
+
+  link.onEachConnection(() => link.subscribe(`${names.agents}.*.*`, receive));
 
   return {
     bus: {

@@ -26,6 +26,10 @@ export class Consumer {
   private readonly durable: string;
   private readonly subject: string;
   private exhausted = 0;
+  /** The receipts of unacked messages that ran out of deliveries, by sequence. */
+  private readonly spent = new Map<number, string>();
+  /** Those of them that the server no longer counts as redelivered. */
+  private readonly terminated = new Set<number>();
   private lookSoon: NodeJS.Timeout | undefined;
 
   constructor(
@@ -41,18 +45,7 @@ export class Consumer {
     this.inTurn = link.lane();
     this.deadlines = new Deadlines(link, this.inTurn, () => this.settings);
     this.pulls = new Pulls(link, this.inTurn, this.deadlines, { stream, durable, settings: () => this.settings });
-
-    link.subscribe(`$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES.${stream}.${durable}`, (advisory) => {
-      const sequence = (readJson(advisory.string()) as { stream_seq?: unknown } | null | undefined)?.stream_seq;
-      if (typeof sequence !== "number") return;
-      this.exhausted++;
-      this.deadlines.forget(sequence);
-      link.clock.post(() => events.onExhausted(sequence));
-    });
-    // There is no advisory for an update. A user who may not listen here learns of one from the next `info`.
-    for (const request of [`CREATE.${stream}.>`, `DURABLE.CREATE.${stream}.*`]) {
-      link.connection.subscribe(`$JS.API.CONSUMER.${request}`, { callback: () => this.lookForOutsideChange() });
-    }
+    link.onEachConnection(() => this.listen());
   }
 
   send(text: string): void {
@@ -72,6 +65,8 @@ export class Consumer {
       await this.link.connection.request(receipt, "+ACK", { timeout: REQUEST_LIMIT_MS });
       // A redelivery may have crossed the ack.
       forget();
+      this.spent.delete(sequence);
+      this.terminated.delete(sequence);
     });
   }
 
@@ -81,7 +76,7 @@ export class Consumer {
       const info = {
         num_pending,
         num_ack_pending,
-        num_redelivered,
+        num_redelivered: num_redelivered + this.terminated.size,
         num_exhausted: this.exhausted,
         ack_wait_s: this.settings.ack_wait_s,
         max_deliver: this.settings.max_deliver,
@@ -97,6 +92,35 @@ export class Consumer {
       const refusal = senselessIn(wanted) ?? (await this.ask(wanted));
       this.link.clock.post(() => onDone(refusal));
     });
+  }
+
+  /** The store does not hold that a message ran out of deliveries, so a new process would announce it again. */
+  serverRestarted(): void {
+    this.inTurn(async () => {
+      for (const [sequence, receipt] of this.spent) {
+        await this.link.connection.request(receipt, "+TERM", { timeout: REQUEST_LIMIT_MS });
+        this.terminated.add(sequence);
+      }
+      this.spent.clear();
+    });
+    this.deadlines.serverRestarted();
+  }
+
+  private listen(): void {
+    const { link, stream, durable, events } = this;
+    link.subscribe(`$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES.${stream}.${durable}`, (advisory) => {
+      const sequence = (readJson(advisory.string()) as { stream_seq?: unknown } | null | undefined)?.stream_seq;
+      if (typeof sequence !== "number") return;
+      this.exhausted++;
+      const receipt = this.deadlines.receiptOf(sequence);
+      if (receipt !== undefined) this.spent.set(sequence, receipt);
+      this.deadlines.forget(sequence);
+      link.clock.post(() => events.onExhausted(sequence));
+    });
+    // There is no advisory for an update. A user who may not listen here learns of one from the next `info`.
+    for (const request of [`CREATE.${stream}.>`, `DURABLE.CREATE.${stream}.*`]) {
+      link.connection.subscribe(`$JS.API.CONSUMER.${request}`, { callback: () => this.lookForOutsideChange() });
+    }
   }
 
   /** Resolves to the server's reason if it refuses. */

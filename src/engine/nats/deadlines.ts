@@ -43,6 +43,10 @@ export class Deadlines {
     return [...this.overdue].some(({ delivery }) => max_deliver <= 0 || delivery.count <= max_deliver);
   }
 
+  receiptOf(sequence: number): string | undefined {
+    return this.unacked.get(sequence)?.delivery.receipt;
+  }
+
   arrived(delivery: Delivery): void {
     this.forget(delivery.sequence);
     this.unacked.set(delivery.sequence, { delivery });
@@ -77,6 +81,14 @@ export class Deadlines {
     for (const [, message] of [...this.unacked].sort(([a], [b]) => a - b)) {
       if (message.since_s !== undefined) this.count(message, message.since_s);
     }
+    this.restate();
+  }
+
+  /** A server that has started again knows what is overdue but not since when, so it goes by the stream's order. */
+  serverRestarted(): void {
+    const overdue = [...this.overdue].sort((a, b) => a.delivery.sequence - b.delivery.sequence);
+    this.overdue.clear();
+    for (const message of overdue) this.overdue.add(message);
     this.restate();
   }
 

@@ -9,6 +9,7 @@ export interface NatsInboxes {
   /** Whether no delivery is about to arrive. */
   isSettled(): boolean;
   deliveriesDue(): Promise<void>;
+  serverRestarted(): void;
 }
 
 export function natsInboxes(link: Link, names: Names, agents: string[], settings: ConsumerSettings): NatsInboxes {
@@ -54,6 +55,7 @@ export function natsInboxes(link: Link, names: Names, agents: string[], settings
       onExhausted: (listener) => void exhaustedListeners.push(listener),
       onOutsideChange: (listener) => void changeListeners.push(listener),
     },
+    serverRestarted: () => byStream.forEach((consumer) => consumer.serverRestarted()),
     isSettled: () => !allPulls.some((pulls) => pulls.isDue),
     deliveriesDue: async () => void (await Promise.all(allPulls.map((pulls) => pulls.waitWhile(() => pulls.isDue)))),
   };

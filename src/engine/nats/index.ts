@@ -17,6 +17,7 @@ import { toConfig, toSettings } from "./settings.js";
 import { natsStore } from "./store.js";
 import { createStreams, managerOf, streamsOf } from "./streams.js";
 import { waitForSubscriber } from "./subscriber.js";
+import { NatsSwitch } from "./switch.js";
 
 export type { Credentials, NatsOptions } from "./options.js";
 
@@ -82,24 +83,46 @@ async function setUp(
 
   await createStreams(manager, names, mark, plan, clock.speed);
   const settings = toSettings(toConfig(inForce(plan.consumer), clock.speed), clock.speed);
-  const { inboxes, deliveriesDue, isSettled: noneDue } = natsInboxes(link, names, plan.agents, settings);
+  const {
+    inboxes,
+    deliveriesDue,
+    serverRestarted,
+    isSettled: noneDue,
+  } = natsInboxes(link, names, plan.agents, settings);
   const { bus, ignoredMessages, isSettled: allCarried } = natsBus(link, names, plan.agents);
-  const store = await natsStore(link, names.bucket);
+  const store = natsStore(link, names.bucket);
   // A subscription that this user may not make is refused before this is answered.
   await manager.getAccountInfo();
   if (link.failure !== undefined) throw link.failure;
 
   const isQuiet = (): boolean => link.isIdle && allCarried();
+  let hasSubscriber = false;
+  const serverSwitch = new NatsSwitch(link, {
+    address,
+    process: server?.process,
+    isQuiet,
+    serverRestarted,
+    async othersBack(): Promise<void> {
+      if (!hasSubscriber) return;
+      // One that does not come back is a finding, and no reason to end the run.
+      await waitForSubscriber(link, names, plan.agents, AbortSignal.timeout(RECONNECT_WAIT_MS)).catch(() => undefined);
+    },
+  });
+  undos.push(() => serverSwitch.close());
   undos.push(async () => void (await link.until(isQuiet, LAST_WORDS_LIMIT_MS)));
   return {
-    ...withOutages({ bus, inboxes, store }, { leave: () => undefined, comeBack: (onBack) => clock.post(onBack) }),
+    ...withOutages({ bus, inboxes, store }, serverSwitch),
     description: `nats-server ${connection.info?.version} on ${address.host}`,
     url: server?.url ?? address.url,
     prefix: names.prefix,
     subjectRoot: names.agents,
     ignoredMessages,
-    waitForSubscriber: (signal) => waitForSubscriber(link, names, plan.agents, signal),
+    async waitForSubscriber(signal): Promise<void> {
+      await waitForSubscriber(link, names, plan.agents, signal);
+      hasSubscriber = true;
+    },
     async settle(): Promise<void> {
+      await serverSwitch.settle();
       while (link.isOpen && !(isQuiet() && noneDue())) await (isQuiet() ? deliveriesDue() : link.until(isQuiet));
     },
   };
@@ -107,6 +130,8 @@ async function setUp(
 
 /** How long `close` lets the last telemetry reach whoever listens. */
 const LAST_WORDS_LIMIT_MS = 1000;
+/** NATS clients try again every 2 real seconds, which would be minutes of blindness if the clock ran on. */
+const RECONNECT_WAIT_MS = 5000;
 
 async function startOwnServer({ nats, port }: NatsOptions): Promise<OwnServer | undefined> {
   const kind = String(nats).trim().toLowerCase();

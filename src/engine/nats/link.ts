@@ -8,23 +8,25 @@ export const REQUEST_LIMIT_MS = 30_000;
 
 /** A run's connection: the work that is under way on it, and the one place where its failures end the run. */
 export class Link {
-  readonly jetstream: JetStreamClient;
+  jetstream: JetStreamClient;
   failure: RunError | undefined;
   private ended = false;
   private working = 0;
+  private hungUp: NatsConnection | undefined;
+  /** Set while the server is away. */
+  private putOff: (() => void)[] | undefined;
   private readonly waiters = new Set<() => void>();
+  private readonly subscribers: (() => void)[] = [];
 
   constructor(
     readonly clock: LiveClock,
-    readonly connection: NatsConnection,
-    readonly manager: JetStreamManager,
+    public connection: NatsConnection,
+    public manager: JetStreamManager,
     private readonly host: string,
     /** What to tell the user to do after a failure. */
     private readonly advice: string,
   ) {
-    this.jetstream = connection.jetstream({ timeout: REQUEST_LIMIT_MS });
-    void connection.closed().then(() => this.fail("the connection was lost"));
-    void this.watchPermissions();
+    this.jetstream = this.adopt(connection);
   }
 
   get isOpen(): boolean {
@@ -37,7 +39,8 @@ export class Link {
 
   fail(reason: unknown): void {
     if (this.ended) return;
-    const cause = this.connection.isClosed() ? "the connection was lost" : messageOf(reason);
+    const isLost = this.connection.isClosed() && this.connection !== this.hungUp;
+    const cause = isLost ? "the connection was lost" : messageOf(reason);
     this.failure = new RunError(`The run cannot go on with NATS at ${this.host}: ${cause}.${this.advice}`);
     this.clock.fail(this.failure);
     this.end();
@@ -49,10 +52,41 @@ export class Link {
     this.changed();
   }
 
+  /** Jobs from now on wait for `resume`, and do not count as work. Call it when the link is idle. */
+  suspend(): void {
+    this.putOff = [];
+  }
+
+  resume(): void {
+    const { putOff = [] } = this;
+    this.putOff = undefined;
+    for (const enqueue of putOff) enqueue();
+  }
+
+  /** Closes the connection, which is no failure. */
+  hangUp(): Promise<void> {
+    this.hungUp = this.connection;
+    return this.connection.close();
+  }
+
+  reconnect(connection: NatsConnection, manager: JetStreamManager): void {
+    this.connection = connection;
+    this.manager = manager;
+    this.jetstream = this.adopt(connection);
+    for (const subscribe of this.subscribers) subscribe();
+  }
+
+  /** Calls `subscribe` now, and again for each new connection. */
+  onEachConnection(subscribe: () => void): void {
+    this.subscribers.push(subscribe);
+    subscribe();
+  }
+
   /** Returns a function that takes jobs, and does them one after another. */
   lane(): (job: () => Promise<void> | void) => void {
     let last = Promise.resolve();
-    return (job) => {
+    const enqueue = (job: () => Promise<void> | void): void => {
+      if (this.putOff !== undefined) return void this.putOff.push(() => enqueue(job));
       this.working++;
       last = last
         .then(() => (this.ended ? undefined : job()))
@@ -62,6 +96,7 @@ export class Link {
           this.changed();
         });
     };
+    return enqueue;
   }
 
   publish(subject: string, text: string, reply?: string): void {
@@ -103,13 +138,21 @@ export class Link {
     });
   }
 
+  private adopt(connection: NatsConnection): JetStreamClient {
+    void connection.closed().then(() => {
+      if (connection !== this.hungUp) this.fail("the connection was lost");
+    });
+    void this.watchPermissions(connection);
+    return connection.jetstream({ timeout: REQUEST_LIMIT_MS });
+  }
+
   private changed(): void {
     for (const look of this.waiters) look();
   }
 
   /** The server drops a message that this user may not publish, and says so only here. */
-  private async watchPermissions(): Promise<void> {
-    for await (const { type, permissionContext } of this.connection.status()) {
+  private async watchPermissions(connection: NatsConnection): Promise<void> {
+    for await (const { type, permissionContext } of connection.status()) {
       if (type === Events.Error && permissionContext?.operation === "publish") {
         this.fail(`this user may not publish to ${permissionContext.subject}`);
       }

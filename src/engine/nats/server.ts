@@ -9,36 +9,56 @@ const START_LIMIT_MS = 30_000;
 export interface OwnServer {
   url: string;
   stop(): Promise<void>;
+  /** Only for a server whose process we can replace. */
+  process?: ServerProcess;
+}
+
+export interface ServerProcess {
+  /** Ends the process, and keeps its store. */
+  end(): Promise<void>;
+  /** Starts another on the same port and store. */
+  replace(): Promise<void>;
 }
 
 export function hasLocalNats(): boolean {
   return findProgram("nats-server") !== undefined;
 }
 
-export async function startLocalServer(port?: number, extraArgs: string[] = []): Promise<OwnServer & { pid: number }> {
+/** `pid` is that of the first process. */
+export async function startLocalServer(
+  port?: number,
+  extraArgs: string[] = [],
+): Promise<Required<OwnServer> & { pid: number }> {
   const path = findProgram("nats-server");
   if (path === undefined) {
     throw new RunError("There is no nats-server here. Install that package, or use --nats URL or --engine embedded.");
   }
   const folder = makeTempFolder("nats");
   let program: Program | undefined;
+  const end = async (): Promise<void> => program?.stop();
   const stop = async (): Promise<void> => {
-    await program?.stop();
+    await end();
     folder.remove();
   };
-  try {
+
+  const launch = async (onPort: number | undefined): Promise<{ url: string; pid: number }> => {
     let exited = false;
     // With port -1 the server picks a free one itself, so two runs cannot pick the same.
-    const args = ["--addr", "127.0.0.1", "--port", String(port ?? -1), "--jetstream", "--store_dir", folder.path];
+    const args = ["--addr", "127.0.0.1", "--port", String(onPort ?? -1), "--jetstream", "--store_dir", folder.path];
     program = startProgram(path, [...args, ...extraArgs], { onExit: () => (exited = true) });
     // Only its own word will do: whatever answers on a chosen port may be someone else's server.
     const deadline_ms = performance.now() + START_LIMIT_MS;
     for (;;) {
       const address = /client connections on (\S+)[^]*Server is ready/.exec(program.output())?.[1];
-      if (address !== undefined) return { url: `nats://${address}`, pid: program.pid, stop };
-      if (exited || performance.now() > deadline_ms) throw startFailure(program.output(), port);
+      if (address !== undefined) return { url: `nats://${address}`, pid: program.pid };
+      if (exited || performance.now() > deadline_ms) throw startFailure(program.output(), onPort);
       await sleep(5);
     }
+  };
+
+  try {
+    const { url, pid } = await launch(port);
+    return { url, pid, stop, process: { end, replace: async () => void (await launch(Number(new URL(url).port))) } };
   } catch (error) {
     await stop();
     throw error;

@@ -1,10 +1,14 @@
+import type { KV } from "nats";
 import type { Store } from "../ports.js";
 import { readJson } from "./json.js";
 import type { Link } from "./link.js";
 
-export async function natsStore(link: Link, bucketName: string): Promise<Store> {
-  const bucket = await link.jetstream.views.kv(bucketName, { bindOnly: true });
+export function natsStore(link: Link, bucketName: string): Store {
   const inTurn = link.lane();
+  let bucket: KV;
+  link.onEachConnection(() =>
+    inTurn(async () => void (bucket = await link.jetstream.views.kv(bucketName, { bindOnly: true }))),
+  );
   return {
     put(key, value): void {
       const text = JSON.stringify(value);
