@@ -50,7 +50,10 @@ class Client implements Server {
     return this.up ? value : (JSON.parse(JSON.stringify(value)) as object);
   }
 
-  keepPulling(open: (onDelivery: (delivery: Delivery) => void) => () => void, onDelivery: (delivery: Delivery) => void): () => void {
+  keepPulling(
+    open: (onDelivery: (delivery: Delivery) => void) => () => void,
+    onDelivery: (delivery: Delivery) => void,
+  ): () => void {
     const pull: Pull = {
       open: () =>
         open((delivery) => {

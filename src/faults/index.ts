@@ -1,4 +1,5 @@
 import { ackWaitCascade } from "./ack-wait-cascade.js";
+import { brokerOutage } from "./broker-outage.js";
 import { contextBloat } from "./context-bloat.js";
 import type { Fault } from "./fault.js";
 import { mcpDrop } from "./mcp-drop.js";
@@ -17,6 +18,7 @@ const catalogue = [
   ackWaitCascade,
   pvcRolloutDeadlock,
   podCrash,
+  brokerOutage,
 ];
 
 export const faults: Record<string, Fault> = Object.fromEntries(catalogue.map((fault) => [fault.name, fault]));

@@ -2,7 +2,7 @@
 import { InputError } from "../protocol/errors.js";
 import type { Remedy } from "../protocol/control.js";
 import type { FleetSpec, Inputs, ScenarioFault } from "../protocol/inputs.js";
-import type { Aside, RecordEvent } from "../protocol/record.js";
+import type { Aside, RecordEvent, Response } from "../protocol/record.js";
 import type { LiveEngine } from "../run/live-engine.js";
 import type { Controls, Observer } from "../run/run.js";
 import type { Alert } from "../score/alerts.js";
@@ -135,10 +135,13 @@ export class Exercise implements Observer {
   }
 
   private raise({ agent, diagnosis, reason, name }: Declaration): void {
-    this.engine.broker.bus.send("alarm", agent, { agent, diagnosis, reason, name });
+    const { bus, server } = this.engine.broker;
+    if (server.up) bus.send("alarm", agent, { agent, diagnosis, reason, name });
+    // It counts without the broker, as a detector's alarm does, or nobody could name an outage in time.
+    else if (this.phase !== "ending") this.record({ type: "alarm", agent, diagnosis, reason, by: "human", name });
   }
 
-  private record(aside: WithoutTime<Aside>): void {
+  private record(aside: WithoutTime<Aside | Response>): void {
     const controls = this.underWay();
     this.engine.clock.post(() => controls.record({ ...aside, t: this.situation.t }));
   }

@@ -1,4 +1,5 @@
 import { Chance } from "../engine/chance.js";
+import type { Mode } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
 
@@ -8,13 +9,16 @@ const WINDOW = { from: 0.05, to: 0.6 };
 /** Faults of the catalogue that need a person, each on one agent. No fault or agent repeats until all have had a turn. */
 export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
   const chance = new Chance(seed, "scenario", "surprise");
-  const nextFault = dealer(Object.values(faults), chance);
+  const nextFault = dealer(
+    Object.values(faults).filter(({ modes }) => Object.values(modes).some(needsPerson)),
+    chance,
+  );
   const nextAgent = dealer(fleet.agents, chance);
   const timeOf = (slot: number): number =>
     scenario.duration * (WINDOW.from + ((WINDOW.to - WINDOW.from) * slot) / count);
   return Array.from({ length: count }, (_, slot) => {
     const { name, modes, options } = nextFault();
-    const [mode] = chance.pick(Object.entries(modes).filter(([, { endsByItself, rare }]) => !endsByItself && !rare));
+    const [mode] = chance.pick(Object.entries(modes).filter(([, each]) => needsPerson(each)));
     return {
       fault: name,
       agent: [nextAgent().name],
@@ -23,6 +27,10 @@ export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: n
       expect: {},
     };
   });
+}
+
+function needsPerson({ endsByItself, rare }: Mode): boolean {
+  return !endsByItself && !rare;
 }
 
 function dealer<T>(deck: T[], chance: Chance): () => T {

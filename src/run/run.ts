@@ -5,7 +5,14 @@ import { SIMULATOR_VERSION } from "../package.js";
 import { TICK_S } from "../protocol/alarm.js";
 import { RunError } from "../protocol/errors.js";
 import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
-import { type Aside, type EndEvent, RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
+import {
+  type Aside,
+  type EndEvent,
+  RECORD_VERSION,
+  type RecordEvent,
+  type RecordHeader,
+  type Response,
+} from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import type { Telemetry } from "../protocol/telemetry.js";
 import type { Alert } from "../score/alerts.js";
@@ -33,7 +40,7 @@ export interface Observer {
 /** What can be done to a run as it goes. Call these from an event on its scheduler. */
 export interface Controls {
   inject(entry: ScenarioFault): void;
-  record(aside: Aside): void;
+  record(event: Aside | Response): void;
   /** Ends the run here and now, as complete. */
   stop(): never;
 }

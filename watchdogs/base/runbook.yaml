@@ -30,3 +30,5 @@ runbook:
   pod-crash:
     - { after: 20s, action: restart }   # a pod that is being replaced needs no help
     - { after: 5m, action: page_human }
+  broker-outage:
+    - { after: 10m, action: page_human }   # no action reaches the server, and most outages end sooner

@@ -22,6 +22,7 @@ const SYMPTOMS = new Map([
   ["ack-wait-cascade", ["inbox.num_redelivered", "inbox.ack_wait_s", "inbox.num_pending", "inbox.num_exhausted"]],
   ["pvc-rollout-deadlock", ["rollout.unschedulable_s", "rollout.updated", "rollout.ready"]],
   ["pod-crash", ["heartbeat.age_s", "rollout.ready"]],
+  ["broker-outage", ["heartbeat.age_s", "inbox.num_pending"]],
 ]);
 const SIGNS_OF_WORK = ["token_rate.tokens_per_minute", "task.progress_percent"];
 
@@ -57,6 +58,8 @@ export class EvidenceReader implements Reader {
   private readonly views: Map<string, AgentView>;
   /** Those whose `at` the reading has passed. Steps at that very time stand on either side of it. */
   private readonly begun = new Set<Course>();
+  /** The record holds what was sent during a broker's outage, and no monitor saw that. */
+  private readonly outages = new Set<number>();
   private nextTick = 0;
 
   constructor(
@@ -74,9 +77,11 @@ export class EvidenceReader implements Reader {
       const course = this.story.courses[event.incident];
       if (course && (event.type === "onset" || course.onsetAt === undefined)) this.begun.add(course);
     }
+    if (event.type === "injection" && event.fault === "broker-outage") this.outages.add(event.incident);
+    if (event.type === "cure") this.outages.delete(event.incident);
     if (!Object.hasOwn(telemetrySchemas, event.type)) return;
     const telemetry = event as Telemetry;
-    this.views.get(telemetry.agent)?.observe(telemetry);
+    if (this.outages.size === 0) this.views.get(telemetry.agent)?.observe(telemetry);
     if (telemetry.type !== "step" && telemetry.type !== "log") return;
     for (const { course, to, before, after } of this.found) {
       if (course.agent !== telemetry.agent || telemetry.t > to) continue;

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import type { Agent } from "../fleet/agent.js";
+import type { Fleet } from "../fleet/fleet.js";
+import { every } from "../fleet/routine.js";
+import type { Task } from "../fleet/task.js";
+import type { World } from "../fleet/world.js";
+import { durationRange, formatDuration } from "../protocol/values.js";
+import { defineFault, type Site } from "./fault.js";
+
+/** A task that cannot be delivered makes no moment, so an idle agent is looked at this often. */
+const LOOK_EVERY_S = 1;
+
+export const brokerOutage = defineFault({
+  name: "broker-outage",
+  summary: "nats-server goes away, and comes back with its messages, consumers and bucket.",
+  scope: "infrastructure",
+  fleetWide: true,
+  options: z.strictObject({
+    down: durationRange
+      .refine(({ min }) => min >= 1, "must be at least 1s")
+      .default({ min: 60, max: 300 })
+      .describe("How long the server is away: one draw for the whole fleet"),
+  }),
+  modes: {
+    away: {
+      summary: "All telemetry stops, remedies and renewals are lost, and no task is delivered or recorded.",
+      cures: [],
+      endsByItself: true,
+    },
+  },
+
+  opportunity: () => true,
+
+  inject(site) {
+    const { agent, fleet } = site;
+    const outage = outageFor(site);
+    const announce = (): void => agent.moments.announce({ kind: "change" });
+    const isKeptWaiting = (): boolean =>
+      agent.assignment === undefined && workOf(agent, fleet).some(({ message }) => message.sequence === undefined);
+    let struck = false;
+
+    const looks = every(agent.world.scheduler, LOOK_EVERY_S, LOOK_EVERY_S, () => {
+      if (struck || outage.over) looks.cancel();
+      else if (isKeptWaiting()) announce();
+    });
+    outage.listeners.push(() => {
+      announce();
+      // It finished its last task meanwhile, and that work lands now. The wait for another task is no harm.
+      if (struck && workOf(agent, fleet).length === 0) agent.moments.announce({ kind: "progress" });
+    });
+    return {
+      detail: `the server is away for ${formatDuration(outage.down_s)}`,
+      present: () => !outage.over,
+      // Within a step an agent has no use for the broker.
+      strikes: ({ kind }) => (struck ||= kind === "turn" || kind === "progress" || isKeptWaiting()),
+      lift: () => outage.end(),
+    };
+  },
+});
+
+/** The tasks that it still has a step to take for. */
+function workOf({ name, assignment }: Agent, fleet: Fleet): Task[] {
+  const finished = assignment?.finished === true ? assignment.task : undefined;
+  return [...fleet.tasks.values()].filter(
+    (task) => task.assignedTo === name && task.status !== "completed" && task !== finished,
+  );
+}
+
+class Outage {
+  /** The server is back, which an overlapping outage puts off. */
+  over = false;
+  readonly listeners: (() => void)[] = [];
+  private ending = false;
+
+  constructor(
+    private readonly world: World,
+    readonly down_s: number,
+  ) {
+    world.broker.server.stop();
+    world.scheduler.after(down_s, () => this.end());
+  }
+
+  end(): void {
+    if (this.ending) return;
+    this.ending = true;
+    this.world.broker.server.start(() => {
+      this.over = true;
+      for (const listener of this.listeners) listener();
+    });
+  }
+}
+
+/** By run, and then by scenario entry, whose sites all hold the same options. */
+const outages = new WeakMap<Fleet, Map<object, Outage>>();
+
+function outageFor({ fleet, options, chance }: Site<{ down: { min: number; max: number } }>): Outage {
+  const byEntry = outages.get(fleet) ?? new Map<object, Outage>();
+  const outage = byEntry.get(options) ?? new Outage(fleet.world, Math.round(chance.between(options.down)));
+  outages.set(fleet, byEntry.set(options, outage));
+  return outage;
+}

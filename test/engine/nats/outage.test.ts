@@ -1,0 +1,119 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { connect } from "nats";
+import { expect, it, onTestFinished } from "vitest";
+import { RunError } from "../../../src/protocol/errors.js";
+import { isAlive } from "../../support/leftovers.js";
+import { describeWithNats } from "../../support/nats.js";
+import { AGENT, heartbeat } from "../broker-rig.js";
+import { isolate, notes, outsider, run, server } from "./support.js";
+
+const pids = () => notes("process").map((note) => JSON.parse(note).leftover.pid as number);
+
+async function stopped() {
+  isolate();
+  const rig = await run({ nats: "local" });
+  const [first] = pids();
+  rig.start();
+  rig.server.stop();
+  await rig.pass(1);
+  return { rig, first: first! };
+}
+
+describeWithNats("an outage of our own server", () => {
+  it("ends its process, and starts another in no simulated time", async () => {
+    const { rig, first } = await stopped();
+    expect([isAlive(first), pids()]).toEqual([false, []]);
+    const times: number[] = [];
+    rig.scheduler.after(1, () => {
+      times.push(rig.scheduler.now);
+      rig.server.start(() => times.push(rig.scheduler.now));
+    });
+    await rig.pass(2);
+    expect(times).toEqual([times[0], times[0]]);
+    expect(pids().map(isAlive)).toEqual([true]);
+  });
+
+  it("still takes the new process's death for a failure", async () => {
+    const { rig } = await stopped();
+    await rig.comeBack();
+    process.kill(pids()[0]!, "SIGKILL");
+    await expect(rig.pass(3600)).rejects.toThrow(/the connection was lost/);
+  });
+
+  it("fails, and never connects, if something else has taken the port", async () => {
+    const { rig } = await stopped();
+    let connections = 0;
+    const squatter = createServer(() => connections++).listen(Number(new URL(rig.broker.url).port), "127.0.0.1");
+    onTestFinished(() => void squatter.close());
+    await once(squatter, "listening");
+    const error: unknown = await rig.comeBack().catch((thrown: unknown) => thrown);
+    expect(error).toBeInstanceOf(RunError);
+    expect(String(error)).toMatch(/did not come back.*in use/);
+    expect(connections).toBe(0);
+  });
+
+  it.each(["away", "starting"])("leaves nothing when the run ends while it is %s", async (state) => {
+    const { rig } = await stopped();
+    if (state === "starting") {
+      rig.server.start(() => undefined);
+      await expect.poll(pids, { interval: 1 }).toHaveLength(1);
+    }
+    const running = pids();
+    await rig.close();
+    expect([notes(), running.filter(isAlive)]).toEqual([[], []]);
+  });
+
+  it("holds the clock for an external watchdog to reconnect", async () => {
+    isolate();
+    const rig = await run({ nats: "local" });
+    const watchdog = await connect({ servers: rig.broker.url, reconnectTimeWait: 300, maxReconnectAttempts: -1 });
+    onTestFinished(() => watchdog.close());
+    const heard: unknown[] = [];
+    watchdog.subscribe("genbrain.agents.>", { callback: (_, message) => void heard.push(message.json()) });
+    await rig.broker.waitForSubscriber(AbortSignal.timeout(10_000));
+    rig.server.stop();
+    await rig.pass(60);
+    await rig.comeBack();
+    rig.bus.sendTelemetry(heartbeat(60));
+    await expect.poll(() => heard).toEqual([heartbeat(60)]);
+  });
+});
+
+describeWithNats("an outage of someone else's server", () => {
+  it("leaves it up, and cuts only the run's use of it", async () => {
+    isolate();
+    const { url, pid } = await server();
+    const { client, streams } = await outsider(url);
+    const rig = await run({ nats: url, prefix: "drill" });
+    const heard: unknown[] = [];
+    rig.bus.onMessage(({ body }) => heard.push(body));
+    const control = async (action: string) => {
+      client.publish(`drill.genbrain.agents.${AGENT}.control`, JSON.stringify({ action }));
+      await client.flush();
+    };
+    rig.server.stop();
+    await rig.pass(1);
+    await control("restart");
+    expect(await streams()).toHaveLength(3);
+    await rig.pass(60);
+    await rig.comeBack();
+    await control("nudge");
+    await expect.poll(() => rig.pass(1).then(() => heard)).toEqual([{ action: "nudge" }]);
+
+    rig.server.stop();
+    await rig.close();
+    expect([isAlive(pid), await streams()]).toEqual([true, []]);
+  });
+
+  it("still takes its death for a failure", async () => {
+    isolate();
+    const { url, stop } = await server();
+    const rig = await run({ nats: url });
+    rig.start();
+    rig.server.stop();
+    await rig.pass(1);
+    await stop();
+    await expect(rig.pass(3600)).rejects.toThrow(/the connection was lost/);
+  });
+});
