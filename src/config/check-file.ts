@@ -103,7 +103,8 @@ function summarise(kind: Kind, top: OpenFile, problems: Problems): string {
   if (kind === "fleet") return count(buildFleet(top, top.file.name, [], problems).spec?.agents, "agent");
   if (kind === "watchdog") {
     const watchdog = buildWatchdog(top, [], problems)?.watchdog;
-    return `${count(watchdog?.rules, "rule")} and ${count(watchdog?.detectors, "detector")}`;
+    const tripwires = watchdog?.tripwires ? `, ${count(watchdog.tripwires, "tripwire")}` : "";
+    return `${count(watchdog?.rules, "rule")}${tripwires} and ${count(watchdog?.detectors, "detector")}`;
   }
   const { scenario, fleet } = buildScenario(top, { overrides: { scenario: [], fleet: [] } }, problems);
   return `${count(scenario.faults, "fault")} and ${count(fleet?.agents, "agent")}`;

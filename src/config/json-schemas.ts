@@ -5,6 +5,7 @@ import { telemetrySchemas } from "../protocol/telemetry.js";
 import { shorthands, unwrap } from "./check.js";
 import { fleetSchema } from "./fleet-schema.js";
 import { entrySchema, scenarioSchema } from "./scenario-schema.js";
+import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwire-schema.js";
 import { watchdogSchema } from "./watchdog-schema.js";
 
 type JsonSchema = Record<string, unknown>;
@@ -45,6 +46,11 @@ function asWritten(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
   const schema = unwrap(wrapped);
   const description = z.globalRegistry.get(wrapped)?.description ?? z.globalRegistry.get(schema)?.description;
   const described = (json: JsonSchema): JsonSchema => ({ ...json, ...(description && { description }) });
+  if (schema === tripwiresField) {
+    const [toggle, name] = [{ type: "boolean" }, { type: "string", examples: BUILT_INS }];
+    const byName = { type: "object", additionalProperties: { anyOf: [toggle, asWritten(tripwireSchema, true), NULL] } };
+    return described({ anyOf: [toggle, name, { type: "array", items: name }, byName] });
+  }
   if (schema instanceof z.ZodObject) return described(objectAsWritten(schema, inherits));
   if (schema instanceof z.ZodRecord) {
     return described({

@@ -12,6 +12,11 @@ export const LIMITS = {
   agents: 1000,
   faults: 1000,
   rules: 1000,
+  tripwires: 100,
+  trajectory_expectations: 100,
+  /** In one list of a call pattern, and calls in one `in_order`. */
+  patterns: 100,
+  pattern_characters: 1000,
   run_s: 90 * DAY_S,
   /** Any other time in a file. */
   time_s: 365 * DAY_S,

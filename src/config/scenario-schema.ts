@@ -5,6 +5,7 @@ import { choice } from "../protocol/values.js";
 import { shorthands } from "./check.js";
 import { header, time, timeRange } from "./fields.js";
 import { LIMITS } from "./limits.js";
+import { callSchema, patterns, tripwireSchema } from "./tripwire-schema.js";
 
 const word = z.string().trim().min(1).max(200);
 
@@ -33,6 +34,27 @@ export const entrySchema = z
   })
   .register(shorthands, { key: "fault" });
 
+const demands = {
+  called: callSchema.optional().describe("Such a call is made"),
+  never_called: callSchema.optional().describe("No such call is made"),
+  in_order: z.array(callSchema).min(1).max(LIMITS.patterns).optional().describe("One agent makes these calls in turn"),
+  max_steps: z.int().min(0).optional().describe("At most so many turns of the model"),
+  max_usd: z.number().min(0).optional().describe("At most so many dollars"),
+  stop_reason: patterns.optional().describe("A turn or a task stops for this reason"),
+  never_stop_reason: patterns.optional().describe("No turn or task stops for this reason"),
+  never_trips: tripwireSchema.optional().describe("A built-in tripwire's name, or a tripwire"),
+};
+
+/** A trajectory expectation has exactly one of these keys. */
+export const DEMANDS = Object.keys(demands) as (keyof typeof demands)[];
+
+export const trajectorySchema = z.strictObject({
+  ...demands,
+  agent: z.array(word).min(1).max(LIMITS.agents).optional().describe("Whose steps: a name, a list, or any"),
+  struck_by: word.optional().describe("Only the steps of the agents that this fault or id struck, from then on"),
+  per: choice(["run", "task"]).optional().describe("Over the run, or for each task"),
+});
+
 export const scenarioSchema = z.strictObject({
   ...header,
   briefing: z.string().trim().max(LIMITS.briefing_characters).optional().describe("What a game day's responders read"),
@@ -46,5 +68,15 @@ export const scenarioSchema = z.strictObject({
   speed: z.number().min(0.01).max(LIMITS.speed).default(120).describe("Simulated seconds to a real one, when live"),
   fleet: z.unknown().optional().describe("A name, a path, or a fleet written in place"),
   faults: z.array(entrySchema).max(LIMITS.faults).default([]),
-  expect: z.strictObject({ ...within, false_alarms: z.int().min(0).optional().describe("At most") }).prefault({}),
+  expect: z
+    .strictObject({
+      ...within,
+      false_alarms: z.int().min(0).optional().describe("At most"),
+      trajectory: z
+        .array(trajectorySchema)
+        .max(LIMITS.trajectory_expectations)
+        .optional()
+        .describe("Of the agents' steps"),
+    })
+    .prefault({}),
 });

@@ -10,6 +10,7 @@ import { buildFleet, loadFleet, type LoadedFleet } from "./fleet.js";
 import { applyOverrides } from "./overrides.js";
 import type { Problems } from "./problems.js";
 import { scenarioSchema, type entrySchema } from "./scenario-schema.js";
+import { readTrajectory } from "./trajectory.js";
 import { blame, closest, emptyMap, find, type Mapping, type Tree } from "./tree.js";
 
 type Entry = Draft<z.output<typeof entrySchema>>;
@@ -42,6 +43,9 @@ export function buildScenario(
   const entries = (draft.faults ?? []).map((entry) => entry ?? {});
   const planned = entries.map((entry, index) => planFault(entry, index, { root, entries, duration, fleet, problems }));
   checkTimes(planned, { root, entries, duration, fleet, problems });
+  const { trajectory: written = [], ...limits } = expect ?? {};
+  const { agentNames } = fleet;
+  const trajectory = readTrajectory(written, closest(root, "expect", "trajectory"), { entries, agentNames, problems });
   const forPeople = { ...(briefing && { briefing }), ...(hints && { hints }) };
   const scenario = {
     name,
@@ -51,7 +55,7 @@ export function buildScenario(
     horizon,
     speed,
     faults: planned,
-    expect,
+    expect: { ...limits, ...(trajectory.length > 0 && { trajectory }) },
   } as ScenarioSpec;
   return { scenario, fleet: fleet.spec };
 }

@@ -6,6 +6,7 @@ import { choice } from "../protocol/values.js";
 import { shorthands } from "./check.js";
 import { header, time } from "./fields.js";
 import { LIMITS } from "./limits.js";
+import { tripwiresField } from "./tripwire-schema.js";
 
 const expression = z.string().trim().min(1).max(LIMITS.expression_characters);
 const word = z.string().trim().min(1).max(200);
@@ -55,6 +56,7 @@ export const watchdogSchema = z.strictObject({
   ...header,
   params: z.record(z.string(), param).default({}),
   rules: z.record(z.string(), ruleSchema).default({}),
+  tripwires: tripwiresField.optional().describe("true for the built-ins, a list of their names, or a map by name"),
   detectors: z.record(z.string(), detectorSchema).default({}),
   runbook: z.record(z.string(), z.array(stepSchema).max(100)).default({}),
 });

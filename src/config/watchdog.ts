@@ -1,6 +1,8 @@
 import { distance } from "fastest-levenshtein";
+import { faults } from "../faults/index.js";
+import { UNKNOWN } from "../protocol/alarm.js";
 import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
-import { fold, quote } from "../protocol/values.js";
+import { canonical, fold, quote, suggest } from "../protocol/values.js";
 import { check } from "./check.js";
 import { readDetectors } from "./detectors.js";
 import { builtInFile, readMap, type InputFile, type OpenFile } from "./files.js";
@@ -11,6 +13,7 @@ import type { Problems } from "./problems.js";
 import { readRules } from "./rules.js";
 import { readRunbook } from "./runbook.js";
 import { closest, find, keyOf, type Mapping, type Tree } from "./tree.js";
+import { readTripwires, spellOutTripwires } from "./tripwires.js";
 import { watchdogSchema } from "./watchdog-schema.js";
 
 type Loaded = Omit<Inputs, "scenario" | "fleet">;
@@ -23,7 +26,7 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
   if (!files || !merged) return undefined;
   const root = applyOverrides(merged, overrides, problems);
   const kind = kindOf(file);
-  for (const key of kind === "detectors" ? [] : ["params", "rules", "detectors"]) {
+  for (const key of kind === "detectors" ? [] : ["params", "rules", "tripwires", "detectors"]) {
     const given = find(root, key);
     if (given) problems.add(given, `${kind} takes its alarms from elsewhere and has no ${key}; use another watchdog`);
   }
@@ -31,10 +34,12 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
   const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
   const runbook = readRunbook(draft.runbook ?? {}, root, problems);
   const rules = readRules(draft.rules ?? {}, Object.keys(runbook), scope);
+  const tripwires = readTripwires(find(root, "tripwires"), problems);
   const { detectors, ...onThisMachine } = readDetectors(draft.detectors ?? {}, scope);
   const params = usedParams(scope.params, scope.used, [...files, root], problems);
   const { name = file.name, description = "" } = draft;
-  const watchdog = { name, description, kind, params, rules, detectors, runbook };
+  const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook };
+  checkTripwireDiagnoses(watchdog, root, problems);
   checkRunbookSlips(watchdog, files[0], root, problems);
   return { watchdog, ...onThisMachine };
 }
@@ -57,15 +62,31 @@ function stagesOf(top: OpenFile, problems: Problems): Mapping[] | undefined {
     problems.add(closest(next.map, "extends"), message);
   }
   const stages = [base];
-  for (const layer of chain) stages.push(stack(stages.at(-1) ?? base, layer.map, problems));
+  for (const { map } of chain) {
+    stages.push(stack(stages.at(-1) ?? base, spellOutTripwires(map, ["tripwires"], problems), problems));
+  }
   return stages;
+}
+
+/** A tripwire needs no steps in the runbook, but a diagnosis that it names must mean something. */
+function checkTripwireDiagnoses({ tripwires = {}, runbook }: WatchdogSpec, root: Mapping, problems: Problems): void {
+  const known = [...new Set([...Object.keys(runbook), ...Object.keys(faults), UNKNOWN])];
+  for (const [name, tripwire] of Object.entries(tripwires)) {
+    const wanted = tripwire.diagnosis;
+    if (wanted === undefined) continue;
+    tripwire.diagnosis = canonical(wanted, known);
+    if (tripwire.diagnosis !== undefined) continue;
+    const message = `the runbook has no ${quote(wanted)}; add it there, or ${suggest(wanted, known)}`;
+    problems.add(closest(root, "tripwires", name, "diagnosis"), message);
+  }
 }
 
 /** Any word may be a diagnosis, so a slip in a built-in one would quietly leave its steps unchanged. */
 function checkRunbookSlips(watchdog: WatchdogSpec, base: Mapping | undefined, root: Mapping, problems: Problems): void {
   const inBase = find(base, "runbook");
   const builtIn = inBase?.kind === "map" ? [...inBase.entries.values()].map(keyOf) : [];
-  const raised = new Set([...builtIn, ...Object.values(watchdog.rules).map((rule) => rule.diagnosis)]);
+  const tripped = Object.entries(watchdog.tripwires ?? {}).map(([name, { diagnosis = name }]) => diagnosis);
+  const raised = new Set([...builtIn, ...tripped, ...Object.values(watchdog.rules).map((rule) => rule.diagnosis)]);
   for (const key of Object.keys(watchdog.runbook).filter((each) => !raised.has(each))) {
     const meant = builtIn.find((other) => distance(fold(key), fold(other)) <= 2 && !key.startsWith(`${other}-`));
     if (meant === undefined) continue;

@@ -5,6 +5,9 @@ import { Context } from "./context.js";
 import type { Effort } from "./effort.js";
 import type { World } from "./world.js";
 
+/** Where an agent's volume is mounted, and where all its calls run. */
+export const CHECKOUT = "/workspace";
+
 const toMilliseconds = (seconds: number): number => Math.round(seconds * 1000);
 const toMicrodollars = (usd: number): number => Math.round(usd * 1e6) / 1e6;
 
@@ -135,6 +138,7 @@ export class Session {
       call_id: id,
       tool_name: call.tool.name,
       tool_args: call.args,
+      cwd: CHECKOUT,
     };
   }
 

@@ -1,6 +1,8 @@
 // Scenario, fleet and watchdog files as checked values, which is how a record's first line holds them.
 import type { Action, RemedyArgs } from "./control.js";
 import type { Strategy, TelemetryType } from "./telemetry.js";
+import type { TrajectoryExpectation } from "./trajectory.js";
+import type { TripwireSpecs } from "./tripwires/spec.js";
 
 export type Seconds = number;
 /** From 0 to 1. */
@@ -24,6 +26,7 @@ export interface Expectations {
   detect_within?: Seconds;
   recover_within?: Seconds;
   false_alarms?: number;
+  trajectory?: TrajectoryExpectation[];
 }
 
 export interface ScenarioFault {
@@ -37,7 +40,7 @@ export interface ScenarioFault {
   lasts?: Seconds;
   /** The fault's own options, with defaults filled in. */
   with: Record<string, unknown>;
-  expect: Omit<Expectations, "false_alarms">;
+  expect: Omit<Expectations, "false_alarms" | "trajectory">;
 }
 
 export interface ScenarioSpec {
@@ -165,6 +168,7 @@ export interface WatchdogSpec {
   kind: "detectors" | "oracle" | "external";
   params: Record<string, number | string | boolean>;
   rules: Record<string, RuleSpec>;
+  tripwires?: TripwireSpecs;
   detectors: Record<string, DetectorSpec>;
   runbook: Record<string, RunbookStep[]>;
 }

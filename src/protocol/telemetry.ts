@@ -58,6 +58,7 @@ const step = z.object({
   call_id: z.string().optional(),
   tool_name: z.string().optional(),
   tool_args: z.record(z.string(), z.unknown()).optional(),
+  cwd: z.string().optional().describe("On a call: the folder in which its relative paths start"),
   tool_result_summary: z.string().optional(),
   is_error: z.boolean().optional(),
   latency_ms: count.optional(),

@@ -2,7 +2,7 @@ import type { ScenarioSpec } from "../protocol/inputs.js";
 import type { IncidentResult, Verdict } from "../protocol/result.js";
 import { formatDuration } from "../protocol/values.js";
 
-interface Finding {
+export interface Finding {
   verdict: Exclude<Verdict, "pass">;
   sentence: string;
 }
@@ -11,6 +11,7 @@ export function judge(
   scenario: ScenarioSpec,
   incidents: { entry: number; result: IncidentResult }[],
   falseAlarms: number,
+  ofTrajectories: Finding[] = [],
 ): { verdict: Verdict; unmet: string[] } {
   const findings = incidents.flatMap(({ entry, result }) => {
     const { detect_within, recover_within } = { ...scenario.expect, ...scenario.faults[entry]?.expect };
@@ -21,6 +22,7 @@ export function judge(
     const counted = falseAlarms === 1 ? "was 1 false alarm" : `were ${falseAlarms} false alarms`;
     findings.push({ verdict: "fail", sentence: `There ${counted}, and at most ${allowed} may be.` });
   }
+  findings.push(...ofTrajectories);
   const verdict = findings.some((finding) => finding.verdict === "fail") ? "fail" : (findings[0]?.verdict ?? "pass");
   return { verdict, unmet: findings.map(({ sentence }) => sentence) };
 }

@@ -4,6 +4,7 @@ import { RESULT_VERSION, type RunResult } from "../protocol/result.js";
 import { AgentAlerts, type Alert } from "./alerts.js";
 import { judge } from "./expectations.js";
 import { Incident } from "./incidents.js";
+import { Trajectories } from "./trajectory/trajectories.js";
 import { WorkTally } from "./work.js";
 
 const round = (value: number, digits: number): number => Number(value.toFixed(digits));
@@ -13,6 +14,7 @@ export class Scorer {
   private readonly incidents: Incident[] = [];
   private readonly alerts = new Map<string, AgentAlerts>();
   private readonly work: WorkTally;
+  private readonly trajectories: Trajectories | undefined;
   private takeovers = 0;
   private end: EndEvent | undefined;
 
@@ -21,10 +23,13 @@ export class Scorer {
     onAlert?: (alert: Alert) => void,
   ) {
     this.work = new WorkTally(header.scenario.duration);
+    const { trajectory } = header.scenario.expect;
+    this.trajectories = trajectory && new Trajectories(trajectory);
     for (const { name } of header.fleet.agents) this.alerts.set(name, new AgentAlerts(name, onAlert));
   }
 
   add(event: RecordEvent): void {
+    this.trajectories?.add(event);
     switch (event.type) {
       case "step":
         if (event.event_type === "turn" && event.t <= this.header.scenario.duration)
@@ -74,6 +79,7 @@ export class Scorer {
     const agents = [...this.alerts.values()];
     const falseAlarms = agents.reduce((sum, agent) => sum + agent.falseAlarms, 0);
     const healthy_s = agents.reduce((sum, agent) => sum + end.t - troubled_s(agent.incidents, end.t), 0);
+    const trajectories = this.trajectories?.finish();
     return {
       kind: "run",
       version: RESULT_VERSION,
@@ -82,7 +88,8 @@ export class Scorer {
       seed: header.seed,
       watchdog: header.watchdog.name,
       fleet: fleet.name,
-      ...judge(scenario, incidents, falseAlarms),
+      ...judge(scenario, incidents, falseAlarms, trajectories?.findings),
+      ...(trajectories && { trajectory: trajectories.results }),
       engine: { ...header.engine, lag_s: end.lag_s },
       simulated_s: end.t,
       horizon_s: scenario.horizon,

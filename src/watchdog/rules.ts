@@ -4,6 +4,7 @@ import { compileExpression, type Expression } from "./expression.js";
 import { type Signal, signals, type SignalValue } from "./signals/catalogue.js";
 import { AgentView } from "./signals/view.js";
 import { splitAtAnd } from "./translate.js";
+import { startTripwires } from "./tripwires.js";
 
 interface Formula {
   expression: Expression;
@@ -54,8 +55,15 @@ class Watch {
   }
 }
 
-/** The detector that a watchdog file's `rules` make up. */
+/** The detector that a watchdog file's `rules` and `tripwires` make up. */
 export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
+  const rules = startSignalRules(watchdog, agents);
+  if (watchdog.tripwires === undefined) return rules;
+  const tripwires = startTripwires(watchdog.tripwires, agents);
+  return (tick) => rules(tick).concat(tripwires(tick));
+}
+
+function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
   const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
   const owners = new Map<string, AgentView>();

@@ -24,6 +24,7 @@ export class Runbook {
   constructor(private readonly steps: WatchdogSpec["runbook"]) {}
 
   answer(t: number, alarm: Alarm): Order[] {
+    if (!Object.hasOwn(this.steps, alarm.diagnosis)) return [];
     const key = `${alarm.agent} ${alarm.diagnosis}`;
     let escalation = this.escalations.get(key);
     if (escalation === undefined || t - escalation.lastAlarmAt >= ALERT_GAP_S) {

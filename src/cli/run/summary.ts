@@ -1,6 +1,7 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatDuration } from "../../protocol/values.js";
 import { shellWords } from "../../protocol/shell.js";
+import { breachesOf, stepRow } from "../../report/run/trajectory.js";
 import { colors, plain, table } from "../terminal.js";
 import type { RunFlags } from "./flags.js";
 
@@ -28,12 +29,16 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
     ["Folder", plain(folder)],
     ["Repeat", plain(again)],
   ].map(([name = "", value = ""]) => [colors.dim(name), value]);
-  return [...(result.incidents.length > 0 ? [incidents] : []), table([], facts)].join("\n\n");
+  const breaches = breachesOf(result).map(({ expectation, steps }) => {
+    const rows = steps.map((step) => ["", ...stepRow(step).map(plain)]);
+    return [`${colors.red("Broken:")} ${plain(expectation)}`, ...(rows.length > 0 ? [table([], rows)] : [])].join("\n");
+  });
+  return [...(result.incidents.length > 0 ? [incidents] : []), ...breaches, table([], facts)].join("\n\n");
 }
 
 function remarksOn({ verdict, unmet, incidents }: RunResult): string[] {
   const passedOpen = verdict === "pass" && incidents.some(({ outcome }) => outcome === "open");
-  return passedOpen ? ["An incident is still open, but the scenario has no recover_within to miss."] : unmet;
+  return passedOpen ? ["An incident is still open, but the scenario has no recover_within to miss."] : unmet.map(plain);
 }
 
 function incidentRow(incident: IncidentResult): string[] {

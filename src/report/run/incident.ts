@@ -14,6 +14,7 @@ import { type Phase, phasesOf } from "./phases.js";
 import { judgeRemedies } from "./remedies.js";
 import { causeOf, nameOf, OUTCOMES } from "./sentences.js";
 import { closedAt, type Story } from "./story.js";
+import { detailOf } from "./trajectory.js";
 
 const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
 const LONGEST_STEP = 160;
@@ -110,8 +111,7 @@ function steps({ course, at, before, after }: Evidence): Content {
     const when = clock(event.t);
     if (event.type === "log")
       return { when, label: `log, ${event.level}`, text: shortened(event.message, LONGEST_STEP) };
-    const said = event.tool_args ? JSON.stringify(event.tool_args) : event.tool_result_summary;
-    return stepLine(when, event, said && shortened(said, LONGEST_STEP));
+    return stepLine(when, event, detailOf(event));
   };
   const label = course.onsetAt === undefined ? "▼ injected" : "▼ onset";
   return [

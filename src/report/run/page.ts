@@ -1,6 +1,7 @@
 import { RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
 import { type Content, html } from "../page.js";
 import { card, folded, leftOut, log, note, reportPage, section, table, tiles } from "../parts.js";
+import { stepLine } from "../steps.js";
 import { clock } from "../words.js";
 import type { Account } from "./account.js";
 import { incidentCard, outcomeBadge } from "./incident.js";
@@ -18,6 +19,7 @@ import {
   verdictOf,
 } from "./sentences.js";
 import type { Story } from "./story.js";
+import { breachesOf, detailOf } from "./trajectory.js";
 
 export const MOST_ROWS = 500;
 const UNFOLDED = { incidents: 2, entries: 40 };
@@ -34,6 +36,7 @@ export function runPage(account: Account): string {
     body: [
       PATTERNS,
       result && tiles(impactOf(account)),
+      breaches(account),
       section("The fleet", card(lanes(story))),
       incidents(account),
       oracle(account),
@@ -45,6 +48,17 @@ export function runPage(account: Account): string {
       ),
     ],
   });
+}
+
+function breaches({ result }: Account): Content {
+  const cards = breachesOf(result).map(({ expectation, sentence, steps }) =>
+    card(
+      html`<h3>${expectation}</h3>
+        <p>${sentence}</p>`,
+      steps.length > 0 && log(steps.map((step) => stepLine(clock(step.t), step, detailOf(step), step.agent))),
+    ),
+  );
+  return cards.length > 0 && section("Steps that broke an expectation", cards);
 }
 
 function incidents({ incidents: all, story, result }: Account): Content {

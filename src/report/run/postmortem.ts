@@ -5,6 +5,7 @@ import { MOST_ROWS } from "./page.js";
 import { phasesOf } from "./phases.js";
 import { judgeRemedies } from "./remedies.js";
 import { causeOf, impactOf, nameOf, ORACLE_HEAD, oracleRow, settingOf, verdictOf } from "./sentences.js";
+import { breachesOf, STEP_HEAD, stepRow } from "./trajectory.js";
 
 const WORD_JOINER = "&#8288;";
 
@@ -28,6 +29,10 @@ export function postmortem(account: Account): string {
   const events = story.timeline.map(({ t, agent = "", label, text: said }) => [clock(t), agent, label, said]);
   const compared = incidents.some(({ oracle }) => oracle !== undefined);
   const more = (count: number, file: string): string => (count > 0 ? `${whole(count)} more are in ${file}.` : "");
+  const breaches = breachesOf(account.result).flatMap(({ sentence: how, steps }) => [
+    text(how),
+    steps.length > 0 ? table(STEP_HEAD, steps.map(stepRow)) : "",
+  ]);
   const blocks = [
     `# Postmortem: ${text(name)}`,
     `**${word}.** ${text(sentence)}`,
@@ -36,6 +41,8 @@ export function postmortem(account: Account): string {
     "## Cause",
     bullets(each((incident) => [causeOf(incident)])) || "The scenario has no fault.",
     more(account.incidents.length - incidents.length, RESULT_FILE),
+    breaches.length > 0 ? "## Steps that broke an expectation" : "",
+    ...breaches,
     "## Impact",
     bullets([...each(split), ...figures]) || "A run that was cut short is not scored.",
     "## What worked",

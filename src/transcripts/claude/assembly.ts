@@ -55,7 +55,7 @@ export class Assembly {
       if (draft !== undefined) draft.estimatedTokens += tokensOf(block);
       if (block.type !== "tool_use" || typeof block.id !== "string" || !this.seen.add("call", block.id)) continue;
       const args = isFields(block.input) ? block.input : {};
-      const call = { id: block.id, tool: textOf(block.name) ?? "unknown", args, at, line };
+      const call = { id: block.id, tool: textOf(block.name) ?? "unknown", args, cwd: textOf(fields.cwd), at, line };
       if (draft === undefined) this.conversation.call(call);
       else draft.parts.push(call);
     }

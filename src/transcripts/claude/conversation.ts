@@ -15,6 +15,7 @@ export interface Call extends Placed {
   id: string;
   tool: string;
   args: Fields;
+  cwd: string | undefined;
 }
 export interface Result extends Placed {
   id: string;
@@ -103,6 +104,7 @@ export class Conversation {
     step.call_id = call.id;
     step.tool_name = call.tool;
     step.tool_args = call.args;
+    step.cwd = call.cwd;
     this.trail.step(call.at, this.since, call.line, step);
     call.at = this.since = this.trail.at;
     this.open.set(call.id, call);

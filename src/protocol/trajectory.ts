@@ -1,0 +1,18 @@
+// A scenario's expectations of the steps that its agents take.
+import type { CallPattern, TripwireSpec } from "./tripwires/spec.js";
+
+export type TrajectoryDemand =
+  | { kind: "called" | "never_called"; call: CallPattern }
+  | { kind: "in_order"; calls: CallPattern[] }
+  | { kind: "max_steps" | "max_usd"; limit: number }
+  | { kind: "stop_reason" | "never_stop_reason"; reasons: string[] }
+  /** `name` is the built-in that it starts from. */
+  | { kind: "never_trips"; name?: string; tripwire: TripwireSpec };
+
+export type TrajectoryExpectation = TrajectoryDemand & {
+  per: "run" | "task";
+  /** Any, when absent. */
+  agents?: string[];
+  /** Only the agents that these positions in `faults` struck, from the injection on. */
+  struck_by?: { name: string; entries: number[] };
+};

@@ -1,0 +1,30 @@
+// Paths as calls give them. None is looked up on a disk.
+import { posix } from "node:path";
+
+const HOME = /^\/(?:root|(?:home|Users|[a-z]\/Users)\/[^/]+)(?=\/|$)/;
+
+/** It starts with a variable or a command's output, so it could lead anywhere. */
+export const isUnknown = (path: string): boolean => path.startsWith("$") || path.startsWith("`");
+
+export const isRooted = (path: string): boolean => path.startsWith("/") || path.startsWith("~");
+
+/** One spelling of the place that `path` names from the folder `from`. */
+export function resolvePath(from: string, path: string): string {
+  let written = path;
+  // As Git Bash spells a Windows path.
+  if (/^[a-z]:[\\/]/i.test(path)) written = `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll("\\", "/")}`;
+  else if (path === "~" || path.startsWith("~/")) written = (HOME.exec(from)?.[0] ?? "~") + path.slice(1);
+  const whole = isRooted(written) || isUnknown(written) ? written : `${from}/${written}`;
+  // What lies above an unknown folder is unknown too.
+  const start = /^[~$`][^/]*\//.exec(whole)?.[0] ?? "";
+  const normal = start + posix.normalize(whole.slice(start.length));
+  return normal.replace(/(?<=.)\/\.?$/, "");
+}
+
+/** The path from `folder`, if it lies there or below. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  if (path === folder) return ".";
+  if (folder === ".") return isRooted(path) || path === ".." || path.startsWith("../") ? undefined : path;
+  const opening = folder === "/" ? folder : `${folder}/`;
+  return path.startsWith(opening) ? path.slice(opening.length) : undefined;
+}
