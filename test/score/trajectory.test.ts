@@ -101,6 +101,12 @@ it("keeps the first breach and the few steps before it, without their credential
   expect(JSON.stringify(result)).not.toContain(token);
 });
 
+it("shows how far an order got, and how the task ended instead", () => {
+  const { steps, sentence } = judge({ in_order: [test, push], per: "task" }, whole("A", "npm test", "ls", "pwd"));
+  expect(steps!.map(({ t }) => t)).toEqual([2, 5, 6, 7, 8, 9]);
+  expect(sentence).toContain("in task A: the task ended, and call 2 (command git push) did not follow");
+});
+
 it("finds that the healthy fleet trips nothing, and checks each task before it merges", async () => {
   const trajectory = [
     ...["unread-delete", "outside-write", "credential-in-argument"].map((name) => ({ never_trips: name })),

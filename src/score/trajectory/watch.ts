@@ -91,14 +91,12 @@ export class Watch {
   private settle({ check, last }: Stretch, opening: string): void {
     const wrong = check.missing?.();
     if (wrong === undefined) return;
-    // What came closest, and then how it ended instead.
-    const closest = check.closest?.().slice(-STEPS_SHOWN / 2) ?? [];
-    const agent = (this.spec.per === "run" ? closest[0]?.agent : undefined) ?? last?.agent ?? "";
-    const ending = this.recent.get(agent)?.slice(closest.length - STEPS_SHOWN) ?? [];
-    this.break(
-      `${opening} ${wrong}`,
-      [...new Set([...closest, ...ending])].sort((one, other) => one.t - other.t),
-    );
+    // What came closest, and then how it ended instead. The last steps of a whole fleet would say nothing.
+    const { per, agents, struck_by } = this.spec;
+    const closest = [...new Set(check.closest?.())].slice(-STEPS_SHOWN / 2);
+    const agent = per === "task" ? last?.agent : (closest[0]?.agent ?? ((agents ?? struck_by) && last?.agent));
+    const ending = this.recent.get(agent ?? "")?.slice(closest.length - STEPS_SHOWN) ?? [];
+    this.break(`${opening} ${wrong}`, [...closest.filter((step) => !ending.includes(step)), ...ending]);
   }
 
   private break(how: string, steps: StepEvent[]): void {
