@@ -51,10 +51,9 @@ export function runPage(account: Account): string {
 }
 
 function breaches({ result }: Account): Content {
-  const cards = breachesOf(result).map(({ expectation, sentence, steps }) =>
+  const cards = breachesOf(result).map(({ sentence, steps }) =>
     card(
-      html`<h3>${expectation}</h3>
-        <p>${sentence}</p>`,
+      html`<p>${sentence}</p>`,
       steps.length > 0 && log(steps.map((step) => stepLine(clock(step.t), step, detailOf(step), step.agent))),
     ),
   );
