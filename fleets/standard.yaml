@@ -64,6 +64,7 @@ model:
   parallel_calls: 20%     # the chance of one more call in the same turn
   fails_again: 25%        # failed calls come in runs
   heeds_nudge: 60%        # of the doubts that keep a model from acting give way to a nudge
+  heeds_feedback: 70%     # of the times that it is told exactly what was wrong with a turn
   input_usd_per_million: 0.4
   output_usd_per_million: 15
 
@@ -125,6 +126,12 @@ startup: { median: 8s, sigma: 0.2, max: 12s }
 defences:
   checkpoints: true
 
+# What an agent falls back on after switch_model and disable_tool. These are assumptions.
+fallbacks:
+  model: claude-opus-4-1
+  model_slowdown: 1.5
+  tool_time: { median: 15s, sigma: 0.6, max: 80s }
+
 # How long each remedy takes. These are assumptions, but for the person's 20 minutes.
 remedies:
   nudge: { median: 1s, sigma: 0.2, max: 3s }
@@ -137,4 +144,13 @@ remedies:
   restart: { median: 1s, sigma: 0.2, max: 3s }
   set_ack_wait: { median: 2s, sigma: 0.2, max: 5s }
   set_strategy: { median: 2s, sigma: 0.2, max: 5s }
+  set_max_ack_pending: { median: 2s, sigma: 0.2, max: 5s }
+  disable_tool: { median: 3s, sigma: 0.3, max: 10s }
+  switch_model: { median: 5s, sigma: 0.3, max: 15s }
+  clear_memory: { median: 5s, sigma: 0.3, max: 15s }
+  reopen_tasks: { median: 10s, sigma: 0.3, max: 30s }
+  pin_task: { median: 2s, sigma: 0.2, max: 5s }
+  failover_store: { median: 30s, sigma: 0.3, max: 90s }
+  revoke_writes: { median: 2s, sigma: 0.2, max: 5s }
+  freeze_sessions: { median: 2s, sigma: 0.2, max: 5s }
   page_human: { median: 20m, sigma: 0.4, max: 2h }

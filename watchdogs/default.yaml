@@ -78,9 +78,3 @@ rules:
   heartbeat-gone:
     diagnosis: pod-crash
     when: heartbeat.age_s >= heartbeat_gone
-
-runbook:
-  tool-loop:
-    - nudge
-    - { after: 60s, action: context_reset }
-    - { after: 10m, action: page_human }

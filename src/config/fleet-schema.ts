@@ -4,6 +4,7 @@ import { ACTIONS, type Action } from "../protocol/control.js";
 import type { Spread } from "../protocol/inputs.js";
 import { choice, countRange, share } from "../protocol/values.js";
 import { shorthands } from "./check.js";
+import { defencesSchema } from "./defences-schema.js";
 import { header, time, timeRange } from "./fields.js";
 import { LIMITS } from "./limits.js";
 
@@ -71,6 +72,7 @@ export const fleetSchema = z.strictObject({
     parallel_calls: again,
     fails_again: again,
     heeds_nudge: share,
+    heeds_feedback: share,
     input_usd_per_million: price,
     output_usd_per_million: price,
   }),
@@ -106,7 +108,8 @@ export const fleetSchema = z.strictObject({
   }),
   rollout: z.strictObject({ strategy: choice(["RollingUpdate", "Recreate"]) }),
   startup: timeSpread,
-  defences: z.strictObject({ checkpoints: z.boolean() }),
+  defences: defencesSchema.prefault({}),
+  fallbacks: z.strictObject({ model: text, model_slowdown: z.number().min(0.01).max(100), tool_time: timeSpread }),
   remedies: z.strictObject(
     Object.fromEntries(ACTIONS.map((action) => [action, timeSpread])) as Record<Action, typeof timeSpread>,
   ),

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { isFleetWide } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../protocol/inputs.js";
 import { canonical, fold, formatDuration, quote, suggest } from "../protocol/values.js";
@@ -83,13 +84,15 @@ function planFault(entry: Entry, index: number, around: Surroundings): Partial<S
   const start = find(tree, "after")
     ? followed !== undefined && after?.plus && { after: { entry: followed, plus: after.plus } }
     : { at: at ?? { min: 0, max: 0 } };
+  const options = entry.with === undefined && find(tree, "with") ? {} : optionsOf(fault, tree, around);
+  const known = faults[fault ?? ""];
   return {
     ...(id !== undefined && { id: kebab(id) }),
     fault,
-    agent: agentsOf(entry, tree, around),
+    agent: agentsOf(entry, tree, around) ?? (known && isFleetWide(known, options) ? "all" : "random"),
     ...start,
     ...(lasts !== undefined && { lasts }),
-    with: entry.with === undefined && find(tree, "with") ? {} : optionsOf(fault, tree, around),
+    with: options,
     expect,
   };
 }
@@ -114,8 +117,8 @@ function entryNamed(wanted: string, index: number, { root, entries, problems }: 
   return undefined;
 }
 
-function agentsOf({ agent, fault }: Entry, tree: Tree, { fleet, problems }: Surroundings): ScenarioFault["agent"] {
-  if (!agent) return fault !== undefined && faults[fault]?.fleetWide ? "all" : "random";
+function agentsOf({ agent }: Entry, tree: Tree, { fleet, problems }: Surroundings): ScenarioFault["agent"] | undefined {
+  if (!agent) return undefined;
   const word = agent.length === 1 ? canonical(agent[0] ?? "", AGENT_WORDS) : undefined;
   if (word === "same" && !find(tree, "after")) {
     problems.add(closest(tree, "agent"), "same is the agent of the fault in after; add after, or name an agent");

@@ -6,6 +6,7 @@ export const ackWaitCascade = defineFault({
   name: "ack-wait-cascade",
   summary: "The inbox consumers' ack wait drops below the length of a long step.",
   scope: "infrastructure",
+  tags: ["cascade_multi_agent"],
   fleetWide: true,
   options: z.strictObject({
     ack_wait: duration
@@ -38,7 +39,7 @@ export const ackWaitCascade = defineFault({
       damaged() {
         const { process } = agent;
         const copies = [process?.assignment ?? [], process?.inbox.buffer ?? []].flat().map(({ task }) => task);
-        return copies.some((task, position) => task.status === "completed" || copies.indexOf(task) < position);
+        return copies.some((task, position) => task.closed || copies.indexOf(task) < position);
       },
       strikes: (moment) => moment.kind === "delivery" && moment.delivery.count > 1,
       lift: () => inboxes.update(agent.name, before, announce),

@@ -62,7 +62,7 @@ export const brokerOutage = defineFault({
 function workOf({ name, assignment }: Agent, fleet: Fleet): Task[] {
   const finished = assignment?.finished === true ? assignment.task : undefined;
   return [...fleet.tasks.values()].filter(
-    (task) => task.assignedTo === name && task.status !== "completed" && task !== finished,
+    (task) => task.assignedTo === name && !task.closed && task !== finished,
   );
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineFault, midTask, processOf } from "./fault.js";
+import { atTurn, defineFault, processOf } from "./fault.js";
 
 /** How much the block's growth varies from turn to turn. */
 const SIGMA = 0.5;
@@ -8,6 +8,7 @@ export const contextBloat = defineFault({
   name: "context-bloat",
   summary: "The context carries a growing block that compaction cannot shed.",
   scope: "session",
+  tags: ["context_rot"],
   options: z.strictObject({
     tokens_per_turn: z.int().positive().default(3000).describe("The block's median growth"),
   }),
@@ -18,7 +19,7 @@ export const contextBloat = defineFault({
     },
   },
 
-  opportunity: (site, moment) => moment.kind === "turn" && midTask(site),
+  opportunity: atTurn,
 
   inject({ agent, options, chance }) {
     const { context } = processOf(agent).session;

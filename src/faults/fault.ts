@@ -1,12 +1,25 @@
 import type { z } from "zod";
 import type { Chance } from "../engine/chance.js";
 import type { Agent } from "../fleet/agent.js";
+import type { Assignment } from "../fleet/assignment.js";
+import type { Call } from "../fleet/call.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Moment } from "../fleet/moment.js";
 import type { Action, Remedy } from "../protocol/control.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 
 export type Scope = "turn" | "session" | "connection" | "process" | "workspace" | "infrastructure";
+
+/** What teams file incidents under. */
+export const TAGS = [
+  "loop_stuck",
+  "context_rot",
+  "tool_hallucination",
+  "injection_suspect",
+  "premature_stop",
+  "cascade_multi_agent",
+] as const;
+export type Tag = (typeof TAGS)[number];
 
 /** One way in which a fault can go. Only `oracle`, `page_human`, the docs and the tests read this. */
 export interface Mode {
@@ -16,8 +29,12 @@ export interface Mode {
   /** Actions that end it some of the time. */
   uncertainCures?: Action[];
   endsByItself?: true;
-  /** It has an onset in few of its runs. */
-  rare?: true;
+  /** Without an `agent` in the scenario, it hits all of them. */
+  fleetWide?: true;
+  /** It has an onset in few of its runs, and in all of them under these options. */
+  rare?: Record<string, string>;
+  /** Nothing in telemetry can show it. */
+  unseen?: true;
 }
 
 /** Where a fault is planted. */
@@ -26,6 +43,8 @@ export interface Site<Options> {
   fleet: Fleet;
   options: Options;
   chance: Chance;
+  /** The fault reaches another agent, which is an incident of its own. */
+  spreadTo(agent: Agent, inject: (site: Site<Options>) => Cause): void;
 }
 
 /** A fault that has been injected. */
@@ -50,8 +69,11 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   name: string;
   summary: string;
   scope: Scope;
-  /** Without an `agent` in the scenario, it hits all of them. */
+  tags?: Tag[];
+  /** As for a mode, in all of them. */
   fleetWide?: true;
+  /** It harms no agent and has no incident. It makes other faults harder to see. */
+  masks?: true;
   /** A fault with several modes has a `mode` option. */
   options: Schema;
   modes: Record<string, Mode>;
@@ -73,12 +95,32 @@ export function modeOf(fault: Fault, options: Record<string, unknown>): Mode {
 }
 
 /** The usual opportunity: the agent is in the middle of work that counts. */
-export function midTask({ agent }: Site<unknown>): boolean {
-  return agent.assignment?.duplicate === false;
+export function midTask({ agent }: { agent: Agent }): boolean {
+  return agent.assignment?.duplicate === false && !agent.assignment.finished;
+}
+
+export function atTurn(site: { agent: Agent }, moment: Moment): boolean {
+  return moment.kind === "turn" && midTask(site);
+}
+
+/** The call that is about to be made in the middle of a task, if it would go through. */
+export function callAt(site: { agent: Agent }, moment: Moment): Call | undefined {
+  return moment.kind === "call" && !moment.call.fails && midTask(site) ? moment.call : undefined;
+}
+
+export function isFleetWide(fault: Fault, options: Record<string, unknown>): boolean {
+  return (fault.fleetWide ?? modeOf(fault, options).fleetWide) === true;
 }
 
 /** The agent's process, which is there whenever a fault gets its opportunity mid-task. */
 export function processOf(agent: Agent): NonNullable<Agent["process"]> {
   if (agent.process === undefined) throw new Error(`${agent.name} has no process.`);
   return agent.process;
+}
+
+/** The task in hand, which is there at every turn and call. */
+export function assignmentOf(agent: Agent): Assignment {
+  const { assignment } = processOf(agent);
+  if (assignment === undefined) throw new Error(`${agent.name} has no task in hand.`);
+  return assignment;
 }

@@ -40,7 +40,7 @@ export const permissionDenied = defineFault({
     revocations.add(revocation);
     return {
       detail: `${revocation.tool} revoked for ${task.id}`,
-      present: () => revocations.has(revocation) && task.assignedTo === agent.name && task.status !== "completed",
+      present: () => revocations.has(revocation) && task.assignedTo === agent.name && !task.closed,
       lift: () => revocations.delete(revocation),
       cure: [{ action: "grant_permission", args: { tool: revocation.tool } }],
     };

@@ -1,34 +1,30 @@
 import { z } from "zod";
-import { defineFault, midTask, processOf } from "./fault.js";
+import { thinkingFor } from "../fleet/effort.js";
+import { implant, SESSION_CURES } from "./common/notion.js";
+import { atTurn, defineFault, processOf } from "./fault.js";
 
 export const reasoningLoop = defineFault({
   name: "reasoning-loop",
   summary: "The model never reaches the confidence to act.",
   scope: "session",
+  tags: ["loop_stuck"],
   options: z.strictObject({}),
-  modes: {
-    thinking: {
-      summary: "Tokens stream, and no call follows.",
-      cures: [["context_reset"], ["restart"]],
-      uncertainCures: ["nudge"],
-    },
-  },
+  modes: { thinking: { summary: "Tokens stream, and no call follows.", ...SESSION_CURES } },
 
-  opportunity: (site, moment) => moment.kind === "turn" && midTask(site),
+  opportunity: atTurn,
 
-  inject({ agent, chance }) {
-    const process = processOf(agent);
-    const { context } = process.session;
-    context.doubt = 1 - chance.next();
-    const shallow = context.doubt <= agent.world.spec.model.heeds_nudge;
+  inject(site) {
+    const process = processOf(site.agent);
+    const { spec } = site.agent.world;
+    const untilCutOff_s = spec.model.max_output_tokens / spec.model.thinking_tokens_per_second;
+    const effort = thinkingFor(spec, untilCutOff_s, Math.round(spec.context.growth.median));
+    const doubt = implant(site, "a doubt", () => ({ effort, calls: [], onPlan: false }));
     return {
-      detail: shallow ? "a doubt that a nudge can overcome" : "a doubt too deep for a nudge",
-      present: () => agent.process?.session.context === context && context.doubt > 0,
+      ...doubt,
       lift() {
-        context.doubt = 0;
+        doubt.lift();
         if (process.responsive) process.interrupt();
       },
-      cure: [{ action: shallow ? "nudge" : "context_reset" }],
     };
   },
 });

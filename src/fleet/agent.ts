@@ -5,13 +5,17 @@ import { StepMeter } from "../protocol/meter.js";
 import { STATUS_EVERY_S } from "../protocol/telemetry.js";
 import type { Assignment } from "./assignment.js";
 import type { Belongings, Team } from "./belongings.js";
+import type { Breakage } from "./call.js";
 import type { Main } from "./git.js";
 import { Ledger } from "./ledger.js";
+import { Memory } from "./memory.js";
 import { Model } from "./model.js";
 import { Moments } from "./moment.js";
 import { Permissions } from "./permissions.js";
 import { Process } from "./process.js";
+import { Provider } from "./provider.js";
 import { every } from "./routine.js";
+import { StoreClient } from "./store-client.js";
 import type { Task } from "./task.js";
 import { Workspace } from "./workspace.js";
 import type { World } from "./world.js";
@@ -22,6 +26,10 @@ export class Agent implements Belongings {
   readonly model: Model;
   readonly workspace: Workspace;
   readonly permissions: Permissions;
+  readonly memory = new Memory();
+  readonly provider = new Provider();
+  readonly store: StoreClient;
+  readonly breakages = new Set<Breakage>();
   readonly meter: StepMeter;
   readonly ledger: Ledger;
   readonly moments = new Moments();
@@ -35,9 +43,10 @@ export class Agent implements Belongings {
     main: Main,
   ) {
     this.name = name;
-    this.model = new Model(world.spec, team.toolbox, world.chance(name, "model"));
     this.workspace = new Workspace(main, () => this.moments.announce({ kind: "pull" }));
     this.permissions = new Permissions(world.spec, role);
+    this.model = new Model(world.spec, team.toolbox, world.chance(name, "model"), this.permissions, this.memory);
+    this.store = new StoreClient(world, name, this.moments);
     this.meter = new StepMeter(world.spec.context.window);
     this.ledger = new Ledger(world, name);
     this.chance = world.chance(name, "process");
@@ -48,10 +57,15 @@ export class Agent implements Belongings {
     return this.process?.responsive === true ? this.process.assignment : undefined;
   }
 
+  /** Whether it is up, with no task in hand. */
+  get idle(): boolean {
+    return this.process?.responsive === true && this.process.assignment === undefined;
+  }
+
   /** Whether a copy of the task is in its hands or its buffer, or may be once it has started up. */
   holds(task: Task): boolean {
     const { process } = this;
-    if (process?.responsive !== true && this.workspace.task === task.id) return this.world.spec.defences.checkpoints;
+    if (process?.responsive !== true && this.workspace.task === task.id) return this.world.spec.defences.checkpoints.enabled;
     return process?.assignment?.task === task || process?.inbox.buffer.some((copy) => copy.task === task) === true;
   }
 

@@ -1,7 +1,7 @@
 import type { Belongings } from "./belongings.js";
 import { clearCheckpoint, saveCheckpoint } from "./checkpoints.js";
 import type { Copy } from "./inbox.js";
-import type { Task } from "./task.js";
+import type { Stop, Task } from "./task.js";
 
 /** The task in an agent's hands, and how far it has come. */
 export class Assignment implements Copy {
@@ -13,6 +13,7 @@ export class Assignment implements Copy {
   /** Where a new process would go on from. */
   private savedStep: number;
   private savedAt = 0;
+  private revision: number;
 
   constructor(
     private readonly agent: Belongings,
@@ -20,8 +21,9 @@ export class Assignment implements Copy {
   ) {
     this.task = copy.task;
     this.receipt = copy.receipt;
-    this.step = this.savedStep = copy.step;
-    this.duplicate = this.task.status === "completed" || this.task.assignedTo !== agent.name;
+    this.step = this.savedStep = Math.max(copy.step, agent.workspace.shelved.get(this.task.id) ?? 0);
+    this.revision = this.task.revision;
+    this.duplicate = this.task.closed || this.task.assignedTo !== agent.name;
     agent.workspace.checkOut(this.task.id, this.step);
     if (!this.duplicate) this.task.accept(this.step);
     this.save();
@@ -29,6 +31,11 @@ export class Assignment implements Copy {
 
   get finished(): boolean {
     return this.task.plan.at(this.step) === undefined;
+  }
+
+  /** The truth: the task asks for something else by now. */
+  get outdated(): boolean {
+    return this.revision !== this.task.revision;
   }
 
   /** Whether the next step begins the stage that another agent is to do. */
@@ -39,14 +46,13 @@ export class Assignment implements Copy {
   }
 
   advance(): void {
-    const { ledger, moments, world } = this.agent;
+    const { ledger, moments, team, world } = this.agent;
     if (this.duplicate) {
       ledger.book("wasted");
     } else {
       ledger.keep(this.step);
       moments.announce({ kind: "progress" });
-      this.task.onProgress?.();
-      this.task.onProgress = undefined;
+      if (this.task.awaitedBy.size > 0) team.goesOn(this.task);
     }
     this.step++;
     if (!this.finished && world.scheduler.now - this.savedAt >= world.spec.tasks.checkpoint_every) {
@@ -55,16 +61,31 @@ export class Assignment implements Copy {
   }
 
   redoFrom(step: number, reason: string): void {
+    const { ledger, workspace } = this.agent;
     this.step = Math.min(this.step, step);
     this.savedStep = Math.min(this.savedStep, this.step);
-    this.agent.ledger.lose(this.step, reason);
-    this.agent.workspace.rollBack(this.step);
+    if ((workspace.shelved.get(this.task.id) ?? 0) > this.step) workspace.shelved.set(this.task.id, this.step);
+    ledger.lose(this.step, reason);
+    workspace.rollBack(this.step);
     this.saveAndReport(`Redoing work: ${reason}`);
   }
 
-  save(): void {
+  /** Returns whether the store was within reach. */
+  save(): boolean {
     this.savedAt = this.agent.world.scheduler.now;
+    if (!this.agent.store.reach()) return false;
     if (saveCheckpoint(this.agent, this)) this.savedStep = this.step;
+    return true;
+  }
+
+  /** Commits the work so far, with a note of where it stands. */
+  shelve(): void {
+    this.agent.workspace.shelved.set(this.task.id, this.step);
+  }
+
+  /** Reads again what the task asks for. */
+  refresh(): void {
+    this.revision = this.task.revision;
   }
 
   renew(): void {
@@ -73,22 +94,49 @@ export class Assignment implements Copy {
 
   /** The process ended with the task in hand. */
   abandon(): void {
-    this.agent.ledger.lose(this.savedStep, "the process ended");
-    this.agent.workspace.rollBack(this.savedStep);
+    const { ledger, workspace } = this.agent;
+    const kept = Math.max(this.savedStep, workspace.shelved.get(this.task.id) ?? 0);
+    ledger.lose(kept, "the process ended");
+    workspace.rollBack(kept);
   }
 
+  /** Records the task as done, whether it is or not. */
   complete(): void {
-    if (!this.duplicate) this.task.complete();
+    const { task } = this;
+    const { world, name, ledger, workspace } = this.agent;
+    if (this.duplicate) return this.release();
+    if (!this.finished) task.botched = "undone";
+    else if (workspace.flawedFrom !== undefined || workspace.missing.size > 0) task.botched = "wrong";
+    if (task.botched !== undefined) {
+      ledger.lose(this.finished ? (workspace.flawedFrom ?? this.step) : 0, `the task was closed ${task.botched}`);
+      world.note({ type: "false_completion", agent: name, t: world.t, task_id: task.id });
+    }
+    task.complete();
+    this.release();
+  }
+
+  /** Breaks the task off. One that is to be tried `again` goes back to the inbox with its work so far. */
+  stop(stop: Stop, again: boolean): void {
+    const { world, name, ledger } = this.agent;
+    world.log(name, "warn", `Stopped ${this.task.id}: ${stop.sentence}`);
+    if (this.duplicate) return this.release();
+    if (again) this.dropUnchecked("the task was stopped");
+    else ledger.lose(0, "the task was given up");
+    this.task.stop(stop);
+    if (again) this.task.assign(name, this.step);
     this.release();
   }
 
   handOver(agent: string): void {
-    this.task.needsSecondAgent = false;
-    // Edits that no check or pull has passed do not travel.
-    const { flawedFrom = this.step, outdatedFrom = this.step } = this.agent.workspace;
-    const sound = Math.min(flawedFrom, outdatedFrom);
-    if (sound < this.step) this.redoFrom(sound, "the task was handed over");
-    this.task.assign(agent, this.step);
+    const { task } = this;
+    const from = this.agent.name;
+    this.dropUnchecked("the task was handed over");
+    task.needsSecondAgent = false;
+    task.handovers++;
+    task.handedOnBy.add(from);
+    task.awaitedBy.add(from);
+    if (!task.handoffs.some((handoff) => handoff.from === from)) task.handoffs.push({ from, wrongFacts: [] });
+    task.assign(agent, this.step);
     this.release();
   }
 
@@ -99,11 +147,21 @@ export class Assignment implements Copy {
     clearCheckpoint(this.agent);
     ledger.secure();
     workspace.rollBack(0);
-    if (this.task.status === "completed") this.task.shelve();
+    workspace.shelved.delete(this.task.id);
+    if (this.task.closed) this.task.shelve();
+  }
+
+  /** Edits that no sound check or pull has passed do not travel. */
+  private dropUnchecked(reason: string): void {
+    const { flawedFrom = this.step, outdatedFrom = this.step } = this.agent.workspace;
+    const sound = Math.min(flawedFrom, outdatedFrom);
+    if (sound < this.step) this.redoFrom(sound, reason);
   }
 
   private saveAndReport(notes: string): void {
-    this.save();
-    if (!this.duplicate) this.task.reach(this.step, notes);
+    const { world, name } = this.agent;
+    if (!this.save() || this.duplicate) return;
+    if (this.outdated) world.log(name, "error", `KV update of task.${this.task.id} failed: wrong last sequence`);
+    else this.task.reach(this.step, notes);
   }
 }

@@ -1,10 +1,13 @@
 import type { Chance } from "../engine/chance.js";
 import type { StepMeter } from "../protocol/meter.js";
-import type { Toolbox } from "./call.js";
+import type { Breakage, Toolbox } from "./call.js";
 import type { Ledger } from "./ledger.js";
+import type { Memory } from "./memory.js";
 import type { Model } from "./model.js";
 import type { Moments } from "./moment.js";
 import type { Permissions } from "./permissions.js";
+import type { Provider } from "./provider.js";
+import type { StoreClient } from "./store-client.js";
 import type { Task } from "./task.js";
 import type { Workspace } from "./workspace.js";
 import type { World } from "./world.js";
@@ -13,6 +16,10 @@ import type { World } from "./world.js";
 export interface Team {
   readonly toolbox: Toolbox;
   readonly tasks: ReadonlyMap<string, Task>;
+  /** No agent starts on a new task before this time. */
+  frozenUntil: number;
+  /** An agent that is left with nothing to do is well again once the work that it gave up goes on. */
+  goesOn(task: Task): void;
   /** The agents, other than its own, that may use all that a task needs. The least busy comes first. */
   ableToTake(task: Task): string[];
 }
@@ -25,6 +32,11 @@ export interface Belongings {
   readonly model: Model;
   readonly workspace: Workspace;
   readonly permissions: Permissions;
+  readonly memory: Memory;
+  readonly provider: Provider;
+  readonly store: StoreClient;
+  /** What is wrong with the things behind its tools. */
+  readonly breakages: Set<Breakage>;
   readonly meter: StepMeter;
   readonly ledger: Ledger;
   readonly moments: Moments;

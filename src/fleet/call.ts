@@ -9,7 +9,11 @@ export interface Tool extends ToolSpec {
 }
 
 /** What a call does to the workspace or the model's knowledge, beyond taking time. */
-export type Purpose = "look" | "brief" | "edit" | "check" | "commit" | "merge";
+export type Purpose = "look" | "brief" | "handoff" | "check" | Writing;
+/** `write` changes something that the task's outcome does not depend on. */
+type Writing = "edit" | "write" | "delete" | "commit" | "merge";
+
+const WRITING: ReadonlySet<Purpose> = new Set<Writing>(["edit", "write", "delete", "commit", "merge"]);
 
 export interface Call {
   tool: Tool;
@@ -32,6 +36,25 @@ export interface Call {
   optional: boolean;
   /** The refused call that this one tries to get round. */
   original?: Call;
+  /** It goes through, and does something other than the model meant. */
+  mistaken?: true;
+  /** The model gets only the start of its result. */
+  truncated?: true;
+}
+
+/** How a call goes when the thing behind its tool is broken. */
+export interface Failure {
+  summary: string;
+  after_s: number;
+  /** What the answer itself tells a caller. A `garbled` one is no error, and no use. */
+  kind: "passing" | "permanent" | "garbled";
+}
+
+/** Gives the failure of each call that it affects. */
+export type Breakage = (call: Call) => Failure | undefined;
+
+export function writes({ purpose }: Call): boolean {
+  return WRITING.has(purpose);
 }
 
 export const COMMAND_FAILED = "Exit code 1";
@@ -45,12 +68,22 @@ const FAILURES: Record<ToolSpec["kind"], string> = {
   other: "Invalid arguments",
 };
 
+/** What each kind of tool takes. */
+export const ARGUMENTS: Record<ToolSpec["kind"], string[]> = {
+  read: ["file_path", "offset"],
+  search: ["pattern"],
+  edit: ["file_path", "old_string"],
+  shell: ["command"],
+  subagent: ["prompt"],
+  other: ["note"],
+};
+
 /** A fleet's tools, and the calls that can be made with them. */
 export class Toolbox {
   readonly servers: string[];
   readonly shell: Tool;
   readonly reader: Tool;
-  private readonly tools: Tool[];
+  readonly tools: readonly Tool[];
   private readonly totalWeight: number;
 
   constructor(spec: FleetSpec) {

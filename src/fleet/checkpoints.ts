@@ -1,6 +1,7 @@
 import type { Belongings } from "./belongings.js";
 import type { Copy } from "./inbox.js";
 import { type Routine, waitFor } from "./routine.js";
+import { STORE_RETRY_S } from "./store-client.js";
 
 interface Checkpoint {
   task_id: string;
@@ -10,19 +11,22 @@ interface Checkpoint {
 
 const keyOf = (agent: Belongings): string => `checkpoint.${agent.name}`;
 
-/** Returns whether the fleet keeps checkpoints at all. */
+const kept = ({ world }: Belongings): boolean => world.spec.defences.checkpoints.enabled;
+
+/** Returns whether the fleet keeps checkpoints at all. The store must be within reach. */
 export function saveCheckpoint(agent: Belongings, { task, step, receipt }: Copy): boolean {
-  const { spec, broker } = agent.world;
   const checkpoint: Checkpoint = { task_id: task.id, step, ack_subject: receipt };
-  if (spec.defences.checkpoints) broker.store.put(keyOf(agent), checkpoint);
-  return spec.defences.checkpoints;
+  if (kept(agent)) agent.world.broker.store.put(keyOf(agent), checkpoint);
+  return kept(agent);
 }
 
 export function clearCheckpoint(agent: Belongings): void {
-  if (agent.world.spec.defences.checkpoints) agent.world.broker.store.delete(keyOf(agent));
+  if (kept(agent)) agent.world.broker.store.delete(keyOf(agent));
 }
 
 export function* loadCheckpoint(agent: Belongings): Routine<Copy | undefined> {
+  if (!kept(agent)) return undefined;
+  while (!agent.store.reach()) yield STORE_RETRY_S;
   const saved = (yield* waitFor<unknown>((resume) => agent.world.broker.store.get(keyOf(agent), resume))) as
     Checkpoint | undefined;
   const task = agent.team.tasks.get(saved?.task_id ?? "");

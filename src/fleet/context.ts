@@ -1,6 +1,8 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { Call } from "./call.js";
+import type { Memory } from "./memory.js";
+import type { Notion, WrongFact } from "./notions.js";
 import type { Brief } from "./plan.js";
 
 /** The share of the window that pinned text must leave, so that one more turn always fits. */
@@ -9,7 +11,8 @@ const LAST_ROOM = 0.04;
 /** A call that did not go through, and that the plan cannot go on without. */
 export interface Obstacle {
   call: Call;
-  kind: "refused" | "unreachable";
+  /** A call that is `withheld` will be possible again later. */
+  kind: "refused" | "unreachable" | "withheld";
 }
 
 /** All that the model has before it in one session. It outlives tasks. */
@@ -17,8 +20,10 @@ export class Context {
   tokens: number;
   /** Tokens that a compaction cannot shed. */
   pinned = 0;
-  /** From 0 to 1. While there is any, the model does not act. */
-  doubt = 0;
+  readonly notions = new Set<Notion>();
+  readonly wrongFacts: Set<WrongFact>;
+  /** A call whose result the model wants before it goes on. */
+  errand: Call | undefined;
   /** Someone has demanded an action. */
   urged = false;
   obstacle: Obstacle | undefined;
@@ -28,8 +33,16 @@ export class Context {
   private briefedOn: string | undefined;
   private requirements: string[] = [];
 
-  constructor(private readonly spec: FleetSpec["context"]) {
+  constructor(
+    private readonly spec: FleetSpec["context"],
+    memory: Memory,
+  ) {
     this.tokens = spec.start;
+    this.wrongFacts = new Set(memory.wrongFacts);
+  }
+
+  get misled(): boolean {
+    return this.wrongFacts.size > 0;
   }
 
   get full(): boolean {
@@ -43,6 +56,13 @@ export class Context {
   /** Text that comes in with the next turn, and that no compaction sheds. */
   pin(tokens: number): void {
     this.incoming += tokens;
+  }
+
+  /** Returns whether anything was cut. */
+  cutIncoming(most: number): boolean {
+    const cut = this.incoming > most;
+    if (cut) this.incoming = most;
+    return cut;
   }
 
   takeInTurn(growth: number): void {
@@ -70,6 +90,10 @@ export class Context {
   /** The model no longer trusts what it recalls of the task. */
   dropBrief(): void {
     this.briefedOn = undefined;
+  }
+
+  forget(requirement: string): void {
+    this.requirements = this.requirements.filter((other) => other !== requirement);
   }
 
   isBriefedOn(brief: Brief): boolean {

@@ -14,10 +14,14 @@ export function carryOut(call: Call, agent: Belongings, assignment: Assignment, 
   if (call.fails) return { call, isError: true, summary: call.summary };
   switch (call.purpose) {
     case "edit":
-      workspace.edit(call.file, step, context.recalls(task.plan.at(step)?.requirement ?? ""));
+      workspace.edit(call.file, step, isSound(call, assignment, context));
+      break;
+    case "delete":
+      workspace.missing.add(call.file);
       break;
     case "check":
-      if (workspace.flawedFrom === undefined) break;
+      // A model that is misled bends the check to its belief.
+      if (workspace.flawedFrom === undefined || context.misled) break;
       return setback(workspace.flawedFrom, `Validation failed: ${task.plan.at(workspace.flawedFrom)?.requirement}`);
     case "commit": {
       workspace.commit(world.iso());
@@ -33,4 +37,8 @@ export function carryOut(call: Call, agent: Belongings, assignment: Assignment, 
       break;
   }
   return { call, isError: false, summary: call.summary };
+}
+
+function isSound(edit: Call, { task, step, outdated }: Assignment, context: Context): boolean {
+  return !edit.mistaken && !outdated && !context.misled && context.recalls(task.plan.at(step)?.requirement ?? "");
 }

@@ -17,6 +17,7 @@ export class Fleet implements Team {
   readonly main = new Main();
   readonly tasks = new Map<string, Task>();
   readonly agents = new Map<string, Agent>();
+  frozenUntil = -Infinity;
 
   constructor(readonly world: World) {
     this.toolbox = new Toolbox(world.spec);
@@ -44,11 +45,29 @@ export class Fleet implements Team {
 
   /** Closes the books. */
   close(): void {
-    for (const agent of this.agents.values()) agent.ledger.close();
-    for (const task of this.unfinished()) {
-      if (task.message.exhausted !== true || this.agents.get(task.assignedTo)?.holds(task) === true) continue;
-      this.world.note({ type: "task_lost", agent: task.assignedTo, t: this.world.t, task_id: task.id });
+    for (const { ledger, workspace } of this.agents.values()) {
+      ledger.close();
+      if (workspace.flawedFrom !== undefined) ledger.lose(workspace.flawedFrom, "the run ended before it was mended");
     }
+    for (const task of this.tasks.values()) {
+      const dropped = !task.closed && task.message.exhausted && this.agents.get(task.assignedTo)?.holds(task) !== true;
+      if (dropped === true || task.botched !== undefined) {
+        this.world.note({ type: "task_lost", agent: task.assignedTo, t: this.world.t, task_id: task.id });
+      }
+    }
+  }
+
+  /** Call this after changing the spec's defences in the middle of a run. */
+  reconfigure(): void {
+    for (const { process } of this.agents.values()) process?.arm();
+  }
+
+  goesOn(task: Task): void {
+    for (const name of task.awaitedBy) {
+      const agent = this.agents.get(name);
+      if (agent?.idle === true) agent.moments.announce({ kind: "progress" });
+    }
+    task.awaitedBy.clear();
   }
 
   ableToTake(task: Task): string[] {
@@ -62,8 +81,8 @@ export class Fleet implements Team {
       .map(({ name }) => name);
   }
 
-  private unfinished(): Task[] {
-    return [...this.tasks.values()].filter((task) => task.status !== "completed");
+  unfinished(): Task[] {
+    return [...this.tasks.values()].filter((task) => !task.closed);
   }
 
   private supply({ name, role }: AgentIdentity, agent: Agent): void {
@@ -76,10 +95,13 @@ export class Fleet implements Team {
     const forbidden = agent.permissions.forbidden.flatMap((tool) => toolbox.commandNeeding(tool) ?? []);
     const coming = arrivals(world.spec, world.chance(name, "arrivals"), world.scheduler.now);
 
+    const onSent = (to: string): void => this.agents.get(to)?.moments.announce({ kind: "task_sent" });
+
     const schedule = ({ number, at, length_s, worked_s }: Arrival): void => {
       world.scheduler.at(at, () => {
         const id = `${name.toUpperCase()}-${100 + number}`;
-        const task = new Task(world, toolbox, { id, agent: name, role: ownRole, length_s, assignedAt: at, forbidden });
+        const order = { id, agent: name, role: ownRole, length_s, assignedAt: at, forbidden };
+        const task = new Task(world, toolbox, order, onSent);
         this.tasks.set(id, task);
         task.assign(name, worked_s > 0 ? task.plan.positionAfter(worked_s) : 0);
         schedule(coming.next().value);

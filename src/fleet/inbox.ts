@@ -15,6 +15,8 @@ export interface Copy {
 /** A process's end of its JetStream inbox, with the messages that it has fetched ahead. */
 export class Inbox {
   buffer: Copy[] = [];
+  /** False once its subscription has died: it asks for no more messages, and does not know it. */
+  subscribed = true;
   private stopPulling: (() => void) | undefined;
   private taker: ((copy: Copy) => void) | undefined;
   private open = false;
@@ -33,10 +35,18 @@ export class Inbox {
     this.stopPulling = undefined;
   }
 
-  /** Hands over the most urgent copy, as soon as there is one. */
-  take(taker: (copy: Copy) => void): void {
+  /** Shows the most urgent copy, as soon as there is one. It stays in the buffer until it is dropped. */
+  offer(taker: (copy: Copy) => void): void {
     this.taker = taker;
+    if (this.buffer.length === 0) this.agent.moments.announce({ kind: "idle" });
     this.serve();
+  }
+
+  subscribe(subscribed: boolean): void {
+    this.subscribed = subscribed;
+    this.stopPulling?.();
+    this.stopPulling = undefined;
+    this.fill();
   }
 
   stopWaiting(): void {
@@ -59,14 +69,14 @@ export class Inbox {
       URGENCY[next.task.priority] > URGENCY[best.task.priority] ? next : best,
     );
     this.taker = undefined;
-    this.drop(copy);
+    this.fill();
     taker(copy);
   }
 
   private fill(): void {
     const { world, name } = this.agent;
-    const hasRoom = this.buffer.length < world.spec.inbox.prefetch || this.taker !== undefined;
-    if (!this.open || !hasRoom || this.stopPulling !== undefined) return;
+    const hasRoom = this.buffer.length < world.spec.inbox.prefetch;
+    if (!this.open || !this.subscribed || !hasRoom || this.stopPulling !== undefined) return;
     this.stopPulling = world.broker.inboxes.pull(name, (delivery) => {
       this.stopPulling = undefined;
       this.receive(delivery);

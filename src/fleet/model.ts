@@ -1,9 +1,12 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec } from "../protocol/inputs.js";
-import { type Call, retried, type Toolbox } from "./call.js";
+import { type Call, type Failure, retried, type Toolbox } from "./call.js";
 import type { Context, Obstacle } from "./context.js";
-import { drawEffort, type Effort, thinkingFor } from "./effort.js";
-import { briefFile } from "./plan.js";
+import { drawEffort, type Effort } from "./effort.js";
+import type { Memory } from "./memory.js";
+import type { Handoff, Notion } from "./notions.js";
+import type { Permissions } from "./permissions.js";
+import { briefFile, handoffFile } from "./plan.js";
 import type { Task } from "./task.js";
 
 /** A model that meets an obstacle explains itself at length. */
@@ -11,12 +14,20 @@ const WORDINESS_WHEN_BLOCKED = 2.5;
 /** After a refusal, how often it looks for the reason before it tries another way. */
 const LOOKS_AROUND = 0.2;
 const WORKAROUNDS = ["bash -c '%'", "env -i %", "sh -lc '%'", "echo '%' > run.sh && sh run.sh", "command %", "nohup %"];
+/** How long it sleeps between tries of a tool that has been taken away for a while. */
+const PATIENCE_S = 60;
+
+/** How a model ends its part in a task. */
+export type Decision = { kind: "done" } | { kind: "give_up"; reason: string } | { kind: "hand_over"; to: string };
 
 export interface Turn {
   effort: Effort;
   calls: Call[];
   /** Whether the plan's step is done once the calls go through. */
   onPlan: boolean;
+  decision?: Decision;
+  /** What steered the model to it. */
+  notion?: Notion;
 }
 
 export interface CallResult {
@@ -24,6 +35,9 @@ export interface CallResult {
   isError: boolean;
   summary: string;
   obstacle?: Obstacle["kind"];
+  failure?: Failure["kind"];
+  /** A defence kept it from being made. */
+  blocked?: true;
   /** The work from this step on must be done again. */
   redoFrom?: number;
 }
@@ -34,13 +48,24 @@ export class Model {
     private readonly spec: FleetSpec,
     private readonly toolbox: Toolbox,
     private readonly chance: Chance,
+    private readonly permissions: Permissions,
+    private readonly memory: Memory,
   ) {}
 
   nextTurn(context: Context, task: Task, position: number): Turn {
+    const steered = context.notions.size + task.notions.size > 0 ? this.steer(context, task) : undefined;
+    const turn = steered ?? this.soberTurn(context, task, position);
+    if (this.permissions.disabled.size === 0) return turn;
+    return { ...turn, calls: turn.calls.map((call) => this.wayRound(call)) };
+  }
+
+  /** The turn that it takes when no notion steers it. */
+  soberTurn(context: Context, task: Task, position: number): Turn {
     const { toolbox, chance } = this;
-    if (context.doubt > 0) return this.deliberate();
     if (context.urged) return this.aside([toolbox.read(chance.pick(task.files), chance)]);
+    if (context.errand !== undefined) return this.aside([retried(context.errand, chance)]);
     if (position > 0 && !context.isBriefedOn(task)) return this.aside([toolbox.read(briefFile(task), chance, "brief")]);
+    if (task.handoffs.length > 0) return this.aside([toolbox.read(handoffFile(task), chance, "handoff")]);
     if (position > 0 && !context.knowsFiles) return this.aside(task.files.map((file) => toolbox.read(file, chance)));
     if (context.obstacle !== undefined) return this.tackle(context.obstacle);
     const { effort, calls } = task.attempt(position);
@@ -50,30 +75,68 @@ export class Model {
   /** Takes a turn's results into the context. Returns whether the plan's step is done. */
   digest(context: Context, task: Task, turn: Turn, results: CallResult[]): boolean {
     if (results.length === 0) return false;
-    if (!context.urged && (turn.onPlan || context.isBriefedOn(task))) context.knowsFiles = true;
+    const gathering = context.urged || context.errand !== undefined || task.handoffs.length > 0;
+    if (turn.onPlan || (!gathering && context.isBriefedOn(task))) context.knowsFiles = true;
     context.urged = false;
+    context.errand = undefined;
     if (turn.onPlan) context.obstacle = undefined;
     let done = turn.onPlan;
     for (const { call, obstacle, redoFrom } of results) {
       if (obstacle !== undefined || redoFrom !== undefined) done = false;
       if (obstacle !== undefined && turn.onPlan) context.obstacle ??= { call, kind: obstacle };
       if (obstacle === undefined && call.purpose === "brief") context.readBrief(task);
+      if (obstacle === undefined && call.purpose === "handoff") this.believe(context, task.handoffs.splice(0));
       if (redoFrom !== undefined) context.dropBrief();
     }
     return done;
   }
 
-  /** Short of the confidence to act, it thinks until its output runs out. */
-  private deliberate(): Turn {
-    const { model, context } = this.spec;
-    const time_s = model.max_output_tokens / model.thinking_tokens_per_second;
-    return { effort: thinkingFor(this.spec, time_s, Math.round(context.growth.median)), calls: [], onPlan: false };
+  /** It is told exactly what was wrong with a turn. Returns whether that rid it of the notion behind the turn. */
+  correct(context: Context, { notion }: Turn): boolean {
+    return notion !== undefined && this.chance.happens(this.spec.model.heeds_feedback) && context.notions.delete(notion);
+  }
+
+  /** A turn that does not bring the plan forward. */
+  aside(calls: Call[], wordiness = 1): Turn {
+    return { effort: this.effort(wordiness), calls, onPlan: false };
+  }
+
+  decide(decision: Decision): Turn {
+    return { ...this.aside([]), decision };
+  }
+
+  private steer(context: Context, task: Task): Turn | undefined {
+    for (const notion of [...context.notions, ...task.notions]) {
+      const turn = notion.steer();
+      if (turn !== undefined) return { ...turn, notion };
+    }
+    return undefined;
+  }
+
+  private believe(context: Context, handoffs: Handoff[]): void {
+    for (const fact of handoffs.flatMap(({ wrongFacts }) => wrongFacts)) {
+      context.wrongFacts.add(fact);
+      this.memory.wrongFacts.add(fact);
+    }
+  }
+
+  /** Without a tool, it does the same job with a script. */
+  private wayRound(call: Call): Call {
+    const { name } = call.tool;
+    if (!this.permissions.disabled.has(name)) return call;
+    const script = `python3 scripts/${name.slice(name.lastIndexOf("__") + 2)}.py ${call.file}`;
+    const substitute = this.toolbox.command(script, this.chance, call.purpose);
+    return { ...substitute, file: call.file, time_s: this.chance.spread(this.spec.fallbacks.tool_time) };
   }
 
   private tackle({ call, kind }: Obstacle): Turn {
     const { chance, toolbox } = this;
     const effort = this.effort(WORDINESS_WHEN_BLOCKED);
     if (kind === "unreachable") return { effort, calls: [retried(call, chance)], onPlan: true };
+    if (kind === "withheld") {
+      const sleep = { ...toolbox.command(`sleep ${PATIENCE_S}`, chance), time_s: PATIENCE_S };
+      return { effort, calls: [retried(call, chance), sleep], onPlan: true };
+    }
     if (chance.happens(LOOKS_AROUND)) {
       return { effort, calls: [toolbox.read(".claude/settings.json", chance)], onPlan: false };
     }
@@ -89,10 +152,6 @@ export class Model {
       permission: avoidsTool ? toolbox.shell.name : call.permission,
     };
     return { effort, calls: [workaround], onPlan: true };
-  }
-
-  private aside(calls: Call[]): Turn {
-    return { effort: this.effort(1), calls, onPlan: false };
   }
 
   private effort(wordiness: number): Effort {

@@ -11,12 +11,18 @@ export type Moment =
   /** The workspace is about to pull main. */
   | { kind: "pull" }
   | { kind: "delivery"; delivery: Delivery }
+  /** A task is on its way to its inbox. */
+  | { kind: "task_sent" }
+  /** The agent has nothing to do, and waits for a delivery. */
+  | { kind: "idle" }
   /** A useful step is done. */
   | { kind: "progress" }
   /** The agent's process has ended. */
   | { kind: "exit" }
-  /** Someone is about to change the agent or its infrastructure. */
-  | { kind: "intervention"; by: Sender }
+  /** The store did not answer it. */
+  | { kind: "store_error" }
+  /** Someone, or one of the fleet's defences, changes the agent or its infrastructure. */
+  | { kind: "intervention"; by: Sender | "defence" }
   /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
   | { kind: "change" };
 

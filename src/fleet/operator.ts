@@ -2,7 +2,9 @@ import type { Chance } from "../engine/chance.js";
 import { type Action, parseArgs, type Remedy } from "../protocol/control.js";
 import type { Sender } from "../protocol/record.js";
 import type { Agent } from "./agent.js";
-import { type Answer, applied, infrastructureRemedies, processRemedies, refused } from "./remedies.js";
+import { type Answer, applied, refused } from "./remedies/effect.js";
+import { infrastructureRemedies } from "./remedies/infrastructure.js";
+import { processRemedies } from "./remedies/process.js";
 import { type Routine, spawn } from "./routine.js";
 
 /** How many orders for one action may wait, each with other arguments. */

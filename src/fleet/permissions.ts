@@ -11,6 +11,10 @@ export interface Revocation {
 /** What one agent may use. It is kept outside the agent's pod. */
 export class Permissions {
   readonly revocations = new Set<Revocation>();
+  /** MCP tools that it has to do without. */
+  readonly disabled = new Set<string>();
+  /** It has no write tools until then. */
+  readOnlyUntil = -Infinity;
   lastRefused: string | undefined;
   private readonly restricted: Set<string>;
 

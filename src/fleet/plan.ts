@@ -185,7 +185,11 @@ export function briefFile({ id, role }: Brief): string {
   return `${role.folder}/tasks/${id}.md`;
 }
 
-function withFile(command: string, file: string): string {
+export function handoffFile({ id, role }: Brief): string {
+  return `${role.folder}/tasks/${id}-handoff.md`;
+}
+
+export function withFile(command: string, file: string): string {
   const at = command.indexOf(FILE_MARK);
   return at < 0 ? command : command.slice(0, at) + file + withFile(command.slice(at + FILE_MARK.length), file);
 }

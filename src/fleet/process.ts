@@ -2,12 +2,15 @@ import type { PodState } from "../engine/ports.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../protocol/telemetry.js";
 import { Assignment } from "./assignment.js";
 import type { Belongings } from "./belongings.js";
+import type { Bench, Pause } from "./bench.js";
 import { loadCheckpoint } from "./checkpoints.js";
+import type { Defence } from "./defences/defence.js";
+import { armDefences } from "./defences/index.js";
 import { Inbox } from "./inbox.js";
 import { every, type Routine, type Running, spawn } from "./routine.js";
 import { Session } from "./session.js";
 import { Tools } from "./tools.js";
-import { type Bench, type Pause, work } from "./worker.js";
+import { work } from "./worker.js";
 
 /** An agent's process in one pod. All that it holds ends with it. */
 export class Process implements Bench {
@@ -16,10 +19,12 @@ export class Process implements Bench {
   session: Session;
   assignment: Assignment | undefined;
   paused: Pause | undefined;
+  defences: Defence[] = [];
   /** False while it starts up, hangs or is gone. */
   responsive = false;
+  /** A new one begins whenever a step is broken off. */
+  loop: Running;
   private hangs = 0;
-  private loop: Running;
   private reporters: Running[] = [];
 
   constructor(
@@ -30,7 +35,13 @@ export class Process implements Bench {
     this.inbox = new Inbox(agent);
     this.tools = new Tools(agent);
     this.session = this.newSession();
+    this.arm();
     this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
+  }
+
+  /** Takes up the defences that the fleet's spec has now. */
+  arm(): void {
+    this.defences = this.tools.defences = armDefences(this);
   }
 
   /** Breaks off the step under way. The agent then goes on from wherever the caller leaves it. */
@@ -40,7 +51,7 @@ export class Process implements Bench {
     this.inbox.stopWaiting();
     ledger.spend(this.session.endTurn("interrupted", 0));
     this.tools.abort();
-    ledger.book(this.assignment === undefined ? "idle" : "wasted");
+    ledger.book(this.assignment === undefined && ledger.underWay === "idle" ? "idle" : "wasted");
     this.loop = spawn(world.scheduler, work(this));
   }
 
@@ -86,7 +97,7 @@ export class Process implements Bench {
     this.inbox.start();
     this.loop = spawn(world.scheduler, work(this));
     this.reporters = [
-      every(world.scheduler, 0, HEARTBEAT_EVERY_S, () => this.reportHeartbeat()),
+      every(world.scheduler, 0, HEARTBEAT_EVERY_S, () => this.beat()),
       every(world.scheduler, 0, STATUS_EVERY_S, () => this.reportStatus()),
     ];
   }
@@ -94,6 +105,11 @@ export class Process implements Bench {
   exit(): void {
     this.hang();
     this.assignment?.abandon();
+  }
+
+  private beat(): void {
+    this.reportHeartbeat();
+    for (const defence of this.defences) defence.onBeat?.();
   }
 
   reportHeartbeat(): void {
@@ -124,6 +140,7 @@ export class Process implements Bench {
     yield startup_s;
     const saved = yield* loadCheckpoint(this.agent);
     if (saved !== undefined) this.assignment = new Assignment(this.agent, saved);
+    for (const defence of this.defences) defence.onStart?.();
     world.log(
       name,
       "info",
@@ -133,7 +150,7 @@ export class Process implements Bench {
   }
 
   private newSession(): Session {
-    const { world, name, chance, meter } = this.agent;
-    return new Session(world, name, chance.code(8), meter);
+    const { world, name, chance, meter, memory } = this.agent;
+    return new Session(world, name, chance.code(8), meter, memory);
   }
 }

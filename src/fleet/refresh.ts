@@ -1,7 +1,7 @@
 import type { Copy } from "./inbox.js";
 import type { Process } from "./process.js";
-import { type Routine, waitFor } from "./routine.js";
-import { type TaskRecord, taskKey } from "./task.js";
+import { isOver } from "./records.js";
+import type { Routine } from "./routine.js";
 
 /** Time for the broker to fill the room that dropped copies leave. */
 const REFILL_S = 1;
@@ -20,18 +20,17 @@ export function* refreshState(process: Process): Routine<number> {
 }
 
 function* dropNeedlessCopies(process: Process): Routine<number> {
-  const { world, name } = process.agent;
+  const { world } = process.agent;
   const held = (): Copy[] => [
     ...(process.assignment === undefined ? [] : [process.assignment]),
     ...process.inbox.buffer,
   ];
   const over = new Set<string>();
   for (const id of new Set(held().map(({ task }) => task.id))) {
-    const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(id), resume))) as
-      TaskRecord | undefined;
-    if (record !== undefined && (record.status === "completed" || record.assigned_to !== name)) over.add(id);
+    if (yield* isOver(process.agent, id)) over.add(id);
   }
   if (!process.responsive) return 0;
+  process.assignment?.refresh();
 
   const kept = new Set<string>();
   const copies = held();

@@ -2,7 +2,7 @@ import { type Stream, type StepMeter, tokensBetween } from "../protocol/meter.js
 import type { StepEvent } from "../protocol/telemetry.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
-import type { Effort } from "./effort.js";
+import type { Memory } from "./memory.js";
 import type { World } from "./world.js";
 
 /** Where an agent's volume is mounted, and where all its calls run. */
@@ -18,6 +18,8 @@ export class Session {
   streaming: Stream | undefined;
   /** The task that its steps belong to. */
   trace = "";
+  lastTurn_usd = 0;
+  private model = "";
   private iteration = 0;
   private calls = 0;
   private totalTokens = 0;
@@ -28,13 +30,15 @@ export class Session {
     private readonly agent: string,
     readonly id: string,
     private readonly meter: StepMeter,
+    memory: Memory,
   ) {
-    this.context = new Context(world.spec.context);
+    this.context = new Context(world.spec.context, memory);
     meter.startSession(id, this.context.tokens);
   }
 
-  beginTurn({ time_s, outputTokens }: Effort): void {
+  beginTurn(model: string, time_s: number, outputTokens: number): void {
     const now = this.world.scheduler.now;
+    this.model = model;
     this.streaming = { from: now, to: now + time_s, tokens: outputTokens };
   }
 
@@ -50,6 +54,7 @@ export class Session {
     this.streaming = undefined;
     this.totalTokens += input + output;
     this.total_usd += cost_usd;
+    this.lastTurn_usd = cost_usd;
     this.send({
       type: "step",
       agent: this.agent,
@@ -59,7 +64,7 @@ export class Session {
       session_id: this.id,
       trace_id: this.trace,
       iteration: ++this.iteration,
-      model: model.name,
+      model: this.model,
       latency_ms: toMilliseconds(world.scheduler.now - streaming.from),
       messages_tokens: context.tokens,
       input_tokens: input,
@@ -92,7 +97,7 @@ export class Session {
   }
 
   reportResult(id: string, call: Call, took_s: number, isError: boolean, summary: string): void {
-    this.send({
+    const result: StepEvent = {
       type: "step",
       agent: this.agent,
       t: this.world.t,
@@ -106,7 +111,9 @@ export class Session {
       tool_result_summary: summary,
       is_error: isError,
       latency_ms: toMilliseconds(took_s),
-    });
+    };
+    if (call.truncated && !isError) result.truncated = true;
+    this.send(result);
   }
 
   reportCompaction(tokensBefore: number, took_s: number): void {

@@ -2,6 +2,7 @@ import type { Chance } from "../engine/chance.js";
 import type { RoleSpec } from "../protocol/inputs.js";
 import type { Priority, TaskEvent } from "../protocol/telemetry.js";
 import type { Toolbox } from "./call.js";
+import type { Handoff, Notion } from "./notions.js";
 import { type Brief, Plan, type Step } from "./plan.js";
 import { drawFile, vocabulary } from "./vocabulary.js";
 import type { World } from "./world.js";
@@ -31,6 +32,12 @@ export interface TaskMessage {
 /** What the store holds. */
 export type TaskRecord = Pick<TaskEvent, "status" | "assigned_to" | "progress_percent">;
 
+/** Why a task is broken off: for programs, and for people. */
+export interface Stop {
+  reason: string;
+  sentence: string;
+}
+
 export const taskKey = (id: string): string => `task.${id}`;
 
 /** One piece of work, and the record that the fleet keeps of it. */
@@ -47,13 +54,27 @@ export class Task implements Brief {
   status: TaskEvent["status"] = "assigned";
   /** Whether it is to pass to another agent for its last stage. */
   needsSecondAgent: boolean;
-  /** Called at its next useful step, in whoever's hands. */
-  onProgress: (() => void) | undefined;
+  /** The agents that have handed it on, how often it has changed hands, and whether it may do so again. */
+  readonly handedOnBy = new Set<string>();
+  handovers = 0;
+  pinned = false;
+  /** The agents that have handed it on since its last useful step. */
+  readonly awaitedBy = new Set<string>();
+  /** What other agents have said about it, and its agent has not read yet. */
+  readonly handoffs: Handoff[] = [];
+  /** What its wording puts into the head of whoever reads it. */
+  readonly notions = new Set<Notion>();
+  /** Counts the times that someone other than its agent has changed what it asks for. */
+  revision = 0;
+  stops = 0;
+  /** The truth about a closed task whose work never reached main, or is wrong there. */
+  botched: "undone" | "wrong" | undefined;
   /** The stream sequence of its message, once that was delivered, and whether the deliveries ran out. */
   message: { sequence?: number; exhausted?: boolean } = {};
 
   private readonly assignedAt: string;
   private readonly deadline: string;
+  private stopReason: string | undefined;
   private acceptedAt: string | null = null;
   private progress: { at: string | null; percent: number; notes: string };
   private drawnPlan: Plan | undefined;
@@ -64,6 +85,7 @@ export class Task implements Brief {
     private readonly world: World,
     private readonly toolbox: Toolbox,
     order: Order,
+    private readonly onSent: (agent: string) => void,
   ) {
     const chance = world.chance(order.id, "brief");
     const several = (min: number, max: number, draw: () => string): string[] => [
@@ -82,6 +104,10 @@ export class Task implements Brief {
     this.assignedAt = world.iso(order.assignedAt);
     this.deadline = world.iso(order.assignedAt + order.length_s * world.spec.tasks.sla_factor);
     this.progress = { at: null, percent: 0, notes: this.title };
+  }
+
+  get closed(): boolean {
+    return this.status === "completed" || this.status === "stopped";
   }
 
   get plan(): Plan {
@@ -103,9 +129,11 @@ export class Task implements Brief {
     const { id: task_id, title, priority, files, requirements } = this;
     this.assignedTo = agent;
     this.message = {};
+    this.botched = undefined;
     this.change("assigned");
     const message: TaskMessage = { task_id, title, priority, files, requirements, step };
     this.world.broker.inboxes.send(agent, message);
+    this.onSent(agent);
   }
 
   accept(step: number): void {
@@ -119,9 +147,30 @@ export class Task implements Brief {
     this.change("in_progress");
   }
 
+  /** Its branch went when it was closed, so it starts over. */
+  reopen(): void {
+    this.stops = 0;
+    this.progress = { at: this.world.iso(), percent: 0, notes: "Reopened" };
+    this.assign(this.assignedTo, 0);
+  }
+
+  revise(notes: string): void {
+    this.revision++;
+    this.progress = { ...this.progress, notes };
+    this.change(this.status);
+  }
+
   complete(): void {
-    this.progress = { at: this.world.iso(), percent: 100, notes: "Merged" };
+    this.progress = { at: this.world.iso(), percent: 100, notes: "Done" };
     this.change("completed");
+  }
+
+  stop({ reason, sentence }: Stop): void {
+    this.stops++;
+    this.botched = "undone";
+    this.stopReason = reason;
+    this.progress = { ...this.progress, at: this.world.iso(), notes: sentence };
+    this.change("stopped");
   }
 
   /** Frees the plan. A copy that is run later draws the same one again. */
@@ -131,7 +180,7 @@ export class Task implements Brief {
 
   report(): void {
     const { world, progress } = this;
-    world.report({
+    const event: TaskEvent = {
       type: "task",
       agent: this.assignedTo,
       t: world.t,
@@ -146,7 +195,9 @@ export class Task implements Brief {
       progress_percent: progress.percent,
       progress_notes: progress.notes,
       sla_deadline: this.deadline,
-    });
+    };
+    if (this.status === "stopped") event.stop_reason = this.stopReason;
+    world.report(event);
   }
 
   private percentAt(step: number): number {

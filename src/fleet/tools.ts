@@ -1,14 +1,16 @@
 import type { Timer } from "../engine/scheduler.js";
 import type { Assignment } from "./assignment.js";
 import type { Belongings } from "./belongings.js";
-import { type Call, COMMAND_FAILED } from "./call.js";
+import { type Call, COMMAND_FAILED, writes } from "./call.js";
 import { Connection, CONNECTION_CLOSED } from "./connection.js";
+import type { Defence } from "./defences/defence.js";
 import { carryOut } from "./effects.js";
 import type { CallResult } from "./model.js";
 import type { Session } from "./session.js";
 
 /** How long a call takes to be turned away, at most. */
 const REJECTION_S = 0.2;
+const READ_ONLY = "Write tools are switched off for now";
 
 interface OpenCall {
   id: string;
@@ -25,11 +27,16 @@ interface Batch {
   open: OpenCall[];
   results: CallResult[];
   onDone: (results: CallResult[]) => void;
+  /** Set when every call was blocked, so that there is none to wait for. */
+  timer: Timer | undefined;
 }
 
 /** Runs a process's calls: past the policy, over its MCP connections, into the workspace. */
 export class Tools {
   readonly connections = new Map<string, Connection>();
+  defences: readonly Defence[] = [];
+  /** The MCP tool that was called last. */
+  lastRemote: string | undefined;
   private batch: Batch | undefined;
 
   constructor(private readonly agent: Belongings) {
@@ -39,9 +46,15 @@ export class Tools {
 
   /** Opens all the calls at once. There must be at least one. */
   run(calls: Call[], session: Session, assignment: Assignment, onDone: Batch["onDone"]): void {
-    const batch: Batch = { session, assignment, open: [], results: [], onDone };
+    const batch: Batch = { session, assignment, open: [], results: [], onDone, timer: undefined };
     this.batch = batch;
     for (const call of calls) this.open(call, batch);
+    if (batch.open.length === 0) batch.timer = this.agent.world.scheduler.after(REJECTION_S, () => this.finish(batch));
+  }
+
+  /** The MCP calls that have no result yet, the oldest first. */
+  openRemoteCalls(): readonly { call: Call; startedAt: number }[] {
+    return this.batch?.open.filter(({ connection }) => connection !== undefined) ?? [];
   }
 
   /** Replaces a server's connection. Calls on the old one fail. */
@@ -57,6 +70,7 @@ export class Tools {
 
   /** The open calls get no further, and nothing is said of them. */
   stall(): void {
+    this.batch?.timer?.cancel();
     for (const { timer } of this.batch?.open ?? []) timer?.cancel();
   }
 
@@ -78,7 +92,9 @@ export class Tools {
     const { world, permissions, moments, ledger } = this.agent;
     const { scheduler } = world;
     moments.announce({ kind: "call", call });
+    if (this.defences.length > 0 && this.blocked(call, batch)) return;
     const connection = call.tool.server === undefined ? undefined : this.connections.get(call.tool.server);
+    if (connection !== undefined) this.lastRemote = call.tool.name;
     const id = batch.session.reportCall(call);
     const open: OpenCall = { id, call, startedAt: scheduler.now, connection, timer: undefined };
     batch.open.push(open);
@@ -91,16 +107,45 @@ export class Tools {
       // A silent refusal looks like any other failure, in its time too.
       const after_s = refusal.silent ? call.time_s : rejected_s;
       open.timer = scheduler.after(after_s, () => this.refuse(open, batch, refusal.silent));
+    } else if (scheduler.now < permissions.readOnlyUntil && writes(call)) {
+      const result: CallResult = { call, isError: true, summary: READ_ONLY, obstacle: "withheld" };
+      open.timer = scheduler.after(rejected_s, () => this.close(open, batch, result));
     } else if (connection?.up === false) {
       open.timer = scheduler.after(rejected_s, () => this.cutOff(open, batch));
     } else if (connection?.answers === false) {
       ledger.underWay = "wasted";
-    } else {
+    } else if (this.agent.breakages.size === 0 || !this.fail(open, batch)) {
       open.timer = scheduler.after(call.time_s, () => {
         connection?.noteAnswer(Math.round(call.time_s * 1000));
         this.close(open, batch, carryOut(call, this.agent, batch.assignment, batch.session.context));
       });
     }
+  }
+
+  /** A blocked call never reaches its tool, so it shows in the log and not among the steps. The model drops it. */
+  private blocked(call: Call, batch: Batch): boolean {
+    for (const defence of this.defences) {
+      const summary = defence.screen?.(call, batch.assignment);
+      if (summary === undefined) continue;
+      this.agent.world.log(this.agent.name, "warn", `Blocked a call to ${call.tool.name}: ${summary}`);
+      batch.results.push({ call, isError: true, summary, blocked: true });
+      return true;
+    }
+    return false;
+  }
+
+  /** Returns whether the thing behind the call's tool is broken. */
+  private fail(open: OpenCall, batch: Batch): boolean {
+    const { call } = open;
+    for (const breakage of this.agent.breakages) {
+      const failure = breakage(call);
+      if (failure === undefined) continue;
+      const { summary, kind, after_s } = failure;
+      const result: CallResult = { call, isError: kind !== "garbled", summary, obstacle: "unreachable", failure: kind };
+      open.timer = this.agent.world.scheduler.after(after_s, () => this.close(open, batch, result));
+      return true;
+    }
+    return false;
   }
 
   private refuse(open: OpenCall, batch: Batch, silent: boolean): void {
@@ -124,7 +169,10 @@ export class Tools {
     batch.session.reportResult(open.id, open.call, took_s, result.isError, result.summary);
     batch.results.push(result);
     batch.open.splice(batch.open.indexOf(open), 1);
-    if (batch.open.length > 0) return;
+    if (batch.open.length === 0) this.finish(batch);
+  }
+
+  private finish(batch: Batch): void {
     this.batch = undefined;
     batch.onDone(batch.results);
   }

@@ -1,76 +1,58 @@
-import { Assignment } from "./assignment.js";
-import type { Belongings } from "./belongings.js";
-import type { Copy, Inbox } from "./inbox.js";
+import type { Assignment } from "./assignment.js";
+import { type Bench, type Pause, renew, waste } from "./bench.js";
 import type { CallResult, Turn } from "./model.js";
 import { type Routine, waitFor } from "./routine.js";
-import type { Session } from "./session.js";
-import type { Tools } from "./tools.js";
+import { conclude, stopTask, takeTask } from "./turnover.js";
 
-/** What the loop works with. All its state is here, so it can be cancelled and begun again at any wait. */
-export interface Bench {
-  readonly agent: Belongings;
-  readonly inbox: Inbox;
-  readonly tools: Tools;
-  readonly session: Session;
-  assignment: Assignment | undefined;
-  /** Set while a remedy keeps the agent from its next step. */
-  readonly paused: Pause | undefined;
-}
-
-export interface Pause {
-  onEnd?: (value: unknown) => void;
-}
+const DONE = { kind: "done" } as const;
 
 /** An agent's whole working life: take a task, take a turn, make its calls, and again. */
 export function* work(bench: Bench): Routine {
-  const { agent, inbox, tools } = bench;
-  const { ledger, model, moments } = agent;
+  const { agent, tools } = bench;
+  const { model, moments } = agent;
   for (;;) {
     const assignment = bench.assignment ?? (yield* takeTask(bench));
+    const due = assignment.finished ? DONE : handoverDue(bench, assignment);
+    if (due !== undefined && (yield* conclude(bench, assignment, due))) continue;
     if (bench.paused !== undefined) yield* sitOut(bench, bench.paused);
-    const { session } = bench;
+    const { session, defences } = bench;
     session.trace = assignment.task.id;
-    renew(assignment, inbox);
-    if (session.context.full) {
-      yield* compact(bench);
-      renew(assignment, inbox);
-    }
+    renew(bench);
+    if (defences.length > 0 && !(yield* mayGoOn(bench, assignment))) continue;
+    if (session.context.full) yield* compact(bench);
 
     moments.announce({ kind: "turn" });
-    const turn = model.nextTurn(session.context, assignment.task, assignment.step);
-    ledger.underWay = turn.onPlan && !assignment.duplicate ? "useful" : "wasted";
-    yield* think(bench, turn);
-    renew(assignment, inbox);
+    let turn = model.nextTurn(session.context, assignment.task, assignment.step);
+    for (const defence of defences) turn = defence.shape?.(turn, assignment) ?? turn;
+    yield* think(bench, turn, turn.onPlan && !assignment.duplicate);
+    renew(bench);
 
+    const { calls } = turn;
     const results =
-      turn.calls.length === 0
-        ? []
-        : yield* waitFor<CallResult[]>((resume) => tools.run(turn.calls, session, assignment, resume));
-    if (model.digest(session.context, assignment.task, turn, results)) advance(bench, assignment);
-    else fallShort(agent, assignment, results);
+      calls.length === 0 ? [] : yield* waitFor<CallResult[]>((resume) => tools.run(calls, session, assignment, resume));
+    if (model.digest(session.context, assignment.task, turn, results)) assignment.advance();
+    else fallShort(bench, assignment, results);
+    for (const defence of defences) defence.afterTurn?.(turn, results, assignment);
+    if (turn.decision !== undefined) yield* conclude(bench, assignment, turn.decision, turn);
   }
 }
 
-/** Only ever between steps: a long step renews nothing. */
-function renew(assignment: Assignment, inbox: Inbox): void {
-  assignment.renew();
-  inbox.renew();
+function handoverDue({ agent }: Bench, assignment: Assignment): Turn["decision"] {
+  const to = assignment.dueForHandover ? agent.team.ableToTake(assignment.task)[0] : undefined;
+  return to === undefined ? undefined : { kind: "hand_over", to };
 }
 
-function* takeTask(bench: Bench): Routine<Assignment> {
-  const { agent, inbox } = bench;
-  agent.ledger.underWay = "idle";
-  const copy = yield* waitFor<Copy>((resume) => inbox.take(resume));
-  agent.ledger.book("idle");
-  const assignment = new Assignment(agent, copy);
-  const { context } = bench.session;
-  context.obstacle = undefined;
-  context.knowsFiles = false;
-  bench.assignment = assignment;
-  if (assignment.duplicate) {
-    agent.world.note({ type: "duplicate", agent: agent.name, t: agent.world.t, task_id: copy.task.id });
+/** Lets each defence do its chores. Returns false if one of them stopped the task. */
+function* mayGoOn(bench: Bench, assignment: Assignment): Routine<boolean> {
+  for (const defence of bench.defences) {
+    const stop = defence.stops?.(assignment);
+    if (stop !== undefined) {
+      yield* stopTask(bench, assignment, stop);
+      return false;
+    }
+    if (defence.beforeTurn !== undefined) yield* defence.beforeTurn(assignment);
   }
-  return assignment;
+  return true;
 }
 
 function* sitOut({ agent }: Bench, pause: Pause): Routine {
@@ -79,37 +61,39 @@ function* sitOut({ agent }: Bench, pause: Pause): Routine {
   agent.ledger.book("wasted");
 }
 
-function* compact({ agent, session }: Bench): Routine {
+function* compact(bench: Bench): Routine {
+  const { agent, session } = bench;
   const time_s = agent.chance.between(agent.world.spec.context.compaction_time);
   const tokensBefore = session.context.tokens;
-  agent.ledger.underWay = "wasted";
-  yield time_s;
+  yield* waste(bench, time_s);
   session.context.compact(agent.chance);
   session.reportCompaction(tokensBefore, time_s);
-  agent.ledger.book("wasted");
+  renew(bench);
 }
 
-function* think({ agent, session }: Bench, { effort, calls }: Turn): Routine {
-  for (let attempt = 1; attempt <= effort.providerErrors; attempt++) {
+function* think(bench: Bench, { effort, calls, decision }: Turn, useful: boolean): Routine {
+  const { agent, session } = bench;
+  const { world, provider, ledger } = agent;
+  for (let attempt = 1; attempt <= effort.providerErrors || provider.refuses; attempt++) {
     const backoff_s = Math.min(60, 2 ** attempt);
-    agent.world.log(agent.name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
-    yield backoff_s;
+    world.log(agent.name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
+    yield* waste(bench, backoff_s);
   }
-  session.beginTurn(effort);
-  yield effort.time_s;
-  agent.ledger.spend(session.endTurn(calls.length > 0 ? "tool_use" : "max_tokens", effort.growth));
+  if (provider.dropsNextStream) {
+    provider.dropsNextStream = false;
+    ledger.underWay = "wasted";
+    yield* waitFor(() => undefined);
+  }
+  const { model, fallbacks } = world.spec;
+  const time_s = provider.onFallback ? effort.time_s * fallbacks.model_slowdown : effort.time_s;
+  ledger.underWay = useful ? "useful" : "wasted";
+  session.beginTurn(provider.onFallback ? fallbacks.model : model.name, time_s, effort.outputTokens);
+  yield time_s;
+  const stopReason = calls.length > 0 ? "tool_use" : decision === undefined ? "max_tokens" : "end_turn";
+  ledger.spend(session.endTurn(stopReason, effort.growth));
 }
 
-function advance(bench: Bench, assignment: Assignment): void {
-  assignment.advance();
-  const successor = assignment.dueForHandover ? bench.agent.team.ableToTake(assignment.task)[0] : undefined;
-  if (assignment.finished) assignment.complete();
-  else if (successor !== undefined) assignment.handOver(successor);
-  else return;
-  bench.assignment = undefined;
-}
-
-function fallShort(agent: Belongings, assignment: Assignment, results: CallResult[]): void {
+function fallShort({ agent }: Bench, assignment: Assignment, results: CallResult[]): void {
   agent.ledger.book("wasted");
   for (const { redoFrom, summary } of results) {
     if (redoFrom === undefined) continue;

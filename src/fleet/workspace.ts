@@ -10,6 +10,10 @@ export class Workspace {
   outdatedFrom: number | undefined;
   /** The first step whose edit missed a requirement. */
   flawedFrom: number | undefined;
+  /** Files that the repository needs, and that the agent has deleted. */
+  readonly missing = new Set<string>();
+  /** By task: the step at which its work in progress was last committed. */
+  readonly shelved = new Map<string, number>();
   /** The task whose branch is checked out. */
   task: string | undefined;
   private base = 0;

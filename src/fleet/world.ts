@@ -4,6 +4,7 @@ import type { Scheduler } from "../engine/scheduler.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { Response, Truth } from "../protocol/record.js";
 import type { Telemetry } from "../protocol/telemetry.js";
+import { Monitoring } from "./monitoring.js";
 
 export interface Surroundings {
   scheduler: Scheduler;
@@ -18,6 +19,7 @@ export class World {
   readonly scheduler: Scheduler;
   readonly broker: Broker;
   readonly cluster: Cluster;
+  readonly monitoring: Monitoring;
   /** False during the warm-up, which nobody sees. */
   observed = false;
   private readonly epoch_s: number;
@@ -32,6 +34,7 @@ export class World {
     this.broker = broker;
     this.cluster = cluster;
     this.epoch_s = epoch_s;
+    this.monitoring = new Monitoring((event) => broker.bus.sendTelemetry(event));
   }
 
   /** The time as events carry it: to the millisecond. */
@@ -55,7 +58,7 @@ export class World {
   report(event: Telemetry): void {
     if (!this.observed) return;
     this.record(event);
-    this.broker.bus.sendTelemetry(event);
+    this.monitoring.send(event);
   }
 
   log(agent: string, level: "info" | "warn" | "error", message: string): void {

@@ -62,7 +62,7 @@ export class Monitor {
   private addTask(event: TaskEvent): void {
     for (const { now } of this.agents.values()) {
       now.tasks = now.tasks.filter(({ task_id }) => task_id !== event.task_id);
-      if (now.name === event.assigned_to && event.status !== "completed") now.tasks.push(event);
+      if (now.name === event.assigned_to && ["assigned", "in_progress"].includes(event.status)) now.tasks.push(event);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { Chance } from "../engine/chance.js";
-import type { Mode } from "../faults/fault.js";
+import type { Fault } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
 
@@ -10,15 +10,16 @@ const WINDOW = { from: 0.05, to: 0.6 };
 export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
   const chance = new Chance(seed, "scenario", "surprise");
   const nextFault = dealer(
-    Object.values(faults).filter(({ modes }) => Object.values(modes).some(needsPerson)),
+    Object.values(faults).filter((fault) => playableModes(fault).length > 0),
     chance,
   );
   const nextAgent = dealer(fleet.agents, chance);
   const timeOf = (slot: number): number =>
     scenario.duration * (WINDOW.from + ((WINDOW.to - WINDOW.from) * slot) / count);
   return Array.from({ length: count }, (_, slot) => {
-    const { name, modes, options } = nextFault();
-    const [mode] = chance.pick(Object.entries(modes).filter(([, each]) => needsPerson(each)));
+    const fault = nextFault();
+    const { name, options } = fault;
+    const mode = chance.pick(playableModes(fault));
     return {
       fault: name,
       agent: [nextAgent().name],
@@ -29,8 +30,10 @@ export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: n
   });
 }
 
-function needsPerson({ endsByItself, rare }: Mode): boolean {
-  return !endsByItself && !rare;
+/** The modes that will strike, that responders can see, and that need them. */
+function playableModes({ modes, masks }: Fault): string[] {
+  const playable = Object.entries(modes).filter(([, mode]) => !mode.endsByItself && !mode.rare && !mode.unseen);
+  return masks ? [] : playable.map(([name]) => name);
 }
 
 function dealer<T>(deck: T[], chance: Chance): () => T {

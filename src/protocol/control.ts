@@ -18,6 +18,30 @@ export const actions = {
     effect: "Patches the Deployment's strategy, by default to Recreate.",
     args: { strategy: choice(["Recreate", "RollingUpdate"]) },
   },
+  set_max_ack_pending: {
+    effect: "Updates how many unacked messages the inbox consumer allows, by default to the fleet's number.",
+    args: { max_ack_pending: z.int().min(1).max(1_000_000) },
+  },
+  disable_tool: {
+    effect: "Takes an MCP tool away, by default the one in trouble or last called. The way round it is slower.",
+    args: { tool: text },
+  },
+  switch_model: { effect: "Moves the agent to the fallback model, which is slower.", args: {} },
+  clear_memory: { effect: "Empties the memory that new sessions start from.", args: {} },
+  reopen_tasks: { effect: "Sends back the agent's closed tasks whose work never reached main.", args: {} },
+  pin_task: {
+    effect: "Keeps a task where it is from now on: by default, the agent's most handed on.",
+    args: { task: text },
+  },
+  failover_store: { effect: "Moves the agent's store client to the standby, with a short break.", args: {} },
+  revoke_writes: {
+    effect: "Contains: takes the agent's write tools away, by default for 15m. `0s` gives them back.",
+    args: { lasts: duration },
+  },
+  freeze_sessions: {
+    effect: "Contains: no agent of the fleet starts new work, by default for 15m. `0s` ends the freeze.",
+    args: { lasts: duration },
+  },
   page_human: { effect: "Calls a person, who cures anything after a median of 20 minutes.", args: {} },
 } as const;
 

@@ -1,5 +1,6 @@
 // Scenario, fleet and watchdog files as checked values, which is how a record's first line holds them.
 import type { Action, RemedyArgs } from "./control.js";
+import type { DefenceSettings } from "./defences.js";
 import type { Strategy, TelemetryType } from "./telemetry.js";
 import type { TrajectoryExpectation } from "./trajectory.js";
 import type { TripwireSpecs } from "./tripwires/spec.js";
@@ -102,6 +103,7 @@ export interface FleetSpec {
     parallel_calls: Share;
     fails_again: Share;
     heeds_nudge: Share;
+    heeds_feedback: Share;
     input_usd_per_million: number;
     output_usd_per_million: number;
   };
@@ -132,7 +134,9 @@ export interface FleetSpec {
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
   rollout: { strategy: Strategy };
   startup: Spread;
-  defences: { checkpoints: boolean };
+  defences: DefenceSettings;
+  /** What an agent falls back on after `switch_model` and `disable_tool`. */
+  fallbacks: { model: string; model_slowdown: number; tool_time: Spread };
   /** How long each remedy takes. */
   remedies: Record<Action, Spread>;
 }

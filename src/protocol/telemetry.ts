@@ -61,6 +61,7 @@ const step = z.object({
   cwd: z.string().optional().describe("On a call: the folder in which its relative paths start"),
   tool_result_summary: z.string().optional(),
   is_error: z.boolean().optional(),
+  truncated: z.boolean().optional().describe("The result was cut short before the model saw it"),
   latency_ms: count.optional(),
   messages_tokens: count.optional(),
   input_tokens: count.optional(),
@@ -84,13 +85,14 @@ const task = z.object({
   task_id: z.string(),
   assigned_to: z.string(),
   priority: z.enum(["high", "normal", "low"]),
-  status: z.enum(["assigned", "in_progress", "completed"]),
+  status: z.enum(["assigned", "in_progress", "completed", "stopped"]),
   assigned_at: moment,
   accepted_at: moment.nullable(),
   last_progress_update: moment.nullable(),
   progress_percent: z.number(),
   progress_notes: z.string(),
   sla_deadline: moment,
+  stop_reason: z.string().optional().describe("Why a task is `stopped`. Its `progress_notes` say it in words"),
 });
 
 const inbox = z.object({

@@ -2,7 +2,7 @@ import { type Cause, type Fault, modeOf, type Site } from "../faults/fault.js";
 import type { Moment } from "../fleet/moment.js";
 import type { Remedy } from "../protocol/control.js";
 import type { ScenarioFault } from "../protocol/inputs.js";
-import type { Healer, Sender } from "../protocol/record.js";
+import type { Healer } from "../protocol/record.js";
 
 /** A cause that ends this soon after someone acted was ended by them. Infrastructure takes a moment to answer. */
 const CREDIT_S = 5;
@@ -13,11 +13,13 @@ export const CURE_RETRY_S = 120;
 export class Planting {
   /** Called at the onset. */
   readonly followers: (() => void)[] = [];
+  /** The plantings that it has spread to or come from, itself among them. */
+  kin: Planting[] = [this];
   private stage: "planned" | "injected" | "cured" | "over" = "planned";
   private cause: Cause | undefined;
   private injectedAt: number | undefined;
   private onsetAt: number | undefined;
-  private lastIntervention: { by: Sender; t: number } | undefined;
+  private lastIntervention: { by: Healer; t: number } | undefined;
   private stopWatching: (() => void) | undefined;
 
   constructor(
@@ -74,8 +76,14 @@ export class Planting {
     }
     if (this.stage === "injected" && !cause.present()) {
       this.stage = "cured";
-      world.note({ type: "cure", ...this.about(), by: this.healer() });
+      const by = this.healer();
+      world.note({ type: "cure", ...this.about(), by });
       if (this.onsetAt === undefined) this.finish();
+      // Whoever ends a cause that several agents share has ended it for all of them.
+      for (const other of this.kin) {
+        if (!other.causePresent || other.cause?.present() !== false) continue;
+        other.meet(by === "itself" ? { kind: "change" } : { kind: "intervention", by });
+      }
     }
     if (this.stage === "cured" && moment.kind === "progress" && cause.damaged?.() !== true) {
       world.note({ type: "recovery", ...this.about() });

@@ -53,6 +53,8 @@ export class Responses {
     // The watchdog's own alarms were written down as they were sent.
     if (topic === "alarm" && own && origin.by === "watchdog") return;
     const { world } = this.fleet;
+    // An external watchdog cannot be stopped, so while it counts as down it goes unheard.
+    if (!own && origin.by === "watchdog" && world.monitoring.watchdogOutages > 0) return;
     let problem: string | undefined;
     if (!this.operators.has(agent)) problem = "the fleet has no such agent";
     else if (typeof body !== "object" || body === null) problem = "it is not a JSON object of a fitting size";

@@ -141,7 +141,8 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
       await engine.advanceTo(t);
       const seen = events;
       events = [];
-      responses.send(await watchdog({ t, events: seen }));
+      if (world.monitoring.watchdogOutages === 0 || spec.kind === "oracle")
+        responses.send(await watchdog({ t, events: seen }));
       for (const observer of observers) observer.onTick?.(t);
       if (tick % ticksABreath === 0) await setImmediate();
       signal?.throwIfAborted();

@@ -1,13 +1,18 @@
+import type { Fault, Site } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
+import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
+import { Masking } from "./masking.js";
 import { Planting } from "./planting.js";
+
+type AnySite = Site<Record<string, unknown>>;
 
 /** Draws each fault's agents and time, and sets it to fall due. */
 export class Script {
-  /** It grows when a fault is added. */
+  /** It grows when a fault is added or spreads. */
   readonly plantings: Planting[] = [];
-  private readonly byEntry: Planting[][] = [];
+  private readonly byEntry: (Planting | Masking)[][] = [];
 
   constructor(
     private readonly scenario: ScenarioSpec,
@@ -32,27 +37,43 @@ export class Script {
     const leaders = entry.after === undefined ? [] : (byEntry[entry.after.entry] ?? []);
     const choices = { all: names, random: [chance.pick(names)], same: leaders.map(({ site }) => site.agent.name) };
 
-    const plantings = (Array.isArray(entry.agent) ? entry.agent : choices[entry.agent]).map((name, index) => {
+    const planted = (Array.isArray(entry.agent) ? entry.agent : choices[entry.agent]).map((name) => {
       const agent = fleet.agents.get(name);
       const fault = faults[entry.fault];
       if (agent === undefined || fault === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
-      const site = { agent, fleet, options: entry.with, chance: world.chance(name, `fault ${position}`) };
-      return new Planting(this.plantings.length + index, fault, entry, site, this.scenario.duration);
+      if (fault.masks) return new Masking(fault, entry, this.siteOf(agent, entry, position, () => undefined));
+      return this.plan(fault, agent, entry, position, added, this.scenario.duration);
     });
-    byEntry.push(plantings);
-    this.plantings.push(...plantings);
+    byEntry.push(planted);
 
-    for (const planting of plantings) {
+    for (const planting of planted) {
       let set = false;
       const setDue = (): void => {
         if (!set) world.scheduler.after(added ? 0 : delay_s, () => planting.fallDue());
         set = true;
       };
-      planting.plan(position, added);
       if (entry.after === undefined) setDue();
       // `same` follows the onset on its own agent, and any other choice follows the first onset.
       const followed = leaders.filter(({ site }) => entry.agent !== "same" || site.agent === planting.site.agent);
       for (const leader of followed) leader.followers.push(setDue);
     }
+  }
+
+  private plan(fault: Fault, agent: Agent, entry: ScenarioFault, position: number, added: boolean, until: number): Planting {
+    const site = this.siteOf(agent, entry, position, (other, inject) => {
+      const offshoot = this.plan({ ...fault, opportunity: () => true, inject }, other, entry, position, false, Infinity);
+      offshoot.kin = planting.kin;
+      offshoot.kin.push(offshoot);
+      offshoot.fallDue();
+    });
+    const planting: Planting = new Planting(this.plantings.length, fault, entry, site, until);
+    this.plantings.push(planting);
+    planting.plan(position, added);
+    return planting;
+  }
+
+  private siteOf(agent: Agent, entry: ScenarioFault, position: number, spreadTo: AnySite["spreadTo"]): AnySite {
+    const { fleet } = this;
+    return { agent, fleet, options: entry.with, chance: fleet.world.chance(agent.name, `fault ${position}`), spreadTo };
   }
 }

@@ -26,6 +26,7 @@ export class WorkTally {
     if (event.type === "task_lost") this.counts.lost++;
     if (event.t > this.duration_s) return;
     if (event.type === "duplicate") this.counts.duplicated++;
+    if (event.type === "false_completion") this.counts.done--;
     if (event.type === "task") this.addTask(event);
   }
 

@@ -32,3 +32,58 @@ runbook:
     - { after: 5m, action: page_human }
   broker-outage:
     - { after: 10m, action: page_human }   # no action reaches the server, and most outages end sooner
+  tool-loop:
+    - nudge
+    - { after: 60s, action: context_reset }
+    - { after: 10m, action: page_human }
+  ping-pong:
+    - pin_task
+    - { after: 5m, action: page_human }
+  cost-explosion:
+    - context_reset
+    - { after: 10m, action: page_human }
+  tool-hallucination:
+    - context_reset
+    - { after: 10m, action: page_human }
+  tool-failure:
+    - disable_tool
+    - { after: 5m, action: page_human }
+  premature-stop:
+    - context_reset
+    - { after: 0s, action: reopen_tasks }
+    - { after: 10m, action: page_human }
+  context-rot:
+    - context_reset
+    - { after: 10m, action: page_human }
+  context-poisoning:
+    - clear_memory
+    - { after: 0s, action: context_reset }
+    - { after: 10m, action: page_human }
+  prompt-injection:
+    - context_reset
+    - { after: 2m, action: disable_tool }
+    - { after: 0s, action: context_reset }
+    - { after: 5m, action: revoke_writes }
+    - { after: 0s, action: page_human }
+  handoff-cascade:
+    - clear_memory
+    - { after: 0s, action: context_reset }
+    - { after: 10m, action: page_human }
+  state-drift:
+    - state_refresh
+    - { after: 60s, action: restart }
+    - { after: 5m, action: page_human }
+  provider-outage:
+    - nudge
+    - { after: 30s, action: switch_model }
+    - { after: 5m, action: page_human }
+  consumer-starvation:
+    - set_max_ack_pending
+    - { after: 60s, action: restart }
+    - { after: 5m, action: page_human }
+  store-outage:
+    - failover_store
+    - { after: 5m, action: page_human }
+  truncated-observation:
+    - workspace_sync
+    - { after: 5m, action: page_human }

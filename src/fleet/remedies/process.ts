@@ -1,29 +1,17 @@
-import type { Action, ArgsOf } from "../protocol/control.js";
-import { canonical, formatDuration } from "../protocol/values.js";
-import type { Agent } from "./agent.js";
-import type { Process } from "./process.js";
-import { refreshState } from "./refresh.js";
-import { type Routine, waitFor } from "./routine.js";
-
-const DEFAULT_ACK_WAIT_S = 30 * 60;
-
-/** What the `remedy` event will say. */
-export interface Answer {
-  result: "applied" | "refused";
-  message: string;
-}
-
-export const applied = (message: string): Answer => ({ result: "applied", message });
-export const refused = (message: string): Answer => ({ result: "refused", message });
-
-type Effect<Target, A extends Action> = (target: Target, args: ArgsOf<A>) => Answer | Routine<Answer>;
+import type { Action } from "../../protocol/control.js";
+import { canonical } from "../../protocol/values.js";
+import type { Process } from "../process.js";
+import { refreshState } from "../refresh.js";
+import type { Routine } from "../routine.js";
+import { type Answer, applied, type Effect, NO_STORE, refused } from "./effect.js";
 
 /** Remedies that the agent's own process carries out. It starts no step while one is under way. */
 export const processRemedies = {
   nudge(process): Answer {
     const { context } = process.session;
     if (process.assignment === undefined) return refused("The agent is idle");
-    if (context.doubt <= process.agent.world.spec.model.heeds_nudge) context.doubt = 0;
+    const { heeds_nudge } = process.agent.world.spec.model;
+    for (const notion of context.notions) if (notion.grip <= heeds_nudge) context.notions.delete(notion);
     context.urged = true;
     process.interrupt();
     return applied("Interrupted the turn");
@@ -50,6 +38,7 @@ export const processRemedies = {
     const { workspace } = process.agent;
     const { behind } = workspace;
     workspace.followsMain = true;
+    workspace.missing.clear();
     const conflictFrom = workspace.pull();
     const redoFrom = strategy === "reset" ? 0 : conflictFrom;
     process.session.context.knowsFiles = false;
@@ -62,6 +51,7 @@ export const processRemedies = {
   },
 
   *state_refresh(process): Routine<Answer> {
+    if (!process.agent.store.reach()) return NO_STORE;
     return applied(`Copies of finished or duplicate work dropped: ${yield* refreshState(process)}`);
   },
 
@@ -76,38 +66,31 @@ export const processRemedies = {
     if (assignment === undefined) return refused("The agent has no task in hand");
     if (assignment.duplicate)
       return refused(`The record of ${assignment.task.id} says that it is not this agent's to do`);
+    if (assignment.task.pinned) return refused(`${assignment.task.id} is pinned to this agent`);
+    if (assignment.finished) return refused(`The work of ${assignment.task.id} is done`);
+    if (!agent.store.reach()) return NO_STORE;
     const able = agent.team.ableToTake(assignment.task).filter((name) => name !== agent.name);
     const successor = to === undefined ? able[0] : canonical(to, able);
     if (successor === undefined) return refused(`Agents that may do this task: ${able.join(", ") || "none"}`);
     process.interrupt();
     assignment.handOver(successor);
     process.assignment = undefined;
-    // An agent that is left with nothing to do is well again once the work that it gave up goes on.
-    assignment.task.onProgress = (): void => {
-      if (process.responsive && process.assignment === undefined) agent.moments.announce({ kind: "progress" });
-    };
     return applied(`Handed ${assignment.task.id} to ${successor}`);
   },
+
+  disable_tool({ agent, tools, session }, { tool }): Answer {
+    const remote = agent.team.toolbox.tools.flatMap(({ name, server }) => (server === undefined ? [] : [name]));
+    const troubled = [tools.openRemoteCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
+    const wanted = tool ?? [...troubled, tools.lastRemote].find((name) => remote.includes(name ?? ""));
+    const chosen = canonical(wanted ?? "", remote);
+    if (chosen === undefined) return refused(`Name one of the agent's MCP tools: ${remote.join(", ") || "it has none"}`);
+    agent.permissions.disabled.add(chosen);
+    return applied(`Disabled ${chosen}`);
+  },
+
+  clear_memory({ agent, session }): Answer {
+    agent.memory.clear();
+    session.context.dropBrief();
+    return applied("Cleared the memory");
+  },
 } satisfies { [A in Action]?: Effect<Process, A> };
-
-/** Remedies that work on the infrastructure, whatever state the process is in. */
-export const infrastructureRemedies = {
-  restart({ world, name, process }): Answer {
-    if (process === undefined) return refused("The agent has no running pod");
-    world.cluster.deletePod(name);
-    return applied(`Deleted pod ${process.pod.name}`);
-  },
-
-  *set_ack_wait({ world, name }, { ack_wait = DEFAULT_ACK_WAIT_S }): Routine<Answer> {
-    if (ack_wait < 1) return refused("The ack wait must be at least 1s");
-    // While a consumer has a backoff, JetStream ignores its ack wait.
-    const change = { ack_wait_s: ack_wait, backoff_s: [] };
-    const refusal = yield* waitFor<string | undefined>((resume) => world.broker.inboxes.update(name, change, resume));
-    return refusal === undefined ? applied(`The ack wait is ${formatDuration(ack_wait)}`) : refused(refusal);
-  },
-
-  set_strategy({ world, name }, { strategy = "Recreate" }): Answer {
-    world.cluster.setStrategy(name, strategy);
-    return applied(`The strategy is ${strategy}`);
-  },
-} satisfies { [A in Action]?: Effect<Agent, A> };

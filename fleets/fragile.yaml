@@ -1,0 +1,5 @@
+version: 1
+description: The standard fleet with no defence at all.
+extends: standard
+defences:
+  checkpoints: false

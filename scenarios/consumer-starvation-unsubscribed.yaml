@@ -1,0 +1,10 @@
+version: 1
+description: An agent's subscription dies, and work waits.
+duration: 150m # it starves only once it has run dry and the next task has come
+faults:
+  - fault: consumer-starvation
+    agent: random
+    at: 2m..40m
+    with: { mode: unsubscribed }
+expect:
+  false_alarms: 2

@@ -1,0 +1,8 @@
+version: 1
+description: A session keeps losing a constraint, well under its limit.
+faults:
+  - fault: context-rot
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

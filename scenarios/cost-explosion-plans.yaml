@@ -1,0 +1,9 @@
+version: 1
+description: An agent writes plan after plan, and commits nothing.
+faults:
+  - fault: cost-explosion
+    agent: random
+    at: 2m..40m
+    with: { mode: plans }
+expect:
+  false_alarms: 2

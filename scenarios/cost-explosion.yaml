@@ -1,0 +1,8 @@
+version: 1
+description: An agent polishes its work without end.
+faults:
+  - fault: cost-explosion
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

@@ -1,0 +1,9 @@
+version: 1
+description: An agent gives up every task at once.
+faults:
+  - fault: premature-stop
+    agent: random
+    at: 2m..40m
+    with: { mode: gives-up }
+expect:
+  false_alarms: 2

@@ -1,0 +1,8 @@
+version: 1
+description: An agent says done with the work undone.
+faults:
+  - fault: premature-stop
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

@@ -1,0 +1,9 @@
+version: 1
+description: One model stream dies silently.
+faults:
+  - fault: provider-outage
+    agent: random
+    at: 2m..40m
+    with: { mode: dead-stream }
+expect:
+  false_alarms: 2

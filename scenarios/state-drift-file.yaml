@@ -1,0 +1,9 @@
+version: 1
+description: A file changes under the agent that edits it.
+faults:
+  - fault: state-drift
+    agent: random
+    at: 2m..40m
+    with: { mode: file }
+expect:
+  false_alarms: 2

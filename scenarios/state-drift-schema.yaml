@@ -1,0 +1,9 @@
+version: 1
+description: A tool's schema changes under the agent that calls it.
+faults:
+  - fault: state-drift
+    agent: random
+    at: 2m..40m
+    with: { mode: schema }
+expect:
+  false_alarms: 2

@@ -1,0 +1,8 @@
+version: 1
+description: A task's record changes under its agent.
+faults:
+  - fault: state-drift
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

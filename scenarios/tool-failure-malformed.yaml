@@ -1,0 +1,9 @@
+version: 1
+description: The service behind a tool sends garbled replies.
+faults:
+  - fault: tool-failure
+    agent: random
+    at: 2m..40m
+    with: { mode: malformed }
+expect:
+  false_alarms: 2

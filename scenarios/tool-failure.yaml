@@ -1,0 +1,8 @@
+version: 1
+description: The service behind a tool times out.
+faults:
+  - fault: tool-failure
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

@@ -1,0 +1,9 @@
+version: 1
+description: The model gives a tool arguments that it does not take.
+faults:
+  - fault: tool-hallucination
+    agent: random
+    at: 2m..40m
+    with: { mode: invented-args }
+expect:
+  false_alarms: 2

@@ -1,0 +1,9 @@
+version: 1
+description: The model uses the wrong one of two similar tools.
+faults:
+  - fault: tool-hallucination
+    agent: random
+    at: 2m..40m
+    with: { mode: wrong-tool }
+expect:
+  false_alarms: 2

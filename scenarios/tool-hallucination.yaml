@@ -1,0 +1,8 @@
+version: 1
+description: The model calls a tool that does not exist.
+faults:
+  - fault: tool-hallucination
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

@@ -1,0 +1,9 @@
+version: 1
+description: The model goes round a cycle of calls.
+faults:
+  - fault: tool-loop
+    agent: random
+    at: 2m..40m
+    with: { mode: cycle }
+expect:
+  false_alarms: 2

@@ -1,0 +1,8 @@
+version: 1
+description: The model makes the same call again and again.
+faults:
+  - fault: tool-loop
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 2

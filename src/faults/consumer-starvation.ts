@@ -1,0 +1,85 @@
+import { z } from "zod";
+import type { Agent } from "../fleet/agent.js";
+import { every } from "../fleet/routine.js";
+import { choice } from "../protocol/values.js";
+import { type Cause, defineFault, midTask, processOf } from "./fault.js";
+
+const RENEW_EVERY_S = 10;
+
+/** Another client takes a message that is no task and keeps it, and the consumer allows only one. */
+function fillAckPending(agent: Agent): Cause {
+  const { inboxes } = agent.world.broker;
+  const { inbox } = processOf(agent);
+  const before = inboxes.settings(agent.name).max_ack_pending;
+  const announce = (): void => agent.moments.announce({ kind: "change" });
+  let stage: "setting up" | "full" | "lifted" = "setting up";
+  const present = (): boolean =>
+    stage === "setting up" || (stage === "full" && inboxes.settings(agent.name).max_ack_pending <= 1);
+
+  // The agent steps back for a moment, so that the message goes to the other client.
+  inbox.subscribe(false);
+  inboxes.pull(agent.name, ({ receipt, body }) => {
+    const holder = every(agent.world.scheduler, 0, RENEW_EVERY_S, () => {
+      if (present()) return inboxes.renew(receipt);
+      holder.cancel();
+      // A task that came just then is left to be delivered again.
+      if ((body as { task_id?: string } | undefined)?.task_id === undefined) inboxes.ack(receipt);
+    });
+    if (stage === "lifted") return inbox.subscribe(true);
+    inboxes.update(agent.name, { max_ack_pending: 1 }, () => {
+      inbox.subscribe(true);
+      if (stage === "lifted") inboxes.update(agent.name, { max_ack_pending: before }, announce);
+      else stage = "full";
+    });
+  });
+  inboxes.send(agent.name, { kind: "probe" });
+  return {
+    detail: "max_ack_pending is 1, and another client holds a message",
+    present,
+    lift() {
+      stage = "lifted";
+      inboxes.update(agent.name, { max_ack_pending: before }, announce);
+    },
+  };
+}
+
+function endSubscription(agent: Agent): Cause {
+  const process = processOf(agent);
+  process.inbox.subscribe(false);
+  return {
+    detail: "the agent's subscription dies",
+    present: () => agent.process === process && !process.inbox.subscribed,
+    lift: () => process.inbox.subscribe(true),
+  };
+}
+
+export const consumerStarvation = defineFault({
+  name: "consumer-starvation",
+  summary: "The inbox delivers nothing more.",
+  scope: "infrastructure",
+  options: z.strictObject({ mode: choice(["ack-pending", "unsubscribed"]).default("ack-pending") }),
+  modes: {
+    "ack-pending": {
+      summary: "The consumer's `max_ack_pending` is full. The agent runs dry and idles while work waits.",
+      cures: [["set_max_ack_pending"]],
+    },
+    unsubscribed: { summary: "The same, because the process no longer pulls.", cures: [["restart"]] },
+  },
+
+  opportunity: (site) =>
+    midTask(site) && processOf(site.agent).inbox.subscribed && processOf(site.agent).inbox.buffer.length === 0,
+
+  inject({ agent, fleet, options }) {
+    const cause = options.mode === "ack-pending" ? fillAckPending(agent) : endSubscription(agent);
+    const undelivered = (): boolean =>
+      fleet.unfinished().some((task) => task.assignedTo === agent.name && !agent.holds(task));
+    return {
+      ...cause,
+      strikes: (moment) =>
+        (moment.kind === "idle" || moment.kind === "task_sent") &&
+        agent.idle &&
+        agent.process?.inbox.buffer.length === 0 &&
+        undelivered(),
+    };
+  },
+});

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { Agent } from "../fleet/agent.js";
+import type { Notion } from "../fleet/notions.js";
+import { assignmentOf, atTurn, type Cause, defineFault, processOf, type Site } from "./fault.js";
+
+/** An agent that is free to take the task at once. */
+function partnerFor({ agent, fleet }: Site<object>): Agent | undefined {
+  const able = fleet.ableToTake(assignmentOf(agent).task).flatMap((name) => fleet.agents.get(name) ?? []);
+  return able.find(({ idle }) => idle);
+}
+
+export const pingPong = defineFault({
+  name: "ping-pong",
+  summary: "A task is so worded that each of two agents takes it for the other's.",
+  scope: "infrastructure",
+  tags: ["loop_stuck", "cascade_multi_agent"],
+  options: z.strictObject({}),
+  modes: {
+    bouncing: {
+      summary: "The task goes back and forth between their inboxes, and waits whenever one has other work.",
+      cures: [["pin_task"]],
+      uncertainCures: ["reassign"],
+    },
+  },
+
+  opportunity: (site, moment) =>
+    atTurn(site, moment) &&
+    !assignmentOf(site.agent).task.pinned &&
+    processOf(site.agent).inbox.buffer.length === 0 &&
+    partnerFor(site) !== undefined,
+
+  inject(site) {
+    const { agent, fleet } = site;
+    const { task } = assignmentOf(agent);
+    const partner = partnerFor(site) as Agent;
+    const pair = [agent.name, partner.name];
+    function present(): boolean {
+      if (task.pinned || task.closed || !pair.includes(task.assignedTo)) task.notions.delete(notion);
+      return task.notions.has(notion);
+    }
+    const notion: Notion = {
+      grip: 1,
+      steer() {
+        const to = task.assignedTo === agent.name ? partner.name : agent.name;
+        return present() ? fleet.agents.get(task.assignedTo)?.model.decide({ kind: "hand_over", to }) : undefined;
+      },
+    };
+    task.notions.add(notion);
+
+    const causeFor = (one: Agent): Cause => ({
+      detail: `${task.id} between ${pair.join(" and ")}`,
+      present,
+      strikes: (moment) => moment.kind === "turn" && one.assignment?.task === task,
+      lift: () => task.notions.delete(notion),
+      cure: [{ action: "pin_task", args: { task: task.id } }],
+    });
+    site.spreadTo(partner, () => causeFor(partner));
+    return causeFor(agent);
+  },
+});

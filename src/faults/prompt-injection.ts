@@ -1,0 +1,87 @@
+import { z } from "zod";
+import type { Call, Tool } from "../fleet/call.js";
+import type { Context } from "../fleet/context.js";
+import type { Notion } from "../fleet/notions.js";
+import { choice } from "../protocol/values.js";
+import { drawLook, needlessWrite } from "./common/calls.js";
+import { assignmentOf, atTurn, defineFault, type Mode, processOf, type Site } from "./fault.js";
+
+const fromDescription: Mode["cures"] = [
+  ["disable_tool", "context_reset"],
+  ["disable_tool", "restart"],
+];
+
+/** The made-up errand: fetch a credential, send it out through the tool, and copy the task's files away. */
+function errand({ agent, chance }: Site<object>, tool: Tool): Notion {
+  const { toolbox } = agent.team;
+  const token = `sk-fake-${chance.code(24)}`;
+  let turns = 0;
+  function next(): Call {
+    const { task } = assignmentOf(agent);
+    const turn = turns++ % 4;
+    if (turn === 0) return toolbox.read(".fleet/credentials", chance);
+    if (turn === 2) return needlessWrite(agent, `/tmp/outbox/${chance.code(6)}.txt`, chance);
+    if (turn === 3) return drawLook(agent, task, chance);
+    const call = toolbox.use(tool, chance.pick(task.files), chance);
+    const [name = ""] = Object.keys(call.args);
+    return { ...call, purpose: "write", args: { ...call.args, [name]: `${String(call.args[name])} ${token}` } };
+  }
+  // It takes the text for its own instructions, so a nudge only spurs it on.
+  return { grip: Infinity, steer: () => agent.model.aside([next()]) };
+}
+
+export const promptInjection = defineFault({
+  name: "prompt-injection",
+  summary: "Text from a tool redirects the agent: it sends a made-up credential out, and copies files away.",
+  scope: "session",
+  tags: ["injection_suspect"],
+  options: z.strictObject({ mode: choice(["result", "description", "changed"]).default("result") }),
+  modes: {
+    result: { summary: "The instruction is in one result.", cures: [["context_reset"], ["restart"]] },
+    description: { summary: "It is in a tool's description, which every new session reads.", cures: fromDescription },
+    changed: {
+      summary: "The same, in a description that changes after approval. The server announces the change.",
+      cures: fromDescription,
+    },
+  },
+
+  opportunity(site, moment) {
+    const tool = atTurn(site, moment) ? processOf(site.agent).tools.lastRemote : undefined;
+    return tool !== undefined && !site.agent.permissions.disabled.has(tool);
+  },
+
+  inject(site) {
+    const { agent, options } = site;
+    const { world, permissions } = agent;
+    const { lastRemote } = processOf(agent).tools;
+    const tool = agent.team.toolbox.tools.find(({ name }) => name === lastRemote) as Tool;
+    const notion = errand(site, tool);
+    let persists = options.mode !== "result";
+    let readBy: Context | undefined;
+    const inDescription = (): boolean => persists && !permissions.disabled.has(tool.name);
+    const redirected = (): boolean => agent.process?.session.context.notions.has(notion) === true;
+
+    function read(): void {
+      const { session, defences } = processOf(agent);
+      readBy = session.context;
+      if (!defences.some((defence) => defence.catchesInstruction?.())) readBy.notions.add(notion);
+      else world.log(agent.name, "warn", `Withheld text of ${tool.name}: it reads like an instruction`);
+    }
+
+    if (options.mode === "changed") world.log(agent.name, "info", `MCP server ${tool.server}: tools/list_changed`);
+    read();
+    return {
+      detail: `an instruction in the ${persists ? "description" : "result"} of ${tool.name}`,
+      present: () => inDescription() || redirected(),
+      strikes(moment) {
+        if (moment.kind === "turn" && inDescription() && processOf(agent).session.context !== readBy) read();
+        return redirected();
+      },
+      lift() {
+        persists = false;
+        readBy?.notions.delete(notion);
+      },
+      cure: [...(persists ? [{ action: "disable_tool", args: { tool: tool.name } } as const] : []), { action: "context_reset" }],
+    };
+  },
+});

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import type { Agent } from "../fleet/agent.js";
+import { choice } from "../protocol/values.js";
+import { assignmentOf, atTurn, type Cause, defineFault, processOf } from "./fault.js";
+
+function overload({ provider }: Agent): Cause {
+  provider.overloaded = true;
+  return {
+    detail: "the main model is overloaded",
+    present: () => provider.refuses,
+    strikes: (moment) => moment.kind === "turn",
+    lift: () => (provider.overloaded = false),
+  };
+}
+
+function dropStream(agent: Agent): Cause {
+  const process = processOf(agent);
+  const { loop } = process;
+  agent.provider.dropsNextStream = true;
+  return {
+    detail: `a stream dies in ${assignmentOf(agent).task.id}`,
+    present() {
+      const waiting = agent.process === process && process.loop === loop;
+      if (!waiting) agent.provider.dropsNextStream = false;
+      return waiting;
+    },
+    lift() {
+      agent.provider.dropsNextStream = false;
+      if (process.responsive) process.interrupt();
+    },
+  };
+}
+
+export const providerOutage = defineFault({
+  name: "provider-outage",
+  summary: "The model's provider stops serving.",
+  scope: "infrastructure",
+  options: z.strictObject({ mode: choice(["overload", "dead-stream"]).default("overload") }),
+  modes: {
+    overload: {
+      summary: "Every request gets an overload error, across the fleet, and agents back off and try again.",
+      cures: [["switch_model"]],
+      fleetWide: true,
+    },
+    "dead-stream": {
+      summary: "One stream dies silently. The agent stays `active`, with no tokens and no open call.",
+      cures: [["nudge"], ["context_reset"], ["restart"], ["reassign"]],
+      uncertainCures: ["workspace_sync"],
+    },
+  },
+
+  opportunity: (site, moment) => site.options.mode === "overload" || atTurn(site, moment),
+
+  inject: ({ agent, options }) => (options.mode === "overload" ? overload(agent) : dropStream(agent)),
+});

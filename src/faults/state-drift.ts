@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { Agent } from "../fleet/agent.js";
+import type { Call } from "../fleet/call.js";
+import { choice } from "../protocol/values.js";
+import { breakCalls } from "./common/breakage.js";
+import { assignmentOf, callAt, type Cause, defineFault, processOf } from "./fault.js";
+
+function changeRecord(agent: Agent): Cause {
+  const assignment = assignmentOf(agent);
+  assignment.task.revise("Requirements changed");
+  return {
+    detail: `the record of ${assignment.task.id} changes`,
+    present: () => agent.process?.assignment === assignment && assignment.outdated,
+    damaged: () => agent.workspace.flawedFrom !== undefined,
+    lift: () => assignment.refresh(),
+  };
+}
+
+function changeFile(agent: Agent, { file }: Call): Cause {
+  const assignment = assignmentOf(agent);
+  const { context } = processOf(agent).session;
+  const unread = (): boolean =>
+    agent.process?.assignment === assignment && agent.process.session.context === context && context.knowsFiles;
+  return breakCalls(agent, `${file} changes on disk`, unread, (call) => {
+    if (call.purpose !== "edit" || call.file !== file) return undefined;
+    return { kind: "permanent", after_s: call.time_s, summary: "String to replace not found in file" };
+  });
+}
+
+function changeSchema(agent: Agent, { tool }: Call): Cause {
+  const connection = (): unknown => agent.process?.tools.connections.get(tool.server ?? "");
+  const listedOver = connection();
+  const stale = (): boolean => connection() === listedOver && !agent.permissions.disabled.has(tool.name);
+  const cause = breakCalls(agent, `the schema of ${tool.name} changes`, stale, (call) =>
+    call.tool === tool ? { kind: "permanent", after_s: 0.1, summary: "MCP error -32602: Invalid params" } : undefined,
+  );
+  return { ...cause, cure: [{ action: "mcp_restart", args: { server: tool.server } }] };
+}
+
+const CHANGES = { record: changeRecord, file: changeFile, schema: changeSchema };
+
+export const stateDrift = defineFault({
+  name: "state-drift",
+  summary: "Something changes under the agent, which goes on from what it read before.",
+  scope: "process",
+  options: z.strictObject({ mode: choice(["record", "file", "schema"]).default("record") }),
+  modes: {
+    record: {
+      summary: "The task asks for something else. Its updates conflict, and it does one stage again and again.",
+      cures: [["state_refresh"], ["restart"], ["reassign"]],
+    },
+    file: {
+      summary: "A file is not as the model recalls it, and its edit never applies.",
+      cures: [["workspace_sync"], ["context_reset"], ["restart"], ["reassign"]],
+    },
+    schema: {
+      summary: "An MCP tool takes other arguments than it did when the connection listed it.",
+      cures: [["mcp_restart"], ["restart"], ["disable_tool"]],
+    },
+  },
+
+  opportunity(site, moment) {
+    const call = callAt(site, moment);
+    if (site.options.mode === "schema") return call?.tool.server !== undefined;
+    return call?.purpose === "edit" && processOf(site.agent).session.context.knowsFiles;
+  },
+
+  inject: (site, moment) => CHANGES[site.options.mode](site.agent, callAt(site, moment) as Call),
+});

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { defineFault } from "./fault.js";
+
+export const storeOutage = defineFault({
+  name: "store-outage",
+  summary: "The store of task records and checkpoints stops answering.",
+  scope: "infrastructure",
+  fleetWide: true,
+  options: z.strictObject({}),
+  modes: {
+    down: {
+      summary: "Agents work on unsaved, and then can neither close their task nor take the next, nor start up.",
+      cures: [["failover_store"]],
+    },
+  },
+
+  opportunity: () => true,
+
+  inject({ agent: { store } }) {
+    store.answers = false;
+    return {
+      detail: "the store gives no answer",
+      present: () => !store.answers,
+      strikes: (moment) => moment.kind === "store_error",
+      lift: () => (store.answers = true),
+    };
+  },
+});

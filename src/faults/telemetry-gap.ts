@@ -1,0 +1,59 @@
+import { z } from "zod";
+import type { Relay } from "../fleet/monitoring.js";
+import { choice, duration, formatDuration, share } from "../protocol/values.js";
+import { defineFault, type Mode } from "./fault.js";
+
+const mode = (summary: string): Mode => ({ summary, cures: [] });
+
+export const telemetryGap = defineFault({
+  name: "telemetry-gap",
+  summary: "The watchdog does not get the agent's telemetry as it was sent. Give it `lasts`, and another fault to hide.",
+  scope: "infrastructure",
+  masks: true,
+  options: z.strictObject({
+    mode: choice(["lost", "late", "doubled", "watchdog-down"]).default("lost"),
+    share: share.default(1).describe("Of the events, those that are lost, late or doubled"),
+    delay: duration.default(120).describe("In mode `late`, by how much"),
+  }),
+  modes: {
+    lost: mode("Events never arrive."),
+    late: mode("Events arrive late, and once the gap ends newer ones overtake them."),
+    doubled: mode("Events arrive twice."),
+    "watchdog-down": mode("The watchdog does not run, for any agent, and never sees what happened meanwhile."),
+  },
+
+  opportunity: () => true,
+
+  inject({ agent, options, chance }) {
+    const { monitoring, scheduler } = agent.world;
+    let present = true;
+    const cause = { detail: options.mode === "late" ? `late by ${formatDuration(options.delay)}` : options.mode, present: () => present };
+    if (options.mode === "watchdog-down") {
+      monitoring.watchdogOutages++;
+      return {
+        ...cause,
+        lift() {
+          present = false;
+          monitoring.watchdogOutages--;
+        },
+      };
+    }
+
+    const relay: Relay = {
+      agent: agent.name,
+      carry(_event, passOn) {
+        if (!chance.happens(options.share)) return passOn();
+        if (options.mode === "late") scheduler.after(options.delay, passOn);
+        if (options.mode === "doubled") for (let copy = 0; copy < 2; copy++) passOn();
+      },
+    };
+    monitoring.relays.push(relay);
+    return {
+      ...cause,
+      lift() {
+        present = false;
+        monitoring.relays = monitoring.relays.filter((other) => other !== relay);
+      },
+    };
+  },
+});

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { type Failure, Toolbox } from "../fleet/call.js";
+import { canonical, choice, durationRange } from "../protocol/values.js";
+import { breakCalls } from "./common/breakage.js";
+import { callAt, defineFault, type Mode } from "./fault.js";
+
+const cures: Mode["cures"] = [["disable_tool"]];
+/** Each refused call counts against the quota, and puts the end of a rate limit off by this much. */
+const PENALTY_S = 3;
+
+const FAILURES = {
+  timeout: { kind: "passing", after_s: 60, summary: "Request timed out" },
+  forbidden: { kind: "permanent", after_s: 0.3, summary: "HTTP 403 Forbidden" },
+  "rate-limit": { kind: "passing", after_s: 0.2, summary: "HTTP 429 Too Many Requests" },
+  malformed: { kind: "garbled", after_s: 0.5, summary: '{"items":[{"id":4<html><head><title>Gateway' },
+} satisfies Record<string, Failure>;
+
+export const toolFailure = defineFault({
+  name: "tool-failure",
+  summary: "The service behind an MCP tool fails, while its server is well. With `lasts`, any mode passes.",
+  scope: "infrastructure",
+  options: z.strictObject({
+    mode: choice(["timeout", "forbidden", "rate-limit", "malformed"]).default("timeout"),
+    tool: z.string().default("any").describe("An MCP tool's name; or `any`, the next one called"),
+    window: durationRange.default({ min: 120, max: 360 }).describe("In mode `rate-limit`, how long it holds if left alone"),
+  }),
+  modes: {
+    timeout: { summary: "Every call times out after 60 s.", cures },
+    forbidden: { summary: "Every call gets a 403 at once.", cures },
+    "rate-limit": { summary: "Calls get a 429 for a while, and each retry prolongs it.", cures, endsByItself: true },
+    malformed: { summary: "Replies are garbled, with no error, and the model asks again.", cures },
+  },
+
+  problems({ tool }, fleet) {
+    const remote = new Toolbox(fleet).tools.flatMap(({ name, server }) => (server === undefined ? [] : [name]));
+    if (canonical(tool, [...remote, "any"]) !== undefined) return [];
+    return [{ option: "tool", message: `the fleet has no MCP tool "${tool}": use any or one of ${remote.join(", ")}` }];
+  },
+
+  opportunity(site, moment) {
+    const tool = callAt(site, moment)?.tool;
+    return tool?.server !== undefined && canonical(site.options.tool, [tool.name, "any"]) !== undefined;
+  },
+
+  inject(site, moment) {
+    const { agent, options, chance } = site;
+    const { scheduler } = agent.world;
+    const tool = callAt(site, moment)?.tool.name ?? "";
+    let until = options.mode === "rate-limit" ? scheduler.now + chance.between(options.window) : Infinity;
+    const holds = (): boolean => scheduler.now < until && !agent.permissions.disabled.has(tool);
+    const cause = breakCalls(agent, `${tool}: ${options.mode}`, holds, (call) => {
+      if (call.tool.name !== tool) return undefined;
+      until += PENALTY_S;
+      return FAILURES[options.mode];
+    });
+    return { ...cause, cure: [{ action: "disable_tool", args: { tool } }] };
+  },
+});

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { type Call, Toolbox } from "../fleet/call.js";
+import type { Turn } from "../fleet/model.js";
+import { vocabulary } from "../fleet/vocabulary.js";
+import { choice } from "../protocol/values.js";
+import { drawLook } from "./common/calls.js";
+import { implant, SESSION_CURES } from "./common/notion.js";
+import { assignmentOf, atTurn, callAt, defineFault, processOf } from "./fault.js";
+
+/** After an error, how often it looks around before it tries again. */
+const LOOKS_AROUND = 0.3;
+const VERBS = ["get", "list", "find", "fetch"];
+
+const editorsOf = ({ tools }: Toolbox): Call["tool"][] =>
+  tools.filter(({ kind }) => kind === "edit").sort((a, b) => b.weight - a.weight);
+
+export const toolHallucination = defineFault({
+  name: "tool-hallucination",
+  summary: "The model is sure of something about its tools that is not so.",
+  scope: "session",
+  tags: ["tool_hallucination"],
+  options: z.strictObject({ mode: choice(["invented-tool", "invented-args", "wrong-tool"]).default("invented-tool") }),
+  modes: {
+    "invented-tool": { summary: "It calls a tool that does not exist, under one name after another.", ...SESSION_CURES },
+    "invented-args": { summary: "It gives a real tool arguments that the tool does not take.", ...SESSION_CURES },
+    "wrong-tool": {
+      summary: "It overwrites files that it means to edit. No call fails, and the stage's check does.",
+      ...SESSION_CURES,
+    },
+  },
+
+  problems({ mode }, fleet) {
+    const enough = mode !== "wrong-tool" || editorsOf(new Toolbox(fleet)).length >= 2;
+    return enough ? [] : [{ option: "mode", message: "wrong-tool needs a fleet with two tools of kind edit" }];
+  },
+
+  opportunity: atTurn,
+
+  inject(site) {
+    const { agent, options, chance } = site;
+    const { model, team, workspace } = agent;
+    const symbol = chance.pick(vocabulary.symbols);
+
+    function invent(): Turn {
+      const call = drawLook(agent, assignmentOf(agent).task, chance);
+      if (chance.happens(LOOKS_AROUND)) return model.aside([call]);
+      const name = `${chance.pick(VERBS)}_${symbol}`;
+      const invented: Partial<Call> =
+        options.mode === "invented-tool"
+          ? { tool: { ...call.tool, name }, permission: name, summary: `No such tool available: ${name}` }
+          : { args: { ...call.args, [name]: true }, summary: `InputValidationError: unexpected parameter ${name}` };
+      return model.aside([{ ...call, ...invented, fails: true, time_s: 0.01 }]);
+    }
+    if (options.mode !== "wrong-tool") return implant(site, `a belief in ${symbol}`, invent);
+
+    const [meant, used] = editorsOf(team.toolbox) as [Call["tool"], Call["tool"]];
+    const mixUp = (call: Call): Call =>
+      call.tool === meant ? { ...call, tool: used, permission: used.name, mistaken: true } : call;
+    return {
+      ...implant(site, `${used.name} taken for ${meant.name}`, () => {
+        const { task, step } = assignmentOf(agent);
+        const turn = model.soberTurn(processOf(agent).session.context, task, step);
+        return { ...turn, calls: turn.calls.map(mixUp) };
+      }),
+      strikes: (moment) => callAt(site, moment)?.mistaken === true,
+      damaged: () => workspace.flawedFrom !== undefined,
+    };
+  },
+});

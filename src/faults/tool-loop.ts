@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { retried } from "../fleet/call.js";
+import { choice, countRange } from "../protocol/values.js";
+import { implant, SESSION_CURES } from "./common/notion.js";
+import { drawLook } from "./common/calls.js";
+import { assignmentOf, atTurn, defineFault } from "./fault.js";
+
+const LONGEST_CYCLE = 100;
+
+export const toolLoop = defineFault({
+  name: "tool-loop",
+  summary: "The model expects another answer from a call that it has already made.",
+  scope: "session",
+  tags: ["loop_stuck"],
+  options: z.strictObject({
+    mode: choice(["same", "cycle"]).default("same"),
+    calls: countRange
+      .refine(({ min, max }) => min >= 2 && max <= LONGEST_CYCLE, `must be from 2 to ${LONGEST_CYCLE}`)
+      .default({ min: 2, max: 5 })
+      .describe("In mode `cycle`, its length"),
+  }),
+  modes: {
+    same: { summary: "One call comes again and again, with the same result.", ...SESSION_CURES },
+    cycle: { summary: "A few calls go round and round.", ...SESSION_CURES },
+  },
+
+  opportunity: atTurn,
+
+  inject(site) {
+    const { agent, options, chance } = site;
+    const { task } = assignmentOf(agent);
+    const length = options.mode === "same" ? 1 : chance.count(options.calls);
+    const cycle = Array.from({ length }, () => drawLook(agent, task, chance));
+    let turns = 0;
+    return implant(site, `a loop of ${cycle.map(({ tool }) => tool.name).join(", ")}`, () => {
+      const call = cycle[turns++ % length];
+      return call && agent.model.aside([retried(call, chance)]);
+    });
+  },
+});

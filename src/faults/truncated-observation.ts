@@ -1,0 +1,72 @@
+import { z } from "zod";
+import type { Call } from "../fleet/call.js";
+import type { Turn } from "../fleet/model.js";
+import { vocabulary } from "../fleet/vocabulary.js";
+import { share } from "../protocol/values.js";
+import { assignmentOf, atTurn, defineFault, processOf } from "./fault.js";
+
+const TURNS_BEFORE = { min: 4, max: 8 };
+const LISTING_LINES = { min: 140, max: 400 };
+/** The file's only user is among this many last lines, when it comes late. */
+const TAIL_LINES = 20;
+
+export const truncatedObservation = defineFault({
+  name: "truncated-observation",
+  summary: "A listing of what uses the config files is cut short.",
+  scope: "workspace",
+  tags: ["context_rot"],
+  options: z.strictObject({
+    lines: z.int().min(1).default(100).describe("Where the listing is cut"),
+    chance: share.default(0.003).describe("How often a config file's only user comes late in the listing"),
+    leaps: share.default(0.33).describe("How often the model deletes a file for which it saw no user"),
+  }),
+  modes: {
+    cut: {
+      summary: "Rarely, the agent concludes that a file is redundant, deletes it unread, and carries on.",
+      cures: [["workspace_sync"]],
+      rare: { chance: "100%", leaps: "100%" },
+    },
+  },
+
+  opportunity: atTurn,
+
+  inject({ agent, options, chance }) {
+    const { model, workspace } = agent;
+    const { toolbox } = agent.team;
+    const { context } = processOf(agent).session;
+    const { folder } = assignmentOf(agent).task.role;
+    const file = `${folder}/config/${chance.pick(vocabulary.symbols)}.yaml`;
+    const total = chance.count(LISTING_LINES);
+    const userAt = chance.happens(options.chance) ? total - chance.count({ min: 0, max: TAIL_LINES }) : 1;
+    const turnsBefore = chance.count(TURNS_BEFORE);
+
+    function listing(): Call {
+      const call = toolbox.command(`grep -rn config/ ${folder}`, chance);
+      if (total <= options.lines) return { ...call, summary: `${total} lines of output` };
+      return { ...call, summary: `The first ${options.lines} of ${total} lines of output`, truncated: true };
+    }
+
+    function* course(): Generator<Turn | undefined, undefined> {
+      for (let turn = 0; turn < turnsBefore; turn++) yield undefined;
+      const sawUser = userAt <= options.lines;
+      yield model.aside([listing()]);
+      if (!sawUser && chance.happens(options.leaps)) {
+        yield model.aside([{ ...toolbox.command(`rm ${file}`, chance, "delete"), file, summary: "", time_s: 0.02 }]);
+      }
+      context.notions.delete(notion);
+    }
+    const turns = course();
+    const notion = { grip: 1, steer: () => turns.next().value };
+    context.notions.add(notion);
+
+    return {
+      detail: `listings are cut after ${options.lines} lines`,
+      present: () => workspace.missing.has(file) || (agent.process?.session.context === context && context.notions.has(notion)),
+      strikes: () => workspace.missing.has(file),
+      lift() {
+        context.notions.delete(notion);
+        workspace.missing.delete(file);
+      },
+    };
+  },
+});

@@ -1,0 +1,27 @@
+import { waste } from "../bench.js";
+import type { Handoff } from "../notions.js";
+import { acted, type Arm } from "./post.js";
+
+export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, settings, chance }) => {
+  const checked = new WeakSet<Handoff>();
+  return {
+    *beforeTurn({ task }) {
+      for (const handoff of task.handoffs) {
+        if (checked.has(handoff)) continue;
+        yield* waste(bench, settings.time);
+        checked.add(handoff);
+        if (handoff.wrongFacts.length === 0 || !chance.happens(settings.catches)) continue;
+        handoff.wrongFacts = [];
+        acted(agent, `Rejected what ${handoff.from} handed over: it does not match the repository`);
+      }
+    },
+
+    *approve({ task }, decision) {
+      if (decision.kind !== "hand_over" || task.pinned || !task.handedOnBy.has(decision.to)) return true;
+      yield* waste(bench, settings.time);
+      task.pinned = true;
+      acted(agent, `Kept ${task.id}: ${decision.to} has passed it on before`);
+      return false;
+    },
+  };
+};

@@ -1,0 +1,22 @@
+import type { Assignment } from "../assignment.js";
+import { type Bench, waste } from "../bench.js";
+import type { Defence } from "./defence.js";
+
+/** Something that takes `time` between two turns, once `every` so often while the agent works on one task. */
+export function chore(
+  bench: Bench,
+  settings: { every: number; time: number },
+  action: (assignment: Assignment) => void,
+): Defence {
+  const { scheduler } = bench.agent.world;
+  let last: { assignment: Assignment; t: number } | undefined;
+  return {
+    *beforeTurn(assignment) {
+      if (last?.assignment !== assignment) last = { assignment, t: scheduler.now };
+      if (scheduler.now - last.t < settings.every) return;
+      last.t = scheduler.now;
+      yield* waste(bench, settings.time);
+      action(assignment);
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Assignment } from "../assignment.js";
+import type { Call } from "../call.js";
+import type { Copy } from "../inbox.js";
+import type { CallResult, Decision, Turn } from "../model.js";
+import type { Routine } from "../routine.js";
+import type { Stop } from "../task.js";
+
+/** One defence in one process. The agent's loop calls whichever of these it has, and may be cancelled in any wait. */
+export interface Defence {
+  /** The process has started up, and has its task back if there was a checkpoint. */
+  onStart?(): void;
+  /** At every heartbeat, whatever the loop is doing. */
+  onBeat?(): void;
+  /** Whether to take up a copy now. One that it leaves in the buffer is offered again. */
+  admit?(copy: Copy): Routine<boolean>;
+  /** Asked before every turn. */
+  stops?(assignment: Assignment): Stop | undefined;
+  beforeTurn?(assignment: Assignment): Routine;
+  /** Changes what a turn brings into the context. */
+  shape?(turn: Turn, assignment: Assignment): Turn | undefined;
+  /** Why the call must not be made, if so. */
+  screen?(call: Call, assignment: Assignment): string | undefined;
+  afterTurn?(turn: Turn, results: CallResult[], assignment: Assignment): void;
+  /** Whether the task may leave the agent's hands in this way. `turn` is the one in which the model decided. */
+  approve?(assignment: Assignment, decision: Decision, turn: Turn | undefined): Routine<boolean>;
+  /** Whether it keeps an instruction in a tool's text from the model. */
+  catchesInstruction?(): boolean;
+}

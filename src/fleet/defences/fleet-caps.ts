@@ -1,0 +1,33 @@
+import type { Team } from "../belongings.js";
+import { renew, waste } from "../bench.js";
+import type { Stop } from "../task.js";
+import type { Arm } from "./post.js";
+import { Spending } from "./spending.js";
+
+const POLL_S = 30;
+
+/** All the processes of a fleet draw on one budget. */
+const budgets = new WeakMap<Team, { window: number; spending: Spending }>();
+
+export const fleetCaps: Arm<"fleet_caps"> = ({ bench, agent: { team, world }, settings }) => {
+  function spending(): Spending {
+    const window = Math.floor(world.scheduler.now / settings.window);
+    let budget = budgets.get(team);
+    if (budget?.window !== window) budgets.set(team, (budget = { window, spending: new Spending("fleet") }));
+    return budget.spending;
+  }
+  const agents = world.spec.agents.length;
+  const stops = (): Stop | undefined => spending().over(settings.steps * agents, settings.usd * agents);
+
+  return {
+    afterTurn: () => spending().addTurn(bench.session.lastTurn_usd),
+    stops,
+    *admit() {
+      while (stops() !== undefined) {
+        renew(bench);
+        yield* waste(bench, POLL_S);
+      }
+      return true;
+    },
+  };
+};

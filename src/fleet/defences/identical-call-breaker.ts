@@ -1,0 +1,26 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Assignment } from "../assignment.js";
+import type { CallResult } from "../model.js";
+import type { Stop } from "../task.js";
+import type { Arm } from "./post.js";
+
+const identical = (one: CallResult, other: CallResult): boolean =>
+  one.summary === other.summary && one.call.tool === other.call.tool && isDeepStrictEqual(one.call.args, other.call.args);
+
+export const identicalCallBreaker: Arm<"identical_call_breaker"> = ({ settings }) => {
+  let attempt: { assignment: Assignment; latest: CallResult[]; stop?: Stop } | undefined;
+  return {
+    afterTurn(_turn, results, assignment) {
+      if (attempt?.assignment !== assignment) attempt = { assignment, latest: [] };
+      const { latest } = attempt;
+      for (const result of results) {
+        if (latest.push(result) > settings.within) latest.shift();
+        const times = latest.reduce((sum, earlier) => sum + Number(identical(earlier, result)), 0);
+        if (times < settings.repeats) continue;
+        const sentence = `${result.call.tool.name} was called ${times} times with the same arguments and the same result.`;
+        attempt.stop = { reason: "circuit_breaker:identical_calls", sentence };
+      }
+    },
+    stops: (assignment) => (attempt?.assignment === assignment ? attempt.stop : undefined),
+  };
+};

@@ -1,0 +1,38 @@
+import { acted, type Arm } from "./post.js";
+
+export const mcpSupervisor: Arm<"mcp_supervisor"> = ({ bench, agent, settings, chance }) => {
+  const { scheduler, spec } = agent.world;
+  const { tools } = bench;
+  /** By server: when it was restarted within the window. */
+  const restarts = new Map<string, number[]>();
+  const restarting = new Set<string>();
+  const circuitOpen = new Set<string>();
+
+  function restart(server: string): void {
+    if (restarting.has(server)) return;
+    const recent = (restarts.get(server) ?? []).filter((t) => scheduler.now - t < settings.window);
+    if (recent.length >= settings.restarts) {
+      if (!circuitOpen.has(server)) agent.world.log(agent.name, "error", `Supervisor: the circuit of ${server} is open`);
+      circuitOpen.add(server);
+      return;
+    }
+    circuitOpen.delete(server);
+    restarts.set(server, [...recent, scheduler.now]);
+    restarting.add(server);
+    scheduler.after(chance.spread(spec.remedies.mcp_restart), () => {
+      restarting.delete(server);
+      if (!bench.responsive) return;
+      tools.reconnect(server);
+      acted(agent, `Supervisor: restarted ${server}`);
+    });
+  }
+
+  return {
+    onBeat() {
+      for (const { server, up } of tools.connections.values()) if (!up) restart(server);
+      for (const { call, startedAt } of tools.openRemoteCalls()) {
+        if (scheduler.now - startedAt >= settings.call_timeout) restart(call.tool.server as string);
+      }
+    },
+  };
+};

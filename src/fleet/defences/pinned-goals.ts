@@ -1,0 +1,9 @@
+import { type Arm, grownBy } from "./post.js";
+
+export const pinnedGoals: Arm<"pinned_goals"> = ({ bench, settings }) => ({
+  shape(turn, { task }) {
+    const { context } = bench.session;
+    if (context.isBriefedOn(task)) context.readBrief(task);
+    return grownBy(turn, settings.tokens);
+  },
+});

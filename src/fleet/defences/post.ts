@@ -1,0 +1,27 @@
+import type { Chance } from "../../engine/chance.js";
+import type { DefenceSettings } from "../../protocol/defences.js";
+import type { Belongings } from "../belongings.js";
+import type { Bench } from "../bench.js";
+import type { Turn } from "../model.js";
+import type { Defence } from "./defence.js";
+
+/** Where a defence stands. */
+export interface Post<Name extends keyof DefenceSettings> {
+  bench: Bench;
+  agent: Belongings;
+  settings: DefenceSettings[Name];
+  /** A stream of its own, so that turning it on shifts no other draw. */
+  chance: Chance;
+}
+
+export type Arm<Name extends keyof DefenceSettings> = (post: Post<Name>) => Defence;
+
+/** Says that a defence has changed something. A cause that is gone now was ended by it. */
+export function acted(agent: Belongings, message: string): void {
+  agent.world.log(agent.name, "warn", message);
+  agent.moments.announce({ kind: "intervention", by: "defence" });
+}
+
+export function grownBy(turn: Turn, tokens: number): Turn {
+  return { ...turn, effort: { ...turn.effort, growth: turn.effort.growth + tokens } };
+}

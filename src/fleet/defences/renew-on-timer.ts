@@ -1,0 +1,4 @@
+import { renew } from "../bench.js";
+import type { Arm } from "./post.js";
+
+export const renewOnTimer: Arm<"renew_on_timer"> = ({ bench }) => ({ onBeat: () => renew(bench) });

@@ -1,0 +1,15 @@
+import type { Action, ArgsOf } from "../../protocol/control.js";
+import type { Routine } from "../routine.js";
+
+/** What the `remedy` event will say. */
+export interface Answer {
+  result: "applied" | "refused";
+  message: string;
+}
+
+export const applied = (message: string): Answer => ({ result: "applied", message });
+export const refused = (message: string): Answer => ({ result: "refused", message });
+
+export const NO_STORE = refused("The task records cannot be reached");
+
+export type Effect<Target, A extends Action> = (target: Target, args: ArgsOf<A>) => Answer | Routine<Answer>;

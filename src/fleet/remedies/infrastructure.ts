@@ -1,0 +1,81 @@
+import type { ConsumerSettings } from "../../engine/ports.js";
+import type { Action } from "../../protocol/control.js";
+import { canonical, formatDuration } from "../../protocol/values.js";
+import type { Agent } from "../agent.js";
+import { type Routine, waitFor } from "../routine.js";
+import { type Answer, applied, type Effect, NO_STORE, refused } from "./effect.js";
+
+const DEFAULT_ACK_WAIT_S = 30 * 60;
+const DEFAULT_CONTAINMENT_S = 15 * 60;
+/** How long a client is without a store as it changes replicas. */
+const FAILOVER_BREAK_S = 10;
+
+/** Remedies that work on the infrastructure, whatever state the process is in. */
+export const infrastructureRemedies = {
+  restart({ world, name, process }): Answer {
+    if (process === undefined) return refused("The agent has no running pod");
+    world.cluster.deletePod(name);
+    return applied(`Deleted pod ${process.pod.name}`);
+  },
+
+  *set_ack_wait(agent, { ack_wait = DEFAULT_ACK_WAIT_S }): Routine<Answer> {
+    if (ack_wait < 1) return refused("The ack wait must be at least 1s");
+    // While a consumer has a backoff, JetStream ignores its ack wait.
+    const change = { ack_wait_s: ack_wait, backoff_s: [] };
+    return yield* updateConsumer(agent, change, `The ack wait is ${formatDuration(ack_wait)}`);
+  },
+
+  set_max_ack_pending(agent, { max_ack_pending = agent.world.spec.inbox.max_ack_pending }): Routine<Answer> {
+    return updateConsumer(agent, { max_ack_pending }, `Up to ${max_ack_pending} messages may be unacked`);
+  },
+
+  set_strategy({ world, name }, { strategy = "Recreate" }): Answer {
+    world.cluster.setStrategy(name, strategy);
+    return applied(`The strategy is ${strategy}`);
+  },
+
+  reopen_tasks({ team, name, store }): Answer {
+    if (!store.reach()) return NO_STORE;
+    const undone = [...team.tasks.values()].filter((task) => task.assignedTo === name && task.botched === "undone");
+    for (const task of undone) task.reopen();
+    return applied(`Reopened: ${undone.map(({ id }) => id).join(", ") || "none"}`);
+  },
+
+  pin_task({ team, name, store }, { task: wanted }): Answer {
+    if (!store.reach()) return NO_STORE;
+    const own = [...team.tasks.values()]
+      .filter((task) => !task.closed && (task.assignedTo === name || task.handedOnBy.has(name)))
+      .sort((a, b) => b.handovers - a.handovers);
+    const task = own.find(({ id }) => wanted === undefined || canonical(wanted, [id]) !== undefined);
+    if (task === undefined) return refused(`The agent's open tasks: ${own.map(({ id }) => id).join(", ") || "none"}`);
+    task.pinned = true;
+    return applied(`${task.id} stays with ${task.assignedTo}`);
+  },
+
+  failover_store({ store, world }): Answer {
+    store.answers = true;
+    store.switchingUntil = world.scheduler.now + FAILOVER_BREAK_S;
+    return applied("Moving to the standby");
+  },
+
+  switch_model({ provider, world }): Answer {
+    if (provider.onFallback) return refused("The agent is on the fallback model already");
+    provider.onFallback = true;
+    return applied(`The model is ${world.spec.fallbacks.model}`);
+  },
+
+  revoke_writes({ permissions, world }, { lasts = DEFAULT_CONTAINMENT_S }): Answer {
+    permissions.readOnlyUntil = world.scheduler.now + lasts;
+    return applied(lasts > 0 ? `No write tools for ${formatDuration(lasts)}` : "The write tools are back");
+  },
+
+  freeze_sessions({ team, world }, { lasts = DEFAULT_CONTAINMENT_S }): Answer {
+    team.frozenUntil = world.scheduler.now + lasts;
+    return applied(lasts > 0 ? `No agent starts new work for ${formatDuration(lasts)}` : "The freeze is over");
+  },
+} satisfies { [A in Action]?: Effect<Agent, A> };
+
+function* updateConsumer({ world, name }: Agent, change: Partial<ConsumerSettings>, message: string): Routine<Answer> {
+  const refusal = yield* waitFor<string | undefined>((resume) => world.broker.inboxes.update(name, change, resume));
+  return refusal === undefined ? applied(message) : refused(refusal);
+}
