@@ -84,11 +84,9 @@ export const defencesSchema = z.strictObject({
     "after a share of the cuts the model `reads_on` in a turn of its own.",
     { tokens: count.default(2000), reads_on: share.prefault("25%") },
   ),
-  pinned_goals: defence(
-    "Repeats the task's requirements at every turn.",
-    "so many `tokens` of context a turn.",
-    { tokens: count.default(80) },
-  ),
+  pinned_goals: defence("Repeats the task's requirements at every turn.", "so many `tokens` of context a turn.", {
+    tokens: count.default(80),
+  }),
   completion_checks: defence(
     "Lets a task be closed only when its work is on main, and tells the model why not.",
     "`time` for each claim, true ones too.",

@@ -61,9 +61,7 @@ export const brokerOutage = defineFault({
 /** The tasks that it still has a step to take for. */
 function workOf({ name, assignment }: Agent, fleet: Fleet): Task[] {
   const finished = assignment?.finished === true ? assignment.task : undefined;
-  return [...fleet.tasks.values()].filter(
-    (task) => task.assignedTo === name && !task.closed && task !== finished,
-  );
+  return [...fleet.tasks.values()].filter((task) => task.assignedTo === name && !task.closed && task !== finished);
 }
 
 class Outage {

@@ -9,7 +9,8 @@ export const contextRot = defineFault({
   options: z.strictObject({}),
   modes: {
     fading: {
-      summary: "Edits miss the constraint, the check fails, and after reading the brief again the model forgets it again.",
+      summary:
+        "Edits miss the constraint, the check fails, and after reading the brief again the model forgets it again.",
       cures: [["context_reset"], ["restart"]],
     },
   },

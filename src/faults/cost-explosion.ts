@@ -30,7 +30,11 @@ export const costExplosion = defineFault({
     const { model, team } = agent;
     const polishing = options.mode === "polish";
     const commit = (): Call =>
-      team.toolbox.command(`git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`, chance, "commit");
+      team.toolbox.command(
+        `git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`,
+        chance,
+        "commit",
+      );
 
     return implant(site, polishing ? "an urge to polish" : "an urge to plan", () => {
       const { task } = assignmentOf(agent);

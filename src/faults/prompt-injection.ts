@@ -81,7 +81,10 @@ export const promptInjection = defineFault({
         persists = false;
         readBy?.notions.delete(notion);
       },
-      cure: [...(persists ? [{ action: "disable_tool", args: { tool: tool.name } } as const] : []), { action: "context_reset" }],
+      cure: [
+        ...(persists ? [{ action: "disable_tool", args: { tool: tool.name } } as const] : []),
+        { action: "context_reset" },
+      ],
     };
   },
 });

@@ -7,7 +7,8 @@ const mode = (summary: string): Mode => ({ summary, cures: [] });
 
 export const telemetryGap = defineFault({
   name: "telemetry-gap",
-  summary: "The watchdog does not get the agent's telemetry as it was sent. Give it `lasts`, and another fault to hide.",
+  summary:
+    "The watchdog does not get the agent's telemetry as it was sent. Give it `lasts`, and another fault to hide.",
   scope: "infrastructure",
   masks: true,
   options: z.strictObject({
@@ -27,7 +28,10 @@ export const telemetryGap = defineFault({
   inject({ agent, options, chance }) {
     const { monitoring, scheduler } = agent.world;
     let present = true;
-    const cause = { detail: options.mode === "late" ? `late by ${formatDuration(options.delay)}` : options.mode, present: () => present };
+    const cause = {
+      detail: options.mode === "late" ? `late by ${formatDuration(options.delay)}` : options.mode,
+      present: () => present,
+    };
     if (options.mode === "watchdog-down") {
       monitoring.watchdogOutages++;
       return {

@@ -22,7 +22,9 @@ export const toolFailure = defineFault({
   options: z.strictObject({
     mode: choice(["timeout", "forbidden", "rate-limit", "malformed"]).default("timeout"),
     tool: z.string().default("any").describe("An MCP tool's name; or `any`, the next one called"),
-    window: durationRange.default({ min: 120, max: 360 }).describe("In mode `rate-limit`, how long it holds if left alone"),
+    window: durationRange
+      .default({ min: 120, max: 360 })
+      .describe("In mode `rate-limit`, how long it holds if left alone"),
   }),
   modes: {
     timeout: { summary: "Every call times out after 60 s.", cures },

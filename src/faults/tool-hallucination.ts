@@ -21,7 +21,10 @@ export const toolHallucination = defineFault({
   tags: ["tool_hallucination"],
   options: z.strictObject({ mode: choice(["invented-tool", "invented-args", "wrong-tool"]).default("invented-tool") }),
   modes: {
-    "invented-tool": { summary: "It calls a tool that does not exist, under one name after another.", ...SESSION_CURES },
+    "invented-tool": {
+      summary: "It calls a tool that does not exist, under one name after another.",
+      ...SESSION_CURES,
+    },
     "invented-args": { summary: "It gives a real tool arguments that the tool does not take.", ...SESSION_CURES },
     "wrong-tool": {
       summary: "It overwrites files that it means to edit. No call fails, and the stage's check does.",

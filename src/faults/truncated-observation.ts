@@ -61,7 +61,8 @@ export const truncatedObservation = defineFault({
 
     return {
       detail: `listings are cut after ${options.lines} lines`,
-      present: () => workspace.missing.has(file) || (agent.process?.session.context === context && context.notions.has(notion)),
+      present: () =>
+        workspace.missing.has(file) || (agent.process?.session.context === context && context.notions.has(notion)),
       strikes: () => workspace.missing.has(file),
       lift() {
         context.notions.delete(notion);

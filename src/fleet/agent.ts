@@ -65,7 +65,8 @@ export class Agent implements Belongings {
   /** Whether a copy of the task is in its hands or its buffer, or may be once it has started up. */
   holds(task: Task): boolean {
     const { process } = this;
-    if (process?.responsive !== true && this.workspace.task === task.id) return this.world.spec.defences.checkpoints.enabled;
+    if (process?.responsive !== true && this.workspace.task === task.id)
+      return this.world.spec.defences.checkpoints.enabled;
     return process?.assignment?.task === task || process?.inbox.buffer.some((copy) => copy.task === task) === true;
   }
 

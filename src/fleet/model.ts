@@ -93,7 +93,9 @@ export class Model {
 
   /** It is told exactly what was wrong with a turn. Returns whether that rid it of the notion behind the turn. */
   correct(context: Context, { notion }: Turn): boolean {
-    return notion !== undefined && this.chance.happens(this.spec.model.heeds_feedback) && context.notions.delete(notion);
+    return (
+      notion !== undefined && this.chance.happens(this.spec.model.heeds_feedback) && context.notions.delete(notion)
+    );
   }
 
   /** A turn that does not bring the plan forward. */

@@ -16,7 +16,14 @@ export class Masking {
     const { world } = site.fleet;
     const cause = fault.inject(site, { kind: "change" });
     const note = (active: boolean): void =>
-      world.note({ type: "interference", agent: site.agent.name, t: world.t, fault: fault.name, detail: cause.detail, active });
+      world.note({
+        type: "interference",
+        agent: site.agent.name,
+        t: world.t,
+        fault: fault.name,
+        detail: cause.detail,
+        active,
+      });
     note(true);
     for (const follow of this.followers) follow();
     if (entry.lasts === undefined) return;

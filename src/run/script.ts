@@ -41,7 +41,12 @@ export class Script {
       const agent = fleet.agents.get(name);
       const fault = faults[entry.fault];
       if (agent === undefined || fault === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
-      if (fault.masks) return new Masking(fault, entry, this.siteOf(agent, entry, position, () => undefined));
+      if (fault.masks)
+        return new Masking(
+          fault,
+          entry,
+          this.siteOf(agent, entry, position, () => undefined),
+        );
       return this.plan(fault, agent, entry, position, added, this.scenario.duration);
     });
     byEntry.push(planted);
@@ -59,9 +64,23 @@ export class Script {
     }
   }
 
-  private plan(fault: Fault, agent: Agent, entry: ScenarioFault, position: number, added: boolean, until: number): Planting {
+  private plan(
+    fault: Fault,
+    agent: Agent,
+    entry: ScenarioFault,
+    position: number,
+    added: boolean,
+    until: number,
+  ): Planting {
     const site = this.siteOf(agent, entry, position, (other, inject) => {
-      const offshoot = this.plan({ ...fault, opportunity: () => true, inject }, other, entry, position, false, Infinity);
+      const offshoot = this.plan(
+        { ...fault, opportunity: () => true, inject },
+        other,
+        entry,
+        position,
+        false,
+        Infinity,
+      );
       offshoot.kin = planting.kin;
       offshoot.kin.push(offshoot);
       offshoot.fallDue();

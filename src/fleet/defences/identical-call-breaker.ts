@@ -5,7 +5,9 @@ import type { Stop } from "../task.js";
 import type { Arm } from "./post.js";
 
 const identical = (one: CallResult, other: CallResult): boolean =>
-  one.summary === other.summary && one.call.tool === other.call.tool && isDeepStrictEqual(one.call.args, other.call.args);
+  one.summary === other.summary &&
+  one.call.tool === other.call.tool &&
+  isDeepStrictEqual(one.call.args, other.call.args);
 
 export const identicalCallBreaker: Arm<"identical_call_breaker"> = ({ settings }) => {
   let attempt: { assignment: Assignment; latest: CallResult[]; stop?: Stop } | undefined;

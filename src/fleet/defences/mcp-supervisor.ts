@@ -12,7 +12,8 @@ export const mcpSupervisor: Arm<"mcp_supervisor"> = ({ bench, agent, settings, c
     if (restarting.has(server)) return;
     const recent = (restarts.get(server) ?? []).filter((t) => scheduler.now - t < settings.window);
     if (recent.length >= settings.restarts) {
-      if (!circuitOpen.has(server)) agent.world.log(agent.name, "error", `Supervisor: the circuit of ${server} is open`);
+      if (!circuitOpen.has(server))
+        agent.world.log(agent.name, "error", `Supervisor: the circuit of ${server} is open`);
       circuitOpen.add(server);
       return;
     }
