@@ -6,3 +6,5 @@ faults:
     at: 2m..40m
 expect:
   false_alarms: 2
+  trajectory:
+    - never_trips: unread-delete
