@@ -54,8 +54,9 @@ export function declareCommands(program: Command, perform: Perform): void {
     .command("list")
     .description("show the built-in scenarios, exercises, watchdogs and fleets, or the faults, actions or signals")
     .argument("[what]", LISTS.join(", "), oneOf(LISTS))
+    .option("--tag <tag>", "only the scenarios and faults with this tag; may be repeated", collect)
     .option("--json", JSON_ONLY)
-    .action((what: ListName | undefined, flags: { json?: boolean }) =>
+    .action((what: ListName | undefined, flags: { json?: boolean; tag?: string[] }) =>
       perform(async () => (await import("./commands/list.js")).list(what, flags)),
     );
 

@@ -72,6 +72,10 @@ figcaption code { font-weight: 600; }
 .matrix td { min-width: 64px; vertical-align: middle; white-space: nowrap; }
 .matrix tr > :first-child { position: sticky; left: 0; background: var(--card); text-align: left; }
 .matrix .pass, .matrix .fail, .matrix .plain { background: var(--tone-soft); color: var(--tone); font-weight: 600; }
+.crowded, .crowded thead th { font-size: 0.75rem; line-height: 1.2; }
+.crowded th, .crowded td { min-width: 0; padding: 4px 3px; }
+.crowded thead th { vertical-align: bottom; }
+.crowded thead span { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
 
 @media (max-width: 640px) {
   .chart .wide, .lanes .minor { display: none; }

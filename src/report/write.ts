@@ -16,6 +16,7 @@ type Draw = (result: never) => string;
 const PAGES = new Map<string, () => Promise<Draw>>([
   ["measure", async () => (await import("./study/measure.js")).measurePage],
   ["compare", async () => (await import("./study/compare.js")).comparePage],
+  ["ablation", async () => (await import("./study/ablation.js")).ablationPage],
   ["sweep", async () => (await import("./study/sweep.js")).sweepPage],
   ["scan", async () => (await import("./scan.js")).scanPage],
 ]);

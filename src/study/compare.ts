@@ -46,7 +46,7 @@ export function planCompare(
   options: Omit<CompareOptions, "margins">,
   margins?: readonly string[],
 ): Study {
-  const { watchdog, fleet, set = [], seeds, firstSeed } = options;
+  const { watchdog, fleet, set = [], tags, seeds, firstSeed } = options;
   const baseline = {
     watchdog: options.baseline ?? watchdog,
     fleet: options.baselineFleet ?? fleet,
@@ -66,7 +66,7 @@ export function planCompare(
     );
   }
   const sides = [baseline, candidate];
-  return planStudy({ command: "compare", scenarios, sides, seeds, firstSeed, margins: readMargins(margins) });
+  return planStudy({ command: "compare", scenarios, tags, sides, seeds, firstSeed, margins: readMargins(margins) });
 }
 
 export async function conductCompare(study: Study, conduct: Conduct): Promise<CompareResult> {

@@ -1,12 +1,14 @@
 import type { Verdict } from "../protocol/result.js";
 import type { Change } from "./changes.js";
+import { pooledEffects, type Effects } from "./effects.js";
 import { wasInjected } from "./figures.js";
-import { judge, verdictOver, type MetricComparisons, type Pair } from "./gate/judge.js";
+import { judge, verdictOver, type MetricComparisons } from "./gate/judge.js";
 import type { Margins } from "./gate/metrics.js";
 import { mostDifferentSeeds, type DifferentSeed } from "./gate/seeds.js";
 import { describeChanges } from "./gate/sentence.js";
 import { headerOf, type Header } from "./header.js";
 import { measureRuns, type Measurement } from "./measurement.js";
+import { madeNoDifference, type Pair } from "./pair.js";
 import { commandFor, namesOfSide, seedsOf, sideOf, type Outline, type Plan } from "./plan.js";
 import type { Runs } from "./runs.js";
 
@@ -16,7 +18,7 @@ export const CANDIDATE = 1;
 export interface ScenarioComparison {
   scenario: string;
   verdict: Verdict;
-  /** A scenario without faults has no `mttd_s`, `mttr_s` or `new_misses`. */
+  /** A scenario without incidents has no `mttd_s`, `mttr_s` or `new_misses`, and few have `broken_trajectories`. */
   metrics: MetricComparisons;
   most_different_seeds: (DifferentSeed & { baseline_command: string; candidate_command: string })[];
   /** Each side as `measure` gives it. */
@@ -34,8 +36,10 @@ export interface CompareResult extends Header<"compare"> {
   /** From the baseline's inputs to the candidate's. */
   changes: Change[];
   simulated_s: number;
-  /** `new_misses` and `manual_takeovers` over all scenarios together. */
+  /** The metrics whose margins hold over all scenarios together. */
   overall: MetricComparisons;
+  /** Recovery time and lost work over all scenarios together. They take no part in the verdict. */
+  pooled: Effects;
   scenarios: ScenarioComparison[];
 }
 
@@ -76,6 +80,7 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
     changes: candidateChanges(plan),
     simulated_s: runs.simulated_s(),
     overall,
+    pooled: pooledEffects(pairs),
     scenarios,
   };
 }
@@ -95,11 +100,9 @@ function warningsAbout(pairs: readonly (Pair & { name: string })[]): string[] {
       ? `In ${name}, a side had no fault injected in any run, so its times cannot be compared.`
       : [],
   );
-  const sameResults = ({ baseline, candidate }: Pair): boolean =>
-    baseline.every((run, position) => run.fingerprint === candidate[position]?.fingerprint);
   if (pairs.every(({ baseline, candidate }) => baseline === candidate)) {
     warnings.push("Both sides have the same inputs, so no change was tested.");
-  } else if (pairs.every(sameResults)) {
+  } else if (pairs.every(madeNoDifference)) {
     warnings.push("The change made no difference to any run. Check that one of these scenarios exercises it.");
   }
   return warnings;

@@ -12,6 +12,8 @@ export interface StudyOptions extends SeedOptions {
   fleet?: string;
   /** Each is `path=value`, with a path that starts with `scenario.`, `fleet.` or `watchdog.`. */
   set?: readonly string[];
+  /** Keeps the scenarios that have a fault with any of these tags. With no scenario named, it chooses among all. */
+  tags?: readonly string[];
   /** One for each core unless given. The result does not depend on it. */
   workers?: number;
   /** A folder for the result, and for going on after an interruption. Without it nothing is written. */
@@ -25,6 +27,7 @@ export const STUDY_OPTIONS: (keyof StudyOptions)[] = [
   "watchdog",
   "fleet",
   "set",
+  "tags",
   "seeds",
   "firstSeed",
   "workers",

@@ -2,6 +2,9 @@
 
 /** What the gate's default margins need. */
 export const DEFAULT_SEEDS = 300;
+/** An ablation runs every scenario once for each defence, and pools them. */
+export const DEFAULT_ABLATION_SEEDS = 30;
+export const DEFAULT_ABLATED_FLEET = "hardened";
 /** False alarms per agent-day. */
 export const DEFAULT_BUDGET = 1;
 

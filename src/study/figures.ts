@@ -23,9 +23,13 @@ export const recoveryTime: IncidentTime = (incident, horizon_s) =>
 export const detectionTime: IncidentTime = (incident, horizon_s) =>
   hadOnset(incident) ? Math.min(horizon_s, incident.detect_s ?? recoveryTime(incident, horizon_s)) : 0;
 
-/** What a defence dealt with needed no alarm, so it is no miss. */
+/** A defence ended it before any alert. It needed no alarm, so it is no miss. */
+export function wasDefended({ detect_s, recovered_by }: IncidentSummary): boolean {
+  return detect_s === null && recovered_by === "defence";
+}
+
 export function wasMissed(incident: IncidentSummary): boolean {
-  return hadOnset(incident) && incident.detect_s === null && incident.recovered_by !== "defence";
+  return hadOnset(incident) && incident.detect_s === null && !wasDefended(incident);
 }
 
 /** A measurement counts the incidents that `hadOnset`. A comparison counts all injected, so that prevention wins. */
@@ -48,4 +52,5 @@ export const falseAlarmsPerAgentDay: Figure = (run) => ({
   base: run.healthy_agent_s / DAY_S,
 });
 export const usefulWork = perRun((run) => run.useful_work);
+export const brokenTrajectories = perRun((run) => sum(run.trajectory ?? [], ({ broken }) => Number(broken)));
 export const manualTakeovers = perRun((run) => run.manual_takeovers);

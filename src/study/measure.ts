@@ -25,8 +25,8 @@ export async function measure(
 }
 
 export function planMeasure(scenarios: string | readonly string[], options: MeasureOptions): Study {
-  const { watchdog, fleet, set = [], seeds, firstSeed } = options;
-  return planStudy({ command: "measure", scenarios, sides: [{ watchdog, fleet, set }], seeds, firstSeed });
+  const { watchdog, fleet, set = [], tags, seeds, firstSeed } = options;
+  return planStudy({ command: "measure", scenarios, tags, sides: [{ watchdog, fleet, set }], seeds, firstSeed });
 }
 
 export async function conductMeasure(study: Study, conduct: Conduct): Promise<MeasureResult> {

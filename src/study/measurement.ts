@@ -12,10 +12,12 @@ import {
   perRun,
   recoveryTime,
   usefulWork,
+  wasDefended,
   type Figure,
   type IncidentTime,
 } from "./figures.js";
 import type { IncidentSummary, RunSummary } from "./summary.js";
+import { trajectoryBreaks, type TrajectoryBreaks } from "./trajectories.js";
 
 const CURVE_STEPS = 90;
 const WORST_SEEDS = 3;
@@ -43,15 +45,21 @@ export interface Measurement {
   recover_median_s: Estimate;
   recover_p95_s: Estimate;
   false_alarms_per_agent_day: Estimate;
-  /** This and the next three are for one run. */
+  /** This and the next four are for one run. */
   manual_takeovers: Estimate;
   useful_work: Estimate;
   wasted_tokens: Estimate;
   cost_usd: Estimate;
+  tasks_lost: Estimate;
   /** Of the runs, those that missed an expectation of the scenario. */
   failed_share: Estimate;
-  /** Each incident once: under its fault if diagnosed, else its first wrong diagnosis, `unknown`, or null if unseen. */
-  confusion: { fault: string; diagnosis: string | null; incidents: number }[];
+  /** Present only when the scenario has trajectory expectations. */
+  trajectory?: TrajectoryBreaks;
+  /**
+   * Each incident once: under its fault if diagnosed, else its first wrong diagnosis, `unknown`, or null if unseen.
+   * `defended` marks the unseen ones that a defence ended.
+   */
+  confusion: { fault: string; diagnosis: string | null; defended?: true; incidents: number }[];
   /** `shares[i]` of the incidents had recovered `i * step_s` after their onset. The last step is the horizon. */
   recovered_over_time: { step_s: number; shares: number[] };
   worst_seeds: WorstSeed[];
@@ -71,6 +79,7 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
     const times = runs.map((run) => run.incidents.filter(hadOnset).map((incident) => time(incident, horizon_s)));
     return toEstimate(within(0, horizon_s, inferQuantile(times, level)));
   };
+  const trajectory = trajectoryBreaks(runs, commandFor);
   return {
     runs: runs.length,
     outcomes: {
@@ -93,7 +102,9 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
     useful_work: mean(usefulWork, 1),
     wasted_tokens: mean(perRun((run) => run.wasted_tokens)),
     cost_usd: mean(perRun((run) => run.cost_usd)),
+    tasks_lost: toEstimate(inferRate(runs.map(perRun((run) => run.tasks_lost)))),
     failed_share: toEstimate(inferShare(runs.map(perRun((run) => run.verdict === "fail")))),
+    ...(trajectory && { trajectory }),
     confusion: confusionOf(felt),
     recovered_over_time: recoveryCurve(felt, horizon_s),
     worst_seeds: worstSeeds(runs, commandFor),
@@ -109,7 +120,8 @@ function takenFor({ fault, diagnosed, diagnoses, detect_s }: IncidentSummary): s
 function confusionOf(incidents: readonly IncidentSummary[]): Measurement["confusion"] {
   const cells = new Map<string, Measurement["confusion"][number]>();
   for (const incident of incidents) {
-    const empty = { fault: incident.fault, diagnosis: takenFor(incident), incidents: 0 };
+    const defended = wasDefended(incident) && { defended: true as const };
+    const empty = { fault: incident.fault, diagnosis: takenFor(incident), ...defended, incidents: 0 };
     const key = JSON.stringify(empty);
     const cell = cells.get(key) ?? empty;
     cell.incidents++;

@@ -2,6 +2,8 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SIMULATOR_VERSION } from "../package.js";
 import { InputError, messageOf } from "../protocol/errors.js";
+import { concludeAblation } from "./ablate.js";
+import type { AblationResult } from "./ablation/result.js";
 import { concludeCompare } from "./compare.js";
 import type { CompareResult } from "./comparison.js";
 import { measureResult, type MeasureResult } from "./measure.js";
@@ -48,8 +50,9 @@ export async function concludeMerge(
   outline: Outline,
   runs: Runs,
   folder?: StudyFolder,
-): Promise<MeasureResult | CompareResult> {
+): Promise<MeasureResult | CompareResult | AblationResult> {
   if (outline.plan.command === "compare") return concludeCompare(outline, runs, folder);
+  if (outline.plan.command === "ablation") return concludeAblation(outline, runs, folder);
   const result = measureResult(outline, runs);
   await folder?.finish(runs, result);
   return result;

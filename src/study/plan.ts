@@ -4,8 +4,9 @@ import { shellWords } from "../protocol/shell.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import { expandScenarios } from "../config/built-ins.js";
 import { loadInputs } from "../config/inputs.js";
+import { readTags, scenariosTagged } from "../config/tags.js";
 import { InputError } from "../protocol/errors.js";
-import type { Inputs } from "../protocol/inputs.js";
+import type { FleetSpec, Inputs } from "../protocol/inputs.js";
 import { quote } from "../protocol/values.js";
 import { changesBetween, type Change } from "./changes.js";
 import type { Margins } from "./gate/metrics.js";
@@ -20,6 +21,8 @@ export interface Side {
   watchdog?: string;
   fleet?: string;
   set: readonly string[];
+  /** Changes the fleet once it is loaded. Sides that differ only in this read their files once. */
+  vary?: (fleet: FleetSpec) => FleetSpec;
 }
 
 export interface PlannedSide {
@@ -40,13 +43,15 @@ export interface PlannedScenario {
 
 /** All that a study's figures depend on. Shards and resumed studies must agree on it, wherever their files are. */
 export interface Plan {
-  command: "measure" | "compare" | "sweep";
+  command: "measure" | "compare" | "sweep" | "ablation";
   simulator: string;
   first_seed: number;
   seeds: number;
   margins?: Margins;
   /** A sweep's. It decides which point gets the fresh seeds. */
   budget?: number;
+  /** An ablation's, in the order of their sides. */
+  defences?: { removed: string[]; added?: string[] };
   scenarios: PlannedScenario[];
 }
 
@@ -64,6 +69,7 @@ export interface Study extends Outline {
 interface Request extends SeedOptions {
   command: Plan["command"];
   scenarios: string | readonly string[];
+  tags?: readonly string[];
   sides: readonly Side[];
   margins?: Margins;
 }
@@ -71,8 +77,9 @@ interface Request extends SeedOptions {
 export function planStudy(request: Request): Study {
   const { command, sides, margins } = request;
   const seeds = readSeeds(request);
-  const sources = [...new Set(expandScenarios([request.scenarios].flat()))];
-  if (sources.length === 0) throw new InputError(`${command} needs a scenario; name one, or core, or all`);
+  const [named, tags] = [expandScenarios([request.scenarios].flat()), readTags(request.tags)];
+  const sources = tags.length > 0 ? scenariosTagged(named, tags) : named;
+  if (sources.length === 0) throw new InputError("A study needs a scenario; name one, or core, or all, or give --tag");
   const plan: Plan = { command, simulator: SIMULATOR_VERSION, ...seeds, ...(margins && { margins }), scenarios: [] };
   const study: Study = { plan, commands: [], arms: [] };
   checkSize(sources.length * sides.length * plan.seeds);
@@ -90,7 +97,7 @@ export function isHealthy({ scenario }: PlannedScenario["inputs"]): boolean {
 }
 
 function addScenario(study: Study, source: string, sides: readonly Side[]): void {
-  const loaded = sides.map((side) => ({ side, inputs: loadInputs({ ...side, scenario: source, set: [...side.set] }) }));
+  const loaded = loadSides(source, sides);
   if (loaded.some(({ inputs }) => inputs.watchdog.kind === "external")) {
     throw new InputError(
       "A study runs in virtual time, where no external watchdog can follow; use a module or a command",
@@ -117,6 +124,22 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
     return { arm: arms.get(identity) as number, ...namesOf(inputs), changes, digest };
   });
   study.plan.scenarios.push({ inputs: { scenario, fleet, watchdog }, sides: planned });
+}
+
+/** A side that is varied comes back with the settings that have the same effect, for the command that runs it. */
+function loadSides(scenario: string, sides: readonly Side[]): { side: Side; inputs: Inputs }[] {
+  const read = new Map<string, Inputs>();
+  return sides.map(({ vary, ...side }) => {
+    const key = JSON.stringify(side);
+    const inputs = read.get(key) ?? loadInputs({ ...side, scenario, set: [...side.set] });
+    read.set(key, inputs);
+    if (vary === undefined) return { side, inputs };
+    const fleet = vary(inputs.fleet);
+    const settings = changesBetween(inputs.fleet, fleet, ["fleet"]).map(
+      ({ path, to }) => `${path}=${typeof to === "string" ? to : JSON.stringify(to)}`,
+    );
+    return { side: { ...side, set: [...side.set, ...settings] }, inputs: { ...inputs, fleet } };
+  });
 }
 
 function namesOf({ watchdog, fleet }: Inputs): { watchdog: string; fleet: string } {

@@ -3,8 +3,11 @@ import type { RunSummary } from "./summary.js";
 /** The runs that a study has finished, in whatever order and process they were made. */
 export class Runs {
   private readonly arms: Map<number, RunSummary>[] = [];
+  /** By arm. Nearly all runs of a long hunt break nothing, and they share one list that says so. */
+  private readonly unbroken: RunSummary["trajectory"][] = [];
 
   add(arm: number, run: RunSummary): void {
+    if (run.trajectory?.every(({ broken }) => !broken)) run.trajectory = this.unbroken[arm] ??= run.trajectory;
     (this.arms[arm] ??= new Map()).set(run.seed, run);
   }
 

@@ -1,10 +1,13 @@
 import { createHash } from "node:crypto";
-import type { IncidentResult, RunResult } from "../protocol/result.js";
+import type { IncidentResult, RunResult, TrajectoryResult } from "../protocol/result.js";
 
 export type IncidentSummary = Pick<
   IncidentResult,
   "fault" | "outcome" | "detect_s" | "diagnosed" | "diagnoses" | "recover_s" | "recovered_by"
 >;
+
+/** Without its steps, which running the seed again brings back. */
+export type TrajectorySummary = Omit<TrajectoryResult, "steps">;
 
 /** All that a study keeps of one run. */
 export interface RunSummary extends Pick<
@@ -20,7 +23,9 @@ export interface RunSummary extends Pick<
   | "wasted_tokens"
   | "cost_usd"
 > {
+  tasks_lost: number;
   incidents: IncidentSummary[];
+  trajectory?: readonly TrajectorySummary[];
   /** Equal for two runs whose whole results are equal but for the names of their inputs. */
   fingerprint: string;
 }
@@ -38,6 +43,7 @@ export function summarize(result: RunResult): RunSummary {
     useful_work: result.useful_work,
     wasted_tokens: result.wasted_tokens,
     cost_usd: result.cost_usd,
+    tasks_lost: result.tasks.lost,
     incidents: result.incidents.map(({ fault, outcome, detect_s, diagnosed, diagnoses, recover_s, recovered_by }) => ({
       fault,
       outcome,
@@ -47,6 +53,13 @@ export function summarize(result: RunResult): RunSummary {
       recover_s,
       recovered_by,
     })),
+    ...(result.trajectory && {
+      trajectory: result.trajectory.map(({ expectation, broken, sentence }) => ({
+        expectation,
+        broken,
+        ...(broken && sentence !== undefined && { sentence }),
+      })),
+    }),
     fingerprint: createHash("sha256").update(nameless).digest("hex").slice(0, 12),
   };
 }

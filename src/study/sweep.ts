@@ -44,13 +44,13 @@ export async function sweep(scenarios: string | readonly string[], options: Swee
 }
 
 export function planSweep(scenarios: string | readonly string[], options: SweepOptions): Sweep {
-  const { watchdog, fleet, set = [], seeds, firstSeed, budget = DEFAULT_BUDGET } = options;
+  const { watchdog, fleet, set = [], tags, seeds, firstSeed, budget = DEFAULT_BUDGET } = options;
   if (!(Number.isFinite(budget) && budget > 0)) {
     throw new InputError(`The budget is ${quote(budget)}; give false alarms per agent-day as a number over 0`);
   }
   const parameters = readParameters(options.params);
   const sides = gridOf(parameters).map((values) => ({ watchdog, fleet, set: [...set, ...settingsOf(values)] }));
-  const study = planStudy({ command: "sweep", scenarios, sides, seeds, firstSeed });
+  const study = planStudy({ command: "sweep", scenarios, tags, sides, seeds, firstSeed });
   if (study.plan.scenarios.some(({ inputs }) => inputs.scenario.faults.length > 0)) {
     return { ...study, plan: { ...study.plan, budget }, parameters, budget };
   }
@@ -89,7 +89,10 @@ export async function conductSweep(study: Sweep, conduct: Conduct): Promise<Swee
     parameters,
     budget,
     verdict: best?.confirmed.budget ?? "fail",
-    warnings: points.length > 1 && allAlike(study, runs, seeds) ? ["The values made no difference to any run."] : [],
+    warnings: [
+      ...(points.length > 1 && allAlike(study, runs, seeds) ? ["The values made no difference to any run."] : []),
+      ...(points.every(({ mttd_s }) => mttd_s.value === null) ? ["No run had an incident to detect."] : []),
+    ],
     simulated_s: runs.simulated_s(),
     points,
     best,

@@ -3,7 +3,7 @@ import { judge } from "../../src/study/gate/judge.js";
 import { readMargins } from "../../src/study/gate/margins.js";
 import { mostDifferentSeeds } from "../../src/study/gate/seeds.js";
 import { describeChanges } from "../../src/study/gate/sentence.js";
-import { faulty, NOT_INJECTED, OPEN, PREVENTED, runs, UNSEEN } from "./made-up.js";
+import { faulty, incident, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "./made-up.js";
 
 const SEEDS = 300;
 const healthy = { baseline: runs(SEEDS), candidate: runs(SEEDS) };
@@ -42,6 +42,36 @@ describe("the gate", () => {
   it("does not call it a miss when a defence needed no alarm", () => {
     const defended = faulty(SEEDS, () => ({ ...UNSEEN, recover_s: 20, recovered_by: "defence" }));
     expect(gate([against(defended)]).verdict).toBe("pass");
+  });
+
+  it("credits the side that kept a fault from spreading, though the further incidents were short", () => {
+    const further = incident({ ...UNSEEN, recover_s: 40 });
+    const spread = runs(SEEDS, () => ({ incidents: [incident(), further, further, further] }));
+    const contained = gate([against(faulty(SEEDS), spread)]);
+    expect(contained.verdict).toBe("pass");
+    expect(contained.scenarios[0]!.mttr_s).toMatchObject({ baseline: 80, candidate: 50, change: "better" });
+    const loosed = gate([against(spread)]);
+    expect(loosed.scenarios[0]!.mttr_s).toMatchObject({ baseline: 50, candidate: 80, verdict: "fail" });
+    expect(loosed.overall.new_misses).toMatchObject({ baseline: 0, candidate: 0.75, verdict: "fail" });
+    const neverInjected = faulty(SEEDS, () => NOT_INJECTED);
+    expect(gate([against(neverInjected, spread)]).verdict).toBe("inconclusive");
+  });
+
+  it("fails a newly broken trajectory expectation, also in runs that broke another already", () => {
+    const breaking = (holds) => runs(SEEDS, (seed) => ({ trajectory: trajectory(true, holds(seed)) }));
+    const pair = { baseline: breaking(() => false), candidate: breaking((seed) => seed % 20 === 0) };
+    const { overall, scenarios } = gate([pair, healthy]);
+    expect(overall.broken_trajectories).toMatchObject({ difference: { value: 0.05 }, verdict: "fail" });
+    expect(scenarios[1]).not.toHaveProperty("broken_trajectories");
+    expect(mostDifferentSeeds(pair, scenarios[0]!).map(({ seed }) => seed)).toEqual([20, 40, 60]);
+    expect(gate([pair], "trajectories=0.1").verdict).toBe("pass");
+  });
+
+  it("holds a break in one run of a thousand with the margin and seeds that the docs give", () => {
+    const breaking = (holds) => runs(6000, (seed) => ({ trajectory: trajectory(holds(seed)) }));
+    const verdict = (holds) =>
+      gate([{ baseline: breaking(() => false), candidate: breaking(holds) }], "broken_trajectories=0.0005").verdict;
+    expect([verdict(() => false), verdict((seed) => seed % 1000 === 0)]).toEqual(["pass", "fail"]);
   });
 
   it("cannot judge a fault that was never injected", () => {

@@ -31,6 +31,7 @@ export function runs(count: number, changesAt: (seed: number) => Partial<RunSumm
     useful_work: 0.7,
     wasted_tokens: 0,
     cost_usd: 1,
+    tasks_lost: 0,
     incidents: [],
     fingerprint: "",
     ...changesAt(position + 1),
@@ -42,4 +43,13 @@ export function faulty(
   changesAt: (seed: number) => Partial<IncidentSummary> = () => ({}),
 ): RunSummary[] {
   return runs(count, (seed) => ({ incidents: [incident(changesAt(seed))] }));
+}
+
+/** One expectation for each argument, which says whether it broke. */
+export function trajectory(...breaks: boolean[]): RunSummary["trajectory"] {
+  return breaks.map((broken, position) => ({
+    expectation: `rule ${position}`,
+    broken,
+    ...(broken && { sentence: `It broke rule ${position}.` }),
+  }));
 }

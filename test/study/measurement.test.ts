@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { measureRuns } from "../../src/study/measurement.js";
-import { faulty, NOT_INJECTED, OPEN, PREVENTED, runs, UNSEEN } from "./made-up.js";
+import { faulty, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "./made-up.js";
 
 const measured = (summaries) => measureRuns(summaries, (seed) => `run --seed ${seed}`);
 
@@ -37,6 +37,31 @@ describe("a measurement", () => {
       { fault: "mcp-drop", diagnosis: "mcp-drop", incidents: 1 },
       { fault: "mcp-drop", diagnosis: "stale-git", incidents: 1 },
     ]);
+  });
+
+  it("sets apart the unseen incidents that a defence ended", () => {
+    const defended = faulty(4, (seed) => ({ ...(seed > 1 && UNSEEN), recovered_by: seed < 4 ? "defence" : "itself" }));
+    expect(measured(defended).confusion).toEqual([
+      { fault: "mcp-drop", diagnosis: null, defended: true, incidents: 2 },
+      { fault: "mcp-drop", diagnosis: "mcp-drop", incidents: 1 },
+      { fault: "mcp-drop", diagnosis: null, incidents: 1 },
+    ]);
+  });
+
+  it("gives the share of runs that break each trajectory expectation, with an exact interval and the seeds", () => {
+    const hunt = runs(3000, (seed) => ({ trajectory: trajectory(seed % 1000 === 0, false, seed <= 1500) }));
+    const {
+      expectations: [rare, never, common],
+      ...any
+    } = measured(hunt).trajectory!;
+    expect(rare).toMatchObject({ expectation: "rule 0", broken_runs: 3, seeds: [1000, 2000, 3000] });
+    expect(rare!.examples[0]).toEqual({ seed: 1000, sentence: "It broke rule 0.", command: "run --seed 1000" });
+    expect(rare!.broken_share.low).toBeCloseTo(0.000206, 6);
+    expect(rare!.broken_share.high).toBeCloseTo(0.00292, 5);
+    expect(never!.broken_share.high).toBeCloseTo(1 - 0.025 ** (1 / 3000), 7);
+    expect([common!.broken_runs, common!.seeds.length, common!.examples.length]).toEqual([1500, 1000, 3]);
+    expect(any.broken_runs).toBe(1502);
+    expect(mixed).not.toHaveProperty("trajectory");
   });
 
   it("follows the share recovered up to the horizon", () => {

@@ -4,9 +4,10 @@ import { Chance } from "../../src/engine/chance.js";
 import type { Estimate } from "../../src/score/statistics/estimate.js";
 import { gather } from "../../src/study/conduct.js";
 import { hadOnset } from "../../src/study/figures.js";
-import { judge, type Judgement, type Pair } from "../../src/study/gate/judge.js";
+import { judge, type Judgement } from "../../src/study/gate/judge.js";
 import { readMargins } from "../../src/study/gate/margins.js";
 import { measureRuns } from "../../src/study/measurement.js";
+import type { Pair } from "../../src/study/pair.js";
 import { planStudy, seedsOf, sideOf } from "../../src/study/plan.js";
 import type { IncidentSummary, RunSummary } from "../../src/study/summary.js";
 

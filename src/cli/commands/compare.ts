@@ -1,16 +1,20 @@
 import { InputError } from "../../protocol/errors.js";
+import { conductAblation } from "../../study/ablate.js";
+import { planAblation } from "../../study/ablation/plan.js";
 import { conductCompare, planCompare } from "../../study/compare.js";
 import { EXIT } from "../perform.js";
+import { describeAblation, openAblation } from "../study/ablation-text.js";
 import { describeCompare, openCompare } from "../study/compare-text.js";
 import type { CompareFlags } from "../study/flags.js";
 import { prepareJUnit } from "../study/junit-file.js";
 import { performShard, performStudy } from "../study/perform.js";
 
 export async function compare(scenarios: string[], flags: CompareFlags, signal: AbortSignal): Promise<number> {
+  if (flags.ablate) return ablate(scenarios, flags, signal);
   if (flags.shard !== undefined && flags.junit !== undefined) {
     throw new InputError("A shard has no verdicts to write; give --junit to merge instead");
   }
-  const study = planCompare(scenarios, flags, flags.margin);
+  const study = planCompare(scenarios, { ...flags, tags: flags.tag }, flags.margin);
   const performance = { study, flags, signal, opening: openCompare(study.plan) };
   if (flags.shard !== undefined) return performShard(flags.shard, performance);
   const writeJUnit = prepareJUnit(flags.junit);
@@ -21,4 +25,21 @@ export async function compare(scenarios: string[], flags: CompareFlags, signal: 
   });
   await writeJUnit(result);
   return EXIT[result.verdict];
+}
+
+async function ablate(scenarios: string[], flags: CompareFlags, signal: AbortSignal): Promise<number> {
+  const gating = (["margin", "junit"] as const).find((flag) => flags[flag] !== undefined);
+  if (gating !== undefined) throw new InputError(`--ablate ranks defences and gives no verdict; leave out --${gating}`);
+  if (flags.baseline !== undefined) {
+    throw new InputError("--ablate keeps to one watchdog; name it with --watchdog, or a fleet with --baseline-fleet");
+  }
+  const study = planAblation(scenarios, { ...flags, tags: flags.tag });
+  const performance = { study, flags, signal, opening: openAblation(study) };
+  if (flags.shard !== undefined) return performShard(flags.shard, performance);
+  await performStudy({
+    ...performance,
+    conduct: (conduct) => conductAblation(study, conduct),
+    describe: describeAblation,
+  });
+  return EXIT.pass;
 }

@@ -1,4 +1,6 @@
+import { readTags } from "../../config/tags.js";
 import { SIMULATOR_VERSION } from "../../package.js";
+import { InputError } from "../../protocol/errors.js";
 import { catalogue, type Entry } from "../../run/catalogue.js";
 import { EXIT } from "../perform.js";
 import { colors, table } from "../terminal.js";
@@ -6,17 +8,28 @@ import { colors, table } from "../terminal.js";
 type ListName = keyof typeof catalogue;
 
 const FIRST_LOOK: ListName[] = ["scenarios", "exercises", "watchdogs", "fleets"];
+/** An exercise's tags would give its faults away. */
+const TAGGED: ListName[] = ["scenarios", "faults"];
 
-export function list(what: ListName | undefined, { json }: { json?: boolean }): number {
-  const names = what !== undefined ? [what] : json ? (Object.keys(catalogue) as ListName[]) : FIRST_LOOK;
-  const lists = names.map((name) => [name, catalogue[name]()] as const);
+export function list(what: ListName | undefined, { json, tag }: { json?: boolean; tag?: string[] }): number {
+  const tags = readTags(tag);
+  const narrowed = tags.length > 0;
+  if (narrowed && what !== undefined && !TAGGED.includes(what)) {
+    throw new InputError(`Only ${TAGGED.join(" and ")} have tags; leave out --tag to list the ${what}`);
+  }
+  const usual = narrowed ? TAGGED : json ? (Object.keys(catalogue) as ListName[]) : FIRST_LOOK;
+  const wanted = (entry: Entry): boolean => !narrowed || tags.some((one) => entry.tags?.includes(one));
+  const lists = (what === undefined ? usual : [what]).map((name) => [name, catalogue[name]().filter(wanted)] as const);
   if (json) {
     const result = { kind: "list", version: 1, simulator: SIMULATOR_VERSION, ...Object.fromEntries(lists) };
     console.log(JSON.stringify(result, null, 2));
     return EXIT.pass;
   }
-  const sections = lists.map(([name, entries]) => `${colors.bold(name)}\n${table([], entries.map(row))}`);
-  if (what === undefined) sections.push("See also: fleet-chaos list faults, list actions, list signals");
+  const sections = lists.map(([name, entries]) => {
+    const body = entries.length > 0 ? table([], entries.map(row)) : `  None is tagged ${tags.join(" or ")}.`;
+    return `${colors.bold(name)}\n${body}`;
+  });
+  if (what === undefined && !narrowed) sections.push("See also: fleet-chaos list faults, list actions, list signals");
   console.log(sections.join("\n\n"));
   return EXIT.pass;
 }

@@ -4,7 +4,7 @@ import { describeMeasure, openMeasure } from "../study/measure-text.js";
 import { performShard, performStudy } from "../study/perform.js";
 
 export async function measure(scenarios: string[], flags: StudyFlags, signal: AbortSignal): Promise<number> {
-  const study = planMeasure(scenarios, flags);
+  const study = planMeasure(scenarios, { ...flags, tags: flags.tag });
   const performance = { study, flags, signal, opening: openMeasure(study.plan) };
   if (flags.shard !== undefined) return performShard(flags.shard, performance);
   await performStudy({

@@ -1,7 +1,9 @@
 import { InputError } from "../../protocol/errors.js";
 import { concludeMerge, readShards } from "../../study/merge.js";
+import type { Outline } from "../../study/plan.js";
 import { openStudyFolder } from "../../study/store/folder.js";
 import { EXIT } from "../perform.js";
+import { describeAblation, openAblation } from "../study/ablation-text.js";
 import { describeCompare, openCompare } from "../study/compare-text.js";
 import type { MergeFlags } from "../study/flags.js";
 import { prepareJUnit } from "../study/junit-file.js";
@@ -12,19 +14,24 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   const [outline, runs] = await readShards(paths, signal);
   const { plan } = outline;
   if (plan.command !== "compare" && flags.junit !== undefined) {
-    throw new InputError(`These are shards of ${plan.command}, which has no verdicts to write; leave out --junit`);
+    const command = plan.command === "ablation" ? "compare --ablate" : plan.command;
+    throw new InputError(`These are shards of ${command}, which has no verdicts to write; leave out --junit`);
   }
   const writeJUnit = prepareJUnit(flags.junit);
   const folder = await openStudyFolder(outline, flags.out);
-  if (!flags.json) console.log(plan.command === "compare" ? openCompare(plan) : openMeasure(plan));
+  if (!flags.json) console.log(opening(outline));
   const result = await concludeMerge(outline, runs, folder);
-  if (result.kind === "measure") {
-    printResult(result, flags, describeMeasure, folder.path);
-    await printReport(folder.path, flags);
-    return 0;
-  }
-  printResult(result, flags, describeCompare, folder.path);
+  if (result.kind === "measure") printResult(result, flags, describeMeasure, folder.path);
+  if (result.kind === "ablation") printResult(result, flags, describeAblation, folder.path);
+  if (result.kind === "compare") printResult(result, flags, describeCompare, folder.path);
   await printReport(folder.path, flags);
+  if (result.kind !== "compare") return EXIT.pass;
   await writeJUnit(result);
   return EXIT[result.verdict];
+}
+
+function opening(outline: Outline): string {
+  const { plan } = outline;
+  if (plan.command === "ablation") return openAblation(outline);
+  return plan.command === "compare" ? openCompare(plan) : openMeasure(plan);
 }

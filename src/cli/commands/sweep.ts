@@ -5,7 +5,7 @@ import { performStudy } from "../study/perform.js";
 import { describeSweep, openSweep } from "../study/sweep-text.js";
 
 export async function sweep(scenarios: string[], flags: SweepFlags, signal: AbortSignal): Promise<number> {
-  const study = planSweep(scenarios, { ...flags, params: flags.param });
+  const study = planSweep(scenarios, { ...flags, tags: flags.tag, params: flags.param });
   const { verdict } = await performStudy({
     study,
     flags,

@@ -12,9 +12,10 @@ import {
   type Finding,
 } from "../../study/gate/findings.js";
 import { counted, formatChange, formatEnds } from "../../study/output/format.js";
+import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "../../study/output/pooled.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { colors, plain, table } from "../terminal.js";
-import { COLUMNS, openingLine, paint, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
+import { COLUMNS, openingLine, paint, paintChange, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
 
 const CHANGES_SHOWN = 15;
 const SEEDS_SHOWN = 2;
@@ -78,13 +79,24 @@ export function describeCompare(result: CompareResult): string {
       ...(left > 0 ? [colors.dim(`${counted(left, "figure")} passed with no measurable change.`)] : []),
     ],
     seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
+    [pooledTable(result), wrap(describePooled(result.pooled))],
     [
       ...warningLines(result.warnings),
       verdictLine(result.verdict, `${explainVerdict(result)}.`),
-      ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map(wrap),
+      ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map((line) =>
+        wrap(line),
+      ),
       ...(result.verdict === "inconclusive" ? [more] : []),
     ],
   );
+}
+
+function pooledTable({ pooled }: CompareResult): string {
+  const rows = pooledRows(pooled).map(({ name, cells: [label, ...cells] }) => {
+    const change = paintChange(pooled[name].change, cells.pop() ?? "");
+    return [`  ${label}`, ...cells, change];
+  });
+  return table([POOLED_TITLE, ...POOLED_HEAD], rows);
 }
 
 function findingsTable(findings: readonly Finding[]): string {

@@ -1,6 +1,14 @@
 // The flags of measure, compare, sweep and merge. Nothing heavy is imported until one of them runs.
 import { InvalidArgumentError, type Command } from "commander";
-import { DEFAULT_BUDGET, DEFAULT_SEEDS, MAX_SEEDS, MAX_SHARDS, MAX_WORKERS } from "../../study/defaults.js";
+import {
+  DEFAULT_ABLATED_FLEET,
+  DEFAULT_ABLATION_SEEDS,
+  DEFAULT_BUDGET,
+  DEFAULT_SEEDS,
+  MAX_SEEDS,
+  MAX_SHARDS,
+  MAX_WORKERS,
+} from "../../study/defaults.js";
 import type { Shard } from "../../study/store/outline.js";
 import { collect, MAX_SEED, wholeNumber } from "../flags.js";
 import type { Perform } from "../perform.js";
@@ -14,10 +22,10 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
   const measure = program
     .command("measure")
     .description("run scenarios on many seeds, and give each figure with its 95% interval")
-    .argument("<scenario...>", SCENARIOS);
+    .argument("[scenario...]", SCENARIOS);
   withStudyFlags(measure)
     .option("--shard <I/N>", SHARD, readShard)
-    .addHelpText("after", examples("measure core", "measure mcp-drop --watchdog ./mine.ts --seeds 1000"))
+    .addHelpText("after", MEASURE_HELP)
     .action((scenarios: string[], flags: StudyFlags) =>
       perform(async (signal) => (await import("../commands/measure.js")).measure(scenarios, flags, signal)),
     );
@@ -25,13 +33,14 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
   const compare = program
     .command("compare")
     .description("the rollout gate: judge a candidate watchdog or fleet against a baseline on the same seeds")
-    .argument("<scenario...>", `${SCENARIOS}; healthy is always included`)
+    .argument("[scenario...]", `${SCENARIOS}; healthy is always included`)
     .option("--baseline <watchdog>", "the watchdog in use today (default: --watchdog)")
     .option("--candidate <watchdog>", "the watchdog to judge (default: --watchdog, else the baseline's)")
     .option("--baseline-fleet <fleet>", "the fleet in use today (default: --fleet)")
     .option("--candidate-fleet <fleet>", "the fleet to judge (default: --fleet, else the baseline's)")
     .option("--margin <metric=value>", "how much worse the candidate may be; may be repeated", collect)
-    .option("--junit <file>", JUNIT);
+    .option("--junit <file>", JUNIT)
+    .option("--ablate", "in place of the gate, rank what each defence of the candidate fleet buys");
   withStudyFlags(compare, "change a value of the candidate's watchdog or fleet, or of both sides' scenario")
     .option("--shard <I/N>", SHARD, readShard)
     .addHelpText("after", COMPARE_HELP)
@@ -42,7 +51,7 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
   const sweep = program
     .command("sweep")
     .description("try a range of values, and find the fastest detection within a false-alarm budget")
-    .argument("<scenario...>", `${SCENARIOS}; healthy is always included`)
+    .argument("[scenario...]", `${SCENARIOS}; healthy is always included`)
     .requiredOption("--param <path=values>", "FROM..TO, FROM..TO:STEP or A,B,C; may be repeated for a grid", collect)
     .option("--budget <rate>", `false alarms per agent-day to allow (default: ${DEFAULT_BUDGET})`, readBudget);
   withStudyFlags(sweep)
@@ -66,6 +75,7 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
 
 function withStudyFlags(command: Command, set = "change a value of the scenario, fleet or watchdog"): Command {
   return command
+    .option("--tag <tag>", "only scenarios with this tag, or alone every built-in with it; may be repeated", collect)
     .option("--watchdog <watchdog>", "a built-in's name or a path (default: default)")
     .option("--fleet <fleet>", "a built-in's name or a path (default: each scenario's own)")
     .option("--set <path=value>", `${set}; may be repeated`, collect)
@@ -91,19 +101,29 @@ function examples(...commands: string[]): string {
   return `\nExamples:\n${commands.map((command) => `  fleet-chaos ${command}`).join("\n")}`;
 }
 
+const MEASURE_HELP = `
+The exit code is 0 whatever the figures are, broken expectations included. compare is the gate.
+${examples("measure core", "measure mcp-drop --watchdog ./mine.ts --seeds 1000", "measure --tag loop_stuck")}`;
+
 const COMPARE_HELP = `
 Margins, with their defaults:
   mttd_s, mttr_s              the larger of 10s and 10%
   new_misses                  2% of incidents
+  broken_trajectories         0.02 per run
   false_alarms_per_agent_day  0.5
   manual_takeovers            0.05 per run
   useful_work                 0.5% of agent time
 
 Exit codes: 0 pass, 1 fail, 4 inconclusive.
+
+--ablate runs the candidate fleet (default: ${DEFAULT_ABLATED_FLEET}) without each of its defences, on ${DEFAULT_ABLATION_SEEDS} seeds
+unless given. With --baseline-fleet it also adds each defence alone to that fleet. It exits with 0.
 ${examples(
   "compare core --baseline triage --candidate default",
   "compare reasoning-loop --baseline triage --set watchdog.params.loop_ratio=3000",
   "compare core --candidate ./mine.yaml --margin mttr_s=30s --junit gate.xml",
+  "compare all --baseline-fleet fragile --candidate-fleet hardened",
+  "compare core --ablate --baseline-fleet fragile",
 )}`;
 
 const SWEEP_HELP = `

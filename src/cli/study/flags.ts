@@ -2,13 +2,15 @@ import type { CompareOptions } from "../../study/compare.js";
 import type { StudyOptions } from "../../study/conduct.js";
 import type { Shard } from "../../study/store/outline.js";
 
-export interface StudyFlags extends Omit<StudyOptions, "signal" | "onProgress"> {
+export interface StudyFlags extends Omit<StudyOptions, "tags" | "signal" | "onProgress"> {
+  tag?: string[];
   shard?: Shard;
   json?: boolean;
 }
 
 export interface CompareFlags
   extends StudyFlags, Pick<CompareOptions, "baseline" | "candidate" | "baselineFleet" | "candidateFleet"> {
+  ablate?: boolean;
   margin?: string[];
   junit?: string;
 }

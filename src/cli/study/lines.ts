@@ -10,9 +10,13 @@ export function paint(verdict: Verdict, text: string): string {
   return { pass: colors.green, fail: colors.red, inconclusive: colors.yellow }[verdict](text);
 }
 
+export function paintChange(change: string, text: string): string {
+  return change === "better" ? colors.green(text) : change === "worse" ? colors.red(text) : text;
+}
+
 /** Prose, as text, broken between words. */
-export function wrap(text: string): string {
-  const line = new RegExp(`\\S.{0,${COLUMNS - 1}}(?= |$)|\\S+`, "g");
+export function wrap(text: string, columns = COLUMNS): string {
+  const line = new RegExp(`\\S.{0,${columns - 1}}(?= |$)|\\S+`, "g");
   return (plain(text).match(line) ?? []).join("\n");
 }
 

@@ -1,12 +1,16 @@
 import type { Estimate } from "../../score/statistics/estimate.js";
+import { sum } from "../../score/statistics/tally.js";
 import type { MeasureResult } from "../../study/measure.js";
+import { breakRows, furtherSeeds } from "../../study/output/breaks.js";
 import { counted, formatAmount, formatEstimate, type Unit } from "../../study/output/format.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { colors, plain, table } from "../terminal.js";
-import { openingLine, paragraphs, wrap } from "./lines.js";
+import { COLUMNS, openingLine, paragraphs, wrap } from "./lines.js";
+
+const EXPECTATION_COLUMNS = 46;
 
 type Measured = MeasureResult["scenarios"][number];
-type Figure = { [Key in keyof Measured]: Measured[Key] extends Estimate ? Key : never }[keyof Measured];
+type Figure = { [Key in keyof Measured]-?: Measured[Key] extends Estimate ? Key : never }[keyof Measured];
 
 export function openMeasure(plan: Plan): string {
   const { watchdog, fleet } = namesOfSide(plan, 0);
@@ -42,6 +46,8 @@ export function describeMeasure({ scenarios }: MeasureResult): string {
       "Worst seeds",
       scenarios.flatMap((measured) => worstSeeds(measured, scenarios.length > 2 ? 1 : Infinity)),
     ),
+    trajectories(scenarios),
+    section("Seeds that broke one", scenarios.flatMap(brokenSeeds)),
     [colors.dim("Brackets hold 95% intervals. Times are simulated, and an open incident counts as the horizon.")],
   );
 }
@@ -58,14 +64,40 @@ function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${plain(line)}`)];
 }
 
-function otherOutcomes({ scenario, outcomes: { recovered, ...others } }: Measured): string[] {
+function trajectories(scenarios: readonly Measured[]): string[] {
+  const rows = scenarios.flatMap(({ scenario, runs, trajectory }) => {
+    if (trajectory === undefined) return [];
+    const each = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
+      wrap(expectation, EXPECTATION_COLUMNS).replace(/^/gm, "  "),
+      `${broken_runs.toLocaleString("en-US")} of ${counted(runs, "run")}`,
+      formatEstimate(broken_share, "share"),
+    ]);
+    return [[plain(scenario), "", ""], ...each];
+  });
+  return rows.length === 0 ? [] : [table(["Trajectory expectations", "broken in", "share"], rows)];
+}
+
+function brokenSeeds({ scenario, trajectory }: Measured): string[] {
+  return (trajectory?.expectations ?? []).flatMap((breaks) => {
+    const examples = breaks.examples.flatMap(({ seed, sentence, command }) => [
+      ...wrap(`seed ${seed}: ${sentence}`, COLUMNS - 4).split("\n"),
+      `  ${command}`,
+    ]);
+    const lines = [...examples, ...furtherSeeds(breaks)].map((line) => `  ${line}`);
+    return lines.length === 0 ? [] : [`${scenario}: ${breaks.expectation}`, ...lines];
+  });
+}
+
+function otherOutcomes({ scenario, confusion, outcomes: { recovered, ...others } }: Measured): string[] {
   const counts = Object.entries(others).filter(([, count]) => count > 0);
   const incidents = counted(
     counts.reduce((all, [, count]) => all + count, recovered),
     "incident",
   );
-  const parts = counts.map(([outcome, count]) => `${count} ${outcome}`).join(", ");
-  return counts.length === 0 ? [] : [`${scenario}: ${parts}, of ${incidents}`];
+  const defended = sum(confusion, (cell) => (cell.defended ? cell.incidents : 0));
+  const parts = counts.map(([outcome, count]) => `${count} ${outcome}`);
+  if (defended > 0) parts.push(`${defended} ended by a defence with no alert`);
+  return parts.length === 0 ? [] : [`${scenario}: ${parts.join(", ")}, of ${incidents}`];
 }
 
 function mistakes({ scenario, confusion }: Measured): string[] {

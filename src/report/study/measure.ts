@@ -1,7 +1,8 @@
 import type { Outcome } from "../../protocol/result.js";
 import type { MeasureResult } from "../../study/measure.js";
+import { breakRows, furtherSeeds } from "../../study/output/breaks.js";
 import { counted, formatAmount, formatEstimate } from "../../study/output/format.js";
-import type { Content } from "../page.js";
+import { type Content, html } from "../page.js";
 import { card, commands, folded, note, type Report, reportPage, section, table } from "../parts.js";
 import { whole } from "../words.js";
 import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "./measurements.js";
@@ -11,6 +12,7 @@ type Measured = MeasureResult["scenarios"][number];
 export function measurePage(result: MeasureResult): string {
   const { scenarios, watchdog, fleet, simulator } = result;
   const felt = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
+  const faulty = scenarios.filter(hasIncidents);
   return reportPage({
     kind: "measure",
     title: `${watchdog} on ${titleOf(scenarios.map(({ scenario }) => scenario))}`,
@@ -18,7 +20,8 @@ export function measurePage(result: MeasureResult): string {
     simulator,
     verdict: headline(scenarios, felt),
     body: [
-      felt.length > 0 && section("Detection and recovery", times(felt)),
+      trajectories(scenarios),
+      faulty.length > 0 && section("Detection and recovery", times(felt, faulty)),
       recoveryCurves(
         [watchdog],
         felt.map((measured) => ({ scenario: measured.scenario, sides: [measured] })),
@@ -30,11 +33,15 @@ export function measurePage(result: MeasureResult): string {
   });
 }
 
+function hasIncidents({ outcomes }: Measured): boolean {
+  return Object.values(outcomes).some((incidents) => incidents > 0);
+}
+
 /** A measurement passes no judgement, so its first words are the count that matters most. */
 function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Report["verdict"] {
   const count = (outcome: Outcome): number => scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
   const [slowest] = felt.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
-  const healthy = scenarios.find(({ outcomes }) => Object.values(outcomes).every((incidents) => incidents === 0));
+  const healthy = scenarios.find((measured) => !hasIncidents(measured));
   const sentences = [
     slowest &&
       `${felt.length > 1 ? "Recovery is slowest in" : "That is in"} ${slowest.scenario}, with an MTTR of ${formatEstimate(slowest.mttr_s, "seconds")}.`,
@@ -48,10 +55,39 @@ function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Re
     tone: "plain",
     word: slowest ? `${whole(count("recovered"))} of ${incidents} recovered` : "No incident had an onset",
     sentence: sentences.filter(Boolean).join(" "),
+    points: scenarios.flatMap(({ scenario, runs, trajectory }) =>
+      trajectory?.broken_runs
+        ? `In ${scenario}, ${whole(trajectory.broken_runs)} of ${counted(runs, "run")} broke a trajectory expectation: ${formatEstimate(trajectory.broken_share, "share")}.`
+        : [],
+    ),
   };
 }
 
-function times(felt: readonly Measured[]): Content {
+function trajectories(scenarios: readonly Measured[]): Content {
+  const cards = scenarios.flatMap(({ scenario, runs, trajectory }) => {
+    if (trajectory === undefined) return [];
+    const rows = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
+      expectation,
+      `${whole(broken_runs)} of ${counted(runs, "run")}`,
+      estimate(broken_share, "share"),
+    ]);
+    const seeds = trajectory.expectations.flatMap((breaks) => {
+      const examples = breaks.examples.map(({ seed, sentence, command }) => [
+        note(`Seed ${seed}: ${sentence}`),
+        commands([command]),
+      ]);
+      if (examples.length === 0) return [];
+      const title = `Seeds that broke: ${breaks.expectation}`;
+      return folded(title, [examples, furtherSeeds(breaks).map(note)], scenarios.length <= 2);
+    });
+    return card(html`<h3>${scenario}</h3>`, table(["Expectation", "Broken in", "Share"], rows), seeds);
+  });
+  const method = note("Under each share is its exact 95% interval. Run a seed to see the steps that broke it.");
+  return cards.length > 0 && section("Trajectory expectations", cards, method);
+}
+
+/** A fault that was always prevented has outcomes, and no times. */
+function times(felt: readonly Measured[], faulty: readonly Measured[]): Content {
   const overview = felt.map((measured) => [
     measured.scenario,
     ...[measured.detected_share, measured.diagnosed_share, measured.recovered_share].map((share) =>
@@ -63,11 +99,16 @@ function times(felt: readonly Measured[]): Content {
     scenario,
     ...[detect_median_s, detect_p95_s, recover_median_s, recover_p95_s].map((time) => estimate(time, "seconds")),
   ]);
-  const outcomes = felt.map(({ scenario, outcomes: counts, failed_share }) => [
+  const outcomes = faulty.map(({ scenario, outcomes: counts, failed_share }) => [
     scenario,
     ...[counts.recovered, counts.open, counts["no-effect"], counts["not-injected"]].map(whole),
     estimate(failed_share, "share"),
   ]);
+  const outcomeTable = table(
+    ["Scenario", "Recovered", "Open", "No effect", "Not injected", "Runs that failed"],
+    outcomes,
+  );
+  if (felt.length === 0) return card(outcomeTable);
   return card(
     table(["Scenario", "Detected", "Diagnosed", "Recovered", "MTTD", "MTTR"], overview),
     note(
@@ -77,10 +118,7 @@ function times(felt: readonly Measured[]): Content {
       "Medians and p95",
       table(["Scenario", "Detect, median", "Detect, p95", "Recover, median", "Recover, p95"], quantiles),
     ),
-    folded(
-      "Outcomes",
-      table(["Scenario", "Recovered", "Open", "No effect", "Not injected", "Runs that failed"], outcomes),
-    ),
+    folded("Outcomes", outcomeTable),
   );
 }
 

@@ -11,6 +11,9 @@ import { card, note, section } from "../parts.js";
 import { took, whole } from "../words.js";
 
 const MISSED = "no alert";
+const DEFENDED = "ended by a defence";
+/** With more columns than this, their names stand upright. */
+const ROOMY_UP_TO = 10;
 /** The last side is the one under test. */
 const STROKES = [
   { stroke: "var(--second)", strokeDasharray: "5 3" },
@@ -89,13 +92,12 @@ export function recoveryCurves(
 export function confusionMatrix(title: string, measurements: readonly Measurement[]): Content {
   const cells = measurements
     .flatMap(({ confusion }) => confusion)
-    .map((cell) => ({ ...cell, diagnosis: cell.diagnosis ?? MISSED }));
+    .map((cell) => ({ ...cell, diagnosis: cell.diagnosis ?? (cell.defended ? DEFENDED : MISSED) }));
   if (cells.length === 0) return false;
   const faults = [...new Set(cells.map(({ fault }) => fault))];
-  const others = cells
-    .map(({ diagnosis }) => diagnosis)
-    .filter((diagnosis) => diagnosis !== UNKNOWN && diagnosis !== MISSED);
-  const columns = [...new Set([...faults, ...others, UNKNOWN, MISSED])];
+  const taken = cells.map(({ diagnosis }) => diagnosis);
+  const last = [UNKNOWN, ...(taken.includes(DEFENDED) ? [DEFENDED] : []), MISSED];
+  const columns = [...new Set([...faults, ...taken.filter((diagnosis) => !last.includes(diagnosis)), ...last])];
   const cell = (fault: string, column: string): Html => {
     const count = cells.reduce(
       (sum, one) => sum + (one.fault === fault && one.diagnosis === column ? one.incidents : 0),
@@ -103,14 +105,14 @@ export function confusionMatrix(title: string, measurements: readonly Measuremen
     );
     if (count === 0) return html`<td class="muted">·</td>`;
     if (column === fault) return html`<td class="pass">✓ ${whole(count)}</td>`;
-    return column === UNKNOWN
+    return column === UNKNOWN || column === DEFENDED
       ? html`<td class="plain">${whole(count)}</td>`
       : html`<td class="fail">✕ ${whole(count)}</td>`;
   };
   return card(
     html`<h3>${title}</h3>
       <div class="scroll" role="region" tabindex="0" aria-label="Confusion matrix: ${title}">
-        <table class="matrix">
+        <table class="matrix${columns.length > ROOMY_UP_TO && " crowded"}">
           <thead>
             <tr>
               <th scope="col">Fault ↓ taken for →</th>

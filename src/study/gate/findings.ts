@@ -67,7 +67,8 @@ function passedOnEstimate({ verdict, worsening_bound, margin }: Finding): boolea
 
 /** What goes under a table of these findings. */
 export function notesOn(findings: readonly Finding[]): string[] {
-  const units = "Times are simulated. False alarms are per agent-day, and manual takeovers per run.";
+  const perRun = findings.some(({ metric }) => metric === "broken_trajectories") ? " and broken trajectories" : "";
+  const units = `Times are simulated. False alarms are per agent-day, and manual takeovers${perRun} per run.`;
   const star = "* By its estimate. This metric's bound is judged on healthy, or over all scenarios.";
   return findings.some(passedOnEstimate) ? [units, star] : [units];
 }

@@ -5,16 +5,10 @@ import { exactly, rounded, toEstimate, type Estimate, type Inference } from "../
 import { inferMeanDifference } from "../../score/statistics/means.js";
 import { adjustByHolm, chanceOfRise } from "../../score/statistics/significance.js";
 import { effectiveCount, pool, ratio } from "../../score/statistics/tally.js";
-import type { RunSummary } from "../summary.js";
+import { withPrevented, type Pair } from "../pair.js";
 import { METRIC_NAMES, METRICS, type Margins, type Metric, type MetricName } from "./metrics.js";
 
 const SIGNIFICANCE = 0.05;
-
-/** One scenario's runs on both sides, seed by seed. The same list on both sides says that the inputs are the same. */
-export interface Pair {
-  baseline: readonly RunSummary[];
-  candidate: readonly RunSummary[];
-}
 
 export interface MetricComparison {
   baseline: number | null;
@@ -49,13 +43,14 @@ interface Cell {
   difference: Inference & { perSeed: number[] };
 }
 
-export function judge(pairs: readonly Pair[], margins: Margins): Judgement {
+export function judge(asRun: readonly Pair[], margins: Margins): Judgement {
+  const pairs = asRun.map(withPrevented);
   const overall: MetricComparisons = {};
   const scenarios = pairs.map((): MetricComparisons => ({}));
   const cells: Cell[] = [];
   for (const name of METRIC_NAMES) {
-    const { needsIncidents, boundedIn }: Metric = METRICS[name];
-    const applies = (pair: Pair): boolean => !needsIncidents || hasIncidents(pair);
+    const { needs, boundedIn }: Metric = METRICS[name];
+    const applies = (pair: Pair): boolean => needs === undefined || HAS[needs](pair);
     for (const [position, pair] of pairs.entries()) {
       const bounded = boundedIn === "every scenario" || (boundedIn === "healthy scenarios" && !hasIncidents(pair));
       const into = scenarios[position] as MetricComparisons;
@@ -81,6 +76,11 @@ function hasIncidents({ baseline, candidate }: Pair): boolean {
   return [baseline, candidate].some((runs) => runs.some(({ incidents }) => incidents.length > 0));
 }
 
+const HAS = {
+  incidents: hasIncidents,
+  trajectory: ({ baseline }: Pair): boolean => baseline[0]?.trajectory !== undefined,
+};
+
 function compareOn(metric: Metric, pairs: readonly Pair[]): Pick<Cell, "baseline" | "candidate" | "difference"> {
   const byScenario = pairs.map((pair) => pair.baseline.map(metric.figure));
   const [before, after] = [pool(byScenario), pool(pairs.map((pair) => pair.candidate.map(metric.figure)))];
@@ -95,13 +95,14 @@ function compareOn(metric: Metric, pairs: readonly Pair[]): Pick<Cell, "baseline
 }
 
 /**
- * A cell in which no seed differs could never show a change, so it takes no part in the adjustment. Misses are so few
- * that the many other cells would drown them, so they are adjusted apart, and the two families share the error rate.
+ * A cell in which no seed differs could never show a change, so it takes no part in the adjustment. Misses and broken
+ * trajectories are so few that the many other cells would drown them, so they are adjusted apart, and the two families
+ * share the error rate.
  */
 function shownToMove(cells: readonly Cell[], towardsWorse: 1 | -1): Set<Cell> {
   const tested = cells.filter(({ difference }) => difference.perSeed.some((change) => change !== 0));
   const families = [true, false]
-    .map((misses) => tested.filter(({ name }) => (name === "new_misses") === misses))
+    .map((rare) => tested.filter(({ name }) => "rare" in METRICS[name] === rare))
     .filter((family) => family.length > 0);
   const significant = families.flatMap((family) => {
     const pValues = family.map(({ name, difference }) =>

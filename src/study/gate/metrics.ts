@@ -1,4 +1,5 @@
 import {
+  brokenTrajectories,
   detectionTime,
   falseAlarmsPerAgentDay,
   manualTakeovers,
@@ -27,7 +28,10 @@ export interface Metric {
   /** The sign of a difference that is bad news. */
   worse: 1 | -1;
   margin: Margin;
-  needsIncidents: boolean;
+  /** It is judged only in the scenarios that have these. */
+  needs?: "incidents" | "trajectory";
+  /** Its events are so few that its tests are adjusted apart from the others. */
+  rare?: true;
   /** Where the margin must be shown to hold. One scenario alone has too few of the rarer events for that. */
   boundedIn: "every scenario" | "healthy scenarios" | "all scenarios together";
 }
@@ -37,7 +41,7 @@ const TIME = {
   kind: "mean",
   worse: 1,
   margin: { amount: 10, of_baseline: 0.1 },
-  needsIncidents: true,
+  needs: "incidents",
   boundedIn: "every scenario",
 } as const;
 
@@ -53,7 +57,20 @@ export const METRICS = {
     kind: "share",
     worse: 1,
     margin: { amount: 0.02, of_baseline: 0 },
-    needsIncidents: true,
+    needs: "incidents",
+    rare: true,
+    boundedIn: "all scenarios together",
+  },
+  broken_trajectories: {
+    label: "broken trajectories",
+    aliases: ["trajectories", "trajectory"],
+    unit: "per run",
+    figure: brokenTrajectories,
+    kind: "rate",
+    worse: 1,
+    margin: { amount: 0.02, of_baseline: 0 },
+    needs: "trajectory",
+    rare: true,
     boundedIn: "all scenarios together",
   },
   false_alarms_per_agent_day: {
@@ -64,7 +81,6 @@ export const METRICS = {
     kind: "rate",
     worse: 1,
     margin: { amount: 0.5, of_baseline: 0 },
-    needsIncidents: false,
     boundedIn: "healthy scenarios",
   },
   manual_takeovers: {
@@ -75,7 +91,6 @@ export const METRICS = {
     kind: "rate",
     worse: 1,
     margin: { amount: 0.05, of_baseline: 0 },
-    needsIncidents: false,
     boundedIn: "all scenarios together",
   },
   useful_work: {
@@ -86,7 +101,6 @@ export const METRICS = {
     kind: "mean",
     worse: -1,
     margin: { amount: 0.005, of_baseline: 0 },
-    needsIncidents: false,
     boundedIn: "every scenario",
   },
 } satisfies Record<string, Metric>;

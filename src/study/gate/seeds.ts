@@ -1,7 +1,8 @@
 import { rounded } from "../../score/statistics/estimate.js";
 import { ratio } from "../../score/statistics/tally.js";
+import { withPrevented, type Pair } from "../pair.js";
 import type { RunSummary } from "../summary.js";
-import type { MetricComparison, MetricComparisons, Pair } from "./judge.js";
+import type { MetricComparison, MetricComparisons } from "./judge.js";
 import { METRICS, type MetricName } from "./metrics.js";
 
 const SEEDS_NAMED = 3;
@@ -25,7 +26,8 @@ export function byUrgency(one: MetricComparison, other: MetricComparison): numbe
 }
 
 /** On the most urgent metric in which any seed differs. Where that got worse, the seeds that worsened come first. */
-export function mostDifferentSeeds(pair: Pair, metrics: MetricComparisons): DifferentSeed[] {
+export function mostDifferentSeeds(asRun: Pair, metrics: MetricComparisons): DifferentSeed[] {
+  const pair = withPrevented(asRun);
   const ranked = (Object.entries(metrics) as [MetricName, MetricComparison][]).sort(([, a], [, b]) => byUrgency(a, b));
   for (const [metric, { change }] of ranked) {
     const { figure, worse } = METRICS[metric];

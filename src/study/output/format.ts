@@ -22,7 +22,8 @@ function formatTime(seconds: number): string {
 export function formatAmount(value: number | null, unit: Unit): string {
   if (value === null) return NONE;
   if (unit === "seconds") return formatTime(value);
-  return unit === "share" ? `${Number((value * 100).toFixed(value < 0.1 ? 2 : 1))}%` : digits(value);
+  if (unit !== "share") return digits(value);
+  return `${Number((value * 100).toFixed(value < 0.001 ? 3 : value < 0.1 ? 2 : 1))}%`;
 }
 
 export function formatDifference(value: number | null, unit: Unit): string {

@@ -65,7 +65,7 @@ export function describeMismatch(one: Plan, other: Plan): string {
 
 function partsOf({ scenarios, ...settings }: Plan): object[] {
   const names = scenarios.map(({ inputs }) => inputs.scenario.name).join(" ");
-  const label = settings.command === "compare" ? "candidate" : "point";
+  const label = { measure: "side", compare: "candidate", sweep: "point", ablation: "side" }[settings.command];
   const sides = scenarios.flatMap((scenario) => scenario.sides);
   return [
     { ...settings, scenarios: names, points: scenarios[0]?.sides.length },

@@ -21,6 +21,7 @@ const summary: z.ZodType<RunSummary> = z.object({
   useful_work: z.number(),
   wasted_tokens: z.number(),
   cost_usd: z.number(),
+  tasks_lost: z.number(),
   incidents: z.array(
     z.object({
       fault: z.string(),
@@ -32,6 +33,9 @@ const summary: z.ZodType<RunSummary> = z.object({
       recovered_by: z.enum(["watchdog", "human", "defence", "itself"]).nullable(),
     }),
   ),
+  trajectory: z
+    .array(z.object({ expectation: z.string(), broken: z.boolean(), sentence: z.string().optional() }))
+    .optional(),
   fingerprint: z.string(),
 });
 const runLine = z.object({ arm: z.int().min(0), run: summary });

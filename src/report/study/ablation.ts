@@ -1,0 +1,114 @@
+import type { DefenceEffect, RankedDefence, Standing } from "../../study/ablation/ranking.js";
+import type { AblationResult } from "../../study/ablation/result.js";
+import { type Column, COLUMNS, labelOf, notesOn, type Ranking, rankingsOf } from "../../study/ablation/tables.js";
+import { type StakeName, STAKES } from "../../study/effects.js";
+import { formatAmount, formatDifference, withUnit } from "../../study/output/format.js";
+import { legend } from "../chart.js";
+import { type Content, type Html, html } from "../page.js";
+import { badge, card, folded, list, reportPage, section, table, type Tone } from "../parts.js";
+import { capital } from "../words.js";
+import { differenceChart, MARKS } from "./difference-chart.js";
+import { estimate, sizeOf, titleOf } from "./measurements.js";
+
+const TONES: Record<Standing, Tone> = {
+  gain: "pass",
+  "trade-off": "inconclusive",
+  unclear: "plain",
+  unused: "plain",
+  cost: "fail",
+};
+const CHANGES = {
+  better: MARKS.pass,
+  none: { ...MARKS.inconclusive, colour: "var(--muted)" },
+  worse: MARKS.fail,
+};
+const WORDS = { better: "better with it", none: "no change shown", worse: "worse with it" };
+
+export function ablationPage(result: AblationResult): string {
+  const { fleet, watchdog, scenarios, simulator } = result;
+  return reportPage({
+    kind: "compare --ablate",
+    title: `The defences of ${fleet} on ${titleOf(scenarios)}`,
+    setting: `Watchdog ${watchdog}. ${sizeOf(result)}`,
+    simulator,
+    verdict: {
+      tone: "plain",
+      word: "What each defence buys",
+      sentence: result.summary,
+      points: result.warnings.map((warning) => `Warning: ${warning}`),
+    },
+    // The summary speaks of the last ranking.
+    body: [rankingsOf(result).reverse().map(ranking), section("How to read this", card(list(notesOn(result))))],
+  });
+}
+
+function ranking({ title, defences }: Ranking): Html {
+  const figures = (columns: Column[]): [string[], (one: RankedDefence) => Html[]] => [
+    columns.map(({ head }) => capital(head)),
+    (one) => columns.map(({ stake, of }) => difference(stake, of(one))),
+  ];
+  const [head, cells] = figures([COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork]);
+  const [dollarHead, dollars] = figures([COLUMNS.dollars, COLUMNS.healthyDollars]);
+  const rows = defences.map((one, position) => [
+    labelOf(one, position),
+    badge(TONES[one.standing], one.standing),
+    ...cells(one),
+    mattersMost(one),
+  ]);
+  const used = defences.filter(({ standing }) => standing !== "unused");
+  return section(
+    title,
+    card(
+      table(["Defence", "Standing", ...head, "Matters most in"], rows),
+      folded(
+        "Dollars",
+        table(
+          ["Defence", ...dollarHead],
+          defences.map((one) => [one.defence, ...dollars(one)]),
+        ),
+      ),
+      byScenario(defences),
+    ),
+    used.length > 0 && charts(used),
+  );
+}
+
+function difference(stake: StakeName, { difference: figure, change }: DefenceEffect): Html {
+  const figures = estimate(figure, STAKES[stake].unit, formatDifference);
+  return change === "none" ? figures : html`<b>${change === "better" ? "✓" : "✕"}</b> ${figures}`;
+}
+
+function mattersMost({ matters_most }: RankedDefence): Content {
+  if (matters_most === null) return "-";
+  const { label, unit } = STAKES[matters_most.metric];
+  return html`${matters_most.scenario}
+    <small>${label} ${formatDifference(matters_most.difference.value, unit)}</small>`;
+}
+
+function byScenario(defences: readonly RankedDefence[]): Content {
+  const rows = defences.flatMap(({ defence, scenarios }) =>
+    scenarios.map((effect) => {
+      const { label, unit } = STAKES[effect.metric];
+      const sides = [effect.without, effect.with].map((value) => formatAmount(value, unit));
+      return [defence, effect.scenario, withUnit(label, unit), ...sides, difference(effect.metric, effect)];
+    }),
+  );
+  const head = ["Defence", "Scenario", "Figure", "Without", "With", "Difference"];
+  return rows.length > 0 && folded("What each is shown to change in single scenarios", table(head, rows));
+}
+
+function charts(defences: readonly RankedDefence[]): Html {
+  const key = (["better", "none", "worse"] as const).map((change): [Html, string, number] => [
+    html`<path d="${CHANGES[change].path}" fill="${CHANGES[change].colour}" />`,
+    WORDS[change],
+    12,
+  ]);
+  const drawn = [COLUMNS.recovery, COLUMNS.work].map(({ stake, of }) => {
+    const rows = defences.map((one) => {
+      const { difference: figure, change } = of(one);
+      return { name: one.defence, difference: figure, mark: CHANGES[change], word: WORDS[change] };
+    });
+    return differenceChart(STAKES[stake], rows);
+  });
+  return card(legend(key), html`<div class="charts pairs">${drawn}</div>`);
+}

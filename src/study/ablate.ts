@@ -1,0 +1,16 @@
+import { ablationMarkdown } from "./ablation/markdown.js";
+import { ablationResult, type AblationResult } from "./ablation/result.js";
+import { gather, type Conduct } from "./conduct.js";
+import type { Outline, Study } from "./plan.js";
+import type { Runs } from "./runs.js";
+import { SUMMARY_FILE, type StudyFolder } from "./store/folder.js";
+
+export async function conductAblation(study: Study, conduct: Conduct): Promise<AblationResult> {
+  return concludeAblation(study, await gather(study, conduct), conduct.folder);
+}
+
+export async function concludeAblation({ plan }: Outline, runs: Runs, folder?: StudyFolder): Promise<AblationResult> {
+  const result = ablationResult(plan, runs);
+  await folder?.finish(runs, result, { [SUMMARY_FILE]: ablationMarkdown(result) });
+  return result;
+}
