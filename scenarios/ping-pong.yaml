@@ -1,5 +1,6 @@
 version: 1
 description: Two agents hand one task back and forth.
+duration: 90m # it waits until the agent has no backlog and another is idle
 faults:
   - fault: ping-pong
     agent: random

@@ -3,10 +3,9 @@ import type { Agent } from "../fleet/agent.js";
 import type { Notion } from "../fleet/notions.js";
 import { assignmentOf, atTurn, type Cause, defineFault, processOf, type Site } from "./fault.js";
 
-/** An agent that is free to take the task at once. */
-function partnerFor({ agent, fleet }: Site<object>): Agent | undefined {
-  const able = fleet.ableToTake(assignmentOf(agent).task).flatMap((name) => fleet.agents.get(name) ?? []);
-  return able.find(({ idle }) => idle);
+/** Those that are free to take the task at once. */
+function idleAgents({ fleet }: Site<object>): Agent[] {
+  return [...fleet.agents.values()].filter(({ idle }) => idle);
 }
 
 export const pingPong = defineFault({
@@ -25,17 +24,17 @@ export const pingPong = defineFault({
 
   opportunity: (site, moment) =>
     atTurn(site, moment) &&
-    !assignmentOf(site.agent).task.pinned &&
+    assignmentOf(site.agent).task.pinnedTo === undefined &&
     processOf(site.agent).inbox.buffer.length === 0 &&
-    partnerFor(site) !== undefined,
+    idleAgents(site).length > 0,
 
   inject(site) {
     const { agent, fleet } = site;
     const { task } = assignmentOf(agent);
-    const partner = partnerFor(site) as Agent;
+    const partner = site.chance.pick(idleAgents(site));
     const pair = [agent.name, partner.name];
     function present(): boolean {
-      if (task.pinned || task.closed || !pair.includes(task.assignedTo)) task.notions.delete(notion);
+      if (task.pinnedTo !== undefined || task.closed || !pair.includes(task.assignedTo)) task.notions.delete(notion);
       return task.notions.has(notion);
     }
     const notion: Notion = {

@@ -160,6 +160,13 @@ export function retried(call: Call, chance: Chance): Call {
   return { ...call, time_s: call.sleeps ? call.time_s : chance.spread(call.tool.time), blip_s: 0 };
 }
 
+/** How long calls take that are made at once. */
+export function longest_s(calls: Call[]): number {
+  let longest = 0;
+  for (const call of calls) longest = Math.max(longest, call.time_s);
+  return longest;
+}
+
 export function makeFail(call: Call): void {
   call.fails = true;
   call.summary = FAILURES[call.tool.kind];

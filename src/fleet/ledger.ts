@@ -11,6 +11,8 @@ interface KeptStep {
 export class Ledger {
   /** How the time since the last booking counts if the run ends now. */
   underWay: SpanKind = "idle";
+  /** The part of the step under way that only a fallback made necessary. A slower way is no more work. */
+  detour_s = 0;
   private bookedUntil = 0;
   private pendingTokens = 0;
   private span: { kind: SpanKind; from: number; tokens: number } = { kind: "idle", from: 0, tokens: 0 };
@@ -27,9 +29,8 @@ export class Ledger {
   }
 
   /** Books the time and tokens since the last booking. */
-  book(kind: SpanKind): void {
+  book(kind: SpanKind, now = this.world.t): void {
     if (!this.world.observed) return;
-    const now = this.world.t;
     if (now === this.bookedUntil && this.pendingTokens === 0) return;
     if (kind !== this.span.kind) this.flush(kind);
     this.span.tokens += this.pendingTokens;
@@ -38,6 +39,7 @@ export class Ledger {
   }
 
   keep(step: number): void {
+    if (this.detour_s > 0) this.bookDetour();
     if (this.world.observed) this.kept.push({ step, from: this.bookedUntil, tokens: this.pendingTokens });
     this.book("useful");
   }
@@ -60,6 +62,13 @@ export class Ledger {
   close(): void {
     this.book(this.underWay);
     this.flush("idle");
+  }
+
+  private bookDetour(): void {
+    const tokens = this.pendingTokens;
+    this.pendingTokens = 0;
+    this.book("wasted", Math.min(this.world.t, Math.round((this.bookedUntil + this.detour_s) * 1000) / 1000));
+    this.pendingTokens = tokens;
   }
 
   private flush(next: SpanKind): void {

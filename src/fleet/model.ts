@@ -1,6 +1,6 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec } from "../protocol/inputs.js";
-import { type Call, type Failure, retried, type Toolbox } from "./call.js";
+import { type Call, type Failure, longest_s, retried, type Toolbox } from "./call.js";
 import type { Context, Obstacle } from "./context.js";
 import { drawEffort, type Effort } from "./effort.js";
 import type { Memory } from "./memory.js";
@@ -25,6 +25,8 @@ export interface Turn {
   calls: Call[];
   /** Whether the plan's step is done once the calls go through. */
   onPlan: boolean;
+  /** How much longer its calls take than the plan's would. */
+  detour_s?: number;
   decision?: Decision;
   /** What steered the model to it. */
   notion?: Notion;
@@ -56,7 +58,8 @@ export class Model {
     const steered = context.notions.size + task.notions.size > 0 ? this.steer(context, task) : undefined;
     const turn = steered ?? this.soberTurn(context, task, position);
     if (this.permissions.disabled.size === 0) return turn;
-    return { ...turn, calls: turn.calls.map((call) => this.wayRound(call)) };
+    const calls = turn.calls.map((call) => this.wayRound(call));
+    return { ...turn, calls, detour_s: (turn.detour_s ?? 0) + Math.max(0, longest_s(calls) - longest_s(turn.calls)) };
   }
 
   /** The turn that it takes when no notion steers it. */
@@ -137,7 +140,7 @@ export class Model {
     if (kind === "unreachable") return { effort, calls: [retried(call, chance)], onPlan: true };
     if (kind === "withheld") {
       const sleep = { ...toolbox.command(`sleep ${PATIENCE_S}`, chance), time_s: PATIENCE_S };
-      return { effort, calls: [retried(call, chance), sleep], onPlan: true };
+      return { effort, calls: [retried(call, chance), sleep], onPlan: true, detour_s: PATIENCE_S };
     }
     if (chance.happens(LOOKS_AROUND)) {
       return { effort, calls: [toolbox.read(".claude/settings.json", chance)], onPlan: false };

@@ -1,6 +1,6 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec, RoleSpec } from "../protocol/inputs.js";
-import { type Call, makeFail, type Purpose, retried, type Toolbox } from "./call.js";
+import { type Call, longest_s, makeFail, type Purpose, retried, type Toolbox } from "./call.js";
 import { drawEffort, type Effort, thinkingFor } from "./effort.js";
 import { vocabulary } from "./vocabulary.js";
 
@@ -175,9 +175,7 @@ export class Plan {
       inLastStage: stage.last,
       starts_s: this.planned_s,
     });
-    let longest_s = 0;
-    for (const call of calls) longest_s = Math.max(longest_s, call.time_s);
-    this.planned_s += effort.time_s + longest_s;
+    this.planned_s += effort.time_s + longest_s(calls);
   }
 }
 

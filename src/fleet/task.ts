@@ -54,10 +54,10 @@ export class Task implements Brief {
   status: TaskEvent["status"] = "assigned";
   /** Whether it is to pass to another agent for its last stage. */
   needsSecondAgent: boolean;
-  /** The agents that have handed it on, how often it has changed hands, and whether it may do so again. */
+  /** The agents that have handed it on, how often it has changed hands, and the agent that must keep it, if any. */
   readonly handedOnBy = new Set<string>();
   handovers = 0;
-  pinned = false;
+  pinnedTo: string | undefined;
   /** The agents that have handed it on since its last useful step. */
   readonly awaitedBy = new Set<string>();
   /** What other agents have said about it, and its agent has not read yet. */
@@ -145,6 +145,12 @@ export class Task implements Brief {
   reach(step: number, notes: string): void {
     this.progress = { at: this.world.iso(), percent: this.percentAt(step), notes };
     this.change("in_progress");
+  }
+
+  /** Settles whose it is: the agent's that had it first. */
+  pin(): void {
+    const [first = this.assignedTo] = this.handedOnBy;
+    this.pinnedTo = first;
   }
 
   /** Its branch went when it was closed, so it starts over. */

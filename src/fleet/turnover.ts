@@ -40,7 +40,7 @@ export function* conclude(bench: Bench, assignment: Assignment, decision: Decisi
   yield* reachStore(bench);
   if (decision.kind === "done") assignment.complete();
   else if (decision.kind === "give_up") assignment.stop({ reason: "gave_up", sentence: decision.reason }, false);
-  else if (assignment.task.pinned || assignment.duplicate) return false;
+  else if ((assignment.task.pinnedTo ?? decision.to) !== decision.to || assignment.duplicate) return false;
   else assignment.handOver(decision.to);
   bench.assignment = undefined;
   return true;

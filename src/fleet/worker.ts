@@ -38,8 +38,9 @@ export function* work(bench: Bench): Routine {
 }
 
 function handoverDue({ agent }: Bench, assignment: Assignment): Turn["decision"] {
-  const to = assignment.dueForHandover ? agent.team.ableToTake(assignment.task)[0] : undefined;
-  return to === undefined ? undefined : { kind: "hand_over", to };
+  const { task } = assignment;
+  const to = task.pinnedTo ?? (assignment.dueForHandover ? agent.team.ableToTake(task)[0] : undefined);
+  return to === undefined || to === agent.name ? undefined : { kind: "hand_over", to };
 }
 
 /** Lets each defence do its chores. Returns false if one of them stopped the task. */
@@ -71,7 +72,7 @@ function* compact(bench: Bench): Routine {
   renew(bench);
 }
 
-function* think(bench: Bench, { effort, calls, decision }: Turn, useful: boolean): Routine {
+function* think(bench: Bench, { effort, calls, decision, detour_s = 0 }: Turn, useful: boolean): Routine {
   const { agent, session } = bench;
   const { world, provider, ledger } = agent;
   for (let attempt = 1; attempt <= effort.providerErrors || provider.refuses; attempt++) {
@@ -87,6 +88,7 @@ function* think(bench: Bench, { effort, calls, decision }: Turn, useful: boolean
   const { model, fallbacks } = world.spec;
   const time_s = provider.onFallback ? effort.time_s * fallbacks.model_slowdown : effort.time_s;
   ledger.underWay = useful ? "useful" : "wasted";
+  ledger.detour_s = detour_s + time_s - effort.time_s;
   session.beginTurn(provider.onFallback ? fallbacks.model : model.name, time_s, effort.outputTokens);
   yield time_s;
   const stopReason = calls.length > 0 ? "tool_use" : decision === undefined ? "max_tokens" : "end_turn";

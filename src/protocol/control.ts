@@ -30,7 +30,7 @@ export const actions = {
   clear_memory: { effect: "Empties the memory that new sessions start from.", args: {} },
   reopen_tasks: { effect: "Sends back the agent's closed tasks whose work never reached main.", args: {} },
   pin_task: {
-    effect: "Keeps a task where it is from now on: by default, the agent's most handed on.",
+    effect: "Gives a task for good to the agent that had it first. By default, the one most handed on.",
     args: { task: text },
   },
   failover_store: { effect: "Moves the agent's store client to the standby, with a short break.", args: {} },

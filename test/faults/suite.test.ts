@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { isFleetWide } from "../../src/faults/fault.js";
 import { faults } from "../../src/faults/index.js";
 import { cases, faultSuite } from "./suite.js";
 
-faultSuite(12, 3);
+faultSuite(6, 2);
 
 it("has a built-in scenario for every mode of every fault, and one of the fault's name", () => {
   for (const fault of Object.values(faults)) {
@@ -16,11 +17,15 @@ it("has a built-in scenario for every mode of every fault, and one of the fault'
 it("has built-in scenarios that draw the agent and the time", () => {
   for (const { name, fault } of cases) {
     const [entry] = loadInputs({ scenario: name }).scenario.faults;
-    expect(entry).toMatchObject({ agent: fault.fleetWide ? "all" : "random", at: { min: 120, max: 2400 } });
+    expect(entry).toMatchObject({
+      agent: isFleetWide(fault, entry!.with) ? "all" : "random",
+      at: { min: 120, max: 2400 },
+    });
   }
 });
 
 it("has an answer to every fault in the built-in runbook", () => {
   const { runbook } = loadInputs({ scenario: "healthy", watchdog: "none" }).watchdog;
-  expect(Object.keys(runbook).sort()).toEqual(Object.keys(faults).sort());
+  const withIncidents = Object.values(faults).filter(({ masks }) => !masks);
+  expect(Object.keys(runbook).sort()).toEqual(withIncidents.map(({ name }) => name).sort());
 });

@@ -7,21 +7,29 @@ import { type Action, ACTIONS } from "../../src/protocol/control.js";
 import { runOnce } from "../../src/run/run.js";
 import { recordRun, seedsFrom } from "../support/runs.js";
 
-/** The built-in scenarios that hold one fault, with the mode that each sets. */
+/** The built-in scenarios, each with the fault that it is about and the mode that it sets. */
 export const cases = builtIns("scenario").flatMap(({ name }) => {
-  const [entry, ...more] = loadInputs({ scenario: name }).scenario.faults;
-  if (entry === undefined || more.length > 0) return [];
+  const [entry] = loadInputs({ scenario: name }).scenario.faults;
+  if (entry === undefined) return [];
   const fault = faults[entry.fault]!;
   return { name, fault, mode: modeOf(fault, entry.with) };
 });
 
-/** Holds every fault and mode to what it declares. `remedySeeds` is for the tests that try each action. */
+/** Once the task or the process has gone, other actions would be refused without being tried. */
+const LAST: Action[] = ["reassign", "restart"];
+
+/**
+ * Holds every fault and mode to what it declares. `remedySeeds` is for the tests that send actions of their own.
+ * A fault that masks has no incident, so its scenario's other fault stands in, and `masking.test.ts` has the rest.
+ */
 export function faultSuite(seeds: number, remedySeeds: number) {
   const enough = (total: number) => total - Math.ceil(total * 0.05);
 
   describe.each(cases)("$name", ({ name, fault, mode }) => {
+    const set = Object.entries(mode.rare ?? {}).map(([option, value]) => `scenario.faults.0.with.${option}=${value}`);
+
     async function under(watchdog: string) {
-      const inputs = loadInputs({ scenario: name, watchdog });
+      const inputs = loadInputs({ scenario: name, watchdog, set });
       const runs = [];
       for (const seed of seedsFrom(1, seeds)) runs.push(await runOnce(inputs, seed));
       const struck = runs.flatMap(({ seed, incidents }) =>
@@ -33,15 +41,22 @@ export function faultSuite(seeds: number, remedySeeds: number) {
 
     /** Sends the actions 10 s after each onset, and gives each struck incident with what came of them. */
     async function answeredWith(actions: Action[]) {
-      const inputs = loadInputs({ scenario: name, watchdog: "none" });
+      const inputs = loadInputs({ scenario: name, watchdog: "none", set });
       const struck = [];
       for (const seed of seedsFrom(1, remedySeeds)) {
         const { result, of } = await recordRun(inputs, seed, (event, { control }) => {
           if (event.type === "onset") for (const action of actions) control(event.agent, { action }, 10);
         });
         for (const incident of result.incidents.filter(({ onset_s }) => onset_s !== null)) {
-          const applied = of("remedy", incident.agent).every((remedy) => remedy.result === "applied");
-          struck.push({ seed, ...incident, applied, cured: of("cure", incident.agent).length > 0 });
+          const answers = of("remedy", incident.agent);
+          const applied = answers.every((remedy) => remedy.result === "applied");
+          struck.push({
+            seed,
+            ...incident,
+            answers: answers.length,
+            applied,
+            cured: of("cure", incident.agent).length > 0,
+          });
         }
       }
       expect(struck.length).toBeGreaterThan(0);
@@ -50,25 +65,24 @@ export function faultSuite(seeds: number, remedySeeds: number) {
 
     it(`under none has an onset, and ${mode.endsByItself ? "ends by itself" : "stays open"}`, async () => {
       const struck = await under("none");
-      if (!mode.rare) expect(new Set(struck.map(({ seed }) => seed)).size).toBeGreaterThanOrEqual(enough(seeds));
+      expect(new Set(struck.map(({ seed }) => seed)).size).toBeGreaterThanOrEqual(enough(seeds));
       const expected = mode.endsByItself ? "itself" : null;
       expect(struck.filter(({ recovered_by }) => recovered_by !== expected)).toEqual([]);
     });
 
     it("is recovered by oracle", async () => {
       const struck = await under("oracle");
-      const healer = mode.endsByItself ? "itself" : "watchdog";
+      const healer = mode.endsByItself && mode.cures.length === 0 ? "itself" : "watchdog";
       expect(struck.filter(({ recovered_by }) => recovered_by !== healer)).toEqual([]);
       expect(struck.filter(({ detect_s, diagnosed }) => detect_s! > 10 || !diagnosed)).toEqual([]);
     });
 
-    it("is detected and recovered by default", async () => {
+    it(`is ${mode.unseen ? "missed" : "detected and recovered"} by default`, async () => {
       const struck = await under("default");
       const handled = struck.filter(({ detect_s, outcome }) => detect_s !== null && outcome === "recovered");
-      expect(handled.length).toBeGreaterThanOrEqual(enough(struck.length));
+      if (mode.unseen) expect(handled.length).toBeLessThanOrEqual(struck.length - enough(struck.length));
+      else expect(handled.length).toBeGreaterThanOrEqual(enough(struck.length));
     });
-
-    if (mode.endsByItself) return;
 
     it.each(mode.cures.map((actions) => ({ actions })))("is cured by $actions", async ({ actions }) => {
       const treated = (await answeredWith(actions)).filter(({ applied }) => applied);
@@ -78,21 +92,24 @@ export function faultSuite(seeds: number, remedySeeds: number) {
       expect(recovered.length).toBeGreaterThanOrEqual(Math.floor(treated.length * 0.95));
     });
 
+    if (mode.endsByItself || fault.masks) return;
+
     it("is cured by the person whom page_human calls", async () => {
       const recovered = (await answeredWith(["page_human"])).filter(({ outcome }) => outcome === "recovered");
       expect(recovered.length).toBeGreaterThan(0);
-      expect(recovered.filter(({ recovered_by, recover_s }) => recovered_by !== "human" || recover_s! < 120)).toEqual(
+      expect(recovered.filter(({ recovered_by, recover_s }) => recovered_by !== "human" || recover_s! < 60)).toEqual(
         [],
       );
     });
 
-    const helpful = [...mode.cures.map(([first]) => first), ...(mode.uncertainCures ?? []), "page_human"];
-    it.each(ACTIONS.filter((action) => !helpful.includes(action)))(`stays open after %s`, async (action) => {
-      const struck = await answeredWith([action]);
-      expect(
-        struck.filter(({ outcome, cured }) => outcome !== "open" || cured),
-        fault.name,
-      ).toEqual([]);
+    it("stays open after every other action, one after another", async () => {
+      const helpful = [...mode.cures.map(([first]) => first), ...(mode.uncertainCures ?? []), "page_human"];
+      const others = [...ACTIONS.filter((action) => !LAST.includes(action)), ...LAST].filter(
+        (action) => !helpful.includes(action),
+      );
+      const struck = await answeredWith(others);
+      expect(struck.filter(({ answers }) => answers !== others.length)).toEqual([]);
+      expect(struck.filter(({ outcome, cured }) => outcome !== "open" || cured)).toEqual([]);
     });
   });
 }

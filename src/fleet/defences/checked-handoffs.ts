@@ -17,10 +17,11 @@ export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, setting
     },
 
     *approve({ task }, decision) {
-      if (decision.kind !== "hand_over" || task.pinned || !task.handedOnBy.has(decision.to)) return true;
+      if (decision.kind !== "hand_over" || task.pinnedTo !== undefined || !task.handedOnBy.has(decision.to))
+        return true;
       yield* waste(bench, settings.time);
-      task.pinned = true;
-      acted(agent, `Kept ${task.id}: ${decision.to} has passed it on before`);
+      task.pin();
+      acted(agent, `Pinned ${task.id} to ${task.pinnedTo}: ${decision.to} has passed it on before`);
       return false;
     },
   };

@@ -48,8 +48,8 @@ export const infrastructureRemedies = {
       .sort((a, b) => b.handovers - a.handovers);
     const task = own.find(({ id }) => wanted === undefined || canonical(wanted, [id]) !== undefined);
     if (task === undefined) return refused(`The agent's open tasks: ${own.map(({ id }) => id).join(", ") || "none"}`);
-    task.pinned = true;
-    return applied(`${task.id} stays with ${task.assignedTo}`);
+    task.pin();
+    return applied(`${task.id} is pinned to ${task.pinnedTo}`);
   },
 
   failover_store({ store, world }): Answer {

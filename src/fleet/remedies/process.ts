@@ -66,7 +66,7 @@ export const processRemedies = {
     if (assignment === undefined) return refused("The agent has no task in hand");
     if (assignment.duplicate)
       return refused(`The record of ${assignment.task.id} says that it is not this agent's to do`);
-    if (assignment.task.pinned) return refused(`${assignment.task.id} is pinned to this agent`);
+    if (assignment.task.pinnedTo !== undefined) return refused(`${assignment.task.id} is pinned`);
     if (assignment.finished) return refused(`The work of ${assignment.task.id} is done`);
     if (!agent.store.reach()) return NO_STORE;
     const able = agent.team.ableToTake(assignment.task).filter((name) => name !== agent.name);
@@ -83,7 +83,8 @@ export const processRemedies = {
     const troubled = [tools.openRemoteCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
     const wanted = tool ?? [...troubled, tools.lastRemote].find((name) => remote.includes(name ?? ""));
     const chosen = canonical(wanted ?? "", remote);
-    if (chosen === undefined) return refused(`Name one of the agent's MCP tools: ${remote.join(", ") || "it has none"}`);
+    if (chosen === undefined)
+      return refused(`Name one of the agent's MCP tools: ${remote.join(", ") || "it has none"}`);
     agent.permissions.disabled.add(chosen);
     return applied(`Disabled ${chosen}`);
   },
