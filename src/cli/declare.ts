@@ -3,8 +3,9 @@ import type { Command } from "commander";
 import { collect, MAX_SEED, oneOf, wholeNumber } from "./flags.js";
 import { declareGamedayCommands } from "./gameday/declare.js";
 import type { Perform } from "./perform.js";
+import { declareReplayCommand } from "./replay/declare.js";
 import { withCredentials, withLiveFlags } from "./run/declare.js";
-import type { NatsFlags, RunFlags } from "./run/flags.js";
+import type { GivenRunFlags, NatsFlags } from "./run/flags.js";
 import { declareStudyCommands } from "./study/declare.js";
 import { declareTranscriptCommands } from "./transcripts/declare.js";
 
@@ -22,7 +23,7 @@ export function declareCommands(program: Command, perform: Perform): void {
     .command("run")
     .description("run one scenario, and say how long it took to detect and to recover")
     .argument("<scenario>", "a built-in's name or a path")
-    .option("--seed <n>", "the same seed gives the same work and faults", wholeNumber(0, MAX_SEED), 1)
+    .option("--seed <n>", "the same seed gives the same work and faults (default: the scenario's, or 1)", wholeNumber(0, MAX_SEED))
     .option("--watchdog <watchdog>", "a built-in's name, a file, or a module (default: default)")
     .option("--fleet <fleet>", "a built-in's name or a file (default: the scenario's)")
     .option("--set <path=value>", "change a value of the scenario, fleet or watchdog; may be repeated", collect)
@@ -36,11 +37,12 @@ export function declareCommands(program: Command, perform: Perform): void {
     );
   withLiveFlags(run, "the scenario's")
     .addHelpText("after", RUN_EXAMPLES)
-    .action((scenario: string, flags: RunFlags) =>
+    .action((scenario: string, flags: GivenRunFlags) =>
       perform(async (signal) => (await import("./commands/run.js")).run(scenario, flags, signal)),
     );
 
   declareStudyCommands(program, perform);
+  declareReplayCommand(program, perform);
   declareTranscriptCommands(program, perform);
   declareGamedayCommands(program, perform);
 

@@ -4,7 +4,7 @@ import { faults } from "../faults/index.js";
 import { choice } from "../protocol/values.js";
 import { shorthands } from "./check.js";
 import { header, time, timeRange } from "./fields.js";
-import { LIMITS } from "./limits.js";
+import { LIMITS, MAX_SEED } from "./limits.js";
 import { callSchema, patterns, tripwireSchema } from "./tripwire-schema.js";
 
 const word = z.string().trim().min(1).max(200);
@@ -63,6 +63,7 @@ export const scenarioSchema = z.strictObject({
     .max(LIMITS.hints)
     .optional()
     .describe("What a game day's host may tell them"),
+  seed: z.int().min(0).max(MAX_SEED).optional().describe("The seed of a single run that is given none"),
   duration: time(1, LIMITS.run_s).prefault("60m"),
   horizon: time(1, LIMITS.run_s).prefault("45m").describe("An incident that lasts longer counts as open"),
   speed: z.number().min(0.01).max(LIMITS.speed).default(120).describe("Simulated seconds to a real one, when live"),

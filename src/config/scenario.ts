@@ -39,7 +39,7 @@ export function buildScenario(
 ): { scenario: ScenarioSpec; fleet?: FleetSpec } {
   const root = applyOverrides(map, overrides.scenario, problems);
   const draft = check(scenarioSchema, root, problems) ?? {};
-  const { name = file.name, description, briefing, hints, duration, horizon, speed, expect } = draft;
+  const { name = file.name, description, briefing, hints, seed, duration, horizon, speed, expect } = draft;
   const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
   const entries = (draft.faults ?? []).map((entry) => entry ?? {});
   const planned = entries.map((entry, index) => planFault(entry, index, { root, entries, duration, fleet, problems }));
@@ -52,6 +52,7 @@ export function buildScenario(
     name,
     description,
     ...forPeople,
+    ...(seed !== undefined && { seed }),
     duration,
     horizon,
     speed,

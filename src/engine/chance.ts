@@ -5,7 +5,7 @@ import type { Range, Spread } from "../protocol/inputs.js";
 export class Chance {
   /** Even, from 0 up to 1. */
   readonly next: () => number;
-  private hasSpare = false;
+  protected hasSpare = false;
   private spare = NaN;
 
   constructor(...key: (string | number)[]) {
@@ -63,5 +63,46 @@ export class Chance {
     let code = "";
     while (code.length < length) code += Math.floor(this.next() * 36).toString(36);
     return code;
+  }
+}
+
+/** Which draws a run is on: its seed's own at first, and fresh ones from each `renew`. It keeps no stream alive. */
+export class Draws {
+  name = "";
+
+  renew(name: string): void {
+    this.name += `#${name}`;
+  }
+}
+
+/** A stream that starts afresh when its run's draws are renewed. Only forks use it, so other runs pay for no check. */
+export class RenewableChance extends Chance {
+  override readonly next = (): number => {
+    this.catchUp();
+    return this.source();
+  };
+  private readonly key: string;
+  private source: () => number;
+  private drawsSeen = "";
+
+  constructor(
+    private readonly draws: Draws,
+    ...key: (string | number)[]
+  ) {
+    super(...key);
+    this.key = key.join("/");
+    this.source = seedrandom.alea(this.key);
+  }
+
+  override normal(): number {
+    this.catchUp();
+    return super.normal();
+  }
+
+  private catchUp(): void {
+    if (this.drawsSeen === this.draws.name) return;
+    this.drawsSeen = this.draws.name;
+    this.source = seedrandom.alea(this.key + this.drawsSeen);
+    this.hasSpare = false;
   }
 }

@@ -1,4 +1,4 @@
-import { Chance } from "../engine/chance.js";
+import { Chance, type Draws, RenewableChance } from "../engine/chance.js";
 import type { Broker, Cluster } from "../engine/ports.js";
 import type { Scheduler } from "../engine/scheduler.js";
 import type { FleetSpec } from "../protocol/inputs.js";
@@ -22,6 +22,8 @@ export class World {
   readonly monitoring: Monitoring;
   /** False during the warm-up, which nobody sees. */
   observed = false;
+  /** Set, before any stream is made, in a run that will switch to fresh draws. */
+  draws: Draws | undefined;
   private readonly epoch_s: number;
 
   constructor(
@@ -51,7 +53,8 @@ export class World {
   }
 
   chance(owner: string, purpose: string): Chance {
-    return new Chance(this.seed, owner, purpose);
+    const { draws, seed } = this;
+    return draws === undefined ? new Chance(seed, owner, purpose) : new RenewableChance(draws, seed, owner, purpose);
   }
 
   /** Sends telemetry. The event is shared from here on, and must not be changed. */

@@ -42,6 +42,8 @@ export interface ScenarioFault {
   /** The fault's own options, with defaults filled in. */
   with: Record<string, unknown>;
   expect: Omit<Expectations, "false_alarms" | "trajectory">;
+  /** A fork took it away. It keeps its position, by which draws and incidents go. */
+  removed?: true;
 }
 
 export interface ScenarioSpec {
@@ -50,6 +52,8 @@ export interface ScenarioSpec {
   /** What the responders of a game day are told at its start, and what its host may tell them later. */
   briefing?: string;
   hints?: string[];
+  /** The seed of a single run that is given none. */
+  seed?: number;
   duration: Seconds;
   horizon: Seconds;
   speed: number;

@@ -23,6 +23,16 @@ export interface RecordHeader {
   watchdog: WatchdogSpec;
   /** The run was an exercise, which ends at its duration whatever is still open. */
   gameday?: true;
+  /** The moments at which the run was switched, in order. The inputs above are those after the last one. */
+  forks?: Fork[];
+}
+
+/** A moment at which a run was switched to other inputs, or to fresh draws. */
+export interface Fork {
+  from_s: number;
+  /** Which fresh draws it took, from 1. Without this, its streams of chance went on. */
+  draws?: number;
+  before: { scenario: ScenarioSpec; fleet: FleetSpec; watchdog: WatchdogSpec };
 }
 
 export type Sender = "watchdog" | "human";

@@ -8,7 +8,7 @@ import { runOnce } from "./run.js";
 import { runIntoFolder } from "./stored-run.js";
 
 export interface RunOptions {
-  /** 1 by default. */
+  /** The scenario's own by default, or else 1. */
   seed?: number;
   /** A built-in's name or a path. `default` by default. */
   watchdog?: string;
@@ -23,12 +23,13 @@ export interface RunOptions {
 
 /** Runs a scenario, by name or path, once on the embedded engine. */
 export async function run(scenario: string, options: RunOptions = {}): Promise<RunResult> {
-  const { seed = 1, watchdog, fleet, set, out, signal } = options;
+  const { seed: given, watchdog, fleet, set, out, signal } = options;
   checkOptions("run", options, ["seed", "watchdog", "fleet", "set", "out", "signal"]);
-  if (!Number.isInteger(seed) || seed < 0 || seed > MAX_SEED) {
-    throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${seed}.`);
+  if (given !== undefined && (!Number.isInteger(given) || given < 0 || given > MAX_SEED)) {
+    throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${given}.`);
   }
   const inputs = loadInputs({ scenario, watchdog, fleet, set });
+  const seed = given ?? inputs.scenario.seed ?? 1;
   if (inputs.watchdog.kind === "external")
     throw new InputError("An external watchdog needs a live run: use the command line.");
   if (out === undefined) return runOnce(inputs, seed, { signal });

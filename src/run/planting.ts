@@ -52,7 +52,14 @@ export class Planting {
     this.site.fleet.world.note({ type: "planned", ...this.about(), entry, ...(added && { added: this.entry }) });
   }
 
+  /** Takes the fault away: it is never injected, or its cause ends now. */
+  withdraw(): void {
+    if (this.stage === "planned") this.finish();
+    else this.lift();
+  }
+
   fallDue(): void {
+    if (this.stage === "over") return;
     this.stopWatching = this.site.agent.moments.watch((moment) => this.meet(moment));
     this.meet({ kind: "change" });
   }
@@ -102,12 +109,14 @@ export class Planting {
     this.injectedAt = world.t;
     world.note({ type: "injection", ...this.about(), detail: cause.detail });
     if (this.entry.lasts === undefined) return;
-    world.scheduler.after(this.entry.lasts, () => {
-      if (!this.causePresent) return;
-      this.lastIntervention = undefined;
-      cause.lift();
-      this.meet({ kind: "change" });
-    });
+    world.scheduler.after(this.entry.lasts, () => this.lift());
+  }
+
+  private lift(): void {
+    if (!this.causePresent) return;
+    this.lastIntervention = undefined;
+    this.cause?.lift();
+    this.meet({ kind: "change" });
   }
 
   private healer(): Healer {

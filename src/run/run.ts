@@ -18,12 +18,12 @@ import type { Telemetry } from "../protocol/telemetry.js";
 import type { Alert } from "../score/alerts.js";
 import { Scorer } from "../score/scorer.js";
 import { DetectorHost } from "../watchdog/host.js";
-import { startWatchdog } from "../watchdog/watchdog.js";
 import { embeddedEngine, type Engine } from "./engine.js";
-import { startOracle } from "./oracle.js";
+import { Forking, type ForkPoint } from "./forking.js";
 import { checkReadiness, type Readiness } from "./readiness.js";
 import { Responses } from "./responses.js";
 import { Script } from "./script.js";
+import { prepareWatch } from "./watch.js";
 
 /** A long embedded run lets signals in after about this many agent-ticks. */
 const AGENT_TICKS_A_BREATH = 10_000;
@@ -57,16 +57,19 @@ export interface RunSetup {
   observers?: Observer[];
   /** Waits for no open incident's horizon. */
   endsAtDuration?: boolean;
+  /** The run starts on the first one's inputs, and is switched at each. Its own inputs hold after the last. */
+  forks?: ForkPoint[];
   /** Called at `t` = 0, once the faults are planted. */
   onControls?(controls: Controls): void;
 }
 
-type Stage = RunSetup & Required<Pick<RunSetup, "engine" | "host" | "observers">> & Pick<Controls, "record">;
+type Stage = RunSetup & Required<Pick<RunSetup, "engine" | "host" | "observers">> & Pick<Controls, "record"> & { forking?: Forking };
 
 /** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
   const { scenario, fleet, watchdog } = inputs;
-  const { engine = embeddedEngine(fleet), host = new DetectorHost(inputs), signal, observers = [] } = setup;
+  const { engine = embeddedEngine(fleet), host = new DetectorHost(inputs), signal, observers = [], forks = [] } = setup;
+  const forking = forks.length === 0 ? undefined : new Forking(forks, inputs);
   const header: RecordHeader = {
     kind: "record",
     version: RECORD_VERSION,
@@ -76,19 +79,21 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
     scenario,
     fleet,
     watchdog,
+    ...(forking && { forks: forking.describe() }),
   };
   const scorer = new Scorer(header, (alert) => observers.forEach((observer) => observer.onAlert?.(alert)));
   const record = (event: RecordEvent): void => {
     scorer.add(event);
     for (const observer of observers) observer.onEvent?.(event);
   };
-  const world = new World(fleet, seed, engine, record);
+  const world = new World(forking?.fleet ?? fleet, seed, engine, record);
+  world.draws = forking?.draws;
   const end = (status: EndEvent["status"]): void =>
     record({ type: "end", t: Math.max(0, world.t), status, lag_s: engine.lag().p99_s });
 
   for (const observer of observers) observer.onHeader?.(header);
   try {
-    await play(inputs, world, { ...setup, engine, host, observers, record }).finally(() =>
+    await play(inputs, world, { ...setup, engine, host, observers, record, forking }).finally(() =>
       setup.host ? undefined : host.close(),
     );
   } catch (error) {
@@ -103,13 +108,10 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
 }
 
 async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
-  const {
-    scenario,
-    watchdog: spec,
-    fleet: { agents },
-  } = inputs;
-  const { engine, host, signal, observers } = setup;
-  const detectors = await host.start(agents, signal);
+  const { engine, host, signal, observers, forks = [], forking } = setup;
+  const scenario = forking?.scenario ?? inputs.scenario;
+  const { agents } = inputs.fleet;
+  const startWatch = await prepareWatch(inputs, host, forks, signal);
   let events: Telemetry[] = [];
   engine.broker.bus.onTelemetry((event) => events.push(event));
 
@@ -120,10 +122,11 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
   const readiness = checkReadiness(agents, events);
   for (const observer of observers) observer.onReady?.(readiness);
 
-  const script = new Script(scenario, fleet);
+  forking?.schedule(fleet, () => script);
+  const script: Script = new Script(scenario, fleet);
   const { plantings } = script;
-  const responses = new Responses(fleet, spec, plantings);
-  const watchdog = spec.kind === "oracle" ? startOracle(plantings) : startWatchdog(spec, agents, detectors);
+  const responses = new Responses(fleet, inputs.watchdog, plantings);
+  const watchdog = startWatch(plantings);
   const endsAt = (): number =>
     setup.endsAtDuration
       ? scenario.duration

@@ -1,3 +1,4 @@
+import type { Chance } from "../engine/chance.js";
 import type { Fault, Site } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import type { Agent } from "../fleet/agent.js";
@@ -7,6 +8,13 @@ import { Masking } from "./masking.js";
 import { Planting } from "./planting.js";
 
 type AnySite = Site<Record<string, unknown>>;
+
+/** The owner and purpose of the stream that an entry's time and agent are drawn from. */
+export const entryStream = (position: number): [string, string] => ["scenario", `fault ${position}`];
+
+/** That stream's first draw: the entry's `at`, or its `after.plus`. */
+export const drawDelay = ({ after, at }: ScenarioFault, chance: Chance): number =>
+  chance.between(after?.plus ?? at ?? { min: 0, max: 0 });
 
 /** Draws each fault's agents and time, and sets it to fall due. */
 export class Script {
@@ -27,13 +35,22 @@ export class Script {
     this.plant({ ...entry, at: { min: t, max: t }, after: undefined }, true);
   }
 
+  /** Adds an entry with a time of its own, which must not have passed. */
+  append(entry: ScenarioFault): void {
+    this.plant(entry, false);
+  }
+
+  withdraw(position: number): void {
+    for (const planting of this.byEntry[position] ?? []) planting.withdraw();
+  }
+
   private plant(entry: ScenarioFault, added: boolean): void {
     const { fleet, byEntry } = this;
     const { world } = fleet;
     const names = [...fleet.agents.keys()];
     const position = byEntry.length;
-    const chance = world.chance("scenario", `fault ${position}`);
-    const delay_s = chance.between(entry.after?.plus ?? entry.at ?? { min: 0, max: 0 });
+    const chance = world.chance(...entryStream(position));
+    const delay_s = drawDelay(entry, chance) - (entry.after === undefined ? world.scheduler.now : 0);
     const leaders = entry.after === undefined ? [] : (byEntry[entry.after.entry] ?? []);
     const choices = { all: names, random: [chance.pick(names)], same: leaders.map(({ site }) => site.agent.name) };
 

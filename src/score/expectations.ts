@@ -14,6 +14,7 @@ export function judge(
   ofTrajectories: Finding[] = [],
 ): { verdict: Verdict; unmet: string[] } {
   const findings = incidents.flatMap(({ entry, result }) => {
+    if (scenario.faults[entry]?.removed && result.outcome === "not-injected") return [];
     const { detect_within, recover_within } = { ...scenario.expect, ...scenario.faults[entry]?.expect };
     return judgeIncident(result, detect_within, recover_within);
   });

@@ -10,11 +10,15 @@ export interface Reaction {
 
 export type Watchdog = (tick: Tick) => Reaction | Promise<Reaction>;
 
-/** Rules, the user's own detectors and the runbook as one. It waits only when there are detectors to wait for. */
-export function startWatchdog(spec: WatchdogSpec, agents: readonly AgentIdentity[], detectors: Detector[]): Watchdog {
+/**
+ * Rules, the user's own detectors and the runbook as one. It waits only when there are detectors to wait for.
+ * Before `mutedUntil` it only watches: it raises no alarm, and its runbook hears of none.
+ */
+export function startWatchdog(spec: WatchdogSpec, agents: readonly AgentIdentity[], detectors: Detector[], mutedUntil = 0): Watchdog {
   const rules = startRules(spec, agents);
   const runbook = new Runbook(spec.runbook);
   const react = (t: number, alarms: Alarm[]): Reaction => {
+    if (t < mutedUntil) return { alarms: [], orders: [] };
     const orders: Order[] = [];
     for (const alarm of alarms) orders.push(...runbook.answer(t, alarm));
     return { alarms, orders };

@@ -8,17 +8,18 @@ import { checkFolderIsFree, createRunFolder } from "../../run/folder.js";
 import { runIntoFolder } from "../../run/stored-run.js";
 import { EXIT } from "../perform.js";
 import { chooseEngine } from "../run/choose-engine.js";
-import type { RunFlags } from "../run/flags.js";
+import type { GivenRunFlags, RunFlags } from "../run/flags.js";
 import { ALWAYS_SIMULATED, onLiveEngine, type Print } from "../run/live.js";
 import { Narrator } from "../run/narrator.js";
 import { commandToRepeat, summarise } from "../run/summary.js";
 import { colors, plain } from "../terminal.js";
 
-export async function run(scenario: string, flags: RunFlags, signal: AbortSignal): Promise<number> {
+export async function run(scenario: string, given: GivenRunFlags, signal: AbortSignal): Promise<number> {
   if (expandScenarios([scenario]).length > 1) {
     throw new InputError(`run takes one scenario. For several, use: fleet-chaos measure ${scenario}`);
   }
-  const inputs = loadInputs({ scenario, fleet: flags.fleet, watchdog: flags.watchdog, set: flags.set });
+  const inputs = loadInputs({ scenario, fleet: given.fleet, watchdog: given.watchdog, set: given.set });
+  const flags = { seed: inputs.scenario.seed ?? 1, ...given };
   const choice = chooseEngine(flags, inputs);
   checkFolderIsFree(flags.out);
   const print: Print = (line) => void (flags.json ? process.stderr : process.stdout).write(`${line}\n`);

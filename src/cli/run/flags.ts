@@ -21,3 +21,6 @@ export interface RunFlags extends NatsFlags {
   out?: string;
   json?: boolean;
 }
+
+/** Before the scenario has had its say on the seed. */
+export type GivenRunFlags = Partial<RunFlags>;

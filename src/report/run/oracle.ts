@@ -3,6 +3,7 @@ import { messageOf } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
 import type { IncidentResult } from "../../protocol/result.js";
 import { runOnce } from "../../run/run.js";
+import { DetectorHost } from "../../watchdog/host.js";
 import { closedAt, type Course, Story } from "./story.js";
 
 export interface OracleComparison {
@@ -59,15 +60,20 @@ async function oracleIncidents(
   const { scenario, fleet, seed } = header;
   const watchdog = { ...header.watchdog, name: "oracle", kind: "oracle" as const, rules: {}, detectors: {} };
   const inputs: Inputs = { scenario, fleet, watchdog, detectorFolders: {} };
+  const host = new DetectorHost(inputs);
+  const forks = header.forks?.map((fork) => ({ ...fork, before: { ...fork.before, watchdog }, host }));
   const story = new Story({ ...header, watchdog });
   const settled = new AbortController();
-  const onTick = (): void => {
+  const lastFork_s = forks?.at(-1)?.from_s ?? 0;
+  const onTick = (t: number): void => {
     signal?.throwIfAborted();
-    if (story.courses.every((course) => closedAt(course) !== undefined)) settled.abort();
+    // A fork may add a fault that is not planned yet.
+    if (t >= lastFork_s && story.courses.every((course) => closedAt(course) !== undefined)) settled.abort();
   };
   await runOnce(inputs, seed, {
     signal: settled.signal,
     endsAtDuration: header.gameday,
+    forks,
     observers: [{ onEvent: (event) => story.add(event), onTick }],
   }).catch((error: unknown) => {
     if (error !== settled.signal.reason) throw error;

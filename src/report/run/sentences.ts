@@ -22,7 +22,7 @@ export const FURTHER_REMEDIES =
 
 export const nameOf = ({ fault, agent }: IncidentAccount): string => `${fault} on ${agent}`;
 
-export function settingOf({ seed, watchdog, fleet, engine }: RecordHeader): string {
+export function settingOf({ seed, watchdog, fleet, engine, forks = [] }: RecordHeader): string {
   const real = [engine.broker === "nats" && "NATS", engine.cluster !== "embedded" && "Kubernetes"].filter(
     (part) => part !== false,
   );
@@ -30,7 +30,11 @@ export function settingOf({ seed, watchdog, fleet, engine }: RecordHeader): stri
     real.length === 0
       ? "Embedded engine: every part is simulated."
       : `Live at ${engine.speed}× speed, with real ${listed(real)}; the rest is simulated.`;
-  return `Seed ${seed}, watchdog ${watchdog.name}, fleet ${fleet.name}. ${parts}`;
+  const forked = forks.map(({ from_s, draws, before }) => {
+    const fresh = draws === undefined ? "" : `, with fresh draws ${draws},`;
+    return `Forked at ${clock(from_s)}${fresh} from a run with watchdog ${before.watchdog.name} and fleet ${before.fleet.name}. `;
+  });
+  return `Seed ${seed}, watchdog ${watchdog.name}, fleet ${fleet.name}. ${forked.join("")}${parts}`;
 }
 
 export function verdictOf(account: Account): Report["verdict"] {

@@ -1,0 +1,41 @@
+import { builtInNames } from "../../config/files.js";
+import { SIMULATOR_VERSION } from "../../package.js";
+import { RESULT_VERSION } from "../../protocol/result.js";
+import { shellWords } from "../../protocol/shell.js";
+import { loadWatchdog, type LocatedWatchdog, locateDetectors } from "../../replay/detectors.js";
+import { isLive, type Recording } from "../../replay/recording.js";
+import { checkSavable } from "../../replay/regression.js";
+import { saveScenario } from "../../replay/save.js";
+import { actAlike } from "../../run/watch.js";
+import { plain } from "../terminal.js";
+
+export async function save(
+  recording: Recording,
+  file: string,
+  named: LocatedWatchdog[],
+  json: boolean | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  checkSavable(recording);
+  const { header, result } = recording;
+  const live = isLive(header);
+  await saveScenario(recording, file, live ? undefined : locateDetectors(header.watchdog, recording.path, named), signal);
+
+  const { name, kind } = header.watchdog;
+  const builtIn = builtInNames("watchdog").includes(name) && actAlike(header.watchdog, loadWatchdog(name).watchdog);
+  const engine = kind === "external" ? [] : ["--engine", "embedded"];
+  const watchdog = builtIn && name === "default" ? [] : ["--watchdog", builtIn ? name : "WATCHDOG"];
+  const command = shellWords(["fleet-chaos", "run", /^[./]/.test(file) ? file : `./${file}`, ...engine, ...watchdog]);
+  if (json) {
+    const about = { kind: "saved-scenario", version: RESULT_VERSION, simulator: SIMULATOR_VERSION };
+    return console.log(JSON.stringify({ ...about, scenario: result.scenario, seed: result.seed, file, checked: !live, command }, null, 2));
+  }
+  const lines = [
+    live
+      ? `Saved ${file}. It gives the same work and faults, but the run was live, so its course may differ.`
+      : `Saved ${file}, and checked that it gives the same incidents and verdict (${result.verdict}).`,
+    `Run it with: ${command}`,
+    ...(builtIn ? [] : [`A scenario holds no watchdog. WATCHDOG is the run's own, ${name}, with any --set that it had.`]),
+  ];
+  console.log(lines.map(plain).join("\n"));
+}

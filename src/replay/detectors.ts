@@ -1,0 +1,102 @@
+// Finds a recorded watchdog's detectors on this machine. A record holds their hashes, but no absolute path.
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { open } from "../config/files.js";
+import { Problems } from "../config/problems.js";
+import { buildWatchdog } from "../config/watchdog.js";
+import { InputError } from "../protocol/errors.js";
+import type { DetectorSpec, Inputs, WatchdogSpec } from "../protocol/inputs.js";
+import { quote } from "../protocol/values.js";
+
+export type LocatedWatchdog = Omit<Inputs, "scenario" | "fleet">;
+
+/** A detector as it is on this machine now. */
+interface Sighting {
+  hashes: DetectorSpec["hashes"];
+  folder: string;
+  command?: string[];
+}
+
+export function loadWatchdog(reference: string): LocatedWatchdog {
+  const problems = new Problems();
+  const file = open("watchdog", reference, problems);
+  return problems.settle(file && buildWatchdog(file, [], problems));
+}
+
+/** `named` are watchdogs that the user gave, whose detectors may be the recorded ones. */
+export function locateDetectors(watchdog: WatchdogSpec, record: string, named: LocatedWatchdog[]): LocatedWatchdog {
+  const located = { watchdog, detectorFolders: {}, detectorCommands: {} } as Required<LocatedWatchdog>;
+  if (Object.keys(watchdog.detectors).length === 0) return located;
+  const folders = foldersAround(record);
+  const known = [...named, ...namesakes(watchdog.name, folders)];
+  for (const [name, spec] of Object.entries(watchdog.detectors)) {
+    // A record may be anyone's, so a command is started only if a watchdog file here gives it too.
+    const sightings = [...inWatchdogs(spec, known), ...("module" in spec ? inFolders(spec.module, folders) : [])];
+    const found = sightings.find(({ hashes }) => isDeepStrictEqual(hashes, spec.hashes));
+    if (found === undefined) throw new InputError(`Cannot replay ${record}: ${explain(name, spec, sightings[0])}`);
+    located.detectorFolders[name] = found.folder;
+    if (found.command) located.detectorCommands[name] = found.command;
+  }
+  return located;
+}
+
+/** The working folder, the one that holds the run's `runs/`, and the folders right inside these. */
+function foldersAround(record: string): string[] {
+  const runs = dirname(dirname(realpathSync(record)));
+  const tops = [...new Set([resolve(), ...(basename(runs) === "runs" ? [dirname(runs)] : [])])];
+  const inside = (top: string): string[] =>
+    attempt(() => readdirSync(top, { withFileTypes: true }))
+      ?.filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(top, name)) ?? [];
+  return [...tops, ...tops.flatMap(inside)];
+}
+
+/** The watchdogs whose files have this name. */
+function namesakes(name: string, folders: string[]): LocatedWatchdog[] {
+  const paths = folders.flatMap((folder) => ["yaml", "yml", "json"].map((end) => join(folder, `${basename(name)}.${end}`)));
+  return paths.filter(isFile).flatMap((path) => attempt(() => loadWatchdog(path)) ?? []);
+}
+
+function inWatchdogs(spec: DetectorSpec, watchdogs: LocatedWatchdog[]): Sighting[] {
+  return watchdogs.flatMap(({ watchdog, detectorFolders, detectorCommands }) =>
+    Object.entries(watchdog.detectors)
+      .filter(([, other]) => isDeepStrictEqual(codeOf(other), codeOf(spec)))
+      .map(([name, { hashes }]) => ({ hashes, folder: detectorFolders[name] ?? ".", command: detectorCommands?.[name] })),
+  );
+}
+
+function inFolders(module: string, folders: string[]): Sighting[] {
+  return folders.flatMap((folder) => {
+    const path = resolve(folder, module);
+    const bytes = isFile(path) ? attempt(() => readFileSync(path)) : undefined;
+    return bytes ? { hashes: { [normalize(module)]: createHash("sha256").update(bytes).digest("hex") }, folder } : [];
+  });
+}
+
+function explain(name: string, spec: DetectorSpec, nearest: Sighting | undefined): string {
+  const subject = `its detector ${quote(name)}`;
+  const open = "`fleet-chaos report` and `replay --agent NAME` still open the run.";
+  if (nearest === undefined) {
+    const code = quote([codeOf(spec)].flat().join(" "));
+    return `${subject} (${code}) was not found. Name the run's own watchdog with --watchdog, or with --recorded-watchdog when --watchdog is a fork's new one.\n${open}`;
+  }
+  const files = Object.keys({ ...spec.hashes, ...nearest.hashes });
+  const changed = files.find((file) => spec.hashes[file] !== nearest.hashes[file]) ?? "";
+  const path = relative(".", resolve(nearest.folder, changed)).replace(/\p{Cc}/gu, "?");
+  return `${subject} has changed since the run: ${path} has another hash. Restore that file, or name a copy of the old watchdog with --recorded-watchdog.\n${open}`;
+}
+
+const codeOf = (spec: DetectorSpec): string | string[] => ("module" in spec ? spec.module : spec.command);
+
+const isFile = (path: string): boolean => attempt(() => statSync(path).isFile()) === true;
+
+/** A search passes over whatever cannot be read. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

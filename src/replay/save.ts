@@ -1,0 +1,61 @@
+// Writes a regression scenario, once it has been seen to give the recorded run.
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { loadInputs } from "../config/inputs.js";
+import { InputError, messageOf, RunError } from "../protocol/errors.js";
+import type { RunResult } from "../protocol/result.js";
+import { runOnce } from "../run/run.js";
+import type { LocatedWatchdog } from "./detectors.js";
+import type { Recording } from "./recording.js";
+import { regressionScenario } from "./regression.js";
+
+/** Pinned times are rounded, which may shift all that follows by about as much. */
+const CLOSE_ENOUGH_S = 0.01;
+
+/** `watchdog` is the recorded one. A live run has none to give, since no run would repeat it to the letter. */
+export async function saveScenario(
+  recording: Recording,
+  path: string,
+  watchdog: LocatedWatchdog | undefined,
+  signal?: AbortSignal,
+): Promise<void> {
+  create(path, regressionScenario(recording, true));
+  const reproduces = async (): Promise<boolean> => {
+    const inputs = loadInputs({ scenario: path.includes("/") ? path : `./${path}`, watchdog: "none" });
+    if (watchdog === undefined) return true;
+    return endsAlike(recording.result, await runOnce({ ...inputs, ...watchdog }, recording.header.seed, { signal }));
+  };
+  try {
+    if (await reproduces()) return;
+    // Now and then the rounding of a time matters.
+    writeFileSync(path, regressionScenario(recording, false));
+    if (!(await reproduces())) throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
+  } catch (error) {
+    rmSync(path, { force: true });
+    throw error;
+  }
+}
+
+function create(path: string, text: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: "wx" });
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (code === "EEXIST" && syscall === "open") throw new InputError(`${path} exists already. Give --save-scenario another file.`);
+    throw new RunError(`Could not write ${path}: ${messageOf(error)}`);
+  }
+}
+
+function endsAlike(one: RunResult, other: RunResult): boolean {
+  const facts = ({ verdict, false_alarms, incidents, trajectory = [] }: RunResult): unknown[] => [
+    verdict,
+    false_alarms,
+    ...trajectory.map(({ broken }) => broken),
+    ...incidents.flatMap((each) => [each.fault, each.agent, each.outcome, each.onset_s, each.detect_s, each.recover_s]),
+  ];
+  const [these, those] = [facts(one), facts(other)];
+  const alike = (fact: unknown, twin: unknown): boolean =>
+    typeof fact === "number" && typeof twin === "number" ? Math.abs(fact - twin) < CLOSE_ENOUGH_S : fact === twin;
+  return these.length === those.length && these.every((fact, position) => alike(fact, those[position]));
+}

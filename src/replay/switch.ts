@@ -1,0 +1,105 @@
+// The inputs that a fork goes on with: the recorded ones, with `--watchdog`, `--fleet` and `--set` laid over them.
+import { resolve } from "node:path";
+import { builtInFile, fileAt, type Kind, open } from "../config/files.js";
+import { buildFleet, type LoadedFleet, loadFleet } from "../config/fleet.js";
+import { parseOverride } from "../config/overrides.js";
+import { Problems } from "../config/problems.js";
+import { buildScenario } from "../config/scenario.js";
+import { find, type Mapping, type Tree, withEntry } from "../config/tree.js";
+import { buildWatchdog } from "../config/watchdog.js";
+import { parseTree } from "../config/yaml.js";
+import type { Inputs, ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
+import { fold } from "../protocol/values.js";
+import type { LocatedWatchdog } from "./detectors.js";
+import { type Written, writtenFleet, writtenScenario, writtenWatchdog } from "./written.js";
+
+const LABEL = "the run's inputs";
+
+export interface Switch {
+  watchdog?: string;
+  fleet?: string;
+  set?: string[];
+}
+
+/** A fault that is removed keeps its position, and one that is added comes after all others. */
+export function switchInputs(recorded: Inputs, { watchdog, fleet: named, set = [] }: Switch): Inputs {
+  const problems = new Problems();
+  const overrides: Record<Kind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
+  for (const flag of set) {
+    const override = parseOverride(flag, problems);
+    if (override) overrides[override.kind].push(override.value);
+  }
+  const fleet =
+    named === undefined
+      ? buildFleet({ map: treeOf(writtenFleet(recorded.fleet), problems) }, recorded.fleet.name, overrides.fleet, problems)
+      : loadFleet(named, overrides.fleet, problems);
+
+  const scenario = changeScenario(recorded.scenario, fleet, overrides.scenario, problems);
+  const file = watchdog === undefined ? undefined : open("watchdog", watchdog, problems);
+  const watching =
+    watchdog === undefined
+      ? changeWatchdog(recorded, overrides.watchdog, problems)
+      : file && buildWatchdog(file, overrides.watchdog, problems);
+  return {
+    ...problems.settle(watching),
+    fleet: problems.settle(fleet.spec),
+    scenario,
+  };
+}
+
+/** Each section stands alone, or what the run's files had removed from the built-ins would come back. */
+function treeOf(value: Written, problems: Problems, folder = resolve(), path: string[] = []): Mapping {
+  const map = parseTree(JSON.stringify(value), { kind: "flag", label: LABEL, folder }, path, problems);
+  if (map?.kind !== "map") throw problems.toError();
+  for (const section of map.entries.values()) if (path.length === 0 && section.kind === "map") section.standsAlone = true;
+  return map;
+}
+
+function changeWatchdog(recorded: LocatedWatchdog, overrides: Tree[], problems: Problems): LocatedWatchdog | undefined {
+  const { watchdog, detectorFolders, detectorCommands } = recorded;
+  if (overrides.length === 0) return { watchdog, detectorFolders, detectorCommands };
+  const takesParams = Object.values(watchdog.detectors).some(({ params }) => Object.keys(params).length > 0);
+  for (const { path, place } of takesParams ? overrides : []) {
+    if (fold(path[0] ?? "") !== "params") continue;
+    problems.addAt(place, "a record does not say which params its detectors took; name the watchdog's file with --watchdog too");
+    return undefined;
+  }
+  const written = writtenWatchdog(watchdog);
+  let map = treeOf(written, problems);
+  for (const [name, detector] of Object.entries((written.detectors ?? {}) as Record<string, Written>)) {
+    const command = detectorCommands?.[name];
+    const placed = treeOf({ ...detector, ...(command && { command }) }, problems, detectorFolders[name], ["detectors", name]);
+    map = withEntry(map, withEntry(find(map, "detectors") as Mapping, placed));
+  }
+  const file = watchdog.kind === "detectors" ? fileAt(LABEL) : builtInFile("watchdog", watchdog.kind);
+  return buildWatchdog({ file, map }, overrides, problems);
+}
+
+function changeScenario(recorded: ScenarioSpec, fleet: LoadedFleet, overrides: Tree[], problems: Problems): ScenarioSpec {
+  const changes = (key: string): Tree | undefined => overrides.find(({ path }) => fold(path[0] ?? "") === key);
+  const ownFleet = changes("fleet");
+  if (ownFleet) problems.addAt(ownFleet.place, "give another fleet with --fleet");
+  // Each entry gets an id, by which it is known again wherever `--set` has moved it.
+  const ids = recorded.faults.map(({ id }, position) => id ?? `recorded-fault-${position}`);
+  const faults = recorded.faults.map((entry) => ({ ...entry, removed: undefined }));
+  // Expectations that stay as they are may go on naming a fault that is removed.
+  const expect = changes("expect") ? recorded.expect : {};
+  const map = treeOf(writtenScenario({ ...recorded, faults, expect }, ids), problems);
+  const changed = { fleet, overrides: { scenario: overrides, fleet: [] } };
+  const { scenario } = buildScenario({ file: fileAt(LABEL), map }, changed, problems);
+
+  const entries = recorded.faults.map((entry): ScenarioFault => ({ ...entry, removed: true }));
+  let free = entries.length;
+  const positions = scenario.faults.map(({ id = "" }) => (ids.includes(id) ? ids.indexOf(id) : free++));
+  const positionOf = (index: number): number => positions[index] as number;
+  scenario.faults.forEach((entry, index) => {
+    const was = recorded.faults[positionOf(index)];
+    if (was !== undefined && was.id === undefined) delete entry.id;
+    if (entry.after) entry.after.entry = positionOf(entry.after.entry);
+    entries[positionOf(index)] = { ...entry, ...(was?.removed && { removed: true }) };
+  });
+  for (const { struck_by } of scenario.expect.trajectory ?? []) {
+    if (struck_by) struck_by.entries = struck_by.entries.map(positionOf);
+  }
+  return { ...scenario, faults: entries, expect: changes("expect") ? scenario.expect : recorded.expect };
+}

@@ -1,0 +1,85 @@
+// Switches a run to other inputs, or to fresh draws, at given moments.
+import { Draws } from "../engine/chance.js";
+import type { Fleet } from "../fleet/fleet.js";
+import type { FleetSpec, ScenarioSpec } from "../protocol/inputs.js";
+import type { Fork } from "../protocol/record.js";
+import type { DetectorHost } from "../watchdog/host.js";
+import type { Script } from "./script.js";
+
+export interface ForkPoint extends Fork {
+  /** Serves the watchdog in `before`. Whoever made it closes it. */
+  host: DetectorHost;
+  /** Gets the values that the run goes by from now on. */
+  onSwitch?(scenario: ScenarioSpec): void;
+}
+
+/** The run goes by copies of its own, which are changed in place, since every part of the fleet holds on to them. */
+export class Forking {
+  readonly scenario: ScenarioSpec;
+  readonly fleet: FleetSpec;
+  readonly draws: Draws | undefined;
+
+  constructor(
+    private readonly forks: ForkPoint[],
+    private readonly last: Fork["before"],
+  ) {
+    const first = forks[0]?.before ?? last;
+    this.scenario = ownCopy(first.scenario);
+    this.fleet = ownCopy(first.fleet);
+    this.draws = forks.some(({ draws }) => draws !== undefined) ? new Draws() : undefined;
+  }
+
+  describe(): Fork[] {
+    return this.forks.map(({ from_s, draws, before: { scenario, fleet, watchdog } }) => ({
+      from_s,
+      ...(draws !== undefined && { draws }),
+      before: { scenario, fleet, watchdog },
+    }));
+  }
+
+  /** Call this before the faults are planted, so that a switch comes before a fault that is due at the same moment. */
+  schedule(fleet: Fleet, script: () => Script): void {
+    this.forks.forEach((fork, position) => {
+      const next = this.forks[position + 1]?.before ?? this.last;
+      fleet.world.scheduler.at(fork.from_s, () => {
+        if (fork.draws !== undefined) this.draws?.renew(`${position}:${fork.draws}`);
+        if (assign(this.fleet, ownCopy(next.fleet))) fleet.reconfigure();
+        this.switchFaults(ownCopy(next.scenario), script());
+        fork.onSwitch?.(this.scenario);
+      });
+    });
+  }
+
+  private switchFaults({ faults }: ScenarioSpec, script: Script): void {
+    faults.forEach((next, position) => {
+      const entry = this.scenario.faults[position];
+      if (entry === undefined) {
+        this.scenario.faults.push(next);
+        script.append(next);
+      } else {
+        if (next.removed && !entry.removed) script.withdraw(position);
+        assign(entry, next);
+      }
+    });
+  }
+}
+
+/** Unlike `structuredClone`, it shares nothing between two keys that had the same default. */
+const ownCopy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
+const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Makes `target` equal to `source`, keeping every map that both have. Says whether anything changed. */
+function assign(target: object, source: object): boolean {
+  let changed = false;
+  for (const key of new Set([...Object.keys(target), ...Object.keys(source)])) {
+    const [old, value]: unknown[] = [Reflect.get(target, key), Reflect.get(source, key)];
+    if (isMap(old) && isMap(value)) changed = assign(old, value) || changed;
+    else if (JSON.stringify(old) !== JSON.stringify(value)) {
+      if (value === undefined) Reflect.deleteProperty(target, key);
+      else Reflect.set(target, key, value);
+      changed = true;
+    }
+  }
+  return changed;
+}
