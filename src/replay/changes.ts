@@ -30,9 +30,14 @@ export function changesOf(before: Inputs, after: Inputs, otherWatchdog: boolean)
 }
 
 /** When the entry was first injected, or had its first onset, if that was before the moment. */
-export function timeOf(type: "injection" | "onset", entry: number, { incidentEvents }: Recording, before_s: number): number | undefined {
-  const incidents = incidentEvents.flatMap((event) => (event.type === "planned" && event.entry === entry ? event.incident : []));
-  return incidentEvents.find((event) => event.type === type && event.t < before_s && incidents.includes(event.incident))?.t;
+export function timeOf(type: "injection" | "onset", entry: number, { faultEvents }: Recording, before_s: number): number | undefined {
+  const incidents = faultEvents.flatMap((event) => (event.type === "planned" && event.entry === entry ? event.incident : []));
+  return faultEvents.find(
+    (event) =>
+      event.t < before_s &&
+      // A fault that only masks has its onset as it is injected.
+      (event.type === "interference" ? event.entry === entry : event.type === type && incidents.includes(event.incident)),
+  )?.t;
 }
 
 /** An added fault without a time of its own falls due at the moment. */

@@ -21,8 +21,8 @@ export interface Frequency {
 
 export interface ForkedIncident {
   fault: string;
-  /** Null when the forks drew different agents. */
-  agent: string | null;
+  agent: string;
+  /** A fork in which the fault never came to this agent counts as `not-injected`. */
   outcomes: Record<Outcome, Frequency>;
   /** Over the forks in which it had an onset, and counted as `measure` counts them. */
   mttd_s: Estimate;
@@ -80,10 +80,32 @@ export async function runForks(
       expectation,
       broken: frequency(runs.map(({ broken }) => broken[position] === true)),
     })),
-    incidents: (runs[0]?.incidents ?? []).map((first, position) =>
-      summarise(first, runs.flatMap(({ incidents }) => incidents[position] ?? []), scenario.horizon),
-    ),
+    incidents: sameIncidents(runs).map((all) => summarise(all, scenario.horizon)),
   };
+}
+
+/** Each incident, fork by fork. A fault that spreads, or that a fork adds, may miss an agent in some of them. */
+function sameIncidents(runs: Kept[]): (IncidentResult | undefined)[][] {
+  const byName = new Map<string, (IncidentResult | undefined)[]>();
+  runs.forEach(({ incidents }, fork) => {
+    for (const [name, incident] of namedIncidents(incidents)) {
+      const all = byName.get(name) ?? runs.map((): IncidentResult | undefined => undefined);
+      all[fork] = incident;
+      byName.set(name, all);
+    }
+  });
+  return [...byName.values()];
+}
+
+/** By names that mean the same in every fork of a run. */
+export function namedIncidents(incidents: IncidentResult[]): [string, IncidentResult][] {
+  const seen = new Map<string, number>();
+  return incidents.map((incident) => {
+    const name = `${incident.fault} on ${incident.agent}`;
+    const nth = (seen.get(name) ?? 0) + 1;
+    seen.set(name, nth);
+    return [nth === 1 ? name : `${name} (${nth})`, incident];
+  });
 }
 
 function frequency(happened: boolean[]): Frequency {
@@ -92,15 +114,17 @@ function frequency(happened: boolean[]): Frequency {
   return { count: draws.length, share, draws: draws.slice(0, EXAMPLES) };
 }
 
-function summarise({ fault, agent }: IncidentResult, all: IncidentResult[], horizon_s: number): ForkedIncident {
+function summarise(all: (IncidentResult | undefined)[], horizon_s: number): ForkedIncident {
+  const planned = all.filter((incident) => incident !== undefined);
+  const { fault, agent } = planned[0] as IncidentResult;
   const mean = (time: IncidentTime): Estimate => {
-    const tallies = all.filter(hadOnset).map((incident) => ({ amount: time(incident, horizon_s), base: 1 }));
+    const tallies = planned.filter(hadOnset).map((incident) => ({ amount: time(incident, horizon_s), base: 1 }));
     return toEstimate(within(0, horizon_s, inferMeanTime(tallies, horizon_s)));
   };
-  const outcomes = OUTCOMES.map((outcome) => [outcome, frequency(all.map((each) => each.outcome === outcome))]);
+  const outcomes = OUTCOMES.map((outcome) => [outcome, frequency(all.map((each) => (each?.outcome ?? "not-injected") === outcome))]);
   return {
     fault,
-    agent: all.every((each) => each.agent === agent) ? agent : null,
+    agent,
     outcomes: Object.fromEntries(outcomes) as ForkedIncident["outcomes"],
     mttd_s: mean(detectionTime),
     mttr_s: mean(recoveryTime),

@@ -8,8 +8,9 @@ import type { RunResult } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
 import { readRecord } from "../report/run/record.js";
 import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
-import type { IncidentEvent } from "../score/incidents.js";
 import { Scorer } from "../score/scorer.js";
+
+type FaultEvent = Extract<RecordEvent, { fault: string }>;
 
 export interface Recording {
   /** The record's file. */
@@ -22,20 +23,20 @@ export interface Recording {
   /** As far as the record goes. */
   result: RunResult;
   /** What was planned, injected, begun and ended. */
-  incidentEvents: IncidentEvent[];
+  faultEvents: FaultEvent[];
 }
 
 /** `run` is a run's folder, or a file in it. */
 export async function openRecording(run: string, signal?: AbortSignal): Promise<Recording> {
   const path = recordIn(run);
-  const incidentEvents: IncidentEvent[] = [];
+  const faultEvents: FaultEvent[] = [];
   let end: EndEvent | undefined;
   let reached_s = 0;
   const start = (header: RecordHeader): { header: RecordHeader; scorer: Scorer; add(event: RecordEvent): void } => {
     const scorer = new Scorer(header);
     const add = (event: RecordEvent): void => {
       reached_s = Math.max(reached_s, event.t);
-      if ("incident" in event) incidentEvents.push(event);
+      if ("fault" in event) faultEvents.push(event);
       if (event.type === "end") end = event;
       else scorer.add(event);
     };
@@ -46,7 +47,7 @@ export async function openRecording(run: string, signal?: AbortSignal): Promise<
     throw new InputError(`${path}:1: the header lacks some of the run's inputs. Copy the record again.`);
   }
   scorer.add({ type: "end", t: end?.t ?? reached_s, lag_s: end?.lag_s ?? 0, status: "complete" });
-  return { path, realPath: realpathSync(path), header, status: end?.status, result: scorer.result(), incidentEvents };
+  return { path, realPath: realpathSync(path), header, status: end?.status, result: scorer.result(), faultEvents };
 }
 
 function recordIn(run: string): string {

@@ -37,8 +37,8 @@ export function regressionScenario(recording: Recording, pinTimes: boolean): str
 }
 
 function pinned(entry: ScenarioFault, position: number, recording: Recording, pinTimes: boolean): ScenarioFault {
-  const { header, incidentEvents } = recording;
-  const planned = incidentEvents.filter((event) => event.type === "planned" && event.entry === position);
+  const { header, faultEvents } = recording;
+  const planned = faultEvents.filter((event) => event.type === "planned" && event.entry === position);
   const agent = entry.agent === "random" && planned.length > 0 ? planned.map((event) => event.agent) : entry.agent;
   if (!pinTimes) return { ...entry, agent };
   const delay_s = Math.floor(drawDelay(entry, new Chance(header.seed, ...entryStream(position))) * 1000 + 1e-6) / 1000;

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { unwrap } from "../config/check.js";
+import { defencesSchema } from "../config/defences-schema.js";
 import { fleetSchema } from "../config/fleet-schema.js";
 import { scenarioSchema } from "../config/scenario-schema.js";
 import { watchdogSchema } from "../config/watchdog-schema.js";
@@ -18,7 +19,10 @@ export const isMap = (value: unknown): value is Written =>
 
 export function writtenFleet(fleet: FleetSpec): Written {
   const agents = Object.fromEntries(fleet.agents.map(({ name, role }) => [name, name === role ? {} : { role }]));
-  return written(fleetSchema, { ...fleet, agents }) as Written;
+  // A defence that nothing has touched stays unnamed, so that a setting turns it on as it does in a new run.
+  const untouched: Written = defencesSchema.parse({});
+  const defences = Object.entries(fleet.defences).filter(([name, set]) => !isDeepStrictEqual(set, untouched[name]));
+  return written(fleetSchema, { ...fleet, agents, defences: Object.fromEntries(defences) }) as Written;
 }
 
 /** `ids` has, by position, the id that an entry is to have. One that another follows needs one. */

@@ -43,7 +43,9 @@ export class Forking {
       const next = this.forks[position + 1]?.before ?? this.last;
       fleet.world.scheduler.at(fork.from_s, () => {
         if (fork.draws !== undefined) this.draws?.renew(`${position}:${fork.draws}`);
-        if (assign(this.fleet, ownCopy(next.fleet))) fleet.reconfigure();
+        const rearms = JSON.stringify(this.fleet.defences) !== JSON.stringify(next.fleet.defences);
+        assign(this.fleet, ownCopy(next.fleet));
+        if (rearms) fleet.reconfigure();
         this.switchFaults(ownCopy(next.scenario), script());
         fork.onSwitch?.(this.scenario);
       });
@@ -69,17 +71,12 @@ const ownCopy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
 const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Makes `target` equal to `source`, keeping every map that both have. Says whether anything changed. */
-function assign(target: object, source: object): boolean {
-  let changed = false;
+/** Makes `target` equal to `source`, keeping every map that both have. */
+function assign(target: object, source: object): void {
   for (const key of new Set([...Object.keys(target), ...Object.keys(source)])) {
     const [old, value]: unknown[] = [Reflect.get(target, key), Reflect.get(source, key)];
-    if (isMap(old) && isMap(value)) changed = assign(old, value) || changed;
-    else if (JSON.stringify(old) !== JSON.stringify(value)) {
-      if (value === undefined) Reflect.deleteProperty(target, key);
-      else Reflect.set(target, key, value);
-      changed = true;
-    }
+    if (isMap(old) && isMap(value)) assign(old, value);
+    else if (value === undefined) Reflect.deleteProperty(target, key);
+    else if (JSON.stringify(old) !== JSON.stringify(value)) Reflect.set(target, key, value);
   }
-  return changed;
 }

@@ -55,7 +55,7 @@ export class Planting {
   /** Takes the fault away: it is never injected, or its cause ends now. */
   withdraw(): void {
     if (this.stage === "planned") this.finish();
-    else this.lift();
+    else for (const planting of this.kin) planting.lift();
   }
 
   fallDue(): void {

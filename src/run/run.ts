@@ -126,7 +126,7 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
   const script: Script = new Script(scenario, fleet);
   const { plantings } = script;
   const responses = new Responses(fleet, inputs.watchdog, plantings);
-  const watchdog = startWatch(plantings);
+  const watchdog = startWatch(plantings, () => world.monitoring.watchdogOutages > 0);
   const endsAt = (): number =>
     setup.endsAtDuration
       ? scenario.duration
@@ -144,8 +144,7 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
       await engine.advanceTo(t);
       const seen = events;
       events = [];
-      if (world.monitoring.watchdogOutages === 0 || spec.kind === "oracle")
-        responses.send(await watchdog({ t, events: seen }));
+      responses.send(await watchdog({ t, events: seen }));
       for (const observer of observers) observer.onTick?.(t);
       if (tick % ticksABreath === 0) await setImmediate();
       signal?.throwIfAborted();

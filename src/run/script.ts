@@ -62,6 +62,7 @@ export class Script {
         return new Masking(
           fault,
           entry,
+          position,
           this.siteOf(agent, entry, position, () => undefined),
         );
       return this.plan(fault, agent, entry, position, added, this.scenario.duration);

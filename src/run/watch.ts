@@ -7,7 +7,8 @@ import type { ForkPoint } from "./forking.js";
 import { startOracle } from "./oracle.js";
 import type { Planting } from "./planting.js";
 
-type Start = (plantings: Planting[]) => Watchdog;
+/** A watchdog that is down misses its ticks, which `oracle` never does. */
+type Start = (plantings: Planting[], isDown: () => boolean) => Watchdog;
 
 const SILENCE: Reaction = { alarms: [], orders: [] };
 
@@ -25,15 +26,18 @@ export async function prepareWatch(
     if (actAlike(spec, stages[position - 1]?.spec)) continue;
     const from_s = forks[position - 1]?.from_s ?? 0;
     const detectors = await host.start(agents, signal);
-    const start: Start = (plantings) => {
-      if (spec.kind !== "oracle") return startWatchdog(spec, agents, detectors, from_s);
+    const start: Start = (plantings, isDown) => {
+      if (spec.kind !== "oracle") {
+        const watch = startWatchdog(spec, agents, detectors, from_s);
+        return (tick) => (isDown() ? SILENCE : watch(tick));
+      }
       const oracle = startOracle(plantings);
       return (tick) => (tick.t < from_s ? SILENCE : oracle(tick));
     };
     shifts.push({ from_s, start });
   }
-  return (plantings) => {
-    const watchdogs = shifts.map(({ from_s, start }) => ({ from_s, watch: start(plantings) }));
+  return (plantings, isDown) => {
+    const watchdogs = shifts.map(({ from_s, start }) => ({ from_s, watch: start(plantings, isDown) }));
     const [first] = watchdogs;
     if (first !== undefined && watchdogs.length === 1) return first.watch;
     return async (tick) => {

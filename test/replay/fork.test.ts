@@ -106,6 +106,13 @@ describe("a change to the faults", () => {
     expect(events.find(({ type }) => type === "cure")?.t).toBe(from_s);
   });
 
+  it("ends one that only masks, once", async () => {
+    const original = await stored(short([{ fault: "telemetry-gap", agent: "cto", at: "1m", lasts: "5m" }]));
+    const { events } = await original.fork(100, { set: ["scenario.faults.0=null"] });
+    expect(events.flatMap((event) => (event.type === "interference" ? event.t : []))).toEqual([60, 100]);
+    await expect(original.fork(100, { set: ["scenario.faults.0.lasts=1m"] })).rejects.toThrow("was injected at 1m");
+  });
+
   it("adds one at the moment, or at its own time", async () => {
     const set = ["scenario.faults.0={fault: broker-outage, agent: cto, at: 7m}", "scenario.faults.1={fault: broker-outage, agent: devops}"];
     const { result } = await (await stored(short([]))).fork(123, { set });
@@ -118,6 +125,13 @@ describe("a change to the faults", () => {
     const whole = await stored(short([{ ...DROP, lasts: "1m", with: { mode: "hang" } }]));
     expect(text(fork.events)).toBe(text(whole.events));
   });
+});
+
+it("turns a defence on by one of its settings, as a new run does", async () => {
+  const original = await stored(short([]));
+  const { events } = await original.fork(100, { set: ["fleet.defences.task_caps.steps=5"] });
+  const stopped = (all: RecordEvent[]) => all.filter((event) => event.type === "task" && "stop_reason" in event);
+  expect(stopped(events).length).toBeGreaterThan(stopped(original.events).length);
 });
 
 it("refuses what could not take effect", async () => {

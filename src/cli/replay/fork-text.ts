@@ -1,7 +1,7 @@
 // What a replay, a fork and many forks came to.
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import type { Difference } from "../../replay/comparison.js";
-import { type ForksResult, type Frequency, OUTCOMES } from "../../replay/forks.js";
+import { type ForksResult, type Frequency, namedIncidents, OUTCOMES } from "../../replay/forks.js";
 import type { Compared, ForkPlan } from "../../replay/replayer.js";
 import { clock, shortened, took, whole } from "../../report/words.js";
 import { counted, formatChange, formatEstimate } from "../../study/output/format.js";
@@ -50,12 +50,8 @@ function factsOf(result: RunResult): Map<string, string> {
   const { tasks } = result;
   const facts = new Map<string, string>([["Verdict", result.verdict]]);
   for (const { expectation, broken } of result.trajectory ?? []) facts.set(expectation, broken ? "broken" : "kept");
-  const seen = new Map<string, number>();
-  for (const incident of result.incidents) {
-    const name = `${incident.fault} on ${incident.agent}`;
-    seen.set(name, (seen.get(name) ?? 0) + 1);
-    const nth = seen.get(name) === 1 ? "" : ` (${seen.get(name)})`;
-    for (const [fact, value] of incidentFacts(incident)) facts.set(`${name}${nth}: ${fact}`, value);
+  for (const [name, incident] of namedIncidents(result.incidents)) {
+    for (const [fact, value] of incidentFacts(incident)) facts.set(`${name}: ${fact}`, value);
   }
   return facts
     .set("False alarms", `${result.false_alarms}`)
@@ -88,7 +84,7 @@ export function describeForks({ forks, failed, trajectory, incidents }: ForksRes
     row("Failed", failed),
     ...trajectory.map(({ expectation, broken }) => row(`Broke: ${expectation}`, broken)),
     ...incidents.flatMap(({ fault, agent, outcomes, mttd_s, mttr_s }) => {
-      const name = agent === null ? fault : `${fault} on ${agent}`;
+      const name = `${fault} on ${agent}`;
       const times = Object.entries({ "mean detection": mttd_s, "mean recovery": mttr_s });
       return [
         ...OUTCOMES.filter((each) => outcomes[each].count > 0).map((each) => row(`${name}: ${each}`, outcomes[each])),

@@ -1,7 +1,7 @@
 // An agent's transcript, line by line. All of a record's text is printed as text.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { Damage, Entry } from "../../replay/transcript.js";
-import { clock, whole } from "../../report/words.js";
+import { clock, took, whole } from "../../report/words.js";
 import { colors, plain } from "../terminal.js";
 
 const INDENT = " ".repeat(17);
@@ -27,7 +27,7 @@ export class TranscriptText {
         return [...marks, mark(`COMPACTION: ${tokens(entry.input_tokens)} tokens became a summary, leaving ${tokens(entry.messages_tokens)}`) + blame];
       case "turn": {
         const stop = entry.stop_reason === "tool_use" ? "" : `, ${text(entry.stop_reason)}`;
-        const facts = `${tokens(entry.output_tokens)} tokens out, ${tokens(entry.messages_tokens)} in context${stop}`;
+        const facts = `${took(Number(entry.latency_ms ?? 0) / 1000)}, ${tokens(entry.output_tokens)} tokens out, ${tokens(entry.messages_tokens)} in context${stop}`;
         return [...marks, line(colors.dim("turn  "), colors.dim(facts)) + blame];
       }
       case "tool_call":
