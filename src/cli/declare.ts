@@ -23,7 +23,11 @@ export function declareCommands(program: Command, perform: Perform): void {
     .command("run")
     .description("run one scenario, and say how long it took to detect and to recover")
     .argument("<scenario>", "a built-in's name or a path")
-    .option("--seed <n>", "the same seed gives the same work and faults (default: the scenario's, or 1)", wholeNumber(0, MAX_SEED))
+    .option(
+      "--seed <n>",
+      "the same seed gives the same work and faults (default: the scenario's, or 1)",
+      wholeNumber(0, MAX_SEED),
+    )
     .option("--watchdog <watchdog>", "a built-in's name, a file, or a module (default: default)")
     .option("--fleet <fleet>", "a built-in's name or a file (default: the scenario's)")
     .option("--set <path=value>", "change a value of the scenario, fleet or watchdog; may be repeated", collect)

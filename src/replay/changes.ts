@@ -26,17 +26,30 @@ export function changesOf(before: Inputs, after: Inputs, otherWatchdog: boolean)
     );
   const [from, to] = [before.watchdog.name, after.watchdog.name];
   const replaced = otherWatchdog && from !== to && !actAlike(before.watchdog, after.watchdog);
-  return [...within("scenario"), ...within("fleet"), ...(replaced ? [{ path: "watchdog", from, to }] : within("watchdog"))];
+  return [
+    ...within("scenario"),
+    ...within("fleet"),
+    ...(replaced ? [{ path: "watchdog", from, to }] : within("watchdog")),
+  ];
 }
 
 /** When the entry was first injected, or had its first onset, if that was before the moment. */
-export function timeOf(type: "injection" | "onset", entry: number, { faultEvents }: Recording, before_s: number): number | undefined {
-  const incidents = faultEvents.flatMap((event) => (event.type === "planned" && event.entry === entry ? event.incident : []));
+export function timeOf(
+  type: "injection" | "onset",
+  entry: number,
+  { faultEvents }: Recording,
+  before_s: number,
+): number | undefined {
+  const incidents = faultEvents.flatMap((event) =>
+    event.type === "planned" && event.entry === entry ? event.incident : [],
+  );
   return faultEvents.find(
     (event) =>
       event.t < before_s &&
       // A fault that only masks has its onset as it is injected.
-      (event.type === "interference" ? event.entry === entry : event.type === type && incidents.includes(event.incident)),
+      (event.type === "interference"
+        ? event.entry === entry
+        : event.type === type && incidents.includes(event.incident)),
   )?.t;
 }
 
@@ -63,13 +76,22 @@ export function checkChanges(changes: Change[], after: Inputs, recording: Record
 }
 
 /** `key` is what changes in the entry, and is empty for an entry that is added. */
-function faultProblem(entry: ScenarioFault, position: number, key: string, recording: Recording, from_s: number): string | undefined {
+function faultProblem(
+  entry: ScenarioFault,
+  position: number,
+  key: string,
+  recording: Recording,
+  from_s: number,
+): string | undefined {
   const moment = formatDuration(from_s);
   if (key === "") {
-    if (from_s >= recording.header.scenario.duration) return `cannot be added at ${moment}, after the scenario's duration`;
+    if (from_s >= recording.header.scenario.duration)
+      return `cannot be added at ${moment}, after the scenario's duration`;
     if (entry.at && entry.at.min < from_s) return `would fall due before the fork: give it an at of ${moment} or later`;
     const onset_s = entry.after && timeOf("onset", entry.after.entry, recording, from_s);
-    return onset_s === undefined ? undefined : `follows an onset at ${formatDuration(onset_s)}, before the fork: give it an at`;
+    return onset_s === undefined
+      ? undefined
+      : `follows an onset at ${formatDuration(onset_s)}, before the fork: give it an at`;
   }
   if (key === "removed" || key === "expect") return undefined;
   if (entry.removed) return "cannot change, since an earlier fork removed that fault";

@@ -67,7 +67,7 @@ function* linesOf(path: string): Generator<[number, string]> {
   const [piece, decoder] = [Buffer.allocUnsafe(1 << 16), new StringDecoder()];
   let [number, rest] = [0, ""];
   try {
-    for (let read = -1; read !== 0; ) {
+    for (let read = -1; read !== 0;) {
       read = readSync(file, piece);
       const lines = (rest + (read === 0 ? "\n" : decoder.write(piece.subarray(0, read)))).split("\n");
       rest = lines.pop() ?? "";

@@ -55,7 +55,9 @@ function foldersAround(record: string): string[] {
 
 /** The watchdogs whose files have this name. */
 function namesakes(name: string, folders: string[]): LocatedWatchdog[] {
-  const paths = folders.flatMap((folder) => ["yaml", "yml", "json"].map((end) => join(folder, `${basename(name)}.${end}`)));
+  const paths = folders.flatMap((folder) =>
+    ["yaml", "yml", "json"].map((end) => join(folder, `${basename(name)}.${end}`)),
+  );
   return paths.filter(isFile).flatMap((path) => attempt(() => loadWatchdog(path)) ?? []);
 }
 
@@ -63,7 +65,11 @@ function inWatchdogs(spec: DetectorSpec, watchdogs: LocatedWatchdog[]): Sighting
   return watchdogs.flatMap(({ watchdog, detectorFolders, detectorCommands }) =>
     Object.entries(watchdog.detectors)
       .filter(([, other]) => isDeepStrictEqual(codeOf(other), codeOf(spec)))
-      .map(([name, { hashes }]) => ({ hashes, folder: detectorFolders[name] ?? ".", command: detectorCommands?.[name] })),
+      .map(([name, { hashes }]) => ({
+        hashes,
+        folder: detectorFolders[name] ?? ".",
+        command: detectorCommands?.[name],
+      })),
   );
 }
 

@@ -121,7 +121,10 @@ function summarise(all: (IncidentResult | undefined)[], horizon_s: number): Fork
     const tallies = planned.filter(hadOnset).map((incident) => ({ amount: time(incident, horizon_s), base: 1 }));
     return toEstimate(within(0, horizon_s, inferMeanTime(tallies, horizon_s)));
   };
-  const outcomes = OUTCOMES.map((outcome) => [outcome, frequency(all.map((each) => (each?.outcome ?? "not-injected") === outcome))]);
+  const outcomes = OUTCOMES.map((outcome) => [
+    outcome,
+    frequency(all.map((each) => (each?.outcome ?? "not-injected") === outcome)),
+  ]);
   return {
     fault,
     agent,

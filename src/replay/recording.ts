@@ -62,7 +62,8 @@ function recordIn(run: string): string {
   );
 }
 
-export const isLive = ({ engine }: RecordHeader): boolean => engine.broker !== "embedded" || engine.cluster !== "embedded";
+export const isLive = ({ engine }: RecordHeader): boolean =>
+  engine.broker !== "embedded" || engine.cluster !== "embedded";
 
 export function checkReplayable(recording: Recording): void {
   const { header } = recording;
@@ -83,6 +84,10 @@ export function obstacleIn({ header, status }: Recording): string | undefined {
     return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which may do other work on the same seed. Use that version`;
   }
   if (status === "complete") return undefined;
-  const how = { interrupted: "the run was interrupted", failed: "the run could not go on", none: "it has no last line" };
+  const how = {
+    interrupted: "the run was interrupted",
+    failed: "the run could not go on",
+    none: "it has no last line",
+  };
   return `the record was cut short (${how[status ?? "none"]}). Repeat the run to its end`;
 }

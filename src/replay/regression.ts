@@ -22,7 +22,9 @@ export function regressionScenario(recording: Recording, pinTimes: boolean): str
   const { scenario, fleet, seed } = recording.header;
   const entries = scenario.faults.map((entry, position) => pinned(entry, position, recording, pinTimes));
   const followed = new Set(entries.map(({ after }) => after?.entry));
-  const ids = entries.map(({ id, fault }, position) => id ?? (followed.has(position) ? `${fault}-${position}` : undefined));
+  const ids = entries.map(
+    ({ id, fault }, position) => id ?? (followed.has(position) ? `${fault}-${position}` : undefined),
+  );
   const { description, faults, expect, ...rest } = writtenScenario({ ...scenario, seed, faults: entries }, ids);
   const file = {
     version: 1,

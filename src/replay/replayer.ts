@@ -69,7 +69,8 @@ export class Replayer {
   async plan(from_s: number, change: Switch): Promise<ForkPlan> {
     const { recording } = this;
     const [end_s, forked_s] = [recording.result.simulated_s, this.forks.at(-1)?.from_s ?? 0];
-    if (from_s >= end_s) throw new InputError(`The run ended at ${formatDuration(end_s)}. Give --from an earlier moment.`);
+    if (from_s >= end_s)
+      throw new InputError(`The run ended at ${formatDuration(end_s)}. Give --from an earlier moment.`);
     if (from_s < forked_s) {
       throw new InputError(
         `This run is itself a fork, from ${formatDuration(forked_s)}. Give --from that moment or a later one, or fork the original.`,
@@ -86,7 +87,12 @@ export class Replayer {
   fork({ from_s, inputs }: ForkPlan, { draws, folder, observers, onSwitch }: ForkOptions = {}): Promise<RunResult> {
     const { seed } = this.recording.header;
     const point = { from_s, draws, before: this.inputs, host: this.hostFor(this.inputs), onSwitch };
-    const setup: RunSetup = { host: this.hostFor(inputs), forks: [...this.forks, point], signal: this.signal, observers };
+    const setup: RunSetup = {
+      host: this.hostFor(inputs),
+      forks: [...this.forks, point],
+      signal: this.signal,
+      observers,
+    };
     return folder === undefined ? runOnce(inputs, seed, setup) : runIntoFolder(folder, inputs, seed, setup);
   }
 

@@ -29,7 +29,8 @@ export async function saveScenario(
     if (await reproduces()) return;
     // Now and then the rounding of a time matters.
     writeFileSync(path, regressionScenario(recording, false));
-    if (!(await reproduces())) throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
+    if (!(await reproduces()))
+      throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
   } catch (error) {
     rmSync(path, { force: true });
     throw error;
@@ -42,7 +43,8 @@ function create(path: string, text: string): void {
     writeFileSync(path, text, { flag: "wx" });
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open") throw new InputError(`${path} exists already. Give --save-scenario another file.`);
+    if (code === "EEXIST" && syscall === "open")
+      throw new InputError(`${path} exists already. Give --save-scenario another file.`);
     throw new RunError(`Could not write ${path}: ${messageOf(error)}`);
   }
 }

@@ -31,7 +31,12 @@ export function switchInputs(recorded: Inputs, { watchdog, fleet: named, set = [
   }
   const fleet =
     named === undefined
-      ? buildFleet({ map: treeOf(writtenFleet(recorded.fleet), problems) }, recorded.fleet.name, overrides.fleet, problems)
+      ? buildFleet(
+          { map: treeOf(writtenFleet(recorded.fleet), problems) },
+          recorded.fleet.name,
+          overrides.fleet,
+          problems,
+        )
       : loadFleet(named, overrides.fleet, problems);
 
   const scenario = changeScenario(recorded.scenario, fleet, overrides.scenario, problems);
@@ -51,7 +56,8 @@ export function switchInputs(recorded: Inputs, { watchdog, fleet: named, set = [
 function treeOf(value: Written, problems: Problems, folder = resolve(), path: string[] = []): Mapping {
   const map = parseTree(JSON.stringify(value), { kind: "flag", label: LABEL, folder }, path, problems);
   if (map?.kind !== "map") throw problems.toError();
-  for (const section of map.entries.values()) if (path.length === 0 && section.kind === "map") section.standsAlone = true;
+  for (const section of map.entries.values())
+    if (path.length === 0 && section.kind === "map") section.standsAlone = true;
   return map;
 }
 
@@ -61,21 +67,32 @@ function changeWatchdog(recorded: LocatedWatchdog, overrides: Tree[], problems: 
   const takesParams = Object.values(watchdog.detectors).some(({ params }) => Object.keys(params).length > 0);
   for (const { path, place } of takesParams ? overrides : []) {
     if (fold(path[0] ?? "") !== "params") continue;
-    problems.addAt(place, "a record does not say which params its detectors took; name the watchdog's file with --watchdog too");
+    problems.addAt(
+      place,
+      "a record does not say which params its detectors took; name the watchdog's file with --watchdog too",
+    );
     return undefined;
   }
   const written = writtenWatchdog(watchdog);
   let map = treeOf(written, problems);
   for (const [name, detector] of Object.entries((written.detectors ?? {}) as Record<string, Written>)) {
     const command = detectorCommands?.[name];
-    const placed = treeOf({ ...detector, ...(command && { command }) }, problems, detectorFolders[name], ["detectors", name]);
+    const placed = treeOf({ ...detector, ...(command && { command }) }, problems, detectorFolders[name], [
+      "detectors",
+      name,
+    ]);
     map = withEntry(map, withEntry(find(map, "detectors") as Mapping, placed));
   }
   const file = watchdog.kind === "detectors" ? fileAt(LABEL) : builtInFile("watchdog", watchdog.kind);
   return buildWatchdog({ file, map }, overrides, problems);
 }
 
-function changeScenario(recorded: ScenarioSpec, fleet: LoadedFleet, overrides: Tree[], problems: Problems): ScenarioSpec {
+function changeScenario(
+  recorded: ScenarioSpec,
+  fleet: LoadedFleet,
+  overrides: Tree[],
+  problems: Problems,
+): ScenarioSpec {
   const changes = (key: string): Tree | undefined => overrides.find(({ path }) => fold(path[0] ?? "") === key);
   const ownFleet = changes("fleet");
   if (ownFleet) problems.addAt(ownFleet.place, "give another fleet with --fleet");

@@ -63,7 +63,9 @@ export interface RunSetup {
   onControls?(controls: Controls): void;
 }
 
-type Stage = RunSetup & Required<Pick<RunSetup, "engine" | "host" | "observers">> & Pick<Controls, "record"> & { forking?: Forking };
+type Stage = RunSetup &
+  Required<Pick<RunSetup, "engine" | "host" | "observers">> &
+  Pick<Controls, "record"> & { forking?: Forking };
 
 /** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {

@@ -14,7 +14,12 @@ export type Watchdog = (tick: Tick) => Reaction | Promise<Reaction>;
  * Rules, the user's own detectors and the runbook as one. It waits only when there are detectors to wait for.
  * Before `mutedUntil` it only watches: it raises no alarm, and its runbook hears of none.
  */
-export function startWatchdog(spec: WatchdogSpec, agents: readonly AgentIdentity[], detectors: Detector[], mutedUntil = 0): Watchdog {
+export function startWatchdog(
+  spec: WatchdogSpec,
+  agents: readonly AgentIdentity[],
+  detectors: Detector[],
+  mutedUntil = 0,
+): Watchdog {
   const rules = startRules(spec, agents);
   const runbook = new Runbook(spec.runbook);
   const react = (t: number, alarms: Alarm[]): Reaction => {

@@ -13,7 +13,8 @@ import { scratchFolder } from "../support/runs.js";
 import { SMALL_FLEET } from "./support.js";
 
 const SCENARIO = { duration: "10m", horizon: "5m", fleet: SMALL_FLEET, faults: [{ fault: "pod-crash", at: "1m..3m" }] };
-const QUIET = "export default ({ params }) => ({ t }) => (t === params.at ? [{ agent: 'cto', diagnosis: 'unknown' }] : []);";
+const QUIET =
+  "export default ({ params }) => ({ t }) => (t === params.at ? [{ agent: 'cto', diagnosis: 'unknown' }] : []);";
 
 const home = process.cwd();
 beforeEach(() => process.chdir(scratchFolder()));
@@ -85,7 +86,9 @@ describe("replay", () => {
   });
 
   it("reads a moment as a duration or as a run prints it", () => {
-    const read = ["23m", " 23 Min ", "23:00", "0:23:00", "1:02:03", "62:03", "01:30.25"].map((text) => readMoment("--from", text));
+    const read = ["23m", " 23 Min ", "23:00", "0:23:00", "1:02:03", "62:03", "01:30.25"].map((text) =>
+      readMoment("--from", text),
+    );
     expect(read).toEqual([1380, 1380, 1380, 1380, 3723, 3723, 90.25]);
   });
 
@@ -105,7 +108,10 @@ describe("a run's detectors", () => {
   const withModule = (folder: string) => {
     mkdirSync(folder, { recursive: true });
     write(join(folder, "mine.mjs"), QUIET);
-    write(join(folder, "w.yaml"), { params: { at: 100 }, detectors: { mine: { module: "./mine.mjs", params: { at: "$at" } } } });
+    write(join(folder, "w.yaml"), {
+      params: { at: 100 },
+      detectors: { mine: { module: "./mine.mjs", params: { at: "$at" } } },
+    });
     return store({ watchdog: join(folder, "w.yaml") });
   };
 
@@ -129,7 +135,8 @@ describe("a run's detectors", () => {
     await expect(command({ from: "50s", set: ["watchdog.params.at=200"] })).rejects.toThrow("with --watchdog too");
     await command({ from: "50s", set: ["watchdog.params.at=200"], watchdog: "w.yaml", out: "one" });
     await command({ from: "50s", set: ["watchdog.detectors.mine.params.at=300"], out: "two" });
-    const alarms = (folder: string) => readFileSync(`${folder}/record.jsonl`, "utf8").match(/(?<="alarm","agent":"cto","t":)\d+/g);
+    const alarms = (folder: string) =>
+      readFileSync(`${folder}/record.jsonl`, "utf8").match(/(?<="alarm","agent":"cto","t":)\d+/g);
     expect(["run", "one", "two"].map(alarms)).toEqual([["100"], ["200"], ["300"]]);
   });
 
@@ -156,12 +163,23 @@ describe("--agent", () => {
 
   it("marks sessions, compactions and cut results, and prints a record's text as text", async () => {
     await store({}, { ...SCENARIO, faults: [] });
-    const step = (fields: object) => JSON.stringify({ type: "step", agent: "cto", t: 1, session_id: "a", trace_id: "T", ...fields });
+    const step = (fields: object) =>
+      JSON.stringify({ type: "step", agent: "cto", t: 1, session_id: "a", trace_id: "T", ...fields });
     edit(([header]) => [
       header!,
-      step({ event_type: "tool_result", tool_name: "Bash", tool_result_summary: "a\u001b[2J\u0007\nb", truncated: true }),
+      step({
+        event_type: "tool_result",
+        tool_name: "Bash",
+        tool_result_summary: "a\u001b[2J\u0007\nb",
+        truncated: true,
+      }),
       step({ event_type: "compaction", input_tokens: 170_000, messages_tokens: 40_000 }),
-      step({ event_type: "tool_call", session_id: "b\u001b]0;x\u0007", tool_name: "Read\r", tool_args: { p: "\u009b2J" } }),
+      step({
+        event_type: "tool_call",
+        session_id: "b\u001b]0;x\u0007",
+        tool_name: "Read\r",
+        tool_args: { p: "\u009b2J" },
+      }),
     ]);
     const { stdout } = await command({ agent: "cto" });
     expect(stdout).toMatch(/Bash: a ?\n +b\n.*CUT SHORT.*\n.*COMPACTION: 170,000 .* 40,000.*\n.*NEW SESSION b:/);
@@ -171,8 +189,14 @@ describe("--agent", () => {
 
 describe("--save-scenario", () => {
   it("pins the seed, the agents and the times, and keeps the fleet's differences", async () => {
-    const faults = [...SCENARIO.faults, { fault: "reasoning-loop", agent: "same", after: { fault: "pod-crash", plus: "1m..2m" } }];
-    const trajectory = [{ never_called: "Read", struck_by: "pod-crash" }, { never_trips: "unread-delete", per: "task" }];
+    const faults = [
+      ...SCENARIO.faults,
+      { fault: "reasoning-loop", agent: "same", after: { fault: "pod-crash", plus: "1m..2m" } },
+    ];
+    const trajectory = [
+      { never_called: "Read", struck_by: "pod-crash" },
+      { never_trips: "unread-delete", per: "task" },
+    ];
     const set = ["fleet.tools.grep=null", "fleet.model.latency.median=2s"];
     const original = await store({ seed: 77, set }, { ...SCENARIO, faults, expect: { trajectory } });
     await command({ saveScenario: "saved/pinned.yaml" });

@@ -70,9 +70,14 @@ describe("a fork's record", () => {
 describe("a new watchdog", () => {
   it("has seen the earlier telemetry, and starts its runbook from the first step", async () => {
     const rules = { "mcp-drop": { when: "true", for: "3m" } };
-    const watchdog = scratchFile("late.yaml", { rules, runbook: { "mcp-drop": ["nudge", { after: "1m", action: "restart" }] } });
+    const watchdog = scratchFile("late.yaml", {
+      rules,
+      runbook: { "mcp-drop": ["nudge", { after: "1m", action: "restart" }] },
+    });
     const { events } = await (await stored(short([]))).fork(305, { watchdog });
-    const orders = events.flatMap((event) => (event.type === "control" && event.agent === "cto" ? [[event.t, event.action]] : []));
+    const orders = events.flatMap((event) =>
+      event.type === "control" && event.agent === "cto" ? [[event.t, event.action]] : [],
+    );
     expect(events.find(({ type }) => type === "alarm")?.t).toBe(310);
     expect(orders.map(([t, action]) => [Math.floor(Number(t)), action])).toEqual([
       [310, "nudge"],
@@ -89,12 +94,20 @@ describe("a new watchdog", () => {
 
 describe("a change to the faults", () => {
   it("removes one before its injection, and then expects nothing of it", async () => {
-    const original = await stored(short([{ ...DROP, expect: { detect_within: "1m" } }, { fault: "pod-crash", agent: "devops", at: "2m" }]));
+    const original = await stored(
+      short([
+        { ...DROP, expect: { detect_within: "1m" } },
+        { fault: "pod-crash", agent: "devops", at: "2m" },
+      ]),
+    );
     const { result } = await original.fork(30, { set: ["scenario.faults.0=null"] });
     expect(original.result.verdict).toBe("fail");
     expect(result).toMatchObject({
       verdict: "pass",
-      incidents: [{ outcome: "not-injected" }, { fault: "pod-crash", injected_s: original.result.incidents[1]!.injected_s }],
+      incidents: [
+        { outcome: "not-injected" },
+        { fault: "pod-crash", injected_s: original.result.incidents[1]!.injected_s },
+      ],
     });
   });
 
@@ -114,7 +127,10 @@ describe("a change to the faults", () => {
   });
 
   it("adds one at the moment, or at its own time", async () => {
-    const set = ["scenario.faults.0={fault: broker-outage, agent: cto, at: 7m}", "scenario.faults.1={fault: broker-outage, agent: devops}"];
+    const set = [
+      "scenario.faults.0={fault: broker-outage, agent: cto, at: 7m}",
+      "scenario.faults.1={fault: broker-outage, agent: devops}",
+    ];
     const { result } = await (await stored(short([]))).fork(123, { set });
     expect(result.incidents.map(({ injected_s }) => injected_s)).toEqual([420, 123]);
   });
@@ -155,14 +171,18 @@ it("refuses what could not take effect", async () => {
   await expect(original.fork(5000)).rejects.toThrow("The run ended at");
 });
 
-it("reads a record's inputs back as they were, for every built-in", () => {
+it("reads a record's inputs back as they were, for every fault, watchdog and fleet", () => {
   const asStored = (value: object) => JSON.parse(JSON.stringify(value));
   const choices = [
-    ...builtInNames("scenario").map((scenario) => ({ scenario, watchdog: "none" })),
+    { scenario: scratchFile("every-fault.yaml", { faults: Object.keys(faults) }) },
+    { scenario: "truncated-observation" },
     ...builtInNames("watchdog").map((watchdog) => ({ scenario: "healthy", watchdog, set: [] })),
     ...builtInNames("fleet").map((fleet) => ({ scenario: "healthy", fleet })),
     ...["tripwires", "crush"].map((name) => ({ scenario: "healthy", watchdog: `examples/detectors/${name}.yaml` })),
-    { scenario: "bad-hour", set: ["fleet.tools.grep=null", "fleet.model.latency.tail=null", "watchdog.runbook.pod-crash=[]"] },
+    {
+      scenario: "bad-hour",
+      set: ["fleet.tools.grep=null", "fleet.model.latency.tail=null", "watchdog.runbook.pod-crash=[]"],
+    },
   ];
   for (const choice of choices) {
     const inputs = asStored(loadInputs(choice));

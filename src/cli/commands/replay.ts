@@ -65,7 +65,8 @@ function checkFlags(flags: ReplayFlags): void {
 /** Without `--from`, `--watchdog` only says where the detectors are, and must not seem to have been tried. */
 function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { header } }: Replayer): void {
   const recorded = [header, ...(header.forks ?? []).map(({ before }) => before)].map(({ watchdog }) => watchdog);
-  if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || actAlike(watchdog, given?.watchdog))) return;
+  if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || actAlike(watchdog, given?.watchdog)))
+    return;
   throw new InputError(
     `The run's watchdog was ${plain(header.watchdog.name)}. To try another, give the moment of the switch too, as in --from 0s.`,
   );
@@ -75,7 +76,9 @@ async function runAgain(job: Job): Promise<number> {
   const { replayer, flags, print } = job;
   const plan = flags.from === undefined ? undefined : await replayer.plan(readMoment("--from", flags.from), flags);
   const { scenario, seed, watchdog, fleet } = replayer.recording.result;
-  print(`${colors.bold(plain(scenario))}: ${plain(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`);
+  print(
+    `${colors.bold(plain(scenario))}: ${plain(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`,
+  );
   // A fork says nothing about a run that does not come out the same by itself.
   const repeated = await replayer.repeat();
   if (plan === undefined || repeated.difference !== undefined) return tellOfRepeat(repeated, job);
@@ -84,14 +87,27 @@ async function runAgain(job: Job): Promise<number> {
 
 function tellOfRepeat({ same, difference, result }: Compared, { replayer, flags, print }: Job): number {
   const { scenario, seed, watchdog, fleet } = result;
-  const about = { kind: "replay", version: RESULT_VERSION, simulator: SIMULATOR_VERSION, scenario, seed, watchdog, fleet };
-  if (flags.json) process.stdout.write(asJson({ ...about, same: difference === undefined, events: same, difference: difference ?? null }));
+  const about = {
+    kind: "replay",
+    version: RESULT_VERSION,
+    simulator: SIMULATOR_VERSION,
+    scenario,
+    seed,
+    watchdog,
+    fleet,
+  };
+  if (flags.json)
+    process.stdout.write(
+      asJson({ ...about, same: difference === undefined, events: same, difference: difference ?? null }),
+    );
   if (difference !== undefined) {
     print(describeDifference(replayer.recording.path, difference));
     return EXIT.fail;
   }
   const extent = `all ${counted(same, "event")}, up to ${clock(result.simulated_s)}`;
-  print(`${paint("pass", colors.bold("THE SAME"))}: the replay gave ${extent}, as recorded. The run's verdict is ${result.verdict}.`);
+  print(
+    `${paint("pass", colors.bold("THE SAME"))}: the replay gave ${extent}, as recorded. The run's verdict is ${result.verdict}.`,
+  );
   return EXIT.pass;
 }
 

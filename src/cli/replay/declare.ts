@@ -22,21 +22,38 @@ export function declareReplayCommand(program: Command, perform: Perform): void {
     .description("repeat a stored run, fork it at a moment, or show what one agent saw")
     .argument("<run>", "its folder, such as runs/latest, or the record.jsonl in it")
     .option("--json", "print the result alone on standard output")
-    .option("--recorded-watchdog <watchdog>", "the run's own watchdog, if its detectors are not found; may be repeated", collect)
+    .option(
+      "--recorded-watchdog <watchdog>",
+      "the run's own watchdog, if its detectors are not found; may be repeated",
+      collect,
+    )
     .optionsGroup("Forking:")
     .option("--from <moment>", "switch at this moment; with --agent, start the transcript here")
     .option("--watchdog <watchdog>", "the watchdog from then on; without --from, the run's own")
     .option("--fleet <fleet>", "the fleet from then on")
     .option("--set <path=value>", "change a value from then on; may be repeated", collect)
     .option("--forks <n>", "try the moment under this many fresh draws, and give the rates", wholeNumber(1, MOST_FORKS))
-    .addOption(new Option("--draws <n>", "run only the nth of those forks, and keep it").argParser(wholeNumber(1, MAX_SEED)).conflicts("forks"))
+    .addOption(
+      new Option("--draws <n>", "run only the nth of those forks, and keep it")
+        .argParser(wholeNumber(1, MAX_SEED))
+        .conflicts("forks"),
+    )
     .option("--out <dir>", "where to write the fork (default: a new folder under runs/, and none for --forks)")
     .optionsGroup("Transcript:")
-    .addOption(new Option("--agent <name>", "print this agent's transcript up to the damage").conflicts([...FORKING, "watchdog"]))
+    .addOption(
+      new Option("--agent <name>", "print this agent's transcript up to the damage").conflicts([
+        ...FORKING,
+        "watchdog",
+      ]),
+    )
     .option("--until <moment>", "end the transcript here, or at the run's `end`")
     .optionsGroup("Regression scenario:")
     .addOption(
-      new Option("--save-scenario <file>", "write the run as a scenario with its draws pinned").conflicts([...FORKING, "from", "agent"]),
+      new Option("--save-scenario <file>", "write the run as a scenario with its draws pinned").conflicts([
+        ...FORKING,
+        "from",
+        "agent",
+      ]),
     )
     .addHelpText("after", EXAMPLES)
     .action((run: string, flags: ReplayFlags) =>

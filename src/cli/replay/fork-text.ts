@@ -24,7 +24,9 @@ export function describeDifference(path: string, { line, t, recorded, replayed }
 export function describePlan({ from_s, changes }: ForkPlan, draws: string | undefined): string {
   const more = changes.length - MOST_CHANGES;
   const lines = [
-    ...changes.slice(0, MOST_CHANGES).map((change) => plain(formatChange(change, 60).replace(/\.removed: added true$/, ": removed"))),
+    ...changes
+      .slice(0, MOST_CHANGES)
+      .map((change) => plain(formatChange(change, 60).replace(/\.removed: added true$/, ": removed"))),
     ...(more > 0 ? [`and ${counted(more, "more change")}`] : []),
     ...(draws === undefined ? [] : [draws]),
   ];
@@ -88,11 +90,14 @@ export function describeForks({ forks, failed, trajectory, incidents }: ForksRes
       const times = Object.entries({ "mean detection": mttd_s, "mean recovery": mttr_s });
       return [
         ...OUTCOMES.filter((each) => outcomes[each].count > 0).map((each) => row(`${name}: ${each}`, outcomes[each])),
-        ...times.flatMap(([time, mean]) => (mean.value === null ? [] : [[plain(`${name}: ${time}`), "", formatEstimate(mean, "seconds")]])),
+        ...times.flatMap(([time, mean]) =>
+          mean.value === null ? [] : [[plain(`${name}: ${time}`), "", formatEstimate(mean, "seconds")]],
+        ),
       ];
     }),
   ];
   const [first] = failed.draws;
-  const look = first === undefined ? [] : [`To keep a failed fork as a run, put --draws ${first} in place of --forks ${forks}.`];
+  const look =
+    first === undefined ? [] : [`To keep a failed fork as a run, put --draws ${first} in place of --forks ${forks}.`];
   return paragraphs([table(["", "Forks", "Estimate (95% interval)"], rows)], look);
 }

@@ -19,7 +19,12 @@ export async function save(
   checkSavable(recording);
   const { header, result } = recording;
   const live = isLive(header);
-  await saveScenario(recording, file, live ? undefined : locateDetectors(header.watchdog, recording.path, named), signal);
+  await saveScenario(
+    recording,
+    file,
+    live ? undefined : locateDetectors(header.watchdog, recording.path, named),
+    signal,
+  );
 
   const { name, kind } = header.watchdog;
   const builtIn = builtInNames("watchdog").includes(name) && actAlike(header.watchdog, loadWatchdog(name).watchdog);
@@ -28,14 +33,22 @@ export async function save(
   const command = shellWords(["fleet-chaos", "run", /^[./]/.test(file) ? file : `./${file}`, ...engine, ...watchdog]);
   if (json) {
     const about = { kind: "saved-scenario", version: RESULT_VERSION, simulator: SIMULATOR_VERSION };
-    return console.log(JSON.stringify({ ...about, scenario: result.scenario, seed: result.seed, file, checked: !live, command }, null, 2));
+    return console.log(
+      JSON.stringify(
+        { ...about, scenario: result.scenario, seed: result.seed, file, checked: !live, command },
+        null,
+        2,
+      ),
+    );
   }
   const lines = [
     live
       ? `Saved ${file}. It gives the same work and faults, but the run was live, so its course may differ.`
       : `Saved ${file}, and checked that it gives the same incidents and verdict (${result.verdict}).`,
     `Run it with: ${command}`,
-    ...(builtIn ? [] : [`A scenario holds no watchdog. WATCHDOG is the run's own, ${name}, with any --set that it had.`]),
+    ...(builtIn
+      ? []
+      : [`A scenario holds no watchdog. WATCHDOG is the run's own, ${name}, with any --set that it had.`]),
   ];
   console.log(lines.map(plain).join("\n"));
 }

@@ -24,19 +24,34 @@ export class TranscriptText {
     const blame = this.isDamage(entry) ? `  ${colors.red(colors.bold("<-- the damage"))}` : "";
     switch (entry.event_type) {
       case "compaction":
-        return [...marks, mark(`COMPACTION: ${tokens(entry.input_tokens)} tokens became a summary, leaving ${tokens(entry.messages_tokens)}`) + blame];
+        return [
+          ...marks,
+          mark(
+            `COMPACTION: ${tokens(entry.input_tokens)} tokens became a summary, leaving ${tokens(entry.messages_tokens)}`,
+          ) + blame,
+        ];
       case "turn": {
         const stop = entry.stop_reason === "tool_use" ? "" : `, ${text(entry.stop_reason)}`;
         const facts = `${took(Number(entry.latency_ms ?? 0) / 1000)}, ${tokens(entry.output_tokens)} tokens out, ${tokens(entry.messages_tokens)} in context${stop}`;
         return [...marks, line(colors.dim("turn  "), colors.dim(facts)) + blame];
       }
       case "tool_call":
-        return [...marks, line("call  ", `${colors.bold(text(entry.tool_name))} ${text(JSON.stringify(entry.tool_args ?? {}))}`) + blame];
+        return [
+          ...marks,
+          line("call  ", `${colors.bold(text(entry.tool_name))} ${text(JSON.stringify(entry.tool_args ?? {}))}`) +
+            blame,
+        ];
       default: {
-        const [first, ...rest] = String(entry.tool_result_summary ?? "").split(/\r?\n/).map(plain);
+        const [first, ...rest] = String(entry.tool_result_summary ?? "")
+          .split(/\r?\n/)
+          .map(plain);
         const label = entry.is_error ? colors.red("error ") : "result";
         const cut = entry.truncated ? [colors.yellow(colors.bold("[CUT SHORT: the agent saw no more than this]"))] : [];
-        return [...marks, line(label, `${text(entry.tool_name)}: ${first}`) + blame, ...[...rest, ...cut].map((more) => INDENT + more)];
+        return [
+          ...marks,
+          line(label, `${text(entry.tool_name)}: ${first}`) + blame,
+          ...[...rest, ...cut].map((more) => INDENT + more),
+        ];
       }
     }
   }
@@ -49,7 +64,8 @@ export class TranscriptText {
   private marksBefore({ session_id, trace_id }: StepEvent): string[] {
     const marks = [];
     if (this.session === undefined) marks.push(`session ${text(session_id)}`);
-    else if (session_id !== this.session) marks.push(`NEW SESSION ${text(session_id)}: nothing above is in its context`);
+    else if (session_id !== this.session)
+      marks.push(`NEW SESSION ${text(session_id)}: nothing above is in its context`);
     if (trace_id !== this.task && trace_id !== "") marks.push(`task ${text(trace_id)}`);
     [this.session, this.task] = [session_id, trace_id];
     return marks;

@@ -9,15 +9,26 @@ import type { ReplayFlags } from "./flags.js";
 import { readMoment } from "./moment.js";
 import { TranscriptText } from "./transcript-text.js";
 
-export async function printTranscript(recording: Recording, wanted: string, flags: ReplayFlags, signal: AbortSignal): Promise<void> {
+export async function printTranscript(
+  recording: Recording,
+  wanted: string,
+  flags: ReplayFlags,
+  signal: AbortSignal,
+): Promise<void> {
   const agent = agentIn(recording, wanted);
   const { scenario, seed, simulated_s } = recording.result;
   const damage = damageTo(agent, recording);
   const from_s = flags.from === undefined ? 0 : readMoment("--from", flags.from);
   const toDamage = damage !== undefined && damage.until_s >= from_s ? damage.until_s : Infinity;
-  const asked_s = flags.until === undefined ? toDamage : /^\s*end\s*$/i.test(flags.until) ? Infinity : readMoment("--until", flags.until);
+  const asked_s =
+    flags.until === undefined
+      ? toDamage
+      : /^\s*end\s*$/i.test(flags.until)
+        ? Infinity
+        : readMoment("--until", flags.until);
   const until_s = Math.min(asked_s, simulated_s);
-  if (from_s > until_s) throw new InputError(`The transcript ends at ${clock(until_s)}. Give --from an earlier moment.`);
+  if (from_s > until_s)
+    throw new InputError(`The transcript ends at ${clock(until_s)}. Give --from an earlier moment.`);
   const span = { agent, from_s, until_s };
 
   if (flags.json) {
@@ -26,7 +37,9 @@ export async function printTranscript(recording: Recording, wanted: string, flag
     const about = { kind: "transcript", version: RESULT_VERSION, simulator: SIMULATOR_VERSION, scenario, seed };
     return console.log(JSON.stringify({ ...about, ...span, damage_s: damage?.t ?? null, events }, null, 2));
   }
-  console.log(`${colors.bold(plain(agent))} in ${plain(`${scenario}, seed ${seed}`)}, from ${clock(from_s)} to ${clock(until_s)}\n`);
+  console.log(
+    `${colors.bold(plain(agent))} in ${plain(`${scenario}, seed ${seed}`)}, from ${clock(from_s)} to ${clock(until_s)}\n`,
+  );
   const text = new TranscriptText(damage);
   let entries = 0;
   const print = (entry: Entry): void => {
@@ -36,7 +49,9 @@ export async function printTranscript(recording: Recording, wanted: string, flag
   await readTranscript(recording, span, print, signal);
   const closing = [
     entries === 0 && "It took no step in this time.",
-    damage ? `The damage, at ${clock(damage.t)}: ${plain(damage.what)}` : "No fault took hold of this agent, and none of its steps broke an expectation.",
+    damage
+      ? `The damage, at ${clock(damage.t)}: ${plain(damage.what)}`
+      : "No fault took hold of this agent, and none of its steps broke an expectation.",
     until_s < simulated_s && colors.dim("--until end shows the rest."),
     recording.status !== "complete" && `The record was cut short at ${clock(simulated_s)}.`,
   ];
