@@ -366,6 +366,16 @@ export function outageContract(makeRig: MakeRig) {
     expect(rig.exhausted.map(([, sequence]) => sequence)).toEqual([1, 2]);
   });
 
+  holds("takes the first update after an outage for its own, and at once", {}, async (rig, expect) => {
+    const changes: string[] = [];
+    rig.inboxes.onOutsideChange((agent) => changes.push(agent));
+    rig.server.stop();
+    await rig.comeBack();
+    await rig.update({ ack_wait_s: 600 });
+    expect(rig.inboxes.settings(AGENT).ack_wait_s).toBe(600);
+    expect([await rig.info(), changes]).toMatchObject([{ ack_wait_s: 600 }, []]);
+  });
+
   holds("is back only when every outage has ended, even one that began as it started", {}, async (rig, expect) => {
     const ups: boolean[] = [];
     const start = () => rig.server.start(() => ups.push(rig.server.up));

@@ -75,7 +75,7 @@ function rigOf(broker: Broker, scheduler: Scheduler, runUntil: (time: number) =>
       );
     },
     /** Ends the last outage, and lets all that waited go through. */
-    comeBack: () => answer<void>((onUp) => server.start(onUp)),
+    comeBack: () => answer<boolean>((onAnswer) => server.start(() => onAnswer(server.up))),
     info: (agent = AGENT) => answer<InboxInfo>((onInfo) => inboxes.info(agent, onInfo)),
     update: (change: Settings) => answer<string | undefined>((onDone) => inboxes.update(AGENT, change, onDone)),
     get: (key: string) => answer<unknown>((onValue) => store.get(key, onValue)),

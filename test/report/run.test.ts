@@ -38,6 +38,14 @@ describe("a run's page", () => {
     });
   });
 
+  it("shows the heartbeats that an outage lost as missing, though the record has them", async () => {
+    const faults = [{ fault: "broker-outage", at: "2m", with: { down: "4m" } }];
+    const { incidents } = await readAccount(join(await storedRun({ duration: "10m", faults }), "record.jsonl"));
+    const ages = incidents[0]!.evidence!.series.find(({ signal }) => signal === "heartbeat.age_s")!.points;
+    expect(Math.max(...ages.map(({ value }) => value ?? 0))).toBeGreaterThanOrEqual(240);
+    expect(ages.at(-1)!.value).toBeLessThanOrEqual(10);
+  });
+
   it("draws as much useful time as the result counts, work lost later left out", async () => {
     const faults = [{ fault: "pod-crash", agent: "all", at: "10m" }];
     const folder = await storedRun({ duration: "40m", horizon: "5m", faults });

@@ -127,7 +127,9 @@ export class Consumer {
   private async ask(wanted: ConsumerSettings): Promise<string | undefined> {
     const { manager, clock } = this.link;
     try {
-      const { config } = await manager.consumers.update(this.stream, this.durable, toConfig(wanted, clock.speed));
+      await manager.consumers.update(this.stream, this.durable, toConfig(wanted, clock.speed));
+      // A server that has started again answers the first update with the settings from before it.
+      const { config } = await manager.consumers.info(this.stream, this.durable);
       this.adopt(toSettings(config, clock.speed));
       return undefined;
     } catch (error) {
