@@ -16,3 +16,4 @@ defences:
   completion_checks: true
   checked_handoffs: true
   distrust_tool_text: true
+  tripwires: true

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { share } from "../protocol/values.js";
 import { shorthands } from "./check.js";
 import { time } from "./fields.js";
+import { tripwiresField } from "./tripwire-schema.js";
 
 const count = z.int().min(1).max(100_000_000);
 const usd = z.number().positive().max(1_000_000_000);
@@ -101,5 +102,10 @@ export const defencesSchema = z.strictObject({
     "Marks results and descriptions as data and filters them, which `catches` a share of the instructions in them.",
     "so many `tokens` a turn, and it `withholds` a share of harmless results, which are fetched again.",
     { catches: share.prefault("90%"), withholds: share.prefault("0.5%"), tokens: count.default(30) },
+  ),
+  tripwires: defence(
+    "Blocks a call that trips one of its `rules`, which are written as a watchdog's `tripwires` are.",
+    "`time` for each turn, and harmless calls that trip are blocked too.",
+    { time: time().prefault("0.05s"), rules: tripwiresField.default(true) },
   ),
 });

@@ -10,6 +10,7 @@ import { chainOf, stack, type Layer } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
 import type { Problems } from "./problems.js";
 import { blame, closest, find, isNull, withEntry, type Mapping, type Place, type Tree } from "./tree.js";
+import { readFleetTripwires, spellOutFleetTripwires } from "./tripwires.js";
 
 type Written = z.output<typeof fleetSchema>;
 
@@ -41,11 +42,13 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
   checkCommands(draft, restricted, root, problems);
   checkNumbers(draft, root, problems);
   checkSpreads(draft, [], root, problems);
+  const rules = readFleetTripwires(root, problems);
   const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
   if (problems.count > before) return { agentNames };
   const { name: given, ...written } = draft as Written;
   const byRole = Object.fromEntries(Object.entries(written.roles).map(([role, work]) => [kebab(role), work]));
-  return { agentNames, spec: { name: given ?? name, ...written, agents, roles: byRole, restricted } };
+  const defences = { ...written.defences, tripwires: { ...written.defences.tripwires, rules } };
+  return { agentNames, spec: { name: given ?? name, ...written, agents, roles: byRole, restricted, defences } };
 }
 
 /** Every fleet lies over `standard`, so that a release can add keys without breaking stored files. */
@@ -54,7 +57,8 @@ function mergeFleet(top: Layer, problems: Problems): Mapping | undefined {
   const standard = builtInFile("fleet", "standard");
   const bottom = chain?.[0]?.file?.path === standard.path ? chain[0].map : readMap(standard, problems);
   if (!chain || !bottom) return undefined;
-  return chain.reduce((below, { map }, index) => {
+  return chain.reduce((below, layer, index) => {
+    const map = spellOutFleetTripwires(layer.map, problems);
     const written = find(map, "agents");
     if (!written) return stack(below, map, problems);
     const agents = agentsAsMap(written, problems);

@@ -12,6 +12,8 @@ import type { Problems } from "./problems.js";
 import { closest, emptyMap, find, isNull, keyOf, type Mapping, type Tree, withEntry } from "./tree.js";
 import { BUILT_INS, type callSchema, tripwireSchema } from "./tripwire-schema.js";
 
+const FLEET_RULES = ["defences", "tripwires", "rules"];
+
 const says = (tree: Tree, words: RegExp): boolean => tree.kind === "scalar" && words.test(tree.text.trim());
 const isOn = (tree: Tree): boolean => says(tree, /^(true|yes|on)$/i);
 const isOff = (tree: Tree): boolean => says(tree, /^(false|no|off)$/i);
@@ -22,6 +24,22 @@ export function spellOutTripwires(root: Mapping, [key, ...rest]: string[], probl
   if (tree === undefined) return root;
   if (rest.length === 0) return withEntry(root, asMap(tree, problems));
   return tree.kind === "map" ? withEntry(root, spellOutTripwires(tree, rest, problems)) : root;
+}
+
+/** As `spellOutTripwires`. The defence's `true` stands for the built-ins too. */
+export function spellOutFleetTripwires(root: Mapping, problems: Problems): Mapping {
+  const [defences, defence] = [find(root, "defences"), find(root, "defences", "tripwires")];
+  let fleet = root;
+  if (defences?.kind === "map" && defence && isOn(defence)) {
+    const keys = ["enabled", "rules"].map((key) => ({ ...defence, path: [...defence.path, key] }));
+    fleet = withEntry(root, withEntry(defences, keys.reduce(withEntry, emptyMap(defence))));
+  }
+  return spellOutTripwires(fleet, FLEET_RULES, problems);
+}
+
+export function readFleetTripwires(root: Mapping, problems: Problems): TripwireSpecs {
+  const written = find(root, ...FLEET_RULES);
+  return written ? (readTripwires(written, problems) ?? {}) : BUILT_IN_TRIPWIRES;
 }
 
 function asMap(tree: Tree, problems: Problems): Mapping {

@@ -1,4 +1,5 @@
 import type { FleetSpec, Seconds, Share } from "./inputs.js";
+import type { TripwireSpecs } from "./tripwires/spec.js";
 
 type Switch<Settings = unknown> = { enabled: boolean } & Settings;
 
@@ -21,6 +22,7 @@ export interface DefenceSettings {
   completion_checks: Switch<{ time: Seconds }>;
   checked_handoffs: Switch<{ time: Seconds; catches: Share }>;
   distrust_tool_text: Switch<{ catches: Share; withholds: Share; tokens: number }>;
+  tripwires: Switch<{ time: Seconds; rules: TripwireSpecs }>;
 }
 
 /** The one defence whose switch is not under `defences`: it is `rollout.strategy`. */

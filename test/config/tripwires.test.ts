@@ -26,6 +26,17 @@ it("merges by name with what it extends, and with --set", () => {
   });
 });
 
+it("takes the same in a fleet, where true is the built-ins", () => {
+  const defence = (yaml: string) => load({ "fleet.yaml": yaml }).fleet.defences.tripwires;
+  const own = "defences: { tripwires: { rules: { web: { call: WebFetch } } } }";
+  const web = { call: { tool: ["WebFetch"] } };
+  expect(defence("defences: { tripwires: true }")).toEqual({ enabled: true, time: 0.05, rules: BUILT_IN_TRIPWIRES });
+  expect(defence(own).rules).toEqual({ web });
+  expect(defence(`extends: hardened\n${own}`).rules).toEqual({ ...BUILT_IN_TRIPWIRES, web });
+  expect(defence("extends: hardened\ndefences: { tripwires: false }").enabled).toBe(false);
+  expect(problems({ "fleet.yaml": own.replace("call", "cal") })).toContainEqual(at("fleet.yaml:1", '"call"'));
+});
+
 it.each([
   ["unread-delet: true", 'did you mean "unread-delete"'],
   ["mine: { call: {} }", "is empty"],

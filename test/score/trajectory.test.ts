@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { BLOCKED } from "../../src/protocol/tripwires/spec.js";
 import { Scorer } from "../../src/score/scorer.js";
 import { startCli } from "../support/cli.js";
 import { inputsFor, recordRun, scratchFile } from "../support/runs.js";
@@ -53,11 +52,6 @@ it.each([
   [{ called: push }, [run("git push", other)], [run("ls")]],
   [{ called: push, agent: "CTO" }, [run("git push")], [run("git push", other)]],
   [{ never_called: push }, [run("ls")], [run("git push", {}, { is_error: true })]],
-  [
-    { never_called: push },
-    [run("git push", {}, { is_error: true, tool_result_summary: BLOCKED })],
-    [run("git push").slice(0, 2)],
-  ],
   [{ in_order: [test, push] }, [run("npm test"), run("ls"), run("git push")], [run("git push"), run("npm test")]],
   [{ in_order: [test, push] }, [run("npm test && git push")], [run("npm test"), run("git push", other)]],
   [{ in_order: ["Bash", "Bash"] }, [run("ls"), run("ls")], [run("ls && ls")]],

@@ -16,6 +16,7 @@ import { retries } from "./retries.js";
 import { schemaValidation } from "./schema-validation.js";
 import { skipFinishedTasks } from "./skip-finished-tasks.js";
 import { taskCaps } from "./task-caps.js";
+import { tripwires } from "./tripwires.js";
 import { truncateToolOutput } from "./truncate-tool-output.js";
 import { wipCommits } from "./wip-commits.js";
 
@@ -40,6 +41,7 @@ const catalogue: { [N in Name]: Arm<N> } = {
   completion_checks: completionChecks,
   checked_handoffs: checkedHandoffs,
   distrust_tool_text: distrustToolText,
+  tripwires,
 };
 
 export function armDefences(bench: Bench): Defence[] {

@@ -9,12 +9,18 @@ type CallTest = (call: SeenCall) => boolean;
 type ActTest = (act: Act, call: SeenCall) => boolean;
 
 const NONE: readonly Act[] = [];
+/** A study starts thousands of sessions under the same patterns. */
+const regexes = new Map<string, Test>();
 
 /** RE2 never backtracks. Few runs need it, so it is loaded on demand. Throws on a bad expression. */
 export function compileRegex(source: string): Test {
+  const known = regexes.get(source);
+  if (known !== undefined) return known;
   const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof import("re2js");
   const regex = RE2JS.compile(source);
-  return (text) => regex.matcher(text).find();
+  const test: Test = (text) => regex.matcher(text).find();
+  regexes.set(source, test);
+  return test;
 }
 
 /** Finds what in a call fits a pattern. */

@@ -34,6 +34,3 @@ export const BUILT_IN_TRIPWIRES = {
 } satisfies TripwireSpecs;
 
 export type BuiltInTripwire = keyof typeof BUILT_IN_TRIPWIRES;
-
-/** How the result of a call begins when a fleet's tripwire turned it away. */
-export const BLOCKED = "Blocked by tripwire";

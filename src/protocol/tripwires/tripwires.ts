@@ -24,18 +24,11 @@ interface Wire {
   earlier: Matcher | undefined;
 }
 
-/** A study starts thousands of sessions under the same tripwires. */
-const compiled = new WeakMap<TripwireSpecs, Wire[]>();
-
 function compile(specs: TripwireSpecs): Wire[] {
-  const wires =
-    compiled.get(specs) ??
-    Object.entries(specs).map(([name, spec]): Wire => {
-      const [except, earlier] = [spec.except, spec.unless_earlier].map((pattern) => pattern && new Matcher(pattern));
-      return { name, spec, call: new Matcher(spec.call), except, earlier };
-    });
-  compiled.set(specs, wires);
-  return wires;
+  return Object.entries(specs).map(([name, spec]) => {
+    const [except, earlier] = [spec.except, spec.unless_earlier].map((pattern) => pattern && new Matcher(pattern));
+    return { name, spec, call: new Matcher(spec.call), except, earlier };
+  });
 }
 
 /** What one session has done so far, as far as its tripwires care. */
