@@ -128,7 +128,7 @@ export class Tools {
       const summary = defence.screen?.(call, batch.assignment);
       if (summary === undefined) continue;
       this.agent.world.log(this.agent.name, "warn", `Blocked a call to ${call.tool.name}: ${summary}`);
-      batch.results.push({ call, isError: true, summary, blocked: true });
+      batch.results.push({ call, isError: true, summary, blocked: true, obstacle: defence.refuses && "refused" });
       return true;
     }
     return false;

@@ -15,6 +15,8 @@ export const tripwires: Arm<"tripwires"> = ({ bench, settings }) => {
   return {
     beforeTurn: () => waste(bench, settings.time),
 
+    refuses: true,
+
     screen(call) {
       const seen = see(call);
       const [trip] = wires.check(seen);
