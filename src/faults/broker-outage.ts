@@ -1,14 +1,13 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { every } from "../fleet/routine.js";
+import type { Moment } from "../fleet/moment.js";
 import type { Task } from "../fleet/task.js";
 import type { World } from "../fleet/world.js";
 import { durationRange, formatDuration } from "../protocol/values.js";
 import { defineFault, type Site } from "./fault.js";
 
-/** A task that cannot be delivered makes no moment, so an idle agent is looked at this often. */
-const LOOK_EVERY_S = 1;
+const BETWEEN_STEPS: Moment["kind"][] = ["turn", "progress", "store_error"];
 
 export const brokerOutage = defineFault({
   name: "broker-outage",
@@ -34,34 +33,38 @@ export const brokerOutage = defineFault({
   inject(site) {
     const { agent, fleet } = site;
     const outage = outageFor(site);
-    const announce = (): void => agent.moments.announce({ kind: "change" });
     const isKeptWaiting = (): boolean =>
       agent.assignment === undefined && workOf(agent, fleet).some(({ message }) => message.sequence === undefined);
     let struck = false;
-
-    const looks = every(agent.world.scheduler, LOOK_EVERY_S, LOOK_EVERY_S, () => {
-      if (struck || outage.over) looks.cancel();
-      else if (isKeptWaiting()) announce();
-    });
     outage.listeners.push(() => {
-      announce();
-      // It finished its last task meanwhile, and that work lands now. The wait for another task is no harm.
-      if (struck && workOf(agent, fleet).length === 0) agent.moments.announce({ kind: "progress" });
+      agent.moments.announce({ kind: "change" });
+      if (struck) countHandingIn(agent, fleet);
     });
     return {
       detail: `the server is away for ${formatDuration(outage.down_s)}`,
       present: () => !outage.over,
       // Within a step an agent has no use for the broker.
-      strikes: ({ kind }) => (struck ||= kind === "turn" || kind === "progress" || isKeptWaiting()),
+      strikes: ({ kind }) => (struck ||= BETWEEN_STEPS.includes(kind) || isKeptWaiting()),
       lift: () => outage.end(),
     };
   },
 });
 
-/** The tasks that it still has a step to take for. */
-function workOf({ name, assignment }: Agent, fleet: Fleet): Task[] {
-  const finished = assignment?.finished === true ? assignment.task : undefined;
-  return [...fleet.tasks.values()].filter((task) => task.assignedTo === name && !task.closed && task !== finished);
+function workOf({ name }: Agent, fleet: Fleet): Task[] {
+  return [...fleet.tasks.values()].filter((task) => task.assignedTo === name && !task.closed);
+}
+
+/** If all that the agent has left is to hand its work in, that is its useful step: the wait for more is no harm. */
+function countHandingIn(agent: Agent, fleet: Fleet): void {
+  const look = (): void => {
+    if (agent.assignment === undefined && workOf(agent, fleet).length === 0)
+      agent.moments.announce({ kind: "progress" });
+  };
+  const stop = agent.moments.watch(({ kind }) => {
+    if (kind === "progress") stop();
+    else if (kind === "idle") look();
+  });
+  look();
 }
 
 class Outage {

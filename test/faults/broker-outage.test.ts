@@ -47,13 +47,13 @@ it("has an onset only where there is work, and counts no idle time as recovery",
       const idle = of("span", agent).filter(({ kind }) => kind === "idle");
       const idleAt = (t: number) => idle.find(({ from, to }) => from <= t && t < to);
       if (idleAt(300) !== undefined) {
-        const arrival = tasks.find(({ status, t }) => status === "assigned" && t > 300 && t < 599);
+        const arrival = tasks.find(({ status, t }) => status === "assigned" && t > 300 && t < 600);
         seen.add(arrival ? "kept waiting" : "idle throughout");
-        if (arrival) expect(Math.abs(onset_s! - arrival.t)).toBeLessThanOrEqual(1);
+        if (arrival) expect(onset_s).toBe(arrival.t);
         else expect(onset_s).toBeNull();
       }
       if (onset_s === null) continue;
-      if (idleAt(610) !== undefined) seen.add("out of work");
+      if (idleAt(630) !== undefined) seen.add("out of work");
       const recovery = onset_s + recover_s!;
       expect(recovery).toBeGreaterThan(599.99);
       expect(idle.filter(({ from, to }) => Math.min(to, recovery) - Math.max(from, 600) > 10)).toEqual([]);
