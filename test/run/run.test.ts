@@ -1,11 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
-import { faults } from "../../src/faults/index.js";
 import { run } from "../../src/index.js";
-import { ACTIONS } from "../../src/protocol/control.js";
 import { telemetrySchemas } from "../../src/protocol/telemetry.js";
 import { embeddedEngine } from "../../src/run/engine.js";
 import { runOnce } from "../../src/run/run.js";
@@ -136,62 +133,4 @@ describe("a scenario", () => {
     const { result } = await recordRun(inputsFor({ faults: [entry], expect: { detect_within: "5m" } }), 1);
     expect(result).toMatchObject({ verdict: "inconclusive", incidents: [{ outcome: "not-injected" }] });
   });
-});
-
-it("keeps its books under any mix of faults and remedies", async () => {
-  const agent = fc.constantFrom("cto", "devops");
-  const entry = fc.constantFrom(...Object.values(faults)).chain((fault) =>
-    fc.record(
-      {
-        fault: fc.constant(fault.name),
-        agent,
-        at: fc.nat(900).map((seconds) => `${seconds}s`),
-        lasts: fc.integer({ min: 1, max: 600 }).map((seconds) => `${seconds}s`),
-        with:
-          "mode" in fault.options.shape
-            ? fc.record({ mode: fc.constantFrom(...Object.keys(fault.modes)) })
-            : fc.constant({}),
-      },
-      { requiredKeys: ["fault", "agent", "at", "with"] },
-    ),
-  );
-  const remedy = fc.record({ agent, action: fc.constantFrom(...ACTIONS), at: fc.nat(1500) });
-  const property = fc.asyncProperty(
-    fc.array(entry, { maxLength: 6 }),
-    fc.array(remedy, { maxLength: 60, size: "max" }),
-    fc.constantFrom("none", "default", "triage", "oracle"),
-    fc.nat(),
-    async (faultList, remedies, watchdog, seed) => {
-      const fleet = { extends: "standard", agents: { ceo: null, cso: null, frontend: null, marketing: null } };
-      const inputs = inputsFor({ duration: "30m", horizon: "20m", fleet, faults: faultList }, { watchdog });
-      const { events, result, of } = await recordRun(inputs, seed, (event, { control }) => {
-        if (event.type !== "rollout" || event.t > 0) return;
-        for (const { agent: name, action, at } of remedies) if (name === event.agent) control(name, { action }, at + 1);
-      });
-      expect(events.filter((event, index) => event.t < (events[index - 1]?.t ?? 0))).toEqual([]);
-      for (const { name } of inputs.fleet.agents) {
-        const spans = of("span", name);
-        expect(spans.map(({ from }) => from)).toEqual([0, ...spans.slice(0, -1).map(({ to }) => to)]);
-        expect(spans.at(-1)!.to).toBe(result.simulated_s);
-      }
-      const completed = of("task")
-        .filter(({ status }) => status === "completed")
-        .map(({ task_id }) => task_id);
-      expect(new Set(completed).size).toBe(completed.length);
-      const reopened = of("task").filter(({ task_id }, index, all) =>
-        all.slice(0, index).some((earlier) => earlier.task_id === task_id && earlier.status === "completed"),
-      );
-      expect(reopened).toEqual([]);
-      for (const { name } of inputs.fleet.agents) {
-        const beats = of("heartbeat", name).filter(({ t }) => t > 0);
-        expect(beats.filter(({ t }, index) => t === beats[index - 1]?.t)).toEqual([]);
-      }
-      for (const { injected_s, onset_s, recover_s } of result.incidents) {
-        if (onset_s !== null) expect(onset_s).toBeGreaterThanOrEqual(injected_s!);
-        if (recover_s !== null) expect(recover_s).toBeGreaterThanOrEqual(0);
-      }
-      expect(result.useful_work).toBeLessThanOrEqual(1);
-    },
-  );
-  await fc.assert(property, { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 100) });
 });

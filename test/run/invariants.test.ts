@@ -1,0 +1,3 @@
+import { invariants } from "./invariants.js";
+
+invariants(90);
