@@ -11,7 +11,7 @@ SOURCES := $(shell find src -type f) tsconfig.json
 # The values reach the script through the environment, so that a path may hold spaces or quotes.
 export SCENARIO SEED WATCHDOG FLEET CLUSTER
 
-.PHONY: chaos gameday build servers test lint verify bench docs cluster-up cluster-down clean
+.PHONY: chaos gameday build servers test lint verify bench docs walkthrough cluster-up cluster-down clean
 
 chaos: build ## Run one scenario: SCENARIO, SEED, WATCHDOG, FLEET, CLUSTER, ARGS
 	@exec sh scripts/chaos.sh run $(ARGS)
@@ -56,6 +56,9 @@ bench: build
 docs: build ## Write the schemas and the docs' reference tables again
 	node scripts/write-schemas.mjs
 	node scripts/write-reference.mjs
+
+walkthrough: build ## Play the walk-through in docs/replay.md, and write its seeds and output again
+	node scripts/write-walkthrough.mjs
 
 cluster-up: build
 	@$(CLI) cluster up
