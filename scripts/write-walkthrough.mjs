@@ -30,7 +30,8 @@ function play() {
   return [
     found,
     run + shown(`fleet-chaos replay found --agent cto --from ${moment}`, /^cto in/, /the damage$/),
-    shown(forks, /Estimate/, /^Broke/) + shown(`${forks} --set scenario.faults.0.with.lines=100000`, /Estimate/, /^Broke/),
+    shown(forks, /Estimate/, /^Broke/) +
+      shown(`${forks} --set scenario.faults.0.with.lines=100000`, /Estimate/, /^Broke/),
     shown(`${MEASURE} --set fleet.defences.tripwires=true`, /^Trajectory expectations/, /never trips/),
     shown("fleet-chaos replay found --save-scenario regression.yaml", /^Saved/, /^Run it/),
   ];
@@ -38,7 +39,10 @@ function play() {
 
 try {
   const blocks = play();
-  writeFileSync(PAGE, readFileSync(PAGE, "utf8").replace(CONSOLE_BLOCK, () => blocks.shift()));
+  writeFileSync(
+    PAGE,
+    readFileSync(PAGE, "utf8").replace(CONSOLE_BLOCK, () => blocks.shift()),
+  );
 } finally {
   rmSync(folder, { recursive: true });
 }
