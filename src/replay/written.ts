@@ -20,7 +20,8 @@ export const isMap = (value: unknown): value is Written =>
 export function writtenFleet(fleet: FleetSpec): Written {
   const agents = Object.fromEntries(fleet.agents.map(({ name, role }) => [name, name === role ? {} : { role }]));
   // A defence that nothing has touched stays unnamed, so that a setting turns it on as it does in a new run.
-  const untouched: Written = defencesSchema.parse({});
+  const off = defencesSchema.parse({});
+  const untouched: Written = { ...off, tripwires: { ...off.tripwires, rules: BUILT_IN_TRIPWIRES } };
   const defences = Object.entries(fleet.defences).filter(([name, set]) => !isDeepStrictEqual(set, untouched[name]));
   return written(fleetSchema, { ...fleet, agents, defences: Object.fromEntries(defences) }) as Written;
 }

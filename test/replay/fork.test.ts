@@ -147,6 +147,8 @@ it("turns a defence on by one of its settings, as a new run does", async () => {
   const original = await stored(short([]));
   const { events } = await original.fork(100, { set: ["fleet.defences.task_caps.steps=5"] });
   const stopped = (all: RecordEvent[]) => all.filter((event) => event.type === "task" && "stop_reason" in event);
+  const { fleet } = switchInputs(original.replayer.inputs, { set: ["fleet.defences.tripwires.time=1s"] });
+  expect(fleet.defences.tripwires.enabled).toBe(true);
   expect(stopped(events).length).toBeGreaterThan(stopped(original.events).length);
 });
 
@@ -175,7 +177,7 @@ it("reads a record's inputs back as they were, for every fault, watchdog and fle
   const asStored = (value: object) => JSON.parse(JSON.stringify(value));
   const choices = [
     { scenario: scratchFile("every-fault.yaml", { faults: Object.keys(faults) }) },
-    { scenario: "truncated-observation" },
+    { scenario: "truncated-observation", set: ["fleet.defences.tripwires.rules={mine: {call: Edit}}"] },
     ...builtInNames("watchdog").map((watchdog) => ({ scenario: "healthy", watchdog, set: [] })),
     ...builtInNames("fleet").map((fleet) => ({ scenario: "healthy", fleet })),
     ...["tripwires", "crush"].map((name) => ({ scenario: "healthy", watchdog: `examples/detectors/${name}.yaml` })),

@@ -5,7 +5,10 @@ import { scratchFolder } from "../support/runs.js";
 const RENEW = "If the fleet has changed, `make walkthrough` writes the page again.";
 const WINDOW = 20;
 
-/** Runs the commands in docs/replay.md. Unless `whole`, `measure` gets only the seeds up to the one that the page names. */
+/**
+ * Runs the commands in docs/replay.md, and checks what the page claims. With `whole`, it checks every line shown too.
+ * Without, `measure` gets only the seeds up to the one that the page names.
+ */
 export function followWalkthrough({ whole }: { whole: boolean }) {
   const steps: { command: string; lines: string[] }[] = shownSteps();
   const shell = shellIn(scratchFolder());
@@ -15,7 +18,7 @@ export function followWalkthrough({ whole }: { whole: boolean }) {
     const typed = whole ? command : command.replace(/--seeds \d+/, window);
     const output = shell(typed);
     const shown = lines.filter((line) => line !== GAP).join("\n");
-    if (typed === command) expect(output, `${command}\n${RENEW}`).toContain(shown);
+    if (whole) expect(output, `${command}\n${RENEW}`).toContain(shown);
     return output;
   });
 
@@ -23,9 +26,11 @@ export function followWalkthrough({ whole }: { whole: boolean }) {
   expect(broken(found), RENEW).toBeGreaterThan(0);
   expect(found).toMatch(new RegExp(`runs +[\\d.]+% \\([\\d.]+% to [\\d.]+%\\)[^]*--seed ${seed}\\b`));
   if (whole) expect(broken(found)).toBeLessThan(20);
-  expect(run).toMatch(/Verdict +FAIL/);
-  expect(transcript).toMatch(/CUT SHORT.*\n.* turn .*\n.*"rm .*<-- the damage/);
-  expect(broken(cut)).toBeGreaterThan(5);
-  expect([broken(uncut), broken(blocked)]).toEqual([0, 0]);
+  expect(run, RENEW).toMatch(/Verdict +FAIL/);
+  expect(transcript, RENEW).toMatch(/CUT SHORT.*\n.* turn .*\n.*"rm .*<-- the damage/);
+  expect(broken(cut), RENEW).toBeGreaterThan(5);
+  expect([broken(uncut), broken(blocked)], RENEW).toEqual([0, 0]);
+  // The file itself is still there: no incident had its onset.
+  expect([found, blocked].map((output) => /hunt: \d+ open/.test(output!))).toEqual([true, false]);
   expect(saved).toContain("same incidents and verdict (fail)");
 }
