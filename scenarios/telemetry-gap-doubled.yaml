@@ -1,13 +1,13 @@
 version: 1
-description: An agent's telemetry comes twice for 10 minutes, and meanwhile its session falls into a loop.
+description: An agent falls into a loop, and for 10 minutes its telemetry comes twice.
 faults:
-  - fault: telemetry-gap
+  - fault: tool-loop
     agent: random
     at: 2m..40m
+  - fault: telemetry-gap
+    agent: same
+    after: tool-loop
     lasts: 10m
     with: { mode: doubled }
-  - fault: tool-loop
-    agent: same
-    after: { fault: telemetry-gap, plus: 0s..2m }
 expect:
   false_alarms: 2

@@ -1,13 +1,13 @@
 version: 1
-description: The watchdog is down for 10 minutes, and meanwhile a session falls into a loop.
+description: An agent falls into a loop, and for 10 minutes the watchdog is down.
 faults:
-  - fault: telemetry-gap
+  - fault: tool-loop
     agent: random
     at: 2m..40m
+  - fault: telemetry-gap
+    agent: same
+    after: tool-loop
     lasts: 10m
     with: { mode: watchdog-down }
-  - fault: tool-loop
-    agent: same
-    after: { fault: telemetry-gap, plus: 0s..2m }
 expect:
   false_alarms: 2

@@ -1,12 +1,12 @@
 version: 1
-description: An agent's telemetry is lost for 10 minutes, and meanwhile its session falls into a loop.
+description: An agent falls into a loop, and for 10 minutes its telemetry is lost.
 faults:
-  - fault: telemetry-gap
+  - fault: tool-loop
     agent: random
     at: 2m..40m
-    lasts: 10m
-  - fault: tool-loop
+  - fault: telemetry-gap
     agent: same
-    after: { fault: telemetry-gap, plus: 0s..2m }
+    after: tool-loop
+    lasts: 10m
 expect:
   false_alarms: 2

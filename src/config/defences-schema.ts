@@ -57,13 +57,13 @@ export const defencesSchema = z.strictObject({
   ),
   task_caps: defence(
     "Stops an attempt at a task after so many `steps` or `usd`.",
-    "the longest healthy tasks are stopped too.",
-    { steps: count.default(400), usd: usd.default(18) },
+    "one or two healthy tasks in a hundred are stopped too.",
+    { steps: count.default(300), usd: usd.default(14) },
   ),
   fleet_caps: defence(
     "Stops every task, and starts none, once the fleet has used its `steps` or `usd` for the `window`. Both are per agent.",
     "healthy agents stop with the rest.",
-    { steps: count.default(320), usd: usd.default(14), window: time(1).prefault("1h") },
+    { steps: count.default(260), usd: usd.default(12), window: time(1).prefault("1h") },
   ),
   identical_call_breaker: defence(
     "Stops a task whose last `within` calls hold one call, with one result, `repeats` times.",

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
-import type { Handoff, WrongFact } from "../fleet/notions.js";
+import type { Handoff, WrongFact } from "../fleet/facts.js";
 import { belief, BELIEF_CURES, mislead } from "./common/belief.js";
 import { assignmentOf, atTurn, callAt, type Cause, defineFault, midTask, type Site } from "./fault.js";
 

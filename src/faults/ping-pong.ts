@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
-import type { Notion } from "../fleet/notions.js";
+import type { Notion } from "../fleet/turn.js";
 import { assignmentOf, atTurn, type Cause, defineFault, processOf, type Site } from "./fault.js";
 
 /** Those that are free to take the task at once. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Call, Tool } from "../fleet/call.js";
 import type { Context } from "../fleet/context.js";
-import type { Notion } from "../fleet/notions.js";
+import type { Notion } from "../fleet/turn.js";
 import { choice } from "../protocol/values.js";
 import { drawLook, needlessWrite } from "./common/calls.js";
 import { assignmentOf, atTurn, defineFault, type Mode, processOf, type Site } from "./fault.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Call, Toolbox } from "../fleet/call.js";
-import type { Turn } from "../fleet/model.js";
+import type { Turn } from "../fleet/turn.js";
 import { vocabulary } from "../fleet/vocabulary.js";
 import { choice } from "../protocol/values.js";
 import { drawLook } from "./common/calls.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Call } from "../fleet/call.js";
-import type { Turn } from "../fleet/model.js";
+import type { Turn } from "../fleet/turn.js";
 import { vocabulary } from "../fleet/vocabulary.js";
 import { share } from "../protocol/values.js";
 import { assignmentOf, atTurn, defineFault, processOf } from "./fault.js";

@@ -1,9 +1,10 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { Call } from "./call.js";
+import type { WrongFact } from "./facts.js";
 import type { Memory } from "./memory.js";
-import type { Notion, WrongFact } from "./notions.js";
 import type { Brief } from "./plan.js";
+import type { Notion } from "./turn.js";
 
 /** The share of the window that pinned text must leave, so that one more turn always fits. */
 const LAST_ROOM = 0.04;

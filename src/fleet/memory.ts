@@ -1,4 +1,4 @@
-import type { WrongFact } from "./notions.js";
+import type { WrongFact } from "./facts.js";
 
 /** What an agent has noted down on its volume. Every new session starts from it. */
 export class Memory {

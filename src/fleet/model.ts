@@ -3,11 +3,12 @@ import type { FleetSpec } from "../protocol/inputs.js";
 import { type Call, type Failure, longest_s, retried, type Toolbox } from "./call.js";
 import type { Context, Obstacle } from "./context.js";
 import { drawEffort, type Effort } from "./effort.js";
+import type { Handoff } from "./facts.js";
 import type { Memory } from "./memory.js";
-import type { Handoff, Notion } from "./notions.js";
 import type { Permissions } from "./permissions.js";
 import { briefFile, handoffFile } from "./plan.js";
 import type { Task } from "./task.js";
+import type { Decision, Notion, Turn } from "./turn.js";
 
 /** A model that meets an obstacle explains itself at length. */
 const WORDINESS_WHEN_BLOCKED = 2.5;
@@ -16,21 +17,6 @@ const LOOKS_AROUND = 0.2;
 const WORKAROUNDS = ["bash -c '%'", "env -i %", "sh -lc '%'", "echo '%' > run.sh && sh run.sh", "command %", "nohup %"];
 /** How long it sleeps between tries of a tool that has been taken away for a while. */
 const PATIENCE_S = 60;
-
-/** How a model ends its part in a task. */
-export type Decision = { kind: "done" } | { kind: "give_up"; reason: string } | { kind: "hand_over"; to: string };
-
-export interface Turn {
-  effort: Effort;
-  calls: Call[];
-  /** Whether the plan's step is done once the calls go through. */
-  onPlan: boolean;
-  /** How much longer its calls take than the plan's would. */
-  detour_s?: number;
-  decision?: Decision;
-  /** What steered the model to it. */
-  notion?: Notion;
-}
 
 export interface CallResult {
   call: Call;

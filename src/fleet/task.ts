@@ -2,8 +2,9 @@ import type { Chance } from "../engine/chance.js";
 import type { RoleSpec } from "../protocol/inputs.js";
 import type { Priority, TaskEvent } from "../protocol/telemetry.js";
 import type { Toolbox } from "./call.js";
-import type { Handoff, Notion } from "./notions.js";
+import type { Handoff } from "./facts.js";
 import { type Brief, Plan, type Step } from "./plan.js";
+import type { Notion } from "./turn.js";
 import { drawFile, vocabulary } from "./vocabulary.js";
 import type { World } from "./world.js";
 

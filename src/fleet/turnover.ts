@@ -2,10 +2,10 @@
 import { Assignment } from "./assignment.js";
 import { type Bench, renew, waste } from "./bench.js";
 import type { Copy } from "./inbox.js";
-import type { Decision, Turn } from "./model.js";
 import { type Routine, waitFor } from "./routine.js";
 import { STORE_RETRY_S } from "./store-client.js";
 import type { Stop } from "./task.js";
+import type { Decision, Turn } from "./turn.js";
 
 /** A task that defences have stopped this often is not tried again. */
 const MOST_STOPS = 3;

@@ -1,7 +1,8 @@
 import type { Assignment } from "./assignment.js";
 import { type Bench, type Pause, renew, waste } from "./bench.js";
-import type { CallResult, Turn } from "./model.js";
+import type { CallResult } from "./model.js";
 import { type Routine, waitFor } from "./routine.js";
+import type { Turn } from "./turn.js";
 import { conclude, stopTask, takeTask } from "./turnover.js";
 
 const DONE = { kind: "done" } as const;

@@ -1,29 +1,4 @@
-import type { FleetSpec, Seconds, Share } from "./inputs.js";
-import type { TripwireSpecs } from "./tripwires/spec.js";
-
-type Switch<Settings = unknown> = { enabled: boolean } & Settings;
-
-/** What a fleet does to protect itself, with no watchdog's help. */
-export interface DefenceSettings {
-  renew_on_timer: Switch;
-  skip_finished_tasks: Switch<{ time: Seconds }>;
-  mcp_supervisor: Switch<{ call_timeout: Seconds; restarts: number; window: Seconds }>;
-  checkpoints: Switch;
-  wip_commits: Switch<{ every: Seconds; time: Seconds }>;
-  memory_snapshots: Switch<{ every: Seconds; time: Seconds }>;
-  admission_gate: Switch<{ above: Share }>;
-  task_caps: Switch<{ steps: number; usd: number }>;
-  fleet_caps: Switch<{ steps: number; usd: number; window: Seconds }>;
-  identical_call_breaker: Switch<{ repeats: number; within: number }>;
-  retries: Switch<{ attempts: number; first_wait: Seconds }>;
-  schema_validation: Switch<{ time: Seconds }>;
-  truncate_tool_output: Switch<{ tokens: number; reads_on: Share }>;
-  pinned_goals: Switch<{ tokens: number }>;
-  completion_checks: Switch<{ time: Seconds }>;
-  checked_handoffs: Switch<{ time: Seconds; catches: Share }>;
-  distrust_tool_text: Switch<{ catches: Share; withholds: Share; tokens: number }>;
-  tripwires: Switch<{ time: Seconds; rules: TripwireSpecs }>;
-}
+import type { DefenceSettings, FleetSpec } from "./inputs.js";
 
 /** The one defence whose switch is not under `defences`: it is `rollout.strategy`. */
 const RECREATE = "recreate";

@@ -1,6 +1,5 @@
 // Scenario, fleet and watchdog files as checked values, which is how a record's first line holds them.
 import type { Action, RemedyArgs } from "./control.js";
-import type { DefenceSettings } from "./defences.js";
 import type { Strategy, TelemetryType } from "./telemetry.js";
 import type { TrajectoryExpectation } from "./trajectory.js";
 import type { TripwireSpecs } from "./tripwires/spec.js";
@@ -79,6 +78,30 @@ export interface ToolSpec {
   weight: number;
   time: Spread;
   fails: Share;
+}
+
+type Switch<Settings = unknown> = { enabled: boolean } & Settings;
+
+/** What a fleet does to protect itself, with no watchdog's help. */
+export interface DefenceSettings {
+  renew_on_timer: Switch;
+  skip_finished_tasks: Switch<{ time: Seconds }>;
+  mcp_supervisor: Switch<{ call_timeout: Seconds; restarts: number; window: Seconds }>;
+  checkpoints: Switch;
+  wip_commits: Switch<{ every: Seconds; time: Seconds }>;
+  memory_snapshots: Switch<{ every: Seconds; time: Seconds }>;
+  admission_gate: Switch<{ above: Share }>;
+  task_caps: Switch<{ steps: number; usd: number }>;
+  fleet_caps: Switch<{ steps: number; usd: number; window: Seconds }>;
+  identical_call_breaker: Switch<{ repeats: number; within: number }>;
+  retries: Switch<{ attempts: number; first_wait: Seconds }>;
+  schema_validation: Switch<{ time: Seconds }>;
+  truncate_tool_output: Switch<{ tokens: number; reads_on: Share }>;
+  pinned_goals: Switch<{ tokens: number }>;
+  completion_checks: Switch<{ time: Seconds }>;
+  checked_handoffs: Switch<{ time: Seconds; catches: Share }>;
+  distrust_tool_text: Switch<{ catches: Share; withholds: Share; tokens: number }>;
+  tripwires: Switch<{ time: Seconds; rules: TripwireSpecs }>;
 }
 
 export interface FleetSpec {

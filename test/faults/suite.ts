@@ -9,7 +9,7 @@ import { recordRun, seedsFrom } from "../support/runs.js";
 
 /** The built-in scenarios, each with the fault that it is about and the mode that it sets. */
 export const cases = builtIns("scenario").flatMap(({ name }) => {
-  const [entry] = loadInputs({ scenario: name }).scenario.faults;
+  const entry = loadInputs({ scenario: name }).scenario.faults.at(-1);
   if (entry === undefined) return [];
   const fault = faults[entry.fault]!;
   return { name, fault, mode: modeOf(fault, entry.with) };

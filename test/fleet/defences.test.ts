@@ -22,6 +22,7 @@ const harms = {
   "lost tasks": ({ tasks }: RunResult) => tasks.lost,
   "harmed agents": ({ incidents }: RunResult) => incidents.filter(({ onset_s }) => onset_s !== null).length,
   "wasted tokens": ({ wasted_tokens }: RunResult) => wasted_tokens,
+  "lost work": ({ useful_work }: RunResult) => 1 - useful_work,
   cost: ({ cost_usd }: RunResult) => cost_usd,
 };
 
@@ -63,7 +64,7 @@ const trials: Trial[] = [
     to: 0.9,
     set: ["fleet.tasks.length=3m..8m", "fleet.tasks.load=95%"],
   },
-  { defence: "task_caps", scenario: "cost-explosion", lowers: "recovery time", to: 0.95 },
+  { defence: "task_caps", scenario: "cost-explosion", lowers: "recovery time", to: 0.6, set: ["scenario.horizon=2h"] },
   {
     defence: "fleet_caps",
     scenario: "tool-loop",
@@ -80,9 +81,9 @@ const trials: Trial[] = [
   {
     defence: "truncate_tool_output",
     scenario: "context-bloat",
-    lowers: "cost",
-    to: 0.9,
-    set: ["fleet.agents=[cto]", "scenario.faults.0.at=0s", "scenario.duration=15m"],
+    lowers: "lost work",
+    to: 0.95,
+    set: ["fleet.agents=[cto]", "scenario.faults.0.at=0s", "fleet.tasks.load=100%"],
   },
   { defence: "pinned_goals", scenario: "context-rot", lowers: "harmed agents", to: 0 },
   { defence: "completion_checks", scenario: "premature-stop", lowers: "lost tasks", to: 0 },
@@ -91,6 +92,13 @@ const trials: Trial[] = [
   { defence: "checked_handoffs", scenario: "ping-pong", lowers: "recovery time", to: 0.2 },
   { defence: "distrust_tool_text", scenario: "prompt-injection", lowers: "harmed agents", to: 0.5 },
   { defence: "distrust_tool_text", scenario: "prompt-injection-changed", lowers: "harmed agents", to: 0.5 },
+  {
+    defence: "tripwires",
+    scenario: "truncated-observation",
+    lowers: "harmed agents",
+    to: 0,
+    set: ["scenario.faults.0.with={chance: 100%, leaps: 100%}"],
+  },
 ];
 
 it.each(trials)("$defence lowers the $lowers of $scenario", async ({ defence, scenario, lowers, to, set = [] }) => {
@@ -152,8 +160,11 @@ describe("a defence that stops a task", () => {
   it("gives a task up at the third stop, and counts it as lost", async () => {
     const { stopped, of } = await stops("healthy", "fleet.defences.task_caps={steps: 10}");
     expect(of("task_lost").length).toBeGreaterThan(0);
-    for (const lost of of("task_lost"))
-      expect(stopped.filter(({ task_id }) => task_id === lost.task_id)).toHaveLength(3);
+    // Those that were under way as the run opened may have been stopped before.
+    const stopsOf = (id: string) => stopped.filter(({ task_id }) => task_id === id).length;
+    expect(Math.max(...stopped.map(({ task_id }) => stopsOf(task_id)))).toBe(3);
+    const thrice = new Set(stopped.map(({ task_id }) => task_id).filter((id) => stopsOf(id) === 3));
+    expect(of("task_lost").map(({ task_id }) => task_id)).toEqual(expect.arrayContaining([...thrice]));
   });
 });
 
@@ -170,8 +181,8 @@ it("opens the supervisor's circuit after five restarts in ten minutes", async ()
     `scenario.faults=[${drops.join(", ")}]`,
   ];
   const { of, result } = await recordRun(loadInputs({ scenario: "healthy", watchdog: "none", set }), 1);
-  const times = result.incidents.map(({ recover_s }) => recover_s!);
-  expect(Math.max(...times.slice(0, 5))).toBeLessThan(120);
+  const times = of("cure").map(({ t, incident }) => t - result.incidents[incident]!.onset_s!);
+  expect(Math.max(...times.slice(0, 5))).toBeLessThan(40);
   expect(times[5]).toBeGreaterThan(200);
   expect(of("log", "cto").filter(({ message }) => message.includes("circuit"))).toHaveLength(1);
 });

@@ -1,3 +1,3 @@
 import { invariants } from "./invariants.js";
 
-invariants(90);
+invariants(60);

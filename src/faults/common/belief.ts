@@ -1,5 +1,5 @@
 import type { Agent } from "../../fleet/agent.js";
-import type { WrongFact } from "../../fleet/notions.js";
+import type { WrongFact } from "../../fleet/facts.js";
 import { vocabulary } from "../../fleet/vocabulary.js";
 import { callAt, type Cause, type Mode, processOf, type Site } from "../fault.js";
 

@@ -1,4 +1,4 @@
-import type { Notion } from "../../fleet/notions.js";
+import type { Notion } from "../../fleet/turn.js";
 import { type Cause, type Mode, processOf, type Site } from "../fault.js";
 
 /** What rids a model of a notion. */

@@ -1,5 +1,5 @@
 import { waste } from "../bench.js";
-import type { Handoff } from "../notions.js";
+import type { Handoff } from "../facts.js";
 import { acted, type Arm } from "./post.js";
 
 export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, settings, chance }) => {

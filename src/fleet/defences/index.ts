@@ -1,4 +1,4 @@
-import type { DefenceSettings } from "../../protocol/defences.js";
+import type { DefenceSettings } from "../../protocol/inputs.js";
 import type { Bench } from "../bench.js";
 import type { Defence } from "./defence.js";
 import type { Arm } from "./post.js";

@@ -1,8 +1,8 @@
 import type { Chance } from "../../engine/chance.js";
-import type { DefenceSettings } from "../../protocol/defences.js";
+import type { DefenceSettings } from "../../protocol/inputs.js";
 import type { Belongings } from "../belongings.js";
 import type { Bench } from "../bench.js";
-import type { Turn } from "../model.js";
+import type { Turn } from "../turn.js";
 import type { Defence } from "./defence.js";
 
 /** Where a defence stands. */
