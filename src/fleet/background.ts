@@ -23,10 +23,10 @@ export function startBackground(world: World, main: Main): void {
   nowAndThen("main", "merges", large_merges.every, (chance) => {
     landCommits(world, main, chance.count(large_merges.commits), chance);
   });
-  // Under RollingUpdate no rollout is routine.
-  if (spec.rollout.strategy !== "Recreate") return;
   for (const { name } of spec.agents) {
     nowAndThen(name, "rollouts", rollouts.every, () => {
+      // Under RollingUpdate no rollout is routine. A fork may change the strategy.
+      if (spec.rollout.strategy !== "Recreate") return;
       if (world.observed && !world.cluster.state(name).keepsOldPod) world.cluster.rollOut(name);
     });
   }

@@ -10,7 +10,6 @@ import type { Recording } from "./recording.js";
 const FIXED: [RegExp, string][] = [
   [/^scenario\.(seed|duration|horizon)\b/, "a run's seed and length are set when it starts"],
   [/^fleet\.(agents|roles|tools|restricted)\b/, "the agents start with their roles, tools and permissions"],
-  [/^fleet\.(inbox\.(?!prefetch)\w+|rollout)\b/, "the consumers and Deployments are made when the run starts"],
   [/^fleet\.tasks\.(length|load|backlog)\b/, "the flow of tasks is laid out when the run starts"],
   [/^fleet\.context\.window\b/, "the agents start with their context window"],
   [/^fleet\.look_alikes\.\w+\.every\b/, "the rest of the company keeps the pace that it started with"],

@@ -40,8 +40,9 @@ export function regressionScenario(recording: Recording, pinTimes: boolean): str
 
 function pinned(entry: ScenarioFault, position: number, recording: Recording, pinTimes: boolean): ScenarioFault {
   const { header, faultEvents } = recording;
-  const planned = faultEvents.filter((event) => event.type === "planned" && event.entry === position);
-  const agent = entry.agent === "random" && planned.length > 0 ? planned.map((event) => event.agent) : entry.agent;
+  // Any later agent is one that the fault spread to.
+  const drawn = faultEvents.find((event) => "entry" in event && event.entry === position);
+  const agent = entry.agent === "random" && drawn ? [drawn.agent] : entry.agent;
   if (!pinTimes) return { ...entry, agent };
   const delay_s = Math.floor(drawDelay(entry, new Chance(header.seed, ...entryStream(position))) * 1000 + 1e-6) / 1000;
   const time = { min: delay_s, max: delay_s };

@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { builtInFile, fileAt, type Kind, open } from "../config/files.js";
 import { buildFleet, type LoadedFleet, loadFleet } from "../config/fleet.js";
-import { parseOverride } from "../config/overrides.js";
+import { applyOverrides, parseOverride } from "../config/overrides.js";
 import { Problems } from "../config/problems.js";
 import { buildScenario } from "../config/scenario.js";
-import { find, type Mapping, type Tree, withEntry } from "../config/tree.js";
+import { find, type Mapping, type Tree, withEntry, without } from "../config/tree.js";
 import { buildWatchdog } from "../config/watchdog.js";
 import { parseTree } from "../config/yaml.js";
 import type { Inputs, ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
@@ -101,9 +101,10 @@ function changeScenario(
   const faults = recorded.faults.map((entry) => ({ ...entry, removed: undefined }));
   // Expectations that stay as they are may go on naming a fault that is removed.
   const expect = changes("expect") ? recorded.expect : {};
-  const map = treeOf(writtenScenario({ ...recorded, faults, expect }, ids), problems);
-  const changed = { fleet, overrides: { scenario: overrides, fleet: [] } };
-  const { scenario } = buildScenario({ file: fileAt(LABEL), map }, changed, problems);
+  const written = treeOf(writtenScenario({ ...recorded, faults, expect }, ids), problems);
+  const { map, orphans } = withoutRemovedLeaders(applyOverrides(written, overrides, problems));
+  const around = { fleet, overrides: { scenario: [], fleet: [] } };
+  const { scenario } = buildScenario({ file: fileAt(LABEL), map }, around, problems);
 
   const entries = recorded.faults.map((entry): ScenarioFault => ({ ...entry, removed: true }));
   let free = entries.length;
@@ -113,10 +114,29 @@ function changeScenario(
     const was = recorded.faults[positionOf(index)];
     if (was !== undefined && was.id === undefined) delete entry.id;
     if (entry.after) entry.after.entry = positionOf(entry.after.entry);
+    if (orphans.has(index)) Object.assign(entry, { at: undefined, after: was?.after, agent: was?.agent });
     entries[positionOf(index)] = { ...entry, ...(was?.removed && { removed: true }) };
   });
   for (const { struck_by } of scenario.expect.trajectory ?? []) {
     if (struck_by) struck_by.entries = struck_by.entries.map(positionOf);
   }
   return { ...scenario, faults: entries, expect: changes("expect") ? scenario.expect : recorded.expect };
+}
+
+/** A recorded fault may go on following one that is removed, though no file could say so. `orphans` are their indexes. */
+function withoutRemovedLeaders(map: Mapping): { map: Mapping; orphans: Set<number> } {
+  const orphans = new Set<number>();
+  const list = find(map, "faults");
+  if (list?.kind !== "list") return { map, orphans };
+  const textOf = (tree: Tree | undefined): string | undefined => (tree?.kind === "scalar" ? tree.text : undefined);
+  const ids = list.items.map((item) => textOf(find(item, "id")));
+  const items = list.items.map((item, index) => {
+    const leader = find(item, "after", "fault");
+    const parts = [leader, find(item, "after", "plus"), find(item, "agent")];
+    const asRecorded = parts.every((part) => part?.place.origin.label === LABEL) && !find(item, "at");
+    if (item.kind !== "map" || !asRecorded || ids.includes(textOf(leader))) return item;
+    orphans.add(index);
+    return without(item, "after", "agent");
+  });
+  return { map: withEntry(map, { ...list, items }), orphans };
 }

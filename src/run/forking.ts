@@ -1,10 +1,16 @@
 // Switches a run to other inputs, or to fresh draws, at given moments.
+import { isDeepStrictEqual } from "node:util";
 import { Draws } from "../engine/chance.js";
+import type { ConsumerSettings } from "../engine/ports.js";
 import type { Fleet } from "../fleet/fleet.js";
+import type { World } from "../fleet/world.js";
 import type { FleetSpec, ScenarioSpec } from "../protocol/inputs.js";
 import type { Fork } from "../protocol/record.js";
 import type { DetectorHost } from "../watchdog/host.js";
+import { plansFor } from "./engine.js";
 import type { Script } from "./script.js";
+
+const ASK_AGAIN_S = 10;
 
 export interface ForkPoint extends Fork {
   /** Serves the watchdog in `before`. Whoever made it closes it. */
@@ -43,13 +49,28 @@ export class Forking {
       const next = this.forks[position + 1]?.before ?? this.last;
       fleet.world.scheduler.at(fork.from_s, () => {
         if (fork.draws !== undefined) this.draws?.renew(`${position}:${fork.draws}`);
-        const rearms = JSON.stringify(this.fleet.defences) !== JSON.stringify(next.fleet.defences);
-        assign(this.fleet, ownCopy(next.fleet));
-        if (rearms) fleet.reconfigure();
+        this.switchFleet(ownCopy(next.fleet), fleet);
         this.switchFaults(ownCopy(next.scenario), script());
         fork.onSwitch?.(this.scenario);
       });
     });
+  }
+
+  private switchFleet(next: FleetSpec, fleet: Fleet): void {
+    const was = ownCopy(this.fleet);
+    assign(this.fleet, next);
+    if (!isDeepStrictEqual(was.defences, next.defences)) fleet.reconfigure();
+
+    const { world } = fleet;
+    const [before, after] = [plansFor(was), plansFor(next)];
+    // What a remedy or a fault has set stays, unless the fork changes that very setting.
+    const settings = Object.entries(after.broker.consumer).filter(
+      ([key, value]) => !isDeepStrictEqual(value, Reflect.get(before.broker.consumer, key)),
+    );
+    for (const agent of fleet.agents.keys()) {
+      if (settings.length > 0) updateConsumer(world, agent, Object.fromEntries(settings));
+      if (before.cluster.strategy !== after.cluster.strategy) world.cluster.setStrategy(agent, after.cluster.strategy);
+    }
   }
 
   private switchFaults({ faults }: ScenarioSpec, script: Script): void {
@@ -64,6 +85,13 @@ export class Forking {
       }
     });
   }
+}
+
+/** The broker may be away, so it is asked until it agrees. */
+function updateConsumer(world: World, agent: string, change: Partial<ConsumerSettings>): void {
+  world.broker.inboxes.update(agent, change, (refusal) => {
+    if (refusal !== undefined) world.scheduler.after(ASK_AGAIN_S, () => updateConsumer(world, agent, change));
+  });
 }
 
 /** Unlike `structuredClone`, it shares nothing between two keys that had the same default. */

@@ -70,8 +70,9 @@ type Stage = RunSetup &
 /** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
   const { scenario, fleet, watchdog } = inputs;
-  const { engine = embeddedEngine(fleet), host = new DetectorHost(inputs), signal, observers = [], forks = [] } = setup;
+  const { host = new DetectorHost(inputs), signal, observers = [], forks = [] } = setup;
   const forking = forks.length === 0 ? undefined : new Forking(forks, inputs);
+  const { engine = embeddedEngine(forking?.fleet ?? fleet) } = setup;
   const header: RecordHeader = {
     kind: "record",
     version: RECORD_VERSION,

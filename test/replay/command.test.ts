@@ -213,6 +213,14 @@ describe("--save-scenario", () => {
     expect((await run("saved/pinned.yaml", { watchdog: "none", seed: 5 })).seed).toBe(5);
   });
 
+  it("pins a fault that spreads to the agent that it began with", async () => {
+    const set = ["fleet.tasks.length=2m..3m", "fleet.tasks.load=50%", "fleet.tasks.handed_over=100%"];
+    const { incidents } = await store({ set }, { ...SCENARIO, duration: "30m", faults: ["ping-pong"] });
+    await command({ saveScenario: "pinned.yaml" });
+    expect(incidents.length).toBeGreaterThan(1);
+    expect(loadInputs({ scenario: "pinned.yaml" }).scenario.faults[0]!.agent).toEqual([incidents[0]!.agent]);
+  });
+
   it("never overwrites a file", async () => {
     await store();
     write("mine.yaml", "mine");

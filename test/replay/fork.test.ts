@@ -32,6 +32,7 @@ describe("a fork's record", () => {
     { watchdog: "oracle", draws: 1 },
     { set: ["watchdog.runbook.mcp-drop=[restart]"] },
     { set: ["fleet.model.tokens_per_second=40", "fleet.defences.checkpoints=false"] },
+    { set: ["fleet.defences.task_caps.steps=9", "fleet.inbox.ack_wait=30s", "fleet.rollout.strategy=Recreate"] },
     { set: ["scenario.faults.0=null"] },
     { set: ["scenario.faults.1=pod-crash"] },
   );
@@ -126,6 +127,15 @@ describe("a change to the faults", () => {
     await expect(original.fork(100, { set: ["scenario.faults.0.lasts=1m"] })).rejects.toThrow("was injected at 1m");
   });
 
+  it("removes one that another follows, which comes only if the onset came first", async () => {
+    const follower = { fault: "reasoning-loop", agent: "same", after: { fault: "pod-crash", plus: "2m" } };
+    const original = await stored(short([{ fault: "pod-crash", at: "1m" }, follower]));
+    const set = ["scenario.faults.0=null"];
+    const onset_s = original.result.incidents[0]!.onset_s!;
+    expect((await original.fork(30, { set })).result.incidents[1]!.injected_s).toBeNull();
+    expect((await original.fork(onset_s + 1, { set })).result.incidents[1]!.injected_s).toBeGreaterThan(onset_s + 119);
+  });
+
   it("adds one at the moment, or at its own time", async () => {
     const set = [
       "scenario.faults.0={fault: broker-outage, agent: cto, at: 7m}",
@@ -143,6 +153,14 @@ describe("a change to the faults", () => {
   });
 });
 
+it("gives the consumers and Deployments their new settings", async () => {
+  const set = ["fleet.inbox.ack_wait=10m", "fleet.rollout.strategy=Recreate"];
+  const { events } = await (await stored(short([]))).fork(100, { set });
+  const inboxes = events.filter((event) => event.type === "inbox");
+  expect(inboxes.map(({ ack_wait_s }) => ack_wait_s)).toEqual(inboxes.map(({ t }) => (t < 100 ? 1800 : 600)));
+  expect(events.findLast(({ type }) => type === "rollout")).toMatchObject({ strategy: "Recreate" });
+});
+
 it("turns a defence on by one of its settings, as a new run does", async () => {
   const original = await stored(short([]));
   const { events } = await original.fork(100, { set: ["fleet.defences.task_caps.steps=5"] });
@@ -157,7 +175,6 @@ it("refuses what could not take effect", async () => {
   const refusals = {
     "fleet.agents.cto.count=2": /fleet.agents cannot change|no agent "cto"/,
     "fleet.tools.bash.fails=50%": /fleet.tools cannot change/,
-    "fleet.inbox.ack_wait=30s": /fleet.inbox.ack_wait cannot change/,
     "fleet.tasks.load=50%": /fleet.tasks.load cannot change/,
     "scenario.duration=20m": /scenario.duration cannot change/,
     "scenario.faults.0.at=9m": /faults.0.at cannot change.*Remove it/,
