@@ -26,6 +26,7 @@ summary .note { font-weight: 400; }
 
 .figures tbody th { min-width: 9em; overflow-wrap: anywhere; }
 .figures td { max-width: 18em; }
+.figures .name { display: block; white-space: nowrap; }
 .figures small { display: block; color: var(--muted); }
 tbody th { font-weight: 600; }
 .log { margin: 4px 0; padding: 0; list-style: none; font-size: 0.9rem; }

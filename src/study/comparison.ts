@@ -70,17 +70,18 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
       candidate: measureRuns(pair.candidate, after),
     };
   });
+  const pooled = pooledEffects(pairs);
   return {
     ...headerOf("compare", plan),
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
     verdict,
-    summary: describeChanges({ overall, scenarios }),
+    summary: describeChanges({ overall, pooled, scenarios }),
     warnings: warningsAbout(pairs),
     changes: candidateChanges(plan),
     simulated_s: runs.simulated_s(),
     overall,
-    pooled: pooledEffects(pairs),
+    pooled,
     scenarios,
   };
 }

@@ -43,6 +43,8 @@ export interface Contrast {
   name: StakeName;
   before: Tally[];
   after: Tally[];
+  /** How many of them add to the figure. */
+  scenarios: number;
   /** The sides have the same inputs. */
   same: boolean;
 }
@@ -51,8 +53,10 @@ export function contrastsOf(pairs: readonly Pair[], names: readonly StakeName[] 
   const filled = pairs.map(withPrevented);
   const same = pairs.every(({ baseline, candidate }) => baseline === candidate);
   return names.map((name) => {
-    const tallies = (side: keyof Pair): Tally[] => pool(filled.map((pair) => pair[side].map(STAKES[name].figure)));
-    return { name, before: tallies("baseline"), after: tallies("candidate"), same };
+    const tallies = (side: keyof Pair): Tally[][] => filled.map((pair) => pair[side].map(STAKES[name].figure));
+    const [before, after] = [tallies("baseline"), tallies("candidate")];
+    const scenarios = before.filter((each) => each.some(({ base }) => base > 0)).length;
+    return { name, before: pool(before), after: pool(after), scenarios, same };
   });
 }
 
@@ -61,7 +65,8 @@ export function contrastsOf(pairs: readonly Pair[], names: readonly StakeName[] 
  * worked out only for those that are asked for.
  */
 export function testTogether(family: readonly Contrast[]): {
-  moved(contrast: Contrast): boolean;
+  /** Which way the test alone says that it moved. */
+  tendency(contrast: Contrast): Effect["change"];
   effectOf(contrast: Contrast): Effect;
 } {
   const tested = family
@@ -70,13 +75,19 @@ export function testTogether(family: readonly Contrast[]): {
     .filter(({ changes }) => changes.some((change) => change !== 0));
   const directions = new Map<Contrast, number>();
   for (const direction of [1, -1]) {
-    const pValues = adjustByHolm(tested.map(({ changes }) => chanceOfRise(changes.map((one) => one * direction))));
+    const pValues = adjustByHolm(
+      tested.map(({ changes }) => chanceOfEitherRise(changes.map((one) => one * direction))),
+    );
     for (const [position, { contrast }] of tested.entries()) {
       if ((pValues[position] as number) <= SIGNIFICANCE) directions.set(contrast, direction);
     }
   }
+  const tendency = (contrast: Contrast): Effect["change"] => {
+    const direction = directions.get(contrast);
+    return direction === undefined ? "none" : direction === STAKES[contrast.name].worse ? "worse" : "better";
+  };
   return {
-    moved: (contrast) => directions.has(contrast),
+    tendency,
     effectOf(contrast) {
       const difference = inferDifference(contrast);
       const clearOfZero = difference.bound(0.025) > 0 ? 1 : difference.bound(0.975) < 0 ? -1 : 0;
@@ -85,7 +96,7 @@ export function testTogether(family: readonly Contrast[]): {
         baseline: rounded(ratio(contrast.before)),
         candidate: rounded(ratio(contrast.after)),
         difference: toEstimate(difference),
-        change: !shown ? "none" : clearOfZero === STAKES[contrast.name].worse ? "worse" : "better",
+        change: shown ? tendency(contrast) : "none",
       };
     },
   };
@@ -103,14 +114,25 @@ export function pooledEffects(pairs: readonly Pair[]): Effects {
   return byStake(contrasts, testTogether(contrasts).effectOf);
 }
 
+/** By size, one long incident drowns a change that holds on every seed. By rank, a rare large gain counts for little. */
+function chanceOfEitherRise(changes: readonly number[]): number {
+  const bySize = changes.filter((change) => change !== 0).sort((one, other) => Math.abs(one) - Math.abs(other));
+  let rank = 0;
+  const ranks = bySize.map((change, position) => {
+    if (Math.abs(change) !== Math.abs(bySize[position - 1] ?? 0)) rank = position + 1;
+    return Math.sign(change) * rank;
+  });
+  return Math.min(1, 2 * Math.min(chanceOfRise(changes), chanceOfRise(ranks)));
+}
+
 /** A seed in which a side had no incident says nothing of their times. */
 function changesBySeed({ before, after }: Contrast): number[] {
   return before.map((tally, seed) => ratio([after[seed] as Tally]) - ratio([tally]) || 0);
 }
 
-function inferDifference({ name, before, after, same }: Contrast): Inference {
+function inferDifference({ name, before, after, scenarios, same }: Contrast): Inference {
   const { kind, unit }: Stake = STAKES[name];
   if (same && !Number.isNaN(ratio(before))) return exactly(0);
   if (kind === "rate") return inferCountDifference(before, after, inferRate);
-  return inferMeanDifference(before, after, unit === "seconds");
+  return inferMeanDifference(before, after, unit === "seconds", scenarios);
 }

@@ -38,7 +38,7 @@ describe("compare --ablate", () => {
     rmSync(path("whole/report.html"));
     const page = await reportOn(path("whole"));
     expect(page.source).toBe(written);
-    expect(page.rows("What each defence buys in <b>two, beside all the others")[0][0]).toBe("1. recreate");
+    expect(page.rows("What each defence buys in <b>two, beside all the others")[0][0]).toMatch(/^1\. recreate /);
   });
 
   it("merges its shards into the same bytes", async () => {

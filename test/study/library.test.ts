@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { InputError, RunError } from "../../src/protocol/errors.js";
@@ -64,6 +64,23 @@ describe("measure", () => {
     await expect(refused).rejects.toThrow(InputError);
     await expect(refused).rejects.toThrow(cause);
     expect(existsSync(path("refused"))).toBe(false);
+  });
+
+  it("keeps the seeds that break a trajectory expectation, and none of their steps, also when it goes on", async () => {
+    const trajectory = [{ never_called: { command: "git push" }, agent: "cto" }, { max_usd: 1000 }];
+    const hunted = write("hunted.yaml", JSON.stringify({ duration: "10m", expect: { trajectory } }));
+    const seeds = [1, 2, 3, 4, 5, 6, 7, 8];
+    const options = { seeds: seeds.length, workers: 1, out: path("hunt") };
+    const result = await measure(hunted, options);
+    const singles = await Promise.all(seeds.map((seed) => runOnce(loadInputs({ scenario: hunted }), seed)));
+    const broken = singles.filter((run) => run.trajectory![0]!.broken);
+    expect(broken.length % seeds.length).toBeGreaterThan(0);
+    const [pushes, spends] = result.scenarios[0]!.trajectory!.expectations;
+    expect([pushes!.seeds, spends!.seeds]).toEqual([broken.map(({ seed }) => seed), []]);
+    expect(pushes!.examples[0]!.sentence).toBe(broken[0]!.trajectory![0]!.sentence);
+    expect(read("hunt/runs.jsonl")).not.toContain("tool_args");
+    rmSync(path("hunt/result.json"));
+    expect(await measure(hunted, options)).toEqual(result);
   });
 
   it("leaves a file of the user's alone", async () => {

@@ -58,6 +58,20 @@ describe("the ranking of defences", () => {
     expect(named("lucky").matters_most).toBeNull();
   });
 
+  it("names the scenario where it helps on every seed, also when one long incident holds most of the gain", () => {
+    const { pairs } = defence("steady", { one: () => ({ incidents: [incident(PREVENTED)] }) });
+    const baseline = runs(SEEDS, (seed) => recovering(seed === 1 ? 2700 : 30 + seed));
+    const [steady] = rankDefences([{ defence: "steady", pairs: pairs.with(0, { ...pairs[0]!, baseline }) }]);
+    expect(steady!.matters_most).toMatchObject({ scenario: "one", metric: "mttr_s", with: 0 });
+  });
+
+  it("still shows a gain in one scenario among fifty", () => {
+    const [helped, other] = defence("narrow", { one: () => recovering(0) }).pairs;
+    const pairs = [helped!, ...Array.from({ length: 49 }, () => other!)];
+    const [narrow] = rankDefences([{ defence: "narrow", pairs }]);
+    expect(narrow).toMatchObject({ standing: "gain", pooled: { mttr_s: { difference: { value: -4 } } } });
+  });
+
   it("seldom finds a gain among many defences that only add noise", () => {
     const falseGains = Array.from({ length: 10 }, (_, trial) => {
       const { next } = new Chance("noise", trial);

@@ -7,11 +7,11 @@ import {
   labelOf,
   notesOn,
   rankingsOf,
+  sizeInScenario,
   type Column,
   type Ranking,
 } from "../../study/ablation/tables.js";
-import { STAKES } from "../../study/effects.js";
-import { counted, formatDifference, listed } from "../../study/output/format.js";
+import { counted, listed } from "../../study/output/format.js";
 import { namesOfSide, type Outline } from "../../study/plan.js";
 import { colors, plain, table } from "../terminal.js";
 import { openingLine, paintChange, paragraphs, warningLines, wrap } from "./lines.js";
@@ -61,8 +61,5 @@ function rankingLines({ title, defences }: Ranking): string[][] {
 }
 
 function mattersMost({ matters_most }: RankedDefence): string {
-  if (matters_most === null) return "-";
-  const { scenario, metric, difference } = matters_most;
-  const { label, unit } = STAKES[metric];
-  return wrap(`${scenario}: ${label} ${formatDifference(difference.value, unit)}`, 48);
+  return matters_most === null ? "-" : wrap(`${matters_most.scenario}: ${sizeInScenario(matters_most)}`, 42);
 }

@@ -18,6 +18,7 @@ import { colors, plain, table } from "../terminal.js";
 import { COLUMNS, openingLine, paint, paintChange, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
 
 const CHANGES_SHOWN = 15;
+const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;
 const SEEDS_SHOWN = 2;
 /** With more figures than this, only those that moved or did not pass get a row. */
 const ALL_SHOWN_UP_TO = 20;
@@ -27,13 +28,22 @@ export function openCompare(plan: Plan): string {
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
   });
-  const changes = changeLines(candidateChanges(plan));
+  const all = candidateChanges(plan);
+  const changes = [...switchLines(all), ...changeLines(all.filter(({ path }) => !DEFENCE_SWITCH.test(path)))];
   const lines = changes.slice(0, CHANGES_SHOWN).flatMap((change) => change.map((line) => `  ${plain(line)}`));
   if (changes.length > CHANGES_SHOWN) lines.push(`  and ${changes.length - CHANGES_SHOWN} more, all in result.json`);
   return paragraphs(
     [openingLine(plan), plain(`baseline:  ${baseline}`), plain(`candidate: ${candidate}`)],
     [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
   );
+}
+
+function switchLines(changes: readonly Change[]): string[][] {
+  return [true, false].flatMap((on) => {
+    const names = changes.flatMap(({ path, to }) => (to === on && DEFENCE_SWITCH.exec(path)?.[1]) || []);
+    const lines = wrap(`fleet.defences: switched ${on ? "on" : "off"} ${names.join(", ")}`, COLUMNS - 4).split("\n");
+    return names.length > 0 ? [lines.map((line, position) => (position > 0 ? `  ${line}` : line))] : [];
+  });
 }
 
 /** Changed values first. Several keys that were added to one map, or removed from it, share a line. */

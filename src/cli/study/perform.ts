@@ -10,6 +10,9 @@ import { shellWords } from "../../protocol/shell.js";
 import { colors, openProgress, plain } from "../terminal.js";
 import type { StudyFlags } from "./flags.js";
 
+/** A log has no bar, and a CI system may end a job that says nothing for long. */
+const LOG_EVERY_MS = 60_000;
+
 interface Performance<Result> {
   study: Study;
   flags: StudyFlags;
@@ -28,6 +31,7 @@ export async function performStudy<Result extends object>(performance: Performan
   let bar: ReturnType<typeof openProgress> | undefined;
   let latest: Progress | undefined;
   let earlier = 0;
+  let logged_ms = Date.now();
   const onProgress = (progress: Progress): void => {
     if (bar === undefined) {
       // The bar leaves out what an earlier attempt did, which would upset the time left.
@@ -37,6 +41,9 @@ export async function performStudy<Result extends object>(performance: Performan
     }
     latest = progress;
     if (progress.done > earlier) bar.update(progress.done - earlier, `${progress.done}/${progress.total} runs`);
+    if (process.stderr.isTTY || Date.now() - logged_ms < LOG_EVERY_MS) return;
+    logged_ms = Date.now();
+    console.error(`Finished ${progress.done.toLocaleString("en-US")} of ${counted(progress.total, "run")}.`);
   };
   let result: Result;
   try {

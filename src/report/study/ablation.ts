@@ -1,6 +1,14 @@
 import type { DefenceEffect, RankedDefence, Standing } from "../../study/ablation/ranking.js";
 import type { AblationResult } from "../../study/ablation/result.js";
-import { type Column, COLUMNS, labelOf, notesOn, type Ranking, rankingsOf } from "../../study/ablation/tables.js";
+import {
+  type Column,
+  COLUMNS,
+  labelOf,
+  notesOn,
+  type Ranking,
+  rankingsOf,
+  sizeInScenario,
+} from "../../study/ablation/tables.js";
 import { type StakeName, STAKES } from "../../study/effects.js";
 import { formatAmount, formatDifference, withUnit } from "../../study/output/format.js";
 import { legend } from "../chart.js";
@@ -50,8 +58,7 @@ function ranking({ title, defences }: Ranking): Html {
   const [head, cells] = figures([COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork]);
   const [dollarHead, dollars] = figures([COLUMNS.dollars, COLUMNS.healthyDollars]);
   const rows = defences.map((one, position) => [
-    labelOf(one, position),
-    badge(TONES[one.standing], one.standing),
+    html`<span class="name">${labelOf(one, position)}</span> ${badge(TONES[one.standing], one.standing)}`,
     ...cells(one),
     mattersMost(one),
   ]);
@@ -59,7 +66,7 @@ function ranking({ title, defences }: Ranking): Html {
   return section(
     title,
     card(
-      table(["Defence", "Standing", ...head, "Matters most in"], rows),
+      table(["Defence", ...head, "Matters most in"], rows),
       folded(
         "Dollars",
         table(
@@ -79,10 +86,7 @@ function difference(stake: StakeName, { difference: figure, change }: DefenceEff
 }
 
 function mattersMost({ matters_most }: RankedDefence): Content {
-  if (matters_most === null) return "-";
-  const { label, unit } = STAKES[matters_most.metric];
-  return html`${matters_most.scenario}
-    <small>${label} ${formatDifference(matters_most.difference.value, unit)}</small>`;
+  return matters_most ? html`${matters_most.scenario} <small>${sizeInScenario(matters_most)}</small>` : "-";
 }
 
 function byScenario(defences: readonly RankedDefence[]): Content {

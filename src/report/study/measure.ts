@@ -64,6 +64,7 @@ function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Re
 }
 
 function trajectories(scenarios: readonly Measured[]): Content {
+  const unfolded = scenarios.filter(({ trajectory }) => trajectory?.broken_runs).length <= 2;
   const cards = scenarios.flatMap(({ scenario, runs, trajectory }) => {
     if (trajectory === undefined) return [];
     const rows = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
@@ -78,7 +79,7 @@ function trajectories(scenarios: readonly Measured[]): Content {
       ]);
       if (examples.length === 0) return [];
       const title = `Seeds that broke: ${breaks.expectation}`;
-      return folded(title, [examples, furtherSeeds(breaks).map(note)], scenarios.length <= 2);
+      return folded(title, [examples, furtherSeeds(breaks).map(note)], unfolded);
     });
     return card(html`<h3>${scenario}</h3>`, table(["Expectation", "Broken in", "Share"], rows), seeds);
   });

@@ -30,12 +30,14 @@ export function inferMeanTime(tallies: readonly Tally[], horizon_s: number): Inf
 
 /**
  * Candidate minus baseline, where both met the same seeds. `perSeed` has that difference as its mean. With `longTail`,
- * a rare seed may differ by as much as the figure itself, however alike all others are.
+ * a rare seed may differ by as much as the figure itself, however alike all others are. Where each tally pools several
+ * `scenarios`, each of them has unseen seeds of its own, and those partly cancel.
  */
 export function inferMeanDifference(
   baseline: readonly Tally[],
   candidate: readonly Tally[],
   longTail = false,
+  scenarios = 1,
 ): Inference & { perSeed: number[] } {
   const value = ratio(candidate) - ratio(baseline);
   if (Number.isNaN(value)) return { ...UNKNOWN, perSeed: [] };
@@ -46,7 +48,7 @@ export function inferMeanDifference(
   const unpairedSpread = Math.sqrt(sum([...before, ...after], (influence) => influence ** 2) / deviations.length);
   const unseen = longTail ? Math.max(unpairedSpread, ratio(baseline), ratio(candidate)) : unpairedSpread;
   return {
-    ...allowForUnseen(bootstrap(value, deviations), unseen / deviations.length),
+    ...allowForUnseen(bootstrap(value, deviations), unseen / deviations.length / Math.sqrt(scenarios)),
     perSeed: deviations.map((deviation) => value + deviation),
   };
 }

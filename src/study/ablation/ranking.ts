@@ -27,8 +27,9 @@ export interface RankedDefence {
   pooled: Record<StakeName, DefenceEffect>;
   /** What it costs while nothing is wrong. */
   healthy: Record<"useful_work" | "cost_usd", DefenceEffect>;
+  /** Its `change` is `none` when recovery is sooner on most seeds there, and the interval of the mean still spans zero. */
   matters_most: ScenarioEffect | null;
-  /** Each figure that it is shown to move in one scenario: by figure, and the greatest gain first. */
+  /** Each figure that it is shown to move in one scenario: gains first, by figure and then by size. */
   scenarios: ScenarioEffect[];
 }
 
@@ -47,14 +48,12 @@ export function rankDefences(defences: readonly DefenceRuns[]): RankedDefence[] 
   const ranked = contrasted.map(({ defence, pairs, ...contrasts }): RankedDefence => {
     const pooled = byStake(contrasts.pooled, (one) => asDefenceEffect(effectOf(one)));
     const healthy = byStake(contrasts.healthy, (one) => asDefenceEffect(effectOf(one)));
-    const scenarios = scenarioEffects(pairs);
     return {
       defence,
       standing: pairs.every(madeNoDifference) ? "unused" : standingOf(pooled, healthy.useful_work),
       pooled,
       healthy,
-      matters_most: scenarios.find(({ change }) => change === "better") ?? null,
-      scenarios,
+      ...byScenario(pairs),
     };
   });
   return ranked.sort(byWorth);
@@ -73,17 +72,21 @@ function standingOf(pooled: RankedDefence["pooled"], whileHealthy: DefenceEffect
   return hasPrice ? "cost" : "unclear";
 }
 
-function scenarioEffects(pairs: DefenceRuns["pairs"]): ScenarioEffect[] {
+function byScenario(pairs: DefenceRuns["pairs"]): Pick<RankedDefence, "matters_most" | "scenarios"> {
   const contrasts = pairs.flatMap((pair) =>
     contrastsOf([pair], JUDGED_STAKES).map((contrast) => ({ scenario: pair.scenario, contrast })),
   );
-  const { moved, effectOf } = testTogether(contrasts.map(({ contrast }) => contrast));
+  const { tendency, effectOf } = testTogether(contrasts.map(({ contrast }) => contrast));
   const order = ({ metric }: ScenarioEffect): number => JUDGED_STAKES.indexOf(metric);
-  return contrasts
-    .filter(({ contrast }) => moved(contrast))
-    .map(({ scenario, contrast }) => ({ scenario, metric: contrast.name, ...asDefenceEffect(effectOf(contrast)) }))
-    .filter(({ change }) => change !== "none")
-    .sort((one, other) => order(one) - order(other) || gainOf(other.metric, other) - gainOf(one.metric, one));
+  const tending = (way: Effect["change"]): ScenarioEffect[] =>
+    contrasts
+      .filter(({ contrast }) => tendency(contrast) === way)
+      .map(({ scenario, contrast }) => ({ scenario, metric: contrast.name, ...asDefenceEffect(effectOf(contrast)) }))
+      .sort((one, other) => order(one) - order(other) || gainOf(other.metric, other) - gainOf(one.metric, one));
+  const helped = tending("better").filter((effect) => gainOf(effect.metric, effect) > 0);
+  const scenarios = [...helped, ...tending("worse")].filter(({ change }) => change !== "none");
+  const unsure = helped.find(({ metric }) => metric === "mttr_s");
+  return { matters_most: helped.find(({ change }) => change === "better") ?? unsure ?? null, scenarios };
 }
 
 function gainOf(name: StakeName, { difference }: DefenceEffect): number {

@@ -55,9 +55,16 @@ export function describeScenarioEffect({ scenario, metric, difference }: Scenari
   return `${scenario}: ${withUnit(label, unit)} ${formatEstimate(difference, unit, formatDifference)}`;
 }
 
+/** Without its interval, so it says when that spans zero. */
+export function sizeInScenario({ metric, difference, change }: ScenarioEffect): string {
+  const { label, unit } = STAKES[metric];
+  return `${label} ${formatDifference(difference.value, unit)}${change === "none" ? " (unsure)" : ""}`;
+}
+
 export function notesOn(result: AblationResult): string[] {
   const present = new Set(rankingsOf(result).flatMap(({ defences }) => defences.map(({ standing }) => standing)));
-  const overlap = "Defences that overlap hide each other here. --baseline-fleet fragile also tries each one alone.";
+  const overlap =
+    "Here defences that overlap hide each other, and one that others rely on gets their credit. With --baseline-fleet fragile, each is also tried alone.";
   return [
     "Each figure is with the defence minus without it, over all scenarios together, with its 95% interval.",
     ...Object.entries(MEANINGS).flatMap(([standing, meaning]) =>

@@ -1,3 +1,4 @@
+import type { Effects } from "../effects.js";
 import { counted, formatDifference, listed, withUnit } from "../output/format.js";
 import type { MetricComparisons } from "./judge.js";
 import { METRIC_NAMES, METRICS } from "./metrics.js";
@@ -7,13 +8,17 @@ const SIZES_UP_TO = 2;
 
 interface Judged {
   overall: MetricComparisons;
+  pooled?: Effects;
   scenarios: readonly { scenario: string; metrics: MetricComparisons }[];
 }
 
 /** What got better and what got worse, as far as the adjusted tests show it. */
 export function describeChanges(judged: Judged): string {
   const [better, worse] = [moved(judged, "better"), moved(judged, "worse")];
-  if (better.length + worse.length === 0) return "Nothing got measurably better or worse.";
+  if (better.length + worse.length === 0) {
+    const together = Object.values(judged.pooled ?? {}).some(({ change }) => change !== "none");
+    return `${together ? "No single scenario" : "Nothing"} got measurably better or worse.`;
+  }
   return `Better: ${listed(better) || "nothing"}; worse: ${listed(worse) || "nothing"}.`;
 }
 
