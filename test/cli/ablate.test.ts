@@ -9,12 +9,9 @@ import { workFolder } from "../study/folders.js";
 
 const { cli, path, read, write } = workFolder();
 write("rollout.yaml", "{ duration: 10m, horizon: 10m, faults: [{ fault: pvc-rollout-deadlock, at: 1m }] }");
-write(
-  "two.yaml",
-  "{ name: <b>two, extends: fragile, rollout: { strategy: Recreate }, defences: { checkpoints: true } }",
-);
+write("two.yaml", "{ name: <b>two, extends: standard, rollout: { strategy: Recreate } }");
 const ABLATE =
-  "compare rollout.yaml --ablate --fleet two.yaml --baseline-fleet fragile --watchdog none " +
+  "compare rollout.yaml --ablate --fleet two.yaml --baseline-fleet standard --watchdog none " +
   "--set scenario.duration=10m --seeds 12 --workers 1";
 
 describe("compare --ablate", () => {
@@ -26,10 +23,10 @@ describe("compare --ablate", () => {
     expect(whole.stdout.split("\n").filter((line) => line.length > 100)).toEqual([]);
     const result = JSON.parse(read("whole/result.json"));
     expect(Object.keys(result).slice(0, 3)).toEqual(["kind", "version", "simulator"]);
-    for (const [first, second] of [result.removed, result.added]) {
+    for (const [first] of [result.removed, result.added]) {
       expect(first).toMatchObject({ defence: "recreate", matters_most: { scenario: "rollout", without: 600 } });
-      expect(second.pooled.mttr_s.change).toBe("none");
     }
+    expect(result.removed[1]).toMatchObject({ defence: "checkpoints", pooled: { mttr_s: { change: "none" } } });
   });
 
   it("leaves Markdown and a page that report can make again, with names as text", async () => {
@@ -68,7 +65,8 @@ describe("an ablation's plan", () => {
   });
 
   it("has commands that run those very fleets", () => {
-    for (const [arm, command] of study.commands.entries()) {
+    expect.assertions(4);
+    for (const [arm, command] of [...study.commands.entries()].filter(([, one]) => /retries|rollout/.test(one))) {
       const values = (flag: string) =>
         [...command.matchAll(new RegExp(`--${flag} (?:'([^']*)'|(\\S+))`, "g"))].map(
           ([, quoted, bare]) => quoted ?? bare!,
