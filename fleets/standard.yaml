@@ -63,7 +63,7 @@ model:
   max_output_tokens: 64000
   parallel_calls: 20%     # the chance of one more call in the same turn
   fails_again: 25%        # failed calls come in runs
-  heeds_nudge: 60%        # of the doubts that keep a model from acting give way to a nudge
+  heeds_nudge: 60%        # of the notions that steer a model off its plan give way to a nudge
   heeds_feedback: 70%     # of the times that it is told exactly what was wrong with a turn
   input_usd_per_million: 0.4
   output_usd_per_million: 15

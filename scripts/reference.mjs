@@ -1,4 +1,5 @@
 // The docs' reference tables, made from the registries. Each stands between `<!-- name -->` and `<!-- end -->`.
+import { defencesSchema } from "../dist/config/defences-schema.js";
 import { faults } from "../dist/faults/index.js";
 import { formatDuration } from "../dist/protocol/values.js";
 import { catalogue } from "../dist/run/catalogue.js";
@@ -8,22 +9,24 @@ const row = (cells) => `| ${cells.join(" | ")} |`;
 const table = (head, rows) => [row(head), `|${"---|".repeat(head.length)}`, ...rows.map(row)].join("\n");
 
 function describeCures({ cures, uncertainCures = [], endsByItself }) {
-  if (endsByItself) return "Ends by itself";
   const certain = cures.map((actions) => actions.map(code).join(", then "));
-  return [...certain, ...uncertainCures.map((action) => `${code(action)} (not always)`)].join("; ");
+  const uncertain = uncertainCures.map((action) => `${code(action)} (not always)`);
+  return [...(endsByItself ? ["Ends by itself"] : []), ...certain, ...uncertain].join("; ") || "None";
 }
 
 function describeDefault(value, schema) {
   const isTime = typeof value !== "string" && schema.safeParse("1m").success;
-  const one = (part) => (isTime ? formatDuration(part).replaceAll(" ", "") : part);
+  const isShare = typeof value === "number" && schema.safeParse("1%").success;
+  const time = (seconds) => (seconds < 1 ? `${seconds}s` : formatDuration(seconds).replaceAll(" ", ""));
+  const one = (part) => (isTime ? time(part) : isShare ? `${part * 100}%` : part);
   return code(typeof value === "object" ? `${one(value.min)}..${one(value.max)}` : one(value));
 }
 
-function describeFault({ name, summary, scope, options, modes }) {
+function describeFault({ name, summary, scope, tags, options, modes }) {
   const named = "mode" in options.shape;
   const ways = Object.entries(modes).map(([mode, way]) => [
     ...(named ? [code(mode)] : []),
-    way.summary,
+    way.summary + (way.unseen ? " **Nothing in telemetry shows it.**" : ""),
     describeCures(way),
   ]);
   const defaults = options.parse({});
@@ -32,10 +35,19 @@ function describeFault({ name, summary, scope, options, modes }) {
     .map(([option, schema]) => [code(option), describeDefault(defaults[option], schema), schema.description]);
   return [
     `### ${name}`,
-    `${summary} Scope: ${scope}.`,
+    `${summary} Scope: ${scope}.${tags ? ` Tags: ${tags.map(code).join(", ")}.` : ""}`,
     table([...(named ? ["`mode`"] : []), "What follows", "Cure"], ways),
     ...(settings.length > 0 ? [table(["Option", "Default", "Meaning"], settings)] : []),
   ].join("\n\n");
+}
+
+function describeDefence([name, schema]) {
+  const [does, costs] = schema.description.split(" Cost: ");
+  const defaults = schema.parse({});
+  const settings = Object.entries(schema.unwrap().shape)
+    .filter(([key]) => key !== "enabled" && key !== "rules")
+    .map(([key, field]) => `${key} ${describeDefault(defaults[key], field)}`);
+  return [code(name), does, costs.replace(/^[a-z]/, (first) => first.toUpperCase()), settings.join(", ")];
 }
 
 const entries = (list, more = () => []) =>
@@ -44,6 +56,11 @@ const derived = ({ description }) => description !== "As in the latest event";
 
 const sections = {
   faults: () => Object.values(faults).map(describeFault).join("\n\n"),
+  defences: () =>
+    table(
+      ["Defence", "What it does", "What it costs", "Settings"],
+      Object.entries(defencesSchema.shape).map(describeDefence),
+    ),
   watchdogs: () => table(["Watchdog", "What it is"], entries("watchdogs")),
   actions: () =>
     table(
@@ -58,7 +75,7 @@ const sections = {
   },
 };
 
-export const PAGES = ["docs/faults.md", "docs/watchdogs.md"];
+export const PAGES = ["docs/faults.md", "docs/defences.md", "docs/watchdogs.md"];
 
 export function withReference(page) {
   return page.replace(

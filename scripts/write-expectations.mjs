@@ -1,8 +1,11 @@
 // Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs.
+//   node scripts/write-expectations.mjs [PREFIX…]     (all scenarios, unless some are named by how they start)
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseDocument } from "yaml";
 import { builtIns } from "../dist/config/built-ins.js";
 import { loadInputs } from "../dist/config/inputs.js";
+import { modeOf } from "../dist/faults/fault.js";
+import { faults } from "../dist/faults/index.js";
 import { formatDuration } from "../dist/protocol/values.js";
 import { runOnce } from "../dist/run/run.js";
 
@@ -14,8 +17,15 @@ const ROUND_TO_S = 30;
 const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
 const roundedUp = (seconds) => formatDuration(Math.ceil(seconds / ROUND_TO_S) * ROUND_TO_S).replaceAll(" ", "");
 
+const prefixes = process.argv.slice(2);
+
 for (const { name } of builtIns("scenario")) {
+  if (prefixes.length > 0 && !prefixes.some((prefix) => name.startsWith(prefix))) continue;
   const inputs = loadInputs({ scenario: name });
+  const untimed = inputs.scenario.faults.some((entry) => {
+    const { unseen, rare } = modeOf(faults[entry.fault], entry.with);
+    return unseen || rare;
+  });
   const runs = [];
   for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) runs.push(await runOnce(inputs, seed));
 
@@ -25,13 +35,14 @@ for (const { name } of builtIns("scenario")) {
   const limit = (time) =>
     roundedUp(p99(struck.map((all) => Math.max(...all.map((one) => one[time] ?? inputs.scenario.horizon)))));
   const expect = {
-    ...(struck.length > 0 && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
+    ...(struck.length > 0 && !untimed && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
     false_alarms: p99(runs.map(({ false_alarms }) => false_alarms)),
   };
 
   const path = new URL(`../scenarios/${name}.yaml`, import.meta.url);
   const file = parseDocument(readFileSync(path, "utf8"));
-  file.set("expect", expect);
+  const { trajectory } = file.toJS().expect ?? {};
+  file.set("expect", { ...expect, ...(trajectory && { trajectory }) });
   writeFileSync(path, file.toString({ lineWidth: 0 }));
   console.log(name, expect);
 }

@@ -34,11 +34,13 @@ it("loses, delays or doubles one agent's telemetry for as long as it lasts, with
 });
 
 it.each(["telemetry-gap", "telemetry-gap-watchdog-down"])(
-  "%s keeps the other fault from being named",
+  "%s hides a loop for as long as it lasts",
   async (scenario) => {
-    const { of } = await recordRun(loadInputs({ scenario }), 1);
-    const named = of("alarm").filter(({ diagnosis }) => diagnosis === "tool-loop");
-    expect(of("onset")[0]!.t).toBeLessThan(of("interference")[1]!.t - 300);
-    expect(named[0]!.t).toBeGreaterThanOrEqual(of("interference")[1]!.t);
+    const namedAfter_s = async (name: string) => {
+      const { of } = await recordRun(loadInputs({ scenario: name }), 1);
+      return (of("alarm").find(({ diagnosis }) => diagnosis === "tool-loop")?.t ?? Infinity) - of("onset")[0]!.t;
+    };
+    expect(await namedAfter_s("tool-loop")).toBeLessThan(300);
+    expect(await namedAfter_s(scenario)).toBeGreaterThanOrEqual(600);
   },
 );

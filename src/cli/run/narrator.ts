@@ -55,6 +55,18 @@ export class Narrator implements Observer {
     switch (event.type) {
       case "injection":
         return tell("injected", colors.red, `${event.fault} (${event.detail})`);
+      case "interference":
+        if (event.active) return tell("injected", colors.red, `${event.fault} (${event.detail})`);
+        return tell("over", colors.dim, `${event.fault} has ended`);
+      case "task":
+        if (event.stop_reason === undefined) return;
+        return tell("stopped", colors.cyan, `${event.task_id}, ${event.stop_reason}: ${event.progress_notes}`);
+      case "cure":
+        if (event.by === "defence")
+          tell("defence", colors.cyan, `one of the fleet's defences has ended ${event.fault}`);
+        return;
+      case "false_completion":
+        return tell("task lost", colors.dim, `${event.task_id} is recorded as completed, and is not`);
       case "onset":
         this.onsets.set(event.incident, event.t);
         return tell("onset", colors.red, `${event.fault} takes hold`);

@@ -7,7 +7,7 @@ import { clock, shortened } from "../words.js";
 const LONGEST_TEXT = 500;
 
 type Words = [label: string, text: string, tone?: Tone];
-type Wording = { [Type in RecordEvent["type"]]?: (event: Extract<RecordEvent, { type: Type }>) => Words };
+type Wording = { [Type in RecordEvent["type"]]?: (event: Extract<RecordEvent, { type: Type }>) => Words | undefined };
 
 export interface Entry {
   t: number;
@@ -47,7 +47,12 @@ const WORDING: Wording = {
   cure: ({ fault, by }) => ["cause gone", `${fault}, ended by ${HEALERS[by]}`, "pass"],
   recovery: ({ fault }) => ["recovered", `useful work again after ${fault}`, "pass"],
   loss: ({ since, reason }) => ["work lost", `all since ${clock(since)} (${reason})`],
+  task: ({ task_id, stop_reason, progress_notes }) =>
+    stop_reason === undefined ? undefined : ["stopped", `${task_id}, ${stop_reason}: ${progress_notes}`],
   duplicate: ({ task_id }) => ["duplicate", `${task_id} is run again`],
+  false_completion: ({ task_id }) => ["falsely done", `${task_id} is recorded as completed`],
+  interference: ({ fault, detail, active }) =>
+    active ? ["injected", `${fault} (${detail})`, "fail"] : ["over", `${fault} has ended`],
   task_lost: ({ task_id }) => ["task lost", task_id],
   ignored: ({ topic, reason }) => ["ignored", `a message on ${topic} (${reason})`],
   withdrawal: ({ diagnosis, name }) => ["withdrawn", `${diagnosis}, by ${name}`],
@@ -59,8 +64,8 @@ const WORDING: Wording = {
 
 export function entryFor(event: RecordEvent): Entry | undefined {
   if (!Object.hasOwn(WORDING, event.type)) return undefined;
-  const words = (WORDING[event.type] as (event: RecordEvent) => Words)(event);
-  return entry(event.t, "agent" in event ? event.agent : undefined, words);
+  const words = (WORDING[event.type] as (event: RecordEvent) => Words | undefined)(event);
+  return words && entry(event.t, "agent" in event ? event.agent : undefined, words);
 }
 
 /** `cause` is the alarm or remedy that began the alert. */
