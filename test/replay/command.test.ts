@@ -214,7 +214,7 @@ describe("--save-scenario", () => {
   });
 
   it("pins a fault that spreads to the agent that it began with", async () => {
-    const set = ["fleet.tasks.length=2m..3m", "fleet.tasks.load=50%", "fleet.tasks.handed_over=100%"];
+    const set = ["fleet.agents=[cto, devops, backend, cso]", "fleet.tasks={ length: 2m..3m, load: 20%, backlog: 0% }"];
     const { incidents } = await store({ set }, { ...SCENARIO, duration: "30m", faults: ["ping-pong"] });
     await command({ saveScenario: "pinned.yaml" });
     expect(incidents.length).toBeGreaterThan(1);
