@@ -7,8 +7,8 @@ import { readMoment } from "../../src/cli/replay/moment.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import { InputError } from "../../src/protocol/errors.js";
 import { writeReport } from "../../src/report/write.js";
+import { createRunFolder } from "../../src/run/folder.js";
 import { run, type RunOptions } from "../../src/run/library.js";
-import { cli } from "../support/cli.js";
 import { scratchFolder } from "../support/runs.js";
 import { SMALL_FLEET } from "./support.js";
 
@@ -93,10 +93,8 @@ describe("replay", () => {
   });
 
   it("stores a fork of runs/latest as a run of its own", async () => {
-    write("scenario.yaml", SCENARIO);
-    const inFolder = (...args: string[]) => cli(args, {}, process.cwd());
-    await inFolder("run", "scenario.yaml", "--engine", "embedded", "--watchdog", "none");
-    const { code, stdout } = await inFolder("replay", "runs/latest", "--from", "5m", "--draws", "2");
+    await store({ out: createRunFolder("original") });
+    const { code, stdout } = await command({ from: "5m", draws: 2 }, "runs/latest");
     expect(code).toBe(0);
     expect(stdout).toMatch(/parts from the original at 05:/);
     expect(readFileSync("runs/latest/report.html", "utf8")).toContain("Forked at 05:00, with fresh draws 2");

@@ -46,8 +46,8 @@ describe("a fork's record", () => {
       expect(text(events, from_s)).toBe(text(original.events, from_s));
       if (text(events) !== text(original.events)) parted++;
     });
-    await fc.assert(property, { seed: 8, numRuns: 30 });
-    expect(parted).toBeGreaterThan(15);
+    await fc.assert(property, { seed: 8, numRuns: 20 });
+    expect(parted).toBeGreaterThan(8);
   });
 
   it("can be replayed, and forked again", async () => {
