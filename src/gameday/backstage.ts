@@ -8,6 +8,8 @@ import { Incident } from "../score/incidents.js";
 import { type Board, type Entry, MOST_ENTRIES } from "./board.js";
 import { keep } from "./monitor.js";
 
+type Interference = Extract<RecordEvent, { type: "interference" }>;
+
 export interface Followed {
   incident: Incident;
   entry: ScenarioFault;
@@ -33,6 +35,7 @@ export class Backstage {
   }
 
   add(event: RecordEvent): void {
+    if (event.type === "interference") return this.addInterference(event);
     if (!("incident" in event)) return;
     const { t, agent, fault } = event;
     if (event.type === "planned") {
@@ -57,6 +60,12 @@ export class Backstage {
       recovery: `useful work again after ${fault}`,
     };
     keep(this.entries, { t, kind: event.type, agent, text: texts[event.type] }, MOST_ENTRIES);
+  }
+
+  private addInterference({ t, agent, fault, detail, active, entry, added }: Interference): void {
+    if (added !== undefined) this.faults[entry] = added;
+    const text = active ? `${fault} (${detail})` : `${fault} has ended`;
+    keep(this.entries, { t, kind: active ? "injection" : "cure", agent, text }, MOST_ENTRIES);
   }
 
   addAlert({ t, agent, diagnosis, reason, standing }: Alert): void {

@@ -66,7 +66,14 @@ export type Truth =
   /** The task's record is about to say `completed`, and its work is undone or wrong. */
   | ({ type: "false_completion"; task_id: string } & About)
   /** A fault with no incident of its own begins or ceases to hide things from the watchdog. */
-  | ({ type: "interference"; entry: number; fault: string; detail: string; active: boolean } & About)
+  | ({
+      type: "interference";
+      entry: number;
+      added?: ScenarioFault;
+      fault: string;
+      detail: string;
+      active: boolean;
+    } & About)
   | ({ type: "task_lost"; task_id: string } & About);
 
 /** What the watchdog, or a person, did. `name` is what a person calls themselves. */

@@ -10,7 +10,8 @@ export class Masking {
   constructor(
     private readonly fault: Fault,
     private readonly entry: ScenarioFault,
-    private readonly position: number,
+    /** Where the entry stands, and the entry itself if a host added it. */
+    private readonly origin: { entry: number; added?: ScenarioFault },
     readonly site: Site<Record<string, unknown>>,
   ) {}
 
@@ -30,7 +31,7 @@ export class Masking {
         type: "interference",
         agent: site.agent.name,
         t: world.t,
-        entry: this.position,
+        ...this.origin,
         fault: fault.name,
         detail: cause.detail,
         active,

@@ -58,14 +58,9 @@ export class Script {
       const agent = fleet.agents.get(name);
       const fault = faults[entry.fault];
       if (agent === undefined || fault === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
-      if (fault.masks)
-        return new Masking(
-          fault,
-          entry,
-          position,
-          this.siteOf(agent, entry, position, () => undefined),
-        );
-      return this.plan(fault, agent, entry, position, added, this.scenario.duration);
+      if (!fault.masks) return this.plan(fault, agent, entry, position, added, this.scenario.duration);
+      const site = this.siteOf(agent, entry, position, () => undefined);
+      return new Masking(fault, entry, { entry: position, ...(added && { added: entry }) }, site);
     });
     byEntry.push(planted);
 

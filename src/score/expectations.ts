@@ -42,5 +42,10 @@ function judgeIncident(incident: IncidentResult, detect_s?: number, recover_s?: 
     const what = took_s === null ? `not ${done}` : `${done} after ${shown(took_s)}`;
     return [{ verdict: "fail", sentence: `${subject} was ${what}; expected within ${formatDuration(limit_s)}.` }];
   };
-  return [...miss("detected", incident.detect_s, detect_s), ...miss("recovered", incident.recover_s, recover_s)];
+  // What a defence has ended in the time allowed for its detection leaves a watchdog nothing to see.
+  const forestalled = incident.recovered_by === "defence" && (incident.recover_s ?? Infinity) <= (detect_s ?? 0);
+  return [
+    ...(forestalled ? [] : miss("detected", incident.detect_s, detect_s)),
+    ...miss("recovered", incident.recover_s, recover_s),
+  ];
 }

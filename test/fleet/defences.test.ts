@@ -186,3 +186,12 @@ it("opens the supervisor's circuit after five restarts in ten minutes", async ()
   expect(times[5]).toBeGreaterThan(200);
   expect(of("log", "cto").filter(({ message }) => message.includes("circuit"))).toHaveLength(1);
 });
+
+it("passes a run in which a defence mends the incident before a watchdog could see it", async () => {
+  const verdictWithin = async (limit: string) => {
+    const set = [on("mcp_supervisor"), `scenario.expect={detect_within: ${limit}}`];
+    return (await runOnce(loadInputs({ scenario: "mcp-drop", watchdog: "none", set }), 1)).verdict;
+  };
+  expect(await verdictWithin("5m")).toBe("pass");
+  expect(await verdictWithin("1s")).toBe("fail");
+});
