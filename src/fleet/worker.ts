@@ -46,14 +46,18 @@ function handoverDue({ agent }: Bench, assignment: Assignment): Turn["decision"]
 
 /** Lets each defence do its chores. Returns false if one of them stopped the task. */
 function* mayGoOn(bench: Bench, assignment: Assignment): Routine<boolean> {
+  let overhead_s = 0;
   for (const defence of bench.defences) {
     const stop = defence.stops?.(assignment);
     if (stop !== undefined) {
       yield* stopTask(bench, assignment, stop);
       return false;
     }
-    if (defence.beforeTurn !== undefined) yield* defence.beforeTurn(assignment);
+    const chore = defence.beforeTurn?.(assignment);
+    if (chore !== undefined) yield* chore;
+    overhead_s += defence.overhead_s ?? 0;
   }
+  if (overhead_s > 0) yield* waste(bench, overhead_s);
   return true;
 }
 

@@ -51,6 +51,8 @@ async function serve(work: Work, fail: (error: unknown) => void): Promise<void> 
     atomics: "disabled",
     execArgv: [],
     recordTiming: false,
+    // Nearly all that a run makes is dead by its end, so a roomy nursery spares most of the collector's copying.
+    resourceLimits: { maxYoungGenerationSizeMb: 96 },
   });
   worker.on("error", (error) => fail(new RunError(`A worker failed: ${messageOf(error)}`)));
   const batches = runBatches(worker, work).catch(fail);

@@ -94,6 +94,24 @@ export function faultSuite(seeds: number, remedySeeds: number) {
 
     if (mode.endsByItself || fault.masks) return;
 
+    it("ends by itself when `lasts` is over", async () => {
+      const inputs = loadInputs({
+        scenario: name,
+        watchdog: "none",
+        set: [...set, "scenario.faults.0.lasts=8m", "scenario.horizon=8h"],
+      });
+      const { result, of } = await recordRun(inputs, 1);
+      expect(of("cure")).toHaveLength(of("injection").length);
+      for (const { t, by, incident } of of("cure")) {
+        expect(by).toBe("itself");
+        expect(t).toBeCloseTo(result.incidents[incident]!.injected_s! + 480, 0);
+      }
+      // Only `reopen_tasks` brings back what was closed undone.
+      const open = result.incidents.filter(({ outcome }) => outcome === "open");
+      if (result.tasks.lost === 0) expect(open).toEqual([]);
+      expect(of("cure").length).toBeGreaterThan(0);
+    });
+
     it("is cured by the person whom page_human calls", async () => {
       const recovered = (await answeredWith(["page_human"])).filter(({ outcome }) => outcome === "recovered");
       expect(recovered.length).toBeGreaterThan(0);

@@ -100,6 +100,11 @@ describe("an embedded run", () => {
     engine.broker.inboxes.send = () => undefined;
     await expect(runOnce(inputs, 1, { engine })).rejects.toThrow(/not working.*gets none of its tasks/);
   });
+
+  it("takes a fleet for working whose defence holds a task back as the run opens", async () => {
+    const set = ["fleet.defences.skip_finished_tasks={time: 10m}", "scenario.duration=1m"];
+    expect((await run("healthy", { set })).verdict).toBe("pass");
+  });
 });
 
 it.each([
@@ -118,14 +123,6 @@ describe("a scenario", () => {
     const [first, second] = (await recordRun(inputsFor({ faults: faultList }), 1)).result.incidents;
     expect(second!.agent).toBe(first!.agent);
     expect(second!.injected_s).toBeCloseTo(first!.onset_s! + 120, 2);
-  });
-
-  it.each(Object.keys(faults))("ends %s by itself when `lasts` is over", async (fault) => {
-    const entry = { fault, agent: "all", lasts: "8m", with: fault === "pod-crash" ? { mode: "frozen" } : {} };
-    const { result, of } = await recordRun(inputsFor({ duration: "20m", horizon: "24h", faults: [entry] }), 1);
-    const struck = result.incidents.filter(({ onset_s }) => onset_s !== null);
-    expect(new Set(struck.map(({ recovered_by }) => recovered_by))).toEqual(new Set(["itself"]));
-    for (const { agent, injected_s } of struck) expect(of("cure", agent)[0]!.t).toBeCloseTo(injected_s! + 480, 0);
   });
 
   it("is inconclusive when a fault's opportunity never comes", async () => {

@@ -1,20 +1,24 @@
 import { waste } from "../bench.js";
 import type { Handoff } from "../facts.js";
+import type { Routine } from "../routine.js";
 import { acted, type Arm } from "./post.js";
 
 export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, settings, chance }) => {
   const checked = new WeakSet<Handoff>();
+
+  function* check(handoffs: Handoff[]): Routine {
+    for (const handoff of handoffs) {
+      if (checked.has(handoff)) continue;
+      yield* waste(bench, settings.time);
+      checked.add(handoff);
+      if (handoff.wrongFacts.length === 0 || !chance.happens(settings.catches)) continue;
+      handoff.wrongFacts = [];
+      acted(agent, `Rejected what ${handoff.from} handed over: it does not match the repository`);
+    }
+  }
+
   return {
-    *beforeTurn({ task }) {
-      for (const handoff of task.handoffs) {
-        if (checked.has(handoff)) continue;
-        yield* waste(bench, settings.time);
-        checked.add(handoff);
-        if (handoff.wrongFacts.length === 0 || !chance.happens(settings.catches)) continue;
-        handoff.wrongFacts = [];
-        acted(agent, `Rejected what ${handoff.from} handed over: it does not match the repository`);
-      }
-    },
+    beforeTurn: ({ task }) => (task.handoffs.length > 0 ? check(task.handoffs) : undefined),
 
     *approve({ task }, decision) {
       if (decision.kind !== "hand_over" || task.pinnedTo !== undefined || !task.handedOnBy.has(decision.to))

@@ -1,5 +1,6 @@
 import type { Assignment } from "../assignment.js";
 import { type Bench, waste } from "../bench.js";
+import type { Routine } from "../routine.js";
 import type { Defence } from "./defence.js";
 
 /** Something that takes `time` between two turns, once `every` so often while the agent works on one task. */
@@ -10,13 +11,15 @@ export function chore(
 ): Defence {
   const { scheduler } = bench.agent.world;
   let last: { assignment: Assignment; t: number } | undefined;
+  function* perform(assignment: Assignment): Routine {
+    last = { assignment, t: scheduler.now };
+    yield* waste(bench, settings.time);
+    action(assignment);
+  }
   return {
-    *beforeTurn(assignment) {
+    beforeTurn(assignment) {
       if (last?.assignment !== assignment) last = { assignment, t: scheduler.now };
-      if (scheduler.now - last.t < settings.every) return;
-      last.t = scheduler.now;
-      yield* waste(bench, settings.time);
-      action(assignment);
+      return scheduler.now - last.t < settings.every ? undefined : perform(assignment);
     },
   };
 }

@@ -8,6 +8,8 @@ import type { Decision, Turn } from "../turn.js";
 
 /** One defence in one process. The agent's loop calls whichever of these it has, and may be cancelled in any wait. */
 export interface Defence {
+  /** The time that it adds to every turn. */
+  readonly overhead_s?: number;
   /** The process has started up, and has its task back if there was a checkpoint. */
   onStart?(): void;
   /** At every heartbeat, whatever the loop is doing. */
@@ -16,7 +18,8 @@ export interface Defence {
   admit?(copy: Copy): Routine<boolean>;
   /** Asked before every turn. */
   stops?(assignment: Assignment): Stop | undefined;
-  beforeTurn?(assignment: Assignment): Routine;
+  /** What it has to do before this turn, if anything. */
+  beforeTurn?(assignment: Assignment): Routine | undefined;
   /** Changes what a turn brings into the context. */
   shape?(turn: Turn, assignment: Assignment): Turn | undefined;
   /** Why the call must not be made, if so. */

@@ -7,7 +7,8 @@ import type { Arm } from "./post.js";
 const identical = (one: CallResult, other: CallResult): boolean =>
   one.summary === other.summary &&
   one.call.tool === other.call.tool &&
-  isDeepStrictEqual(one.call.args, other.call.args);
+  one.call.file === other.call.file &&
+  (one.call.args === other.call.args || isDeepStrictEqual(one.call.args, other.call.args));
 
 export const identicalCallBreaker: Arm<"identical_call_breaker"> = ({ settings }) => {
   let attempt: { assignment: Assignment; latest: CallResult[]; stop?: Stop } | undefined;

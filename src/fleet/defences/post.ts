@@ -22,6 +22,9 @@ export function acted(agent: Belongings, message: string): void {
   agent.moments.announce({ kind: "intervention", by: "defence" });
 }
 
+/** A turn is made anew each time, but its effort may be the plan's own. */
 export function grownBy(turn: Turn, tokens: number): Turn {
-  return { ...turn, effort: { ...turn.effort, growth: turn.effort.growth + tokens } };
+  const { time_s, outputTokens, growth, providerErrors } = turn.effort;
+  turn.effort = { time_s, outputTokens, growth: growth + tokens, providerErrors };
+  return turn;
 }

@@ -18,10 +18,10 @@ export const retries: Arm<"retries"> = ({ bench, agent, settings }) => {
         acted(agent, `Gave up on ${failed.call.tool.name}: ${failed.summary}`);
       }
     },
-    *beforeTurn() {
+    beforeTurn() {
       const due_s = wait_s;
       wait_s = 0;
-      if (due_s > 0) yield* waste(bench, due_s);
+      return due_s > 0 ? waste(bench, due_s) : undefined;
     },
   };
 };

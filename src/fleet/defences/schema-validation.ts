@@ -1,9 +1,8 @@
-import { waste } from "../bench.js";
 import { ARGUMENTS, type Call, type Toolbox } from "../call.js";
 import { acted, type Arm } from "./post.js";
 
 export const schemaValidation: Arm<"schema_validation"> = ({ bench, agent, settings }) => ({
-  beforeTurn: () => waste(bench, settings.time),
+  overhead_s: settings.time,
 
   screen: (call) => misfit(call, agent.team.toolbox),
 

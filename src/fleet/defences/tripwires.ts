@@ -1,6 +1,5 @@
 import type { SeenCall } from "../../protocol/tripwires/call.js";
 import { SessionTripwires } from "../../protocol/tripwires/tripwires.js";
-import { waste } from "../bench.js";
 import type { Call } from "../call.js";
 import { CHECKOUT } from "../session.js";
 import type { Arm } from "./post.js";
@@ -8,23 +7,27 @@ import type { Arm } from "./post.js";
 export const tripwires: Arm<"tripwires"> = ({ bench, settings }) => {
   let { session } = bench;
   let wires = new SessionTripwires(settings.rules);
-  const see = ({ tool, args }: Call): SeenCall => {
-    if (session !== bench.session) [session, wires] = [bench.session, new SessionTripwires(settings.rules)];
-    return wires.see({ tool_name: tool.name, tool_args: args, cwd: CHECKOUT });
-  };
+  /** The calls of the turn under way. */
+  const made = new Map<Call, SeenCall>();
   return {
-    beforeTurn: () => waste(bench, settings.time),
+    overhead_s: settings.time,
 
     refuses: true,
 
     screen(call) {
-      const seen = see(call);
+      if (session !== bench.session) [session, wires] = [bench.session, new SessionTripwires(settings.rules)];
+      const seen = wires.see({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
+      made.set(call, seen);
       const [trip] = wires.check(seen);
       return trip && `tripwire ${trip.tripwire}: ${trip.reason}`;
     },
 
     afterTurn(_turn, results) {
-      for (const seen of results.flatMap(({ call, isError }) => (isError ? [] : see(call)))) wires.succeeded(seen);
+      for (const { call, isError } of results) {
+        const seen = made.get(call);
+        if (seen !== undefined && !isError) wires.succeeded(seen);
+      }
+      made.clear();
     },
   };
 };
