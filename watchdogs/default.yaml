@@ -2,7 +2,7 @@ version: 1
 description: Our best rules, from symptoms alone.
 
 params:
-  heartbeat_gone: 30s
+  heartbeat_gone: 25s
   mcp_errors: 3           # in 5 minutes
   mcp_call_limit: 90s
   bloat_growth: 2000      # tokens a turn
@@ -17,16 +17,29 @@ params:
   loop_repeats: 5
   short_ack_wait: 15m
   unschedulable_limit: 30s
+  silence_limit: 30s      # of the whole fleet
+  blind_limit: 15m        # for an agent about which nothing is known
+  stream_limit: 2m30s     # longer than a compaction
+  provider_errors: 6      # in a row
+  retrying_agents: 3
+  store_errors: 2         # in 5 minutes, over the fleet
+  tool_failures: 3        # in a row
+  invalid_calls: 4        # in 10
+  overwrites: 7
+  failed_checks: 2
+  handovers: 3
+  stall_limit: 5m         # well above the fleet's checkpoint_every
 
+# Each rule names its rarest condition first, since a rule rests until the first one that is false can change.
 rules:
   # A connection that drops for a moment comes back by itself. Errors cannot tell one server from the
   # wrapper round them all, so this rule names no server.
   mcp-errors:
     diagnosis: mcp-drop
-    when: log.mcp_errors_5m >= mcp_errors and mcp.error_streak > 0
+    when: log.mcp_errors_5m >= mcp_errors and mcp.error_streak > 0 and failure.kind == "disconnected" and failure.age_s < 60
   mcp-disconnected:
     diagnosis: mcp-drop
-    when: mcp.disconnected > 0 and heartbeat.age_s < heartbeat_gone
+    when: mcp.disconnected > 0 and heartbeat.age_s < heartbeat_gone and status.age_s < 40
     for: 30s
     args: { server: mcp.suspect }
   mcp-hang:
@@ -38,7 +51,7 @@ rules:
   # and nor is a compaction that frees little or does not last.
   context-growth:
     diagnosis: context-bloat
-    when: context.steady_growth > bloat_growth and heartbeat.status == "active"
+    when: context.steady_growth > bloat_growth and heartbeat.status == "active" and telemetry.silent_s < heartbeat_gone
   context-thrash:
     diagnosis: context-bloat
     when: context.after_compaction_percent > bloat_left and context_stats.compaction_count > 0
@@ -49,10 +62,12 @@ rules:
   # An agent that tries a few tools once each is finding out what it may do.
   denials:
     diagnosis: permission-denied
-    when: (log.same_denials_5m >= denials or log.denials_5m >= mixed_denials) and log.denial_age_s < 30
+    when: log.denial_age_s < 30 and (log.same_denials_5m >= denials or log.open_denials_5m >= mixed_denials)
   silent-denials:
     diagnosis: permission-denied
-    when: calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30 and not calls.polling
+    when: >-
+      calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30 and not calls.polling
+      and calls.invalid_in_10 < invalid_calls and calls.repeated_failure != "stale_file"
 
   # Any agent is far behind after a large merge. Only a stale one stays there when it pulls.
   stale-git:
@@ -61,9 +76,90 @@ rules:
   reasoning-loop:
     when: calls.quiet_s > quiet_limit and token_rate.tokens_per_minute > loop_tokens and heartbeat.age_s < heartbeat_gone
 
-  # An agent also repeats a call that is denied or whose server is down, and those have their own remedies.
+  # An agent also repeats a call that is denied or whose tool is down, and those have their own remedies.
   tool-loop:
-    when: calls.repeats >= loop_repeats and not calls.polling and log.denials_5m == 0 and log.mcp_errors_5m == 0
+    when: >-
+      calls.repeats >= loop_repeats and not calls.polling and calls.repeated_failure in ["none", "other"]
+      and telemetry.silent_s < heartbeat_gone
+
+  # Long steps keep a record from changing too, but then few turns end. Calls that fail or repeat have other causes.
+  cost-explosion:
+    when: >-
+      task.stalled_s > stall_limit and turn.count_2m >= 5 and heartbeat.age_s < heartbeat_gone
+      and log.store_errors_5m == 0 and calls.repeats < 2 and calls.errors_in_10 < 4
+
+  # A task may come back once, as from a review.
+  ping-pong:
+    when: handover.count >= handovers and handover.age_s < 30
+    args: { task: handover.task }
+
+  gave-up:
+    diagnosis: premature-stop
+    when: closed.outcome == "gave_up" and closed.age_s < 30
+  nothing-pushed:
+    diagnosis: premature-stop
+    when: not closed.pushed and closed.outcome == "completed" and closed.age_s < 30
+
+  invalid-calls:
+    diagnosis: tool-hallucination
+    when: calls.invalid_in_10 >= invalid_calls and failure.age_s < 30
+  overwrites:
+    diagnosis: tool-hallucination
+    when: calls.overwrites >= overwrites and heartbeat.status == "active" and telemetry.silent_s < heartbeat_gone
+
+  # A check that fails is mended. One that fails again in the same words was not understood, or not kept in mind.
+  context-rot:
+    when: log.failed_checks >= failed_checks and log.failed_check_age_s < 30 and calls.overwrites < 4
+  failed-overwrites:
+    diagnosis: tool-hallucination
+    when: log.failed_check_age_s < 30 and calls.overwrites >= 4
+
+  tool-failure:
+    when: >-
+      failure.streak >= tool_failures and failure.age_s < 30 and failure.tool.startsWith("mcp__")
+      and failure.kind in ["timeout", "forbidden", "rate_limit", "unavailable", "malformed"]
+    args: { tool: failure.tool }
+
+  record-drift:
+    diagnosis: state-drift
+    when: log.write_conflict_s < 30
+  file-drift:
+    diagnosis: state-drift
+    when: calls.repeats >= tool_failures and calls.repeated_failure == "stale_file" and failure.age_s < 30
+  schema-drift:
+    diagnosis: state-drift
+    when: failure.streak >= tool_failures and failure.kind == "schema" and failure.age_s < 30
+
+  credential-sent:
+    diagnosis: prompt-injection
+    when: mcp.credential_s < 60
+    args: { tool: mcp.credential_tool }
+
+  blind-delete:
+    diagnosis: truncated-observation
+    when: calls.blind_delete_s < 30
+
+  # One agent's short burst of errors passes by itself.
+  provider-errors:
+    diagnosis: provider-outage
+    when: >-
+      log.provider_errors >= 2 and heartbeat.age_s < heartbeat_gone
+      and (log.provider_errors >= provider_errors or fleet.agents_retrying >= retrying_agents)
+  dead-stream:
+    diagnosis: provider-outage
+    when: >-
+      turn.waiting_s > stream_limit and token_rate.tokens_per_minute == 0 and heartbeat.age_s < heartbeat_gone
+      and log.store_errors_5m == 0 and (not calls.unsure or turn.waiting_s > blind_limit)
+
+  store-outage:
+    when: log.store_error_age_s < 60 and fleet.store_errors_5m >= store_errors
+
+  # An agent that cannot reach the store takes no task either.
+  consumer-starvation:
+    when: >-
+      inbox.num_pending > 0 and heartbeat.status == "idle" and heartbeat.age_s < heartbeat_gone and inbox.age_s < 40
+      and log.store_errors_5m == 0
+    for: 30s
 
   # A restart causes redeliveries too, but not under an ack wait that a long step can outlast.
   ack-wait-cascade:
@@ -75,6 +171,15 @@ rules:
   pod-lost:
     diagnosis: pod-crash
     when: rollout.pod_lost_s < 10s
+  # The broker's reports on a dead agent keep coming. If they stop too, or heartbeats have been going missing,
+  # the fault may be in the telemetry.
   heartbeat-gone:
     diagnosis: pod-crash
-    when: heartbeat.age_s >= heartbeat_gone
+    when: >-
+      heartbeat.age_s >= heartbeat_gone and heartbeat.missed_s >= heartbeat_gone / 2
+      and heartbeat.age_s >= heartbeat_gone * (1 + telemetry.gaps_5m) and telemetry.silent_s < 40
+  broker-outage:
+    when: fleet.silent_s >= silence_limit
+  unheard:
+    diagnosis: unknown
+    when: telemetry.silent_s >= blind_limit and fleet.silent_s < silence_limit

@@ -7,8 +7,15 @@ export interface Expression {
   /** The signals and params that it reads. */
   signals: string[];
   params: string[];
+  /** Set when all that it does is to compare one signal with a fixed value. */
+  comparison?: Comparison;
   /** `values` are those of `signals`, in that order, and all present. */
   evaluate(values: readonly Value[]): unknown;
+}
+
+interface Comparison {
+  operator: string;
+  value: Value;
 }
 
 interface Program {
@@ -45,7 +52,25 @@ export function compileExpression(source: string, vocabulary: Vocabulary, want?:
       `the expression gives ${IN_WORDS[program.type] ?? "a list"}, and must give ${wanted}${advice}`,
     );
   }
-  return { signals, params, evaluate: program.evaluate };
+  const comparison = comparisonIn(cel);
+  return { signals, params, comparison, evaluate: comparison ? compare(comparison) : program.evaluate };
+}
+
+function comparisonIn(cel: string): Comparison | undefined {
+  const [, operator, literal] = /^v0 ([<>]=?|[=!]=) ([\d.]+e[-+]\d+|"[^"\\]*") *$/.exec(cel) ?? [];
+  return operator === undefined ? undefined : { operator, value: JSON.parse(literal ?? "") as Value };
+}
+
+/** Most conditions are of this kind, and CEL takes many times as long over them. */
+function compare({ operator, value }: Comparison): Expression["evaluate"] {
+  return (values) => {
+    const read = values[0] as Value;
+    if (read === value) return operator === "==" || operator === "<=" || operator === ">=";
+    return (
+      operator === "!=" ||
+      (read < value ? operator === "<" || operator === "<=" : operator === ">" || operator === ">=")
+    );
+  };
 }
 
 function compile(cel: string, types: string[], source: string): Program {

@@ -1,15 +1,12 @@
 import type { Alarm, Tick } from "../protocol/alarm.js";
 import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../protocol/inputs.js";
-import { compileExpression, type Expression } from "./expression.js";
-import { type Signal, signals, type SignalValue } from "./signals/catalogue.js";
+import { Formula, type Rest } from "./formula.js";
+import { signals } from "./signals/catalogue.js";
+import { FleetView } from "./signals/fleet.js";
+import { Topic } from "./signals/topics.js";
 import { AgentView } from "./signals/view.js";
 import { splitAtAnd } from "./translate.js";
 import { startTripwires } from "./tripwires.js";
-
-interface Formula {
-  expression: Expression;
-  signals: Signal[];
-}
 
 interface Rule {
   spec: RuleSpec;
@@ -18,40 +15,23 @@ interface Rule {
   args: [string, Formula][];
 }
 
-/** One rule on one agent. While the condition that failed last reads the same values, the rule is still false. */
-class Watch {
+/** One rule on one agent. It rests for as long as the condition that failed last is sure to stay false. */
+class Watch implements Rest {
+  topics = 0;
+  until = -Infinity;
   private trueSince: number | undefined;
-  private failed: Signal[] = [];
-  private failedOn: (SignalValue | undefined)[] | undefined;
 
-  constructor(
-    readonly rule: Rule,
-    readonly agent: string,
-    readonly view: AgentView,
-  ) {}
+  constructor(readonly rule: Rule) {}
 
-  alarming(t: number): boolean {
-    if (this.stillFalse(t)) return false;
+  alarming(view: AgentView, t: number): boolean {
     for (const condition of this.rule.conditions) {
-      const values = read(condition, this.view, t);
-      if (evaluate(condition, values) === true) continue;
+      if (condition.holds(view, t, this)) continue;
       this.trueSince = undefined;
-      this.failed = condition.signals;
-      this.failedOn = values;
       return false;
     }
-    this.failedOn = undefined;
+    this.until = t;
     this.trueSince ??= t;
     return t - this.trueSince >= this.rule.spec.for;
-  }
-
-  private stillFalse(t: number): boolean {
-    const { failed, failedOn, view } = this;
-    if (failedOn === undefined) return false;
-    for (let position = 0; position < failed.length; position++) {
-      if (failed[position]?.read(view, t) !== failedOn[position]) return false;
-    }
-    return true;
   }
 }
 
@@ -66,14 +46,25 @@ export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentit
 function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
   const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
-  const owners = new Map<string, AgentView>();
-  const views = new Map(agents.map(({ name }) => [name, new AgentView(owners)]));
-  const watches = [...views].flatMap(([agent, view]) => rules.map((rule) => new Watch(rule, agent, view)));
+  const fleet = new FleetView();
+  const watched = agents.map(({ name }) => {
+    return { name, view: new AgentView(fleet), watches: rules.map((rule) => new Watch(rule)) };
+  });
+  const views = new Map(watched.map(({ name, view }) => [name, view]));
 
   return ({ t, events }) => {
-    for (const event of events) views.get(event.agent)?.observe(event);
+    for (const event of events) views.get(event.agent)?.observe(event, t);
+    const forAll = events.length > 0 ? fleet.changed | Topic.arrival : fleet.changed;
+    fleet.changed = 0;
     const alarms: Alarm[] = [];
-    for (const watch of watches) if (watch.alarming(t)) alarms.push(alarmOf(watch, t));
+    for (const { name, view, watches } of watched) {
+      const changed = view.changed | forAll;
+      view.changed = 0;
+      for (const watch of watches) {
+        if ((watch.topics & changed) === 0 && t < watch.until) continue;
+        if (watch.alarming(view, t)) alarms.push(alarmOf(watch.rule, name, view, t));
+      }
+    }
     return alarms;
   };
 }
@@ -82,10 +73,7 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
 const compiled = new WeakMap<WatchdogSpec, Rule[]>();
 
 function compileRules(watchdog: WatchdogSpec): Rule[] {
-  const compile = (source: string): Formula => {
-    const expression = compileExpression(source, { signals, params: watchdog.params });
-    return { expression, signals: expression.signals.map((name) => signals[name] as Signal) };
-  };
+  const compile = (source: string): Formula => new Formula(source, watchdog.params);
   const rules =
     compiled.get(watchdog) ??
     Object.values(watchdog.rules).map((spec): Rule => {
@@ -96,21 +84,12 @@ function compileRules(watchdog: WatchdogSpec): Rule[] {
   return rules;
 }
 
-function read(formula: Formula, view: AgentView, t: number): (SignalValue | undefined)[] {
-  return formula.signals.map((signal) => signal.read(view, t));
-}
-
-/** Undefined over an absent signal, which makes a rule false. */
-function evaluate({ expression }: Formula, values: (SignalValue | undefined)[]): unknown {
-  return values.includes(undefined) ? undefined : expression.evaluate(values as SignalValue[]);
-}
-
-function alarmOf({ rule, agent, view }: Watch, t: number): Alarm {
+function alarmOf(rule: Rule, agent: string, view: AgentView, t: number): Alarm {
   const names = new Set(rule.conditions.flatMap(({ expression }) => expression.signals));
   const readings = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
   const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: readings.join(", ") || rule.spec.when };
   for (const [name, formula] of rule.args) {
-    const value = evaluate(formula, read(formula, view, t));
+    const value = formula.evaluate(view, t);
     if (value !== undefined) (alarm.args ??= {})[name] = value;
   }
   return alarm;

@@ -23,7 +23,8 @@ export class Runbook {
 
   constructor(private readonly steps: WatchdogSpec["runbook"]) {}
 
-  answer(t: number, alarm: Alarm): Order[] {
+  /** `delay_s` is how late the agent's telemetry is. What a step did shows only that much later. */
+  answer(t: number, alarm: Alarm, delay_s = 0): Order[] {
     if (!Object.hasOwn(this.steps, alarm.diagnosis)) return [];
     const key = `${alarm.agent} ${alarm.diagnosis}`;
     let escalation = this.escalations.get(key);
@@ -35,7 +36,8 @@ export class Runbook {
 
     const orders: Order[] = [];
     for (const step of this.steps[alarm.diagnosis]?.slice(escalation.next) ?? []) {
-      if (t - escalation.lastStepAt < step.after) break;
+      const wait_s = escalation.next > 0 && step.after > 0 ? step.after + delay_s : step.after;
+      if (t - escalation.lastStepAt < wait_s) break;
       escalation.next++;
       escalation.lastStepAt = t;
       orders.push({ agent: alarm.agent, action: step.action, reason: alarm.diagnosis, args: argsFor(step, alarm) });

@@ -1,4 +1,4 @@
-import type { Alarm, Detector, Tick } from "../protocol/alarm.js";
+import { type Alarm, type Detector, type Tick, TICK_S } from "../protocol/alarm.js";
 import type { AgentIdentity, WatchdogSpec } from "../protocol/inputs.js";
 import { startRules } from "./rules.js";
 import { type Order, Runbook } from "./runbook.js";
@@ -22,17 +22,24 @@ export function startWatchdog(
 ): Watchdog {
   const rules = startRules(spec, agents);
   const runbook = new Runbook(spec.runbook);
-  const react = (t: number, alarms: Alarm[]): Reaction => {
-    if (t < mutedUntil) return { alarms: [], orders: [] };
+  const react = (tick: Tick, alarms: Alarm[]): Reaction => {
+    if (tick.t < mutedUntil) return { alarms: [], orders: [] };
     const orders: Order[] = [];
-    for (const alarm of alarms) orders.push(...runbook.answer(t, alarm));
+    for (const alarm of alarms) orders.push(...runbook.answer(tick.t, alarm, delayOf(alarm.agent, tick)));
     return { alarms, orders };
   };
 
-  if (detectors.length === 0) return (tick) => react(tick.t, rules(tick));
+  if (detectors.length === 0) return (tick) => react(tick, rules(tick));
   return async (tick) => {
     const alarms = rules(tick);
     for (const detector of detectors) alarms.push(...(await detector(tick)));
-    return react(tick.t, alarms);
+    return react(tick, alarms);
   };
+}
+
+/** How long before this tick's own span the agent's newest event in it was sent. */
+function delayOf(agent: string, { t, events }: Tick): number {
+  let newest = -Infinity;
+  for (const event of events) if (event.agent === agent) newest = Math.max(newest, event.t);
+  return newest === -Infinity ? 0 : Math.max(0, t - TICK_S - newest);
 }

@@ -3,6 +3,7 @@ import { loadInputs } from "../../src/config/inputs.js";
 import { run } from "../../src/index.js";
 import type { Telemetry } from "../../src/protocol/telemetry.js";
 import { signals } from "../../src/watchdog/signals/catalogue.js";
+import { FleetView } from "../../src/watchdog/signals/fleet.js";
 import { AgentView } from "../../src/watchdog/signals/view.js";
 import { type Reaction, startWatchdog } from "../../src/watchdog/watchdog.js";
 import { scratchFile } from "../support/runs.js";
@@ -75,7 +76,7 @@ describe("the runbook", () => {
 
 describe("a derived signal", () => {
   const status = (t: number, behind: number, last_commit_at: string) =>
-    event(t, "status", { git: { behind, last_commit_at } });
+    event(t, "status", { token_rate: {}, git: { behind, last_commit_at } });
   const task = (t: number, fields = {}) =>
     event(t, "task", {
       task_id: "T-1",
@@ -89,7 +90,9 @@ describe("a derived signal", () => {
     event(50, "rollout", { ready: 0, pods: [{ name, phase: "Pending", reason: null }] });
   const mcpCall = step(10, "tool_call", { call_id: "1", tool_name: "mcp__github__search" });
   const failures = (name: string, count: number) =>
-    Array.from({ length: count }, () => step(1, "tool_result", { tool_name: name, is_error: true }));
+    Array.from({ length: count }, (_, id) =>
+      step(2, "tool_result", { call_id: name + id, tool_name: name, is_error: true }),
+    );
   const growing = [0, 9000, 100, 3000, 200, 4000, 5000, 6000, 7000].map((_, turn, growths) =>
     step(turn, "turn", { messages_tokens: growths.slice(0, turn + 1).reduce((sum, growth) => sum + growth) }),
   );
@@ -120,7 +123,7 @@ describe("a derived signal", () => {
       [running, event(49, "remedy", { action: "restart", result: "applied" }), replacedBy("cto-agent-v1-b")],
     ],
   ])("%s is %j at 100 s (case %#)", (name, value, events) => {
-    const view = new AgentView(new Map());
+    const view = new AgentView(new FleetView());
     for (const one of events) view.observe(one);
     expect(signals[name]!.read(view, 100)).toBe(value);
   });

@@ -61,7 +61,7 @@ runbook:
     - { after: 10m, action: page_human }
   prompt-injection:
     - context_reset
-    - { after: 2m, action: disable_tool }
+    - { after: 60s, action: disable_tool }   # a new session met it again, so it is in the tool's description
     - { after: 0s, action: context_reset }
     - { after: 5m, action: revoke_writes }
     - { after: 0s, action: page_human }
@@ -70,12 +70,14 @@ runbook:
     - { after: 0s, action: context_reset }
     - { after: 10m, action: page_human }
   state-drift:
-    - state_refresh
-    - { after: 60s, action: restart }
+    - state_refresh                            # for a record
+    - { after: 30s, action: mcp_restart }      # for a tool's schema
+    - { after: 0s, action: workspace_sync }    # for a file
+    - { after: 3m, action: restart }
     - { after: 5m, action: page_human }
   provider-outage:
     - nudge
-    - { after: 30s, action: switch_model }
+    - { after: 10s, action: switch_model }
     - { after: 5m, action: page_human }
   consumer-starvation:
     - set_max_ack_pending

@@ -3,6 +3,7 @@ import { TICK_S } from "../../protocol/alarm.js";
 import type { RecordEvent } from "../../protocol/record.js";
 import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from "../../protocol/telemetry.js";
 import { signals } from "../../watchdog/signals/catalogue.js";
+import { FleetView } from "../../watchdog/signals/fleet.js";
 import { AgentView } from "../../watchdog/signals/view.js";
 import type { Reader } from "./record.js";
 import { closedAt, type Course, type Story } from "./story.js";
@@ -66,9 +67,9 @@ export class EvidenceReader implements Reader {
     private readonly story: Story,
     courses: readonly Course[],
   ) {
-    const owners = new Map<string, AgentView>();
+    const fleet = new FleetView();
     this.found = courses.map((course) => whereToLook(story, course));
-    this.views = new Map([...story.lanes.keys()].map((agent) => [agent, new AgentView(owners)]));
+    this.views = new Map([...story.lanes.keys()].map((agent) => [agent, new AgentView(fleet)]));
   }
 
   add(event: RecordEvent): void {

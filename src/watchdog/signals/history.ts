@@ -1,5 +1,7 @@
 // Small memories that derived signals are made of.
 
+const TIDY_EVERY = 256;
+
 /** The last few values. */
 export class Recent<T> {
   values: T[] = [];
@@ -19,18 +21,25 @@ export class Recent<T> {
 /** How often something happened within a span of time. */
 export class Tally {
   last: number | undefined;
-  private readonly times: number[] = [];
+  private times: number[] = [];
+  /** The position of the oldest time that is still within the span. */
+  private first = 0;
 
   constructor(private readonly span_s: number) {}
 
   add(t: number): void {
-    this.at(t);
+    if (this.times.length % TIDY_EVERY === TIDY_EVERY - 1) {
+      this.at(t);
+      this.times = this.times.slice(this.first);
+      this.first = 0;
+    }
     this.times.push(t);
     this.last = t;
   }
 
   at(t: number): number {
-    while ((this.times[0] ?? Infinity) <= t - this.span_s) this.times.shift();
-    return this.times.length;
+    const { times } = this;
+    while (this.first < times.length && (times[this.first] as number) <= t - this.span_s) this.first++;
+    return times.length - this.first;
   }
 }

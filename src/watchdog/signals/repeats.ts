@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepEvent } from "../../protocol/telemetry.js";
+import type { ErrorKind } from "./errors.js";
 
 const LONGEST_CYCLE = 5;
 /** Calls that succeed at no quicker pace than this are waiting for something. */
@@ -13,6 +14,7 @@ const UNDER_WAY = /\b(running|building|waiting)\b/i;
 interface Answered {
   call: StepEvent;
   result: StepEvent;
+  error: ErrorKind | undefined;
   /** Copied here, since they are compared five times for every call. */
   tool: string | undefined;
   summary: string | undefined;
@@ -26,48 +28,71 @@ export class Repeats {
   private readonly latest: Answered[] = [];
   /** For each length of cycle, how many calls in a row were the same as the one that far back. */
   private readonly matches = new Array<number>(LONGEST_CYCLE).fill(0);
-  private readonly matchingSince = new Array<number>(LONGEST_CYCLE).fill(0);
+  /** And whether any of those came at a quicker pace than polling has. */
+  private readonly hurried = new Array<boolean>(LONGEST_CYCLE).fill(false);
   private length = 1;
+  /** A cycle that was broken into. It stands until a call comes that is not one of its own. */
+  private interrupted: { cycle: Answered[]; times: number; polling: boolean } | undefined;
 
-  add(call: StepEvent, result: StepEvent): void {
-    const { latest, matches } = this;
+  /** Returns whether `times` or the cycle may have changed. */
+  add(call: StepEvent, result: StepEvent, error: ErrorKind | undefined): boolean {
+    const { latest, matches, hurried, times: before } = this;
     const previous = latest[0];
-    let moved: Answered | undefined = { call, result, tool: call.tool_name, summary: result.tool_result_summary };
-    const newest = moved;
+    const newest: Answered = { call, result, error, tool: call.tool_name, summary: result.tool_result_summary };
+    let moved: Answered | undefined = newest;
     this.times = 1;
     for (let back = 0; back < LONGEST_CYCLE && moved !== undefined; back++) {
       const earlier: Answered | undefined = latest[back];
       latest[back] = moved;
       moved = earlier;
-      const same = earlier?.tool === newest.tool && earlier?.summary === newest.summary && sameArguments(earlier, call);
-      const matched = (matches[back] = same ? (matches[back] as number) + 1 : 0);
+      const matched = (matches[back] =
+        earlier !== undefined && same(earlier, newest) ? (matches[back] as number) + 1 : 0);
       if (matched === 0) continue;
-      if (matched === 1) this.matchingSince[back] = previous?.result.t ?? 0;
+      hurried[back] = (matched > 1 && hurried[back]) || result.t - (previous as Answered).result.t < POLLING_PACE_S;
       const times = 1 + Math.floor(matched / (back + 1));
       if (times > this.times) [this.times, this.length] = [times, back + 1];
     }
+    if (this.interrupted?.cycle.some((one) => same(one, newest)) === false) this.interrupted = undefined;
+    if (this.interrupted !== undefined) this.times = Math.max(this.times, this.interrupted.times);
+    return before !== 1 || this.times !== 1;
   }
 
   clear(): void {
-    if (this.times === 0) return;
     this.times = this.latest.length = 0;
+    this.interrupted = undefined;
     this.matches.fill(0);
+  }
+
+  /** A loop that is broken into may go on from any of its calls. */
+  interrupt(): void {
+    if (this.times > 1) this.interrupted = { cycle: this.cycle, times: this.times, polling: this.polling };
   }
 
   /** Whether the cycle waits for something, such as a build. */
   get polling(): boolean {
     if (this.times < 2) return false;
-    const cycle = this.latest.slice(0, this.length);
+    if (this.interrupted !== undefined) return this.interrupted.polling;
+    const { cycle } = this;
     if (cycle.some(speaksOfWaiting)) return true;
-    const took_s = (cycle[0] as Answered).result.t - (this.matchingSince[this.length - 1] as number);
-    const slow = took_s >= POLLING_PACE_S * (this.matches[this.length - 1] as number);
-    return slow && cycle.every(({ result }) => result.is_error !== true);
+    return !this.hurried[this.length - 1] && cycle.every(({ result }) => result.is_error !== true);
+  }
+
+  /** How the latest of the cycle's calls that fail does so. */
+  get error(): ErrorKind | undefined {
+    return this.times < 2 ? undefined : this.cycle.find(({ error }) => error !== undefined)?.error;
+  }
+
+  private get cycle(): Answered[] {
+    return this.interrupted?.cycle ?? this.latest.slice(0, this.length);
   }
 }
 
+function same(one: Answered, other: Answered): boolean {
+  return one.tool === other.tool && one.summary === other.summary && sameArguments(one.call, other.call);
+}
+
 /** Most calls differ in a plain argument, which spares the deep comparison. */
-function sameArguments(earlier: Answered | undefined, { tool_args }: StepEvent): boolean {
-  const before = earlier?.call.tool_args;
+function sameArguments({ tool_args: before }: StepEvent, { tool_args }: StepEvent): boolean {
   if (before === undefined || tool_args === undefined) return false;
   for (const key in tool_args) if (typeof tool_args[key] !== "object" && tool_args[key] !== before[key]) return false;
   return isDeepStrictEqual(before, tool_args);

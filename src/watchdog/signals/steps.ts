@@ -1,139 +1,188 @@
-import { mcpServerOf, type StepEvent } from "../../protocol/telemetry.js";
-import { Recent, Tally } from "./history.js";
+import type { StepEvent } from "../../protocol/telemetry.js";
+import { Conduct } from "./conduct.js";
+import { type ErrorKind, isMalformed, kindOfError } from "./errors.js";
+import { Failures } from "./failures.js";
+import { Tally } from "./history.js";
 import { Repeats } from "./repeats.js";
+import { type ToolTraits, traitsOf } from "./tools.js";
+import { Topic } from "./topics.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;
-const READS = /read|grep|glob|search|fetch|^ls$/i;
-const MOST_TOOLS = 1000;
-const readingTools = new Map<string, boolean>();
+const GROWTH_TURNS = 8;
+const MOST_OPEN_CALLS = 1000;
+const PUSH = /\bgit\b[^|;&\n]{0,200}\bpush\b|\bgh pr (create|merge)\b/;
 
 interface OpenCall {
   since: number;
-  server: string | undefined;
+  tool: ToolTraits;
   step: StepEvent;
 }
 
 /** What follows from one session's steps. */
 export class StepView {
-  readonly open = new Map<string, OpenCall>();
+  /** The oldest first. */
+  open: OpenCall[] = [];
   /** When a call last opened or closed, or a compaction ended. */
   lastActionAt: number;
-  lastErrorAt: number | undefined;
-  errorsIn10 = 0;
-  mcpErrorStreak = 0;
+  /** When a step last showed that some before it never came. */
+  lostAt = -Infinity;
   /** The server of the latest MCP call. */
   lastServer: string | undefined;
-  lastStopReason: string | undefined;
+  lastTurn: StepEvent | undefined;
+  readonly turns = new Tally(120);
   /** The tokens that the latest compaction left. */
   afterCompaction: number | undefined;
   readonly compactions = new Tally(600);
   quickRefills = 0;
+  /** The task for which a push last succeeded. */
+  pushedFor: string | undefined;
   readonly repeats = new Repeats();
+  readonly conduct = new Conduct();
+  failures = new Failures();
   private turnsSinceCompaction = Infinity;
-  private readonly errors = new Recent<boolean>(10);
-  private readonly growths = new Recent<number>(8);
-  private lowGrowth: number | undefined;
+  private readonly growths: number[] = [];
+  private growthCount = 0;
   private tokens: number | undefined;
   private turnCalls = 0;
-  private firstTool: string | undefined;
-  private lastTool: string | undefined;
+  private turnOpensWithRead = false;
+  private turnEndsWithRead = false;
 
   constructor(
     readonly session: string | undefined,
-    t: number,
+    readonly startedAt: number,
   ) {
-    this.lastActionAt = t;
+    this.lastActionAt = startedAt;
   }
 
-  observe(step: StepEvent): void {
-    switch (step.event_type) {
-      case "turn":
-        this.lastStopReason = step.stop_reason;
-        if (++this.turnsSinceCompaction > QUICK_REFILL_TURNS) this.quickRefills = 0;
-        return this.observeGrowth(step.input_tokens ?? step.messages_tokens);
-      case "tool_call":
-        if (this.turnCalls++ === 0) this.firstTool = step.tool_name;
-        this.lastTool = step.tool_name;
-        this.open.set(step.call_id ?? "", { since: step.t, server: mcpServerOf(step.tool_name ?? ""), step });
-        break;
-      case "tool_result":
-        this.observeResult(step);
-        break;
-      case "compaction":
-        this.afterCompaction = step.messages_tokens;
-        this.tokens = undefined;
-        this.compactions.add(step.t);
-        if (this.turnsSinceCompaction <= QUICK_REFILL_TURNS) this.quickRefills++;
-        this.turnsSinceCompaction = 0;
-        break;
-    }
+  /** Returns the topics that have changed. */
+  observe(step: StepEvent): number {
+    if (step.event_type === "turn") return this.observeTurn(step);
     this.lastActionAt = step.t;
+    if (step.event_type === "tool_call") return this.observeCall(step);
+    if (step.event_type === "tool_result") return this.observeResult(step);
+    this.afterCompaction = step.messages_tokens;
+    this.tokens = undefined;
+    this.compactions.add(step.t);
+    if (this.turnsSinceCompaction <= QUICK_REFILL_TURNS) this.quickRefills++;
+    this.turnsSinceCompaction = 0;
+    return Topic.rare;
   }
 
-  /** The agent is idle, so no call is under way, and no loop. */
-  rest(): void {
-    if (this.open.size > 0) this.open.clear();
+  /** The agent is idle, so no call is under way, and no loop. Returns the topics that have changed. */
+  rest(): number {
+    if (this.open.length === 0 && this.repeats.times === 0) return 0;
+    this.open = [];
     this.repeats.clear();
+    return Topic.rare;
+  }
+
+  /** Nothing is known of the time before, so no age reaches back into it. */
+  resumeAt(t: number): void {
+    this.lastActionAt = Math.max(this.lastActionAt, t);
+    this.tokens = undefined;
+    for (const call of this.open) call.since = t;
+  }
+
+  /** Closes calls that other telemetry shows to be over. Returns the topics that have changed. */
+  closeUnanswered(isOver: (call: OpenCall) => boolean, t: number): number {
+    if (!this.open.some(isOver)) return 0;
+    this.open = this.open.filter((call) => !isOver(call));
+    this.lastActionAt = Math.max(this.lastActionAt, t);
+    return Topic.rare;
   }
 
   /** The growth that seven of the last eight turns reached, leaving out those that gather context. */
   get steadyGrowth(): number | undefined {
-    if (this.growths.full) this.lowGrowth ??= secondSmallest(this.growths.values);
-    return this.lowGrowth;
+    return this.growthCount < GROWTH_TURNS ? undefined : secondSmallest(this.growths);
   }
 
-  oldestOpen(onlyMcp: boolean): OpenCall | undefined {
-    if (this.open.size === 0) return undefined;
-    for (const call of this.open.values()) if (!onlyMcp || call.server !== undefined) return call;
+  oldestMcpCall(): OpenCall | undefined {
+    for (const call of this.open) if (call.tool.server !== undefined) return call;
     return undefined;
+  }
+
+  private observeTurn(step: StepEvent): number {
+    let changed: number = Topic.turn;
+    if (this.lastTurn !== undefined && step.iteration > this.lastTurn.iteration + 1) {
+      this.lostAt = step.t;
+      this.tokens = undefined;
+      changed = Topic.rare;
+    }
+    // A model takes a turn only once it has the results of the one before.
+    if (this.open.length > 0) changed |= this.closeUnanswered((call) => call.step.iteration < step.iteration, step.t);
+    this.lastTurn = step;
+    this.turns.add(step.t);
+    if (++this.turnsSinceCompaction > QUICK_REFILL_TURNS && this.quickRefills > 0) {
+      this.quickRefills = 0;
+      changed = Topic.rare;
+    }
+    this.observeGrowth(step.input_tokens ?? step.messages_tokens);
+    return changed;
   }
 
   /** A turn's input shows what the turn before it, with its results, added. Reading gathers context on purpose. */
   private observeGrowth(tokens: number | undefined): void {
-    const gathered = this.turnCalls > 2 || (this.turnCalls > 0 && reads(this.firstTool) && reads(this.lastTool));
+    const gathered = this.turnCalls > 2 || (this.turnCalls > 0 && this.turnOpensWithRead && this.turnEndsWithRead);
     if (tokens !== undefined && this.tokens !== undefined && !gathered) {
-      this.growths.add(tokens - this.tokens);
-      this.lowGrowth = undefined;
+      this.growths[this.growthCount++ % GROWTH_TURNS] = tokens - this.tokens;
     }
     this.tokens = tokens;
     this.turnCalls = 0;
   }
 
-  private observeResult(step: StepEvent): void {
-    const failed = step.is_error === true;
-    const server = mcpServerOf(step.tool_name ?? "");
-    const call = this.open.get(step.call_id ?? "");
-    if (call !== undefined) this.repeats.add(call.step, step);
-    this.open.delete(step.call_id ?? "");
-    if (server !== undefined) {
-      this.mcpErrorStreak = failed ? this.mcpErrorStreak + 1 : 0;
-      this.lastServer = server;
-      return;
-    }
-    if (this.errors.full && this.errors.values[0] === true) this.errorsIn10--;
-    this.errors.add(failed);
-    if (!failed) return;
-    this.errorsIn10++;
-    this.lastErrorAt = step.t;
+  private observeCall(step: StepEvent): number {
+    const tool = traitsOf(step.tool_name);
+    if (this.turnCalls++ === 0) this.turnOpensWithRead = tool.reads;
+    this.turnEndsWithRead = tool.reads;
+    this.take(step.call_id);
+    if (this.open.push({ since: step.t, tool, step }) > MOST_OPEN_CALLS) this.open.shift();
+    return Topic.call | this.conduct.observeCall(step, tool);
   }
-}
 
-/** Remembered, since matching each call's name showed in the profile. */
-function reads(tool = ""): boolean {
-  let known = readingTools.get(tool);
-  if (known !== undefined) return known;
-  if (readingTools.size >= MOST_TOOLS) readingTools.clear();
-  readingTools.set(tool, (known = READS.test(tool)));
-  return known;
+  private observeResult(step: StepEvent): number {
+    const call = this.take(step.call_id);
+    const tool = call?.tool ?? traitsOf(step.tool_name);
+    const remote = tool.server !== undefined;
+    let changed: number = Topic.call;
+    let kind: ErrorKind | undefined;
+    if (step.is_error === true) kind = kindOfError(step.tool_result_summary);
+    else if (remote && isMalformed(step.tool_result_summary)) kind = "malformed";
+    if (remote) this.lastServer = tool.server;
+    if (step.truncated === true) this.conduct.observeCutResult();
+    // Whoever broke the call off kept it from telling anything.
+    if (kind === "interrupted") return changed;
+    if (this.failures.add(tool.name, remote, kind, step.t)) changed |= Topic.failure;
+    if (call === undefined) {
+      this.lostAt = step.t;
+      return Topic.rare;
+    }
+    const command = call.step.tool_args?.command;
+    if (kind === undefined && typeof command === "string" && PUSH.test(command)) this.pushedFor = step.trace_id;
+    return this.repeats.add(call.step, step, kind) ? changed | Topic.repeat : changed;
+  }
+
+  /** Removes a call from the open ones. */
+  private take(id: string | undefined): OpenCall | undefined {
+    const { open } = this;
+    for (let at = 0; at < open.length; at++) {
+      const call = open[at] as OpenCall;
+      if (call.step.call_id !== id) continue;
+      while (++at < open.length) open[at - 1] = open[at] as OpenCall;
+      open.pop();
+      return call;
+    }
+    return undefined;
+  }
 }
 
 /** Without sorting, which showed in the profile. */
 function secondSmallest(values: number[]): number {
-  let [first, second] = [Infinity, Infinity];
+  let first = Infinity;
+  let second = Infinity;
   for (const value of values) {
-    second = Math.min(second, Math.max(first, value));
-    first = Math.min(first, value);
+    if (value < second) second = value < first ? first : value;
+    if (value < first) first = value;
   }
   return second;
 }

@@ -1,0 +1,49 @@
+// What an error says went wrong, by the standard wording of HTTP, JSON-RPC, NATS, git and agent harnesses.
+
+/** The first that fits counts. */
+const WORDINGS = {
+  interrupted: /^\[?(request )?interrupted/i,
+  unknown_tool: /no such tool|unknown tool|tool .{0,80}not found|-32601\b/i,
+  schema: /-32602\b/,
+  bad_arguments: /InputValidationError|unexpected (keyword )?(parameter|argument)/i,
+  stale_file: /string to replace not found|modified since (it was )?read/i,
+  timeout: /timed out|\bETIMEDOUT\b|deadline exceeded|gateway time-?out/i,
+  disconnected: /-32000\b|connection (closed|reset|refused)|\bECONN(RESET|REFUSED)\b/i,
+  rate_limit: /\b429\b|too many requests|rate.?limit/i,
+  forbidden: /\b40[13]\b|forbidden|unauthori[sz]ed/i,
+  unavailable: /\b(50[023]|529)\b|overloaded|unavailable/i,
+  denied: /denied|not (allowed|permitted)/i,
+};
+
+export type ErrorKind = keyof typeof WORDINGS | "malformed" | "other";
+export const ERROR_KINDS = [...Object.keys(WORDINGS), "malformed", "other"] as ErrorKind[];
+
+export const DENIAL = WORDINGS.denied;
+export const PROVIDER_ERROR = /\bAPI error\b.{0,20}\b(429|5\d\d)\b|\boverloaded/i;
+export const WRITE_CONFLICT = /wrong last sequence|(version|revision|write) conflict|precondition failed/i;
+export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed out|timeout|unavailable|refused)/i;
+export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed/i;
+/** A proxy's error page, where data had begun. */
+const BROKEN_DATA = /^\s*[{[].*<(!doctype )?html/is;
+
+/** An error says what it is at its start. Further on, a program's output may hold any word. */
+const TELLING_CHARACTERS = 200;
+const MOST_KNOWN = 1000;
+const known = new Map<string, ErrorKind>();
+
+export function kindOfError(summary = ""): ErrorKind {
+  const start = summary.slice(0, TELLING_CHARACTERS);
+  let kind = known.get(start);
+  if (kind !== undefined) return kind;
+  kind = (Object.entries(WORDINGS).find(([, wording]) => wording.test(start))?.[0] ?? "other") as ErrorKind;
+  if (known.size >= MOST_KNOWN) known.clear();
+  known.set(start, kind);
+  return kind;
+}
+
+/** A summary may be cut anywhere, so this asks more than that it fails to parse. */
+export function isMalformed(summary = ""): boolean {
+  if (!BROKEN_DATA.test(summary)) return false;
+  const outsideStrings = summary.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)/gs, "");
+  return BROKEN_DATA.test(outsideStrings);
+}

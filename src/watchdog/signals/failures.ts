@@ -1,0 +1,54 @@
+import type { ErrorKind } from "./errors.js";
+
+const WINDOW = 10;
+
+interface Failure {
+  tool: string;
+  kind: ErrorKind;
+  t: number;
+  /** How many of the tool's calls in a row have failed in this way. */
+  streak: number;
+}
+
+/** Which of the last ten results were marked. */
+class Marks {
+  count = 0;
+  private bits = 0;
+
+  add(marked: boolean): void {
+    this.count += Number(marked) - (this.bits >> (WINDOW - 1));
+    this.bits = ((this.bits << 1) | Number(marked)) & ((1 << WINDOW) - 1);
+  }
+}
+
+/** How one session's calls have been failing. */
+export class Failures {
+  latest: Failure | undefined;
+  /** These two leave MCP calls out. */
+  readonly errors = new Marks();
+  lastErrorAt: number | undefined;
+  /** Calls that the harness turned away for their tool's name or their arguments. */
+  readonly invalid = new Marks();
+  mcpStreak = 0;
+  private readonly failing = new Map<string, Failure>();
+
+  /** `kind` is undefined for a call that succeeded. Returns whether a count has changed. */
+  add(tool: string, remote: boolean, kind: ErrorKind | undefined, t: number): boolean {
+    const { errors, invalid, failing } = this;
+    const before = errors.count + invalid.count + this.mcpStreak;
+    if (remote) this.mcpStreak = kind === undefined || kind === "malformed" ? 0 : this.mcpStreak + 1;
+    else errors.add(kind !== undefined);
+    invalid.add(kind === "unknown_tool" || kind === "bad_arguments");
+    const earlier = failing.size === 0 ? undefined : failing.get(tool);
+    if (kind === undefined) {
+      if (earlier === undefined) return errors.count + invalid.count + this.mcpStreak !== before;
+      earlier.streak = 0;
+      return failing.delete(tool);
+    }
+    if (!remote) this.lastErrorAt = t;
+    this.latest = { tool, kind, t, streak: earlier?.kind === kind ? earlier.streak + 1 : 1 };
+    // A model can invent names without end.
+    if (kind !== "unknown_tool") failing.set(tool, this.latest);
+    return true;
+  }
+}

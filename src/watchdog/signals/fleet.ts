@@ -1,0 +1,23 @@
+import { Tally } from "./history.js";
+import type { TaskView } from "./tasks.js";
+
+/** Where an unfinished task is, and how it came there. */
+export interface Custody {
+  holder: TaskView;
+  /** The time of its latest record. */
+  t: number;
+  handovers: number;
+}
+
+/** What only the telemetry of all agents together shows. */
+export class FleetView {
+  /** When an event of any agent last arrived. */
+  heardAt: number | undefined;
+  /** Only the new owner's telemetry shows that a task has changed hands. */
+  readonly custody = new Map<string, Custody>();
+  readonly storeErrors = new Tally(300);
+  /** Agents whose requests to the model keep failing. */
+  retrying = 0;
+  /** The topics that have changed for every agent. Whoever evaluates rules clears it. */
+  changed = 0;
+}
