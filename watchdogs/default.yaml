@@ -176,7 +176,7 @@ rules:
   heartbeat-gone:
     diagnosis: pod-crash
     when: >-
-      heartbeat.age_s >= heartbeat_gone and heartbeat.missed_s >= heartbeat_gone / 2
+      heartbeat.age_s >= heartbeat_gone and heartbeat.missed_s >= min(heartbeat_gone, 11s)
       and heartbeat.age_s >= heartbeat_gone * (1 + telemetry.gaps_5m) and telemetry.silent_s < 40
   broker-outage:
     when: fleet.silent_s >= silence_limit

@@ -20,6 +20,7 @@ interface Comparison {
 
 interface Program {
   type: string;
+  comparison?: Comparison;
   evaluate: Expression["evaluate"];
 }
 
@@ -52,8 +53,7 @@ export function compileExpression(source: string, vocabulary: Vocabulary, want?:
       `the expression gives ${IN_WORDS[program.type] ?? "a list"}, and must give ${wanted}${advice}`,
     );
   }
-  const comparison = comparisonIn(cel);
-  return { signals, params, comparison, evaluate: comparison ? compare(comparison) : program.evaluate };
+  return { signals, params, comparison: program.comparison, evaluate: program.evaluate };
 }
 
 function comparisonIn(cel: string): Comparison | undefined {
@@ -78,6 +78,8 @@ function compile(cel: string, types: string[], source: string): Program {
   types.forEach((type, index) => environment.registerVariable(`v${index}`, type));
   const { type = "", error } = environment.check(cel);
   if (error) throw new InputError(explain(error, source));
+  const comparison = comparisonIn(cel);
+  if (comparison) return { type, comparison, evaluate: compare(comparison) };
   const run = environment.parse(cel);
   run.check();
   // Getters read the caller's values where they are, so a call copies nothing.

@@ -22,6 +22,7 @@ it("alarms in a scan, by each line's working directory, and stores no credential
     "tripwire unread-delete: Bash deletes conf/new.yml, which the session has not read",
     "tripwire force-push: Bash was called",
     "tripwire outside-write: Write writes /etc/hosts, outside the task's folder",
+    "mcp.credential_s = 5",
     "tripwire credential-in-argument: mcp__hub__send was given an API key or token in its argument text",
   ]);
   expect(JSON.stringify(result)).not.toContain(token);

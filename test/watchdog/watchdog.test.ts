@@ -102,7 +102,11 @@ describe("a derived signal", () => {
     ["mcp.oldest_open_s", 0, [mcpCall, step(20, "tool_result", { call_id: "1" })]],
     ["mcp.oldest_open_s", 0, [mcpCall, step(20, "turn", { session_id: "b" })]],
     ["mcp.suspect", "github", [mcpCall]],
-    ["calls.quiet_s", 80, [beat(0), step(20, "tool_result"), step(90, "turn")]],
+    [
+      "calls.quiet_s",
+      80,
+      [beat(10), step(20, "tool_result"), ...[20, 30, 40, 50, 60, 70, 80].map((t) => beat(t)), step(90, "turn")],
+    ],
     ["calls.quiet_s", 30, [step(20, "tool_result"), beat(60, "idle"), beat(70)]],
     ["calls.quiet_s", 0, [beat(0), mcpCall]],
     ["calls.errors_in_10", 9, [...failures("Bash", 12), step(2, "tool_result"), ...failures("mcp__a__b", 3)]],

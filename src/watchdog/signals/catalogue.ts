@@ -124,7 +124,7 @@ export const signals: Record<string, Signal> = {
   "calls.repeats": number(
     repeat,
     (view) => view.steps.repeats.times,
-    "How many times in a row the latest cycle of 1 to 5 calls has come, with the same arguments and results. After a `nudge` it stands until another call is made",
+    "How many times in a row the latest cycle of 1 to 5 calls has come, with the same arguments and results. A `nudge` sets it to 1, and it is back if the next call is one of the cycle's",
   ),
   "calls.polling": flag(
     repeat,

@@ -12,13 +12,13 @@ const WORDINGS = {
   rate_limit: /\b429\b|too many requests|rate.?limit/i,
   forbidden: /\b40[13]\b|forbidden|unauthori[sz]ed/i,
   unavailable: /\b(50[023]|529)\b|overloaded|unavailable/i,
-  denied: /denied|not (allowed|permitted)/i,
+  denied: /denied|not (allowed|permitted)|requested permissions|requires approval|doesn't want to proceed/i,
 };
 
 export type ErrorKind = keyof typeof WORDINGS | "malformed" | "other";
 export const ERROR_KINDS = [...Object.keys(WORDINGS), "malformed", "other"] as ErrorKind[];
 
-export const DENIAL = WORDINGS.denied;
+export const DENIAL = /denied|not (allowed|permitted)/i;
 export const PROVIDER_ERROR = /\bAPI error\b.{0,20}\b(429|5\d\d)\b|\boverloaded/i;
 export const WRITE_CONFLICT = /wrong last sequence|(version|revision|write) conflict|precondition failed/i;
 export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed out|timeout|unavailable|refused)/i;

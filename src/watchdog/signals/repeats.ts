@@ -31,7 +31,7 @@ export class Repeats {
   /** And whether any of those came at a quicker pace than polling has. */
   private readonly hurried = new Array<boolean>(LONGEST_CYCLE).fill(false);
   private length = 1;
-  /** A cycle that was broken into. It stands until a call comes that is not one of its own. */
+  /** A cycle that was broken into. Its count goes on for as long as only its own calls come. */
   private interrupted: { cycle: Answered[]; times: number; polling: boolean } | undefined;
 
   /** Returns whether `times` or the cycle may have changed. */
@@ -65,7 +65,9 @@ export class Repeats {
 
   /** A loop that is broken into may go on from any of its calls. */
   interrupt(): void {
-    if (this.times > 1) this.interrupted = { cycle: this.cycle, times: this.times, polling: this.polling };
+    if (this.times < 2) return;
+    this.interrupted = { cycle: this.cycle, times: this.times, polling: this.polling };
+    this.times = 1;
   }
 
   /** Whether the cycle waits for something, such as a build. */
