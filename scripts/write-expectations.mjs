@@ -11,7 +11,7 @@ import { runOnce } from "../dist/run/run.js";
 
 // Far from the seeds that figures are reported on.
 const FIRST_SEED = 100_001;
-const SEEDS = 1000;
+const SEEDS = 500;
 const ROUND_TO_S = 30;
 
 const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
