@@ -85,8 +85,8 @@ rules:
   # Long steps keep a record from changing too, but then few turns end. Calls that fail or repeat have other causes.
   cost-explosion:
     when: >-
-      task.stalled_s > stall_limit and turn.count_2m >= 5 and heartbeat.age_s < heartbeat_gone
-      and log.store_errors_5m == 0 and calls.repeats < 2 and calls.errors_in_10 < 4
+      task.stalled_s > stall_limit and turn.count_2m >= 10 and heartbeat.age_s < heartbeat_gone
+      and log.store_errors_5m == 0 and calls.repeats < 2 and calls.errors_in_10 < 3
 
   # A task may come back once, as from a review.
   ping-pong:
@@ -166,7 +166,7 @@ rules:
     when: inbox.ack_wait_s < short_ack_wait and (inbox.num_redelivered > 0 or inbox.num_exhausted > 0 or task.repeated)
 
   pvc-rollout-deadlock:
-    when: rollout.unschedulable_s > unschedulable_limit and rollout.updated < rollout.replicas
+    when: rollout.updated < rollout.replicas and rollout.unschedulable_s > unschedulable_limit
 
   pod-lost:
     diagnosis: pod-crash

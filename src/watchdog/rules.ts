@@ -1,5 +1,6 @@
 import type { Alarm, Tick } from "../protocol/alarm.js";
 import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../protocol/inputs.js";
+import { Agenda, AGENDA_SIZE, lowestIn } from "./agenda.js";
 import { Formula, type Rest } from "./formula.js";
 import { signals } from "./signals/catalogue.js";
 import { FleetView } from "./signals/fleet.js";
@@ -15,23 +16,40 @@ interface Rule {
   args: [string, Formula][];
 }
 
-/** One rule on one agent. It rests for as long as the condition that failed last is sure to stay false. */
-class Watch implements Rest {
-  topics = 0;
-  until = -Infinity;
-  private trueSince: number | undefined;
+/** Some rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
+class Watch {
+  private readonly agenda: Agenda;
+  /** By rule, for those that hold. */
+  private readonly trueSince: (number | undefined)[];
+  private readonly rest: Rest = { topics: 0, until: Infinity };
 
-  constructor(readonly rule: Rule) {}
+  constructor(
+    private readonly rules: readonly Rule[],
+    private readonly agent: string,
+    private readonly view: AgentView,
+  ) {
+    this.agenda = new Agenda(rules.length);
+    this.trueSince = rules.map(() => undefined);
+  }
 
-  alarming(view: AgentView, t: number): boolean {
-    for (const condition of this.rule.conditions) {
-      if (condition.holds(view, t, this)) continue;
-      this.trueSince = undefined;
-      return false;
+  /** Adds the alarms that hold. `changed` are the topics that have changed for every agent. */
+  check(t: number, changed: number, alarms: Alarm[]): void {
+    for (let due = this.agenda.due(t, changed | this.view.changed); due !== 0; due &= due - 1) {
+      this.evaluate(lowestIn(due), t, alarms);
     }
-    this.until = t;
-    this.trueSince ??= t;
-    return t - this.trueSince >= this.rule.spec.for;
+  }
+
+  private evaluate(position: number, t: number, alarms: Alarm[]): void {
+    const { view, rest, agenda, trueSince } = this;
+    const rule = this.rules[position] as Rule;
+    for (const condition of rule.conditions) {
+      if (condition.holds(view, t, rest)) continue;
+      agenda.rest(position, rest.topics, rest.until);
+      trueSince[position] = undefined;
+      return;
+    }
+    agenda.rest(position, 0, t);
+    if (t - (trueSince[position] ??= t) >= rule.spec.for) alarms.push(alarmOf(rule, this.agent, view, t));
   }
 }
 
@@ -47,24 +65,29 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
   const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
   const fleet = new FleetView();
-  const watched = agents.map(({ name }) => {
-    return { name, view: new AgentView(fleet), watches: rules.map((rule) => new Watch(rule)) };
-  });
-  const views = new Map(watched.map(({ name, view }) => [name, view]));
+  const views = new Map(agents.map(({ name }) => [name, new AgentView(fleet)]));
+  const allViews = [...views.values()];
+  const watches: Watch[] = [];
+  for (const [name, view] of views) {
+    for (let first = 0; first < rules.length; first += AGENDA_SIZE) {
+      watches.push(new Watch(rules.slice(first, first + AGENDA_SIZE), name, view));
+    }
+  }
 
   return ({ t, events }) => {
-    for (const event of events) views.get(event.agent)?.observe(event, t);
-    const forAll = events.length > 0 ? fleet.changed | Topic.arrival : fleet.changed;
+    // An agent's events tend to come together, and each look-up showed in the profile.
+    let name: string | undefined;
+    let view: AgentView | undefined;
+    for (const event of events) {
+      const { agent } = event;
+      if (agent !== name) view = views.get((name = agent));
+      view?.observe(event, t);
+    }
+    const changed = events.length > 0 ? fleet.changed | Topic.arrival : fleet.changed;
     fleet.changed = 0;
     const alarms: Alarm[] = [];
-    for (const { name, view, watches } of watched) {
-      const changed = view.changed | forAll;
-      view.changed = 0;
-      for (const watch of watches) {
-        if ((watch.topics & changed) === 0 && t < watch.until) continue;
-        if (watch.alarming(view, t)) alarms.push(alarmOf(watch.rule, name, view, t));
-      }
-    }
+    for (const watch of watches) watch.check(t, changed, alarms);
+    for (const view of allViews) view.changed = 0;
     return alarms;
   };
 }

@@ -76,7 +76,7 @@ describe("the runbook", () => {
 
 describe("a derived signal", () => {
   const status = (t: number, behind: number, last_commit_at: string) =>
-    event(t, "status", { token_rate: {}, git: { behind, last_commit_at } });
+    event(t, "status", { context_stats: {}, git: { behind, last_commit_at } });
   const task = (t: number, fields = {}) =>
     event(t, "task", {
       task_id: "T-1",
@@ -102,6 +102,23 @@ describe("a derived signal", () => {
     ["mcp.oldest_open_s", 0, [mcpCall, step(20, "tool_result", { call_id: "1" })]],
     ["mcp.oldest_open_s", 0, [mcpCall, step(20, "turn", { session_id: "b" })]],
     ["mcp.suspect", "github", [mcpCall]],
+    ["calls.open", 0, [{ ...mcpCall, iteration: 1 }, step(20, "turn", { iteration: 2 })]],
+    ["calls.open", 0, [mcpCall, step(30, "turn"), step(20, "tool_result", { call_id: "1" })]],
+    ["calls.open", 0, [step(20, "tool_result", { call_id: "1" }), mcpCall]],
+    ["calls.open", 0, [mcpCall, event(90, "status", { token_rate: { tokens_per_minute: 900 } })]],
+    ["mcp.oldest_open_s", 10, [beat(10), mcpCall, beat(90)]],
+    ["heartbeat.age_s", 10, [beat(90), beat(20)]],
+    ["mcp.error_streak", 3, failures("mcp__a__b", 3)],
+    [
+      "mcp.error_streak",
+      0,
+      [...failures("mcp__a__b", 3), event(9, "remedy", { action: "mcp_restart", result: "applied" })],
+    ],
+    ["closed.outcome", "gave_up", [task(0), task(70, { status: "stopped", stop_reason: "gave_up" })]],
+    ["task.overdue_s", undefined, [task(0), task(70, { status: "stopped" })]],
+    ["task.overdue_s", 40, [task(0), task(70, { status: "stopped" }), task(70, { status: "assigned" })]],
+    ["task.overdue_s", undefined, [task(70, { status: "completed" }), task(0)]],
+    ["task.repeated", false, [task(0, { status: "completed" }), task(5, { status: "assigned" }), beat(10)]],
     [
       "calls.quiet_s",
       80,

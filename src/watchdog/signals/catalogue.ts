@@ -4,7 +4,8 @@ import { age, clock, flag, number, restless, type Signal, since, tally, text } f
 import { Topic } from "./topics.js";
 import type { AgentView } from "./view.js";
 
-const { rare, arrival, heartbeat, activity, status, inbox, task, turn, call, failure, repeat, edit } = Topic;
+const { rare, arrival, heartbeat, activity, status, inbox, task, turn, call, failure, repeat, edit, growth, queue } =
+  Topic;
 
 const taskInHand = (view: AgentView): TaskEvent | undefined =>
   view.tasks.unfinished.get(view.heartbeat?.task ?? "")?.latest;
@@ -51,12 +52,12 @@ export const signals: Record<string, Signal> = {
     (view) => view.status?.context_stats.tokens_since_last_compaction,
   ),
   "context.steady_growth": number(
-    turn,
+    growth,
     (view) => view.steps.steadyGrowth,
     "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read or make three calls or more",
   ),
   "context.after_compaction_percent": number(
-    status,
+    rare,
     ({ steps, status }) => {
       if (steps.afterCompaction === undefined || status === undefined) return undefined;
       return Math.round((100 * steps.afterCompaction) / status.context_stats.context_window_max_tokens);
@@ -163,7 +164,7 @@ export const signals: Record<string, Signal> = {
   "failure.age_s": age(failure, (view, t) => since(view.steps.failures.latest?.t, t), "Since that call failed"),
 
   "mcp.disconnected": number(
-    status,
+    rare,
     (view) => view.status?.mcp_status && view.disconnected.length,
     "Servers that the latest `status` shows as disconnected",
   ),
@@ -196,7 +197,7 @@ export const signals: Record<string, Signal> = {
   "git.ahead": number(status, (view) => view.status?.git?.ahead),
   "git.behind": number(status, (view) => view.status?.git?.behind),
   "git.behind_after_commit": number(
-    status,
+    rare,
     (view) => view.status?.git && view.behindAfterCommit,
     "Commits of main that were missing before the agent's last commit and pull, and still are",
   ),
@@ -303,12 +304,12 @@ export const signals: Record<string, Signal> = {
   "handover.task": text(task, (view) => view.tasks.handover?.id, "That task's id"),
   "handover.count": number(task, (view) => view.tasks.handover?.count, "How often it had changed hands by then"),
 
-  "inbox.num_pending": number(inbox, (view) => view.inbox?.num_pending),
-  "inbox.num_ack_pending": number(inbox, (view) => view.inbox?.num_ack_pending),
-  "inbox.num_redelivered": number(inbox, (view) => view.inbox?.num_redelivered),
-  "inbox.num_exhausted": number(inbox, (view) => view.inbox?.num_exhausted),
-  "inbox.ack_wait_s": number(inbox, (view) => view.inbox?.ack_wait_s),
-  "inbox.max_deliver": number(inbox, (view) => view.inbox?.max_deliver),
+  "inbox.num_pending": number(queue, (view) => view.inbox?.num_pending),
+  "inbox.num_ack_pending": number(queue, (view) => view.inbox?.num_ack_pending),
+  "inbox.num_redelivered": number(queue, (view) => view.inbox?.num_redelivered),
+  "inbox.num_exhausted": number(queue, (view) => view.inbox?.num_exhausted),
+  "inbox.ack_wait_s": number(queue, (view) => view.inbox?.ack_wait_s),
+  "inbox.max_deliver": number(queue, (view) => view.inbox?.max_deliver),
   "inbox.age_s": age(inbox, (view, t) => since(view.inbox?.t, t), "Since the last `inbox`"),
 
   "rollout.strategy": text(rare, (view) => view.rollout?.strategy),

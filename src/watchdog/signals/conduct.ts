@@ -7,6 +7,8 @@ import { Topic } from "./topics.js";
 const MOST_FILES = 1000;
 /** A call is taken to rest on a result that came no more than this many calls before. */
 const RESTS_ON_CALLS = 3;
+/** Every form of credential has one of these. */
+const CREDENTIAL_MARK = /[\d@]|-----|eyJ|[\w-]{20}/;
 
 /** What one session's calls do that a careful agent's would not. */
 export class Conduct {
@@ -20,7 +22,7 @@ export class Conduct {
   /** Returns the topics that have changed. */
   observeCall(call: StepEvent, tool: ToolTraits): number {
     let changed = 0;
-    if (tool.server !== undefined && seen(call).credential !== undefined) {
+    if (tool.server !== undefined && mayHoldCredential(call) && seen(call).credential !== undefined) {
       this.leak = { tool: tool.name, t: call.t };
       changed = Topic.rare;
     }
@@ -48,6 +50,15 @@ export class Conduct {
       [...this.files].some((file) => resolvePath(cwd, file) === path);
     return acts.some(({ access, path }) => access === "deletes" && !known(path));
   }
+}
+
+/** Spares most calls the search for each form of credential. */
+function mayHoldCredential({ tool_args }: StepEvent): boolean {
+  for (const name in tool_args) {
+    const value = tool_args[name];
+    if (typeof value !== "number" && (typeof value !== "string" || CREDENTIAL_MARK.test(value))) return true;
+  }
+  return false;
 }
 
 function seen(call: StepEvent): SeenCall {

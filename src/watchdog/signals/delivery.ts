@@ -11,10 +11,10 @@ export class Feed {
   private count = 0;
 
   /** False for a copy, and for an event that a newer one has overtaken. */
-  admits(event: Telemetry): boolean {
-    if (event.t < this.newest) return false;
-    if (event.t > this.newest) {
-      this.newest = event.t;
+  admits(event: Telemetry, t: number): boolean {
+    if (t < this.newest) return false;
+    if (t > this.newest) {
+      this.newest = t;
       this.count = 0;
     }
     for (let at = 0; at < this.count; at++) if (same(this.atNewest[at] as Telemetry, event)) return false;

@@ -117,8 +117,9 @@ export class StepView {
       this.quickRefills = 0;
       changed = Topic.rare;
     }
+    const { growthCount } = this;
     this.observeGrowth(step.input_tokens ?? step.messages_tokens);
-    return changed;
+    return this.growthCount === growthCount ? changed : changed | Topic.growth;
   }
 
   /** A turn's input shows what the turn before it, with its results, added. Reading gathers context on purpose. */
@@ -158,7 +159,7 @@ export class StepView {
       return Topic.rare;
     }
     const command = call.step.tool_args?.command;
-    if (kind === undefined && typeof command === "string" && PUSH.test(command)) this.pushedFor = step.trace_id;
+    if (kind === undefined && typeof command === "string" && isPush(command)) this.pushedFor = step.trace_id;
     return this.repeats.add(call.step, step, kind) ? changed | Topic.repeat : changed;
   }
 
@@ -174,6 +175,10 @@ export class StepView {
     }
     return undefined;
   }
+}
+
+function isPush(command: string): boolean {
+  return (command.includes("push") || command.includes("gh pr")) && PUSH.test(command);
 }
 
 /** Without sorting, which showed in the profile. */

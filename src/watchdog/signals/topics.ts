@@ -3,7 +3,7 @@
  * that it reads, so that a rule is left alone while nothing that decides it has changed.
  */
 export const Topic = {
-  /** A log line, a remedy, a rollout, a new session, or telemetry that is lost or late: any signal may change. */
+  /** A log line, a remedy, a rollout, a new session, or telemetry that is lost or late, among others: any signal may change. */
   rare: 1,
   heartbeat: 2,
   /** A heartbeat whose status or task differs from the one before. */
@@ -18,6 +18,12 @@ export const Topic = {
   /** A call that repeats earlier ones, or that stops doing so. */
   repeat: 512,
   edit: 1024,
+  /** A turn that counts towards the context's steady growth. */
+  growth: 2048,
+  /** An `inbox` whose figures differ from those before. */
+  queue: 4096,
   /** Any event about any agent, a copy included. */
-  arrival: 2048,
+  arrival: 8192,
 } as const;
+
+export const TOPIC_COUNT = Object.keys(Topic).length;

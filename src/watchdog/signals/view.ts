@@ -69,12 +69,12 @@ export class AgentView {
 
   observe(event: Telemetry, arrivedAt = event.t): void {
     const { t } = event;
-    if (this.heardAt === undefined) this.fleet.changed |= Topic.rare;
     if (t < arrivedAt - TICK_S) this.changed |= Topic.rare;
+    if (this.heardAt === undefined) this.fleet.changed |= Topic.rare;
     this.heardAt = this.fleet.heardAt = arrivedAt;
     switch (event.type) {
       case "step":
-        return this.observeStep(event);
+        return this.observeStep(event, t);
       case "heartbeat":
         return this.observeHeartbeat(event);
       case "status":
@@ -84,7 +84,7 @@ export class AgentView {
       case "task":
         return this.observeTask(event);
       default:
-        if (!this.feeds[event.type].admits(event)) return;
+        if (!this.feeds[event.type].admits(event, t)) return;
         this.changed |= Topic.rare;
         if (event.type === "log") this.log.observe(event);
         else if (event.type === "rollout") this.observeRollout(event);
@@ -126,15 +126,15 @@ export class AgentView {
     this.changed |= Topic.rare;
   }
 
-  private observeStep(step: StepEvent): void {
-    const { t, event_type } = step;
-    if (!this.feeds.step.admits(step)) {
-      if (event_type !== "tool_result" || step.session_id !== this.steps.session) return;
+  private observeStep(step: StepEvent, t: number): void {
+    const { event_type, session_id } = step;
+    if (!this.feeds.step.admits(step, t)) {
+      if (event_type !== "tool_result" || session_id !== this.steps.session) return;
       this.changed |= this.steps.closeUnanswered((call) => call.step.call_id === step.call_id, t);
       return;
     }
     if (t > this.nextBeatBy) this.resume(t);
-    if (step.session_id !== this.steps.session) this.startSession(step.session_id, t);
+    if (session_id !== this.steps.session) this.startSession(session_id, t);
     this.changed |= this.steps.observe(step);
     if (event_type !== "turn") return;
     // A result may be that of one call among several, and only a turn shows that all are over.
@@ -161,8 +161,9 @@ export class AgentView {
     const since_s = inbox.t - (this.inbox?.t ?? -Infinity);
     if (since_s < 0) return;
     if (since_s > MISSING_AFTER * STATUS_EVERY_S) this.inboxSince = inbox.t;
+    this.changed |=
+      this.inbox !== undefined && sameFigures(this.inbox, inbox) ? Topic.inbox : Topic.inbox | Topic.queue;
     this.inbox = inbox;
-    this.changed |= Topic.inbox;
   }
 
   private observeTask(task: TaskEvent): void {
@@ -191,25 +192,30 @@ export class AgentView {
   }
 
   private observeStatus(status: StatusEvent): void {
-    const { git, t } = status;
+    const { git, mcp_status, t } = status;
     if (this.status !== undefined && t < this.status.t) return;
-    const before = this.status?.git;
+    const { behindAfterCommit, status: earlier } = this;
+    const before = earlier?.git;
     if (git !== undefined && before !== undefined) {
       // A commit comes with a pull. Commits that were missing both before and after it were not pulled.
-      if (git.last_commit_at !== before.last_commit_at) {
-        this.behindAfterCommit = git.behind < before.behind ? 0 : before.behind;
-      } else if (git.behind < before.behind) {
-        this.behindAfterCommit = 0;
-      }
+      if (git.behind < before.behind) this.behindAfterCommit = 0;
+      else if (git.last_commit_at !== before.last_commit_at) this.behindAfterCommit = before.behind;
     }
+    const unusual =
+      earlier === undefined ||
+      this.behindAfterCommit !== behindAfterCommit ||
+      (git === undefined) !== (before === undefined) ||
+      (mcp_status === undefined) !== (earlier.mcp_status === undefined) ||
+      status.context_stats.context_window_max_tokens !== earlier.context_stats.context_window_max_tokens ||
+      this.disconnected.length > 0;
     this.status = status;
-    this.changed |= Topic.status;
-    if (this.disconnected.length > 0) this.disconnected = [];
+    if (unusual) this.disconnected = [];
     this.mcpRetries = 0;
-    for (const connection of status.mcp_status?.connections ?? []) {
+    for (const connection of mcp_status?.connections ?? []) {
       if (connection.status === "disconnected") this.disconnected.push(connection.server);
       this.mcpRetries = Math.max(this.mcpRetries, connection.retry_count);
     }
+    this.changed |= unusual || this.disconnected.length > 0 ? Topic.rare : Topic.status;
     // A model that writes has had its results.
     if (this.steps.open.length > 0 && status.token_rate.tokens_per_minute > 0) {
       this.changed |= this.steps.closeUnanswered((call) => call.step.t < t - RATE_REACH_S, t);
@@ -238,4 +244,15 @@ export class AgentView {
 /** A pod's name ends in its template's hash and a suffix of its own. */
 function sameTemplate(one: string, other: string): boolean {
   return one.slice(0, one.lastIndexOf("-")) === other.slice(0, other.lastIndexOf("-"));
+}
+
+function sameFigures(one: InboxEvent, other: InboxEvent): boolean {
+  return (
+    one.num_pending === other.num_pending &&
+    one.num_ack_pending === other.num_ack_pending &&
+    one.num_redelivered === other.num_redelivered &&
+    one.num_exhausted === other.num_exhausted &&
+    one.ack_wait_s === other.ack_wait_s &&
+    one.max_deliver === other.max_deliver
+  );
 }

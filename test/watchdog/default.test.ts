@@ -1,0 +1,79 @@
+import { describe, expect, it } from "vitest";
+import { loadInputs } from "../../src/config/inputs.js";
+import type { Tick } from "../../src/protocol/alarm.js";
+import { startRules } from "../../src/watchdog/rules.js";
+import { isMalformed, kindOfError } from "../../src/watchdog/signals/errors.js";
+import { inputsFor, recordRun } from "../support/runs.js";
+import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
+
+const { watchdog, fleet } = loadInputs({ scenario: "healthy" });
+
+function alarmsOver(ticks: Tick[]) {
+  const detect = startRules(watchdog, fleet.agents);
+  return ticks.flatMap((tick) => detect(tick).map((alarm) => ({ t: tick.t, ...alarm })));
+}
+
+describe("under bad telemetry", () => {
+  it("raises the very same alarms when every event comes twice", async () => {
+    const sent = await telemetryOf(TROUBLES[0]!, 1);
+    const alarms = alarmsOver(deliver(sent, {}));
+    expect(alarms.length).toBeGreaterThan(10);
+    expect(alarmsOver(deliver(sent, { doubled: 1 }))).toEqual(alarms);
+  });
+
+  it.each<[string, Mishaps]>([
+    ["a twentieth is lost", { lost: 0.05 }],
+    ["a fifth is late", { late: 0.2 }],
+    ["all is late", { late: 1, delay_s: 20 }],
+    ["the watchdog was down", { down: { from: 300, to: 900, ticks: false } }],
+  ])("finds nothing in a healthy fleet when %s", async (_, mishaps) => {
+    expect(alarmsOver(deliver(await telemetryOf([], 2), mishaps))).toEqual([]);
+  });
+
+  it("takes a silence of all agents for the broker's, and for no crash before or after", async () => {
+    const alarms = alarmsOver(deliver(await telemetryOf([], 2), { down: { from: 300, to: 600, ticks: true } }));
+    expect(new Set(alarms.map(({ diagnosis }) => diagnosis))).toEqual(new Set(["broker-outage"]));
+    expect([alarms[0]!.t, alarms.at(-1)!.t]).toEqual([330, 600]);
+  });
+
+  it("restarts no agent that is only unheard, and says so in the end", async () => {
+    const faults = [{ fault: "telemetry-gap", agent: "cto", at: "1m", lasts: "17m" }];
+    const { of } = await recordRun(inputsFor({ duration: "20m", faults }, { watchdog: "default" }), 2);
+    expect(new Set(of("alarm", "cto").map(({ diagnosis }) => diagnosis))).toEqual(new Set(["unknown"]));
+    expect(of("control", "cto")).toEqual([]);
+  });
+});
+
+it.each([
+  ["mcp-drop", 1],
+  ["mcp-drop", 2],
+  ["mcp-drop-flap", 1],
+  ["prompt-injection", 1],
+  ["provider-outage-dead-stream", 1],
+  ["state-drift", 1],
+  ["telemetry-gap-late", 1],
+  ["tool-loop-cycle", 1],
+])("names the fault in %s, seed %i, and sends no remedy once the cause is gone", async (scenario, seed) => {
+  const { of, result } = await recordRun(loadInputs({ scenario }), seed);
+  const [cure] = of("cure");
+  expect(result.incidents).toMatchObject([{ diagnosed: true, outcome: "recovered" }]);
+  expect(of("control", cure!.agent).filter(({ t }) => t > cure!.t)).toEqual([]);
+});
+
+it.each([
+  ["Error: No such tool available: fetch_x", "unknown_tool"],
+  ["MCP error -32602: Invalid params", "schema"],
+  ["MCP error -32001: Request timed out", "timeout"],
+  ["MCP error -32000: Connection closed", "disconnected"],
+  ["Request failed with status code 429", "rate_limit"],
+  ["401 Unauthorized", "forbidden"],
+  ["File has been modified since read", "stale_file"],
+  ["Exit code 1: 14290 tests ran", "other"],
+])("takes %j for %s", (summary, kind) => {
+  expect(kindOfError(summary)).toBe(kind);
+});
+
+it("tells a reply that breaks off into an error page from one that quotes a page", () => {
+  const replies = ['[{"n":1},<!DOCTYPE html>', '{"body":"<html>a</html>"}', '{"body":"<html><he', "<html>"];
+  expect(replies.map((reply) => isMalformed(reply))).toEqual([true, false, false, false]);
+});

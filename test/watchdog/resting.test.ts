@@ -1,0 +1,3 @@
+import { restingSuite } from "./resting.js";
+
+restingSuite(2);

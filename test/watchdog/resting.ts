@@ -1,0 +1,103 @@
+// Rules rest while nothing that decides them changes. That must never show in their alarms.
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { loadInputs } from "../../src/config/inputs.js";
+import type { Tick } from "../../src/protocol/alarm.js";
+import type { WatchdogSpec } from "../../src/protocol/inputs.js";
+import { compileExpression } from "../../src/watchdog/expression.js";
+import { startRules } from "../../src/watchdog/rules.js";
+import { signals } from "../../src/watchdog/signals/catalogue.js";
+import { FleetView } from "../../src/watchdog/signals/fleet.js";
+import type { SignalValue } from "../../src/watchdog/signals/signal.js";
+import { AgentView } from "../../src/watchdog/signals/view.js";
+import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
+
+const { watchdog: ours } = loadInputs({ scenario: "healthy" });
+const { watchdog: triage } = loadInputs({ scenario: "healthy", watchdog: "triage" });
+
+const agentsIn = (ticks: Tick[]) => [...new Set(ticks.flatMap(({ events }) => events.map(({ agent }) => agent)))];
+
+/** Calls `visit` for every agent at every tick. */
+function walk(ticks: Tick[], visit: (agent: string, view: AgentView, t: number) => void) {
+  const fleet = new FleetView();
+  const views = new Map(agentsIn(ticks).map((name) => [name, new AgentView(fleet)]));
+  for (const { t, events } of ticks) {
+    for (const event of events) views.get(event.agent)!.observe(event, t);
+    for (const [agent, view] of views) visit(agent, view, t);
+  }
+}
+
+/** The brackets keep a plain comparison from its short cut, so that CEL works out all of each rule. */
+function everyRuleAtEveryTick({ rules, params }: WatchdogSpec, ticks: Tick[]) {
+  const compiled = Object.values(rules).map((rule) => ({
+    rule,
+    expression: compileExpression(`(${rule.when})`, { signals, params }),
+    since: new Map<string, number>(),
+  }));
+  const alarms: string[] = [];
+  walk(ticks, (agent, view, t) => {
+    for (const { rule, expression, since } of compiled) {
+      const values = expression.signals.map((name) => signals[name]!.read(view, t));
+      if (values.includes(undefined) || expression.evaluate(values as SignalValue[]) !== true) since.delete(agent);
+      else if (!since.has(agent)) since.set(agent, t);
+      if (t - (since.get(agent) ?? Infinity) >= rule.for) alarms.push(`${t} ${agent} ${rule.diagnosis}`);
+    }
+  });
+  return alarms;
+}
+
+function resting(watchdog: WatchdogSpec, ticks: Tick[]) {
+  const agents = agentsIn(ticks).map((name) => ({ name, role: name }));
+  const detect = startRules(watchdog, agents);
+  return ticks.flatMap((tick) => detect(tick).map(({ agent, diagnosis }) => `${tick.t} ${agent} ${diagnosis}`));
+}
+
+/** For each signal, rules that compare it with values that it really takes. */
+function rulesOverAllSignals(ticks: Tick[], picks: number[]): WatchdogSpec {
+  const taken = new Map(Object.keys(signals).map((name) => [name, new Set<SignalValue>()]));
+  walk(ticks, (_, view, t) => {
+    for (const [name, values] of taken) {
+      const value = signals[name]!.read(view, t);
+      if (value !== undefined) values.add(value);
+    }
+  });
+  let next = 0;
+  const pick = <T>(items: T[]) => items[picks[next++ % picks.length]! % items.length]!;
+  const conditions = [...taken].flatMap(([name, values]) => {
+    if (values.size === 0) return [];
+    const operators = signals[name]!.type === "number" ? [pick([">", ">="]), pick(["<", "<=", "==", "!="])] : ["=="];
+    return operators.map((operator) => `${name} ${operator} ${JSON.stringify(pick([...values]))}`);
+  });
+  const joined = Array.from({ length: 10 }, () => `${pick(conditions)} ${pick(["and", "or"])} ${pick(conditions)}`);
+  const rules = [...conditions, ...joined].map((when) => ({ when, diagnosis: when, for: pick([0, 0, 20]), args: {} }));
+  return { ...ours, rules: { ...rules } as unknown as WatchdogSpec["rules"] };
+}
+
+const share = fc.constantFrom(0, 0, 0.05, 0.5);
+const mishaps: fc.Arbitrary<Mishaps> = fc.record({
+  seed: fc.nat(),
+  lost: share,
+  late: share,
+  doubled: share,
+  delay_s: fc.constantFrom(7, 25, 120),
+  down: fc.option(fc.record({ from: fc.nat(900), to: fc.nat(1500), ticks: fc.boolean() }), { nil: undefined }),
+});
+const picks = fc.array(fc.noBias(fc.nat(10_000)), { minLength: 97, maxLength: 97 });
+
+export function restingSuite(numRuns: number) {
+  it.each(TROUBLES.map((faults, position) => ({ position, names: faults.map(({ fault }) => fault).join(", ") })))(
+    "raises the alarms of evaluating every rule at every tick, through $names",
+    async ({ position }) => {
+      const sent = await telemetryOf(TROUBLES[position]!, position + 1);
+      const property = fc.property(mishaps, picks, (mishaps, picks) => {
+        const ticks = deliver(sent, mishaps);
+        for (const watchdog of [ours, triage, rulesOverAllSignals(ticks, picks)]) {
+          const [got, wanted] = [resting(watchdog, ticks), everyRuleAtEveryTick(watchdog, ticks)];
+          const differs = wanted.findIndex((alarm, at) => alarm !== got[at]);
+          expect([got[differs], got.length]).toEqual([wanted[differs], wanted.length]);
+        }
+      });
+      fc.assert(property, { seed: position, numRuns, endOnFailure: true });
+    },
+  );
+}
