@@ -109,10 +109,10 @@ rules:
 
   # A check that fails is mended. One that fails again in the same words was not understood, or not kept in mind.
   context-rot:
-    when: log.failed_checks >= failed_checks and log.failed_check_age_s < 30 and calls.overwrites < 4
+    when: log.failed_checks >= failed_checks and log.failed_check_age_s < 30 and calls.overwrites < 3
   failed-overwrites:
     diagnosis: tool-hallucination
-    when: log.failed_check_age_s < 30 and calls.overwrites >= 4
+    when: log.failed_check_age_s < 30 and calls.overwrites >= 3
 
   tool-failure:
     when: >-
@@ -148,8 +148,8 @@ rules:
   dead-stream:
     diagnosis: provider-outage
     when: >-
-      turn.waiting_s > stream_limit and token_rate.tokens_per_minute == 0 and heartbeat.age_s < heartbeat_gone
-      and log.store_errors_5m == 0 and (not calls.unsure or turn.waiting_s > blind_limit)
+      turn.waiting_s > stream_limit and token_rate.tokens_per_minute == 0 and status.age_s < 40
+      and log.store_errors_5m == 0 and (not calls.unsure and telemetry.gaps_5m == 0 or turn.waiting_s > blind_limit)
 
   store-outage:
     when: log.store_error_age_s < 60 and fleet.store_errors_5m >= store_errors

@@ -89,6 +89,8 @@ describe("a derived signal", () => {
   const replacedBy = (name: string) =>
     event(50, "rollout", { ready: 0, pods: [{ name, phase: "Pending", reason: null }] });
   const mcpCall = step(10, "tool_call", { call_id: "1", tool_name: "mcp__github__search" });
+  const write = (t: number) =>
+    step(t, "tool_call", { call_id: `${t}`, tool_name: "Write", tool_args: { file_path: "a" } });
   const failures = (name: string, count: number) =>
     Array.from({ length: count }, (_, id) =>
       step(2, "tool_result", { call_id: name + id, tool_name: name, is_error: true }),
@@ -114,6 +116,10 @@ describe("a derived signal", () => {
       0,
       [...failures("mcp__a__b", 3), event(9, "remedy", { action: "mcp_restart", result: "applied" })],
     ],
+    ["closed.pushed", false, [task(0), task(70, { status: "completed" })]],
+    ["closed.pushed", undefined, [task(0), mcpCall, task(70, { status: "completed" })]],
+    ["calls.overwrites", 1, [write(1), write(2)]],
+    ["calls.overwrites", 0, [write(1), write(2), step(3, "tool_result", { call_id: "2", is_error: true })]],
     ["closed.outcome", "gave_up", [task(0), task(70, { status: "stopped", stop_reason: "gave_up" })]],
     ["task.overdue_s", undefined, [task(0), task(70, { status: "stopped" })]],
     ["task.overdue_s", 40, [task(0), task(70, { status: "stopped" }), task(70, { status: "assigned" })]],

@@ -40,6 +40,13 @@ export class Conduct {
     return this.overwrites === overwrites ? changed : changed | Topic.edit;
   }
 
+  /** A write that failed overwrote nothing. Returns the topics that have changed. */
+  observeFailure(tool: ToolTraits): number {
+    if (!tool.overwrites || this.overwrites === 0) return 0;
+    this.overwrites--;
+    return Topic.edit;
+  }
+
   observeCutResult(): void {
     this.callsSinceCut = 0;
   }

@@ -151,6 +151,7 @@ export class StepView {
     else if (remote && isMalformed(step.tool_result_summary)) kind = "malformed";
     if (remote) this.lastServer = tool.server;
     if (step.truncated === true) this.conduct.observeCutResult();
+    if (kind !== undefined) changed |= this.conduct.observeFailure(tool);
     // Whoever broke the call off kept it from telling anything.
     if (kind === "interrupted") return changed;
     if (this.failures.add(tool.name, remote, kind, step.t)) changed |= Topic.failure;

@@ -94,8 +94,12 @@ export class AgentView {
 
   /** Whether the agent may be in a call that nobody saw it make. */
   get callsUnsure(): boolean {
+    return !this.stepSinceGap || this.lastCallsUnseen;
+  }
+
+  private get lastCallsUnseen(): boolean {
     const { lastTurn, lastActionAt } = this.steps;
-    return !this.stepSinceGap || (lastTurn?.stop_reason === "tool_use" && lastTurn.t > lastActionAt);
+    return lastTurn?.stop_reason === "tool_use" && lastTurn.t > lastActionAt;
   }
 
   /** When telemetry was last found to have been lost. */
@@ -169,7 +173,8 @@ export class AgentView {
   private observeTask(task: TaskEvent): void {
     if (task.t > this.nextBeatBy && task.status !== "assigned") this.resume(task.t);
     const pushed = this.steps.pushedFor === task.task_id;
-    this.tasks.observe(task, pushed || task.t - this.lostAt > PUSH_TO_CLOSE_S ? pushed : undefined);
+    const sawAll = task.t - this.lostAt > PUSH_TO_CLOSE_S && this.steps.open.length === 0 && !this.lastCallsUnseen;
+    this.tasks.observe(task, pushed || sawAll ? pushed : undefined);
     this.changed |= Topic.task;
   }
 
