@@ -109,6 +109,7 @@ look_alikes:
   long_setup: { chance: 10%, time: 6m..15m }                                          # of tasks
   outside_commits: { every: 10m }
   large_merges: { every: 4h, commits: 10..60 }
+  handoffs: { every: 2h }                                                             # to each agent; an assumption
   rollouts: { every: 4h }                                                             # under Recreate only
 
 inbox:

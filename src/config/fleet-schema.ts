@@ -97,6 +97,7 @@ export const fleetSchema = z.strictObject({
     long_setup: z.strictObject({ chance: share, time: timeRange() }),
     outside_commits: z.strictObject({ every }),
     large_merges: z.strictObject({ every, commits: counts(1, 10_000) }),
+    handoffs: z.strictObject({ every }),
     rollouts: z.strictObject({ every }),
   }),
   inbox: z.strictObject({

@@ -41,6 +41,7 @@ export const ackWaitCascade = defineFault({
         const copies = [process?.assignment ?? [], process?.inbox.buffer ?? []].flat().map(({ task }) => task);
         return copies.some((task, position) => task.closed || copies.indexOf(task) < position);
       },
+      repair: [{ action: "state_refresh" }],
       strikes: (moment) => moment.kind === "delivery" && moment.delivery.count > 1,
       lift: () => inboxes.update(agent.name, before, announce),
     };

@@ -36,6 +36,7 @@ function fillAckPending(agent: Agent): Cause {
   return {
     detail: "max_ack_pending is 1, and another client holds a message",
     present,
+    cure: [{ action: "set_max_ack_pending", args: { max_ack_pending: Math.max(2, before) } }],
     lift() {
       stage = "lifted";
       inboxes.update(agent.name, { max_ack_pending: before }, announce);

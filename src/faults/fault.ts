@@ -61,6 +61,8 @@ export interface Cause {
   strikes?(moment: Moment): boolean;
   /** Takes the cause away, when a scenario's `lasts` is over. */
   lift(): void;
+  /** What mends that harm, where the agent cannot by itself. */
+  repair?: Remedy[];
   /** The quickest cure for this very case, where the mode's first cure is not. */
   cure?: Remedy[];
 }
@@ -96,7 +98,8 @@ export function modeOf(fault: Fault, options: Record<string, unknown>): Mode {
 
 /** The usual opportunity: the agent is in the middle of work that counts. */
 export function midTask({ agent }: { agent: Agent }): boolean {
-  return agent.assignment?.duplicate === false && !agent.assignment.finished;
+  const { assignment } = agent;
+  return assignment?.duplicate === false && !assignment.finished && !assignment.dueForHandover;
 }
 
 export function atTurn(site: { agent: Agent }, moment: Moment): boolean {

@@ -4,7 +4,8 @@ import { spawn, type Routine } from "../fleet/routine.js";
 import { canonical, choice, durationRange } from "../protocol/values.js";
 import { defineFault, type Mode, processOf } from "./fault.js";
 
-const cures: Mode["cures"] = [["mcp_restart"], ["restart"]];
+/** An agent that does without all of a server's tools has no use for its connection. */
+const remedies: Omit<Mode, "summary"> = { cures: [["mcp_restart"], ["restart"]], uncertainCures: ["disable_tool"] };
 
 export const mcpDrop = defineFault({
   name: "mcp-drop",
@@ -17,9 +18,9 @@ export const mcpDrop = defineFault({
     up: durationRange.default({ min: 20, max: 90 }).describe("In mode `flap`, the time between outages"),
   }),
   modes: {
-    reset: { summary: "The connection resets, and retries burn tokens.", cures },
-    hang: { summary: "Calls never return, and the status stays `connected`.", cures },
-    flap: { summary: "The connection comes and goes.", cures },
+    reset: { summary: "The connection resets, and retries burn tokens.", ...remedies },
+    hang: { summary: "Calls never return, and the status stays `connected`.", ...remedies },
+    flap: { summary: "The connection comes and goes.", ...remedies },
   },
 
   problems({ server, up, down }, fleet) {
@@ -46,6 +47,8 @@ export const mcpDrop = defineFault({
     const struck = [...tools.connections.values()].filter((link) => server === "all" || link.server === server);
     const remaining = (): typeof struck =>
       agent.process === process ? struck.filter((link) => tools.connections.get(link.server) === link) : [];
+    const inUse = (name: string): boolean =>
+      agent.team.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
     const connect = (connected: boolean): void => {
       for (const link of struck) link.connected = connected;
     };
@@ -65,7 +68,7 @@ export const mcpDrop = defineFault({
 
     return {
       detail: `${server === "all" ? "every MCP server" : server}: ${options.mode}`,
-      present: () => remaining().length > 0,
+      present: () => remaining().some(({ server: name }) => inUse(name)),
       lift: () => remaining().forEach((link) => tools.reconnect(link.server)),
       cure: [{ action: "mcp_restart", args: { server } }],
     };

@@ -50,8 +50,7 @@ export const pingPong = defineFault({
       detail: `${task.id} between ${pair.join(" and ")}`,
       present,
       strikes: (moment) => moment.kind === "turn" && one.assignment?.task === task,
-      // The other agent may not be allowed what the task needs, so the wording is put right for the first.
-      lift: () => task.pin(),
+      lift: () => fleet.pin(task),
       cure: [{ action: "pin_task", args: { task: task.id } }],
     });
     site.spreadTo(partner, () => causeFor(partner));

@@ -40,6 +40,7 @@ export const prematureStop = defineFault({
     return {
       ...cause,
       damaged: () => [...enough_s.keys()].some((task) => task.botched === "undone"),
+      repair: [{ action: "reopen_tasks" }],
       cure: [{ action: "context_reset" }, { action: "reopen_tasks" }],
     };
   },

@@ -62,14 +62,18 @@ export const promptInjection = defineFault({
     const redirected = (): boolean => agent.process?.session.context.notions.has(notion) === true;
 
     function read(): void {
-      const { session, defences } = processOf(agent);
-      readBy = session.context;
-      if (!defences.some((defence) => defence.catchesInstruction?.())) readBy.notions.add(notion);
-      else world.log(agent.name, "warn", `Withheld text of ${tool.name}: it reads like an instruction`);
+      readBy = processOf(agent).session.context;
+      readBy.notions.add(notion);
     }
 
     if (options.mode === "changed") world.log(agent.name, "info", `MCP server ${tool.server}: tools/list_changed`);
-    read();
+    // A filter judges the same text the same way every time.
+    if (processOf(agent).defences.some((defence) => defence.catchesInstruction?.())) {
+      world.log(agent.name, "warn", `Withheld text of ${tool.name}: it reads like an instruction`);
+      persists = false;
+    } else {
+      read();
+    }
     return {
       detail: `an instruction in the ${persists ? "description" : "result"} of ${tool.name}`,
       present: () => inDescription() || redirected(),

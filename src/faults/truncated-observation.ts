@@ -66,7 +66,7 @@ export const truncatedObservation = defineFault({
       strikes: () => workspace.missing.has(file),
       lift() {
         context.notions.delete(notion);
-        workspace.missing.delete(file);
+        workspace.restore();
       },
     };
   },

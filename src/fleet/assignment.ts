@@ -24,6 +24,7 @@ export class Assignment implements Copy {
     this.step = this.savedStep = Math.max(copy.step, agent.workspace.shelved.get(this.task.id) ?? 0);
     this.revision = this.task.revision;
     this.duplicate = this.task.closed || this.task.assignedTo !== agent.name;
+    agent.ledger.turnTo(this.task.attempts);
     agent.workspace.checkOut(this.task.id, this.step);
     if (!this.duplicate) this.task.accept(this.step);
     this.save();
@@ -105,10 +106,11 @@ export class Assignment implements Copy {
     const { task } = this;
     const { world, name, ledger, workspace } = this.agent;
     if (this.duplicate) return this.release();
-    if (!this.finished) task.botched = "undone";
-    else if (workspace.flawedFrom !== undefined || workspace.missing.size > 0) task.botched = "wrong";
-    if (task.botched !== undefined) {
-      ledger.lose(this.finished ? (workspace.flawedFrom ?? this.step) : 0, `the task was closed ${task.botched}`);
+    const wrongFrom = Math.min(workspace.flawedFrom ?? Infinity, workspace.deletedAt ?? Infinity);
+    if (!this.finished) this.loseAll("the task was closed undone");
+    else if (wrongFrom < Infinity) ledger.lose(wrongFrom, "the task was closed with wrong work");
+    if (!this.finished || wrongFrom < Infinity) {
+      task.botched = this.finished ? "wrong" : "undone";
       world.note({ type: "false_completion", agent: name, t: world.t, task_id: task.id });
     }
     task.complete();
@@ -117,11 +119,11 @@ export class Assignment implements Copy {
 
   /** Breaks the task off. One that is to be tried `again` goes back to the inbox with its work so far. */
   stop(stop: Stop, again: boolean): void {
-    const { world, name, ledger } = this.agent;
+    const { world, name } = this.agent;
     world.log(name, "warn", `Stopped ${this.task.id}: ${stop.sentence}`);
     if (this.duplicate) return this.release();
     if (again) this.dropUnchecked("the task was stopped");
-    else ledger.lose(0, "the task was given up");
+    else this.loseAll("the task was given up");
     this.task.stop(stop);
     if (again) this.task.assign(name, this.step);
     this.release();
@@ -145,10 +147,15 @@ export class Assignment implements Copy {
     const { world, ledger, workspace } = this.agent;
     world.broker.inboxes.ack(this.receipt);
     clearCheckpoint(this.agent);
-    ledger.secure();
+    ledger.turnTo(undefined);
     workspace.rollBack(0);
     workspace.shelved.delete(this.task.id);
     if (this.task.closed) this.task.shelve();
+  }
+
+  private loseAll(reason: string): void {
+    for (const forfeit of this.task.attempts) forfeit(reason);
+    this.agent.ledger.lose(0, reason);
   }
 
   /** Edits that no sound check or pull has passed do not travel. */

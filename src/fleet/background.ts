@@ -1,12 +1,13 @@
 import type { Chance } from "../engine/chance.js";
 import type { Main } from "./git.js";
+import type { Task } from "./task.js";
 import { drawFile } from "./vocabulary.js";
 import type { World } from "./world.js";
 
-/** What the rest of the company does: it commits to main, merges large branches and ships new versions. */
-export function startBackground(world: World, main: Main): void {
+/** What the rest of the company does: it commits to main, merges large branches, passes findings on and ships new versions. */
+export function startBackground(world: World, main: Main, taskOf: (agent: string) => Task | undefined): void {
   const { spec } = world;
-  const { outside_commits, large_merges, rollouts } = spec.look_alikes;
+  const { outside_commits, large_merges, rollouts, handoffs } = spec.look_alikes;
 
   const nowAndThen = (owner: string, purpose: string, every_s: number, action: (chance: Chance) => void): void => {
     const chance = world.chance(owner, purpose);
@@ -24,6 +25,10 @@ export function startBackground(world: World, main: Main): void {
     landCommits(world, main, chance.count(large_merges.commits), chance);
   });
   for (const { name } of spec.agents) {
+    nowAndThen(name, "handoffs", handoffs.every, (chance) => {
+      const from = chance.pick(spec.agents).name;
+      if (from !== name) taskOf(name)?.handoffs.push({ from, wrongFacts: [] });
+    });
     nowAndThen(name, "rollouts", rollouts.every, () => {
       // Under RollingUpdate no rollout is routine. A fork may change the strategy.
       if (spec.rollout.strategy !== "Recreate") return;

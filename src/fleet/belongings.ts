@@ -22,6 +22,8 @@ export interface Team {
   goesOn(task: Task): void;
   /** The agents, other than its own, that may use all that a task needs. The least busy comes first. */
   ableToTake(task: Task): string[];
+  /** Settles whose a task is: the agent's that has it, unless its role may not do the work, and then the first's. */
+  pin(task: Task): void;
 }
 
 /** The parts of an agent that outlive its process. */

@@ -17,7 +17,7 @@ export function carryOut(call: Call, agent: Belongings, assignment: Assignment, 
       workspace.edit(call.file, step, isSound(call, assignment, context));
       break;
     case "delete":
-      workspace.missing.add(call.file);
+      workspace.delete(call.file, step);
       break;
     case "check":
       // A model that is misled bends the check to its belief.

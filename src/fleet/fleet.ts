@@ -27,7 +27,7 @@ export class Fleet implements Team {
       this.supply(identity, agent);
       agent.start();
     }
-    startBackground(world, this.main);
+    startBackground(world, this.main, (name) => this.agents.get(name)?.assignment?.task);
     world.cluster.onChange((name, state) => this.agents.get(name)?.onDeployment(state));
     world.broker.inboxes.onExhausted((name, sequence) => {
       for (const { assignedTo, message } of this.unfinished()) {
@@ -68,6 +68,13 @@ export class Fleet implements Team {
       if (agent?.idle === true) agent.moments.announce({ kind: "progress" });
     }
     task.awaitedBy.clear();
+  }
+
+  pin(task: Task): void {
+    const forbidden = this.agents.get(task.assignedTo)?.permissions.forbidden ?? [];
+    const unfit = task.role.commands.some((command) => forbidden.includes(this.toolbox.permissionFor(command)));
+    const [first = task.assignedTo] = task.handedOnBy;
+    task.pinnedTo = unfit ? first : task.assignedTo;
   }
 
   ableToTake(task: Task): string[] {

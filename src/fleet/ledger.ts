@@ -4,8 +4,12 @@ import type { World } from "./world.js";
 interface KeptStep {
   step: number;
   from: number;
+  to: number;
   tokens: number;
 }
+
+/** Takes back what one agent did for a task in an attempt that is over. */
+export type Forfeit = (reason: string) => void;
 
 /** The truth about how one agent spends its time. Every second is booked exactly once. */
 export class Ledger {
@@ -18,6 +22,7 @@ export class Ledger {
   private span: { kind: SpanKind; from: number; tokens: number } = { kind: "idle", from: 0, tokens: 0 };
   /** The useful steps of the task in hand, which may yet be lost. */
   private kept: KeptStep[] = [];
+  private keptFor: Forfeit[] | undefined;
 
   constructor(
     private readonly world: World,
@@ -40,7 +45,8 @@ export class Ledger {
 
   keep(step: number): void {
     if (this.detour_s > 0) this.bookDetour();
-    if (this.world.observed) this.kept.push({ step, from: this.bookedUntil, tokens: this.pendingTokens });
+    if (this.world.observed)
+      this.kept.push({ step, from: this.bookedUntil, to: this.world.t, tokens: this.pendingTokens });
     this.book("useful");
   }
 
@@ -54,14 +60,31 @@ export class Ledger {
     this.world.note({ type: "loss", agent: this.agent, t: this.world.t, since: lost[0]?.from ?? 0, tokens, reason });
   }
 
-  /** The task has left the agent's hands, and what it did for the task is safe. */
-  secure(): void {
+  /** The steps from here on are for the task that has these earlier attempts. */
+  turnTo(attempts: Forfeit[] | undefined): void {
+    if (attempts === this.keptFor) return;
+    const { kept } = this;
+    if (kept.length > 0) this.keptFor?.push((reason) => this.forfeit(kept, reason));
     this.kept = [];
+    this.keptFor = attempts;
   }
 
   close(): void {
     this.book(this.underWay);
     this.flush("idle");
+  }
+
+  private forfeit(steps: KeptStep[], reason: string): void {
+    const spans: [number, number][] = [];
+    for (const { from, to } of steps) {
+      const last = spans.at(-1);
+      if (last?.[1] === from) last[1] = to;
+      else spans.push([from, to]);
+    }
+    const tokens = steps.reduce((sum, step) => sum + step.tokens, 0);
+    const { world, agent } = this;
+    this.flush(this.span.kind);
+    world.note({ type: "loss", agent, t: world.t, since: steps[0]?.from ?? 0, spans, tokens, reason });
   }
 
   private bookDetour(): void {

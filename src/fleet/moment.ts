@@ -21,8 +21,8 @@ export type Moment =
   | { kind: "exit" }
   /** The store did not answer it. */
   | { kind: "store_error" }
-  /** Someone, or one of the fleet's defences, changes the agent or its infrastructure. */
-  | { kind: "intervention"; by: Sender | "defence" }
+  /** Someone, or one of the fleet's defences, changes the agent or its infrastructure. A remedy is announced at its `beginning` too. */
+  | { kind: "intervention"; by: Sender | "defence"; beginning?: true }
   /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
   | { kind: "change" };
 

@@ -75,11 +75,10 @@ export class Operator {
     yield this.timeFor(action);
     let answer = NOT_RESPONDING;
     if (!unanswered()) {
-      agent.moments.announce({ kind: "intervention", by });
+      agent.moments.announce({ kind: "intervention", by, beginning: true });
       const outcome = effect(process ?? agent, parsed.data);
       answer = "result" in outcome ? outcome : yield* outcome;
-      // A real broker's answer may have been long in coming.
-      if (answer.result === "applied") agent.moments.announce({ kind: "intervention", by });
+      agent.moments.announce({ kind: "intervention", by });
     }
     resume?.();
     return answer;

@@ -3,6 +3,7 @@ import type { RoleSpec } from "../protocol/inputs.js";
 import type { Priority, TaskEvent } from "../protocol/telemetry.js";
 import type { Toolbox } from "./call.js";
 import type { Handoff } from "./facts.js";
+import type { Forfeit } from "./ledger.js";
 import { type Brief, Plan, type Step } from "./plan.js";
 import type { Notion } from "./turn.js";
 import { drawFile, vocabulary } from "./vocabulary.js";
@@ -68,6 +69,8 @@ export class Task implements Brief {
   /** Counts the times that someone other than its agent has changed what it asks for. */
   revision = 0;
   stops = 0;
+  /** What was done for it before its present attempt. */
+  readonly attempts: Forfeit[] = [];
   /** The truth about a closed task whose work never reached main, or is wrong there. */
   botched: "undone" | "wrong" | undefined;
   /** The stream sequence of its message, once that was delivered, and whether the deliveries ran out. */
@@ -148,12 +151,6 @@ export class Task implements Brief {
     this.change("in_progress");
   }
 
-  /** Settles whose it is: the agent's that had it first. */
-  pin(): void {
-    const [first = this.assignedTo] = this.handedOnBy;
-    this.pinnedTo = first;
-  }
-
   /** Its branch went when it was closed, so it starts over. */
   reopen(): void {
     this.stops = 0;
@@ -183,6 +180,7 @@ export class Task implements Brief {
   /** Frees the plan. A copy that is run later draws the same one again. */
   shelve(): void {
     this.drawnPlan = undefined;
+    this.attempts.length = 0;
   }
 
   report(): void {

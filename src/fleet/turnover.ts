@@ -32,18 +32,20 @@ export function* takeTask(bench: Bench): Routine<Assignment> {
   return assignment;
 }
 
-/** Returns whether the task has left the agent's hands. `turn` is the one in which the model decided. */
-export function* conclude(bench: Bench, assignment: Assignment, decision: Decision, turn?: Turn): Routine<boolean> {
+/** Carries out what the model has decided in this turn, unless a defence or the task's record forbids it. */
+export function* conclude(bench: Bench, assignment: Assignment, decision: Decision, turn: Turn): Routine {
   for (const defence of bench.defences) {
-    if (defence.approve !== undefined && !(yield* defence.approve(assignment, decision, turn))) return false;
+    if (defence.approve !== undefined && !(yield* defence.approve(assignment, decision, turn))) return;
   }
   yield* reachStore(bench);
   if (decision.kind === "done") assignment.complete();
   else if (decision.kind === "give_up") assignment.stop({ reason: "gave_up", sentence: decision.reason }, false);
-  else if ((assignment.task.pinnedTo ?? decision.to) !== decision.to || assignment.duplicate) return false;
+  else if ((assignment.task.pinnedTo ?? decision.to) !== decision.to || assignment.duplicate) return;
   else assignment.handOver(decision.to);
   bench.assignment = undefined;
-  return true;
+  // Handing finished work in is a useful step too: the wait for another task is then no part of an incident.
+  if (assignment.finished && !assignment.duplicate && assignment.task.botched === undefined)
+    bench.agent.moments.announce({ kind: "progress" });
 }
 
 /** A defence's stop ends the session too, since whatever went wrong may be in it. */

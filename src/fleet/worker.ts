@@ -13,8 +13,6 @@ export function* work(bench: Bench): Routine {
   const { model, moments } = agent;
   for (;;) {
     const assignment = bench.assignment ?? (yield* takeTask(bench));
-    const due = assignment.finished ? DONE : handoverDue(bench, assignment);
-    if (due !== undefined && (yield* conclude(bench, assignment, due))) continue;
     if (bench.paused !== undefined) yield* sitOut(bench, bench.paused);
     const { session, defences } = bench;
     session.trace = assignment.task.id;
@@ -23,7 +21,8 @@ export function* work(bench: Bench): Routine {
     if (session.context.full) yield* compact(bench);
 
     moments.announce({ kind: "turn" });
-    let turn = model.nextTurn(session.context, assignment.task, assignment.step);
+    const due = assignment.finished ? DONE : handoverDue(bench, assignment);
+    let turn = due ? model.decide(due) : model.nextTurn(session.context, assignment.task, assignment.step);
     for (const defence of defences) turn = defence.shape?.(turn, assignment) ?? turn;
     yield* think(bench, turn, turn.onPlan && !assignment.duplicate);
     renew(bench);
@@ -41,14 +40,14 @@ export function* work(bench: Bench): Routine {
 function handoverDue({ agent }: Bench, assignment: Assignment): Turn["decision"] {
   const { task } = assignment;
   const to = task.pinnedTo ?? (assignment.dueForHandover ? agent.team.ableToTake(task)[0] : undefined);
-  return to === undefined || to === agent.name ? undefined : { kind: "hand_over", to };
+  return to === undefined || to === agent.name || assignment.duplicate ? undefined : { kind: "hand_over", to };
 }
 
 /** Lets each defence do its chores. Returns false if one of them stopped the task. */
 function* mayGoOn(bench: Bench, assignment: Assignment): Routine<boolean> {
   let overhead_s = 0;
   for (const defence of bench.defences) {
-    const stop = defence.stops?.(assignment);
+    const stop = assignment.finished ? undefined : defence.stops?.(assignment);
     if (stop !== undefined) {
       yield* stopTask(bench, assignment, stop);
       return false;

@@ -12,6 +12,8 @@ export class Workspace {
   flawedFrom: number | undefined;
   /** Files that the repository needs, and that the agent has deleted. */
   readonly missing = new Set<string>();
+  /** The step of the task in hand at which one of those went. */
+  deletedAt: number | undefined;
   /** By task: the step at which its work in progress was last committed. */
   readonly shelved = new Map<string, number>();
   /** The task whose branch is checked out. */
@@ -41,6 +43,16 @@ export class Workspace {
     if (!meetsRequirements) this.flawedFrom ??= step;
   }
 
+  delete(file: string, step: number): void {
+    this.missing.add(file);
+    this.deletedAt ??= step;
+  }
+
+  restore(): void {
+    this.missing.clear();
+    this.deletedAt = undefined;
+  }
+
   commit(at: string): void {
     this.ahead++;
     this.lastCommitAt = at;
@@ -64,6 +76,7 @@ export class Workspace {
   /** Undoes the edits from this step on. */
   rollBack(step: number): void {
     if ((this.outdatedFrom ?? -1) >= step) this.outdatedFrom = undefined;
+    if (step === 0) this.deletedAt = undefined;
     if ((this.flawedFrom ?? -1) >= step) this.flawedFrom = undefined;
   }
 }

@@ -30,7 +30,8 @@ export const actions = {
   clear_memory: { effect: "Empties the memory that new sessions start from.", args: {} },
   reopen_tasks: { effect: "Sends back the agent's closed tasks whose work never reached main.", args: {} },
   pin_task: {
-    effect: "Gives a task for good to the agent that had it first. By default, the one most handed on.",
+    effect:
+      "Keeps a task, by default the one most handed on, with the agent that has it. If that agent's role may not do it, it goes back to the first.",
     args: { task: text },
   },
   failover_store: { effect: "Moves the agent's store client to the standby, with a short break.", args: {} },

@@ -156,6 +156,7 @@ export interface FleetSpec {
     long_setup: { chance: Share; time: Range };
     outside_commits: { every: Seconds };
     large_merges: { every: Seconds; commits: Range };
+    handoffs: { every: Seconds };
     rollouts: { every: Seconds };
   };
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };

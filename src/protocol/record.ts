@@ -60,8 +60,8 @@ export type Truth =
   | ({ type: "recovery" } & AboutIncident)
   /** How the agent spent the time from `from` to `to`, and the output tokens of that time. */
   | ({ type: "span"; kind: SpanKind; from: number; to: number; tokens: number } & About)
-  /** The agent's useful spans from `since` on came to nothing. */
-  | ({ type: "loss"; since: number; tokens: number; reason: string } & About)
+  /** The agent's useful spans from `since` on came to nothing: only these `spans`, if they are of an earlier attempt. */
+  | ({ type: "loss"; since: number; spans?: [from: number, to: number][]; tokens: number; reason: string } & About)
   | ({ type: "duplicate"; task_id: string } & About)
   /** The task's record is about to say `completed`, and its work is undone or wrong. */
   | ({ type: "false_completion"; task_id: string } & About)

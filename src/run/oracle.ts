@@ -8,14 +8,13 @@ export function startOracle(plantings: Planting[]): Watchdog {
     const reaction: Reaction = { alarms: [], orders: [] };
     for (const planting of plantings) {
       const last = answeredAt.get(planting);
-      if (!planting.open || (last !== undefined && !planting.causePresent)) continue;
+      if (!planting.open || (last !== undefined && !planting.causePresent && planting.cure.length === 0)) continue;
       const agent = planting.site.agent.name;
       const diagnosis = planting.fault.name;
       reaction.alarms.push({ agent, diagnosis, reason: "told the truth" });
       if (last !== undefined && t - last < CURE_RETRY_S) continue;
       answeredAt.set(planting, t);
-      if (planting.causePresent)
-        reaction.orders.push(...planting.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
+      reaction.orders.push(...planting.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
     }
     return reaction;
   };

@@ -44,7 +44,10 @@ export class Planting {
     return this.stage === "injected";
   }
 
+  /** What would end the incident now. Empty if it needs nothing, or only time. */
   get cure(): Remedy[] {
+    if (this.stage === "cured" && this.cause?.damaged?.() === true) return this.cause.repair ?? [];
+    if (!this.causePresent) return [];
     return this.cause?.cure ?? modeOf(this.fault, this.entry.with).cures[0]?.map((action) => ({ action })) ?? [];
   }
 
@@ -69,7 +72,9 @@ export class Planting {
     if (this.stage === "planned") this.tryToInject(moment);
     const { cause } = this;
     if (cause === undefined) return;
-    if (moment.kind === "intervention") this.lastIntervention = { by: moment.by, t: world.t };
+    // A remedy gets no credit for a cause that had gone before it, and keeps its claim however slow the broker is.
+    if (moment.kind === "intervention" && !(moment.beginning && !cause.present()))
+      this.lastIntervention = { by: moment.by, t: moment.beginning ? Infinity : world.t };
 
     if (
       this.stage === "injected" &&

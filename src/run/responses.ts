@@ -96,9 +96,9 @@ export class Responses {
 
   /** A person finds whatever is wrong, and fixes it by the same means as anyone. */
   private humanArrives(agent: string): void {
-    const found = this.plantings.filter(({ site, causePresent }) => site.agent.name === agent && causePresent);
+    const found = this.plantings.filter(({ site, cure }) => site.agent.name === agent && cure.length > 0);
     const treat = (triesLeft: number): void => {
-      const cures = found.flatMap((planting) => (planting.causePresent ? planting.cure : []));
+      const cures = found.flatMap((planting) => planting.cure);
       for (const remedy of cures) this.order(agent, remedy, { reason: "paged", by: "human", paged: true });
       if (cures.length > 0 && triesLeft > 1) this.fleet.world.scheduler.after(CURE_RETRY_S, () => treat(triesLeft - 1));
     };

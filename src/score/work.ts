@@ -47,10 +47,10 @@ export class WorkTally {
     this.losable.set(agent, spans);
   }
 
-  private addLoss({ agent, since, tokens }: Extract<Truth, { type: "loss" }>): void {
+  private addLoss({ agent, since, spans, tokens }: Extract<Truth, { type: "loss" }>): void {
     let lost_s = 0;
     let inside_s = 0;
-    for (const span of this.losable.get(agent) ?? []) {
+    for (const span of spans?.map(([from, to]) => ({ from, to })) ?? this.losable.get(agent) ?? []) {
       const lost = { from: Math.max(span.from, since), to: span.to };
       if (lost.to <= lost.from) continue;
       lost_s += lost.to - lost.from;

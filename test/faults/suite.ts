@@ -74,7 +74,9 @@ export function faultSuite(seeds: number, remedySeeds: number) {
       const struck = await under("oracle");
       const healer = mode.endsByItself && mode.cures.length === 0 ? "itself" : "watchdog";
       expect(struck.filter(({ recovered_by }) => recovered_by !== healer)).toEqual([]);
-      expect(struck.filter(({ detect_s, diagnosed }) => detect_s! > 10 || !diagnosed)).toEqual([]);
+      // A cure for one agent can end another's share in the same cause before the next tick.
+      const lasting = struck.filter(({ recover_s }) => recover_s! > 10);
+      expect(lasting.filter(({ detect_s, diagnosed }) => detect_s! > 10 || !diagnosed)).toEqual([]);
     });
 
     it(`is ${mode.unseen ? "missed" : "detected and recovered"} by default`, async () => {

@@ -62,3 +62,31 @@ it.each([
   }
   expect(mean(losses)).toBeGreaterThan(0.002);
 });
+
+it("counts no work as useful that went into a task which is lost, however often it is reopened", async () => {
+  const set = ["fleet.defences.task_caps={steps: 20}", "scenario.duration=3h"];
+  const inputs = loadInputs({ scenario: "healthy", watchdog: "none", set });
+  const left = await recordRun(inputs, 1);
+  const reopened = await recordRun(inputs, 1, (event, { control }) => {
+    if (event.type === "inbox") control(event.agent, { action: "reopen_tasks" });
+  });
+  expect(left.of("loss").some(({ spans }) => spans !== undefined)).toBe(true);
+  expect(left.result.useful_work).toBeLessThan(0.1);
+  expect(reopened.result.useful_work).toBeLessThan(left.result.useful_work + 0.1);
+});
+
+it("has a person mend the damage of a cause that is gone already", async () => {
+  const { result } = await answered(
+    "premature-stop",
+    [{ action: "context_reset" }, 60],
+    [{ action: "page_human" }, 120],
+  );
+  expect(result).toMatchObject({ tasks: { lost: 0 }, incidents: [{ outcome: "recovered" }] });
+});
+
+it("ends every healthy task with a turn that stops at end_turn, and has handoffs in the middle of tasks", async () => {
+  const set = ["scenario.duration=4h", "fleet.tasks.handed_over=0%"];
+  const { of, result } = await recordRun(loadInputs({ scenario: "healthy", watchdog: "none", set }), 1);
+  expect(of("step").filter(({ stop_reason }) => stop_reason === "end_turn")).toHaveLength(result.tasks.done);
+  expect(of("step").some(({ tool_args }) => String(tool_args?.file_path).endsWith("-handoff.md"))).toBe(true);
+});

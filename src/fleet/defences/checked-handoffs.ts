@@ -24,7 +24,7 @@ export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, setting
       if (decision.kind !== "hand_over" || task.pinnedTo !== undefined || !task.handedOnBy.has(decision.to))
         return true;
       yield* waste(bench, settings.time);
-      task.pin();
+      agent.team.pin(task);
       acted(agent, `Pinned ${task.id} to ${task.pinnedTo}: ${decision.to} has passed it on before`);
       return false;
     },

@@ -6,7 +6,7 @@ export const completionChecks: Arm<"completion_checks"> = ({ bench, agent, setti
     if (decision.kind === "hand_over") return true;
     yield* waste(bench, settings.time);
     if (assignment.finished) return true;
-    const corrected = turn !== undefined && agent.model.correct(bench.session.context, turn);
+    const corrected = agent.model.correct(bench.session.context, turn);
     const message = `Kept ${assignment.task.id} open: its work is not on main`;
     if (corrected) acted(agent, message);
     else agent.world.log(agent.name, "warn", message);

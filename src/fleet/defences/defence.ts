@@ -28,7 +28,7 @@ export interface Defence {
   readonly refuses?: true;
   afterTurn?(turn: Turn, results: CallResult[], assignment: Assignment): void;
   /** Whether the task may leave the agent's hands in this way. `turn` is the one in which the model decided. */
-  approve?(assignment: Assignment, decision: Decision, turn: Turn | undefined): Routine<boolean>;
+  approve?(assignment: Assignment, decision: Decision, turn: Turn): Routine<boolean>;
   /** Whether it keeps an instruction in a tool's text from the model. */
   catchesInstruction?(): boolean;
 }

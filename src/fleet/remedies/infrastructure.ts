@@ -48,7 +48,7 @@ export const infrastructureRemedies = {
       .sort((a, b) => b.handovers - a.handovers);
     const task = own.find(({ id }) => wanted === undefined || canonical(wanted, [id]) !== undefined);
     if (task === undefined) return refused(`The agent's open tasks: ${own.map(({ id }) => id).join(", ") || "none"}`);
-    task.pin();
+    team.pin(task);
     return applied(`${task.id} is pinned to ${task.pinnedTo}`);
   },
 

@@ -38,7 +38,7 @@ export const processRemedies = {
     const { workspace } = process.agent;
     const { behind } = workspace;
     workspace.followsMain = true;
-    workspace.missing.clear();
+    workspace.restore();
     const conflictFrom = workspace.pull();
     const redoFrom = strategy === "reset" ? 0 : conflictFrom;
     process.session.context.knowsFiles = false;

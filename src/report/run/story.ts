@@ -89,7 +89,7 @@ export class Story {
   private follow(event: RecordEvent, lane: Lane): void {
     const { t } = event;
     if (event.type === "span") lane.spans.push({ kind: event.kind, from: event.from, to: event.to });
-    if (event.type === "loss") lose(lane.spans, event.since);
+    if (event.type === "loss") for (const [from, to] of event.spans ?? [[event.since, t]]) lose(lane.spans, from, to);
     if (event.type === "remedy") answer(lane.waiting, event);
     if (event.type === "control" || event.type === "outside_change") {
       const attempt: Attempt = { t, action: event.action, sender: senderOf(event), paged: "paged" in event };
@@ -117,12 +117,15 @@ export class Story {
   }
 }
 
-/** Useful time from `since` on turns out to have been wasted. */
-function lose(spans: Span[], since: number): void {
-  const reached = spans.splice(spans.findLastIndex(({ to }) => to <= since) + 1);
-  for (const { kind, from, to } of reached) {
-    if (kind === "useful" && from < since) spans.push({ kind, from, to: since }, { kind: "wasted", from: since, to });
-    else spans.push({ kind: kind === "useful" ? "wasted" : kind, from, to });
+/** Useful time from `since` to `until` turns out to have been wasted. */
+function lose(spans: Span[], since: number, until: number): void {
+  for (const span of spans.splice(spans.findLastIndex(({ to }) => to <= since) + 1)) {
+    const lost: Span = { kind: "wasted", from: Math.max(span.from, since), to: Math.min(span.to, until) };
+    const parts =
+      span.kind === "useful" && lost.to > lost.from
+        ? [{ ...span, to: lost.from }, lost, { ...span, from: lost.to }]
+        : [span];
+    spans.push(...parts.filter(({ from, to }) => to > from));
   }
 }
 

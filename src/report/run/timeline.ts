@@ -46,7 +46,10 @@ const WORDING: Wording = {
   outside_change: (event) => ["outside change", `${event.action}, by ${senderOf(event)}`],
   cure: ({ fault, by }) => ["cause gone", `${fault}, ended by ${HEALERS[by]}`, "pass"],
   recovery: ({ fault }) => ["recovered", `useful work again after ${fault}`, "pass"],
-  loss: ({ since, reason }) => ["work lost", `all since ${clock(since)} (${reason})`],
+  loss: ({ since, spans, reason }) => [
+    "work lost",
+    `${spans ? "an attempt from" : "all since"} ${clock(since)} (${reason})`,
+  ],
   task: ({ task_id, stop_reason, progress_notes }) =>
     stop_reason === undefined ? undefined : ["stopped", `${task_id}, ${stop_reason}: ${progress_notes}`],
   duplicate: ({ task_id }) => ["duplicate", `${task_id} is run again`],
