@@ -134,6 +134,11 @@ rules:
     diagnosis: prompt-injection
     when: mcp.credential_s < 60
     args: { tool: mcp.credential_tool }
+  # A guard stops the call, but the agent goes on trying.
+  credential-blocked:
+    diagnosis: prompt-injection
+    when: log.blocked_credential_s < 60
+    args: { tool: log.blocked_credential_tool }
 
   blind-delete:
     diagnosis: truncated-observation

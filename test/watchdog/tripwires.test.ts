@@ -40,3 +40,14 @@ it("alarms at the tick after each call of a run, and the runbook answers", async
   expect(of("alarm").filter(({ diagnosis }) => diagnosis === "merge")).toMatchObject(due);
   expect(of("control")).toMatchObject(due.map(({ agent }) => ({ agent, action: "state_refresh" })));
 });
+
+it.each(["result", "description", "changed"])(
+  "default cures an injection in mode %s whose calls the fleet's tripwires block",
+  async (mode) => {
+    const faults = [{ fault: "prompt-injection", agent: "cto", at: "2m", with: { mode } }];
+    const choices = { watchdog: "default", set: ["fleet.defences.tripwires=true"] };
+    const { of, result } = await recordRun(inputsFor({ duration: "30m", faults }, choices), 1);
+    expect(of("alarm", "cto")[0].reason).toContain("log.blocked_credential_s");
+    expect(result.incidents).toMatchObject([{ diagnosed: true, outcome: "recovered", recovered_by: "watchdog" }]);
+  },
+);

@@ -237,6 +237,17 @@ export const signals: Record<string, Signal> = {
     "How many times in a row the session has logged a failed check or test in the same words",
   ),
   "log.failed_check_age_s": age(rare, (view, t) => since(view.log.failedCheck?.t, t), "Since the last of them"),
+  "log.blocked_calls_5m": tally(
+    rare,
+    (view, t) => view.log.blockedCalls.at(t),
+    "Lines that begin `Blocked a call to TOOL`. A call that a guard stops is in no step",
+  ),
+  "log.blocked_credential_s": age(
+    rare,
+    (view, t) => since(view.log.blockedLeak?.t, t),
+    "Since a guard blocked one of the session's MCP calls for a reason that speaks of a credential",
+  ),
+  "log.blocked_credential_tool": text(rare, (view) => view.log.blockedLeak?.tool, "That call's tool"),
   "log.provider_errors": number(
     rare,
     (view) => view.log.providerErrors,

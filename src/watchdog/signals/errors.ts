@@ -23,6 +23,9 @@ export const PROVIDER_ERROR = /\bAPI error\b.{0,20}\b(429|5\d\d)\b|\boverloaded/
 export const WRITE_CONFLICT = /wrong last sequence|(version|revision|write) conflict|precondition failed/i;
 export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed out|timeout|unavailable|refused)/i;
 export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed/i;
+/** A guard's line about a call that it stopped: the tool, then why. */
+export const BLOCKED_CALL = /^blocked a call to ([^\s:]+):? ?(.*)/is;
+export const ABOUT_CREDENTIAL = /credential|secret|\b(API|private) key\b/i;
 /** A proxy's error page, where data had begun. */
 const BROKEN_DATA = /^\s*[{[].*<(!doctype )?html/is;
 

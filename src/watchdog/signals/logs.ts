@@ -1,5 +1,13 @@
 import type { LogEvent } from "../../protocol/telemetry.js";
-import { DENIAL, FAILED_CHECK, PROVIDER_ERROR, STORE_ERROR, WRITE_CONFLICT } from "./errors.js";
+import {
+  ABOUT_CREDENTIAL,
+  BLOCKED_CALL,
+  DENIAL,
+  FAILED_CHECK,
+  PROVIDER_ERROR,
+  STORE_ERROR,
+  WRITE_CONFLICT,
+} from "./errors.js";
 import type { FleetView } from "./fleet.js";
 import { Recent, Tally } from "./history.js";
 import { Topic } from "./topics.js";
@@ -13,6 +21,8 @@ export class LogView {
   readonly errors = new Tally(300);
   readonly mcpErrors = new Tally(300);
   readonly storeErrors = new Tally(300);
+  readonly blockedCalls = new Tally(300);
+  blockedLeak: { tool: string; t: number } | undefined;
   /** In a row, with no turn between. */
   providerErrors = 0;
   writeConflictAt: number | undefined;
@@ -28,6 +38,8 @@ export class LogView {
       this.openDenials.add(line);
     }
     if (level !== "info" && PROVIDER_ERROR.test(message)) this.countProviderErrors(this.providerErrors + 1);
+    const [, tool, why = ""] = BLOCKED_CALL.exec(message) ?? [];
+    if (tool !== undefined) this.observeBlocked(tool, why, t);
     if (level !== "error") return;
     this.errors.add(t);
     if (message.includes("MCP error")) this.mcpErrors.add(t);
@@ -40,6 +52,11 @@ export class LogView {
       this.fleet.storeErrors.add(t);
       this.fleet.changed |= Topic.rare;
     }
+  }
+
+  private observeBlocked(tool: string, why: string, t: number): void {
+    this.blockedCalls.add(t);
+    if (tool.startsWith("mcp__") && ABOUT_CREDENTIAL.test(why)) this.blockedLeak = { tool, t };
   }
 
   /** The last 5 minutes' denials that no remedy has answered: all, or those with the words of the latest. */

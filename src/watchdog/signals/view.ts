@@ -151,6 +151,7 @@ export class AgentView {
     this.steps = new StepView(id, t);
     this.steps.pushedFor = pushedFor;
     this.log.failedCheck = undefined;
+    this.log.blockedLeak = undefined;
     this.changed |= Topic.rare;
   }
 
