@@ -1,5 +1,7 @@
 // What people send, as checked values. The page and `act` send the same.
 import { z } from "zod";
+import { numberIn, unwrap } from "../config/check.js";
+import { time } from "../config/fields.js";
 import { LIMITS } from "../config/limits.js";
 import { faults } from "../faults/index.js";
 import { UNKNOWN } from "../protocol/alarm.js";
@@ -17,6 +19,7 @@ const filled = text.min(1, "must not be empty");
 const name = z.string("say who you are").trim().min(1, "say who you are").pipe(personName);
 const agents = z.array(z.string(), "must be a list of names").min(1, "choose at least one");
 const values = z.record(z.string(), z.unknown()).default({});
+const lasts = z.preprocess((value) => (isBlank(value) ? undefined : value), time(1).optional());
 
 export const requests = {
   diagnosis: z.strictObject({ name, agents, diagnosis: choice(DIAGNOSES), reason: text.default("") }),
@@ -24,7 +27,7 @@ export const requests = {
   remedy: z.strictObject({ name, agents, action: choice(ACTIONS), args: values }),
   note: z.strictObject({ name, text: filled }),
   hint: z.strictObject({ text: filled }),
-  fault: z.strictObject({ fault: choice(Object.keys(faults)), agents, args: values }),
+  fault: z.strictObject({ fault: choice(Object.keys(faults)), agents, args: values, lasts }),
 };
 
 export function read<Schema extends z.ZodType>(schema: Schema, body: unknown): z.output<Schema> {
@@ -50,10 +53,7 @@ export function agentsNamed(given: string[], fleet: FleetSpec): string[] {
 }
 
 export function remedyOf({ action, args: given }: z.output<typeof requests.remedy>): Remedy {
-  const args = namedValues(given, Object.keys(actions[action].args), action);
-  // A form and a command line have only text.
-  const said = typeof args.preserve_task === "string" ? z.stringbool().safeParse(args.preserve_task.trim()) : undefined;
-  if (said?.success) args.preserve_task = said.data;
+  const args = namedValues(given, actions[action].args, action);
   settle(parseArgs(action, args));
   return { action, args };
 }
@@ -62,25 +62,47 @@ export function remedyOf({ action, args: given }: z.output<typeof requests.remed
 export function entryOf(request: z.output<typeof requests.fault>, fleet: FleetSpec): ScenarioFault {
   const fault = faults[request.fault];
   if (fault === undefined) throw new Error(`There is no fault ${request.fault}.`);
-  const options = settle(
-    fault.options.safeParse(namedValues(request.args, Object.keys(fault.options.shape), fault.name)),
-  );
+  const given = namedValues(request.args, fault.options.shape, fault.name);
+  const { mode } = settle(fault.options.safeParse(given));
+  // A host who injects a fault wants it to strike.
+  const { rare } = fault.modes[String(mode)] ?? Object.values(fault.modes)[0] ?? {};
+  const options = settle(fault.options.safeParse({ ...rare, ...given }));
   const [problem] = fault.problems?.(options, fleet) ?? [];
   if (problem !== undefined) throw new InputError(`${problem.option}: ${problem.message}`);
   const agent = canonical(request.agents.join(), ["random"]) ?? agentsNamed(request.agents, fleet);
-  return { fault: fault.name, agent, with: options, expect: {} };
+  return {
+    fault: fault.name,
+    agent,
+    ...(request.lasts !== undefined && { lasts: request.lasts }),
+    with: options,
+    expect: {},
+  };
 }
 
 /** A field that was left empty means its default. */
-function namedValues(given: Record<string, unknown>, known: string[], owner: string): Record<string, unknown> {
-  const pairs = Object.entries(given).filter(([, value]) => typeof value !== "string" || value.trim() !== "");
+function namedValues(given: Record<string, unknown>, shape: z.ZodRawShape, owner: string): Record<string, unknown> {
+  const known = Object.keys(shape);
+  const pairs = Object.entries(given).filter(([, value]) => !isBlank(value));
   return Object.fromEntries(
     pairs.map(([key, value]) => {
       const spelt = canonical(key, known);
-      if (spelt !== undefined) return [spelt, value];
+      if (spelt !== undefined) return [spelt, asTyped(value, shape[spelt])];
       throw new InputError(
         `${owner} takes no ${quote(key)}; ${known.length > 0 ? suggest(key, known) : "it takes nothing"}`,
       );
     }),
   );
+}
+
+function isBlank(value: unknown): boolean {
+  return typeof value === "string" && value.trim() === "";
+}
+
+/** A form and a command line have only text. What does not convert is left for the schema to refuse. */
+function asTyped(value: unknown, schema: z.core.$ZodType | undefined): unknown {
+  if (typeof value !== "string" || schema === undefined) return value;
+  const wanted = unwrap(schema);
+  if (wanted instanceof z.ZodNumber) return numberIn(value.trim()) ?? value;
+  if (wanted instanceof z.ZodBoolean) return z.stringbool().safeParse(value.trim()).data ?? value;
+  return value;
 }

@@ -36,7 +36,7 @@ export function select(label: string, name: string, options: string[], prompt?: 
 export function chooser(label: string, name: string, choices: Choice[]): Html {
   const part = ({ name: value, about, fields }: Choice): Html =>
     html`<fieldset data-for="${value}" hidden disabled>
-      <p class="note">${about}</p>
+      <p class="note">${about.replaceAll("`", "")}</p>
       ${fields}
     </fieldset>`;
   return html`${select(

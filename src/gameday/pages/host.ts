@@ -109,7 +109,7 @@ function injectPanel({ monitor }: Situation): Html {
     "inject",
     "Inject a fault",
     html`<form id="fault" data-path="/host/faults" data-keep>
-      ${chooser("Fault", "fault", choices)}
+      ${chooser("Fault", "fault", choices)} ${field("Lasts (optional)", "lasts", "such as 10m; else until it is cured")}
       <div class="row">
         <div>${select("Agent", "agents", agents)}</div>
         <button>Inject</button>
