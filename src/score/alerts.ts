@@ -11,7 +11,7 @@ export interface Alert {
   reason: string;
   t: number;
   lastAlarmAt: number;
-  /** `excused`: it matches nothing, but its agent has only just recovered. */
+  /** `excused`: it matches nothing, but its agent has only just recovered, or it names a gap in telemetry that is real. */
   standing: "matched" | "excused" | "false";
   remedies: number;
 }
@@ -21,6 +21,8 @@ export class AgentAlerts {
   falseAlarms = 0;
   readonly incidents: Incident[] = [];
   private readonly latest = new Map<string, Alert>();
+  /** By entry. One that goes on has no end yet. */
+  private readonly interferences = new Map<number, { fault: string; end: number }>();
 
   constructor(
     private readonly agent: string,
@@ -43,6 +45,14 @@ export class AgentAlerts {
     for (const incident of this.incidents) if (incident.underWay) incident.remedies.push({ t, action, by });
   }
 
+  interference(t: number, entry: number, fault: string, active: boolean): void {
+    this.interferences.set(entry, { fault, end: active ? Infinity : t });
+  }
+
+  private namesInterference(t: number, diagnosis: string): boolean {
+    return [...this.interferences.values()].some(({ fault, end }) => fault === diagnosis && t - end <= ALERT_GAP_S);
+  }
+
   /** The live alert that the remedy's reason names, or else the newest. */
   private alertBehind(t: number, reason: string): Alert | undefined {
     const live = [...this.latest.values()].filter((alert) => isLive(alert, t)).sort((a, b) => b.t - a.t);
@@ -53,8 +63,9 @@ export class AgentAlerts {
     const underWay = this.incidents
       .filter((incident) => incident.underWay)
       .sort((a, b) => (a.injectedAt ?? 0) - (b.injectedAt ?? 0));
-    const incident = underWay.find(({ fault }) => fault === diagnosis) ?? underWay[0];
-    const excused = this.incidents.some((closed) => closed.justClosed(t));
+    const namesGap = this.namesInterference(t, diagnosis);
+    const incident = namesGap ? undefined : (underWay.find(({ fault }) => fault === diagnosis) ?? underWay[0]);
+    const excused = namesGap || this.incidents.some((closed) => closed.justClosed(t));
     const standing = incident !== undefined ? "matched" : excused ? "excused" : "false";
     const alert: Alert = { agent: this.agent, diagnosis, reason, t, lastAlarmAt: t, standing, remedies: 0 };
     incident?.alerts.push({ t, diagnosis });

@@ -50,6 +50,8 @@ export class Scorer {
       case "cure":
       case "recovery":
         return this.incidents[event.incident]?.add(event);
+      case "interference":
+        return this.alerts.get(event.agent)?.interference(event.t, event.entry, event.fault, event.active);
       case "alarm":
         return this.alerts.get(event.agent)?.alarm(event.t, event.diagnosis, event.reason);
       case "control":

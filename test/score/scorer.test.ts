@@ -179,3 +179,12 @@ describe("the verdict", () => {
     expect(() => score([], {}, { t: 100, status: "interrupted" })).toThrow(/did not finish/);
   });
 });
+
+it("excuses an alert that names a gap in telemetry, until 2 minutes after the gap", () => {
+  const gap = [500, 900].map((t) => ({ type: "interference", t, entry: 1, fault: "telemetry-gap", active: t === 500 }));
+  const falseAlarms = (t: number, diagnosis = "telemetry-gap") => score([...gap, alarm(t, diagnosis)]).false_alarms;
+  expect([490, 510, 1020, 1030].map((t) => falseAlarms(t))).toEqual([1, 0, 0, 1]);
+  expect(falseAlarms(510, "pod-crash")).toBe(1);
+  const { incidents } = score([...gap, ...recovered, alarm(620, "telemetry-gap"), alarm(640)]);
+  expect(incidents).toMatchObject([{ diagnosed: true, diagnoses: ["mcp-drop"], detect_s: 28 }]);
+});
