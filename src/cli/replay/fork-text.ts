@@ -96,8 +96,11 @@ export function describeForks({ forks, failed, trajectory, incidents }: ForksRes
       ];
     }),
   ];
+  const horizon = incidents.some(({ outcomes }) => outcomes.open.count > 0)
+    ? [colors.dim("In the means, an open incident counts as the horizon, and an undetected one as its whole length.")]
+    : [];
   const [first] = failed.draws;
   const look =
     first === undefined ? [] : [`To keep a failed fork as a run, put --draws ${first} in place of --forks ${forks}.`];
-  return paragraphs([table(["", "Forks", "Estimate (95% interval)"], rows)], look);
+  return paragraphs([table(["", "Forks", "Estimate (95% interval)"], rows)], horizon, look);
 }

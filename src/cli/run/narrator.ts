@@ -5,6 +5,7 @@ import { clock } from "../../report/words.js";
 import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
 import type { Alert } from "../../score/alerts.js";
+import { counted } from "../../study/output/format.js";
 import { colors, openProgress, plain, type Progress } from "../terminal.js";
 
 /** Messages that make no sense are all in the record, but only the first few are shown. */
@@ -29,7 +30,7 @@ export class Narrator implements Observer {
   }
 
   onReady({ agents, busy, tasks }: Readiness): void {
-    this.print(`The fleet is working: ${agents} agents up, ${busy} busy, ${tasks} tasks open.\n`);
+    this.print(`The fleet is working: ${counted(agents, "agent")} up, ${busy} busy, ${counted(tasks, "task")} open.\n`);
     this.progress = openProgress(this.duration_s);
   }
 

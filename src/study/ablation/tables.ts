@@ -30,7 +30,8 @@ export const COLUMNS = {
 const MEANINGS: Record<Standing, string> = {
   gain: "something is better with it, and nothing worse",
   "trade-off": "something is better with it, and something worse",
-  unclear: "these seeds show no change over all scenarios together",
+  unclear:
+    "no change is established. Even where an interval excludes zero, a stricter test of all the figures together decides, and it needs more seeds",
   unused: "it changed no run",
   cost: "less useful work gets done with it, or something is worse and nothing better",
 };

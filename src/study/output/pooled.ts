@@ -4,6 +4,8 @@ import { formatAmount, formatDifference, formatEstimate, listed, withUnit } from
 
 export const POOLED_TITLE = "All scenarios together";
 export const POOLED_HEAD = ["baseline", "candidate", "difference (95%)", "change"];
+const STRICTER_TEST =
+  "An interval that excludes zero is not enough: a stricter test of all the figures together decides, and it needs more seeds.";
 
 const PHRASES: Partial<Record<StakeName, Record<"better" | "worse", string>>> = {
   mttr_s: { better: "recovers sooner", worse: "recovers later" },
@@ -19,8 +21,16 @@ export function phrasesOf(effects: Record<StakeName, Pick<Effect, "change">>, ch
 
 export function describePooled(effects: Effects): string {
   const clauses = [phrasesOf(effects, "better"), phrasesOf(effects, "worse")].map(listed).filter(Boolean);
-  if (clauses.length === 0) return "Over all scenarios, neither recovery time nor lost work measurably changed.";
-  return `Over all scenarios, the candidate ${clauses.join(", but ")}.`;
+  const verdict =
+    clauses.length === 0
+      ? "Over all scenarios, no change in recovery time or lost work is established."
+      : `Over all scenarios, the candidate ${clauses.join(", but ")}.`;
+  const undecided = STAKE_NAMES.some((name) => PHRASES[name] !== undefined && onlyLeans(effects[name]));
+  return undecided ? `${verdict} ${STRICTER_TEST}` : verdict;
+}
+
+function onlyLeans({ change, difference: { low, high } }: Effect): boolean {
+  return change === "none" && ((low ?? 0) > 0 || (high ?? 0) < 0);
 }
 
 export function pooledRows(effects: Effects): { name: StakeName; cells: string[] }[] {
