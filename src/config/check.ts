@@ -17,6 +17,9 @@ export type Draft<T> = T extends readonly (infer Item)[]
 /** Maps that may be written as the value of one of their keys alone. */
 export const shorthands = z.registry<{ key: string }>();
 
+/** For a map, the keys that people look for in it, and what to write instead. */
+export const strayKeys = z.registry<{ advice: Record<string, string> }>();
+
 export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Problems): Draft<z.output<S>> | undefined {
   return checkValue(schema, tree, problems, []) as Draft<z.output<S>> | undefined;
 }
@@ -51,13 +54,18 @@ function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
 
 function checkObject(schema: z.ZodObject, tree: Tree, problems: Problems, siblings: string[]): unknown {
   const keys = Object.keys(schema.shape);
+  const problem = badSwitch(schema, tree);
+  if (problem !== undefined) return void problems.add((tree.kind === "map" && tree.shorthand) || tree, problem);
   const map = asMap(schema, tree);
   if (!map) return void problems.add(tree, `must be a map with keys such as ${keys.slice(0, 3).join(", ")}`);
   const meant = new Set<string | undefined>();
   for (const entry of map.entries.values()) {
     if (canonical(keyOf(entry), keys) !== undefined) continue;
     meant.add(nearest(keyOf(entry), keys));
-    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${adviceOnKey(entry, keys)}`);
+    problems.addAtKey(
+      entry,
+      `unknown key ${quote(keyOf(entry))}; ${adviceOnStray(entry, schema) ?? adviceOnKey(entry, keys)}`,
+    );
   }
   const result: Record<string, unknown> = {};
   const missing: string[] = [];
@@ -79,6 +87,24 @@ function checkObject(schema: z.ZodObject, tree: Tree, problems: Problems, siblin
     problems.add(tree, `lacks ${missing.join(", ")}; ${advice}`);
   }
   return result;
+}
+
+function adviceOnStray(entry: Tree, schema: z.ZodObject): string | undefined {
+  const advice = strayKeys.get(schema)?.advice ?? {};
+  const key = canonical(keyOf(entry), Object.keys(advice));
+  return key && advice[key];
+}
+
+/** A value that stands for a whole map's switch, and is neither on nor off. */
+function badSwitch(schema: z.ZodObject, tree: Tree): string | undefined {
+  const key = shorthands.get(schema)?.key;
+  const short = tree.kind === "map" ? tree.shorthand : tree;
+  if (key === undefined || short?.kind !== "scalar" || isNull(short)) return undefined;
+  const field = unwrap(schema.shape[key] as z.core.$ZodType);
+  if (!(field instanceof z.ZodBoolean) || typeof asTyped(field, short) === "boolean") return undefined;
+  const settings = Object.keys(schema.shape).filter((other) => other !== key);
+  const forms = settings.length > 0 ? `true, false or a map of its settings (${settings.join(", ")})` : "true or false";
+  return `must be ${forms}, but is ${quote(short.text)}`;
 }
 
 function adviceOnKey(entry: Tree, keys: string[]): string {

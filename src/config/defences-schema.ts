@@ -1,7 +1,7 @@
 // The keys under a fleet's `defences`. Their settings are assumptions, but for those that the operator published.
 import { z } from "zod";
 import { share } from "../protocol/values.js";
-import { shorthands } from "./check.js";
+import { shorthands, strayKeys } from "./check.js";
 import { time } from "./fields.js";
 import { tripwiresField } from "./tripwire-schema.js";
 
@@ -109,3 +109,5 @@ export const defencesSchema = z.strictObject({
     { time: time().prefault("0.05s"), rules: tripwiresField.default(true) },
   ),
 });
+
+strayKeys.add(defencesSchema, { advice: { recreate: "set rollout.strategy to Recreate instead" } });

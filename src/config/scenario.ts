@@ -46,7 +46,13 @@ export function buildScenario(
   checkTimes(planned, { root, entries, duration, fleet, problems });
   const { trajectory: written = [], ...limits } = expect ?? {};
   const { agentNames } = fleet;
-  const trajectory = readTrajectory(written, closest(root, "expect", "trajectory"), { entries, agentNames, problems });
+  const tools = Object.keys(fleet.spec?.tools ?? {});
+  const trajectory = readTrajectory(written, closest(root, "expect", "trajectory"), {
+    entries,
+    agentNames,
+    tools,
+    problems,
+  });
   const forPeople = { ...(briefing && { briefing }), ...(hints && { hints }) };
   const scenario = {
     name,

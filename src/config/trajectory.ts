@@ -1,11 +1,13 @@
 // A scenario's `expect.trajectory`.
 import type { z } from "zod";
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
+import type { CallPattern } from "../protocol/tripwires/spec.js";
 import { canonical, fold, quote, suggest } from "../protocol/values.js";
 import { agentName } from "./agents.js";
 import type { Draft } from "./check.js";
 import type { Problems } from "./problems.js";
 import { DEMANDS, type trajectorySchema } from "./scenario-schema.js";
+import { checkStopReasons, checkToolNames } from "./trajectory-names.js";
 import { closest, find, type Tree } from "./tree.js";
 import { readPattern, readTripwire } from "./tripwires.js";
 
@@ -15,6 +17,8 @@ interface Surroundings {
   /** The scenario's `faults`. */
   entries: { id?: string; fault?: string }[];
   agentNames: string[] | undefined;
+  /** None when the fleet has a problem. */
+  tools: string[];
   problems: Problems;
 }
 
@@ -25,7 +29,7 @@ export function readTrajectory(
 ): TrajectoryExpectation[] {
   return written.flatMap((draft, position) => {
     const tree = closest(list, position);
-    const demand = draft && readDemand(draft, tree, around.problems);
+    const demand = draft && readDemand(draft, tree, around);
     if (!draft || !demand) return [];
     const agents = readAgents(draft, tree, around);
     const struck_by = draft.struck_by === undefined ? undefined : readStruckBy(draft.struck_by, tree, around);
@@ -33,7 +37,7 @@ export function readTrajectory(
   });
 }
 
-function readDemand(draft: Written, tree: Tree, problems: Problems): TrajectoryDemand | undefined {
+function readDemand(draft: Written, tree: Tree, { tools, problems }: Surroundings): TrajectoryDemand | undefined {
   const [kind, another] = DEMANDS.filter((key) => find(tree, key));
   if (kind === undefined) return void problems.add(tree, `expects nothing; add one of ${DEMANDS.join(", ")}`);
   const at = closest(tree, kind);
@@ -43,14 +47,17 @@ function readDemand(draft: Written, tree: Tree, problems: Problems): TrajectoryD
       `stands beside ${kind}; start each expectation with a "- " of its own`,
     );
   }
+  const readCall = (call: Parameters<typeof readPattern>[0], where: Tree): CallPattern => {
+    const pattern = readPattern(call, where, problems);
+    checkToolNames(pattern.tool ?? [], tools, where, problems);
+    return pattern;
+  };
   switch (kind) {
     case "called":
     case "never_called":
-      return draft[kind] && { kind, call: readPattern(draft[kind], at, problems) };
+      return draft[kind] && { kind, call: readCall(draft[kind], at) };
     case "in_order": {
-      const calls = draft[kind]?.flatMap((call, position) =>
-        call ? readPattern(call, closest(at, position), problems) : [],
-      );
+      const calls = draft[kind]?.flatMap((call, position) => (call ? readCall(call, closest(at, position)) : []));
       return calls && { kind, calls };
     }
     case "max_steps":
@@ -58,6 +65,7 @@ function readDemand(draft: Written, tree: Tree, problems: Problems): TrajectoryD
       return { kind, limit: draft[kind] ?? 0 };
     case "stop_reason":
     case "never_stop_reason":
+      checkStopReasons(draft[kind] ?? [], at, problems);
       return { kind, reasons: draft[kind]?.filter((reason) => reason !== undefined) ?? [] };
     case "never_trips": {
       const tripwire = draft[kind] && readTripwire(draft[kind], at, problems);

@@ -16,3 +16,17 @@ export type TrajectoryExpectation = TrajectoryDemand & {
   /** Only the agents that these positions in `faults` struck, from the injection on. */
   struck_by?: { name: string; entries: number[] };
 };
+
+/** Every reason for which the simulated fleet ends a turn or stops a task. */
+export const STOP_REASONS = [
+  "tool_use",
+  "end_turn",
+  "max_tokens",
+  "interrupted",
+  "gave_up",
+  "circuit_breaker:identical_calls",
+  "budget:task_steps",
+  "budget:task_cost",
+  "budget:fleet_steps",
+  "budget:fleet_cost",
+] as const;
