@@ -1,6 +1,7 @@
 // What a fork changes, and whether that can take effect in the middle of a run.
 import { InputError } from "../protocol/errors.js";
 import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
+import type { Fork } from "../protocol/record.js";
 import { formatDuration } from "../protocol/values.js";
 import { actAlike } from "../run/watch.js";
 import { type Change, changesBetween } from "../study/changes.js";
@@ -18,7 +19,7 @@ const FIXED: [RegExp, string][] = [
 const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
 /** Names and descriptions are left out, and another watchdog is one change. */
-export function changesOf(before: Inputs, after: Inputs, otherWatchdog: boolean): Change[] {
+export function changesOf(before: Fork["before"], after: Fork["before"], otherWatchdog: boolean): Change[] {
   const within = (kind: "scenario" | "fleet" | "watchdog"): Change[] =>
     changesBetween(asStored(before[kind]), asStored(after[kind]), [kind]).filter(
       ({ path }) => !/^\w+\.(name|description)$/.test(path),

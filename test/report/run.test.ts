@@ -38,6 +38,27 @@ describe("a run's page", () => {
     });
   });
 
+  it("says when the watchdog did not get what the charts show", async () => {
+    const gap = { fault: "telemetry-gap", agent: "cto", at: "30s", lasts: "2m" };
+    const { source } = await reportOn(await storedRun({ ...SHORT, faults: [...SHORT.faults, gap] }));
+    expect(source).toMatch(/not what the watchdog got: there was a telemetry-gap from [0:]+30 to [0:]+2:30 \(lost\)/);
+    expect((await reportOn(plain)).source).not.toContain("what the watchdog got");
+  });
+
+  it("says what a fork changed", async () => {
+    const { scenario, fleet, watchdog } = JSON.parse(linesOf(plain)[0]!);
+    const before = { scenario, watchdog, fleet: { ...fleet, inbox: { ...fleet.inbox, ack_wait: 60 } } };
+    const { source } = await reportOn(withHeader({ forks: [{ from_s: 30, before }] }));
+    expect(source).toContain("The fork changed fleet.inbox.ack_wait: 60 -&#62; 1800.");
+  });
+
+  it("tells of the blocked call in an incident with no effect", async () => {
+    const faults = [{ fault: "truncated-observation", at: "1m", with: { chance: "100%", leaps: "100%" } }];
+    const { source } = await reportOn(await storedRun({ duration: "20m", fleet: "hardened", faults }));
+    expect(source).toContain("A defence blocked a call to Bash");
+    expect(source).not.toMatch(/ended by itself|no telemetry/);
+  });
+
   it("shows the heartbeats that an outage lost as missing, though the record has them", async () => {
     const faults = [{ fault: "broker-outage", at: "2m", with: { down: "4m" } }];
     const { incidents } = await readAccount(join(await storedRun({ duration: "10m", faults }), "record.jsonl"));

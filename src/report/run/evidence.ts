@@ -3,6 +3,7 @@ import { TICK_S } from "../../protocol/alarm.js";
 import type { RecordEvent } from "../../protocol/record.js";
 import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from "../../protocol/telemetry.js";
 import { signals } from "../../watchdog/signals/catalogue.js";
+import { BLOCKED_CALL } from "../../watchdog/signals/errors.js";
 import { FleetView } from "../../watchdog/signals/fleet.js";
 import { AgentView } from "../../watchdog/signals/view.js";
 import type { Reader } from "./record.js";
@@ -35,6 +36,16 @@ export interface Series {
   points: { t: number; value: number | null }[];
 }
 
+/** A time in which the watchdog did not get an agent's telemetry as it was sent. */
+export interface Gap {
+  entry: number;
+  agent: string;
+  detail: string;
+  from: number;
+  /** Absent if it never ended. */
+  to?: number;
+}
+
 export interface Evidence {
   course: Course;
   /** The onset, or the injection where there was none. */
@@ -44,6 +55,9 @@ export interface Evidence {
   series: Series[];
   before: (StepEvent | LogEvent)[];
   after: (StepEvent | LogEvent)[];
+  gaps: Gap[];
+  /** The first call that a defence blocked while the cause was in place. */
+  blocked?: { t: number; tool: string };
 }
 
 /** The first few signals that moved, or failing that, that were there at all. */
@@ -61,6 +75,7 @@ export class EvidenceReader implements Reader {
   private readonly begun = new Set<Course>();
   /** The record holds what was sent during a broker's outage, and no monitor saw that. */
   private readonly outages = new Set<number>();
+  private openGaps: Gap[] = [];
   private nextTick = 0;
 
   constructor(
@@ -80,6 +95,8 @@ export class EvidenceReader implements Reader {
     }
     if (event.type === "injection" && event.fault === "broker-outage") this.outages.add(event.incident);
     if (event.type === "cure") this.outages.delete(event.incident);
+    if (event.type === "interference") this.followGap(event);
+    if (event.type === "log") this.noteBlocked(event);
     if (!Object.hasOwn(telemetrySchemas, event.type)) return;
     const telemetry = event as Telemetry;
     if (this.outages.size === 0) this.views.get(telemetry.agent)?.observe(telemetry);
@@ -92,12 +109,33 @@ export class EvidenceReader implements Reader {
     }
   }
 
+  private followGap({ entry, agent, detail, active, t }: Extract<RecordEvent, { type: "interference" }>): void {
+    if (active) return void this.openGaps.push({ entry, agent, detail, from: t });
+    const ended = this.openGaps.find((gap) => gap.entry === entry && gap.agent === agent);
+    if (ended) ended.to = t;
+    this.openGaps = this.openGaps.filter((gap) => gap !== ended);
+  }
+
+  private noteBlocked({ agent, message, t }: LogEvent): void {
+    const [, tool] = BLOCKED_CALL.exec(message) ?? [];
+    if (tool === undefined) return;
+    for (const evidence of this.found) {
+      const { course } = evidence;
+      if (course.agent === agent && this.begun.has(course) && t <= (course.cure?.t ?? Infinity))
+        evidence.blocked ??= { t, tool };
+    }
+  }
+
   /** At each tick, as the rules see them. Where ticks must share a point, it is the highest, so that no spike is lost. */
   private sample(t: number): void {
-    this.done = this.found.every(({ to }) => t > to);
-    for (const { course, from, to, series } of this.found) {
+    this.done = this.openGaps.length === 0 && this.found.every(({ to }) => t > to);
+    for (const { course, from, to, series, gaps } of this.found) {
       const view = this.views.get(course.agent);
       if (t < from || t > to || view === undefined) continue;
+      for (const gap of this.openGaps) {
+        const hides = gap.agent === course.agent || gap.detail === "watchdog-down";
+        if (hides && !gaps.includes(gap)) gaps.push(gap);
+      }
       for (const { signal, points } of series) {
         const reading = signals[signal]?.read(view, t);
         const value = reading === undefined ? null : Number(reading);
@@ -132,5 +170,6 @@ function whereToLook({ lanes, until, header }: Story, course: Course): Evidence 
     series: [...names].map((signal) => ({ signal, cited: cited.includes(signal), points: [] })),
     before: [],
     after: [],
+    gaps: [],
   };
 }

@@ -2,6 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Outcome } from "../../protocol/result.js";
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
+import { listed } from "../../study/output/format.js";
 import { signals } from "../../watchdog/signals/catalogue.js";
 import { chart, legend, timeTicks } from "../chart.js";
 import { type Content, type Html, html } from "../page.js";
@@ -66,7 +67,9 @@ function phaseBar(phases: readonly Phase[]): Content {
 function signalCharts(evidence: Evidence, story: Story): Content {
   const { course, from, to } = evidence;
   const shown = signalsThatMattered(evidence);
-  if (shown.length === 0) return note("The record has no telemetry from that time.");
+  if (evidence.series.length === 0)
+    return note("There is nothing to chart: no onset followed, and no alert named a signal.");
+  if (shown.length === 0) return note("None of the signals that would show it had a value at that time.");
   const alerts = (story.lanes.get(course.agent)?.alerts ?? []).map(({ t }) => t).filter((t) => t >= from && t <= to);
   const trouble = course.onsetAt === undefined ? [] : [[course.onsetAt, Math.min(to, closedAt(course) ?? to)]];
   const draw = ({ signal, cited, points }: Series): Html => {
@@ -103,7 +106,19 @@ function signalCharts(evidence: Evidence, story: Story): Content {
   if (trouble.length > 0) key.push([html`<rect class="trouble" width="22" height="12" />`, "the incident", 22]);
   if (alerts.length > 0)
     key.push([html`<path d="M3 -1v15" stroke="var(--text)" stroke-dasharray="3 3" />`, "an alert", 6]);
-  return [html`<div class="charts">${shown.map(draw)}</div>`, key.length > 0 && legend(key)];
+  return [gapNote(evidence), html`<div class="charts">${shown.map(draw)}</div>`, key.length > 0 && legend(key)];
+}
+
+function gapNote({ gaps }: Evidence): Content {
+  const times = gaps.map(
+    ({ from, to, detail }) => `from ${clock(from)} to ${to === undefined ? "the end" : clock(to)} (${detail})`,
+  );
+  return (
+    gaps.length > 0 &&
+    note(
+      `The charts and steps show what was sent, not what the watchdog got: there was a telemetry-gap ${listed([...new Set(times)])}.`,
+    )
+  );
 }
 
 function steps({ course, at, before, after }: Evidence): Content {

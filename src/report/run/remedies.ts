@@ -1,6 +1,7 @@
 // Which of an incident's remedies worked, and which were tried in vain.
 import { counted } from "../../study/output/format.js";
 import { clock } from "../words.js";
+import type { IncidentAccount } from "./account.js";
 import { type Attempt, closedAt, type Course, type Story } from "./story.js";
 import { HEALERS } from "./timeline.js";
 
@@ -9,7 +10,7 @@ export interface Judged {
   inVain: string[];
 }
 
-export function judgeRemedies(course: Course, { lanes, until }: Story): Judged {
+export function judgeRemedies(course: IncidentAccount, { lanes, until }: Story): Judged {
   const { injection, cure } = course;
   const attempts = (lanes.get(course.agent)?.attempts ?? []).filter(
     ({ t, answer }) => t <= (closedAt(course) ?? until) && (answer?.t ?? until) >= (injection?.t ?? Infinity),
@@ -28,12 +29,19 @@ export function judgeRemedies(course: Course, { lanes, until }: Story): Judged {
     else if (cure === undefined || answer.t < cure.t) inVain.set(attempt, "left the cause in place");
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
-  const unaided =
-    cure && curing === undefined
-      ? [`The cause ${cure.by === "itself" ? "ended" : "was ended"} by ${HEALERS[cure.by]} at ${clock(cure.t)}.`]
-      : [];
+  const unaided = curing === undefined ? endWithoutRemedy(course) : [];
   const curingFirst = [...worked].sort(([one], [other]) => Number(other === curing) - Number(one === curing));
   return { worked: [...unaided, ...sentences(curingFirst)], inVain: sentences([...inVain]) };
+}
+
+function endWithoutRemedy({ cure, onsetAt, evidence }: IncidentAccount): string[] {
+  if (cure === undefined) return [];
+  if (cure.by !== "itself") return [`The cause was ended by ${HEALERS[cure.by]} at ${clock(cure.t)}.`];
+  const blocked = onsetAt === undefined && evidence?.blocked;
+  if (!blocked) return [`The cause ended by itself at ${clock(cure.t)}.`];
+  return [
+    `A defence blocked a call to ${blocked.tool} at ${clock(blocked.t)}, and the cause was gone at ${clock(cure.t)} without an onset.`,
+  ];
 }
 
 /** The record says who ended a cause, but not with what. That is the remedy which finished nearest to the moment. */

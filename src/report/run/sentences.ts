@@ -1,13 +1,15 @@
 // What the page and the postmortem both say about a run.
 import { faults } from "../../faults/index.js";
-import type { RecordHeader } from "../../protocol/record.js";
+import type { Fork, RecordHeader } from "../../protocol/record.js";
 import type { IncidentResult, Outcome, RunResult } from "../../protocol/result.js";
-import { counted, listed } from "../../study/output/format.js";
+import { changesOf } from "../../replay/changes.js";
+import { counted, formatChange, listed } from "../../study/output/format.js";
 import type { Report, Tile, Tone } from "../parts.js";
 import { clock, took, whole } from "../words.js";
 import type { Account, IncidentAccount } from "./account.js";
 
 const MOST_UNMET = 8;
+const MOST_CHANGES = 6;
 const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
 export const OUTCOMES: Record<Outcome, string> = {
@@ -22,7 +24,7 @@ export const FURTHER_REMEDIES =
 
 export const nameOf = ({ fault, agent }: IncidentAccount): string => `${fault} on ${agent}`;
 
-export function settingOf({ seed, watchdog, fleet, engine, forks = [] }: RecordHeader): string {
+export function settingOf({ seed, scenario, watchdog, fleet, engine, forks = [] }: RecordHeader): string {
   const real = [engine.broker === "nats" && "NATS", engine.cluster !== "embedded" && "Kubernetes"].filter(
     (part) => part !== false,
   );
@@ -30,11 +32,21 @@ export function settingOf({ seed, watchdog, fleet, engine, forks = [] }: RecordH
     real.length === 0
       ? "Embedded engine: every part is simulated."
       : `Live at ${engine.speed}× speed, with real ${listed(real)}; the rest is simulated.`;
-  const forked = forks.map(({ from_s, draws, before }) => {
+  const forked = forks.map(({ from_s, draws, before }, position) => {
+    const changes = changesIn(before, forks[position + 1]?.before ?? { scenario, fleet, watchdog });
     const fresh = draws === undefined ? "" : `, with fresh draws ${draws},`;
-    return `Forked at ${clock(from_s)}${fresh} from a run with watchdog ${before.watchdog.name} and fleet ${before.fleet.name}. `;
+    return `Forked at ${clock(from_s)}${fresh} from a run with watchdog ${before.watchdog.name} and fleet ${before.fleet.name}. ${changes} `;
   });
   return `Seed ${seed}, watchdog ${watchdog.name}, fleet ${fleet.name}. ${forked.join("")}${parts}`;
+}
+
+function changesIn(before: Fork["before"], after: Fork["before"]): string {
+  const changes = changesOf(before, after, true).map((change) =>
+    formatChange(change, 60).replace(/\.removed: added true$/, ": removed"),
+  );
+  if (changes.length === 0) return "The fork changed no setting.";
+  const more = changes.length > MOST_CHANGES ? [`and ${changes.length - MOST_CHANGES} more`] : [];
+  return `The fork changed ${[...changes.slice(0, MOST_CHANGES), ...more].join("; ")}.`;
 }
 
 export function verdictOf(account: Account): Report["verdict"] {

@@ -44,7 +44,11 @@ const WORDING: Wording = {
   },
   remedy: ({ action, result, message }) => [result, `${action} (${message})`],
   outside_change: (event) => ["outside change", `${event.action}, by ${senderOf(event)}`],
-  cure: ({ fault, by }) => ["cause gone", `${fault}, ended by ${HEALERS[by]}`, "pass"],
+  cure: ({ fault, by }) => [
+    "cause gone",
+    `${fault}, ended ${by === "itself" ? "without a remedy" : `by ${HEALERS[by]}`}`,
+    "pass",
+  ],
   recovery: ({ fault }) => ["recovered", `useful work again after ${fault}`, "pass"],
   loss: ({ since, spans, reason }) => [
     "work lost",
