@@ -121,7 +121,7 @@ describe("--set", () => {
         faults: [{ with: { mode: "hang" } }, { fault: "stale-git", at: { min: 60 } }, { fault: "context-bloat" }],
         expect: { false_alarms: 3 },
       },
-      fleet: { tools: { Bash: { fails: 0.5, kind: "shell" } }, defences: { checkpoints: false } },
+      fleet: { tools: { Bash: { fails: 0.5, kind: "shell" } }, defences: { checkpoints: { enabled: false } } },
       watchdog: { runbook: { "mcp-drop": [{ after: 5, action: "restart" }] } },
     });
   });
