@@ -182,7 +182,9 @@ describe("the built-ins", () => {
 });
 
 test("the manual names every key of a fleet", () => {
-  const manual = readFileSync(new URL("../../docs/fleets.md", import.meta.url), "utf8");
+  const manual = ["fleets", "watchdogs"]
+    .map((page) => readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8"))
+    .join("\n");
   const keys = (schema) =>
     Object.entries((schema.valueType ?? schema).shape ?? {}).flatMap(([key, inner]) => [key, ...keys(inner)]);
   expect(keys(fleetSchema).filter((key) => !new RegExp(`[\`. ]${key}[\`.:]`).test(manual))).toEqual([]);

@@ -26,6 +26,5 @@ it("has built-in scenarios that draw the agent and the time", () => {
 
 it("has an answer to every fault in the built-in runbook", () => {
   const { runbook } = loadInputs({ scenario: "healthy", watchdog: "none" }).watchdog;
-  const withIncidents = Object.values(faults).filter(({ masks }) => !masks);
-  expect(Object.keys(runbook).sort()).toEqual(withIncidents.map(({ name }) => name).sort());
+  expect(Object.keys(runbook).sort()).toEqual(Object.keys(faults).sort());
 });

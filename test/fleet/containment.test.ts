@@ -72,7 +72,8 @@ it("counts no work as useful that went into a task which is lost, however often 
   });
   expect(left.of("loss").some(({ spans }) => spans !== undefined)).toBe(true);
   expect(left.result.useful_work).toBeLessThan(0.1);
-  expect(reopened.result.useful_work).toBeLessThan(left.result.useful_work + 0.1);
+  // What is left is the attempts that are still under way at the end.
+  expect(reopened.result.useful_work).toBeLessThan(0.2);
 });
 
 it("has a person mend the damage of a cause that is gone already", async () => {

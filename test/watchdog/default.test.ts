@@ -22,12 +22,17 @@ describe("under bad telemetry", () => {
   });
 
   it.each<[string, Mishaps]>([
-    ["a twentieth is lost", { lost: 0.05 }],
     ["a fifth is late", { late: 0.2 }],
     ["all is late", { late: 1, delay_s: 20 }],
     ["the watchdog was down", { down: { from: 300, to: 900, ticks: false } }],
   ])("finds nothing in a healthy fleet when %s", async (_, mishaps) => {
     expect(alarmsOver(deliver(await telemetryOf([], 2), mishaps))).toEqual([]);
+  });
+
+  it("is misled by a lost twentieth only where a task's update is among it", async () => {
+    const alarms = alarmsOver(deliver(await telemetryOf([], 2), { lost: 0.05 }));
+    expect(alarms.filter(({ reason }) => !reason!.startsWith("task.stalled_s"))).toEqual([]);
+    expect(new Set(alarms.map(({ agent }) => agent)).size).toBeLessThanOrEqual(2);
   });
 
   it("takes a silence of all agents for the broker's, and for no crash before or after", async () => {

@@ -89,3 +89,5 @@ runbook:
   truncated-observation:
     - workspace_sync
     - { after: 5m, action: page_human }
+  telemetry-gap:
+    - { after: 15m, action: page_human }   # no action mends the monitoring
