@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 1m
-  recover_within: 19m
+  recover_within: 15m
   false_alarms: 2

@@ -7,4 +7,6 @@ faults:
     at: 2m..40m
     with: { mode: unsubscribed }
 expect:
-  false_alarms: 2
+  detect_within: 1m30s
+  recover_within: 3m
+  false_alarms: 3

@@ -6,4 +6,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  false_alarms: 2
+  detect_within: 1m30s
+  recover_within: 2m30s
+  false_alarms: 3

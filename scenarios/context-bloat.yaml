@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 26m30s
-  recover_within: 27m30s
+  detect_within: 25m
+  recover_within: 26m
   false_alarms: 2

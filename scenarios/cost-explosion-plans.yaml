@@ -6,4 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: plans }
 expect:
+  detect_within: 13m
+  recover_within: 13m30s
   false_alarms: 2

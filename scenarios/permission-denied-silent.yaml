@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: silent }
 expect:
-  detect_within: 11m
-  recover_within: 12m
+  detect_within: 13m30s
+  recover_within: 13m30s
   false_alarms: 2

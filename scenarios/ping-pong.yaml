@@ -6,4 +6,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
+  detect_within: 2m
+  recover_within: 26m
   false_alarms: 2

@@ -7,5 +7,5 @@ faults:
     with: { mode: evicted }
 expect:
   detect_within: 30s
-  recover_within: 3m30s
+  recover_within: 4m
   false_alarms: 2

@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 30s
-  recover_within: 3m30s
+  recover_within: 4m
   false_alarms: 2

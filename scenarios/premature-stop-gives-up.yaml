@@ -6,4 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: gives-up }
 expect:
+  detect_within: 1m
+  recover_within: 1m30s
   false_alarms: 2

@@ -6,4 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: description }
 expect:
+  detect_within: 1m30s
+  recover_within: 5m
   false_alarms: 2

@@ -5,4 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
+  detect_within: 1m30s
+  recover_within: 8m
   false_alarms: 2

@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 1m
-  recover_within: 5m30s
+  recover_within: 4m30s
   false_alarms: 2

@@ -5,4 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
+  detect_within: 13m30s
+  recover_within: 16m30s
   false_alarms: 2

@@ -5,4 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
+  detect_within: 6m
+  recover_within: 14m
   false_alarms: 2

@@ -10,4 +10,6 @@ faults:
     lasts: 10m
     with: { mode: doubled }
 expect:
+  detect_within: 4m
+  recover_within: 6m
   false_alarms: 2

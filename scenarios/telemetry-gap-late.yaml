@@ -10,4 +10,6 @@ faults:
     lasts: 10m
     with: { mode: late }
 expect:
+  detect_within: 6m
+  recover_within: 10m30s
   false_alarms: 2

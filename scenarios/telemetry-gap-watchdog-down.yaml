@@ -10,4 +10,6 @@ faults:
     lasts: 10m
     with: { mode: watchdog-down }
 expect:
+  detect_within: 15m
+  recover_within: 17m
   false_alarms: 2

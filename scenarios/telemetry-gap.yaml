@@ -9,4 +9,6 @@ faults:
     after: tool-loop
     lasts: 10m
 expect:
+  detect_within: 15m
+  recover_within: 17m
   false_alarms: 2

@@ -6,4 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: invented-args }
 expect:
+  detect_within: 4m
+  recover_within: 5m
   false_alarms: 2

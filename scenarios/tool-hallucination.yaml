@@ -5,4 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
+  detect_within: 4m
+  recover_within: 5m
   false_alarms: 2

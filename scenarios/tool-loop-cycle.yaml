@@ -6,4 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: cycle }
 expect:
+  detect_within: 9m
+  recover_within: 10m30s
   false_alarms: 2
