@@ -5,7 +5,7 @@ import { assignmentOf, atTurn, type Cause, defineFault, processOf, type Site } f
 
 /** Those that are free to take the task at once. */
 function idleAgents({ fleet }: Site<object>): Agent[] {
-  return [...fleet.agents.values()].filter(({ idle }) => idle);
+  return [...fleet.agents.values()].filter(({ idle, process }) => idle && process?.inbox.buffer.length === 0);
 }
 
 export const pingPong = defineFault({

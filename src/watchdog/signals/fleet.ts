@@ -1,13 +1,5 @@
 import { Tally } from "./history.js";
-import type { TaskView } from "./tasks.js";
-
-/** Where an unfinished task is, and how it came there. */
-export interface Custody {
-  holder: TaskView;
-  /** The time of its latest record. */
-  t: number;
-  handovers: number;
-}
+import type { Custody } from "./tasks.js";
 
 /** What only the telemetry of all agents together shows. */
 export class FleetView {

@@ -1,7 +1,14 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import type { FleetView } from "./fleet.js";
 import { Recent } from "./history.js";
 import { Topic } from "./topics.js";
+
+/** Where an unfinished task is, and how it came there. */
+export interface Custody {
+  holder: TaskView;
+  /** The time of its latest record. */
+  t: number;
+  handovers: number;
+}
 
 interface Closed {
   id: string;
@@ -21,7 +28,7 @@ export class TaskView {
   /** The latest time that a task went from this agent to another, or came from one. */
   handover: { id: string; t: number; count: number } | undefined;
 
-  constructor(private readonly fleet: FleetView) {}
+  constructor(private readonly fleet: { custody: Map<string, Custody>; changed: number }) {}
 
   /** Records of different tasks do not overtake each other, so order is kept for each task by itself. */
   observe(task: TaskEvent, pushed: boolean | undefined): void {
