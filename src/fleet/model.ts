@@ -8,7 +8,7 @@ import type { Memory } from "./memory.js";
 import type { Permissions } from "./permissions.js";
 import { briefFile, handoffFile } from "./plan.js";
 import type { Task } from "./task.js";
-import type { Decision, Notion, Turn } from "./turn.js";
+import type { Decision, Turn } from "./turn.js";
 
 /** A model that meets an obstacle explains itself at length. */
 const WORDINESS_WHEN_BLOCKED = 2.5;
