@@ -27,12 +27,12 @@ export default defineConfig({
     projects: [
       project({ name: "test", include: ["test/**/*.test.ts"], testTimeout: 2 * MINUTE_MS, hookTimeout: MINUTE_MS }),
       project({
-          name: "verify",
-          include: ["test/**/*.verify.ts"],
-          testTimeout: 60 * MINUTE_MS,
-          hookTimeout: 60 * MINUTE_MS,
-          // Live runs keep time by the wall clock, so nothing else may load the machine.
-          fileParallelism: false,
+        name: "verify",
+        include: ["test/**/*.verify.ts"],
+        testTimeout: 60 * MINUTE_MS,
+        hookTimeout: 60 * MINUTE_MS,
+        // Live runs keep time by the wall clock, so nothing else may load the machine.
+        fileParallelism: false,
       }),
     ],
   },
