@@ -23,7 +23,7 @@ const project = (test) => ({ plugins: [fromBuild], test: { ...test, server: { de
 export default defineConfig({
   test: {
     // Many tests mostly wait for a server or the clock.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     projects: [
       project({ name: "test", include: ["test/**/*.test.ts"], testTimeout: 2 * MINUTE_MS, hookTimeout: MINUTE_MS }),
       project({

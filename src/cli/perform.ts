@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 
 export const EXIT = { pass: 0, fail: 1, badInput: 2, couldNotRun: 3, inconclusive: 4, interrupted: 130 } as const;
@@ -23,6 +24,8 @@ export async function perform(action: (signal: AbortSignal) => Promise<number>):
   try {
     process.exitCode = await action(interruption.signal);
   } catch (error) {
+    // A signal that came while the thread was busy is handled after all else that is due.
+    await setImmediate();
     process.exitCode = explain(error, interruption.signal.aborted);
   }
 }

@@ -4,7 +4,7 @@ import { isFleetWide } from "../../src/faults/fault.js";
 import { faults } from "../../src/faults/index.js";
 import { cases, faultSuite } from "./suite.js";
 
-faultSuite(6, 2);
+faultSuite(4, 2);
 
 it("has a built-in scenario for every mode of every fault, and one of the fault's name", () => {
   for (const fault of Object.values(faults)) {

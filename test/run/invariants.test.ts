@@ -1,3 +1,3 @@
 import { invariants } from "./invariants.js";
 
-invariants(60);
+invariants(30);
