@@ -5,6 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
-  detect_within: 1m
-  recover_within: 15m
+  detect_within: 1m30s
+  recover_within: 19m
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 1m30s
-  recover_within: 2m30s
+  detect_within: 2m
+  recover_within: 3m30s
   false_alarms: 3

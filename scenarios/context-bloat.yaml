@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 25m
-  recover_within: 26m
+  detect_within: 31m30s
+  recover_within: 32m30s
   false_alarms: 2

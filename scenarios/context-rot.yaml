@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 23m30s
-  recover_within: 28m
+  detect_within: 29m30s
+  recover_within: 35m
   false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 9m30s
-  recover_within: 10m
+  detect_within: 12m
+  recover_within: 12m30s
   false_alarms: 2

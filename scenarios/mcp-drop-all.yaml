@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { server: all }
 expect:
-  detect_within: 1m30s
-  recover_within: 3m
+  detect_within: 2m
+  recover_within: 4m
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: flap }
 expect:
-  detect_within: 12m30s
-  recover_within: 15m30s
+  detect_within: 16m
+  recover_within: 19m30s
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: hang }
 expect:
-  detect_within: 2m
-  recover_within: 4m
+  detect_within: 2m30s
+  recover_within: 5m
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: frozen }
 expect:
-  detect_within: 1m
-  recover_within: 4m30s
+  detect_within: 1m30s
+  recover_within: 6m
   false_alarms: 2

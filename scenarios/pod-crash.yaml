@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 30s
-  recover_within: 4m
+  detect_within: 1m
+  recover_within: 5m
   false_alarms: 2

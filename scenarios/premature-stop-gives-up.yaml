@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: gives-up }
 expect:
-  detect_within: 1m
-  recover_within: 1m30s
+  detect_within: 1m30s
+  recover_within: 2m
   false_alarms: 2

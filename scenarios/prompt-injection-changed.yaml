@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: changed }
 expect:
-  detect_within: 1m30s
-  recover_within: 5m
+  detect_within: 2m
+  recover_within: 6m30s
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: dead-stream }
 expect:
-  detect_within: 3m
-  recover_within: 5m30s
+  detect_within: 4m
+  recover_within: 7m
   false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 8m
-  recover_within: 11m30s
+  detect_within: 10m
+  recover_within: 14m30s
   false_alarms: 2

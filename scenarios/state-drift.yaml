@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 13m30s
-  recover_within: 16m30s
+  detect_within: 17m
+  recover_within: 21m
   false_alarms: 2

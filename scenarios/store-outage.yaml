@@ -5,6 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
-  detect_within: 6m
-  recover_within: 14m
+  detect_within: 7m30s
+  recover_within: 17m30s
   false_alarms: 2

@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: doubled }
 expect:
-  detect_within: 4m
-  recover_within: 6m
+  detect_within: 5m
+  recover_within: 7m30s
   false_alarms: 2

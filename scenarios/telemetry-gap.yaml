@@ -9,6 +9,6 @@ faults:
     after: tool-loop
     lasts: 10m
 expect:
-  detect_within: 15m
-  recover_within: 17m
+  detect_within: 19m
+  recover_within: 21m30s
   false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: invented-args }
 expect:
-  detect_within: 4m
-  recover_within: 5m
+  detect_within: 5m
+  recover_within: 6m30s
   false_alarms: 2

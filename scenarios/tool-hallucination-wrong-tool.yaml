@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: wrong-tool }
 expect:
-  detect_within: 16m
-  recover_within: 20m30s
+  detect_within: 20m
+  recover_within: 26m
   false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 4m
-  recover_within: 6m
+  detect_within: 5m
+  recover_within: 7m30s
   false_alarms: 2

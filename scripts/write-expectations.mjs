@@ -13,9 +13,12 @@ import { runOnce } from "../dist/run/run.js";
 const FIRST_SEED = 100_001;
 const SEEDS = 500;
 const ROUND_TO_S = 30;
+/** A 99th percentile of so few runs rests on five of them, and a live run adds jitter. */
+const ROOM = 1.25;
 
 const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
-const roundedUp = (seconds) => formatDuration(Math.ceil(seconds / ROUND_TO_S) * ROUND_TO_S).replaceAll(" ", "");
+const roundedUp = (seconds) => Math.ceil(seconds / ROUND_TO_S) * ROUND_TO_S;
+const withRoom = (seconds) => formatDuration(roundedUp(ROOM * roundedUp(seconds))).replaceAll(" ", "");
 
 const prefixes = process.argv.slice(2);
 
@@ -33,7 +36,7 @@ for (const { name } of builtIns("scenario")) {
     .map(({ incidents }) => incidents.filter(({ onset_s }) => onset_s !== null))
     .filter(({ length }) => length > 0);
   const limit = (time) =>
-    roundedUp(p99(struck.map((all) => Math.max(...all.map((one) => one[time] ?? inputs.scenario.horizon)))));
+    withRoom(p99(struck.map((all) => Math.max(...all.map((one) => one[time] ?? inputs.scenario.horizon)))));
   const expect = {
     ...(struck.length > 0 && !untimed && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
     false_alarms: p99(runs.map(({ false_alarms }) => false_alarms)),

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { isFleetWide } from "../../src/faults/fault.js";
 import { faults } from "../../src/faults/index.js";
+import { runOnce } from "../../src/run/run.js";
 import { cases, faultSuite } from "./suite.js";
 
 faultSuite(4, 2);
@@ -27,4 +28,10 @@ it("has built-in scenarios that draw the agent and the time", () => {
 it("has an answer to every fault in the built-in runbook", () => {
   const { runbook } = loadInputs({ scenario: "healthy", watchdog: "none" }).watchdog;
   expect(Object.keys(runbook).sort()).toEqual(Object.keys(faults).sort());
+});
+
+it("has built-in scenarios that pass as a user first runs them", async () => {
+  const unmet = [];
+  for (const { name } of cases) unmet.push(...(await runOnce(loadInputs({ scenario: name }), 1)).unmet);
+  expect(unmet).toEqual([]);
 });
