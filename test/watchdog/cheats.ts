@@ -38,9 +38,9 @@ const CHEATS: Record<string, () => object> = {
   }),
 };
 
-export function cheatSuite(scenarios: string[], seeds: number) {
-  it.each(Object.entries(CHEATS))("fails %s against default", async (_, watchdog) => {
-    const candidate = scratchFile("cheat.yaml", watchdog());
+export function cheatSuite(scenarios: string[], seeds: number, names = Object.keys(CHEATS)) {
+  it.each(names)("fails %s against default", async (name) => {
+    const candidate = scratchFile("cheat.yaml", CHEATS[name]!());
     const result = await compare(scenarios, { baseline: "default", candidate, seeds, workers: 1 });
     expect(result.verdict).toBe("fail");
   });
