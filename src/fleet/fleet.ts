@@ -5,11 +5,15 @@ import { startBackground } from "./background.js";
 import type { Team } from "./belongings.js";
 import { Toolbox } from "./call.js";
 import { Main } from "./git.js";
-import { Task } from "./task.js";
+import { every } from "./routine.js";
+import { Task, taskKey } from "./task.js";
 import type { World } from "./world.js";
 
 /** How long the fleet works unobserved before `t` = 0, so that a run opens in the middle of things. */
 export const WARM_UP_S = 150;
+/** Finished tasks are forgotten after this long, so that a long run's memory stays flat. */
+const REMEMBERED_S = 24 * 3600;
+const FORGETS_EVERY_S = 3600;
 
 /** The agents, and the work that keeps coming to them. */
 export class Fleet implements Team {
@@ -28,6 +32,7 @@ export class Fleet implements Team {
       agent.start();
     }
     startBackground(world, this.main, (name) => this.agents.get(name)?.assignment?.task);
+    every(world.scheduler, REMEMBERED_S, FORGETS_EVERY_S, () => this.forgetOldTasks());
     world.cluster.onChange((name, state) => this.agents.get(name)?.onDeployment(state));
     world.broker.inboxes.onExhausted((name, sequence) => {
       for (const { assignedTo, message } of this.unfinished()) {
@@ -90,6 +95,18 @@ export class Fleet implements Team {
 
   unfinished(): Task[] {
     return [...this.tasks.values()].filter((task) => !task.closed);
+  }
+
+  /** A message for a forgotten task is dropped like any other that is not the fleet's. */
+  private forgetOldTasks(): void {
+    const { scheduler, broker } = this.world;
+    const agents = [...this.agents.values()];
+    for (const task of this.tasks.values()) {
+      if (!task.closed || task.botched !== undefined || scheduler.now - task.changedAt < REMEMBERED_S) continue;
+      if (agents.some((agent) => agent.holds(task))) continue;
+      this.tasks.delete(task.id);
+      broker.store.delete(taskKey(task.id));
+    }
   }
 
   private supply({ name, role }: AgentIdentity, agent: Agent): void {

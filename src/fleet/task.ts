@@ -71,6 +71,8 @@ export class Task implements Brief {
   stops = 0;
   /** What was done for it before its present attempt. */
   readonly attempts: Forfeit[] = [];
+  /** When its record was last written. */
+  changedAt = 0;
   /** The truth about a closed task whose work never reached main, or is wrong there. */
   botched: "undone" | "wrong" | undefined;
   /** The stream sequence of its message, once that was delivered, and whether the deliveries ran out. */
@@ -211,6 +213,7 @@ export class Task implements Brief {
 
   private change(status: TaskEvent["status"]): void {
     this.status = status;
+    this.changedAt = this.world.scheduler.now;
     const record: TaskRecord = { status, assigned_to: this.assignedTo, progress_percent: this.progress.percent };
     this.world.broker.store.put(taskKey(this.id), record);
     this.report();

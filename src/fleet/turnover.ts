@@ -44,7 +44,9 @@ export function* conclude(bench: Bench, assignment: Assignment, decision: Decisi
   else assignment.handOver(decision.to);
   bench.assignment = undefined;
   // Handing finished work in is a useful step too: the wait for another task is then no part of an incident.
-  if (assignment.finished && !assignment.duplicate && assignment.task.botched === undefined)
+  const { task } = assignment;
+  // A closed task has freed its plan, which `finished` would draw again.
+  if (!assignment.duplicate && task.botched === undefined && (task.closed || assignment.finished))
     bench.agent.moments.announce({ kind: "progress" });
 }
 

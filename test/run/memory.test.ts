@@ -1,0 +1,35 @@
+import { expect, it } from "vitest";
+import { embeddedEngine } from "../../src/run/engine.js";
+import { runOnce } from "../../src/run/run.js";
+import { inputsFor } from "../support/runs.js";
+import { heapByDay } from "./memory.js";
+
+it("holds no more memory after three days than after two", async () => {
+  const [, second, third] = await heapByDay(1, 3);
+  // Keeping each finished task's plan would add 16 MB.
+  expect(third! - second!).toBeLessThan(3);
+});
+
+it("keeps a finished task's record for a day, and then deletes it", async () => {
+  const inputs = inputsFor({ duration: "30h", fleet: { agents: ["cto"] } });
+  const engine = embeddedEngine(inputs.fleet);
+  const finished = new Map<string, number>();
+  await runOnce(inputs, 1, {
+    engine,
+    observers: [
+      {
+        onEvent: (event) =>
+          event.type === "task" && event.status === "completed" && finished.set(event.task_id, event.t),
+      },
+    ],
+  });
+  const kept_h: number[] = [];
+  const deleted_h: number[] = [];
+  for (const [id, t] of finished) {
+    engine.broker.store.get(`task.${id}`, (record) => (record ? kept_h : deleted_h).push(30 - t / 3600));
+  }
+  engine.scheduler.runUntil(engine.scheduler.now);
+  expect(deleted_h).not.toEqual([]);
+  expect(Math.min(...deleted_h)).toBeGreaterThanOrEqual(24);
+  expect(Math.max(...kept_h)).toBeLessThan(25);
+});
