@@ -11,7 +11,17 @@ SOURCES := $(shell find src -type f) tsconfig.json
 # The values reach the script through the environment, so that a path may hold spaces or quotes.
 export SCENARIO SEED WATCHDOG FLEET CLUSTER
 
-.PHONY: chaos gameday build servers test lint verify bench docs walkthrough cluster-up cluster-down clean
+TARGETS := help chaos gameday build servers test lint verify bench docs walkthrough cluster-up cluster-down clean
+.PHONY: $(TARGETS)
+
+# `make chaos stale-git` would play the default scenario to its end before it stumbled over the second word.
+STRAY := $(filter-out $(TARGETS) dist/% node_modules/%,$(MAKECMDGOALS))
+$(if $(STRAY),$(error There is no target $(STRAY). A scenario goes in SCENARIO=NAME, and `make help` lists the targets))
+
+help: ## Show this
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
+	@printf '\nFor example:\n  make chaos SCENARIO=stale-git SEED=7\n  make gameday SCENARIO=first-drill ARGS=--wait\n'
+	@printf '\nAfter make build, the fleet-chaos command is: $(CLI)\n'
 
 chaos: build ## Run one scenario: SCENARIO, SEED, WATCHDOG, FLEET, CLUSTER, ARGS
 	@exec sh scripts/chaos.sh run $(ARGS)
@@ -19,7 +29,7 @@ chaos: build ## Run one scenario: SCENARIO, SEED, WATCHDOG, FLEET, CLUSTER, ARGS
 gameday: build ## Host an exercise: as chaos, and a surprise without SCENARIO
 	@exec sh scripts/chaos.sh gameday $(ARGS)
 
-build: dist/.built
+build: dist/.built ## Install the packages, and build the command
 
 node_modules/.installed: package-lock.json
 	@echo "Installing packages…" >&2
@@ -38,17 +48,17 @@ servers:
 	@sh scripts/install-promtool.sh || true
 	@sh scripts/install-browser.sh || true
 
-test: build servers
+test: build servers ## Install the servers under .tools/, and run the tests
 	npm test
 
-lint: node_modules/.installed
+lint: node_modules/.installed ## Check types, style and imports
 	npm run typecheck
 	npm run lint
 
 verify: build servers ## The long checks
 	npx vitest run --project verify $(ARGS)
 
-bench: build
+bench: build ## Time a run, a study and a scan
 	node bench/fleet-hour.mjs
 	node bench/study.mjs
 	node bench/scan.mjs
@@ -60,10 +70,10 @@ docs: build ## Write the schemas and the docs' reference tables again
 walkthrough: build ## Play the walk-through in docs/replay.md, and write its seeds and output again
 	node scripts/write-walkthrough.mjs
 
-cluster-up: build
+cluster-up: build ## Keep a kind cluster between runs
 	@$(CLI) cluster up
 
-cluster-down: build
+cluster-down: build ## Delete that cluster
 	@$(CLI) cluster down
 
 clean: build ## Remove what killed runs left behind
