@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { SIMULATOR_VERSION } from "../package.js";
 import { declareCommands } from "./declare.js";
+import { watchOutput } from "./output.js";
 import { EXIT, perform } from "./perform.js";
 
 const program = new Command("fleet-chaos")
@@ -25,6 +26,7 @@ Exit codes: 0 passed, 1 an expectation or the gate failed, 2 bad input, 3 could 
   );
 declareCommands(program, perform);
 
+const finishOutput = watchOutput();
 try {
   await program.parseAsync();
 } catch (error) {
@@ -32,6 +34,6 @@ try {
   process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.badInput;
 }
 
+await finishOutput();
 // A user's detector, or a client whose server froze, may hold a timer or a socket open for ever.
-for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write("", flushed));
 process.exit();

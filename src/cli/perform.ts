@@ -18,8 +18,11 @@ export async function perform(action: (signal: AbortSignal) => Promise<number>):
     process.exit(EXIT.interrupted);
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, interrupt);
-  // A reader such as `head` may go away. The work and its files still count.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  // Only when nothing handles it. Node would print a stack trace and exit with 1, which says that the gate failed.
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (process.listenerCount("uncaughtException") > 0 || process.hasUncaughtExceptionCaptureCallback()) return;
+    process.exit(explain(error, interruption.signal.aborted));
+  });
 
   try {
     process.exitCode = await action(interruption.signal);

@@ -1,10 +1,20 @@
 // Removes what dead runs left behind, going by their notes and by nothing else.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, type RmOptions, rmSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { messageOf, RunError } from "../protocol/errors.js";
-import { isRunning, type Leftover, NOTE_VERSION, notesFolder, TEMP_FOLDER_PREFIX, thisMachine } from "./leftovers.js";
+import {
+  DRAFT_NAME,
+  identifyProcess,
+  isRunning,
+  type Leftover,
+  NOTE_VERSION,
+  notesFolder,
+  TEMP_FOLDER_PREFIX,
+  thisMachine,
+  unfinishedNoteEnding,
+} from "./leftovers.js";
 import type { Credentials } from "./nats/options.js";
 import { signalGroup } from "./programs.js";
 
@@ -12,7 +22,7 @@ const STOP_WAIT_MS = 5000;
 /** Remote things go first, because removing them may need a process or a file of the same run. */
 const LAST_KINDS = ["process", "folder"];
 
-export interface CleanOptions {
+interface CleanOptions {
   /** Credentials are never noted, so they are given again. With `natsUrl`, they go to that server and no other. */
   natsUrl?: string;
   credentials?: Credentials;
@@ -27,9 +37,9 @@ const noteSchema = z.object({
 });
 // To `kill`, the group of pid 1 means every process.
 const processSchema = identitySchema.extend({ pid: z.int().min(2), name: z.string() });
-const folderSchema = z.object({
-  path: z.string().refine((path) => isAbsolute(path) && basename(path).startsWith(TEMP_FOLDER_PREFIX)),
-});
+const absolutePath = z.string().refine(isAbsolute);
+const folderPath = absolutePath.refine((path) => basename(path).startsWith(TEMP_FOLDER_PREFIX));
+const draftPath = absolutePath.refine((path) => DRAFT_NAME.test(basename(path)));
 
 /** What could not be removed stays noted, for the next time. */
 export async function clean(options: CleanOptions = {}): Promise<{ removed: string[]; failed: string[] }> {
@@ -37,8 +47,11 @@ export async function clean(options: CleanOptions = {}): Promise<{ removed: stri
   const failed: string[] = [];
   const abandoned: { path: string; leftover: Leftover }[] = [];
   const folder = notesFolder();
-  for (const name of readdirSync(folder).filter((file) => file.endsWith(".json"))) {
+  for (const name of readdirSync(folder)) {
     const path = join(folder, name);
+    // Its run died while writing it, and so before it made the thing.
+    if (name.endsWith(unfinishedNoteEnding()) && !identifyProcess(parseInt(name))) rmSync(path, { force: true });
+    if (!name.endsWith(".json")) continue;
     try {
       const { machine, owner, leftover } = noteSchema.parse(JSON.parse(readFileSync(path, "utf8")));
       if (machine === thisMachine() && !isRunning(owner)) abandoned.push({ path, leftover });
@@ -67,7 +80,9 @@ async function remove(leftover: Leftover, options: CleanOptions): Promise<string
     case "process":
       return stopProcess(processSchema.parse(leftover));
     case "folder":
-      return removeFolder(folderSchema.parse(leftover).path);
+      return removePath(z.object({ path: folderPath }).parse(leftover).path, { recursive: true, maxRetries: 3 });
+    case "draft":
+      return removePath(z.object({ path: draftPath }).parse(leftover).path);
     case "nats":
       return (await import("./nats/leftovers.js")).removeLeftover(leftover, options);
     case "kubernetes":
@@ -89,9 +104,9 @@ async function stopProcess(program: z.infer<typeof processSchema>): Promise<stri
   return what;
 }
 
-function removeFolder(path: string): string | undefined {
+function removePath(path: string, options?: RmOptions): string | undefined {
   try {
-    rmSync(path, { recursive: true, maxRetries: 3 });
+    rmSync(path, options);
     return path;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;

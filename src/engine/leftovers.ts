@@ -1,13 +1,23 @@
 // A run notes each thing that would outlive it if it were killed, so that `clean` can remove exactly those.
 import { execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createHash, randomBytes } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir, hostname, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, RunError } from "../protocol/errors.js";
 
 export const NOTE_VERSION = 1;
 export const TEMP_FOLDER_PREFIX = "fleet-chaos-";
+export const DRAFT_NAME = /^\.fleet-chaos-[0-9a-f]{12}\.part$/;
 
 /** JSON fields only, and never a credential. */
 export interface Leftover {
@@ -28,6 +38,12 @@ export interface Note {
   leftover: Leftover;
 }
 
+/** A path that `clean` removes if this process dies before it has called `remove`. */
+export interface Temporary {
+  path: string;
+  remove(): void;
+}
+
 /** The user's own folder for what fleet-chaos keeps between commands. It is made if need be. */
 export function stateFolder(): string {
   const { FLEET_CHAOS_HOME, XDG_STATE_HOME } = process.env;
@@ -44,11 +60,13 @@ export function noteLeftover<Fields extends Leftover>(leftover: Fields): () => v
   if (self === undefined) throw new RunError("Cannot read this process's start time: /proc or ps is needed.");
   const note: Note = { version: NOTE_VERSION, machine: thisMachine(), owner: self, leftover };
   const path = join(notesFolder(), `${process.pid}-${randomName()}.json`);
+  const unfinished = path + unfinishedNoteEnding();
   try {
     // Renamed into place, so that a `clean` that runs meanwhile never reads half a note.
-    writeFileSync(`${path}.part`, JSON.stringify(note), { mode: 0o600 });
-    renameSync(`${path}.part`, path);
+    writeFileSync(unfinished, JSON.stringify(note), { mode: 0o600 });
+    renameSync(unfinished, path);
   } catch (error) {
+    if (existsSync(unfinished)) rmSync(unfinished);
     throw unwritable(error);
   }
   return () => rmSync(path, { force: true });
@@ -56,7 +74,12 @@ export function noteLeftover<Fields extends Leftover>(leftover: Fields): () => v
 
 let self: ProcessIdentity | undefined;
 
-export function makeTempFolder(label: string): { path: string; remove(): void } {
+/** Half a note cannot say whose it is, so its name does: the pid comes first, and this ending stands for the machine. */
+export function unfinishedNoteEnding(): string {
+  return `.${createHash("sha256").update(thisMachine()).digest("hex").slice(0, 12)}.part`;
+}
+
+export function makeTempFolder(label: string): Temporary {
   const path = resolve(tmpdir(), `${TEMP_FOLDER_PREFIX}${label}-${randomName()}`);
   const forget = noteLeftover({ kind: "folder", path });
   try {
@@ -70,6 +93,30 @@ export function makeTempFolder(label: string): { path: string; remove(): void } 
     remove(): void {
       rmSync(path, { recursive: true, force: true, maxRetries: 3 });
       forget();
+    },
+  };
+}
+
+/** A free name in `folder`, for a file that is not whole yet. */
+export function reserveDraft(folder: string): Temporary {
+  const name = `.${TEMP_FOLDER_PREFIX}${randomName()}.part`;
+  let path = join(folder, name);
+  let forget: (() => void) | undefined;
+  try {
+    path = join(realpathSync(folder), name);
+    forget = noteLeftover({ kind: "draft", path });
+  } catch {
+    // Results can be written without a state folder, and a missing `folder` is for the writer to report.
+  }
+  return {
+    path,
+    remove(): void {
+      try {
+        rmSync(path, { force: true });
+      } catch {
+        // Its folder cannot be entered, which the writer has found too.
+      }
+      forget?.();
     },
   };
 }

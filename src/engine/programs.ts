@@ -10,9 +10,14 @@ import { identifyProcess, noteLeftover } from "./leftovers.js";
 const KEPT_OUTPUT_CHARACTERS = 16_384;
 const STOP_GRACE_MS = 5000;
 const LAST_OUTPUT_WAIT_MS = 200;
+/**
+ * A process can be noted only once it has a pid. So a shell takes that pid and waits for our word, and then becomes the
+ * program. If we are killed before that, it reads the end of its input and exits.
+ */
+const AWAIT_NOTE = 'read -r _ && exec "$0" "$@"';
 
 export interface Program {
-  /** 0 if it could not be started, in which case `onExit` gets the reason. */
+  /** 0 if no process could be made, in which case `onExit` gets the reason. */
   pid: number;
   /** The end of what it has written, both streams together. */
   output(): string;
@@ -35,9 +40,8 @@ export function findProgram(name: string): string | undefined {
 
 export function startProgram(path: string, args: string[], { env, onExit }: ProgramOptions = {}): Program {
   // In a process group of its own, so that Ctrl-C at a terminal leaves it up while we clean up.
-  const child = spawn(path, args, {
+  const child = spawn("/bin/sh", ["-c", AWAIT_NOTE, path, ...args], {
     detached: true,
-    stdio: ["ignore", "pipe", "pipe"],
     env: { ...process.env, ...env },
   });
   const pid = child.pid ?? 0;
@@ -50,6 +54,8 @@ export function startProgram(path: string, args: string[], { env, onExit }: Prog
   child.stdout.setEncoding("utf8").on("data", keep);
   child.stderr.setEncoding("utf8").on("data", keep);
   child.on("error", (error) => keep(error.message));
+  // It has been killed already, which `onExit` reports.
+  child.stdin.on("error", () => undefined);
   child.once("exit", () => {
     running.delete(pid);
     // A child of its own may keep the pipes open.
@@ -77,6 +83,7 @@ export function startProgram(path: string, args: string[], { env, onExit }: Prog
       signal("SIGKILL");
       throw error;
     }
+    child.stdin.end("\n");
   }
 
   return {

@@ -2,12 +2,13 @@
 import { join } from "node:path";
 import { RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
-import type { RecordHeader } from "../protocol/record.js";
+import type { EndEvent, RecordHeader } from "../protocol/record.js";
 import { writeReport } from "../report/write.js";
-import { createRunFolder, RECORD_FILE, writeWhole } from "../run/folder.js";
+import { createRunFolder, RECORD_FILE } from "../run/folder.js";
 import type { LiveEngine } from "../run/live-engine.js";
 import { RecordFile } from "../run/record-file.js";
 import { type Controls, type Observer, runOnce } from "../run/run.js";
+import { writeWhole } from "../run/whole-file.js";
 import { timelineOf } from "./backstage.js";
 import { asJson, type Debrief, DEBRIEF_FILE, scoreAsPlayed, SCOREBOARD_FILE } from "./debrief.js";
 import { Exercise } from "./exercise.js";
@@ -51,15 +52,22 @@ export async function openGameDay(
   const served: Served = { exercise, metrics, tools, onClose };
   const server = await serve(served, arrangements.listen, arrangements.port);
 
-  async function runInto(folder: string): Promise<RecordHeader> {
+  async function runInto(folder: string): Promise<{ header: RecordHeader; end: EndEvent }> {
     const path = join(folder, RECORD_FILE);
     const record = new RecordFile(path);
     let header!: RecordHeader;
+    let end!: EndEvent;
     let removeLink: (() => void) | undefined;
     const keeper: Observer = {
-      onHeader: (first) => void (header = first),
-      // The next tick is far off in a pause, and what people did must outlive a crash.
-      onEvent: (event) => ("ts" in event ? undefined : record.onTick()),
+      onHeader: (first) => record.onHeader((header = first)),
+      onEvent(event) {
+        // The record must not pass for complete before its header says what was played.
+        if (event.type === "end" && event.status === "complete") return void (end = event);
+        record.onEvent(event);
+        // The next tick is far off in a pause, and what people did must outlive a crash.
+        if (!("ts" in event)) record.onTick();
+      },
+      onTick: () => record.onTick(),
     };
     const onControls = (controls: Controls): void => {
       exercise.begin(controls);
@@ -71,11 +79,11 @@ export async function openGameDay(
       await runOnce(inputs, seed, {
         engine,
         signal,
-        observers: [record, keeper, exercise],
+        observers: [keeper, exercise],
         endsAtDuration: true,
         onControls,
       });
-      return header;
+      return { header, end };
     } catch (error) {
       const kept = `The record so far is in ${path}, and fleet-chaos report makes a page of it.`;
       if (signal.aborted) throw new RunError(kept);

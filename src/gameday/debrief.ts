@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import type { RecordHeader } from "../protocol/record.js";
+import type { EndEvent, RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { readRecord } from "../report/run/record.js";
-import { RECORD_FILE, RESULT_FILE, writeWhole } from "../run/folder.js";
+import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
+import { writeWhole } from "../run/whole-file.js";
 import { Scorer } from "../score/scorer.js";
 import type { Entry } from "./board.js";
 import type { Exercise } from "./exercise.js";
-import { restateHeader } from "./played.js";
+import { completeRecord } from "./played.js";
 import type { Scoreboard } from "./scoreboard.js";
 
 export const SCOREBOARD_FILE = "scoreboard.json";
@@ -26,13 +27,13 @@ export const asJson = (value: object): string => `${JSON.stringify(value, null, 
 /** Scores the finished exercise from its record, and writes the result. */
 export async function scoreAsPlayed(
   folder: string,
-  header: RecordHeader,
+  { header, end }: { header: RecordHeader; end: EndEvent },
   { backstage, situation }: Exercise,
 ): Promise<{ played: RecordHeader; result: RunResult }> {
   const path = join(folder, RECORD_FILE);
   const scenario = { ...header.scenario, faults: backstage.faults, duration: Math.max(1, situation.t) };
   const played: RecordHeader = { ...header, scenario, gameday: true };
-  await restateHeader(path, header, played);
+  completeRecord(path, header, played, end);
   const result = (await readRecord(path, (first) => new Scorer(first))).result();
   writeWhole(join(folder, RESULT_FILE), asJson(result));
   return { played, result };

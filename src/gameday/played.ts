@@ -1,20 +1,28 @@
 // The scenario as it was played: with the faults that the host added, and as long as the exercise lasted.
-import { createReadStream, createWriteStream, renameSync, rmSync } from "node:fs";
-import { pipeline } from "node:stream/promises";
-import { messageOf, RunError } from "../protocol/errors.js";
-import type { RecordHeader } from "../protocol/record.js";
+import { closeSync, openSync, readSync } from "node:fs";
+import type { EndEvent, RecordHeader } from "../protocol/record.js";
+import { replaceWhole } from "../run/whole-file.js";
 
-/** Replaces a record's first line, so that its score, its report and `oracle` go by what was played. */
-export async function restateHeader(path: string, was: RecordHeader, played: RecordHeader): Promise<void> {
-  const [before, after] = [was, played].map((header) => `${JSON.stringify(header)}\n`) as [string, string];
-  const draft = `${path}.${process.pid}.part`;
+const PIECE_BYTES = 1 << 20;
+
+const lineOf = (value: object): string => `${JSON.stringify(value)}\n`;
+
+/** Gives a record its last line and a new first one, so that its score, its report and `oracle` go by what was played. */
+export function completeRecord(path: string, was: RecordHeader, played: RecordHeader, end: EndEvent): void {
+  function* pieces(): Generator<string | Uint8Array> {
+    yield lineOf(played);
+    yield* bytesFrom(path, Buffer.byteLength(lineOf(was)));
+    yield lineOf(end);
+  }
+  replaceWhole(path, pieces());
+}
+
+function* bytesFrom(path: string, position: number): Generator<Uint8Array> {
+  const [file, piece] = [openSync(path, "r"), Buffer.alloc(PIECE_BYTES)];
   try {
-    const output = createWriteStream(draft);
-    output.write(after);
-    await pipeline(createReadStream(path, { start: Buffer.byteLength(before) }), output);
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw new RunError(`Could not write ${path}: ${messageOf(error)}`);
+    for (let length; (length = readSync(file, piece, { position })) > 0; position += length)
+      yield piece.subarray(0, length);
+  } finally {
+    closeSync(file);
   }
 }

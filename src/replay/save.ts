@@ -1,10 +1,11 @@
 // Writes a regression scenario, once it has been seen to give the recorded run.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { loadInputs } from "../config/inputs.js";
-import { InputError, messageOf, RunError } from "../protocol/errors.js";
+import { InputError, RunError } from "../protocol/errors.js";
 import type { RunResult } from "../protocol/result.js";
 import { runOnce } from "../run/run.js";
+import { cannotWrite, isTaken, onTrial, writeIfAbsent } from "../run/whole-file.js";
 import type { LocatedWatchdog } from "./detectors.js";
 import type { Recording } from "./recording.js";
 import { regressionScenario } from "./regression.js";
@@ -19,34 +20,26 @@ export async function saveScenario(
   watchdog: LocatedWatchdog | undefined,
   signal?: AbortSignal,
 ): Promise<void> {
-  create(path, regressionScenario(recording, true));
-  const reproduces = async (): Promise<boolean> => {
-    const inputs = loadInputs({ scenario: path.includes("/") ? path : `./${path}`, watchdog: "none" });
+  const taken = new InputError(`${path} exists already. Give --save-scenario another file.`);
+  if (isTaken(path)) throw taken;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+  } catch (error) {
+    throw cannotWrite(path, error);
+  }
+  const reproduces = async (draft: string): Promise<boolean> => {
+    const inputs = loadInputs({ scenario: draft, watchdog: "none" });
     if (watchdog === undefined) return true;
     return endsAlike(recording.result, await runOnce({ ...inputs, ...watchdog }, recording.header.seed, { signal }));
   };
-  try {
-    if (await reproduces()) return;
-    // Now and then the rounding of a time matters.
-    writeFileSync(path, regressionScenario(recording, false));
-    if (!(await reproduces()))
-      throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
-  } catch (error) {
-    rmSync(path, { force: true });
-    throw error;
+  // Now and then the rounding of a time matters.
+  for (const pinTimes of [true, false]) {
+    const text = regressionScenario(recording, pinTimes);
+    if (!(await onTrial(path, text, reproduces))) continue;
+    if (writeIfAbsent(path, text)) return;
+    throw taken;
   }
-}
-
-function create(path: string, text: string): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { flag: "wx" });
-  } catch (error) {
-    const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open")
-      throw new InputError(`${path} exists already. Give --save-scenario another file.`);
-    throw new RunError(`Could not write ${path}: ${messageOf(error)}`);
-  }
+  throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
 }
 
 function endsAlike(one: RunResult, other: RunResult): boolean {

@@ -1,8 +1,7 @@
 // A report's files end in a digest of the rest, so that a file that someone else wrote or edited is never replaced.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { messageOf, RunError } from "../protocol/errors.js";
-import { writeWhole } from "../run/folder.js";
+import { cannotWrite, replaceWhole } from "../run/whole-file.js";
 
 const sealOf = (text: string): string =>
   `\n<!-- fleet-chaos ${createHash("sha256").update(text).digest("hex").slice(0, 16)} -->\n`;
@@ -13,10 +12,10 @@ export function isSomeoneElses(path: string): boolean {
     const text = readFileSync(path, "utf8");
     return !text.endsWith(sealOf(text.slice(0, -sealOf("").length)));
   } catch (error) {
-    throw new RunError(`Could not write ${path}: ${messageOf(error)}`);
+    throw cannotWrite(path, error);
   }
 }
 
 export function writeOwn(path: string, text: string): void {
-  writeWhole(path, text + sealOf(text));
+  replaceWhole(path, text + sealOf(text));
 }

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RESULT_VERSION } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
-import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
+import { OUTLINE_FILE, pinned, RECORD_FILE, RESULT_FILE } from "../run/folder.js";
 import { isSomeoneElses, writeOwn } from "./own-file.js";
 
 export const REPORT_FILE = "report.html";
@@ -27,20 +27,20 @@ const versioned = z.looseObject({ kind: z.string(), version: z.number() });
  * Makes `report.html` from what the folder holds, and gives its path. A run also gets a `postmortem.md`, unless it has
  * one that has been edited.
  */
-export async function writeReport(folder: string, signal?: AbortSignal): Promise<string> {
+export async function writeReport(given: string, signal?: AbortSignal): Promise<string> {
+  const folder = pinned(given);
   const [path, record, notes] = [join(folder, REPORT_FILE), join(folder, RECORD_FILE), join(folder, POSTMORTEM_FILE)];
   const run = existsSync(record) ? await (await import("./run/documents.js")).documentsOf(record, signal) : undefined;
   const page = run?.page ?? (await resultPage(folder));
   if (isSomeoneElses(path)) throw new InputError(`${path} was edited, or is not from fleet-chaos. Move it away first.`);
   writeOwn(path, page);
   if (run && !isSomeoneElses(notes)) writeOwn(notes, run.postmortem);
-  return path;
+  return join(given, REPORT_FILE);
 }
 
 async function resultPage(folder: string): Promise<string> {
   const file = join(folder, RESULT_FILE);
   if (!existsSync(file)) {
-    const { OUTLINE_FILE } = await import("../study/store/outline.js");
     throw new InputError(
       existsSync(join(folder, OUTLINE_FILE))
         ? `The study in ${folder} has not finished. To go on, give its command again with this folder as --out.`

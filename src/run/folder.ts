@@ -1,27 +1,54 @@
-import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+// Where a command's results go.
+import { existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { reserveDraft } from "../engine/leftovers.js";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 
 const RUNS = "runs";
+const LATEST = "latest";
 export const RECORD_FILE = "record.jsonl";
 export const RESULT_FILE = "result.json";
+export const OUTLINE_FILE = "study.json";
 
+/** Only an early refusal. Of two commands that pass it at once, the one that is second to write is refused then. */
 export function checkFolderIsFree(out: string | undefined): void {
-  if (out !== undefined && [RECORD_FILE, RESULT_FILE].some((file) => existsSync(join(out, file)))) {
-    throw new InputError(`${out} already holds a run. Give --out another folder.`);
-  }
+  if (out === undefined) return;
+  const found = [OUTLINE_FILE, RECORD_FILE, RESULT_FILE].find((file) => existsSync(join(out, file)));
+  if (found === undefined) return;
+  throw new InputError(
+    `${out} already holds a ${found === OUTLINE_FILE ? "study" : "run"}. Give --out another folder.`,
+  );
 }
 
 /** `out` if it holds no earlier run, or else a new folder under `runs/`, which `runs/latest` then points to. */
 export function createRunFolder(label: string, out?: string): string {
   checkFolderIsFree(out);
+  if (out !== undefined) return makeFolder(pinned(out));
+  makeFolder(RUNS);
+  return newFolder(label);
+}
+
+/** The folder that `runs/latest` points to now, since any command that starts moves that link. Others stay as given. */
+export function pinned(folder: string): string {
+  const link = join(dirname(folder), basename(folder));
+  if (basename(link) !== LATEST || !existsSync(link) || !lstatSync(link).isSymbolicLink()) return folder;
+  const target = readlinkSync(link);
+  return isAbsolute(target) ? target : join(dirname(link), target);
+}
+
+export function makeFolder(path: string): string {
+  tryFolder(path);
+  return path;
+}
+
+/** False if it was there already. */
+function tryFolder(path: string): boolean {
   try {
-    mkdirSync(out ?? RUNS, { recursive: true });
-    return out ?? newFolder(label);
+    return mkdirSync(path, { recursive: true }) !== undefined;
   } catch (error) {
-    throw new RunError(
-      `Could not make the folder ${out ?? RUNS}: ${messageOf(error)}. Give --out a folder that you can write to.`,
-    );
+    const inTheWay = ["EEXIST", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "");
+    const cause = inTheWay ? "a file is in the way" : messageOf(error);
+    throw new RunError(`Could not make the folder ${path}: ${cause}. Give --out a folder that you can write to.`);
   }
 }
 
@@ -30,32 +57,23 @@ function newFolder(label: string): string {
   const name = `${stamp}-${label.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}`;
   for (let attempt = 1; ; attempt++) {
     const folder = join(RUNS, attempt === 1 ? name : `${name}-${attempt}`);
-    // Gives undefined when the folder was there already, as when two runs start in the same second.
-    if (mkdirSync(folder, { recursive: true }) === undefined) continue;
+    // Two runs may start in the same second.
+    if (!tryFolder(folder)) continue;
     pointLatestAt(folder);
     return folder;
   }
 }
 
 function pointLatestAt(folder: string): void {
-  const link = join(RUNS, `.latest-${process.pid}`);
+  const latest = join(RUNS, LATEST);
+  if (lstatSync(latest, { throwIfNoEntry: false })?.isSymbolicLink() === false) return;
+  const draft = reserveDraft(RUNS);
   try {
-    symlinkSync(basename(folder), link);
-    renameSync(link, join(RUNS, "latest"));
+    symlinkSync(basename(folder), draft.path);
+    renameSync(draft.path, latest);
   } catch {
     // The link is a convenience, which not every file system offers.
-    rmSync(link, { force: true });
-  }
-}
-
-/** Leaves either the whole file or none. */
-export function writeWhole(path: string, text: string): void {
-  const draft = `${path}.${process.pid}.part`;
-  try {
-    writeFileSync(draft, text);
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw new RunError(`Could not write ${path}: ${messageOf(error)}`);
+  } finally {
+    draft.remove();
   }
 }

@@ -1,13 +1,16 @@
 import { closeSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
-import { InputError, messageOf, RunError } from "../protocol/errors.js";
+import { InputError } from "../protocol/errors.js";
 import type { RecordEvent, RecordHeader } from "../protocol/record.js";
 import type { Observer } from "./run.js";
+import { cannotWrite } from "./whole-file.js";
 
 /** Writes a run's record tick by tick, in whole lines, so that it is readable however the run ends. */
 export class RecordFile implements Observer {
   private readonly file: number;
   private pending = "";
   private writtenBytes = 0;
+  /** Lines were lost, and any later ones would hide the gap. */
+  private broken = false;
 
   constructor(private readonly path: string) {
     try {
@@ -15,7 +18,7 @@ export class RecordFile implements Observer {
     } catch (error) {
       const taken = (error as NodeJS.ErrnoException).code === "EEXIST";
       if (taken) throw new InputError(`${path} belongs to another run. Give --out another folder.`);
-      throw this.failure(error);
+      throw cannotWrite(this.path, error);
     }
   }
 
@@ -31,12 +34,14 @@ export class RecordFile implements Observer {
   onTick(): void {
     const bytes = Buffer.from(this.pending);
     this.pending = "";
+    if (this.broken) return;
     try {
       writeFileSync(this.file, bytes);
       this.writtenBytes += bytes.length;
     } catch (error) {
+      this.broken = true;
       ftruncateSync(this.file, this.writtenBytes);
-      throw this.failure(error);
+      throw cannotWrite(this.path, error);
     }
   }
 
@@ -46,9 +51,5 @@ export class RecordFile implements Observer {
     } finally {
       closeSync(this.file);
     }
-  }
-
-  private failure(error: unknown): RunError {
-    return new RunError(`Could not write ${this.path}: ${messageOf(error)}`);
   }
 }

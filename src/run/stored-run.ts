@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import type { RunResult } from "../protocol/result.js";
-import { RECORD_FILE, RESULT_FILE, writeWhole } from "./folder.js";
+import { RECORD_FILE, RESULT_FILE } from "./folder.js";
 import { RecordFile } from "./record-file.js";
 import { runOnce, type RunSetup } from "./run.js";
+import { writeWhole } from "./whole-file.js";
 
 /** Writes the record as the run goes, and the result only if it finishes. */
 export async function runIntoFolder(folder: string, inputs: Inputs, seed: number, setup: RunSetup): Promise<RunResult> {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SIMULATOR_VERSION } from "../package.js";
 import { InputError, messageOf } from "../protocol/errors.js";
+import { RESULT_FILE } from "../run/folder.js";
 import { concludeAblation } from "./ablate.js";
 import type { AblationResult } from "./ablation/result.js";
 import { concludeCompare } from "./compare.js";
@@ -11,7 +12,7 @@ import { listed } from "./output/format.js";
 import type { Outline } from "./plan.js";
 import { Runs } from "./runs.js";
 import { seedsOfShard } from "./shard.js";
-import { RESULT_FILE, RUNS_FILE, type StudyFolder } from "./store/folder.js";
+import { RUNS_FILE, type StudyFolder } from "./store/folder.js";
 import { describeMismatch, readOutline, type Shard, type StoredOutline } from "./store/outline.js";
 import { readRunLines } from "./store/run-lines.js";
 

@@ -34,7 +34,7 @@ it("runs a program in a group of its own, and stops it with its children, quietl
 
 it.each([
   ["sh", /last words/],
-  ["./no-such-program", /ENOENT/],
+  ["./no-such-program", /no-such-program: (not found|No such file)/],
 ])("reports an exit of %s that nobody asked for", async (path, words) => {
   const options = { env: { WORDS: "last words" } };
   const output = new Promise((onExit) => startProgram(path, ["-c", "echo $WORDS >&2"], { ...options, onExit }));

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { checkFolderIsFree, createRunFolder, RESULT_FILE, writeWhole } from "../../run/folder.js";
+import { InputError } from "../../protocol/errors.js";
+import { checkFolderIsFree, createRunFolder, makeFolder, RESULT_FILE } from "../../run/folder.js";
+import { writeWhole } from "../../run/whole-file.js";
 import { counted } from "../../study/output/format.js";
 import { calibrateFiles, type CalibrateResult, resultOf } from "../../transcripts/calibrate.js";
 import { findFiles } from "../../transcripts/files.js";
@@ -54,15 +55,6 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
   if (!named) writeWhole(join(folder, RESULT_FILE), `${json}\n`);
   console.log(flags.json ? json : describe(result, next));
   return EXIT.pass;
-}
-
-function makeFolder(folder: string): string {
-  try {
-    mkdirSync(folder, { recursive: true });
-    return folder;
-  } catch (error) {
-    throw new RunError(`Could not make the folder ${folder}: ${messageOf(error)}. Give --out another path.`);
-  }
 }
 
 function describe(result: CalibrateResult, next: string): string {

@@ -1,8 +1,9 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PACKAGE_ROOT, SIMULATOR_VERSION } from "../../package.js";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { shellWords } from "../../protocol/shell.js";
+import { writeIfAbsent } from "../../run/whole-file.js";
 import { plain } from "../terminal.js";
 
 const STARTER = join(PACKAGE_ROOT, "examples", "starter");
@@ -16,7 +17,7 @@ export async function init(folder: string, options: { json?: boolean }): Promise
   const kept: string[] = [];
   for (const name of [SCENARIO, WATCHDOG, CI_JOB]) {
     const path = join(folder, name);
-    (writeNew(path, readFileSync(join(STARTER, name))) ? written : kept).push(path);
+    (writeNew(path, readFileSync(join(STARTER, name), "utf8")) ? written : kept).push(path);
   }
   // A path that starts with a dash would be taken for a flag.
   const argument = (name: string): string => join(folder, name).replace(/^-/, "./-");
@@ -44,18 +45,16 @@ export async function init(folder: string, options: { json?: boolean }): Promise
 }
 
 /** False if something is at `path` already. */
-function writeNew(path: string, content: Buffer): boolean {
+function writeNew(path: string, content: string): boolean {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content, { flag: "wx" });
-    return true;
   } catch (error) {
-    const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open") return false;
+    const { code } = error as NodeJS.ErrnoException;
     const cannot = `Cannot write ${JSON.stringify(path)}`;
     if (code === "EEXIST" || code === "ENOTDIR") {
       throw new InputError(`${cannot}: there is a file where it needs a folder. Name another folder.`);
     }
     throw new RunError(`${cannot} (${messageOf(error)}). Name a folder you can write.`);
   }
+  return writeIfAbsent(path, content);
 }

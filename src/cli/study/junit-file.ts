@@ -1,14 +1,15 @@
-import { accessSync, constants, mkdirSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { writeWhole } from "../../run/folder.js";
+import { InputError, messageOf } from "../../protocol/errors.js";
+import { replaceWhole } from "../../run/whole-file.js";
 import type { CompareResult } from "../../study/comparison.js";
 
 /** Checks the place before the runs, and returns what writes the file after them. */
 export function prepareJUnit(file: string | undefined): (result: CompareResult) => Promise<void> {
   if (file === undefined) return async () => undefined;
   try {
-    if (file === "" || statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error("name a file");
+    // It will be replaced, which must not happen to a folder or a device.
+    if (file === "" || statSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error("name a file");
     mkdirSync(dirname(file), { recursive: true });
     accessSync(dirname(file), constants.W_OK);
   } catch (error) {
@@ -16,10 +17,6 @@ export function prepareJUnit(file: string | undefined): (result: CompareResult) 
   }
   return async (result) => {
     const { toJUnit } = await import("../../study/output/junit.js");
-    try {
-      writeWhole(file, toJUnit(result));
-    } catch (error) {
-      throw new RunError(`Cannot write --junit ${file}: ${messageOf(error)}`);
-    }
+    replaceWhole(existsSync(file) ? realpathSync(file) : file, toJUnit(result));
   };
 }

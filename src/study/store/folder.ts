@@ -1,17 +1,17 @@
 // A study's folder: `study.json` from the start, a journal of runs while it works, then `runs.jsonl` and `result.json`.
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { createRunFolder, writeWhole } from "../../run/folder.js";
+import { createRunFolder, makeFolder, pinned, RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
+import { replaceWhole, writeIfAbsent } from "../../run/whole-file.js";
 import { digestOf, type Outline } from "../plan.js";
 import { Runs } from "../runs.js";
 import type { RunSummary } from "../summary.js";
 import { describeMismatch, readOutline, writeOutline, type Shard } from "./outline.js";
-import { readRunLines, toLine, writeRunLines } from "./run-lines.js";
+import { readRunLines, toLine, toLines } from "./run-lines.js";
 
 export const RUNS_FILE = "runs.jsonl";
-export const RESULT_FILE = "result.json";
 export const SUMMARY_FILE = "summary.md";
 
 export interface StudyFolder {
@@ -29,16 +29,20 @@ export interface StudyFolder {
 export async function openStudyFolder(outline: Outline, out?: string, shard?: Shard): Promise<StudyFolder> {
   const { plan, commands } = outline;
   const digest = digestOf(plan);
-  const path = choosePath(outline, out, shard);
+  const path = choosePath(outline, out === undefined ? undefined : pinned(out), shard);
   // Each attempt has a journal of its own: a scheduler may start a shard twice, and a shared volume may mix up appends.
   const journalsStart = `unfinished-${digest.slice(0, 12)}-`;
   const journal = join(path, `${journalsStart}${randomUUID()}.jsonl`);
   const journals = (): string[] => readdirSync(path).filter((name) => name.startsWith(journalsStart));
   const runs = new Runs();
   try {
-    if (readOutline(path) === undefined) writeOutline(path, { digest, shard: shard ?? null, commands, plan });
-    const earlier = existsSync(join(path, RUNS_FILE)) ? [RUNS_FILE, ...journals()] : journals();
-    for (const name of earlier) await readRunLines(join(path, name), (arm, run) => runs.add(arm, run));
+    writeOutline(path, { digest, shard: shard ?? null, commands, plan });
+    // Only now, since two studies may have chosen the folder at once.
+    checkSameStudy(path, outline, shard);
+    // The journals come first: an attempt that finishes meanwhile removes them, once their runs are in the other file.
+    for (const name of [...journals(), RUNS_FILE]) {
+      await readRunLines(join(path, name), (arm, run) => runs.add(arm, run)).catch(unlessMissing);
+    }
   } catch (error) {
     throw diskError(path, error);
   }
@@ -47,6 +51,8 @@ export async function openStudyFolder(outline: Outline, out?: string, shard?: Sh
     out: shard ? dirname(path) : path,
     runs,
     keep(arm, finished) {
+      // Another attempt has finished, so nobody would read or remove a journal.
+      if (existsSync(join(path, RESULT_FILE))) return;
       try {
         appendFileSync(journal, finished.map((run) => toLine(arm, run)).join(""));
       } catch (error) {
@@ -56,15 +62,17 @@ export async function openStudyFolder(outline: Outline, out?: string, shard?: Sh
     async finish(all, result, files = {}) {
       checkSameStudy(path, outline, shard);
       try {
-        await writeRunLines(join(path, RUNS_FILE), all);
-        // If the result is there, another attempt at this same study has written these same bytes.
-        for (const [name, text] of Object.entries({
-          ...files,
-          [RESULT_FILE]: `${JSON.stringify(result, null, 2)}\n`,
-        })) {
-          if (!existsSync(join(path, RESULT_FILE))) writeWhole(join(path, name), text);
-        }
+        const [resultFile, text] = [join(path, RESULT_FILE), `${JSON.stringify(result, null, 2)}\n`];
+        const checkSameResult = (): void => {
+          if (readFileSync(resultFile, "utf8") === text) return;
+          throw new InputError(`${path} has meanwhile got another command's result; choose another --out`);
+        };
+        // Another attempt at this same study may have finished first, with these same bytes.
+        if (existsSync(resultFile)) checkSameResult();
+        replaceWhole(join(path, RUNS_FILE), toLines(all));
         for (const name of journals()) rmSync(join(path, name), { force: true });
+        for (const [name, content] of Object.entries(files)) writeIfAbsent(join(path, name), content);
+        if (!writeIfAbsent(resultFile, text)) checkSameResult();
       } catch (error) {
         throw diskError(path, error);
       }
@@ -78,16 +86,15 @@ function choosePath(outline: Outline, out: string | undefined, shard: Shard | un
   // All shards can be given one shared folder.
   const path = shard ? join(out ?? createRunFolder(label), shardName(shard)) : out;
   if (path === undefined) return createRunFolder(label);
+  const foreign = [RUNS_FILE, SUMMARY_FILE, RECORD_FILE, RESULT_FILE].find((name) => existsSync(join(path, name)));
   if (readOutline(path) === undefined) {
-    const taken = [RUNS_FILE, SUMMARY_FILE].find((name) => existsSync(join(path, name)));
-    if (taken === undefined) return createRunFolder(label, path);
-    throw new InputError(`${path} has a ${taken} that is not from a study; choose another --out`);
+    if (foreign === undefined) return makeFolder(path);
+    throw new InputError(`${path} has a ${foreign} that is not from a study; choose another --out`);
   }
   // A scheduler may run a shard again that had in fact finished, which must not fail the whole job.
   if (shard === undefined && existsSync(join(path, RESULT_FILE))) {
     throw new InputError(`${path} holds a finished study; choose another --out, or remove that folder`);
   }
-  checkSameStudy(path, outline, shard);
   return path;
 }
 
@@ -105,6 +112,10 @@ function checkSameStudy(path: string, { plan }: Outline, shard: Shard | undefine
 
 function shardName({ index, count }: Shard): string {
   return `shard-${index}-of-${count}`;
+}
+
+function unlessMissing(error: NodeJS.ErrnoException): void {
+  if (error.code !== "ENOENT") throw error;
 }
 
 function diskError(path: string, error: unknown): Error {

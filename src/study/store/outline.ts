@@ -3,12 +3,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../../protocol/errors.js";
-import { writeWhole } from "../../run/folder.js";
+import { OUTLINE_FILE } from "../../run/folder.js";
+import { writeIfAbsent } from "../../run/whole-file.js";
 import { changesBetween } from "../changes.js";
 import { formatChange } from "../output/format.js";
 import { digestOf, type Outline, type Plan } from "../plan.js";
 
-export const OUTLINE_FILE = "study.json";
 const STUDY_VERSION = 1;
 
 /** Part `index` of `count`, counting from 1. */
@@ -32,9 +32,10 @@ const stored = z.object({
   plan: z.custom<Plan>((plan) => typeof plan === "object" && plan !== null),
 });
 
+/** One that is there stays, whoever wrote it. */
 export function writeOutline(folder: string, { digest, shard, commands, plan }: StoredOutline): void {
   const outline = { kind: "study", version: STUDY_VERSION, digest, shard, commands, plan };
-  writeWhole(join(folder, OUTLINE_FILE), `${JSON.stringify(outline, null, 2)}\n`);
+  writeIfAbsent(join(folder, OUTLINE_FILE), `${JSON.stringify(outline, null, 2)}\n`);
 }
 
 export function readOutline(folder: string): StoredOutline | undefined {

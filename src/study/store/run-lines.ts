@@ -1,7 +1,5 @@
 // Files of summaries, one run a line.
 import { createReadStream } from "node:fs";
-import { rename, writeFile } from "node:fs/promises";
-import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import type { Runs } from "../runs.js";
@@ -52,14 +50,8 @@ export async function readRunLines(file: string, onRun: (arm: number, run: RunSu
   }
 }
 
-/** Whole or not at all, and in pieces, since a large study's lines do not fit in one string. */
-export async function writeRunLines(file: string, runs: Runs): Promise<void> {
-  const partial = `${file}.${randomUUID()}.partial`;
-  await writeFile(partial, chunksOf(runs));
-  await rename(partial, file);
-}
-
-function* chunksOf(runs: Runs): Generator<string> {
+/** In pieces, since a large study's lines do not fit in one string. */
+export function* toLines(runs: Runs): Generator<string> {
   let chunk = "";
   for (const [arm, run] of runs) {
     chunk += toLine(arm, run);
