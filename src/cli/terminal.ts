@@ -1,6 +1,5 @@
 import { isatty } from "node:tty";
 import { stripVTControlCharacters } from "node:util";
-import { SingleBar } from "cli-progress";
 import Table from "cli-table3";
 import picocolors from "picocolors";
 
@@ -29,46 +28,4 @@ export function table(head: string[], rows: string[][]): string {
   });
   layout.push(...rows);
   return layout.toString().replace(/ +$/gm, "");
-}
-
-export interface Progress {
-  update(done: number, label?: string): void;
-  /** Runs `print` with the bar out of the way. */
-  above(print: () => void): void;
-  close(): void;
-}
-
-/** A bar on standard error when that is a terminal, and nothing otherwise. */
-export function openProgress(total: number): Progress {
-  const onTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
-  if (!onTerminal) return { update: () => undefined, above: (print) => print(), close: () => undefined };
-  const bar = new SingleBar({
-    format: "{bar} {percentage}%  {label}  {eta_formatted} left",
-    barCompleteChar: "█",
-    barIncompleteChar: "░",
-    barsize: 24,
-    etaBuffer: 100,
-    clearOnComplete: true,
-    forceRedraw: true,
-    linewrap: true,
-  });
-  bar.start(total, 0, { label: "" });
-  let shown = { done: 0, label: "" };
-  return {
-    update(done, label = `${done}/${total}`) {
-      if (done > bar.getTotal()) bar.setTotal(done);
-      shown = { done, label };
-      bar.update(done, { label });
-    },
-    above(print) {
-      // A bar clears from where it started, so it must start again below the new lines.
-      const resume = bar.isActive;
-      bar.stop();
-      print();
-      if (resume) bar.start(bar.getTotal(), shown.done, { label: shown.label });
-    },
-    close() {
-      bar.stop();
-    },
-  };
 }

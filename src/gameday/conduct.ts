@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
+import { asJson } from "../protocol/json.js";
 import type { EndEvent, RecordHeader } from "../protocol/record.js";
 import { writeReport } from "../report/write.js";
 import { createRunFolder, RECORD_FILE } from "../run/folder.js";
@@ -10,7 +11,7 @@ import { RecordFile } from "../run/record-file.js";
 import { type Controls, type Observer, runOnce } from "../run/run.js";
 import { writeWhole } from "../run/whole-file.js";
 import { timelineOf } from "./backstage.js";
-import { asJson, type Debrief, DEBRIEF_FILE, scoreAsPlayed, SCOREBOARD_FILE } from "./debrief.js";
+import { type Debrief, DEBRIEF_FILE, scoreAsPlayed, SCOREBOARD_FILE } from "./debrief.js";
 import { Exercise } from "./exercise.js";
 import { leaveLink } from "./link-file.js";
 import { createMetrics } from "./metrics.js";

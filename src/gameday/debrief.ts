@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { asJson } from "../protocol/json.js";
 import type { EndEvent, RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { readRecord } from "../report/run/record.js";
@@ -21,8 +22,6 @@ export interface Debrief {
   /** The truth and what people did, oldest first. */
   timeline: Entry[];
 }
-
-export const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Scores the finished exercise from its record, and writes the result. */
 export async function scoreAsPlayed(

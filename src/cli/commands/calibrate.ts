@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../../protocol/errors.js";
+import { asJson } from "../../protocol/json.js";
 import { checkFolderIsFree, createRunFolder, makeFolder, RESULT_FILE } from "../../run/folder.js";
 import { writeWhole } from "../../run/whole-file.js";
 import { counted } from "../../study/output/format.js";
@@ -10,9 +11,11 @@ import { STEERING_ROUNDS } from "../../transcripts/fit/fit.js";
 import { fleetFile } from "../../transcripts/fleet-file.js";
 import { FIGURE_HEADS, figureRows, keptRows } from "../../transcripts/words.js";
 import { EXIT } from "../perform.js";
+import { printJson } from "../print.js";
+import { openProgress, type Progress } from "../progress.js";
 import { paragraphs } from "../study/lines.js";
 import { shellWords } from "../../protocol/shell.js";
-import { openProgress, plain, type Progress, table } from "../terminal.js";
+import { plain, table } from "../terminal.js";
 import type { CalibrateFlags } from "../transcripts/flags.js";
 import { describeReading, readingProgress } from "../transcripts/reading.js";
 
@@ -47,13 +50,13 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
 
   const folder = named ? makeFolder(dirname(named.fleet_file)) : createRunFolder("calibrate", out);
   const result = resultOf(calibration, { paths, ...(named ?? placesIn(folder)) });
-  const json = JSON.stringify(result, null, 2);
   const next = shellWords(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
   const { calibrationPage } = await import("../../transcripts/calibration-page.js");
   writeWhole(result.fleet_file, fleetFile(calibration.settings, named ? undefined : "calibrated"));
   writeWhole(result.page, calibrationPage(result, calibration, next));
-  if (!named) writeWhole(join(folder, RESULT_FILE), `${json}\n`);
-  console.log(flags.json ? json : describe(result, next));
+  if (!named) writeWhole(join(folder, RESULT_FILE), asJson(result));
+  if (flags.json) printJson(result);
+  else console.log(describe(result, next));
   return EXIT.pass;
 }
 

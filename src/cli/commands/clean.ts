@@ -1,14 +1,13 @@
 import { clean as removeLeftovers } from "../../engine/clean.js";
-import { SIMULATOR_VERSION } from "../../package.js";
 import { EXIT } from "../perform.js";
+import { type JsonFlag, printAnswer } from "../print.js";
 import { credentialsOf } from "../run/choose-engine.js";
 import type { NatsFlags } from "../run/flags.js";
 import { plain } from "../terminal.js";
 
-export async function clean(flags: NatsFlags & { json?: boolean }): Promise<number> {
+export async function clean(flags: NatsFlags & JsonFlag): Promise<number> {
   const { removed, failed } = await removeLeftovers({ natsUrl: flags.nats, credentials: credentialsOf(flags) });
-  const result = { kind: "clean", version: 1, simulator: SIMULATOR_VERSION, removed, failed };
-  if (flags.json) console.log(JSON.stringify(result, null, 2));
+  if (flags.json) printAnswer("clean", { removed, failed });
   else if (removed.length + failed.length === 0) console.log("Nothing was left behind.");
   else for (const what of removed) console.log(`Removed ${plain(what)}`);
   for (const problem of failed) console.error(plain(problem));

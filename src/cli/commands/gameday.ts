@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { type Arrangements, openGameDay } from "../../gameday/conduct.js";
-import { asJson, type Debrief, DEBRIEF_FILE } from "../../gameday/debrief.js";
+import { type Debrief, DEBRIEF_FILE } from "../../gameday/debrief.js";
 import { incidentsOf, METHOD, totalsOf } from "../../gameday/scoreboard.js";
 import type { Server } from "../../gameday/server.js";
 import { formatDuration } from "../../protocol/values.js";
@@ -13,8 +13,9 @@ import type { GamedayFlags } from "../gameday/flags.js";
 import { exerciseInputs } from "../gameday/inputs.js";
 import { toolsFor } from "../gameday/tools.js";
 import { EXIT } from "../perform.js";
+import { printerFor, printJson } from "../print.js";
 import { chooseEngine } from "../run/choose-engine.js";
-import { onLiveEngine, type Print } from "../run/live.js";
+import { onLiveEngine } from "../run/live.js";
 import { colors, plain, table } from "../terminal.js";
 
 export async function gameday(scenario: string | undefined, flags: GamedayFlags, signal: AbortSignal): Promise<number> {
@@ -25,7 +26,7 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
   const { live } = chooseEngine({ ...flags, seed, speed, engine: "live" }, inputs);
   if (live === undefined) throw new Error("A game day needs the live engine.");
   checkFolderIsFree(flags.out);
-  const print: Print = (line) => void (flags.json ? process.stderr : process.stdout).write(`${line}\n`);
+  const print = printerFor(flags);
   const closing = new AbortController();
   let server: Server | undefined;
 
@@ -43,7 +44,7 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
       return day.play();
     });
     const debrief = await writeDebrief();
-    if (flags.json) process.stdout.write(asJson(debrief.scoreboard.results.people));
+    if (flags.json) printJson(debrief.scoreboard.results.people);
     print(summarise(debrief));
     if (flags.exitAtEnd) return EXIT.pass;
 

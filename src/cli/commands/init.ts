@@ -1,9 +1,11 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { PACKAGE_ROOT, SIMULATOR_VERSION } from "../../package.js";
+import { PACKAGE_ROOT } from "../../package.js";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { shellWords } from "../../protocol/shell.js";
 import { writeIfAbsent } from "../../run/whole-file.js";
+import { EXIT } from "../perform.js";
+import { type JsonFlag, printAnswer } from "../print.js";
 import { plain } from "../terminal.js";
 
 const STARTER = join(PACKAGE_ROOT, "examples", "starter");
@@ -12,7 +14,7 @@ const WATCHDOG = "watchdog.yaml";
 const CI_JOB = ".github/workflows/fleet-chaos.yml";
 
 /** Writes the starter files that `folder` does not have yet. Returns the exit code. */
-export async function init(folder: string, options: { json?: boolean }): Promise<number> {
+export async function init(folder: string, options: JsonFlag): Promise<number> {
   const written: string[] = [];
   const kept: string[] = [];
   for (const name of [SCENARIO, WATCHDOG, CI_JOB]) {
@@ -27,9 +29,8 @@ export async function init(folder: string, options: { json?: boolean }): Promise
   ].map(shellWords);
 
   if (options.json) {
-    const result = { kind: "init", version: 1, simulator: SIMULATOR_VERSION, written, kept, next };
-    process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
-    return 0;
+    printAnswer("init", { written, kept, next });
+    return EXIT.pass;
   }
   const lines = [
     ...written.map((path) => `Wrote ${path}`),
@@ -41,7 +42,7 @@ export async function init(folder: string, options: { json?: boolean }): Promise
     "The CI job needs these files at the root of a repository whose package.json depends on fleet-chaos.",
   ];
   process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(""));
-  return 0;
+  return EXIT.pass;
 }
 
 /** False if something is at `path` already. */

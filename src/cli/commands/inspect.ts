@@ -6,6 +6,7 @@ import { clock, shortened } from "../../report/words.js";
 import { ask } from "../gameday/client.js";
 import type { InspectFlags } from "../gameday/flags.js";
 import { EXIT } from "../perform.js";
+import { printJson } from "../print.js";
 import { colors, plain, table } from "../terminal.js";
 
 const LINES_SHOWN = 12;
@@ -17,7 +18,8 @@ export async function inspect(agent: string | undefined, flags: InspectFlags, si
   const path = agent === undefined ? "/api/fleet" : `/api/agents/${encodeURIComponent(agent)}`;
   const snapshot = JSON.parse(await ask(flags.join, path, signal)) as Snapshot;
   if (snapshot.version !== SNAPSHOT_VERSION) throw new RunError("The host runs another version of fleet-chaos.");
-  console.log(flags.json ? JSON.stringify(snapshot, null, 2) : describe(snapshot).join("\n\n"));
+  if (flags.json) printJson(snapshot);
+  else console.log(describe(snapshot).join("\n\n"));
   return EXIT.pass;
 }
 

@@ -1,8 +1,8 @@
 import { readTags } from "../../config/tags.js";
-import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
 import { catalogue, type Entry } from "../../run/catalogue.js";
 import { EXIT } from "../perform.js";
+import { printAnswer } from "../print.js";
 import { colors, table } from "../terminal.js";
 
 type ListName = keyof typeof catalogue;
@@ -21,8 +21,7 @@ export function list(what: ListName | undefined, { json, tag }: { json?: boolean
   const wanted = (entry: Entry): boolean => !narrowed || tags.some((one) => entry.tags?.includes(one));
   const lists = (what === undefined ? usual : [what]).map((name) => [name, catalogue[name]().filter(wanted)] as const);
   if (json) {
-    const result = { kind: "list", version: 1, simulator: SIMULATOR_VERSION, ...Object.fromEntries(lists) };
-    console.log(JSON.stringify(result, null, 2));
+    printAnswer("list", Object.fromEntries(lists));
     return EXIT.pass;
   }
   const sections = lists.map(([name, entries]) => {

@@ -1,4 +1,5 @@
 import { conductMeasure, planMeasure } from "../../study/measure.js";
+import { EXIT } from "../perform.js";
 import type { StudyFlags } from "../study/flags.js";
 import { describeMeasure, openMeasure } from "../study/measure-text.js";
 import { performShard, performStudy } from "../study/perform.js";
@@ -12,5 +13,5 @@ export async function measure(scenarios: string[], flags: StudyFlags, signal: Ab
     conduct: (conduct) => conductMeasure(study, conduct),
     describe: describeMeasure,
   });
-  return 0;
+  return EXIT.pass;
 }

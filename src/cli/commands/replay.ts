@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
-import { RESULT_VERSION } from "../../protocol/result.js";
+import { asJson } from "../../protocol/json.js";
 import { loadWatchdog, type LocatedWatchdog } from "../../replay/detectors.js";
 import { runForks } from "../../replay/forks.js";
 import { openRecording } from "../../replay/recording.js";
@@ -13,13 +12,15 @@ import { actAlike } from "../../run/watch.js";
 import { writeWhole } from "../../run/whole-file.js";
 import { counted } from "../../study/output/format.js";
 import { EXIT } from "../perform.js";
+import { printAnswer, printerFor, printJson } from "../print.js";
+import { openProgress } from "../progress.js";
 import type { ReplayFlags } from "../replay/flags.js";
 import { describeDifference, describeFork, describeForks, describePlan } from "../replay/fork-text.js";
 import { readMoment } from "../replay/moment.js";
 import { save } from "../replay/save.js";
 import { printTranscript } from "../replay/transcript.js";
 import { paint } from "../study/lines.js";
-import { colors, openProgress, plain } from "../terminal.js";
+import { colors, plain } from "../terminal.js";
 
 interface Job {
   replayer: Replayer;
@@ -27,8 +28,6 @@ interface Job {
   print(text: string): void;
   signal: AbortSignal;
 }
-
-const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 export async function replay(run: string, flags: ReplayFlags, signal: AbortSignal): Promise<number> {
   checkFlags(flags);
@@ -44,7 +43,7 @@ export async function replay(run: string, flags: ReplayFlags, signal: AbortSigna
   }
   const replayer = new Replayer(recording, named, signal);
   if (flags.from === undefined && flags.watchdog !== undefined) checkIsRecorded(named.at(-1), replayer);
-  const print = (text: string): void => void (flags.json ? process.stderr : process.stdout).write(`${text}\n`);
+  const print = printerFor(flags);
   try {
     return await runAgain({ replayer, flags, print, signal });
   } finally {
@@ -88,19 +87,9 @@ async function runAgain(job: Job): Promise<number> {
 
 function tellOfRepeat({ same, difference, result }: Compared, { replayer, flags, print }: Job): number {
   const { scenario, seed, watchdog, fleet } = result;
-  const about = {
-    kind: "replay",
-    version: RESULT_VERSION,
-    simulator: SIMULATOR_VERSION,
-    scenario,
-    seed,
-    watchdog,
-    fleet,
-  };
+  const about = { scenario, seed, watchdog, fleet };
   if (flags.json)
-    process.stdout.write(
-      asJson({ ...about, same: difference === undefined, events: same, difference: difference ?? null }),
-    );
+    printAnswer("replay", { ...about, same: difference === undefined, events: same, difference: difference ?? null });
   if (difference !== undefined) {
     print(describeDifference(replayer.recording.path, difference));
     return EXIT.fail;
@@ -117,7 +106,7 @@ async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job)
   print(`${describePlan(plan, draws === undefined ? undefined : `fresh draws, number ${draws}`)}\n`);
   const folder = createRunFolder(`${plan.inputs.scenario.name}-fork`, flags.out);
   const compared = await replayer.compared((observers) => replayer.fork(plan, { draws, folder, observers }));
-  if (flags.json) process.stdout.write(asJson(compared.result));
+  if (flags.json) printJson(compared.result);
   print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${plain(folder)}`);
   const report = await tryReport(folder, signal);
   if (report !== undefined) print(`${colors.dim("Report")}   ${plain(report)}`);
@@ -128,9 +117,9 @@ async function forkOften(plan: ForkPlan, forks: number, { replayer, flags, print
   print(`${describePlan(plan, `fresh draws, in each of ${counted(forks, "fork")}`)}\n`);
   const folder = flags.out === undefined ? undefined : createRunFolder("forks", flags.out);
   const progress = openProgress(forks);
-  const result = await runForks(replayer, plan, forks, (done) => progress.update(done)).finally(() => progress.close());
+  const result = await runForks(replayer, plan, forks, (done) => progress.update(done, `${done}/${forks} forks`)).finally(() => progress.close());
   if (folder !== undefined) writeWhole(join(folder, RESULT_FILE), asJson(result));
-  if (flags.json) process.stdout.write(asJson(result));
+  if (flags.json) printJson(result);
   print(describeForks(result));
   return EXIT.pass;
 }

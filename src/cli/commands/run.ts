@@ -7,9 +7,10 @@ import { embeddedEngine, type Engine } from "../../run/engine.js";
 import { checkFolderIsFree, createRunFolder } from "../../run/folder.js";
 import { runIntoFolder } from "../../run/stored-run.js";
 import { EXIT } from "../perform.js";
+import { type Print, printerFor, printJson } from "../print.js";
 import { chooseEngine } from "../run/choose-engine.js";
 import type { GivenRunFlags, RunFlags } from "../run/flags.js";
-import { ALWAYS_SIMULATED, onLiveEngine, type Print } from "../run/live.js";
+import { ALWAYS_SIMULATED, onLiveEngine } from "../run/live.js";
 import { Narrator } from "../run/narrator.js";
 import { commandToRepeat, summarise } from "../run/summary.js";
 import { colors, plain } from "../terminal.js";
@@ -22,7 +23,7 @@ export async function run(scenario: string, given: GivenRunFlags, signal: AbortS
   const flags = { seed: inputs.scenario.seed ?? 1, ...given };
   const choice = chooseEngine(flags, inputs);
   checkFolderIsFree(flags.out);
-  const print: Print = (line) => void (flags.json ? process.stderr : process.stdout).write(`${line}\n`);
+  const print = printerFor(flags);
 
   if (choice.live === undefined) {
     const why = choice.forLackOfServer ? " (no nats-server was found: install it for a live run)" : "";
@@ -52,7 +53,7 @@ async function play(
   const folder = createRunFolder(name, flags.out);
   const again = commandToRepeat(scenario, flags, speed === null ? "embedded" : "live");
   const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
-  if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  if (flags.json) printJson(result);
   print(`\n${summarise(result, engine.lag(), folder, again)}`);
   const report = await tryReport(folder, signal);
   if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${plain(report)}`);

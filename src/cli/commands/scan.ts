@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { loadInputs } from "../../config/inputs.js";
 import { InputError } from "../../protocol/errors.js";
+import { asJson } from "../../protocol/json.js";
 import { quote } from "../../protocol/values.js";
 import { tryReport } from "../../report/try.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../run/folder.js";
@@ -9,6 +10,7 @@ import { findFiles } from "../../transcripts/files.js";
 import { scanFiles } from "../../transcripts/scan.js";
 import type { WatchdogInputs } from "../../transcripts/watcher.js";
 import { EXIT } from "../perform.js";
+import { printJson } from "../print.js";
 import { colors, plain } from "../terminal.js";
 import type { ScanFlags } from "../transcripts/flags.js";
 import { readingProgress } from "../transcripts/reading.js";
@@ -24,9 +26,9 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const result = await scanFiles(files, options).finally(close);
 
   const folder = createRunFolder("scan", flags.out);
-  const json = JSON.stringify(result, null, 2);
-  writeWhole(join(folder, RESULT_FILE), `${json}\n`);
-  console.log(flags.json ? json : describeScan(result));
+  writeWhole(join(folder, RESULT_FILE), asJson(result));
+  if (flags.json) printJson(result);
+  else console.log(describeScan(result));
   const page = await tryReport(folder, signal);
   const report = page === undefined ? "" : ` Report: ${page}`;
   if (!flags.json) console.log(colors.dim(plain(`Saved in ${folder}.${report}`)));

@@ -1,12 +1,11 @@
 import { builtInNames } from "../../config/files.js";
-import { SIMULATOR_VERSION } from "../../package.js";
-import { RESULT_VERSION } from "../../protocol/result.js";
 import { shellWords } from "../../protocol/shell.js";
 import { loadWatchdog, type LocatedWatchdog, locateDetectors } from "../../replay/detectors.js";
 import { isLive, type Recording } from "../../replay/recording.js";
 import { checkSavable } from "../../replay/regression.js";
 import { saveScenario } from "../../replay/save.js";
 import { actAlike } from "../../run/watch.js";
+import { printAnswer } from "../print.js";
 import { plain } from "../terminal.js";
 
 export async function save(
@@ -32,14 +31,7 @@ export async function save(
   const watchdog = builtIn && name === "default" ? [] : ["--watchdog", builtIn ? name : "WATCHDOG"];
   const command = shellWords(["fleet-chaos", "run", /^[./]/.test(file) ? file : `./${file}`, ...engine, ...watchdog]);
   if (json) {
-    const about = { kind: "saved-scenario", version: RESULT_VERSION, simulator: SIMULATOR_VERSION };
-    return console.log(
-      JSON.stringify(
-        { ...about, scenario: result.scenario, seed: result.seed, file, checked: !live, command },
-        null,
-        2,
-      ),
-    );
+    return printAnswer("saved-scenario", { scenario: result.scenario, seed: result.seed, file, checked: !live, command });
   }
   const lines = [
     live

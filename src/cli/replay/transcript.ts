@@ -1,9 +1,8 @@
-import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
-import { RESULT_VERSION } from "../../protocol/result.js";
 import type { Recording } from "../../replay/recording.js";
 import { agentIn, damageTo, type Entry, readTranscript } from "../../replay/transcript.js";
 import { clock } from "../../report/words.js";
+import { printAnswer } from "../print.js";
 import { colors, plain } from "../terminal.js";
 import type { ReplayFlags } from "./flags.js";
 import { readMoment } from "./moment.js";
@@ -34,8 +33,7 @@ export async function printTranscript(
   if (flags.json) {
     const events: Entry[] = [];
     await readTranscript(recording, span, (entry) => events.push(entry), signal);
-    const about = { kind: "transcript", version: RESULT_VERSION, simulator: SIMULATOR_VERSION, scenario, seed };
-    return console.log(JSON.stringify({ ...about, ...span, damage_s: damage?.t ?? null, events }, null, 2));
+    return printAnswer("transcript", { scenario, seed, ...span, damage_s: damage?.t ?? null, events });
   }
   console.log(
     `${colors.bold(plain(agent))} in ${plain(`${scenario}, seed ${seed}`)}, from ${clock(from_s)} to ${clock(until_s)}\n`,

@@ -1,9 +1,8 @@
 import type { Inputs } from "../../protocol/inputs.js";
 import type { LiveEngine, LiveOptions } from "../../run/live-engine.js";
 import { shellWords } from "../../protocol/shell.js";
+import type { Print } from "../print.js";
 import { colors, plain } from "../terminal.js";
-
-export type Print = (line: string) => void;
 
 export const ALWAYS_SIMULATED = "the model, git and the MCP servers";
 

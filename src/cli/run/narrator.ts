@@ -6,7 +6,9 @@ import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
 import type { Alert } from "../../score/alerts.js";
 import { counted } from "../../study/output/format.js";
-import { colors, openProgress, plain, type Progress } from "../terminal.js";
+import type { Print } from "../print.js";
+import { openProgress, type Progress } from "../progress.js";
+import { colors, plain } from "../terminal.js";
 
 /** Messages that make no sense are all in the record, but only the first few are shown. */
 const MOST_IGNORED_SHOWN = 10;
@@ -22,7 +24,7 @@ export class Narrator implements Observer {
   private readonly onsets = new Map<number, number>();
   private readonly stuckPods = new Map<string, string>();
 
-  constructor(private readonly print: (line: string) => void) {}
+  constructor(private readonly print: Print) {}
 
   onHeader({ scenario, fleet }: RecordHeader): void {
     this.duration_s = scenario.duration;

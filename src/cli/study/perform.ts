@@ -7,11 +7,11 @@ import { conductShard } from "../../study/shard.js";
 import { openStudyFolder } from "../../study/store/folder.js";
 import type { Shard } from "../../study/store/outline.js";
 import { shellWords } from "../../protocol/shell.js";
-import { colors, openProgress, plain } from "../terminal.js";
+import { EXIT } from "../perform.js";
+import { type JsonFlag, printJson } from "../print.js";
+import { openProgress } from "../progress.js";
+import { colors, plain } from "../terminal.js";
 import type { StudyFlags } from "./flags.js";
-
-/** A log has no bar, and a CI system may end a job that says nothing for long. */
-const LOG_EVERY_MS = 60_000;
 
 interface Performance<Result> {
   study: Study;
@@ -31,7 +31,6 @@ export async function performStudy<Result extends object>(performance: Performan
   let bar: ReturnType<typeof openProgress> | undefined;
   let latest: Progress | undefined;
   let earlier = 0;
-  let logged_ms = Date.now();
   const onProgress = (progress: Progress): void => {
     if (bar === undefined) {
       // The bar leaves out what an earlier attempt did, which would upset the time left.
@@ -41,9 +40,6 @@ export async function performStudy<Result extends object>(performance: Performan
     }
     latest = progress;
     if (progress.done > earlier) bar.update(progress.done - earlier, `${progress.done}/${progress.total} runs`);
-    if (process.stderr.isTTY || Date.now() - logged_ms < LOG_EVERY_MS) return;
-    logged_ms = Date.now();
-    console.error(`Finished ${progress.done.toLocaleString("en-US")} of ${counted(progress.total, "run")}.`);
   };
   let result: Result;
   try {
@@ -72,21 +68,20 @@ export async function performShard(
     describe: ({ runs }) =>
       `Shard ${shard.index}/${shard.count} is done: ${counted(runs, "run")}. With all shards done, merge gives the result.`,
   });
-  return 0;
+  return EXIT.pass;
 }
 
 export function printResult<Result extends object>(
   result: Result,
-  { json }: { json?: boolean },
+  { json }: JsonFlag,
   describe: (result: Result) => string,
   path: string,
 ): void {
-  console.log(
-    json ? JSON.stringify(result, null, 2) : `\n${describe(result)}\n${colors.dim(plain(`Saved in ${path}`))}`,
-  );
+  if (json) printJson(result);
+  else console.log(`\n${describe(result)}\n${colors.dim(plain(`Saved in ${path}`))}`);
 }
 
-export async function printReport(folder: string, { json }: { json?: boolean }): Promise<void> {
+export async function printReport(folder: string, { json }: JsonFlag): Promise<void> {
   const path = await tryReport(folder);
   if (path !== undefined && !json) console.log(plain(`Report: ${path}`));
 }

@@ -1,7 +1,8 @@
 import { counted, formatAmount } from "../../study/output/format.js";
 import type { Found } from "../../transcripts/files.js";
 import type { Reading } from "../../transcripts/scan-result.js";
-import { colors, openProgress, plain, type Progress } from "../terminal.js";
+import { openProgress, type Progress } from "../progress.js";
+import { colors, plain } from "../terminal.js";
 
 const MOST_NAMED = 5;
 

@@ -1,0 +1,2 @@
+/** A result as it is printed and stored. */
+export const asJson = (result: object): string => `${JSON.stringify(result, null, 2)}\n`;
