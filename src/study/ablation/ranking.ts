@@ -1,4 +1,4 @@
-// Paired runs with and without each defence in, the defences in order of worth out. docs/gating.md gives the method.
+// Paired runs with and without each defence in, the defences in order of worth out. docs/studies.md gives the method.
 import type { Estimate } from "../../score/statistics/estimate.js";
 import { byStake, contrastsOf, JUDGED_STAKES, STAKES, testTogether, type Effect, type StakeName } from "../effects.js";
 import { madeNoDifference, type Pair } from "../pair.js";

@@ -1,0 +1,73 @@
+// Faults, defences and the built-in fleets.
+import { defencesSchema } from "../../dist/config/defences-schema.js";
+import { loadInputs } from "../../dist/config/inputs.js";
+import { TAGS } from "../../dist/faults/fault.js";
+import { faults } from "../../dist/faults/index.js";
+import { defencesOn } from "../../dist/protocol/defences.js";
+import { formatDuration } from "../../dist/protocol/values.js";
+import { catalogue } from "../../dist/run/catalogue.js";
+import { capitalised, code, codes, table } from "./markdown.mjs";
+
+function describeCures({ cures, uncertainCures = [], endsByItself }) {
+  const certain = cures.map((actions) => actions.map(code).join(", then "));
+  const uncertain = uncertainCures.map((action) => `${code(action)} (not always)`);
+  return [...(endsByItself ? ["Ends by itself"] : []), ...certain, ...uncertain].join("; ") || "None";
+}
+
+function describeDefault(value, schema) {
+  const isTime = typeof value !== "string" && schema.safeParse("1m").success;
+  const isShare = typeof value === "number" && schema.safeParse("1%").success;
+  const time = (seconds) => (seconds < 1 ? `${seconds}s` : formatDuration(seconds).replaceAll(" ", ""));
+  const one = (part) => (isTime ? time(part) : isShare ? `${part * 100}%` : part);
+  return code(typeof value === "object" ? `${one(value.min)}..${one(value.max)}` : one(value));
+}
+
+function describeFault({ name, summary, scope, tags, options, modes }) {
+  const named = "mode" in options.shape;
+  const ways = Object.entries(modes).map(([mode, way]) => [
+    ...(named ? [code(mode)] : []),
+    way.summary + (way.unseen ? " **Nothing in telemetry shows it.**" : ""),
+    describeCures(way),
+  ]);
+  const defaults = options.parse({});
+  const settings = Object.entries(options.shape)
+    .filter(([option]) => option !== "mode")
+    .map(([option, schema]) => [code(option), describeDefault(defaults[option], schema), schema.description]);
+  return [
+    `### ${name}`,
+    `${summary} Scope: ${scope}.${tags ? ` Tags: ${codes(tags)}.` : ""}`,
+    table([...(named ? ["`mode`"] : []), "What follows", "Cure"], ways),
+    ...(settings.length > 0 ? [table(["Option", "Default", "Meaning"], settings)] : []),
+  ].join("\n\n");
+}
+
+function describeDefence([name, schema]) {
+  const [does, costs] = schema.description.split(" Cost: ");
+  const defaults = schema.parse({});
+  const settings = Object.entries(schema.unwrap().shape)
+    .filter(([key]) => key !== "enabled" && key !== "rules")
+    .map(([key, field]) => `${key} ${describeDefault(defaults[key], field)}`);
+  return [code(name), does, capitalised(costs), settings.join(", ")];
+}
+
+function describeFleet({ name, description }) {
+  const on = defencesOn(loadInputs({ scenario: "healthy", watchdog: "none", fleet: name }).fleet);
+  const all = Object.keys(defencesSchema.shape).every((defence) => on.includes(defence));
+  return [code(name), description, all ? `All ${on.length}` : codes(on) || "None"];
+}
+
+function describeTag(tag) {
+  const tagged = Object.values(faults).filter(({ tags }) => tags?.includes(tag));
+  return [code(tag), tagged.map(({ name }) => `[${code(name)}](#${name})`).join(", ")];
+}
+
+export const fleetSections = {
+  faults: () => Object.values(faults).map(describeFault).join("\n\n"),
+  tags: () => table(["Tag", "Faults"], TAGS.map(describeTag)),
+  defences: () =>
+    table(
+      ["Defence", "What it does", "What it costs", "Settings"],
+      Object.entries(defencesSchema.shape).map(describeDefence),
+    ),
+  fleets: () => table(["Fleet", "What it is", "Defences"], catalogue.fleets().map(describeFleet)),
+};
