@@ -32,12 +32,14 @@ gameday: build ## Host an exercise: as chaos, and a surprise without SCENARIO
 build: dist/.built ## Install the packages, and build the command
 
 node_modules/.installed: package-lock.json
+	@sh scripts/check-node.sh
 	@echo "Installing packages…" >&2
-	@npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+	@npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error >&2
 	@touch $@
 
 dist/.built: node_modules/.installed $(SOURCES)
 	@echo "Building…" >&2
+	@rm -rf dist
 	@npx tsc >&2
 	@touch $@
 
@@ -59,9 +61,7 @@ verify: build servers ## The long checks
 	npx vitest run --project verify $(ARGS)
 
 bench: build ## Time a run, a study and a scan
-	node bench/fleet-hour.mjs
-	node bench/study.mjs
-	node bench/scan.mjs
+	@status=0; for name in fleet-hour study scan; do node bench/$$name.mjs || status=1; echo; done; exit $$status
 
 docs: build ## Write the schemas and the docs' reference tables again
 	node scripts/write-schemas.mjs
