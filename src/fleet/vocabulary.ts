@@ -11,6 +11,7 @@ function many(count: number, make: () => string): string[] {
 const slug = (text: string): string => faker.helpers.slugify(text).toLowerCase();
 
 // faker is too slow to call during a run, so it fills these lists once and tasks draw from them.
+// Its version is pinned: another has other words, and a seed would give another record.
 faker.seed(1);
 const files = faker.helpers.uniqueArray(
   () => `${slug(faker.hacker.noun())}/${slug(faker.company.buzzNoun())}`,
