@@ -1,10 +1,10 @@
 // Faults, defences and the built-in fleets.
 import { defencesSchema } from "../../dist/config/defences-schema.js";
 import { loadInputs } from "../../dist/config/inputs.js";
+import { writtenDefault } from "../../dist/config/written-default.js";
 import { TAGS } from "../../dist/faults/fault.js";
 import { faults } from "../../dist/faults/index.js";
 import { defencesOn } from "../../dist/protocol/defences.js";
-import { formatDuration } from "../../dist/protocol/values.js";
 import { catalogue } from "../../dist/run/catalogue.js";
 import { capitalised, code, codes, table } from "./markdown.mjs";
 
@@ -14,13 +14,7 @@ function describeCures({ cures, uncertainCures = [], endsByItself }) {
   return [...(endsByItself ? ["Ends by itself"] : []), ...certain, ...uncertain].join("; ") || "None";
 }
 
-function describeDefault(value, schema) {
-  const isTime = typeof value !== "string" && schema.safeParse("1m").success;
-  const isShare = typeof value === "number" && schema.safeParse("1%").success;
-  const time = (seconds) => (seconds < 1 ? `${seconds}s` : formatDuration(seconds).replaceAll(" ", ""));
-  const one = (part) => (isTime ? time(part) : isShare ? `${part * 100}%` : part);
-  return code(typeof value === "object" ? `${one(value.min)}..${one(value.max)}` : one(value));
-}
+const describeDefault = (value, schema) => code(writtenDefault(value, schema));
 
 function describeFault({ name, summary, scope, tags, options, modes }) {
   const named = "mode" in options.shape;

@@ -2,21 +2,17 @@
 import type { Command } from "commander";
 import { collect, MAX_SEED, oneOf, wholeNumber } from "./flags.js";
 import { declareGamedayCommands } from "./gameday/declare.js";
+import { addGuides, JSON_ONLY } from "./help.js";
 import type { Perform } from "./perform.js";
+import type { JsonFlag } from "./print.js";
 import { declareReplayCommand } from "./replay/declare.js";
 import { withCredentials, withLiveFlags } from "./run/declare.js";
 import type { GivenRunFlags, NatsFlags } from "./run/flags.js";
 import { declareStudyCommands } from "./study/declare.js";
 import { declareTranscriptCommands } from "./transcripts/declare.js";
 
-const JSON_ONLY = "print the result alone on standard output";
-
-const RUN_EXAMPLES = `
-Examples:
-  fleet-chaos run mcp-drop
-  fleet-chaos run reasoning-loop --engine embedded --watchdog triage --seed 7
-  fleet-chaos run pvc-rollout-deadlock --cluster local
-  fleet-chaos run ./my-scenario.yaml --set watchdog.params.quiet_limit=5m`;
+const LISTS = ["scenarios", "exercises", "watchdogs", "fleets", "faults", "actions", "signals"] as const;
+type ListName = (typeof LISTS)[number];
 
 export function declareCommands(program: Command, perform: Perform): void {
   const run = program
@@ -39,11 +35,9 @@ export function declareCommands(program: Command, perform: Perform): void {
       "live or embedded (default: live, if there is a nats-server)",
       oneOf(["live", "embedded"]),
     );
-  withLiveFlags(run, "the scenario's")
-    .addHelpText("after", RUN_EXAMPLES)
-    .action((scenario: string, flags: GivenRunFlags) =>
-      perform(async (signal) => (await import("./commands/run.js")).run(scenario, flags, signal)),
-    );
+  withLiveFlags(run, "the scenario's").action((scenario: string, flags: GivenRunFlags) =>
+    perform(async (signal) => (await import("./commands/run.js")).run(scenario, flags, signal)),
+  );
 
   declareStudyCommands(program, perform);
   declareReplayCommand(program, perform);
@@ -59,19 +53,25 @@ export function declareCommands(program: Command, perform: Perform): void {
   program
     .command("list")
     .description("show the built-in scenarios, exercises, watchdogs and fleets, or the faults, actions or signals")
-    .argument("[what]", LISTS.join(", "), oneOf(LISTS))
+    .argument("[what]", LISTS.join(", "), (text) => oneOf(LISTS)(text.trim().replace(/s?$/i, "s")))
     .option("--tag <tag>", "only the scenarios and faults with this tag; may be repeated", collect)
     .option("--json", JSON_ONLY)
-    .action((what: ListName | undefined, flags: { json?: boolean; tag?: string[] }) =>
+    .action((what: ListName | undefined, flags: JsonFlag & { tag?: string[] }) =>
       perform(async () => (await import("./commands/list.js")).list(what, flags)),
     );
 
   program
+    .command("show")
+    .description("print a built-in scenario, watchdog or fleet, to read or to copy")
+    .argument("<name>", "as list gives it")
+    .action((name: string) => perform(async () => (await import("./commands/show.js")).show(name)));
+
+  program
     .command("validate")
     .description("check scenario, watchdog and fleet files, and run nothing")
-    .argument("<file...>")
+    .argument("<file...>", "paths, or built-ins' names")
     .option("--json", JSON_ONLY)
-    .action((files: string[], flags: { json?: boolean }) =>
+    .action((files: string[], flags: JsonFlag) =>
       perform(async () => (await import("./commands/validate.js")).validate(files, flags)),
     );
 
@@ -80,7 +80,7 @@ export function declareCommands(program: Command, perform: Perform): void {
     .description("write a starter scenario, watchdog and CI job")
     .argument("[folder]", "where to put them", ".")
     .option("--json", JSON_ONLY)
-    .action((folder: string, flags: { json?: boolean }) =>
+    .action((folder: string, flags: JsonFlag) =>
       perform(async () => (await import("./commands/init.js")).init(folder, flags)),
     );
 
@@ -89,18 +89,17 @@ export function declareCommands(program: Command, perform: Perform): void {
     .description("remove the processes, streams, namespaces and files that killed runs left behind")
     .option("--json", JSON_ONLY)
     .option("--nats <url>", "the server that the credentials are for");
-  withCredentials(clean).action((flags: NatsFlags & { json?: boolean }) =>
+  withCredentials(clean).action((flags: NatsFlags & JsonFlag) =>
     perform(async () => (await import("./commands/clean.js")).clean(flags)),
   );
 
   program
     .command("cluster")
     .description("keep a kind cluster between runs, or delete it")
-    .argument("<up|down>", undefined, oneOf(["up", "down"]))
+    .argument("<up|down>", "up makes the cluster, and down deletes it", oneOf(["up", "down"]))
     .action((direction: "up" | "down") =>
       perform(async () => (await import("./commands/cluster.js")).cluster(direction)),
     );
-}
 
-const LISTS = ["scenarios", "exercises", "watchdogs", "fleets", "faults", "actions", "signals"] as const;
-type ListName = (typeof LISTS)[number];
+  addGuides(program);
+}

@@ -10,20 +10,8 @@ const program = new Command("fleet-chaos")
     "Injects silent failures into a fleet of fake AI agents, and measures the time to detect and to recover.",
   )
   .version(SIMULATOR_VERSION)
-  .showHelpAfterError("(add --help to see the options)")
   .configureHelp({ subcommandTerm: (command) => command.name() })
-  .exitOverride()
-  .addHelpText(
-    "after",
-    `
-Examples:
-  fleet-chaos list
-  fleet-chaos run mcp-drop
-  fleet-chaos compare core --set watchdog.params.quiet_limit=5m
-
-Exit codes: 0 passed, 1 an expectation or the gate failed, 2 bad input, 3 could not run,
-4 inconclusive, 130 interrupted.`,
-  );
+  .exitOverride();
 declareCommands(program, perform);
 
 const finishOutput = watchOutput();

@@ -1,7 +1,9 @@
 import { userInfo } from "node:os";
+import { faults } from "../../faults/index.js";
 import { ACTIONS } from "../../protocol/control.js";
 import { InputError } from "../../protocol/errors.js";
-import { canonical, quote, suggest } from "../../protocol/values.js";
+import { shellWords } from "../../protocol/shell.js";
+import { canonical, nearest, quote } from "../../protocol/values.js";
 import { ask } from "../gameday/client.js";
 import type { ActFlags } from "../gameday/flags.js";
 import { EXIT } from "../perform.js";
@@ -25,7 +27,7 @@ export async function act(
 function requestFor(agent: string, action: string, words: string[]): [path: string, body: object] {
   const agents = agent.split(",").flatMap((name) => name.trim() || []);
   const verb = canonical(action, VERBS);
-  if (verb === undefined) throw new InputError(`There is no action ${quote(action)}; ${suggest(action, VERBS)}`);
+  if (verb === undefined) throw new InputError(aboutUnknown(agent, action, words));
   const [diagnosis, ...why] = words;
   if (verb === "note") {
     if (words.length === 0) throw new InputError('Give the note\'s text, as in: act cto note "Its log is clean"');
@@ -37,6 +39,19 @@ function requestFor(agent: string, action: string, words: string[]): [path: stri
   if (diagnosis === undefined) throw new InputError(`Name a fault or unknown, as in: act cto ${verb} mcp-drop`);
   if (verb === "withdraw") return ["/api/withdrawals", { agents, diagnosis }];
   return ["/api/diagnoses", { agents, diagnosis, reason: why.join(" ") }];
+}
+
+/** The likely slips each get the command that was meant. */
+function aboutUnknown(agent: string, action: string, words: string[]): string {
+  const meant = (...parts: string[]): string => plain(shellWords(["fleet-chaos", "act", ...parts, ...words]));
+  const first = canonical(agent, VERBS);
+  if (first === "note") return `The agent comes first, or all: ${meant("all", first, action)}`;
+  if (first !== undefined) return `The agent comes first: ${meant(action, first)}`;
+  const fault = canonical(action, Object.keys(faults));
+  if (fault !== undefined) return `${fault} is a diagnosis. To declare it: ${meant(agent, "diagnose", fault)}`;
+  const near = nearest(action, VERBS);
+  const advice = "use diagnose, withdraw, note, or a remedy from: fleet-chaos list actions";
+  return `There is no action ${quote(action)}; ${near === undefined ? advice : `did you mean ${quote(near)}?`}`;
 }
 
 function readArgument(word: string): [name: string, value: string] {

@@ -58,17 +58,21 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
 }
 
 function invitation({ links, loopback }: Server, duration_s: number, speed: number, { wait }: GamedayFlags): string {
-  const start = wait ? "The clock waits for you to start it on the host's page." : "The clock is running.";
+  const start = wait
+    ? "The clock waits for you to start it on the host's page."
+    : "The clock is running: the host's page can pause it, and --wait holds it from the start.";
   return [
-    `The fleet is working. The exercise lasts ${formatDuration(duration_s)} at ${speed}× speed. ${start}`,
+    `The fleet is working. The exercise lasts ${formatDuration(duration_s)} at ${speed}× speed.`,
+    start,
     "",
     `${colors.bold("Host link")} (it shows the truth: keep it, and this terminal, to yourself)`,
     `  ${links.host}`,
     `${colors.bold("Responder link")} (for everyone on call)`,
     `  ${links.responder}`,
     "",
+    "Responders can also use a terminal: fleet-chaos inspect, and fleet-chaos act.",
     loopback
-      ? "The links work on this machine alone. For others, use a tunnel or --listen."
+      ? "The links work on this machine alone. For others, use a tunnel or --listen 0.0.0.0."
       : colors.yellow("The links are plain HTTP: use them only on a network that you trust."),
   ].join("\n");
 }

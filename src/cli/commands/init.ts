@@ -39,6 +39,7 @@ export async function init(folder: string, options: JsonFlag): Promise<number> {
     "Watch one run, then compare your watchdog with the built-in one:",
     ...next.map((command) => `  ${command}`),
     "",
+    "Results go under runs/, which belongs in .gitignore.",
     "The CI job needs these files at the root of a repository whose package.json depends on fleet-chaos.",
   ];
   process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(""));

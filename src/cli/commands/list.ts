@@ -28,7 +28,9 @@ export function list(what: ListName | undefined, { json, tag }: { json?: boolean
     const body = entries.length > 0 ? table([], entries.map(row)) : `  None is tagged ${tags.join(" or ")}.`;
     return `${colors.bold(name)}\n${body}`;
   });
-  if (what === undefined && !narrowed) sections.push("See also: fleet-chaos list faults, list actions, list signals");
+  if (what === undefined && !narrowed)
+    sections.push("See also: fleet-chaos show NAME, list faults, list actions, list signals");
+  if (what === "faults") sections.push("What a fault's options mean: fleet-chaos show NAME");
   console.log(sections.join("\n\n"));
   return EXIT.pass;
 }

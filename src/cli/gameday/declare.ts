@@ -1,24 +1,11 @@
 import { type Command, Option } from "commander";
 import { collect, MAX_SEED, wholeNumber } from "../flags.js";
+import { JSON_ONLY } from "../help.js";
 import type { Perform } from "../perform.js";
 import { withLiveFlags } from "../run/declare.js";
 import type { ActFlags, GamedayFlags, InspectFlags } from "./flags.js";
 
 const MOST_INCIDENTS = 20;
-
-const GAMEDAY_EXAMPLES = `
-Examples:
-  fleet-chaos gameday first-drill --wait
-  fleet-chaos gameday --incidents 3 --duration 30m
-  fleet-chaos gameday bad-hour --cluster local --listen 0.0.0.0`;
-
-const ACT_EXAMPLES = `
-Examples:
-  fleet-chaos act cto diagnose mcp-drop github keeps resetting
-  fleet-chaos act cto mcp_restart server=github
-  fleet-chaos act cto withdraw mcp-drop
-  fleet-chaos act cto,devops set_ack_wait ack_wait=30m
-  fleet-chaos act all note "Nobody else is behind main"`;
 
 const joinOption = (): Option =>
   new Option("--join <link>", "the responder link (default: the exercise on this machine)").env("FLEET_CHAOS_JOIN");
@@ -37,21 +24,19 @@ export function declareGamedayCommands(program: Command, perform: Perform): void
     .option("--wait", "hold the clock until the host starts it")
     .option("--exit-at-end", "write the debrief and exit, without serving it")
     .option("--out <dir>", "where to write the record and debrief (default: a new folder under runs/)")
-    .option("--json", "print the result alone on standard output")
+    .option("--json", JSON_ONLY)
     .optionsGroup("Server options:")
-    .option("--listen <address>", "where the pages are served", "127.0.0.1")
+    .option("--listen <address>", "where the pages are served; 0.0.0.0 lets other machines in", "127.0.0.1")
     .option("--port <port>", "their port (default: a free one)", wholeNumber(1, 65_535))
     .optionsGroup("Engine options:");
-  withLiveFlags(gameday, "1")
-    .addHelpText("after", GAMEDAY_EXAMPLES)
-    .action((scenario: string | undefined, flags: GamedayFlags) =>
-      perform(async (signal) => (await import("../commands/gameday.js")).gameday(scenario, flags, signal)),
-    );
+  withLiveFlags(gameday, "1").action((scenario: string | undefined, flags: GamedayFlags) =>
+    perform(async (signal) => (await import("../commands/gameday.js")).gameday(scenario, flags, signal)),
+  );
 
   program
     .command("inspect")
     .description("in a game day, show the fleet, or one agent with its steps and log")
-    .argument("[agent]")
+    .argument("[agent]", "its name (default: the whole fleet)")
     .addOption(joinOption())
     .option("--json", "print the latest telemetry as JSON")
     .action((agent: string | undefined, flags: InspectFlags) =>
@@ -66,7 +51,6 @@ export function declareGamedayCommands(program: Command, perform: Perform): void
     .argument("[words...]", "a remedy's name=value; a diagnosis, then why; a note's text")
     .addOption(joinOption())
     .addOption(new Option("--name <name>", "who you are (default: your user name)").env("FLEET_CHAOS_NAME"))
-    .addHelpText("after", ACT_EXAMPLES)
     .action((agent: string, action: string, words: string[], flags: ActFlags) =>
       perform(async (signal) => (await import("../commands/act.js")).act(agent, action, words, flags, signal)),
     );

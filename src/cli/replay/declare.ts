@@ -1,27 +1,18 @@
 import { type Command, Option } from "commander";
 import { collect, MAX_SEED, wholeNumber } from "../flags.js";
+import { JSON_ONLY } from "../help.js";
 import type { Perform } from "../perform.js";
 import type { ReplayFlags } from "./flags.js";
 
 const MOST_FORKS = 100_000;
 const FORKING = ["fleet", "set", "forks", "draws", "out"];
 
-const EXAMPLES = `
-A moment is a duration since the start, such as 23m or 1390.5s, or a time as a run prints it, such as 23:10.
-
-Examples:
-  fleet-chaos replay runs/latest
-  fleet-chaos replay runs/latest --from 23m --watchdog triage
-  fleet-chaos replay runs/latest --from 23m --forks 100 --set scenario.faults.0=null
-  fleet-chaos replay runs/latest --agent cto
-  fleet-chaos replay runs/latest --save-scenario regression.yaml`;
-
 export function declareReplayCommand(program: Command, perform: Perform): void {
   program
     .command("replay")
     .description("repeat a stored run, fork it at a moment, or show what one agent saw")
     .argument("<run>", "its folder, such as runs/latest, or the record.jsonl in it")
-    .option("--json", "print the result alone on standard output")
+    .option("--json", JSON_ONLY)
     .option(
       "--recorded-watchdog <watchdog>",
       "the run's own watchdog, if its detectors are not found; may be repeated",
@@ -55,7 +46,6 @@ export function declareReplayCommand(program: Command, perform: Perform): void {
         "agent",
       ]),
     )
-    .addHelpText("after", EXAMPLES)
     .action((run: string, flags: ReplayFlags) =>
       perform(async (signal) => (await import("../commands/replay.js")).replay(run, flags, signal)),
     );

@@ -27,7 +27,7 @@ export function chooseEngine(flags: RunFlags, { scenario, watchdog }: Inputs): E
   }
   if (flags.engine === "embedded") {
     if (needsLive !== undefined)
-      throw new InputError(`${needsLive} needs the live engine. Leave out it or --engine embedded.`);
+      throw new InputError(`${needsLive} needs the live engine. Leave it out, or leave out --engine embedded.`);
     return { forLackOfServer: false };
   }
   if (flags.engine === undefined && needsLive === undefined && !hasLocalNats()) return { forLackOfServer: true };

@@ -11,6 +11,7 @@ import {
   seedsToLookAt,
   type Finding,
 } from "../../study/gate/findings.js";
+import { METRICS } from "../../study/gate/metrics.js";
 import { counted, formatChange, formatEnds } from "../../study/output/format.js";
 import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "../../study/output/pooled.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
@@ -82,7 +83,6 @@ export function describeCompare(result: CompareResult): string {
     `  ${plain(description)}`,
     ...commands.map((command) => `    ${plain(command)}`),
   ]);
-  const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
   return paragraphs(
     [
       ...(shown.length > 0 ? [findingsTable(shown), ...notesOn(shown).map((note) => colors.dim(wrap(note)))] : []),
@@ -96,9 +96,22 @@ export function describeCompare(result: CompareResult): string {
       ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map((line) =>
         wrap(line),
       ),
-      ...(result.verdict === "inconclusive" ? [more] : []),
+      ...adviceOn(result.verdict, all).map((line) => wrap(line)),
     ],
   );
+}
+
+function adviceOn(verdict: CompareResult["verdict"], findings: readonly Finding[]): string[] {
+  if (verdict === "pass") return [];
+  if (verdict === "fail") return ["To see why, run the seeds above. To accept a cost, widen its --margin."];
+  const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
+  const unproven =
+    "An interval past its margin is not yet a fail: a stricter test of all the figures together decides.";
+  return findings.some(liesPastMargin) ? [unproven, more] : [more];
+}
+
+function liesPastMargin({ metric, difference: { low, high }, margin }: Finding): boolean {
+  return [low, high].every((end) => end !== null && end * METRICS[metric].worse > margin);
 }
 
 function pooledTable({ pooled }: CompareResult): string {

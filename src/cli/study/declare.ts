@@ -1,16 +1,9 @@
 // The flags of measure, compare, sweep and merge. Nothing heavy is imported until one of them runs.
 import { InvalidArgumentError, type Command } from "commander";
-import {
-  DEFAULT_ABLATED_FLEET,
-  DEFAULT_ABLATION_SEEDS,
-  DEFAULT_BUDGET,
-  DEFAULT_SEEDS,
-  MAX_SEEDS,
-  MAX_SHARDS,
-  MAX_WORKERS,
-} from "../../study/defaults.js";
+import { DEFAULT_BUDGET, DEFAULT_SEEDS, MAX_SEEDS, MAX_SHARDS, MAX_WORKERS } from "../../study/defaults.js";
 import type { Shard } from "../../study/store/outline.js";
 import { collect, MAX_SEED, wholeNumber } from "../flags.js";
+import { JSON_ONLY } from "../help.js";
 import type { Perform } from "../perform.js";
 import type { CompareFlags, MergeFlags, StudyFlags, SweepFlags } from "./flags.js";
 
@@ -25,7 +18,6 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
     .argument("[scenario...]", SCENARIOS);
   withStudyFlags(measure)
     .option("--shard <I/N>", SHARD, readShard)
-    .addHelpText("after", MEASURE_HELP)
     .action((scenarios: string[], flags: StudyFlags) =>
       perform(async (signal) => (await import("../commands/measure.js")).measure(scenarios, flags, signal)),
     );
@@ -43,7 +35,6 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
     .option("--ablate", "in place of the gate, rank what each defence of the candidate fleet buys");
   withStudyFlags(compare, "change a value of the candidate's watchdog or fleet, or of both sides' scenario")
     .option("--shard <I/N>", SHARD, readShard)
-    .addHelpText("after", COMPARE_HELP)
     .action((scenarios: string[], flags: CompareFlags) =>
       perform(async (signal) => (await import("../commands/compare.js")).compare(scenarios, flags, signal)),
     );
@@ -54,11 +45,9 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
     .argument("[scenario...]", `${SCENARIOS}; healthy is always included`)
     .requiredOption("--param <path=values>", "FROM..TO, FROM..TO:STEP or A,B,C; may be repeated for a grid", collect)
     .option("--budget <rate>", `false alarms per agent-day to allow (default: ${DEFAULT_BUDGET})`, readBudget);
-  withStudyFlags(sweep)
-    .addHelpText("after", SWEEP_HELP)
-    .action((scenarios: string[], flags: SweepFlags) =>
-      perform(async (signal) => (await import("../commands/sweep.js")).sweep(scenarios, flags, signal)),
-    );
+  withStudyFlags(sweep).action((scenarios: string[], flags: SweepFlags) =>
+    perform(async (signal) => (await import("../commands/sweep.js")).sweep(scenarios, flags, signal)),
+  );
 
   program
     .command("merge")
@@ -66,8 +55,7 @@ export function declareStudyCommands(program: Command, perform: Perform): void {
     .argument("<path...>", "the shards' folders, or a folder that holds them")
     .option("--junit <file>", JUNIT)
     .option("--out <dir>", "where to write the result (default: a new folder under runs/)")
-    .option("--json", "print the result alone, as JSON")
-    .addHelpText("after", MERGE_HELP)
+    .option("--json", JSON_ONLY)
     .action((paths: string[], flags: MergeFlags) =>
       perform(async (signal) => (await import("../commands/merge.js")).merge(paths, flags, signal)),
     );
@@ -83,7 +71,7 @@ function withStudyFlags(command: Command, set = "change a value of the scenario,
     .option("--first-seed <n>", "where the seeds start (default: 1)", wholeNumber(0, MAX_SEED))
     .option("--workers <n>", "how many runs at once (default: one for each core)", wholeNumber(1, MAX_WORKERS))
     .option("--out <dir>", "where to write, or to go on after an interruption (default: a new folder under runs/)")
-    .option("--json", "print the result alone, as JSON");
+    .option("--json", JSON_ONLY);
 }
 
 function readShard(text: string): Shard {
@@ -96,44 +84,3 @@ function readBudget(text: string): number {
   if (/^\s*(\d{1,9}(\.\d*)?|\.\d+)\s*$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError("Write a number over 0, such as 0.5.");
 }
-
-function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  fleet-chaos ${command}`).join("\n")}`;
-}
-
-const MEASURE_HELP = `
-The exit code is 0 whatever the figures are, broken expectations included. compare is the gate.
-${examples("measure core", "measure mcp-drop --watchdog ./mine.ts --seeds 1000", "measure --tag loop_stuck")}`;
-
-const COMPARE_HELP = `
-Margins, with their defaults:
-  mttd_s, mttr_s              the larger of 10s and 10%
-  new_misses                  2% of incidents
-  broken_trajectories         0.02 per run
-  false_alarms_per_agent_day  0.5
-  manual_takeovers            0.05 per run
-  useful_work                 0.5% of agent time
-
-Exit codes: 0 pass, 1 fail, 4 inconclusive.
-
---ablate runs the candidate fleet (default: ${DEFAULT_ABLATED_FLEET}) without each of its defences, on ${DEFAULT_ABLATION_SEEDS} seeds
-unless given. With --baseline-fleet it also adds each defence alone to that fleet. It exits with 0.
-${examples(
-  "compare core --baseline triage --candidate default",
-  "compare reasoning-loop --baseline triage --set watchdog.params.loop_ratio=3000",
-  "compare core --candidate ./mine.yaml --margin mttr_s=30s --junit gate.xml",
-  "compare all --baseline-fleet fragile --candidate-fleet hardened",
-  "compare core --ablate --baseline-fleet fragile",
-)}`;
-
-const SWEEP_HELP = `
-A path with no dot is one of the watchdog's params. The best point is run again on fresh seeds.
-Exit codes: 0 it is within the budget there, 1 it is not or there is none, 4 inconclusive.
-${examples(
-  "sweep reasoning-loop --watchdog triage --param loop_ratio=1000..5000:1000",
-  "sweep reasoning-loop --watchdog triage --param watchdog.rules.reasoning-loop.for=3m,6m,9m",
-)}`;
-
-const MERGE_HELP = `
-The result and the exit code are those of the same command without --shard.
-${examples("measure core --shard 1/2 --out shards", "measure core --shard 2/2 --out shards", "merge shards")}`;

@@ -1,23 +1,11 @@
 // The flags of scan and calibrate. Nothing heavy is imported until one of them runs.
 import { type Command, Option } from "commander";
 import { collect, wholeNumber } from "../flags.js";
+import { JSON_ONLY } from "../help.js";
 import type { Perform } from "../perform.js";
 import type { CalibrateFlags, ScanFlags } from "./flags.js";
 
 const PATHS = "Claude Code transcripts or logs of step events: files, or folders of .jsonl files";
-
-const SCAN_HELP = `
-Alerts do not change the exit code: nothing says that they are false.
-
-Examples:
-  fleet-chaos scan ~/.claude/projects
-  fleet-chaos scan ~/.claude/projects --watchdog ./mine.yaml --baseline default
-  fleet-chaos scan steps.jsonl --baseline default --set watchdog.params.quiet_limit=4m`;
-
-const CALIBRATE_HELP = `
-Examples:
-  fleet-chaos calibrate ~/.claude/projects --out ours.yaml
-  fleet-chaos measure core --fleet ours.yaml`;
 
 export function declareTranscriptCommands(program: Command, perform: Perform): void {
   program
@@ -29,8 +17,7 @@ export function declareTranscriptCommands(program: Command, perform: Perform): v
     .option("--set <path=value>", "change a value of the watchdog, but not of the baseline; may be repeated", collect)
     .addOption(contextWindow())
     .option("--out <dir>", "where to write the result and its page (default: a new folder under runs/)")
-    .option("--json", "print the result alone, as JSON")
-    .addHelpText("after", SCAN_HELP)
+    .option("--json", JSON_ONLY)
     .action((paths: string[], flags: ScanFlags) =>
       perform(async (signal) => (await import("../commands/scan.js")).scan(paths, flags, signal)),
     );
@@ -41,8 +28,7 @@ export function declareTranscriptCommands(program: Command, perform: Perform): v
     .argument("<path...>", PATHS)
     .addOption(contextWindow())
     .option("--out <path>", "a folder, or a new .yaml file (default: a new folder under runs/)")
-    .option("--json", "print the result alone, as JSON")
-    .addHelpText("after", CALIBRATE_HELP)
+    .option("--json", JSON_ONLY)
     .action((paths: string[], flags: CalibrateFlags) =>
       perform(async (signal) => (await import("../commands/calibrate.js")).calibrate(paths, flags, signal)),
     );

@@ -31,7 +31,8 @@ export async function startLocalServer(
 ): Promise<Required<OwnServer> & { pid: number }> {
   const path = findProgram("nats-server");
   if (path === undefined) {
-    throw new RunError("There is no nats-server here. Install that package, or use --nats URL or --engine embedded.");
+    const sources = "apt install nats-server, brew install nats-server, or https://nats.io/download";
+    throw new RunError(`There is no nats-server here. Install it (${sources}), or give --nats the URL of one.`);
   }
   const folder = makeTempFolder("nats");
   let program: Program | undefined;

@@ -1,6 +1,6 @@
 # Judges a pull request's watchdog against its base's, on the same seeds.
 # It runs the fleet-chaos that your package.json and package-lock.json name. That package is on no public registry,
-# so install it from its git URL or a tarball, and never fetch it by name.
+# so install it from its git URL or from a tarball that you commit, and never fetch it by name.
 name: fleet-chaos
 
 on: pull_request
@@ -26,7 +26,8 @@ jobs:
           node-version: 22
       - run: npm ci
 
-      # Exit codes: 0 pass, 1 fail, 2 bad input, 3 could not run, 4 inconclusive (try more --seeds).
+      # core is healthy and the seven basic faults. Both sides run each scenario on 300 seeds, which takes minutes.
+      # Exit codes: 0 pass, 1 fail, 2 bad input, 3 could not run, 4 inconclusive (try more --seeds). All but 0 fail the job.
       - name: Compare
         run: |
           baseline=.baseline/watchdog.yaml
@@ -44,4 +45,5 @@ jobs:
           name: fleet-chaos
           path: |
             runs/gate.xml
+            runs/gate/report.html
             runs/gate/result.json

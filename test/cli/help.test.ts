@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { Command } from "commander";
+import { describe, expect, it } from "vitest";
+import { act } from "../../src/cli/commands/act.js";
+import { declareCommands } from "../../src/cli/declare.js";
+import { GUIDES } from "../../src/cli/guides.js";
+
+/** The command line without its work: what it prints, and whether it would have run a command. */
+async function typed(line: string) {
+  const outcome = { printed: "", ran: false };
+  const write = (text: string) => void (outcome.printed += text);
+  const program = new Command("fleet-chaos").exitOverride().configureOutput({ writeOut: write, writeErr: write });
+  declareCommands(program, async () => void (outcome.ran = true));
+  const words = line.match(/"[^"]*"|\S+/g) ?? [];
+  await program.parseAsync(words, { from: "user" }).catch(() => undefined);
+  return { ...outcome, commands: program.commands.map((command) => command.name()) };
+}
+
+describe("help", () => {
+  it("gives every command an example of its own, and pages that exist", async () => {
+    for (const name of (await typed("")).commands) {
+      const [above, pages] = (await typed(`${name} --help`)).printed.split("\nManual:\n");
+      expect(above).toMatch(new RegExp(`Examples:[^]*\n  fleet-chaos ${name}\\b`));
+      for (const page of pages.trim().split(/\n\s*/)) expect(existsSync(page), page).toBe(true);
+    }
+  });
+
+  it("has only examples that the command line takes", async () => {
+    for (const example of Object.values(GUIDES).flatMap(({ examples }) => examples)) {
+      expect(await typed(example.replace(/ > .*/, "")), example).toMatchObject({ ran: true, printed: "" });
+    }
+  });
+
+  it.each([
+    ["run", "fleet-chaos run mcp-drop"],
+    ["mcp-drop run", "fleet-chaos run mcp-drop"],
+    ["run scenario.yaml watchdog.yaml", "--watchdog ./watchdog.yaml"],
+    ["list mcp-drop", "fleet-chaos show mcp-drop"],
+    ["act cto", "Usage: fleet-chaos act [options] <agent> <action> [words...]"],
+  ])("follows the mistake in `%s` with the right form", async (line, form) => {
+    expect(await typed(line)).toMatchObject({ ran: false, printed: expect.stringContaining(form) });
+  });
+
+  it("is not needed for a list in the singular", async () => {
+    expect((await typed("list Fault")).ran).toBe(true);
+  });
+});
+
+it.each([
+  ["mcp-restart cto server=github", "fleet-chaos act cto mcp_restart server=github"],
+  ["note logs look fine", "fleet-chaos act all note logs look fine"],
+  ["cto MCP_drop", "fleet-chaos act cto diagnose mcp-drop"],
+  ["cto restrat", 'did you mean "restart"'],
+  ["cto xyzzy", "use diagnose, withdraw, note"],
+])("answers `act %s` with what was meant", async (line, meant) => {
+  const [agent, action, ...words] = line.split(" ");
+  await expect(act(agent, action, words, {}, AbortSignal.abort())).rejects.toThrow(meant);
+});
