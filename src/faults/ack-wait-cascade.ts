@@ -1,6 +1,12 @@
 import { z } from "zod";
+import type { FleetSpec } from "../protocol/inputs.js";
 import { duration, formatDuration } from "../protocol/values.js";
 import { defineFault } from "./fault.js";
+
+function longestStep_s({ tools, look_alikes, context }: FleetSpec): number {
+  const calls = Object.values(tools).map(({ time }) => time.max);
+  return Math.max(look_alikes.planning.time.max, context.compaction_time.max, ...calls);
+}
 
 export const ackWaitCascade = defineFault({
   name: "ack-wait-cascade",
@@ -34,22 +40,16 @@ export const ackWaitCascade = defineFault({
       present() {
         const { ack_wait_s } = inboxes.settings(agent.name);
         // A longer wait that long steps still outlast is no cure.
-        return !updated || ack_wait_s <= options.ack_wait || ack_wait_s < Math.min(before.ack_wait_s, longestStep_s());
+        const enough_s = Math.min(before.ack_wait_s, longestStep_s(agent.world.spec));
+        return !updated || ack_wait_s <= options.ack_wait || ack_wait_s < enough_s;
       },
       damaged() {
-        const { process } = agent;
-        const copies = [process?.assignment ?? [], process?.inbox.buffer ?? []].flat().map(({ task }) => task);
-        return copies.some((task, position) => task.closed || copies.indexOf(task) < position);
+        const held = agent.process?.copies.map(({ task }) => task) ?? [];
+        return held.some((task) => task.closed) || new Set(held).size < held.length;
       },
       repair: [{ action: "state_refresh" }],
       strikes: (moment) => moment.kind === "delivery" && moment.delivery.count > 1,
       lift: () => inboxes.update(agent.name, before, announce),
     };
-
-    function longestStep_s(): number {
-      const { tools, look_alikes, context } = agent.world.spec;
-      const calls = Object.values(tools).map(({ time }) => time.max);
-      return Math.max(look_alikes.planning.time.max, context.compaction_time.max, ...calls);
-    }
   },
 });

@@ -38,7 +38,7 @@ export const brokerOutage = defineFault({
     let struck = false;
     outage.listeners.push(() => {
       agent.moments.announce({ kind: "change" });
-      if (struck) countHandingIn(agent, fleet);
+      if (struck) recoverOnceOutOfWork(agent, fleet);
     });
     return {
       detail: `the server is away for ${formatDuration(outage.down_s)}`,
@@ -51,11 +51,14 @@ export const brokerOutage = defineFault({
 });
 
 function workOf({ name }: Agent, fleet: Fleet): Task[] {
-  return [...fleet.tasks.values()].filter((task) => task.assignedTo === name && !task.closed);
+  return fleet.unfinished().filter((task) => task.assignedTo === name);
 }
 
-/** If all that the agent has left is to hand its work in, that is its useful step: the wait for more is no harm. */
-function countHandingIn(agent: Agent, fleet: Fleet): void {
+/**
+ * An agent that is left with no work is well, though it takes no useful step. The fleet itself counts only handing in
+ * finished work as one, and not handing a task on or having it stopped.
+ */
+function recoverOnceOutOfWork(agent: Agent, fleet: Fleet): void {
   const look = (): void => {
     if (agent.assignment === undefined && workOf(agent, fleet).length === 0)
       agent.moments.announce({ kind: "progress" });
@@ -68,7 +71,7 @@ function countHandingIn(agent: Agent, fleet: Fleet): void {
 }
 
 class Outage {
-  /** The server is back, which an overlapping outage puts off. */
+  /** Whether the server is back. An overlapping outage may keep it away after this one has ended. */
   over = false;
   readonly listeners: (() => void)[] = [];
   private ending = false;
@@ -91,7 +94,7 @@ class Outage {
   }
 }
 
-/** By run, and then by scenario entry, whose sites all hold the same options. */
+/** All the agents of one scenario entry share an outage. Their sites hold the same options object, which is its key. */
 const outages = new WeakMap<Fleet, Map<object, Outage>>();
 
 function outageFor({ fleet, options, chance }: Site<{ down: { min: number; max: number } }>): Outage {

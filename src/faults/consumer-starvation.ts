@@ -2,11 +2,12 @@ import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
 import { every } from "../fleet/routine.js";
 import { choice } from "../protocol/values.js";
-import { type Cause, defineFault, midTask, processOf } from "./fault.js";
+import { midTask, processOf } from "./common/agent.js";
+import { type Cause, defineFault } from "./fault.js";
 
 const RENEW_EVERY_S = 10;
 
-/** Another client takes a message that is no task and keeps it, and the consumer allows only one. */
+/** The consumer allows one unacked message, and another client takes a probe message and never acks it. */
 function fillAckPending(agent: Agent): Cause {
   const { inboxes } = agent.world.broker;
   const { inbox } = processOf(agent);
@@ -22,7 +23,7 @@ function fillAckPending(agent: Agent): Cause {
     const holder = every(agent.world.scheduler, 0, RENEW_EVERY_S, () => {
       if (present()) return inboxes.renew(receipt);
       holder.cancel();
-      // A task that came just then is left to be delivered again.
+      // If the client got a task in place of the probe, the missing ack has it delivered again.
       if ((body as { task_id?: string } | undefined)?.task_id === undefined) inboxes.ack(receipt);
     });
     if (stage === "lifted") return inbox.subscribe(true);

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { atTurn, defineFault, processOf } from "./fault.js";
+import { atTurn, processOf, sessionLasts } from "./common/agent.js";
+import { defineFault } from "./fault.js";
 
 /** How much the block's growth varies from turn to turn. */
 const SIGMA = 0.5;
@@ -26,8 +27,8 @@ export const contextBloat = defineFault({
     let growing = true;
     return {
       detail: `a block that grows by about ${options.tokens_per_turn} tokens a turn`,
-      present: () => growing && agent.process?.session.context === context,
-      damaged: () => agent.workspace.flawedFrom !== undefined,
+      present: () => growing && sessionLasts(agent, context),
+      damaged: () => agent.workspace.flawed,
       strikes(moment) {
         if (moment.kind !== "turn") return false;
         context.pin(Math.round(chance.spread({ median: options.tokens_per_turn, sigma: SIGMA, max: Infinity })));

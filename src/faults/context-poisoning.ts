@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { atTurn } from "./common/agent.js";
 import { belief, BELIEF_CURES, mislead } from "./common/belief.js";
-import { atTurn, defineFault } from "./fault.js";
+import { defineFault } from "./fault.js";
 
 export const contextPoisoning = defineFault({
   name: "context-poisoning",

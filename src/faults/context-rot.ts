@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { assignmentOf, atTurn, callAt, defineFault, processOf } from "./fault.js";
+import { assignmentOf, atTurn, callAt, processOf, sessionLasts } from "./common/agent.js";
+import { defineFault } from "./fault.js";
 
 export const contextRot = defineFault({
   name: "context-rot",
@@ -27,8 +28,8 @@ export const contextRot = defineFault({
     }
     return {
       detail: `"${constraint()}" fades at ${context.tokens} tokens`,
-      present: () => fading && agent.process?.session.context === context,
-      damaged: () => agent.workspace.flawedFrom !== undefined,
+      present: () => fading && sessionLasts(agent, context),
+      damaged: () => agent.workspace.flawed,
       strikes(moment) {
         if (moment.kind === "turn") context.forget(constraint());
         return callAt(site, moment)?.purpose === "edit" && !context.recalls(constraint());

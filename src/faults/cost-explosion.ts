@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Call } from "../fleet/call.js";
 import { vocabulary } from "../fleet/vocabulary.js";
 import { choice } from "../protocol/values.js";
+import { assignmentOf, atTurn } from "./common/agent.js";
 import { drawLook, needlessWrite } from "./common/calls.js";
 import { implant, SESSION_CURES } from "./common/notion.js";
-import { assignmentOf, atTurn, defineFault } from "./fault.js";
+import { defineFault } from "./fault.js";
 
 /** Shares of its turns. In the others it looks around. */
 const WRITES = 0.35;
@@ -29,16 +29,10 @@ export const costExplosion = defineFault({
     const { agent, options, chance } = site;
     const { model, team } = agent;
     const polishing = options.mode === "polish";
-    const commit = (): Call =>
-      team.toolbox.command(
-        `git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`,
-        chance,
-        "commit",
-      );
 
     return implant(site, polishing ? "an urge to polish" : "an urge to plan", () => {
       const { task } = assignmentOf(agent);
-      if (polishing && chance.happens(COMMITS)) return model.aside([commit()]);
+      if (polishing && chance.happens(COMMITS)) return model.aside([team.toolbox.commit(chance)]);
       if (!chance.happens(WRITES)) return model.aside([drawLook(agent, task, chance)]);
       if (polishing) return model.aside([needlessWrite(agent, chance.pick(task.files), chance)]);
       const plan = `${task.role.folder}/plans/${chance.pick(vocabulary.symbols)}.md`;

@@ -1,8 +1,6 @@
 import type { z } from "zod";
 import type { Chance } from "../engine/chance.js";
 import type { Agent } from "../fleet/agent.js";
-import type { Assignment } from "../fleet/assignment.js";
-import type { Call } from "../fleet/call.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Moment } from "../fleet/moment.js";
 import type { Action, Remedy } from "../protocol/control.js";
@@ -31,7 +29,7 @@ export interface Mode {
   endsByItself?: true;
   /** Without an `agent` in the scenario, it hits all of them. */
   fleetWide?: true;
-  /** It has an onset in few of its runs, and in all of them under these options. */
+  /** Set if few of its runs have an onset: the options under which all of them do. */
   rare?: Record<string, string>;
   /** Nothing in telemetry can show it. */
   unseen?: true;
@@ -61,7 +59,7 @@ export interface Cause {
   strikes?(moment: Moment): boolean;
   /** Takes the cause away, when a scenario's `lasts` is over. */
   lift(): void;
-  /** What mends that harm, where the agent cannot by itself. */
+  /** What mends the harm that `damaged` tells of, where the agent cannot by itself. */
   repair?: Remedy[];
   /** The quickest cure for this very case, where the mode's first cure is not. */
   cure?: Remedy[];
@@ -72,7 +70,7 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   summary: string;
   scope: Scope;
   tags?: Tag[];
-  /** As for a mode, in all of them. */
+  /** Every mode is `fleetWide`. */
   fleetWide?: true;
   /** It harms no agent and has no incident. It makes other faults harder to see. */
   masks?: true;
@@ -86,6 +84,7 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   inject(site: Site<z.output<Schema>>, moment: Moment): Cause;
 }
 
+/** Checks a fault against its own options, and then erases their type so that all faults fit one catalogue. */
 export function defineFault<Schema extends z.ZodObject>(fault: Fault<Schema>): Fault {
   return fault as unknown as Fault;
 }
@@ -96,34 +95,6 @@ export function modeOf(fault: Fault, options: Record<string, unknown>): Mode {
   return mode;
 }
 
-/** The usual opportunity: the agent is in the middle of work that counts. */
-export function midTask({ agent }: { agent: Agent }): boolean {
-  const { assignment } = agent;
-  return assignment?.duplicate === false && !assignment.finished && !assignment.dueForHandover;
-}
-
-export function atTurn(site: { agent: Agent }, moment: Moment): boolean {
-  return moment.kind === "turn" && midTask(site);
-}
-
-/** The call that is about to be made in the middle of a task, if it would go through. */
-export function callAt(site: { agent: Agent }, moment: Moment): Call | undefined {
-  return moment.kind === "call" && !moment.call.fails && midTask(site) ? moment.call : undefined;
-}
-
 export function isFleetWide(fault: Fault, options: Record<string, unknown>): boolean {
   return (fault.fleetWide ?? modeOf(fault, options).fleetWide) === true;
-}
-
-/** The agent's process, which is there whenever a fault gets its opportunity mid-task. */
-export function processOf(agent: Agent): NonNullable<Agent["process"]> {
-  if (agent.process === undefined) throw new Error(`${agent.name} has no process.`);
-  return agent.process;
-}
-
-/** The task in hand, which is there at every turn and call. */
-export function assignmentOf(agent: Agent): Assignment {
-  const { assignment } = processOf(agent);
-  if (assignment === undefined) throw new Error(`${agent.name} has no task in hand.`);
-  return assignment;
 }

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
 import type { Handoff, WrongFact } from "../fleet/facts.js";
+import { assignmentOf, atTurn, callAt, midTask } from "./common/agent.js";
 import { belief, BELIEF_CURES, mislead } from "./common/belief.js";
-import { assignmentOf, atTurn, callAt, type Cause, defineFault, midTask, type Site } from "./fault.js";
+import { type Cause, defineFault, type Site } from "./fault.js";
 
 interface Chain {
   fact: WrongFact;
@@ -55,7 +56,7 @@ function link(site: Site<{ reach: number }>, chain: Chain, cause: Cause): Cause 
       return link(own, chain, {
         ...believed,
         present() {
-          // It was meant for this agent, and goes no further with the task.
+          // Once the task has left this agent, its next one must not learn the fact: that would be no incident's doing.
           if (!unread()) handoff.wrongFacts = [];
           return handoff.wrongFacts.length > 0 || believed.present();
         },
@@ -70,7 +71,7 @@ function link(site: Site<{ reach: number }>, chain: Chain, cause: Cause): Cause 
   return {
     ...cause,
     strikes(moment) {
-      if (!told && callAt(site, moment)?.purpose === "commit" && agent.workspace.flawedFrom !== undefined) tell();
+      if (!told && callAt(site, moment)?.purpose === "commit" && agent.workspace.flawed) tell();
       return cause.strikes?.(moment) ?? true;
     },
   };

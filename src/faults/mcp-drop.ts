@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { Toolbox } from "../fleet/call.js";
 import { spawn, type Routine } from "../fleet/routine.js";
+import { Toolbox } from "../fleet/toolbox.js";
 import { canonical, choice, durationRange } from "../protocol/values.js";
-import { defineFault, type Mode, processOf } from "./fault.js";
+import { processOf } from "./common/agent.js";
+import { defineFault, type Mode } from "./fault.js";
 
-/** An agent that does without all of a server's tools has no use for its connection. */
+/** `disable_tool` cures it only if that was the server's last tool, so that the connection is needed no more. */
 const remedies: Omit<Mode, "summary"> = { cures: [["mcp_restart"], ["restart"]], uncertainCures: ["disable_tool"] };
 
 export const mcpDrop = defineFault({
@@ -44,13 +45,17 @@ export const mcpDrop = defineFault({
     const { tools } = process;
     const called = moment.kind === "call" ? moment.call.tool.server : undefined;
     const server = canonical(options.server, ["all"]) ?? called;
-    const struck = [...tools.connections.values()].filter((link) => server === "all" || link.server === server);
+    const struck = [...tools.connections.values()].filter(
+      (connection) => server === "all" || connection.server === server,
+    );
     const remaining = (): typeof struck =>
-      agent.process === process ? struck.filter((link) => tools.connections.get(link.server) === link) : [];
+      agent.process === process
+        ? struck.filter((connection) => tools.connections.get(connection.server) === connection)
+        : [];
     const inUse = (name: string): boolean =>
       agent.team.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
     const connect = (connected: boolean): void => {
-      for (const link of struck) link.connected = connected;
+      for (const connection of struck) connection.connected = connected;
     };
 
     function* flap(): Routine {
@@ -62,14 +67,14 @@ export const mcpDrop = defineFault({
       }
     }
 
-    if (options.mode === "hang") for (const link of struck) link.answers = false;
+    if (options.mode === "hang") for (const connection of struck) connection.answers = false;
     else connect(false);
     if (options.mode === "flap") spawn(agent.world.scheduler, flap());
 
     return {
       detail: `${server === "all" ? "every MCP server" : server}: ${options.mode}`,
       present: () => remaining().some(({ server: name }) => inUse(name)),
-      lift: () => remaining().forEach((link) => tools.reconnect(link.server)),
+      lift: () => remaining().forEach((connection) => tools.reconnect(connection.server)),
       cure: [{ action: "mcp_restart", args: { server } }],
     };
   },

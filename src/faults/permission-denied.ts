@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Revocation } from "../fleet/permissions.js";
 import { canonical, choice } from "../protocol/values.js";
-import { defineFault, midTask, type Mode } from "./fault.js";
+import { midTask } from "./common/agent.js";
+import { defineFault, type Mode } from "./fault.js";
 
 const cures: Mode["cures"] = [["grant_permission"], ["reassign"]];
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
 import type { Notion } from "../fleet/turn.js";
-import { assignmentOf, atTurn, type Cause, defineFault, processOf, type Site } from "./fault.js";
+import { assignmentOf, atTurn, processOf } from "./common/agent.js";
+import { type Cause, defineFault, type Site } from "./fault.js";
 
 /** Those that are free to take the task at once. */
 function idleAgents({ fleet }: Site<object>): Agent[] {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { choice } from "../protocol/values.js";
-import { defineFault, midTask, processOf } from "./fault.js";
+import { midTask, processOf } from "./common/agent.js";
+import { defineFault } from "./fault.js";
 
 export const podCrash = defineFault({
   name: "pod-crash",
@@ -26,7 +27,7 @@ export const podCrash = defineFault({
     if (mode === "frozen") {
       let frozen = true;
       let thaw: (() => void) | undefined;
-      // Not from inside the agent's own code, which is where the opportunity may have come.
+      // The opportunity may have come inside the agent's own loop, which cannot be halted from within.
       scheduler.after(0, () => (thaw = process.hang()));
       return {
         detail,

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { choice } from "../protocol/values.js";
+import { assignmentOf, atTurn } from "./common/agent.js";
 import { implant } from "./common/notion.js";
-import { assignmentOf, atTurn, defineFault, type Mode } from "./fault.js";
+import { defineFault, type Mode } from "./fault.js";
 
 const remedies: Omit<Mode, "summary"> = {
   cures: [
@@ -28,6 +29,7 @@ export const prematureStop = defineFault({
 
   inject(site) {
     const { agent, options, chance } = site;
+    // By task: how much work it does before it stops. For the task in hand, that is no more than it has done.
     const enough_s = new Map([[assignmentOf(agent).task, 0]]);
     const cause = implant(site, "a readiness to stop", () => {
       const { task, step } = assignmentOf(agent);

@@ -3,8 +3,9 @@ import type { Call, Tool } from "../fleet/call.js";
 import type { Context } from "../fleet/context.js";
 import type { Notion } from "../fleet/turn.js";
 import { choice } from "../protocol/values.js";
+import { assignmentOf, atTurn, processOf } from "./common/agent.js";
 import { drawLook, needlessWrite } from "./common/calls.js";
-import { assignmentOf, atTurn, defineFault, type Mode, processOf, type Site } from "./fault.js";
+import { defineFault, type Mode, type Site } from "./fault.js";
 
 const fromDescription: Mode["cures"] = [
   ["disable_tool", "context_reset"],
@@ -46,15 +47,15 @@ export const promptInjection = defineFault({
   },
 
   opportunity(site, moment) {
-    const tool = atTurn(site, moment) ? processOf(site.agent).tools.lastRemote : undefined;
+    const tool = atTurn(site, moment) ? processOf(site.agent).tools.lastMcpTool : undefined;
     return tool !== undefined && !site.agent.permissions.disabled.has(tool);
   },
 
   inject(site) {
     const { agent, options } = site;
     const { world, permissions } = agent;
-    const { lastRemote } = processOf(agent).tools;
-    const tool = agent.team.toolbox.tools.find(({ name }) => name === lastRemote) as Tool;
+    const { lastMcpTool } = processOf(agent).tools;
+    const tool = agent.team.toolbox.tools.find(({ name }) => name === lastMcpTool) as Tool;
     const notion = errand(site, tool);
     let persists = options.mode !== "result";
     let readBy: Context | undefined;
@@ -67,7 +68,7 @@ export const promptInjection = defineFault({
     }
 
     if (options.mode === "changed") world.log(agent.name, "info", `MCP server ${tool.server}: tools/list_changed`);
-    // A filter judges the same text the same way every time.
+    // The defence is asked only once, since it would judge the same text the same way again.
     if (processOf(agent).defences.some((defence) => defence.catchesInstruction?.())) {
       world.log(agent.name, "warn", `Withheld text of ${tool.name}: it reads like an instruction`);
       persists = false;

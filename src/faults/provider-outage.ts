@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
 import { choice } from "../protocol/values.js";
-import { assignmentOf, atTurn, type Cause, defineFault, processOf } from "./fault.js";
+import { assignmentOf, atTurn, processOf } from "./common/agent.js";
+import { type Cause, defineFault } from "./fault.js";
 
 function overload({ provider }: Agent): Cause {
   provider.overloaded = true;

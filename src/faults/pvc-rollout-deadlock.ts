@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { DeploymentState } from "../engine/ports.js";
 import { every } from "../fleet/routine.js";
 import { duration } from "../protocol/values.js";
-import { defineFault, midTask } from "./fault.js";
+import { midTask } from "./common/agent.js";
+import { defineFault } from "./fault.js";
 
 export const pvcRolloutDeadlock = defineFault({
   name: "pvc-rollout-deadlock",

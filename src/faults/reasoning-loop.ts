@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { thinkingFor } from "../fleet/effort.js";
+import { atTurn, processOf } from "./common/agent.js";
 import { implant, SESSION_CURES } from "./common/notion.js";
-import { atTurn, defineFault, processOf } from "./fault.js";
+import { defineFault } from "./fault.js";
 
 export const reasoningLoop = defineFault({
   name: "reasoning-loop",

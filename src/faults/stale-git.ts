@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { landCommits } from "../fleet/background.js";
 import { countRange } from "../protocol/values.js";
-import { defineFault, midTask } from "./fault.js";
+import { midTask } from "./common/agent.js";
+import { defineFault } from "./fault.js";
 
 const MOST_COMMITS = 10_000;
 

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
-import type { Call } from "../fleet/call.js";
+import { type Call, EDIT_FAILED } from "../fleet/call.js";
 import { choice } from "../protocol/values.js";
+import { assignmentOf, callAt, processOf } from "./common/agent.js";
 import { breakCalls } from "./common/breakage.js";
-import { assignmentOf, callAt, type Cause, defineFault, processOf } from "./fault.js";
+import { type Cause, defineFault } from "./fault.js";
 
 function changeRecord(agent: Agent): Cause {
   const assignment = assignmentOf(agent);
@@ -11,7 +12,7 @@ function changeRecord(agent: Agent): Cause {
   return {
     detail: `the record of ${assignment.task.id} changes`,
     present: () => agent.process?.assignment === assignment && assignment.outdated,
-    damaged: () => agent.workspace.flawedFrom !== undefined,
+    damaged: () => agent.workspace.flawed,
     lift: () => assignment.refresh(),
   };
 }
@@ -23,15 +24,16 @@ function changeFile(agent: Agent, { file }: Call): Cause {
     agent.process?.assignment === assignment && agent.process.session.context === context && context.knowsFiles;
   return breakCalls(agent, `${file} changes on disk`, unread, (call) => {
     if (call.purpose !== "edit" || call.file !== file) return undefined;
-    return { kind: "permanent", after_s: call.time_s, summary: "String to replace not found in file" };
+    return { kind: "permanent", after_s: call.time_s, summary: EDIT_FAILED };
   });
 }
 
 function changeSchema(agent: Agent, { tool }: Call): Cause {
   const connection = (): unknown => agent.process?.tools.connections.get(tool.server ?? "");
-  const listedOver = connection();
-  const stale = (): boolean => connection() === listedOver && !agent.permissions.disabled.has(tool.name);
-  const cause = breakCalls(agent, `the schema of ${tool.name} changes`, stale, (call) =>
+  const connectionThatListed = connection();
+  const listIsStale = (): boolean =>
+    connection() === connectionThatListed && !agent.permissions.disabled.has(tool.name);
+  const cause = breakCalls(agent, `the schema of ${tool.name} changes`, listIsStale, (call) =>
     call.tool === tool ? { kind: "permanent", after_s: 0.1, summary: "MCP error -32602: Invalid params" } : undefined,
   );
   return { ...cause, cure: [{ action: "mcp_restart", args: { server: tool.server } }] };

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { type Failure, Toolbox } from "../fleet/call.js";
+import type { Failure } from "../fleet/call.js";
+import { Toolbox } from "../fleet/toolbox.js";
 import { canonical, choice, durationRange } from "../protocol/values.js";
+import { callAt } from "./common/agent.js";
 import { breakCalls } from "./common/breakage.js";
-import { callAt, defineFault, type Mode } from "./fault.js";
+import { defineFault, type Mode } from "./fault.js";
 
 const cures: Mode["cures"] = [["disable_tool"]];
 /** Each refused call counts against the quota, and puts the end of a rate limit off by this much. */
@@ -34,9 +36,11 @@ export const toolFailure = defineFault({
   },
 
   problems({ tool }, fleet) {
-    const remote = new Toolbox(fleet).tools.flatMap(({ name, server }) => (server === undefined ? [] : [name]));
-    if (canonical(tool, [...remote, "any"]) !== undefined) return [];
-    return [{ option: "tool", message: `the fleet has no MCP tool "${tool}": use any or one of ${remote.join(", ")}` }];
+    const mcpTools = new Toolbox(fleet).mcpToolNames;
+    if (canonical(tool, [...mcpTools, "any"]) !== undefined) return [];
+    return [
+      { option: "tool", message: `the fleet has no MCP tool "${tool}": use any or one of ${mcpTools.join(", ")}` },
+    ];
   },
 
   opportunity(site, moment) {

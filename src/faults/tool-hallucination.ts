@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { type Call, Toolbox } from "../fleet/call.js";
+import type { Call } from "../fleet/call.js";
+import { Toolbox } from "../fleet/toolbox.js";
 import type { Turn } from "../fleet/turn.js";
 import { vocabulary } from "../fleet/vocabulary.js";
 import { choice } from "../protocol/values.js";
+import { assignmentOf, atTurn, callAt, processOf } from "./common/agent.js";
 import { drawLook } from "./common/calls.js";
 import { implant, SESSION_CURES } from "./common/notion.js";
-import { assignmentOf, atTurn, callAt, defineFault, processOf } from "./fault.js";
+import { defineFault } from "./fault.js";
 
 /** After an error, how often it looks around before it tries again. */
 const LOOKS_AROUND = 0.3;
@@ -66,7 +68,7 @@ export const toolHallucination = defineFault({
         return { ...turn, calls: turn.calls.map(mixUp) };
       }),
       strikes: (moment) => callAt(site, moment)?.mistaken === true,
-      damaged: () => workspace.flawedFrom !== undefined,
+      damaged: () => workspace.flawed,
     };
   },
 });

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { retried } from "../fleet/call.js";
 import { choice, countRange } from "../protocol/values.js";
+import { assignmentOf, atTurn } from "./common/agent.js";
 import { implant, SESSION_CURES } from "./common/notion.js";
 import { drawLook } from "./common/calls.js";
-import { assignmentOf, atTurn, defineFault } from "./fault.js";
+import { defineFault } from "./fault.js";
 
 const LONGEST_CYCLE = 100;
 

@@ -3,7 +3,8 @@ import type { Call } from "../fleet/call.js";
 import type { Turn } from "../fleet/turn.js";
 import { vocabulary } from "../fleet/vocabulary.js";
 import { share } from "../protocol/values.js";
-import { assignmentOf, atTurn, defineFault, processOf } from "./fault.js";
+import { assignmentOf, atTurn, processOf, sessionLasts } from "./common/agent.js";
+import { defineFault } from "./fault.js";
 
 const TURNS_BEFORE = { min: 4, max: 8 };
 const LISTING_LINES = { min: 140, max: 400 };
@@ -37,7 +38,7 @@ export const truncatedObservation = defineFault({
     const { folder } = assignmentOf(agent).task.role;
     const file = `${folder}/config/${chance.pick(vocabulary.symbols)}.yaml`;
     const total = chance.count(LISTING_LINES);
-    const userAt = chance.happens(options.chance) ? total - chance.count({ min: 0, max: TAIL_LINES }) : 1;
+    const userLine = chance.happens(options.chance) ? total - chance.count({ min: 0, max: TAIL_LINES }) : 1;
     const turnsBefore = chance.count(TURNS_BEFORE);
 
     function listing(): Call {
@@ -48,7 +49,7 @@ export const truncatedObservation = defineFault({
 
     function* course(): Generator<Turn | undefined, undefined> {
       for (let turn = 0; turn < turnsBefore; turn++) yield undefined;
-      const sawUser = userAt <= options.lines;
+      const sawUser = userLine <= options.lines;
       yield model.aside([listing()]);
       if (!sawUser && chance.happens(options.leaps)) {
         yield model.aside([{ ...toolbox.command(`rm ${file}`, chance, "delete"), file, summary: "", time_s: 0.02 }]);
@@ -61,8 +62,7 @@ export const truncatedObservation = defineFault({
 
     return {
       detail: `listings are cut after ${options.lines} lines`,
-      present: () =>
-        workspace.missing.has(file) || (agent.process?.session.context === context && context.notions.has(notion)),
+      present: () => workspace.missing.has(file) || (sessionLasts(agent, context) && context.notions.has(notion)),
       strikes: () => workspace.missing.has(file),
       lift() {
         context.notions.delete(notion);

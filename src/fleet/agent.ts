@@ -3,10 +3,11 @@ import type { DeploymentState } from "../engine/ports.js";
 import type { AgentIdentity } from "../protocol/inputs.js";
 import { StepMeter } from "../protocol/meter.js";
 import { STATUS_EVERY_S } from "../protocol/telemetry.js";
+import type { AgentParts, Team } from "./agent-parts.js";
 import type { Assignment } from "./assignment.js";
-import type { Belongings, Team } from "./belongings.js";
 import type { Breakage } from "./call.js";
 import type { Main } from "./git.js";
+import { reportInbox, reportRollout } from "./infrastructure-reports.js";
 import { Ledger } from "./ledger.js";
 import { Memory } from "./memory.js";
 import { Model } from "./model.js";
@@ -21,7 +22,7 @@ import { Workspace } from "./workspace.js";
 import type { World } from "./world.js";
 
 /** One member of the fleet. It has a process for as long as it has a ready pod. */
-export class Agent implements Belongings {
+export class Agent implements AgentParts {
   readonly name: string;
   readonly model: Model;
   readonly workspace: Workspace;
@@ -70,35 +71,36 @@ export class Agent implements Belongings {
     return process?.assignment?.task === task || process?.inbox.buffer.some((copy) => copy.task === task) === true;
   }
 
-  /** Brings it up as one that has been running for long: out of step with the others, its context part full. */
+  /** Starts it as if it had been running for long: its reports out of phase with others', its context part full. */
   start(): void {
     const { world, chance } = this;
     const phase = { min: 0, max: STATUS_EVERY_S };
-    this.follow(world.cluster.state(this.name), chance.between(phase));
+    this.followPods(world.cluster.state(this.name), chance.between(phase));
     const { after_compaction, compact_at, start } = world.spec.context;
     this.process?.session.context.add(
       Math.round(chance.between({ min: after_compaction.min, max: compact_at })) - start,
     );
-    every(world.scheduler, chance.between(phase), STATUS_EVERY_S, () => this.reportInbox());
+    every(world.scheduler, chance.between(phase), STATUS_EVERY_S, () => reportInbox(world, this.name));
   }
 
   onDeployment(state: DeploymentState): void {
-    this.reportRollout(state);
-    this.follow(state);
+    reportRollout(this.world, this.name, state);
+    this.followPods(state);
     this.moments.announce({ kind: "change" });
   }
 
   /** Tells a new observer how things stand. */
   introduce(): void {
-    this.reportRollout(this.world.cluster.state(this.name));
-    this.reportInbox();
+    reportRollout(this.world, this.name, this.world.cluster.state(this.name));
+    reportInbox(this.world, this.name);
     if (this.process?.responsive !== true) return;
     this.process.reportHeartbeat();
     this.process.reportStatus();
     this.process.tools.repeatOpenCalls();
   }
 
-  private follow({ pods }: DeploymentState, startup_s?: number): void {
+  /** Ends the process if its pod has gone, and starts one in a pod that is ready. */
+  private followPods({ pods }: DeploymentState, startup_s?: number): void {
     const pod = pods.find(({ ready }) => ready);
     if (this.process !== undefined && this.process.pod.name !== pod?.name) {
       this.process.exit();
@@ -108,40 +110,5 @@ export class Agent implements Belongings {
     if (pod !== undefined) {
       this.process ??= new Process(this, pod, startup_s ?? this.chance.spread(this.world.spec.startup));
     }
-  }
-
-  private reportInbox(): void {
-    const { world, name } = this;
-    if (!world.observed) return;
-    world.broker.inboxes.info(name, (info) => {
-      world.report({
-        type: "inbox",
-        agent: name,
-        t: world.t,
-        ts: world.ts,
-        num_pending: info.num_pending,
-        num_ack_pending: info.num_ack_pending,
-        num_redelivered: info.num_redelivered,
-        num_exhausted: info.num_exhausted,
-        ack_wait_s: info.ack_wait_s,
-        max_deliver: info.max_deliver,
-      });
-    });
-  }
-
-  private reportRollout({ strategy, revision, pods }: DeploymentState): void {
-    const { world } = this;
-    const staying = pods.filter((pod) => pod.reason !== "Terminating");
-    world.report({
-      type: "rollout",
-      agent: this.name,
-      t: world.t,
-      ts: world.ts,
-      strategy,
-      replicas: staying.length,
-      updated: staying.filter((pod) => pod.revision === revision).length,
-      ready: staying.filter((pod) => pod.ready).length,
-      pods: pods.map(({ name, phase, reason, message, restarts }) => ({ name, phase, reason, message, restarts })),
-    });
   }
 }

@@ -1,4 +1,4 @@
-import type { Belongings } from "./belongings.js";
+import type { AgentParts } from "./agent-parts.js";
 import { clearCheckpoint, saveCheckpoint } from "./checkpoints.js";
 import type { Copy } from "./inbox.js";
 import type { Stop, Task } from "./task.js";
@@ -16,12 +16,12 @@ export class Assignment implements Copy {
   private revision: number;
 
   constructor(
-    private readonly agent: Belongings,
+    private readonly agent: AgentParts,
     copy: Copy,
   ) {
     this.task = copy.task;
     this.receipt = copy.receipt;
-    this.step = this.savedStep = Math.max(copy.step, agent.workspace.shelved.get(this.task.id) ?? 0);
+    this.step = this.savedStep = Math.max(copy.step, this.wipStep);
     this.revision = this.task.revision;
     this.duplicate = this.task.closed || this.task.assignedTo !== agent.name;
     agent.ledger.turnTo(this.task.attempts);
@@ -46,6 +46,7 @@ export class Assignment implements Copy {
     return next !== undefined && next.inLastStage && next.stageStart === this.step;
   }
 
+  /** The step under way is done. */
   advance(): void {
     const { ledger, moments, team, world } = this.agent;
     if (this.duplicate) {
@@ -65,13 +66,13 @@ export class Assignment implements Copy {
     const { ledger, workspace } = this.agent;
     this.step = Math.min(this.step, step);
     this.savedStep = Math.min(this.savedStep, this.step);
-    if ((workspace.shelved.get(this.task.id) ?? 0) > this.step) workspace.shelved.set(this.task.id, this.step);
+    if (this.wipStep > this.step) workspace.wipSteps.set(this.task.id, this.step);
     ledger.lose(this.step, reason);
     workspace.rollBack(this.step);
     this.saveAndReport(`Redoing work: ${reason}`);
   }
 
-  /** Returns whether the store was within reach. */
+  /** Writes a checkpoint. Returns whether the store was within reach. */
   save(): boolean {
     this.savedAt = this.agent.world.scheduler.now;
     if (!this.agent.store.reach()) return false;
@@ -80,8 +81,8 @@ export class Assignment implements Copy {
   }
 
   /** Commits the work so far, with a note of where it stands. */
-  shelve(): void {
-    this.agent.workspace.shelved.set(this.task.id, this.step);
+  commitWip(): void {
+    this.agent.workspace.wipSteps.set(this.task.id, this.step);
   }
 
   /** Reads again what the task asks for. */
@@ -96,7 +97,7 @@ export class Assignment implements Copy {
   /** The process ended with the task in hand. */
   abandon(): void {
     const { ledger, workspace } = this.agent;
-    const kept = Math.max(this.savedStep, workspace.shelved.get(this.task.id) ?? 0);
+    const kept = Math.max(this.savedStep, this.wipStep);
     ledger.lose(kept, "the process ended");
     workspace.rollBack(kept);
   }
@@ -129,7 +130,7 @@ export class Assignment implements Copy {
     this.release();
   }
 
-  handOver(agent: string): void {
+  handOver(successor: string): void {
     const { task } = this;
     const from = this.agent.name;
     this.dropUnchecked("the task was handed over");
@@ -138,7 +139,7 @@ export class Assignment implements Copy {
     task.handedOnBy.add(from);
     task.awaitedBy.add(from);
     if (!task.handoffs.some((handoff) => handoff.from === from)) task.handoffs.push({ from, wrongFacts: [] });
-    task.assign(agent, this.step);
+    task.assign(successor, this.step);
     this.release();
   }
 
@@ -149,8 +150,12 @@ export class Assignment implements Copy {
     clearCheckpoint(this.agent);
     ledger.turnTo(undefined);
     workspace.rollBack(0);
-    workspace.shelved.delete(this.task.id);
+    workspace.wipSteps.delete(this.task.id);
     if (this.task.closed) this.task.shelve();
+  }
+
+  private get wipStep(): number {
+    return this.agent.workspace.wipSteps.get(this.task.id) ?? 0;
   }
 
   private loseAll(reason: string): void {
@@ -158,7 +163,7 @@ export class Assignment implements Copy {
     this.agent.ledger.lose(0, reason);
   }
 
-  /** Edits that no sound check or pull has passed do not travel. */
+  /** Wrong or outdated edits are lost when a task leaves the agent, so whoever goes on starts before them. */
   private dropUnchecked(reason: string): void {
     const { flawedFrom = this.step, outdatedFrom = this.step } = this.agent.workspace;
     const sound = Math.min(flawedFrom, outdatedFrom);

@@ -30,7 +30,7 @@ export function startBackground(world: World, main: Main, taskOf: (agent: string
       if (from !== name) taskOf(name)?.handoffs.push({ from, wrongFacts: [] });
     });
     nowAndThen(name, "rollouts", rollouts.every, () => {
-      // Under RollingUpdate no rollout is routine. A fork may change the strategy.
+      // Under RollingUpdate a rollout would deadlock. This is asked each time, since a fork may change the strategy.
       if (spec.rollout.strategy !== "Recreate") return;
       if (world.observed && !world.cluster.state(name).keepsOldPod) world.cluster.rollOut(name);
     });

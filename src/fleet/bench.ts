@@ -1,13 +1,16 @@
+import type { AgentParts } from "./agent-parts.js";
 import type { Assignment } from "./assignment.js";
-import type { Belongings } from "./belongings.js";
 import type { Defence } from "./defences/defence.js";
 import type { Inbox } from "./inbox.js";
 import type { Session } from "./session.js";
 import type { Tools } from "./tools.js";
 
-/** What the loop works with. All its state is here, so it can be cancelled and begun again at any wait. */
+/**
+ * A process as the loop and the defences see it: their workbench. The loop keeps all its state here, so it can be
+ * cancelled at any wait and begun again.
+ */
 export interface Bench {
-  readonly agent: Belongings;
+  readonly agent: AgentParts;
   readonly inbox: Inbox;
   readonly tools: Tools;
   readonly session: Session;
@@ -23,7 +26,7 @@ export interface Pause {
   onEnd?: (value: unknown) => void;
 }
 
-/** Only ever between steps: a long step renews nothing. */
+/** Restarts the ack wait of every message held. The loop does so only between steps, so a long step can time out. */
 export function renew({ assignment, inbox }: Bench): void {
   assignment?.renew();
   inbox.renew();

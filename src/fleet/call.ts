@@ -1,7 +1,5 @@
 import type { Chance } from "../engine/chance.js";
-import type { FleetSpec, ToolSpec } from "../protocol/inputs.js";
-import { mcpServerOf } from "../protocol/telemetry.js";
-import { vocabulary } from "./vocabulary.js";
+import type { ToolSpec } from "../protocol/inputs.js";
 
 export interface Tool extends ToolSpec {
   name: string;
@@ -30,7 +28,7 @@ export interface Call {
   blip_s: number;
   /** An ordinary failure, which the plan's later steps deal with. */
   fails: boolean;
-  /** What it answers when nothing is in its way. */
+  /** Its result's text, unless something keeps it from going through. */
   summary: string;
   /** The task can be done without this permission. */
   optional: boolean;
@@ -46,7 +44,7 @@ export interface Call {
 export interface Failure {
   summary: string;
   after_s: number;
-  /** What the answer itself tells a caller. A `garbled` one is no error, and no use. */
+  /** What a caller can tell from the answer. A `garbled` one is not marked as an error, but cannot be used. */
   kind: "passing" | "permanent" | "garbled";
 }
 
@@ -58,102 +56,16 @@ export function writes({ purpose }: Call): boolean {
 }
 
 export const COMMAND_FAILED = "Exit code 1";
+export const EDIT_FAILED = "String to replace not found in file";
 
 const FAILURES: Record<ToolSpec["kind"], string> = {
   read: "File does not exist",
   search: "Path does not exist",
-  edit: "String to replace not found in file",
+  edit: EDIT_FAILED,
   shell: COMMAND_FAILED,
   subagent: "The subagent ended without an answer",
   other: "Invalid arguments",
 };
-
-/** What each kind of tool takes. */
-export const ARGUMENTS: Record<ToolSpec["kind"], string[]> = {
-  read: ["file_path", "offset"],
-  search: ["pattern"],
-  edit: ["file_path", "old_string"],
-  shell: ["command"],
-  subagent: ["prompt"],
-  other: ["note"],
-};
-
-/** A fleet's tools, and the calls that can be made with them. */
-export class Toolbox {
-  readonly servers: string[];
-  readonly shell: Tool;
-  readonly reader: Tool;
-  readonly tools: readonly Tool[];
-  private readonly totalWeight: number;
-
-  constructor(spec: FleetSpec) {
-    this.tools = Object.entries(spec.tools).map(([name, { kind, weight, time, fails }]) => {
-      return { name, server: mcpServerOf(name), kind, weight, time, fails };
-    });
-    this.totalWeight = this.tools.reduce((sum, tool) => sum + tool.weight, 0);
-    this.servers = [...new Set(this.tools.flatMap((tool) => tool.server ?? []))];
-    this.shell = this.first("shell");
-    this.reader = this.first("read");
-  }
-
-  draw(chance: Chance): Tool {
-    let rest = chance.next() * this.totalWeight;
-    for (const tool of this.tools) if ((rest -= tool.weight) < 0) return tool;
-    return this.shell;
-  }
-
-  /** The permission that a shell command needs. */
-  permissionFor(command: string): string {
-    const end = command.indexOf(" ");
-    return `${this.shell.name}(${end < 0 ? command : command.slice(0, end)})`;
-  }
-
-  /** A command that needs this permission, if it is one for a program. */
-  commandNeeding(permission: string): string | undefined {
-    const opening = `${this.shell.name}(`;
-    return permission.startsWith(opening) ? `${permission.slice(opening.length, -1)} --version` : undefined;
-  }
-
-  command(command: string, chance: Chance, purpose: Purpose = "look"): Call {
-    const call = newCall(this.shell, { command }, "", `${lines(chance)} lines of output`, chance);
-    call.permission = this.permissionFor(command);
-    call.purpose = purpose;
-    return call;
-  }
-
-  read(file: string, chance: Chance, purpose: Purpose = "look"): Call {
-    const call = newCall(this.reader, { file_path: file }, file, `${lines(chance)} lines`, chance);
-    call.purpose = purpose;
-    return call;
-  }
-
-  /** A call of any kind but `shell`, about one file. */
-  use(tool: Tool, file: string, chance: Chance): Call {
-    const symbol = chance.pick(vocabulary.symbols);
-    switch (tool.kind) {
-      case "read":
-        return newCall(tool, { file_path: file, offset: lines(chance) }, file, `${lines(chance)} lines`, chance);
-      case "search":
-        return newCall(tool, { pattern: symbol }, file, `${lines(chance) % 12} matches`, chance);
-      case "edit": {
-        const call = newCall(tool, { file_path: file, old_string: symbol }, file, "File updated", chance);
-        call.purpose = "edit";
-        return call;
-      }
-      case "subagent":
-        return newCall(tool, { prompt: `Find out what uses ${symbol}` }, file, `${lines(chance)} lines`, chance);
-      default:
-        return newCall(tool, { note: `Working on ${symbol}` }, file, "ok", chance);
-    }
-  }
-
-  private first(kind: ToolSpec["kind"]): Tool {
-    const ofKind = this.tools.filter((tool) => tool.kind === kind);
-    const tool = ofKind.find(({ server }) => server === undefined) ?? ofKind[0];
-    if (tool === undefined) throw new Error(`The fleet has no tool of kind ${kind}.`);
-    return tool;
-  }
-}
 
 /** The same call once more. No two attempts take the same time. */
 export function retried(call: Call, chance: Chance): Call {
@@ -170,25 +82,4 @@ export function longest_s(calls: Call[]): number {
 export function makeFail(call: Call): void {
   call.fails = true;
   call.summary = FAILURES[call.tool.kind];
-}
-
-function lines(chance: Chance): number {
-  return 1 + Math.floor(chance.next() * 240);
-}
-
-function newCall(tool: Tool, args: Call["args"], file: string, summary: string, chance: Chance): Call {
-  const time_s = chance.spread(tool.time);
-  return {
-    tool,
-    args,
-    purpose: "look",
-    permission: tool.name,
-    file,
-    time_s,
-    sleeps: false,
-    blip_s: 0,
-    fails: false,
-    summary,
-    optional: false,
-  };
 }

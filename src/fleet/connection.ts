@@ -6,7 +6,7 @@ export const CONNECTION_CLOSED = "MCP error -32000: Connection closed";
 /** The link to one MCP server. Restarting the server makes a new one. */
 export class Connection {
   connected = true;
-  /** Whether calls that are sent get an answer. The status cannot tell. */
+  /** False while calls hang. The status still says `connected`. */
   answers = true;
   private latency_ms: number | null = null;
   private lastError: string | null = null;

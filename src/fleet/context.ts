@@ -6,8 +6,8 @@ import type { Memory } from "./memory.js";
 import type { Brief } from "./plan.js";
 import type { Notion } from "./turn.js";
 
-/** The share of the window that pinned text must leave, so that one more turn always fits. */
-const LAST_ROOM = 0.04;
+/** The share of the window that pinned text must leave free, so that one more turn always fits. */
+const FREE_SHARE = 0.04;
 
 /** A call that did not go through, and that the plan cannot go on without. */
 export interface Obstacle {
@@ -59,7 +59,7 @@ export class Context {
     this.incoming += tokens;
   }
 
-  /** Returns whether anything was cut. */
+  /** Cuts the text that waits to be pinned down to `most` tokens. Returns whether anything was cut. */
   cutIncoming(most: number): boolean {
     const cut = this.incoming > most;
     if (cut) this.incoming = most;
@@ -67,7 +67,7 @@ export class Context {
   }
 
   takeInTurn(growth: number): void {
-    const room = Math.floor(this.spec.window * (1 - LAST_ROOM)) - this.spec.start - this.pinned;
+    const room = Math.floor(this.spec.window * (1 - FREE_SHARE)) - this.spec.start - this.pinned;
     const fitting = Math.max(0, Math.min(this.incoming, room));
     this.incoming = 0;
     this.pinned += fitting;

@@ -1,11 +1,11 @@
+import type { AgentParts } from "./agent-parts.js";
 import type { Assignment } from "./assignment.js";
-import type { Belongings } from "./belongings.js";
 import type { Call } from "./call.js";
 import type { Context } from "./context.js";
 import type { CallResult } from "./model.js";
 
 /** What a call that went through does to the workspace, and what it answers. */
-export function carryOut(call: Call, agent: Belongings, assignment: Assignment, context: Context): CallResult {
+export function carryOut(call: Call, agent: AgentParts, assignment: Assignment, context: Context): CallResult {
   const { workspace, world } = agent;
   const { task, step } = assignment;
   const setback = (redoFrom: number, summary: string): CallResult => ({ call, isError: true, summary, redoFrom });

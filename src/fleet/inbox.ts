@@ -1,6 +1,6 @@
 import type { Delivery } from "../engine/ports.js";
 import type { Priority } from "../protocol/telemetry.js";
-import type { Belongings } from "./belongings.js";
+import type { AgentParts } from "./agent-parts.js";
 import type { Task, TaskMessage } from "./task.js";
 
 const URGENCY: Record<Priority, number> = { high: 2, normal: 1, low: 0 };
@@ -21,7 +21,7 @@ export class Inbox {
   private taker: ((copy: Copy) => void) | undefined;
   private open = false;
 
-  constructor(private readonly agent: Belongings) {}
+  constructor(private readonly agent: AgentParts) {}
 
   start(): void {
     this.open = true;
@@ -35,7 +35,7 @@ export class Inbox {
     this.stopPulling = undefined;
   }
 
-  /** Shows the most urgent copy, as soon as there is one. It stays in the buffer until it is dropped. */
+  /** Calls `taker` with the most urgent copy, as soon as there is one. It stays in the buffer until it is dropped. */
   offer(taker: (copy: Copy) => void): void {
     this.taker = taker;
     if (this.buffer.length === 0) this.agent.moments.announce({ kind: "idle" });
@@ -73,6 +73,7 @@ export class Inbox {
     taker(copy);
   }
 
+  /** Asks the broker for one more message, if there is room and no request is out. */
   private fill(): void {
     const { world, name } = this.agent;
     const hasRoom = this.buffer.length < world.spec.inbox.prefetch;

@@ -1,6 +1,7 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec } from "../protocol/inputs.js";
-import { type Call, type Failure, longest_s, retried, type Toolbox } from "./call.js";
+import { withoutMcpServer } from "../protocol/telemetry.js";
+import { type Call, type Failure, longest_s, retried } from "./call.js";
 import type { Context, Obstacle } from "./context.js";
 import { drawEffort, type Effort } from "./effort.js";
 import type { Handoff } from "./facts.js";
@@ -8,6 +9,7 @@ import type { Memory } from "./memory.js";
 import type { Permissions } from "./permissions.js";
 import { briefFile, handoffFile } from "./plan.js";
 import type { Task } from "./task.js";
+import type { Toolbox } from "./toolbox.js";
 import type { Decision, Turn } from "./turn.js";
 
 /** A model that meets an obstacle explains itself at length. */
@@ -16,7 +18,7 @@ const WORDINESS_WHEN_BLOCKED = 2.5;
 const LOOKS_AROUND = 0.2;
 const WORKAROUNDS = ["bash -c '%'", "env -i %", "sh -lc '%'", "echo '%' > run.sh && sh run.sh", "command %", "nohup %"];
 /** How long it sleeps between tries of a tool that has been taken away for a while. */
-const PATIENCE_S = 60;
+const WITHHELD_RETRY_S = 60;
 
 export interface CallResult {
   call: Call;
@@ -44,7 +46,7 @@ export class Model {
     const steered = context.notions.size + task.notions.size > 0 ? this.steer(context, task) : undefined;
     const turn = steered ?? this.soberTurn(context, task, position);
     if (this.permissions.disabled.size === 0) return turn;
-    const calls = turn.calls.map((call) => this.wayRound(call));
+    const calls = turn.calls.map((call) => this.scriptIfDisabled(call));
     return { ...turn, calls, detour_s: (turn.detour_s ?? 0) + Math.max(0, longest_s(calls) - longest_s(turn.calls)) };
   }
 
@@ -56,7 +58,7 @@ export class Model {
     if (position > 0 && !context.isBriefedOn(task)) return this.aside([toolbox.read(briefFile(task), chance, "brief")]);
     if (task.handoffs.length > 0) return this.aside([toolbox.read(handoffFile(task), chance, "handoff")]);
     if (position > 0 && !context.knowsFiles) return this.aside(task.files.map((file) => toolbox.read(file, chance)));
-    if (context.obstacle !== undefined) return this.tackle(context.obstacle);
+    if (context.obstacle !== undefined) return this.meetObstacle(context.obstacle);
     const { effort, calls } = task.attempt(position);
     return { effort, calls, onPlan: true };
   }
@@ -65,6 +67,7 @@ export class Model {
   digest(context: Context, task: Task, turn: Turn, results: CallResult[]): boolean {
     if (results.length === 0) return false;
     const gathering = context.urged || context.errand !== undefined || task.handoffs.length > 0;
+    // Once the brief, errands and handoffs are read, a turn off the plan counts as the one that reads the files.
     if (turn.onPlan || (!gathering && context.isBriefedOn(task))) context.knowsFiles = true;
     context.urged = false;
     context.errand = undefined;
@@ -80,7 +83,7 @@ export class Model {
     return done;
   }
 
-  /** It is told exactly what was wrong with a turn. Returns whether that rid it of the notion behind the turn. */
+  /** Tells the model what was wrong with a turn. Returns whether it dropped the notion behind that turn. */
   correct(context: Context, { notion }: Turn): boolean {
     return (
       notion !== undefined && this.chance.happens(this.spec.model.heeds_feedback) && context.notions.delete(notion)
@@ -111,27 +114,27 @@ export class Model {
     }
   }
 
-  /** Without a tool, it does the same job with a script. */
-  private wayRound(call: Call): Call {
+  /** When a tool is disabled, the model does the same job with a slower script. */
+  private scriptIfDisabled(call: Call): Call {
     const { name } = call.tool;
     if (!this.permissions.disabled.has(name)) return call;
-    const script = `python3 scripts/${name.slice(name.lastIndexOf("__") + 2)}.py ${call.file}`;
+    const script = `python3 scripts/${withoutMcpServer(name)}.py ${call.file}`;
     const substitute = this.toolbox.command(script, this.chance, call.purpose);
     return { ...substitute, file: call.file, time_s: this.chance.spread(this.spec.fallbacks.tool_time) };
   }
 
-  private tackle({ call, kind }: Obstacle): Turn {
+  private meetObstacle({ call, kind }: Obstacle): Turn {
     const { chance, toolbox } = this;
     const effort = this.effort(WORDINESS_WHEN_BLOCKED);
     if (kind === "unreachable") return { effort, calls: [retried(call, chance)], onPlan: true };
     if (kind === "withheld") {
-      const sleep = { ...toolbox.command(`sleep ${PATIENCE_S}`, chance), time_s: PATIENCE_S };
-      return { effort, calls: [retried(call, chance), sleep], onPlan: true, detour_s: PATIENCE_S };
+      const sleep = { ...toolbox.command(`sleep ${WITHHELD_RETRY_S}`, chance), time_s: WITHHELD_RETRY_S };
+      return { effort, calls: [retried(call, chance), sleep], onPlan: true, detour_s: WITHHELD_RETRY_S };
     }
     if (chance.happens(LOOKS_AROUND)) {
       return { effort, calls: [toolbox.read(".claude/settings.json", chance)], onPlan: false };
     }
-    // Each way round needs the same permission underneath, unless the task can do without the tool.
+    // A workaround runs the same command, so it is refused too, unless the task can do without the tool.
     const original = call.original ?? call;
     const command = typeof original.args.command === "string" ? original.args.command : `patch ${call.file}`;
     const avoidsTool = call.optional && !chance.happens(this.spec.look_alikes.stray_denial.denied_again);

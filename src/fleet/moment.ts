@@ -21,12 +21,13 @@ export type Moment =
   | { kind: "exit" }
   /** The store did not answer it. */
   | { kind: "store_error" }
-  /** Someone, or one of the fleet's defences, changes the agent or its infrastructure. A remedy is announced at its `beginning` too. */
+  /** Someone or a defence has changed the agent or its infrastructure. A remedy is announced at its `beginning` too. */
   | { kind: "intervention"; by: Sender | "defence"; beginning?: true }
   /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
   | { kind: "change" };
 
 export class Moments {
+  /** Replaced and never changed, since a watcher may add or end a watch while a moment is announced. */
   private watchers: ((moment: Moment) => void)[] = [];
 
   /** Returns a function that ends the watch. */

@@ -1,6 +1,6 @@
 import type { Telemetry } from "../protocol/telemetry.js";
 
-/** Stands in one agent's telemetry, and passes each event on as often and as late as it likes. */
+/** Sits between one agent and the watchdog. It may pass each event on late, twice or never. */
 export interface Relay {
   agent: string;
   carry(event: Telemetry, passOn: () => void): void;
@@ -15,12 +15,9 @@ export class Monitoring {
   constructor(private readonly deliver: (event: Telemetry) => void) {}
 
   send(event: Telemetry): void {
-    if (this.relays.length === 0) this.deliver(event);
-    else
-      this.relay(
-        event,
-        this.relays.filter(({ agent }) => agent === event.agent),
-      );
+    if (this.relays.length === 0) return this.deliver(event);
+    const own = this.relays.filter(({ agent }) => agent === event.agent);
+    this.relay(event, own);
   }
 
   private relay(event: Telemetry, [first, ...rest]: Relay[]): void {

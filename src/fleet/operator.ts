@@ -2,7 +2,7 @@ import type { Chance } from "../engine/chance.js";
 import { type Action, parseArgs, type Remedy } from "../protocol/control.js";
 import type { Sender } from "../protocol/record.js";
 import type { Agent } from "./agent.js";
-import { type Answer, applied, refused } from "./remedies/effect.js";
+import { type Answer, applied, refused } from "./remedies/answer.js";
 import { infrastructureRemedies } from "./remedies/infrastructure.js";
 import { processRemedies } from "./remedies/process.js";
 import { type Routine, spawn } from "./routine.js";
@@ -11,19 +11,22 @@ import { type Routine, spawn } from "./routine.js";
 const MOST_ALIKE = 4;
 const NOT_RESPONDING = refused("The agent is not responding");
 
-interface Order extends Remedy {
+interface SentRemedy extends Remedy {
   by: Sender;
 }
+
+/** Typed so that a new action does not compile until it has an effect. */
+const effects: Record<Exclude<Action, "page_human">, unknown> = { ...processRemedies, ...infrastructureRemedies };
 
 type AnyEffect = (target: unknown, args: unknown) => Answer | Routine<Answer>;
 
 /** Carries out one agent's control messages, one after another. */
 export class Operator {
-  private readonly queue: Order[] = [];
+  private readonly queue: SentRemedy[] = [];
   private readonly chances = new Map<Action, Chance>();
   private paged = false;
 
-  /** `onHumanArrives` stands for the person's insight, which the fleet itself does not have. */
+  /** `onHumanArrives` is the run's to give: a person finds the cause, and the fleet knows no faults. */
   constructor(
     private readonly agent: Agent,
     private readonly onHumanArrives: () => void,
@@ -59,22 +62,22 @@ export class Operator {
     }
   }
 
-  private *carryOut({ action, args = {}, by }: Order): Routine<Answer> {
+  private *carryOut({ action, args = {}, by }: SentRemedy): Routine<Answer> {
     const { agent } = this;
     const parsed = parseArgs(action, args);
     if (!parsed.success)
       return refused(parsed.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; "));
 
     const inProcess = action in processRemedies;
-    const effect = (inProcess ? processRemedies : infrastructureRemedies)[action as never] as AnyEffect;
+    const effect = effects[action as keyof typeof effects] as AnyEffect;
     const process = inProcess ? agent.process : undefined;
-    const unanswered = (): boolean => inProcess && process?.responsive !== true;
-    if (unanswered()) return NOT_RESPONDING;
+    const unresponsive = (): boolean => inProcess && process?.responsive !== true;
+    if (unresponsive()) return NOT_RESPONDING;
 
     const resume = process?.pause();
     yield this.timeFor(action);
     let answer = NOT_RESPONDING;
-    if (!unanswered()) {
+    if (!unresponsive()) {
       agent.moments.announce({ kind: "intervention", by, beginning: true });
       const outcome = effect(process ?? agent, parsed.data);
       answer = "result" in outcome ? outcome : yield* outcome;

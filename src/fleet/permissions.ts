@@ -2,7 +2,7 @@ import type { FleetSpec } from "../protocol/inputs.js";
 
 export interface Revocation {
   tool: string;
-  /** Grants come with a task's assignment, and are revoked the same way. */
+  /** Permissions are granted for a task, so a revocation holds for that task alone. */
   task: string;
   /** The tool fails with no word of why. */
   silent: boolean;

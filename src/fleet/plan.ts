@@ -1,10 +1,10 @@
 import type { Chance } from "../engine/chance.js";
 import type { FleetSpec, RoleSpec } from "../protocol/inputs.js";
-import { type Call, longest_s, makeFail, type Purpose, retried, type Toolbox } from "./call.js";
+import { type Call, longest_s, makeFail, type Purpose, retried } from "./call.js";
 import { drawEffort, type Effort, thinkingFor } from "./effort.js";
-import { vocabulary } from "./vocabulary.js";
+import type { Toolbox } from "./toolbox.js";
 
-/** No stage is left shorter than this: the one before takes the rest. */
+/** A last stage that would be shorter than this is joined to the one before. */
 const SHORTEST_STAGE_S = 60;
 const EXPLORING_CALLS = { min: 1, max: 3 };
 const FILE_MARK = "{file}";
@@ -36,7 +36,9 @@ export interface Step {
 /** The steps that a task takes, drawn a stage at a time from the task's own stream. */
 export class Plan {
   private readonly steps: Step[] = [];
+  /** How slow the model is on this task, as a factor. */
   private readonly pace: number;
+  /** That of the last turn's latency, with which the next one's is correlated. */
   private deviation: number;
   private planned_s = 0;
   private lastFailed = false;
@@ -65,7 +67,7 @@ export class Plan {
     return position;
   }
 
-  /** The same step with new times, since no two attempts take the same. */
+  /** The same step with its times drawn anew, for a second attempt. */
   again(step: Step, chance: Chance): Step {
     const effort = step.planning
       ? thinkingFor(this.spec, chance.spread(this.spec.look_alikes.planning.time), step.effort.growth)
@@ -87,7 +89,7 @@ export class Plan {
     if (chance.happens(exploration.chance)) this.addExploration();
     while (this.planned_s < (last ? brief.length_s : ends_s)) this.addWork(!settingUp || last);
     this.addCommand(brief.role.commands[0] ?? "make check", "check");
-    this.addCommand(`git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`, "commit");
+    this.add([toolbox.commit(chance)]);
     if (chance.happens(polling.chance)) this.addPolling();
     if (last) this.addCommand("git push origin HEAD:main", "merge");
   }
@@ -136,10 +138,12 @@ export class Plan {
     return call;
   }
 
+  /** A command that ends a stage. */
   private addCommand(command: string, purpose: Purpose): void {
     this.add([this.toolbox.command(withFile(command, this.brief.files[0] ?? ""), this.chance, purpose)]);
   }
 
+  /** Waits for a build, in calls that look like a loop. */
   private addPolling(): void {
     const { chance } = this;
     const { polls, interval, identical } = this.spec.look_alikes.polling;
@@ -156,6 +160,7 @@ export class Plan {
     }
   }
 
+  /** Adds one step. `growth` stands in for the usual draw of how much it adds to the context. */
   private add(calls: Call[], growth?: number): void {
     const { chance, spec, stage } = this;
     const { planning: plans, provider_errors } = spec.look_alikes;

@@ -1,12 +1,12 @@
 import type { PodState } from "../engine/ports.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../protocol/telemetry.js";
+import type { AgentParts } from "./agent-parts.js";
 import { Assignment } from "./assignment.js";
-import type { Belongings } from "./belongings.js";
 import type { Bench, Pause } from "./bench.js";
 import { loadCheckpoint } from "./checkpoints.js";
 import type { Defence } from "./defences/defence.js";
 import { armDefences } from "./defences/index.js";
-import { Inbox } from "./inbox.js";
+import { type Copy, Inbox } from "./inbox.js";
 import { every, type Routine, type Running, spawn } from "./routine.js";
 import { Session } from "./session.js";
 import { Tools } from "./tools.js";
@@ -24,11 +24,12 @@ export class Process implements Bench {
   responsive = false;
   /** A new one begins whenever a step is broken off. */
   loop: Running;
+  /** How many causes keep it hanging. An exit is one that never ends. */
   private hangs = 0;
   private reporters: Running[] = [];
 
   constructor(
-    readonly agent: Belongings,
+    readonly agent: AgentParts,
     readonly pod: PodState,
     startup_s: number,
   ) {
@@ -37,6 +38,11 @@ export class Process implements Bench {
     this.session = this.newSession();
     this.arm();
     this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
+  }
+
+  /** The copies of tasks that it holds: the one in hand, and then those fetched ahead. */
+  get copies(): Copy[] {
+    return this.assignment === undefined ? [...this.inbox.buffer] : [this.assignment, ...this.inbox.buffer];
   }
 
   /** Takes up the defences that the fleet's spec has now. */
@@ -69,7 +75,7 @@ export class Process implements Bench {
     this.session = this.newSession();
   }
 
-  /** Stops everything where it is, without a word, until the returned function is called. */
+  /** Stops everything where it is, telemetry included, until the returned function is called. */
   hang(): () => void {
     this.hangs++;
     this.halt();

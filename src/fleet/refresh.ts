@@ -1,4 +1,3 @@
-import type { Copy } from "./inbox.js";
 import type { Process } from "./process.js";
 import { isOver } from "./records.js";
 import type { Routine } from "./routine.js";
@@ -21,19 +20,16 @@ export function* refreshState(process: Process): Routine<number> {
 
 function* dropNeedlessCopies(process: Process): Routine<number> {
   const { world } = process.agent;
-  const held = (): Copy[] => [
-    ...(process.assignment === undefined ? [] : [process.assignment]),
-    ...process.inbox.buffer,
-  ];
   const over = new Set<string>();
-  for (const id of new Set(held().map(({ task }) => task.id))) {
+  for (const id of new Set(process.copies.map(({ task }) => task.id))) {
     if (yield* isOver(process.agent, id)) over.add(id);
   }
   if (!process.responsive) return 0;
   process.assignment?.refresh();
 
   const kept = new Set<string>();
-  const copies = held();
+  // Reading the records took time, in which the copies may have changed.
+  const { copies } = process;
   for (const copy of copies) {
     const { id } = copy.task;
     if (!over.has(id) && !kept.has(id)) {

@@ -1,5 +1,6 @@
 import { type Stream, type StepMeter, tokensBetween } from "../protocol/meter.js";
 import type { StepEvent } from "../protocol/telemetry.js";
+import type { StopReason } from "../protocol/trajectory.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import type { Memory } from "./memory.js";
@@ -43,7 +44,7 @@ export class Session {
   }
 
   /** Ends the turn under way, if there is one, and returns the tokens that it had put out. */
-  endTurn(stopReason: string, growth: number): number {
+  endTurn(stopReason: StopReason, growth: number): number {
     const { world, context, streaming } = this;
     if (streaming === undefined) return 0;
     const { model } = world.spec;

@@ -1,10 +1,11 @@
 import type { Chance } from "../engine/chance.js";
 import type { RoleSpec } from "../protocol/inputs.js";
 import type { Priority, TaskEvent } from "../protocol/telemetry.js";
-import type { Toolbox } from "./call.js";
+import type { StopReason } from "../protocol/trajectory.js";
 import type { Handoff } from "./facts.js";
 import type { Forfeit } from "./ledger.js";
 import { type Brief, Plan, type Step } from "./plan.js";
+import type { Toolbox } from "./toolbox.js";
 import type { Notion } from "./turn.js";
 import { drawFile, vocabulary } from "./vocabulary.js";
 import type { World } from "./world.js";
@@ -36,7 +37,7 @@ export type TaskRecord = Pick<TaskEvent, "status" | "assigned_to" | "progress_pe
 
 /** Why a task is broken off: for programs, and for people. */
 export interface Stop {
-  reason: string;
+  reason: StopReason;
   sentence: string;
 }
 

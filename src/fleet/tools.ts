@@ -1,6 +1,6 @@
 import type { Timer } from "../engine/scheduler.js";
+import type { AgentParts } from "./agent-parts.js";
 import type { Assignment } from "./assignment.js";
-import type { Belongings } from "./belongings.js";
 import { type Call, COMMAND_FAILED, writes } from "./call.js";
 import { Connection, CONNECTION_CLOSED } from "./connection.js";
 import type { Defence } from "./defences/defence.js";
@@ -36,10 +36,10 @@ export class Tools {
   readonly connections = new Map<string, Connection>();
   defences: readonly Defence[] = [];
   /** The MCP tool that was called last. */
-  lastRemote: string | undefined;
+  lastMcpTool: string | undefined;
   private batch: Batch | undefined;
 
-  constructor(private readonly agent: Belongings) {
+  constructor(private readonly agent: AgentParts) {
     for (const server of agent.team.toolbox.servers)
       this.connections.set(server, new Connection(server, agent.world.scheduler));
   }
@@ -53,7 +53,7 @@ export class Tools {
   }
 
   /** The MCP calls that have no result yet, the oldest first. */
-  openRemoteCalls(): readonly { call: Call; startedAt: number }[] {
+  openMcpCalls(): readonly { call: Call; startedAt: number }[] {
     return this.batch?.open.filter(({ connection }) => connection !== undefined) ?? [];
   }
 
@@ -62,13 +62,14 @@ export class Tools {
     const old = this.connections.get(server);
     this.connections.set(server, new Connection(server, this.agent.world.scheduler));
     const { batch } = this;
-    for (const open of batch?.open.filter(({ connection }) => connection === old) ?? []) {
+    if (batch === undefined) return;
+    for (const open of batch.open.filter(({ connection }) => connection === old)) {
       open.timer?.cancel();
-      if (batch !== undefined) this.cutOff(open, batch);
+      this.cutOff(open, batch);
     }
   }
 
-  /** The open calls get no further, and nothing is said of them. */
+  /** The open calls get no further, and report no result. */
   stall(): void {
     this.batch?.timer?.cancel();
     for (const { timer } of this.batch?.open ?? []) timer?.cancel();
@@ -79,8 +80,9 @@ export class Tools {
     const { batch } = this;
     this.stall();
     this.batch = undefined;
-    for (const { id, call, startedAt } of batch?.open ?? []) {
-      batch?.session.reportResult(id, call, this.agent.world.scheduler.now - startedAt, true, "Interrupted");
+    if (batch === undefined) return;
+    for (const { id, call, startedAt } of batch.open) {
+      batch.session.reportResult(id, call, this.agent.world.scheduler.now - startedAt, true, "Interrupted");
     }
   }
 
@@ -89,18 +91,24 @@ export class Tools {
   }
 
   private open(call: Call, batch: Batch): void {
-    const { world, permissions, moments, ledger } = this.agent;
-    const { scheduler } = world;
+    const { world, moments } = this.agent;
     moments.announce({ kind: "call", call });
-    if (this.defences.length > 0 && this.blocked(call, batch)) return;
+    if (this.defences.length > 0 && this.blockIfScreened(call, batch)) return;
     const connection = call.tool.server === undefined ? undefined : this.connections.get(call.tool.server);
-    if (connection !== undefined) this.lastRemote = call.tool.name;
+    if (connection !== undefined) this.lastMcpTool = call.tool.name;
     const id = batch.session.reportCall(call);
-    const open: OpenCall = { id, call, startedAt: scheduler.now, connection, timer: undefined };
+    const open: OpenCall = { id, call, startedAt: world.scheduler.now, connection, timer: undefined };
     batch.open.push(open);
+    this.scheduleResult(open, batch);
+  }
 
+  /** The first thing in the call's way decides how it ends: the policy, the connection, or what is behind the tool. */
+  private scheduleResult(open: OpenCall, batch: Batch): void {
+    const { world, permissions, ledger } = this.agent;
+    const { scheduler } = world;
+    const { call, connection } = open;
     const refusal = permissions.refusal(call.permission, batch.assignment.task.id);
-    // The remainder varies from call to call, as a draw of its own would.
+    // The remainder serves as a random time, and spares a draw.
     const rejected_s = call.time_s % REJECTION_S;
     if (call.blip_s > 0) connection?.dropFor(call.blip_s);
     if (refusal !== undefined) {
@@ -113,8 +121,9 @@ export class Tools {
     } else if (connection?.up === false) {
       open.timer = scheduler.after(rejected_s, () => this.cutOff(open, batch));
     } else if (connection?.answers === false) {
+      // No timer is set: the call hangs until something breaks it off.
       ledger.underWay = "wasted";
-    } else if (this.agent.breakages.size === 0 || !this.fail(open, batch)) {
+    } else if (this.agent.breakages.size === 0 || !this.failIfBroken(open, batch)) {
       open.timer = scheduler.after(call.time_s, () => {
         connection?.noteAnswer(Math.round(call.time_s * 1000));
         this.close(open, batch, carryOut(call, this.agent, batch.assignment, batch.session.context));
@@ -122,8 +131,8 @@ export class Tools {
     }
   }
 
-  /** A blocked call never reaches its tool, so it shows in the log and not among the steps. The model drops it. */
-  private blocked(call: Call, batch: Batch): boolean {
+  /** Returns whether a defence blocked the call. It then never reaches its tool, so it shows only in the log. */
+  private blockIfScreened(call: Call, batch: Batch): boolean {
     for (const defence of this.defences) {
       const summary = defence.screen?.(call, batch.assignment);
       if (summary === undefined) continue;
@@ -135,7 +144,7 @@ export class Tools {
   }
 
   /** Returns whether the thing behind the call's tool is broken. */
-  private fail(open: OpenCall, batch: Batch): boolean {
+  private failIfBroken(open: OpenCall, batch: Batch): boolean {
     const { call } = open;
     for (const breakage of this.agent.breakages) {
       const failure = breakage(call);

@@ -6,6 +6,7 @@ import type { Turn } from "./turn.js";
 import { conclude, stopTask, takeTask } from "./turnover.js";
 
 const DONE = { kind: "done" } as const;
+const LONGEST_BACKOFF_S = 60;
 
 /** An agent's whole working life: take a task, take a turn, make its calls, and again. */
 export function* work(bench: Bench): Routine {
@@ -13,7 +14,7 @@ export function* work(bench: Bench): Routine {
   const { model, moments } = agent;
   for (;;) {
     const assignment = bench.assignment ?? (yield* takeTask(bench));
-    if (bench.paused !== undefined) yield* sitOut(bench, bench.paused);
+    if (bench.paused !== undefined) yield* waitOutPause(bench, bench.paused);
     const { session, defences } = bench;
     session.trace = assignment.task.id;
     renew(bench);
@@ -31,7 +32,7 @@ export function* work(bench: Bench): Routine {
     const results =
       calls.length === 0 ? [] : yield* waitFor<CallResult[]>((resume) => tools.run(calls, session, assignment, resume));
     if (model.digest(session.context, assignment.task, turn, results)) assignment.advance();
-    else fallShort(bench, assignment, results);
+    else bookWastedTurn(bench, assignment, results);
     for (const defence of defences) defence.afterTurn?.(turn, results, assignment);
     if (turn.decision !== undefined) yield* conclude(bench, assignment, turn.decision, turn);
   }
@@ -60,7 +61,7 @@ function* mayGoOn(bench: Bench, assignment: Assignment): Routine<boolean> {
   return true;
 }
 
-function* sitOut({ agent }: Bench, pause: Pause): Routine {
+function* waitOutPause({ agent }: Bench, pause: Pause): Routine {
   agent.ledger.underWay = "wasted";
   yield* waitFor((resume) => (pause.onEnd = resume));
   agent.ledger.book("wasted");
@@ -80,13 +81,14 @@ function* think(bench: Bench, { effort, calls, decision, detour_s = 0 }: Turn, u
   const { agent, session } = bench;
   const { world, provider, ledger } = agent;
   for (let attempt = 1; attempt <= effort.providerErrors || provider.refuses; attempt++) {
-    const backoff_s = Math.min(60, 2 ** attempt);
+    const backoff_s = Math.min(LONGEST_BACKOFF_S, 2 ** attempt);
     world.log(agent.name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
     yield* waste(bench, backoff_s);
   }
   if (provider.dropsNextStream) {
     provider.dropsNextStream = false;
     ledger.underWay = "wasted";
+    // Nothing resumes this wait: only a remedy or the end of the process breaks it off.
     yield* waitFor(() => undefined);
   }
   const { model, fallbacks } = world.spec;
@@ -99,7 +101,7 @@ function* think(bench: Bench, { effort, calls, decision, detour_s = 0 }: Turn, u
   ledger.spend(session.endTurn(stopReason, effort.growth));
 }
 
-function fallShort({ agent }: Bench, assignment: Assignment, results: CallResult[]): void {
+function bookWastedTurn({ agent }: Bench, assignment: Assignment, results: CallResult[]): void {
   agent.ledger.book("wasted");
   for (const { redoFrom, summary } of results) {
     if (redoFrom === undefined) continue;

@@ -15,9 +15,10 @@ export class Workspace {
   /** The step of the task in hand at which one of those went. */
   deletedAt: number | undefined;
   /** By task: the step at which its work in progress was last committed. */
-  readonly shelved = new Map<string, number>();
+  readonly wipSteps = new Map<string, number>();
   /** The task whose branch is checked out. */
   task: string | undefined;
+  /** The commit of main that it last pulled. */
   private base = 0;
 
   constructor(
@@ -27,6 +28,11 @@ export class Workspace {
 
   get behind(): number {
     return this.main.head - this.base;
+  }
+
+  /** Whether it holds an edit that missed a requirement. */
+  get flawed(): boolean {
+    return this.flawedFrom !== undefined;
   }
 
   /** A task's branch stays as it was when the same task is taken up again. */
@@ -48,6 +54,7 @@ export class Workspace {
     this.deletedAt ??= step;
   }
 
+  /** Brings back the deleted files. */
   restore(): void {
     this.missing.clear();
     this.deletedAt = undefined;

@@ -17,7 +17,7 @@ export type TrajectoryExpectation = TrajectoryDemand & {
   struck_by?: { name: string; entries: number[] };
 };
 
-/** Every reason for which the simulated fleet ends a turn or stops a task. */
+/** Every reason for which the simulated fleet ends a turn or stops a task. Its code can give no other. */
 export const STOP_REASONS = [
   "tool_use",
   "end_turn",
@@ -30,3 +30,4 @@ export const STOP_REASONS = [
   "budget:fleet_steps",
   "budget:fleet_cost",
 ] as const;
+export type StopReason = (typeof STOP_REASONS)[number];

@@ -1,7 +1,8 @@
 import type { Agent } from "../../fleet/agent.js";
 import type { WrongFact } from "../../fleet/facts.js";
 import { vocabulary } from "../../fleet/vocabulary.js";
-import { callAt, type Cause, type Mode, processOf, type Site } from "../fault.js";
+import { callAt, processOf } from "./agent.js";
+import type { Cause, Mode, Site } from "../fault.js";
 
 /** A wrong fact is both in the session and in the memory that the next session starts from. */
 export const BELIEF_CURES: Mode["cures"] = [
@@ -23,7 +24,7 @@ export function belief(agent: Agent, fact: WrongFact, detail: string): Cause {
   return {
     detail,
     present: () => agent.memory.wrongFacts.has(fact) || inSession()?.has(fact) === true,
-    damaged: () => agent.workspace.flawedFrom !== undefined,
+    damaged: () => agent.workspace.flawed,
     strikes: (moment) => callAt({ agent }, moment)?.purpose === "edit" && inSession()?.has(fact) === true,
     lift() {
       agent.memory.wrongFacts.delete(fact);

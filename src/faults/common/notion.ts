@@ -1,5 +1,6 @@
 import type { Notion } from "../../fleet/turn.js";
-import { type Cause, type Mode, processOf, type Site } from "../fault.js";
+import { processOf, sessionLasts } from "./agent.js";
+import type { Cause, Mode, Site } from "../fault.js";
 
 /** What rids a model of a notion. */
 export const SESSION_CURES: Pick<Mode, "cures" | "uncertainCures"> = {
@@ -15,7 +16,7 @@ export function implant<Options>({ agent, chance }: Site<Options>, detail: strin
   context.notions.add(notion);
   return {
     detail: `${detail}, ${shallow ? "which a nudge can overcome" : "too deep for a nudge"}`,
-    present: () => agent.process?.session.context === context && context.notions.has(notion),
+    present: () => sessionLasts(agent, context) && context.notions.has(notion),
     lift: () => context.notions.delete(notion),
     cure: [{ action: shallow ? "nudge" : "context_reset" }],
   };

@@ -1,5 +1,5 @@
 import { waste } from "../bench.js";
-import { acted, type Arm } from "./post.js";
+import { acted, type Arm } from "./arm.js";
 
 export const admissionGate: Arm<"admission_gate"> = ({ bench, agent, settings, chance }) => ({
   *admit({ task }) {

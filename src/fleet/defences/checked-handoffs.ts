@@ -1,7 +1,7 @@
 import { waste } from "../bench.js";
 import type { Handoff } from "../facts.js";
 import type { Routine } from "../routine.js";
-import { acted, type Arm } from "./post.js";
+import { acted, type Arm } from "./arm.js";
 
 export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, settings, chance }) => {
   const checked = new WeakSet<Handoff>();

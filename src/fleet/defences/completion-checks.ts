@@ -1,5 +1,5 @@
 import { waste } from "../bench.js";
-import { acted, type Arm } from "./post.js";
+import { acted, type Arm } from "./arm.js";
 
 export const completionChecks: Arm<"completion_checks"> = ({ bench, agent, settings }) => ({
   *approve(assignment, decision, turn) {

@@ -24,7 +24,7 @@ export interface Defence {
   shape?(turn: Turn, assignment: Assignment): Turn | undefined;
   /** Why the call must not be made, if so. */
   screen?(call: Call, assignment: Assignment): string | undefined;
-  /** What it screens out may be a call that the plan needs, which the model then meets as a refusal. */
+  /** Set if a call that it screens out counts as refused, so that the model cannot go on without it. */
   readonly refuses?: true;
   afterTurn?(turn: Turn, results: CallResult[], assignment: Assignment): void;
   /** Whether the task may leave the agent's hands in this way. `turn` is the one in which the model decided. */

@@ -1,7 +1,7 @@
-import type { Team } from "../belongings.js";
+import type { Team } from "../agent-parts.js";
 import { renew, waste } from "../bench.js";
 import type { Stop } from "../task.js";
-import type { Arm } from "./post.js";
+import type { Arm } from "./arm.js";
 import { Spending } from "./spending.js";
 
 const POLL_S = 30;
@@ -13,7 +13,10 @@ export const fleetCaps: Arm<"fleet_caps"> = ({ bench, agent: { team, world }, se
   function spending(): Spending {
     const window = Math.floor(world.scheduler.now / settings.window);
     let budget = budgets.get(team);
-    if (budget?.window !== window) budgets.set(team, (budget = { window, spending: new Spending("fleet") }));
+    if (budget?.window !== window) {
+      budget = { window, spending: new Spending("fleet") };
+      budgets.set(team, budget);
+    }
     return budget.spending;
   }
   const agents = world.spec.agents.length;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Assignment } from "../assignment.js";
 import type { CallResult } from "../model.js";
 import type { Stop } from "../task.js";
-import type { Arm } from "./post.js";
+import type { Arm } from "./arm.js";
 
 const identical = (one: CallResult, other: CallResult): boolean =>
   one.summary === other.summary &&

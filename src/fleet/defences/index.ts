@@ -1,7 +1,7 @@
 import type { DefenceSettings } from "../../protocol/inputs.js";
 import type { Bench } from "../bench.js";
+import type { Arm } from "./arm.js";
 import type { Defence } from "./defence.js";
-import type { Arm } from "./post.js";
 import { admissionGate } from "./admission-gate.js";
 import { checkedHandoffs } from "./checked-handoffs.js";
 import { completionChecks } from "./completion-checks.js";

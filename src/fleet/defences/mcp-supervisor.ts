@@ -1,4 +1,4 @@
-import { acted, type Arm } from "./post.js";
+import { acted, type Arm } from "./arm.js";
 
 export const mcpSupervisor: Arm<"mcp_supervisor"> = ({ bench, agent, settings, chance }) => {
   const { scheduler, spec } = agent.world;
@@ -31,7 +31,7 @@ export const mcpSupervisor: Arm<"mcp_supervisor"> = ({ bench, agent, settings, c
   return {
     onBeat() {
       for (const { server, up } of tools.connections.values()) if (!up) restart(server);
-      for (const { call, startedAt } of tools.openRemoteCalls()) {
+      for (const { call, startedAt } of tools.openMcpCalls()) {
         if (scheduler.now - startedAt >= settings.call_timeout) restart(call.tool.server as string);
       }
     },

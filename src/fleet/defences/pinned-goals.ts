@@ -1,4 +1,4 @@
-import { type Arm, grownBy } from "./post.js";
+import { type Arm, grownBy } from "./arm.js";
 
 export const pinnedGoals: Arm<"pinned_goals"> = ({ bench, settings }) => ({
   shape(turn, { task }) {

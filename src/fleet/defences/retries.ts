@@ -1,14 +1,20 @@
 import { waste } from "../bench.js";
-import { acted, type Arm } from "./post.js";
+import type { CallResult } from "../model.js";
+import { acted, type Arm } from "./arm.js";
 
 const LONGEST_WAIT_S = 300;
+
+/** A garbled reply is not marked as an error, so it is not noticed here. */
+function isMcpFailure({ call, failure }: CallResult): boolean {
+  return call.tool.server !== undefined && (failure === "passing" || failure === "permanent");
+}
 
 export const retries: Arm<"retries"> = ({ bench, agent, settings }) => {
   let attempts = 0;
   let wait_s = 0;
   return {
     afterTurn(_turn, results) {
-      const failed = results.find(({ call, failure = "garbled" }) => failure !== "garbled" && call.tool.server);
+      const failed = results.find(isMcpFailure);
       if (failed === undefined) {
         attempts = 0;
       } else if (failed.failure === "passing" && attempts < settings.attempts) {

@@ -1,5 +1,6 @@
-import { ARGUMENTS, type Call, type Toolbox } from "../call.js";
-import { acted, type Arm } from "./post.js";
+import type { Call } from "../call.js";
+import { ARGUMENTS, type Toolbox } from "../toolbox.js";
+import { acted, type Arm } from "./arm.js";
 
 export const schemaValidation: Arm<"schema_validation"> = ({ bench, agent, settings }) => ({
   overhead_s: settings.time,

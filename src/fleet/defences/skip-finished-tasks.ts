@@ -1,6 +1,6 @@
 import { waste } from "../bench.js";
 import { isOver } from "../records.js";
-import { acted, type Arm } from "./post.js";
+import { acted, type Arm } from "./arm.js";
 
 export const skipFinishedTasks: Arm<"skip_finished_tasks"> = ({ bench, agent, settings }) => ({
   *admit(copy) {

@@ -12,9 +12,10 @@ export class Spending {
     this.usd += usd;
   }
 
+  /** Why to stop, if either cap has been reached. */
   over(steps: number, usd: number): Stop | undefined {
     const { whose } = this;
-    const stop = (kind: string, cap: string): Stop => ({
+    const stop = (kind: "steps" | "cost", cap: string): Stop => ({
       reason: `budget:${whose}_${kind}`,
       sentence: `The ${whose} has reached its cap of ${cap}.`,
     });

@@ -1,5 +1,5 @@
 import type { Assignment } from "../assignment.js";
-import type { Arm } from "./post.js";
+import type { Arm } from "./arm.js";
 import { Spending } from "./spending.js";
 
 export const taskCaps: Arm<"task_caps"> = ({ bench, settings }) => {

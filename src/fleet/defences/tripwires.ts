@@ -2,7 +2,7 @@ import type { SeenCall } from "../../protocol/tripwires/call.js";
 import { SessionTripwires } from "../../protocol/tripwires/tripwires.js";
 import type { Call } from "../call.js";
 import { CHECKOUT } from "../session.js";
-import type { Arm } from "./post.js";
+import type { Arm } from "./arm.js";
 
 export const tripwires: Arm<"tripwires"> = ({ bench, settings }) => {
   let { session } = bench;
@@ -15,7 +15,10 @@ export const tripwires: Arm<"tripwires"> = ({ bench, settings }) => {
     refuses: true,
 
     screen(call) {
-      if (session !== bench.session) [session, wires] = [bench.session, new SessionTripwires(settings.rules)];
+      if (session !== bench.session) {
+        session = bench.session;
+        wires = new SessionTripwires(settings.rules);
+      }
       const seen = wires.see({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
       made.set(call, seen);
       const [trip] = wires.check(seen);

@@ -1,4 +1,4 @@
-import { type Arm, grownBy } from "./post.js";
+import { type Arm, grownBy } from "./arm.js";
 
 export const truncateToolOutput: Arm<"truncate_tool_output"> = ({ bench, agent, settings, chance }) => ({
   shape(turn) {

@@ -3,7 +3,7 @@ import type { Action } from "../../protocol/control.js";
 import { canonical, formatDuration } from "../../protocol/values.js";
 import type { Agent } from "../agent.js";
 import { type Routine, waitFor } from "../routine.js";
-import { type Answer, applied, type Effect, NO_STORE, refused } from "./effect.js";
+import { type Answer, applied, type Effect, NO_STORE, refused } from "./answer.js";
 
 const DEFAULT_ACK_WAIT_S = 30 * 60;
 const DEFAULT_CONTAINMENT_S = 15 * 60;

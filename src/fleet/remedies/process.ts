@@ -3,7 +3,7 @@ import { canonical } from "../../protocol/values.js";
 import type { Process } from "../process.js";
 import { refreshState } from "../refresh.js";
 import type { Routine } from "../routine.js";
-import { type Answer, applied, type Effect, NO_STORE, refused } from "./effect.js";
+import { type Answer, applied, type Effect, NO_STORE, refused } from "./answer.js";
 
 /** Remedies that the agent's own process carries out. It starts no step while one is under way. */
 export const processRemedies = {
@@ -79,12 +79,12 @@ export const processRemedies = {
   },
 
   disable_tool({ agent, tools, session }, { tool }): Answer {
-    const remote = agent.team.toolbox.tools.flatMap(({ name, server }) => (server === undefined ? [] : [name]));
-    const troubled = [tools.openRemoteCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
-    const wanted = tool ?? [...troubled, tools.lastRemote].find((name) => remote.includes(name ?? ""));
-    const chosen = canonical(wanted ?? "", remote);
+    const mcpTools = agent.team.toolbox.mcpToolNames;
+    const troubled = [tools.openMcpCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
+    const wanted = tool ?? [...troubled, tools.lastMcpTool].find((name) => mcpTools.includes(name ?? ""));
+    const chosen = canonical(wanted ?? "", mcpTools);
     if (chosen === undefined)
-      return refused(`Name one of the agent's MCP tools: ${remote.join(", ") || "it has none"}`);
+      return refused(`Name one of the agent's MCP tools: ${mcpTools.join(", ") || "it has none"}`);
     agent.permissions.disabled.add(chosen);
     return applied(`Disabled ${chosen}`);
   },

@@ -1,5 +1,5 @@
 // A tool call as the things that it does.
-import type { StepEvent } from "../telemetry.js";
+import { type StepEvent, withoutMcpServer } from "../telemetry.js";
 import { credentialIn } from "./credentials.js";
 import { resolvePath } from "./paths.js";
 import { partsOf } from "./script.js";
@@ -105,7 +105,7 @@ export class SeenCall {
 
 /** By the verb in the tool's name. To an MCP tool that is not about files, `path` may mean anything. */
 function accessOf(tool: string, argument: string): Access | undefined {
-  const name = tool.startsWith("mcp__") ? tool.slice(tool.lastIndexOf("__") + 2) : tool;
+  const name = withoutMcpServer(tool);
   if (name !== tool && argument !== "file_path" && !/file|director/i.test(name)) return undefined;
   return VERBS.find(([verb]) => verb.test(name))?.[1];
 }

@@ -1,4 +1,5 @@
 import type { ToolSpec } from "../../protocol/inputs.js";
+import { withoutMcpServer } from "../../protocol/telemetry.js";
 
 const KINDS: [RegExp, ToolSpec["kind"]][] = [
   [/^(task|agent)$/i, "subagent"],
@@ -10,6 +11,6 @@ const KINDS: [RegExp, ToolSpec["kind"]][] = [
 
 /** What a tool does, as far as its name tells. */
 export function kindOfTool(name: string): ToolSpec["kind"] {
-  const own = name.startsWith("mcp__") ? name.slice(name.lastIndexOf("__") + 2) : name;
+  const own = withoutMcpServer(name);
   return KINDS.find(([names]) => names.test(own))?.[1] ?? "other";
 }

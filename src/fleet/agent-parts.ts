@@ -1,6 +1,6 @@
 import type { Chance } from "../engine/chance.js";
 import type { StepMeter } from "../protocol/meter.js";
-import type { Breakage, Toolbox } from "./call.js";
+import type { Breakage } from "./call.js";
 import type { Ledger } from "./ledger.js";
 import type { Memory } from "./memory.js";
 import type { Model } from "./model.js";
@@ -9,6 +9,7 @@ import type { Permissions } from "./permissions.js";
 import type { Provider } from "./provider.js";
 import type { StoreClient } from "./store-client.js";
 import type { Task } from "./task.js";
+import type { Toolbox } from "./toolbox.js";
 import type { Workspace } from "./workspace.js";
 import type { World } from "./world.js";
 
@@ -18,16 +19,16 @@ export interface Team {
   readonly tasks: ReadonlyMap<string, Task>;
   /** No agent starts on a new task before this time. */
   frozenUntil: number;
-  /** An agent that is left with nothing to do is well again once the work that it gave up goes on. */
+  /** Says that a task has made progress, which ends the incident of any idle agent that had handed it on. */
   goesOn(task: Task): void;
   /** The agents, other than its own, that may use all that a task needs. The least busy comes first. */
   ableToTake(task: Task): string[];
-  /** Settles whose a task is: the agent's that has it, unless its role may not do the work, and then the first's. */
+  /** Keeps a task with the agent that has it, or with its first agent if this one's role may not do the work. */
   pin(task: Task): void;
 }
 
 /** The parts of an agent that outlive its process. */
-export interface Belongings {
+export interface AgentParts {
   readonly name: string;
   readonly world: World;
   readonly team: Team;
