@@ -71,18 +71,23 @@ export function checkReplayable(recording: Recording): void {
     ? "it is a game day, and what people did in it cannot be done again"
     : isLive(header)
       ? `it is a live run, whose timing came from real servers. Run it with --engine embedded --seed ${Number(header.seed)} for the same work and faults, and replay that`
-      : obstacleIn(recording);
-  if (cause === undefined) return;
-  throw new InputError(
-    `Cannot replay ${recording.path}: ${cause}.\n\`fleet-chaos report\` and \`replay --agent NAME\` still open it.`,
+      : whyCutShort(recording);
+  if (cause !== undefined) throw cannotReplay(recording.path, cause);
+}
+
+export function cannotReplay(record: string, cause: string): InputError {
+  return new InputError(
+    `Cannot replay ${record}: ${cause}.\n\`fleet-chaos report\` and \`replay --agent NAME\` still open it.`,
   );
 }
 
-/** Why a record says too little about what its inputs do today. */
-export function obstacleIn({ header, status }: Recording): string | undefined {
-  if (header.simulator !== SIMULATOR_VERSION) {
-    return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which may do other work on the same seed. Use that version`;
-  }
+/** Why a record may not come out the same today, if another version made it. */
+export function whyOutdated({ header }: Recording): string | undefined {
+  if (header.simulator === SIMULATOR_VERSION) return undefined;
+  return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which cannot be shown to give the same run. Use that version`;
+}
+
+export function whyCutShort({ status }: Recording): string | undefined {
   if (status === "complete") return undefined;
   const how = {
     interrupted: "the run was interrupted",

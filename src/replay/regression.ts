@@ -4,18 +4,10 @@ import { stringify } from "yaml";
 import { loadFleet } from "../config/fleet.js";
 import { Problems } from "../config/problems.js";
 import { Chance } from "../engine/chance.js";
-import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, ScenarioFault } from "../protocol/inputs.js";
 import { drawDelay, entryStream } from "../run/script.js";
-import { obstacleIn, type Recording } from "./recording.js";
+import type { Recording } from "./recording.js";
 import { isMap, type Written, writtenFleet, writtenScenario } from "./written.js";
-
-export function checkSavable(recording: Recording): void {
-  const cause = recording.header.forks
-    ? "it is a fork, and a scenario cannot switch in mid-run. Save the original, or keep the fork's folder and replay that"
-    : obstacleIn(recording);
-  if (cause !== undefined) throw new InputError(`Cannot save ${recording.path} as a scenario: ${cause}.`);
-}
 
 /** With `pinTimes`, each time is the one that was drawn, to the millisecond. Without, the seed draws it again. */
 export function regressionScenario(recording: Recording, pinTimes: boolean): string {

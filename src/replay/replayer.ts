@@ -12,7 +12,7 @@ import { DetectorHost } from "../watchdog/host.js";
 import { changesOf, checkChanges, startAddedFaults, timeOf } from "./changes.js";
 import { Comparison, type Difference } from "./comparison.js";
 import { type LocatedWatchdog, locateDetectors } from "./detectors.js";
-import { checkReplayable, type Recording } from "./recording.js";
+import { cannotReplay, checkReplayable, type Recording, whyOutdated } from "./recording.js";
 import { type Switch, switchInputs } from "./switch.js";
 
 export interface ForkPlan {
@@ -59,10 +59,16 @@ export class Replayer {
     this.forks = (recording.header.forks ?? []).map((fork) => ({ ...fork, host: this.hostFor(located(fork.before)) }));
   }
 
-  repeat(): Promise<Compared> {
-    const { inputs, forks, signal } = this;
+  /** Another version's record is refused only if it does not come out the same, since most releases change no run. */
+  async repeat(): Promise<Compared> {
+    const { inputs, forks, signal, recording } = this;
     const setup = { host: this.hostFor(inputs), forks, signal };
-    return this.compared((observers) => runOnce(inputs, this.recording.header.seed, { ...setup, observers }));
+    const compared = await this.compared((observers) =>
+      runOnce(inputs, recording.header.seed, { ...setup, observers }),
+    );
+    const outdated = compared.difference && whyOutdated(recording);
+    if (outdated !== undefined) throw cannotReplay(recording.path, outdated);
+    return compared;
   }
 
   /** Refuses a moment or a change that could have no effect. */

@@ -7,11 +7,22 @@ import type { RunResult } from "../protocol/result.js";
 import { runOnce } from "../run/run.js";
 import { cannotWrite, isTaken, onTrial, writeIfAbsent } from "../run/whole-file.js";
 import type { LocatedWatchdog } from "./detectors.js";
-import type { Recording } from "./recording.js";
+import { isLive, type Recording, whyCutShort, whyOutdated } from "./recording.js";
 import { regressionScenario } from "./regression.js";
 
 /** Pinned times are rounded, which may shift all that follows by about as much. */
 const CLOSE_ENOUGH_S = 0.01;
+
+export function checkSavable(recording: Recording): void {
+  const { header } = recording;
+  const cause = header.forks
+    ? "it is a fork, and a scenario cannot switch in mid-run. Save the original, or keep the fork's folder and replay that"
+    : (whyCutShort(recording) ?? (isLive(header) ? whyOutdated(recording) : undefined));
+  if (cause !== undefined) throw cannotSave(recording, cause);
+}
+
+const cannotSave = ({ path }: Recording, cause: string): InputError =>
+  new InputError(`Cannot save ${path} as a scenario: ${cause}.`);
 
 /** `watchdog` is the recorded one. A live run has none to give, since no run would repeat it to the letter. */
 export async function saveScenario(
@@ -39,6 +50,8 @@ export async function saveScenario(
     if (writeIfAbsent(path, text)) return;
     throw taken;
   }
+  const outdated = whyOutdated(recording);
+  if (outdated !== undefined) throw cannotSave(recording, outdated);
   throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
 }
 

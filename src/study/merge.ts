@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { SIMULATOR_VERSION } from "../package.js";
 import { InputError, messageOf } from "../protocol/errors.js";
+import { quote } from "../protocol/values.js";
 import { RESULT_FILE } from "../run/folder.js";
 import { concludeAblation } from "./ablate.js";
 import type { AblationResult } from "./ablation/result.js";
@@ -33,10 +33,6 @@ export async function readShards(paths: readonly string[], signal?: AbortSignal)
   const first = shards[0] ?? found[0];
   if (first === undefined) throw new InputError("merge needs the folders that the shards were written to");
   for (const other of shards) checkSameStudy(first, other);
-  if (first.plan.simulator !== SIMULATOR_VERSION) {
-    const versions = `fleet-chaos ${first.plan.simulator}, and this is ${SIMULATOR_VERSION}`;
-    throw new InputError(`These shards were run by ${versions}; merge them with that version`);
-  }
   checkEachOnce(first.shard.count, shards, found);
   const runs = new Runs();
   for (const shard of shards) {
@@ -85,6 +81,10 @@ function shardsUnder(path: string, depth: number): ShardFolder[] {
 
 function checkSameStudy(one: ShardFolder, other: ShardFolder): void {
   const both = `${one.path} and ${other.path}`;
+  if (one.plan.simulator !== other.plan.simulator) {
+    const versions = `fleet-chaos ${quote(one.plan.simulator)} and ${quote(other.plan.simulator)}`;
+    throw new InputError(`${both} come from ${versions}; run every shard with one version`);
+  }
   if (one.digest !== other.digest) {
     const mismatch = describeMismatch(one.plan, other.plan);
     throw new InputError(`${both} come from other inputs (${mismatch}); give every shard the same command and files`);

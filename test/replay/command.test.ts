@@ -67,7 +67,6 @@ describe("replay", () => {
   it.each([
     ["a live run", () => editHeader({ engine: { broker: "nats", cluster: "embedded", speed: 120 } })],
     ["a game day", () => editHeader({ gameday: true })],
-    ['"0.0.1" made it', () => editHeader({ simulator: "0.0.1" })],
     ["cut short", () => edit((lines) => [...lines.slice(0, 200), '{"type":"st'])],
   ])("refuses, saying %s, what report and --agent still open", async (cause, spoil) => {
     await store();

@@ -1,4 +1,6 @@
+import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
+import { quote } from "../../protocol/values.js";
 import { concludeMerge, readShards } from "../../study/merge.js";
 import type { Outline } from "../../study/plan.js";
 import { openStudyFolder } from "../../study/store/folder.js";
@@ -20,6 +22,10 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   const writeJUnit = prepareJUnit(flags.junit);
   const folder = await openStudyFolder(outline, flags.out);
   if (!flags.json) console.log(opening(outline));
+  if (plan.simulator !== SIMULATOR_VERSION) {
+    const versions = `fleet-chaos ${quote(plan.simulator)} ran these shards, and ${SIMULATOR_VERSION} works out the figures`;
+    console.error(`${versions}. To repeat a seed, use the version that ran it.`);
+  }
   const result = await concludeMerge(outline, runs, folder);
   if (result.kind === "measure") printResult(result, flags, describeMeasure, folder.path);
   if (result.kind === "ablation") printResult(result, flags, describeAblation, folder.path);

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { quote } from "../../protocol/values.js";
 import { createRunFolder, makeFolder, pinned, RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
 import { replaceWhole, writeIfAbsent } from "../../run/whole-file.js";
 import { digestOf, type Outline } from "../plan.js";
@@ -102,6 +103,10 @@ function checkSameStudy(path: string, { plan }: Outline, shard: Shard | undefine
   const stored = readOutline(path);
   if (stored === undefined) throw new RunError(`${path} was removed while the study ran`);
   const advice = "give the same command to go on with it, or choose another --out";
+  if (stored.plan.simulator !== plan.simulator) {
+    const began = `fleet-chaos ${quote(stored.plan.simulator)} began the study in ${path}`;
+    throw new InputError(`${began}; go on with that version, or choose another --out`);
+  }
   if (stored.digest !== digestOf(plan)) {
     throw new InputError(`${path} holds a study of other inputs (${describeMismatch(stored.plan, plan)}); ${advice}`);
   }

@@ -51,7 +51,11 @@ export function readOutline(folder: string): StoredOutline | undefined {
   }
   const version = versioned.safeParse(json).data?.version;
   if (version === undefined) throw damaged("is no study's file");
-  if (version !== STUDY_VERSION) throw damaged(`has version ${version}, and this fleet-chaos reads ${STUDY_VERSION}`);
+  if (version !== STUDY_VERSION) {
+    throw new InputError(
+      `${file} has version ${version}, and this fleet-chaos reads ${STUDY_VERSION}. Update fleet-chaos.`,
+    );
+  }
   const outline = stored.safeParse(json).data;
   if (outline === undefined || outline.digest !== digestOf(outline.plan)) throw damaged("was changed or damaged");
   return outline;
