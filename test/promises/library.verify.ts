@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import ts from "typescript";
+import { describe, expect, it } from "vitest";
+import { SIMULATOR_VERSION } from "../../src/package.js";
+import { json, RELEASES, workInCopyOf } from "./support.js";
+
+describe.each(RELEASES)("a program written against the library of %s", (release, samples) => {
+  const path = join(samples, "program.ts");
+
+  it("compiles", () => {
+    const lib = ["lib.es2022.d.ts", "lib.webworker.d.ts"];
+    const program = ts.createProgram([path], { strict: true, module: ts.ModuleKind.NodeNext, lib, types: [] });
+    const problems = program.getSemanticDiagnostics(program.getSourceFile(path));
+    expect(problems.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"))).toEqual([]);
+  });
+
+  it("runs, and gets what the commands gave", async () => {
+    workInCopyOf(samples, "written");
+    const { runOne, measureMany, gate, failure } = await import(path);
+    const got = { ...(await runOne()), measured: await measureMany(), gate: await gate(), failure: await failure() };
+
+    expect(got).toMatchObject({ fault: "stale-git", measured: { progress: "4 of 4", runs: 4 }, failure: "InputError" });
+    expect([json("library-run/result.json").seed, json("gate/result.json").verdict]).toEqual([9, got.gate.verdict]);
+    // Another version may do other work on the same seeds.
+    if (release !== SIMULATOR_VERSION) return;
+    const [{ detect_s, recover_s }] = json(samples, "run/result.json").incidents;
+    const [{ mttr_s }] = json(samples, "measure/result.json").scenarios;
+    const { baseline, candidate, difference } = json(samples, "compare/result.json").scenarios[0].metrics.mttr_s;
+    expect(got).toMatchObject({
+      times: [detect_s, recover_s],
+      measured: { interval: [mttr_s.low, mttr_s.value, mttr_s.high] },
+      gate: { baseline, candidate, difference, margin: 30 },
+    });
+  });
+});

@@ -1,0 +1,194 @@
+// What a release stored opens today, through the commands that users open it with.
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { parseHTML } from "linkedom";
+import { beforeEach, describe, expect, it } from "vitest";
+import { loadInputs } from "../../src/config/inputs.js";
+import { run } from "../../src/index.js";
+import { SIMULATOR_VERSION } from "../../src/package.js";
+import { openRecording } from "../../src/replay/recording.js";
+import { digestOf } from "../../src/study/plan.js";
+import { edit, fieldsLost, figuresOf, fleetChaos, json, jsonLines, RELEASES, text, workInCopyOf } from "./support.js";
+
+const SHARDS = ["shards/shard-1-of-2", "shards/shard-2-of-2"];
+const VERSION = /(?<key>"?version"?: ?)1\b/;
+
+async function reportOn(folder: string) {
+  expect(await fleetChaos(`report ${folder}`)).toMatchObject({ code: 0, stderr: "" });
+  return parseHTML(text(folder, "report.html")).document.body.textContent!.replaceAll(/\s+/g, " ");
+}
+
+/** As if version 0.0.1 had written it. */
+const backdateRecord = (folder: string) => edit(`${folder}/record.jsonl`, /"simulator":"[^"]*"/, '"simulator":"0.0.1"');
+
+function backdateStudy(folder: string) {
+  const study = json(folder, "study.json");
+  study.plan.simulator = "0.0.1";
+  writeFileSync(`${folder}/study.json`, JSON.stringify({ ...study, digest: digestOf(study.plan) }));
+}
+
+/** Leaves the study as it was when three of its runs were done, and gives the command that goes on with it. */
+function interruptMeasure() {
+  const journal = `measure/unfinished-${json("measure/study.json").digest.slice(0, 12)}-attempt.jsonl`;
+  rmSync("measure/result.json");
+  renameSync("measure/runs.jsonl", journal);
+  edit(journal, /.*\n$/, "");
+  return (json("commands.json") as string[]).find((command) => command.startsWith("measure"))!;
+}
+
+describe.each(RELEASES)("what %s stored", (release, samples) => {
+  beforeEach(() => workInCopyOf(samples));
+
+  describe("scenario, fleet and watchdog files", () => {
+    const EVERY_KEY = { scenario: "written/scenario.yaml", watchdog: "written/watchdog.yaml" };
+
+    it("give the same values for every key", () => {
+      const { scenario, fleet, watchdog } = json("resolved.json");
+      // The other diagnoses are the built-in runbook's, which may improve.
+      const runbook = { everything: watchdog.runbook.everything };
+      const loaded = loadInputs(EVERY_KEY);
+      expect(loaded).toMatchObject({ scenario, fleet, watchdog: { ...watchdog, runbook } });
+      expect(Object.keys(loaded.watchdog.rules)).toEqual(Object.keys(watchdog.rules));
+    });
+
+    it("run, with a module and a command that speak the detector protocol", async () => {
+      const set = ["scenario.faults=[]", "scenario.expect=null"];
+      await run(EVERY_KEY.scenario, { watchdog: EVERY_KEY.watchdog, set, out: "again" });
+      const events = jsonLines("again/record.jsonl");
+      const told = events.filter(({ type, reason }) => type === "alarm" && reason.startsWith("{"));
+      const common = { agents: json("resolved.json").fleet.agents, t: 10, types: ["heartbeat"] };
+      expect(Object.fromEntries(told.map(({ agent, reason }) => [agent, JSON.parse(reason)]))).toMatchObject({
+        chief: { ...common, params: { limit: 3, price: "$5" } },
+        "coder-1": { ...common, version: 1, params: { limit: 3 } },
+      });
+      expect(told).toContainEqual(expect.objectContaining({ agent: "chief", args: { message: "From the module." } }));
+      expect(events.find(({ type }) => type === "control")).toMatchObject({ agent: "chief", action: "nudge" });
+    });
+
+    it("that init, calibrate and --save-scenario wrote are read as written", async () => {
+      const starter = await fleetChaos("validate starter/scenario.yaml starter/watchdog.yaml --json");
+      expect(JSON.parse(starter.stdout)).toMatchObject({
+        valid: true,
+        files: [{ kind: "scenario" }, { kind: "watchdog" }],
+      });
+      const { scenario, fleet } = loadInputs({ scenario: "saved.yaml", fleet: "calibrate/fleet.yaml" });
+      expect(scenario).toMatchObject({ seed: 9, duration: 120, faults: [{ agent: ["cto"], at: { min: 23.191 } }] });
+      expect(fleet).toMatchObject({
+        name: "calibrated",
+        model: { parallel_calls: expect.closeTo(0.216), latency: { median: 2.98 } },
+      });
+    });
+  });
+
+  describe("records", () => {
+    it.each(["run", "fork", "gameday"])("the %s scores as it did", async (folder) => {
+      const [stored, { result }] = [json(folder, "result.json"), await openRecording(folder)];
+      expect(fieldsLost(stored, result)).toEqual([]);
+      expect(figuresOf(result)).toMatchObject(figuresOf(stored));
+    });
+
+    it("give their reports, and the postmortem is known as unedited", async () => {
+      expect(await reportOn("run")).toMatch(
+        /stale-git on cto was detected after 20s, and the agent recovered after 36s/,
+      );
+      expect(await reportOn("fork")).toContain("00:20");
+      expect(await reportOn("gameday")).toMatch(/on-call.*Main has moved\./);
+    });
+
+    it("give an agent's transcript", async () => {
+      const { stdout } = await fleetChaos("replay run --agent cto --from 10s --until 70s --json");
+      expect(JSON.parse(stdout).events).toMatchObject(json("printed/transcript.json").events);
+    });
+
+    it.runIf(release === SIMULATOR_VERSION).each(["run", "fork"])("the %s replays the same", async (folder) => {
+      const { code, stdout } = await fleetChaos(`replay ${folder} --json`);
+      const events = jsonLines(folder, "record.jsonl").length - 1;
+      expect([code, JSON.parse(stdout)]).toMatchObject([0, { same: true, events }]);
+    });
+  });
+
+  describe("studies and results", () => {
+    it.each([
+      ["measure", "2 of 2 incidents recovered", "34s (11s to 1.8m)", "6.76% to 93.2%", "--seed 10"],
+      ["compare", "Inconclusive", "-2.1m to +4.9m", "97.1%"],
+      ["ablation", "pinned_goals", "-9.54% to +9.54%"],
+      ["sweep", "most_behind=0", "7.3s", "58.1 to 1,734"],
+      ["scan", "7.52 (0.19 to 41.9)", "7m 59s", "token_rate.tool_calls_per_minute = 1"],
+    ])("the %s result gives its report", async (folder, ...figures) => {
+      const page = await reportOn(folder);
+      for (const figure of figures) expect(page).toContain(figure);
+    });
+
+    it("shards merge into the same result", async () => {
+      const { code, stdout } = await fleetChaos("merge shards --out merged --json");
+      const [stored, merged] = [json("compare/result.json"), JSON.parse(stdout)];
+      expect([code, merged.verdict, ...fieldsLost(stored, merged)]).toEqual([4, stored.verdict]);
+      expect(figuresOf(merged)).toMatchObject(figuresOf(stored));
+    });
+
+    it.runIf(release === SIMULATOR_VERSION)("an interrupted study goes on from the runs that it has", async () => {
+      const { simulated_s } = json("measure/result.json");
+      // A run that was made again would not have this second more.
+      edit(
+        "measure/runs.jsonl",
+        /(?<="simulated_s":)\d+/,
+        String(jsonLines("measure/runs.jsonl")[0].run.simulated_s + 1),
+      );
+      const { stdout } = await fleetChaos(`${interruptMeasure()} --json`);
+      expect(JSON.parse(stdout)).toMatchObject({ simulated_s: simulated_s + 1, scenarios: [{ runs: 4 }] });
+    });
+  });
+
+  describe("in a later version", () => {
+    it("a record still gives its report, which says what it lacks", async () => {
+      backdateRecord("run");
+      expect(await reportOn("run")).toMatch(/recovered after 36s.*no comparison with oracle: fleet-chaos 0\.0\.1 made/);
+    });
+
+    it.runIf(release === SIMULATOR_VERSION)("a record that comes out the same can be forked and saved", async () => {
+      backdateRecord("run");
+      const forked = await fleetChaos("replay run --from 20s --watchdog none --forks 3 --json");
+      expect(JSON.parse(forked.stdout)).toMatchObject({ incidents: json("forks/result.json").incidents });
+      expect(await fleetChaos("replay run --save-scenario again.yaml")).toMatchObject({ code: 0 });
+    });
+
+    it.each(["replay run", "replay run --from 20s --watchdog none", "replay run --save-scenario again.yaml"])(
+      "`%s` names the version to use if the record comes out otherwise",
+      async (command) => {
+        backdateRecord("run");
+        edit("run/record.jsonl", /(?<="type":"onset".*"t":)[\d.]+/, "25");
+        const { code, stderr } = await fleetChaos(command);
+        expect([code, stderr]).toEqual([2, expect.stringMatching(/"0\.0\.1" made it, and this is .*Use that version/)]);
+      },
+    );
+
+    it("shards still merge, under the version that ran them", async () => {
+      SHARDS.forEach(backdateStudy);
+      const { stdout, stderr } = await fleetChaos("merge shards --out merged --json");
+      expect(JSON.parse(stdout)).toMatchObject({ simulator: "0.0.1", overall: json("compare/result.json").overall });
+      expect(stderr).toContain('"0.0.1" ran these shards');
+    });
+
+    it("the runs of two versions are never mixed", async () => {
+      backdateStudy(SHARDS[0]!);
+      backdateStudy("measure");
+      for (const command of ["merge shards", interruptMeasure()]) {
+        expect(await fleetChaos(command)).toMatchObject({ code: 2, stderr: expect.stringMatching(/0\.0\.1.*version/) });
+      }
+    });
+  });
+
+  it.each([
+    ["written/scenario.yaml", "validate written/scenario.yaml"],
+    ["written/fleet.yaml", "run healthy --engine embedded --fleet written/fleet.yaml"],
+    ["written/small-watchdog.yaml", "validate written/watchdog.yaml"],
+    ["run/record.jsonl", "report run"],
+    ["run/record.jsonl", "replay run"],
+    ["shards/shard-2-of-2/study.json", "merge shards"],
+    ...["measure", "compare", "ablation", "sweep", "scan"].map((kind) => [`${kind}/result.json`, `report ${kind}`]),
+  ])("%s in a newer format is refused by `%s`", async (file, command) => {
+    edit(file, VERSION, "$<key>99");
+    const { code, stderr } = await fleetChaos(command);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/version 99, .*(update|upgrade) fleet-chaos/i)]);
+    expect(stderr).toContain(file.split("/").at(-1));
+  });
+});

@@ -1,0 +1,88 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { onTestFinished, vi } from "vitest";
+import { declareCommands } from "../../src/cli/declare.js";
+import { EXIT } from "../../src/cli/perform.js";
+import { InputError } from "../../src/protocol/errors.js";
+import { scratchFolder } from "../support/runs.js";
+
+const FIXTURES = join(import.meta.dirname, "fixtures");
+
+/** Each release that has samples, and their folder. */
+export const RELEASES = readdirSync(FIXTURES).map((release) => [release, join(FIXTURES, release)] as const);
+
+export const text = (...path: string[]) => readFileSync(join(...path), "utf8");
+export const json = (...path: string[]) => JSON.parse(text(...path));
+export const jsonLines = (...path: string[]) =>
+  text(...path)
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+export function edit(path: string, from: string | RegExp, to: string) {
+  const edited = text(path).replace(from, to);
+  if (edited === text(path)) throw new Error(`${path} has no ${from}`);
+  writeFileSync(path, edited);
+}
+
+/** For the rest of the test, the working folder is a copy of the samples, or of one part of them. */
+export function workInCopyOf(samples: string, part = "") {
+  const [before, folder] = [process.cwd(), scratchFolder()];
+  cpSync(join(samples, part), join(folder, part), { recursive: true });
+  process.chdir(folder);
+  vi.stubEnv("FLEET_CHAOS_HOME", join(folder, "state"));
+  onTestFinished(() => {
+    process.chdir(before);
+    vi.unstubAllEnvs();
+  });
+}
+
+/** Runs a command in this process, which costs a small part of starting one. Only bad input may end it early. */
+export async function fleetChaos(command: string) {
+  const ended = { code: NaN, stdout: "", stderr: "" };
+  const spies = [
+    vi.spyOn(console, "log").mockImplementation((line) => (ended.stdout += `${line}\n`)),
+    vi.spyOn(console, "error").mockImplementation((line) => (ended.stderr += `${line}\n`)),
+    vi.spyOn(process.stdout, "write").mockImplementation((piece) => Boolean((ended.stdout += piece))),
+    vi.spyOn(process.stderr, "write").mockImplementation((piece) => Boolean((ended.stderr += piece))),
+  ];
+  const program = new Command().exitOverride();
+  declareCommands(program, async (action) => {
+    ended.code = await action(new AbortController().signal).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      ended.stderr += error.message;
+      return EXIT.badInput;
+    });
+  });
+  try {
+    await program.parseAsync(command.split(" "), { from: "user" });
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+  }
+  return ended;
+}
+
+function leavesOf(value: unknown, path = ""): [path: string, value: unknown][] {
+  if (typeof value !== "object" || value === null) return [[path, value]];
+  return Object.entries(value).flatMap(([key, part]) => leavesOf(part, `${path}.${key}`));
+}
+
+/** The sample's fields, down to `depth`, that `value` lacks or holds with another type. Null fits any type. */
+export function fieldsLost(sample: unknown, value: unknown, depth = Infinity) {
+  const fieldsOf = (whole: unknown) =>
+    leavesOf(whole).map(([path, leaf]) => {
+      const keys = path.replaceAll(/\.\d+(?=\.|$)/g, "[]").split(".");
+      const type = leaf === null || keys.length > depth + 1 ? undefined : typeof leaf;
+      return { path: keys.slice(0, depth + 1).join("."), type };
+    });
+  const now = fieldsOf(value);
+  const lost = fieldsOf(sample).filter(
+    (was) => !now.some((is) => is.path === was.path && (!is.type || !was.type || is.type === was.type)),
+  );
+  return [...new Set(lost.map(({ path }) => path))];
+}
+
+/** The numbers and truths in a result, by path. Its sentences may be reworded. */
+export const figuresOf = (result: unknown) =>
+  Object.fromEntries(leavesOf(result).filter(([, leaf]) => typeof leaf !== "string"));
