@@ -1,5 +1,5 @@
 // The library's whole surface. Whatever is added here must keep working in every later release.
-export { compare, measure, run } from "./report/library.js";
+export { compare, measure, run } from "./library.js";
 export type { RunOptions } from "./run/library.js";
 export type { MeasureOptions, MeasureResult } from "./study/measure.js";
 export type { CompareOptions } from "./study/compare.js";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { asJson } from "../protocol/json.js";
 import type { EndEvent, RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
-import { readRecord } from "../report/run/record.js";
+import { readRecord } from "../run/read-record.js";
 import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
 import { writeWhole } from "../run/whole-file.js";
 import { Scorer } from "../score/scorer.js";

@@ -1,6 +1,6 @@
 // An agent's latest telemetry in words, for its card and for `inspect`.
 import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../protocol/telemetry.js";
-import { took, whole } from "../report/words.js";
+import { took, whole } from "../words.js";
 import type { AgentNow } from "./monitor.js";
 
 const MISSED_HEARTBEATS = 3;

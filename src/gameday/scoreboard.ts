@@ -3,7 +3,7 @@ import { loadInputs } from "../config/inputs.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import type { RecordHeader } from "../protocol/record.js";
 import type { IncidentResult, RunResult } from "../protocol/result.js";
-import { clock, took } from "../report/words.js";
+import { clock, took } from "../words.js";
 import { runOnce } from "../run/run.js";
 
 const SIDES = ["people", "default", "oracle"] as const;

@@ -6,7 +6,7 @@ import { InputError } from "../protocol/errors.js";
 import type { EndEvent, RecordEvent, RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
-import { readRecord } from "../report/run/record.js";
+import { readRecord } from "../run/read-record.js";
 import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
 import { Scorer } from "../score/scorer.js";
 

@@ -4,7 +4,7 @@ import { InputError } from "../protocol/errors.js";
 import type { RecordEvent } from "../protocol/record.js";
 import type { RemedyEvent, StepEvent } from "../protocol/telemetry.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
-import { readRecord } from "../report/run/record.js";
+import { readRecord } from "../run/read-record.js";
 import type { Recording } from "./recording.js";
 
 /** How long a transcript goes on after an onset, whose symptoms take a few steps to show. */

@@ -2,7 +2,7 @@
 import type { Verdict } from "../protocol/result.js";
 import { type Content, Html, html, page } from "./page.js";
 import { REPORT_STYLE } from "./report-style.js";
-import { capital, whole } from "./words.js";
+import { capital, whole } from "../words.js";
 
 export type Tone = Verdict | "plain";
 

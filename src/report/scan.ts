@@ -1,11 +1,11 @@
 import { RESULT_FILE } from "../run/folder.js";
-import { counted, formatAmount, formatDifference, formatEstimate, formatInterval } from "../study/output/format.js";
+import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../study/output/format.js";
 import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "../transcripts/scan-result.js";
 import { type Content, html } from "./page.js";
 import { card, folded, leftOut, list, log, type LogLine, note, reportPage, section, table, tiles } from "./parts.js";
 import { stepLine } from "./steps.js";
 import { estimate } from "./study/measurements.js";
-import { took, whole } from "./words.js";
+import { counted, took, whole } from "../words.js";
 
 const SHOWN = { alerts: 200, files: 100 };
 const RATE = "per run";

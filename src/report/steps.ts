@@ -2,7 +2,7 @@ import type { StepEvent } from "../protocol/telemetry.js";
 import { formatDuration } from "../protocol/values.js";
 import { html } from "./page.js";
 import type { LogLine } from "./parts.js";
-import { took, whole } from "./words.js";
+import { took, whole } from "../words.js";
 
 type Step = Pick<
   StepEvent,

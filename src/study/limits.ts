@@ -1,6 +1,7 @@
 import { MAX_SEED } from "../config/limits.js";
 import { InputError } from "../protocol/errors.js";
 import { quote } from "../protocol/values.js";
+import { whole } from "../words.js";
 import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
 
 export interface SeedOptions {
@@ -26,6 +27,6 @@ export function readSeeds({ seeds = DEFAULT_SEEDS, firstSeed = 1 }: SeedOptions)
 
 export function checkSize(runs: number): void {
   if (runs <= MAX_RUNS) return;
-  const [asked, most] = [runs, MAX_RUNS].map((count) => count.toLocaleString("en-US"));
+  const [asked, most] = [runs, MAX_RUNS].map(whole);
   throw new InputError(`That is ${asked} runs, and a study holds ${most} at most; take fewer seeds or scenarios`);
 }

@@ -1,6 +1,7 @@
 // A calibration as people read it, alike in the terminal and on its page.
 import { formatDuration } from "../protocol/values.js";
-import { counted, formatAmount, formatDifference } from "../study/output/format.js";
+import { formatAmount, formatDifference } from "../study/output/format.js";
+import { counted } from "../words.js";
 import { type CalibrateResult, type FigureName, FIGURES } from "./calibrate.js";
 
 export const FIGURE_HEADS = ["Main sessions", "real", "simulated", "difference"];

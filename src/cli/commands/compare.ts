@@ -1,5 +1,5 @@
 import { InputError } from "../../protocol/errors.js";
-import { conductAblation } from "../../study/ablate.js";
+import { conductAblation } from "../../study/ablation/conduct.js";
 import { planAblation } from "../../study/ablation/plan.js";
 import { conductCompare, planCompare } from "../../study/compare.js";
 import { EXIT } from "../perform.js";

@@ -2,7 +2,7 @@ import type { AgentHistory, AgentNow } from "../../gameday/monitor.js";
 import { detailsOf, readingsOf, stepKind, stepText } from "../../gameday/readings.js";
 import { type Snapshot, SNAPSHOT_VERSION } from "../../gameday/snapshot.js";
 import { RunError } from "../../protocol/errors.js";
-import { clock, shortened } from "../../report/words.js";
+import { clock, shortened } from "../../words.js";
 import { ask } from "../gameday/client.js";
 import type { InspectFlags } from "../gameday/flags.js";
 import { EXIT } from "../perform.js";

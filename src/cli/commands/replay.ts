@@ -6,11 +6,10 @@ import { runForks } from "../../replay/forks.js";
 import { openRecording } from "../../replay/recording.js";
 import { type Compared, type ForkPlan, Replayer } from "../../replay/replayer.js";
 import { tryReport } from "../../report/try.js";
-import { clock } from "../../report/words.js";
+import { clock, counted } from "../../words.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../run/folder.js";
 import { actAlike } from "../../run/watch.js";
 import { writeWhole } from "../../run/whole-file.js";
-import { counted } from "../../study/output/format.js";
 import { EXIT } from "../perform.js";
 import { printAnswer, printerFor, printJson } from "../print.js";
 import { openProgress } from "../progress.js";
@@ -117,7 +116,9 @@ async function forkOften(plan: ForkPlan, forks: number, { replayer, flags, print
   print(`${describePlan(plan, `fresh draws, in each of ${counted(forks, "fork")}`)}\n`);
   const folder = flags.out === undefined ? undefined : createRunFolder("forks", flags.out);
   const progress = openProgress(forks);
-  const result = await runForks(replayer, plan, forks, (done) => progress.update(done, `${done}/${forks} forks`)).finally(() => progress.close());
+  const result = await runForks(replayer, plan, forks, (done) =>
+    progress.update(done, `${done}/${forks} forks`),
+  ).finally(() => progress.close());
   if (folder !== undefined) writeWhole(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
   print(describeForks(result));

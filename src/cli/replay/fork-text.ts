@@ -3,8 +3,8 @@ import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import type { Difference } from "../../replay/comparison.js";
 import { type ForksResult, type Frequency, namedIncidents, OUTCOMES } from "../../replay/forks.js";
 import type { Compared, ForkPlan } from "../../replay/replayer.js";
-import { clock, shortened, took, whole } from "../../report/words.js";
-import { counted, formatChange, formatEstimate } from "../../study/output/format.js";
+import { clock, counted, shortened, took, whole } from "../../words.js";
+import { formatChange, formatEstimate } from "../../study/output/format.js";
 import { paint, paragraphs } from "../study/lines.js";
 import { colors, plain, table } from "../terminal.js";
 

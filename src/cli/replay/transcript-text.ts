@@ -1,7 +1,7 @@
 // An agent's transcript, line by line. All of a record's text is printed as text.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { Damage, Entry } from "../../replay/transcript.js";
-import { clock, took, whole } from "../../report/words.js";
+import { clock, took, whole } from "../../words.js";
 import { colors, plain } from "../terminal.js";
 
 const INDENT = " ".repeat(17);

@@ -1,7 +1,7 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Recording } from "../../replay/recording.js";
 import { agentIn, damageTo, type Entry, readTranscript } from "../../replay/transcript.js";
-import { clock } from "../../report/words.js";
+import { clock } from "../../words.js";
 import { printAnswer } from "../print.js";
 import { colors, plain } from "../terminal.js";
 import type { ReplayFlags } from "./flags.js";

@@ -1,11 +1,10 @@
 import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { formatDuration } from "../../protocol/values.js";
-import { clock } from "../../report/words.js";
+import { clock, counted } from "../../words.js";
 import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
 import type { Alert } from "../../score/alerts.js";
-import { counted } from "../../study/output/format.js";
 import type { Print } from "../print.js";
 import { openProgress, type Progress } from "../progress.js";
 import { colors, plain } from "../terminal.js";

@@ -2,6 +2,7 @@ import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatDuration } from "../../protocol/values.js";
 import { shellWords } from "../../protocol/shell.js";
 import { breachesOf, stepRow } from "../../report/run/trajectory.js";
+import { whole } from "../../words.js";
 import { colors, plain, table } from "../terminal.js";
 import type { RunFlags } from "./flags.js";
 
@@ -20,7 +21,7 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
     ...(result.manual_takeovers > 0 ? [["People paged", `${result.manual_takeovers}`]] : []),
     [
       "Cost",
-      `$${result.cost_usd.toFixed(2)} in all, ${result.wasted_tokens.toLocaleString("en")} output tokens wasted, ` +
+      `$${result.cost_usd.toFixed(2)} in all, ${whole(result.wasted_tokens)} output tokens wasted, ` +
         `${Math.round(result.useful_work * 100)}% useful work`,
     ],
     ["Tasks", `${tasks.done} done, ${tasks.late} late, ${tasks.duplicated} run again, ${tasks.lost} lost`],

@@ -11,8 +11,8 @@ import {
   type Column,
   type Ranking,
 } from "../../study/ablation/tables.js";
-import { counted, listed } from "../../study/output/format.js";
 import { namesOfSide, type Outline } from "../../study/plan.js";
+import { counted, listed } from "../../words.js";
 import { colors, plain, table } from "../terminal.js";
 import { openingLine, paintChange, paragraphs, warningLines, wrap } from "./lines.js";
 

@@ -12,9 +12,10 @@ import {
   type Finding,
 } from "../../study/gate/findings.js";
 import { METRICS } from "../../study/gate/metrics.js";
-import { counted, formatChange, formatEnds } from "../../study/output/format.js";
+import { formatChange, formatEnds } from "../../study/output/format.js";
 import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "../../study/output/pooled.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
+import { counted } from "../../words.js";
 import { colors, plain, table } from "../terminal.js";
 import { COLUMNS, openingLine, paint, paintChange, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
 

@@ -1,7 +1,7 @@
 // Pieces that every study's terminal output is made of.
 import type { Verdict } from "../../protocol/result.js";
-import { counted } from "../../study/output/format.js";
 import type { Plan } from "../../study/plan.js";
+import { counted } from "../../words.js";
 import { colors, plain } from "../terminal.js";
 
 export const COLUMNS = 100;

@@ -2,8 +2,9 @@ import type { Estimate } from "../../score/statistics/estimate.js";
 import { sum } from "../../score/statistics/tally.js";
 import type { MeasureResult } from "../../study/measure.js";
 import { breakRows, furtherSeeds } from "../../study/output/breaks.js";
-import { counted, formatAmount, formatEstimate, type Unit } from "../../study/output/format.js";
+import { formatAmount, formatEstimate, type Unit } from "../../study/output/format.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
+import { counted, whole } from "../../words.js";
 import { colors, plain, table } from "../terminal.js";
 import { COLUMNS, openingLine, paragraphs, wrap } from "./lines.js";
 
@@ -69,7 +70,7 @@ function trajectories(scenarios: readonly Measured[]): string[] {
     if (trajectory === undefined) return [];
     const each = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
       wrap(expectation, EXPECTATION_COLUMNS).replace(/^/gm, "  "),
-      `${broken_runs.toLocaleString("en-US")} of ${counted(runs, "run")}`,
+      `${whole(broken_runs)} of ${counted(runs, "run")}`,
       formatEstimate(broken_share, "share"),
     ]);
     return [[plain(scenario), "", ""], ...each];

@@ -1,12 +1,12 @@
 import { messageOf, RunError } from "../../protocol/errors.js";
 import { tryReport } from "../../report/try.js";
 import type { Conduct, Progress } from "../../study/conduct.js";
-import { counted } from "../../study/output/format.js";
 import type { Study } from "../../study/plan.js";
 import { conductShard } from "../../study/shard.js";
 import { openStudyFolder } from "../../study/store/folder.js";
 import type { Shard } from "../../study/store/outline.js";
 import { shellWords } from "../../protocol/shell.js";
+import { counted } from "../../words.js";
 import { EXIT } from "../perform.js";
 import { type JsonFlag, printJson } from "../print.js";
 import { openProgress } from "../progress.js";

@@ -1,7 +1,8 @@
-import { counted, formatAmount, formatEstimate } from "../../study/output/format.js";
+import { formatAmount, formatEstimate } from "../../study/output/format.js";
 import { settingsOf, type Sweep, type SweepResult } from "../../study/sweep.js";
 import type { SweepPoint } from "../../study/sweep/points.js";
 import { shellWords } from "../../protocol/shell.js";
+import { counted } from "../../words.js";
 import { colors, plain, table } from "../terminal.js";
 import { paint, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
 import { openMeasure } from "./measure-text.js";

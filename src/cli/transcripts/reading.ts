@@ -1,6 +1,7 @@
-import { counted, formatAmount } from "../../study/output/format.js";
+import { formatAmount } from "../../study/output/format.js";
 import type { Found } from "../../transcripts/files.js";
 import type { Reading } from "../../transcripts/scan-result.js";
+import { counted, whole } from "../../words.js";
 import { openProgress, type Progress } from "../progress.js";
 import { colors, plain } from "../terminal.js";
 
@@ -17,7 +18,7 @@ export function readingProgress(
 export function describeReading(reading: Reading): string[] {
   const { files, turns, tool_calls, tool_errors, compactions, active_s, subagent_active_s, skipped, other_files } =
     reading;
-  const calls = `${counted(tool_calls, "call")} (${tool_errors.toLocaleString("en-US")} failed)`;
+  const calls = `${counted(tool_calls, "call")} (${whole(tool_errors)} failed)`;
   const subagents = subagent_active_s > 0 ? `, and subagents for ${formatAmount(subagent_active_s, "seconds")}` : "";
   const lines = skipped.map(
     ({ file, cause, lines, first_line }) =>

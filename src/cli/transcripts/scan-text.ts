@@ -1,6 +1,7 @@
 import { formatDuration } from "../../protocol/values.js";
-import { counted, formatDifference, formatEstimate } from "../../study/output/format.js";
+import { formatDifference, formatEstimate } from "../../study/output/format.js";
 import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "../../transcripts/scan-result.js";
+import { counted, whole } from "../../words.js";
 import { paragraphs } from "../study/lines.js";
 import { colors, plain, table } from "../terminal.js";
 import { describeReading } from "./reading.js";
@@ -73,7 +74,7 @@ function describeStep({
 }: AlertStep): string {
   const took =
     latency_ms !== undefined && formatDuration(latency_ms < 1000 ? latency_ms / 1000 : Math.round(latency_ms / 1000));
-  const context = messages_tokens !== undefined && `context ${messages_tokens.toLocaleString("en-US")}`;
+  const context = messages_tokens !== undefined && `context ${whole(messages_tokens)}`;
   const parts = {
     turn: [
       "turn",

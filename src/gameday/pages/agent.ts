@@ -1,6 +1,6 @@
 import { type Html, html } from "../../report/page.js";
 import { log, type LogLine, type Tone } from "../../report/parts.js";
-import { clock } from "../../report/words.js";
+import { clock } from "../../words.js";
 import type { Situation } from "../exercise.js";
 import type { Watched } from "../monitor.js";
 import { detailsOf, stepKind, stepText } from "../readings.js";

@@ -1,9 +1,8 @@
 import { type Content, type Html, html, page } from "../../report/page.js";
 import { card, note, section, table } from "../../report/parts.js";
 import { FURTHER_REMEDIES, recoveriesOf } from "../../report/run/sentences.js";
-import { clock, took } from "../../report/words.js";
+import { clock, counted, took } from "../../words.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../report/write.js";
-import { counted } from "../../study/output/format.js";
 import type { Debrief } from "../debrief.js";
 import { incidentsOf, isCutShort, METHOD, type Table, totalsOf } from "../scoreboard.js";
 import { button } from "./forms.js";

@@ -1,5 +1,5 @@
 import { type Html, html } from "../../report/page.js";
-import { clock, whole } from "../../report/words.js";
+import { clock, whole } from "../../words.js";
 import type { AgentHistory } from "../monitor.js";
 
 const [WIDTH, HEIGHT] = [200, 40];

@@ -1,7 +1,7 @@
 import { faults } from "../../faults/index.js";
 import { type Content, type Html, html } from "../../report/page.js";
 import { table, type Tone } from "../../report/parts.js";
-import { clock, took } from "../../report/words.js";
+import { clock, took } from "../../words.js";
 import { type Backstage, curesOf, type Followed, timelineOf } from "../backstage.js";
 import type { Situation } from "../exercise.js";
 import { button, chooser, field, select } from "./forms.js";

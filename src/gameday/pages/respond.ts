@@ -2,7 +2,7 @@
 import { faults } from "../../faults/index.js";
 import { type Action, ACTIONS, actions } from "../../protocol/control.js";
 import { type Content, type Html, html } from "../../report/page.js";
-import { clock } from "../../report/words.js";
+import { clock } from "../../words.js";
 import type { Declaration } from "../board.js";
 import type { Situation } from "../exercise.js";
 import { DIAGNOSES } from "../requests.js";

@@ -8,7 +8,7 @@ import { type Content, Html, html, page } from "../../report/page.js";
 import { log, type Tone } from "../../report/parts.js";
 import { REPORT_STYLE } from "../../report/report-style.js";
 import { STYLESHEET } from "../../report/stylesheet.js";
-import { clock } from "../../report/words.js";
+import { clock } from "../../words.js";
 import type { Role } from "../access.js";
 import type { Entry } from "../board.js";
 import type { Phase, Situation } from "../exercise.js";

@@ -1,7 +1,7 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { type Evidence, EvidenceReader } from "./evidence.js";
 import { compareWithOracle } from "./oracle.js";
-import { readRecord } from "./record.js";
+import { readRecord } from "../../run/read-record.js";
 import { closedAt, type Course, Story } from "./story.js";
 
 /** So many incidents are told in full. The longest are chosen. */

@@ -6,7 +6,7 @@ import { signals } from "../../watchdog/signals/catalogue.js";
 import { BLOCKED_CALL } from "../../watchdog/signals/errors.js";
 import { FleetView } from "../../watchdog/signals/fleet.js";
 import { AgentView } from "../../watchdog/signals/view.js";
-import type { Reader } from "./record.js";
+import type { Reader } from "../../run/read-record.js";
 import { closedAt, type Course, type Story } from "./story.js";
 
 const STEPS_SHOWN = { before: 5, after: 10 };

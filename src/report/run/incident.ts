@@ -2,13 +2,12 @@
 import * as Plot from "@observablehq/plot";
 import type { Outcome } from "../../protocol/result.js";
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
-import { listed } from "../../study/output/format.js";
 import { signals } from "../../watchdog/signals/catalogue.js";
 import { chart, legend, timeTicks } from "../chart.js";
 import { type Content, type Html, html } from "../page.js";
 import { badge, card, folded, list, log, type LogLine, note, type Tone } from "../parts.js";
 import { stepLine } from "../steps.js";
-import { clock, shortened, took, whole } from "../words.js";
+import { clock, listed, shortened, took, whole } from "../../words.js";
 import type { IncidentAccount } from "./account.js";
 import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
 import { type Phase, phasesOf } from "./phases.js";

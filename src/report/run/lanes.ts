@@ -3,7 +3,7 @@ import type { SpanKind } from "../../protocol/record.js";
 import { legend, timeTicks } from "../chart.js";
 import { type Content, type Html, html } from "../page.js";
 import { note } from "../parts.js";
-import { clock, took } from "../words.js";
+import { clock, took } from "../../words.js";
 import { closedAt, type Lane, type Span, type Story } from "./story.js";
 
 /** Each is shared out among the lanes, which bounds the page's size however long the run was. */

@@ -2,7 +2,7 @@ import { RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
 import { type Content, html } from "../page.js";
 import { card, folded, leftOut, log, note, reportPage, section, table, tiles } from "../parts.js";
 import { stepLine } from "../steps.js";
-import { clock } from "../words.js";
+import { clock } from "../../words.js";
 import type { Account } from "./account.js";
 import { incidentCard, outcomeBadge } from "./incident.js";
 import { lanes, PATTERNS } from "./lanes.js";

@@ -1,5 +1,5 @@
 import { RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
-import { capital, clock, took, whole } from "../words.js";
+import { capital, clock, took, whole } from "../../words.js";
 import type { Account, IncidentAccount } from "./account.js";
 import { MOST_ROWS } from "./page.js";
 import { phasesOf } from "./phases.js";

@@ -1,6 +1,5 @@
 // Which of an incident's remedies worked, and which were tried in vain.
-import { counted } from "../../study/output/format.js";
-import { clock } from "../words.js";
+import { clock, counted } from "../../words.js";
 import type { IncidentAccount } from "./account.js";
 import { type Attempt, closedAt, type Course, type Story } from "./story.js";
 import { HEALERS } from "./timeline.js";

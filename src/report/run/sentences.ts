@@ -3,9 +3,9 @@ import { faults } from "../../faults/index.js";
 import type { Fork, RecordHeader } from "../../protocol/record.js";
 import type { IncidentResult, Outcome, RunResult } from "../../protocol/result.js";
 import { changesOf } from "../../replay/changes.js";
-import { counted, formatChange, listed } from "../../study/output/format.js";
+import { formatChange } from "../../study/output/format.js";
 import type { Report, Tile, Tone } from "../parts.js";
-import { clock, took, whole } from "../words.js";
+import { clock, counted, listed, took, whole } from "../../words.js";
 import type { Account, IncidentAccount } from "./account.js";
 
 const MOST_UNMET = 8;

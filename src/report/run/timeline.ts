@@ -2,7 +2,7 @@
 import type { Healer, RecordEvent, Sender } from "../../protocol/record.js";
 import type { Alert } from "../../score/alerts.js";
 import type { Tone } from "../parts.js";
-import { clock, shortened } from "../words.js";
+import { clock, shortened } from "../../words.js";
 
 const LONGEST_TEXT = 500;
 

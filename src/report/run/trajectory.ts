@@ -2,7 +2,7 @@
 import type { RunResult } from "../../protocol/result.js";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import { withoutCredentials } from "../../protocol/tripwires/credentials.js";
-import { clock, shortened, whole } from "../words.js";
+import { clock, shortened, whole } from "../../words.js";
 
 const LONGEST_STEP = 160;
 

@@ -14,7 +14,7 @@ import { formatAmount, formatDifference, withUnit } from "../../study/output/for
 import { legend } from "../chart.js";
 import { type Content, type Html, html } from "../page.js";
 import { badge, card, folded, list, reportPage, section, table, type Tone } from "../parts.js";
-import { capital } from "../words.js";
+import { capital } from "../../words.js";
 import { differenceChart, MARKS } from "./difference-chart.js";
 import { estimate, sizeOf, titleOf } from "./measurements.js";
 

@@ -12,12 +12,12 @@ import {
   seedsToLookAt,
 } from "../../study/gate/findings.js";
 import { METRIC_NAMES, METRICS } from "../../study/gate/metrics.js";
-import { counted, formatChange, formatDifference } from "../../study/output/format.js";
+import { formatChange, formatDifference } from "../../study/output/format.js";
 import { describePooled, POOLED_TITLE, pooledRows } from "../../study/output/pooled.js";
 import { legend } from "../chart.js";
 import { type Html, html } from "../page.js";
 import { badge, card, commands, folded, leftOut, note, reportPage, section, table } from "../parts.js";
-import { capital } from "../words.js";
+import { capital, counted } from "../../words.js";
 import { differenceChart, MARKS } from "./difference-chart.js";
 import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "./measurements.js";
 

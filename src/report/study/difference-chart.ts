@@ -4,7 +4,7 @@ import type { Metric } from "../../study/gate/metrics.js";
 import { formatDifference, type Unit, withUnit } from "../../study/output/format.js";
 import { chart, NARROW_PX, timeTicks } from "../chart.js";
 import { type Content, html } from "../page.js";
-import { capital, shortened } from "../words.js";
+import { capital, shortened } from "../../words.js";
 
 const ROW_PX = 22;
 export const MARKS = {

@@ -1,10 +1,10 @@
 import type { Outcome } from "../../protocol/result.js";
 import type { MeasureResult } from "../../study/measure.js";
 import { breakRows, furtherSeeds } from "../../study/output/breaks.js";
-import { counted, formatAmount, formatEstimate } from "../../study/output/format.js";
+import { formatAmount, formatEstimate } from "../../study/output/format.js";
 import { type Content, html } from "../page.js";
 import { card, commands, folded, note, type Report, reportPage, section, table } from "../parts.js";
-import { whole } from "../words.js";
+import { counted, whole } from "../../words.js";
 import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "./measurements.js";
 
 type Measured = MeasureResult["scenarios"][number];

@@ -4,11 +4,11 @@ import { UNKNOWN } from "../../protocol/alarm.js";
 import type { Estimate } from "../../score/statistics/estimate.js";
 import type { Header } from "../../study/header.js";
 import type { Measurement } from "../../study/measurement.js";
-import { counted, formatAmount, formatInterval, type Unit } from "../../study/output/format.js";
+import { formatAmount, formatInterval, type Unit } from "../../study/output/format.js";
 import { chart, legend, timeTicks } from "../chart.js";
 import { type Content, type Html, html } from "../page.js";
 import { card, note, section } from "../parts.js";
-import { took, whole } from "../words.js";
+import { counted, took, whole } from "../../words.js";
 
 const MISSED = "no alert";
 const DEFENDED = "ended by a defence";

@@ -1,12 +1,12 @@
 import * as Plot from "@observablehq/plot";
 import type { Verdict } from "../../protocol/result.js";
-import { counted, formatAmount, formatEstimate, formatInterval } from "../../study/output/format.js";
+import { formatAmount, formatEstimate, formatInterval } from "../../study/output/format.js";
 import { settingsOf, type SweepResult } from "../../study/sweep.js";
 import type { SweepPoint } from "../../study/sweep/points.js";
 import { chart, legend, NARROW_PX, timeTicks } from "../chart.js";
 import { type Content, html } from "../page.js";
 import { badge, card, note, reportPage, section, table, tiles } from "../parts.js";
-import { shortened, took } from "../words.js";
+import { counted, shortened, took } from "../../words.js";
 import { estimate, sizeOf, titleOf } from "./measurements.js";
 
 const BUDGET_WORDS: Record<Verdict, string> = { pass: "within", fail: "over", inconclusive: "unsure" };

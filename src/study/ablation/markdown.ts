@@ -1,4 +1,4 @@
-import { counted } from "../output/format.js";
+import { counted } from "../../words.js";
 import { table, text } from "../output/markdown-parts.js";
 import type { AblationResult } from "./result.js";
 import { COLUMNS, describeScenarioEffect, formatCell, labelOf, notesOn, rankingsOf, type Ranking } from "./tables.js";

@@ -1,5 +1,5 @@
+import { counted, listed } from "../../words.js";
 import { headerOf, type Header } from "../header.js";
-import { counted, listed } from "../output/format.js";
 import { phrasesOf } from "../output/pooled.js";
 import { isHealthy, namesOfSide, seedsOf, sideOf, type Plan } from "../plan.js";
 import type { Runs } from "../runs.js";

@@ -1,6 +1,7 @@
 // A comparison's verdict in words, alike in the terminal, Markdown and JUnit.
+import { counted } from "../../words.js";
 import type { CompareResult } from "../comparison.js";
-import { counted, formatAmount, formatDifference, formatEstimate, withUnit } from "../output/format.js";
+import { formatAmount, formatDifference, formatEstimate, withUnit } from "../output/format.js";
 import type { MetricComparison, MetricComparisons } from "./judge.js";
 import { METRICS, type MetricName } from "./metrics.js";
 import { byUrgency } from "./seeds.js";

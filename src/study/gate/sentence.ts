@@ -1,5 +1,6 @@
+import { counted, listed } from "../../words.js";
 import type { Effects } from "../effects.js";
-import { counted, formatDifference, listed, withUnit } from "../output/format.js";
+import { formatDifference, withUnit } from "../output/format.js";
 import type { MetricComparisons } from "./judge.js";
 import { METRIC_NAMES, METRICS } from "./metrics.js";
 

@@ -1,6 +1,6 @@
 // Broken trajectory expectations in words, alike in the terminal and the page.
+import { counted } from "../../words.js";
 import type { ExpectationBreaks, TrajectoryBreaks, Breaks } from "../trajectories.js";
-import { counted } from "./format.js";
 
 /** A row for each expectation, after one for them all if there are several. */
 export function breakRows(trajectory: TrajectoryBreaks): (Breaks & { expectation: string })[] {

@@ -48,14 +48,6 @@ export function withUnit(figure: string, unit: Unit): string {
   return unit.startsWith("per ") ? `${figure} ${unit}` : figure;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function listed(items: readonly string[]): string {
-  return new Intl.ListFormat("en-GB").format(items);
-}
-
 /** `path: 2000 -> 1500`, with each value cut to `longest` characters. */
 export function formatChange(change: Change, longest = 40): string {
   const [from, to] = formatEnds(change, longest);

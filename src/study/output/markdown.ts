@@ -1,3 +1,4 @@
+import { counted } from "../../words.js";
 import type { CompareResult } from "../comparison.js";
 import {
   explainVerdict,
@@ -10,7 +11,7 @@ import {
   seedsToLookAt,
   type Finding,
 } from "../gate/findings.js";
-import { counted, formatChange } from "./format.js";
+import { formatChange } from "./format.js";
 import { code, folded, table, text } from "./markdown-parts.js";
 import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./pooled.js";
 

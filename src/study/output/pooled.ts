@@ -1,6 +1,7 @@
 // A comparison over all its scenarios together, in words, alike in the terminal, Markdown and the page.
+import { listed } from "../../words.js";
 import { STAKE_NAMES, STAKES, type Effect, type Effects, type StakeName } from "../effects.js";
-import { formatAmount, formatDifference, formatEstimate, listed, withUnit } from "./format.js";
+import { formatAmount, formatDifference, formatEstimate, withUnit } from "./format.js";
 
 export const POOLED_TITLE = "All scenarios together";
 export const POOLED_HEAD = ["baseline", "candidate", "difference (95%)", "change"];

@@ -1,8 +1,8 @@
 // The library's `run`, `measure` and `compare`, which leave a report in `out` as the commands do.
-import { run as runAlone } from "../run/library.js";
-import { compare as compareAlone } from "../study/compare.js";
-import { measure as measureAlone } from "../study/measure.js";
-import { tryReport } from "./try.js";
+import { run as runAlone } from "./run/library.js";
+import { compare as compareAlone } from "./study/compare.js";
+import { measure as measureAlone } from "./study/measure.js";
+import { tryReport } from "./report/try.js";
 
 async function reported<Result>(result: Result, options?: { out?: string; signal?: AbortSignal }): Promise<Result> {
   if (options?.out !== undefined) await tryReport(options.out, options.signal, (text) => process.emitWarning(text));

@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { InputError, messageOf } from "../../protocol/errors.js";
-import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../../protocol/record.js";
-import { quote } from "../../protocol/values.js";
+import { InputError, messageOf } from "../protocol/errors.js";
+import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
+import { quote } from "../protocol/values.js";
 
 const versioned = z.object({ kind: z.literal("record"), version: z.number() });
 

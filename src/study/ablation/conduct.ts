@@ -1,9 +1,9 @@
-import { ablationMarkdown } from "./ablation/markdown.js";
-import { ablationResult, type AblationResult } from "./ablation/result.js";
-import { gather, type Conduct } from "./conduct.js";
-import type { Outline, Study } from "./plan.js";
-import type { Runs } from "./runs.js";
-import { SUMMARY_FILE, type StudyFolder } from "./store/folder.js";
+import { ablationMarkdown } from "./markdown.js";
+import { ablationResult, type AblationResult } from "./result.js";
+import { gather, type Conduct } from "../conduct.js";
+import type { Outline, Study } from "../plan.js";
+import type { Runs } from "../runs.js";
+import { SUMMARY_FILE, type StudyFolder } from "../store/folder.js";
 
 export async function conductAblation(study: Study, conduct: Conduct): Promise<AblationResult> {
   return concludeAblation(study, await gather(study, conduct), conduct.folder);

@@ -1,5 +1,5 @@
-// Figures and sentences that pages and the postmortem share.
-import { formatDuration } from "../protocol/values.js";
+// Counts, times and lists as people read them, alike in the terminal, in Markdown and on a page.
+import { formatDuration } from "./protocol/values.js";
 
 /** A moment of a run as `12:34`, or `1:02:03`. */
 export function clock(t: number): string {
@@ -12,6 +12,12 @@ export function clock(t: number): string {
 export const took = (seconds: number): string => formatDuration(Math.round(seconds));
 
 export const whole = (count: number): string => count.toLocaleString("en-US");
+
+/** Such as `1 seed` or `1,000 seeds`. */
+export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Such as `a, b and c`. */
+export const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
 
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
