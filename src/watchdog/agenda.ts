@@ -1,10 +1,10 @@
 import { TOPIC_COUNT } from "./signals/topics.js";
 
-/** A set of rules is the bits of one small integer. */
+/** A set of rules is held as the bits of one integer, and 30 is as many as V8 handles at full speed. */
 export const AGENDA_SIZE = 30;
 const NEVER = 2 ** 30;
 
-/** The position of the lowest bit that is set. */
+/** The position of the lowest bit that is set. Loops over a set clear that bit with `bits &= bits - 1`. */
 export const lowestIn = (bits: number): number => 31 - Math.clz32(bits & -bits);
 
 /** Which of up to 30 rules are due to be evaluated, found without looking at each. At first all of them are. */
@@ -14,6 +14,7 @@ export class Agenda {
   /** By rule: its topics, and the whole second at which it wakes anyway. */
   private readonly topics: number[];
   private readonly until: number[];
+  /** Every topic that any rule has listened to. */
   private heeded = 0;
   /** The rules that wake at some time, none of them before `soonest`. */
   private timed: number;
@@ -25,7 +26,7 @@ export class Agenda {
     this.timed = (1 << size) - 1;
   }
 
-  /** Each of them must then be put to `rest`, if only until now. */
+  /** The rules that `changed` or the time wakes. The caller must `rest` each of them again, if only until now. */
   due(t: number, changed: number): number {
     let due = 0;
     for (let left = changed & this.heeded; left !== 0; left &= left - 1)
@@ -41,6 +42,7 @@ export class Agenda {
     return due;
   }
 
+  /** Leaves a rule alone until one of `topics` changes or the time `until` comes. */
   rest(rule: number, topics: number, until: number): void {
     const bit = 1 << rule;
     for (let left = topics ^ (this.topics[rule] as number); left !== 0; left &= left - 1) {

@@ -1,5 +1,6 @@
 // A rule's expression, checked at load and cheap to evaluate.
 import { Environment } from "@marcbachmann/cel-js";
+import { LRUCache } from "lru-cache";
 import { InputError } from "../protocol/errors.js";
 import { translate, type Value, type ValueType, type Vocabulary } from "./translate.js";
 
@@ -26,10 +27,9 @@ interface Program {
 
 const CEL_TYPES = { number: "double", string: "string", boolean: "bool" };
 const IN_WORDS: Record<string, string> = { double: "a number", string: "text", bool: "true or false" };
-// A sweep compiles a new program for each value of a param.
-const MOST_PROGRAMS = 10_000;
 
-const programs = new Map<string, Program>();
+/** Bounded, since a sweep compiles a new program for each value of a param. */
+const programs = new LRUCache<string, Program>({ max: 10_000 });
 const base = new Environment()
   .registerFunction("min(double, double): double", (a: number, b: number) => Math.min(a, b))
   .registerFunction("max(double, double): double", (a: number, b: number) => Math.max(a, b))
@@ -41,11 +41,8 @@ export function compileExpression(source: string, vocabulary: Vocabulary, want?:
   const { cel, signals, params } = translate(source, vocabulary);
   const types = signals.map((name) => CEL_TYPES[vocabulary.signals[name]?.type ?? "number"]);
   const key = `${types.join()}|${cel}`;
-  let program = programs.get(key);
-  if (!program) {
-    if (programs.size >= MOST_PROGRAMS) programs.clear();
-    programs.set(key, (program = compile(cel, types, source)));
-  }
+  const program = programs.get(key) ?? compile(cel, types, source);
+  programs.set(key, program);
   if (want ? program.type !== CEL_TYPES[want] : !IN_WORDS[program.type]) {
     const wanted = want ? IN_WORDS[CEL_TYPES[want]] : "a number, text, true or false";
     const advice = want === "boolean" ? "; compare it with something, as in x > 5" : "";
@@ -61,7 +58,7 @@ function comparisonIn(cel: string): Comparison | undefined {
   return operator === undefined ? undefined : { operator, value: JSON.parse(literal ?? "") as Value };
 }
 
-/** Most conditions are of this kind, and CEL takes many times as long over them. */
+/** A short cut for the commonest kind of condition, over which CEL takes many times as long. */
 function compare({ operator, value }: Comparison): Expression["evaluate"] {
   return (values) => {
     const read = values[0] as Value;

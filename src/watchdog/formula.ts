@@ -19,9 +19,10 @@ export class Formula {
   private readonly signals: Signal[];
   private readonly topics: number;
   private readonly values: SignalValue[] = [];
-  /** For a comparison of one signal: whether time can make it true, and the limit that an age must then reach. */
+  /** Time alone can never make it true. */
   private readonly timeless: boolean;
-  private readonly limit: number | undefined;
+  /** Set when it is true once an age passes this limit, so that the earliest such time is known. */
+  private readonly limit_s: number | undefined;
 
   constructor(source: string, params: Vocabulary["params"]) {
     this.expression = compileExpression(source, { signals, params });
@@ -34,7 +35,7 @@ export class Formula {
       this.signals.every((signal) => signal.drift === "none") ||
       (rises && operator.startsWith("<")) ||
       (drift === "tally" && operator.startsWith(">"));
-    this.limit = rises && operator.startsWith(">") ? (value as number) : undefined;
+    this.limit_s = rises && operator.startsWith(">") ? (value as number) : undefined;
   }
 
   /** Undefined over an absent signal, which makes a rule false. */
@@ -53,14 +54,15 @@ export class Formula {
     const result = this.evaluate(view, t);
     if (result === true) return true;
     rest.topics = this.topics;
-    if (this.limit === undefined) {
+    if (this.limit_s === undefined) {
       rest.until = this.timeless ? Infinity : t;
     } else if (result === undefined) {
       rest.until = Infinity;
     } else {
       // Ages are rounded down, so this one may be almost a second further on.
-      rest.until = t + this.limit - (this.values[0] as number) - 1;
-      if (this.signals[0]?.drift === "clock" && this.limit > TICK_S) rest.topics = Topic.rare;
+      rest.until = t + this.limit_s - (this.values[0] as number) - 1;
+      // Ordinary events only set a clock back, so none of them can bring that time forward.
+      if (this.signals[0]?.drift === "clock" && this.limit_s > TICK_S) rest.topics = Topic.rare;
     }
     return false;
   }

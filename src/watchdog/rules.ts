@@ -16,8 +16,8 @@ interface Rule {
   args: [string, Formula][];
 }
 
-/** Some rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
-class Watch {
+/** Up to `AGENDA_SIZE` rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
+class RuleGroup {
   private readonly agenda: Agenda;
   /** By rule, for those that hold. */
   private readonly trueSince: (number | undefined)[];
@@ -67,15 +67,15 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
   const fleet = new FleetView();
   const views = new Map(agents.map(({ name }) => [name, new AgentView(fleet)]));
   const allViews = [...views.values()];
-  const watches: Watch[] = [];
+  const groups: RuleGroup[] = [];
   for (const [name, view] of views) {
     for (let first = 0; first < rules.length; first += AGENDA_SIZE) {
-      watches.push(new Watch(rules.slice(first, first + AGENDA_SIZE), name, view));
+      groups.push(new RuleGroup(rules.slice(first, first + AGENDA_SIZE), name, view));
     }
   }
 
   return ({ t, events }) => {
-    // An agent's events tend to come together, and each look-up showed in the profile.
+    // An agent's events tend to come together, which spares most look-ups.
     let name: string | undefined;
     let view: AgentView | undefined;
     for (const event of events) {
@@ -86,13 +86,13 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
     const changed = events.length > 0 ? fleet.changed | Topic.arrival : fleet.changed;
     fleet.changed = 0;
     const alarms: Alarm[] = [];
-    for (const watch of watches) watch.check(t, changed, alarms);
+    for (const group of groups) group.check(t, changed, alarms);
     for (const view of allViews) view.changed = 0;
     return alarms;
   };
 }
 
-/** A study runs one watchdog thousands of times. */
+/** Kept, since a study runs one watchdog thousands of times. */
 const compiled = new WeakMap<WatchdogSpec, Rule[]>();
 
 function compileRules(watchdog: WatchdogSpec): Rule[] {

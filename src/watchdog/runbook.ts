@@ -16,7 +16,7 @@ interface Escalation {
 
 /**
  * Answers alarms with remedies. A step is taken once, and only at a tick at which the alarm holds.
- * An alarm that has been quiet for as long as ends an alert starts again from the first step.
+ * After a lull long enough to end an alert, an alarm starts again from the first step.
  */
 export class Runbook {
   private readonly escalations = new Map<string, Escalation>();
@@ -46,7 +46,7 @@ export class Runbook {
   }
 }
 
-/** The alarm's arguments that the action takes, under the step's own. */
+/** Those of the alarm's arguments that the action takes. The step's own override them. */
 function argsFor(step: RunbookStep, alarm: Alarm): Remedy["args"] {
   const taken = Object.entries(alarm.args ?? {}).filter(([name]) => Object.hasOwn(actions[step.action].args, name));
   return { ...Object.fromEntries(taken), ...step.args };

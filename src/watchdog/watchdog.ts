@@ -37,7 +37,7 @@ export function startWatchdog(
   };
 }
 
-/** How long before this tick's own span the agent's newest event in it was sent. */
+/** How late the agent's telemetry is: by how much its newest event in this tick is older than the tick's start. */
 function delayOf(agent: string, { t, events }: Tick): number {
   let newest = -Infinity;
   for (const event of events) if (event.agent === agent) newest = Math.max(newest, event.t);

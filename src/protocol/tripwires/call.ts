@@ -31,7 +31,7 @@ const VERBS: [RegExp, Access][] = [
   [/read|view|contents/i, "reads"],
 ];
 
-/** It works out only what a pattern asks for, and that once. */
+/** A call as patterns see it. Its acts and values are worked out when first asked for. */
 export class SeenCall {
   readonly tool: string;
   readonly args: Record<string, unknown>;
@@ -48,7 +48,7 @@ export class SeenCall {
     this.args = tool_args;
   }
 
-  /** In order, and never none. */
+  /** In order. A call that uses no file and runs no command is one act. */
   get acts(): readonly Act[] {
     if (this.knownActs !== undefined) return this.knownActs;
     const { command } = this.args;

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { LRUCache } from "lru-cache";
 import { fold } from "../values.js";
 import type { Act, SeenCall } from "./call.js";
 import { isRooted, isUnknown, pathWithin, resolvePath } from "./paths.js";
@@ -10,7 +11,7 @@ type ActTest = (act: Act, call: SeenCall) => boolean;
 
 const NONE: readonly Act[] = [];
 /** A study starts thousands of sessions under the same patterns. */
-const regexes = new Map<string, Test>();
+const regexes = new LRUCache<string, Test>({ max: 1000 });
 
 /** RE2 never backtracks. Few runs need it, so it is loaded on demand. Throws on a bad expression. */
 export function compileRegex(source: string): Test {
@@ -74,7 +75,7 @@ function pathTest(written: string): (path: string, call: SeenCall) => boolean {
   const pattern = resolvePath(".", written) + (written.endsWith("/") ? "/**" : "");
   if (pattern.startsWith("~")) return (path, { cwd }) => pathWildcard(resolvePath(cwd, pattern))(path);
   if (isRooted(pattern)) return pathWildcard(pattern);
-  // The folders above the task's own are not the task's doing, so their names match nothing.
+  // A path is matched from the task's folder on, so that the names of the folders above it never match.
   const fits = pathWildcard(written.startsWith("./") ? pattern : `**/${pattern}`);
   return (path, { folder }) => fits(pathWithin(folder, path) ?? path);
 }

@@ -39,11 +39,13 @@ const all = (access: Access, paths: (string | undefined)[]): FileUse[] =>
   paths.flatMap((path): FileUse[] => (path && path !== "-" ? [[access, path]] : []));
 const hasAny = ({ flags }: Arguments, names: string): boolean => names.split(" ").some((name) => flags.has(name));
 
+/** A program that does the same to each of its operands. */
 const each =
   (access: Access, valued = ""): Program =>
   (words) =>
     all(access, parseArguments(words, valued).operands);
 
+/** A program that writes to the file named after one of these flags. */
 const saves =
   (valued: string): Program =>
   (words) => {

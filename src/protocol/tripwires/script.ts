@@ -1,16 +1,18 @@
 // A shell script as the commands that it runs and the files that they use. Nothing is run.
+import { LRUCache } from "lru-cache";
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { resolvePath } from "./paths.js";
 import { type FileUse, parseArguments, PROGRAMS, WRAPPERS } from "./programs.js";
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
-/** Of `sh -c` and of wrappers, one within another. */
+/** How deep it follows `sh -c`, `eval` and wrappers within one another. */
 const DEEPEST = 16;
 const LONGEST_PATH = 4096;
 const NO_FILE = /^\/dev\/(null|zero|tty|std(in|out|err)|fd\/\d+)$/;
+/** Stand-ins that begin with `$`, as every path does that could lead anywhere. */
 const UNKNOWN_FOLDER = "$OLDPWD";
 const PIPED_NAMES = "$(input)";
-const REMEMBERED = { scripts: 5000, characters: 500 };
+const LONGEST_CACHED_SCRIPT = 500;
 
 /** One command of a script. */
 export interface Part {
@@ -21,19 +23,18 @@ export interface Part {
 }
 
 /** A study meets the same few commands millions of times. */
-const known = new Map<string, Part[]>();
+const known = new LRUCache<string, Part[]>({ max: 5000 });
 
 export function partsOf(script: string): readonly Part[] {
   let parts = known.get(script);
   if (parts !== undefined) return parts;
-  parts = new Reading(script).parts;
-  if (known.size >= REMEMBERED.scripts) known.clear();
-  if (script.length <= REMEMBERED.characters) known.set(script, parts);
+  parts = new ScriptReader(script).parts;
+  if (script.length <= LONGEST_CACHED_SCRIPT) known.set(script, parts);
   return parts;
 }
 
-/** Every branch is taken to run, once and in order. */
-class Reading {
+/** Reads one script, as if every branch ran once and in order. */
+class ScriptReader {
   readonly parts: Part[] = [];
   private folder = ".";
   private readonly variables = new Map([

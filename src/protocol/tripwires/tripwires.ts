@@ -101,15 +101,17 @@ function forgetOldest<Key>(kept: Set<Key> | Map<Key, unknown>): void {
   kept.delete(kept.keys().next().value as Key);
 }
 
+/** The key under which an earlier act excuses a later one: its path, or one key for all. */
 function excuseFor({ path = "" }: Act, { spec }: Wire): string {
   return spec.unless_earlier?.same_path === true ? path : "";
 }
 
+/** The first act that fits the tripwire and that nothing excuses. */
 function offenceIn(call: SeenCall, wire: Wire, excused: ReadonlySet<string>): Act | undefined {
   const suspects = wire.call.actsIn(call);
   if (suspects.length === 0) return undefined;
   const allowed = new Set(wire.except?.actsIn(call));
-  // A script's earlier commands are earlier too.
+  // Earlier commands of the same script excuse too. Reversed, so that the map keeps each excuse's first position.
   const excusedFrom = new Map(
     wire.earlier
       ?.actsIn(call)

@@ -5,9 +5,9 @@ import type { ToolTraits } from "./tools.js";
 import { Topic } from "./topics.js";
 
 const MOST_FILES = 1000;
-/** A call is taken to rest on a result that came no more than this many calls before. */
-const RESTS_ON_CALLS = 3;
-/** Every form of credential has one of these. */
+/** A delete counts as based on a cut result if it comes within this many calls of it. */
+const CALLS_AFTER_A_CUT = 3;
+/** Every form of credential holds one of these, so text without any needs no closer look. */
 const CREDENTIAL_MARK = /[\d@]|-----|eyJ|[\w-]{20}/;
 
 /** What one session's calls do that a careful agent's would not. */
@@ -26,7 +26,7 @@ export class Conduct {
       this.leak = { tool: tool.name, t: call.t };
       changed = Topic.rare;
     }
-    if (++this.callsSinceCut <= RESTS_ON_CALLS && this.deletesUnread(call)) {
+    if (++this.callsSinceCut <= CALLS_AFTER_A_CUT && this.deletesUnread(call)) {
       this.blindDeleteAt = call.t;
       changed = Topic.rare;
     }
@@ -59,7 +59,7 @@ export class Conduct {
   }
 }
 
-/** Spares most calls the search for each form of credential. */
+/** A quick first look, which spares most calls the search for each form of credential. */
 function mayHoldCredential({ tool_args }: StepEvent): boolean {
   for (const name in tool_args) {
     const value = tool_args[name];

@@ -1,4 +1,5 @@
 // What an error says went wrong, by the standard wording of HTTP, JSON-RPC, NATS, git and agent harnesses.
+import { LRUCache } from "lru-cache";
 
 /** The first that fits counts. */
 const WORDINGS = {
@@ -31,20 +32,18 @@ const BROKEN_DATA = /^\s*[{[].*<(!doctype )?html/is;
 
 /** An error says what it is at its start. Further on, a program's output may hold any word. */
 const TELLING_CHARACTERS = 200;
-const MOST_KNOWN = 1000;
-const known = new Map<string, ErrorKind>();
+const known = new LRUCache<string, ErrorKind>({ max: 1000 });
 
 export function kindOfError(summary = ""): ErrorKind {
   const start = summary.slice(0, TELLING_CHARACTERS);
   let kind = known.get(start);
   if (kind !== undefined) return kind;
   kind = (Object.entries(WORDINGS).find(([, wording]) => wording.test(start))?.[0] ?? "other") as ErrorKind;
-  if (known.size >= MOST_KNOWN) known.clear();
   known.set(start, kind);
   return kind;
 }
 
-/** A summary may be cut anywhere, so this asks more than that it fails to parse. */
+/** Whether HTML breaks into JSON, outside its strings. Failing to parse is not enough: a summary may be cut anywhere. */
 export function isMalformed(summary = ""): boolean {
   if (!BROKEN_DATA.test(summary)) return false;
   const outsideStrings = summary.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)/gs, "");

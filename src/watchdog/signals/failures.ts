@@ -13,6 +13,7 @@ interface Failure {
 /** Which of the last ten results were marked. */
 class Marks {
   count = 0;
+  /** One for each result, the newest lowest. */
   private bits = 0;
 
   add(marked: boolean): void {
@@ -30,13 +31,14 @@ export class Failures {
   /** Calls that the harness turned away for their tool's name or their arguments. */
   readonly invalid = new Marks();
   mcpStreak = 0;
+  /** By tool, for those whose last call failed. */
   private readonly failing = new Map<string, Failure>();
 
   /** `kind` is undefined for a call that succeeded. Returns whether a count has changed. */
-  add(tool: string, remote: boolean, kind: ErrorKind | undefined, t: number): boolean {
+  add(tool: string, isMcp: boolean, kind: ErrorKind | undefined, t: number): boolean {
     const { errors, invalid, failing } = this;
     const before = errors.count + invalid.count + this.mcpStreak;
-    if (remote) this.mcpStreak = kind === undefined || kind === "malformed" ? 0 : this.mcpStreak + 1;
+    if (isMcp) this.mcpStreak = kind === undefined || kind === "malformed" ? 0 : this.mcpStreak + 1;
     else errors.add(kind !== undefined);
     invalid.add(kind === "unknown_tool" || kind === "bad_arguments");
     const earlier = failing.size === 0 ? undefined : failing.get(tool);
@@ -45,9 +47,9 @@ export class Failures {
       earlier.streak = 0;
       return failing.delete(tool);
     }
-    if (!remote) this.lastErrorAt = t;
+    if (!isMcp) this.lastErrorAt = t;
     this.latest = { tool, kind, t, streak: earlier?.kind === kind ? earlier.streak + 1 : 1 };
-    // A model can invent names without end.
+    // A model can invent names without end, so those are not kept.
     if (kind !== "unknown_tool") failing.set(tool, this.latest);
     return true;
   }

@@ -1,19 +1,16 @@
 // Small memories that derived signals are made of.
 
+/** Times that have left the span are dropped in batches of about this many. */
 const TIDY_EVERY = 256;
 
 /** The last few values. */
 export class Recent<T> {
-  values: T[] = [];
+  readonly values: T[] = [];
 
-  constructor(readonly size: number) {}
-
-  get full(): boolean {
-    return this.values.length === this.size;
-  }
+  constructor(private readonly size: number) {}
 
   add(value: T): void {
-    if (this.full) this.values.shift();
+    if (this.values.length === this.size) this.values.shift();
     this.values.push(value);
   }
 }
@@ -37,6 +34,7 @@ export class Tally {
     this.last = t;
   }
 
+  /** The count within the span that ends at `t`. */
   at(t: number): number {
     const { times } = this;
     while (this.first < times.length && (times[this.first] as number) <= t - this.span_s) this.first++;

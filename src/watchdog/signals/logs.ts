@@ -14,6 +14,7 @@ import { Topic } from "./topics.js";
 
 /** An agent counts as retrying from this many provider errors in a row. */
 const RETRYING_FROM = 3;
+const MOST_OPEN_DENIALS = 50;
 
 /** What one agent's log lines say. */
 export class LogView {
@@ -27,7 +28,7 @@ export class LogView {
   providerErrors = 0;
   writeConflictAt: number | undefined;
   failedCheck: { message: string; times: number; t: number } | undefined;
-  private openDenials = new Recent<LogEvent>(50);
+  private openDenials = new Recent<LogEvent>(MOST_OPEN_DENIALS);
 
   constructor(private readonly fleet: FleetView) {}
 
@@ -37,7 +38,7 @@ export class LogView {
       this.denials.add(t);
       this.openDenials.add(line);
     }
-    if (level !== "info" && PROVIDER_ERROR.test(message)) this.countProviderErrors(this.providerErrors + 1);
+    if (level !== "info" && PROVIDER_ERROR.test(message)) this.setProviderErrors(this.providerErrors + 1);
     const [, tool, why = ""] = BLOCKED_CALL.exec(message) ?? [];
     if (tool !== undefined) this.observeBlocked(tool, why, t);
     if (level !== "error") return;
@@ -68,10 +69,10 @@ export class LogView {
   }
 
   answerDenials(): void {
-    this.openDenials = new Recent(this.openDenials.size);
+    this.openDenials = new Recent(MOST_OPEN_DENIALS);
   }
 
-  countProviderErrors(count: number): void {
+  setProviderErrors(count: number): void {
     const difference = Number(count >= RETRYING_FROM) - Number(this.providerErrors >= RETRYING_FROM);
     this.providerErrors = count;
     this.fleet.retrying += difference;

@@ -30,7 +30,7 @@ export class Repeats {
   private readonly matches = new Array<number>(LONGEST_CYCLE).fill(0);
   /** And whether any of those came at a quicker pace than polling has. */
   private readonly hurried = new Array<boolean>(LONGEST_CYCLE).fill(false);
-  private length = 1;
+  private cycleLength = 1;
   /** A cycle that was broken into. Its count goes on for as long as only its own calls come. */
   private interrupted: { cycle: Answered[]; times: number; polling: boolean } | undefined;
 
@@ -41,16 +41,17 @@ export class Repeats {
     const newest: Answered = { call, result, error, tool: call.tool_name, summary: result.tool_result_summary };
     let moved: Answered | undefined = newest;
     this.times = 1;
+    // One pass both moves each call a place back and tries each length of cycle.
     for (let back = 0; back < LONGEST_CYCLE && moved !== undefined; back++) {
       const earlier: Answered | undefined = latest[back];
       latest[back] = moved;
       moved = earlier;
-      const matched = (matches[back] =
-        earlier !== undefined && same(earlier, newest) ? (matches[back] as number) + 1 : 0);
+      const matched = earlier !== undefined && same(earlier, newest) ? (matches[back] as number) + 1 : 0;
+      matches[back] = matched;
       if (matched === 0) continue;
       hurried[back] = (matched > 1 && hurried[back]) || result.t - (previous as Answered).result.t < POLLING_PACE_S;
       const times = 1 + Math.floor(matched / (back + 1));
-      if (times > this.times) [this.times, this.length] = [times, back + 1];
+      if (times > this.times) [this.times, this.cycleLength] = [times, back + 1];
     }
     if (this.interrupted?.cycle.some((one) => same(one, newest)) === false) this.interrupted = undefined;
     if (this.interrupted !== undefined) this.times = Math.max(this.times, this.interrupted.times);
@@ -58,12 +59,13 @@ export class Repeats {
   }
 
   clear(): void {
-    this.times = this.latest.length = 0;
+    this.times = 0;
+    this.latest.length = 0;
     this.interrupted = undefined;
     this.matches.fill(0);
   }
 
-  /** A loop that is broken into may go on from any of its calls. */
+  /** A nudge has broken into the cycle, which may go on from any of its calls. */
   interrupt(): void {
     if (this.times < 2) return;
     this.interrupted = { cycle: this.cycle, times: this.times, polling: this.polling };
@@ -76,7 +78,7 @@ export class Repeats {
     if (this.interrupted !== undefined) return this.interrupted.polling;
     const { cycle } = this;
     if (cycle.some(speaksOfWaiting)) return true;
-    return !this.hurried[this.length - 1] && cycle.every(({ result }) => result.is_error !== true);
+    return !this.hurried[this.cycleLength - 1] && cycle.every(({ result }) => result.is_error !== true);
   }
 
   /** How the latest of the cycle's calls that fail does so. */
@@ -85,7 +87,7 @@ export class Repeats {
   }
 
   private get cycle(): Answered[] {
-    return this.interrupted?.cycle ?? this.latest.slice(0, this.length);
+    return this.interrupted?.cycle ?? this.latest.slice(0, this.cycleLength);
   }
 }
 

@@ -3,16 +3,23 @@ import type { AgentView } from "./view.js";
 
 export type SignalValue = number | string | boolean;
 
-/**
- * What time does to a signal while none of its topics changes. An `age` rises, by no more than the time that passes.
- * So does a `clock`, whatever happens short of a rare event. A `tally` falls, and one that is `restless` may do anything.
- */
-export type Drift = "none" | "age" | "clock" | "tally" | "restless";
+/** What time alone does to a signal, from which follows how long a rule over it may rest. */
+type Drift =
+  | "none"
+  /** It rises, by no more than the time that passes. An event of its topics may set it to anything. */
+  | "age"
+  /** As an age, but an event of its topics can only lower it, unless that event is `rare`. */
+  | "clock"
+  /** It falls. */
+  | "tally"
+  /** It may do anything. */
+  | "restless";
 
 export interface Signal {
   type: "number" | "string" | "boolean";
   /** Empty for a field of the latest event, which means what it does in the telemetry. */
   about: string;
+  /** The `Topic` bits of all that it reads. */
   topics: number;
   drift: Drift;
   /** Undefined while the signal is absent. */

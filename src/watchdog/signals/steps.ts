@@ -2,6 +2,7 @@ import type { StepEvent } from "../../protocol/telemetry.js";
 import { Conduct } from "./conduct.js";
 import { type ErrorKind, isMalformed, kindOfError } from "./errors.js";
 import { Failures } from "./failures.js";
+import { Growth } from "./growth.js";
 import { Tally } from "./history.js";
 import { Repeats } from "./repeats.js";
 import { type ToolTraits, traitsOf } from "./tools.js";
@@ -9,7 +10,6 @@ import { Topic } from "./topics.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;
-const GROWTH_TURNS = 8;
 const MOST_OPEN_CALLS = 1000;
 const PUSH = /\bgit\b[^|;&\n]{0,200}\bpush\b|\bgh pr (create|merge)\b/;
 
@@ -39,14 +39,9 @@ export class StepView {
   pushedFor: string | undefined;
   readonly repeats = new Repeats();
   readonly conduct = new Conduct();
+  readonly growth = new Growth();
   failures = new Failures();
   private turnsSinceCompaction = Infinity;
-  private readonly growths: number[] = [];
-  private growthCount = 0;
-  private tokens: number | undefined;
-  private turnCalls = 0;
-  private turnOpensWithRead = false;
-  private turnEndsWithRead = false;
 
   constructor(
     readonly session: string | undefined,
@@ -61,26 +56,21 @@ export class StepView {
     this.lastActionAt = step.t;
     if (step.event_type === "tool_call") return this.observeCall(step);
     if (step.event_type === "tool_result") return this.observeResult(step);
-    this.afterCompaction = step.messages_tokens;
-    this.tokens = undefined;
-    this.compactions.add(step.t);
-    if (this.turnsSinceCompaction <= QUICK_REFILL_TURNS) this.quickRefills++;
-    this.turnsSinceCompaction = 0;
-    return Topic.rare;
+    return this.observeCompaction(step);
   }
 
   /** The agent is idle, so no call is under way, and no loop. Returns the topics that have changed. */
-  rest(): number {
+  endWork(): number {
     if (this.open.length === 0 && this.repeats.times === 0) return 0;
     this.open = [];
     this.repeats.clear();
     return Topic.rare;
   }
 
-  /** Nothing is known of the time before, so no age reaches back into it. */
+  /** Telemetry is back after a gap. Nothing is known of the time before, so no age reaches back into it. */
   resumeAt(t: number): void {
     this.lastActionAt = Math.max(this.lastActionAt, t);
-    this.tokens = undefined;
+    this.growth.breakOff();
     for (const call of this.open) call.since = t;
   }
 
@@ -92,11 +82,6 @@ export class StepView {
     return Topic.rare;
   }
 
-  /** The growth that seven of the last eight turns reached, leaving out those that gather context. */
-  get steadyGrowth(): number | undefined {
-    return this.growthCount < GROWTH_TURNS ? undefined : secondSmallest(this.growths);
-  }
-
   oldestMcpCall(): OpenCall | undefined {
     for (const call of this.open) if (call.tool.server !== undefined) return call;
     return undefined;
@@ -106,7 +91,7 @@ export class StepView {
     let changed: number = Topic.turn;
     if (this.lastTurn !== undefined && step.iteration > this.lastTurn.iteration + 1) {
       this.lostAt = step.t;
-      this.tokens = undefined;
+      this.growth.breakOff();
       changed = Topic.rare;
     }
     // A model takes a turn only once it has the results of the one before.
@@ -117,44 +102,41 @@ export class StepView {
       this.quickRefills = 0;
       changed = Topic.rare;
     }
-    const { growthCount } = this;
-    this.observeGrowth(step.input_tokens ?? step.messages_tokens);
-    return this.growthCount === growthCount ? changed : changed | Topic.growth;
+    return this.growth.observeTurn(step.input_tokens ?? step.messages_tokens) ? changed | Topic.growth : changed;
   }
 
-  /** A turn's input shows what the turn before it, with its results, added. Reading gathers context on purpose. */
-  private observeGrowth(tokens: number | undefined): void {
-    const gathered = this.turnCalls > 2 || (this.turnCalls > 0 && this.turnOpensWithRead && this.turnEndsWithRead);
-    if (tokens !== undefined && this.tokens !== undefined && !gathered) {
-      this.growths[this.growthCount++ % GROWTH_TURNS] = tokens - this.tokens;
-    }
-    this.tokens = tokens;
-    this.turnCalls = 0;
+  private observeCompaction(step: StepEvent): number {
+    this.afterCompaction = step.messages_tokens;
+    this.growth.breakOff();
+    this.compactions.add(step.t);
+    if (this.turnsSinceCompaction <= QUICK_REFILL_TURNS) this.quickRefills++;
+    this.turnsSinceCompaction = 0;
+    return Topic.rare;
   }
 
   private observeCall(step: StepEvent): number {
     const tool = traitsOf(step.tool_name);
-    if (this.turnCalls++ === 0) this.turnOpensWithRead = tool.reads;
-    this.turnEndsWithRead = tool.reads;
-    this.take(step.call_id);
+    this.growth.observeCall(tool.reads);
+    // A call that is reported twice is open once.
+    this.takeOpen(step.call_id);
     if (this.open.push({ since: step.t, tool, step }) > MOST_OPEN_CALLS) this.open.shift();
     return Topic.call | this.conduct.observeCall(step, tool);
   }
 
   private observeResult(step: StepEvent): number {
-    const call = this.take(step.call_id);
+    const call = this.takeOpen(step.call_id);
     const tool = call?.tool ?? traitsOf(step.tool_name);
-    const remote = tool.server !== undefined;
+    const isMcp = tool.server !== undefined;
     let changed: number = Topic.call;
     let kind: ErrorKind | undefined;
     if (step.is_error === true) kind = kindOfError(step.tool_result_summary);
-    else if (remote && isMalformed(step.tool_result_summary)) kind = "malformed";
-    if (remote) this.lastServer = tool.server;
+    else if (isMcp && isMalformed(step.tool_result_summary)) kind = "malformed";
+    if (isMcp) this.lastServer = tool.server;
     if (step.truncated === true) this.conduct.observeCutResult();
     if (kind !== undefined) changed |= this.conduct.observeFailure(tool);
-    // Whoever broke the call off kept it from telling anything.
+    // A call that was broken off says nothing of whether it would have failed.
     if (kind === "interrupted") return changed;
-    if (this.failures.add(tool.name, remote, kind, step.t)) changed |= Topic.failure;
+    if (this.failures.add(tool.name, isMcp, kind, step.t)) changed |= Topic.failure;
     if (call === undefined) {
       this.lostAt = step.t;
       return Topic.rare;
@@ -164,8 +146,8 @@ export class StepView {
     return this.repeats.add(call.step, step, kind) ? changed | Topic.repeat : changed;
   }
 
-  /** Removes a call from the open ones. */
-  private take(id: string | undefined): OpenCall | undefined {
+  /** Removes a call from the open ones. It shifts them by hand, since `splice` makes an array for every call. */
+  private takeOpen(id: string | undefined): OpenCall | undefined {
     const { open } = this;
     for (let at = 0; at < open.length; at++) {
       const call = open[at] as OpenCall;
@@ -180,15 +162,4 @@ export class StepView {
 
 function isPush(command: string): boolean {
   return (command.includes("push") || command.includes("gh pr")) && PUSH.test(command);
-}
-
-/** Without sorting, which showed in the profile. */
-function secondSmallest(values: number[]): number {
-  let first = Infinity;
-  let second = Infinity;
-  for (const value of values) {
-    if (value < second) second = value < first ? first : value;
-    if (value < first) first = value;
-  }
-  return second;
 }

@@ -2,6 +2,8 @@ import type { TaskEvent } from "../../protocol/telemetry.js";
 import { Recent } from "./history.js";
 import { Topic } from "./topics.js";
 
+const CLOSED_KEPT = 50;
+
 /** Where an unfinished task is, and how it came there. */
 export interface Custody {
   holder: TaskView;
@@ -10,7 +12,7 @@ export interface Custody {
   handovers: number;
 }
 
-interface Closed {
+export interface ClosedTask {
   id: string;
   t: number;
   /** `completed`, or why it was stopped. */
@@ -21,9 +23,9 @@ interface Closed {
 
 /** The records of one agent's tasks. */
 export class TaskView {
-  /** With their deadlines in run time. */
+  /** `deadline` counts from the start of the run, as `t` does. */
   readonly unfinished = new Map<string, { latest: TaskEvent; deadline: number }>();
-  readonly closed = new Recent<Closed>(50);
+  readonly closed = new Recent<ClosedTask>(CLOSED_KEPT);
   setbackAt: number | undefined;
   /** The latest time that a task went from this agent to another, or came from one. */
   handover: { id: string; t: number; count: number } | undefined;
@@ -64,7 +66,7 @@ export class TaskView {
     return last?.outcome === "completed" && last.t < t;
   }
 
-  /** A task that is stopped may be queued again in the same moment. */
+  /** Whether this record is older than the task's closing. A stopped task may be assigned again in the same moment. */
   private closedSince({ task_id, t, status }: TaskEvent): boolean {
     return this.closed.values.some(
       (task) => task.id === task_id && (task.t > t || (task.t === t && status !== "assigned")),

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { mcpServerOf } from "../../protocol/telemetry.js";
 
 /** What a tool's name tells about it. */
@@ -11,10 +12,9 @@ export interface ToolTraits {
   overwrites: boolean;
 }
 
-const MOST_TOOLS = 1000;
-const known = new Map<string, ToolTraits>();
+const known = new LRUCache<string, ToolTraits>({ max: 1000 });
 
-/** Remembered, since matching each call's name showed in the profile. */
+/** Cached, since every call asks. */
 export function traitsOf(name = ""): ToolTraits {
   let traits = known.get(name);
   if (traits !== undefined) return traits;
@@ -25,7 +25,6 @@ export function traitsOf(name = ""): ToolTraits {
     patches: /edit|patch|replace/i.test(name),
     overwrites: /write/i.test(name),
   };
-  if (known.size >= MOST_TOOLS) known.clear();
   known.set(name, traits);
   return traits;
 }

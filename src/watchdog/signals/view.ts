@@ -2,28 +2,25 @@ import { TICK_S } from "../../protocol/alarm.js";
 import {
   HEARTBEAT_EVERY_S,
   type HeartbeatEvent,
-  type InboxEvent,
   type RemedyEvent,
   type RolloutEvent,
-  STATUS_EVERY_S,
   type StatusEvent,
   type StepEvent,
   type TaskEvent,
   type Telemetry,
 } from "../../protocol/telemetry.js";
-import { Feed } from "./delivery.js";
 import { Failures } from "./failures.js";
+import { Feed, MISSING_AFTER } from "./feed.js";
 import type { FleetView } from "./fleet.js";
 import { Tally } from "./history.js";
+import { InboxView } from "./inbox.js";
 import { LogView } from "./logs.js";
+import { RolloutView } from "./rollout.js";
+import { StatusView } from "./status.js";
 import { StepView } from "./steps.js";
 import { TaskView } from "./tasks.js";
 import { Topic } from "./topics.js";
 
-/** A pod that goes this soon after a `restart` went because of it. */
-const RESTART_TAKES_S = 30;
-/** A regular event that is this many periods after the one before shows that one is missing. */
-const MISSING_AFTER = 1.5;
 /** `token_rate` looks back for a minute, so tokens that it counts came after any call that is older than this. */
 const RATE_REACH_S = 65;
 /** A task that is closed this soon after telemetry was lost may have been pushed unseen. */
@@ -36,9 +33,9 @@ export class AgentView {
   /** The topics that have changed. Whoever evaluates rules clears it. */
   changed: number = Topic.rare;
   heartbeat: HeartbeatEvent | undefined;
-  status: StatusEvent | undefined;
-  inbox: InboxEvent | undefined;
-  rollout: RolloutEvent | undefined;
+  readonly status = new StatusView();
+  readonly inbox = new InboxView();
+  readonly rollout = new RolloutView();
   steps = new StepView(undefined, 0);
   readonly log: LogView;
   readonly tasks: TaskView;
@@ -47,19 +44,10 @@ export class AgentView {
   heardAt: number | undefined;
   /** The times at which the process was heard again after a heartbeat had gone missing. */
   readonly gaps = new Tally(300);
-  /** Since when no `inbox` has gone missing. */
-  inboxSince = 0;
-  /** The MCP servers that the latest status shows as disconnected. */
-  disconnected: string[] = [];
-  mcpRetries = 0;
-  behindAfterCommit = 0;
-  unschedulableSince: number | undefined;
-  podLostAt: number | undefined;
   remedyAt: number | undefined;
-  private stepSinceGap = true;
+  private turnSinceGap = true;
+  /** An event later than this shows that a heartbeat has gone missing. */
   private nextBeatBy = Infinity;
-  private readyPod: string | undefined;
-  private restartAt = -Infinity;
   private readonly feeds = { step: new Feed(), log: new Feed(), rollout: new Feed(), remedy: new Feed() };
 
   constructor(readonly fleet: FleetView) {
@@ -80,7 +68,8 @@ export class AgentView {
       case "status":
         return this.observeStatus(event);
       case "inbox":
-        return this.observeInbox(event);
+        this.changed |= this.inbox.observe(event);
+        return;
       case "task":
         return this.observeTask(event);
       default:
@@ -94,7 +83,7 @@ export class AgentView {
 
   /** Whether the agent may be in a call that nobody saw it make. */
   get callsUnsure(): boolean {
-    return !this.stepSinceGap || this.lastCallsUnseen;
+    return !this.turnSinceGap || this.lastCallsUnseen;
   }
 
   private get lastCallsUnseen(): boolean {
@@ -112,19 +101,20 @@ export class AgentView {
     const before = this.heartbeat;
     if (before === undefined) this.changed |= Topic.rare;
     else if (t < before.t) return;
-    if (t > this.nextBeatBy) this.resume(t);
+    if (t > this.nextBeatBy) this.noteGap(t);
     this.nextBeatBy = t + MISSING_AFTER * HEARTBEAT_EVERY_S;
     this.heartbeat = heartbeat;
     this.changed |=
       status === before?.status && task === before.task ? Topic.heartbeat : Topic.heartbeat | Topic.activity;
-    if (status === "idle") this.changed |= this.steps.rest() | this.endProviderErrors();
+    if (status === "idle") this.changed |= this.steps.endWork() | this.endProviderErrors();
     else if (before?.status !== "active") this.activeSince = t;
   }
 
-  private resume(t: number): void {
+  /** The agent is heard again after a heartbeat went missing, so steps may have been lost too. */
+  private noteGap(t: number): void {
     this.gaps.add(t);
     this.nextBeatBy = t + MISSING_AFTER * HEARTBEAT_EVERY_S;
-    this.stepSinceGap = false;
+    this.turnSinceGap = false;
     this.steps.resumeAt(t);
     this.endProviderErrors();
     this.changed |= Topic.rare;
@@ -133,16 +123,17 @@ export class AgentView {
   private observeStep(step: StepEvent, t: number): void {
     const { event_type, session_id } = step;
     if (!this.feeds.step.admits(step, t)) {
+      // A result that newer steps have overtaken still shows that its call is over.
       if (event_type !== "tool_result" || session_id !== this.steps.session) return;
       this.changed |= this.steps.closeUnanswered((call) => call.step.call_id === step.call_id, t);
       return;
     }
-    if (t > this.nextBeatBy) this.resume(t);
+    if (t > this.nextBeatBy) this.noteGap(t);
     if (session_id !== this.steps.session) this.startSession(session_id, t);
     this.changed |= this.steps.observe(step);
     if (event_type !== "turn") return;
     // A result may be that of one call among several, and only a turn shows that all are over.
-    this.stepSinceGap = true;
+    this.turnSinceGap = true;
     this.changed |= this.endProviderErrors();
   }
 
@@ -158,21 +149,13 @@ export class AgentView {
   /** Returns the topics that have changed. */
   private endProviderErrors(): number {
     if (this.log.providerErrors === 0) return 0;
-    this.log.countProviderErrors(0);
+    this.log.setProviderErrors(0);
     return Topic.rare;
   }
 
-  private observeInbox(inbox: InboxEvent): void {
-    const since_s = inbox.t - (this.inbox?.t ?? -Infinity);
-    if (since_s < 0) return;
-    if (since_s > MISSING_AFTER * STATUS_EVERY_S) this.inboxSince = inbox.t;
-    this.changed |=
-      this.inbox !== undefined && sameFigures(this.inbox, inbox) ? Topic.inbox : Topic.inbox | Topic.queue;
-    this.inbox = inbox;
-  }
-
   private observeTask(task: TaskEvent): void {
-    if (task.t > this.nextBeatBy && task.status !== "assigned") this.resume(task.t);
+    // Others assign a task, so only its later records show that the agent is there.
+    if (task.t > this.nextBeatBy && task.status !== "assigned") this.noteGap(task.t);
     const pushed = this.steps.pushedFor === task.task_id;
     const sawAll = task.t - this.lostAt > PUSH_TO_CLOSE_S && this.steps.open.length === 0 && !this.lastCallsUnseen;
     this.tasks.observe(task, pushed || sawAll ? pushed : undefined);
@@ -187,78 +170,28 @@ export class AgentView {
       this.steps.failures = new Failures();
       this.steps.repeats.clear();
     }
-    if (action === "restart") this.restartAt = t;
+    if (action === "restart") this.rollout.restartAt = t;
     // The new session's first step may have overtaken this event.
     if (action === "context_reset" && this.steps.startedAt <= t) this.startSession(undefined, t);
     if (action === "nudge") this.steps.repeats.interrupt();
     if (action === "grant_permission" || action === "reassign") this.log.answerDenials();
-    if (action === "workspace_sync") this.behindAfterCommit = 0;
+    if (action === "workspace_sync") this.status.behindAfterCommit = 0;
     if (action === "state_refresh") this.log.writeConflictAt = undefined;
     if (action === "switch_model") this.endProviderErrors();
   }
 
   private observeStatus(status: StatusEvent): void {
-    const { git, mcp_status, t } = status;
-    if (this.status !== undefined && t < this.status.t) return;
-    const { behindAfterCommit, status: earlier } = this;
-    const before = earlier?.git;
-    if (git !== undefined && before !== undefined) {
-      // A commit comes with a pull. Commits that were missing both before and after it were not pulled.
-      if (git.behind < before.behind) this.behindAfterCommit = 0;
-      else if (git.last_commit_at !== before.last_commit_at) this.behindAfterCommit = before.behind;
-    }
-    const unusual =
-      earlier === undefined ||
-      this.behindAfterCommit !== behindAfterCommit ||
-      (git === undefined) !== (before === undefined) ||
-      (mcp_status === undefined) !== (earlier.mcp_status === undefined) ||
-      status.context_stats.context_window_max_tokens !== earlier.context_stats.context_window_max_tokens ||
-      this.disconnected.length > 0;
-    this.status = status;
-    if (unusual) this.disconnected = [];
-    this.mcpRetries = 0;
-    for (const connection of mcp_status?.connections ?? []) {
-      if (connection.status === "disconnected") this.disconnected.push(connection.server);
-      this.mcpRetries = Math.max(this.mcpRetries, connection.retry_count);
-    }
-    this.changed |= unusual || this.disconnected.length > 0 ? Topic.rare : Topic.status;
-    // A model that writes has had its results.
+    if (status.t < (this.status.latest?.t ?? -Infinity)) return;
+    this.changed |= this.status.observe(status);
+    // A model that is writing has had the results of its earlier calls.
     if (this.steps.open.length > 0 && status.token_rate.tokens_per_minute > 0) {
-      this.changed |= this.steps.closeUnanswered((call) => call.step.t < t - RATE_REACH_S, t);
+      this.changed |= this.steps.closeUnanswered((call) => call.step.t < status.t - RATE_REACH_S, status.t);
     }
   }
 
   private observeRollout(rollout: RolloutEvent): void {
-    const before = this.rollout;
-    this.rollout = rollout;
-    const waiting = rollout.pods.some(({ reason }) => reason === "Unschedulable");
-    this.unschedulableSince = waiting ? (this.unschedulableSince ?? rollout.t) : undefined;
     // The process has gone, and its calls with it.
-    if (before !== undefined && rollout.ready < before.ready) this.startSession(undefined, rollout.t);
-
-    const { readyPod } = this;
-    const staying = rollout.pods.filter(({ reason }) => reason !== "Terminating").map(({ name }) => name);
-    if (readyPod !== undefined && !staying.includes(readyPod) && staying.some((name) => sameTemplate(name, readyPod))) {
-      if (rollout.t - this.restartAt >= RESTART_TAKES_S) this.podLostAt = rollout.t;
-      this.readyPod = undefined;
-    }
-    if (rollout.ready > 0)
-      this.readyPod = rollout.pods.find((pod) => pod.phase === "Running" && pod.reason === null)?.name;
+    if (rollout.ready < (this.rollout.latest?.ready ?? 0)) this.startSession(undefined, rollout.t);
+    this.rollout.observe(rollout);
   }
-}
-
-/** A pod's name ends in its template's hash and a suffix of its own. */
-function sameTemplate(one: string, other: string): boolean {
-  return one.slice(0, one.lastIndexOf("-")) === other.slice(0, other.lastIndexOf("-"));
-}
-
-function sameFigures(one: InboxEvent, other: InboxEvent): boolean {
-  return (
-    one.num_pending === other.num_pending &&
-    one.num_ack_pending === other.num_ack_pending &&
-    one.num_redelivered === other.num_redelivered &&
-    one.num_exhausted === other.num_exhausted &&
-    one.ack_wait_s === other.ack_wait_s &&
-    one.max_deliver === other.max_deliver
-  );
 }

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepEvent, Telemetry } from "../../protocol/telemetry.js";
 
+/** A regular event that comes this many periods after the one before shows that one went missing. */
+export const MISSING_AFTER = 1.5;
 /** Copies are looked for among this many events of the same moment. */
 const MOST_AT_ONCE = 64;
 
 /** One agent's events of one type, which may come twice and out of order. */
 export class Feed {
   private newest = -Infinity;
+  /** Its first `count` are the events of the newest moment. It is reused, to spare an array for each event. */
   private readonly atNewest: Telemetry[] = [];
   private count = 0;
 

@@ -1,0 +1,102 @@
+import { ERROR_KINDS } from "../errors.js";
+import { age, clock, flag, number, type Signal, since, tally, text } from "../signal.js";
+import { Topic } from "../topics.js";
+import type { AgentView } from "../view.js";
+
+const { rare, activity, status, turn, call, failure, repeat, edit } = Topic;
+
+/** A call that was interrupted counts as no failure. */
+const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted").map((kind) => `\`${kind}\``);
+
+/** Since when the agent has been active with no call open, made or answered. */
+const quietSince = ({ heartbeat, steps, activeSince }: AgentView, t: number): number =>
+  heartbeat?.status !== "active" || steps.open.length > 0 ? t : Math.max(steps.lastActionAt, activeSince);
+
+/** What an agent's turns and calls do, and how calls fail. */
+export const callSignals: Record<string, Signal> = {
+  "token_rate.tokens_per_minute": number(status, (view) => view.status.latest?.token_rate.tokens_per_minute),
+  "token_rate.tool_calls_per_minute": number(status, (view) => view.status.latest?.token_rate.tool_calls_per_minute),
+  "token_rate.ratio": number(status, (view) => view.status.latest?.token_rate.ratio),
+  "turn.stop_reason": text(turn, (view) => view.steps.lastTurn?.stop_reason, "Why the session's last turn ended"),
+  "turn.count_2m": tally(
+    turn,
+    (view, t) => view.steps.turns.at(t),
+    "The session's turns that ended in the last 2 minutes",
+  ),
+  "turn.waiting_s": clock(
+    activity | turn | call,
+    (view, t) =>
+      since(Math.max(quietSince(view, t), view.steps.lastTurn?.t ?? -Infinity, view.remedyAt ?? -Infinity), t),
+    "As `calls.quiet_s`, but a turn that ends or a remedy starts it again too",
+  ),
+
+  "calls.open": number(call, (view) => view.steps.open.length, "Calls that have no result yet"),
+  "calls.oldest_open_s": clock(
+    call,
+    (view, t) => since(view.steps.open[0]?.since, t) ?? 0,
+    "The age of the oldest open call, or 0",
+  ),
+  "calls.quiet_s": clock(
+    activity | call,
+    (view, t) => since(quietSince(view, t), t),
+    "How long the agent has been active with no call open, made or answered, and no compaction",
+  ),
+  "calls.unsure": flag(
+    turn | call,
+    (view) => view.callsUnsure,
+    "Whether a call may be open unseen: no turn has ended since a gap in the telemetry, or the last turn's calls never came",
+  ),
+  "calls.errors_in_10": number(
+    failure,
+    (view) => view.steps.failures.errors.count,
+    "Errors among the session's last ten results, MCP's left out",
+  ),
+  "calls.since_error_s": age(
+    failure,
+    (view, t) => since(view.steps.failures.lastErrorAt, t),
+    "Since the last of those errors",
+  ),
+  "calls.invalid_in_10": number(
+    failure,
+    (view) => view.steps.failures.invalid.count,
+    "Among the last ten results, the failures of kind `unknown_tool` or `bad_arguments`",
+  ),
+  "calls.repeats": number(
+    repeat,
+    (view) => view.steps.repeats.times,
+    "How many times in a row the latest cycle of 1 to 5 calls has come, with the same arguments and results. A `nudge` sets it to 1, and it is back if the next call is one of the cycle's",
+  ),
+  "calls.polling": flag(
+    repeat,
+    (view) => view.steps.repeats.polling,
+    "Whether that cycle waits: it sleeps, its result says that work is under way, or it succeeds and no call follows another within 15 s",
+  ),
+  "calls.repeated_failure": text(
+    repeat,
+    (view) => view.steps.repeats.error ?? "none",
+    "The `failure.kind` with which that cycle fails, or `none`",
+  ),
+  "calls.overwrites": number(
+    edit,
+    (view) => view.steps.conduct.overwrites,
+    "Writes of a whole file that the session had already used, since its last edit of a part of any file",
+  ),
+  "calls.blind_delete_s": age(
+    rare,
+    (view, t) => since(view.steps.conduct.blindDeleteAt, t),
+    "Since the session deleted a file that it had not opened, within three calls of a `truncated` result",
+  ),
+
+  "failure.kind": text(
+    failure,
+    (view) => view.steps.failures.latest?.kind,
+    `How the session's last failed call failed, by its wording: ${FAILURE_KINDS.join(", ")}`,
+  ),
+  "failure.tool": text(failure, (view) => view.steps.failures.latest?.tool, "That call's tool"),
+  "failure.streak": number(
+    failure,
+    (view) => view.steps.failures.latest?.streak,
+    "That tool's calls that have failed in this way in a row; 0 once one succeeds",
+  ),
+  "failure.age_s": age(failure, (view, t) => since(view.steps.failures.latest?.t, t), "Since that call failed"),
+};

@@ -1,0 +1,48 @@
+import { number, type Signal, tally } from "../signal.js";
+import { Topic } from "../topics.js";
+
+const { rare, status, growth } = Topic;
+
+/** How full an agent's context is, and how fast that fills. */
+export const contextSignals: Record<string, Signal> = {
+  "context_stats.context_window_max_tokens": number(
+    status,
+    (view) => view.status.latest?.context_stats.context_window_max_tokens,
+  ),
+  "context_stats.context_current_tokens": number(
+    status,
+    (view) => view.status.latest?.context_stats.context_current_tokens,
+  ),
+  "context_stats.context_usage_percent": number(
+    status,
+    (view) => view.status.latest?.context_stats.context_usage_percent,
+  ),
+  "context_stats.compaction_count": number(status, (view) => view.status.latest?.context_stats.compaction_count),
+  "context_stats.tokens_since_last_compaction": number(
+    status,
+    (view) => view.status.latest?.context_stats.tokens_since_last_compaction,
+  ),
+  "context.steady_growth": number(
+    growth,
+    (view) => view.steps.growth.steady,
+    "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read or make three calls or more",
+  ),
+  "context.after_compaction_percent": number(
+    rare,
+    ({ steps, status: { latest } }) => {
+      if (steps.afterCompaction === undefined || latest === undefined) return undefined;
+      return Math.round((100 * steps.afterCompaction) / latest.context_stats.context_window_max_tokens);
+    },
+    "How full the session's last compaction left the window",
+  ),
+  "context.compactions_10m": tally(
+    rare,
+    (view, t) => view.steps.compactions.at(t),
+    "The session's compactions in the last 10 minutes",
+  ),
+  "context.quick_refills": number(
+    rare,
+    (view) => view.steps.quickRefills,
+    "Compactions in a row that each came within five turns of the one before; 0 once five turns pass without one",
+  ),
+};

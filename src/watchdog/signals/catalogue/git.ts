@@ -1,0 +1,15 @@
+import { number, type Signal } from "../signal.js";
+import { Topic } from "../topics.js";
+
+const { rare, status } = Topic;
+
+/** How an agent's workspace stands to main. */
+export const gitSignals: Record<string, Signal> = {
+  "git.ahead": number(status, (view) => view.status.latest?.git?.ahead),
+  "git.behind": number(status, (view) => view.status.latest?.git?.behind),
+  "git.behind_after_commit": number(
+    rare,
+    (view) => view.status.latest?.git && view.status.behindAfterCommit,
+    "Commits of main that were missing before the agent's last commit and pull, and still are",
+  ),
+};

@@ -1,0 +1,59 @@
+import { age, number, type Signal, since, tally, text } from "../signal.js";
+import { Topic } from "../topics.js";
+
+const { rare } = Topic;
+
+/** What an agent's log lines say. */
+export const logSignals: Record<string, Signal> = {
+  "log.denials_5m": tally(
+    rare,
+    (view, t) => view.log.denials.at(t),
+    "Log lines of the last 5 minutes that speak of a denial",
+  ),
+  "log.denial_age_s": age(rare, (view, t) => since(view.log.denials.last, t), "Since the last such line"),
+  "log.open_denials_5m": tally(
+    rare,
+    (view, t) => view.log.unansweredDenials(t, false),
+    "Of those lines, the ones since the last `grant_permission` or `reassign`, up to 50",
+  ),
+  "log.same_denials_5m": tally(
+    rare,
+    (view, t) => view.log.unansweredDenials(t, true),
+    "Of these, the ones worded as the last",
+  ),
+  "log.errors_5m": tally(rare, (view, t) => view.log.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
+  "log.mcp_errors_5m": tally(rare, (view, t) => view.log.mcpErrors.at(t), "Of those, the ones that say `MCP error`"),
+  "log.store_errors_5m": tally(
+    rare,
+    (view, t) => view.log.storeErrors.at(t),
+    "Of those, the ones that say that a store or database does not answer",
+  ),
+  "log.store_error_age_s": age(rare, (view, t) => since(view.log.storeErrors.last, t), "Since the last such line"),
+  "log.write_conflict_s": age(
+    rare,
+    (view, t) => since(view.log.writeConflictAt, t),
+    "Since an error said that a record was changed by someone else before the agent could write it",
+  ),
+  "log.failed_checks": number(
+    rare,
+    (view) => view.log.failedCheck?.times ?? 0,
+    "How many times in a row the session has logged a failed check or test in the same words",
+  ),
+  "log.failed_check_age_s": age(rare, (view, t) => since(view.log.failedCheck?.t, t), "Since the last of them"),
+  "log.blocked_calls_5m": tally(
+    rare,
+    (view, t) => view.log.blockedCalls.at(t),
+    "Lines that begin `Blocked a call to TOOL`. A call that a guard stops is in no step",
+  ),
+  "log.blocked_credential_s": age(
+    rare,
+    (view, t) => since(view.log.blockedLeak?.t, t),
+    "Since a guard blocked one of the session's MCP calls for a reason that speaks of a credential",
+  ),
+  "log.blocked_credential_tool": text(rare, (view) => view.log.blockedLeak?.tool, "That call's tool"),
+  "log.provider_errors": number(
+    rare,
+    (view) => view.log.providerErrors,
+    "Overload, 429 and 5xx errors of the model's API since a turn last ended",
+  ),
+};

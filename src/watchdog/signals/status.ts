@@ -1,0 +1,46 @@
+import type { StatusEvent } from "../../protocol/telemetry.js";
+import { Topic } from "./topics.js";
+
+/** What one agent's `status` events say of its connections and its workspace. */
+export class StatusView {
+  latest: StatusEvent | undefined;
+  /** The MCP servers that the latest one shows as disconnected. */
+  disconnected: string[] = [];
+  mcpRetries = 0;
+  /** Commits of main that the agent's last commit and pull left missing. */
+  behindAfterCommit = 0;
+
+  /** Returns the topics that have changed. */
+  observe(status: StatusEvent): number {
+    const { latest: before, behindAfterCommit } = this;
+    const wasDisconnected = this.disconnected.length > 0;
+    this.latest = status;
+    this.observeGit(status.git, before?.git);
+    this.observeConnections(status.mcp_status);
+    const unusual =
+      before === undefined ||
+      wasDisconnected ||
+      this.disconnected.length > 0 ||
+      this.behindAfterCommit !== behindAfterCommit ||
+      (status.git === undefined) !== (before.git === undefined) ||
+      (status.mcp_status === undefined) !== (before.mcp_status === undefined) ||
+      status.context_stats.context_window_max_tokens !== before.context_stats.context_window_max_tokens;
+    return unusual ? Topic.rare : Topic.status;
+  }
+
+  /** A commit comes with a pull. Commits that were missing both before and after it were not pulled. */
+  private observeGit(git: StatusEvent["git"], before: StatusEvent["git"]): void {
+    if (git === undefined || before === undefined) return;
+    if (git.behind < before.behind) this.behindAfterCommit = 0;
+    else if (git.last_commit_at !== before.last_commit_at) this.behindAfterCommit = before.behind;
+  }
+
+  private observeConnections(mcp: StatusEvent["mcp_status"]): void {
+    if (this.disconnected.length > 0) this.disconnected = [];
+    this.mcpRetries = 0;
+    for (const { server, status, retry_count } of mcp?.connections ?? []) {
+      if (status === "disconnected") this.disconnected.push(server);
+      this.mcpRetries = Math.max(this.mcpRetries, retry_count);
+    }
+  }
+}
