@@ -34,7 +34,7 @@ export interface Arrangements extends Pick<Served, "tools" | "onClose"> {
   onBegin(server: Server): void;
 }
 
-export interface GameDay {
+interface GameDay {
   server: Server;
   /** Plays the exercise. The engine is not needed after that, and the function that it gives writes the debrief. */
   play(): Promise<() => Promise<Debrief>>;

@@ -1,6 +1,6 @@
 // An agent's latest telemetry in words, for its card and for `inspect`.
 import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../protocol/telemetry.js";
-import { took, whole } from "../words.js";
+import { counted, took, whole } from "../words.js";
 import type { AgentNow } from "./monitor.js";
 
 const MISSED_HEARTBEATS = 3;
@@ -31,13 +31,12 @@ const READERS = {
   Context({ status }) {
     if (status === undefined) return NOTHING_YET;
     const { context_usage_percent, compaction_count } = status.context_stats;
-    const compactions = `${compaction_count} compaction${compaction_count === 1 ? "" : "s"}`;
-    return { text: `${Math.round(context_usage_percent)}%, ${compactions}` };
+    return { text: `${Math.round(context_usage_percent)}%, ${counted(compaction_count, "compaction")}` };
   },
   "Per minute"({ status }) {
     if (status === undefined) return NOTHING_YET;
     const { tokens_per_minute, tool_calls_per_minute: calls } = status.token_rate;
-    return { text: `${whole(tokens_per_minute)} tokens, ${calls} call${calls === 1 ? "" : "s"}` };
+    return { text: `${whole(tokens_per_minute)} tokens, ${counted(calls, "call")}` };
   },
   MCP({ status }) {
     const connections = status?.mcp_status?.connections;

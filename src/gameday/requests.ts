@@ -3,6 +3,7 @@ import { z } from "zod";
 import { numberIn, unwrap } from "../config/check.js";
 import { time } from "../config/fields.js";
 import { LIMITS } from "../config/limits.js";
+import { modeOf } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import { UNKNOWN } from "../protocol/alarm.js";
 import { ACTIONS, actions, parseArgs, type Remedy } from "../protocol/control.js";
@@ -63,9 +64,8 @@ export function entryOf(request: z.output<typeof requests.fault>, fleet: FleetSp
   const fault = faults[request.fault];
   if (fault === undefined) throw new Error(`There is no fault ${request.fault}.`);
   const given = namedValues(request.args, fault.options.shape, fault.name);
-  const { mode } = settle(fault.options.safeParse(given));
   // A host who injects a fault wants it to strike.
-  const { rare } = fault.modes[String(mode)] ?? Object.values(fault.modes)[0] ?? {};
+  const { rare } = modeOf(fault, settle(fault.options.safeParse(given)));
   const options = settle(fault.options.safeParse({ ...rare, ...given }));
   const [problem] = fault.problems?.(options, fleet) ?? [];
   if (problem !== undefined) throw new InputError(`${problem.option}: ${problem.message}`);

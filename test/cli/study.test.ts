@@ -1,5 +1,7 @@
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
+import { describeCompare } from "../../src/cli/study/compare-text.js";
+import { compare } from "../../src/index.js";
 import { readShards } from "../../src/study/merge.js";
 import { QUICK_SCENARIO, workFolder } from "../study/folders.js";
 
@@ -21,6 +23,12 @@ describe("compare, whole and in shards", () => {
     expect(whole.stdout).toMatch(/What differs\n.*watchdog\.rules: removed.*\nFAIL: .*\nBetter: .*worse: /s);
     const prose = whole.stdout.split("\n").filter((line) => !line.includes("fleet-chaos run"));
     expect(prose.filter((line) => line.length > 100)).toEqual([]);
+  });
+
+  it("says what to do about a fail, and why too few seeds are no fail though an interval is past its margin", async () => {
+    expect(whole.stdout).toContain("widen its --margin");
+    const options = { candidate: "none", set: ["scenario.duration=10m"], seeds: 5, workers: 1 };
+    expect(describeCompare(await compare(path("quick.yaml"), options))).toMatch(/INCONCLUSIVE.*is not yet a fail/s);
   });
 
   it("merges into the same bytes and exit code, also after a finished shard is run again", async () => {

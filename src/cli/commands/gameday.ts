@@ -14,7 +14,7 @@ import { exerciseInputs } from "../gameday/inputs.js";
 import { toolsFor } from "../gameday/tools.js";
 import { EXIT } from "../perform.js";
 import { printerFor, printJson } from "../print.js";
-import { chooseEngine } from "../run/choose-engine.js";
+import { liveOptionsOf } from "../run/choose-engine.js";
 import { onLiveEngine } from "../run/live.js";
 import { colors, plain, table } from "../terminal.js";
 
@@ -23,8 +23,7 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
   process.title = "fleet-chaos gameday";
   const { seed = randomInt(MAX_SEED), speed = 1 } = flags;
   const inputs = exerciseInputs(scenario, flags, seed);
-  const { live } = chooseEngine({ ...flags, seed, speed, engine: "live" }, inputs);
-  if (live === undefined) throw new Error("A game day needs the live engine.");
+  const live = liveOptionsOf({ ...flags, speed }, inputs);
   checkFolderIsFree(flags.out);
   const print = printerFor(flags);
   const closing = new AbortController();

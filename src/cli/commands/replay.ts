@@ -13,12 +13,12 @@ import { writeWhole } from "../../run/whole-file.js";
 import { EXIT } from "../perform.js";
 import { printAnswer, printerFor, printJson } from "../print.js";
 import { openProgress } from "../progress.js";
+import { paint } from "../prose.js";
 import type { ReplayFlags } from "../replay/flags.js";
 import { describeDifference, describeFork, describeForks, describePlan } from "../replay/fork-text.js";
 import { readMoment } from "../replay/moment.js";
 import { save } from "../replay/save.js";
 import { printTranscript } from "../replay/transcript.js";
-import { paint } from "../study/lines.js";
 import { colors, plain } from "../terminal.js";
 
 interface Job {

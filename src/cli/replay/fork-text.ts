@@ -5,7 +5,7 @@ import { type ForksResult, type Frequency, namedIncidents, OUTCOMES } from "../.
 import type { Compared, ForkPlan } from "../../replay/replayer.js";
 import { clock, counted, shortened, took, whole } from "../../words.js";
 import { formatChange, formatEstimate } from "../../study/output/format.js";
-import { paint, paragraphs } from "../study/lines.js";
+import { paint, paragraphs } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
 
 const MOST_CHANGES = 12;

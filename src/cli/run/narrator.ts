@@ -1,7 +1,7 @@
 import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { formatDuration } from "../../protocol/values.js";
-import { clock, counted } from "../../words.js";
+import { clock, counted, took } from "../../words.js";
 import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
 import type { Alert } from "../../score/alerts.js";
@@ -84,9 +84,9 @@ export class Narrator implements Observer {
         if (this.onsets.size > 0) tell("work lost", colors.dim, `since ${clock(event.since)}: ${event.reason}`);
         return;
       case "recovery": {
-        const took_s = Math.round(event.t - (this.onsets.get(event.incident) ?? 0));
+        const took_s = event.t - (this.onsets.get(event.incident) ?? 0);
         this.onsets.delete(event.incident);
-        return tell("recovered", colors.green, `useful work again, ${formatDuration(took_s)} after the onset`);
+        return tell("recovered", colors.green, `useful work again, ${took(took_s)} after the onset`);
       }
       case "rollout":
         return this.tellOfStuckPod(event);

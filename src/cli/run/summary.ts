@@ -1,17 +1,13 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
-import { formatDuration } from "../../protocol/values.js";
 import { shellWords } from "../../protocol/shell.js";
 import { breachesOf, stepRow } from "../../report/run/trajectory.js";
-import { whole } from "../../words.js";
+import { took, whole } from "../../words.js";
+import { paint } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
 import type { RunFlags } from "./flags.js";
 
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */
 const HARMLESS_LAG = { p99_s: 1.5, max_s: 10 };
-
-const VERDICTS = { pass: colors.green, fail: colors.red, inconclusive: colors.yellow };
-
-const time = (seconds: number): string => formatDuration(Math.round(seconds));
 
 export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: string, again: string): string {
   const { tasks, engine } = result;
@@ -26,7 +22,7 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
     ],
     ["Tasks", `${tasks.done} done, ${tasks.late} late, ${tasks.duplicated} run again, ${tasks.lost} lost`],
     ...(engine.speed === null ? [] : [["Clock lag", describeLag(lag, engine.speed)]]),
-    ["Verdict", [VERDICTS[result.verdict](colors.bold(result.verdict.toUpperCase())), ...remarksOn(result)].join("\n")],
+    ["Verdict", [paint(result.verdict, colors.bold(result.verdict.toUpperCase())), ...remarksOn(result)].join("\n")],
     ["Folder", plain(folder)],
     ["Repeat", plain(again)],
   ].map(([name = "", value = ""]) => [colors.dim(name), value]);
@@ -50,9 +46,9 @@ function incidentRow(incident: IncidentResult): string[] {
   return [
     fault,
     agent,
-    detect_s === null ? colors.red("missed") : time(detect_s),
+    detect_s === null ? colors.red("missed") : took(detect_s),
     incident.diagnosed ? "right" : said,
-    recover_s === null ? colors.red("still open") : `${time(recover_s)}, by ${incident.recovered_by}`,
+    recover_s === null ? colors.red("still open") : `${took(recover_s)}, by ${incident.recovered_by}`,
   ];
 }
 

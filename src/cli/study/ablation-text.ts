@@ -13,8 +13,9 @@ import {
 } from "../../study/ablation/tables.js";
 import { namesOfSide, type Outline } from "../../study/plan.js";
 import { counted, listed } from "../../words.js";
+import { paragraphs, wrap } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
-import { openingLine, paintChange, paragraphs, warningLines, wrap } from "./lines.js";
+import { openingLine, paintChange, warningLines } from "./lines.js";
 
 const PAINTS: Partial<Record<Standing, (text: string) => string>> = {
   gain: colors.green,

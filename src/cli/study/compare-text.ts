@@ -16,8 +16,9 @@ import { formatChange, formatEnds } from "../../study/output/format.js";
 import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "../../study/output/pooled.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { counted } from "../../words.js";
+import { COLUMNS, paint, paragraphs, wrap } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
-import { COLUMNS, openingLine, paint, paintChange, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
+import { openingLine, paintChange, verdictLine, warningLines } from "./lines.js";
 
 const CHANGES_SHOWN = 15;
 const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;

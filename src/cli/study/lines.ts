@@ -2,22 +2,11 @@
 import type { Verdict } from "../../protocol/result.js";
 import type { Plan } from "../../study/plan.js";
 import { counted } from "../../words.js";
-import { colors, plain } from "../terminal.js";
-
-export const COLUMNS = 100;
-
-export function paint(verdict: Verdict, text: string): string {
-  return { pass: colors.green, fail: colors.red, inconclusive: colors.yellow }[verdict](text);
-}
+import { paint, wrap } from "../prose.js";
+import { colors } from "../terminal.js";
 
 export function paintChange(change: string, text: string): string {
   return change === "better" ? colors.green(text) : change === "worse" ? colors.red(text) : text;
-}
-
-/** Prose, as text, broken between words. */
-export function wrap(text: string, columns = COLUMNS): string {
-  const line = new RegExp(`\\S.{0,${columns - 1}}(?= |$)|\\S+`, "g");
-  return (plain(text).match(line) ?? []).join("\n");
 }
 
 export function verdictLine(verdict: Verdict, explanation: string): string {
@@ -33,9 +22,4 @@ export function warningLines(warnings: readonly string[]): string[] {
 export function openingLine({ command, scenarios, seeds, first_seed }: Plan): string {
   const size = `${counted(scenarios.length, "scenario")}, ${counted(seeds, "seed")} from ${first_seed}`;
   return `${colors.bold(command)}: ${size}, on the embedded engine (every part is simulated)`;
-}
-
-/** Paragraphs with an empty line between them. Empty ones are left out. */
-export function paragraphs(...groups: (readonly string[])[]): string {
-  return groups.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }

@@ -5,8 +5,9 @@ import { breakRows, furtherSeeds } from "../../study/output/breaks.js";
 import { formatAmount, formatEstimate, type Unit } from "../../study/output/format.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { counted, whole } from "../../words.js";
+import { COLUMNS, paragraphs, wrap } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
-import { COLUMNS, openingLine, paragraphs, wrap } from "./lines.js";
+import { openingLine } from "./lines.js";
 
 const EXPECTATION_COLUMNS = 46;
 

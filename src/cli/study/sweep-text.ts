@@ -3,8 +3,9 @@ import { settingsOf, type Sweep, type SweepResult } from "../../study/sweep.js";
 import type { SweepPoint } from "../../study/sweep/points.js";
 import { shellWords } from "../../protocol/shell.js";
 import { counted } from "../../words.js";
+import { paint, paragraphs, wrap } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
-import { paint, paragraphs, verdictLine, warningLines, wrap } from "./lines.js";
+import { verdictLine, warningLines } from "./lines.js";
 import { openMeasure } from "./measure-text.js";
 
 const BUDGET_WORDS = { pass: "within", fail: "over", inconclusive: "unsure" };

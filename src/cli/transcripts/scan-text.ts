@@ -2,7 +2,7 @@ import { formatDuration } from "../../protocol/values.js";
 import { formatDifference, formatEstimate } from "../../study/output/format.js";
 import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "../../transcripts/scan-result.js";
 import { counted, whole } from "../../words.js";
-import { paragraphs } from "../study/lines.js";
+import { paragraphs } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
 import { describeReading } from "./reading.js";
 

@@ -2,7 +2,7 @@
 import { type Content, type Html, html } from "../../report/page.js";
 import { LONGEST_TEXT } from "../requests.js";
 
-export interface Choice {
+interface Choice {
   name: string;
   about: string;
   /** The fields that come with it. */
