@@ -13,7 +13,8 @@ export function watchOutput(): () => Promise<void> {
   stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (NO_ROOM.includes(error.code ?? "")) cut ??= error;
   });
-  if (fstatSync(stdout.fd).isFile()) {
+  // After a plain stat of a pipe, Node's module loader stops following links, such as those of a linked node_modules.
+  if (fstatSync(stdout.fd, { bigint: true }).isFile()) {
     // Node's own stream takes a write that was cut short for a whole one.
     stdout._write = (chunk: Buffer, _encoding, done): void => {
       try {
