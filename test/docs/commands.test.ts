@@ -97,6 +97,7 @@ describe("following a page", () => {
     "kubectl get pods",
     "echo $(docker ps)",
     "make chaos CLUSTER=kind",
+    "node scripts/write-reference.mjs",
     "fleet-chaos run healthy --cluster=KIND",
     "fleet-chaos run healthy --nats docker",
     "fleet-chaos gameday --listen 0.0.0.0",

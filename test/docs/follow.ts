@@ -128,6 +128,7 @@ function startShell(script: string, cwd: string, env: NodeJS.ProcessEnv) {
     /** Waits for a game day's links, and gives the function that ends it. */
     async serving() {
       await expect.poll(() => output.includes("token=") || !running(), { timeout: 5 * 60_000 }).toBe(true);
+      expect(output, script).toContain("token=");
       return () => {
         interrupt();
         return ends([INTERRUPTED]);

@@ -10,6 +10,8 @@ export const NOT_RUN: Record<string, string> = {
     "It needs a package registry. test/cli/installed.verify.ts installs the tarball.",
   "fleet-chaos run mcp-drop --nats nats://nats.example.com --prefix drill": "It needs the reader's NATS server.",
   "fleet-chaos run pvc-rollout-deadlock --kubeconfig staging.kubeconfig": "It needs the reader's cluster.",
+  "node test/promises/write-samples.mjs BUILT-CHECKOUT test/promises/fixtures/VERSION":
+    "It needs a new release, and writes into the checkout.",
   "docker build -f examples/kubernetes/Dockerfile -t fleet-chaos .": "It needs a container engine.",
   "kubectl apply -f examples/kubernetes/volume.yaml -f examples/kubernetes/job.yaml": ON_A_CLUSTER,
   "kubectl wait --for=condition=Complete --timeout=1h job/fleet-chaos-shards": ON_A_CLUSTER,
@@ -24,7 +26,7 @@ export function staysInside({ calls }: Statement) {
   return calls.every(([program, ...words]) => {
     if (program === "fleet-chaos") return usesOwnServers(words);
     if (program === "make") return /^chaos( (SCENARIO|SEED|WATCHDOG|FLEET)=[\w-]+)*$/.test(words.join(" "));
-    if (program === "node") return words.every((word) => !/:\/\/(?!127\.0\.0\.1:)/.test(word));
+    if (program === "node") return /^(--test [\w.]+|examples\/\S+ nats:\/\/127\.0\.0\.1:\d+)$/.test(words.join(" "));
     return TEXT_TOOLS.includes(program!);
   });
 }
