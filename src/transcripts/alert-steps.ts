@@ -4,6 +4,7 @@ import type { Entry } from "./entry.js";
 import type { AlertStep } from "./scan-result.js";
 
 export const STEPS_BEFORE_AN_ALERT = 18;
+const LONGEST_NAME = 200;
 
 /** Steps without their text. Calls that were alike get the same number, so that a loop still shows. */
 export function toAlertSteps(entries: readonly Entry[]): AlertStep[] {
@@ -23,14 +24,14 @@ export function toAlertSteps(entries: readonly Entry[]): AlertStep[] {
         at: new Date(Math.round(at * 1000)).toISOString(),
         line,
         event_type,
-        tool_name: step.tool_name?.slice(0, 200),
+        tool_name: step.tool_name?.slice(0, LONGEST_NAME),
         call: event_type === "tool_call" ? numberOf(step) : undefined,
         is_error,
         denied: refusedBy === "policy" || undefined,
         latency_ms,
         output_tokens,
         messages_tokens,
-        stop_reason: step.stop_reason?.slice(0, 200),
+        stop_reason: step.stop_reason?.slice(0, LONGEST_NAME),
       },
     ];
   });

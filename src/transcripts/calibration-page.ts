@@ -1,13 +1,13 @@
 import * as Plot from "@observablehq/plot";
 import { chart, legend } from "../report/chart.js";
 import { type Html, html } from "../report/page.js";
-import { card, commands, note, reportPage, section } from "../report/parts.js";
+import { card, commands, note, reportPage, section, table } from "../report/parts.js";
 import { formatAmount } from "../study/output/format.js";
 import { counted } from "../words.js";
 import type { CalibrateResult, Calibration } from "./calibrate.js";
 import type { Histogram } from "./fit/histogram.js";
 import type { Sample } from "./fit/sample.js";
-import { FIGURE_HEADS, figureRows, keptRows } from "./words.js";
+import { FIGURE_HEADS, figureRows, keptRows } from "./calibration-rows.js";
 
 const REAL = { stroke: "var(--accent)", strokeWidth: 2 };
 const SIMULATED = { stroke: "var(--second)", strokeWidth: 2, strokeDasharray: "5 3" };
@@ -62,32 +62,14 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
   });
 }
 
-function table(heads: string[], rows: string[][]): Html {
-  const row = ([label, ...cells]: string[]): Html =>
-    html`<tr>
-      <th scope="row">${label}</th>
-      ${cells.map((cell) => html`<td>${cell}</td>`)}
-    </tr>`;
-  return html`<div class="scroll">
-    <table>
-      <thead>
-        <tr>
-          ${heads.map((head) => html`<th scope="col">${head}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows.map(row)}
-      </tbody>
-    </table>
-  </div>`;
-}
-
 function tails(title: string, real: Histogram, simulated: Histogram): Html {
   const curve = (values: Histogram): [number, number][] => {
     let larger = values.count;
-    const points = values
-      .bins()
-      .map(({ log, count }): [number, number] => [Math.exp(log), ((larger -= count) + count) / values.count]);
+    const points: [number, number][] = [];
+    for (const { log, count } of values.bins()) {
+      points.push([Math.exp(log), larger / values.count]);
+      larger -= count;
+    }
     return points.filter(([, share]) => share >= RAREST && share <= 0.995);
   };
   const powers = Array.from({ length: 10 }, (_, power) => 10 ** (power - 3));

@@ -8,7 +8,7 @@ import { calibrateFiles, type CalibrateResult, resultOf } from "../../transcript
 import { findFiles } from "../../transcripts/files.js";
 import { STEERING_ROUNDS } from "../../transcripts/fit/fit.js";
 import { fleetFile } from "../../transcripts/fleet-file.js";
-import { FIGURE_HEADS, figureRows, keptRows } from "../../transcripts/words.js";
+import { FIGURE_HEADS, figureRows, keptRows } from "../../transcripts/calibration-rows.js";
 import { counted } from "../../words.js";
 import { EXIT } from "../perform.js";
 import { printJson } from "../print.js";

@@ -1,18 +1,17 @@
 // The fleet adds habits of its own to what its file says: checks, commits, planning turns, spells of reading. So the
 // file is first read off the real steps, and then steered until the same reading of simulated steps agrees.
-import type { FleetSpec, Inputs, Spread } from "../../protocol/inputs.js";
+import type { FleetSpec, Inputs } from "../../protocol/inputs.js";
 import { runOnce } from "../../run/run.js";
 import type { Item } from "../entry.js";
 import { StepLog } from "../step-log.js";
 import { Sample } from "./sample.js";
 import type { Setting } from "./setting.js";
 import { settingsOf } from "./settings.js";
+import { steer } from "./steer.js";
 import { tidy } from "./tidy.js";
 
 export const STEERING_ROUNDS = 3;
 const FLEET_HOURS = { least: 12, most: 100 };
-/** A round changes no median by more than this factor. */
-const LARGEST_STEP = 1.5;
 
 export interface FitOptions {
   contextWindow?: number;
@@ -42,6 +41,7 @@ export async function fitFleet(
   const scenario = { ...healthy.scenario, duration: Math.round(hours) * 3600 };
   let settings = first.map(tidy);
   for (let round = 1; ; round++) {
+    // The last round only measures, on a seed that steering has not met.
     const seed = round > STEERING_ROUNDS ? 2 : 1;
     const simulated = await simulate({ ...healthy, scenario, fleet: fleetWith(fleet, settings) }, seed, signal);
     onRound?.(round);
@@ -74,39 +74,11 @@ function fleetWith(usual: FleetSpec, settings: readonly Setting[]): FleetSpec {
   for (const { path, fallback, value = fallback } of settings) {
     if (value === undefined) continue;
     let parent = fleet as unknown as Record<string, unknown>;
-    for (const key of path.slice(0, -1))
-      parent = (Object.hasOwn(parent, key) ? parent[key] : (parent[key] = {})) as typeof parent;
+    for (const key of path.slice(0, -1)) {
+      if (!Object.hasOwn(parent, key)) parent[key] = {};
+      parent = parent[key] as typeof parent;
+    }
     parent[path.at(-1) ?? ""] = value;
   }
   return fleet;
-}
-
-function steer(setting: Setting, first: Setting, reached: Setting["target"]): Setting {
-  const { value, target, most = Infinity } = setting;
-  if (value === undefined || target === undefined || reached === undefined) return setting;
-  if (typeof target === "number") {
-    // What the habits add is taken off, in the value's own scale.
-    const missing = target > 0 ? (first.value as number) * (1 - (reached as number) / target) : 0;
-    const next = Math.max((value as number) / LARGEST_STEP ** 2, (value as number) + missing);
-    return { ...setting, value: Math.min(most, next) };
-  }
-  const [now, got] = [value as Spread, reached as Spread];
-  const part = <Part extends { median: number; sigma: number }>(own: Part, wanted: Part, had: Part): Part => ({
-    ...own,
-    median: towards(own.median, wanted.median, had.median),
-    // Variances add up, where medians multiply.
-    sigma: Math.sqrt(Math.max(own.sigma ** 2 / LARGEST_STEP, own.sigma ** 2 + wanted.sigma ** 2 - had.sigma ** 2)),
-  });
-  const next = part(now, target, got);
-  if (now.tail && target.tail && got.tail) {
-    next.tail = {
-      ...part(now.tail, target.tail, got.tail),
-      share: towards(now.tail.share, target.tail.share, got.tail.share),
-    };
-  }
-  return { ...setting, value: next };
-}
-
-function towards(value: number, wanted: number, had: number): number {
-  return had > 0 ? value * Math.min(LARGEST_STEP, Math.max(1 / LARGEST_STEP, wanted / had)) : value;
 }

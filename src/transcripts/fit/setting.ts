@@ -20,6 +20,7 @@ export interface Setting {
   most?: number;
 }
 
+/** `work` gives the value, and is called only if there are enough samples. */
 export function setting(
   path: string[],
   unit: Unit,
@@ -30,7 +31,7 @@ export function setting(
   return { path, unit, samples, needs, value: samples >= needs ? work() : undefined };
 }
 
-/** The same setting, held to its own value when it is measured again on simulated steps. */
+/** The same setting, with its value as the target that simulated steps are steered to. */
 export function steered(plain: Setting, most?: number): Setting {
   const value = typeof plain.value === "number" ? Math.min(plain.value, most ?? Infinity) : plain.value;
   return { ...plain, value, target: value as number | Spread | undefined, most };

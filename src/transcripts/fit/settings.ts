@@ -1,5 +1,5 @@
-import type { FleetSpec, Range, Spread } from "../../protocol/inputs.js";
-import { windowFor } from "../replay.js";
+import type { FleetSpec, Spread } from "../../protocol/inputs.js";
+import { contextSettings } from "./context-settings.js";
 import type { Histogram } from "./histogram.js";
 import type { Sample } from "./sample.js";
 import { type Setting, setting, steered, type Unit } from "./setting.js";
@@ -7,7 +7,7 @@ import { fitSpread } from "./spread.js";
 import { toolSettings } from "./tool-settings.js";
 import { latenciesOf, tokensPerSecond } from "./turn-time.js";
 
-const LEAST = { values: 30, turnsForALine: 100, tasks: 10, rareEvents: 3, turnsForPlanning: 3000 };
+const LEAST = { values: 30, turnsForALine: 100, tasks: 10, turnsForPlanning: 3000 };
 const LONG_TURN_S = 120;
 /** The share of the standard fleet's planning turns that are long: a first guess, which steering corrects. */
 const LONG_SHARE_OF_PLANNING = 0.4;
@@ -59,7 +59,7 @@ export function settingsOf(sample: Sample, basis: Basis): Setting[] {
     share(["model", "parallel_calls"], calls > 0 ? turns : 0, LEAST.values, 1 - turns / calls),
     share(["model", "fails_again"], failsAgain.count, LEAST.values, failsAgain.hits / failsAgain.count),
     spread(["context", "growth"], "tokens", sample.growths),
-    ...contextSettings(sample, basis),
+    ...contextSettings(sample, basis.fleet, basis.contextWindow),
     ...toolSettings(sample, basis.real?.sample ?? sample, basis.fleet),
     planning,
   ];
@@ -90,38 +90,8 @@ function timeSettings(sample: Sample, { model }: FleetSpec, spread: SpreadSettin
   return [latency, steered(correlation, 0.9), steered(pace, 2), steered(speed, 100_000)];
 }
 
+/** Takes the variance between tasks out of a spread, since the fleet adds it again as each task's pace. */
 function withoutPace(paced: Spread, paceSigma: number): Spread {
   const own = (sigma: number): number => Math.sqrt(Math.max(sigma ** 2 - paceSigma ** 2, sigma ** 2 / 9));
   return { ...paced, sigma: own(paced.sigma), tail: paced.tail && { ...paced.tail, sigma: own(paced.tail.sigma) } };
-}
-
-/** They must keep their order: start and after_compaction under compact_at, and that under the window. */
-function contextSettings({ starts, compactions, largestContext }: Sample, { fleet, contextWindow }: Basis): Setting[] {
-  const usual = fleet.context;
-  const window = contextWindow ?? windowFor(largestContext);
-  const scaled = (tokens: number): number => Math.max(1, Math.round((tokens * window) / usual.window));
-  const rare = (key: string, values: Histogram, work: () => number | Range): Setting =>
-    setting(["context", key], key === "compaction_time" ? "seconds" : "tokens", values.count, LEAST.rareEvents, work);
-  const { before, after, times } = compactions;
-
-  // A compaction comes with the first turn past the threshold, so the lowest ones show it.
-  const threshold = rare("compact_at", before, () =>
-    Math.max(10, Math.min(window - 1, Math.round(before.quantile(0.1)))),
-  );
-  if (window !== usual.window) threshold.fallback = scaled(usual.compact_at);
-  const limit = (threshold.value ?? threshold.fallback ?? usual.compact_at) as number;
-  const under = (tokens: number): number => Math.min(tokens, Math.floor(0.8 * limit));
-  const bothUnder = ({ min, max }: Range): Range => ({ min: under(min), max: under(max) });
-  const start = rare("start", starts, () => under(starts.quantile(0.5)));
-  const left = rare("after_compaction", after, () => bothUnder(evenRange(after)));
-  if (under(usual.start) < usual.start) start.fallback = under(usual.start);
-  if (under(usual.after_compaction.max) < usual.after_compaction.max) left.fallback = bothUnder(usual.after_compaction);
-  const size = window === usual.window ? [] : [setting(["context", "window"], "tokens", 1, 1, () => window)];
-  return [...size, start, threshold, rare("compaction_time", times, () => evenRange(times)), left];
-}
-
-/** The even range with the same quartiles, which one stray value does not stretch. */
-function evenRange(values: Histogram): Range {
-  const [low, high] = [values.quantile(0.25), values.quantile(0.75)];
-  return { min: Math.max(values.min, low - (high - low) / 2), max: Math.min(values.max, high + (high - low) / 2) };
 }

@@ -9,6 +9,9 @@ const SETTLED = 1e-9;
 /** Keeps a part from shrinking onto a few equal values. */
 const LEAST_SIGMA = 0.1;
 const LEAST_FOR_A_TAIL = 100;
+const QUARTILES_APART_SIGMAS = 1.349;
+/** The shares from which a fit with a tail is tried. */
+const TAIL_GUESSES = [0.03, 0.3];
 
 /** A normal distribution of logarithms. */
 interface Part {
@@ -28,8 +31,8 @@ interface Logs {
 }
 
 /**
- * A tail must earn its three parameters (by BIC). With `like`, the fit has that spread's parts and starts from them.
- * `others` is a known share of the values that comes from elsewhere.
+ * It has a tail only if that fits better by the Bayesian information criterion. With `like`, the fit has that
+ * spread's parts and starts from them. `others` is a known share of the values that comes from elsewhere.
  */
 export function fitSpread(values: Histogram, like?: Spread, others?: Spread["tail"]): Spread {
   const logs = logsOf(values);
@@ -41,7 +44,7 @@ export function fitSpread(values: Histogram, like?: Spread, others?: Spread["tai
     return { ...refined, parts: refined.parts.slice(0, parts.length) };
   };
   const at = (share: number): number => Math.log(values.quantile(share));
-  const sigma = Math.max(LEAST_SIGMA, (at(0.75) - at(0.25)) / 1.349);
+  const sigma = Math.max(LEAST_SIGMA, (at(0.75) - at(0.25)) / QUARTILES_APART_SIGMAS);
   if (like?.tail !== undefined) {
     const { share, median, sigma } = like.tail;
     const body = { share: 1 - share, mean: Math.log(like.median), sigma: like.sigma };
@@ -49,7 +52,7 @@ export function fitSpread(values: Histogram, like?: Spread, others?: Spread["tai
   }
   let best = fit({ share: 1, mean: at(0.5), sigma });
   let toBeat = best.likelihood + 1.5 * Math.log(values.count);
-  for (const share of like === undefined && values.count >= LEAST_FOR_A_TAIL ? [0.03, 0.3] : []) {
+  for (const share of like === undefined && values.count >= LEAST_FOR_A_TAIL ? TAIL_GUESSES : []) {
     const body = { share: 1 - share, mean: at((1 - share) / 2), sigma };
     const mixed = fit(body, { share, mean: at(1 - share / 2), sigma });
     if (mixed.likelihood > toBeat) [best, toBeat] = [mixed, mixed.likelihood + 1];

@@ -6,7 +6,7 @@ const LEAST_LATENCY_S = 0.01;
 
 const digits = (value: number, count = 3): number => Number(value.toPrecision(count));
 
-/** A setting as a fleet file can hold it: within the file's limits, and with no more digits than it has earned. */
+/** A setting as a fleet file can hold it: within the file's limits, and rounded to three digits or whole tokens. */
 export function tidy(setting: Setting): Setting {
   const least_s = setting.path.at(-1) === "latency" ? LEAST_LATENCY_S : 0.001;
   const amounts: Record<Unit, (value: number) => number> = {

@@ -45,13 +45,13 @@ export function latenciesOf(tasks: readonly (readonly TimedTurn[])[], tokens_per
   const paced = new Histogram();
   for (const rest of byTask.flat()) if (rest > LEAST_BELIEVABLE * median) paced.add(rest);
 
-  const held = (rest: number): number =>
+  const boundedLog = (rest: number): number =>
     Math.min(FURTHEST_LOG, Math.log(Math.max(rest / median, Math.exp(-FURTHEST_LOG))));
   const groups = byTask
     .filter((rests) => rests.length >= 3)
     .map((rests) => {
-      const mean = sum(rests, held) / rests.length;
-      return { mean, size: rests.length, deviations: rests.map((rest) => held(rest) - mean) };
+      const mean = sum(rests, boundedLog) / rests.length;
+      return { mean, size: rests.length, deviations: rests.map((rest) => boundedLog(rest) - mean) };
     });
   // One-way analysis of variance: what lies between tasks, beyond what chance within them explains.
   const turns = sum(groups, ({ size }) => size);

@@ -13,8 +13,8 @@ export function windowFor(contextTokens: number): number {
   return contextTokens <= USUAL_WINDOW ? USUAL_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
 }
 
-/** One agent's entries as the ticks that a monitor would have had, with heartbeats and `status`. */
-export class Replay {
+/** Turns one agent's entries into the ticks that a monitor would have had, with heartbeats and `status`. */
+export class Ticker {
   /** The Unix time at which `t` is 0. */
   readonly origin: number;
   private readonly agent: string;
@@ -22,7 +22,7 @@ export class Replay {
   private events: Telemetry[] = [];
   private nextTick = TICK_S;
   private nextStatus = 0;
-  private last_t = 0;
+  private lastEntryAt = 0;
   private trace: string | null = null;
 
   constructor(
@@ -38,7 +38,7 @@ export class Replay {
   tickBefore(entry: Entry): Tick | undefined {
     if (this.nextTick >= entry.t) return undefined;
     const began = entry.t - entry.worked_s;
-    if (this.nextTick > this.last_t + IDLE_TICKS_FOR_S) {
+    if (this.nextTick > this.lastEntryAt + IDLE_TICKS_FOR_S) {
       this.nextTick = Math.max(this.nextTick, Math.floor(began / TICK_S) * TICK_S);
       if (this.nextTick >= entry.t) return undefined;
     }
@@ -50,7 +50,7 @@ export class Replay {
   }
 
   add({ t, step, log }: Entry): void {
-    this.last_t = t;
+    this.lastEntryAt = t;
     if (step !== undefined) {
       this.trace = step.trace_id;
       this.meter.observe(step);
@@ -61,7 +61,7 @@ export class Replay {
     if (log !== undefined) this.events.push(log);
   }
 
-  /** The tick that brings the last steps. Nothing is known of the time after them, so the agent is left as it was. */
+  /** The tick that brings the last steps. It has no heartbeat, since nothing is known of the time after them. */
   lastTick(): Tick {
     return { t: this.nextTick, events: this.events };
   }
