@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { describe, expect, it } from "vitest";
 import { act } from "../../src/cli/commands/act.js";
 import { declareCommands } from "../../src/cli/declare.js";
 import { GUIDES } from "../../src/cli/guides.js";
+import { PACKAGE_ROOT } from "../../src/package.js";
 
 /** The command line without its work: what it prints, and whether it would have run a command. */
 async function typed(line: string) {
@@ -55,4 +57,13 @@ it.each([
 ])("answers `act %s` with what was meant", async (line, meant) => {
   const [agent, action, ...words] = line.split(" ");
   await expect(act(agent, action, words, {}, AbortSignal.abort())).rejects.toThrow(meant);
+});
+
+it("lists make's targets when given none, and refuses a scenario as a target before any work", () => {
+  const make = (...words: string[]) => spawnSync("make", words, { cwd: PACKAGE_ROOT, encoding: "utf8" });
+  expect(make("--dry-run").stdout).not.toContain("chaos.sh");
+  expect(make("help").stdout).toMatch(/make chaos .*make gameday .*make test /s);
+  const stray = make("--dry-run", "chaos", "stale-git");
+  expect(stray).toMatchObject({ status: 2, stderr: expect.stringContaining("SCENARIO=NAME") });
+  expect(stray.stdout).not.toContain("chaos.sh");
 });
