@@ -6,15 +6,13 @@ import { z } from "zod";
 import { messageOf, RunError } from "../protocol/errors.js";
 import {
   DRAFT_NAME,
-  identifyProcess,
-  isRunning,
   type Leftover,
   NOTE_VERSION,
   notesFolder,
   TEMP_FOLDER_PREFIX,
-  thisMachine,
   unfinishedNoteEnding,
 } from "./leftovers.js";
+import { identifyProcess, isRunning, thisMachine } from "./process-identity.js";
 import type { Credentials } from "./nats/options.js";
 import { signalGroup } from "./programs.js";
 

@@ -1,19 +1,10 @@
 // A run notes each thing that would outlive it if it were killed, so that `clean` can remove exactly those.
-import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { homedir, hostname, tmpdir } from "node:os";
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, RunError } from "../protocol/errors.js";
+import { identifyProcess, type ProcessIdentity, thisMachine } from "./process-identity.js";
 
 export const NOTE_VERSION = 1;
 export const TEMP_FOLDER_PREFIX = "fleet-chaos-";
@@ -24,13 +15,7 @@ export interface Leftover {
   kind: string;
 }
 
-/** A pid alone names no process, because pids are used again. */
-export interface ProcessIdentity {
-  pid: number;
-  started: string;
-}
-
-export interface Note {
+interface Note {
   version: number;
   /** Where the pids in this note mean something. A home folder can be shared by hosts and containers. */
   machine: string;
@@ -119,44 +104,6 @@ export function reserveDraft(folder: string): Temporary {
       forget?.();
     },
   };
-}
-
-/** Undefined when no such process runs. A zombie does not. */
-export function identifyProcess(pid: number): ProcessIdentity | undefined {
-  try {
-    const [state, started] = process.platform === "linux" ? readProc(pid) : askPs(pid);
-    return state.startsWith("Z") ? undefined : { pid, started };
-  } catch (error) {
-    // Any other failure says nothing about the process, and must not pass for its death.
-    const { code, status } = error as { code?: string; status?: number };
-    if (code === "ESRCH" || (process.platform === "linux" ? code === "ENOENT" : status === 1)) return undefined;
-    throw error;
-  }
-}
-
-export function isRunning({ pid, started }: ProcessIdentity): boolean {
-  return identifyProcess(pid)?.started === started;
-}
-
-export function thisMachine(): string {
-  // A Mac's host name changes with its network.
-  return process.platform === "linux" ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : process.platform;
-}
-
-function readProc(pid: number): [state: string, started: string] {
-  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  // The program's name comes first, in brackets, and may hold anything.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-  return [fields[0] ?? "", `${boot} ${fields[19]}`];
-}
-
-function askPs(pid: number): [state: string, started: string] {
-  const options = { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } } as const;
-  const [state = "", ...started] = execFileSync("/bin/ps", ["-o", "stat=,lstart=", "-p", String(pid)], options)
-    .trim()
-    .split(/\s+/);
-  return [state, started.join(" ")];
 }
 
 function makePrivate(folder: string): string {

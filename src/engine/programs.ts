@@ -5,7 +5,8 @@ import { accessSync, constants, statSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { basename, delimiter, join, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../package.js";
-import { identifyProcess, noteLeftover } from "./leftovers.js";
+import { noteLeftover } from "./leftovers.js";
+import { identifyProcess } from "./process-identity.js";
 
 const KEPT_OUTPUT_CHARACTERS = 16_384;
 const STOP_GRACE_MS = 5000;

@@ -1,7 +1,8 @@
 // How `inspect` and `act` find the exercise on this machine.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { identifyProcess, noteLeftover, stateFolder, TEMP_FOLDER_PREFIX } from "../engine/leftovers.js";
+import { noteLeftover, stateFolder, TEMP_FOLDER_PREFIX } from "../engine/leftovers.js";
+import { identifyProcess } from "../engine/process-identity.js";
 import { RunError } from "../protocol/errors.js";
 
 const VERSION = 1;

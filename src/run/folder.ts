@@ -1,5 +1,14 @@
 // Where a command's results go.
-import { existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  renameSync,
+  symlinkSync,
+} from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { reserveDraft } from "../engine/leftovers.js";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
@@ -10,14 +19,22 @@ export const RECORD_FILE = "record.jsonl";
 export const RESULT_FILE = "result.json";
 export const OUTLINE_FILE = "study.json";
 
-/** Only an early refusal. Of two commands that pass it at once, the one that is second to write is refused then. */
+/** Refuses before any work is done. Of two commands that pass at once, the second to write is refused then. */
 export function checkFolderIsFree(out: string | undefined): void {
   if (out === undefined) return;
   const found = [OUTLINE_FILE, RECORD_FILE, RESULT_FILE].find((file) => existsSync(join(out, file)));
-  if (found === undefined) return;
-  throw new InputError(
-    `${out} already holds a ${found === OUTLINE_FILE ? "study" : "run"}. Give --out another folder.`,
-  );
+  if (found !== undefined) {
+    const what = found === OUTLINE_FILE ? "study" : "run";
+    throw new InputError(`${out} already holds a ${what}. Give --out another folder.`);
+  }
+  let nearest = out;
+  while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
+  try {
+    // With the slash, a file is an error too.
+    accessSync(`${nearest}/`, constants.W_OK);
+  } catch (error) {
+    throw unusable(out, error);
+  }
 }
 
 /** `out` if it holds no earlier run, or else a new folder under `runs/`, which `runs/latest` then points to. */
@@ -46,10 +63,14 @@ function tryFolder(path: string): boolean {
   try {
     return mkdirSync(path, { recursive: true }) !== undefined;
   } catch (error) {
-    const inTheWay = ["EEXIST", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "");
-    const cause = inTheWay ? "a file is in the way" : messageOf(error);
-    throw new RunError(`Could not make the folder ${path}: ${cause}. Give --out a folder that you can write to.`);
+    throw unusable(path, error);
   }
+}
+
+function unusable(folder: string, error: unknown): RunError {
+  const inTheWay = ["EEXIST", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "");
+  const cause = inTheWay ? "a file is in the way" : messageOf(error);
+  return new RunError(`Could not make the folder ${folder}: ${cause}. Give --out a folder that you can write to.`);
 }
 
 function newFolder(label: string): string {

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { clean } from "../../src/engine/clean.js";
-import { identifyProcess, makeTempFolder, notesFolder, stateFolder, thisMachine } from "../../src/engine/leftovers.js";
+import { makeTempFolder, notesFolder, stateFolder } from "../../src/engine/leftovers.js";
+import { identifyProcess, thisMachine } from "../../src/engine/process-identity.js";
 import { startProgram } from "../../src/engine/programs.js";
 import { describeWithNats } from "../support/nats.js";
 import { startChild } from "./child.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { beforeEach, expect, it, vi } from "vitest";
-import { identifyProcess } from "../../src/engine/leftovers.js";
+import { identifyProcess } from "../../src/engine/process-identity.js";
 import { findProgram, startProgram } from "../../src/engine/programs.js";
 import { startChild } from "./child.js";
 import { isolate, notes } from "./nats/support.js";

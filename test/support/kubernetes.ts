@@ -2,8 +2,7 @@ import { execFile } from "node:child_process";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, it } from "vitest";
-import { hasLocalControlPlane } from "../../src/engine/kubernetes/available.js";
-import { startLocalControlPlane } from "../../src/engine/kubernetes/local.js";
+import { CONTROL_PLANE_PROGRAMS, startLocalControlPlane } from "../../src/engine/kubernetes/local.js";
 import { findProgram } from "../../src/engine/programs.js";
 import { type JobOptions, runJobPods } from "./kubernetes-jobs.js";
 
@@ -11,7 +10,7 @@ const INSTALL = "needs etcd and Kubernetes' programs: run scripts/install-kubern
 
 /** Without the programs it fails in CI, and is skipped elsewhere. */
 export function describeWithKubernetes(name: string, suite: () => void): void {
-  if (hasLocalControlPlane() && findProgram("kubectl") !== undefined) {
+  if ([...CONTROL_PLANE_PROGRAMS, "kubectl"].every((program) => findProgram(program) !== undefined)) {
     describe(name, suite);
   } else if (process.env.CI === "true") {
     it(name, () => Promise.reject(new Error(`This suite ${INSTALL}`)));

@@ -31,7 +31,7 @@ const placesIn = (folder: string): Places => ({
 export async function calibrate(paths: string[], flags: CalibrateFlags, signal: AbortSignal): Promise<number> {
   const { out, contextWindow } = flags;
   const named = out !== undefined && YAML.test(out) ? { fleet_file: out, page: out.replace(YAML, ".html") } : undefined;
-  checkFolderIsFree(out);
+  if (!named) checkFolderIsFree(out);
   const taken = out === undefined ? undefined : Object.values(named ?? placesIn(out)).find((path) => existsSync(path));
   if (taken !== undefined)
     throw new InputError(`${plain(taken)} is there already. Move it away, or give --out another path.`);

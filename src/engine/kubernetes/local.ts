@@ -7,10 +7,10 @@ import { RunError } from "../../protocol/errors.js";
 import { makeTempFolder } from "../leftovers.js";
 import { findProgram, freePort, type Program, signalGroup, startProgram } from "../programs.js";
 import { Api, readKubeconfig } from "./api.js";
-import { CONTROL_PLANE_PROGRAMS } from "./available.js";
 import type { Host } from "./host.js";
 import { type PodDelays, startKubeletStandIn } from "./kubelet-stand-in.js";
 
+export const CONTROL_PLANE_PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const;
 const START_TIMEOUT_MS = 60_000;
 const START_POLL_MS = 100;
 const START_ATTEMPTS = 3;

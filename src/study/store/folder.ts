@@ -87,9 +87,10 @@ function choosePath(outline: Outline, out: string | undefined, shard: Shard | un
   // All shards can be given one shared folder.
   const path = shard ? join(out ?? createRunFolder(label), shardName(shard)) : out;
   if (path === undefined) return createRunFolder(label);
+  makeFolder(path);
   const foreign = [RUNS_FILE, SUMMARY_FILE, RECORD_FILE, RESULT_FILE].find((name) => existsSync(join(path, name)));
   if (readOutline(path) === undefined) {
-    if (foreign === undefined) return makeFolder(path);
+    if (foreign === undefined) return path;
     throw new InputError(`${path} has a ${foreign} that is not from a study; choose another --out`);
   }
   // A scheduler may run a shard again that had in fact finished, which must not fail the whole job.

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import { identifyProcess } from "../../../src/engine/leftovers.js";
+import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { RunError } from "../../../src/protocol/errors.js";
 import { describeWithKubernetes, kubectl } from "../../support/kubernetes.js";
 import { clusterContract, CONTRACT_AGENTS, DONE, shapeOf, STUCK } from "../cluster-contract.js";

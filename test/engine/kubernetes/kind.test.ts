@@ -2,7 +2,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { hasKind } from "../../../src/engine/kubernetes/available.js";
 import { createKindCluster, deleteKindCluster, kindHost } from "../../../src/engine/kubernetes/kind.js";
 import { removeLeftover } from "../../../src/engine/kubernetes/leftovers.js";
 import { stateFolder } from "../../../src/engine/leftovers.js";
@@ -156,7 +155,6 @@ describe("before anything is created", () => {
 
   it.each(["kind", "docker"])("a missing %s is named", async (name) => {
     rmSync(join(useFakes().folder, name));
-    expect(hasKind()).toBe(name !== "kind");
     await expect(createKindCluster(quiet)).rejects.toThrow(
       `${name} is not on PATH. Install it, or use --cluster local.`,
     );

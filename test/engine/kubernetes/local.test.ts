@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { podDelays } from "../../../src/engine/kubernetes/kubelet-stand-in.js";
-import { identifyProcess } from "../../../src/engine/leftovers.js";
+import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { InputError } from "../../../src/protocol/errors.js";
 import { describeWithKubernetes } from "../../support/kubernetes.js";
 import { connect, useOwnFolders } from "./live.js";

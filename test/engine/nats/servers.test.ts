@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { beforeEach, expect, it } from "vitest";
-import { identifyProcess } from "../../../src/engine/leftovers.js";
+import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { freePort } from "../../../src/engine/programs.js";
 import { InputError, RunError } from "../../../src/protocol/errors.js";
 import { describeWithNats } from "../../support/nats.js";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { identifyProcess } from "../../../src/engine/leftovers.js";
+import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { RunError } from "../../../src/protocol/errors.js";
 import { DetectorHost } from "../../../src/watchdog/host.js";
 import { AGENTS, firstTick, folderWith, hostIn, inputsFor, QUIET_TICK, setTimeLimit } from "./hosts.js";

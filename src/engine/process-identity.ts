@@ -1,0 +1,47 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+
+/** A pid alone names no process, because pids are used again. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+}
+
+/** Undefined when no such process runs. A zombie does not. */
+export function identifyProcess(pid: number): ProcessIdentity | undefined {
+  try {
+    const [state, started] = process.platform === "linux" ? readProc(pid) : askPs(pid);
+    return state.startsWith("Z") ? undefined : { pid, started };
+  } catch (error) {
+    // Any other failure says nothing about the process, and must not pass for its death.
+    const { code, status } = error as { code?: string; status?: number };
+    if (code === "ESRCH" || (process.platform === "linux" ? code === "ENOENT" : status === 1)) return undefined;
+    throw error;
+  }
+}
+
+export function isRunning({ pid, started }: ProcessIdentity): boolean {
+  return identifyProcess(pid)?.started === started;
+}
+
+export function thisMachine(): string {
+  // A Mac's host name changes with its network.
+  return process.platform === "linux" ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : process.platform;
+}
+
+function readProc(pid: number): [state: string, started: string] {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  // The program's name comes first, in brackets, and may hold anything.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  return [fields[0] ?? "", `${boot} ${fields[19]}`];
+}
+
+function askPs(pid: number): [state: string, started: string] {
+  const options = { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } } as const;
+  const [state = "", ...started] = execFileSync("/bin/ps", ["-o", "stat=,lstart=", "-p", String(pid)], options)
+    .trim()
+    .split(/\s+/);
+  return [state, started.join(" ")];
+}
