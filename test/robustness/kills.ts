@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { Chance } from "../../src/engine/chance.js";
 import { makeTempFolder, reserveDraft } from "../../src/engine/leftovers.js";
+import { scratchFolder } from "../support/runs.js";
 import { COMMANDS, type Victim } from "./commands.js";
 import { startGiven } from "./given.js";
 import { checkGoingOn, newIn, onStage, prepare, type Rehearsal, rehearse } from "./rehearsal.js";
@@ -44,7 +45,7 @@ export async function runTrials(
 ) {
   const outcomes: Outcome[] = [];
   const waiting = [...new Set(trials.map(({ command }) => command))];
-  const root = await prepare(waiting);
+  const root = await prepare(scratchFolder(), waiting);
   // A command's trials take turns, since they share its given server.
   async function work() {
     for (let name; (name = waiting.pop());) {

@@ -1,10 +1,11 @@
 // Every kind of command on a disk that takes no more, with nobody reading, and beside its twin.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { describeWithKubernetes } from "../support/kubernetes.js";
 import { describeWithNats } from "../support/nats.js";
 import { COMMANDS } from "./commands.js";
@@ -31,6 +32,8 @@ const PATIENCE = { timeout: 60_000, interval: 20 };
 /** Root may write anywhere, until it gives that right up. */
 const AS_ANY_USER = process.getuid?.() === 0 ? 'exec setpriv --bounding-set=-dac_override "$@"' : undefined;
 
+let root: string;
+
 async function checkNothingLeft(stage: Stage) {
   await expect.poll(stage.processes, PATIENCE).toEqual([]);
   const notes = existsSync(stage.state) ? Object.keys(filesIn(stage.state)) : [];
@@ -39,7 +42,7 @@ async function checkNothingLeft(stage: Stage) {
 
 /** Runs the command from this shell, checks what holds however it ends, and gives the ending. */
 function tryFrom(shell: string | undefined, rehearsal: Rehearsal, modes?: [during: string, after: string]) {
-  const { root, command, files: rehearsed } = rehearsal;
+  const { command, files: rehearsed } = rehearsal;
   return onStage(root, async (stage) => {
     const before = filesIn(stage.work);
     if (modes) execFileSync("chmod", ["-R", modes[0], stage.work]);
@@ -59,7 +62,7 @@ function tryFrom(shell: string | undefined, rehearsal: Rehearsal, modes?: [durin
 }
 
 async function meetsEveryMishap(name: string) {
-  const rehearsal = await rehearse({ root: await prepare([name]), command: COMMANDS[name]! });
+  const rehearsal = await rehearse({ root, command: COMMANDS[name]! });
   const sizes = Object.values(rehearsal.files).map((text) => Buffer.byteLength(text));
   // No room at all, and then too little for the smallest file, and for the largest.
   for (const bytes of new Set([0, Math.min(...sizes) / 2, Math.max(...sizes) / 2])) {
@@ -92,12 +95,17 @@ async function takenPort() {
 }
 
 describe.runIf(process.platform === "linux")("mishaps", () => {
+  beforeAll(async () => {
+    root = await prepare(mkdtempSync(join(tmpdir(), "chaos-test-")), EMBEDDED);
+    return () => rmSync(root, { recursive: true });
+  });
+
   it.each(EMBEDDED)("%s leaves whole files or none, whatever becomes of its writes and its output", meetsEveryMishap);
 
   it.each(["run with a command", "measure with a command", "merge", "forks", "calibrate", "init"])(
     "%s says so when its folder is a file",
     async (name) => {
-      await onStage(await prepare([name]), async (stage) => {
+      await onStage(root, async (stage) => {
         writeFileSync(join(stage.work, "out"), "mine");
         const before = filesIn(stage.work);
         const ending = await stage.start(COMMANDS[name]!.words).ended;
@@ -123,7 +131,6 @@ describe.runIf(process.platform === "linux")("mishaps", () => {
     [SCAN, RUN],
     [MEASURE, SCAN],
   ])("of `%s` and `%s` in one --out, at most one gives a result", async (first, second) => {
-    const root = await prepare([]);
     const alone = async (words: string) =>
       (await rehearse({ root, command: { words: `${words} --out out`, kills: {} } })).files;
     const results = [(await alone(first))["out/result.json"], (await alone(second))["out/result.json"]];
@@ -146,7 +153,7 @@ describe.runIf(process.platform === "linux")("mishaps", () => {
     ["measure", ["--out", "out"]],
   ])("three of %s at once, with %j, leave whole results", async (name, flags) => {
     const command = { words: [COMMANDS[name]!.words, ...flags].join(" "), kills: {} };
-    const { root, files: rehearsed } = await rehearse({ root: await prepare([]), command });
+    const { files: rehearsed } = await rehearse({ root, command });
     await onStage(root, async (stage) => {
       const before = filesIn(stage.work);
       const endings = await Promise.all([1, 2, 3].map(() => stage.start(command.words).ended));
@@ -170,7 +177,7 @@ describe.runIf(process.platform === "linux")("mishaps", () => {
       ["live run", "between starting its server and noting it", "spawn .*nats-server"],
       ["game day", "before its record says what was played", "renameSync .*record.jsonl"],
     ])("a %s that is killed %s leaves no server and no complete record", async (name, _, stopAt) => {
-      await onStage(await prepare([]), async (stage) => {
+      await onStage(root, async (stage) => {
         const before = filesIn(stage.work);
         const started = stage.start(COMMANDS[name]!.words, { stopAt });
         await expect.poll(started.standsStill, PATIENCE).toBe(true);
@@ -186,7 +193,7 @@ describe.runIf(process.platform === "linux")("mishaps", () => {
       ["game day", "--port"],
       ["live run", "--nats-port"],
     ])("a %s whose %s is taken says so, and leaves nothing", async (name, flag) => {
-      await onStage(await prepare([]), async (stage) => {
+      await onStage(root, async (stage) => {
         const [before, port] = [filesIn(stage.work), await takenPort()];
         const ending = await stage.start(COMMANDS[name]!.words, { flags: [flag, port] }).ended;
         expect(ending).toMatchObject({
@@ -203,7 +210,7 @@ describe.runIf(process.platform === "linux")("mishaps", () => {
     it.each(["secure-port=", "listen-client-urls=http://127.0.0.1:"])(
       "a run starts again on other ports when the one in --%s is taken before it is bound",
       async (flag) => {
-        await onStage(await prepare([]), async (stage) => {
+        await onStage(root, async (stage) => {
           // A program waits for its note, which a run that stands still does not write.
           const started = stage.start(COMMANDS["control plane"]!.words, { stopAt: `--${flag}` });
           await expect.poll(started.standsStill, PATIENCE).toBe(true);

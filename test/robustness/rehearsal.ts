@@ -2,7 +2,6 @@
 import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { scratchFolder } from "../support/runs.js";
 import { type Command, EARLIER_RUN, SHARD } from "./commands.js";
 import type { Given } from "./given.js";
 import { writeInputs } from "./inputs.js";
@@ -22,8 +21,8 @@ export interface Rehearsal extends Setting {
 }
 
 /** Every trial starts among earlier results. The run among them lacks its report, for `report` to write. */
-export async function prepare(commands: string[]) {
-  const root = realpathSync(scratchFolder());
+export async function prepare(folder: string, commands: string[]) {
+  const root = realpathSync(folder);
   writeInputs(join(root, "inputs"));
   mkdirSync(join(root, "earlier"));
   const shards = commands.includes("merge") ? [`${SHARD} 1/2`, `${SHARD} 2/2`] : [];
