@@ -1,6 +1,7 @@
 // A fleet file's `agents`, to the agents that it stands for.
 import type { AgentIdentity } from "../protocol/inputs.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
+import { lacksBrackets } from "./check.js";
 import { kebab } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
@@ -19,6 +20,7 @@ export function agentName(written: string): string {
 /** A list of names, as the map that means the same. */
 export function agentsAsMap(agents: Tree, problems: Problems): Tree {
   if (agents.kind === "map") return agents;
+  if (agents.kind === "scalar" && lacksBrackets(agents, problems)) return emptyMap(agents);
   const map: Mapping = { ...emptyMap(agents), standsAlone: true };
   for (const item of agents.kind === "list" ? agents.items : [agents]) {
     if (item.kind !== "scalar" || item.value === null) {

@@ -1,6 +1,5 @@
 import { canonical } from "../protocol/values.js";
-import { builtInFile, builtInNames, readMap, type Shelf } from "./files.js";
-import { Problems } from "./problems.js";
+import { builtInNames, readBuiltIn, type Shelf } from "./files.js";
 import { find } from "./tree.js";
 
 /** Never changes, so that results stay comparable between releases. */
@@ -17,8 +16,7 @@ const CORE = [
 
 export function builtIns(shelf: Shelf): { name: string; description: string }[] {
   return builtInNames(shelf).map((name) => {
-    const problems = new Problems();
-    const description = find(problems.settle(readMap(builtInFile(shelf, name), problems)), "description");
+    const description = find(readBuiltIn(shelf, name), "description");
     return { name, description: description?.kind === "scalar" ? description.text.trim() : "" };
   });
 }

@@ -3,8 +3,8 @@ import { basename } from "node:path";
 import { InputError } from "../protocol/errors.js";
 import { canonical, nearest } from "../protocol/values.js";
 import {
-  builtInNames,
   fileAt,
+  findBuiltIn,
   isModule,
   KINDS,
   open,
@@ -13,14 +13,13 @@ import {
   type Kind,
   type OpenFile,
 } from "./files.js";
-import { fleetSchema } from "./fleet-schema.js";
 import { buildFleet } from "./fleet.js";
+import { kindByKeys } from "./kinds.js";
 import { chainOf } from "./layers.js";
+import { withHome } from "./paths.js";
 import { Problems } from "./problems.js";
-import { scenarioSchema } from "./scenario-schema.js";
 import { buildScenario } from "./scenario.js";
 import { find, keyOf, type Mapping } from "./tree.js";
-import { watchdogSchema } from "./watchdog-schema.js";
 import { buildWatchdog } from "./watchdog.js";
 
 export interface FileCheck {
@@ -32,12 +31,6 @@ export interface FileCheck {
   summary?: string;
   problems: string[];
 }
-
-const KEYS: Record<Kind, string[]> = {
-  scenario: Object.keys(scenarioSchema.shape),
-  fleet: Object.keys(fleetSchema.shape),
-  watchdog: Object.keys(watchdogSchema.shape),
-};
 
 /** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
 export function checkFile(reference: string): FileCheck {
@@ -55,12 +48,12 @@ export function checkFile(reference: string): FileCheck {
 }
 
 function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kind }) | undefined {
-  const file = fileAt(reference);
-  const shelf = [...KINDS, "exercise" as const].find((each) => canonical(reference, builtInNames(each)));
-  const named = isModule(file) ? "watchdog" : shelf === "exercise" ? "scenario" : shelf;
-  if (named) {
-    const top = open(named, reference, problems);
-    return top && { ...top, kind: named };
+  const builtIn = findBuiltIn(reference, KINDS);
+  if (builtIn) return builtIn;
+  const file = fileAt(withHome(reference), reference);
+  if (isModule(file)) {
+    const top = open("watchdog", reference, problems);
+    return top && { ...top, kind: "watchdog" };
   }
   const map = readMap(file, problems);
   if (!map) return undefined;
@@ -71,19 +64,16 @@ function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kin
   };
 }
 
-/** The kind that has most of the file's keys, if one does. */
-function byKeys(map: Mapping, match: (key: string, keys: string[]) => string | undefined): Kind | undefined {
+function byKeys(map: Mapping, match: typeof canonical): Kind | undefined {
   const written = [...map.entries.values()].map(keyOf).filter((key) => !canonical(key, ["extends"]));
-  const scores = KINDS.map((kind) => written.filter((key) => match(key, KEYS[kind])).length);
-  const [best, tied] = KINDS.filter((_kind, index) => scores[index] === Math.max(...scores));
-  return tied ? undefined : best;
+  return kindByKeys(written, match);
 }
 
 function byExtends(file: InputFile, map: Mapping): Kind | undefined {
   if (!find(map, "extends")) return undefined;
   for (const kind of ["fleet", "watchdog"] as const) {
-    const chain = chainOf(kind, { file, map }, new Problems()) ?? [];
-    if (chain.some((layer) => layer.file?.origin.kind === "built-in" || byKeys(layer.map, canonical) === kind))
+    const { layers } = chainOf(kind, { file, map }, new Problems());
+    if (layers.some((layer) => layer.file?.origin.kind === "built-in" || byKeys(layer.map, canonical) === kind))
       return kind;
   }
   return undefined;

@@ -1,9 +1,11 @@
 // Checks a tree against a zod schema. It goes on past a bad value and returns the rest, so that the checks
 // between values can still run, and it takes keys in any spelling.
 import { z } from "zod";
-import { canonical, fold, nearest, quote, suggest } from "../protocol/values.js";
+import { canonical, fold, nearest, quote, suggest, switchIn } from "../protocol/values.js";
 import type { Problems } from "./problems.js";
-import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Tree } from "./tree.js";
+import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Scalar, type Tree } from "./tree.js";
+
+const THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 
 /** `T` with holes where a problem was reported. */
 export type Draft<T> = T extends readonly (infer Item)[]
@@ -20,17 +22,36 @@ export const shorthands = z.registry<{ key: string }>();
 /** For a map, the keys that people look for in it, and what to write instead. */
 export const strayKeys = z.registry<{ advice: Record<string, string> }>();
 
-export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Problems): Draft<z.output<S>> | undefined {
-  return checkValue(schema, tree, problems, []) as Draft<z.output<S>> | undefined;
+/** Lists in which one item may well hold a comma. In any other, `a, b` is two items that lack their brackets. */
+export const freeText = z.registry();
+
+interface Checking {
+  problems: Problems;
+  /** The tree lies over a file that could not be read, which may have had whatever it lacks. */
+  partial: boolean;
 }
 
-function checkValue(wrapped: z.core.$ZodType, tree: Tree, problems: Problems, siblings: string[]): unknown {
+export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Problems): Draft<z.output<S>> | undefined {
+  return checkValue(schema, tree, { problems, partial: false }) as Draft<z.output<S>> | undefined;
+}
+
+/** For a file whose `extends` leads nowhere: reports only what is wrong whatever it was meant to extend. */
+export function checkPart(schema: z.ZodType, tree: Tree, problems: Problems): undefined {
+  checkValue(schema, tree, { problems, partial: true });
+}
+
+function checkValue(wrapped: z.core.$ZodType, tree: Tree, checking: Checking, siblings: string[] = []): unknown {
+  const { problems } = checking;
   const schema = unwrap(wrapped);
-  if (schema instanceof z.ZodObject) return checkObject(schema, tree, problems, siblings);
-  if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, problems);
-  if (schema instanceof z.ZodArray) return checkList(schema, tree, problems);
+  if (schema instanceof z.ZodObject) return checkObject(schema, tree, checking, siblings);
+  if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, checking);
+  if (schema instanceof z.ZodArray) return checkList(schema, tree, checking);
   if (tree.kind === "map" && tree.place.origin.kind === "flag" && !(schema instanceof z.ZodUnknown)) {
-    return void problems.add(tree, "takes a single value, and has no keys to set");
+    return void problems.add(tree, "takes a single value, and has no keys to set; put text with a colon in quotes");
+  }
+  if (schema instanceof z.ZodNumber && schema.isInt && tree.kind === "scalar" && THOUSANDS.test(tree.text)) {
+    const readings = `${tree.text.replace(".", "")} or ${Number(tree.text)}`;
+    return void problems.add(tree, `${quote(tree.text)} could be ${readings}; write a whole number without a point`);
   }
   const result = z.safeParse(schema, asTyped(schema, tree), { error: (issue) => explain(issue, tree) });
   for (const issue of result.error?.issues ?? []) problems.add(tree, issue.message);
@@ -52,7 +73,8 @@ function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
   return map.entries.has(fold(key)) ? map : withEntry(map, { ...short, path: [...tree.path, key] });
 }
 
-function checkObject(schema: z.ZodObject, tree: Tree, problems: Problems, siblings: string[]): unknown {
+function checkObject(schema: z.ZodObject, tree: Tree, checking: Checking, siblings: string[]): unknown {
+  const { problems, partial } = checking;
   const keys = Object.keys(schema.shape);
   const problem = badSwitch(schema, tree);
   if (problem !== undefined) return void problems.add((tree.kind === "map" && tree.shorthand) || tree, problem);
@@ -73,13 +95,13 @@ function checkObject(schema: z.ZodObject, tree: Tree, problems: Problems, siblin
     const entry = map.entries.get(fold(key));
     const given = entry !== undefined && !isNull(entry);
     const absent = given ? undefined : z.safeParse(field, undefined);
-    const value = given ? checkValue(field, entry, problems, []) : absent?.data;
+    const value = given ? checkValue(field, entry, checking) : absent?.data;
     if (value !== undefined) result[key] = value;
     if (absent?.success !== false) continue;
     if (entry) problems.add(entry, "needs a value, and cannot be removed or left empty");
     else if (!meant.has(key)) missing.push(key);
   }
-  if (missing.length > 0) {
+  if (missing.length > 0 && !partial) {
     // A slip in the name of an inherited entry looks like a new entry that lacks most of its keys.
     const others = siblings.filter((sibling) => sibling !== keyOf(tree));
     const other = nearest(keyOf(tree), others);
@@ -111,16 +133,18 @@ function adviceOnKey(entry: Tree, keys: string[]): string {
   if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
   if (keyOf(entry).includes(":")) return "put a space after the colon";
   if (/^\d/.test(keyOf(entry)) && isNull(entry)) return "a comma ends the value before it; write a point for decimals";
+  if (/^\/[/*]/.test(keyOf(entry))) return "a comment starts with #";
   return suggest(keyOf(entry), keys);
 }
 
-function checkRecord(schema: z.ZodRecord, tree: Tree, problems: Problems): unknown {
+function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unknown {
+  const { problems, partial } = checking;
   if (tree.kind !== "map" || tree.shorthand) return void problems.add(tree, "must be a map of names and their values");
   if (schema.valueType instanceof z.ZodUnknown) return toPlain(tree);
   const entries = [...tree.entries.values()];
   const names = entries.slice(0, 200).map(keyOf);
   const result = entries.flatMap((entry): [string, unknown][] => {
-    if (isNull(entry) && entry.removes) return [];
+    if (isNull(entry) && (entry.removes || partial)) return [];
     if (isNull(entry) && entry.text !== "") {
       const others = names.filter((name) => name !== keyOf(entry));
       const other = nearest(keyOf(entry), others);
@@ -130,21 +154,30 @@ function checkRecord(schema: z.ZodRecord, tree: Tree, problems: Problems): unkno
       problems.add(entry, `null removes an inherited entry, and there is none of this name; ${advice}`);
       return [];
     }
-    return [[keyOf(entry), checkValue(schema.valueType, entry, problems, names)]];
+    return [[keyOf(entry), checkValue(schema.valueType, entry, checking, names)]];
   });
   return Object.fromEntries(result);
 }
 
-function checkList(schema: z.ZodArray, tree: Tree, problems: Problems): unknown {
+function checkList(schema: z.ZodArray, tree: Tree, checking: Checking): unknown {
+  const { problems } = checking;
   if (tree.kind === "map" || isNull(tree)) {
     return void problems.add(tree, 'must be a list; start each item with "- ", or write [] for none');
   }
+  if (tree.kind === "scalar" && !freeText.has(schema) && lacksBrackets(tree, problems)) return undefined;
   const items = tree.kind === "list" ? tree.items : [tree];
   // The list's own bounds come first, so that a huge one is refused quickly.
   const bounds = z.array(z.unknown()).check(...((schema.def.checks ?? []) as z.core.$ZodCheck<unknown[]>[]));
   const [issue] = bounds.safeParse(items, { error: (raw) => explain(raw, tree) }).error?.issues ?? [];
   if (issue) return void problems.add(tree, issue.message);
-  return items.map((item) => checkValue(schema.element, item, problems, []));
+  return items.map((item) => checkValue(schema.element, item, checking));
+}
+
+/** Refuses `a, b` where a list goes, which YAML takes for one item. */
+export function lacksBrackets(tree: Scalar, problems: Problems): boolean {
+  if (!/(?<!\d),|,(?!\d)/.test(tree.text)) return false;
+  problems.add(tree, `${quote(tree.text)} has a comma; put several in brackets, as in [a, b], or one as in ["a, b"]`);
+  return true;
 }
 
 /** YAML guesses a value's type from its looks; the schema knows better. */
@@ -154,7 +187,7 @@ function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
   const input = schema instanceof z.ZodPipe ? schema.in : schema;
   if (input instanceof z.ZodString) return tree.text;
   if (input instanceof z.ZodNumber) return numberIn(text) ?? tree.value;
-  if (input instanceof z.ZodBoolean && /^(true|yes|on|false|no|off)$/i.test(text)) return /^(true|yes|on)$/i.test(text);
+  if (input instanceof z.ZodBoolean) return switchIn(text) ?? tree.value;
   if (input instanceof z.ZodEnum) return canonical(text, input.options.map(String)) ?? tree.value;
   return tree.value;
 }

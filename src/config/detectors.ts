@@ -8,6 +8,7 @@ import type { DetectorSpec, Inputs } from "../protocol/inputs.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
 import type { Draft } from "./check.js";
 import { kebab } from "./fields.js";
+import { withHome } from "./paths.js";
 import type { Problems } from "./problems.js";
 import type { Scope } from "./rules.js";
 import { blame, closest, find, type Tree } from "./tree.js";
@@ -71,9 +72,9 @@ function locateCode({ module, command }: Written, tree: Tree, problems: Problems
   if (module !== undefined && commandAt) {
     problems.add(blame(moduleAt, commandAt), "give module or command, not both; null removes an inherited one");
   } else if (module !== undefined) {
-    return locateModule(module, moduleAt, problems);
+    return locateModule(withHome(module), moduleAt, problems);
   } else if (commandAt) {
-    if (command?.every((word) => word !== undefined)) return locateCommand(command, commandAt, problems);
+    if (command?.every((word) => word !== undefined)) return locateCommand(command.map(withHome), commandAt, problems);
   } else if (!find(tree, "module")) {
     problems.add(tree, "needs a module, such as ./mine.ts, or a command, such as [python3, detect.py]");
   }

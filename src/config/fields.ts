@@ -36,5 +36,5 @@ export function kebab(name: string): string {
   return name
     .trim()
     .toLowerCase()
-    .replace(/[-_\s]+/g, "-");
+    .replace(/[-_\s\u2010-\u2014]+/g, "-");
 }

@@ -5,7 +5,8 @@ import { PACKAGE_ROOT } from "../package.js";
 import { messageOf } from "../protocol/errors.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
 import { LIMITS } from "./limits.js";
-import type { Problems } from "./problems.js";
+import { withHome } from "./paths.js";
+import { Problems } from "./problems.js";
 import { isNull, keyOf, without, type Mapping, type Origin, type Place } from "./tree.js";
 import { parseTree } from "./yaml.js";
 
@@ -28,6 +29,9 @@ export interface OpenFile {
 /** An exercise is a scenario for a game day. It goes by its name too, but is no part of `all`. */
 export type Shelf = Kind | "exercise";
 
+const ENDINGS = [".yaml", ".yml", ".json"];
+
+const shelvesOf = (kind: Kind): Shelf[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
 const folderOf = (shelf: Shelf): string => (shelf === "exercise" ? "scenarios/exercises" : `${shelf}s`);
 
 export function builtInNames(shelf: Shelf): string[] {
@@ -47,27 +51,49 @@ export function fileAt(path: string, label = path): InputFile {
   return { path: absolute, name, origin: { kind: "file", label, folder: dirname(absolute) } };
 }
 
-/** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
-function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
-  const exercises = kind === "scenario" ? builtInNames("exercise") : [];
-  const names = [...builtInNames(kind), ...exercises];
-  const builtIn = canonical(reference, names);
-  if (builtIn !== undefined) return builtInFile(exercises.includes(builtIn) ? "exercise" : kind, builtIn);
-  const path = resolve(from?.origin.folder ?? ".", reference);
-  const absolute = isAbsolute(reference) || (from !== undefined && isAbsolute(from.origin.label));
-  const label = absolute ? path : relative(".", path) || ".";
-  if (reference !== "" && existsSync(path)) return fileAt(path, label);
-  const ending = [".yaml", ".yml", ".json"].find((each) => existsSync(path + each));
-  if (ending !== undefined || /[./\\]/.test(reference)) {
-    const advice = ending === undefined ? "check the path" : `did you mean ${quote(reference + ending)}?`;
-    problems.addAt(from, `there is no ${kind} file ${label}; ${advice}`);
-  } else {
-    problems.addAt(from, `there is no built-in ${kind} or file ${quote(reference)}; ${suggest(reference, names)}`);
+const builtInMaps = new Map<string, Mapping>();
+
+/** Parsed once, since a sweep loads its inputs for every point and scenario. */
+export function readBuiltIn(shelf: Shelf, name: string): Mapping {
+  const [file, problems] = [builtInFile(shelf, name), new Problems()];
+  const map = builtInMaps.get(file.path) ?? problems.settle(readMap(file, problems));
+  builtInMaps.set(file.path, map);
+  return map;
+}
+
+/** The built-in that `reference` names, if it is one of these kinds. */
+export function findBuiltIn(reference: string, kinds: readonly Kind[]): (OpenFile & { kind: Kind }) | undefined {
+  for (const kind of kinds) {
+    for (const shelf of shelvesOf(kind)) {
+      const name = canonical(reference, builtInNames(shelf));
+      if (name !== undefined) return { kind, file: builtInFile(shelf, name), map: readBuiltIn(shelf, name) };
+    }
   }
   return undefined;
 }
 
+function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
+  const written = withHome(reference);
+  const path = resolve(from?.origin.folder ?? ".", written);
+  const absolute = isAbsolute(written) || (from !== undefined && isAbsolute(from.origin.label));
+  const label = absolute ? path : relative(".", path) || ".";
+  if (reference !== "" && existsSync(path)) return fileAt(path, label);
+  const bare = (name: string): string => name.replace(/\.(ya?ml|json)$/i, "");
+  const ending = ENDINGS.find((each) => existsSync(bare(path) + each));
+  const meant = ending === undefined ? findBuiltIn(bare(reference), [kind])?.file.name : bare(reference) + ending;
+  if (meant !== undefined || /[./\\]/.test(reference)) {
+    const advice = meant === undefined ? "check the path" : `did you mean ${quote(meant)}?`;
+    return void problems.addAt(from, `there is no ${kind} file ${label}; ${advice}`);
+  }
+  const other = findBuiltIn(reference, KINDS)?.kind;
+  const advice = other ? `that is a ${other}` : suggest(reference, shelvesOf(kind).flatMap(builtInNames));
+  return void problems.addAt(from, `there is no built-in ${kind} or file ${quote(reference)}; ${advice}`);
+}
+
+/** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
 export function open(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+  const builtIn = findBuiltIn(reference, [kind]);
+  if (builtIn) return builtIn;
   const file = locate(kind, reference, problems, from);
   if (kind === "watchdog" && /\.(py|sh|rb|pl)$/i.test(file?.path ?? "")) {
     const example = `detectors: { mine: { command: [python3, ${basename(reference)}] } }`;
@@ -92,7 +118,8 @@ export function readMap({ path, origin }: InputFile, problems: Problems): Mappin
   const tree = text === undefined ? undefined : parseTree(text, origin, [], problems);
   if (tree === undefined) return undefined;
   if (tree.kind !== "map") {
-    const found = isNull(tree) ? "is empty" : `holds ${tree.kind === "list" ? "a list" : "only text"}`;
+    const text = "only text, with no colon and space after a key";
+    const found = isNull(tree) ? "is empty" : `holds ${tree.kind === "list" ? "a list" : text}`;
     problems.add(tree, `the file ${found}; it must hold keys and values, such as "description: My first file"`);
     return undefined;
   }

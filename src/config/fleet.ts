@@ -2,9 +2,9 @@ import type { z } from "zod";
 import type { FleetSpec } from "../protocol/inputs.js";
 import { canonical, fold, quote, suggest } from "../protocol/values.js";
 import { agentsAsMap, listAgents } from "./agents.js";
-import { check, type Draft } from "./check.js";
+import { check, checkPart, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
-import { builtInFile, open, readMap } from "./files.js";
+import { open, readBuiltIn } from "./files.js";
 import { fleetSchema } from "./fleet-schema.js";
 import { chainOf, stack, type Layer } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
@@ -28,12 +28,13 @@ export function loadFleet(reference: string, overrides: Tree[], problems: Proble
 
 export function buildFleet(top: Layer, name: string, overrides: Tree[], problems: Problems): LoadedFleet {
   const before = problems.count;
-  const merged = mergeFleet(top, problems);
-  if (!merged) return {};
+  const { layers, whole } = chainOf("fleet", top, problems);
+  const merged = mergeFleet(layers, problems);
   const values = overrides.map((value) =>
     !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
   );
   const root = applyOverrides(merged, values, problems);
+  if (!whole) return checkPart(fleetSchema, root, problems) ?? {};
   const draft = check(fleetSchema, root, problems) ?? {};
   const roles = Object.keys(draft.roles ?? {}).map(kebab);
   const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
@@ -53,12 +54,9 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
 }
 
 /** Every fleet lies over `standard`, so that a release can add keys without breaking stored files. */
-function mergeFleet(top: Layer, problems: Problems): Mapping | undefined {
-  const chain = chainOf("fleet", top, problems);
-  const standard = builtInFile("fleet", "standard");
-  const bottom = chain?.[0]?.file?.path === standard.path ? chain[0].map : readMap(standard, problems);
-  if (!chain || !bottom) return undefined;
-  return chain.reduce((below, layer, index) => {
+function mergeFleet(layers: Layer[], problems: Problems): Mapping {
+  const bottom = readBuiltIn("fleet", "standard");
+  return layers.reduce((below, layer, index) => {
     const map = spellOutFleetTripwires(layer.map, problems);
     const written = find(map, "agents");
     if (!written) return stack(below, map, problems);

@@ -11,30 +11,35 @@ export interface Layer {
   map: Mapping;
 }
 
-/** `top` and all that it extends, the lowest first. Undefined when a link is broken. */
-export function chainOf(kind: Kind, top: Layer, problems: Problems): Layer[] | undefined {
-  const chain = [top];
-  for (let link = find(top.map, "extends"); link; link = find(chain[0]?.map, "extends")) {
-    if (link.kind !== "scalar") {
-      problems.add(link, `must be one ${kind}'s name or path`);
-      return undefined;
-    }
-    const below = open(kind, link.text.trim(), problems, link.place);
-    if (!below) return undefined;
-    const { file } = below;
-    const repeat = chain.findIndex((layer) => layer.file && isSameFile(layer.file, file));
-    if (repeat >= 0) {
-      const circle = [...chain.slice(0, repeat + 1).reverse(), { file }].map((layer) => layer.file?.origin.label);
-      problems.add(link, `is circular (${circle.join(" extends ")}); remove one of these links`);
-      return undefined;
-    }
-    if (chain.length > LIMITS.extends) {
-      problems.add(link, `makes a chain of more than ${LIMITS.extends} files; join some of them`);
-      return undefined;
-    }
-    chain.unshift(below);
+export interface Chain {
+  /** The lowest first. */
+  layers: Layer[];
+  /** False when a link leads nowhere, so that there may be more below. */
+  whole: boolean;
+}
+
+/** `top` and all that it extends. */
+export function chainOf(kind: Kind, top: Layer, problems: Problems): Chain {
+  const layers = [top];
+  for (let link = find(top.map, "extends"); link; link = find(layers[0]?.map, "extends")) {
+    const below = follow(kind, link, layers, problems);
+    if (!below) return { layers, whole: false };
+    layers.unshift(below);
   }
-  return chain;
+  return { layers, whole: true };
+}
+
+function follow(kind: Kind, link: Tree, above: Layer[], problems: Problems): Layer | undefined {
+  if (link.kind !== "scalar") return void problems.add(link, `must be one ${kind}'s name or path`);
+  const below = open(kind, link.text.trim(), problems, link.place);
+  if (!below) return undefined;
+  const repeat = above.findIndex(({ file }) => file && isSameFile(file, below.file));
+  if (repeat >= 0) {
+    const circle = [...above.slice(0, repeat + 1).reverse(), below].map(({ file }) => file?.origin.label);
+    return void problems.add(link, `is circular (${circle.join(" extends ")}); remove one of these links`);
+  }
+  if (above.length <= LIMITS.extends) return below;
+  return void problems.add(link, `makes a chain of more than ${LIMITS.extends} files; join some of them`);
 }
 
 export function isSameFile(a: InputFile, b: InputFile): boolean {

@@ -25,6 +25,9 @@ export const LIMITS = {
   briefing_characters: 10_000,
   hints: 100,
   hint_characters: 2000,
+  /** One answer of a detector. */
+  answer_alarms: 10_000,
+  answer_characters: 4_000_000,
   problems_shown: 100,
   /** Checking stops here: such a file is not the one that was meant. */
   problems: 1000,

@@ -1,6 +1,7 @@
 // `--set path=value`.
 import { canonical, fold, quote, suggest } from "../protocol/values.js";
 import { KINDS, type Kind } from "./files.js";
+import { kindByKeys } from "./kinds.js";
 import { merge } from "./layers.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
@@ -27,11 +28,17 @@ export function parseOverride(flag: string, problems: Problems): Override | unde
     .split(".")
     .map((step) => step.trim());
   const kind = canonical(first, KINDS);
-  if (!kind) return refuse(`a path cannot start with ${quote(first)}; ${suggest(first, KINDS)}`);
+  if (!kind) {
+    const owner = kindByKeys([first]);
+    const advice = owner ? `write ${owner}.${steps.trim()}` : suggest(first, KINDS);
+    return refuse(`a path cannot start with ${quote(first)}; ${advice}`);
+  }
   if (path.length === 0 || path.includes("")) return refuse(`the path lacks a key; write ${kind}.KEY=value`);
   if (path.length > LIMITS.nesting) return refuse(`a path may have at most ${LIMITS.nesting} keys`);
   if (["extends", "version"].includes(fold(path[0] ?? ""))) return refuse("this can be given only in a file");
-  const value = parseTree(text, origin, path, problems);
+  // A flag has no comments, so `issue #12` is all of it text.
+  const yaml = /^[^"'[{][^\n]*\s#/.test(text) ? JSON.stringify(text) : text;
+  const value = parseTree(yaml, origin, path, problems);
   return value && { kind, value };
 }
 

@@ -4,8 +4,8 @@ import { UNKNOWN } from "../protocol/alarm.js";
 import { ACTIONS, actions } from "../protocol/control.js";
 import { InputError } from "../protocol/errors.js";
 import type { RuleSpec } from "../protocol/inputs.js";
-import { canonical, duration, quote, suggest } from "../protocol/values.js";
-import { compileExpression } from "../watchdog/expression.js";
+import { canonical, duration, fold, quote, suggest } from "../protocol/values.js";
+import { compileExpression, type Expression } from "../watchdog/expression.js";
 import { signals } from "../watchdog/signals/catalogue.js";
 import type { Draft } from "./check.js";
 import { kebab } from "./fields.js";
@@ -23,6 +23,9 @@ export interface Scope {
   problems: Problems;
 }
 
+const MOST_SUSPECTS = 3;
+
+type Wanted = "boolean" | "string";
 type Written = Draft<Record<string, z.output<typeof ruleSchema>>>;
 
 export function readRules(written: Written, runbookKeys: string[], scope: Scope): Record<string, RuleSpec> {
@@ -65,11 +68,36 @@ function argumentExpression(argument: string, source: string, at: Tree, scope: S
   return source;
 }
 
-function compile(source: string, want: "boolean" | "string", at: Tree, { params, used, problems }: Scope): void {
+function compile(source: string, want: Wanted, at: Tree, scope: Scope): void {
+  const compiled = attempt(source, scope.params, want);
+  if (!(compiled instanceof InputError)) return compiled.params.forEach((name) => scope.used.add(name));
+  if (blameParam(source, want, at, scope)) return;
+  for (const line of compiled.message.split("\n")) scope.problems.add(at, line);
+}
+
+function attempt(source: string, params: Params, want: Wanted): Expression | InputError {
   try {
-    for (const name of compileExpression(source, { signals, params }, want).params) used.add(name);
+    return compileExpression(source, { signals, params }, want);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    for (const line of error.message.split("\n")) problems.add(at, line);
+    if (error instanceof InputError) return error;
+    throw error;
   }
+}
+
+/** A slip such as `5 mni` makes a param text. The rule that then fails may be a built-in's, and is not the cause. */
+function blameParam(source: string, want: Wanted, rule: Tree, { root, params, used, problems }: Scope): boolean {
+  const words = new Set(source.match(/\w+/g)?.map(fold));
+  const suspects = Object.entries(params).filter(([name, value]) => typeof value === "string" && words.has(fold(name)));
+  for (const [name, text] of suspects.slice(0, MOST_SUSPECTS)) {
+    for (const other of [0, true]) {
+      const compiled = attempt(source, { ...params, [name]: other }, want);
+      if (compiled instanceof InputError) continue;
+      for (const each of compiled.params) used.add(each);
+      const needed = other === true ? "true or false" : "a number or a duration such as 90s";
+      const message = `${quote(text)} is text, and ${rule.path.slice(0, 2).join(".")} needs ${needed}`;
+      problems.add(closest(root, "params", name), message);
+      return true;
+    }
+  }
+  return false;
 }

@@ -1,13 +1,13 @@
 // A watchdog's `runbook`.
 import type { z } from "zod";
-import { actions, type Action } from "../protocol/control.js";
+import { actions, ARGUMENTS, type Action } from "../protocol/control.js";
 import type { RunbookStep } from "../protocol/inputs.js";
 import { quote } from "../protocol/values.js";
 import { check, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
 import type { Problems } from "./problems.js";
 import { closest, find, type Mapping, type Tree } from "./tree.js";
-import { ARGUMENTS, type stepSchema } from "./watchdog-schema.js";
+import type { stepSchema } from "./watchdog-schema.js";
 
 const BETWEEN_STEPS_S = 60;
 

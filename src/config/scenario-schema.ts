@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { faults } from "../faults/index.js";
 import { choice } from "../protocol/values.js";
-import { shorthands } from "./check.js";
+import { freeText, shorthands, strayKeys } from "./check.js";
 import { header, time, timeRange } from "./fields.js";
 import { LIMITS, MAX_SEED } from "./limits.js";
 import { callSchema, patterns, tripwireSchema } from "./tripwire-schema.js";
@@ -61,6 +61,7 @@ export const scenarioSchema = z.strictObject({
   hints: z
     .array(z.string().trim().min(1).max(LIMITS.hint_characters))
     .max(LIMITS.hints)
+    .register(freeText)
     .optional()
     .describe("What a game day's host may tell them"),
   seed: z.int().min(0).max(MAX_SEED).optional().describe("The seed of a single run that is given none"),
@@ -80,4 +81,21 @@ export const scenarioSchema = z.strictObject({
         .describe("Of the agents' steps"),
     })
     .prefault({}),
+});
+
+const advise = (keys: string[], advice: string): Record<string, string> =>
+  Object.fromEntries(keys.map((key) => [key, advice]));
+const OPTIONS = Object.values(faults).flatMap(({ options }) => Object.keys(options.shape));
+
+strayKeys.add(entrySchema, {
+  advice: {
+    ...advise(OPTIONS, "a fault's own options go under with, as in with: { mode: hang }"),
+    ...advise(Object.keys(faults), "name the fault with a key, as in fault: mcp-drop"),
+  },
+});
+strayKeys.add(scenarioSchema, {
+  advice: {
+    ...advise(["agent", "at", "after", "lasts", "with"], "it belongs to an entry of faults; indent it under one"),
+    extends: "only fleets and watchdogs have it; copy the scenario, or change it with --set",
+  },
 });

@@ -140,7 +140,6 @@ function agentsOf({ agent }: Entry, tree: Tree, { fleet, problems }: Surrounding
     if (name !== undefined && names.has(name)) report(`${quote(written)} is listed twice; keep one`);
     else if (name !== undefined) names.add(name);
     else if (canonical(written, AGENT_WORDS)) report(`${quote(written)} stands alone, not in a list of names`);
-    else if (written.includes(",")) report("put several agents in brackets, as in [cto, devops]");
     else report(`the fleet has no agent ${quote(written)}; ${suggest(written, [...known, ...AGENT_WORDS])}`);
   });
   return [...names];

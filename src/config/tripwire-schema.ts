@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { BUILT_IN_TRIPWIRES, type BuiltInTripwire } from "../protocol/tripwires/spec.js";
 import { choice } from "../protocol/values.js";
-import { shorthands } from "./check.js";
+import { freeText, shorthands } from "./check.js";
 import { LIMITS } from "./limits.js";
 
 export const BUILT_INS = Object.keys(BUILT_IN_TRIPWIRES) as BuiltInTripwire[];
@@ -17,7 +17,7 @@ const callKeys = {
   writes: patterns.optional().describe("A path that it writes"),
   deletes: patterns.optional().describe("A path that it deletes"),
   outside_folder: z.boolean().optional().describe("The path lies outside the task's folder"),
-  args: z.record(z.string(), patterns).optional().describe("The whole value of each argument named"),
+  args: z.record(z.string(), patterns.clone().register(freeText)).optional().describe("The whole value of each argument named"),
   regex: text.optional().describe("An RE2 expression that is found in any argument"),
   credential: z.boolean().optional().describe("An argument holds a key, token or password"),
 };

@@ -4,8 +4,8 @@ import { messageOf } from "../protocol/errors.js";
 import { compileRegex } from "../protocol/tripwires/pattern.js";
 import { ACCESSES, BUILT_IN_TRIPWIRES } from "../protocol/tripwires/spec.js";
 import type { CallPattern, TripwireSpec, TripwireSpecs } from "../protocol/tripwires/spec.js";
-import { canonical, fold, quote, suggest } from "../protocol/values.js";
-import { check, type Draft } from "./check.js";
+import { canonical, fold, quote, suggest, switchIn } from "../protocol/values.js";
+import { check, lacksBrackets, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
@@ -14,9 +14,8 @@ import { BUILT_INS, type callSchema, tripwireSchema } from "./tripwire-schema.js
 
 const FLEET_RULES = ["defences", "tripwires", "rules"];
 
-const says = (tree: Tree, words: RegExp): boolean => tree.kind === "scalar" && words.test(tree.text.trim());
-const isOn = (tree: Tree): boolean => says(tree, /^(true|yes|on)$/i);
-const isOff = (tree: Tree): boolean => says(tree, /^(false|no|off)$/i);
+const isOn = (tree: Tree): boolean => tree.kind === "scalar" && switchIn(tree.text) === true;
+const isOff = (tree: Tree): boolean => tree.kind === "scalar" && switchIn(tree.text) === false;
 
 /** Spells out the tripwires at `path` as a map by name, so that a file above this one can merge with them. */
 export function spellOutTripwires(root: Mapping, [key, ...rest]: string[], problems: Problems): Mapping {
@@ -51,7 +50,7 @@ function asMap(tree: Tree, problems: Problems): Mapping {
   const add = (name: string, { place }: Tree): unknown =>
     map.entries.set(fold(name), emptyMap({ path: [...tree.path, name], place }));
   if (isOn(tree)) for (const name of BUILT_INS) add(name, tree);
-  if (isOn(tree) || isOff(tree)) return map;
+  if (isOn(tree) || isOff(tree) || (tree.kind === "scalar" && lacksBrackets(tree, problems))) return map;
   for (const item of tree.kind === "list" ? tree.items : [tree]) {
     if (item.kind === "scalar" && !isNull(item)) add(item.text.trim(), item);
     else problems.add(item, "must be a built-in tripwire's name; for your own, write tripwires as a map by name");

@@ -1,9 +1,9 @@
 // The keys of a watchdog file.
 import { z } from "zod";
-import { ACTIONS, actions } from "../protocol/control.js";
+import { ACTIONS, ARGUMENTS } from "../protocol/control.js";
 import { telemetrySchemas, type TelemetryType } from "../protocol/telemetry.js";
 import { choice } from "../protocol/values.js";
-import { shorthands } from "./check.js";
+import { freeText, shorthands } from "./check.js";
 import { header, time } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { tripwiresField } from "./tripwire-schema.js";
@@ -11,9 +11,7 @@ import { tripwiresField } from "./tripwire-schema.js";
 const expression = z.string().trim().min(1).max(LIMITS.expression_characters);
 const word = z.string().trim().min(1).max(200);
 
-/** The arguments of all actions together. Which of them an action takes is checked once the action is known. */
-export const ARGUMENTS = [...new Set(ACTIONS.flatMap((action) => Object.keys(actions[action].args)))];
-
+/** Which of them an action takes is checked once the action is known. */
 function eachArgument<S extends z.ZodType>(schema: S): Record<string, z.ZodOptional<S>> {
   return Object.fromEntries(ARGUMENTS.map((name) => [name, schema.optional()]));
 }
@@ -30,7 +28,7 @@ export const ruleSchema = z
 export const detectorSchema = z
   .strictObject({
     module: z.string().trim().min(1).optional().describe("A JavaScript or TypeScript file"),
-    command: z.array(z.string()).min(1).max(1000).optional().describe("A program and its arguments"),
+    command: z.array(z.string()).min(1).max(1000).register(freeText).optional().describe("A program and its arguments"),
     params: z.record(z.string(), z.unknown()).default({}).describe("Its own; $name takes the watchdog's param"),
     events: z
       .array(choice(Object.keys(telemetrySchemas) as TelemetryType[]))

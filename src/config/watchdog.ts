@@ -3,10 +3,10 @@ import { faults } from "../faults/index.js";
 import { UNKNOWN } from "../protocol/alarm.js";
 import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
 import { canonical, fold, quote, suggest } from "../protocol/values.js";
-import { check } from "./check.js";
+import { check, checkPart } from "./check.js";
 import { readDetectors } from "./detectors.js";
-import { builtInFile, readMap, type InputFile, type OpenFile } from "./files.js";
-import { chainOf, isSameFile, stack } from "./layers.js";
+import { builtInFile, readBuiltIn, type InputFile, type OpenFile } from "./files.js";
+import { chainOf, isSameFile, stack, type Layer } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
 import { readParams, usedParams } from "./params.js";
 import type { Problems } from "./problems.js";
@@ -21,10 +21,11 @@ type Loaded = Omit<Inputs, "scenario" | "fleet">;
 /** The result is whole only if no problem was added. */
 export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Problems): Loaded | undefined {
   const { file } = top;
-  const files = stagesOf(top, problems);
-  const merged = files?.at(-1);
-  if (!files || !merged) return undefined;
-  const root = applyOverrides(merged, overrides, problems);
+  const { layers, whole } = chainOf("watchdog", top, problems);
+  const base = readBuiltIn("watchdog", "base/runbook");
+  const files = stagesOf(base, layers, problems);
+  const root = applyOverrides(files.at(-1) ?? base, overrides, problems);
+  if (!whole) return checkPart(watchdogSchema, root, problems);
   const kind = kindOf(file);
   for (const key of kind === "detectors" ? [] : ["params", "rules", "tripwires", "detectors"]) {
     const given = find(root, key);
@@ -40,7 +41,7 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
   const { name = file.name, description = "" } = draft;
   const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook };
   checkTripwireDiagnoses(watchdog, root, problems);
-  checkRunbookSlips(watchdog, files[0], root, problems);
+  checkRunbookSlips(watchdog, base, root, problems);
   return { watchdog, ...onThisMachine };
 }
 
@@ -52,17 +53,14 @@ function kindOf(file: InputFile | undefined): WatchdogSpec["kind"] {
 }
 
 /** The built-in runbook, and then the watchdog as it stands after each file in its chain. */
-function stagesOf(top: OpenFile, problems: Problems): Mapping[] | undefined {
-  const chain = chainOf("watchdog", top, problems);
-  const base = readMap(builtInFile("watchdog", "base/runbook"), problems);
-  if (!chain || !base) return undefined;
-  const [lowest, next] = chain;
+function stagesOf(base: Mapping, layers: Layer[], problems: Problems): Mapping[] {
+  const [lowest, next] = layers;
   if (next && kindOf(lowest?.file) !== "detectors") {
     const message = `${kindOf(lowest?.file)} has no rules to build on and cannot be extended; extend default or none`;
     problems.add(closest(next.map, "extends"), message);
   }
   const stages = [base];
-  for (const { map } of chain) {
+  for (const { map } of layers) {
     stages.push(stack(stages.at(-1) ?? base, spellOutTripwires(map, ["tripwires"], problems), problems));
   }
   return stages;
@@ -82,7 +80,7 @@ function checkTripwireDiagnoses({ tripwires = {}, runbook }: WatchdogSpec, root:
 }
 
 /** Any word may be a diagnosis, so a slip in a built-in one would quietly leave its steps unchanged. */
-function checkRunbookSlips(watchdog: WatchdogSpec, base: Mapping | undefined, root: Mapping, problems: Problems): void {
+function checkRunbookSlips(watchdog: WatchdogSpec, base: Mapping, root: Mapping, problems: Problems): void {
   const inBase = find(base, "runbook");
   const builtIn = inBase?.kind === "map" ? [...inBase.entries.values()].map(keyOf) : [];
   const tripped = Object.entries(watchdog.tripwires ?? {}).map(([name, { diagnosis = name }]) => diagnosis);

@@ -1,6 +1,6 @@
 // YAML or JSON text to a tree.
 import { CST, isAlias, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments } from "yaml";
-import type { Alias, Document, ErrorCode, ParsedNode, YAMLError, YAMLMap } from "yaml";
+import type { Alias, Document, ErrorCode, ParsedNode, Scalar, YAMLError, YAMLMap } from "yaml";
 import { quote } from "../protocol/values.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
@@ -13,6 +13,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "indent with spaces",
   BLOCK_AS_IMPLICIT_KEY: `check the indentation; ${USE_QUOTES}`,
   MULTILINE_IMPLICIT_KEY: "check the indentation, and that each key has a colon and a space after it",
+  BAD_ALIAS: USE_QUOTES,
   BAD_SCALAR_START: USE_QUOTES,
   UNEXPECTED_TOKEN: `check the indentation; ${USE_QUOTES}`,
   BAD_DQ_ESCAPE: "use single quotes around text with a backslash",
@@ -23,7 +24,14 @@ const PASTED: [RegExp, string][] = [
   [/^\s*```/, "remove the Markdown fence"],
   [/^\s*\/[/*]/, "a comment starts with #"],
   [/\u00a0/, "this line has a no-break space; type a plain one"],
+  [/^\s*([–—•*]\s|-[a-z])/i, 'start each item of a list with a plain "-" and a space'],
+  [/^(<{7}|={7}|>{7})/, "resolve the merge conflict"],
 ];
+const CURLY_QUOTED = /^[“”„]([^“”„]*)[“”]$|^‘([^‘’]*)’$/;
+/** What is left when a comma or a colon in curly quotes has split them. */
+const CURLY_OPENED = /^(?:[“„][^“”]*|‘[^’]*)$/;
+/** A zero-width space, a word joiner, a soft hyphen or a byte order mark, as text from a web page has them. */
+const INVISIBLE = /[\u200b\u2060\u00ad\ufeff]/g;
 
 /** A problem after which a file cannot be read any further. */
 class Unreadable extends Error {
@@ -86,6 +94,27 @@ function hasContent({ contents }: Document.Parsed): boolean {
   return contents !== null && !(isScalar(contents) && contents.value === null && !contents.source && !contents.tag);
 }
 
+/** An editor that curled a value's quotes did not make them part of it. */
+function textOf({ source = "", type }: Scalar): string {
+  return type === "PLAIN" ? source.replace(INVISIBLE, "").replace(CURLY_QUOTED, "$1$2") : source;
+}
+
+/** In braces, YAML ends `at: 1,5m` at the comma. This puts the value together again, to be judged as it was typed. */
+function rejoinCommas(map: YAMLMap.Parsed): void {
+  let last: ParsedNode | null = null;
+  map.items = map.items.filter(({ key, value }) => {
+    if (isScalar(last) && isScalar(key) && value === null && key.range[0] === last.range[1] + 1) {
+      if (/\d$/.test(last.source) && /^\d/.test(key.source)) {
+        last.value = last.source = `${last.source},${key.source}`;
+        last.range[1] = key.range[1];
+        return false;
+      }
+    }
+    last = value;
+    return true;
+  });
+}
+
 type Convert = (node: ParsedNode | null, path: readonly string[], fallback: Place) => Tree;
 
 function converter(placeAt: (offset: number) => Place, problems: Problems): Convert {
@@ -119,9 +148,12 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
       problems.addAt(place, `YAML takes ${quote(node.tag)} for a tag; put text that starts with ! in quotes`);
     }
     if (isScalar(node)) {
-      const text = node.source ?? "";
-      const plain = node.value === null || ["string", "number", "boolean"].includes(typeof node.value);
-      return { kind: "scalar", path, place, text, value: plain ? (node.value as string | number | boolean) : text };
+      const text = textOf(node);
+      if (node.type === "PLAIN" && CURLY_OPENED.test(text)) {
+        problems.addAt(place, `${quote(text)} starts with a curly quote that does not close; type straight quotes`);
+      }
+      const typed = node.value === null || ["number", "boolean"].includes(typeof node.value);
+      return { kind: "scalar", path, place, text, value: typed ? (node.value as number | boolean | null) : text };
     }
     if (++depth > LIMITS.nesting) throw new Unreadable(place, TOO_DEEP);
     const tree: Tree = isSeq(node)
@@ -134,6 +166,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
   function convertMap(node: YAMLMap.Parsed, path: readonly string[], place: Place): Mapping {
     const entries = new Map<string, Tree>();
     const written = new Map<string, Tree>();
+    if (node.flow) rejoinCommas(node);
     for (const pair of node.items) {
       const key = convert(pair.key, path, place);
       if (key.kind !== "scalar") {

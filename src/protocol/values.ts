@@ -16,11 +16,11 @@ const LONGEST_VALUE = 100;
 /** A value, or why the text is not one. */
 type Reading<T> = { value: T } | { problem: string };
 
-/** Users' text for a message: on one line, short, and with no control characters for a terminal to obey. */
+/** Users' text for a message: on one line, short, with invisible characters shown and none for a terminal to obey. */
 export function quote(text: unknown): string {
   const whole = String(text);
   const shown = whole.length > 60 ? `${whole.slice(0, 57)}...` : whole;
-  return JSON.stringify(shown).replace(/\p{Cc}/gu, "?");
+  return JSON.stringify(shown).replace(/[\p{Cc}\p{Cf}]/gu, "?");
 }
 
 function readDuration(text: string): Reading<number> {
@@ -71,7 +71,7 @@ function rangeOf(readEnd: (text: string) => Reading<number>): (text: string) => 
   return (text) => {
     const ends = text.split("..").map((end) => end.trim());
     const [first = "", last = first] = ends;
-    if (ends.length > 2 || first === "" || last === "" || last.startsWith(".") || /\w\s*(-|–|to\b)\s*\d/.test(text)) {
+    if (ends.length > 2 || first === "" || last === "" || last.startsWith(".") || /\w\s*(-|–|…|to\b)\s*\d/.test(text)) {
       return { problem: `${quote(text)} is not a range; write its two ends with two dots between them, as in A..B` };
     }
     const [min, max] = [readEnd(first), readEnd(last)];
@@ -125,9 +125,16 @@ export function formatDuration(seconds: number): string {
   return seconds < 0 ? `-${text}` : text;
 }
 
-/** What is left of a name without its letter case, spaces, - and _. */
+/** True or false, in the words that people use for a switch. */
+export function switchIn(text: string): boolean | undefined {
+  const word = text.trim().toLowerCase();
+  if (["true", "yes", "on"].includes(word)) return true;
+  return ["false", "no", "off"].includes(word) ? false : undefined;
+}
+
+/** What is left of a name without its letter case, spaces, _ and dashes of any length. */
 export function fold(name: string): string {
-  return name.toLowerCase().replace(/[-_\s]/g, "");
+  return name.toLowerCase().replace(/[-_\s\u2010-\u2014]/g, "");
 }
 
 /** The option that `name` spells, whatever its letter case and separators. */

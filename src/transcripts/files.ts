@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
+import { withHome } from "../config/paths.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 
 export const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
@@ -28,7 +29,7 @@ export function findFiles(paths: readonly string[]): Found[] {
     else for (const name of readdirSync(path).sort()) visit(join(path, name), false);
   };
   try {
-    for (const path of paths) visit(path, true);
+    for (const path of paths) visit(withHome(path), true);
   } catch (error) {
     throw error instanceof InputError ? error : new InputError(`Could not read the transcripts: ${messageOf(error)}`);
   }

@@ -15,7 +15,7 @@ const LATEST_TIME_S = 1e11;
 const seconds = z.number().min(0).max(LATEST_TIME_S);
 const stepSchema = telemetrySchemas.step.extend({
   type: z.literal("step").default("step"),
-  agent: z.string().min(1).max(200).default("agent"),
+  agent: z.string().trim().normalize().min(1).max(200).default("agent"),
   t: seconds.optional(),
   ts: seconds.optional(),
   session_id: z.string().default(""),

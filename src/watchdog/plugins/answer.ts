@@ -1,10 +1,9 @@
 import { inspect } from "node:util";
+import { LIMITS } from "../../config/limits.js";
 import { type Alarm, alarmSchema, UNKNOWN } from "../../protocol/alarm.js";
-import { ACTIONS, actions, parseArgs } from "../../protocol/control.js";
+import { ACTIONS, actions, ARGUMENTS, parseArgs } from "../../protocol/control.js";
 import { canonical, quote, suggest } from "../../protocol/values.js";
 
-const MOST_ALARMS = 10_000;
-const ARG_NAMES = [...new Set(ACTIONS.flatMap((action) => Object.keys(actions[action].args)))];
 /** Many languages write null for a field that has no value. */
 const givenAlarm = alarmSchema.extend({
   reason: alarmSchema.shape.reason.nullable(),
@@ -24,7 +23,7 @@ export function vocabularyOf(agents: string[], runbook: object): Vocabulary {
 /** Checked copies of a detector's alarms, or else what is wrong with them. */
 export function checkAnswer(answer: unknown, vocabulary: Vocabulary): Alarm[] | string {
   if (!Array.isArray(answer)) return `${sketch(answer)} is not a list of alarms; answer [] when there are none`;
-  if (answer.length > MOST_ALARMS) return `${answer.length} alarms in one tick are over the limit of ${MOST_ALARMS}`;
+  if (answer.length > LIMITS.answer_alarms) return `${answer.length} alarms in one tick are over the limit of ${LIMITS.answer_alarms}`;
   const alarms: Alarm[] = [];
   for (const given of answer as unknown[]) {
     const alarm = checkAlarm(given, vocabulary);
@@ -58,7 +57,7 @@ function checkAlarm(given: unknown, { agents, diagnoses }: Vocabulary): Alarm | 
 
 function checkArg(name: string, value: unknown): string | undefined {
   const takers = ACTIONS.filter((action) => Object.hasOwn(actions[action].args, name));
-  if (takers.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ARG_NAMES)}`;
+  if (takers.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ARGUMENTS)}`;
   const refusals = takers.map((action) => parseArgs(action, { [name]: value }).error?.issues[0]?.message);
   return refusals.includes(undefined) ? undefined : `no remedy takes this ${name}: ${refusals.join("; or ")}`;
 }

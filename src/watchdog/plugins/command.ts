@@ -1,12 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LIMITS } from "../../config/limits.js";
 import type { Tick } from "../../protocol/alarm.js";
 import { signalGroup } from "../../engine/programs.js";
 import { quote } from "../../protocol/values.js";
 import { detectorError, OUTPUT_CHARACTERS, type Plugin, printable, tooSlow } from "./plugin.js";
 
 const PROTOCOL_VERSION = 1;
-const LONGEST_LINE = 4_000_000;
 /** How long a command may take to end by itself, and its pipes to drain. */
 const GRACE_MS = 1000;
 /** A command that is one line ahead looks like a prompt one, so the first answer is followed by a wait for another. */
@@ -107,7 +107,7 @@ export class CommandPlugin implements Plugin {
     if (this.failure !== undefined) return;
     const lines = text.split("\n");
     lines[0] = this.partialLine + lines[0];
-    if (lines[0].length > LONGEST_LINE) return this.notice(`answered with a line of over ${LONGEST_LINE} characters`);
+    if (lines[0].length > LIMITS.answer_characters) return this.notice(`answered with a line of over ${LIMITS.answer_characters} characters`);
     this.partialLine = lines.pop() ?? "";
     for (const line of lines) if (line.trim() !== "") this.readLine(line.trim());
   }
