@@ -3,9 +3,16 @@ import { readdirSync } from "node:fs";
 import { commandSections } from "./reference/commands.mjs";
 import { fleetSections } from "./reference/fleet.mjs";
 import { gateSections } from "./reference/gate.mjs";
+import { limitSections } from "./reference/limits.mjs";
 import { watchdogSections } from "./reference/watchdog.mjs";
 
-export const SECTIONS = { ...commandSections, ...fleetSections, ...gateSections, ...watchdogSections };
+export const SECTIONS = {
+  ...commandSections,
+  ...fleetSections,
+  ...gateSections,
+  ...limitSections,
+  ...watchdogSections,
+};
 
 export const PAGES = readdirSync(new URL("../docs", import.meta.url))
   .filter((file) => file.endsWith(".md"))

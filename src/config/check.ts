@@ -2,9 +2,11 @@
 // between values can still run, and it takes keys in any spelling.
 import { z } from "zod";
 import { canonical, fold, nearest, quote, suggest, switchIn } from "../protocol/values.js";
+import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Scalar, type Tree } from "./tree.js";
 
+export const NUMBER = /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/;
 const THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 
 /** `T` with holes where a problem was reported. */
@@ -142,6 +144,11 @@ function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unkno
   if (tree.kind !== "map" || tree.shorthand) return void problems.add(tree, "must be a map of names and their values");
   if (schema.valueType instanceof z.ZodUnknown) return toPlain(tree);
   const entries = [...tree.entries.values()];
+  if (entries.filter((entry) => !(isNull(entry) && entry.removes)).length > LIMITS.entries) {
+    // Whatever is checked next would miss the names in it.
+    problems.add(tree, `may have at most ${LIMITS.entries} entries`);
+    throw problems.toError();
+  }
   const names = entries.slice(0, 200).map(keyOf);
   const result = entries.flatMap((entry): [string, unknown][] => {
     if (isNull(entry) && (entry.removes || partial)) return [];
@@ -194,7 +201,7 @@ function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
 
 /** A number that YAML left as text: in quotes, or with _ between its thousands. */
 export function numberIn(text: string): number | undefined {
-  return /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : undefined;
+  return NUMBER.test(text) ? Number(text.replaceAll("_", "")) : undefined;
 }
 
 function explain(issue: z.core.$ZodRawIssue, tree: Tree): string | undefined {

@@ -8,6 +8,7 @@ import type { DetectorSpec, Inputs } from "../protocol/inputs.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
 import type { Draft } from "./check.js";
 import { kebab } from "./fields.js";
+import { LIMITS } from "./limits.js";
 import { withHome } from "./paths.js";
 import type { Problems } from "./problems.js";
 import type { Scope } from "./rules.js";
@@ -31,6 +32,10 @@ export interface Detectors extends Pick<Inputs, "detectorFolders" | "detectorCom
 }
 
 export function readDetectors(written: Record<string, Written | undefined>, scope: Scope): Detectors {
+  if (Object.keys(written).length > LIMITS.detectors) {
+    scope.problems.add(closest(scope.root, "detectors"), `may have at most ${LIMITS.detectors} entries`);
+    throw scope.problems.toError();
+  }
   const all = Object.entries(written).flatMap(([key, detector]) => {
     const tree = closest(scope.root, "detectors", key);
     const params = fillIn(detector?.params ?? {}, closest(tree, "params"), scope) as DetectorSpec["params"];

@@ -1,8 +1,8 @@
-// JSON Schemas, so that editors complete our files. They know each key in its documented spelling only.
+// JSON Schemas, so that editors complete our files.
 import { z } from "zod";
 import { faults } from "../faults/index.js";
 import { telemetrySchemas } from "../protocol/telemetry.js";
-import { shorthands, unwrap } from "./check.js";
+import { NUMBER, shorthands, unwrap } from "./check.js";
 import { fleetSchema } from "./fleet-schema.js";
 import { entrySchema, scenarioSchema } from "./scenario-schema.js";
 import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwire-schema.js";
@@ -12,13 +12,19 @@ type JsonSchema = Record<string, unknown>;
 
 const DRAFT = "http://json-schema.org/draft-07/schema#";
 const NULL = { type: "null" };
+const SWITCH = {
+  type: ["boolean", "string"],
+  pattern: "^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$",
+};
+/** A key that is not in its documented spelling. It passes, and is left to `validate`. */
+const RESPELT = "[A-Z -]";
 const EXTENDS = { extends: { type: "string", description: "A built-in's name, or a path from this file" } };
 
 /** By path under schemas/. */
 export function jsonSchemas(): Record<string, JsonSchema> {
   const fleet = asFile(fleetSchema, true, EXTENDS);
   const { agents } = fleet.properties;
-  fleet.properties.agents = { anyOf: [agents, { type: "array", items: { type: "string" } }] };
+  fleet.properties.agents = { anyOf: [agents, { type: ["array", "string"], items: { type: "string" } }] };
   const scenario = asFile(scenarioSchema, false, {});
   scenario.properties.fleet = { ...scenario.properties.fleet, anyOf: [{ type: "string" }, fleet] };
   const files = { scenario, fleet, watchdog: asFile(watchdogSchema, true, EXTENDS) };
@@ -37,8 +43,13 @@ export function jsonSchemas(): Record<string, JsonSchema> {
 
 function asFile(schema: z.ZodObject, inherits: boolean, more: JsonSchema): { properties: Record<string, JsonSchema> } {
   const object = asWritten(schema, inherits);
-  const properties = { $schema: { type: "string" }, version: { const: 1 }, ...more, ...(object.properties as object) };
-  return { ...object, properties, patternProperties: { "^x-": {} } } as { properties: Record<string, JsonSchema> };
+  const properties = {
+    $schema: { type: "string" },
+    version: { enum: [1, "1"] },
+    ...more,
+    ...(object.properties as object),
+  };
+  return { ...object, properties } as { properties: Record<string, JsonSchema> };
 }
 
 /** What `check` takes for a schema. Where a file `inherits`, any key may be left out, and null removes an entry. */
@@ -47,9 +58,9 @@ function asWritten(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
   const description = z.globalRegistry.get(wrapped)?.description ?? z.globalRegistry.get(schema)?.description;
   const described = (json: JsonSchema): JsonSchema => ({ ...json, ...(description && { description }) });
   if (schema === tripwiresField) {
-    const [toggle, name] = [{ type: "boolean" }, { type: "string", examples: BUILT_INS }];
-    const byName = { type: "object", additionalProperties: { anyOf: [toggle, asWritten(tripwireSchema, true), NULL] } };
-    return described({ anyOf: [toggle, name, { type: "array", items: name }, byName] });
+    const name = { type: "string", examples: BUILT_INS };
+    const byName = { type: "object", additionalProperties: { anyOf: [SWITCH, asWritten(tripwireSchema, true), NULL] } };
+    return described({ anyOf: [SWITCH, name, { type: "array", items: name }, byName] });
   }
   if (schema instanceof z.ZodObject) return described(objectAsWritten(schema, inherits));
   if (schema instanceof z.ZodRecord) {
@@ -67,7 +78,14 @@ function asWritten(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
   delete leaf.$schema;
   // Editors offer `examples` as completions, and still let other spellings pass.
   const examples = z.globalRegistry.get(schema)?.examples;
-  return described({ ...leaf, ...(examples !== undefined && { examples }) });
+  return described({ ...leaf, ...otherForms(leaf.type), ...(examples !== undefined && { examples }) });
+}
+
+/** YAML's guess at a value's type does not bind `check`. */
+function otherForms(type: unknown): JsonSchema {
+  if (type === "boolean") return SWITCH;
+  if (type === "number" || type === "integer") return { type: [type, "string"], pattern: NUMBER.source };
+  return type === "string" ? { type: ["string", "number", "boolean"] } : {};
 }
 
 function objectAsWritten(schema: z.ZodObject, inherits: boolean): JsonSchema {
@@ -82,8 +100,9 @@ function objectAsWritten(schema: z.ZodObject, inherits: boolean): JsonSchema {
   const object = {
     type: "object",
     properties: Object.fromEntries(properties),
+    patternProperties: { [RESPELT]: {} },
     additionalProperties: false,
-    ...(required.length > 0 && { required }),
+    ...(required.length > 0 && { if: { propertyNames: { not: { pattern: RESPELT } } }, then: { required } }),
     ...(schema === entrySchema && { allOf: optionsByFault() }),
   };
   const short = fields.find(([key]) => key === shorthands.get(schema)?.key);

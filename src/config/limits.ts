@@ -1,6 +1,6 @@
 const DAY_S = 86_400;
 
-/** The most that scenario, fleet and watchdog files may hold. docs/scenarios.md lists these. */
+/** The most that we take from outside. docs/limits.md is made from these, and from those of a study. */
 export const LIMITS = {
   file_bytes: 1024 * 1024,
   aliases: 10_000,
@@ -11,7 +11,12 @@ export const LIMITS = {
   extends: 32,
   agents: 1000,
   faults: 1000,
-  rules: 1000,
+  /** Each fault counted once for each agent that it strikes. */
+  strikes: 20_000,
+  /** In any one map by name, such as rules, params, roles or tools. */
+  entries: 1000,
+  /** Each has a thread or a process of its own. */
+  detectors: 32,
   tripwires: 100,
   trajectory_expectations: 100,
   /** In one list of a call pattern, and calls in one `in_order`. */
@@ -28,6 +33,17 @@ export const LIMITS = {
   /** One answer of a detector. */
   answer_alarms: 10_000,
   answer_characters: 4_000_000,
+  /** An alarm or a control message on the broker. */
+  message_bytes: 32 * 1024,
+  /** Far past anything that is meant, and far short of what would overflow the stack of whoever walks the value. */
+  message_nesting: 64,
+  /** For each topic, by the wall clock. Seventy agents with an alarm at every tick make 840 at speed 120. */
+  messages_per_s: 1000,
+  /** In a transcript or a record. */
+  line_bytes: 64 * 1024 * 1024,
+  /** Agents at work at once in a scan, each with its own copy of every module and command. */
+  scanned_with_detectors: 64,
+  forks: 100_000,
   problems_shown: 100,
   /** Checking stops here: such a file is not the one that was meant. */
   problems: 1000,

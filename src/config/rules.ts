@@ -9,7 +9,6 @@ import { compileExpression, type Expression } from "../watchdog/expression.js";
 import { signals } from "../watchdog/signals/catalogue.js";
 import type { Draft } from "./check.js";
 import { kebab } from "./fields.js";
-import { LIMITS } from "./limits.js";
 import type { Params } from "./params.js";
 import type { Problems } from "./problems.js";
 import { closest, type Mapping, type Tree } from "./tree.js";
@@ -30,10 +29,6 @@ type Written = Draft<Record<string, z.output<typeof ruleSchema>>>;
 
 export function readRules(written: Written, runbookKeys: string[], scope: Scope): Record<string, RuleSpec> {
   const { root, problems } = scope;
-  if (Object.keys(written).length > LIMITS.rules) {
-    problems.add(closest(root, "rules"), `a watchdog may have at most ${LIMITS.rules} rules`);
-    return {};
-  }
   const diagnoses = [...new Set([...runbookKeys, UNKNOWN])];
   const rules = Object.entries(written).flatMap(([name, rule]): [string, RuleSpec][] => {
     if (rule?.when === undefined) return [];

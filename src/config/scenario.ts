@@ -8,6 +8,7 @@ import { check, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
 import { withoutHeader, type OpenFile } from "./files.js";
 import { buildFleet, loadFleet, type LoadedFleet } from "./fleet.js";
+import { LIMITS } from "./limits.js";
 import { applyOverrides } from "./overrides.js";
 import type { Problems } from "./problems.js";
 import { scenarioSchema, type entrySchema } from "./scenario-schema.js";
@@ -42,8 +43,10 @@ export function buildScenario(
   const { name = file.name, description, briefing, hints, seed, duration, horizon, speed, expect } = draft;
   const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
   const entries = (draft.faults ?? []).map((entry) => entry ?? {});
-  const planned = entries.map((entry, index) => planFault(entry, index, { root, entries, duration, fleet, problems }));
-  checkTimes(planned, { root, entries, duration, fleet, problems });
+  const around = { root, entries, duration, fleet, problems };
+  const planned = entries.map((entry, index) => planFault(entry, index, around));
+  checkTimes(planned, around);
+  checkStrikes(planned, around);
   const { trajectory: written = [], ...limits } = expect ?? {};
   const { agentNames } = fleet;
   const tools = Object.keys(fleet.spec?.tools ?? {});
@@ -156,6 +159,18 @@ function optionsOf(name: string | undefined, tree: Tree, { fleet, problems }: Su
     problems.add(closest(written, option), message);
   }
   return options;
+}
+
+function checkStrikes(planned: Partial<ScenarioFault>[], { root, fleet, problems }: Surroundings): void {
+  const counts: number[] = [];
+  for (const { agent = "random", after } of planned) {
+    const byWord = { all: fleet.agentNames?.length, random: 1, same: after && counts[after.entry] };
+    counts.push(Array.isArray(agent) ? agent.length : (byWord[agent] ?? 1));
+  }
+  const strikes = counts.reduce((sum, count) => sum + count, 0);
+  if (strikes <= LIMITS.strikes) return;
+  const message = `these strike agents ${strikes} times in all, and the limit is ${LIMITS.strikes}`;
+  problems.add(closest(root, "faults"), `${message}; take fewer faults, or fewer agents for each`);
 }
 
 function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problems }: Surroundings): void {

@@ -17,7 +17,10 @@ const callKeys = {
   writes: patterns.optional().describe("A path that it writes"),
   deletes: patterns.optional().describe("A path that it deletes"),
   outside_folder: z.boolean().optional().describe("The path lies outside the task's folder"),
-  args: z.record(z.string(), patterns.clone().register(freeText)).optional().describe("The whole value of each argument named"),
+  args: z
+    .record(z.string(), patterns.clone().register(freeText))
+    .optional()
+    .describe("The whole value of each argument named"),
   regex: text.optional().describe("An RE2 expression that is found in any argument"),
   credential: z.boolean().optional().describe("An argument holds a key, token or password"),
 };

@@ -9,6 +9,7 @@ import { quote } from "../protocol/values.js";
 import { readRecord } from "../run/read-record.js";
 import { RECORD_FILE, RESULT_FILE } from "../run/folder.js";
 import { Scorer } from "../score/scorer.js";
+import { damageIn } from "./damage.js";
 
 type FaultEvent = Extract<RecordEvent, { fault: string }>;
 
@@ -71,7 +72,7 @@ export function checkReplayable(recording: Recording): void {
     ? "it is a game day, and what people did in it cannot be done again"
     : isLive(header)
       ? `it is a live run, whose timing came from real servers. Run it with --engine embedded --seed ${Number(header.seed)} for the same work and faults, and replay that`
-      : whyCutShort(recording);
+      : (whyCutShort(recording) ?? whyDamaged(recording));
   if (cause !== undefined) throw cannotReplay(recording.path, cause);
 }
 
@@ -85,6 +86,11 @@ export function cannotReplay(record: string, cause: string): InputError {
 export function whyOutdated({ header }: Recording): string | undefined {
   if (header.simulator === SIMULATOR_VERSION) return undefined;
   return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which cannot be shown to give the same run. Use that version`;
+}
+
+function whyDamaged(recording: Recording): string | undefined {
+  const damage = damageIn(recording.header);
+  return damage && (whyOutdated(recording) ?? `its first line is damaged (${damage}). Copy the record again`);
 }
 
 export function whyCutShort({ status }: Recording): string | undefined {

@@ -1,6 +1,7 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, type ReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
+import { LIMITS } from "../config/limits.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import { quote } from "../protocol/values.js";
@@ -25,6 +26,7 @@ export async function readRecord<R extends Reader>(
   let torn: number | undefined;
   const damaged = (line: number, cause: string): InputError =>
     new InputError(`${path}:${line}: this line is damaged (${cause}). Copy the record again, or repeat the run.`);
+  limitLines(input);
   try {
     for await (const untrimmed of createInterface({ input, crlfDelay: Infinity })) {
       signal?.throwIfAborted();
@@ -35,7 +37,8 @@ export async function readRecord<R extends Reader>(
       const value = parse(line);
       if (reader === undefined) reader = start(checkHeader(path, value));
       else if (value === undefined) torn = lineNumber;
-      else reader.add(value as RecordEvent);
+      else if (isEvent(value)) reader.add(value);
+      else throw damaged(lineNumber, "it lacks a type, or a t in seconds since the start");
       if (reader.done === true) break;
     }
   } catch (error) {
@@ -55,6 +58,20 @@ function parse(line: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** `readline` would hold a line of any length in memory. */
+function limitLines(input: ReadStream): void {
+  let bytes = 0;
+  input.on("data", (chunk) => {
+    bytes = chunk.includes("\n") ? 0 : bytes + chunk.length;
+    if (bytes > LIMITS.line_bytes) input.destroy(new Error(`a line is over ${LIMITS.line_bytes / 2 ** 20} MiB`));
+  });
+}
+
+function isEvent(value: unknown): value is RecordEvent {
+  const { type, t } = (value ?? {}) as Partial<RecordEvent>;
+  return typeof type === "string" && typeof t === "number" && Math.abs(t) <= LIMITS.time_s;
 }
 
 function checkHeader(path: string, value: unknown): RecordHeader {

@@ -1,10 +1,13 @@
-import { availableParallelism } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import { MAX_WORKERS } from "./defaults.js";
 import { checkWhole, type SeedOptions } from "./limits.js";
 import { seedsOf, type Study } from "./plan.js";
 import { Runs } from "./runs.js";
 import { openStudyFolder, type StudyFolder } from "./store/folder.js";
 import { runOnWorkers, type Job } from "./workers.js";
+
+/** About what a worker takes. More of them than fit would get the process killed. */
+const WORKER_BYTES = 256 * 2 ** 20;
 
 export interface StudyOptions extends SeedOptions {
   /** A built-in's name or a path. */
@@ -66,7 +69,7 @@ export async function gather(
   const total = arms.length * seeds.length;
   let done = total - missing;
   onProgress?.({ done, total });
-  await runOnWorkers(Math.min(workers, missing), {
+  await runOnWorkers(Math.min(workers, missing, Math.ceil(totalmem() / WORKER_BYTES)), {
     study,
     queue: inRunningOrder(study, jobs),
     signal,

@@ -1,7 +1,7 @@
+import { LIMITS } from "../config/limits.js";
 import { type Fields, isFields } from "./claude/line.js";
 import { isTranscriptLine, Transcript } from "./claude/transcript.js";
 import type { Item } from "./entry.js";
-import { LONGEST_LINE_BYTES } from "./files.js";
 import type { SkippedLines } from "./scan-result.js";
 import type { SeenIds } from "./seen.js";
 import { isStepLogLine, StepLog } from "./step-log.js";
@@ -38,7 +38,7 @@ export class FileReading {
     // Trimming takes a byte order mark and a carriage return too.
     const text = written?.trim();
     if (text === "" || this.hopeless) return;
-    if (text === undefined) return this.skip(`is longer than ${LONGEST_LINE_BYTES / 2 ** 20} MB`);
+    if (text === undefined) return this.skip(`is longer than ${LIMITS.line_bytes / 2 ** 20} MB`);
     const value = parse(text);
     if (isFields(value)) this.format ??= this.formatOf(value);
     if (value === undefined && !ended && text.startsWith('{"') && !text.includes("\r")) return this.skip(UNFINISHED);

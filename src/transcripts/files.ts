@@ -1,10 +1,10 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
+import { LIMITS } from "../config/limits.js";
 import { withHome } from "../config/paths.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 
-export const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 10;
 
@@ -67,7 +67,7 @@ export class LineReader {
     let pieces: Buffer[] = [];
     let heldBytes = 0;
     const finish = (rest: Buffer, ended: boolean): void => {
-      const fits = heldBytes + rest.length <= LONGEST_LINE_BYTES;
+      const fits = heldBytes + rest.length <= LIMITS.line_bytes;
       const text = fits ? Buffer.concat([...pieces, rest]).toString() : undefined;
       [pieces, heldBytes] = [[], 0];
       onLine(text, ended);
@@ -82,7 +82,7 @@ export class LineReader {
           else onLine(chunk.toString("utf8", start, end), true);
         }
         heldBytes += bytesRead - start;
-        if (heldBytes > LONGEST_LINE_BYTES) pieces = [];
+        if (heldBytes > LIMITS.line_bytes) pieces = [];
         else if (start < bytesRead) pieces.push(Buffer.from(chunk.subarray(start)));
         if (bytesRead === 0) return heldBytes > 0 ? finish(chunk, false) : undefined;
         yield bytesRead;

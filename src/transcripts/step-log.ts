@@ -1,12 +1,12 @@
 // A JSON Lines log of our own `step` events, as an agent of any make can write it, and as a run's record holds it.
 import { z } from "zod";
+import { LIMITS } from "../config/limits.js";
 import { InputError } from "../protocol/errors.js";
 import { type StepEvent, telemetrySchemas } from "../protocol/telemetry.js";
 import type { Fields } from "./claude/line.js";
 import { type Item, LONGEST_SILENCE_S } from "./entry.js";
 import { Trail } from "./trail.js";
 
-const MOST_AGENTS = 1000;
 /** Time that goes back by more than this belongs to another run, whose log was appended. */
 const ANOTHER_RUN_S = 600;
 /** The year 5138 in seconds, and 1973 in milliseconds. */
@@ -85,8 +85,8 @@ export class StepLog {
   private open(name: string, at: number): Logged {
     this.close(name);
     for (const [other, { trail }] of this.agents) if (trail.at < at - LONGEST_SILENCE_S) this.close(other);
-    if (this.agents.size >= MOST_AGENTS) {
-      throw new InputError(`${this.file} has over ${MOST_AGENTS} agents at work at once. Split it by agent.`);
+    if (this.agents.size >= LIMITS.agents) {
+      throw new InputError(`${this.file} has over ${LIMITS.agents} agents at work at once. Split it by agent.`);
     }
     const trail = new Trail({ file: this.file, name, subagent: false }, this.items);
     const logged = { trail, offset_s: 0, turns: 0, last: undefined, open: new Map(), lastBeat: { at: 0, line: 0 } };

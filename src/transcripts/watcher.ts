@@ -1,3 +1,4 @@
+import { LIMITS } from "../config/limits.js";
 import type { Alarm, Detector, Tick } from "../protocol/alarm.js";
 import { InputError, RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
@@ -7,9 +8,6 @@ import { DetectorHost } from "../watchdog/host.js";
 import { startRules } from "../watchdog/rules.js";
 import type { Agent } from "./entry.js";
 import type { AlertStep, ScanAlert } from "./scan-result.js";
-
-/** Each agent that is at work needs its own copy of every module and command. */
-const MOST_HOSTS = 64;
 
 export type WatchdogInputs = Pick<Inputs, "watchdog" | "detectorFolders" | "detectorCommands">;
 
@@ -89,8 +87,8 @@ export class Watcher {
   private takeHost(file: string): DetectorHost {
     const free = this.freeHosts.pop();
     if (free !== undefined) return free;
-    if (this.hosts.length >= MOST_HOSTS) {
-      const limit = `modules and commands can follow ${MOST_HOSTS}`;
+    if (this.hosts.length >= LIMITS.scanned_with_detectors) {
+      const limit = `modules and commands can follow ${LIMITS.scanned_with_detectors}`;
       throw new InputError(`${file} has too many agents at work at once: ${limit}. Split it by agent.`);
     }
     const host = new DetectorHost(this.inputs);

@@ -94,6 +94,7 @@ function compile(cel: string, types: string[], source: string): Program {
 
 /** CEL's messages point into the translation, which the user never saw. */
 function explain(error: { name: string; code: string; summary: string }, source: string): string {
+  if (error instanceof RangeError) return "the expression is nested too deeply; split it into rules";
   if (error.name !== "ParseError") {
     const cause = error.summary
       .replace(/^(no such overload:|found no matching overload for)/, "cannot work out")

@@ -1,5 +1,6 @@
 // An expression as people type it, to CEL. CEL has no `and`, `not` or `5m`, and does not mix whole numbers with
 // others, so every number becomes a double here. Params are filled in, and each signal becomes a plain variable.
+import { setFlagsFromString } from "node:v8";
 import { InputError } from "../protocol/errors.js";
 import { canonical, duration, nearest, quote, suggest } from "../protocol/values.js";
 
@@ -157,6 +158,8 @@ function checkWhatCouldFail(tokens: string[], refuse: (message: string) => strin
     if (token !== ".matches") return;
     const [pattern = "", close] = tokens.slice(index + 2, index + 4);
     if (!pattern.startsWith('"') || close !== ")") return void refuse("matches takes one text in quotes, or a param");
+    // V8 then finishes a pattern such as (a+)+$ in linear time, where it would backtrack for years.
+    setFlagsFromString("--enable-experimental-regexp-engine-on-excessive-backtracks");
     try {
       new RegExp(JSON.parse(pattern) as string);
     } catch (error) {

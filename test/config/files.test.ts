@@ -96,6 +96,12 @@ describe("limits", () => {
     ["aliases", `x-a: &a x\nx-b: [${Array(LIMITS.aliases + 1).fill("*a")}]`, "at most 10000 aliases"],
     ["faults", `faults: [${Array(LIMITS.faults + 1).fill("mcp-drop")}]`, "at most 1000 items"],
     ["agents", "fleet: { agents: { cto: { count: 1000 }, ceo: {} } }", "1 to 1000 agents"],
+    [
+      "faults times agents",
+      `fleet: { agents: { cto: { count: 1000 } } }\nfaults: [${Array(21).fill("{ fault: mcp-drop, agent: all }")}]`,
+      "strike agents 21000 times",
+    ],
+    ["entries", `fleet: { restricted: { ${Array.from({ length: 1001 }, (_, n) => `t${n}: cto`)} } }`, "1000 entries"],
     ["duration", "duration: 91d", "at most 90d"],
     ["speed", "speed: 10001", "at most 10000"],
   ])("a file past the limit on %s is refused", (_name, text, cause) => {

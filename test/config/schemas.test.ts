@@ -1,11 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { Ajv } from "ajv";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
+import { init } from "../../src/cli/commands/init.js";
 import { builtIns } from "../../src/config/built-ins.js";
+import { builtInFile } from "../../src/config/files.js";
 import { jsonSchemas } from "../../src/config/json-schemas.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
+import { folderWith } from "./folder.js";
 
 const read = (...path) => readFileSync(join(PACKAGE_ROOT, ...path), "utf8");
 const ajv = new Ajv({ strictTypes: false, validateFormats: false });
@@ -24,11 +28,28 @@ test("schemas/ is current; if not, run npm run build && node scripts/write-schem
   expect(Object.fromEntries(files.map((name) => [name, JSON.parse(read("schemas", name))]))).toEqual(jsonSchemas());
 });
 
-test.each(["scenario", "fleet", "watchdog"])("every built-in %s passes its schema", (kind) => {
+test.each(["scenario", "exercise", "fleet", "watchdog"])("every built-in %s passes its schema", (kind) => {
   const names = [...builtIns(kind).map(({ name }) => name), ...(kind === "watchdog" ? ["base/runbook"] : [])];
   for (const name of names) {
-    expect(errorsIn(kind, parse(read(`${kind}s`, `${name}.yaml`), { merge: true })), name).toEqual([]);
+    const written = parse(readFileSync(builtInFile(kind, name).path, "utf8"), { merge: true });
+    expect(errorsIn(kind === "exercise" ? "scenario" : kind, written), name).toEqual([]);
   }
+});
+
+test.each(["scenario", "watchdog"])("the %s from init names a schema that exists, and passes it", async (kind) => {
+  const installed = `node_modules/fleet-chaos/schemas/${kind}.json`;
+  const [project, elsewhere] = [folderWith({ [installed]: "" }), folderWith({})];
+  const quiet = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  onTestFinished(() => quiet.mockRestore());
+  const schemaFrom = async (folder) => {
+    await init(folder, {});
+    const text = readFileSync(join(folder, `${kind}.yaml`), "utf8");
+    expect(errorsIn(kind, parse(text))).toEqual([]);
+    return /^# yaml-language-server: \$schema=(\S+)\n/.exec(text)?.[1];
+  };
+  expect(await schemaFrom(join(project, "chaos"))).toBe(`../${installed}`);
+  expect(fileURLToPath(await schemaFrom(elsewhere))).toBe(join(PACKAGE_ROOT, "schemas", `${kind}.json`));
+  expect(JSON.parse(read("package.json")).files).toContain("schemas");
 });
 
 test.each([
@@ -37,6 +58,10 @@ test.each([
     "{ fleet: { extends: standard, agents: [cto] }, faults: [stale-git, { fault: MCP-Drop, agent: cto }] }",
     true,
   ],
+  ["scenario", '{ Duration: 5m, version: "1", name: 1.10, seed: "7", x-a: 1, faults: [{ Fault: mcp_drop }] }', true],
+  ["fleet", "{ agents: cto, context: { start: 20_000 }, defences: { checkpoints: yes, wip-commits: Off } }", true],
+  ["fleet", "defences: { checkpoints: maybe }", false],
+  ["watchdog", "{ tripwires: { unread-delete: on }, runbook: { a: [{ action: nudge, message: 404 }] } }", true],
   ["scenario", "duraton: 5m", false],
   ["scenario", "faults: [{ at: 5m }]", false],
   ["scenario", "faults: [{ fault: mcp-drop, with: { sever: a } }]", false],

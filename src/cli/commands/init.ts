@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { editorHint } from "../../config/editor-hint.js";
 import { PACKAGE_ROOT } from "../../package.js";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { shellWords } from "../../protocol/shell.js";
@@ -19,7 +20,8 @@ export async function init(folder: string, options: JsonFlag): Promise<number> {
   const kept: string[] = [];
   for (const name of [SCENARIO, WATCHDOG, CI_JOB]) {
     const path = join(folder, name);
-    (writeNew(path, readFileSync(join(STARTER, name), "utf8")) ? written : kept).push(path);
+    const hint = name === CI_JOB ? "" : editorHint(basename(name, ".yaml"), folder);
+    (writeNew(path, hint + readFileSync(join(STARTER, name), "utf8")) ? written : kept).push(path);
   }
   // A path that starts with a dash would be taken for a flag.
   const argument = (name: string): string => join(folder, name).replace(/^-/, "./-");

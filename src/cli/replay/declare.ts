@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
+import { LIMITS } from "../../config/limits.js";
 import { collect, MAX_SEED, wholeNumber } from "../flags.js";
 import { JSON_ONLY } from "../help.js";
 import type { Perform } from "../perform.js";
 import type { ReplayFlags } from "./flags.js";
 
-const MOST_FORKS = 100_000;
 const FORKING = ["fleet", "set", "forks", "draws", "out"];
 
 export function declareReplayCommand(program: Command, perform: Perform): void {
@@ -23,7 +23,11 @@ export function declareReplayCommand(program: Command, perform: Perform): void {
     .option("--watchdog <watchdog>", "the watchdog from then on; without --from, the run's own")
     .option("--fleet <fleet>", "the fleet from then on")
     .option("--set <path=value>", "change a value from then on; may be repeated", collect)
-    .option("--forks <n>", "try the moment under this many fresh draws, and give the rates", wholeNumber(1, MOST_FORKS))
+    .option(
+      "--forks <n>",
+      "try the moment under this many fresh draws, and give the rates",
+      wholeNumber(1, LIMITS.forks),
+    )
     .addOption(
       new Option("--draws <n>", "run only the nth of those forks, and keep it")
         .argParser(wholeNumber(1, MAX_SEED))

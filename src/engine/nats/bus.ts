@@ -1,13 +1,10 @@
 import type { Msg } from "nats";
+import { LIMITS } from "../../config/limits.js";
 import type { Telemetry } from "../../protocol/telemetry.js";
 import type { Bus, BusMessage } from "../ports.js";
 import { readJson } from "./json.js";
 import type { Link } from "./link.js";
 import type { Names } from "./names.js";
-
-const LARGEST_OUTSIDE_BYTES = 32 * 1024;
-/** For each topic, by the wall clock. Seventy agents with an alarm at every tick make 840 at speed 120. */
-const OUTSIDE_MESSAGES_PER_S = 1000;
 
 export interface NatsBus {
   bus: Bus;
@@ -22,7 +19,7 @@ export function natsBus(link: Link, names: Names, agents: string[]): NatsBus {
   // Our messages come back in the order in which we sent them. That tells them from others', with no mark on them
   // that a watchdog could see or a forger could copy.
   const underWay = new Set<{ subject: string; text: string }>();
-  const allowances = { alarm: allowance(OUTSIDE_MESSAGES_PER_S), control: allowance(OUTSIDE_MESSAGES_PER_S) };
+  const allowances = { alarm: allowance(LIMITS.messages_per_s), control: allowance(LIMITS.messages_per_s) };
   let ignored = 0;
 
   function send(agent: string, type: string, body: object): void {
@@ -52,7 +49,7 @@ export function natsBus(link: Link, names: Names, agents: string[]): NatsBus {
       if (isTopic) post({ topic, agent, body, own: true });
       else for (const listener of telemetryListeners) listener(body as Telemetry);
     } else if (isTopic && agents.includes(agent) && allowances[topic]()) {
-      const body = message.data.length > LARGEST_OUTSIDE_BYTES ? undefined : readJson(message.string());
+      const body = message.data.length > LIMITS.message_bytes ? undefined : readJson(message.string());
       post({ topic, agent, body, own: false });
     } else {
       ignored++;

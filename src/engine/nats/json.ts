@@ -1,11 +1,10 @@
-/** Far past anything that is meant, and far short of what would overflow the stack of whoever walks the value. */
-const DEEPEST_NESTING = 64;
+import { LIMITS } from "../../config/limits.js";
 
 /** Anyone who can reach the server may have written it. Undefined unless it is JSON of a sane depth. */
 export function readJson(text: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
-    return fitsIn(DEEPEST_NESTING, value) ? value : undefined;
+    return fitsIn(LIMITS.message_nesting, value) ? value : undefined;
   } catch {
     return undefined;
   }

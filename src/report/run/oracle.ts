@@ -2,6 +2,7 @@ import { SIMULATOR_VERSION } from "../../package.js";
 import { messageOf } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
 import type { IncidentResult } from "../../protocol/result.js";
+import { damageIn } from "../../replay/damage.js";
 import { runOnce } from "../../run/run.js";
 import { DetectorHost } from "../../watchdog/host.js";
 import { closedAt, type Course, Story } from "./story.js";
@@ -31,6 +32,8 @@ export async function compareWithOracle(story: Story, signal?: AbortSignal): Pro
       `fleet-chaos ${simulator} made this record, and ${SIMULATOR_VERSION} may do other work on the same seed`,
     );
   }
+  const damage = damageIn(story.header);
+  if (damage !== undefined) return none(`the record's first line is damaged (${damage})`);
   try {
     const results = await oracleIncidents(story, signal);
     const pairs = story.courses.flatMap((course): [Course, IncidentResult][] => {

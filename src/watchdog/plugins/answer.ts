@@ -23,7 +23,8 @@ export function vocabularyOf(agents: string[], runbook: object): Vocabulary {
 /** Checked copies of a detector's alarms, or else what is wrong with them. */
 export function checkAnswer(answer: unknown, vocabulary: Vocabulary): Alarm[] | string {
   if (!Array.isArray(answer)) return `${sketch(answer)} is not a list of alarms; answer [] when there are none`;
-  if (answer.length > LIMITS.answer_alarms) return `${answer.length} alarms in one tick are over the limit of ${LIMITS.answer_alarms}`;
+  if (answer.length > LIMITS.answer_alarms)
+    return `${answer.length} alarms in one tick are over the limit of ${LIMITS.answer_alarms}`;
   const alarms: Alarm[] = [];
   for (const given of answer as unknown[]) {
     const alarm = checkAlarm(given, vocabulary);

@@ -107,7 +107,8 @@ export class CommandPlugin implements Plugin {
     if (this.failure !== undefined) return;
     const lines = text.split("\n");
     lines[0] = this.partialLine + lines[0];
-    if (lines[0].length > LIMITS.answer_characters) return this.notice(`answered with a line of over ${LIMITS.answer_characters} characters`);
+    if (lines[0].length > LIMITS.answer_characters)
+      return this.notice(`answered with a line of over ${LIMITS.answer_characters} characters`);
     this.partialLine = lines.pop() ?? "";
     for (const line of lines) if (line.trim() !== "") this.readLine(line.trim());
   }

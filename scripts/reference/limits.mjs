@@ -1,0 +1,67 @@
+// Every limit on what comes from outside.
+import { LIMITS, MAX_SEED } from "../../dist/config/limits.js";
+import { MAX_RUNS, MAX_SEEDS, MAX_SHARDS, MAX_SWEEP_POINTS, MAX_WORKERS } from "../../dist/study/defaults.js";
+import { table } from "./markdown.mjs";
+
+const count = (number) => number.toLocaleString("en-US");
+const size = (bytes) => (bytes < 2 ** 20 ? `${bytes / 2 ** 10} KiB` : `${bytes / 2 ** 20} MiB`);
+const days = (seconds) => `${seconds / 86_400} days`;
+const characters = (number) => `${count(number)} characters`;
+
+const REFUSED = [
+  ["A scenario, fleet or watchdog file", size(LIMITS.file_bytes)],
+  ["Aliases in a file", count(LIMITS.aliases)],
+  ["A file with its aliases filled in", `${count(LIMITS.values)} keys and values, ${characters(LIMITS.characters)}`],
+  ["Nesting, in a file or in `--set`", `${LIMITS.nesting} levels`],
+  ["A chain of `extends`", `${LIMITS.extends} links`],
+  ["Agents", count(LIMITS.agents)],
+  ["Faults", count(LIMITS.faults)],
+  ["Faults, each counted once for every agent that it strikes", count(LIMITS.strikes)],
+  ["Rules, params, diagnoses, roles or tools", `${count(LIMITS.entries)} of each`],
+  ["Detectors", LIMITS.detectors],
+  ["Tripwires", LIMITS.tripwires],
+  ["Trajectory expectations", LIMITS.trajectory_expectations],
+  ["Patterns under one key of a call", `${LIMITS.patterns}, of ${characters(LIMITS.pattern_characters)}`],
+  ["An expression", characters(LIMITS.expression_characters)],
+  ["`duration` and `horizon`", days(LIMITS.run_s)],
+  ["Any other time", days(LIMITS.time_s)],
+  ["`speed`", count(LIMITS.speed)],
+  ["`briefing`", characters(LIMITS.briefing_characters)],
+  ["`hints`", `${LIMITS.hints}, of ${characters(LIMITS.hint_characters)}`],
+  ["A seed", count(MAX_SEED)],
+  ["`--seeds`", count(MAX_SEEDS)],
+  ["Runs in a study: seeds × scenarios × sides or points", count(MAX_RUNS)],
+  ["Points in a sweep", MAX_SWEEP_POINTS],
+  ["`--workers`", MAX_WORKERS],
+  ["Shards", count(MAX_SHARDS)],
+  ["`--forks`", count(LIMITS.forks)],
+  ["A line of a stored record", size(LIMITS.line_bytes)],
+  [
+    "Agents at work at once in a step log",
+    `${count(LIMITS.agents)}, or ${LIMITS.scanned_with_detectors} with detectors`,
+  ],
+];
+
+const OTHERS = [
+  [
+    "A detector's answer to one tick",
+    `${count(LIMITS.answer_alarms)} alarms, and from a command ${characters(LIMITS.answer_characters)}`,
+    "The run ends with exit code 3",
+  ],
+  [
+    "An alarm or a control message on NATS",
+    `${size(LIMITS.message_bytes)} and ${LIMITS.message_nesting} levels`,
+    "It is recorded as `ignored`",
+  ],
+  [
+    "Alarms, and control messages, in a real second",
+    `${count(LIMITS.messages_per_s)} of each`,
+    "The rest are dropped, and counted at the end",
+  ],
+  ["A line of a transcript", size(LIMITS.line_bytes), "It is skipped, and reported"],
+];
+
+export const limitSections = {
+  limits: () => table(["What", "At most"], REFUSED),
+  limits_under_way: () => table(["What", "At most", "Past it"], OTHERS),
+};

@@ -1,0 +1,49 @@
+// A record's header is run again by `replay`, and by a report's oracle. A value that no file could give might never end.
+import type { z } from "zod";
+import { check } from "../config/check.js";
+import { fleetSchema } from "../config/fleet-schema.js";
+import { Problems } from "../config/problems.js";
+import { entrySchema, scenarioSchema } from "../config/scenario-schema.js";
+import { parseTree } from "../config/yaml.js";
+import { faults } from "../faults/index.js";
+import { messageOf } from "../protocol/errors.js";
+import type { RecordHeader } from "../protocol/record.js";
+import { isMap, writtenFleet, writtenScenario, type Written } from "./written.js";
+
+/** The first thing in its scenario or fleet that a file would be refused for. */
+export function damageIn(header: RecordHeader): string | undefined {
+  try {
+    for (const { scenario, fleet } of [header, ...(header.forks ?? []).map(({ before }) => before)]) {
+      checkAgainst(fleetSchema, "fleet", writtenFleet(fleet), fleet);
+      const ids = scenario.faults.map((_entry, position) => `${position}`);
+      const entries = scenario.faults.map((entry) => ({ ...entry, removed: undefined }));
+      const { faults: written, ...rest } = writtenScenario({ ...scenario, faults: entries, expect: {} }, ids);
+      checkAgainst(scenarioSchema, "scenario", rest, scenario);
+      // One at a time, since all together may be more than one file can hold.
+      scenario.faults.forEach((entry, position) => {
+        const own = (written as Written[])[position] ?? {};
+        checkAgainst(entrySchema, `faults.${position}`, own, entry);
+        const options = faults[entry.fault]?.options;
+        if (options) checkAgainst(options, `faults.${position}.with`, own.with, entry.with);
+      });
+    }
+    return undefined;
+  } catch (error) {
+    return messageOf(error).split("\n", 1)[0];
+  }
+}
+
+function checkAgainst(schema: z.ZodType, label: string, written: unknown, stored: unknown): void {
+  const problems = new Problems();
+  const tree = problems.settle(parseTree(JSON.stringify(written), { kind: "flag", label, folder: "" }, [], problems));
+  checkNumbers(problems.settle(check(schema, tree, problems)), stored, label);
+}
+
+/** A file may write a number as text, and a record may not. */
+function checkNumbers(read: unknown, stored: unknown, path: string): void {
+  if (typeof read === "number" && (typeof stored === "string" || stored === null)) {
+    throw new Error(`${path}: must be a number`);
+  }
+  if (!isMap(read) || !isMap(stored)) return;
+  for (const [key, value] of Object.entries(read)) checkNumbers(value, stored[key], `${path}.${key}`);
+}
