@@ -18,22 +18,30 @@ const fromBuild = {
     return join(import.meta.dirname, "dist", module);
   },
 };
-const project = (test) => ({ plugins: [fromBuild], test: { ...test, server: { deps: { external: [/\/dist\//] } } } });
+
+/** The time limits only end a test that hangs. A busy machine must not reach them. */
+const project = (name, limit_ms, settings) => ({
+  plugins: [fromBuild],
+  test: {
+    name,
+    include: [`test/**/*.${name}.ts`],
+    testTimeout: limit_ms,
+    hookTimeout: limit_ms,
+    expect: { poll: { timeout: MINUTE_MS } },
+    server: { deps: { external: [/\/dist\//] } },
+    ...settings,
+  },
+});
 
 export default defineConfig({
   test: {
     // Many tests mostly wait for a server or the clock.
     maxWorkers: availableParallelism() + 2,
     projects: [
-      project({ name: "test", include: ["test/**/*.test.ts"], testTimeout: 2 * MINUTE_MS, hookTimeout: MINUTE_MS }),
-      project({
-        name: "verify",
-        include: ["test/**/*.verify.ts"],
-        testTimeout: 60 * MINUTE_MS,
-        hookTimeout: 60 * MINUTE_MS,
-        // Live runs keep time by the wall clock, so nothing else may load the machine.
-        fileParallelism: false,
-      }),
+      // A process for each file would load and warm up the simulator a hundred times.
+      project("test", 5 * MINUTE_MS, { isolate: false, setupFiles: ["test/support/between-files.ts"] }),
+      // Live runs keep time by the wall clock, so nothing else may load the machine.
+      project("verify", 60 * MINUTE_MS, { fileParallelism: false }),
     ],
   },
 });

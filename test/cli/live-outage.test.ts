@@ -48,7 +48,8 @@ describeWithNats("a live broker-outage", () => {
   });
 
   it("lets a game day pause, show its pages and take a diagnosis", async () => {
-    const day = await hostGameDay({ faults: [{ ...outage("5m"), at: "1s" }] });
+    // The pause must arrive within the outage, which lasts 10 s by the wall clock.
+    const day = await hostGameDay({ faults: [{ ...outage("20m"), at: "1s" }] });
     await day.recorded("injection");
     await day.asHost("pause");
     await untilServers(day.folder, 0);
@@ -59,9 +60,9 @@ describeWithNats("a live broker-outage", () => {
     const paused = await day.recorded("pause", { paused: true });
     expect(await day.recorded("alarm")).toMatchObject({ t: paused.t, by: "human", diagnosis: "broker-outage" });
     await day.asHost("resume");
-    expect((await day.recorded("cure")).t).toBe(301);
+    expect((await day.recorded("cure")).t).toBe(1201);
     await day.recorded("recovery");
     await day.stop();
-    expect(day.stored("report.html")).toContain("the server is away for 5m");
+    expect(day.stored("report.html")).toContain("the server is away for 20m");
   });
 });

@@ -29,7 +29,7 @@ describeWithKubernetes("the example Indexed Job", () => {
     const smaller = ["SCENARIOS=mcp-drop", "SEEDS=4"];
     const job = await run("set", "env", "--local", "-f", example("kubernetes/job.yaml"), ...smaller, "-o", "yaml");
     await run("apply", "-f", example("kubernetes/volume.yaml"), "-f", write("job.yaml", job));
-    await run("wait", "--for=condition=Complete", "--timeout=90s", "job/fleet-chaos-shards").catch(async (error) => {
+    await run("wait", "--for=condition=Complete", "--timeout=240s", "job/fleet-chaos-shards").catch(async (error) => {
       const state = await run("get", "jobs,pods,pvc,events");
       throw new Error(`${state}\n${JSON.stringify(cluster.endedPods, null, 2)}`, { cause: error });
     });
@@ -38,7 +38,7 @@ describeWithKubernetes("the example Indexed Job", () => {
 
     await run("apply", "-f", example("kubernetes/merge.yaml"));
     const whole = await cli("compare mcp-drop --baseline triage --candidate default --seeds 4 --workers 1 --json");
-    await expect.poll(() => cluster.endedPods.length, { timeout: 60_000 }).toBe(6);
+    await expect.poll(() => cluster.endedPods.length).toBe(6);
     expect(cluster.endedPods[5]!.exitCode).toBe(whole.code);
     expect(read("volume/first/merged/result.json")).toBe(whole.stdout);
   });

@@ -33,7 +33,7 @@ it("finds no tail where there is none, and copes with values that are all alike"
   expect(fitSpread(drawn({ median: 5, sigma: 0, max: 5 }, 500))).toEqual({ median: near(5), sigma: 0.1, max: 5 });
 });
 
-it("recovers a simulated fleet's main values within 10% from a day of its steps", { timeout: 120_000 }, async () => {
+it("recovers a simulated fleet's main values within 10% from a day of its steps", async () => {
   const ratioOf = await recover(24, OTHER_FLEET);
   for (const path of MAIN_VALUES) expect.soft(Math.abs(ratioOf(path) - 1), path).toBeLessThan(0.1);
 });
