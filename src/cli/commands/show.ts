@@ -47,6 +47,7 @@ function describeFault({ name, summary, options, modes }: Fault): string {
       `${way.summary}${mode === defaults.mode ? " The default." : ""}`,
     ]);
   });
-  const settings = rows.length === 0 ? ["It has no options."] : ["Its options, for `with`, and their defaults:", table([], rows)];
+  const settings =
+    rows.length === 0 ? ["It has no options."] : ["Its options, for `with`, and their defaults:", table([], rows)];
   return [`${name}: ${summary}`, ...settings].join("\n");
 }

@@ -30,7 +30,13 @@ export async function save(
   const watchdog = builtIn && name === "default" ? [] : ["--watchdog", builtIn ? name : "WATCHDOG"];
   const command = shellWords(["fleet-chaos", "run", /^[./]/.test(file) ? file : `./${file}`, ...engine, ...watchdog]);
   if (json) {
-    return printAnswer("saved-scenario", { scenario: result.scenario, seed: result.seed, file, checked: !live, command });
+    return printAnswer("saved-scenario", {
+      scenario: result.scenario,
+      seed: result.seed,
+      file,
+      checked: !live,
+      command,
+    });
   }
   const lines = [
     live
