@@ -24,3 +24,8 @@ export const capital = (text: string): string => text.charAt(0).toUpperCase() + 
 export function shortened(text: string, longest: number): string {
   return text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
 }
+
+/** Says where the rest of a list is. Empty when nothing was left out. */
+export function moreIn(count: number, file: string): string {
+  return count > 0 ? `${whole(count)} more ${count === 1 ? "is" : "are"} in ${file}.` : "";
+}

@@ -11,6 +11,8 @@ export interface EngineParts {
   speed: number | null;
 }
 
+export const isLive = ({ broker, cluster }: EngineParts): boolean => broker !== "embedded" || cluster !== "embedded";
+
 /** A record's first line. */
 export interface RecordHeader {
   kind: "record";

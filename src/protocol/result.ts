@@ -4,7 +4,8 @@ import type { StepEvent } from "./telemetry.js";
 export const RESULT_VERSION = 1;
 
 export type Verdict = "pass" | "fail" | "inconclusive";
-export type Outcome = "recovered" | "open" | "no-effect" | "not-injected";
+export const OUTCOMES = ["recovered", "open", "no-effect", "not-injected"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
 
 export interface IncidentResult {
   fault: string;

@@ -5,6 +5,7 @@ import type { Fork } from "../protocol/record.js";
 import { formatDuration } from "../protocol/values.js";
 import { actAlike } from "../run/watch.js";
 import { type Change, changesBetween } from "../study/changes.js";
+import { formatChange } from "../study/output/format.js";
 import type { Recording } from "./recording.js";
 
 /** Values that a run takes in once, at its start. */
@@ -15,6 +16,8 @@ const FIXED: [RegExp, string][] = [
   [/^fleet\.context\.window\b/, "the agents start with their context window"],
   [/^fleet\.look_alikes\.\w+\.every\b/, "the rest of the company keeps the pace that it started with"],
 ];
+
+const LONGEST_VALUE = 60;
 
 const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
@@ -33,8 +36,13 @@ export function changesOf(before: Fork["before"], after: Fork["before"], otherWa
   ];
 }
 
-/** When the entry was first injected, or had its first onset, if that was before the moment. */
-export function timeOf(
+/** A removed fault stays in its list with `removed: true`, which would read as an addition. */
+export function formatForkChange(change: Change): string {
+  return formatChange(change, LONGEST_VALUE).replace(/\.removed: added true$/, ": removed");
+}
+
+/** When the entry was first injected, or had its first onset, if that was before `before_s`. */
+export function firstTimeOf(
   type: "injection" | "onset",
   entry: number,
   { faultEvents }: Recording,
@@ -88,7 +96,7 @@ function faultProblem(
     if (from_s >= recording.header.scenario.duration)
       return `cannot be added at ${moment}, after the scenario's duration`;
     if (entry.at && entry.at.min < from_s) return `would fall due before the fork: give it an at of ${moment} or later`;
-    const onset_s = entry.after && timeOf("onset", entry.after.entry, recording, from_s);
+    const onset_s = entry.after && firstTimeOf("onset", entry.after.entry, recording, from_s);
     return onset_s === undefined
       ? undefined
       : `follows an onset at ${formatDuration(onset_s)}, before the fork: give it an at`;
@@ -98,7 +106,7 @@ function faultProblem(
   if (["fault", "agent", "at", "after"].includes(key)) {
     return `cannot change in mid-run: the fault is planted when the run starts. Remove it with --set scenario.faults.${position}=null, and add another`;
   }
-  const injected_s = key === "with" ? undefined : timeOf("injection", position, recording, from_s);
+  const injected_s = key === "with" ? undefined : firstTimeOf("injection", position, recording, from_s);
   if (injected_s === undefined) return undefined;
   return `cannot change at ${moment}: ${entry.fault} was injected at ${formatDuration(injected_s)}. Fork before that`;
 }

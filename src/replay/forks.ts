@@ -1,6 +1,6 @@
 // One moment under many fresh draws.
 import { SIMULATOR_VERSION } from "../package.js";
-import { type IncidentResult, type Outcome, RESULT_VERSION, type RunResult } from "../protocol/result.js";
+import { type IncidentResult, type Outcome, OUTCOMES, RESULT_VERSION, type RunResult } from "../protocol/result.js";
 import { inferShare } from "../score/statistics/counts.js";
 import { type Estimate, toEstimate, within } from "../score/statistics/estimate.js";
 import { inferMeanTime } from "../score/statistics/means.js";
@@ -9,7 +9,6 @@ import { detectionTime, hadOnset, type IncidentTime, recoveryTime } from "../stu
 import type { ForkPlan, Replayer } from "./replayer.js";
 
 const EXAMPLES = 10;
-export const OUTCOMES: Outcome[] = ["recovered", "open", "no-effect", "not-injected"];
 
 /** How often something happened among the forks. */
 export interface Frequency {
@@ -29,14 +28,11 @@ export interface ForkedIncident {
   mttr_s: Estimate;
 }
 
-export interface ForksResult {
+export interface ForksResult extends Pick<
+  RunResult,
+  "version" | "simulator" | "scenario" | "seed" | "watchdog" | "fleet"
+> {
   kind: "forks";
-  version: typeof RESULT_VERSION;
-  simulator: string;
-  scenario: string;
-  seed: number;
-  watchdog: string;
-  fleet: string;
   from_s: number;
   changes: Change[];
   forks: number;

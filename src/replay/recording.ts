@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { SIMULATOR_VERSION } from "../package.js";
 import { InputError } from "../protocol/errors.js";
-import type { EndEvent, RecordEvent, RecordHeader } from "../protocol/record.js";
+import { type EndEvent, isLive, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
 import { readRecord } from "../run/read-record.js";
@@ -63,14 +63,11 @@ function recordIn(run: string): string {
   );
 }
 
-export const isLive = ({ engine }: RecordHeader): boolean =>
-  engine.broker !== "embedded" || engine.cluster !== "embedded";
-
 export function checkReplayable(recording: Recording): void {
   const { header } = recording;
   const cause = header.gameday
     ? "it is a game day, and what people did in it cannot be done again"
-    : isLive(header)
+    : isLive(header.engine)
       ? `it is a live run, whose timing came from real servers. Run it with --engine embedded --seed ${Number(header.seed)} for the same work and faults, and replay that`
       : (whyCutShort(recording) ?? whyDamaged(recording));
   if (cause !== undefined) throw cannotReplay(recording.path, cause);

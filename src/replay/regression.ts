@@ -6,8 +6,9 @@ import { Problems } from "../config/problems.js";
 import { Chance } from "../engine/chance.js";
 import type { FleetSpec, ScenarioFault } from "../protocol/inputs.js";
 import { drawDelay, entryStream } from "../run/script.js";
+import { isMap } from "../study/changes.js";
 import type { Recording } from "./recording.js";
-import { isMap, type Written, writtenFleet, writtenScenario } from "./written.js";
+import { type Written, writtenFleet, writtenScenario } from "./written.js";
 
 /** With `pinTimes`, each time is the one that was drawn, to the millisecond. Without, the seed draws it again. */
 export function regressionScenario(recording: Recording, pinTimes: boolean): string {

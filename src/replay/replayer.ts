@@ -9,7 +9,7 @@ import { type Observer, runOnce, type RunSetup } from "../run/run.js";
 import { runIntoFolder } from "../run/stored-run.js";
 import type { Change } from "../study/changes.js";
 import { DetectorHost } from "../watchdog/host.js";
-import { changesOf, checkChanges, startAddedFaults, timeOf } from "./changes.js";
+import { changesOf, checkChanges, startAddedFaults, firstTimeOf } from "./changes.js";
 import { Comparison, type Difference } from "./comparison.js";
 import { type LocatedWatchdog, locateDetectors } from "./detectors.js";
 import { cannotReplay, checkReplayable, type Recording, whyOutdated } from "./recording.js";
@@ -125,7 +125,7 @@ export class Replayer {
     const unread = new Map<string, { position: number; option: string; injected_s: number }>();
     for (const { path } of plan.changes) {
       const [whole, position, option = ""] = /^scenario\.faults\.(\d+)\.with\.([^.]+)/.exec(path) ?? [];
-      const injected_s = whole ? timeOf("injection", Number(position), this.recording, plan.from_s) : undefined;
+      const injected_s = whole ? firstTimeOf("injection", Number(position), this.recording, plan.from_s) : undefined;
       if (whole && injected_s !== undefined) unread.set(whole, { position: Number(position), option, injected_s });
     }
     if (unread.size === 0) return;

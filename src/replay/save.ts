@@ -3,11 +3,12 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { loadInputs } from "../config/inputs.js";
 import { InputError, RunError } from "../protocol/errors.js";
+import { isLive } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { runOnce } from "../run/run.js";
 import { cannotWrite, isTaken, onTrial, writeIfAbsent } from "../run/whole-file.js";
 import type { LocatedWatchdog } from "./detectors.js";
-import { isLive, type Recording, whyCutShort, whyOutdated } from "./recording.js";
+import { type Recording, whyCutShort, whyOutdated } from "./recording.js";
 import { regressionScenario } from "./regression.js";
 
 /** Pinned times are rounded, which may shift all that follows by about as much. */
@@ -17,7 +18,7 @@ export function checkSavable(recording: Recording): void {
   const { header } = recording;
   const cause = header.forks
     ? "it is a fork, and a scenario cannot switch in mid-run. Save the original, or keep the fork's folder and replay that"
-    : (whyCutShort(recording) ?? (isLive(header) ? whyOutdated(recording) : undefined));
+    : (whyCutShort(recording) ?? (isLive(header.engine) ? whyOutdated(recording) : undefined));
   if (cause !== undefined) throw cannotSave(recording, cause);
 }
 

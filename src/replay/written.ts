@@ -11,11 +11,9 @@ import type { FleetSpec, Range, ScenarioSpec, WatchdogSpec } from "../protocol/i
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
 import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires/spec.js";
 import { formatDuration } from "../protocol/values.js";
+import { isMap } from "../study/changes.js";
 
 export type Written = Record<string, unknown>;
-
-export const isMap = (value: unknown): value is Written =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function writtenFleet(fleet: FleetSpec): Written {
   const agents = Object.fromEntries(fleet.agents.map(({ name, role }) => [name, name === role ? {} : { role }]));

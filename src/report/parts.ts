@@ -2,7 +2,7 @@
 import type { Verdict } from "../protocol/result.js";
 import { type Content, Html, html, page } from "./page.js";
 import { REPORT_STYLE } from "./report-style.js";
-import { capital, whole } from "../words.js";
+import { capital, moreIn } from "../words.js";
 
 export type Tone = Verdict | "plain";
 
@@ -119,5 +119,5 @@ export function log(lines: readonly LogLine[]): Html {
 
 /** Says that a list was cut, and where the rest is. */
 export function leftOut(count: number, file: string): Content {
-  return count > 0 && note(`${whole(count)} more ${count === 1 ? "is" : "are"} in ${file}.`);
+  return count > 0 && note(moreIn(count, file));
 }

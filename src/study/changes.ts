@@ -21,3 +21,7 @@ export function changesBetween(from: unknown, to: unknown, path: string[] = []):
 function isBranch(value: unknown): value is object {
   return typeof value === "object" && value !== null;
 }
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return isBranch(value) && !Array.isArray(value);
+}

@@ -8,7 +8,7 @@ import { mostDifferentSeeds, type DifferentSeed } from "./gate/seeds.js";
 import { describeChanges } from "./gate/sentence.js";
 import { headerOf, type Header } from "./header.js";
 import { measureRuns, type Measurement } from "./measurement.js";
-import { madeNoDifference, type Pair } from "./pair.js";
+import { madeNoDifference, type Pair, pairOf } from "./pair.js";
 import { commandFor, namesOfSide, seedsOf, sideOf, type Outline, type Plan } from "./plan.js";
 import type { Runs } from "./runs.js";
 
@@ -46,17 +46,16 @@ export interface CompareResult extends Header<"compare"> {
 export function compareResult(outline: Outline, runs: Runs): CompareResult {
   const { plan } = outline;
   const seeds = seedsOf(plan);
-  const pairs = plan.scenarios.map((scenario) => {
-    const [before, after] = [sideOf(scenario, BASELINE).arm, sideOf(scenario, CANDIDATE).arm];
-    const baseline = runs.of(before, seeds);
-    const candidate = after === before ? baseline : runs.of(after, seeds);
-    return { name: scenario.inputs.scenario.name, before, after, baseline, candidate };
-  });
+  const pairs = plan.scenarios.map((planned) => ({
+    name: planned.inputs.scenario.name,
+    planned,
+    ...pairOf(runs, seeds, planned, [BASELINE, CANDIDATE]),
+  }));
   const { verdict, overall, scenarios: judged } = judge(pairs, plan.margins as Margins);
   const scenarios = pairs.map((pair, position): ScenarioComparison => {
     const metrics = judged[position] as MetricComparisons;
-    const before = (seed: number): string => commandFor(outline, pair.before, seed);
-    const after = (seed: number): string => commandFor(outline, pair.after, seed);
+    const before = (seed: number): string => commandFor(outline, sideOf(pair.planned, BASELINE).arm, seed);
+    const after = (seed: number): string => commandFor(outline, sideOf(pair.planned, CANDIDATE).arm, seed);
     return {
       scenario: pair.name,
       verdict: verdictOver([metrics]),

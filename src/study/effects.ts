@@ -2,13 +2,11 @@
 import { inferCountDifference, inferRate } from "../score/statistics/counts.js";
 import { exactly, rounded, toEstimate, type Estimate, type Inference } from "../score/statistics/estimate.js";
 import { inferMeanDifference } from "../score/statistics/means.js";
-import { adjustByHolm, chanceOfRise } from "../score/statistics/significance.js";
+import { adjustByHolm, chanceOfRise, SIGNIFICANCE } from "../score/statistics/significance.js";
 import { pool, ratio, type Tally } from "../score/statistics/tally.js";
 import { perRun } from "./figures.js";
 import { METRICS, type Metric } from "./gate/metrics.js";
 import { withPrevented, type Pair } from "./pair.js";
-
-const SIGNIFICANCE = 0.05;
 
 export type Stake = Pick<Metric, "label" | "unit" | "figure" | "kind" | "worse">;
 

@@ -1,10 +1,19 @@
 import { wasInjected } from "./figures.js";
+import { type PlannedScenario, sideOf } from "./plan.js";
+import type { Runs } from "./runs.js";
 import type { IncidentSummary, RunSummary } from "./summary.js";
 
 /** One scenario's runs on both sides, seed by seed. The same list on both sides says that the inputs are the same. */
 export interface Pair {
   baseline: readonly RunSummary[];
   candidate: readonly RunSummary[];
+}
+
+/** The runs of two of a scenario's sides, which are given by position. */
+export function pairOf(runs: Runs, seeds: readonly number[], scenario: PlannedScenario, sides: [number, number]): Pair {
+  const [before, after] = [sideOf(scenario, sides[0]).arm, sideOf(scenario, sides[1]).arm];
+  const baseline = runs.of(before, seeds);
+  return { baseline, candidate: after === before ? baseline : runs.of(after, seeds) };
 }
 
 const PREVENTED = {

@@ -1,7 +1,7 @@
 import { InputError } from "../protocol/errors.js";
 import type { Verdict } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
-import { conductFor, gather, type Conduct, type StudyOptions } from "./conduct.js";
+import { gather, type Conduct, type StudyOptions } from "./conduct.js";
 import { DEFAULT_BUDGET } from "./defaults.js";
 import { headerOf, type Header } from "./header.js";
 import { isHealthy, namesOfSide, planStudy, seedsOf, sideOf, type PlannedScenario, type Study } from "./plan.js";
@@ -37,12 +37,6 @@ export interface Sweep extends Study {
   budget: number;
 }
 
-/** Tries every combination of the values, and confirms the best within a false-alarm budget on fresh seeds. */
-export async function sweep(scenarios: string | readonly string[], options: SweepOptions): Promise<SweepResult> {
-  const study = planSweep(scenarios, options);
-  return conductSweep(study, await conductFor(study, options));
-}
-
 export function planSweep(scenarios: string | readonly string[], options: SweepOptions): Sweep {
   const { watchdog, fleet, set = [], tags, seeds, firstSeed, budget = DEFAULT_BUDGET } = options;
   if (!(Number.isFinite(budget) && budget > 0)) {
@@ -61,6 +55,7 @@ export function settingsOf(values: SweepPoint["values"]): string[] {
   return Object.entries(values).map(([path, value]) => `${path}=${value}`);
 }
 
+/** Tries every combination of the values, and confirms the best within a false-alarm budget on fresh seeds. */
 export async function conductSweep(study: Sweep, conduct: Conduct): Promise<SweepResult> {
   const { plan, parameters, budget } = study;
   const seeds = seedsOf(plan);

@@ -5,7 +5,7 @@ import { perRun } from "./figures.js";
 import type { RunSummary } from "./summary.js";
 
 /** `runs.jsonl` has the rest. */
-export const SEEDS_KEPT = 1000;
+const SEEDS_KEPT = 1000;
 const EXAMPLES = 3;
 
 export interface Breaks {

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { describeForks } from "../../src/cli/replay/fork-text.js";
 import { Narrator } from "../../src/cli/run/narrator.js";
-import { OUTCOMES } from "../../src/replay/forks.js";
+import { OUTCOMES } from "../../src/protocol/result.js";
 import { STAKE_NAMES } from "../../src/study/effects.js";
 import { describePooled } from "../../src/study/output/pooled.js";
 

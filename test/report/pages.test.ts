@@ -4,9 +4,10 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { compare, measure } from "../../src/index.js";
 import { writeReport } from "../../src/report/write.js";
+import { conductFor } from "../../src/study/conduct.js";
 import { findingRow, findingsOf } from "../../src/study/gate/findings.js";
 import { formatAmount } from "../../src/study/output/format.js";
-import { sweep } from "../../src/study/sweep.js";
+import { conductSweep, planSweep } from "../../src/study/sweep.js";
 import { findFiles } from "../../src/transcripts/files.js";
 import { scanFiles } from "../../src/transcripts/scan.js";
 import { describeWithBrowser, launchBrowser } from "../support/browser.js";
@@ -35,7 +36,8 @@ beforeAll(async () => {
     candidate: file("quiet.yaml", { name: NAME, description: TEXT }),
     out: folders.compare,
   });
-  await sweep(scenarios, { ...study, params: ["quiet_limit=1m,6m"], budget: 1000, out: folders.sweep });
+  const sweep = planSweep(scenarios, { ...study, params: ["quiet_limit=1m,6m"], budget: 1000 });
+  await conductSweep(sweep, await conductFor(sweep, { ...study, out: folders.sweep }));
   folders.scan = holding({ "result.json": JSON.stringify(await scanOfFailingCalls()) });
   for (const folder of [folders.run, folders.sweep, folders.scan]) await writeReport(folder);
 });

@@ -1,4 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
+import { parseHTML } from "linkedom";
+import { marked } from "marked";
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { InputError, RunError } from "../../src/protocol/errors.js";
@@ -7,7 +9,7 @@ import { compare, planCompare } from "../../src/study/compare.js";
 import { toJUnit } from "../../src/study/output/junit.js";
 import { toMarkdown } from "../../src/study/output/markdown.js";
 import { measure } from "../../src/study/measure.js";
-import { sweep } from "../../src/study/sweep.js";
+import { conductSweep, planSweep } from "../../src/study/sweep.js";
 import { bestOf } from "../../src/study/sweep/points.js";
 import { QUICK_SCENARIO, workFolder } from "./folders.js";
 
@@ -179,11 +181,13 @@ describe("compare", () => {
   it("fails silence, and keeps users' names as text in Markdown and JUnit", async () => {
     const result = await compare(quick, { candidate: "none", set: SHORT, seeds: 15, margins: { mttd_s: "1h" } });
     expect(result.scenarios[0]!.metrics).toMatchObject({ mttd_s: { verdict: "pass" }, mttr_s: { verdict: "fail" } });
-    const name = "<b>x</b>|[y](http://z) @all #1\n# w\u0000]]>";
+    const name = "<b>x</b>|[y](http://z) @all #1\n# w\u0000\u202e]]>";
     const named = JSON.parse(JSON.stringify(result).replaceAll("quick", JSON.stringify(name).slice(1, -1)));
     const prose = toMarkdown(named).replace(/^ {4}.*$/gm, "");
-    expect(prose).toContain("&#60;b&#62;x");
-    for (const markup of ["<b>", "|[", "](", "://", "@all", " #1", "\n# w"]) expect(prose).not.toContain(markup);
+    const { document } = parseHTML(`<main>${marked.parse(toMarkdown(named))}</main>`);
+    expect(document.querySelector("main")!.textContent).toContain("<b>x</b>|[y](http:");
+    expect([...document.querySelectorAll("b, a, h1")]).toEqual([]);
+    for (const mark of ["://", "@all", "#1", "\u202e"]) expect(prose).not.toContain(mark);
     const xml = toJUnit(named);
     expect(xml).toContain('name="&lt;b>x&lt;/b>|');
     expect(xml).toMatch(/name="mttr_s">\s*<failure message="recovery time went from/);
@@ -193,7 +197,8 @@ describe("compare", () => {
 
 describe("sweep", () => {
   it("takes the fastest value within the budget, and confirms it on fresh seeds", async () => {
-    const result = await sweep(quick, { params: ["heartbeat_gone=0s,40s,3m"], set: SHORT, seeds: 6, budget: 20 });
+    const study = planSweep(quick, { params: ["heartbeat_gone=0s,40s,3m"], set: SHORT, seeds: 6, budget: 20 });
+    const result = await conductSweep(study, {});
     expect(result.points.map(({ budget }) => budget)).toEqual(["fail", "pass", "pass"]);
     const [, sooner, later] = result.points.map(({ mttd_s }) => mttd_s.value!);
     expect(later! - sooner!).toBeCloseTo(140, 0);

@@ -1,10 +1,11 @@
 // What a replay, a fork and many forks came to.
-import type { IncidentResult, RunResult } from "../../protocol/result.js";
+import { type IncidentResult, OUTCOMES, type RunResult } from "../../protocol/result.js";
+import { formatForkChange } from "../../replay/changes.js";
 import type { Difference } from "../../replay/comparison.js";
-import { type ForksResult, type Frequency, namedIncidents, OUTCOMES } from "../../replay/forks.js";
+import { type ForksResult, type Frequency, namedIncidents } from "../../replay/forks.js";
 import type { Compared, ForkPlan } from "../../replay/replayer.js";
+import { formatEstimate } from "../../study/output/format.js";
 import { clock, counted, shortened, took, whole } from "../../words.js";
-import { formatChange, formatEstimate } from "../../study/output/format.js";
 import { paint, paragraphs } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
 
@@ -24,9 +25,7 @@ export function describeDifference(path: string, { line, t, recorded, replayed }
 export function describePlan({ from_s, changes }: ForkPlan, draws: string | undefined): string {
   const more = changes.length - MOST_CHANGES;
   const lines = [
-    ...changes
-      .slice(0, MOST_CHANGES)
-      .map((change) => plain(formatChange(change, 60).replace(/\.removed: added true$/, ": removed"))),
+    ...changes.slice(0, MOST_CHANGES).map((change) => plain(formatForkChange(change))),
     ...(more > 0 ? [`and ${counted(more, "more change")}`] : []),
     ...(draws === undefined ? [] : [draws]),
   ];

@@ -1,7 +1,8 @@
 import { builtInNames } from "../../config/files.js";
+import { isLive } from "../../protocol/record.js";
 import { shellWords } from "../../protocol/shell.js";
 import { loadWatchdog, type LocatedWatchdog, locateDetectors } from "../../replay/detectors.js";
-import { isLive, type Recording } from "../../replay/recording.js";
+import { type Recording } from "../../replay/recording.js";
 import { checkSavable, saveScenario } from "../../replay/save.js";
 import { actAlike } from "../../run/watch.js";
 import { printAnswer } from "../print.js";
@@ -16,7 +17,7 @@ export async function save(
 ): Promise<void> {
   checkSavable(recording);
   const { header, result } = recording;
-  const live = isLive(header);
+  const live = isLive(header.engine);
   await saveScenario(
     recording,
     file,

@@ -1,14 +1,12 @@
 import { formatAmount, formatEstimate } from "../../study/output/format.js";
 import { settingsOf, type Sweep, type SweepResult } from "../../study/sweep.js";
-import type { SweepPoint } from "../../study/sweep/points.js";
+import { BUDGET_WORDS, type SweepPoint } from "../../study/sweep/points.js";
 import { shellWords } from "../../protocol/shell.js";
 import { counted } from "../../words.js";
 import { paint, paragraphs, wrap } from "../prose.js";
 import { colors, plain, table } from "../terminal.js";
 import { verdictLine, warningLines } from "./lines.js";
 import { openMeasure } from "./measure-text.js";
-
-const BUDGET_WORDS = { pass: "within", fail: "over", inconclusive: "unsure" };
 
 export function openSweep({ plan, parameters }: Sweep): string {
   return [openMeasure(plan), ...parameters.map(({ path, values }) => wrap(`${path}: ${values.join(", ")}`))].join("\n");

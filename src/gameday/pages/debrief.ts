@@ -1,6 +1,7 @@
 import { type Content, type Html, html, page } from "../../report/page.js";
 import { card, note, section, table } from "../../report/parts.js";
-import { FURTHER_REMEDIES, recoveriesOf } from "../../report/run/sentences.js";
+import { FURTHER_REMEDIES } from "../../report/run/sentences.js";
+import { recoveriesOf } from "../../report/run/verdict.js";
 import { clock, counted, took } from "../../words.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../report/write.js";
 import type { Debrief } from "../debrief.js";

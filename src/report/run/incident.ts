@@ -12,15 +12,14 @@ import type { IncidentAccount } from "./account.js";
 import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
 import { type Phase, phasesOf } from "./phases.js";
 import { judgeRemedies } from "./remedies.js";
-import { causeOf, nameOf, OUTCOMES } from "./sentences.js";
+import { causeOf, nameOf, OUTCOME_WORDS } from "./sentences.js";
 import { closedAt, type Story } from "./story.js";
-import { detailOf } from "./trajectory.js";
+import { detailOf, LONGEST_STEP } from "./trajectory.js";
 
 const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
-const LONGEST_STEP = 160;
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
-export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOMES[outcome]);
+export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOME_WORDS[outcome]);
 
 export function incidentCard(incident: IncidentAccount, story: Story, unfolded: boolean): Html {
   const { result, evidence } = incident;

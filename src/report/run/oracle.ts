@@ -1,6 +1,7 @@
 import { SIMULATOR_VERSION } from "../../package.js";
 import { messageOf } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
+import { isLive } from "../../protocol/record.js";
 import type { IncidentResult } from "../../protocol/result.js";
 import { damageIn } from "../../replay/damage.js";
 import { runOnce } from "../../run/run.js";
@@ -23,7 +24,7 @@ export async function compareWithOracle(story: Story, signal?: AbortSignal): Pro
     note: `There is no comparison with oracle: ${why}.`,
     incidents: new Map(),
   });
-  const live = engine.broker !== "embedded" || engine.cluster !== "embedded";
+  const live = isLive(engine);
   if (story.end?.status !== "complete") return none("the run was cut short");
   if (story.courses.every(({ injection }) => injection === undefined)) return none("no fault was injected");
   if (watchdog.kind === "oracle" && !live) return none("this run's watchdog is oracle itself");

@@ -15,11 +15,11 @@ import {
   ORACLE_HEAD,
   oracleRow,
   recoveryOf,
-  settingOf,
-  verdictOf,
 } from "./sentences.js";
+import { settingOf } from "./setting.js";
 import type { Story } from "./story.js";
 import { breachesOf, detailOf } from "./trajectory.js";
+import { verdictOf } from "./verdict.js";
 
 export const MOST_ROWS = 500;
 const UNFOLDED = { incidents: 2, entries: 40 };

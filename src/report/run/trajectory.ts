@@ -4,7 +4,7 @@ import type { StepEvent } from "../../protocol/telemetry.js";
 import { withoutCredentials } from "../../protocol/tripwires/credentials.js";
 import { clock, shortened, whole } from "../../words.js";
 
-const LONGEST_STEP = 160;
+export const LONGEST_STEP = 160;
 
 export const STEP_HEAD = ["Time", "Agent", "Step", "Detail"];
 

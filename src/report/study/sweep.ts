@@ -1,15 +1,13 @@
 import * as Plot from "@observablehq/plot";
-import type { Verdict } from "../../protocol/result.js";
 import { formatAmount, formatEstimate, formatInterval } from "../../study/output/format.js";
 import { settingsOf, type SweepResult } from "../../study/sweep.js";
-import type { SweepPoint } from "../../study/sweep/points.js";
+import { BUDGET_WORDS, type SweepPoint } from "../../study/sweep/points.js";
 import { chart, legend, NARROW_PX, timeTicks } from "../chart.js";
 import { type Content, html } from "../page.js";
 import { badge, card, note, reportPage, section, table, tiles } from "../parts.js";
 import { counted, shortened, took } from "../../words.js";
 import { estimate, sizeOf, titleOf } from "./measurements.js";
 
-const BUDGET_WORDS: Record<Verdict, string> = { pass: "within", fail: "over", inconclusive: "unsure" };
 /** The room that a point's label takes. One that would run into another's is left to the table. */
 const LABEL_PX = { character: 7, height: 14 };
 

@@ -1,6 +1,9 @@
 import jStat from "jstat";
 import { effectiveCount, sum } from "./tally.js";
 
+/** The chance of showing a change where there is none, over a whole family of tests. */
+export const SIGNIFICANCE = 0.05;
+
 /**
  * The one-sided p-value for a rise: the chance of a sum this high if each seed's difference could as well have had the
  * other sign. Differences of one size make it the exact sign test; others count as fewer of one size, with the same

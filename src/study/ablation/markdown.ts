@@ -1,5 +1,5 @@
+import { bullets, document, table, text } from "../../markdown.js";
 import { counted } from "../../words.js";
-import { table, text } from "../output/markdown-parts.js";
 import type { AblationResult } from "./result.js";
 import { COLUMNS, describeScenarioEffect, formatCell, labelOf, notesOn, rankingsOf, type Ranking } from "./tables.js";
 
@@ -7,16 +7,14 @@ const SHOWN = [COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, CO
 
 export function ablationMarkdown(result: AblationResult): string {
   const size = `${counted(result.scenarios.length, "scenario")}, ${counted(result.seeds, "seed")}`;
-  return `${[
+  return document([
     "## fleet-chaos: what each defence buys",
     text(result.summary),
     ...result.warnings.map((warning) => `> **Warning:** ${text(warning)}`),
     text(`Watchdog ${result.watchdog}. ${size} from ${result.first_seed}.`),
     ...rankingsOf(result).flatMap((ranking) => [`### ${text(ranking.title)}`, rankingTable(ranking)]),
-    notesOn(result)
-      .map((note) => `- ${text(note)}`)
-      .join("\n"),
-  ].join("\n\n")}\n`;
+    bullets(notesOn(result).map(text)),
+  ]);
 }
 
 function rankingTable({ defences }: Ranking): string {

@@ -4,6 +4,7 @@ import { defencesOn, withoutDefence } from "../../protocol/defences.js";
 import { InputError } from "../../protocol/errors.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
 import { quote } from "../../protocol/values.js";
+import { isMap } from "../changes.js";
 import type { CompareOptions } from "../compare.js";
 import { DEFAULT_ABLATED_FLEET, DEFAULT_ABLATION_SEEDS } from "../defaults.js";
 import { planStudy, type Plan, type Side, type Study } from "../plan.js";
@@ -78,8 +79,4 @@ function graft(onto: unknown, from: unknown, to: unknown): unknown {
   const keys = new Set([...Object.keys(onto), ...Object.keys(to)]);
   const entries = [...keys].map((key) => [key, graft(onto[key], from[key], to[key])]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

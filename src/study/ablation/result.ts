@@ -1,7 +1,8 @@
 import { counted, listed } from "../../words.js";
 import { headerOf, type Header } from "../header.js";
 import { phrasesOf } from "../output/pooled.js";
-import { isHealthy, namesOfSide, seedsOf, sideOf, type Plan } from "../plan.js";
+import { pairOf } from "../pair.js";
+import { isHealthy, namesOfSide, seedsOf, type Plan } from "../plan.js";
 import type { Runs } from "../runs.js";
 import { trialsOf, type Trial } from "./plan.js";
 import { rankDefences, type DefenceRuns, type RankedDefence } from "./ranking.js";
@@ -48,12 +49,11 @@ export function baselineFleetOf(plan: Plan): string | null {
 
 function runsOf(plan: Plan, runs: Runs, trial: Trial): DefenceRuns {
   const seeds = seedsOf(plan);
-  const pairs = plan.scenarios.map((planned) => {
-    const [before, after] = [sideOf(planned, trial.without).arm, sideOf(planned, trial.with).arm];
-    const baseline = runs.of(before, seeds);
-    const candidate = after === before ? baseline : runs.of(after, seeds);
-    return { scenario: planned.inputs.scenario.name, healthy: isHealthy(planned.inputs), baseline, candidate };
-  });
+  const pairs = plan.scenarios.map((planned) => ({
+    scenario: planned.inputs.scenario.name,
+    healthy: isHealthy(planned.inputs),
+    ...pairOf(runs, seeds, planned, [trial.without, trial.with]),
+  }));
   return { defence: trial.defence, pairs };
 }
 

@@ -6,7 +6,7 @@ import type { MetricComparison, MetricComparisons } from "./judge.js";
 import { METRICS, type MetricName } from "./metrics.js";
 import { byUrgency } from "./seeds.js";
 
-export const OVERALL = "all scenarios";
+const OVERALL = "all scenarios";
 
 /** One metric in one scenario, or over all of them. */
 export interface Finding extends MetricComparison {

@@ -3,12 +3,10 @@ import type { Verdict } from "../../protocol/result.js";
 import { inferCountDifference, inferRate, inferShare } from "../../score/statistics/counts.js";
 import { exactly, rounded, toEstimate, type Estimate, type Inference } from "../../score/statistics/estimate.js";
 import { inferMeanDifference } from "../../score/statistics/means.js";
-import { adjustByHolm, chanceOfRise } from "../../score/statistics/significance.js";
+import { adjustByHolm, chanceOfRise, SIGNIFICANCE } from "../../score/statistics/significance.js";
 import { effectiveCount, pool, ratio } from "../../score/statistics/tally.js";
 import { withPrevented, type Pair } from "../pair.js";
 import { METRIC_NAMES, METRICS, type Margins, type Metric, type MetricName } from "./metrics.js";
-
-const SIGNIFICANCE = 0.05;
 
 export interface MetricComparison {
   baseline: number | null;

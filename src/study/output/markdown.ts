@@ -1,3 +1,4 @@
+import { code, document, folded, table, text } from "../../markdown.js";
 import { counted } from "../../words.js";
 import type { CompareResult } from "../comparison.js";
 import {
@@ -12,7 +13,6 @@ import {
   type Finding,
 } from "../gate/findings.js";
 import { formatChange } from "./format.js";
-import { code, folded, table, text } from "./markdown-parts.js";
 import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./pooled.js";
 
 const CHANGES_SHOWN = 50;
@@ -25,7 +25,7 @@ export function toMarkdown(result: CompareResult): string {
   const seeds = seedsToLookAt(result, SEEDS_SHOWN);
   const changes = result.changes.slice(0, CHANGES_SHOWN).map((change) => formatChange(change, 160));
   if (result.changes.length > changes.length) changes.push(`and ${result.changes.length - changes.length} more`);
-  return `${[
+  return document([
     `## fleet-chaos: ${result.verdict.toUpperCase()}, ${text(explainVerdict(result))}`,
     text(`${result.summary} ${describePooled(result.pooled)}`),
     ...result.warnings.map((warning) => `> **Warning:** ${text(warning)}`),
@@ -42,7 +42,7 @@ export function toMarkdown(result: CompareResult): string {
       code(seeds.flatMap(({ description, commands }) => [`# ${description}`, ...commands])),
     ),
     ...folded("Every figure", findingsTable(findingsOf(result))),
-  ].join("\n\n")}\n`;
+  ]);
 }
 
 function findingsTable(findings: readonly Finding[]): string {

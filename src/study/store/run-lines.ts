@@ -2,6 +2,7 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
+import { OUTCOMES } from "../../protocol/result.js";
 import type { Runs } from "../runs.js";
 import type { RunSummary } from "../summary.js";
 
@@ -23,7 +24,7 @@ const summary: z.ZodType<RunSummary> = z.object({
   incidents: z.array(
     z.object({
       fault: z.string(),
-      outcome: z.enum(["recovered", "open", "no-effect", "not-injected"]),
+      outcome: z.enum(OUTCOMES),
       detect_s: z.number().nullable(),
       diagnosed: z.boolean(),
       diagnoses: z.array(z.string()),

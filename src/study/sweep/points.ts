@@ -20,6 +20,8 @@ export interface SweepPoint {
   budget: Verdict;
 }
 
+export const BUDGET_WORDS: Record<Verdict, string> = { pass: "within", fail: "over", inconclusive: "unsure" };
+
 export function pointOf(
   values: SweepPoint["values"],
   { scenarios, healthy }: { scenarios: readonly (readonly RunSummary[])[]; healthy: readonly RunSummary[] },
