@@ -10,7 +10,7 @@ import { faults } from "../faults/index.js";
 import type { FleetSpec, Range, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
 import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires/spec.js";
-import { formatDuration } from "../protocol/values.js";
+import { fold, formatDuration } from "../protocol/values.js";
 import { isMap } from "../study/changes.js";
 
 export type Written = Record<string, unknown>;
@@ -57,8 +57,8 @@ function demandOf(demand: TrajectoryDemand): unknown {
 export function writtenWatchdog({ kind, params, rules, detectors, ...rest }: WatchdogSpec): Written {
   if (kind !== "detectors") return written(watchdogSchema, rest) as Written;
   // A detector's params have their values by now, so a param that only they used would count as unused.
-  const inRules = new Set(JSON.stringify(rules).toLowerCase().match(/\w+/g));
-  const used = Object.entries(params).filter(([name]) => inRules.has(name));
+  const inRules = new Set(JSON.stringify(rules).match(/\w+/g)?.map(fold));
+  const used = Object.entries(params).filter(([name]) => inRules.has(fold(name)));
   const own = Object.entries(detectors).map(([name, detector]) => [
     name,
     { ...detector, hashes: undefined, params: escaped(detector.params) },

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { quote } from "../protocol/values.js";
@@ -28,7 +28,8 @@ interface ShardFolder extends StoredOutline {
 
 /** Reads every shard in and under `paths`, and refuses any that are missing, doubled or from other inputs. */
 export async function readShards(paths: readonly string[], signal?: AbortSignal): Promise<[Outline, Runs]> {
-  const found = paths.flatMap(shardsAt);
+  // One folder may be named twice, as `runs/*` does through `runs/latest`.
+  const found = [...new Map(paths.flatMap(shardsAt).map((shard) => [realpathSync(shard.path), shard])).values()];
   const shards = found.filter(({ finished }) => finished).sort((one, other) => one.shard.index - other.shard.index);
   const first = shards[0] ?? found[0];
   if (first === undefined) throw new InputError("merge needs the folders that the shards were written to");

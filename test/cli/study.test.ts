@@ -46,6 +46,11 @@ describe("compare, whole and in shards", () => {
     expect(existsSync(path("part"))).toBe(false);
   });
 
+  it("reads a folder once, however often it is named", async () => {
+    const [, runs] = await readShards([path("shards"), path("shards/shard-1-of-2")]);
+    expect([...runs]).toHaveLength(15 * 4);
+  });
+
   it("refuses shards that are doubled, unfinished, cut short or edited", async () => {
     await expect(readShards([path("shards"), copy("twice")])).rejects.toThrow(/Shard 1\/2 is doubled/);
     await expect(readShards([path("whole")])).rejects.toThrow(/holds no shard/);

@@ -108,7 +108,14 @@ describe.each(RELEASES)("what %s stored", (release, samples) => {
 
   describe("studies and results", () => {
     it.each([
-      ["measure", "2 of 2 incidents recovered", "34s (11s to 1.8m)", "6.76% to 93.2%", "--seed 10"],
+      [
+        "measure",
+        "8 simulated minutes",
+        "2 of 2 incidents recovered",
+        "34s (11s to 1.8m)",
+        "6.76% to 93.2%",
+        "--seed 10",
+      ],
       ["compare", "Inconclusive", "-2.1m to +4.9m", "97.1%"],
       ["ablation", "pinned_goals", "-9.54% to +9.54%"],
       ["sweep", "most_behind=0", "7.3s", "58.1 to 1,734"],

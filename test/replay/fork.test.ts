@@ -192,10 +192,12 @@ it("refuses what could not take effect", async () => {
 
 it("reads a record's inputs back as they were, for every fault, watchdog and fleet", () => {
   const asStored = (value: object) => JSON.parse(JSON.stringify(value));
+  const spelt = { params: { most_behind: 5 }, rules: { "stale-git": "git.behind > mostBehind" } };
   const choices = [
     { scenario: scratchFile("every-fault.yaml", { faults: Object.keys(faults) }) },
     { scenario: "truncated-observation", set: ["fleet.defences.tripwires.rules={mine: {call: Edit}}"] },
     ...builtInNames("watchdog").map((watchdog) => ({ scenario: "healthy", watchdog, set: [] })),
+    { scenario: "healthy", watchdog: scratchFile("spelt.yaml", spelt) },
     ...builtInNames("fleet").map((fleet) => ({ scenario: "healthy", fleet })),
     ...["tripwires", "crush"].map((name) => ({ scenario: "healthy", watchdog: `examples/detectors/${name}.yaml` })),
     {

@@ -30,6 +30,7 @@ describe("a sweep's parameter", () => {
     [["limit=1..1000000000:0.001"], /over 200 values/],
     [["one=1..20:1", "two=1..20:1"], /400 points/],
     [["limit=1", "watchdog.params.limit=2"], /twice/],
+    [["loop_ratio=1", "Loop-Ratio=2"], /twice/],
   ])("%j is refused with its cause", (typed, cause) => {
     expect(() => readParameters(typed)).toThrow(cause);
   });

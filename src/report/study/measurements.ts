@@ -25,7 +25,10 @@ export function titleOf(scenarios: readonly string[]): string {
 }
 
 export function sizeOf({ seeds, first_seed, simulated_s }: Header<string> & { simulated_s: number }): string {
-  const time = counted(Math.round(simulated_s / 3600), "simulated hour");
+  const time =
+    simulated_s < 3600
+      ? counted(Math.ceil(simulated_s / 60), "simulated minute")
+      : counted(Math.round(simulated_s / 3600), "simulated hour");
   return `${counted(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.`;
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from "../../protocol/errors.js";
-import { duration, formatDuration, quote } from "../../protocol/values.js";
+import { duration, fold, formatDuration, quote } from "../../protocol/values.js";
 import { MAX_SWEEP_POINTS } from "../defaults.js";
 
 const DEFAULT_STEPS = 5;
@@ -22,7 +22,8 @@ interface Quantity {
 export function readParameters(typed: readonly string[]): Parameter[] {
   if (typed.length === 0) throw new InputError("sweep needs a parameter, such as --param loop_ratio=1000..4000:500");
   const parameters = typed.map(readParameter);
-  const twice = parameters.find(({ path }, position) => parameters.findIndex((one) => one.path === path) < position);
+  const paths = parameters.map(({ path }) => fold(path));
+  const twice = parameters.find(({ path }, position) => paths.indexOf(fold(path)) < position);
   if (twice) throw new InputError(`--param names ${quote(twice.path)} twice; give all its values in one list`);
   const points = parameters.reduce((count, { values }) => count * values.length, 1);
   if (points <= MAX_SWEEP_POINTS) return parameters;
