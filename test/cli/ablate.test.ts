@@ -30,7 +30,7 @@ describe("compare --ablate", () => {
   });
 
   it("leaves Markdown and a page that report can make again, with names as text", async () => {
-    expect(read("whole/summary.md")).toMatch(/buys in &#60;b&#62;two.*\| 1\. recreate \|/s);
+    expect(read("whole/summary.md")).toMatch(/buys in \\<b\\>two.*\| 1\. recreate \|/s);
     const written = read("whole/report.html");
     rmSync(path("whole/report.html"));
     const page = await reportOn(path("whole"));
