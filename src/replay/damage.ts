@@ -8,7 +8,8 @@ import { parseTree } from "../config/yaml.js";
 import { faults } from "../faults/index.js";
 import { messageOf } from "../protocol/errors.js";
 import type { RecordHeader } from "../protocol/record.js";
-import { isMap, writtenFleet, writtenScenario, type Written } from "./written.js";
+import { isMap } from "../study/changes.js";
+import { writtenFleet, writtenScenario, type Written } from "./written.js";
 
 /** The first thing in its scenario or fleet that a file would be refused for. */
 export function damageIn(header: RecordHeader): string | undefined {
