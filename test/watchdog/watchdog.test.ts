@@ -154,6 +154,14 @@ describe("a derived signal", () => {
     for (const one of events) view.observe(one);
     expect(signals[name]!.read(view, 100)).toBe(value);
   });
+
+  it("rests on a bounded memory of tasks whose closing was lost, and that keeps the task in hand", () => {
+    const view = new AgentView(new FleetView());
+    view.observe(beat(0));
+    for (let number = 1; number <= 2000; number++) view.observe(task(0, { task_id: `T-${number}` }));
+    expect([view.tasks.unfinished.size, view.fleet.custody.size]).toEqual([200, 200]);
+    expect(signals["task.progress_age_s"]!.read(view, 100)).toBe(100);
+  });
 });
 
 it("makes a threshold that is too tight pay in false alarms", async () => {

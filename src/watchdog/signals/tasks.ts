@@ -3,6 +3,8 @@ import { Recent } from "./history.js";
 import { Topic } from "./topics.js";
 
 const CLOSED_KEPT = 50;
+/** A task whose closing record was lost would otherwise be kept for ever. */
+const UNFINISHED_KEPT = 200;
 
 /** Where an unfinished task is, and how it came there. */
 export interface Custody {
@@ -56,6 +58,16 @@ export class TaskView {
       const deadline = known?.deadline ?? t + Date.parse(task.sla_deadline) / 1000 - task.ts;
       unfinished.set(id, { latest: task, deadline });
       fleet.custody.set(id, custody);
+    }
+  }
+
+  /** Forgets the oldest unfinished tasks past the limit, but never the one in hand. */
+  trim(inHand: string | null | undefined): void {
+    for (const id of this.unfinished.keys()) {
+      if (this.unfinished.size <= UNFINISHED_KEPT) return;
+      if (id === inHand) continue;
+      this.unfinished.delete(id);
+      this.fleet.custody.delete(id);
     }
   }
 

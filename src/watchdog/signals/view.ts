@@ -159,6 +159,7 @@ export class AgentView {
     const pushed = this.steps.pushedFor === task.task_id;
     const sawAll = task.t - this.lostAt > PUSH_TO_CLOSE_S && this.steps.open.length === 0 && !this.lastCallsUnseen;
     this.tasks.observe(task, pushed || sawAll ? pushed : undefined);
+    this.tasks.trim(this.heartbeat?.task);
     this.changed |= Topic.task;
   }
 
