@@ -1,4 +1,5 @@
 import type { FleetSpec } from "../protocol/inputs.js";
+import { fold } from "../protocol/values.js";
 
 export interface Revocation {
   tool: string;
@@ -34,8 +35,10 @@ export class Permissions {
     return [...this.revocations].find((revocation) => revocation.tool === tool && revocation.task === task);
   }
 
+  /** A person may type the tool's name, so its case and spacing do not count. */
   grant(tool: string): void {
-    this.restricted.delete(tool);
-    for (const revocation of this.revocations) if (revocation.tool === tool) this.revocations.delete(revocation);
+    const isMeant = (name: string): boolean => fold(name) === fold(tool);
+    for (const name of this.restricted) if (isMeant(name)) this.restricted.delete(name);
+    for (const revocation of this.revocations) if (isMeant(revocation.tool)) this.revocations.delete(revocation);
   }
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
-import { type Hands, median, recordRun, seedsFrom } from "../support/runs.js";
+import { type Hands, inputsFor, median, recordRun, seedsFrom } from "../support/runs.js";
 
 const AT_S = 600;
 
@@ -150,3 +150,16 @@ it.each([[{ action: "explode" }], [{ action: "set_ack_wait", ack_wait: 30 }], [{
     expect(result.false_alarms).toBe(0);
   },
 );
+
+it.each([
+  ["Edit", "watchdog"],
+  [" edit", "watchdog"],
+  ["Read", undefined],
+])("grant_permission for %j leaves a revoked Edit cured by %s", async (tool, curedBy) => {
+  const faults = [{ fault: "permission-denied", agent: "all", at: "1m", with: { tool: "Edit" } }];
+  const { of } = await recordRun(inputsFor({ duration: "5m", horizon: "1m", faults }), 1, (event, { control }) => {
+    if (event.type === "onset") control(event.agent, { action: "grant_permission", tool });
+  });
+  expect(of("remedy")[0]).toMatchObject({ result: "applied" });
+  expect(of("cure")[0]?.by).toBe(curedBy);
+});
