@@ -31,17 +31,19 @@ export const ackWaitCascade = defineFault({
 
   inject({ agent, options }) {
     const { inboxes } = agent.world.broker;
-    const before = inboxes.settings(agent.name);
+    // Only these are given back: a remedy or another fault may change the consumer's other settings meanwhile.
+    const { ack_wait_s, backoff_s } = inboxes.settings(agent.name);
+    const before = { ack_wait_s, backoff_s };
     const announce = (): void => agent.moments.announce({ kind: "change" });
     let updated = false;
     inboxes.update(agent.name, { ack_wait_s: options.ack_wait, backoff_s: [] }, () => (updated = true));
     return {
       detail: `the ack wait drops to ${formatDuration(options.ack_wait)}`,
       present() {
-        const { ack_wait_s } = inboxes.settings(agent.name);
+        const now_s = inboxes.settings(agent.name).ack_wait_s;
         // A longer wait that long steps still outlast is no cure.
         const enough_s = Math.min(before.ack_wait_s, longestStep_s(agent.world.spec));
-        return !updated || ack_wait_s <= options.ack_wait || ack_wait_s < enough_s;
+        return !updated || now_s <= options.ack_wait || now_s < enough_s;
       },
       damaged() {
         const held = agent.process?.copies.map(({ task }) => task) ?? [];

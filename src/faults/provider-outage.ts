@@ -2,15 +2,16 @@ import { z } from "zod";
 import type { Agent } from "../fleet/agent.js";
 import { choice } from "../protocol/values.js";
 import { assignmentOf, atTurn, processOf } from "./common/agent.js";
+import { hold } from "./common/hold.js";
 import { type Cause, defineFault } from "./fault.js";
 
 function overload({ provider }: Agent): Cause {
-  provider.overloaded = true;
+  const { present, lift } = hold(provider.overloads);
   return {
     detail: "the main model is overloaded",
-    present: () => provider.refuses,
+    present: () => present() && !provider.onFallback,
     strikes: (moment) => moment.kind === "turn",
-    lift: () => (provider.overloaded = false),
+    lift,
   };
 }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { landCommits } from "../fleet/background.js";
 import { countRange } from "../protocol/values.js";
 import { midTask } from "./common/agent.js";
+import { hold } from "./common/hold.js";
 import { defineFault } from "./fault.js";
 
 const MOST_COMMITS = 10_000;
@@ -28,16 +29,14 @@ export const staleGit = defineFault({
   inject({ agent, fleet, options, chance }) {
     const { workspace } = agent;
     const commits = chance.count(options.commits);
-    workspace.followsMain = false;
     landCommits(fleet.world, fleet.main, commits - 1, chance);
     // One of the commits does part of this agent's task.
     fleet.main.land(1, [chance.pick(agent.assignment?.task.files ?? [])]);
     return {
       detail: `main moves on by ${commits} commits`,
-      present: () => !workspace.followsMain,
+      ...hold(workspace.pullBlocks),
       damaged: () => workspace.outdatedFrom !== undefined,
       strikes: (moment) => moment.kind === "pull",
-      lift: () => (workspace.followsMain = true),
     };
   },
 });

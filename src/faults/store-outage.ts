@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hold } from "./common/hold.js";
 import { defineFault } from "./fault.js";
 
 export const storeOutage = defineFault({
@@ -17,12 +18,10 @@ export const storeOutage = defineFault({
   opportunity: () => true,
 
   inject({ agent: { store } }) {
-    store.answers = false;
     return {
       detail: "the store gives no answer",
-      present: () => !store.answers,
+      ...hold(store.outages),
       strikes: (moment) => moment.kind === "store_error",
-      lift: () => (store.answers = true),
     };
   },
 });

@@ -2,8 +2,8 @@ import type { Main } from "./git.js";
 
 /** An agent's checkout. It is on the agent's volume, so it outlives the process. */
 export class Workspace {
-  /** Whether a pull brings in main's commits. */
-  followsMain = true;
+  /** While there are any, a pull brings in none of main's commits. */
+  readonly pullBlocks = new Set<symbol>();
   ahead = 0;
   lastCommitAt: string | null = null;
   /** The first step whose edit was to a file that main had already changed. */
@@ -68,7 +68,7 @@ export class Workspace {
   /** Returns the step from which the work conflicts with what came in, if any. */
   pull(): number | undefined {
     this.onPull();
-    if (!this.followsMain) return undefined;
+    if (this.pullBlocks.size > 0) return undefined;
     this.base = this.main.head;
     return this.outdatedFrom;
   }

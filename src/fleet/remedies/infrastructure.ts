@@ -53,7 +53,7 @@ export const infrastructureRemedies = {
   },
 
   failover_store({ store, world }): Answer {
-    store.answers = true;
+    store.outages.clear();
     store.switchingUntil = world.scheduler.now + FAILOVER_BREAK_S;
     return applied("Moving to the standby");
   },

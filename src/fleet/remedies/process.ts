@@ -37,7 +37,7 @@ export const processRemedies = {
   workspace_sync(process, { strategy = "rebase" }): Answer {
     const { workspace } = process.agent;
     const { behind } = workspace;
-    workspace.followsMain = true;
+    workspace.pullBlocks.clear();
     workspace.restore();
     const conflictFrom = workspace.pull();
     const redoFrom = strategy === "reset" ? 0 : conflictFrom;
