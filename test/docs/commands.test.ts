@@ -17,6 +17,7 @@ const LANGUAGES = ["", "sh", "console", "yaml", "json", "js", "ts", "python"];
 const PROGRAMS = ["js", "ts", "python"];
 /** Keys that mark a file of Kubernetes' or Prometheus'. */
 const NOT_OURS = ["apiVersion", "scrape_configs"];
+const COMMANDS = commandLine().commands.map((command) => `fleet-chaos ${command.name()}`);
 const FLAGS = commandLine().commands.flatMap(({ options }) => options.map(({ long }) => long));
 const TARGETS = read("Makefile").match(/^[a-z-]+(?=:)/gm);
 
@@ -38,7 +39,9 @@ describe.each(PAGES)("%s", (page) => {
 
   it("names only commands and flags that exist", () => {
     const spans: string[] = tokensOf(read(page)).flatMap((token) => (token.type === "codespan" ? token.text : []));
-    const commands = spans.filter((span) => /^(fleet-chaos|make) /.test(span)).flatMap(statementsOf);
+    const commands = spans
+      .filter((span) => /^(fleet-chaos|make) /.test(span) && !COMMANDS.includes(span))
+      .flatMap(statementsOf);
     commands.flatMap(({ calls }) => calls).forEach(expectToParse);
     const flags = spans.flatMap((span) => /^(?:[a-z]+ )?(--[a-z][a-z-]*)/.exec(span)?.[1] ?? []);
     expect(flags.filter((flag) => ![...FLAGS, "--help", "--version", "--replicas"].includes(flag))).toEqual([]);
