@@ -4,8 +4,9 @@ import { canonical, fold, quote, suggest } from "../protocol/values.js";
 import { agentsAsMap, listAgents } from "./agents.js";
 import { check, checkPart, type Draft } from "./check.js";
 import { kebab } from "./fields.js";
-import { open, readBuiltIn } from "./files.js";
+import { readBuiltIn } from "./files.js";
 import { fleetSchema } from "./fleet-schema.js";
+import { openAs } from "./kinds.js";
 import { chainOf, stack, type Layer } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
 import type { Problems } from "./problems.js";
@@ -22,7 +23,7 @@ export interface LoadedFleet {
 
 /** `from` is the place that names the fleet, unless the command line does. */
 export function loadFleet(reference: string, overrides: Tree[], problems: Problems, from?: Place): LoadedFleet {
-  const top = open("fleet", reference, problems, from);
+  const top = openAs("fleet", reference, problems, from);
   return top ? buildFleet(top, top.file.name, overrides, problems) : {};
 }
 

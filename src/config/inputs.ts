@@ -1,6 +1,7 @@
 import type { Inputs } from "../protocol/inputs.js";
-import { open, type Kind } from "./files.js";
+import type { Kind } from "./files.js";
 import { loadFleet } from "./fleet.js";
+import { openAs } from "./kinds.js";
 import { parseOverride } from "./overrides.js";
 import { Problems } from "./problems.js";
 import { buildScenario } from "./scenario.js";
@@ -26,10 +27,10 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: 
     const override = parseOverride(flag, problems);
     if (override) overrides[override.kind].push(override.value);
   }
-  const scenarioFile = open("scenario", scenario, problems);
+  const scenarioFile = openAs("scenario", scenario, problems);
   const named = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
   const planned = scenarioFile && buildScenario(scenarioFile, { fleet: named, overrides }, problems);
-  const watchdogFile = open("watchdog", watchdog, problems);
+  const watchdogFile = openAs("watchdog", watchdog, problems);
   const watching = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems);
   return {
     scenario: problems.settle(planned?.scenario),

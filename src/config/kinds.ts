@@ -1,8 +1,10 @@
 // Which kind of file has which keys.
 import { canonical } from "../protocol/values.js";
-import { KINDS, type Kind } from "./files.js";
+import { KINDS, open, type Kind, type OpenFile } from "./files.js";
 import { fleetSchema } from "./fleet-schema.js";
+import type { Problems } from "./problems.js";
 import { scenarioSchema } from "./scenario-schema.js";
+import { keyOf, type Place } from "./tree.js";
 import { watchdogSchema } from "./watchdog-schema.js";
 
 const SCHEMAS = { scenario: scenarioSchema, fleet: fleetSchema, watchdog: watchdogSchema };
@@ -12,4 +14,13 @@ export function kindByKeys(keys: string[], match = canonical<string>): Kind | un
   const scores = KINDS.map((kind) => keys.filter((key) => match(key, Object.keys(SCHEMAS[kind].shape))).length);
   const [best, tied] = KINDS.filter((_kind, index) => scores[index] === Math.max(...scores));
   return tied ? undefined : best;
+}
+
+/** As `open`, but a file of another kind is one problem, and not one for each of its keys. */
+export function openAs(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+  const top = open(kind, reference, problems, from);
+  const found = top && kindByKeys([...top.map.entries.values()].map(keyOf));
+  if (top === undefined || found === undefined || found === kind) return top;
+  const place = found === "scenario" ? "as the command's argument" : `with --${found}`;
+  return void problems.add(top.map, `these are the keys of a ${found}, not of a ${kind}; give the file ${place}`);
 }

@@ -88,3 +88,18 @@ test("a name with the wrong ending, or of another kind, gets the one that was me
   expect(() => loadInputs({ scenario: "mcp-drop.yaml" })).toThrow('did you mean "mcp-drop"?');
   expect(() => loadInputs({ scenario: "triage" })).toThrow("that is a watchdog");
 });
+
+test.each([
+  [
+    "scenario",
+    "extends: default\nparams: { denials: 3 }",
+    "watchdog, not of a scenario; give the file with --watchdog",
+  ],
+  ["watchdog", "agents: [cto]", "fleet, not of a watchdog; give the file with --fleet"],
+  ["fleet", "faults: [mcp-drop]", "scenario, not of a fleet; give the file as the command's argument"],
+])("a file of another kind, given as the %s, is one problem", (kind, text, advice) => {
+  const file = join(folderWith({ "a.yaml": text }), "a.yaml");
+  expect(() => loadInputs({ scenario: "healthy", [kind]: file })).toThrow(
+    expect.objectContaining({ message: `${file}:1:1: these are the keys of a ${advice}` }),
+  );
+});
