@@ -1,7 +1,8 @@
 // Checks a tree against a zod schema. It goes on past a bad value and returns the rest, so that the checks
 // between values can still run, and it takes keys in any spelling.
 import { z } from "zod";
-import { canonical, fold, nearest, quote, suggest, switchIn } from "../protocol/values.js";
+import { canonical, fold, nearest, quote, switchIn } from "../protocol/values.js";
+import { adviceOnKey, explain } from "./explain.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Scalar, type Tree } from "./tree.js";
@@ -131,23 +132,13 @@ function badSwitch(schema: z.ZodObject, tree: Tree): string | undefined {
   return `must be ${forms}, but is ${quote(short.text)}`;
 }
 
-function adviceOnKey(entry: Tree, keys: string[]): string {
-  if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
-  if (keyOf(entry).includes(":")) return "put a space after the colon";
-  if (/^\d/.test(keyOf(entry)) && isNull(entry)) return "a comma ends the value before it; write a point for decimals";
-  if (/^\/[/*]/.test(keyOf(entry))) return "a comment starts with #";
-  return suggest(keyOf(entry), keys);
-}
-
 function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unknown {
   const { problems, partial } = checking;
   if (tree.kind !== "map" || tree.shorthand) return void problems.add(tree, "must be a map of names and their values");
   if (schema.valueType instanceof z.ZodUnknown) return toPlain(tree);
   const entries = [...tree.entries.values()];
   if (entries.filter((entry) => !(isNull(entry) && entry.removes)).length > LIMITS.entries) {
-    // Whatever is checked next would miss the names in it.
-    problems.add(tree, `may have at most ${LIMITS.entries} entries`);
-    throw problems.toError();
+    problems.giveUp(tree, `may have at most ${LIMITS.entries} entries`);
   }
   const names = entries.slice(0, 200).map(keyOf);
   const result = entries.flatMap((entry): [string, unknown][] => {
@@ -202,28 +193,4 @@ function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
 /** A number that YAML left as text: in quotes, or with _ between its thousands. */
 export function numberIn(text: string): number | undefined {
   return NUMBER.test(text) ? Number(text.replaceAll("_", "")) : undefined;
-}
-
-function explain(issue: z.core.$ZodRawIssue, tree: Tree): string | undefined {
-  const text = tree.kind === "scalar" ? tree.text : "";
-  const found = tree.kind !== "scalar" ? `a ${tree.kind}` : isNull(tree) ? "empty" : quote(text);
-  switch (issue.code) {
-    case "invalid_type": {
-      const names: Record<string, string> = { string: "text", int: "a whole number", boolean: "true or false" };
-      const commas = /\d,\d/.test(text) ? "; write a point for decimals, and nothing for thousands" : "";
-      const quotes = issue.expected === "string" && !isNull(tree) ? "; put it in quotes" : "";
-      return `must be ${names[issue.expected] ?? `a ${issue.expected}`}, but is ${found}${commas}${quotes}`;
-    }
-    case "too_small":
-      if (issue.origin === "array" || issue.origin === "string") return "cannot be empty";
-      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}, but is ${found}`;
-    case "too_big":
-      if (issue.origin === "array") return `may have at most ${issue.maximum} items`;
-      if (issue.origin === "string") return `may have at most ${issue.maximum} characters`;
-      return `must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}, but is ${found}`;
-    case "invalid_value":
-      return `${found} is unknown; ${suggest(text, issue.values.map(String))}`;
-    default:
-      return undefined;
-  }
 }

@@ -33,8 +33,7 @@ export interface Detectors extends Pick<Inputs, "detectorFolders" | "detectorCom
 
 export function readDetectors(written: Record<string, Written | undefined>, scope: Scope): Detectors {
   if (Object.keys(written).length > LIMITS.detectors) {
-    scope.problems.add(closest(scope.root, "detectors"), `may have at most ${LIMITS.detectors} entries`);
-    throw scope.problems.toError();
+    scope.problems.giveUp(closest(scope.root, "detectors"), `may have at most ${LIMITS.detectors} entries`);
   }
   const all = Object.entries(written).flatMap(([key, detector]) => {
     const tree = closest(scope.root, "detectors", key);

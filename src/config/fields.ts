@@ -19,6 +19,8 @@ export const header = {
   description: z.string().trim().max(10_000).default(""),
 };
 
+export const word = z.string().trim().min(1).max(200);
+
 export function time(least: Seconds = 0, most: Seconds = LIMITS.time_s): z.ZodType<Seconds, string | number> {
   return duration
     .refine((seconds) => seconds >= least, `must be at least ${formatDuration(least)}`)

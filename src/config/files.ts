@@ -1,12 +1,11 @@
 // From a built-in's name or a path to the map that its file holds.
-import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../package.js";
-import { messageOf } from "../protocol/errors.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
-import { LIMITS } from "./limits.js";
 import { withHome } from "./paths.js";
 import { Problems } from "./problems.js";
+import { readText } from "./read-text.js";
 import { isNull, keyOf, without, type Mapping, type Origin, type Place } from "./tree.js";
 import { parseTree } from "./yaml.js";
 
@@ -143,39 +142,4 @@ export function withoutHeader(tree: Mapping, problems: Problems): Mapping | unde
     if (number !== 1) problems.add(version, "must be 1, or be left out");
   }
   return without(tree, "version", ...ignored);
-}
-
-function readText(path: string, place: Place, problems: Problems): string | undefined {
-  try {
-    const bytes = readAtMost(path, LIMITS.file_bytes + 1);
-    if (bytes.length <= LIMITS.file_bytes) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    problems.addAt(
-      place,
-      `the file is larger than the limit of ${LIMITS.file_bytes / 2 ** 20} MiB; is it the right one?`,
-    );
-  } catch (error) {
-    const causes: Record<string, string> = {
-      ERR_ENCODING_INVALID_ENCODED_DATA: "the file is not UTF-8 text; save it as UTF-8",
-      EISDIR: "this is a folder; name a file in it",
-      ENOENT: "there is no such file; check the path",
-    };
-    const code = (error as NodeJS.ErrnoException).code ?? "";
-    problems.addAt(place, causes[code] ?? `the file cannot be read: ${messageOf(error)}`);
-  }
-  return undefined;
-}
-
-/** A pipe has no size to ask for beforehand. */
-function readAtMost(path: string, bytes: number): Buffer {
-  const buffer = Buffer.allocUnsafe(bytes);
-  const file = openSync(path, "r");
-  try {
-    let length = 0;
-    for (let read = -1; read !== 0 && length < bytes; length += read) {
-      read = readSync(file, buffer, length, bytes - length, null);
-    }
-    return buffer.subarray(0, length);
-  } finally {
-    closeSync(file);
-  }
 }

@@ -1,11 +1,9 @@
 import type { Inputs } from "../protocol/inputs.js";
-import type { Kind } from "./files.js";
 import { loadFleet } from "./fleet.js";
 import { openAs } from "./kinds.js";
-import { parseOverride } from "./overrides.js";
+import { parseOverrides } from "./overrides.js";
 import { Problems } from "./problems.js";
 import { buildScenario } from "./scenario.js";
-import type { Tree } from "./tree.js";
 import { buildWatchdog } from "./watchdog.js";
 
 /** Each of the three is a built-in's name or a path. */
@@ -22,11 +20,7 @@ export interface InputChoices {
 /** Reads and checks all that a run needs. It throws one InputError with every problem, one a line. */
 export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: InputChoices): Inputs {
   const problems = new Problems();
-  const overrides: Record<Kind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
-  for (const flag of set) {
-    const override = parseOverride(flag, problems);
-    if (override) overrides[override.kind].push(override.value);
-  }
+  const overrides = parseOverrides(set, problems);
   const scenarioFile = openAs("scenario", scenario, problems);
   const named = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
   const planned = scenarioFile && buildScenario(scenarioFile, { fleet: named, overrides }, problems);

@@ -8,13 +8,17 @@ import type { Problems } from "./problems.js";
 import { emptyMap, isNull, keyId, withEntry, type Mapping, type Origin, type Tree } from "./tree.js";
 import { parseTree } from "./yaml.js";
 
-export interface Override {
-  kind: Kind;
-  /** Its `path` says where it goes. */
-  value: Tree;
+/** Each value's `path` says where it goes. */
+export function parseOverrides(flags: readonly string[], problems: Problems): Record<Kind, Tree[]> {
+  const overrides: Record<Kind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
+  for (const flag of flags) {
+    const override = parseOverride(flag, problems);
+    if (override) overrides[override.kind].push(override.value);
+  }
+  return overrides;
 }
 
-export function parseOverride(flag: string, problems: Problems): Override | undefined {
+function parseOverride(flag: string, problems: Problems): { kind: Kind; value: Tree } | undefined {
   const label = `--set ${flag.length > 120 ? `${flag.slice(0, 117)}...` : flag}`;
   const origin: Origin = { kind: "flag", label, folder: process.cwd() };
   const refuse = (message: string): undefined => void problems.addAt({ origin }, message);

@@ -24,6 +24,12 @@ export class Problems {
     if (this.count > LIMITS.problems) throw this.toError();
   }
 
+  /** For a part that is too large to check. Whatever was checked next would miss the names in it. */
+  giveUp(tree: Tree, message: string): never {
+    this.add(tree, message);
+    throw this.toError();
+  }
+
   /** One problem a line, file by file and from the top of each. */
   toError(): InputError {
     const files = [...new Set([...this.found.values()].map((place) => place?.origin.label))];

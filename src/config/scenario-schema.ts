@@ -3,11 +3,9 @@ import { z } from "zod";
 import { faults } from "../faults/index.js";
 import { choice } from "../protocol/values.js";
 import { freeText, shorthands, strayKeys } from "./check.js";
-import { header, time, timeRange } from "./fields.js";
+import { header, time, timeRange, word } from "./fields.js";
 import { LIMITS, MAX_SEED } from "./limits.js";
 import { callSchema, patterns, tripwireSchema } from "./tripwire-schema.js";
-
-const word = z.string().trim().min(1).max(200);
 
 const within = {
   detect_within: time().optional().describe("The longest time from onset to the first alert"),

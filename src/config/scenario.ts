@@ -5,6 +5,7 @@ import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../protoco
 import { canonical, fold, formatDuration, quote, suggest } from "../protocol/values.js";
 import { AGENT_WORDS, agentName } from "./agents.js";
 import { check, type Draft } from "./check.js";
+import { namesOf, positionsOf } from "./entry-names.js";
 import { kebab } from "./fields.js";
 import { withoutHeader, type OpenFile } from "./files.js";
 import { buildFleet, loadFleet, type LoadedFleet } from "./fleet.js";
@@ -109,17 +110,10 @@ function planFault(entry: Entry, index: number, around: Surroundings): Partial<S
 
 function entryNamed(wanted: string, index: number, { root, entries, problems }: Surroundings): number | undefined {
   const earlier = entries.slice(0, index);
-  const positions = (key: "id" | "fault"): number[] =>
-    earlier.flatMap((entry, position) => (fold(entry[key] ?? "") === fold(wanted) ? [position] : []));
-  const [byId] = positions("id");
-  const byFault = positions("fault");
-  if (byId !== undefined || byFault.length === 1) return byId ?? byFault[0];
-  const namesOf = (some: Entry[]): string[] => [
-    ...new Set(some.flatMap(({ id, fault }) => [id ?? [], fault ?? []].flat())),
-  ];
+  const named = positionsOf(wanted, earlier);
+  if (named.length === 1) return named[0];
   let message = `no earlier entry has the id or fault ${quote(wanted)}; ${suggest(wanted, namesOf(earlier))}`;
-  if (byFault.length > 1)
-    message = `${byFault.length} earlier entries are ${quote(wanted)}; give one an id and name that`;
+  if (named.length > 1) message = `${named.length} earlier entries are ${quote(wanted)}; give one an id and name that`;
   else if (canonical(wanted, namesOf(entries.slice(index)))) {
     message = `${quote(wanted)} is not an earlier entry; put the fault that comes first above this one`;
   }

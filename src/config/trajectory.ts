@@ -2,9 +2,10 @@
 import type { z } from "zod";
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
 import type { CallPattern } from "../protocol/tripwires/spec.js";
-import { canonical, fold, quote, suggest } from "../protocol/values.js";
+import { canonical, quote, suggest } from "../protocol/values.js";
 import { agentName } from "./agents.js";
 import type { Draft } from "./check.js";
+import { type NamedEntry, namesOf, positionsOf } from "./entry-names.js";
 import type { Problems } from "./problems.js";
 import { DEMANDS, type trajectorySchema } from "./scenario-schema.js";
 import { checkStopReasons, checkToolNames } from "./trajectory-names.js";
@@ -15,7 +16,7 @@ type Written = Draft<z.output<typeof trajectorySchema>>;
 
 interface Surroundings {
   /** The scenario's `faults`. */
-  entries: { id?: string; fault?: string }[];
+  entries: NamedEntry[];
   agentNames: string[] | undefined;
   /** None when the fleet has a problem. */
   tools: string[];
@@ -93,13 +94,11 @@ function readStruckBy(
   tree: Tree,
   { entries, problems }: Surroundings,
 ): TrajectoryExpectation["struck_by"] {
-  const known = [...new Set(entries.flatMap(({ id, fault }) => [id ?? [], fault ?? []].flat()))];
+  const known = namesOf(entries);
   const name = canonical(wanted, known);
   if (name === undefined) {
     const message = `no entry of faults has the id or fault ${quote(wanted)}; ${suggest(wanted, known)}`;
     return void problems.add(closest(tree, "struck_by"), message);
   }
-  const positions = (key: "id" | "fault"): number[] =>
-    entries.flatMap((entry, position) => (fold(entry[key] ?? "") === fold(name) ? [position] : []));
-  return { name, entries: positions("id").length > 0 ? positions("id") : positions("fault") };
+  return { name, entries: positionsOf(name, entries) };
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { BUILT_IN_TRIPWIRES, type BuiltInTripwire } from "../protocol/tripwires/spec.js";
 import { choice } from "../protocol/values.js";
 import { freeText, shorthands } from "./check.js";
+import { word } from "./fields.js";
 import { LIMITS } from "./limits.js";
 
 export const BUILT_INS = Object.keys(BUILT_IN_TRIPWIRES) as BuiltInTripwire[];
@@ -37,7 +38,7 @@ export const tripwireSchema = z
     call: callSchema.optional().describe("The calls that trip it"),
     except: callSchema.optional().describe("Those that do not, after all"),
     unless_earlier: earlierSchema.optional().describe("It holds once such a call has succeeded in the session"),
-    diagnosis: z.string().trim().min(1).max(200).optional().describe("Of a watchdog's alarm; by default, the name"),
+    diagnosis: word.optional().describe("Of a watchdog's alarm; by default, the name"),
   })
   .register(shorthands, { key: "built_in" });
 

@@ -4,12 +4,11 @@ import { ACTIONS, ARGUMENTS } from "../protocol/control.js";
 import { telemetrySchemas, type TelemetryType } from "../protocol/telemetry.js";
 import { choice } from "../protocol/values.js";
 import { freeText, shorthands } from "./check.js";
-import { header, time } from "./fields.js";
+import { header, time, word } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { tripwiresField } from "./tripwire-schema.js";
 
 const expression = z.string().trim().min(1).max(LIMITS.expression_characters);
-const word = z.string().trim().min(1).max(200);
 
 /** Which of them an action takes is checked once the action is known. */
 function eachArgument<S extends z.ZodType>(schema: S): Record<string, z.ZodOptional<S>> {

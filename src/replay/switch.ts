@@ -1,8 +1,8 @@
 // The inputs that a fork goes on with: the recorded ones, with `--watchdog`, `--fleet` and `--set` laid over them.
 import { resolve } from "node:path";
-import { builtInFile, fileAt, type Kind, open } from "../config/files.js";
+import { builtInFile, fileAt, open } from "../config/files.js";
 import { buildFleet, type LoadedFleet, loadFleet } from "../config/fleet.js";
-import { applyOverrides, parseOverride } from "../config/overrides.js";
+import { applyOverrides, parseOverrides } from "../config/overrides.js";
 import { Problems } from "../config/problems.js";
 import { buildScenario } from "../config/scenario.js";
 import { find, type Mapping, type Tree, withEntry, without } from "../config/tree.js";
@@ -24,11 +24,7 @@ export interface Switch {
 /** A fault that is removed keeps its position, and one that is added comes after all others. */
 export function switchInputs(recorded: Inputs, { watchdog, fleet: named, set = [] }: Switch): Inputs {
   const problems = new Problems();
-  const overrides: Record<Kind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
-  for (const flag of set) {
-    const override = parseOverride(flag, problems);
-    if (override) overrides[override.kind].push(override.value);
-  }
+  const overrides = parseOverrides(set, problems);
   const fleet =
     named === undefined
       ? buildFleet(

@@ -2,6 +2,7 @@ import { createReadStream, type ReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { LIMITS } from "../config/limits.js";
+import { parseJson } from "../protocol/json.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import { quote } from "../protocol/values.js";
@@ -34,7 +35,7 @@ export async function readRecord<R extends Reader>(
       const line = untrimmed.trim();
       if (line === "") continue;
       if (torn !== undefined) throw damaged(torn, "it is not JSON");
-      const value = parse(line);
+      const value = parseJson(line);
       if (reader === undefined) reader = start(checkHeader(path, value));
       else if (value === undefined) torn = lineNumber;
       else if (isEvent(value)) reader.add(value);
@@ -50,14 +51,6 @@ export async function readRecord<R extends Reader>(
   }
   if (reader === undefined) throw new InputError(`${path} is empty: the run ended before it began.`);
   return reader;
-}
-
-function parse(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 /** `readline` would hold a line of any length in memory. */

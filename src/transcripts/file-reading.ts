@@ -1,4 +1,5 @@
 import { LIMITS } from "../config/limits.js";
+import { parseJson } from "../protocol/json.js";
 import { type Fields, isFields } from "./claude/line.js";
 import { isTranscriptLine, Transcript } from "./claude/transcript.js";
 import type { Item } from "./entry.js";
@@ -39,7 +40,7 @@ export class FileReading {
     const text = written?.trim();
     if (text === "" || this.hopeless) return;
     if (text === undefined) return this.skip(`is longer than ${LIMITS.line_bytes / 2 ** 20} MB`);
-    const value = parse(text);
+    const value = parseJson(text);
     if (isFields(value)) this.format ??= this.formatOf(value);
     if (value === undefined && !ended && text.startsWith('{"') && !text.includes("\r")) return this.skip(UNFINISHED);
     if (this.format === undefined) {
@@ -64,14 +65,6 @@ export class FileReading {
     const known = this.skipped.get(cause);
     if (known !== undefined) known.lines++;
     else this.skipped.set(cause, { file: this.file, cause, lines: 1, first_line: this.line });
-  }
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

@@ -131,6 +131,9 @@ describe("a line", () => {
   it.each(["report", "replay"])("of a record is refused by %s past the limit", async (command) => {
     const folder = folderWith({ "record.jsonl": "" });
     truncateSync(join(folder, "record.jsonl"), 2 ** 30);
-    expect(await capped([command, "."], folder)).toEqual({ code: 2, output: expect.stringContaining("a line is over") });
+    expect(await capped([command, "."], folder)).toEqual({
+      code: 2,
+      output: expect.stringContaining("a line is over"),
+    });
   });
 });

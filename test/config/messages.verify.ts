@@ -42,7 +42,10 @@ describeWithNats("a live run", () => {
     expect(code, stderr).toBe(0);
     expect(stdout + stderr).toMatch(/Dropped \d{5} messages/);
     const about = (type: string) => started.record().filter((event) => event.type === type && event.agent === "cto");
-    expect([...about("alarm"), ...about("control")].map(({ reason }) => reason)).toEqual(["At the limit", "At the limit"]);
+    expect([...about("alarm"), ...about("control")].map(({ reason }) => reason)).toEqual([
+      "At the limit",
+      "At the limit",
+    ]);
     expect(about("ignored")).toHaveLength(2 * MALFORMED.length);
     expect(started.record().at(-1)).toMatchObject({ type: "end", status: "complete" });
   });

@@ -42,7 +42,6 @@ test.each([
   ["watchdog", "tripwires:\n  a:\n    call:\n      command: git push, rm", "4:16", "put several in brackets"],
   ["watchdog", "extends: default\nparams: { quiet_limit: 5 mni }", "2:24", "needs a number or a duration"],
   ["watchdog", "params: { strict: yes }\nrules: { unknown: strict }", "1:19", "needs true or false"],
-  ["watchdog", `rules: { unknown: "${"!".repeat(3990)}true" }`, "1:19", "split it into rules"],
 ])("a slip in a %s is refused where it stands (%#)", (kind, text, place, cause) => {
   expect(problems({ [`${kind}.yaml`]: text })).toEqual([at(`${kind}.yaml:${place}`, cause)]);
 });

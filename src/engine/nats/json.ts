@@ -1,13 +1,10 @@
 import { LIMITS } from "../../config/limits.js";
+import { parseJson } from "../../protocol/json.js";
 
 /** Anyone who can reach the server may have written it. Undefined unless it is JSON of a sane depth. */
 export function readJson(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    return fitsIn(LIMITS.message_nesting, value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  return fitsIn(LIMITS.message_nesting, value) ? value : undefined;
 }
 
 function fitsIn(depth: number, value: unknown): boolean {

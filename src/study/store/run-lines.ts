@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { z } from "zod";
 import { OUTCOMES } from "../../protocol/result.js";
 import type { Runs } from "../runs.js";
+import { parseJson } from "../../protocol/json.js";
 import type { RunSummary } from "../summary.js";
 
 const CHUNK_CHARACTERS = 1 << 16;
@@ -46,7 +47,7 @@ export function toLine(arm: number, run: RunSummary): string {
 /** Skips a line that is cut short or damaged. Its run is then missing, and whoever needs it makes it again or says so. */
 export async function readRunLines(file: string, onRun: (arm: number, run: RunSummary) => void): Promise<void> {
   for await (const line of createInterface({ input: createReadStream(file), crlfDelay: Infinity })) {
-    const read = runLine.safeParse(parse(line)).data;
+    const read = runLine.safeParse(parseJson(line)).data;
     if (read !== undefined) onRun(read.arm, read.run);
   }
 }
@@ -61,12 +62,4 @@ export function* toLines(runs: Runs): Generator<string> {
     chunk = "";
   }
   yield chunk;
-}
-
-function parse(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

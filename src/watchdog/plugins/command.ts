@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../config/limits.js";
+import { parseJson } from "../../protocol/json.js";
 import type { Tick } from "../../protocol/alarm.js";
 import { signalGroup } from "../../engine/programs.js";
 import { quote } from "../../protocol/values.js";
@@ -116,7 +117,7 @@ export class CommandPlugin implements Plugin {
   private readLine(line: string): void {
     const { waiting } = this;
     if (waiting === undefined) return this.notice(`is out of step: no tick asked for ${quote(line)}. ${ONE_LINE}`);
-    const answer = parseAnswer(line);
+    const answer = parseJson(line) as { alarms?: unknown } | null | undefined;
     if (answer?.alarms === undefined) {
       return this.notice(`answered nonsense: ${quote(line)} is not JSON such as {"alarms":[]}. ${ONE_LINE}`);
     }
@@ -180,12 +181,4 @@ function tieToThisThread(pid: number | undefined): () => void {
     signalGroup(pid, "SIGKILL");
     reaper.kill("SIGKILL");
   };
-}
-
-function parseAnswer(line: string): { alarms?: unknown } | null {
-  try {
-    return JSON.parse(line) as { alarms?: unknown } | null;
-  } catch {
-    return null;
-  }
 }
