@@ -13,6 +13,7 @@ export SCENARIO SEED WATCHDOG FLEET CLUSTER
 
 TARGETS := help chaos gameday build servers test lint verify bench docs walkthrough cluster-up cluster-down clean
 .PHONY: $(TARGETS)
+.DEFAULT_GOAL := $(if $(SCENARIO)$(SEED)$(WATCHDOG)$(FLEET)$(CLUSTER)$(ARGS),chaos,help)
 
 # `make chaos stale-git` would play the default scenario to its end before it stumbled over the second word.
 STRAY := $(filter-out $(TARGETS) dist/% node_modules/%,$(MAKECMDGOALS))

@@ -23,7 +23,7 @@ if [ -z "$installer" ]; then
   exit 1
 fi
 
-echo "Installing Kubernetes 1.34 and etcd from conda-forge into .tools/ with $installer" >&2
+echo "Installing Kubernetes 1.34 and etcd from conda-forge into .tools/ with $installer, once. It can take a few minutes." >&2
 mkdir -p "$tools/bin"
 # An install that was interrupted leaves a folder that the installers refuse to use.
 rm -rf "$tools/kubernetes"
