@@ -1,8 +1,10 @@
 // What a release stored opens today, through the commands that users open it with.
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { parseHTML } from "linkedom";
 import { beforeEach, describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { thisMachine } from "../../src/engine/leftovers.js";
 import { run } from "../../src/index.js";
 import { SIMULATOR_VERSION } from "../../src/package.js";
 import { openRecording } from "../../src/replay/recording.js";
@@ -143,6 +145,15 @@ describe.each(RELEASES)("what %s stored", (release, samples) => {
       const { stdout } = await fleetChaos(`${interruptMeasure()} --json`);
       expect(JSON.parse(stdout)).toMatchObject({ simulated_s: simulated_s + 1, scenarios: [{ runs: 4 }] });
     });
+  });
+
+  it("`clean` reads the note that a killed run left", async () => {
+    const path = resolve("fleet-chaos-left");
+    for (const folder of [path, "state/leftovers"]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const owner = { pid: process.pid, started: "long ago" };
+    const note = { version: 1, machine: thisMachine(), owner, leftover: { kind: "folder", path } };
+    writeFileSync("state/leftovers/1-note.json", JSON.stringify(note));
+    expect(JSON.parse((await fleetChaos("clean --json")).stdout)).toMatchObject({ removed: [path], failed: [] });
   });
 
   describe("in a later version", () => {
