@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { parseHTML } from "linkedom";
 import { beforeEach, describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
-import { thisMachine } from "../../src/engine/leftovers.js";
+import { thisMachine } from "../../src/engine/process-identity.js";
 import { run } from "../../src/index.js";
 import { SIMULATOR_VERSION } from "../../src/package.js";
 import { openRecording } from "../../src/replay/recording.js";
