@@ -5,7 +5,7 @@ import { isReserved } from "../watchdog/translate.js";
 import { numberIn } from "./check.js";
 import { kebab } from "./fields.js";
 import type { Problems } from "./problems.js";
-import { closest, find, toPlain, type Mapping, type Tree } from "./tree.js";
+import { closest, find, keyOf, toPlain, type Mapping, type Tree } from "./tree.js";
 
 export type Params = WatchdogSpec["params"];
 
@@ -21,6 +21,21 @@ export function readParams(written: Partial<Params>, root: Mapping, problems: Pr
     return [];
   });
   return Object.fromEntries(params);
+}
+
+/** A bare 5 in the place of `6m` could be meant as minutes. A name that ends in `_s` says which it is. */
+export function checkUnits(stages: Mapping[], problems: Problems): void {
+  const params = find(stages.at(-1), "params");
+  for (const at of params?.kind === "map" ? params.entries.values() : []) {
+    if (at.kind !== "scalar" || !numberIn(at.text.trim()) || kebab(keyOf(at)).endsWith("-s")) continue;
+    const inherited = stages.map((stage) => find(stage, "params", keyOf(at)));
+    const [issue] = duration.safeParse(at.text).error?.issues ?? [];
+    if (issue && inherited.some(isDuration)) problems.add(at, `takes a duration, and ${issue.message}`);
+  }
+}
+
+function isDuration(tree: Tree | undefined): boolean {
+  return tree?.kind === "scalar" && numberIn(tree.text.trim()) === undefined && duration.safeParse(tree.text).success;
 }
 
 function readText(text: string, at: Tree, problems: Problems): number | string {

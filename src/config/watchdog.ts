@@ -8,7 +8,7 @@ import { readDetectors } from "./detectors.js";
 import { builtInFile, readBuiltIn, type InputFile, type OpenFile } from "./files.js";
 import { chainOf, isSameFile, stack, type Layer } from "./layers.js";
 import { applyOverrides } from "./overrides.js";
-import { readParams, usedParams } from "./params.js";
+import { checkUnits, readParams, usedParams } from "./params.js";
 import type { Problems } from "./problems.js";
 import { readRules } from "./rules.js";
 import { readRunbook } from "./runbook.js";
@@ -33,6 +33,7 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
   }
   const draft = check(watchdogSchema, root, problems) ?? {};
   const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
+  checkUnits([...files, root], problems);
   const runbook = readRunbook(draft.runbook ?? {}, root, problems);
   const rules = readRules(draft.rules ?? {}, Object.keys(runbook), scope);
   const tripwires = readTripwires(find(root, "tripwires"), problems);

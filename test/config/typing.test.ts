@@ -41,6 +41,7 @@ test.each([
   ["fleet", "context: { window: 1,000,000 }", "1:20", "nothing for thousands"],
   ["watchdog", "tripwires:\n  a:\n    call:\n      command: git push, rm", "4:16", "put several in brackets"],
   ["watchdog", "extends: default\nparams: { quiet_limit: 5 mni }", "2:24", "needs a number or a duration"],
+  ["watchdog", "extends: default\nparams: { quietLimit: 5, denials: 5 }", "2:23", "or 5m for minutes"],
   ["watchdog", "params: { strict: yes }\nrules: { unknown: strict }", "1:19", "needs true or false"],
 ])("a slip in a %s is refused where it stands (%#)", (kind, text, place, cause) => {
   expect(problems({ [`${kind}.yaml`]: text })).toEqual([at(`${kind}.yaml:${place}`, cause)]);
