@@ -5,7 +5,8 @@ import { measure as measureAlone } from "./study/measure.js";
 import { tryReport } from "./report/try.js";
 
 async function reported<Result>(result: Result, options?: { out?: string; signal?: AbortSignal }): Promise<Result> {
-  if (options?.out !== undefined) await tryReport(options.out, options.signal, (text) => process.emitWarning(text));
+  if (options?.out !== undefined)
+    await tryReport(options.out, options.signal, { warn: (text) => process.emitWarning(text) });
   return result;
 }
 

@@ -1,6 +1,7 @@
 // A sign of life on standard error: a bar on a terminal, and a line now and then in a log.
 import { SingleBar } from "cli-progress";
 import { formatDuration } from "../protocol/values.js";
+import type { OnRead } from "../run/read-record.js";
 
 /** A CI system may end a job that says nothing for long. */
 const LOG_EVERY_MS = 20_000;
@@ -14,6 +15,19 @@ export interface Progress {
 
 export function openProgress(total: number): Progress {
   return process.stderr.isTTY && process.env.TERM !== "dumb" ? openBar(total) : openLog(total);
+}
+
+/** A report reads the whole record, which takes minutes after a run of days. */
+export async function whileReading<T>(read: (onRead: OnRead) => Promise<T>): Promise<T> {
+  let progress: Progress | undefined;
+  try {
+    return await read((share) => {
+      (progress ??= openProgress(1)).update(share, "reading the record for its report");
+      if (share === 1) progress.close();
+    });
+  } finally {
+    progress?.close();
+  }
 }
 
 function openLog(total: number): Progress {

@@ -5,6 +5,7 @@ import { InputError, messageOf } from "../protocol/errors.js";
 import { RESULT_VERSION } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
 import { OUTLINE_FILE, pinned, RECORD_FILE, RESULT_FILE } from "../run/folder.js";
+import type { OnRead } from "../run/read-record.js";
 import { isSomeoneElses, writeOwn } from "./own-file.js";
 
 export const REPORT_FILE = "report.html";
@@ -27,10 +28,12 @@ const versioned = z.looseObject({ kind: z.string(), version: z.number() });
  * Makes `report.html` from what the folder holds, and gives its path. A run also gets a `postmortem.md`, unless it has
  * one that has been edited.
  */
-export async function writeReport(given: string, signal?: AbortSignal): Promise<string> {
+export async function writeReport(given: string, signal?: AbortSignal, onRead?: OnRead): Promise<string> {
   const folder = pinned(given);
   const [path, record, notes] = [join(folder, REPORT_FILE), join(folder, RECORD_FILE), join(folder, POSTMORTEM_FILE)];
-  const run = existsSync(record) ? await (await import("./run/documents.js")).documentsOf(record, signal) : undefined;
+  const run = existsSync(record)
+    ? await (await import("./run/documents.js")).documentsOf(record, signal, onRead)
+    : undefined;
   const page = run?.page ?? (await resultPage(folder));
   if (isSomeoneElses(path)) throw new InputError(`${path} was edited, or is not from fleet-chaos. Move it away first.`);
   writeOwn(path, page);

@@ -1,4 +1,4 @@
-import { createReadStream, type ReadStream } from "node:fs";
+import { createReadStream, type ReadStream, statSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { LIMITS } from "../config/limits.js";
@@ -15,11 +15,15 @@ export interface Reader {
   readonly done?: boolean;
 }
 
+/** Hears what share of a record has been read, from 0 to 1. */
+export type OnRead = (share: number) => void;
+
 /** Gives a stored record to a reader line by line. A last line that was only half written is left out. */
 export async function readRecord<R extends Reader>(
   path: string,
   start: (header: RecordHeader) => R,
   signal?: AbortSignal,
+  onRead?: OnRead,
 ): Promise<R> {
   const input = createReadStream(path);
   let reader: R | undefined;
@@ -29,6 +33,7 @@ export async function readRecord<R extends Reader>(
     new InputError(`${path}:${line}: this line is damaged (${cause}). Copy the record again, or repeat the run.`);
   limitLines(input);
   try {
+    if (onRead) followReading(input, statSync(path).size, onRead);
     for await (const untrimmed of createInterface({ input, crlfDelay: Infinity })) {
       signal?.throwIfAborted();
       lineNumber++;
@@ -51,6 +56,10 @@ export async function readRecord<R extends Reader>(
   }
   if (reader === undefined) throw new InputError(`${path} is empty: the run ended before it began.`);
   return reader;
+}
+
+function followReading(input: ReadStream, bytes: number, onRead: OnRead): void {
+  input.on("data", () => onRead(Math.min(1, input.bytesRead / bytes)));
 }
 
 /** `readline` would hold a line of any length in memory. */

@@ -16,6 +16,14 @@ const ORACLE = "How far it was from oracle";
 let plain: string;
 beforeAll(async () => void (plain = await storedRun(SHORT)));
 
+it("tells how much of the record it has read, up to all of it", async () => {
+  const shares: number[] = [];
+  await writeReport(withRecord(linesOf(plain)), undefined, (share) => shares.push(share));
+  expect(shares[0]).toBeLessThan(0.5);
+  expect(shares).toEqual(shares.toSorted((a, b) => a - b));
+  expect(shares.at(-1)).toBe(1);
+});
+
 function withHeader(changes: object) {
   const [header, ...events] = linesOf(plain);
   return withRecord([JSON.stringify({ ...JSON.parse(header!), ...changes }), ...events]);

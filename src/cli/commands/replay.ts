@@ -12,7 +12,7 @@ import { actAlike } from "../../run/watch.js";
 import { writeWhole } from "../../run/whole-file.js";
 import { EXIT } from "../perform.js";
 import { printAnswer, printerFor, printJson } from "../print.js";
-import { openProgress } from "../progress.js";
+import { openProgress, whileReading } from "../progress.js";
 import { paint } from "../prose.js";
 import type { ReplayFlags } from "../replay/flags.js";
 import { describeDifference, describeFork, describeForks, describePlan } from "../replay/fork-text.js";
@@ -107,7 +107,7 @@ async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job)
   const compared = await replayer.compared((observers) => replayer.fork(plan, { draws, folder, observers }));
   if (flags.json) printJson(compared.result);
   print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${plain(folder)}`);
-  const report = await tryReport(folder, signal);
+  const report = await whileReading((onRead) => tryReport(folder, signal, { onRead }));
   if (report !== undefined) print(`${colors.dim("Report")}   ${plain(report)}`);
   return EXIT[compared.result.verdict];
 }

@@ -5,11 +5,12 @@ import { isSomeoneElses } from "../../report/own-file.js";
 import { POSTMORTEM_FILE, REPORT_FILE, writeReport } from "../../report/write.js";
 import { RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
 import { EXIT } from "../perform.js";
+import { whileReading } from "../progress.js";
 import { plain } from "../terminal.js";
 
 export async function report(path: string, signal: AbortSignal): Promise<number> {
   const folder = folderOf(path);
-  console.log(plain(await writeReport(folder, signal)));
+  console.log(plain(await whileReading((onRead) => writeReport(folder, signal, onRead))));
   const postmortem = join(folder, POSTMORTEM_FILE);
   if (existsSync(join(folder, RECORD_FILE)) && isSomeoneElses(postmortem)) {
     console.error(`${plain(postmortem)} was edited, so it is kept. Move it away to get a new one.`);

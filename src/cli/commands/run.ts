@@ -8,6 +8,7 @@ import { checkFolderIsFree, createRunFolder } from "../../run/folder.js";
 import { runIntoFolder } from "../../run/stored-run.js";
 import { EXIT } from "../perform.js";
 import { type Print, printerFor, printJson } from "../print.js";
+import { whileReading } from "../progress.js";
 import { chooseEngine } from "../run/choose-engine.js";
 import type { GivenRunFlags, RunFlags } from "../run/flags.js";
 import { ALWAYS_SIMULATED, onLiveEngine } from "../run/live.js";
@@ -55,7 +56,7 @@ async function play(
   const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
   if (flags.json) printJson(result);
   print(`\n${summarise(result, engine.lag(), folder, again)}`);
-  const report = await tryReport(folder, signal);
+  const report = await whileReading((onRead) => tryReport(folder, signal, { onRead }));
   if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${plain(report)}`);
   return EXIT[result.verdict];
 }

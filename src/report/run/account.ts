@@ -1,7 +1,7 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
+import { type OnRead, readRecord } from "../../run/read-record.js";
 import { type Evidence, EvidenceReader } from "./evidence.js";
 import { compareWithOracle } from "./oracle.js";
-import { readRecord } from "../../run/read-record.js";
 import { closedAt, type Course, Story } from "./story.js";
 
 /** So many incidents are told in full. The longest are chosen. */
@@ -25,8 +25,8 @@ export interface Account {
   oracleNote: string;
 }
 
-export async function readAccount(path: string, signal?: AbortSignal): Promise<Account> {
-  const story = await readRecord(path, (header) => new Story(header), signal);
+export async function readAccount(path: string, signal?: AbortSignal, onRead?: OnRead): Promise<Account> {
+  const story = await readRecord(path, (header) => new Story(header), signal, onRead);
   const result = story.end?.status === "complete" ? story.scorer.result() : undefined;
   const length_s = (course: Course): number =>
     course.onsetAt === undefined ? -1 : (closedAt(course) ?? Number.MAX_SAFE_INTEGER) - course.onsetAt;

@@ -1,8 +1,13 @@
+import type { OnRead } from "../../run/read-record.js";
 import { readAccount } from "./account.js";
 import { runPage } from "./page.js";
 import { postmortem } from "./postmortem.js";
 
-export async function documentsOf(record: string, signal?: AbortSignal): Promise<{ page: string; postmortem: string }> {
-  const account = await readAccount(record, signal);
+export async function documentsOf(
+  record: string,
+  signal?: AbortSignal,
+  onRead?: OnRead,
+): Promise<{ page: string; postmortem: string }> {
+  const account = await readAccount(record, signal, onRead);
   return { page: runPage(account), postmortem: postmortem(account) };
 }

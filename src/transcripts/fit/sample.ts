@@ -13,7 +13,7 @@ const MOST_TOOLS = 200;
 const TOOL_NAME = /^[A-Za-z][\w-]{0,127}$/;
 const OTHER_TOOLS = "Other";
 
-export class Trials {
+class Trials {
   count = 0;
   hits = 0;
 
