@@ -58,7 +58,11 @@ const OTHERS = [
     `${count(LIMITS.messages_per_s)} of each`,
     "The rest are dropped, and counted at the end",
   ],
-  ["A line of a transcript", size(LIMITS.line_bytes), "It is skipped, and reported"],
+  [
+    "A line of a transcript",
+    `${size(LIMITS.line_bytes)} and ${LIMITS.line_nesting} levels`,
+    "It is skipped, and reported",
+  ],
 ];
 
 export const limitSections = {

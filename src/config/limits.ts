@@ -41,6 +41,7 @@ export const LIMITS = {
   messages_per_s: 1000,
   /** In a transcript or a record. */
   line_bytes: 64 * 1024 * 1024,
+  line_nesting: 500,
   /** Agents at work at once in a scan, each with its own copy of every module and command. */
   scanned_with_detectors: 64,
   forks: 100_000,

@@ -9,3 +9,9 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** Whether it is nested this deep at most. JSON.parse takes depths at which JSON.stringify overflows the stack. */
+export function fitsIn(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return levels > 0 && Object.values(value).every((part) => fitsIn(levels - 1, part));
+}

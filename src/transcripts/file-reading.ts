@@ -1,5 +1,5 @@
 import { LIMITS } from "../config/limits.js";
-import { parseJson } from "../protocol/json.js";
+import { fitsIn, parseJson } from "../protocol/json.js";
 import { type Fields, isFields } from "./claude/line.js";
 import { isTranscriptLine, Transcript } from "./claude/transcript.js";
 import type { Item } from "./entry.js";
@@ -48,6 +48,7 @@ export class FileReading {
       this.seems ??= kindOf(text, value);
     }
     if (!isFields(value)) return this.skip(value === undefined ? "is not JSON" : "is not a JSON object");
+    if (isTooDeep(text, value)) return this.skip(`is nested more than ${LIMITS.line_nesting} levels deep`);
     const cause = this.format === undefined ? "is of no known format" : this.format.read(value, this.line);
     if (cause !== undefined) this.skip(cause);
   }
@@ -66,6 +67,11 @@ export class FileReading {
     if (known !== undefined) known.lines++;
     else this.skipped.set(cause, { file: this.file, cause, lines: 1, first_line: this.line });
   }
+}
+
+/** Each level takes two characters, which spares most lines the walk. */
+function isTooDeep(text: string, value: Fields): boolean {
+  return text.length > 2 * LIMITS.line_nesting && !fitsIn(LIMITS.line_nesting, value);
 }
 
 function kindOf(firstLine: string, value: unknown): string {

@@ -173,6 +173,17 @@ describe("files", () => {
     ]);
   });
 
+  it("lose only the line whose arguments are nested beyond reason", async () => {
+    const { text } = session().work(1).call("Bash", { command: "deep" }, "ok");
+    const nested = (levels: number) =>
+      scratchFile("a.jsonl", text.replace('"deep"', "[".repeat(levels) + "]".repeat(levels)));
+    expect(await read(nested(400))).toMatchObject({ skipped_lines: 0, tool_calls: 2 });
+    expect(await read(nested(20_000))).toMatchObject({
+      tool_calls: 1,
+      skipped: [{ cause: "is nested more than 500 levels deep" }],
+    });
+  });
+
   it("are found in folders once each, empty ones too, and those of another kind are named", async () => {
     const folder = scratchFolder();
     mkdirSync(join(folder, "s/subagents"), { recursive: true });

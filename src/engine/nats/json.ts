@@ -1,13 +1,8 @@
 import { LIMITS } from "../../config/limits.js";
-import { parseJson } from "../../protocol/json.js";
+import { fitsIn, parseJson } from "../../protocol/json.js";
 
 /** Anyone who can reach the server may have written it. Undefined unless it is JSON of a sane depth. */
 export function readJson(text: string): unknown {
   const value = parseJson(text);
   return fitsIn(LIMITS.message_nesting, value) ? value : undefined;
-}
-
-function fitsIn(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return depth > 0 && Object.values(value).every((part) => fitsIn(depth - 1, part));
 }
