@@ -1,20 +1,16 @@
 import { expect, it } from "vitest";
 import { runTrials } from "./kills.js";
 
-// With seed 1, one dies as it writes a note, and the other is asked to stop as it writes a file.
-const SAMPLE = [
-  { command: "init", victim: "itself", number: 4 },
-  { command: "init", victim: "itself", number: 6 },
-] as const;
+/** With it, one dies beside a draft, one half-way through a note, and one is asked to stop as it writes. */
+const SEED = "3";
 
-it.runIf(process.platform === "linux")(
-  "a few of the random kills leave whole files, and the rest to `clean`",
-  async () => {
-    const outcomes = await runTrials([...SAMPLE], "1");
-    expect(outcomes.flatMap(({ failure }) => failure ?? [])).toEqual([]);
-    expect(outcomes).toMatchObject([
-      { ending: "died", leftBehind: true },
-      { ending: "finished", leftBehind: false },
-    ]);
-  },
-);
+it.runIf(process.platform === "linux")("a few kills leave whole files, and the rest to `clean`", async () => {
+  const trials = [1, 2, 3].map((number) => ({ command: "init", victim: "itself" as const, number }));
+  const outcomes = await runTrials(trials, SEED);
+  expect(outcomes.flatMap(({ failure }) => failure ?? [])).toEqual([]);
+  expect(outcomes).toMatchObject([
+    { ending: "died", leftBehind: true },
+    { ending: "died", leftBehind: true },
+    { ending: "finished", leftBehind: false },
+  ]);
+});
