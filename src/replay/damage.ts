@@ -7,6 +7,7 @@ import { entrySchema, scenarioSchema } from "../config/scenario-schema.js";
 import { parseTree } from "../config/yaml.js";
 import { faults } from "../faults/index.js";
 import { messageOf } from "../protocol/errors.js";
+import type { Range } from "../protocol/inputs.js";
 import type { RecordHeader } from "../protocol/record.js";
 import { isMap } from "../study/changes.js";
 import { writtenFleet, writtenScenario, type Written } from "./written.js";
@@ -15,11 +16,12 @@ import { writtenFleet, writtenScenario, type Written } from "./written.js";
 export function damageIn(header: RecordHeader): string | undefined {
   try {
     for (const { scenario, fleet } of [header, ...(header.forks ?? []).map(({ before }) => before)]) {
-      checkAgainst(fleetSchema, "fleet", writtenFleet(fleet), fleet);
+      // A name may be that of a file, which can be longer than a written one.
+      checkAgainst(fleetSchema, "fleet", { ...writtenFleet(fleet), name: undefined }, fleet);
       const ids = scenario.faults.map((_entry, position) => `${position}`);
-      const entries = scenario.faults.map((entry) => ({ ...entry, removed: undefined }));
+      const entries = scenario.faults.map((entry) => ({ ...entry, at: inWholeSeconds(entry.at), removed: undefined }));
       const { faults: written, ...rest } = writtenScenario({ ...scenario, faults: entries, expect: {} }, ids);
-      checkAgainst(scenarioSchema, "scenario", rest, scenario);
+      checkAgainst(scenarioSchema, "scenario", { ...rest, name: undefined }, scenario);
       // One at a time, since all together may be more than one file can hold.
       scenario.faults.forEach((entry, position) => {
         const own = (written as Written[])[position] ?? {};
@@ -32,6 +34,11 @@ export function damageIn(header: RecordHeader): string | undefined {
   } catch (error) {
     return messageOf(error).split("\n", 1)[0];
   }
+}
+
+/** A surprise works its times out, to more digits than a file can hold. */
+function inWholeSeconds(at: Range | undefined): Range | undefined {
+  return at && { min: Math.floor(at.min), max: Math.floor(at.max) };
 }
 
 function checkAgainst(schema: z.ZodType, label: string, written: unknown, stored: unknown): void {

@@ -2,13 +2,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { exerciseInputs } from "../../src/cli/gameday/inputs.js";
 import { builtIns } from "../../src/config/built-ins.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import { damageIn } from "../../src/replay/damage.js";
 import { checkReplayable, openRecording } from "../../src/replay/recording.js";
 import { writeReport } from "../../src/report/write.js";
 import { runIntoFolder } from "../../src/run/stored-run.js";
-import { inputsFor, scratchFolder } from "../support/runs.js";
+import { inputsFor, scratchFile, scratchFolder } from "../support/runs.js";
 
 async function recordWith(old, replacement) {
   const [whole, changed] = [scratchFolder(), scratchFolder()];
@@ -42,4 +43,10 @@ test("no built-in counts as damaged", () => {
     const inputs = loadInputs({ scenario: name, fleet: fleets[position]?.name, watchdog: "none" });
     expect(damageIn(JSON.parse(JSON.stringify(inputs))), name).toBeUndefined();
   }
+});
+
+test("nor does a surprise, or a scenario and fleet that take a long name from their file", () => {
+  const surprises = [undefined, 3, 7].map((incidents) => exerciseInputs(undefined, { incidents }, 1));
+  const named = loadInputs({ scenario: scratchFile(`${"long".repeat(30)}.yaml`, "fleet: { agents: [cto] }") });
+  for (const inputs of [...surprises, named]) expect(damageIn(JSON.parse(JSON.stringify(inputs)))).toBeUndefined();
 });
