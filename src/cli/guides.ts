@@ -142,7 +142,7 @@ list faults has the diagnoses, and list actions the remedies. On a healthy agent
     pages: ["gameday.md"],
   },
   report: {
-    notes: "runs/latest is the last single run. A study prints its own folder when it ends.",
+    notes: "runs/latest is the folder that was made last under runs/, by any command.",
     examples: ["report runs/latest"],
     pages: ["reports.md"],
   },
@@ -173,7 +173,7 @@ Exit codes: 0 all are valid, 2 one is not.`,
   clean: {
     notes: "It touches only what fleet-chaos noted as its own, and leaves results and running commands alone.",
     examples: ["clean", "clean --nats nats://staging:4222 --nats-creds ./user.creds"],
-    pages: ["nats.md", "kubernetes.md"],
+    pages: ["results-folders.md"],
   },
   cluster: {
     notes: "It needs kind and Docker. Without it, each run with --cluster kind makes a cluster and deletes it.",

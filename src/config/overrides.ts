@@ -40,7 +40,7 @@ function parseOverride(flag: string, problems: Problems): { kind: Kind; value: T
   if (path.length === 0 || path.includes("")) return refuse(`the path lacks a key; write ${kind}.KEY=value`);
   if (path.length > LIMITS.nesting) return refuse(`a path may have at most ${LIMITS.nesting} keys`);
   if (["extends", "version"].includes(fold(path[0] ?? ""))) return refuse("this can be given only in a file");
-  // A flag has no comments, so `issue #12` is all of it text.
+  // A flag has no comments, so `see #general` is all of it text.
   const yaml = /^[^"'[{][^\n]*\s#/.test(text) ? JSON.stringify(text) : text;
   const value = parseTree(yaml, origin, path, problems);
   return value && { kind, value };

@@ -48,15 +48,15 @@ describeWithNats("signing in", () => {
 
   it("takes a user and password from the URL before the environment", async () => {
     const pass = `${SECRET}/@:#%`;
-    const { url } = await server(["--user", "ann", "--pass", pass]);
+    const { url } = await server(["--user", "tester", "--pass", pass]);
     await refused({ nats: url }, RunError, /refused the credentials/);
-    await refused({ nats: signedIn(url, `ann:${SECRET}`) }, RunError, /refused the credentials/);
-    vi.stubEnv("NATS_USER", "ann");
+    await refused({ nats: signedIn(url, `tester:${SECRET}`) }, RunError, /refused the credentials/);
+    vi.stubEnv("NATS_USER", "tester");
     vi.stubEnv("NATS_PASSWORD", pass);
     await works({ nats: url });
     vi.stubEnv("NATS_PASSWORD", "wrong");
     vi.stubEnv("NATS_CREDS", join(folder, "missing"));
-    await works({ nats: signedIn(url, `ann:${encodeURIComponent(pass)}`) });
+    await works({ nats: signedIn(url, `tester:${encodeURIComponent(pass)}`) });
     await works({ nats: "local" });
   });
 
@@ -138,8 +138,8 @@ describeWithNats("signing in", () => {
       publish: ["drill.>", "$JS.API.>", "$JS.ACK.>", "$KV.DRILL_AGENT_STATE.>"],
       subscribe: ["drill.>", "_INBOX.>", "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES.>"],
     };
-    const { url } = await serverWith({ authorization: { users: [{ user: "ann", password: SECRET, permissions }] } });
-    const rig = await run({ nats: signedIn(url, `ann:${SECRET}`), prefix: "drill" }, { max_deliver: 1 });
+    const { url } = await serverWith({ authorization: { users: [{ user: "tester", password: SECRET, permissions }] } });
+    const rig = await run({ nats: signedIn(url, `tester:${SECRET}`), prefix: "drill" }, { max_deliver: 1 });
     rig.store.put("key", await rig.take());
     rig.pull();
     await rig.pass(31);
@@ -149,9 +149,9 @@ describeWithNats("signing in", () => {
 
 it.each([
   "locl",
-  `http://ann:${SECRET}@127.0.0.1:1`,
-  `nats://ann:${SECRET}/x@127.0.0.1:1`,
+  `http://tester:${SECRET}@127.0.0.1:1`,
+  `nats://tester:${SECRET}/x@127.0.0.1:1`,
   `nats://127.0.0.1:1#${SECRET}@127.0.0.1:1`,
-  `nats://ann:${SECRET}%@127.0.0.1:1`,
+  `nats://tester:${SECRET}%@127.0.0.1:1`,
   `nats://${SECRET}@127.0.0.1:1,nats://127.0.0.1:2`,
 ])("says what is wrong with the address %s, and does not repeat it", (nats) => refused({ nats }, InputError, /URL/));
