@@ -27,6 +27,8 @@ export const strayKeys = z.registry<{ advice: Record<string, string> }>();
 
 /** Lists in which one item may well hold a comma. In any other, `a, b` is two items that lack their brackets. */
 export const freeText = z.registry();
+/** Lists of commands or paths, where quotes show that a comma belongs to one item. */
+export const quotableText = z.registry();
 
 interface Checking {
   problems: Problems;
@@ -162,7 +164,10 @@ function checkList(schema: z.ZodArray, tree: Tree, checking: Checking): unknown 
   if (tree.kind === "map" || isNull(tree)) {
     return void problems.add(tree, 'must be a list; start each item with "- ", or write [] for none');
   }
-  if (tree.kind === "scalar" && !freeText.has(schema) && lacksBrackets(tree, problems)) return undefined;
+  if (tree.kind === "scalar") {
+    const isOneItem = freeText.has(schema) || (tree.quoted === true && quotableText.has(schema));
+    if (!isOneItem && lacksBrackets(tree, problems)) return undefined;
+  }
   const items = tree.kind === "list" ? tree.items : [tree];
   // The list's own bounds come first, so that a huge one is refused quickly.
   const bounds = z.array(z.unknown()).check(...((schema.def.checks ?? []) as z.core.$ZodCheck<unknown[]>[]));

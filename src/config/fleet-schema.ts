@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ACTIONS, type Action } from "../protocol/control.js";
 import type { Spread } from "../protocol/inputs.js";
 import { choice, countRange, share } from "../protocol/values.js";
-import { shorthands } from "./check.js";
+import { quotableText, shorthands } from "./check.js";
 import { defencesSchema } from "./defences-schema.js";
 import { header, time, timeRange } from "./fields.js";
 import { LIMITS } from "./limits.js";
@@ -38,7 +38,7 @@ const agent = z
   })
   .register(shorthands, { key: "role" });
 
-const role = z.strictObject({ folder: text, file_type: text, commands: z.array(text).min(1) });
+const role = z.strictObject({ folder: text, file_type: text, commands: z.array(text).min(1).register(quotableText) });
 
 const tool = z.strictObject({
   kind: choice(["read", "search", "edit", "shell", "subagent", "other"]),

@@ -27,6 +27,7 @@ export interface Scalar extends Located {
   value: string | number | boolean | null;
   /** As written, so that `1.10` can stay text. Empty when a key has nothing after it. */
   text: string;
+  quoted?: boolean;
   /** Set on a null that took the place of an inherited value. */
   removes?: boolean;
 }

@@ -2,14 +2,14 @@
 import { z } from "zod";
 import { BUILT_IN_TRIPWIRES, type BuiltInTripwire } from "../protocol/tripwires/spec.js";
 import { choice } from "../protocol/values.js";
-import { freeText, shorthands } from "./check.js";
+import { freeText, quotableText, shorthands } from "./check.js";
 import { word } from "./fields.js";
 import { LIMITS } from "./limits.js";
 
 export const BUILT_INS = Object.keys(BUILT_IN_TRIPWIRES) as BuiltInTripwire[];
 
 const text = z.string().trim().min(1).max(LIMITS.pattern_characters);
-export const patterns = z.array(text).min(1).max(LIMITS.patterns);
+export const patterns = z.array(text).min(1).max(LIMITS.patterns).register(quotableText);
 
 const callKeys = {
   tool: patterns.optional().describe("The tool's name; * stands for any text"),

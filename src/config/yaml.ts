@@ -153,7 +153,8 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
         problems.addAt(place, `${quote(text)} starts with a curly quote that does not close; type straight quotes`);
       }
       const typed = node.value === null || ["number", "boolean"].includes(typeof node.value);
-      return { kind: "scalar", path, place, text, value: typed ? (node.value as number | boolean | null) : text };
+      const value = typed ? (node.value as number | boolean | null) : text;
+      return { kind: "scalar", path, place, text, value, quoted: node.type?.startsWith("QUOTE") };
     }
     if (++depth > LIMITS.nesting) throw new Unreadable(place, TOO_DEEP);
     const tree: Tree = isSeq(node)

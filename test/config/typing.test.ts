@@ -47,6 +47,11 @@ test.each([
   expect(problems({ [`${kind}.yaml`]: text })).toEqual([at(`${kind}.yaml:${place}`, cause)]);
 });
 
+test("a comma in quotes is part of one value", () => {
+  const { watchdog } = load({ "watchdog.yaml": 'tripwires: { a: { call: { command: "cut -d, -f2" } } }' });
+  expect(watchdog.tripwires).toMatchObject({ a: { call: { command: ["cut -d, -f2"] } } });
+});
+
 test("every kind of mistake in three files and a flag comes at once", () => {
   const files = {
     "scenario.yaml": "duration: 10m\nhorizon: 45\nspeed: 1\nspeed: 2\nfaults:\n- { fault: mcp-dorp, at: 15m }",
