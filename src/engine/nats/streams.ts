@@ -26,6 +26,7 @@ export async function managerOf(connection: NatsConnection, host: string): Promi
   try {
     return await connection.jetstreamManager({ timeout: REQUEST_LIMIT_MS });
   } catch (error) {
+    if (connection.isClosed()) throw new RunError(`The NATS server at ${host} went away as the run connected to it.`);
     throw new RunError(
       `Cannot use JetStream at ${host} (${messageOf(error)}). Turn it on there, and allow it for this user.`,
     );

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { beforeEach, expect, it } from "vitest";
 import { identifyProcess } from "../../../src/engine/process-identity.js";
+import { managerOf } from "../../../src/engine/nats/streams.js";
 import { freePort } from "../../../src/engine/programs.js";
 import { InputError, RunError } from "../../../src/protocol/errors.js";
 import { describeWithNats } from "../../support/nats.js";
@@ -20,6 +21,17 @@ describeWithNats("a server that the run starts", () => {
     const [{ pid }, { path }] = [noted("process"), noted("folder")];
     await Promise.all([broker.close(), broker.close()]);
     expect([identifyProcess(pid), existsSync(path), notes()]).toEqual([undefined, false, []]);
+  });
+
+  it("is said to have gone, and not to lack JetStream, if it dies before its first answer", async () => {
+    const { url, stop } = await server();
+    const { client } = await outsider(url);
+    const { pid } = noted("process");
+    process.kill(pid, "SIGSTOP");
+    const asked = expect(managerOf(client, "here")).rejects.toThrow("The NATS server at here went away");
+    process.kill(pid, "SIGKILL");
+    await asked;
+    await stop();
   });
 
   it("does not take another server on that port for its own", async () => {
