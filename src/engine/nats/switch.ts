@@ -40,7 +40,8 @@ export class NatsSwitch implements Switch {
   comeBack(onBack: () => void): void {
     const { link, parts } = this;
     this.whileHeld(async () => {
-      if (parts.process !== undefined) await this.replace(parts.process);
+      // What others sent to a server that stayed up must be lost in the outage. It arrives before this answer.
+      await (parts.process === undefined ? link.manager.getAccountInfo() : this.replace(parts.process));
       // In an event, so that it follows every deadline that passes at this very moment.
       link.clock.post(() => {
         parts.serverRestarted();

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { connect } from "nats";
@@ -104,6 +105,31 @@ describeWithNats("an outage of someone else's server", () => {
     rig.server.stop();
     await rig.close();
     expect([isAlive(pid), await streams()]).toEqual([true, []]);
+  });
+
+  it("loses a message that was sent during the outage, however late we read it", async () => {
+    isolate();
+    const { url } = await server();
+    const rig = await run({ nats: url, prefix: "drill" });
+    const heard: unknown[] = [];
+    rig.bus.onMessage(({ body }) => heard.push(body));
+    rig.server.stop();
+    await rig.pass(1);
+    // This process reads nothing while it waits for the other, as on a busy machine.
+    const publish = `const client = await (await import("nats")).connect({ servers: process.argv[1] });
+      client.publish(process.argv[2], '{"action":"restart"}');
+      await client.drain();`;
+    execFileSync(process.execPath, [
+      "--input-type=module",
+      "-e",
+      publish,
+      url,
+      `drill.genbrain.agents.${AGENT}.control`,
+    ]);
+    await rig.comeBack();
+    rig.bus.send("control", AGENT, { action: "nudge" });
+    await rig.pass(1);
+    expect(heard).toEqual([{ action: "nudge" }]);
   });
 
   it("still takes its death for a failure", async () => {
