@@ -46,8 +46,8 @@ class Client implements Server {
   }
 
   /** The caller may change a value while its call waits. */
-  asItIsNow(value: object): object {
-    return this.up ? value : (JSON.parse(JSON.stringify(value)) as object);
+  asItIsNow<T extends object>(value: T): T {
+    return this.up ? value : structuredClone(value);
   }
 
   keepPulling(

@@ -68,9 +68,12 @@ export interface Inboxes {
   onOutsideChange(listener: (agent: string) => void): void;
 }
 
+/** Flat, so that the embedded store need not go through JSON to copy it. */
+export type StoredValue = Record<string, string | number>;
+
 /** Key-value storage. Calls take effect in the order in which they are made. */
 export interface Store {
-  put(key: string, value: object): void;
+  put(key: string, value: StoredValue): void;
   /** `onValue` gets undefined when there is none. */
   get(key: string, onValue: (value: unknown) => void): void;
   delete(key: string): void;

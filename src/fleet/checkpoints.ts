@@ -3,11 +3,7 @@ import type { Copy } from "./inbox.js";
 import { type Routine, waitFor } from "./routine.js";
 import { STORE_RETRY_S } from "./store-client.js";
 
-interface Checkpoint {
-  task_id: string;
-  step: number;
-  ack_subject: string;
-}
+type Checkpoint = { task_id: string; step: number; ack_subject: string };
 
 const keyOf = (agent: AgentParts): string => `checkpoint.${agent.name}`;
 

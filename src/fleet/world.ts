@@ -25,6 +25,8 @@ export class World {
   /** Set, before any stream is made, in a run that will switch to fresh draws. */
   draws: Draws | undefined;
   private readonly epoch_s: number;
+  /** The last one that `iso` wrote. `toISOString` for every event would take 2% of a run. */
+  private minute = { start_s: NaN, text: "" };
 
   constructor(
     readonly spec: FleetSpec,
@@ -49,7 +51,13 @@ export class World {
   }
 
   iso(t = this.scheduler.now): string {
-    return new Date(Math.floor(this.epoch_s + t) * 1000).toISOString();
+    const unix_s = Math.floor(this.epoch_s + t);
+    const second = unix_s % 60;
+    const start_s = unix_s - second;
+    if (start_s !== this.minute.start_s) {
+      this.minute = { start_s, text: new Date(start_s * 1000).toISOString().slice(0, -"00.000Z".length) };
+    }
+    return `${this.minute.text}${second < 10 ? "0" : ""}${second}.000Z`;
   }
 
   chance(owner: string, purpose: string): Chance {

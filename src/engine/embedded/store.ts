@@ -1,13 +1,13 @@
-import type { Store } from "../ports.js";
+import type { Store, StoredValue } from "../ports.js";
 import type { Scheduler } from "../scheduler.js";
 
 export function embeddedStore(scheduler: Scheduler): Store {
-  const values = new Map<string, string>();
+  const values = new Map<string, StoredValue>();
   return {
-    put: (key, value) => void values.set(key, JSON.stringify(value)),
+    put: (key, value) => void values.set(key, { ...value }),
     get(key, onValue): void {
-      const json = values.get(key);
-      scheduler.after(0, () => onValue(json === undefined ? undefined : JSON.parse(json)));
+      const value = values.get(key);
+      scheduler.after(0, () => onValue(value && { ...value }));
     },
     delete: (key) => void values.delete(key),
   };
