@@ -8,24 +8,12 @@ import { FleetView } from "../../watchdog/signals/fleet.js";
 import { AgentView } from "../../watchdog/signals/view.js";
 import type { Reader } from "../../run/read-record.js";
 import { closedAt, type Course, type Story } from "./story.js";
+import { SYMPTOMS } from "./symptoms.js";
 
 const STEPS_SHOWN = { before: 5, after: 10 };
 const MARGIN_S = { least: 120, most: 900 };
 const MOST_POINTS = 300;
 const MOST_SIGNALS = 3;
-
-/** Where each fault shows, whether or not the watchdog looked there. */
-const SYMPTOMS = new Map([
-  ["mcp-drop", ["mcp.error_streak", "mcp.disconnected", "mcp.oldest_open_s"]],
-  ["context-bloat", ["context_stats.context_usage_percent", "context.steady_growth", "context.compactions_10m"]],
-  ["permission-denied", ["calls.errors_in_10", "log.denials_5m"]],
-  ["stale-git", ["git.behind", "git.behind_after_commit"]],
-  ["reasoning-loop", ["token_rate.ratio", "calls.quiet_s", "token_rate.tool_calls_per_minute"]],
-  ["ack-wait-cascade", ["inbox.num_redelivered", "inbox.ack_wait_s", "inbox.num_pending", "inbox.num_exhausted"]],
-  ["pvc-rollout-deadlock", ["rollout.unschedulable_s", "rollout.updated", "rollout.ready"]],
-  ["pod-crash", ["heartbeat.age_s", "rollout.ready"]],
-  ["broker-outage", ["heartbeat.age_s", "inbox.num_pending"]],
-]);
 const SIGNS_OF_WORK = ["token_rate.tokens_per_minute", "task.progress_percent"];
 
 export interface Series {
