@@ -77,7 +77,7 @@ export class StepLog {
 
   /** A call that is never answered is known to have hung only for as long as its agent was seen alive. */
   private noteHeartbeat({ agent, status, t, ts }: Fields, line: number): void {
-    const logged = this.agents.get(agent);
+    const logged = this.agents.get(stepSchema.shape.agent.safeParse(agent ?? undefined).data);
     const times = { t: seconds.safeParse(t).data, ts: seconds.safeParse(ts).data };
     if (logged !== undefined && status === "active") logged.lastBeat = { at: timeOf(times, logged), line };
   }

@@ -242,6 +242,17 @@ describe("a step log", () => {
     }
   });
 
+  it.each(["bot", "bot ", "José".normalize("NFD"), undefined, null])(
+    "sees a call hang by the heartbeats of %j",
+    async (agent) => {
+      const lines = [
+        { event_type: "tool_call", agent, ts: START, call_id: "1", tool_name: "mcp__github__get" },
+        { type: "heartbeat", agent, ts: START + 600, status: "active" },
+      ];
+      expect((await read(scratchFile("a.jsonl", jsonLines(lines)))).active_s).toBe(600);
+    },
+  );
+
   it("needs no more than a kind and a time, and says what is wrong with a line", async () => {
     const lines = [
       { event_type: "turn", ts: START, latency_ms: 2000.4, stop_reason: null },
