@@ -102,10 +102,11 @@ export class Fleet implements Team {
     const { scheduler, broker } = this.world;
     const agents = [...this.agents.values()];
     for (const task of this.tasks.values()) {
-      if (!task.closed || task.botched !== undefined || scheduler.now - task.changedAt < REMEMBERED_S) continue;
+      if (!task.closed || scheduler.now - task.changedAt < REMEMBERED_S) continue;
       if (agents.some((agent) => agent.holds(task))) continue;
-      this.tasks.delete(task.id);
+      // A watchdog can read the store, so a record that stayed would give a botched task away.
       broker.store.delete(taskKey(task.id));
+      if (task.botched === undefined) this.tasks.delete(task.id);
     }
   }
 

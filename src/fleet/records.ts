@@ -3,8 +3,10 @@ import { type Routine, waitFor } from "./routine.js";
 import { type TaskRecord, taskKey } from "./task.js";
 
 /** Whether the task's record says that it is closed, or someone else's. */
-export function* isOver({ world, name }: AgentParts, task: string): Routine<boolean> {
+export function* isOver({ world, name, team }: AgentParts, task: string): Routine<boolean> {
   const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(task), resume))) as
     TaskRecord | undefined;
-  return record !== undefined && (["completed", "stopped"].includes(record.status) || record.assigned_to !== name);
+  // The record of a task that was closed long ago has expired.
+  if (record === undefined) return team.tasks.get(task)?.closed === true;
+  return ["completed", "stopped"].includes(record.status) || record.assigned_to !== name;
 }

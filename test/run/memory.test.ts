@@ -10,11 +10,12 @@ it("holds no more memory after three days than after two", async () => {
   expect(third! - second!).toBeLessThan(3);
 });
 
-it("keeps a finished task's record for a day, and then deletes it", async () => {
-  const inputs = inputsFor({ duration: "30h", fleet: { agents: ["cto"] } });
+it("keeps a finished task's record for a day, and then deletes it, also if it was not really done", async () => {
+  const faults = [{ fault: "premature-stop", at: "10m", lasts: "40m" }];
+  const inputs = inputsFor({ duration: "30h", fleet: { agents: ["cto"] }, faults });
   const engine = embeddedEngine(inputs.fleet);
   const finished = new Map<string, number>();
-  await runOnce(inputs, 1, {
+  const { tasks } = await runOnce(inputs, 1, {
     engine,
     observers: [
       {
@@ -29,6 +30,7 @@ it("keeps a finished task's record for a day, and then deletes it", async () => 
     engine.broker.store.get(`task.${id}`, (record) => (record ? kept_h : deleted_h).push(30 - t / 3600));
   }
   engine.scheduler.runUntil(engine.scheduler.now);
+  expect(tasks.lost).toBeGreaterThan(0);
   expect(deleted_h).not.toEqual([]);
   expect(Math.min(...deleted_h)).toBeGreaterThanOrEqual(24);
   expect(Math.max(...kept_h)).toBeLessThan(25);

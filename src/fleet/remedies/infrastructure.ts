@@ -36,6 +36,7 @@ export const infrastructureRemedies = {
 
   reopen_tasks({ team, name, store }): Answer {
     if (!store.reach()) return NO_STORE;
+    // This gives no truth away: anyone can see in git that a task was closed with nothing merged.
     const undone = [...team.tasks.values()].filter((task) => task.assignedTo === name && task.botched === "undone");
     for (const task of undone) task.reopen();
     return applied(`Reopened: ${undone.map(({ id }) => id).join(", ") || "none"}`);
