@@ -1,7 +1,10 @@
 import { z } from "zod";
 import type { FleetSpec } from "../protocol/inputs.js";
 import { duration, formatDuration } from "../protocol/values.js";
-import { defineFault } from "./fault.js";
+import { SharedParts } from "./common/hold.js";
+import { type Cause, defineFault } from "./fault.js";
+
+const consumers = new SharedParts();
 
 function longestStep_s({ tools, look_alikes, context }: FleetSpec): number {
   const calls = Object.values(tools).map(({ time }) => time.max);
@@ -37,7 +40,7 @@ export const ackWaitCascade = defineFault({
     const announce = (): void => agent.moments.announce({ kind: "change" });
     let updated = false;
     inboxes.update(agent.name, { ack_wait_s: options.ack_wait, backoff_s: [] }, () => (updated = true));
-    return {
+    return consumers.share<Cause>(agent, {
       detail: `the ack wait drops to ${formatDuration(options.ack_wait)}`,
       present() {
         const now_s = inboxes.settings(agent.name).ack_wait_s;
@@ -52,6 +55,6 @@ export const ackWaitCascade = defineFault({
       repair: [{ action: "state_refresh" }],
       strikes: (moment) => moment.kind === "delivery" && moment.delivery.count > 1,
       lift: () => inboxes.update(agent.name, before, announce),
-    };
+    });
   },
 });

@@ -45,6 +45,11 @@ function fillAckPending(agent: Agent): Cause {
   };
 }
 
+/** A consumer that has been narrowed to one message already would not deliver the probe. */
+function isFull({ world, name }: Agent): boolean {
+  return world.broker.inboxes.settings(name).max_ack_pending < Math.min(2, world.spec.inbox.max_ack_pending);
+}
+
 function endSubscription(agent: Agent): Cause {
   const process = processOf(agent);
   process.inbox.subscribe(false);
@@ -68,8 +73,12 @@ export const consumerStarvation = defineFault({
     unsubscribed: { summary: "The same, because the process no longer pulls.", cures: [["restart"]] },
   },
 
-  opportunity: (site) =>
-    midTask(site) && processOf(site.agent).inbox.subscribed && processOf(site.agent).inbox.buffer.length === 0,
+  opportunity(site) {
+    const { agent, options } = site;
+    if (!midTask(site) || (options.mode === "ack-pending" && isFull(agent))) return false;
+    const { inbox } = processOf(agent);
+    return inbox.subscribed && inbox.buffer.length === 0;
+  },
 
   inject({ agent, fleet, options }) {
     const cause = options.mode === "ack-pending" ? fillAckPending(agent) : endSubscription(agent);

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { atTurn, processOf, sessionLasts } from "./common/agent.js";
-import { defineFault } from "./fault.js";
+import { SharedParts } from "./common/hold.js";
+import { type Cause, defineFault } from "./fault.js";
 
 /** How much the block's growth varies from turn to turn. */
 const SIGMA = 0.5;
+const contexts = new SharedParts();
 
 export const contextBloat = defineFault({
   name: "context-bloat",
@@ -25,7 +27,7 @@ export const contextBloat = defineFault({
   inject({ agent, options, chance }) {
     const { context } = processOf(agent).session;
     let growing = true;
-    return {
+    return contexts.share<Cause>(context, {
       detail: `a block that grows by about ${options.tokens_per_turn} tokens a turn`,
       present: () => growing && sessionLasts(agent, context),
       damaged: () => agent.workspace.flawed,
@@ -38,6 +40,6 @@ export const contextBloat = defineFault({
         growing = false;
         context.pinned = 0;
       },
-    };
+    });
   },
 });

@@ -3,10 +3,12 @@ import { spawn, type Routine } from "../fleet/routine.js";
 import { Toolbox } from "../fleet/toolbox.js";
 import { canonical, choice, durationRange } from "../protocol/values.js";
 import { processOf } from "./common/agent.js";
+import { SharedParts } from "./common/hold.js";
 import { defineFault, type Mode } from "./fault.js";
 
 /** `disable_tool` cures it only if that was the server's last tool, so that the connection is needed no more. */
 const remedies: Omit<Mode, "summary"> = { cures: [["mcp_restart"], ["restart"]], uncertainCures: ["disable_tool"] };
+const connections = new SharedParts();
 
 export const mcpDrop = defineFault({
   name: "mcp-drop",
@@ -48,10 +50,14 @@ export const mcpDrop = defineFault({
     const struck = [...tools.connections.values()].filter(
       (connection) => server === "all" || connection.server === server,
     );
-    const remaining = (): typeof struck =>
-      agent.process === process
-        ? struck.filter((connection) => tools.connections.get(connection.server) === connection)
-        : [];
+    const drops = struck.map((connection) =>
+      connections.share(connection, {
+        server: connection.server,
+        present: () => agent.process === process && tools.connections.get(connection.server) === connection,
+        lift: () => tools.reconnect(connection.server),
+      }),
+    );
+    const remaining = (): typeof drops => drops.filter((drop) => drop.present());
     const inUse = (name: string): boolean =>
       agent.team.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
     const connect = (connected: boolean): void => {
@@ -74,7 +80,7 @@ export const mcpDrop = defineFault({
     return {
       detail: `${server === "all" ? "every MCP server" : server}: ${options.mode}`,
       present: () => remaining().some(({ server: name }) => inUse(name)),
-      lift: () => remaining().forEach((connection) => tools.reconnect(connection.server)),
+      lift: () => remaining().forEach((drop) => drop.lift()),
       cure: [{ action: "mcp_restart", args: { server } }],
     };
   },

@@ -3,7 +3,10 @@ import type { DeploymentState } from "../engine/ports.js";
 import { every } from "../fleet/routine.js";
 import { duration } from "../protocol/values.js";
 import { midTask } from "./common/agent.js";
+import { SharedParts } from "./common/hold.js";
 import { defineFault } from "./fault.js";
+
+const deployments = new SharedParts();
 
 export const pvcRolloutDeadlock = defineFault({
   name: "pvc-rollout-deadlock",
@@ -33,7 +36,7 @@ export const pvcRolloutDeadlock = defineFault({
       if (!state().keepsOldPod) releases.cancel();
       else if (runsNewest()) cluster.rollOut(agent.name);
     });
-    return {
+    return deployments.share(agent, {
       detail: `a new version under ${state().strategy}`,
       present: () => state().keepsOldPod,
       damaged: () => !runsNewest(),
@@ -42,6 +45,6 @@ export const pvcRolloutDeadlock = defineFault({
         !runsNewest() &&
         state().pods.some((pod) => pod.revision === state().revision && pod.reason === "Unschedulable"),
       lift: () => cluster.setStrategy(agent.name, "Recreate"),
-    };
+    });
   },
 });

@@ -4,17 +4,20 @@ import { type Call, EDIT_FAILED } from "../fleet/call.js";
 import { choice } from "../protocol/values.js";
 import { assignmentOf, callAt, processOf } from "./common/agent.js";
 import { breakCalls } from "./common/breakage.js";
+import { SharedParts } from "./common/hold.js";
 import { type Cause, defineFault } from "./fault.js";
+
+const records = new SharedParts();
 
 function changeRecord(agent: Agent): Cause {
   const assignment = assignmentOf(agent);
   assignment.task.revise("Requirements changed");
-  return {
+  return records.share(assignment, {
     detail: `the record of ${assignment.task.id} changes`,
     present: () => agent.process?.assignment === assignment && assignment.outdated,
     damaged: () => agent.workspace.flawed,
     lift: () => assignment.refresh(),
-  };
+  });
 }
 
 function changeFile(agent: Agent, { file }: Call): Cause {

@@ -1,8 +1,44 @@
 import type { Cause } from "../fault.js";
 
+type Grip = Pick<Cause, "present" | "lift">;
+
 /** Keeps a part broken until this cause is lifted or a remedy empties the set. Other causes may hold it too. */
-export function hold(causes: Set<symbol>): Pick<Cause, "present" | "lift"> {
+export function hold(causes: Set<symbol>): Grip {
   const own = Symbol();
   causes.add(own);
   return { present: () => causes.has(own), lift: () => causes.delete(own) };
+}
+
+/**
+ * For a fault whose `lift` mends a part outright, such as a setting. Of its causes on one part, each ends when it is
+ * lifted, and the part is mended with the last of them.
+ */
+export class SharedParts {
+  /** By part: its causes, oldest first, and whether each has been lifted. */
+  private readonly byPart = new WeakMap<object, Map<Grip, boolean>>();
+
+  share<C extends Grip>(part: object, cause: C): C {
+    const causes = this.byPart.get(part) ?? new Map<Grip, boolean>();
+    this.byPart.set(part, causes.set(cause, false));
+    let leftToOthers = false;
+    // A cause that a remedy has ended would seem present again when the next one breaks the part.
+    const forgetEnded = (): void => {
+      for (const one of causes.keys()) if (!one.present()) causes.delete(one);
+    };
+    return {
+      ...cause,
+      present(): boolean {
+        forgetEnded();
+        return !leftToOthers && cause.present();
+      },
+      lift(): void {
+        forgetEnded();
+        leftToOthers = [...causes.set(cause, true).values()].includes(false);
+        if (leftToOthers) return;
+        // Newest first, so that what is given back last is the setting from before them all.
+        for (const one of [...causes.keys()].reverse()) one.lift();
+        causes.clear();
+      },
+    };
+  }
 }
