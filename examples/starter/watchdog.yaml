@@ -20,7 +20,7 @@ rules:                    # over `fleet-chaos list signals`; this one replaces t
 #
 # A module starts once a run. Every 10 simulated seconds it gets the new telemetry, and answers with its alarms:
 #   export default ({ agents, params }) => ({ t, events }) => [{ agent: "cto", diagnosis: "mcp-drop" }];
-# The package has whole ones in examples/detectors/, and the protocol in docs/detectors.md.
+# The package has whole ones in examples/detectors/, and the protocol in docs/watchdogs.md.
 
 runbook:                  # over `fleet-chaos list actions`; each step is taken only if the alarm still holds
   mcp-drop:

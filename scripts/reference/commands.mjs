@@ -2,7 +2,7 @@
 import { Command } from "commander";
 import { declareCommands } from "../../dist/cli/declare.js";
 import { EXIT } from "../../dist/cli/perform.js";
-import { code, codes, explained, table } from "./markdown.mjs";
+import { capitalised, code, codes, explained, table } from "./markdown.mjs";
 
 /** The real parser, with nothing behind its commands. It throws where the command line would complain. */
 export function commandLine() {
@@ -12,42 +12,16 @@ export function commandLine() {
 }
 
 const { commands } = commandLine();
-const visibleFlags = (command) => command.options.filter(({ hidden }) => !hidden);
 
-function meaningOf({ description, defaultValue, mandatory, envVar }) {
-  const notes = [
-    defaultValue !== undefined && `(default: ${code(defaultValue)})`,
-    mandatory && "(required)",
-    envVar && `(or set ${code(envVar)})`,
-  ];
-  return [description, ...notes.filter(Boolean)].join(" ");
-}
-
+/** Only the flags' names, since `--help` explains them. */
 function describeCommand(command) {
-  const { registeredArguments: given } = command;
   const written = (argument) => {
     const name = argument.name() + (argument.variadic ? "..." : "");
     return argument.required ? `<${name}>` : `[${name}]`;
   };
-  const meanings = given
-    .filter(({ description }) => description)
-    .map((argument) => `${code(argument.name())}: ${meaningOf(argument)}`);
-  return [code([command.name(), ...given.map(written)].join(" ")), command.description(), meanings.join("<br>")];
-}
-
-/** In the order of the alphabet. Commands for which a flag means the same share its row. */
-function describeFlags() {
-  const rows = new Map();
-  for (const command of commands) {
-    for (const flag of visibleFlags(command)) {
-      const key = `${flag.flags} ${meaningOf(flag)}`;
-      if (!rows.has(key)) rows.set(key, { flag, takers: [] });
-      rows.get(key).takers.push(command.name());
-    }
-  }
-  return [...rows.values()]
-    .sort((one, other) => one.flag.long.localeCompare(other.flag.long, "en"))
-    .map(({ flag, takers }) => [code(flag.flags), codes(takers), meaningOf(flag)]);
+  const usage = [command.name(), ...command.registeredArguments.map(written)].join(" ");
+  const flags = command.options.filter(({ hidden }) => !hidden).map(({ long }) => long);
+  return [code(usage), capitalised(command.description()), codes(flags)];
 }
 
 const ENDINGS = {
@@ -60,8 +34,7 @@ const ENDINGS = {
 };
 
 export const commandSections = {
-  commands: () => table(["Command", "What it does", "Arguments"], commands.map(describeCommand)),
-  flags: () => table(["Flag", "Commands", "Meaning"], describeFlags()),
+  commands: () => table(["Command", "What it does", "Flags"], commands.map(describeCommand)),
   exit_codes: () =>
     table(
       ["Code", "Meaning"],

@@ -11,28 +11,32 @@ import { capitalised, code, codes, table } from "./markdown.mjs";
 function describeCures({ cures, uncertainCures = [], endsByItself }) {
   const certain = cures.map((actions) => actions.map(code).join(", then "));
   const uncertain = uncertainCures.map((action) => `${code(action)} (not always)`);
-  return [...(endsByItself ? ["Ends by itself"] : []), ...certain, ...uncertain].join("; ") || "None";
+  return [...(endsByItself ? ["it ends by itself"] : []), ...certain, ...uncertain].join("; ") || "none";
 }
 
 const describeDefault = (value, schema) => code(writtenDefault(value, schema));
 
-function describeFault({ name, summary, scope, tags, options, modes }) {
+/** A cure that all modes share is given once. */
+function describeFault({ name, summary, scope, options, modes }) {
+  const cures = new Set(Object.values(modes).map(describeCures));
+  const cure = (way) => `**Cure:** ${describeCures(way)}.`;
+  const follows = (way) => way.summary + (way.unseen ? " **Nothing in telemetry shows it.**" : "");
+  const [first] = Object.values(modes);
   const named = "mode" in options.shape;
-  const ways = Object.entries(modes).map(([mode, way]) => [
-    ...(named ? [code(mode)] : []),
-    way.summary + (way.unseen ? " **Nothing in telemetry shows it.**" : ""),
-    describeCures(way),
-  ]);
+  const opening = [summary, !named && follows(first), `**Scope:** ${scope}.`, cures.size === 1 && cure(first)];
+  const ways = Object.entries(named ? modes : {}).map(
+    ([mode, way]) => `- Mode ${code(mode)}: ${follows(way)}${cures.size > 1 ? ` ${cure(way)}` : ""}`,
+  );
   const defaults = options.parse({});
   const settings = Object.entries(options.shape)
     .filter(([option]) => option !== "mode")
-    .map(([option, schema]) => [code(option), describeDefault(defaults[option], schema), schema.description]);
-  return [
-    `### ${name}`,
-    `${summary} Scope: ${scope}.${tags ? ` Tags: ${codes(tags)}.` : ""}`,
-    table([...(named ? ["`mode`"] : []), "What follows", "Cure"], ways),
-    ...(settings.length > 0 ? [table(["Option", "Default", "Meaning"], settings)] : []),
-  ].join("\n\n");
+    .map(
+      ([option, schema]) =>
+        `- Option ${code(option)} (${describeDefault(defaults[option], schema)}): ${schema.description}.`,
+    );
+  return [`### ${name}`, opening.filter(Boolean).join(" "), [...ways, ...settings].join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function describeDefence([name, schema]) {

@@ -65,9 +65,7 @@ export const watchdogSections = {
     table(["Name", "Trips when", "Definition"], explained(BUILT_IN_TRIPWIRES, TRIPS).map(describeTripwire)),
   prometheus() {
     const { registry } = createMetrics(() => ({ monitor: { fleet: [] } }));
-    const rows = registry
-      .getMetricsAsArray()
-      .map(({ name, labelNames, help }) => [code(name), codes(labelNames), help]);
-    return table(["Metric", "Labels", "Meaning"], rows);
+    const written = ({ name, labelNames }) => (labelNames.length > 0 ? `${name}{${labelNames.join(",")}}` : name);
+    return `The route's own help lines explain each metric: ${codes(registry.getMetricsAsArray().map(written))}.`;
   },
 };

@@ -37,7 +37,7 @@ Exit codes: 0 every expectation was met, 1 one was missed, 4 a fault was never i
       "run reasoning-loop --set watchdog.params.quiet_limit=5m",
       "run pvc-rollout-deadlock --cluster local",
     ],
-    pages: ["scenarios.md", "watchdogs.md", "detectors.md", "scoring.md"],
+    pages: ["scenarios.md", "watchdogs.md", "scoring.md"],
   },
   measure: {
     notes: `
@@ -70,7 +70,7 @@ unless given. With --baseline-fleet it also adds each defence alone to that flee
       "compare all --baseline-fleet fragile --candidate-fleet hardened",
       "compare core --ablate --baseline-fleet fragile",
     ],
-    pages: ["gating.md", "watchdogs.md", "detectors.md"],
+    pages: ["gating.md", "watchdogs.md"],
   },
   sweep: {
     notes: `
@@ -168,16 +168,16 @@ Exit codes: 0 all are valid, 2 one is not.`,
   init: {
     notes: "It writes scenario.yaml, watchdog.yaml and .github/workflows/fleet-chaos.yml, and overwrites nothing.",
     examples: ["init", "run scenario.yaml --watchdog watchdog.yaml"],
-    pages: ["scenarios.md", "detectors.md", "gating.md"],
+    pages: ["scenarios.md", "watchdogs.md", "gating.md"],
   },
   clean: {
     notes: "It touches only what fleet-chaos noted as its own, and leaves results and running commands alone.",
     examples: ["clean", "clean --nats nats://staging:4222 --nats-creds ./user.creds"],
-    pages: ["results-folders.md"],
+    pages: ["reports.md"],
   },
   cluster: {
     notes: "It needs kind and Docker. Without it, each run with --cluster kind makes a cluster and deletes it.",
     examples: ["cluster up", "run pvc-rollout-deadlock --cluster kind", "cluster down"],
-    pages: ["kubernetes.md"],
+    pages: ["engines.md"],
   },
 };

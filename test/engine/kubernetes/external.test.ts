@@ -11,7 +11,7 @@ import { DONE, shapeOf, STUCK } from "../cluster-contract.js";
 import { connect, useOwnFolders } from "./live.js";
 import { copyKubeconfig, startProxy } from "./proxy.js";
 
-const manual = readFileSync(join(PACKAGE_ROOT, "docs", "kubernetes.md"), "utf8");
+const manual = readFileSync(join(PACKAGE_ROOT, "docs", "engines.md"), "utf8");
 /** The ClusterRole that users are told to grant. */
 const RULES: { resources: string[] }[] = parse(/```yaml([^`]+)```/.exec(manual)![1]!).rules;
 const DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class";
