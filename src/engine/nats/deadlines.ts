@@ -89,6 +89,7 @@ export class Deadlines {
     const overdue = [...this.overdue].sort((a, b) => a.delivery.sequence - b.delivery.sequence);
     this.overdue.clear();
     for (const message of overdue) this.overdue.add(message);
+    // Left alone, it takes up to 1.5 real seconds to find them, and hands out new messages until then.
     this.restate();
   }
 
