@@ -48,6 +48,7 @@ const OTHERS = [
     `${count(LIMITS.answer_alarms)} alarms, and from a command ${characters(LIMITS.answer_characters)}`,
     "The run ends with exit code 3",
   ],
+  ["One search of a rule's `.matches()`", `${LIMITS.match_s} s`, "The run ends with exit code 2"],
   [
     "An alarm or a control message on NATS",
     `${size(LIMITS.message_bytes)} and ${LIMITS.message_nesting} levels`,

@@ -27,6 +27,8 @@ export const LIMITS = {
   time_s: 365 * DAY_S,
   speed: 10_000,
   expression_characters: 4000,
+  /** One search of a rule's `.matches()`, by the wall clock. */
+  match_s: 5,
   briefing_characters: 10_000,
   hints: 100,
   hint_characters: 2000,

@@ -2,6 +2,7 @@
 import { Environment } from "@marcbachmann/cel-js";
 import { LRUCache } from "lru-cache";
 import { InputError } from "../protocol/errors.js";
+import { compileMatches } from "./matches.js";
 import { translate, type Value, type ValueType, type Vocabulary } from "./translate.js";
 
 export interface Expression {
@@ -34,6 +35,9 @@ const base = new Environment()
   .registerFunction("min(double, double): double", (a: number, b: number) => Math.min(a, b))
   .registerFunction("max(double, double): double", (a: number, b: number) => Math.max(a, b))
   .registerFunction("abs(double): double", (a: number) => Math.abs(a))
+  .registerFunction("string.boundedMatches(string): bool", (text: string, pattern: string) =>
+    compileMatches(pattern)(text),
+  )
   .registerOperator("double % double", (a: number, b: number) => a % b);
 
 /** Throws an InputError, one problem a line, for an unknown name, a syntax error or a wrong type. */
@@ -98,6 +102,7 @@ function explain(error: { name: string; code: string; summary: string }, source:
   if (error.name !== "ParseError") {
     const cause = error.summary
       .replace(/^(no such overload:|found no matching overload for)/, "cannot work out")
+      .replace("boundedMatches", "matches")
       .replace(/\bdouble\b/g, "number")
       .replace(/\bstring\b/g, "text")
       .replace(/\bbool\b/g, "boolean");

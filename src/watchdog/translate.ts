@@ -1,8 +1,8 @@
 // An expression as people type it, to CEL. CEL has no `and`, `not` or `5m`, and does not mix whole numbers with
 // others, so every number becomes a double here. Params are filled in, and each signal becomes a plain variable.
-import { setFlagsFromString } from "node:v8";
 import { InputError } from "../protocol/errors.js";
 import { canonical, duration, nearest, quote, suggest } from "../protocol/values.js";
+import { compileMatches } from "./matches.js";
 
 export type Value = number | string | boolean;
 export type ValueType = "number" | "string" | "boolean";
@@ -106,7 +106,9 @@ export function translate(source: string, vocabulary: Vocabulary): Translation {
   });
   if (problems.size === 0) checkWhatCouldFail(tokens, refuse);
   if (problems.size > 0) throw new InputError([...problems].join("\n"));
-  return { cel: bracketNots(tokens).join(" "), signals, params: [...params] };
+  // CEL's own `matches` has no bound on its time, and cannot be replaced.
+  const cel = bracketNots(tokens).map((token) => (token === ".matches" ? ".boundedMatches" : token));
+  return { cel: cel.join(" "), signals, params: [...params] };
 }
 
 /** The parts of a checked expression that must all hold. One part, unless `and` is its outermost operator. */
@@ -158,10 +160,8 @@ function checkWhatCouldFail(tokens: string[], refuse: (message: string) => strin
     if (token !== ".matches") return;
     const [pattern = "", close] = tokens.slice(index + 2, index + 4);
     if (!pattern.startsWith('"') || close !== ")") return void refuse("matches takes one text in quotes, or a param");
-    // V8 then finishes a pattern such as (a+)+$ in linear time, where it would backtrack for years.
-    setFlagsFromString("--enable-experimental-regexp-engine-on-excessive-backtracks");
     try {
-      new RegExp(JSON.parse(pattern) as string);
+      compileMatches(JSON.parse(pattern) as string);
     } catch (error) {
       refuse(`${(error as Error).message}; mend the pattern`);
     }

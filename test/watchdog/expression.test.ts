@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { LIMITS } from "../../src/config/limits.js";
 import { InputError } from "../../src/protocol/errors.js";
 import { compileExpression } from "../../src/watchdog/expression.js";
 
@@ -43,6 +44,8 @@ test.each([
   ["log.message == 'denied 12 and not more'", true],
   ['log.message.contains("12 and not")', true],
   ["log.message.matches('\\d+ and')", true],
+  ["log.message.matches('(?<=denied )(?!13)\\d{1,99}')", true],
+  ["log.message.matches('(\\d)\\1')", false],
   ["word", 'say "no"'],
   ["'it\\'s 5m'", "it's 5m"],
   ["x > 1\n  and yes\n", true],
@@ -55,6 +58,7 @@ test.each([
   ["constructor > 1", "no signal or param"],
   ["log.message.contians('a')", 'did you mean "contains"?'],
   ["log.message.matches('(')", "mend the pattern"],
+  ["x.matches('a')", "number.matches(text)"],
   ["x = 5", "write == to compare"],
   ["x >", "syntax error"],
   ["(x > 1", "syntax error"],
@@ -132,3 +136,21 @@ test("whatever is typed is either refused at load or evaluates", () => {
 test("a list cannot be indexed, which could fail in the middle of a run", () => {
   expect(() => compileExpression("[1, 2][x] > 1", { signals, params })).toThrow(InputError);
 });
+
+const ALMOST = { ...now, "log.message": `${"a".repeat(80)}!` };
+
+test("a pattern that would backtrack for years gives its answer", () => {
+  expect(evaluate("log.message.matches('^(a+)+$')", ALMOST)).toBe(false);
+});
+
+test.each(["^(?=(a+)+$)", "^(a+)+\\1$", "^(a{1,50}){1,50}$"])(
+  "%s, which only backtracking can do, is stopped",
+  (pattern) => {
+    const { match_s } = LIMITS;
+    Object.assign(LIMITS, { match_s: 0.02 });
+    onTestFinished(() => void Object.assign(LIMITS, { match_s }));
+    const search = () => evaluate(`log.message.matches('${pattern}')`, ALMOST);
+    expect(search).toThrow(InputError);
+    expect(search).toThrow(`${JSON.stringify(pattern)} took over 0.02s on a text of 81 characters`);
+  },
+);
