@@ -1,6 +1,7 @@
 // Holds a run, as it goes, against a stored record.
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
+import { isDeepStrictEqual } from "node:util";
 import type { RecordEvent } from "../protocol/record.js";
 import type { Observer } from "../run/run.js";
 
@@ -43,8 +44,8 @@ export class Comparison implements Observer {
     const next = this.lines.next();
     const [line, recorded] = next.done ? [this.lineNumber + 1, null] : next.value;
     this.lineNumber = line;
-    // A record may have been through a tool that spaces JSON in its own way.
-    if (recorded === replayed || JSON.stringify(eventIn(recorded)) === replayed) {
+    // A record may have been through a tool that spaces and orders JSON in its own way.
+    if (recorded === replayed || (replayed !== null && isDeepStrictEqual(eventIn(recorded), eventIn(replayed)))) {
       if (replayed !== null) this.same++;
       return;
     }

@@ -1,4 +1,5 @@
 // A record's header is run again by `replay`, and by a report's oracle. A value that no file could give might never end.
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { check } from "../config/check.js";
 import { fleetSchema } from "../config/fleet-schema.js";
@@ -7,7 +8,7 @@ import { entrySchema, scenarioSchema } from "../config/scenario-schema.js";
 import { parseTree } from "../config/yaml.js";
 import { faults } from "../faults/index.js";
 import { messageOf } from "../protocol/errors.js";
-import type { Range } from "../protocol/inputs.js";
+import type { FleetSpec, Range } from "../protocol/inputs.js";
 import type { RecordHeader } from "../protocol/record.js";
 import { isMap } from "../study/changes.js";
 import { writtenFleet, writtenScenario, type Written } from "./written.js";
@@ -16,6 +17,7 @@ import { writtenFleet, writtenScenario, type Written } from "./written.js";
 export function damageIn(header: RecordHeader): string | undefined {
   try {
     for (const { scenario, fleet } of [header, ...(header.forks ?? []).map(({ before }) => before)]) {
+      checkOrder(fleet);
       // A name may be that of a file, which can be longer than a written one.
       checkAgainst(fleetSchema, "fleet", { ...writtenFleet(fleet), name: undefined }, fleet);
       const ids = scenario.faults.map((_entry, position) => `${position}`);
@@ -33,6 +35,17 @@ export function damageIn(header: RecordHeader): string | undefined {
     return undefined;
   } catch (error) {
     return messageOf(error).split("\n", 1)[0];
+  }
+}
+
+/** A run draws its tools and roles by position. Users choose their order, so only a tool's own keys show a re-sorting. */
+function checkOrder({ tools }: FleetSpec): void {
+  const written = Object.keys(fleetSchema.shape.tools.valueType.shape);
+  for (const keys of Object.values(tools).map(Object.keys)) {
+    if (isDeepStrictEqual(keys, written) || !isDeepStrictEqual(new Set(keys), new Set(written))) continue;
+    throw new Error(
+      "its keys were put in another order, as `jq -S` does, and a run depends on the order of its tools, roles and rules",
+    );
   }
 }
 

@@ -85,7 +85,7 @@ export function whyOutdated({ header }: Recording): string | undefined {
   return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which cannot be shown to give the same run. Use that version`;
 }
 
-function whyDamaged(recording: Recording): string | undefined {
+export function whyDamaged(recording: Recording): string | undefined {
   const damage = damageIn(recording.header);
   return damage && (whyOutdated(recording) ?? `its first line is damaged (${damage}). Copy the record again`);
 }

@@ -8,7 +8,7 @@ import type { RunResult } from "../protocol/result.js";
 import { runOnce } from "../run/run.js";
 import { cannotWrite, isTaken, onTrial, writeIfAbsent } from "../run/whole-file.js";
 import type { LocatedWatchdog } from "./detectors.js";
-import { type Recording, whyCutShort, whyOutdated } from "./recording.js";
+import { type Recording, whyCutShort, whyDamaged, whyOutdated } from "./recording.js";
 import { regressionScenario } from "./regression.js";
 
 /** Pinned times are rounded, which may shift all that follows by about as much. */
@@ -18,7 +18,7 @@ export function checkSavable(recording: Recording): void {
   const { header } = recording;
   const cause = header.forks
     ? "it is a fork, and a scenario cannot switch in mid-run. Save the original, or keep the fork's folder and replay that"
-    : (whyCutShort(recording) ?? (isLive(header.engine) ? whyOutdated(recording) : undefined));
+    : (whyCutShort(recording) ?? (isLive(header.engine) ? whyOutdated(recording) : undefined) ?? whyDamaged(recording));
   if (cause !== undefined) throw cannotSave(recording, cause);
 }
 

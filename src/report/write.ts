@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../protocol/errors.js";
+import { jsonIn } from "../protocol/json.js";
 import { RESULT_VERSION } from "../protocol/result.js";
 import { quote } from "../protocol/values.js";
 import { OUTLINE_FILE, pinned, RECORD_FILE, RESULT_FILE } from "../run/folder.js";
@@ -51,9 +52,13 @@ async function resultPage(folder: string): Promise<string> {
     );
   }
   try {
-    const result = versioned.safeParse(JSON.parse(readFileSync(file, "utf8"))).data;
-    if (result === undefined) throw new InputError(`${file} is not a result of fleet-chaos.`);
-    return (await pageFor(file, result))(result as never);
+    const stored = jsonIn(readFileSync(file));
+    const header = versioned.safeParse(stored).data;
+    if (header === undefined) throw new InputError(`${file} is not a result of fleet-chaos.`);
+    const draw = await pageFor(file, header);
+    const { checkResult } = await import("./stored-result.js");
+    checkResult(file, header.kind, stored);
+    return draw(stored as never);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`${file} cannot be read (${quote(messageOf(error))}). Copy it again, or repeat its command.`);

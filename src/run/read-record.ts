@@ -2,12 +2,26 @@ import { createReadStream, type ReadStream, statSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { LIMITS } from "../config/limits.js";
-import { parseJson } from "../protocol/json.js";
+import { flawIn, parseJson } from "../protocol/json.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import { quote } from "../protocol/values.js";
+import { notANumberIn } from "./record-numbers.js";
 
 const versioned = z.object({ kind: z.literal("record"), version: z.number() });
+const expectations = z
+  .object({ detect_within: z.number(), recover_within: z.number(), false_alarms: z.number() })
+  .partial();
+/** The header's numbers that a score is made from. The others count only when it is run again. */
+const scored = z.object({
+  seed: z.number().optional(),
+  scenario: z.object({
+    duration: z.number(),
+    horizon: z.number(),
+    expect: expectations,
+    faults: z.array(z.object({ expect: expectations })),
+  }),
+});
 
 export interface Reader {
   add(event: RecordEvent): void;
@@ -43,8 +57,11 @@ export async function readRecord<R extends Reader>(
       const value = parseJson(line);
       if (reader === undefined) reader = start(checkHeader(path, value));
       else if (value === undefined) torn = lineNumber;
-      else if (isEvent(value)) reader.add(value);
-      else throw damaged(lineNumber, "it lacks a type, or a t in seconds since the start");
+      else {
+        const flaw = flawInEvent(value);
+        if (flaw !== undefined) throw damaged(lineNumber, flaw);
+        reader.add(value as RecordEvent);
+      }
       if (reader.done === true) break;
     }
   } catch (error) {
@@ -71,6 +88,12 @@ function limitLines(input: ReadStream): void {
   });
 }
 
+function flawInEvent(value: unknown): string | undefined {
+  if (!isEvent(value)) return "it lacks a type, or a t in seconds since the start";
+  const place = notANumberIn(value);
+  return place && `${place} must be a number`;
+}
+
 function isEvent(value: unknown): value is RecordEvent {
   const { type, t } = (value ?? {}) as Partial<RecordEvent>;
   return typeof type === "string" && typeof t === "number" && Math.abs(t) <= LIMITS.time_s;
@@ -85,5 +108,7 @@ function checkHeader(path: string, value: unknown): RecordHeader {
       `${path} has version ${version}, and this fleet-chaos reads ${RECORD_VERSION}. Update fleet-chaos.`,
     );
   }
+  const flaw = flawIn(value, scored);
+  if (flaw !== undefined) throw new InputError(`${path}:1: ${flaw}. Copy the record again, or repeat the run.`);
   return value as RecordHeader;
 }

@@ -11,13 +11,14 @@ import { estimate, sizeOf, titleOf } from "./measurements.js";
 /** The room that a point's label takes. One that would run into another's is left to the table. */
 const LABEL_PX = { character: 7, height: 14 };
 
-const labelOf = ({ values }: SweepPoint): string => Object.values(values).join(", ");
+const labelOf = ({ values }: SweepPoint, parameters: SweepResult["parameters"]): string =>
+  parameters.map(({ path }) => values[path]).join(", ");
 
 export function sweepPage(result: SweepResult): string {
   const { parameters, points, best, watchdog, fleet, simulator } = result;
   const paths = parameters.map(({ path }) => path.replace(/^watchdog\.params\./, "")).join(", ");
   const rows = points.map((point, position) => [
-    html`${labelOf(point)} ${position === best?.point && badge("plain", "best")}`,
+    html`${labelOf(point, parameters)} ${position === best?.point && badge("plain", "best")}`,
     estimate(point.mttd_s, "seconds"),
     estimate(point.detected_share, "share"),
     estimate(point.mttr_s, "seconds"),
@@ -95,7 +96,7 @@ function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
       time,
       noise,
       curve,
-      label: shortened(labelOf(point), 20),
+      label: shortened(labelOf(point, parameters), 20),
       best: position === best?.point,
     };
   });

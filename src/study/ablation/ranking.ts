@@ -4,7 +4,7 @@ import { byStake, contrastsOf, JUDGED_STAKES, STAKES, testTogether, type Effect,
 import { madeNoDifference, type Pair } from "../pair.js";
 
 /** The best first. */
-const STANDINGS = ["gain", "trade-off", "unclear", "unused", "cost"] as const;
+export const STANDINGS = ["gain", "trade-off", "unclear", "unused", "cost"] as const;
 export type Standing = (typeof STANDINGS)[number];
 
 const ON_HEALTHY: StakeName[] = ["useful_work", "cost_usd"];

@@ -3,7 +3,7 @@ import { counted } from "../../words.js";
 import type { CompareResult } from "../comparison.js";
 import { formatAmount, formatDifference, formatEstimate, withUnit } from "../output/format.js";
 import type { MetricComparison, MetricComparisons } from "./judge.js";
-import { METRICS, type MetricName } from "./metrics.js";
+import { METRIC_NAMES, METRICS, type MetricName } from "./metrics.js";
 import { byUrgency } from "./seeds.js";
 
 const OVERALL = "all scenarios";
@@ -16,7 +16,7 @@ export interface Finding extends MetricComparison {
 
 export function findingsOf({ overall, scenarios }: CompareResult): Finding[] {
   const findings = (place: string, metrics: MetricComparisons): Finding[] =>
-    Object.entries(metrics).map(([metric, comparison]) => ({ place, metric: metric as MetricName, ...comparison }));
+    METRIC_NAMES.flatMap((metric) => (metrics[metric] ? { place, metric, ...metrics[metric] } : []));
   return [...scenarios.flatMap(({ scenario, metrics }) => findings(scenario, metrics)), ...findings(OVERALL, overall)];
 }
 

@@ -2,7 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { jsonIn } from "../../protocol/json.js";
 import { quote } from "../../protocol/values.js";
 import { createRunFolder, makeFolder, pinned, RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
 import { replaceWhole, writeIfAbsent } from "../../run/whole-file.js";
@@ -65,7 +67,7 @@ export async function openStudyFolder(outline: Outline, out?: string, shard?: Sh
       try {
         const [resultFile, text] = [join(path, RESULT_FILE), `${JSON.stringify(result, null, 2)}\n`];
         const checkSameResult = (): void => {
-          if (readFileSync(resultFile, "utf8") === text) return;
+          if (isDeepStrictEqual(jsonIn(readFileSync(resultFile)), JSON.parse(text))) return;
           throw new InputError(`${path} has meanwhile got another command's result; choose another --out`);
         };
         // Another attempt at this same study may have finished first, with these same bytes.

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../../protocol/errors.js";
+import { jsonIn } from "../../protocol/json.js";
 import { OUTLINE_FILE } from "../../run/folder.js";
 import { writeIfAbsent } from "../../run/whole-file.js";
 import { changesBetween } from "../changes.js";
@@ -45,7 +46,7 @@ export function readOutline(folder: string): StoredOutline | undefined {
     new InputError(`${file} ${cause}; run that study or shard again into an empty folder`);
   let json: unknown;
   try {
-    json = JSON.parse(readFileSync(file, "utf8"));
+    json = jsonIn(readFileSync(file));
   } catch (error) {
     throw damaged(`cannot be read (${messageOf(error)})`);
   }
@@ -57,8 +58,11 @@ export function readOutline(folder: string): StoredOutline | undefined {
     );
   }
   const outline = stored.safeParse(json).data;
-  if (outline === undefined || outline.digest !== digestOf(outline.plan)) throw damaged("was changed or damaged");
-  return outline;
+  if (outline !== undefined && outline.digest === digestOf(outline.plan)) return outline;
+  const isSorted = outline !== undefined && Object.keys(outline.plan).indexOf("simulator") > 1;
+  throw damaged(
+    isSorted ? "has had its keys put in another order, which its digest forbids" : "was changed or damaged",
+  );
 }
 
 /** The first thing in which two plans differ, in the words of the flags and files that it came from. */
