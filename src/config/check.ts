@@ -41,8 +41,12 @@ export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Prob
 }
 
 /** For a file whose `extends` leads nowhere: reports only what is wrong whatever it was meant to extend. */
-export function checkPart(schema: z.ZodType, tree: Tree, problems: Problems): undefined {
-  checkValue(schema, tree, { problems, partial: true });
+export function checkPart<S extends z.ZodType>(
+  schema: S,
+  tree: Tree,
+  problems: Problems,
+): Draft<z.output<S>> | undefined {
+  return checkValue(schema, tree, { problems, partial: true }) as Draft<z.output<S>> | undefined;
 }
 
 function checkValue(wrapped: z.core.$ZodType, tree: Tree, checking: Checking, siblings: string[] = []): unknown {

@@ -35,7 +35,10 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
     !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
   );
   const root = applyOverrides(merged, values, problems);
-  if (!whole) return checkPart(fleetSchema, root, problems) ?? {};
+  if (!whole) {
+    checkPart(fleetSchema, root, problems);
+    return {};
+  }
   const draft = check(fleetSchema, root, problems) ?? {};
   const roles = Object.keys(draft.roles ?? {}).map(kebab);
   const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];

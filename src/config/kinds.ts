@@ -21,6 +21,8 @@ export function openAs(kind: Kind, reference: string, problems: Problems, from?:
   const top = open(kind, reference, problems, from);
   const found = top && kindByKeys([...top.map.entries.values()].map(keyOf));
   if (top === undefined || found === undefined || found === kind) return top;
-  const place = found === "scenario" ? "as the command's argument" : `with --${found}`;
+  if (from !== undefined)
+    return void problems.addAt(from, `${top.file.origin.label} is a ${found}; name a ${kind} here`);
+  const place = found === "scenario" ? "as the argument of run or of a study" : `with --${found}`;
   return void problems.add(top.map, `these are the keys of a ${found}, not of a ${kind}; give the file ${place}`);
 }

@@ -1,6 +1,7 @@
 // `extends`: a file over the files that it builds on.
 import { realpathSync } from "node:fs";
-import { open, type InputFile, type Kind } from "./files.js";
+import type { InputFile, Kind } from "./files.js";
+import { openAs } from "./kinds.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import { find, isNull, keyOf, without, type Mapping, type Tree } from "./tree.js";
@@ -31,7 +32,7 @@ export function chainOf(kind: Kind, top: Layer, problems: Problems): Chain {
 
 function follow(kind: Kind, link: Tree, above: Layer[], problems: Problems): Layer | undefined {
   if (link.kind !== "scalar") return void problems.add(link, `must be one ${kind}'s name or path`);
-  const below = open(kind, link.text.trim(), problems, link.place);
+  const below = openAs(kind, link.text.trim(), problems, link.place);
   if (!below) return undefined;
   const repeat = above.findIndex(({ file }) => file && isSameFile(file, below.file));
   if (repeat >= 0) {

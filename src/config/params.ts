@@ -25,17 +25,26 @@ export function readParams(written: Partial<Params>, root: Mapping, problems: Pr
 
 /** A bare 5 in the place of `6m` could be meant as minutes. A name that ends in `_s` says which it is. */
 export function checkUnits(stages: Mapping[], problems: Problems): void {
-  const params = find(stages.at(-1), "params");
-  for (const at of params?.kind === "map" ? params.entries.values() : []) {
+  const durations = new Set(durationParams(stages));
+  for (const at of paramsIn(stages.at(-1))) {
     if (at.kind !== "scalar" || !numberIn(at.text.trim()) || kebab(keyOf(at)).endsWith("-s")) continue;
-    const inherited = stages.map((stage) => find(stage, "params", keyOf(at)));
     const [issue] = duration.safeParse(at.text).error?.issues ?? [];
-    if (issue && inherited.some(isDuration)) problems.add(at, `takes a duration, and ${issue.message}`);
+    if (issue && durations.has(fold(keyOf(at)))) problems.add(at, `takes a duration, and ${issue.message}`);
   }
 }
 
-function isDuration(tree: Tree | undefined): boolean {
-  return tree?.kind === "scalar" && numberIn(tree.text.trim()) === undefined && duration.safeParse(tree.text).success;
+/** The params that any of these write as a duration, folded. */
+export function durationParams(maps: Mapping[]): string[] {
+  return maps.flatMap(paramsIn).filter(isDuration).map(keyOf).map(fold);
+}
+
+function paramsIn(map: Mapping | undefined): Tree[] {
+  const params = find(map, "params");
+  return params?.kind === "map" ? [...params.entries.values()] : [];
+}
+
+function isDuration(tree: Tree): boolean {
+  return tree.kind === "scalar" && numberIn(tree.text.trim()) === undefined && duration.safeParse(tree.text).success;
 }
 
 function readText(text: string, at: Tree, problems: Problems): number | string {

@@ -20,9 +20,13 @@ export interface Scope {
   /** Gains the name of each param that is read. */
   used: Set<string>;
   problems: Problems;
+  /** An `extends` leads nowhere, and what it was meant to name may have had more params and diagnoses. */
+  partial?: boolean;
 }
 
 const MOST_SUSPECTS = 3;
+/** Only a signal's name can have a dot. */
+const MAY_BE_A_PARAM = /^"\w+" is no signal or param/;
 
 type Wanted = "boolean" | "string";
 type Written = Draft<Record<string, z.output<typeof ruleSchema>>>;
@@ -36,7 +40,7 @@ export function readRules(written: Written, runbookKeys: string[], scope: Scope)
     compile(rule.when, "boolean", closest(tree, "when"), scope);
     const wanted = rule.diagnosis ?? name;
     const diagnosis = canonical(wanted, diagnoses);
-    if (diagnosis === undefined) {
+    if (diagnosis === undefined && !scope.partial) {
       const cause = rule.diagnosis === undefined ? "its diagnosis is its name unless it has a diagnosis key, and " : "";
       const message = `${cause}the runbook has no ${quote(wanted)}; add it there, or ${suggest(wanted, diagnoses)}`;
       problems.add(closest(tree, "diagnosis"), message);
@@ -67,7 +71,9 @@ function compile(source: string, want: Wanted, at: Tree, scope: Scope): void {
   const compiled = attempt(source, scope.params, want);
   if (!(compiled instanceof InputError)) return compiled.params.forEach((name) => scope.used.add(name));
   if (blameParam(source, want, at, scope)) return;
-  for (const line of compiled.message.split("\n")) scope.problems.add(at, line);
+  for (const line of compiled.message.split("\n")) {
+    if (!scope.partial || !MAY_BE_A_PARAM.test(line)) scope.problems.add(at, line);
+  }
 }
 
 function attempt(source: string, params: Params, want: Wanted): Expression | InputError {

@@ -4,7 +4,8 @@ import { faults } from "../faults/index.js";
 import { InputError } from "../protocol/errors.js";
 import { canonical, quote, suggest } from "../protocol/values.js";
 import { check } from "./check.js";
-import { builtInNames, open } from "./files.js";
+import { builtInNames } from "./files.js";
+import { openAs } from "./kinds.js";
 import { Problems } from "./problems.js";
 import { scenarioSchema } from "./scenario-schema.js";
 
@@ -24,7 +25,7 @@ export function readTags(typed: string | readonly string[] = []): Tag[] {
 /** Those of its faults. `source` is a built-in's name or a path. */
 export function tagsOfScenario(source: string): Tag[] {
   const problems = new Problems();
-  const { map } = problems.settle(open("scenario", source, problems));
+  const { map } = problems.settle(openAs("scenario", source, problems));
   const entries = problems.settle(check(scenarioSchema, map, problems)).faults ?? [];
   return TAGS.filter((tag) => entries.some((entry) => faults[entry?.fault ?? ""]?.tags?.includes(tag)));
 }

@@ -25,17 +25,17 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
   const base = readBuiltIn("watchdog", "base/runbook");
   const files = stagesOf(base, layers, problems);
   const root = applyOverrides(files.at(-1) ?? base, overrides, problems);
-  if (!whole) return checkPart(watchdogSchema, root, problems);
   const kind = kindOf(file);
   for (const key of kind === "detectors" ? [] : ["params", "rules", "tripwires", "detectors"]) {
     const given = find(root, key);
     if (given) problems.add(given, `${kind} takes its alarms from elsewhere and has no ${key}; use another watchdog`);
   }
-  const draft = check(watchdogSchema, root, problems) ?? {};
+  const draft = (whole ? check : checkPart)(watchdogSchema, root, problems) ?? {};
   const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
   checkUnits([...files, root], problems);
   const runbook = readRunbook(draft.runbook ?? {}, root, problems);
-  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), scope);
+  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), { ...scope, partial: !whole });
+  if (!whole) return undefined;
   const tripwires = readTripwires(find(root, "tripwires"), problems);
   const { detectors, ...onThisMachine } = readDetectors(draft.detectors ?? {}, scope);
   const params = usedParams(scope.params, scope.used, [...files, root], problems);

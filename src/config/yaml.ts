@@ -56,9 +56,10 @@ export function parseTree(raw: string, origin: Origin, path: readonly string[], 
     checkSize(text, placeAt);
     // The core schema holds even under a %YAML 1.1 line, which would read 1:30 as 90.
     const documents = parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, schema: "core" });
-    // Later syntax errors are mostly echoes of the first.
+    // Later syntax errors are mostly echoes of the first, and what the parser makes of the rest is a guess.
     const error = documents.find(({ errors }) => errors.length > 0)?.errors[0];
-    if (error) throw new Unreadable(placeAt(error.pos[0]), explain(error, text));
+    const rest = origin.kind === "flag" ? "" : " (the rest of the file is checked once this is mended)";
+    if (error) throw new Unreadable(placeAt(error.pos[0]), explain(error, text) + rest);
     const [document, second] = documents.filter(hasContent);
     if (second) problems.addAt(placeAt(second.range[0]), "a second document starts here; give each its own file");
     return converter(placeAt, problems)(document?.contents ?? null, path, placeAt(0));

@@ -3,14 +3,22 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { open } from "../config/files.js";
+import { builtInNames } from "../config/files.js";
+import { openAs } from "../config/kinds.js";
+import { chainOf } from "../config/layers.js";
+import { durationParams } from "../config/params.js";
 import { Problems } from "../config/problems.js";
 import { buildWatchdog } from "../config/watchdog.js";
 import { InputError } from "../protocol/errors.js";
 import type { DetectorSpec, Inputs, WatchdogSpec } from "../protocol/inputs.js";
-import { quote } from "../protocol/values.js";
+import { fold, quote } from "../protocol/values.js";
 
 export type LocatedWatchdog = Omit<Inputs, "scenario" | "fleet">;
+
+/** One that was read from its files, which tell the params that are `durations`. A record has only their seconds. */
+export type LoadedWatchdog = LocatedWatchdog & { durations: string[] };
+
+const AGE_AND_PARAM = /_s\s*[<>=!]+\s*(\w+)|\b(\w+)\s*[<>=!]+\s*[\w.]+_s\b/gi;
 
 /** A detector as it is on this machine now. */
 interface Sighting {
@@ -19,10 +27,21 @@ interface Sighting {
   command?: string[];
 }
 
-export function loadWatchdog(reference: string): LocatedWatchdog {
+export function loadWatchdog(reference: string): LoadedWatchdog {
   const problems = new Problems();
-  const file = open("watchdog", reference, problems);
-  return problems.settle(file && buildWatchdog(file, [], problems));
+  const file = openAs("watchdog", reference, problems);
+  const loaded = problems.settle(file && buildWatchdog(file, [], problems));
+  const { layers } = chainOf("watchdog", problems.settle(file), problems);
+  return { ...loaded, durations: durationParams(layers.map(({ map }) => map)) };
+}
+
+/** A recorded watchdog's params that take a duration: by its files, or else those that a rule compares with seconds. */
+export function durationsOf({ name, rules }: WatchdogSpec, record: string, named: LoadedWatchdog[]): string[] {
+  const builtIn = builtInNames("watchdog").includes(name) ? [loadWatchdog(name)] : [];
+  const known = [...named, ...builtIn, ...namesakes(name, foldersAround(record))];
+  const own = known.find(({ watchdog }) => watchdog.name === name && isDeepStrictEqual(watchdog.rules, rules));
+  const compared = Object.values(rules).flatMap(({ when }) => [...when.matchAll(AGE_AND_PARAM)]);
+  return own?.durations ?? compared.map(([, after, before = ""]) => fold(after ?? before));
 }
 
 /** `named` are watchdogs that the user gave, whose detectors may be the recorded ones. */
@@ -54,7 +73,7 @@ function foldersAround(record: string): string[] {
 }
 
 /** The watchdogs whose files have this name. */
-function namesakes(name: string, folders: string[]): LocatedWatchdog[] {
+function namesakes(name: string, folders: string[]): LoadedWatchdog[] {
   const paths = folders.flatMap((folder) =>
     ["yaml", "yml", "json"].map((end) => join(folder, `${basename(name)}.${end}`)),
   );

@@ -11,7 +11,7 @@ import type { Change } from "../study/changes.js";
 import { DetectorHost } from "../watchdog/host.js";
 import { changesOf, checkChanges, startAddedFaults, firstTimeOf } from "./changes.js";
 import { Comparison, type Difference } from "./comparison.js";
-import { type LocatedWatchdog, locateDetectors } from "./detectors.js";
+import { durationsOf, type LoadedWatchdog, locateDetectors } from "./detectors.js";
 import { cannotReplay, checkReplayable, type Recording, whyOutdated } from "./recording.js";
 import { type Switch, switchInputs } from "./switch.js";
 
@@ -46,7 +46,7 @@ export class Replayer {
   /** `named` are watchdogs that the user gave, which may hold the recorded detectors. */
   constructor(
     readonly recording: Recording,
-    named: LocatedWatchdog[],
+    private readonly named: LoadedWatchdog[],
     private readonly signal?: AbortSignal,
   ) {
     checkReplayable(recording);
@@ -82,7 +82,8 @@ export class Replayer {
         `This run is itself a fork, from ${formatDuration(forked_s)}. Give --from that moment or a later one, or fork the original.`,
       );
     }
-    const inputs = switchInputs(this.inputs, change);
+    const durations = change.set?.length ? durationsOf(this.inputs.watchdog, recording.path, this.named) : [];
+    const inputs = switchInputs(this.inputs, change, durations);
     startAddedFaults(this.inputs, inputs, from_s);
     const plan = { from_s, inputs, changes: changesOf(this.inputs, inputs, change.watchdog !== undefined) };
     checkChanges(plan.changes, inputs, recording, from_s);

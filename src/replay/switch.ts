@@ -1,7 +1,8 @@
 // The inputs that a fork goes on with: the recorded ones, with `--watchdog`, `--fleet` and `--set` laid over them.
 import { resolve } from "node:path";
-import { builtInFile, fileAt, open } from "../config/files.js";
+import { builtInFile, fileAt } from "../config/files.js";
 import { buildFleet, type LoadedFleet, loadFleet } from "../config/fleet.js";
+import { openAs } from "../config/kinds.js";
 import { applyOverrides, parseOverrides } from "../config/overrides.js";
 import { Problems } from "../config/problems.js";
 import { buildScenario } from "../config/scenario.js";
@@ -21,8 +22,15 @@ export interface Switch {
   set?: string[];
 }
 
-/** A fault that is removed keeps its position, and one that is added comes after all others. */
-export function switchInputs(recorded: Inputs, { watchdog, fleet: named, set = [] }: Switch): Inputs {
+/**
+ * A fault that is removed keeps its position, and one that is added comes after all others. `durations` are the
+ * recorded watchdog's params that take one.
+ */
+export function switchInputs(
+  recorded: Inputs,
+  { watchdog, fleet: named, set = [] }: Switch,
+  durations: string[] = [],
+): Inputs {
   const problems = new Problems();
   const overrides = parseOverrides(set, problems);
   const fleet =
@@ -36,10 +44,10 @@ export function switchInputs(recorded: Inputs, { watchdog, fleet: named, set = [
       : loadFleet(named, overrides.fleet, problems);
 
   const scenario = changeScenario(recorded.scenario, fleet, overrides.scenario, problems);
-  const file = watchdog === undefined ? undefined : open("watchdog", watchdog, problems);
+  const file = watchdog === undefined ? undefined : openAs("watchdog", watchdog, problems);
   const watching =
     watchdog === undefined
-      ? changeWatchdog(recorded, overrides.watchdog, problems)
+      ? changeWatchdog(recorded, durations, overrides.watchdog, problems)
       : file && buildWatchdog(file, overrides.watchdog, problems);
   return {
     ...problems.settle(watching),
@@ -57,7 +65,12 @@ function treeOf(value: Written, problems: Problems, folder = resolve(), path: st
   return map;
 }
 
-function changeWatchdog(recorded: LocatedWatchdog, overrides: Tree[], problems: Problems): LocatedWatchdog | undefined {
+function changeWatchdog(
+  recorded: LocatedWatchdog,
+  durations: string[],
+  overrides: Tree[],
+  problems: Problems,
+): LocatedWatchdog | undefined {
   const { watchdog, detectorFolders, detectorCommands } = recorded;
   if (overrides.length === 0) return { watchdog, detectorFolders, detectorCommands };
   const takesParams = Object.values(watchdog.detectors).some(({ params }) => Object.keys(params).length > 0);
@@ -69,7 +82,7 @@ function changeWatchdog(recorded: LocatedWatchdog, overrides: Tree[], problems: 
     );
     return undefined;
   }
-  const written = writtenWatchdog(watchdog);
+  const written = writtenWatchdog(watchdog, durations);
   let map = treeOf(written, problems);
   for (const [name, detector] of Object.entries((written.detectors ?? {}) as Record<string, Written>)) {
     const command = detectorCommands?.[name];

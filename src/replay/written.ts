@@ -10,7 +10,7 @@ import { faults } from "../faults/index.js";
 import type { FleetSpec, Range, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
 import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires/spec.js";
-import { fold, formatDuration } from "../protocol/values.js";
+import { duration, fold, formatDuration } from "../protocol/values.js";
 import { isMap } from "../study/changes.js";
 
 export type Written = Record<string, unknown>;
@@ -54,11 +54,16 @@ function demandOf(demand: TrajectoryDemand): unknown {
   return isDeepStrictEqual(tripwire, builtIn) ? name : { built_in: name, ...tripwire };
 }
 
-export function writtenWatchdog({ kind, params, rules, detectors, ...rest }: WatchdogSpec): Written {
+export function writtenWatchdog(
+  { kind, params, rules, detectors, ...rest }: WatchdogSpec,
+  durations: string[],
+): Written {
   if (kind !== "detectors") return written(watchdogSchema, rest) as Written;
   // A detector's params have their values by now, so a param that only they used would count as unused.
   const inRules = new Set(JSON.stringify(rules).match(/\w+/g)?.map(fold));
-  const used = Object.entries(params).filter(([name]) => inRules.has(fold(name)));
+  const used = Object.entries(params)
+    .filter(([name]) => inRules.has(fold(name)))
+    .map(([name, value]) => [name, durations.includes(fold(name)) ? written(duration, value) : value] as const);
   const own = Object.entries(detectors).map(([name, detector]) => [
     name,
     { ...detector, hashes: undefined, params: escaped(detector.params) },

@@ -73,6 +73,39 @@ test("every kind of mistake in three files and a flag comes at once", () => {
   ]);
 });
 
+test("a circle of extends hides no mistake in a watchdog, and what it may inherit is none", () => {
+  const watchdog = `extends: watchdog.yaml
+params: { limit: "1,5m", unused_here: 1 }
+rules:
+  a: { when: heartbeat.ag_s > inherited, diagnosis: inherited }
+  b: heartbeat.age_s = 1
+runbook: { mcp-drop: [{ action: nudge, server: x }] }`;
+  expect(problems({ "watchdog.yaml": watchdog })).toEqual([
+    at("watchdog.yaml:1", "circular"),
+    at("watchdog.yaml:2", "has a comma"),
+    at("watchdog.yaml:4", 'did you mean "heartbeat.age_s"?'),
+    at("watchdog.yaml:5", "write =="),
+    at("watchdog.yaml:6", 'no argument "server"'),
+  ]);
+});
+
+test("a syntax error is its file's one problem, says so, and hides none in another file", () => {
+  const files = {
+    "scenario.yaml": "faults: [{ fault: mcp-drop, agent: from-the-fleet, at: 5 }]",
+    "fleet.yaml": "description: a: b\nagents: [from-the-fleet\ntsaks: {}",
+  };
+  expect(problems(files)).toEqual([
+    at("fleet.yaml:1", "the rest of the file is checked once this is mended"),
+    at("scenario.yaml:1", "has no unit"),
+  ]);
+});
+
+test("a file of another kind is one problem in extends too", () => {
+  expect(problems({ "watchdog.yaml": "extends: a.yaml", "a.yaml": "duration: 5m\nfaults: []" })).toEqual([
+    at("watchdog.yaml:1", "a.yaml is a scenario; name a watchdog here"),
+  ]);
+});
+
 test("a # in a flag's value starts no comment", () => {
   expect(load({}, ["scenario.description=Case #12"]).scenario.description).toBe("Case #12");
 });
@@ -101,7 +134,7 @@ test.each([
     "watchdog, not of a scenario; give the file with --watchdog",
   ],
   ["watchdog", "agents: [cto]", "fleet, not of a watchdog; give the file with --fleet"],
-  ["fleet", "faults: [mcp-drop]", "scenario, not of a fleet; give the file as the command's argument"],
+  ["fleet", "faults: [mcp-drop]", "scenario, not of a fleet; give the file as the argument of run or of a study"],
 ])("a file of another kind, given as the %s, is one problem", (kind, text, advice) => {
   const file = join(folderWith({ "a.yaml": text }), "a.yaml");
   expect(() => loadInputs({ scenario: "healthy", [kind]: file })).toThrow(

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { replay } from "../../src/cli/commands/replay.js";
@@ -6,6 +6,8 @@ import type { ReplayFlags } from "../../src/cli/replay/flags.js";
 import { readMoment } from "../../src/cli/replay/moment.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import { InputError } from "../../src/protocol/errors.js";
+import { openRecording } from "../../src/replay/recording.js";
+import { Replayer } from "../../src/replay/replayer.js";
 import { writeReport } from "../../src/report/write.js";
 import { createRunFolder } from "../../src/run/folder.js";
 import { run, type RunOptions } from "../../src/run/library.js";
@@ -82,6 +84,36 @@ describe("replay", () => {
     await expect(command({ watchdog: "triage" })).rejects.toThrow("give the moment of the switch");
     await expect(command({ agent: "cot" })).rejects.toThrow('did you mean "cto"');
     await expect(command({ from: "90" })).rejects.toThrow("has no unit");
+  });
+
+  it("says that a scenario is no watchdog", async () => {
+    await store();
+    await expect(command({ from: "1m", watchdog: "scenario.yaml" })).rejects.toThrow(
+      /^[^\n]*a scenario, not of a watchdog[^\n]*$/,
+    );
+  });
+
+  it("takes a bare number for a param in a fork just where a run does", async () => {
+    write("mine.yaml", {
+      params: { timed: "2m", bare: 120, doubled: "1m", count: 3 },
+      rules: {
+        unknown: "heartbeat.age_s > timed or bare < status.age_s or status.age_s > 2 * doubled or git.behind > count",
+      },
+    });
+    await store({ watchdog: "mine.yaml" }, { duration: "1m", fleet: SMALL_FLEET });
+    const refused = async () => {
+      const replayer = new Replayer(await openRecording("run"), []);
+      const set = ["timed", "bare", "doubled", "count"].map((name) => `watchdog.params.${name}=5`);
+      const message = await replayer.plan(10, { set }).catch((error) => error.message);
+      expect(await replayer.plan(10, { set: ["watchdog.params.timed=5m"] })).toMatchObject({
+        changes: [{ path: "watchdog.params.timed", from: 120, to: 300 }],
+      });
+      return message.match(/\w+(?=: takes a duration, and "5" has no unit)/g);
+    };
+    expect(await refused()).toEqual(["timed", "doubled"]);
+    // Without the file, only the rules can tell.
+    rmSync("mine.yaml");
+    expect(await refused()).toEqual(["timed", "bare"]);
   });
 
   it("reads a moment as a duration or as a run prints it", () => {

@@ -6,6 +6,7 @@ import { Chance, Draws, RenewableChance } from "../../src/engine/chance.js";
 import { faults } from "../../src/faults/index.js";
 import type { RecordEvent } from "../../src/protocol/record.js";
 import { runForks } from "../../src/replay/forks.js";
+import { durationsOf } from "../../src/replay/detectors.js";
 import { type Switch, switchInputs } from "../../src/replay/switch.js";
 import { inputsFor, scratchFile, scratchFolder } from "../support/runs.js";
 import { reopen, SMALL_FLEET, stored } from "./support.js";
@@ -208,7 +209,9 @@ it("reads a record's inputs back as they were, for every fault, watchdog and fle
   for (const choice of choices) {
     const inputs = asStored(loadInputs(choice));
     const set = [`watchdog.name=${inputs.watchdog.name}`, "scenario.expect={}"];
-    const { scenario, fleet, watchdog } = asStored(switchInputs(inputs, { set }));
+    const { scenario, fleet, watchdog } = asStored(
+      switchInputs(inputs, { set }, durationsOf(inputs.watchdog, ".", [])),
+    );
     expect({ ...inputs, scenario, fleet, watchdog }, JSON.stringify(choice)).toEqual(inputs);
     expect(Object.keys(fleet.tools)).toEqual(Object.keys(inputs.fleet.tools));
   }
