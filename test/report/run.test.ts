@@ -271,7 +271,7 @@ describe("what cannot be reported on", () => {
     [() => holding({}), /holds no record\.jsonl or result\.json/],
     [() => holding({ "study.json": "{}" }), /has not finished/],
     [() => holding({ "result.json": "{" }), /result\.json cannot be read/],
-    [withResult({ kind: "compare", version: 1 }), /result\.json cannot be read/],
+    [withResult({ kind: "compare", version: 1 }), /result\.json: simulator is missing/],
     [withResult({ kind: "measure", version: 2 }), /result\.json has version 2/],
     [withResult({ kind: "run", version: 1 }), /needs its record\.jsonl/],
     [withResult({ kind: "shard", version: 1 }), /Merge the shards/],
