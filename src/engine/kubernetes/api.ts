@@ -19,6 +19,7 @@ import {
   Watch,
 } from "@kubernetes/client-node";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { afterWaiting } from "../patience.js";
 
 const REQUEST_TIMEOUT_MS = 5000;
 /** An apiserver that fails every request for this long is taken to be dead. */
@@ -91,22 +92,28 @@ export class Api {
   call<T>(purpose: string, request: () => Promise<T>): Promise<T>;
   call<T>(purpose: string, request: () => Promise<T>, tolerated: number[]): Promise<T | undefined>;
   async call<T>(purpose: string, request: () => Promise<T>, tolerated: number[] = []): Promise<T | undefined> {
-    for (let firstFailure_ms: number | undefined; ; await this.pause(RETRY_AFTER_MS)) {
-      try {
-        return await request();
-      } catch (error) {
-        this.signal.throwIfAborted();
-        const status = error instanceof ApiException ? error.code : undefined;
-        if (status !== undefined && tolerated.includes(status)) return undefined;
-        if (status !== undefined && status < 500 && status !== 429) {
-          throw new RunError(`Cannot ${purpose}: Kubernetes at ${this.address} refused: ${reasonOf(error)}`);
+    let stopWaiting: (() => void) | undefined;
+    let isDead = false;
+    try {
+      for (; ; await this.pause(RETRY_AFTER_MS)) {
+        try {
+          return await request();
+        } catch (error) {
+          this.signal.throwIfAborted();
+          const status = error instanceof ApiException ? error.code : undefined;
+          if (status !== undefined && tolerated.includes(status)) return undefined;
+          if (status !== undefined && status < 500 && status !== 429) {
+            throw new RunError(`Cannot ${purpose}: Kubernetes at ${this.address} refused: ${reasonOf(error)}`);
+          }
+          stopWaiting ??= afterWaiting(OUTAGE_LIMIT_MS, () => (isDead = true));
+          if (!isDead) continue;
+          throw new RunError(
+            `Cannot ${purpose}: the Kubernetes apiserver at ${this.address} does not answer (${reasonOf(error)}).`,
+          );
         }
-        firstFailure_ms ??= performance.now();
-        if (performance.now() - firstFailure_ms < OUTAGE_LIMIT_MS) continue;
-        throw new RunError(
-          `Cannot ${purpose}: the Kubernetes apiserver at ${this.address} does not answer (${reasonOf(error)}).`,
-        );
       }
+    } finally {
+      stopWaiting?.();
     }
   }
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../config/limits.js";
 import { parseJson } from "../../protocol/json.js";
 import type { Tick } from "../../protocol/alarm.js";
+import { afterWaiting, doneOrLate } from "../../engine/patience.js";
 import { signalGroup } from "../../engine/programs.js";
 import { quote } from "../../protocol/values.js";
 import { detectorError, OUTPUT_CHARACTERS, type Plugin, printable, tooSlow } from "./plugin.js";
@@ -64,19 +65,19 @@ export class CommandPlugin implements Plugin {
   }
 
   async tick({ t, events }: Tick): Promise<unknown> {
-    const timer = setTimeout(() => this.notice(this.hang()), this.timeout_ms);
+    const stopWaiting = afterWaiting(this.timeout_ms, () => this.notice(this.hang()));
     try {
       if (this.failure !== undefined) return await this.report(this.failure);
       const alarms = await new Promise((resolve, reject) => {
         this.waiting = { resolve, reject };
         this.send({ type: "tick", t, events });
       });
-      clearTimeout(timer);
+      stopWaiting();
       if (!this.answered) await sleep(FIRST_ANSWER_WAIT_MS);
       this.answered = true;
       return this.failure === undefined ? alarms : await this.report(this.failure);
     } finally {
-      clearTimeout(timer);
+      stopWaiting();
     }
   }
 
@@ -159,8 +160,8 @@ export class CommandPlugin implements Plugin {
     return failure;
   }
 
-  private async endedOrLate(): Promise<void> {
-    await Promise.race([this.ended, sleep(GRACE_MS, undefined, { ref: false })]);
+  private endedOrLate(): Promise<void> {
+    return doneOrLate(this.ended, GRACE_MS);
   }
 }
 

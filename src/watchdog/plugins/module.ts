@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { afterWaiting } from "../../engine/patience.js";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
 import { confine, type Confined, describeThrown, ExitCall } from "./confine.js";
@@ -28,7 +29,7 @@ class ModulePlugin implements Plugin, Confined {
   private job: Job = "load";
   private detect: (tick: Tick) => unknown = () => undefined;
   private rejectCall: ((reason: unknown) => void) | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private stopWaiting: (() => void) | undefined;
   private failure: { reason: unknown; reported: boolean } | undefined;
 
   constructor(
@@ -104,7 +105,7 @@ class ModulePlugin implements Plugin, Confined {
         try {
           const value = action();
           if (!isThenable(value)) return answer(value);
-          if (this.busy) this.timer = setTimeout(() => this.onTimeout(), this.timeout_ms);
+          if (this.busy) this.stopWaiting = afterWaiting(this.timeout_ms, () => this.onTimeout());
           value.then(answer, (error) => this.onEscape(error));
         } catch (error) {
           this.onEscape(error);
@@ -124,9 +125,9 @@ class ModulePlugin implements Plugin, Confined {
 
   private endCall(): void {
     this.guard.leave();
-    clearTimeout(this.timer);
+    this.stopWaiting?.();
     this.busy = false;
-    this.rejectCall = this.timer = undefined;
+    this.rejectCall = this.stopWaiting = undefined;
   }
 }
 

@@ -1,9 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
 import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { RunError } from "../../../src/protocol/errors.js";
 import { DetectorHost } from "../../../src/watchdog/host.js";
+import { stall } from "../../support/stall.js";
 import { AGENTS, firstTick, folderWith, hostIn, inputsFor, QUIET_TICK, setTimeLimit } from "./hosts.js";
 import { startProgram } from "./program.js";
 
@@ -11,6 +14,8 @@ const SHELL = { mine: { command: ["sh", "mine.sh"] } };
 const QUIET = `echo '{"alarms":[]}'`;
 /** A child of the command that never reads its input. */
 const HANG = "sleep 600 & echo $! > pid.part; mv pid.part pid; wait";
+const AWAIT_WORD = "until [ -e word ]; do sleep 0.02; done";
+const SAY_DONE = ": > done";
 
 const shellHost = (script) => hostIn(folderWith({ "mine.sh": script }), SHELL);
 const atTick = (code) => `while read -r line; do case $line in '{"type":"tick"'*) ${code};; esac; done`;
@@ -19,6 +24,9 @@ async function hangingPid(folder) {
   await vi.waitUntil(() => existsSync(join(folder, "pid")), 60_000);
   return Number(readFileSync(join(folder, "pid"), "utf8"));
 }
+/** Lets a command past `AWAIT_WORD`, and waits for its `SAY_DONE`. No timer of ours runs meanwhile. */
+const letOn = (cwd) =>
+  execFileSync("sh", ["-c", ": > word; until [ -e done ]; do sleep 0.02; done"], { cwd, timeout: 60_000 });
 const endOf = (pid) => vi.waitUntil(() => identifyProcess(pid) === undefined, 60_000);
 
 describe("a command", () => {
@@ -70,8 +78,27 @@ describe("a command", () => {
   });
 
   it("is found out by the end if it answers `start` too, however slowly", async () => {
-    const host = shellHost(`while read -r line; do sleep 0.2; ${QUIET}; done`);
-    await expect(firstTick(host).then(() => host.close())).rejects.toThrow(/out of step/);
+    const folder = folderWith({
+      "mine.sh": `read -r start; ${QUIET}; read -r tick; ${AWAIT_WORD}; ${QUIET}; ${SAY_DONE}`,
+    });
+    const host = hostIn(folder, SHELL);
+    await firstTick(host);
+    const closed = expect(host.close()).rejects.toThrow(/out of step/);
+    await setImmediate();
+    letOn(folder);
+    await closed;
+  });
+
+  it("is not blamed when it has answered, and this process stalled for longer than the limit", async () => {
+    setTimeLimit("500ms");
+    const folder = folderWith({ "mine.sh": atTick(`${AWAIT_WORD}; ${QUIET}; ${SAY_DONE}`) });
+    const [detect] = await hostIn(folder, SHELL).start(AGENTS);
+    // Timers come next in the event loop, before any pipe is read.
+    await setImmediate();
+    const answer = detect(QUIET_TICK);
+    letOn(folder);
+    stall(600);
+    expect(await answer).toEqual([]);
   });
 
   it("gets a hint when it forgot to flush", async () => {

@@ -13,8 +13,8 @@ export function startProgram(folder, detectors, body, { inWorker = false, limit 
     import { isMainThread, Worker } from "node:worker_threads";
     import { DetectorHost } from ${JSON.stringify(HOST)};
     if (${inWorker} && isMainThread) {
-      const worker = new Worker(new URL(import.meta.url));
       process.on("SIGINT", () => worker.terminate());
+      const worker = new Worker(new URL(import.meta.url));
     } else {
       const host = new DetectorHost(${JSON.stringify(inputsFor(folder, detectors))});
       const agents = ${JSON.stringify(AGENTS)};
