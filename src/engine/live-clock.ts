@@ -3,6 +3,8 @@ import type { Scheduler } from "./scheduler.js";
 
 /** The longest that the clock sleeps before it looks again, in real milliseconds. */
 const LONGEST_SLEEP_MS = 1000;
+/** How far past the oldest timer that has yet to run real I/O may enter, in simulated seconds. */
+const LONGEST_LEAD_S = 10;
 
 /**
  * Drives a scheduler by the wall clock times `speed`, and lets real I/O enter it. It starts out held.
@@ -16,6 +18,8 @@ export class LiveClock {
   private failure: Error | undefined;
   private wake: (() => void) | undefined;
   private readonly paceListeners: (() => void)[] = [];
+  private readonly posted: (() => void)[] = [];
+  private entered = 0;
   private readonly lags_ms = createHistogram();
 
   constructor(
@@ -60,9 +64,16 @@ export class LiveClock {
     return once(() => this.changePace(() => this.slows--));
   }
 
-  /** Brings the result of real I/O into the simulation. */
+  /** Brings the result of real I/O into the simulation, after all that was posted before it. */
   post(event: () => void): void {
-    this.scheduler.at(this.now(), event);
+    const turn = this.entered + this.posted.push(event);
+    // A hold sets the clock back to the scheduler's time, so an earlier event may be planned for later than this one.
+    this.scheduler.at(this.reached(), () => {
+      while (this.entered < turn) {
+        this.entered++;
+        this.posted.shift()?.();
+      }
+    });
     this.wake?.();
   }
 
@@ -91,6 +102,11 @@ export class LiveClock {
     }
   }
 
+  /** After a stall `now` is far ahead of the simulation, and every answer would seem to take as long as the stall. */
+  private reached(): number {
+    return Math.min(this.now(), this.scheduler.nextTime + LONGEST_LEAD_S);
+  }
+
   private sleep(real_ms: number): Promise<void> {
     return new Promise((resolve) => {
       const timeout = setTimeout(resolve, Math.min(real_ms, LONGEST_SLEEP_MS));
@@ -103,7 +119,7 @@ export class LiveClock {
 
   private changePace(change: () => void): void {
     const wasAtSpeed = this.atSpeed;
-    this.anchor = { simulated_s: this.now(), wall_ms: performance.now() };
+    this.anchor = { simulated_s: this.reached(), wall_ms: performance.now() };
     change();
     this.rate = this.holds > 0 ? 0 : this.slows > 0 ? Math.min(1, this.speed) : this.speed;
     if (this.atSpeed !== wasAtSpeed) for (const listener of this.paceListeners) listener();
