@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { accessSync, constants, statSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { basename, delimiter, join, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../package.js";
 import { noteLeftover } from "./leftovers.js";
@@ -107,6 +107,24 @@ export async function freePort(): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
   return port;
+}
+
+/**
+ * Keeps the system from handing a loopback port to another program, until the returned function is called. The port
+ * is one end of a connection to ourselves, so whoever connects to it is refused.
+ */
+export async function reservePort(localPort: number): Promise<() => void> {
+  const host = "127.0.0.1";
+  const otherEnd = createServer((socket) => socket.on("error", () => undefined).resume()).listen(0, host);
+  await once(otherEnd, "listening");
+  const socket = connect({ host, port: (otherEnd.address() as AddressInfo).port, localAddress: host, localPort });
+  // It has been taken already, which the next one to listen on it will find.
+  await once(socket, "connect").catch(() => undefined);
+  socket.on("error", () => undefined);
+  return () => {
+    socket.destroy();
+    otherEnd.close();
+  };
 }
 
 /** Signals a program that `startProgram` started, and its children. */

@@ -9,8 +9,8 @@ import type { Names } from "./names.js";
 import { Pulls } from "./pulls.js";
 import { toConfig, toSettings } from "./settings.js";
 
-/** We see another client's request to change a consumer as the server does, so we give the server a moment. */
-const OUTSIDE_CHANGE_WAIT_MS = 25;
+/** We see another client's request to change a consumer as the server does, which may take its time to obey. */
+const OUTSIDE_CHANGE_WAITS_MS = [25, 100, 500, 2500, 12_500];
 
 export interface ConsumerEvents {
   onExhausted(sequence: number): void;
@@ -31,6 +31,7 @@ export class Consumer {
   /** Those of them that the server no longer counts as redelivered. */
   private readonly terminated = new Set<number>();
   private lookSoon: NodeJS.Timeout | undefined;
+  private looksSinceRequest = 0;
 
   constructor(
     private readonly link: Link,
@@ -151,10 +152,21 @@ export class Consumer {
   }
 
   private lookForOutsideChange(): void {
-    this.lookSoon ??= setTimeout(() => {
-      this.lookSoon = undefined;
+    // The first look is still to come, and a stream of requests must not put it off.
+    if (this.lookSoon !== undefined && this.looksSinceRequest === 0) return;
+    clearTimeout(this.lookSoon);
+    this.looksSinceRequest = 0;
+    this.planLook();
+  }
+
+  private planLook(): void {
+    const wait_ms = OUTSIDE_CHANGE_WAITS_MS[this.looksSinceRequest];
+    if (wait_ms === undefined || !this.link.isOpen) return;
+    this.lookSoon = setTimeout(() => {
       this.inTurn(async () => void (await this.look()));
-    }, OUTSIDE_CHANGE_WAIT_MS).unref();
+      this.looksSinceRequest++;
+      this.planLook();
+    }, wait_ms).unref();
   }
 
   private adopt(settings: ConsumerSettings): void {

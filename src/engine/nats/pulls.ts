@@ -8,7 +8,7 @@ import type { Link } from "./link.js";
 import { readReceipt } from "./receipts.js";
 
 /** A message that is due but does not come was taken or purged by someone else. */
-const DUE_LIMIT_MS = 2000;
+const DUE_PATIENCE = { waits: 4, each_ms: 500 };
 
 export interface PullTarget {
   stream: string;
@@ -70,7 +70,13 @@ export class Pulls {
   }
 
   async waitWhile(isDue: () => boolean): Promise<void> {
-    if (!(await this.link.until(() => !isDue(), DUE_LIMIT_MS))) this.misled = true;
+    const { link } = this;
+    for (let waits = 0; waits < DUE_PATIENCE.waits; waits++) {
+      if (await link.until(() => !isDue(), DUE_PATIENCE.each_ms)) return;
+      // The server, or this process, may only have stalled. The next wait starts when both are running.
+      await link.manager.getAccountInfo().catch((error: unknown) => link.fail(error));
+    }
+    if (isDue()) this.misled = true;
   }
 
   private get isFreshDue(): boolean {

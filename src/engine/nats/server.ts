@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunError } from "../../protocol/errors.js";
 import { makeTempFolder } from "../leftovers.js";
-import { findProgram, type Program, startProgram } from "../programs.js";
+import { findProgram, type Program, reservePort, startProgram } from "../programs.js";
 
 const START_LIMIT_MS = 30_000;
 
@@ -14,7 +14,7 @@ export interface OwnServer {
 }
 
 export interface ServerProcess {
-  /** Ends the process, and keeps its store. */
+  /** Ends the process, and keeps its store and its port. */
   end(): Promise<void>;
   /** Starts another on the same port and store. */
   replace(): Promise<void>;
@@ -36,9 +36,10 @@ export async function startLocalServer(
   }
   const folder = makeTempFolder("nats");
   let program: Program | undefined;
-  const end = async (): Promise<void> => program?.stop();
+  let releasePort: (() => void) | undefined;
   const stop = async (): Promise<void> => {
-    await end();
+    await program?.stop();
+    releasePort?.();
     folder.remove();
   };
 
@@ -59,7 +60,16 @@ export async function startLocalServer(
 
   try {
     const { url, pid } = await launch(port);
-    return { url, pid, stop, process: { end, replace: async () => void (await launch(Number(new URL(url).port))) } };
+    const ownPort = Number(new URL(url).port);
+    const end = async (): Promise<void> => {
+      await program?.stop();
+      releasePort = await reservePort(ownPort);
+    };
+    const replace = async (): Promise<void> => {
+      releasePort?.();
+      await launch(ownPort);
+    };
+    return { url, pid, stop, process: { end, replace } };
   } catch (error) {
     await stop();
     throw error;

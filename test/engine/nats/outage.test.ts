@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { connect } from "nats";
@@ -42,6 +42,14 @@ describeWithNats("an outage of our own server", () => {
     await expect(rig.pass(3600)).rejects.toThrow(/the connection was lost/);
   });
 
+  it("refuses connections meanwhile, and keeps its port from being handed to another program", async () => {
+    const { rig } = await stopped();
+    // Node cannot bind as strictly as the system does when it picks a free port.
+    const bind = `import socket; socket.socket().bind(("127.0.0.1", ${new URL(rig.broker.url).port}))`;
+    expect(spawnSync("python3", ["-c", bind], { encoding: "utf8" }).stderr).toMatch(/already in use/);
+    await expect(outsider(rig.broker.url)).rejects.toThrow("CONNECTION_REFUSED");
+  });
+
   it("fails, and never connects, if something else has taken the port", async () => {
     const { rig } = await stopped();
     let connections = 0;
@@ -72,7 +80,7 @@ describeWithNats("an outage of our own server", () => {
     onTestFinished(() => watchdog.close());
     const heard: unknown[] = [];
     watchdog.subscribe("genbrain.agents.>", { callback: (_, message) => void heard.push(message.json()) });
-    await rig.broker.waitForSubscriber(AbortSignal.timeout(10_000));
+    await rig.broker.waitForSubscriber(AbortSignal.timeout(60_000));
     rig.server.stop();
     await rig.pass(60);
     await rig.comeBack();
@@ -130,6 +138,25 @@ describeWithNats("an outage of someone else's server", () => {
     rig.bus.send("control", AGENT, { action: "nudge" });
     await rig.pass(1);
     expect(heard).toEqual([{ action: "nudge" }]);
+  });
+
+  it("loses a message that was read during the outage, however far the run lags behind its clock", async () => {
+    isolate();
+    const { url } = await server();
+    const { client } = await outsider(url);
+    const rig = await run({ nats: url, prefix: "drill" });
+    const heard: unknown[] = [];
+    rig.bus.onMessage(({ body }) => heard.push(body));
+    rig.start();
+    rig.server.stop();
+    await rig.pass(1);
+    // The second is for no agent, and so is counted as soon as both have been read.
+    for (const agent of [AGENT, "nobody"]) client.publish(`drill.genbrain.agents.${agent}.control`, "{}");
+    await expect.poll(rig.broker.ignoredMessages).toBe(1);
+    const readBy_s = rig.clock.now();
+    await rig.comeBack();
+    await rig.pass(readBy_s);
+    expect(heard).toEqual([]);
   });
 
   it("still takes its death for a failure", async () => {

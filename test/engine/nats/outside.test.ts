@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, it } from "vitest";
 import type { BusMessage } from "../../../src/engine/ports.js";
@@ -78,10 +80,41 @@ describeWithNats("other clients", () => {
     const changes: string[] = [];
     rig.inboxes.onOutsideChange((agent) => changes.push(agent));
     await manager.consumers.update("AGENT_INBOX_CTO", "cto-durable-v1", { ack_wait: 15e9 });
-    await expect.poll(() => rig.pass(0).then(() => changes), { timeout: 10_000 }).toEqual([AGENT]);
+    await expect.poll(() => rig.pass(0).then(() => changes)).toEqual([AGENT]);
     expect(rig.inboxes.settings(AGENT).ack_wait_s).toBe(15 * 120);
     expect(await rig.info()).toMatchObject({ ack_wait_s: 1800 });
     expect(changes).toEqual([AGENT]);
+  });
+
+  it("are noticed when the server obeys their request only after we have looked", async () => {
+    // The run sees one request, which changes nothing, and is deaf to the one that stands for its late effect.
+    const [seen, unseen] = ["CREATE", "DURABLE.CREATE"].map((verb) => `$JS.API.CONSUMER.${verb}`);
+    const users = [{ user: "run", password: "run", permissions: { subscribe: { deny: [`${unseen}.>`] } } }];
+    const config = join(isolate(), "server.conf");
+    writeFileSync(
+      config,
+      JSON.stringify({ authorization: { users: [...users, { user: "other", password: "other" }] } }, null, 1),
+    );
+    const { url } = await server(["--config", config]);
+    const rig = await run({ nats: url.replace("//", "//run:run@"), prefix: "drill" });
+    const changes: string[] = [];
+    rig.inboxes.onOutsideChange((agent) => changes.push(agent));
+    const { client, manager } = await outsider(url, { user: "other", pass: "other" });
+    const [stream_name, durable] = ["DRILL_AGENT_INBOX_CTO", "cto-durable-v1"];
+    const before = await manager.consumers.info(stream_name, durable);
+    const request = (verb: string, change = {}) =>
+      client.request(
+        `${verb}.${stream_name}.${durable}`,
+        JSON.stringify({ stream_name, config: { ...before.config, ...change } }),
+        { timeout: 60_000 },
+      );
+
+    const looks = client.subscribe("$JS.API.CONSUMER.INFO.>");
+    await request(seen!);
+    await expect.poll(() => looks.getReceived(), { interval: 5 }).toBeGreaterThan(0);
+    await rig.broker.settle();
+    await request(unseen!, { ack_wait: 15e9 });
+    await expect.poll(() => rig.pass(0).then(() => changes)).toEqual([AGENT]);
   });
 
   it("can put anything in an inbox, or purge it, and the run goes on", async () => {
@@ -110,7 +143,7 @@ describeWithNats("other clients", () => {
     if (whose !== "our own") client.subscribe(">");
     await client.flush();
     await expect(broker.waitForSubscriber(AbortSignal.timeout(300))).rejects.toThrow(/aborted/);
-    const waiting = broker.waitForSubscriber(AbortSignal.timeout(20_000));
+    const waiting = broker.waitForSubscriber(AbortSignal.timeout(60_000));
     await sleep(20);
     const subscription = client.subscribe(`${broker.subjectRoot}.*.status`);
     await waiting;

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, it } from "vitest";
 import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { managerOf } from "../../../src/engine/nats/streams.js";
@@ -62,6 +63,19 @@ describeWithNats("a server that the run starts", () => {
     await useEverything();
     await rig.close();
     expect(notes()).toEqual([]);
+  });
+
+  it("is waited for when it stalls with a task due", async () => {
+    const rig = await run({ nats: "local" });
+    rig.inboxes.send(AGENT, {});
+    await rig.pass(0);
+    const { pid } = noted("process");
+    process.kill(pid, "SIGSTOP");
+    rig.pull();
+    const copies = rig.pass(0).then(rig.copies);
+    await sleep(2200);
+    process.kill(pid, "SIGCONT");
+    expect(await copies).toEqual(["1#1"]);
   });
 
   it("ends the run when it freezes", async () => {

@@ -41,6 +41,6 @@ export async function run(...args: Parameters<typeof natsRig>) {
 export async function outsider(url: string, secrets = {}) {
   const client = await connect({ servers: url, reconnect: false, ...secrets });
   onTestFinished(() => client.close());
-  const manager = await client.jetstreamManager();
+  const manager = await client.jetstreamManager({ timeout: 60_000 });
   return { client, manager, streams: async () => (await manager.streams.names().next()).sort() };
 }
