@@ -1,5 +1,5 @@
 // How `inspect` and `act` find the exercise on this machine.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { noteLeftover, stateFolder, TEMP_FOLDER_PREFIX } from "../engine/leftovers.js";
 import { identifyProcess } from "../engine/process-identity.js";
@@ -15,7 +15,10 @@ export function leaveLink(link: string): () => void {
   const path = join(stateFolder(), `${FOLDER_PREFIX}${process.pid}`);
   const forget = noteLeftover({ kind: "folder", path });
   mkdirSync(path, { recursive: true, mode: 0o700 });
-  writeFileSync(join(path, LINK_FILE), JSON.stringify({ version: VERSION, link }), { mode: 0o600 });
+  const file = join(path, LINK_FILE);
+  // Renamed into place, so that a script that waits for the exercise never reads half a link.
+  writeFileSync(`${file}.part`, JSON.stringify({ version: VERSION, link }), { mode: 0o600 });
+  renameSync(`${file}.part`, file);
   return () => {
     rmSync(path, { recursive: true, force: true });
     forget();
