@@ -18,7 +18,7 @@ const deadlock = {
 
 describeWithKubernetes("a run on the local control plane", () => {
   it("shows kubectl the Pending pod, and scores a patch from outside as the recovery", async () => {
-    const started = onLocalCluster(deadlock, "--watchdog", "none", "--json");
+    const started = onLocalCluster({ ...deadlock, horizon: "12h" }, "--watchdog", "none", "--json");
     const [, kubeconfig] = await started.printed(/kubectl --kubeconfig (\S+) -n agents/);
     await started.printed(/scheduler +cto-agent-\S+ is Pending: .*ReadWriteOncePod/);
     const inAgents = (...args: string[]) => kubectl(kubeconfig!, "-n", "agents", ...args);
@@ -50,7 +50,7 @@ describeWithKubernetes("a run on the local control plane", () => {
     ["the apiserver's death", 3],
     ["SIGKILL", null],
   ])("after %s has a readable record, and leaves nothing that `clean` does not remove", async (cause, exitCode) => {
-    const started = onLocalCluster({});
+    const started = onLocalCluster({ duration: "12h" });
     await started.printed(/The fleet is working/);
     const programs = programsIn(started.folder);
     expect(programs).toHaveLength(5);

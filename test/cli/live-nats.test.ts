@@ -8,8 +8,14 @@ import { isAlive, notesIn, programsIn, tempFoldersIn } from "../support/leftover
 import { describeWithNats, startTestServer } from "../support/nats.js";
 import { scratchFile } from "../support/runs.js";
 
-const short = (fault = "mcp-drop") =>
-  scratchFile("short.yaml", { duration: "8m", horizon: "10m", faults: [{ fault, agent: "all", at: "30s" }] });
+/** Only the test ends it. */
+const ENDLESS = ["healthy", "--set", "scenario.duration=12h"];
+const short = () =>
+  scratchFile("short.yaml", {
+    duration: "8m",
+    horizon: "10m",
+    faults: [{ fault: "mcp-drop", agent: "all", at: "30s" }],
+  });
 
 async function clientOf(url: string) {
   const client = await connect({ servers: url, reconnect: false });
@@ -21,7 +27,7 @@ async function someonesServer() {
   const server = await startTestServer();
   onTestFinished(() => server.stop());
   const client = await clientOf(server.url);
-  const manager = await client.jetstreamManager();
+  const manager = await client.jetstreamManager({ timeout: 60_000 });
   const streams = async () => (await manager.streams.list().next()).map(({ config }) => config.name);
   return { ...server, client, manager, streams };
 }
@@ -41,7 +47,14 @@ describeWithNats("a live run", () => {
   });
 
   it("uses the documented subjects, and scores a plain publish as a person's remedy", async () => {
-    const started = startCli(["run", short("reasoning-loop"), "--watchdog", "none", "--json"]);
+    // It goes on until its one incident is over.
+    const scenario = {
+      duration: "8m",
+      horizon: "12h",
+      fleet: { tasks: { load: "99%" } },
+      faults: [{ fault: "reasoning-loop", agent: "cto", at: "30s" }],
+    };
+    const started = startCli(["run", scratchFile("loop.yaml", scenario), "--watchdog", "none", "--json"]);
     const client = await clientOf((await started.printed(/on (127\.0\.0\.1:\d+)/))[1]!);
     const [, agent] = await started.printed(/(\w+) +onset/);
     const heartbeats = client.subscribe(`genbrain.agents.${agent}.heartbeat`, { max: 1 });
@@ -63,7 +76,7 @@ describeWithNats("a live run", () => {
     ["SIGTERM", 130, "interrupted"],
     ["the server's death", 3, "failed"],
   ])("after %s exits with %i, with a readable record and nothing left", async (cause, exitCode, status) => {
-    const started = startCli(["run", "healthy"]);
+    const started = startCli(["run", ...ENDLESS]);
     await started.printed(/The fleet is working/);
     const [server] = programsIn(started.folder);
     if (cause === "SIGINT" || cause === "SIGTERM") started.child.kill(cause);
@@ -87,7 +100,7 @@ describeWithNats("a live run", () => {
     client.subscribe("genbrain.>", { callback: (_, message) => void overheard.push(message.subject) });
     await client.flush();
 
-    const [whole, stopped] = [startCli(["run", short(), "--nats", url]), startCli(["run", "healthy", "--nats", url])];
+    const [whole, stopped] = [startCli(["run", short(), "--nats", url]), startCli(["run", ...ENDLESS, "--nats", url])];
     await Promise.all([whole.printed(/recovered/), stopped.printed(/The fleet is working/)]);
     stopped.child.kill("SIGINT");
     expect([(await whole.ended).code, (await stopped.ended).code]).toEqual([0, 130]);
@@ -99,7 +112,7 @@ describeWithNats("a live run", () => {
 
   it("after kill -9 leaves its streams to `clean`", async () => {
     const { url, streams } = await someonesServer();
-    const started = startCli(["run", "healthy", "--nats", url]);
+    const started = startCli(["run", ...ENDLESS, "--nats", url]);
     await started.printed(/The fleet is working/);
     started.child.kill("SIGKILL");
     await started.ended;

@@ -1,4 +1,5 @@
-import { expect, it } from "vitest";
+import { connect } from "nats";
+import { expect, it, onTestFinished } from "vitest";
 import { run } from "../../src/index.js";
 import { hostGameDay, PATIENCE } from "../gameday/support.js";
 import { cli, startCli } from "../support/cli.js";
@@ -16,15 +17,23 @@ describeWithNats("a live broker-outage", () => {
   it("replaces the server's process, and loses no task", async () => {
     const fleet = { extends: "standard", tasks: { length: "1m..2m", load: "30%" } };
     const scenario = scratchFile("outage.yaml", { duration: "10m", fleet, faults: [outage("3m")] });
-    const started = startCli(["run", scenario, "--watchdog", "none", "--json"]);
-    await started.printed(/Real: nats-server/);
+    const started = startCli(["run", scenario, "--watchdog", "external", "--speed", "120", "--json"]);
+    // The run waits for this listener, at its start and after the outage. Each server process has an id of its own.
+    const [, servers] = await started.printed(/subscribe to \S+ on (\S+)\n/);
     const [first] = serversIn(started.folder);
-    await untilServers(started.folder, 0);
-    expect(isAlive(first!)).toBe(false);
-    await untilServers(started.folder, 1);
-    expect(serversIn(started.folder)).not.toContain(first);
+    const listener = await connect({ servers, reconnectTimeWait: 50, maxReconnectAttempts: -1 });
+    onTestFinished(() => listener.close());
+    const firstHeardAt = new Map<string, number>();
+    listener.subscribe("genbrain.agents.*.heartbeat", {
+      callback(_, message) {
+        const { server_id } = listener.info!;
+        if (!firstHeardAt.has(server_id)) firstHeardAt.set(server_id, message.json<{ t: number }>().t);
+      },
+    });
 
     const { code, stdout } = await started.ended;
+    await expect.poll(() => [...firstHeardAt.values()].map((t) => t >= 240)).toEqual([false, true]);
+    expect(isAlive(first!)).toBe(false);
     const [live, embedded] = [JSON.parse(stdout), await run(scenario, { watchdog: "none" })];
     const outcomes = ({ incidents }: typeof embedded) => incidents.map(({ outcome }) => outcome);
     expect([code, outcomes(live)]).toEqual([0, outcomes(embedded)]);

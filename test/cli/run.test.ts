@@ -81,12 +81,13 @@ describe("run", () => {
   });
 
   it("can be interrupted in a detector's endless loop, once that has used up its time", async () => {
-    const module = scratchFile("spin.mjs", `export default () => () => { console.error("spinning"); for (;;); };`);
+    const module = scratchFile(
+      "spin.mjs",
+      `export default () => () => { process.kill(process.pid, "SIGINT"); for (;;); };`,
+    );
     const started = startCli(["run", "healthy", ...EMBEDDED, "--watchdog", module], {
       FLEET_CHAOS_DETECTOR_TIMEOUT: "3s",
     });
-    await started.printed(/spinning/);
-    started.child.kill("SIGINT");
     expect((await started.ended).code).toBe(130);
   });
 

@@ -69,7 +69,7 @@ describe("scan", () => {
       "waits.mjs",
       'import fs from "node:fs"; export default () => () => new Promise(() => setTimeout(fs.writeFileSync, 0, "asked", ""));',
     );
-    const running = cli("scan history --watchdog ./waits.mjs --out third");
+    const running = cli("scan history --watchdog ./waits.mjs --out third", { FLEET_CHAOS_DETECTOR_TIMEOUT: "1h" });
     await expect.poll(() => existsSync(path("asked")), { timeout: 60_000 }).toBe(true);
     running.child.kill("SIGINT");
     expect(await running).toMatchObject({ code: 130 });

@@ -7,7 +7,6 @@ import { findProgram, startProgram } from "../../src/engine/programs.js";
 import { startChild } from "./child.js";
 import { isolate, notes } from "./nats/support.js";
 
-const PATIENCE = { timeout: 10_000 };
 let folder: string;
 beforeEach(() => void (folder = isolate()));
 
@@ -24,11 +23,11 @@ it("finds the first file on PATH that can be run", () => {
 it("runs a program in a group of its own, and stops it with its children, quietly", async () => {
   const onExit = vi.fn();
   const program = startProgram("sh", ["-c", "sleep 600 & echo $!; wait"], { onExit });
-  await expect.poll(program.output, PATIENCE).toMatch(/\d\n/);
+  await expect.poll(program.output).toMatch(/\d\n/);
   expect(Number(execFileSync("ps", ["-o", "pgid=", "-p", String(program.pid)]))).toBe(program.pid);
   expect(notes("process")).toHaveLength(1);
   await Promise.all([program.stop(), program.stop()]);
-  await expect.poll(() => identifyProcess(Number(program.output())), PATIENCE).toBeUndefined();
+  await expect.poll(() => identifyProcess(Number(program.output()))).toBeUndefined();
   expect([notes(), onExit.mock.calls]).toEqual([[], []]);
 });
 
@@ -49,5 +48,5 @@ it("kills what is still running when the process exits", async () => {
     process.stdout.write("", () => process.exit(1));`);
   await child.exited;
   expect(Number(child.line)).toBeGreaterThan(1);
-  await expect.poll(() => identifyProcess(Number(child.line)), PATIENCE).toBeUndefined();
+  await expect.poll(() => identifyProcess(Number(child.line))).toBeUndefined();
 });

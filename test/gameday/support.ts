@@ -22,7 +22,12 @@ export async function hostGameDay(scenario: object, args: string[] = [], env: Re
     const token = link && new URL(link).searchParams.get("token");
     const response = await fetch(origin + path, {
       method: body === undefined ? "GET" : "POST",
-      headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+      // After a stall, the server may close a connection as idle just as it is used again.
+      headers: {
+        Connection: "close",
+        "Content-Type": "application/json",
+        ...(token && { Authorization: `Bearer ${token}` }),
+      },
       body: typeof body === "object" ? JSON.stringify(body) : body,
     });
     return { status: response.status, headers: response.headers, text: await response.text() };

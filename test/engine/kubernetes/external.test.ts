@@ -62,6 +62,13 @@ describeWithKubernetes("someone's cluster", () => {
         roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name },
       },
     );
+    // The apiserver learns of a new role and its binding a moment after it has stored them.
+    const spec = {
+      user: `system:serviceaccount:default:${name}`,
+      resourceAttributes: { verb: "create", resource: "namespaces" },
+    };
+    const review = () => api.authorization.createSubjectAccessReview({ body: { spec } });
+    await vi.waitUntil(async () => (await review()).status!.allowed, WAIT);
     return copyKubeconfig(theirs.kubeconfig, name, { token: (await admin("create", "token", name)).trim() });
   }
   /** Starts a run, and gives its namespace as soon as that is chosen. */
@@ -227,8 +234,11 @@ describeWithKubernetes("someone's cluster", () => {
     await admin("annotate", "storageclass", "standard", `${DEFAULT_CLASS}-`);
     const classless = await starting({});
     const claims = (namespace: string) => api.core.listNamespacedPersistentVolumeClaim({ namespace });
-    const phase = async () => (await api.core.readNamespace({ name: classless.namespace })).status!.phase;
-    await expect.poll(phase, WAIT).toBe("Terminating");
+    // Once the run has given up, its namespace is on its way out, or it is gone and so is its note.
+    const hasGivenUp = async () =>
+      noteOf(classless.namespace) === undefined ||
+      (await api.core.readNamespace({ name: classless.namespace })).status!.phase === "Terminating";
+    await expect.poll(hasGivenUp, WAIT).toBe(true);
 
     const metadata = { name: "old-disks", annotations: { [DEFAULT_CLASS]: "true" } };
     await api.storage.createStorageClass({
