@@ -118,6 +118,15 @@ describeWithKubernetes("someone's cluster", () => {
     expect(first).toBe("local");
   });
 
+  it("is not taken for dead because this process stalled between two failures", async () => {
+    const ticking = performance.now.bind(performance);
+    let failures = 0;
+    const now = vi.spyOn(performance, "now").mockImplementation(() => ticking() + (failures < 2 ? 0 : 4000));
+    onTestFinished(() => now.mockRestore());
+    const request = () => (++failures > 2 ? Promise.resolve("answer") : Promise.reject(new Error("ECONNRESET")));
+    expect(await api.call("ask", request)).toBe("answer");
+  });
+
   it("is never found through KUBECONFIG", async () => {
     vi.stubEnv("KUBECONFIG", theirs.kubeconfig);
     onTestFinished(() => void vi.stubEnv("KUBECONFIG", undefined));
@@ -209,7 +218,7 @@ describeWithKubernetes("someone's cluster", () => {
     });
 
     it("fails the run when a pod never stops, and not only at the start", async ({ expect }) => {
-      const { cluster, until } = await connect(["cto"], { ...external(), podTimeout_s: 10 });
+      const { cluster, until } = await connect(["cto"], { ...external(), podTimeout_s: 15 });
       const { name } = cluster.state("cto").pods[0]!;
       const finalize = (list: string) =>
         admin(
@@ -224,7 +233,7 @@ describeWithKubernetes("someone's cluster", () => {
         );
       await finalize('["example.com/hold"]');
       cluster.deletePod("cto");
-      await expect(until(() => false)).rejects.toThrow(`after 10 s (${name} is Running: Terminating`);
+      await expect(until(() => false)).rejects.toThrow(`after 15 s (${name} is Running: Terminating`);
       await finalize("null");
       await cluster.close();
     });
