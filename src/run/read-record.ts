@@ -101,8 +101,10 @@ function isEvent(value: unknown): value is RecordEvent {
 
 function checkHeader(path: string, value: unknown): RecordHeader {
   const version = versioned.safeParse(value).data?.version;
-  if (version === undefined)
-    throw new InputError(`${path} is not a run's record: its first line is no record's header.`);
+  if (version === undefined) {
+    const cause = value === undefined ? "is not JSON" : "is no record's header";
+    throw new InputError(`${path} is not a run's record: its first line ${cause}.`);
+  }
   if (version !== RECORD_VERSION) {
     throw new InputError(
       `${path} has version ${version}, and this fleet-chaos reads ${RECORD_VERSION}. Update fleet-chaos.`,

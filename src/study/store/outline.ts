@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../../protocol/errors.js";
 import { jsonIn } from "../../protocol/json.js";
+import { quote } from "../../protocol/values.js";
 import { OUTLINE_FILE } from "../../run/folder.js";
 import { writeIfAbsent } from "../../run/whole-file.js";
 import { changesBetween } from "../changes.js";
@@ -48,7 +49,7 @@ export function readOutline(folder: string): StoredOutline | undefined {
   try {
     json = jsonIn(readFileSync(file));
   } catch (error) {
-    throw damaged(`cannot be read (${messageOf(error)})`);
+    throw damaged(`cannot be read (${quote(messageOf(error))})`);
   }
   const version = versioned.safeParse(json).data?.version;
   if (version === undefined) throw damaged("is no study's file");
