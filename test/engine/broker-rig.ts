@@ -6,6 +6,8 @@ import type { Broker, ConsumerSettings, Delivery, InboxInfo } from "../../src/en
 import { Scheduler } from "../../src/engine/scheduler.js";
 
 export const AGENT = "cto";
+/** How long before each timer a skipping clock runs again. */
+const RUN_UP_S = 0.05;
 export type Settings = Partial<ConsumerSettings>;
 export type Rig = ReturnType<typeof rigOf>;
 
@@ -20,13 +22,16 @@ export function embeddedRig(settings: Settings = {}) {
   return rigOf(embeddedBroker(scheduler, planWith(settings)), scheduler, runUntil, async () => undefined);
 }
 
-/** Until `clock.start()`, time is stepped through event by event, as in a run's warm-up. */
+/**
+ * Until `start`, time is stepped through event by event, as in a run's warm-up. After it the clock runs, and with
+ * `skipping` it is held and set forward over the stretches in which nothing is due.
+ */
 export async function natsRig(options: NatsOptions, settings: Settings = {}, speed = 120) {
   const scheduler = new Scheduler();
   const clock = new LiveClock(scheduler, speed);
   const broker = await connectNats(clock, planWith(settings), options);
-  let started = false;
-  const runUntil = async (time: number) => {
+  let [started, skips] = [false, false];
+  const runThrough = async (time: number) => {
     if (started) await clock.advanceTo(time);
     for (;;) {
       await broker.settle();
@@ -37,9 +42,22 @@ export async function natsRig(options: NatsOptions, settings: Settings = {}, spe
       if (isLast) return;
     }
   };
-  const start = () => {
+  const runUntil = async (time: number) => {
+    while (skips && scheduler.now < time) {
+      await runThrough(scheduler.now);
+      const next = () => Math.min(time, scheduler.nextTime);
+      if (next() - clock.now() > 2 * RUN_UP_S) {
+        const release = clock.hold();
+        await broker.settle();
+        scheduler.runUntil(next() - RUN_UP_S);
+        release();
+      } else await runThrough(next());
+    }
+    await runThrough(time);
+  };
+  const start = ({ skipping = false } = {}) => {
     clock.start();
-    started = true;
+    [started, skips] = [true, skipping];
   };
   return { ...rigOf(broker, scheduler, runUntil, broker.close), broker, clock, start };
 }

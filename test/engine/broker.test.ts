@@ -1,7 +1,14 @@
 import { afterAll, beforeAll, describe } from "vitest";
 import { describeWithNats, startTestServer } from "../support/nats.js";
 import { brokerContract, outageContract } from "./broker-contract.js";
-import { embeddedRig, natsRig } from "./broker-rig.js";
+import { embeddedRig, natsRig, type Settings } from "./broker-rig.js";
+
+/** The server's own timers decide, and at speed 1 no stall is as long as the contract's margins. */
+async function skippingRig(nats: string, settings: Settings) {
+  const rig = await natsRig({ nats }, settings, 1);
+  rig.start({ skipping: true });
+  return rig;
+}
 
 describe("the embedded broker", () => brokerContract(embeddedRig));
 
@@ -12,24 +19,11 @@ describeWithNats("nats-server", () => {
 
   describe("under a held clock", () => brokerContract((settings) => natsRig({ nats: server.url }, settings)));
 
-  // Here the server's own timers decide, and a machine that stalls for a third of a second misses a deadline.
-  describe("at speed", { retry: 2 }, () =>
-    brokerContract(async (settings) => {
-      const rig = await natsRig({ nats: server.url }, settings, 30);
-      rig.start();
-      return rig;
-    }),
-  );
+  describe("at speed", () => brokerContract((settings) => skippingRig(server.url, settings)));
 
   describe("that is ours to stop", () => {
     describe("under a held clock", () => outageContract((settings) => natsRig({ nats: "local" }, settings)));
 
-    describe("at speed", { retry: 2 }, () =>
-      outageContract(async (settings) => {
-        const rig = await natsRig({ nats: "local" }, settings, 30);
-        rig.start();
-        return rig;
-      }),
-    );
+    describe("at speed", () => outageContract((settings) => skippingRig("local", settings)));
   });
 });
