@@ -30,7 +30,9 @@ export const ackWaitCascade = defineFault({
     },
   },
 
-  opportunity: () => true,
+  // A longer wait than another such fault has set would cure that one, and give its short wait back in the end.
+  opportunity: ({ agent, options }) =>
+    !consumers.isBroken(agent) || options.ack_wait <= agent.world.broker.inboxes.settings(agent.name).ack_wait_s,
 
   inject({ agent, options }) {
     const { inboxes } = agent.world.broker;

@@ -66,6 +66,17 @@ it("leaves one context-bloat's block in the context when another ends", async ()
   expect(compactions[next]!.messages_tokens).toBeGreaterThanOrEqual(compactions[next - 1]!.messages_tokens!);
 });
 
+it("has a milder ack-wait-cascade wait for a worse one to end", async () => {
+  const entry = { fault: "ack-wait-cascade", agent: "cto", lasts: "3m" };
+  const faults = [
+    { ...entry, at: "1m", with: { ack_wait: "10s" } },
+    { ...entry, at: "2m", with: { ack_wait: "15m" } },
+  ];
+  const { of } = await recordRun(inputsFor({ duration: "10m", horizon: "1m", faults }), 1);
+  const waits_s = of("inbox", "cto").map(({ ack_wait_s }) => ack_wait_s);
+  expect(waits_s.filter((wait_s, at) => wait_s !== waits_s[at - 1])).toEqual([1800, 10, 900, 1800]);
+});
+
 it("mends a part after a fault's time is up, though a remedy ended an earlier fault on it", async () => {
   const entry = { fault: "ack-wait-cascade", agent: "cto" };
   const faults = [

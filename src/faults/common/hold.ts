@@ -17,6 +17,10 @@ export class SharedParts {
   /** By part: its causes, oldest first, and whether each has been lifted. */
   private readonly byPart = new WeakMap<object, Map<Grip, boolean>>();
 
+  isBroken(part: object): boolean {
+    return [...(this.byPart.get(part)?.keys() ?? [])].some((cause) => cause.present());
+  }
+
   share<C extends Grip>(part: object, cause: C): C {
     const causes = this.byPart.get(part) ?? new Map<Grip, boolean>();
     this.byPart.set(part, causes.set(cause, false));
