@@ -96,7 +96,7 @@ export class LiveClock {
         await this.sleep(this.rate === 0 ? Infinity : (-lag_s / this.rate) * 1000);
         continue;
       }
-      this.lags_ms.record(Math.max(1, Math.round(lag_s * 1000)));
+      this.noteLag(lag_s);
       this.scheduler.runUntil(next);
       if (next === time) return;
     }
@@ -105,6 +105,10 @@ export class LiveClock {
   /** After a stall `now` is far ahead of the simulation, and every answer would seem to take as long as the stall. */
   private reached(): number {
     return Math.min(this.now(), this.scheduler.nextTime + LONGEST_LEAD_S);
+  }
+
+  private noteLag(lag_s: number): void {
+    this.lags_ms.record(Math.max(1, Math.round(lag_s * 1000)));
   }
 
   private sleep(real_ms: number): Promise<void> {
@@ -119,6 +123,9 @@ export class LiveClock {
 
   private changePace(change: () => void): void {
     const wasAtSpeed = this.atSpeed;
+    // The new anchor drops such a lag before any timer has run late by it.
+    const lag_s = this.now() - this.scheduler.nextTime;
+    if (lag_s > LONGEST_LEAD_S) this.noteLag(lag_s);
     this.anchor = { simulated_s: this.reached(), wall_ms: performance.now() };
     change();
     this.rate = this.holds > 0 ? 0 : this.slows > 0 ? Math.min(1, this.speed) : this.speed;

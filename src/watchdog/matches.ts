@@ -40,10 +40,11 @@ function withTimeLimit(regex: RegExp): Test {
   const answers = new LRUCache<string, boolean>({ maxSize: 100_000, sizeCalculation: (_, text) => text.length + 1 });
   // CEL passes over an error in `a or b` if b holds, and would wait again at every tick.
   let failure: InputError | undefined;
-  return (text) => {
+  return function search(text): boolean {
     const known = answers.get(text);
     if (known !== undefined) return known;
     if (failure !== undefined) throw failure;
+    const before = process.cpuUsage();
     try {
       context = Object.assign(context ?? createContext(), { regex, text });
       const found = SEARCH.runInContext(context, { timeout: LIMITS.match_s * 1000 }) as boolean;
@@ -51,6 +52,8 @@ function withTimeLimit(regex: RegExp): Test {
       return found;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+      // The timeout goes by the wall clock, which runs on while this process is stopped, as by Ctrl-Z.
+      if (process.cpuUsage(before).user / 1e6 < LIMITS.match_s / 10) return search(text);
       throw (failure = new InputError(
         `A rule's pattern ${quote(regex.source)} took over ${LIMITS.match_s}s on a text of ${text.length} characters. ` +
           "Write it with no repeat inside a repeat, or with no lookaround, backreference or large count in braces.",

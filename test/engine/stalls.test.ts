@@ -32,6 +32,7 @@ describe("the live clock", () => {
     clock.slow();
     time.stall(1000);
     expect(clock.now()).toBe(21);
+    expect(clock.lag.max_s).toBeCloseTo(590, -1);
   });
 
   it("keeps I/O in its order when a hold comes between", () => {
