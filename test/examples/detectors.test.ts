@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { PACKAGE_ROOT } from "../../src/package.js";
+import { itWithPython } from "../support/python.js";
 import { AGENTS, hostIn } from "../watchdog/plugins/hosts.js";
 
 const FOLDER = join(PACKAGE_ROOT, "examples", "detectors");
@@ -47,7 +48,7 @@ describe("stall.py", () => {
   const spec = { command: ["python3", "stall.py"], params: { limit_s: 100 } };
   const stalled = [{ agent: "cto", diagnosis: "reasoning-loop" }];
 
-  it("alarms while a busy agent makes no call, and counts neither idle time nor an open call", async () => {
+  itWithPython("alarms while a busy agent makes no call, and counts neither idle time nor an open call", async () => {
     const tick = await started(spec);
     expect(await tick(500, heartbeat("idle"))).toEqual([]);
     expect(await tick(600, heartbeat("active"), step("turn"))).toEqual([]);
@@ -58,7 +59,7 @@ describe("stall.py", () => {
     expect(await tick(2120)).toMatchObject(stalled);
   });
 
-  it("forgets a call that got no result", async () => {
+  itWithPython("forgets a call that got no result", async () => {
     const tick = await started(spec);
     await tick(10, heartbeat("active"), step("tool_call", { call_id: "1" }));
     expect(await tick(500, step("turn"))).toEqual([]);

@@ -6,6 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { RunError } from "../../../src/protocol/errors.js";
 import { isAlive } from "../../support/leftovers.js";
 import { describeWithNats } from "../../support/nats.js";
+import { itWithPython } from "../../support/python.js";
 import { AGENT, heartbeat } from "../broker-rig.js";
 import { isolate, notes, outsider, run, server } from "./support.js";
 
@@ -42,7 +43,7 @@ describeWithNats("an outage of our own server", () => {
     await expect(rig.pass(3600)).rejects.toThrow(/the connection was lost/);
   });
 
-  it("refuses connections meanwhile, and keeps its port from being handed to another program", async () => {
+  itWithPython("refuses connections meanwhile, and keeps its port from being handed to another program", async () => {
     const { rig } = await stopped();
     // Node cannot bind as strictly as the system does when it picks a free port.
     const bind = `import socket; socket.socket().bind(("127.0.0.1", ${new URL(rig.broker.url).port}))`;

@@ -6,6 +6,7 @@ import { describe, expect, it, vi } from "vitest";
 import { identifyProcess } from "../../../src/engine/process-identity.js";
 import { RunError } from "../../../src/protocol/errors.js";
 import { DetectorHost } from "../../../src/watchdog/host.js";
+import { itWithPython } from "../../support/python.js";
 import { stall } from "../../support/stall.js";
 import { AGENTS, firstTick, folderWith, hostIn, inputsFor, QUIET_TICK, setTimeLimit } from "./hosts.js";
 import { startProgram } from "./program.js";
@@ -101,7 +102,7 @@ describe("a command", () => {
     expect(await answer).toEqual([]);
   });
 
-  it("gets a hint when it forgot to flush", async () => {
+  itWithPython("gets a hint when it forgot to flush", async () => {
     setTimeLimit("500ms");
     const script = `import sys\nfor line in sys.stdin:\n  if "tick" in line: print('{"alarms":[]}')`;
     const host = hostIn(folderWith({}), { mine: { command: ["python3", "-E", "-c", script] } });
