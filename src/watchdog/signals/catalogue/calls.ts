@@ -54,7 +54,7 @@ export const callSignals: Record<string, Signal> = {
   "calls.since_error_s": age(
     failure,
     (view, t) => since(view.steps.failures.lastErrorAt, t),
-    "Since the last of those errors",
+    "Since the session's last error, MCP's left out",
   ),
   "calls.invalid_in_10": number(
     failure,
@@ -69,7 +69,7 @@ export const callSignals: Record<string, Signal> = {
   "calls.polling": flag(
     repeat,
     (view) => view.steps.repeats.polling,
-    "Whether that cycle waits: it sleeps, its result says that work is under way, or it succeeds and no call follows another within 15 s",
+    "Whether the latest cycle of calls waits: it sleeps, its result says that work is under way, or it succeeds and no call follows another within 15 s",
   ),
   "calls.repeated_failure": text(
     repeat,
@@ -96,7 +96,11 @@ export const callSignals: Record<string, Signal> = {
   "failure.streak": number(
     failure,
     (view) => view.steps.failures.latest?.streak,
-    "That tool's calls that have failed in this way in a row; 0 once one succeeds",
+    "Calls of `failure.tool` that have failed in the same way in a row; 0 once one succeeds",
   ),
-  "failure.age_s": age(failure, (view, t) => since(view.steps.failures.latest?.t, t), "Since that call failed"),
+  "failure.age_s": age(
+    failure,
+    (view, t) => since(view.steps.failures.latest?.t, t),
+    "Since the last call of `failure.tool` that failed",
+  ),
 };

@@ -10,25 +10,37 @@ export const logSignals: Record<string, Signal> = {
     (view, t) => view.log.denials.at(t),
     "Log lines of the last 5 minutes that speak of a denial",
   ),
-  "log.denial_age_s": age(rare, (view, t) => since(view.log.denials.last, t), "Since the last such line"),
+  "log.denial_age_s": age(
+    rare,
+    (view, t) => since(view.log.denials.last, t),
+    "Since the last log line that speaks of a denial",
+  ),
   "log.open_denials_5m": tally(
     rare,
     (view, t) => view.log.unansweredDenials(t, false),
-    "Of those lines, the ones since the last `grant_permission` or `reassign`, up to 50",
+    "Denials in the log of the last 5 minutes since the last `grant_permission` or `reassign`, up to 50",
   ),
   "log.same_denials_5m": tally(
     rare,
     (view, t) => view.log.unansweredDenials(t, true),
-    "Of these, the ones worded as the last",
+    "Of `log.open_denials_5m`, the ones worded as the last",
   ),
   "log.errors_5m": tally(rare, (view, t) => view.log.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
-  "log.mcp_errors_5m": tally(rare, (view, t) => view.log.mcpErrors.at(t), "Of those, the ones that say `MCP error`"),
+  "log.mcp_errors_5m": tally(
+    rare,
+    (view, t) => view.log.mcpErrors.at(t),
+    "Logged errors of the last 5 minutes that say `MCP error`",
+  ),
   "log.store_errors_5m": tally(
     rare,
     (view, t) => view.log.storeErrors.at(t),
-    "Of those, the ones that say that a store or database does not answer",
+    "Logged errors of the last 5 minutes that say that a store or database does not answer",
   ),
-  "log.store_error_age_s": age(rare, (view, t) => since(view.log.storeErrors.last, t), "Since the last such line"),
+  "log.store_error_age_s": age(
+    rare,
+    (view, t) => since(view.log.storeErrors.last, t),
+    "Since an error said that a store or database does not answer",
+  ),
   "log.write_conflict_s": age(
     rare,
     (view, t) => since(view.log.writeConflictAt, t),
@@ -39,7 +51,11 @@ export const logSignals: Record<string, Signal> = {
     (view) => view.log.failedCheck?.times ?? 0,
     "How many times in a row the session has logged a failed check or test in the same words",
   ),
-  "log.failed_check_age_s": age(rare, (view, t) => since(view.log.failedCheck?.t, t), "Since the last of them"),
+  "log.failed_check_age_s": age(
+    rare,
+    (view, t) => since(view.log.failedCheck?.t, t),
+    "Since the session last logged a failed check or test",
+  ),
   "log.blocked_calls_5m": tally(
     rare,
     (view, t) => view.log.blockedCalls.at(t),

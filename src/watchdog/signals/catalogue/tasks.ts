@@ -25,7 +25,7 @@ export const taskSignals: Record<string, Signal> = {
       const record = taskInHand(view);
       return record && since(Math.max(record.t, view.remedyAt ?? -Infinity, view.steps.startedAt, view.lostAt), t);
     },
-    "The same, but a remedy, a new session or lost telemetry starts it again too",
+    "Since the record of the task in hand changed. A remedy, a new session or lost telemetry starts it again too",
   ),
   "task.setback_s": age(
     task,
@@ -62,7 +62,7 @@ export const taskSignals: Record<string, Signal> = {
   "closed.pushed": flag(
     task,
     (view) => lastClosed(view)?.pushed,
-    "Whether `git push`, `gh pr create` or `gh pr merge` had succeeded for that task; absent if that may have been lost",
+    "Whether `git push`, `gh pr create` or `gh pr merge` had succeeded for the task last closed; absent if that may have been lost",
   ),
 
   "handover.age_s": age(
@@ -71,5 +71,9 @@ export const taskSignals: Record<string, Signal> = {
     "Since a task last passed between this agent and another, either way",
   ),
   "handover.task": text(task, (view) => view.tasks.handover?.id, "That task's id"),
-  "handover.count": number(task, (view) => view.tasks.handover?.count, "How often it had changed hands by then"),
+  "handover.count": number(
+    task,
+    (view) => view.tasks.handover?.count,
+    "How often the task last handed over had changed hands by then",
+  ),
 };
