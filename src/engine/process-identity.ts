@@ -35,7 +35,9 @@ function readProc(pid: number): [state: string, started: string] {
   // The program's name comes first, in brackets, and may hold anything.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-  return [fields[0] ?? "", `${boot} ${fields[19]}`];
+  // The state is the first thread's. Until the others have ended too, ports stay open and files may be written.
+  const state = Number(fields[17]) > 1 ? "R" : (fields[0] ?? "");
+  return [state, `${boot} ${fields[19]}`];
 }
 
 function askPs(pid: number): [state: string, started: string] {

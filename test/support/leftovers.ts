@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { identifyProcess } from "../../src/engine/process-identity.js";
 
 /** What a run started by `startCli` in this folder has noted as its own. */
 export function notesIn(folder: string): { kind: string; pid: number; name: string }[] {
@@ -15,11 +16,4 @@ export const programsIn = (folder: string) => notesIn(folder).filter(({ kind }) 
 export const tempFoldersIn = (folder: string) => readdirSync(folder).filter((name) => name.startsWith("fleet-chaos-"));
 
 /** False for a zombie too, which is all that an orphan becomes where nothing reaps it. */
-export function isAlive(pid: number) {
-  try {
-    process.kill(pid, 0);
-    return !(existsSync("/proc") && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8")));
-  } catch {
-    return false;
-  }
-}
+export const isAlive = (pid: number) => identifyProcess(pid) !== undefined;
