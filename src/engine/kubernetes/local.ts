@@ -95,10 +95,8 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
 
   const interrupt = (): void => life.abort(signal.reason);
   signal.addEventListener("abort", interrupt);
-  const timeout = setTimeout(
-    () => fail(new RunError(`The local control plane did not start within ${START_TIMEOUT_MS / 1000} s.`)),
-    START_TIMEOUT_MS,
-  );
+  let awaited: ProgramName = "kube-apiserver";
+  const timeout = setTimeout(() => fail(notReady(awaited)), START_TIMEOUT_MS);
   try {
     signal.throwIfAborted();
     const { kubeconfig, tokens, key } = writeCredentials(folder.path, apiPort);
@@ -133,7 +131,7 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
       "disable-admission-plugins": "TaintNodesByCondition",
     });
     const api = new Api(readKubeconfig(kubeconfig), life.signal);
-    await until(api, () => api.core.readNamespace({ name: "default" }));
+    await until(api, () => api.core.readNamespace({ name: "default" }).catch(() => undefined));
 
     const client = { kubeconfig, "secure-port": 0, "leader-elect": false };
     start("kube-scheduler", client);
@@ -145,8 +143,12 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
       "pvclaimbinder-sync-period": "2s",
     });
     await startKubeletStandIn(api, delays, (error) => fail(error));
+    awaited = "kube-controller-manager";
     // The first thing that a controller makes.
-    await until(api, () => api.core.readNamespacedServiceAccount({ name: "default", namespace: "default" }));
+    const account = (): Promise<unknown> =>
+      api.core.readNamespacedServiceAccount({ name: "default", namespace: "default" });
+    // `call` notices an apiserver that was asked to stop, which lives on for a minute while a watch is open.
+    await until(api, () => api.call("start the local control plane", account, [404]));
     fail = onFailure;
     return { kubeconfig, exclusive: true, pids, stop };
   } catch (error) {
@@ -183,10 +185,16 @@ function writeCredentials(folder: string, port: number): { kubeconfig: string; t
   };
 }
 
-async function until(api: Api, request: () => Promise<unknown>): Promise<void> {
-  const succeeds = (): Promise<boolean> => request().then(Boolean, () => false);
-  while (!(await succeeds())) await api.pause(START_POLL_MS);
+async function until(api: Api, find: () => Promise<unknown>): Promise<void> {
+  while ((await find()) === undefined) await api.pause(START_POLL_MS);
   api.signal.throwIfAborted();
+}
+
+function notReady(name: ProgramName): RunError {
+  return new RunError(
+    `The local control plane did not start within ${START_TIMEOUT_MS / 1000} s: its ${name} is not ready. ` +
+      "Try again on a quieter machine, or use --cluster embedded.",
+  );
 }
 
 /** etcd takes settings from ETCD_ variables, which would be meant for another one. */
