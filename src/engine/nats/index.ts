@@ -100,6 +100,7 @@ async function setUp(
   const serverSwitch = new NatsSwitch(link, {
     address,
     process: server?.process,
+    inboxes: plan.agents.map((agent) => ({ stream: names.stream(agent), durable: names.durable(agent) })),
     isQuiet,
     serverRestarted,
     async othersBack(): Promise<void> {

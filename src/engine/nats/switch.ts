@@ -3,6 +3,7 @@
 import { messageOf } from "../../protocol/errors.js";
 import type { Switch } from "../outages.js";
 import { type Address, connectTo } from "./address.js";
+import { type Backup, backUp, type Inbox, restoreIfBehind } from "./backups.js";
 import type { Link } from "./link.js";
 import type { ServerProcess } from "./server.js";
 import { managerOf } from "./streams.js";
@@ -11,6 +12,7 @@ export interface SwitchParts {
   address: Address;
   /** Without it the server stays up, and only our use of it stops. */
   process: ServerProcess | undefined;
+  inboxes: Inbox[];
   /** Whether all that was asked of the server has been answered. */
   isQuiet(): boolean;
   serverRestarted(): void;
@@ -20,6 +22,7 @@ export interface SwitchParts {
 
 export class NatsSwitch implements Switch {
   private last = Promise.resolve();
+  private backups: Backup[] = [];
 
   constructor(
     private readonly link: Link,
@@ -32,6 +35,7 @@ export class NatsSwitch implements Switch {
       while (link.isOpen && !parts.isQuiet()) await link.until(parts.isQuiet);
       link.suspend();
       if (parts.process === undefined) return;
+      this.backups = await Promise.all(parts.inboxes.map((inbox) => backUp(link, inbox)));
       await link.hangUp();
       await parts.process.end();
     });
@@ -72,7 +76,9 @@ export class NatsSwitch implements Switch {
     });
     const connection = await connectTo(address);
     try {
-      this.link.reconnect(connection, await managerOf(connection, address.host));
+      const manager = await managerOf(connection, address.host);
+      for (const backup of this.backups.splice(0)) await restoreIfBehind({ connection, manager }, backup);
+      this.link.reconnect(connection, manager);
     } catch (error) {
       await connection.close();
       throw error;

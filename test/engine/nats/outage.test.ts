@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { connect } from "nats";
 import { expect, it, onTestFinished } from "vitest";
 import { RunError } from "../../../src/protocol/errors.js";
@@ -34,6 +36,37 @@ describeWithNats("an outage of our own server", () => {
     await rig.pass(2);
     expect(times).toEqual([times[0], times[0]]);
     expect(pids().map(isAlive)).toEqual([true]);
+  });
+
+  it.each(["empty", "out of date"])("repeats no finished task if it left a consumer's state %s", async (damage) => {
+    isolate();
+    const rig = await run({ nats: "local" });
+    const [store] = notes("folder").map((note) => JSON.parse(note).leftover.path as string);
+    const stateFile = join(store!, "jetstream/$G/streams/AGENT_INBOX_CTO/obs/cto-durable-v1/o.dat");
+    const outage = async (meanwhile: () => void) => {
+      rig.server.stop();
+      await rig.pass(1);
+      meanwhile();
+      await rig.comeBack();
+    };
+    const [finished, held] = [await rig.take(), await rig.take()];
+    rig.pull();
+    await rig.pass(40);
+    rig.pull();
+    await rig.pass(0);
+    let earlier = Buffer.alloc(0);
+    await outage(() => (earlier = readFileSync(stateFile)));
+    rig.inboxes.ack(finished.receipt);
+    rig.inboxes.send(AGENT, {});
+
+    await outage(() => writeFileSync(stateFile, damage === "empty" ? "" : earlier));
+    expect(await rig.info()).toMatchObject({ num_pending: 1, num_ack_pending: 1, num_redelivered: 1 });
+    rig.pull();
+    rig.pull();
+    await rig.pass(29);
+    expect(rig.copies()).toEqual(["1#1", "2#1", "1#2", "2#2", "3#1", "2#3"]);
+    rig.inboxes.ack(held.receipt);
+    expect(await rig.info()).toMatchObject({ num_pending: 0, num_ack_pending: 1, num_redelivered: 0 });
   });
 
   it("still takes the new process's death for a failure", async () => {
