@@ -59,7 +59,8 @@ describeWithNats("a live run", () => {
     const [, agent] = await started.printed(/(\w+) +onset/);
     const heartbeats = client.subscribe(`genbrain.agents.${agent}.heartbeat`, { max: 1 });
     for await (const message of heartbeats) expect(message.json()).toMatchObject({ type: "heartbeat", agent });
-    const consumer = await (await client.jetstreamManager()).consumers.info("AGENT_INBOX_CTO", "cto-durable-v1");
+    const manager = await client.jetstreamManager({ timeout: 60_000 });
+    const consumer = await manager.consumers.info("AGENT_INBOX_CTO", "cto-durable-v1");
     expect(consumer.config).toMatchObject({ max_deliver: 3, ack_wait: (1800 / 120) * 1e9 });
     client.publish(`genbrain.agents.${agent}.control`, "not JSON");
     client.publish(`genbrain.agents.${agent}.control`, JSON.stringify({ action: "context_reset", reason: "by hand" }));
@@ -94,7 +95,7 @@ describeWithNats("a live run", () => {
   it("shares a real fleet's server with another run, touches nothing of theirs, and leaves nothing", async () => {
     const { url, client, manager, streams } = await someonesServer();
     await manager.streams.add({ name: "AGENT_INBOX_CTO", subjects: ["genbrain.tasks.cto"] });
-    await client.jetstream().publish("genbrain.tasks.cto", "theirs");
+    await client.jetstream({ timeout: 60_000 }).publish("genbrain.tasks.cto", "theirs");
     const before = await manager.streams.info("AGENT_INBOX_CTO");
     const overheard: string[] = [];
     client.subscribe("genbrain.>", { callback: (_, message) => void overheard.push(message.subject) });

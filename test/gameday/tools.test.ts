@@ -72,7 +72,7 @@ describeWithNats("a game day's tools", () => {
     const faults = [{ fault: "reasoning-loop", agent: "cto", lasts: "15m" }];
     // The ack wait of 30 minutes lasts 9 real seconds.
     const day = await hostGameDay({ duration: "20m", faults }, ["--speed", "200", "--wait", "--exit-at-end"]);
-    const manager = await (await natsClient(day)).jetstreamManager();
+    const manager = await (await natsClient(day)).jetstreamManager({ timeout: 60_000 });
     const consumer = () => manager.consumers.info("AGENT_INBOX_CTO", "cto-durable-v1");
     await day.asHost("resume");
     await expect.poll(async () => (await day.request(day.host, "/host")).text, PATIENCE).toContain("takes hold");

@@ -25,7 +25,7 @@ export async function startGiven(kind: "nats" | "kubernetes"): Promise<Given> {
   }
   const server = await startTestServer();
   const client = await connect({ servers: server.url });
-  const { streams } = await client.jetstreamManager();
+  const { streams } = await client.jetstreamManager({ timeout: 60_000 });
   const theirs = "CHAOS-00000000_AGENT_INBOX_CEO";
   await streams.add({ name: theirs });
   return {

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { AppsV1Api, AuthorizationV1Api, CoreV1Api, StorageV1Api } from "@kubernetes/client-node";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { parse } from "yaml";
 import { Api, readKubeconfig } from "../../../src/engine/kubernetes/api.js";
@@ -17,6 +18,18 @@ const RULES: { resources: string[] }[] = parse(/```yaml([^`]+)```/.exec(manual)!
 const DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class";
 const WAIT = { timeout: 60_000, interval: 100 };
 const folders = useOwnFolders();
+
+/** The cluster's owner. Not the run's client, whose requests have a deadline that a busy machine can reach. */
+function ownerOf(kubeconfig: string) {
+  const config = readKubeconfig(kubeconfig);
+  return {
+    config,
+    core: config.makeApiClient(CoreV1Api),
+    apps: config.makeApiClient(AppsV1Api),
+    storage: config.makeApiClient(StorageV1Api),
+    authorization: config.makeApiClient(AuthorizationV1Api),
+  };
+}
 
 describe("a kubeconfig that cannot be used", () => {
   it.each([
@@ -36,7 +49,7 @@ describe("a kubeconfig that cannot be used", () => {
 
 describeWithKubernetes("someone's cluster", () => {
   let theirs: TestCluster;
-  let api: Api;
+  let api: ReturnType<typeof ownerOf>;
   const admin = (...args: string[]) => kubectl(theirs.kubeconfig, ...args);
   const namespaces = async () => (await api.core.listNamespace()).items.map(({ metadata }) => metadata!.name!);
   const volumesOf = async (namespace: string) =>
@@ -83,7 +96,7 @@ describeWithKubernetes("someone's cluster", () => {
 
   beforeAll(async () => {
     theirs = await startTestCluster();
-    api = new Api(readKubeconfig(theirs.kubeconfig), new AbortController().signal);
+    api = ownerOf(theirs.kubeconfig);
   });
   afterAll(() => theirs?.stop());
 
@@ -124,7 +137,7 @@ describeWithKubernetes("someone's cluster", () => {
     const now = vi.spyOn(performance, "now").mockImplementation(() => ticking() + (failures < 2 ? 0 : 4000));
     onTestFinished(() => now.mockRestore());
     const request = () => (++failures > 2 ? Promise.resolve("answer") : Promise.reject(new Error("ECONNRESET")));
-    expect(await api.call("ask", request)).toBe("answer");
+    expect(await new Api(api.config, new AbortController().signal).call("ask", request)).toBe("answer");
   });
 
   it("is never found through KUBECONFIG", async () => {

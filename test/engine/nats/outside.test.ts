@@ -119,7 +119,7 @@ describeWithNats("other clients", () => {
 
   it("can put anything in an inbox, or purge it, and the run goes on", async () => {
     const { rig, client, manager } = await watched();
-    await client.jetstream().publish("genbrain.inbox.cto", "not JSON");
+    await client.jetstream({ timeout: 60_000 }).publish("genbrain.inbox.cto", "not JSON");
     rig.pull();
     await expect.poll(() => rig.pass(0).then(() => rig.deliveries)).toMatchObject([{ body: undefined }]);
     rig.inboxes.send(AGENT, {});

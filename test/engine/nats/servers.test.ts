@@ -100,7 +100,7 @@ describeWithNats("someone else's server", () => {
     const { client, manager, streams } = await outsider(url);
     await manager.streams.add({ name: "AGENT_INBOX_CTO", subjects: ["genbrain.>"] });
     await manager.consumers.add("AGENT_INBOX_CTO", { durable_name: "cto-durable-v1", ack_policy: "explicit" as never });
-    await client.jetstream().publish("genbrain.inbox.cto", "real work");
+    await client.jetstream({ timeout: 60_000 }).publish("genbrain.inbox.cto", "real work");
     const theirs = async () => {
       const { config, state } = await manager.streams.info("AGENT_INBOX_CTO");
       const consumer = await manager.consumers.info("AGENT_INBOX_CTO", "cto-durable-v1");
