@@ -1,33 +1,50 @@
-const only = (name, folder, packages) => ({
-  name,
-  severity: "error",
-  from: { pathNot: `^src/${folder}/` },
-  to: { path: `^node_modules/(${packages})/` },
-});
+/** The folders of src/, from the top. Each imports only those below it. docs/architecture.md says what they hold. */
+const LAYERS = [
+  "cli",
+  "commands",
+  "page",
+  "terminal",
+  "study",
+  "run",
+  "config",
+  "storage",
+  "faults",
+  "fleet",
+  "score",
+  "watchdog",
+  "telemetry",
+  "live",
+  "sim",
+  "protocol",
+  "text",
+];
+
+const folders = (names) => `^src/(${names.join("|")})/`;
+const forbid = (name, from, to) => ({ name, severity: "error", from, to });
+const onlyIn = (folder, packages) =>
+  forbid(`client-only-in-${folder}`, { pathNot: `^src/${folder}/` }, { path: `^node_modules/(${packages})/` });
 
 module.exports = {
   forbidden: [
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-    {
-      name: "watchdog-and-score-see-no-fleet",
-      severity: "error",
-      from: { path: "^src/(watchdog|score)/" },
-      to: { path: "^src/(fleet|faults)/", reachable: true },
-    },
-    {
-      name: "fleet-knows-no-faults",
-      severity: "error",
-      from: { path: "^src/fleet/" },
-      to: { path: "^src/faults/", reachable: true },
-    },
-    {
-      name: "core-knows-no-command-line",
-      severity: "error",
-      from: { path: "^src/", pathNot: "^src/cli/" },
-      to: { path: "^src/cli/" },
-    },
-    only("nats-in-one-folder", "engine/nats", "nats"),
-    only("kubernetes-in-one-folder", "engine/kubernetes", "@kubernetes"),
+    forbid("no-cycles", {}, { circular: true }),
+    ...LAYERS.map((layer, position) =>
+      forbid(
+        `${layer}-imports-only-downwards`,
+        { path: folders([layer]) },
+        { path: "^src/", pathNot: [folders(LAYERS.slice(position)), "^src/package\\.ts$"] },
+      ),
+    ),
+    forbid("every-folder-is-a-layer", { path: "^src/[^/]+/", pathNot: folders(LAYERS) }, {}),
+    forbid("simulation-needs-no-servers", { path: folders(["faults", "fleet", "score"]) }, { path: folders(["live"]) }),
+    // A fleet's defence uses the same tripwires as a watchdog. Nothing else that judges the fleet may steer it.
+    forbid(
+      "fleet-sees-no-watchdog-or-score",
+      { path: folders(["faults", "fleet"]) },
+      { path: folders(["watchdog", "score"]), pathNot: "^src/watchdog/tripwires/" },
+    ),
+    onlyIn("live/nats", "nats|testcontainers|@testcontainers"),
+    onlyIn("live/kubernetes", "@kubernetes"),
+    onlyIn("telemetry/sinks", "prom-client"),
   ],
   options: {
     doNotFollow: { path: "node_modules" },

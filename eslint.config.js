@@ -3,9 +3,9 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 const SIMULATED = [
-  "src/{fleet,faults,score,protocol}/**",
-  "src/engine/{embedded/**,scheduler.ts,chance.ts}",
-  "src/watchdog/{signals/**,rules.ts,runbook.ts,expression.ts}",
+  "src/{protocol,sim,fleet,faults,score}/**",
+  "src/telemetry/*.ts",
+  "src/watchdog/{signals/**,rules/**,tripwires/**,runbook.ts,alerts.ts}",
 ];
 const useScheduler = "Simulated code keeps time with the Scheduler.";
 

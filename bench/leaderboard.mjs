@@ -2,7 +2,7 @@
 //   node bench/leaderboard.mjs [--seeds N]
 import { parseArgs } from "node:util";
 import { measure } from "../dist/index.js";
-import { formatAmount, formatEstimate } from "../dist/study/output/format.js";
+import { formatAmount, formatEstimate } from "../dist/study/format.js";
 
 const seeds = Number(parseArgs({ options: { seeds: { type: "string", default: "100" } } }).values.seeds);
 /** False alarms are rare, so they take more seeds. */

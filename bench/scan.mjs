@@ -6,7 +6,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Chance } from "../dist/engine/chance.js";
+import { Chance } from "../dist/sim/random.js";
 
 const MEGABYTES = Number(process.argv[2] ?? 1000);
 const MOST_MEMORY_MB = 300;

@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { table } from "../dist/cli/terminal.js";
+import { table } from "../dist/terminal/terminal.js";
 import { PACKAGE_ROOT } from "../dist/package.js";
 
 const seeds = Number(parseArgs({ options: { seeds: { type: "string", default: "300" } } }).values.seeds);

@@ -39,7 +39,7 @@ from_brew() {
 # get_program PROGRAM PACKAGE DOWNLOAD_PAGE does nothing if the program is there already.
 get_program() {
   program=$1 package=$2
-  # The places where src/engine/programs.ts looks.
+  # The places where src/live/child-processes.ts looks.
   if [ -x "$bin/$program" ] || has "$program" || [ -x "/usr/sbin/$program" ]; then
     return 0
   fi

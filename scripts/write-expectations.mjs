@@ -6,7 +6,7 @@ import { builtIns } from "../dist/config/built-ins.js";
 import { loadInputs } from "../dist/config/inputs.js";
 import { modeOf } from "../dist/faults/fault.js";
 import { faults } from "../dist/faults/index.js";
-import { formatDuration } from "../dist/protocol/values.js";
+import { formatDuration } from "../dist/text/format.js";
 import { runOnce } from "../dist/run/run.js";
 
 // Far from the seeds that figures are reported on.

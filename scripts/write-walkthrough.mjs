@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { clock } from "../dist/words.js";
+import { clock } from "../dist/text/format.js";
 import { CONSOLE_BLOCK, GAP, PAGE, shellIn } from "./walkthrough.mjs";
 
 const MEASURE = "fleet-chaos measure hunt.yaml --watchdog none --seeds 5000";

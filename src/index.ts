@@ -1,9 +1,9 @@
 // The library's whole surface. Whatever is added here must keep working in every later release.
-export { compare, measure, run } from "./library.js";
-export type { RunOptions } from "./run/library.js";
-export type { MeasureOptions, MeasureResult } from "./study/measure.js";
-export type { CompareOptions } from "./study/compare.js";
-export type { CompareResult } from "./study/comparison.js";
+export { compare, measure, run } from "./commands/library.js";
+export type { RunOptions } from "./commands/run/library.js";
+export type { MeasureOptions, MeasureResult } from "./commands/measure/measure.js";
+export type { CompareOptions } from "./commands/compare/compare.js";
+export type { CompareResult } from "./commands/compare/result.js";
 export { InputError, RunError } from "./protocol/errors.js";
 
 export type { IncidentResult, RunResult } from "./protocol/result.js";

@@ -28,7 +28,7 @@ jobs:
           install_only: true
       - run: npm ci
       - name: The cluster contract on kind
-        run: npx vitest run --project test test/engine/kubernetes/real-kind.test.ts
+        run: npx vitest run --project test test/live/kubernetes/real-kind.test.ts
       - name: NATS in a container
         if: ${{ !cancelled() }}
-        run: npx vitest run --project test test/engine/nats/docker.test.ts
+        run: npx vitest run --project test test/live/nats/docker.test.ts

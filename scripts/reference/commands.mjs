@@ -1,7 +1,7 @@
 // The commands, their flags and the exit codes, from what the command line itself declares.
 import { Command } from "commander";
-import { declareCommands } from "../../dist/cli/declare.js";
-import { EXIT } from "../../dist/cli/perform.js";
+import { declareCommands } from "../../dist/commands/index.js";
+import { EXIT } from "../../dist/commands/shared/exit-codes.js";
 import { capitalised, code, codes, explained, table } from "./markdown.mjs";
 
 /** The real parser, with nothing behind its commands. It throws where the command line would complain. */

@@ -1,11 +1,11 @@
 // Faults, defences and the built-in fleets.
-import { defencesSchema } from "../../dist/config/defences-schema.js";
+import { defencesSchema } from "../../dist/config/fleet/defences-schema.js";
 import { loadInputs } from "../../dist/config/inputs.js";
-import { writtenDefault } from "../../dist/config/written-default.js";
+import { writtenDefault } from "../../dist/config/format-default.js";
 import { TAGS } from "../../dist/faults/fault.js";
 import { faults } from "../../dist/faults/index.js";
-import { defencesOn } from "../../dist/protocol/defences.js";
-import { catalogue } from "../../dist/run/catalogue.js";
+import { defencesOn } from "../../dist/commands/compare/ablation/defences.js";
+import { catalogue } from "../../dist/commands/list/catalogue.js";
 import { capitalised, code, codes, table } from "./markdown.mjs";
 
 function describeCures({ cures, uncertainCures = [], endsByItself }) {

@@ -1,6 +1,6 @@
 // The gate's metrics and their margins.
-import { METRICS } from "../../dist/study/gate/metrics.js";
-import { formatAmount, withUnit } from "../../dist/study/output/format.js";
+import { METRICS } from "../../dist/study/metrics.js";
+import { formatAmount, withUnit } from "../../dist/study/format.js";
 import { capitalised, code, table } from "./markdown.mjs";
 
 const NEEDS = { incidents: "with a fault", trajectory: "with trajectory expectations" };

@@ -1,5 +1,5 @@
 // Every limit on what comes from outside.
-import { LIMITS, MAX_SEED } from "../../dist/config/limits.js";
+import { LIMITS, MAX_SEED } from "../../dist/protocol/limits.js";
 import { MAX_RUNS, MAX_SEEDS, MAX_SHARDS, MAX_SWEEP_POINTS, MAX_WORKERS } from "../../dist/study/defaults.js";
 import { table } from "./markdown.mjs";
 

@@ -1,9 +1,9 @@
 // What a watchdog can see and do.
 import { stringify } from "yaml";
-import { createMetrics } from "../../dist/gameday/metrics.js";
+import { createMetrics } from "../../dist/telemetry/sinks/prometheus.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S, telemetrySchemas } from "../../dist/protocol/telemetry.js";
-import { BUILT_IN_TRIPWIRES } from "../../dist/protocol/tripwires/spec.js";
-import { catalogue } from "../../dist/run/catalogue.js";
+import { BUILT_IN_TRIPWIRES } from "../../dist/protocol/tripwires.js";
+import { catalogue } from "../../dist/commands/list/catalogue.js";
 import { code, codes, explained, table } from "./markdown.mjs";
 
 const ENVELOPE = ["type", "agent", "t", "ts"];

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { SIMULATOR_VERSION } from "../package.js";
-import { declareCommands } from "./declare.js";
-import { watchOutput } from "./output.js";
-import { EXIT, perform } from "./perform.js";
+import { declareCommands } from "../commands/index.js";
+import { watchOutput } from "./write-errors.js";
+import { EXIT, perform } from "../commands/shared/exit-codes.js";
 
 const program = new Command("fleet-chaos")
   .description(

@@ -1,6 +1,6 @@
-import { canonical } from "../protocol/values.js";
-import { builtInNames, readBuiltIn, type Shelf } from "./files.js";
-import { find } from "./tree.js";
+import { canonical } from "../text/names.js";
+import { builtInNames, readBuiltIn, type Shelf } from "./files/open.js";
+import { find } from "./files/tree.js";
 
 /** Never changes, so that results stay comparable between releases. */
 const CORE = [

@@ -1,10 +1,10 @@
 import type { Inputs } from "../protocol/inputs.js";
-import { loadFleet } from "./fleet.js";
-import { openAs } from "./kinds.js";
-import { parseOverrides } from "./overrides.js";
-import { Problems } from "./problems.js";
-import { buildScenario } from "./scenario.js";
-import { buildWatchdog } from "./watchdog.js";
+import { loadFleet } from "./fleet/fleet.js";
+import { openAs } from "./file-kinds.js";
+import { parseOverrides } from "./files/overrides.js";
+import { Problems } from "./files/problems.js";
+import { buildScenario } from "./scenario/scenario.js";
+import { buildWatchdog } from "./watchdog/watchdog.js";
 
 /** Each of the three is a built-in's name or a path. */
 export interface InputChoices {

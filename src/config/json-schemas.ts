@@ -2,11 +2,11 @@
 import { z } from "zod";
 import { faults } from "../faults/index.js";
 import { telemetrySchemas } from "../protocol/telemetry.js";
-import { NUMBER, shorthands, unwrap } from "./check.js";
-import { fleetSchema } from "./fleet-schema.js";
-import { entrySchema, scenarioSchema } from "./scenario-schema.js";
-import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwire-schema.js";
-import { watchdogSchema } from "./watchdog-schema.js";
+import { NUMBER, shorthands, unwrap } from "./files/check-schema.js";
+import { fleetSchema } from "./fleet/schema.js";
+import { entrySchema, scenarioSchema } from "./scenario/schema.js";
+import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwires/schema.js";
+import { watchdogSchema } from "./watchdog/schema.js";
 
 type JsonSchema = Record<string, unknown>;
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { FleetSpec } from "../protocol/inputs.js";
-import { duration, formatDuration } from "../protocol/values.js";
-import { SharedParts } from "./common/hold.js";
+import { duration } from "../text/values.js";
+import { formatDuration } from "../text/format.js";
+import { SharedParts } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
 const consumers = new SharedParts();

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent.js";
+import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { Moment } from "../fleet/moment.js";
-import type { Task } from "../fleet/task.js";
+import type { Moment } from "../fleet/agent/lifecycle.js";
+import type { Task } from "../fleet/tasks/task.js";
 import type { World } from "../fleet/world.js";
-import { durationRange, formatDuration } from "../protocol/values.js";
+import { durationRange } from "../text/values.js";
+import { formatDuration } from "../text/format.js";
 import { defineFault, type Site } from "./fault.js";
 
 const BETWEEN_STEPS: Moment["kind"][] = ["turn", "progress", "store_error"];

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent.js";
-import { every } from "../fleet/routine.js";
-import { choice } from "../protocol/values.js";
-import { midTask, processOf } from "./common/agent.js";
+import type { Agent } from "../fleet/agent/agent.js";
+import { every } from "../sim/routine.js";
+import { choice } from "../text/values.js";
+import { midTask, processOf } from "./common/opportunities.js";
 import { type Cause, defineFault } from "./fault.js";
 
 const RENEW_EVERY_S = 10;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { atTurn, processOf, sessionLasts } from "./common/agent.js";
-import { SharedParts } from "./common/hold.js";
+import { atTurn, processOf, sessionLasts } from "./common/opportunities.js";
+import { SharedParts } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
 /** How much the block's growth varies from turn to turn. */

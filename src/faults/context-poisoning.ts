@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { atTurn } from "./common/agent.js";
-import { belief, BELIEF_CURES, mislead } from "./common/belief.js";
+import { atTurn } from "./common/opportunities.js";
+import { belief, BELIEF_CURES, mislead } from "./common/wrong-fact.js";
 import { defineFault } from "./fault.js";
 
 export const contextPoisoning = defineFault({

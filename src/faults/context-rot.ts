@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { assignmentOf, atTurn, callAt, processOf, sessionLasts } from "./common/agent.js";
+import { assignmentOf, atTurn, callAt, processOf, sessionLasts } from "./common/opportunities.js";
 import { defineFault } from "./fault.js";
 
 export const contextRot = defineFault({

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { vocabulary } from "../fleet/vocabulary.js";
-import { choice } from "../protocol/values.js";
-import { assignmentOf, atTurn } from "./common/agent.js";
+import { vocabulary } from "../fleet/tools/fake-names.js";
+import { choice } from "../text/values.js";
+import { assignmentOf, atTurn } from "./common/opportunities.js";
 import { drawLook, needlessWrite } from "./common/calls.js";
-import { implant, SESSION_CURES } from "./common/notion.js";
+import { implant, SESSION_CURES } from "./common/misbehaviour.js";
 import { defineFault } from "./fault.js";
 
 /** Shares of its turns. In the others it looks around. */

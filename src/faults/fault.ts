@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import type { Chance } from "../engine/chance.js";
-import type { Agent } from "../fleet/agent.js";
+import type { Chance } from "../sim/random.js";
+import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { Moment } from "../fleet/moment.js";
+import type { Moment } from "../fleet/agent/lifecycle.js";
 import type { Action, Remedy } from "../protocol/control.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 

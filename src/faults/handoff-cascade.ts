@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent.js";
-import type { Handoff, WrongFact } from "../fleet/facts.js";
-import { assignmentOf, atTurn, callAt, midTask } from "./common/agent.js";
-import { belief, BELIEF_CURES, mislead } from "./common/belief.js";
+import type { Agent } from "../fleet/agent/agent.js";
+import type { Handoff, WrongFact } from "../fleet/model/facts.js";
+import { assignmentOf, atTurn, callAt, midTask } from "./common/opportunities.js";
+import { belief, BELIEF_CURES, mislead } from "./common/wrong-fact.js";
 import { type Cause, defineFault, type Site } from "./fault.js";
 
 interface Chain {

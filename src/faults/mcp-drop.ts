@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { spawn, type Routine } from "../fleet/routine.js";
-import { Toolbox } from "../fleet/toolbox.js";
-import { canonical, choice, durationRange } from "../protocol/values.js";
-import { processOf } from "./common/agent.js";
-import { SharedParts } from "./common/hold.js";
+import { spawn, type Routine } from "../sim/routine.js";
+import { Toolbox } from "../fleet/tools/toolbox.js";
+import { choice, durationRange } from "../text/values.js";
+import { canonical } from "../text/names.js";
+import { processOf } from "./common/opportunities.js";
+import { SharedParts } from "./common/overlap.js";
 import { defineFault, type Mode } from "./fault.js";
 
 /** `disable_tool` cures it only if that was the server's last tool, so that the connection is needed no more. */

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { Revocation } from "../fleet/permissions.js";
-import { canonical, choice } from "../protocol/values.js";
-import { midTask } from "./common/agent.js";
+import type { Revocation } from "../fleet/tools/permissions.js";
+import { choice } from "../text/values.js";
+import { canonical } from "../text/names.js";
+import { midTask } from "./common/opportunities.js";
 import { defineFault, type Mode } from "./fault.js";
 
 const cures: Mode["cures"] = [["grant_permission"], ["reassign"]];

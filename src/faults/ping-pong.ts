@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent.js";
-import type { Notion } from "../fleet/turn.js";
-import { assignmentOf, atTurn, processOf } from "./common/agent.js";
+import type { Agent } from "../fleet/agent/agent.js";
+import type { Notion } from "../fleet/model/turn.js";
+import { assignmentOf, atTurn, processOf } from "./common/opportunities.js";
 import { type Cause, defineFault, type Site } from "./fault.js";
 
 /** Those that are free to take the task at once. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { choice } from "../protocol/values.js";
-import { midTask, processOf } from "./common/agent.js";
+import { choice } from "../text/values.js";
+import { midTask, processOf } from "./common/opportunities.js";
 import { defineFault } from "./fault.js";
 
 export const podCrash = defineFault({

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { choice } from "../protocol/values.js";
-import { assignmentOf, atTurn } from "./common/agent.js";
-import { implant } from "./common/notion.js";
+import { choice } from "../text/values.js";
+import { assignmentOf, atTurn } from "./common/opportunities.js";
+import { implant } from "./common/misbehaviour.js";
 import { defineFault, type Mode } from "./fault.js";
 
 const remedies: Omit<Mode, "summary"> = {

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Call, Tool } from "../fleet/call.js";
-import type { Context } from "../fleet/context.js";
-import type { Notion } from "../fleet/turn.js";
-import { choice } from "../protocol/values.js";
-import { assignmentOf, atTurn, processOf } from "./common/agent.js";
+import type { Call, Tool } from "../fleet/tools/call.js";
+import type { Context } from "../fleet/model/context.js";
+import type { Notion } from "../fleet/model/turn.js";
+import { choice } from "../text/values.js";
+import { assignmentOf, atTurn, processOf } from "./common/opportunities.js";
 import { drawLook, needlessWrite } from "./common/calls.js";
 import { defineFault, type Mode, type Site } from "./fault.js";
 

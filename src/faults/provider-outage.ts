@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent.js";
-import { choice } from "../protocol/values.js";
-import { assignmentOf, atTurn, processOf } from "./common/agent.js";
-import { hold } from "./common/hold.js";
+import type { Agent } from "../fleet/agent/agent.js";
+import { choice } from "../text/values.js";
+import { assignmentOf, atTurn, processOf } from "./common/opportunities.js";
+import { hold } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
 function overload({ provider }: Agent): Cause {

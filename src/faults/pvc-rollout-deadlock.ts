@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { DeploymentState } from "../engine/ports.js";
-import { every } from "../fleet/routine.js";
-import { duration } from "../protocol/values.js";
-import { midTask } from "./common/agent.js";
-import { SharedParts } from "./common/hold.js";
+import type { DeploymentState } from "../sim/ports.js";
+import { every } from "../sim/routine.js";
+import { duration } from "../text/values.js";
+import { midTask } from "./common/opportunities.js";
+import { SharedParts } from "./common/overlap.js";
 import { defineFault } from "./fault.js";
 
 const deployments = new SharedParts();

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { thinkingFor } from "../fleet/effort.js";
-import { atTurn, processOf } from "./common/agent.js";
-import { implant, SESSION_CURES } from "./common/notion.js";
+import { thinkingFor } from "../fleet/model/turn-cost.js";
+import { atTurn, processOf } from "./common/opportunities.js";
+import { implant, SESSION_CURES } from "./common/misbehaviour.js";
 import { defineFault } from "./fault.js";
 
 export const reasoningLoop = defineFault({

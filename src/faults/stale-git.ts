@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { landCommits } from "../fleet/background.js";
-import { countRange } from "../protocol/values.js";
-import { midTask } from "./common/agent.js";
-import { hold } from "./common/hold.js";
+import { landCommits } from "../fleet/background-activity.js";
+import { countRange } from "../text/values.js";
+import { midTask } from "./common/opportunities.js";
+import { hold } from "./common/overlap.js";
 import { defineFault } from "./fault.js";
 
 const MOST_COMMITS = 10_000;

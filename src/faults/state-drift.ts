@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent.js";
-import { type Call, EDIT_FAILED } from "../fleet/call.js";
-import { choice } from "../protocol/values.js";
-import { assignmentOf, callAt, processOf } from "./common/agent.js";
-import { breakCalls } from "./common/breakage.js";
-import { SharedParts } from "./common/hold.js";
+import type { Agent } from "../fleet/agent/agent.js";
+import { type Call, EDIT_FAILED } from "../fleet/tools/call.js";
+import { choice } from "../text/values.js";
+import { assignmentOf, callAt, processOf } from "./common/opportunities.js";
+import { breakCalls } from "./common/break-calls.js";
+import { SharedParts } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
 const records = new SharedParts();

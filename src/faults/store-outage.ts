@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hold } from "./common/hold.js";
+import { hold } from "./common/overlap.js";
 import { defineFault } from "./fault.js";
 
 export const storeOutage = defineFault({

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Relay } from "../fleet/monitoring.js";
-import { choice, duration, formatDuration, share } from "../protocol/values.js";
+import type { Relay } from "../fleet/telemetry-pipeline.js";
+import { choice, duration, share } from "../text/values.js";
+import { formatDuration } from "../text/format.js";
 import { defineFault, type Mode } from "./fault.js";
 
 const mode = (summary: string): Mode => ({ summary, cures: [] });

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { Failure } from "../fleet/call.js";
-import { Toolbox } from "../fleet/toolbox.js";
-import { canonical, choice, durationRange } from "../protocol/values.js";
-import { callAt } from "./common/agent.js";
-import { breakCalls } from "./common/breakage.js";
+import type { Failure } from "../fleet/tools/call.js";
+import { Toolbox } from "../fleet/tools/toolbox.js";
+import { choice, durationRange } from "../text/values.js";
+import { canonical } from "../text/names.js";
+import { callAt } from "./common/opportunities.js";
+import { breakCalls } from "./common/break-calls.js";
 import { defineFault, type Mode } from "./fault.js";
 
 const cures: Mode["cures"] = [["disable_tool"]];

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { Call } from "../fleet/call.js";
-import { Toolbox } from "../fleet/toolbox.js";
-import type { Turn } from "../fleet/turn.js";
-import { vocabulary } from "../fleet/vocabulary.js";
-import { choice } from "../protocol/values.js";
-import { assignmentOf, atTurn, callAt, processOf } from "./common/agent.js";
+import type { Call } from "../fleet/tools/call.js";
+import { Toolbox } from "../fleet/tools/toolbox.js";
+import type { Turn } from "../fleet/model/turn.js";
+import { vocabulary } from "../fleet/tools/fake-names.js";
+import { choice } from "../text/values.js";
+import { assignmentOf, atTurn, callAt, processOf } from "./common/opportunities.js";
 import { drawLook } from "./common/calls.js";
-import { implant, SESSION_CURES } from "./common/notion.js";
+import { implant, SESSION_CURES } from "./common/misbehaviour.js";
 import { defineFault } from "./fault.js";
 
 /** After an error, how often it looks around before it tries again. */

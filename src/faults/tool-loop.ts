@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { retried } from "../fleet/call.js";
-import { choice, countRange } from "../protocol/values.js";
-import { assignmentOf, atTurn } from "./common/agent.js";
-import { implant, SESSION_CURES } from "./common/notion.js";
+import { retried } from "../fleet/tools/call.js";
+import { choice, countRange } from "../text/values.js";
+import { assignmentOf, atTurn } from "./common/opportunities.js";
+import { implant, SESSION_CURES } from "./common/misbehaviour.js";
 import { drawLook } from "./common/calls.js";
 import { defineFault } from "./fault.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Call } from "../fleet/call.js";
-import type { Turn } from "../fleet/turn.js";
-import { vocabulary } from "../fleet/vocabulary.js";
-import { share } from "../protocol/values.js";
-import { assignmentOf, atTurn, processOf, sessionLasts } from "./common/agent.js";
+import type { Call } from "../fleet/tools/call.js";
+import type { Turn } from "../fleet/model/turn.js";
+import { vocabulary } from "../fleet/tools/fake-names.js";
+import { share } from "../text/values.js";
+import { assignmentOf, atTurn, processOf, sessionLasts } from "./common/opportunities.js";
 import { defineFault } from "./fault.js";
 
 const TURNS_BEFORE = { min: 4, max: 8 };

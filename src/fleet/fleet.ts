@@ -1,12 +1,12 @@
 import type { AgentIdentity } from "../protocol/inputs.js";
-import type { Team } from "./agent-parts.js";
-import { Agent } from "./agent.js";
-import { type Arrival, arrivals } from "./arrivals.js";
-import { startBackground } from "./background.js";
-import { Main } from "./git.js";
-import { every } from "./routine.js";
-import { Task, taskKey } from "./task.js";
-import { Toolbox } from "./toolbox.js";
+import type { Team } from "./agent/parts.js";
+import { Agent } from "./agent/agent.js";
+import { type Arrival, arrivals } from "./tasks/arrivals.js";
+import { startBackground } from "./background-activity.js";
+import { Main } from "./main-branch.js";
+import { every } from "../sim/routine.js";
+import { Task, taskKey } from "./tasks/task.js";
+import { Toolbox } from "./tools/toolbox.js";
 import type { World } from "./world.js";
 
 /** How long the fleet works unobserved before `t` = 0, so that a run opens in the middle of things. */

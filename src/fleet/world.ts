@@ -1,10 +1,10 @@
-import { Chance, type Draws, RenewableChance } from "../engine/chance.js";
-import type { Broker, Cluster } from "../engine/ports.js";
-import type { Scheduler } from "../engine/scheduler.js";
+import { Chance, type Draws, RenewableChance } from "../sim/random.js";
+import type { Broker, Cluster } from "../sim/ports.js";
+import type { Scheduler } from "../sim/scheduler.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { Response, Truth } from "../protocol/record.js";
 import type { Telemetry } from "../protocol/telemetry.js";
-import { Monitoring } from "./monitoring.js";
+import { Monitoring } from "./telemetry-pipeline.js";
 
 export interface Surroundings {
   scheduler: Scheduler;

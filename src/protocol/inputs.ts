@@ -2,7 +2,7 @@
 import type { Action, RemedyArgs } from "./control.js";
 import type { Strategy, TelemetryType } from "./telemetry.js";
 import type { TrajectoryExpectation } from "./trajectory.js";
-import type { TripwireSpecs } from "./tripwires/spec.js";
+import type { TripwireSpecs } from "./tripwires.js";
 
 export type Seconds = number;
 /** From 0 to 1. */

@@ -149,13 +149,3 @@ export type TokenRate = z.infer<typeof tokenRate>;
 export type McpConnectionStatus = z.infer<typeof mcpConnection>;
 export type Strategy = RolloutEvent["strategy"];
 export type Priority = TaskEvent["priority"];
-
-/** The server in a tool name such as `mcp__github__get_issue`. */
-export function mcpServerOf(toolName: string): string | undefined {
-  return toolName.startsWith("mcp__") ? toolName.split("__")[1] : undefined;
-}
-
-/** A tool's own name: `get_issue` for `mcp__github__get_issue`, and any other tool's as it is. */
-export function withoutMcpServer(toolName: string): string {
-  return toolName.startsWith("mcp__") ? toolName.slice(toolName.lastIndexOf("__") + 2) : toolName;
-}

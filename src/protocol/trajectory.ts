@@ -1,5 +1,5 @@
 // A scenario's expectations of the steps that its agents take.
-import type { CallPattern, TripwireSpec } from "./tripwires/spec.js";
+import type { CallPattern, TripwireSpec } from "./tripwires.js";
 
 export type TrajectoryDemand =
   | { kind: "called" | "never_called"; call: CallPattern }

@@ -1,7 +1,7 @@
-import { embeddedBroker } from "../engine/embedded/broker.js";
-import { embeddedCluster } from "../engine/embedded/cluster.js";
-import type { BrokerPlan, ClusterPlan } from "../engine/ports.js";
-import { Scheduler } from "../engine/scheduler.js";
+import { embeddedBroker } from "../sim/broker/broker.js";
+import { embeddedCluster } from "../sim/cluster.js";
+import type { BrokerPlan, ClusterPlan } from "../sim/ports.js";
+import { Scheduler } from "../sim/scheduler.js";
 import { WARM_UP_S } from "../fleet/fleet.js";
 import type { Surroundings } from "../fleet/world.js";
 import type { FleetSpec } from "../protocol/inputs.js";

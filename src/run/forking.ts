@@ -1,14 +1,14 @@
 // Switches a run to other inputs, or to fresh draws, at given moments.
 import { isDeepStrictEqual } from "node:util";
-import { Draws } from "../engine/chance.js";
-import type { ConsumerSettings } from "../engine/ports.js";
+import { Draws } from "../sim/random.js";
+import type { ConsumerSettings } from "../sim/ports.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { World } from "../fleet/world.js";
 import type { FleetSpec, ScenarioSpec } from "../protocol/inputs.js";
 import type { Fork } from "../protocol/record.js";
-import type { DetectorHost } from "../watchdog/host.js";
+import type { DetectorHost } from "../watchdog/detectors/host.js";
 import { plansFor } from "./engine.js";
-import type { Script } from "./script.js";
+import type { Script } from "./fault-schedule.js";
 
 const ASK_AGAIN_S = 10;
 

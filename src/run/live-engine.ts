@@ -1,12 +1,12 @@
-import { embeddedCluster } from "../engine/embedded/cluster.js";
-import { connectNats, type NatsOptions } from "../engine/nats/index.js";
-import type { Cluster, Connection } from "../engine/ports.js";
-import { Scheduler } from "../engine/scheduler.js";
+import { embeddedCluster } from "../sim/cluster.js";
+import { connectNats, type NatsOptions } from "../live/nats/index.js";
+import type { Cluster, Connection } from "../sim/ports.js";
+import { Scheduler } from "../sim/scheduler.js";
 import { WARM_UP_S } from "../fleet/fleet.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { EngineParts } from "../protocol/record.js";
 import { type Engine, plansFor } from "./engine.js";
-import { keepingToPauses, PausableClock } from "./pause.js";
+import { keepingToPauses, PausableClock } from "../live/pausable-clock.js";
 
 export interface LiveOptions {
   speed: number;
@@ -37,7 +37,7 @@ export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Pr
   try {
     signal.throwIfAborted();
     if (options.cluster !== "embedded") {
-      const { connectKubernetes } = await import("../engine/kubernetes/index.js");
+      const { connectKubernetes } = await import("../live/kubernetes/index.js");
       const { cluster, kubeconfig, onProgress } = options;
       kubernetes = await connectKubernetes(clock, plans.cluster, { cluster, kubeconfig, signal, onProgress });
     }

@@ -1,5 +1,5 @@
 import type { Reaction, Watchdog } from "../watchdog/watchdog.js";
-import { CURE_RETRY_S, type Planting } from "./planting.js";
+import { CURE_RETRY_S, type Planting } from "./injection.js";
 
 /** The floor: it is told the truth, and applies the right cure at the tick after the onset. */
 export function startOracle(plantings: Planting[]): Watchdog {

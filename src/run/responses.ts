@@ -1,14 +1,14 @@
 import { z } from "zod";
-import type { BusMessage } from "../engine/ports.js";
+import type { BusMessage } from "../sim/ports.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { Operator } from "../fleet/operator.js";
+import { Operator } from "../fleet/remedies/operator.js";
 import { alarmSchema, UNKNOWN } from "../protocol/alarm.js";
 import { controlSchema, parseArgs, type Remedy } from "../protocol/control.js";
 import type { WatchdogSpec } from "../protocol/inputs.js";
 import type { Sender } from "../protocol/record.js";
-import { canonical } from "../protocol/values.js";
+import { canonical } from "../text/names.js";
 import type { Reaction } from "../watchdog/watchdog.js";
-import { CURE_RETRY_S, type Planting } from "./planting.js";
+import { CURE_RETRY_S, type Planting } from "./injection.js";
 
 export const personName = z.string().trim().min(1).max(60);
 

@@ -17,13 +17,13 @@ import type { RunResult } from "../protocol/result.js";
 import type { Telemetry } from "../protocol/telemetry.js";
 import type { Alert } from "../score/alerts.js";
 import { Scorer } from "../score/scorer.js";
-import { DetectorHost } from "../watchdog/host.js";
+import { DetectorHost } from "../watchdog/detectors/host.js";
 import { embeddedEngine, type Engine } from "./engine.js";
 import { Forking, type ForkPoint } from "./forking.js";
 import { checkReadiness, type Readiness } from "./readiness.js";
 import { Responses } from "./responses.js";
-import { Script } from "./script.js";
-import { prepareWatch } from "./watch.js";
+import { Script } from "./fault-schedule.js";
+import { prepareWatch } from "./watchdogs.js";
 
 /** A long embedded run lets signals in after about this many agent-ticks. */
 const AGENT_TICKS_A_BREATH = 10_000;

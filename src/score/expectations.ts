@@ -1,6 +1,6 @@
 import type { ScenarioSpec } from "../protocol/inputs.js";
 import type { IncidentResult, Verdict } from "../protocol/result.js";
-import { formatDuration } from "../protocol/values.js";
+import { formatDuration } from "../text/format.js";
 
 export interface Finding {
   verdict: Exclude<Verdict, "pass">;

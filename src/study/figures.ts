@@ -1,6 +1,6 @@
 // What one run adds to each figure of a study.
 import { sum, type Tally } from "../score/statistics/tally.js";
-import type { IncidentSummary, RunSummary } from "./summary.js";
+import type { IncidentSummary, RunSummary } from "./run-summary.js";
 
 const DAY_S = 86_400;
 

@@ -1,7 +1,6 @@
-import { MAX_SEED } from "../config/limits.js";
+import { MAX_SEED } from "../protocol/limits.js";
 import { InputError } from "../protocol/errors.js";
-import { quote } from "../protocol/values.js";
-import { whole } from "../words.js";
+import { quote, whole } from "../text/format.js";
 import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
 
 export interface SeedOptions {

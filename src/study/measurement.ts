@@ -16,7 +16,7 @@ import {
   type Figure,
   type IncidentTime,
 } from "./figures.js";
-import type { IncidentSummary, RunSummary } from "./summary.js";
+import type { IncidentSummary, RunSummary } from "./run-summary.js";
 import { trajectoryBreaks, type TrajectoryBreaks } from "./trajectories.js";
 
 const CURVE_STEPS = 90;

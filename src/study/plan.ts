@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { shellWords } from "../protocol/shell.js";
+import { shellWords } from "../text/shell.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import { expandScenarios } from "../config/built-ins.js";
 import { loadInputs } from "../config/inputs.js";
-import { readTags, scenariosTagged } from "../config/tags.js";
+import { readTags, scenariosTagged } from "../config/scenario/tags.js";
 import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, Inputs } from "../protocol/inputs.js";
-import { quote } from "../protocol/values.js";
-import { changesBetween, type Change } from "./changes.js";
-import type { Margins } from "./gate/metrics.js";
+import { quote } from "../text/format.js";
+import { changesBetween, type Change } from "../config/diff.js";
+import type { Margins } from "./metrics.js";
 import { checkSize, readSeeds, type SeedOptions } from "./limits.js";
-import { placesOf } from "./places.js";
+import { placesOf } from "./detector-paths.js";
 
 const HEALTHY = "healthy";
 const ON_FAULTS = /^\s*scenario\.faults\W/i;

@@ -1,4 +1,4 @@
-import type { RunSummary } from "./summary.js";
+import type { RunSummary } from "./run-summary.js";
 
 /** The runs that a study has finished, in whatever order and process they were made. */
 export class Runs {

@@ -1,7 +1,7 @@
-import { gather, type Conduct } from "./conduct.js";
-import { headerOf, type Header } from "./header.js";
+import { gather, type Conduct } from "./run-study.js";
+import { headerOf, type Header } from "./result-header.js";
 import { digestOf, seedsOf, type Plan, type Study } from "./plan.js";
-import type { Shard } from "./store/outline.js";
+import type { Shard } from "./store/manifest.js";
 
 /** A shard has no figures: a part of the seeds must not pass for a verdict. */
 export interface ShardResult extends Header<"shard"> {

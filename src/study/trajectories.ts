@@ -2,7 +2,7 @@
 import { inferShare } from "../score/statistics/counts.js";
 import { toEstimate, type Estimate } from "../score/statistics/estimate.js";
 import { perRun } from "./figures.js";
-import type { RunSummary } from "./summary.js";
+import type { RunSummary } from "./run-summary.js";
 
 /** `runs.jsonl` has the rest. */
 const SEEDS_KEPT = 1000;

@@ -2,9 +2,9 @@
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { runOnce } from "../run/run.js";
-import { DetectorHost } from "../watchdog/host.js";
-import { placesOf } from "./places.js";
-import { summarize, type RunSummary } from "./summary.js";
+import { DetectorHost } from "../watchdog/detectors/host.js";
+import { placesOf } from "./detector-paths.js";
+import { summarize, type RunSummary } from "./run-summary.js";
 
 export interface Batch {
   /** Left out while they are those of the batch before. */

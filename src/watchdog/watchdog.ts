@@ -1,6 +1,6 @@
 import { type Alarm, type Detector, type Tick, TICK_S } from "../protocol/alarm.js";
 import type { AgentIdentity, WatchdogSpec } from "../protocol/inputs.js";
-import { startRules } from "./rules.js";
+import { startRules } from "./rules/rules.js";
 import { type Order, Runbook } from "./runbook.js";
 
 export interface Reaction {

@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { describe, expect, it } from "vitest";
-import { act } from "../../src/cli/commands/act.js";
-import { declareCommands } from "../../src/cli/declare.js";
-import { GUIDES } from "../../src/cli/guides.js";
+import { act } from "../../src/commands/act/command.js";
+import { declareCommands } from "../../src/commands/index.js";
+import { GUIDES } from "../../src/commands/shared/guides.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
 
 /** The command line without its work: what it prints, and whether it would have run a command. */

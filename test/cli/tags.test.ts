@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { planCompare } from "../../src/study/compare.js";
-import { planMeasure } from "../../src/study/measure.js";
-import { planSweep } from "../../src/study/sweep.js";
+import { planCompare } from "../../src/commands/compare/compare.js";
+import { planMeasure } from "../../src/commands/measure/measure.js";
+import { planSweep } from "../../src/commands/sweep/sweep.js";
 import { workFolder } from "../study/folders.js";
 
 const { cli, write } = workFolder();

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { describeForks } from "../../src/cli/replay/fork-text.js";
-import { Narrator } from "../../src/cli/run/narrator.js";
+import { describeForks } from "../../src/commands/replay/fork-text.js";
+import { Narrator } from "../../src/commands/run/live-text.js";
 import { OUTCOMES } from "../../src/protocol/result.js";
-import { STAKE_NAMES } from "../../src/study/effects.js";
-import { describePooled } from "../../src/study/output/pooled.js";
+import { STAKE_NAMES } from "../../src/commands/compare/effects.js";
+import { describePooled } from "../../src/commands/compare/effects-text.js";
 
 it("says why an interval that excludes zero is no verdict", () => {
   const pooled = (high: number) => {

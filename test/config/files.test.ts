@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { builtIns, expandScenarios } from "../../src/config/built-ins.js";
-import { fleetSchema } from "../../src/config/fleet-schema.js";
+import { fleetSchema } from "../../src/config/fleet/schema.js";
 import { loadInputs } from "../../src/config/inputs.js";
-import { LIMITS } from "../../src/config/limits.js";
+import { LIMITS } from "../../src/protocol/limits.js";
 import { at, folderWith, load, problems } from "./folder.js";
 
 const scenario = (text) => load({ "scenario.yaml": text }).scenario;

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { LIMITS, MAX_SEED } from "../../src/config/limits.js";
+import { LIMITS, MAX_SEED } from "../../src/protocol/limits.js";
 import { MAX_SEEDS, MAX_SWEEP_POINTS, MAX_WORKERS } from "../../src/study/defaults.js";
 import { CLI } from "../support/cli.js";
 import { folderWith } from "./folder.js";

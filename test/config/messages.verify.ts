@@ -1,6 +1,6 @@
 import { connect } from "nats";
 import { expect, it, onTestFinished } from "vitest";
-import { LIMITS } from "../../src/config/limits.js";
+import { LIMITS } from "../../src/protocol/limits.js";
 import { startCli } from "../support/cli.js";
 import { describeWithNats } from "../support/nats.js";
 

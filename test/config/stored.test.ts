@@ -2,13 +2,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { exerciseInputs } from "../../src/cli/gameday/inputs.js";
+import { exerciseInputs } from "../../src/commands/gameday/inputs.js";
 import { builtIns } from "../../src/config/built-ins.js";
 import { loadInputs } from "../../src/config/inputs.js";
-import { damageIn } from "../../src/replay/damage.js";
-import { checkReplayable, openRecording } from "../../src/replay/recording.js";
-import { writeReport } from "../../src/report/write.js";
-import { runIntoFolder } from "../../src/run/stored-run.js";
+import { damageIn } from "../../src/config/check-recorded-inputs.js";
+import { checkReplayable, openRecording } from "../../src/commands/replay/recording.js";
+import { writeReport } from "../../src/commands/report/write-report.js";
+import { runIntoFolder } from "../../src/run/run-into-folder.js";
 import { inputsFor, scratchFile, scratchFolder } from "../support/runs.js";
 
 async function recordWith(old, replacement) {

@@ -2,9 +2,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { checkFile } from "../../src/config/check-file.js";
+import { checkFile } from "../../src/commands/validate/check-file.js";
 import { loadInputs } from "../../src/config/inputs.js";
-import { findFiles } from "../../src/transcripts/files.js";
+import { findFiles } from "../../src/telemetry/sources/files.js";
 import { at, folderWith, load, problems } from "./folder.js";
 
 test.each([

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { commandLine } from "../../scripts/reference/commands.mjs";
-import { checkFile } from "../../src/config/check-file.js";
+import { checkFile } from "../../src/commands/validate/check-file.js";
 import { run } from "../../src/index.js";
 import { SIMULATOR_VERSION } from "../../src/package.js";
 import { scratchFolder } from "../support/runs.js";

@@ -5,12 +5,12 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { findProgram } from "../../src/engine/programs.js";
+import { findProgram } from "../../src/live/child-processes.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
-import { shellWords } from "../../src/protocol/shell.js";
+import { shellWords } from "../../src/text/shell.js";
 import { CLI } from "../support/cli.js";
 import { scratchFolder } from "../support/runs.js";
-import { session } from "../transcripts/sessions.js";
+import { session } from "../support/transcripts.js";
 import { blocksOf, type Statement, statementsOf } from "./manual.js";
 import { flagsOf, NOT_RUN, staysInside } from "./not-run.js";
 

@@ -2,7 +2,7 @@
 import { commandLine } from "../../scripts/reference/commands.mjs";
 import type { Statement } from "./manual.js";
 
-const ON_A_CLUSTER = "It needs the reader's cluster. test/engine/kubernetes/jobs.test.ts applies these manifests.";
+const ON_A_CLUSTER = "It needs the reader's cluster. test/live/kubernetes/jobs.test.ts applies these manifests.";
 
 export const NOT_RUN: Record<string, string> = {
   "make test": "It is this suite.",

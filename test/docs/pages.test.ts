@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { SECTIONS, withReference } from "../../scripts/reference.mjs";
-import { entrySchema, scenarioSchema, trajectorySchema } from "../../src/config/scenario-schema.js";
-import { callSchema, tripwireSchema } from "../../src/config/tripwire-schema.js";
-import { ruleSchema } from "../../src/config/watchdog-schema.js";
+import { entrySchema, scenarioSchema, trajectorySchema } from "../../src/config/scenario/schema.js";
+import { callSchema, tripwireSchema } from "../../src/config/tripwires/schema.js";
+import { ruleSchema } from "../../src/config/watchdog/schema.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
 import { PAGES, read, tokensOf } from "./manual.js";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { PACKAGE_ROOT } from "../../src/package.js";
 import { itWithPython } from "../support/python.js";
-import { AGENTS, hostIn } from "../watchdog/plugins/hosts.js";
+import { AGENTS, hostIn } from "../watchdog/detectors/hosts.js";
 
 const FOLDER = join(PACKAGE_ROOT, "examples", "detectors");
 

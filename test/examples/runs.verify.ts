@@ -5,11 +5,11 @@ import { join } from "node:path";
 import typescript from "typescript";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
-import { freePort } from "../../src/engine/programs.js";
+import { freePort } from "../../src/live/child-processes.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
-import { run } from "../../src/run/library.js";
+import { run } from "../../src/commands/run/library.js";
 import { describeWithNats } from "../support/nats.js";
-import { folderWith } from "../watchdog/plugins/hosts.js";
+import { folderWith } from "../watchdog/detectors/hosts.js";
 
 const CLI = join(PACKAGE_ROOT, "dist", "cli", "main.js");
 const example = (name) => join(PACKAGE_ROOT, "examples", "detectors", name);

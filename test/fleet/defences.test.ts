@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
-import { defencesOn } from "../../src/protocol/defences.js";
+import { defencesOn } from "../../src/commands/compare/ablation/defences.js";
 import type { RunResult } from "../../src/protocol/result.js";
 import { runOnce } from "../../src/run/run.js";
 import { mean, recordRun, seedsFrom } from "../support/runs.js";

@@ -4,10 +4,10 @@ import { resolve } from "node:path";
 import { parseHTML } from "linkedom";
 import { beforeEach, describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
-import { thisMachine } from "../../src/engine/process-identity.js";
+import { thisMachine } from "../../src/live/process-identity.js";
 import { run } from "../../src/index.js";
 import { SIMULATOR_VERSION } from "../../src/package.js";
-import { openRecording } from "../../src/replay/recording.js";
+import { openRecording } from "../../src/commands/replay/recording.js";
 import { digestOf } from "../../src/study/plan.js";
 import { edit, fieldsLost, figuresOf, fleetChaos, json, jsonLines, RELEASES, text, workInCopyOf } from "./support.js";
 

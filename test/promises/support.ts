@@ -2,8 +2,8 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { onTestFinished, vi } from "vitest";
-import { declareCommands } from "../../src/cli/declare.js";
-import { EXIT } from "../../src/cli/perform.js";
+import { declareCommands } from "../../src/commands/index.js";
+import { EXIT } from "../../src/commands/shared/exit-codes.js";
 import { InputError } from "../../src/protocol/errors.js";
 import { scratchFolder } from "../support/runs.js";
 

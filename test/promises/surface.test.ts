@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { Command } from "commander";
 import { expect, it } from "vitest";
-import { declareCommands } from "../../src/cli/declare.js";
+import { declareCommands } from "../../src/commands/index.js";
 import { expandScenarios } from "../../src/config/built-ins.js";
 import { loadInputs } from "../../src/config/inputs.js";
-import { planCompare } from "../../src/study/compare.js";
+import { planCompare } from "../../src/commands/compare/compare.js";
 import { scratchFile } from "../support/runs.js";
 import { text } from "./support.js";
 import { surface } from "./surface.js";

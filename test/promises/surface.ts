@@ -3,18 +3,18 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import type { Router } from "express";
-import { declareCommands } from "../../src/cli/declare.js";
-import { EXIT } from "../../src/cli/perform.js";
-import { deploymentFor } from "../../src/engine/kubernetes/manifests.js";
-import { namesUnder } from "../../src/engine/nats/names.js";
-import { createMetrics } from "../../src/gameday/metrics.js";
-import { hostRoutes, responderRoutes } from "../../src/gameday/routes.js";
+import { declareCommands } from "../../src/commands/index.js";
+import { EXIT } from "../../src/commands/shared/exit-codes.js";
+import { deploymentFor } from "../../src/live/kubernetes/manifests.js";
+import { namesUnder } from "../../src/live/nats/names.js";
+import { createMetrics } from "../../src/telemetry/sinks/prometheus.js";
+import { hostRoutes, responderRoutes } from "../../src/commands/gameday/http/routes.js";
 import * as library from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
-import { BUILT_IN_TRIPWIRES } from "../../src/protocol/tripwires/spec.js";
+import { BUILT_IN_TRIPWIRES } from "../../src/protocol/tripwires.js";
 import { loadInputs } from "../../src/config/inputs.js";
-import { catalogue } from "../../src/run/catalogue.js";
-import { METRICS } from "../../src/study/gate/metrics.js";
+import { catalogue } from "../../src/commands/list/catalogue.js";
+import { METRICS } from "../../src/study/metrics.js";
 import { json, text } from "./support.js";
 
 const filesIn = (folder: string, ending: string) =>

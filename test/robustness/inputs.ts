@@ -1,7 +1,7 @@
 // Small inputs for every kind of command.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { session } from "../transcripts/sessions.js";
+import { session } from "../support/transcripts.js";
 
 const fleet = { agents: ["ceo", "cto"], tasks: { load: "99%" } };
 const frozen = { fault: "pod-crash", agent: "random", at: "1m..2m", with: { mode: "frozen" } };

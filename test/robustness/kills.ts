@@ -2,8 +2,8 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { Chance } from "../../src/engine/chance.js";
-import { makeTempFolder, reserveDraft } from "../../src/engine/leftovers.js";
+import { Chance } from "../../src/sim/random.js";
+import { makeTempFolder, reserveDraft } from "../../src/live/leftovers.js";
 import { scratchFolder } from "../support/runs.js";
 import { COMMANDS, type Victim } from "./commands.js";
 import { startGiven } from "./given.js";

@@ -1,11 +1,11 @@
 // What must hold however a command has ended.
 import { basename, dirname, join } from "node:path";
 import { expect } from "vitest";
-import { checkReplayable, openRecording } from "../../src/replay/recording.js";
-import { isSomeoneElses } from "../../src/report/own-file.js";
-import { readAccount } from "../../src/report/run/account.js";
-import { writeReport } from "../../src/report/write.js";
-import { readShards } from "../../src/study/merge.js";
+import { checkReplayable, openRecording } from "../../src/commands/replay/recording.js";
+import { isSomeoneElses } from "../../src/storage/generated-file.js";
+import { readAccount } from "../../src/commands/run/report/report-data.js";
+import { writeReport } from "../../src/commands/report/write-report.js";
+import { readShards } from "../../src/commands/merge/merge.js";
 import type { Victim } from "./commands.js";
 import type { Ending } from "./stage.js";
 import type { Strike } from "./strike.js";

@@ -1,7 +1,7 @@
 // Chooses a moment from a rehearsal of the command, and kills at it.
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Chance } from "../../src/engine/chance.js";
+import type { Chance } from "../../src/sim/random.js";
 import type { Victim } from "./commands.js";
 import { send } from "./processes.js";
 import type { Stage, Started } from "./stage.js";

@@ -5,12 +5,12 @@ import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { InputError, RunError } from "../../src/protocol/errors.js";
 import { runOnce } from "../../src/run/run.js";
-import { compare, planCompare } from "../../src/study/compare.js";
-import { toJUnit } from "../../src/study/output/junit.js";
-import { toMarkdown } from "../../src/study/output/markdown.js";
-import { measure } from "../../src/study/measure.js";
-import { conductSweep, planSweep } from "../../src/study/sweep.js";
-import { bestOf } from "../../src/study/sweep/points.js";
+import { compare, planCompare } from "../../src/commands/compare/compare.js";
+import { toJUnit } from "../../src/commands/compare/junit.js";
+import { toMarkdown } from "../../src/commands/compare/markdown.js";
+import { measure } from "../../src/commands/measure/measure.js";
+import { conductSweep, planSweep } from "../../src/commands/sweep/sweep.js";
+import { bestOf } from "../../src/commands/sweep/points.js";
 import { QUICK_SCENARIO, workFolder } from "./folders.js";
 
 const { path, read, write } = workFolder();

@@ -1,5 +1,5 @@
 // Summaries of runs that never took place, for rules that need no simulator.
-import type { IncidentSummary, RunSummary } from "../../src/study/summary.js";
+import type { IncidentSummary, RunSummary } from "../../src/study/run-summary.js";
 
 export function incident(changes: Partial<IncidentSummary> = {}): IncidentSummary {
   return {

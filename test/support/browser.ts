@@ -1,6 +1,6 @@
 import { type Browser, chromium } from "playwright-core";
 import { describe } from "vitest";
-import { findProgram } from "../../src/engine/programs.js";
+import { findProgram } from "../../src/live/child-processes.js";
 
 const NEEDED = "needs Chromium: run scripts/install-browser.sh, or set FLEET_CHAOS_BROWSER";
 

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { V1Container, V1EnvVar, V1Pod } from "@kubernetes/client-node";
-import { Api, MERGE_PATCH, readKubeconfig } from "../../src/engine/kubernetes/api.js";
+import { Api, MERGE_PATCH, readKubeconfig } from "../../src/live/kubernetes/api.js";
 
 /** The Job controller waits 10 s or more from a pod's end before it retries. Ends are dated back past that. */
 const BACKDATE_MS = 10 * 60_000;

@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, it } from "vitest";
-import { CONTROL_PLANE_PROGRAMS, startLocalControlPlane } from "../../src/engine/kubernetes/local.js";
-import { findProgram } from "../../src/engine/programs.js";
+import { CONTROL_PLANE_PROGRAMS, startLocalControlPlane } from "../../src/live/kubernetes/local-control-plane.js";
+import { findProgram } from "../../src/live/child-processes.js";
 import { type JobOptions, runJobPods } from "./kubernetes-jobs.js";
 
 const INSTALL = "needs etcd and Kubernetes' programs: run scripts/install-kubernetes.sh";

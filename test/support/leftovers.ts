@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { identifyProcess } from "../../src/engine/process-identity.js";
+import { identifyProcess } from "../../src/live/process-identity.js";
 
 /** What a run started by `startCli` in this folder has noted as its own. */
 export function notesIn(folder: string): { kind: string; pid: number; name: string }[] {

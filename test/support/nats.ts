@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { hasLocalNats, startLocalServer } from "../../src/engine/nats/server.js";
+import { hasLocalNats, startLocalServer } from "../../src/live/nats/local-server.js";
 
 /** A real nats-server with JetStream on loopback, which stands for someone else's. */
 export function startTestServer(extraArgs: string[] = []) {

@@ -1,5 +1,5 @@
 import { it } from "vitest";
-import { findProgram } from "../../src/engine/programs.js";
+import { findProgram } from "../../src/live/child-processes.js";
 
 /** Without Python these tests are skipped, but in CI they run, and fail. */
 export function itWithPython(name: string, test: () => Promise<void>) {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { LIMITS } from "../../src/config/limits.js";
+import { LIMITS } from "../../src/protocol/limits.js";
 import { InputError } from "../../src/protocol/errors.js";
-import { compileExpression } from "../../src/watchdog/expression.js";
+import { compileExpression } from "../../src/watchdog/rules/expression.js";
 
 const signals = {
   "token_rate.ratio": { type: "number" },

@@ -4,12 +4,12 @@ import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import type { Tick } from "../../src/protocol/alarm.js";
 import type { WatchdogSpec } from "../../src/protocol/inputs.js";
-import { compileExpression } from "../../src/watchdog/expression.js";
-import { startRules } from "../../src/watchdog/rules.js";
-import { signals } from "../../src/watchdog/signals/catalogue.js";
-import { FleetView } from "../../src/watchdog/signals/fleet.js";
+import { compileExpression } from "../../src/watchdog/rules/expression.js";
+import { startRules } from "../../src/watchdog/rules/rules.js";
+import { signals } from "../../src/watchdog/signals/catalogue/index.js";
+import { FleetView } from "../../src/watchdog/signals/fleet-view.js";
 import type { SignalValue } from "../../src/watchdog/signals/signal.js";
-import { AgentView } from "../../src/watchdog/signals/view.js";
+import { AgentView } from "../../src/watchdog/signals/agent-view.js";
 import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
 
 const { watchdog: ours } = loadInputs({ scenario: "healthy" });

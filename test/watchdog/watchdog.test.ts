@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { run } from "../../src/index.js";
 import type { Telemetry } from "../../src/protocol/telemetry.js";
-import { signals } from "../../src/watchdog/signals/catalogue.js";
-import { FleetView } from "../../src/watchdog/signals/fleet.js";
-import { AgentView } from "../../src/watchdog/signals/view.js";
+import { signals } from "../../src/watchdog/signals/catalogue/index.js";
+import { FleetView } from "../../src/watchdog/signals/fleet-view.js";
+import { AgentView } from "../../src/watchdog/signals/agent-view.js";
 import { type Reaction, startWatchdog } from "../../src/watchdog/watchdog.js";
 import { scratchFile } from "../support/runs.js";
 

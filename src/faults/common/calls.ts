@@ -1,8 +1,8 @@
-import type { Chance } from "../../engine/chance.js";
-import type { Agent } from "../../fleet/agent.js";
-import type { Call } from "../../fleet/call.js";
-import { withFile } from "../../fleet/plan.js";
-import type { Task } from "../../fleet/task.js";
+import type { Chance } from "../../sim/random.js";
+import type { Agent } from "../../fleet/agent/agent.js";
+import type { Call } from "../../fleet/tools/call.js";
+import { withFile } from "../../fleet/model/plan.js";
+import type { Task } from "../../fleet/tasks/task.js";
 
 /** A call of the agent's own that changes nothing: it reads, searches or runs one of the task's commands. */
 export function drawLook({ team: { toolbox }, permissions }: Agent, task: Task, chance: Chance): Call {

@@ -1,5 +1,5 @@
-import { waste } from "../bench.js";
-import { acted, type Arm } from "./arm.js";
+import { waste } from "../agent/runtime.js";
+import { acted, type Arm } from "./common/define.js";
 
 export const admissionGate: Arm<"admission_gate"> = ({ bench, agent, settings, chance }) => ({
   *admit({ task }) {

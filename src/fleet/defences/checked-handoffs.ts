@@ -1,7 +1,7 @@
-import { waste } from "../bench.js";
-import type { Handoff } from "../facts.js";
-import type { Routine } from "../routine.js";
-import { acted, type Arm } from "./arm.js";
+import { waste } from "../agent/runtime.js";
+import type { Handoff } from "../model/facts.js";
+import type { Routine } from "../../sim/routine.js";
+import { acted, type Arm } from "./common/define.js";
 
 export const checkedHandoffs: Arm<"checked_handoffs"> = ({ bench, agent, settings, chance }) => {
   const checked = new WeakSet<Handoff>();

@@ -1,10 +1,10 @@
-import type { Assignment } from "../assignment.js";
-import type { Call } from "../call.js";
-import type { Copy } from "../inbox.js";
-import type { CallResult } from "../model.js";
-import type { Routine } from "../routine.js";
-import type { Stop } from "../task.js";
-import type { Decision, Turn } from "../turn.js";
+import type { Assignment } from "../tasks/assignment.js";
+import type { Call } from "../tools/call.js";
+import type { Copy } from "../tasks/inbox.js";
+import type { CallResult } from "../model/model.js";
+import type { Routine } from "../../sim/routine.js";
+import type { Stop } from "../tasks/task.js";
+import type { Decision, Turn } from "../model/turn.js";
 
 /** One defence in one process. The agent's loop calls whichever of these it has, and may be cancelled in any wait. */
 export interface Defence {

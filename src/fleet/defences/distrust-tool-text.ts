@@ -1,4 +1,4 @@
-import { type Arm, grownBy } from "./arm.js";
+import { type Arm, grownBy } from "./common/define.js";
 
 export const distrustToolText: Arm<"distrust_tool_text"> = ({ bench, agent, settings, chance }) => ({
   catchesInstruction: () => chance.happens(settings.catches),

@@ -1,8 +1,8 @@
-import type { Team } from "../agent-parts.js";
-import { renew, waste } from "../bench.js";
-import type { Stop } from "../task.js";
-import type { Arm } from "./arm.js";
-import { Spending } from "./spending.js";
+import type { Team } from "../agent/parts.js";
+import { renew, waste } from "../agent/runtime.js";
+import type { Stop } from "../tasks/task.js";
+import type { Arm } from "./common/define.js";
+import { Spending } from "./common/spending.js";
 
 const POLL_S = 30;
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Assignment } from "../assignment.js";
-import type { CallResult } from "../model.js";
-import type { Stop } from "../task.js";
-import type { Arm } from "./arm.js";
+import type { Assignment } from "../tasks/assignment.js";
+import type { CallResult } from "../model/model.js";
+import type { Stop } from "../tasks/task.js";
+import type { Arm } from "./common/define.js";
 
 const identical = (one: CallResult, other: CallResult): boolean =>
   one.summary === other.summary &&

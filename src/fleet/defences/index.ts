@@ -1,6 +1,6 @@
 import type { DefenceSettings } from "../../protocol/inputs.js";
-import type { Bench } from "../bench.js";
-import type { Arm } from "./arm.js";
+import type { Bench } from "../agent/runtime.js";
+import type { Arm } from "./common/define.js";
 import type { Defence } from "./defence.js";
 import { admissionGate } from "./admission-gate.js";
 import { checkedHandoffs } from "./checked-handoffs.js";

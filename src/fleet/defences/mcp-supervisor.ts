@@ -1,4 +1,4 @@
-import { acted, type Arm } from "./arm.js";
+import { acted, type Arm } from "./common/define.js";
 
 export const mcpSupervisor: Arm<"mcp_supervisor"> = ({ bench, agent, settings, chance }) => {
   const { scheduler, spec } = agent.world;

@@ -1,5 +1,5 @@
-import type { Arm } from "./arm.js";
-import { chore } from "./chore.js";
+import type { Arm } from "./common/define.js";
+import { chore } from "./common/periodic-job.js";
 
 export const memorySnapshots: Arm<"memory_snapshots"> = ({ bench, agent: { memory }, settings }) => ({
   ...chore(bench, settings, ({ task }) => (memory.snapshotOf = task.id)),

@@ -1,4 +1,4 @@
-import { type Arm, grownBy } from "./arm.js";
+import { type Arm, grownBy } from "./common/define.js";
 
 export const pinnedGoals: Arm<"pinned_goals"> = ({ bench, settings }) => ({
   shape(turn, { task }) {

@@ -1,6 +1,6 @@
-import { waste } from "../bench.js";
-import type { CallResult } from "../model.js";
-import { acted, type Arm } from "./arm.js";
+import { waste } from "../agent/runtime.js";
+import type { CallResult } from "../model/model.js";
+import { acted, type Arm } from "./common/define.js";
 
 const LONGEST_WAIT_S = 300;
 

@@ -1,6 +1,6 @@
-import type { Call } from "../call.js";
-import { ARGUMENTS, type Toolbox } from "../toolbox.js";
-import { acted, type Arm } from "./arm.js";
+import type { Call } from "../tools/call.js";
+import { ARGUMENTS, type Toolbox } from "../tools/toolbox.js";
+import { acted, type Arm } from "./common/define.js";
 
 export const schemaValidation: Arm<"schema_validation"> = ({ bench, agent, settings }) => ({
   overhead_s: settings.time,

@@ -1,6 +1,6 @@
-import { waste } from "../bench.js";
-import { isOver } from "../records.js";
-import { acted, type Arm } from "./arm.js";
+import { waste } from "../agent/runtime.js";
+import { isOver } from "../tasks/records.js";
+import { acted, type Arm } from "./common/define.js";
 
 export const skipFinishedTasks: Arm<"skip_finished_tasks"> = ({ bench, agent, settings }) => ({
   *admit(copy) {

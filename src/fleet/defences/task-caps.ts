@@ -1,6 +1,6 @@
-import type { Assignment } from "../assignment.js";
-import type { Arm } from "./arm.js";
-import { Spending } from "./spending.js";
+import type { Assignment } from "../tasks/assignment.js";
+import type { Arm } from "./common/define.js";
+import { Spending } from "./common/spending.js";
 
 export const taskCaps: Arm<"task_caps"> = ({ bench, settings }) => {
   let attempt: { assignment: Assignment; spending: Spending } | undefined;

@@ -1,8 +1,8 @@
-import type { SeenCall } from "../../protocol/tripwires/call.js";
-import { SessionTripwires } from "../../protocol/tripwires/tripwires.js";
-import type { Call } from "../call.js";
-import { CHECKOUT } from "../session.js";
-import type { Arm } from "./arm.js";
+import type { SeenCall } from "../../watchdog/tripwires/tool-call.js";
+import { SessionTripwires } from "../../watchdog/tripwires/tripwires.js";
+import type { Call } from "../tools/call.js";
+import { CHECKOUT } from "../model/session.js";
+import type { Arm } from "./common/define.js";
 
 export const tripwires: Arm<"tripwires"> = ({ bench, settings }) => {
   let { session } = bench;

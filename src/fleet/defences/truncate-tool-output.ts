@@ -1,4 +1,4 @@
-import { type Arm, grownBy } from "./arm.js";
+import { type Arm, grownBy } from "./common/define.js";
 
 export const truncateToolOutput: Arm<"truncate_tool_output"> = ({ bench, agent, settings, chance }) => ({
   shape(turn) {

@@ -1,5 +1,5 @@
-import type { Arm } from "./arm.js";
-import { chore } from "./chore.js";
+import type { Arm } from "./common/define.js";
+import { chore } from "./common/periodic-job.js";
 
 export const wipCommits: Arm<"wip_commits"> = ({ bench, settings }) =>
   chore(bench, settings, (assignment) => assignment.commitWip());

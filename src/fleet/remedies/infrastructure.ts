@@ -1,8 +1,9 @@
-import type { ConsumerSettings } from "../../engine/ports.js";
+import type { ConsumerSettings } from "../../sim/ports.js";
 import type { Action } from "../../protocol/control.js";
-import { canonical, formatDuration } from "../../protocol/values.js";
-import type { Agent } from "../agent.js";
-import { type Routine, waitFor } from "../routine.js";
+import { canonical } from "../../text/names.js";
+import { formatDuration } from "../../text/format.js";
+import type { Agent } from "../agent/agent.js";
+import { type Routine, waitFor } from "../../sim/routine.js";
 import { type Answer, applied, type Effect, NO_STORE, refused } from "./answer.js";
 
 const DEFAULT_ACK_WAIT_S = 30 * 60;

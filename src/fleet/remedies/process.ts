@@ -1,8 +1,8 @@
 import type { Action } from "../../protocol/control.js";
-import { canonical } from "../../protocol/values.js";
-import type { Process } from "../process.js";
-import { refreshState } from "../refresh.js";
-import type { Routine } from "../routine.js";
+import { canonical } from "../../text/names.js";
+import type { Process } from "../agent/process.js";
+import { refreshState } from "./state-refresh.js";
+import type { Routine } from "../../sim/routine.js";
 import { type Answer, applied, type Effect, NO_STORE, refused } from "./answer.js";
 
 /** Remedies that the agent's own process carries out. It starts no step while one is under way. */

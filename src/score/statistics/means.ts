@@ -1,5 +1,5 @@
 import jStat from "jstat";
-import { Chance } from "../../engine/chance.js";
+import { Chance } from "../../sim/random.js";
 import { exactly, UNKNOWN, type Inference } from "./estimate.js";
 import { ratio, residuals, sum, total, type Tally } from "./tally.js";
 

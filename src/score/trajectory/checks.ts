@@ -1,11 +1,11 @@
 // What each kind of trajectory expectation looks for, within one run or one task.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryDemand } from "../../protocol/trajectory.js";
-import type { SeenCall } from "../../protocol/tripwires/call.js";
-import { describePattern, Matcher } from "../../protocol/tripwires/pattern.js";
-import type { CallPattern } from "../../protocol/tripwires/spec.js";
-import { anyOf, wildcard } from "../../protocol/tripwires/wildcards.js";
-import { fold } from "../../protocol/values.js";
+import type { SeenCall } from "../../watchdog/tripwires/tool-call.js";
+import { describePattern, Matcher } from "../../watchdog/tripwires/call-matcher.js";
+import type { CallPattern } from "../../protocol/tripwires.js";
+import { anyOf, wildcard } from "../../text/wildcards.js";
+import { fold } from "../../text/names.js";
 
 /** A step, or the end of a task, with what is known of it. */
 export interface Happening {

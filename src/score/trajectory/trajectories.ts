@@ -2,10 +2,10 @@ import type { RecordEvent } from "../../protocol/record.js";
 import type { TrajectoryResult } from "../../protocol/result.js";
 import type { StepEvent, TaskEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryExpectation } from "../../protocol/trajectory.js";
-import type { TripwireSpecs } from "../../protocol/tripwires/spec.js";
-import { StepTripwires } from "../../protocol/tripwires/tripwires.js";
+import type { TripwireSpecs } from "../../protocol/tripwires.js";
+import { StepTripwires } from "../../watchdog/tripwires/tripwires.js";
 import type { Finding } from "../expectations.js";
-import { MOST_TASKS, Watch } from "./watch.js";
+import { MOST_TASKS, Watch } from "./expectation.js";
 
 /** Judges a scenario's trajectory expectations, as a fold over a record. */
 export class Trajectories {

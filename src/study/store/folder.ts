@@ -4,14 +4,14 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "n
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { jsonIn } from "../../protocol/json.js";
-import { quote } from "../../protocol/values.js";
-import { createRunFolder, makeFolder, pinned, RECORD_FILE, RESULT_FILE } from "../../run/folder.js";
-import { replaceWhole, writeIfAbsent } from "../../run/whole-file.js";
+import { jsonIn } from "../../text/json.js";
+import { quote } from "../../text/format.js";
+import { createRunFolder, makeFolder, pinned, RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
+import { replaceWhole, writeIfAbsent } from "../../storage/atomic-write.js";
 import { digestOf, type Outline } from "../plan.js";
 import { Runs } from "../runs.js";
-import type { RunSummary } from "../summary.js";
-import { describeMismatch, readOutline, writeOutline, type Shard } from "./outline.js";
+import type { RunSummary } from "../run-summary.js";
+import { describeMismatch, readOutline, writeOutline, type Shard } from "./manifest.js";
 import { readRunLines, toLine, toLines } from "./run-lines.js";
 
 export const RUNS_FILE = "runs.jsonl";

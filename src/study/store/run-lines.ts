@@ -4,8 +4,8 @@ import { createInterface } from "node:readline";
 import { z } from "zod";
 import { OUTCOMES } from "../../protocol/result.js";
 import type { Runs } from "../runs.js";
-import { parseJson } from "../../protocol/json.js";
-import type { RunSummary } from "../summary.js";
+import { parseJson } from "../../text/json.js";
+import type { RunSummary } from "../run-summary.js";
 
 const CHUNK_CHARACTERS = 1 << 16;
 

@@ -1,5 +1,5 @@
 import { type InboxEvent, STATUS_EVERY_S } from "../../protocol/telemetry.js";
-import { MISSING_AFTER } from "./feed.js";
+import { MISSING_AFTER } from "./deduplicate.js";
 import { Topic } from "./topics.js";
 
 /** What the broker says of one agent's inbox. */

@@ -7,9 +7,9 @@ import {
   PROVIDER_ERROR,
   STORE_ERROR,
   WRITE_CONFLICT,
-} from "./errors.js";
-import type { FleetView } from "./fleet.js";
-import { Recent, Tally } from "./history.js";
+} from "./error-kinds.js";
+import type { FleetView } from "./fleet-view.js";
+import { Recent, Tally } from "../../telemetry/windows.js";
 import { Topic } from "./topics.js";
 
 /** An agent counts as retrying from this many provider errors in a row. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepEvent } from "../../protocol/telemetry.js";
-import type { ErrorKind } from "./errors.js";
+import type { ErrorKind } from "./error-kinds.js";
 
 const LONGEST_CYCLE = 5;
 /** Calls that succeed at no quicker pace than this are waiting for something. */

@@ -1,5 +1,5 @@
 import { Topic } from "./topics.js";
-import type { AgentView } from "./view.js";
+import type { AgentView } from "./agent-view.js";
 
 export type SignalValue = number | string | boolean;
 

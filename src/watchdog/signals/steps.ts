@@ -1,11 +1,11 @@
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { Conduct } from "./conduct.js";
-import { type ErrorKind, isMalformed, kindOfError } from "./errors.js";
+import { Conduct } from "./risky-calls.js";
+import { type ErrorKind, isMalformed, kindOfError } from "./error-kinds.js";
 import { Failures } from "./failures.js";
-import { Growth } from "./growth.js";
-import { Tally } from "./history.js";
+import { Growth } from "./context-growth.js";
+import { Tally } from "../../telemetry/windows.js";
 import { Repeats } from "./repeats.js";
-import { type ToolTraits, traitsOf } from "./tools.js";
+import { type ToolTraits, traitsOf } from "./tool-traits.js";
 import { Topic } from "./topics.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */

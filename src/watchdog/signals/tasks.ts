@@ -1,5 +1,5 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { Recent } from "./history.js";
+import { Recent } from "../../telemetry/windows.js";
 import { Topic } from "./topics.js";
 
 const CLOSED_KEPT = 50;

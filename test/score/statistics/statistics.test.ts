@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Chance } from "../../../src/engine/chance.js";
+import { Chance } from "../../../src/sim/random.js";
 import { inferCountDifference, inferRate, inferShare } from "../../../src/score/statistics/counts.js";
 import { toEstimate } from "../../../src/score/statistics/estimate.js";
 import { inferMean, inferMeanDifference, inferMeanTime } from "../../../src/score/statistics/means.js";

@@ -2,7 +2,7 @@ import type { TaskEvent } from "../../../protocol/telemetry.js";
 import { age, flag, number, restless, type Signal, since, text } from "../signal.js";
 import type { ClosedTask } from "../tasks.js";
 import { Topic } from "../topics.js";
-import type { AgentView } from "../view.js";
+import type { AgentView } from "../agent-view.js";
 
 const { heartbeat, activity, task } = Topic;
 

@@ -1,0 +1,62 @@
+import { userInfo } from "node:os";
+import { faults } from "../../faults/index.js";
+import { ACTIONS } from "../../protocol/control.js";
+import { InputError } from "../../protocol/errors.js";
+import { shellWords } from "../../text/shell.js";
+import { canonical, nearest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { ask } from "../gameday/http/client.js";
+import type { ActFlags } from "../gameday/flag-types.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { plain } from "../../terminal/terminal.js";
+
+const VERBS = [...ACTIONS, "diagnose", "withdraw", "note"] as const;
+
+export async function act(
+  agent: string,
+  action: string,
+  words: string[],
+  flags: ActFlags,
+  signal: AbortSignal,
+): Promise<number> {
+  const [path, body] = requestFor(agent, action, words);
+  const name = flags.name || userInfo().username;
+  console.log(plain(await ask(flags.join, path, signal, { name, ...body })));
+  return EXIT.pass;
+}
+
+function requestFor(agent: string, action: string, words: string[]): [path: string, body: object] {
+  const agents = agent.split(",").flatMap((name) => name.trim() || []);
+  const verb = canonical(action, VERBS);
+  if (verb === undefined) throw new InputError(aboutUnknown(agent, action, words));
+  const [diagnosis, ...why] = words;
+  if (verb === "note") {
+    if (words.length === 0) throw new InputError('Give the note\'s text, as in: act cto note "Its log is clean"');
+    return ["/api/notes", { text: `${canonical(agent, ["all"]) ? "" : `${agent}: `}${words.join(" ")}` }];
+  }
+  if (verb !== "diagnose" && verb !== "withdraw") {
+    return ["/api/remedies", { agents, action: verb, args: Object.fromEntries(words.map(readArgument)) }];
+  }
+  if (diagnosis === undefined) throw new InputError(`Name a fault or unknown, as in: act cto ${verb} mcp-drop`);
+  if (verb === "withdraw") return ["/api/withdrawals", { agents, diagnosis }];
+  return ["/api/diagnoses", { agents, diagnosis, reason: why.join(" ") }];
+}
+
+/** The likely slips each get the command that was meant. */
+function aboutUnknown(agent: string, action: string, words: string[]): string {
+  const meant = (...parts: string[]): string => plain(shellWords(["fleet-chaos", "act", ...parts, ...words]));
+  const first = canonical(agent, VERBS);
+  if (first === "note") return `The agent comes first, or all: ${meant("all", first, action)}`;
+  if (first !== undefined) return `The agent comes first: ${meant(action, first)}`;
+  const fault = canonical(action, Object.keys(faults));
+  if (fault !== undefined) return `${fault} is a diagnosis. To declare it: ${meant(agent, "diagnose", fault)}`;
+  const near = nearest(action, VERBS);
+  const advice = "use diagnose, withdraw, note, or a remedy from: fleet-chaos list actions";
+  return `There is no action ${quote(action)}; ${near === undefined ? advice : `did you mean ${quote(near)}?`}`;
+}
+
+function readArgument(word: string): [name: string, value: string] {
+  const equals = word.indexOf("=");
+  if (equals < 1) throw new InputError(`Write ${quote(word)} as name=value, such as server=github.`);
+  return [word.slice(0, equals), word.slice(equals + 1)];
+}

@@ -1,0 +1,96 @@
+import { loadInputs } from "../../config/inputs.js";
+import { SIMULATOR_VERSION } from "../../package.js";
+import { InputError } from "../../protocol/errors.js";
+import { RESULT_VERSION } from "../../protocol/result.js";
+import { rounded } from "../../score/statistics/estimate.js";
+import type { Found } from "../../telemetry/sources/files.js";
+import { type Fit, fitFleet, type FitOptions } from "./fit/fit.js";
+import { Sample } from "./fit/sample.js";
+import type { Value } from "./fit/setting.js";
+import { readHistory, type ReadOptions } from "../../telemetry/sources/read-history.js";
+import type { Reading } from "../../telemetry/sources/read-summary.js";
+
+const perMinute = (count: number, { active_s }: Sample): number => (60 * count) / active_s;
+
+/** What is set side by side, by its name in the result. */
+export const FIGURES = {
+  calls_per_minute: { label: "Calls a minute", unit: "count", of: (sample) => perMinute(sample.calls, sample) },
+  turns_per_minute: { label: "Turns a minute", unit: "count", of: (sample) => perMinute(sample.turns, sample) },
+  turn_median_s: { label: "Turn time, median", unit: "seconds", of: ({ turnTimes }) => turnTimes.quantile(0.5) },
+  turn_p90_s: { label: "Turn time, p90", unit: "seconds", of: ({ turnTimes }) => turnTimes.quantile(0.9) },
+  turn_p99_s: { label: "Turn time, p99", unit: "seconds", of: ({ turnTimes }) => turnTimes.quantile(0.99) },
+  call_median_s: { label: "Call time, median", unit: "seconds", of: ({ callTimes }) => callTimes.quantile(0.5) },
+  call_p90_s: { label: "Call time, p90", unit: "seconds", of: ({ callTimes }) => callTimes.quantile(0.9) },
+  call_p99_s: { label: "Call time, p99", unit: "seconds", of: ({ callTimes }) => callTimes.quantile(0.99) },
+  output_median_tokens: {
+    label: "Output tokens, median",
+    unit: "count",
+    of: ({ outputTokens }) => outputTokens.quantile(0.5),
+  },
+  output_p90_tokens: {
+    label: "Output tokens, p90",
+    unit: "count",
+    of: ({ outputTokens }) => outputTokens.quantile(0.9),
+  },
+  growth_median_tokens: { label: "Context growth, median", unit: "count", of: ({ growths }) => growths.quantile(0.5) },
+  growth_p90_tokens: { label: "Context growth, p90", unit: "count", of: ({ growths }) => growths.quantile(0.9) },
+  failed_share: { label: "Calls that fail", unit: "share", of: ({ errors }) => errors.hits / errors.count },
+} satisfies Record<string, { label: string; unit: "count" | "seconds" | "share"; of: (sample: Sample) => number }>;
+
+export type FigureName = keyof typeof FIGURES;
+
+/** What `calibrate` prints with --json. */
+export interface CalibrateResult extends Reading {
+  kind: "calibrate";
+  version: typeof RESULT_VERSION;
+  simulator: string;
+  paths: string[];
+  fleet_file: string;
+  page: string;
+  /** Times are in seconds, and shares from 0 to 1. */
+  fitted: { path: string; value: Value; samples: number }[];
+  kept_defaults: { path: string; samples: number; needs: number }[];
+  figures: Record<FigureName, { real: number | null; simulated: number | null }>;
+}
+
+export interface Calibration extends Fit {
+  reading: Reading;
+  real: Sample;
+}
+
+export async function calibrateFiles(
+  files: readonly Found[],
+  options: ReadOptions & FitOptions = {},
+): Promise<Calibration> {
+  const healthy = loadInputs({ scenario: "healthy", watchdog: "none" });
+  const real = new Sample(healthy.fleet.tools);
+  const reading = await readHistory(files, (items) => real.add(items), options);
+  if (real.turns === 0) {
+    throw new InputError("These files hold no turn of a main session, so there is nothing to fit.");
+  }
+  return { reading, real, ...(await fitFleet(real, healthy, options)) };
+}
+
+export function resultOf(
+  { reading, settings, real, simulated }: Calibration,
+  places: Pick<CalibrateResult, "paths" | "fleet_file" | "page">,
+): CalibrateResult {
+  const figures = Object.entries(FIGURES).map(([name, { of }]) => [
+    name,
+    { real: rounded(of(real)), simulated: rounded(of(simulated)) },
+  ]);
+  return {
+    kind: "calibrate",
+    version: RESULT_VERSION,
+    simulator: SIMULATOR_VERSION,
+    ...places,
+    ...reading,
+    fitted: settings.flatMap(({ path, value, samples }) =>
+      value === undefined ? [] : { path: path.join("."), value, samples },
+    ),
+    kept_defaults: settings.flatMap(({ path, value, samples, needs }) =>
+      value === undefined ? { path: path.join("."), samples, needs } : [],
+    ),
+    figures: Object.fromEntries(figures) as CalibrateResult["figures"],
+  };
+}

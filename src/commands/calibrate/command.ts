@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../../protocol/errors.js";
+import { asJson } from "../../text/json.js";
+import { checkFolderIsFree, createRunFolder, makeFolder, RESULT_FILE } from "../../storage/results-folder.js";
+import { writeWhole } from "../../storage/atomic-write.js";
+import { calibrateFiles, type CalibrateResult, resultOf } from "./calibrate.js";
+import { findFiles } from "../../telemetry/sources/files.js";
+import { STEERING_ROUNDS } from "./fit/fit.js";
+import { fleetFile } from "./fleet-file.js";
+import { FIGURE_HEADS, figureRows, keptRows } from "./tables.js";
+import { counted } from "../../text/format.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { printJson } from "../../terminal/print.js";
+import { openProgress, type Progress } from "../../terminal/progress.js";
+import { shellWords } from "../../text/shell.js";
+import { paragraphs } from "../../terminal/paragraphs.js";
+import { plain, table } from "../../terminal/terminal.js";
+import type { CalibrateFlags } from "../shared/history-flags.js";
+import { describeReading, readingProgress } from "../shared/history-text.js";
+
+const YAML = /\.ya?ml$/i;
+
+type Places = Pick<CalibrateResult, "fleet_file" | "page">;
+
+const placesIn = (folder: string): Places => ({
+  fleet_file: join(folder, "fleet.yaml"),
+  page: join(folder, "calibration.html"),
+});
+
+export async function calibrate(paths: string[], flags: CalibrateFlags, signal: AbortSignal): Promise<number> {
+  const { out, contextWindow } = flags;
+  const named = out !== undefined && YAML.test(out) ? { fleet_file: out, page: out.replace(YAML, ".html") } : undefined;
+  if (!named) checkFolderIsFree(out);
+  const taken = out === undefined ? undefined : Object.values(named ?? placesIn(out)).find((path) => existsSync(path));
+  if (taken !== undefined)
+    throw new InputError(`${plain(taken)} is there already. Move it away, or give --out another path.`);
+
+  const files = findFiles(paths);
+  const { onProgress, close } = readingProgress(files);
+  let rounds: Progress | undefined;
+  const onRound = (done: number): void => {
+    close();
+    (rounds ??= openProgress(STEERING_ROUNDS + 1)).update(done, "fitting");
+  };
+  const calibration = await calibrateFiles(files, { contextWindow, signal, onProgress, onRound }).finally(() => {
+    close();
+    rounds?.close();
+  });
+
+  const folder = named ? makeFolder(dirname(named.fleet_file)) : createRunFolder("calibrate", out);
+  const result = resultOf(calibration, { paths, ...(named ?? placesIn(folder)) });
+  const next = shellWords(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
+  const { calibrationPage } = await import("./page.js");
+  writeWhole(result.fleet_file, fleetFile(calibration.settings, named ? undefined : "calibrated"));
+  writeWhole(result.page, calibrationPage(result, calibration, next));
+  if (!named) writeWhole(join(folder, RESULT_FILE), asJson(result));
+  if (flags.json) printJson(result);
+  else console.log(describe(result, next));
+  return EXIT.pass;
+}
+
+function describe(result: CalibrateResult, next: string): string {
+  const kept = keptRows(result);
+  return paragraphs(
+    describeReading(result),
+    [table(FIGURE_HEADS, figureRows(result))],
+    kept.length === 0 ? [] : [table(["Kept their defaults", "data"], kept)],
+    [
+      `Fitted ${counted(result.fitted.length, "value")}: ${plain(result.fleet_file)}`,
+      `Plots: ${plain(result.page)}`,
+      `Next: ${plain(next)}`,
+    ],
+  );
+}

@@ -1,0 +1,16 @@
+import type { ToolSpec } from "../../../protocol/inputs.js";
+import { withoutMcpServer } from "../../../telemetry/tool-names.js";
+
+const KINDS: [RegExp, ToolSpec["kind"]][] = [
+  [/^(task|agent)$/i, "subagent"],
+  [/^(bash|powershell|shell|(run|exec|execute)_?(shell_?)?(bash|command|cmd))$/i, "shell"],
+  [/^(notebook)?read(_?file)?$/i, "read"],
+  [/^(multi|notebook)?(edit|write)(_?file)?$|^apply_?patch$/i, "edit"],
+  [/^(grep|glob|ls)$|search/i, "search"],
+];
+
+/** What a tool does, as far as its name tells. */
+export function kindOfTool(name: string): ToolSpec["kind"] {
+  const own = withoutMcpServer(name);
+  return KINDS.find(([names]) => names.test(own))?.[1] ?? "other";
+}

@@ -1,0 +1,132 @@
+import * as Plot from "@observablehq/plot";
+import { chart, legend } from "../../page/chart.js";
+import { type Html, html } from "../../page/html.js";
+import { card, commands, note, reportPage, section, table } from "../../page/components.js";
+import { formatAmount } from "../../study/format.js";
+import { counted } from "../../text/format.js";
+import type { CalibrateResult, Calibration } from "./calibrate.js";
+import type { Histogram } from "./fit/histogram.js";
+import type { Sample } from "./fit/sample.js";
+import { FIGURE_HEADS, figureRows, keptRows } from "./tables.js";
+
+const REAL = { stroke: "var(--accent)", strokeWidth: 2 };
+const SIMULATED = { stroke: "var(--second)", strokeWidth: 2, strokeDasharray: "5 3" };
+const RAREST = 0.001;
+const MOST_TOOLS_SHOWN = 10;
+
+const DISTRIBUTIONS: [string, (sample: Sample) => Histogram][] = [
+  ["Turn time, seconds", ({ turnTimes }) => turnTimes],
+  ["Call time, seconds", ({ callTimes }) => callTimes],
+  ["Output tokens a turn", ({ outputTokens }) => outputTokens],
+  ["Context growth a turn, tokens", ({ growths }) => growths],
+];
+
+/** One self-contained page, with the real sessions beside the fitted fleet. */
+export function calibrationPage(result: CalibrateResult, { real, simulated }: Calibration, command: string): string {
+  const kept = keptRows(result);
+  const plots = DISTRIBUTIONS.filter(([, of]) => of(real).count > 1).map(([title, of]) =>
+    tails(title, of(real), of(simulated)),
+  );
+  const line = (color: string, dashes = ""): Html =>
+    html`<line x2="22" y1="6" y2="6" stroke="${color}" stroke-width="2" stroke-dasharray="${dashes}" />`;
+  return reportPage({
+    kind: "calibrate",
+    title: "Real beside simulated",
+    setting: `${counted(result.files, "file")}; main sessions with ${counted(real.turns, "turn")} and ${counted(real.calls, "call")} in ${formatAmount(real.active_s, "seconds")} of work`,
+    simulator: result.simulator,
+    verdict: {
+      tone: "plain",
+      word: `${counted(result.fitted.length, "value")} fitted`,
+      sentence: `${kept.length} had too little data and kept a default.`,
+    },
+    body: [
+      section(
+        "Figures",
+        card(table(FIGURE_HEADS, figureRows(result))),
+        note("The fit met these sessions, so others will differ by more."),
+      ),
+      section(
+        "Distributions",
+        card(
+          legend([
+            [line(REAL.stroke), "real"],
+            [line(SIMULATED.stroke, SIMULATED.strokeDasharray), "simulated"],
+          ]),
+          note("The share of values that are larger. Both axes are logarithmic, so that the tails show."),
+          html`<div class="charts">${plots}${real.calls > 0 && toolMix(real, simulated)}</div>`,
+        ),
+      ),
+      kept.length > 0 && section("Kept their defaults", card(table(["Value", "Data"], kept))),
+      section("Use it", commands([command])),
+    ],
+  });
+}
+
+function tails(title: string, real: Histogram, simulated: Histogram): Html {
+  const curve = (values: Histogram): [number, number][] => {
+    let larger = values.count;
+    const points: [number, number][] = [];
+    for (const { log, count } of values.bins()) {
+      points.push([Math.exp(log), larger / values.count]);
+      larger -= count;
+    }
+    return points.filter(([, share]) => share >= RAREST && share <= 0.995);
+  };
+  const powers = Array.from({ length: 10 }, (_, power) => 10 ** (power - 3));
+  const curves = [curve(real), curve(simulated)] as const;
+  const values = curves.flat().map(([value]) => value);
+  const domain = [10 ** Math.floor(Math.log10(Math.min(...values))), 1.2 * Math.max(...values)] as const;
+  return chart({
+    title,
+    summary: `${title}: the median is ${real.quantile(0.5).toPrecision(3)} in the real sessions and ${simulated.quantile(0.5).toPrecision(3)} in the simulated ones`,
+    draw: () => ({
+      height: 220,
+      marginLeft: 44,
+      x: {
+        type: "log",
+        domain,
+        ticks: powers.filter((power) => power >= domain[0] && power <= domain[1]),
+        tickFormat: (value: number) => (value < 1000 ? `${value}` : `${value / 1000}k`),
+        grid: true,
+      },
+      y: {
+        type: "log",
+        domain: [RAREST, 1],
+        ticks: powers.slice(0, 4),
+        tickFormat: (share: number) => `${100 * share}%`,
+        grid: true,
+      },
+      marks: [Plot.line(curves[0], REAL), Plot.line(curves[1], SIMULATED)],
+    }),
+  });
+}
+
+function toolMix(real: Sample, simulated: Sample): Html {
+  const shareIn = ({ tools, calls }: Sample, name: string): number => (100 * (tools.get(name)?.calls ?? 0)) / calls;
+  const names = [...real.tools.keys()].sort((a, b) => shareIn(real, b) - shareIn(real, a)).slice(0, MOST_TOOLS_SHOWN);
+  const bars = (sample: Sample, style: object, dy: number): Plot.Markish =>
+    Plot.ruleY(names, {
+      y: (name: string) => name,
+      x1: 0,
+      x2: (name: string) => shareIn(sample, name),
+      ...style,
+      strokeWidth: 5,
+      dy,
+    });
+  return chart({
+    title: "Share of calls, %",
+    summary: `The most used tools, from ${names[0]} down`,
+    draw: () => ({
+      height: 220,
+      marginLeft: 110,
+      x: { grid: true, ticks: 5 },
+      y: {
+        type: "point",
+        domain: names,
+        tickSize: 0,
+        tickFormat: (name: string) => (name.length > 15 ? `…${name.slice(-14)}` : name),
+      },
+      marks: [bars(real, REAL, -3), bars(simulated, SIMULATED, 3)],
+    }),
+  });
+}

@@ -1,0 +1,25 @@
+// A calibration as people read it, alike in the terminal and on its page.
+import { counted, formatDuration } from "../../text/format.js";
+import { formatAmount, formatDifference } from "../../study/format.js";
+import { type CalibrateResult, type FigureName, FIGURES } from "./calibrate.js";
+
+export const FIGURE_HEADS = ["Main sessions", "real", "simulated", "difference"];
+
+export function figureRows({ figures }: CalibrateResult): string[][] {
+  return Object.entries(FIGURES).map(([name, { label, unit }]) => {
+    const { real, simulated } = figures[name as FigureName];
+    const format = (value: number | null): string =>
+      unit === "seconds" && value !== null && value < 1
+        ? formatDuration(value)
+        : formatAmount(value, unit === "count" ? "per run" : unit);
+    const difference = real && simulated !== null ? Math.round(100 * (simulated / real - 1)) / 100 : null;
+    return [label, format(real), format(simulated), formatDifference(difference, "share")];
+  });
+}
+
+export function keptRows({ kept_defaults }: CalibrateResult): string[][] {
+  return kept_defaults.map(({ path, samples, needs }) => [
+    path,
+    samples < needs ? `${samples} seen, ${needs} needed` : `${counted(samples, "value")} gave no answer`,
+  ]);
+}

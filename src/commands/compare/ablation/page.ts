@@ -1,0 +1,110 @@
+import type { DefenceEffect, RankedDefence, Standing } from "./ranking.js";
+import type { AblationResult } from "./result.js";
+import { type Column, COLUMNS, labelOf, notesOn, type Ranking, rankingsOf, sizeInScenario } from "./tables.js";
+import { type StakeName, STAKES } from "../effects.js";
+import { formatAmount, formatDifference, withUnit } from "../../../study/format.js";
+import { legend } from "../../../page/chart.js";
+import { type Content, type Html, html } from "../../../page/html.js";
+import { badge, card, folded, list, reportPage, section, table, type Tone } from "../../../page/components.js";
+import { capital } from "../../../text/format.js";
+import { differenceChart, MARKS } from "../difference-chart.js";
+import { estimate, sizeOf, titleOf } from "../../shared/study-page.js";
+
+const TONES: Record<Standing, Tone> = {
+  gain: "pass",
+  "trade-off": "inconclusive",
+  unclear: "plain",
+  unused: "plain",
+  cost: "fail",
+};
+const CHANGES = {
+  better: MARKS.pass,
+  none: { ...MARKS.inconclusive, colour: "var(--muted)" },
+  worse: MARKS.fail,
+};
+const WORDS = { better: "better with it", none: "no change shown", worse: "worse with it" };
+
+export function ablationPage(result: AblationResult): string {
+  const { fleet, watchdog, scenarios, simulator } = result;
+  return reportPage({
+    kind: "compare --ablate",
+    title: `The defences of ${fleet} on ${titleOf(scenarios)}`,
+    setting: `Watchdog ${watchdog}. ${sizeOf(result)}`,
+    simulator,
+    verdict: {
+      tone: "plain",
+      word: "What each defence buys",
+      sentence: result.summary,
+      points: result.warnings.map((warning) => `Warning: ${warning}`),
+    },
+    // The summary speaks of the last ranking.
+    body: [rankingsOf(result).reverse().map(ranking), section("How to read this", card(list(notesOn(result))))],
+  });
+}
+
+function ranking({ title, defences }: Ranking): Html {
+  const figures = (columns: Column[]): [string[], (one: RankedDefence) => Html[]] => [
+    columns.map(({ head }) => capital(head)),
+    (one) => columns.map(({ stake, of }) => difference(stake, of(one))),
+  ];
+  const [head, cells] = figures([COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork]);
+  const [dollarHead, dollars] = figures([COLUMNS.dollars, COLUMNS.healthyDollars]);
+  const rows = defences.map((one, position) => [
+    html`<span class="name">${labelOf(one, position)}</span> ${badge(TONES[one.standing], one.standing)}`,
+    ...cells(one),
+    mattersMost(one),
+  ]);
+  const used = defences.filter(({ standing }) => standing !== "unused");
+  return section(
+    title,
+    card(
+      table(["Defence", ...head, "Matters most in"], rows),
+      folded(
+        "Dollars",
+        table(
+          ["Defence", ...dollarHead],
+          defences.map((one) => [one.defence, ...dollars(one)]),
+        ),
+      ),
+      byScenario(defences),
+    ),
+    used.length > 0 && charts(used),
+  );
+}
+
+function difference(stake: StakeName, { difference: figure, change }: DefenceEffect): Html {
+  const figures = estimate(figure, STAKES[stake].unit, formatDifference);
+  return change === "none" ? figures : html`<b>${change === "better" ? "✓" : "✕"}</b> ${figures}`;
+}
+
+function mattersMost({ matters_most }: RankedDefence): Content {
+  return matters_most ? html`${matters_most.scenario} <small>${sizeInScenario(matters_most)}</small>` : "-";
+}
+
+function byScenario(defences: readonly RankedDefence[]): Content {
+  const rows = defences.flatMap(({ defence, scenarios }) =>
+    scenarios.map((effect) => {
+      const { label, unit } = STAKES[effect.metric];
+      const sides = [effect.without, effect.with].map((value) => formatAmount(value, unit));
+      return [defence, effect.scenario, withUnit(label, unit), ...sides, difference(effect.metric, effect)];
+    }),
+  );
+  const head = ["Defence", "Scenario", "Figure", "Without", "With", "Difference"];
+  return rows.length > 0 && folded("What each is shown to change in single scenarios", table(head, rows));
+}
+
+function charts(defences: readonly RankedDefence[]): Html {
+  const key = (["better", "none", "worse"] as const).map((change): [Html, string, number] => [
+    html`<path d="${CHANGES[change].path}" fill="${CHANGES[change].colour}" />`,
+    WORDS[change],
+    12,
+  ]);
+  const drawn = [COLUMNS.recovery, COLUMNS.work].map(({ stake, of }) => {
+    const rows = defences.map((one) => {
+      const { difference: figure, change } = of(one);
+      return { name: one.defence, difference: figure, mark: CHANGES[change], word: WORDS[change] };
+    });
+    return differenceChart(STAKES[stake], rows);
+  });
+  return card(legend(key), html`<div class="charts pairs">${drawn}</div>`);
+}

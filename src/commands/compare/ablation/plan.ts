@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from "node:util";
+import { loadInputs } from "../../../config/inputs.js";
+import { defencesOn, withoutDefence } from "./defences.js";
+import { InputError } from "../../../protocol/errors.js";
+import type { FleetSpec } from "../../../protocol/inputs.js";
+import { quote } from "../../../text/format.js";
+import { isMap } from "../../../config/diff.js";
+import type { CompareOptions } from "../compare.js";
+import { DEFAULT_ABLATED_FLEET, DEFAULT_ABLATION_SEEDS } from "../../../study/defaults.js";
+import { planStudy, type Plan, type Side, type Study } from "../../../study/plan.js";
+
+export type AblationOptions = Omit<CompareOptions, "baseline" | "margins">;
+
+const ON_FLEET = /^\s*(scenario\.)?fleet\./i;
+
+/** The sides are the candidate, then it without each defence; then the baseline, and it with each that it lacks. */
+export function planAblation(scenarios: string | readonly string[], options: AblationOptions): Study {
+  const { set = [], seeds = DEFAULT_ABLATION_SEEDS, firstSeed, tags, baselineFleet } = options;
+  const watchdog = options.candidate ?? options.watchdog;
+  const candidate = { watchdog, fleet: options.candidateFleet ?? options.fleet ?? DEFAULT_ABLATED_FLEET, set };
+  const whole = fleetOf(candidate);
+  const removed = defencesOn(whole);
+  if (removed.length === 0) {
+    throw new InputError(
+      `The fleet ${quote(whole.name)} has no defence to take out; to see what each would add to it, give ` +
+        `--baseline-fleet ${candidate.fleet} --candidate-fleet ${DEFAULT_ABLATED_FLEET}`,
+    );
+  }
+  const sides: Side[] = [
+    candidate,
+    ...removed.map((defence): Side => ({ ...candidate, vary: (fleet) => withoutDefence(fleet, defence) })),
+  ];
+  let added: string[] | undefined;
+  if (baselineFleet !== undefined) {
+    const baseline = { watchdog, fleet: baselineFleet, set: set.filter((setting) => !ON_FLEET.test(setting)) };
+    const present = defencesOn(fleetOf(baseline));
+    added = removed.filter((defence) => !present.includes(defence));
+    if (added.length === 0) {
+      throw new InputError(
+        `The baseline fleet ${quote(baselineFleet)} has every defence of ${quote(whole.name)}, so there is none to ` +
+          "add; leave out --baseline-fleet, or name one with fewer",
+      );
+    }
+    const adding = (defence: string): Side => ({
+      ...baseline,
+      vary: (fleet) => graft(fleet, withoutDefence(whole, defence), whole) as FleetSpec,
+    });
+    sides.push(baseline, ...added.map(adding));
+  }
+  const study = planStudy({ command: "ablation", scenarios, tags, sides, seeds, firstSeed });
+  return { ...study, plan: { ...study.plan, defences: { removed, ...(added && { added }) } } };
+}
+
+/** A defence, and the positions among a scenario's sides of the fleets that differ only in it. */
+export interface Trial {
+  defence: string;
+  without: number;
+  with: number;
+}
+
+export function trialsOf({ defences }: Plan): { removed: Trial[]; added: Trial[] } {
+  const { removed = [], added = [] } = defences ?? {};
+  const baseline = removed.length + 1;
+  return {
+    removed: removed.map((defence, position) => ({ defence, without: position + 1, with: 0 })),
+    added: added.map((defence, position) => ({ defence, without: baseline, with: baseline + position + 1 })),
+  };
+}
+
+/** A fleet that is named is the same in every scenario. */
+function fleetOf({ fleet, set }: Side): FleetSpec {
+  return loadInputs({ scenario: "healthy", fleet, set: set.filter((setting) => ON_FLEET.test(setting)) }).fleet;
+}
+
+/** Makes in `onto` the changes that lead from `from` to `to`. */
+function graft(onto: unknown, from: unknown, to: unknown): unknown {
+  if (isDeepStrictEqual(from, to)) return onto;
+  if (!isMap(onto) || !isMap(from) || !isMap(to)) return to;
+  const keys = new Set([...Object.keys(onto), ...Object.keys(to)]);
+  const entries = [...keys].map((key) => [key, graft(onto[key], from[key], to[key])]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}

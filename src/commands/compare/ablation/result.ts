@@ -1,0 +1,73 @@
+import { counted, listed } from "../../../text/format.js";
+import { headerOf, type Header } from "../../../study/result-header.js";
+import { phrasesOf } from "../effects-text.js";
+import { pairOf } from "../paired-runs.js";
+import { isHealthy, namesOfSide, seedsOf, type Plan } from "../../../study/plan.js";
+import type { Runs } from "../../../study/runs.js";
+import { trialsOf, type Trial } from "./plan.js";
+import { rankDefences, type DefenceRuns, type RankedDefence } from "./ranking.js";
+
+/** Under this, the adjusted tests can show only what holds on nearly every seed, or nothing at all. */
+const FEW_SEEDS = 20;
+
+export interface AblationResult extends Header<"ablation"> {
+  watchdog: string;
+  fleet: string;
+  baseline_fleet: string | null;
+  scenarios: string[];
+  /** Which defence comes first, and which cost more than they buy. */
+  summary: string;
+  warnings: string[];
+  simulated_s: number;
+  /** Each defence of `fleet`, against that fleet without it. The most valuable first. */
+  removed: RankedDefence[];
+  /** Each that `baseline_fleet` lacks, added to it alone. The most valuable first. */
+  added: RankedDefence[] | null;
+}
+
+export function ablationResult(plan: Plan, runs: Runs): AblationResult {
+  const trials = trialsOf(plan);
+  const rank = (some: readonly Trial[]): RankedDefence[] => rankDefences(some.map((one) => runsOf(plan, runs, one)));
+  const names = { ...namesOfSide(plan, 0), baseline_fleet: baselineFleetOf(plan) };
+  const rankings = { removed: rank(trials.removed), added: names.baseline_fleet === null ? null : rank(trials.added) };
+  const few = `With ${counted(plan.seeds, "seed")}, few gains can be shown. Take ${FEW_SEEDS} or more.`;
+  return {
+    ...headerOf("ablation", plan),
+    ...names,
+    scenarios: plan.scenarios.map(({ inputs }) => inputs.scenario.name),
+    summary: summarize({ ...names, ...rankings }),
+    warnings: plan.seeds < FEW_SEEDS ? [few] : [],
+    simulated_s: runs.simulated_s(),
+    ...rankings,
+  };
+}
+
+export function baselineFleetOf(plan: Plan): string | null {
+  const [first] = trialsOf(plan).added;
+  return first === undefined ? null : namesOfSide(plan, first.without).fleet;
+}
+
+function runsOf(plan: Plan, runs: Runs, trial: Trial): DefenceRuns {
+  const seeds = seedsOf(plan);
+  const pairs = plan.scenarios.map((planned) => ({
+    scenario: planned.inputs.scenario.name,
+    healthy: isHealthy(planned.inputs),
+    ...pairOf(runs, seeds, planned, [trial.without, trial.with]),
+  }));
+  return { defence: trial.defence, pairs };
+}
+
+function summarize(result: Pick<AblationResult, "fleet" | "baseline_fleet" | "removed" | "added">): string {
+  const { fleet, baseline_fleet, removed, added } = result;
+  const ranking = added ?? removed;
+  const where = added ? `Added alone to ${baseline_fleet}` : `In ${fleet}`;
+  const best = ranking.find(({ standing }) => standing === "gain" || standing === "trade-off");
+  const costly = ranking.filter(({ standing }) => standing === "cost").map(({ defence }) => defence);
+  const verb = costly.length === 1 ? "costs more than it is" : "cost more than they are";
+  return [
+    best === undefined
+      ? `${where}, no defence is shown to buy anything over these scenarios together.`
+      : `${where}, ${best.defence} ranks first: with it the fleet ${listed(phrasesOf(best.pooled, "better"))}.`,
+    ...(costly.length > 0 ? [`Here ${listed(costly)} ${verb} shown to buy.`] : []),
+  ].join(" ");
+}

@@ -1,0 +1,77 @@
+// An ablation's figures in words, alike in the terminal, Markdown and the page.
+import { STAKES, type StakeName } from "../effects.js";
+import { formatDifference, formatEstimate, withUnit } from "../../../study/format.js";
+import type { DefenceEffect, RankedDefence, ScenarioEffect, Standing } from "./ranking.js";
+import type { AblationResult } from "./result.js";
+
+export interface Ranking {
+  title: string;
+  defences: RankedDefence[];
+}
+
+export interface Column {
+  head: string;
+  stake: StakeName;
+  of(defence: RankedDefence): DefenceEffect;
+}
+
+const pooled = (head: string, stake: StakeName): Column => ({ head, stake, of: (one) => one.pooled[stake] });
+
+export const COLUMNS = {
+  recovery: pooled("recovery time", "mttr_s"),
+  work: pooled("useful work", "useful_work"),
+  tasks: pooled("tasks lost/run", "tasks_lost"),
+  tokens: pooled("wasted tokens/run", "wasted_tokens"),
+  dollars: pooled("dollars/run", "cost_usd"),
+  healthyWork: { head: "useful work on healthy", stake: "useful_work", of: (one) => one.healthy.useful_work },
+  healthyDollars: { head: "dollars/run on healthy", stake: "cost_usd", of: (one) => one.healthy.cost_usd },
+} satisfies Record<string, Column>;
+
+const MEANINGS: Record<Standing, string> = {
+  gain: "something is better with it, and nothing worse",
+  "trade-off": "something is better with it, and something worse",
+  unclear:
+    "no change is established. Even where an interval excludes zero, a stricter test of all the figures together decides, and it needs more seeds",
+  unused: "it changed no run",
+  cost: "less useful work gets done with it, or something is worse and nothing better",
+};
+
+/** What to build first comes last, where the eye is when a command ends. */
+export function rankingsOf({ fleet, baseline_fleet, removed, added }: AblationResult): Ranking[] {
+  const first = { title: `What each defence buys in ${fleet}, beside all the others`, defences: removed };
+  return added ? [first, { title: `What each buys when added alone to ${baseline_fleet}`, defences: added }] : [first];
+}
+
+/** Only a defence that is shown to buy something has a rank. */
+export function labelOf({ defence, standing }: RankedDefence, position: number): string {
+  return standing === "gain" || standing === "trade-off" ? `${position + 1}. ${defence}` : defence;
+}
+
+export function formatCell({ stake, of }: Column, defence: RankedDefence): string {
+  return formatEstimate(of(defence).difference, STAKES[stake].unit, formatDifference);
+}
+
+export function describeScenarioEffect({ scenario, metric, difference }: ScenarioEffect): string {
+  const { label, unit } = STAKES[metric];
+  return `${scenario}: ${withUnit(label, unit)} ${formatEstimate(difference, unit, formatDifference)}`;
+}
+
+/** Without its interval, so it says when that spans zero. */
+export function sizeInScenario({ metric, difference, change }: ScenarioEffect): string {
+  const { label, unit } = STAKES[metric];
+  return `${label} ${formatDifference(difference.value, unit)}${change === "none" ? " (unsure)" : ""}`;
+}
+
+export function notesOn(result: AblationResult): string[] {
+  const present = new Set(rankingsOf(result).flatMap(({ defences }) => defences.map(({ standing }) => standing)));
+  const overlap =
+    "Here defences that overlap hide each other, and one that others rely on gets their credit. With --baseline-fleet fragile, each is also tried alone.";
+  return [
+    "Each figure is with the defence minus without it, over all scenarios together, with its 95% interval.",
+    ...Object.entries(MEANINGS).flatMap(([standing, meaning]) =>
+      present.has(standing as Standing) ? `${standing}: ${meaning}.` : [],
+    ),
+    "Faults come far more often in these scenarios than in a real fleet, so weigh each gain against healthy.",
+    ...(result.added ? [] : [overlap]),
+  ];
+}

@@ -1,0 +1,66 @@
+import { trialsOf } from "./plan.js";
+import type { RankedDefence, Standing } from "./ranking.js";
+import { baselineFleetOf, type AblationResult } from "./result.js";
+import {
+  COLUMNS,
+  formatCell,
+  labelOf,
+  notesOn,
+  rankingsOf,
+  sizeInScenario,
+  type Column,
+  type Ranking,
+} from "./tables.js";
+import { namesOfSide, type Outline } from "../../../study/plan.js";
+import { counted, listed } from "../../../text/format.js";
+import { paragraphs, wrap } from "../../../terminal/paragraphs.js";
+import { colors, plain, table } from "../../../terminal/terminal.js";
+import { openingLine, paintChange, warningLines } from "../../shared/study-text.js";
+
+const PAINTS: Partial<Record<Standing, (text: string) => string>> = {
+  gain: colors.green,
+  "trade-off": colors.yellow,
+  cost: colors.red,
+};
+
+export function openAblation({ plan, commands }: Outline): string {
+  const { watchdog, fleet } = namesOfSide(plan, 0);
+  const { removed, added } = trialsOf(plan);
+  const adding = added.length > 0 ? `, and ${baselineFleetOf(plan)} with each of ${added.length} alone` : "";
+  const fleets = `${fleet} without each of its ${counted(removed.length, "defence")}${adding}`;
+  const size = counted(commands.length * plan.seeds, "run");
+  return `${openingLine(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleets}: ${size}`)}`;
+}
+
+export function describeAblation(result: AblationResult): string {
+  return paragraphs(
+    ...rankingsOf(result).flatMap(rankingLines),
+    notesOn(result).map((note) => colors.dim(wrap(note))),
+    [...warningLines(result.warnings), colors.bold(wrap(result.summary))],
+  );
+}
+
+/** Three tables, since one with every figure would not fit a terminal. */
+function rankingLines({ title, defences }: Ranking): string[][] {
+  const used = defences.filter(({ standing }) => standing !== "unused");
+  const unused = defences.filter(({ standing }) => standing === "unused").map(({ defence }) => defence);
+  const figures = (columns: Column[], head: string, last: (one: RankedDefence) => string): string[] => {
+    const rows = used.map((one, position) => [
+      plain(labelOf(one, position)),
+      ...columns.map((column) => paintChange(column.of(one).change, formatCell(column, one))),
+      last(one),
+    ]);
+    return rows.length === 0 ? [] : [table(["", ...columns.map((column) => column.head), head], rows)];
+  };
+  const standingOf = ({ standing }: RankedDefence): string => PAINTS[standing]?.(standing) ?? standing;
+  return [
+    [colors.bold(wrap(title)), ...figures([COLUMNS.recovery, COLUMNS.work], "standing", standingOf)],
+    figures([COLUMNS.tasks, COLUMNS.tokens], "", () => ""),
+    figures([COLUMNS.healthyWork], "matters most in", mattersMost),
+    unused.length > 0 ? [wrap(`Unused in these scenarios: ${listed(unused)}.`)] : [],
+  ];
+}
+
+function mattersMost({ matters_most }: RankedDefence): string {
+  return matters_most === null ? "-" : wrap(`${matters_most.scenario}: ${sizeInScenario(matters_most)}`, 42);
+}

@@ -1,0 +1,80 @@
+import { checkOptions } from "../shared/library-options.js";
+import { InputError } from "../../protocol/errors.js";
+import { compareResult, type CompareResult } from "./result.js";
+import { conductFor, gather, type Conduct, STUDY_OPTIONS, type StudyOptions } from "../../study/run-study.js";
+import { readMargins } from "./gate/margins.js";
+import type { MetricName } from "../../study/metrics.js";
+import { toMarkdown } from "./markdown.js";
+import { planStudy, type Outline, type Study } from "../../study/plan.js";
+import type { Runs } from "../../study/runs.js";
+import { SUMMARY_FILE, type StudyFolder } from "../../study/store/folder.js";
+
+/** The candidate is the baseline, except for what `candidate`, `candidateFleet` and `set` change. */
+export interface CompareOptions extends StudyOptions {
+  /** A watchdog's name or path. `watchdog` stands in for either side that is not given. */
+  baseline?: string;
+  candidate?: string;
+  /** A fleet's name or path. `fleet` stands in for either side that is not given. */
+  baselineFleet?: string;
+  candidateFleet?: string;
+  /** How much worse the candidate may be, such as `{ mttr_s: "30s", new_misses: "1%" }`. */
+  margins?: Partial<Record<MetricName, string | number>>;
+}
+
+/** The rollout gate: runs both sides on the same seeds, `healthy` included, and judges the paired differences. */
+export async function compare(
+  scenarios: string | readonly string[],
+  options: CompareOptions = {},
+): Promise<CompareResult> {
+  checkOptions("compare", options, [
+    ...STUDY_OPTIONS,
+    "baseline",
+    "candidate",
+    "baselineFleet",
+    "candidateFleet",
+    "margins",
+  ]);
+  const margins = Object.entries(options.margins ?? {}).flatMap(([metric, value]) =>
+    value === undefined ? [] : `${metric}=${value}`,
+  );
+  const study = planCompare(scenarios, options, margins);
+  return conductCompare(study, await conductFor(study, options));
+}
+
+export function planCompare(
+  scenarios: string | readonly string[],
+  options: Omit<CompareOptions, "margins">,
+  margins?: readonly string[],
+): Study {
+  const { watchdog, fleet, set = [], tags, seeds, firstSeed } = options;
+  const baseline = {
+    watchdog: options.baseline ?? watchdog,
+    fleet: options.baselineFleet ?? fleet,
+    // Both sides must meet the same scenario.
+    set: set.filter((setting) => /^\s*scenario\./i.test(setting)),
+  };
+  const candidate = {
+    watchdog: options.candidate ?? watchdog ?? baseline.watchdog,
+    fleet: options.candidateFleet ?? fleet ?? baseline.fleet,
+    set,
+  };
+  const named = options.candidate ?? options.candidateFleet;
+  if (named === undefined && JSON.stringify(baseline) === JSON.stringify(candidate)) {
+    throw new InputError(
+      "There is nothing to compare the baseline with; give --candidate, --candidate-fleet, or --set with a path that " +
+        "starts with watchdog. or fleet.",
+    );
+  }
+  const sides = [baseline, candidate];
+  return planStudy({ command: "compare", scenarios, tags, sides, seeds, firstSeed, margins: readMargins(margins) });
+}
+
+export async function conductCompare(study: Study, conduct: Conduct): Promise<CompareResult> {
+  return concludeCompare(study, await gather(study, conduct), conduct.folder);
+}
+
+export async function concludeCompare(outline: Outline, runs: Runs, folder?: StudyFolder): Promise<CompareResult> {
+  const result = compareResult(outline, runs);
+  await folder?.finish(runs, result, { [SUMMARY_FILE]: toMarkdown(result) });
+  return result;
+}

@@ -1,0 +1,50 @@
+import { code, document, folded, table, text } from "../../text/markdown.js";
+import { counted } from "../../text/format.js";
+import type { CompareResult } from "./result.js";
+import {
+  explainVerdict,
+  FINDING_HEAD,
+  findingRow,
+  findingsOf,
+  nameSides,
+  notableFindings,
+  notesOn,
+  seedsToLookAt,
+  type Finding,
+} from "./gate/findings.js";
+import { formatChange } from "../../study/format.js";
+import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./effects-text.js";
+
+const CHANGES_SHOWN = 50;
+const SEEDS_SHOWN = 3;
+
+/** A summary for a pull request. */
+export function toMarkdown(result: CompareResult): string {
+  const [baseline, candidate] = nameSides(result).map(text);
+  const notable = notableFindings(result);
+  const seeds = seedsToLookAt(result, SEEDS_SHOWN);
+  const changes = result.changes.slice(0, CHANGES_SHOWN).map((change) => formatChange(change, 160));
+  if (result.changes.length > changes.length) changes.push(`and ${result.changes.length - changes.length} more`);
+  return document([
+    `## fleet-chaos: ${result.verdict.toUpperCase()}, ${text(explainVerdict(result))}`,
+    text(`${result.summary} ${describePooled(result.pooled)}`),
+    ...result.warnings.map((warning) => `> **Warning:** ${text(warning)}`),
+    `Baseline: ${baseline}. Candidate: ${candidate}. ${counted(result.seeds, "seed")} from ${result.first_seed}.`,
+    table(
+      [POOLED_TITLE, ...POOLED_HEAD],
+      pooledRows(result.pooled).map(({ cells }) => cells),
+    ),
+    ...(notable.length > 0 ? [findingsTable(notable)] : []),
+    ...notesOn(findingsOf(result)).map(text),
+    ...folded("What differs between the two sides", code(changes)),
+    ...folded(
+      "Seeds where the two differ most",
+      code(seeds.flatMap(({ description, commands }) => [`# ${description}`, ...commands])),
+    ),
+    ...folded("Every figure", findingsTable(findingsOf(result))),
+  ]);
+}
+
+function findingsTable(findings: readonly Finding[]): string {
+  return table(FINDING_HEAD, findings.map(findingRow));
+}

@@ -1,0 +1,151 @@
+import { RESULT_FILE } from "../../storage/results-folder.js";
+import type { CompareResult } from "./result.js";
+import { type Effects, STAKES } from "./effects.js";
+import {
+  explainVerdict,
+  type Finding,
+  findingRow,
+  findingsOf,
+  nameSides,
+  notableFindings,
+  notesOn,
+  seedsToLookAt,
+} from "./gate/findings.js";
+import { METRIC_NAMES, METRICS } from "../../study/metrics.js";
+import { formatChange, formatDifference } from "../../study/format.js";
+import { describePooled, POOLED_TITLE, pooledRows } from "./effects-text.js";
+import { legend } from "../../page/chart.js";
+import { type Html, html } from "../../page/html.js";
+import { badge, card, commands, folded, leftOut, note, reportPage, section, table } from "../../page/components.js";
+import { capital, counted } from "../../text/format.js";
+import { differenceChart, MARKS } from "./difference-chart.js";
+import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "../shared/study-page.js";
+
+const SHOWN = { changes: 200, unfolded: 10, seeds: 5 };
+const URGENCY = ["fail", "inconclusive", "pass"];
+
+export function comparePage(result: CompareResult): string {
+  const { scenarios, simulator } = result;
+  // A stored result may be older than this part of it.
+  const { pooled }: Partial<CompareResult> = result;
+  const [baseline, candidate] = nameSides(result);
+  const [before, after] = [`Baseline: ${baseline}`, `Candidate: ${candidate}`];
+  const findings = findingsOf(result);
+  const notable = notableFindings(result).sort(
+    (one, other) => URGENCY.indexOf(one.verdict) - URGENCY.indexOf(other.verdict),
+  );
+  const later = notable.slice(SHOWN.unfolded);
+  const changes = result.changes.slice(0, SHOWN.changes).map((change) => formatChange(change, 160));
+  const seeds = seedsToLookAt(result, SHOWN.seeds).flatMap((seed) => [`# ${seed.description}`, ...seed.commands]);
+  return reportPage({
+    kind: "compare",
+    title: titleOf(result),
+    setting: `${before}. ${after}. ${sizeOf(result)}`,
+    simulator,
+    verdict: {
+      tone: result.verdict,
+      sentence: `${capital(explainVerdict(result))}.`,
+      points: [
+        result.summary,
+        ...(pooled ? [describePooled(pooled)] : []),
+        ...result.warnings.map((warning) => `Warning: ${warning}`),
+      ],
+    },
+    body: [
+      pooled && section(POOLED_TITLE, pooledCard(pooled)),
+      section(
+        "What moved, or did not pass",
+        card(
+          notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
+          later.length > 0 && folded(`${later.length} more`, findingsTable(later)),
+          folded("Every figure", findingsTable(findings)),
+          note(["Under each difference is its 95% interval.", ...notesOn(findings)].join(" ")),
+        ),
+      ),
+      section("Differences and margins", differences(findings)),
+      recoveryCurves(
+        [before, after],
+        scenarios.map((one) => ({ scenario: one.scenario, sides: [one.baseline, one.candidate] })),
+      ),
+      confusionSection([
+        confusionMatrix(
+          before,
+          scenarios.map((one) => one.baseline),
+        ),
+        confusionMatrix(
+          after,
+          scenarios.map((one) => one.candidate),
+        ),
+      ]),
+      seeds.length > 0 && section("Seeds where the two differ most", card(commands(seeds))),
+      changes.length > 0 &&
+        section(
+          "What the candidate changes",
+          card(
+            folded(
+              counted(result.changes.length, "change"),
+              [commands(changes), leftOut(result.changes.length - changes.length, RESULT_FILE)],
+              changes.length <= SHOWN.unfolded,
+            ),
+          ),
+        ),
+    ],
+  });
+}
+
+function titleOf({ baseline, candidate }: CompareResult): string {
+  if (candidate.watchdog !== baseline.watchdog) return `${candidate.watchdog} against ${baseline.watchdog}`;
+  if (candidate.fleet !== baseline.fleet) return `${candidate.fleet} against ${baseline.fleet}`;
+  return `A change to ${baseline.watchdog} on ${baseline.fleet}`;
+}
+
+function pooledCard(pooled: Effects): Html {
+  const rows = pooledRows(pooled).map(({ name, cells: [label = "", from, to] }) => {
+    const { difference, change } = pooled[name];
+    const shown = change !== "none" && badge(change === "better" ? "pass" : "fail", change);
+    return [capital(label), from, to, estimate(difference, STAKES[name].unit, formatDifference), shown];
+  });
+  return card(
+    table(["Figure", "Baseline", "Candidate", "Difference", "Change"], rows),
+    note("These have no margins, and take no part in the verdict. A prevented incident counts as 0 s."),
+  );
+}
+
+function findingsTable(findings: readonly Finding[]): Html {
+  const rows = findings.map((finding) => {
+    const [place, metric, from, to, , margin, verdict = ""] = findingRow(finding);
+    const difference = estimate(finding.difference, METRICS[finding.metric].unit, formatDifference);
+    return [`${place}: ${metric}`, from, to, difference, margin, badge(finding.verdict, verdict)];
+  });
+  return table(["Figure", "Baseline", "Candidate", "Difference", "Margin", "Verdict"], rows);
+}
+
+function differences(findings: readonly Finding[]): Html {
+  const charts = METRIC_NAMES.map((metric) => {
+    const rows = findings
+      .filter((finding) => finding.metric === metric)
+      .map(({ place, difference, margin, verdict }) => {
+        return { name: place, difference, margin, mark: MARKS[verdict], word: verdict };
+      });
+    return differenceChart(METRICS[metric], rows);
+  });
+  return card(
+    legend([
+      ...Object.entries(MARKS).map(([verdict, { colour, path }]): [Html, string, number] => [
+        html`<path d="${path}" fill="${colour}" />`,
+        verdict,
+        12,
+      ]),
+      [html`<path d="M0 6h22" stroke="var(--muted)" stroke-width="2" />`, "95% interval"],
+      [
+        html`<rect class="trouble" width="22" height="12" /><path d="M0 0v12" stroke="var(--fail)" stroke-width="2" />`,
+        "past the margin",
+      ],
+    ]),
+    html`<div class="charts pairs">${charts}</div>`,
+    note(
+      "Each is the candidate minus the baseline. Most margins are judged by a one-sided 95% bound, which lies inside the interval. " +
+        "Rare events are bounded only over all scenarios, or on the healthy ones, and elsewhere judged by their estimate.",
+    ),
+  );
+}

@@ -1,0 +1,48 @@
+import { wasInjected } from "../../study/figures.js";
+import { type PlannedScenario, sideOf } from "../../study/plan.js";
+import type { Runs } from "../../study/runs.js";
+import type { IncidentSummary, RunSummary } from "../../study/run-summary.js";
+
+/** One scenario's runs on both sides, seed by seed. The same list on both sides says that the inputs are the same. */
+export interface Pair {
+  baseline: readonly RunSummary[];
+  candidate: readonly RunSummary[];
+}
+
+/** The runs of two of a scenario's sides, which are given by position. */
+export function pairOf(runs: Runs, seeds: readonly number[], scenario: PlannedScenario, sides: [number, number]): Pair {
+  const [before, after] = [sideOf(scenario, sides[0]).arm, sideOf(scenario, sides[1]).arm];
+  const baseline = runs.of(before, seeds);
+  return { baseline, candidate: after === before ? baseline : runs.of(after, seeds) };
+}
+
+const PREVENTED = {
+  outcome: "no-effect",
+  detect_s: null,
+  diagnosed: false,
+  recover_s: null,
+  recovered_by: null,
+} as const;
+
+/**
+ * A fault that spreads makes more incidents on the side that lets it. The other side prevented those, and gets them as
+ * `no-effect`. Otherwise many short incidents would lower a mean, and containing the fault would look like a loss.
+ */
+export function withPrevented(pair: Pair): Pair {
+  if (pair.baseline === pair.candidate) return pair;
+  const filled = (runs: readonly RunSummary[], others: readonly RunSummary[]): RunSummary[] =>
+    runs.map((run, position) => {
+      // A fault that never got its opportunity was not contained.
+      if (!run.incidents.some(wasInjected)) return run;
+      const further = others[position]?.incidents.slice(run.incidents.length) ?? [];
+      const prevented = further
+        .filter(wasInjected)
+        .map(({ fault }): IncidentSummary => ({ fault, diagnoses: [], ...PREVENTED }));
+      return prevented.length === 0 ? run : { ...run, incidents: [...run.incidents, ...prevented] };
+    });
+  return { baseline: filled(pair.baseline, pair.candidate), candidate: filled(pair.candidate, pair.baseline) };
+}
+
+export function madeNoDifference({ baseline, candidate }: Pair): boolean {
+  return baseline.every((run, position) => run.fingerprint === candidate[position]?.fingerprint);
+}

@@ -1,0 +1,136 @@
+import type { Change } from "../../config/diff.js";
+import { BASELINE, CANDIDATE, candidateChanges, type CompareResult } from "./result.js";
+import {
+  explainVerdict,
+  FINDING_HEAD,
+  findingRow,
+  findingsOf,
+  nameSides,
+  notableFindings,
+  notesOn,
+  seedsToLookAt,
+  type Finding,
+} from "./gate/findings.js";
+import { METRICS } from "../../study/metrics.js";
+import { formatChange, formatEnds } from "../../study/format.js";
+import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./effects-text.js";
+import { namesOfSide, type Plan } from "../../study/plan.js";
+import { counted } from "../../text/format.js";
+import { COLUMNS, paint, paragraphs, wrap } from "../../terminal/paragraphs.js";
+import { colors, plain, table } from "../../terminal/terminal.js";
+import { openingLine, paintChange, verdictLine, warningLines } from "../shared/study-text.js";
+
+const CHANGES_SHOWN = 15;
+const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;
+const SEEDS_SHOWN = 2;
+/** With more figures than this, only those that moved or did not pass get a row. */
+const ALL_SHOWN_UP_TO = 20;
+
+export function openCompare(plan: Plan): string {
+  const [baseline, candidate] = nameSides({
+    baseline: namesOfSide(plan, BASELINE),
+    candidate: namesOfSide(plan, CANDIDATE),
+  });
+  const all = candidateChanges(plan);
+  const changes = [...switchLines(all), ...changeLines(all.filter(({ path }) => !DEFENCE_SWITCH.test(path)))];
+  const lines = changes.slice(0, CHANGES_SHOWN).flatMap((change) => change.map((line) => `  ${plain(line)}`));
+  if (changes.length > CHANGES_SHOWN) lines.push(`  and ${changes.length - CHANGES_SHOWN} more, all in result.json`);
+  return paragraphs(
+    [openingLine(plan), plain(`baseline:  ${baseline}`), plain(`candidate: ${candidate}`)],
+    [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
+  );
+}
+
+function switchLines(changes: readonly Change[]): string[][] {
+  return [true, false].flatMap((on) => {
+    const names = changes.flatMap(({ path, to }) => (to === on && DEFENCE_SWITCH.exec(path)?.[1]) || []);
+    const lines = wrap(`fleet.defences: switched ${on ? "on" : "off"} ${names.join(", ")}`, COLUMNS - 4).split("\n");
+    return names.length > 0 ? [lines.map((line, position) => (position > 0 ? `  ${line}` : line))] : [];
+  });
+}
+
+/** Changed values first. Several keys that were added to one map, or removed from it, share a line. */
+function changeLines(changes: readonly Change[]): string[][] {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) {
+    const what = change.from === null ? "added" : change.to === null ? "removed" : undefined;
+    const heading = what ? `${change.path.replace(/\.[^.]*$/, "")}: ${what}` : change.path;
+    groups.set(heading, [...(groups.get(heading) ?? []), change]);
+  }
+  return [...groups]
+    .sort(([, one], [, other]) => Number(one.length > 1) - Number(other.length > 1))
+    .map(([heading, [first, ...others]]) => {
+      const change = first as Change;
+      if (others.length === 0) return describeChange(change);
+      const line = `${heading} ${[change, ...others].map(({ path }) => path.split(".").at(-1)).join(", ")}`;
+      return [line.length > COLUMNS - 2 ? `${line.slice(0, COLUMNS - 5)}...` : line];
+    });
+}
+
+function describeChange(change: Change): string[] {
+  if (change.from === null || change.to === null) {
+    return [formatChange(change, Math.max(30, COLUMNS - change.path.length - 10))];
+  }
+  const [from, to] = formatEnds(change, COLUMNS - 9);
+  const line = formatChange(change, COLUMNS);
+  return line.length <= COLUMNS - 2 ? [line] : [`${change.path}:`, `  from ${from}`, `  to   ${to}`];
+}
+
+/** The verdict comes last, where the eye is when a command ends. */
+export function describeCompare(result: CompareResult): string {
+  const all = findingsOf(result);
+  const shown = all.length <= ALL_SHOWN_UP_TO ? all : notableFindings(result);
+  const left = all.length - shown.length;
+  const seeds = seedsToLookAt(result, SEEDS_SHOWN).flatMap(({ description, commands }) => [
+    `  ${plain(description)}`,
+    ...commands.map((command) => `    ${plain(command)}`),
+  ]);
+  return paragraphs(
+    [
+      ...(shown.length > 0 ? [findingsTable(shown), ...notesOn(shown).map((note) => colors.dim(wrap(note)))] : []),
+      ...(left > 0 ? [colors.dim(`${counted(left, "figure")} passed with no measurable change.`)] : []),
+    ],
+    seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
+    [pooledTable(result), wrap(describePooled(result.pooled))],
+    [
+      ...warningLines(result.warnings),
+      verdictLine(result.verdict, `${explainVerdict(result)}.`),
+      ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map((line) =>
+        wrap(line),
+      ),
+      ...adviceOn(result.verdict, all).map((line) => wrap(line)),
+    ],
+  );
+}
+
+function adviceOn(verdict: CompareResult["verdict"], findings: readonly Finding[]): string[] {
+  if (verdict === "pass") return [];
+  if (verdict === "fail") return ["To see why, run the seeds above. To accept a cost, widen its --margin."];
+  const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
+  const unproven =
+    "An interval past its margin is not yet a fail: a stricter test of all the figures together decides.";
+  return findings.some(liesPastMargin) ? [unproven, more] : [more];
+}
+
+function liesPastMargin({ metric, difference: { low, high }, margin }: Finding): boolean {
+  return [low, high].every((end) => end !== null && end * METRICS[metric].worse > margin);
+}
+
+function pooledTable({ pooled }: CompareResult): string {
+  const rows = pooledRows(pooled).map(({ name, cells: [label, ...cells] }) => {
+    const change = paintChange(pooled[name].change, cells.pop() ?? "");
+    return [`  ${label}`, ...cells, change];
+  });
+  return table([POOLED_TITLE, ...POOLED_HEAD], rows);
+}
+
+function findingsTable(findings: readonly Finding[]): string {
+  const rows = findings.flatMap((finding, position) => {
+    const [place = "", metric, ...cells] = findingRow(finding).map(plain);
+    const verdict = paint(finding.verdict, cells.pop() ?? "");
+    const row = [`  ${metric}`, ...cells, verdict];
+    const heading = row.map((_, column) => (column === 0 ? colors.bold(place) : ""));
+    return findings[position - 1]?.place === finding.place ? [row] : [heading, row];
+  });
+  return table(["", ...FINDING_HEAD.slice(2)], rows);
+}

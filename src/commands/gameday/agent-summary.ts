@@ -1,0 +1,104 @@
+// An agent's latest telemetry in words, for its card and for `inspect`.
+import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../../protocol/telemetry.js";
+import { counted, took, whole } from "../../text/format.js";
+import type { AgentNow } from "../../telemetry/fleet-monitor.js";
+
+const MISSED_HEARTBEATS = 3;
+const NOTHING_YET = { text: "nothing yet" };
+
+interface Value {
+  text: string;
+  /** The part itself reports a problem. Healthy agents do too now and then, and many a fault shows none. */
+  flagged?: boolean;
+}
+
+const span = (seconds: number): string => took(Math.max(0, seconds));
+
+const READERS = {
+  Heartbeat({ heartbeat }, t) {
+    if (heartbeat === undefined) return NOTHING_YET;
+    const age_s = t - heartbeat.t;
+    if (age_s > MISSED_HEARTBEATS * HEARTBEAT_EVERY_S) return { text: `none for ${span(age_s)}`, flagged: true };
+    return { text: `${heartbeat.status}, ${span(age_s)} ago` };
+  },
+  Task({ heartbeat, tasks }, t) {
+    if (!heartbeat?.task) return { text: "none" };
+    const task = tasks.find(({ task_id }) => task_id === heartbeat.task);
+    if (task === undefined) return { text: `${heartbeat.task}, not open` };
+    return { text: `${task.task_id}, ${Math.round(task.progress_percent)}%${dueIn_s(task, t) < 0 ? ", late" : ""}` };
+  },
+  "Last step": ({ step }, t) => (step ? { text: `${stepKind(step)}, ${span(t - step.t)} ago` } : NOTHING_YET),
+  Context({ status }) {
+    if (status === undefined) return NOTHING_YET;
+    const { context_usage_percent, compaction_count } = status.context_stats;
+    return { text: `${Math.round(context_usage_percent)}%, ${counted(compaction_count, "compaction")}` };
+  },
+  "Per minute"({ status }) {
+    if (status === undefined) return NOTHING_YET;
+    const { tokens_per_minute, tool_calls_per_minute: calls } = status.token_rate;
+    return { text: `${whole(tokens_per_minute)} tokens, ${counted(calls, "call")}` };
+  },
+  MCP({ status }) {
+    const connections = status?.mcp_status?.connections;
+    if (connections === undefined) return NOTHING_YET;
+    const down = connections.filter((connection) => connection.status === "disconnected");
+    if (down.length === 0) return { text: `${connections.length} connected` };
+    const text = down.map(({ server, retry_count }) => `${server} down, retry\u00a0${retry_count}`).join(", ");
+    return { text, flagged: true };
+  },
+  Git: ({ status }) => (status?.git ? { text: `${status.git.ahead} ahead, ${status.git.behind} behind` } : NOTHING_YET),
+  Inbox({ inbox }) {
+    if (inbox === undefined) return NOTHING_YET;
+    const { num_pending, num_ack_pending, num_redelivered, num_exhausted } = inbox;
+    const parts = [`${num_pending} pending`, `${num_ack_pending} unacked`];
+    if (num_redelivered > 0) parts.push(`${num_redelivered} redelivered`);
+    if (num_exhausted > 0) parts.push(`${num_exhausted} exhausted`);
+    return { text: parts.join(", "), flagged: num_redelivered > 0 };
+  },
+  Pod({ rollout }) {
+    if (rollout === undefined) return NOTHING_YET;
+    const others = rollout.pods.filter(({ phase, reason }) => phase !== "Running" || reason !== null);
+    const parts = [`${rollout.ready} ready`, ...others.map(({ phase, reason }) => `1 ${reason ?? phase}`)];
+    return { text: parts.join(", "), flagged: rollout.ready === 0 };
+  },
+} satisfies Record<string, (agent: AgentNow, t: number) => Value>;
+
+export function readingsOf(agent: AgentNow, t: number): (Value & { label: string })[] {
+  return Object.entries(READERS).map(([label, read]) => ({ label, ...read(agent, t) }));
+}
+
+/** What is too long for a card: rows of a label and its text. */
+export function detailsOf({ tasks, status, inbox, rollout }: AgentNow, t: number): [label: string, text: string][] {
+  const rows: [string, string][] = tasks.map((task) => {
+    const due_s = dueIn_s(task, t);
+    const due = due_s < 0 ? `${span(-due_s)} late` : `due in ${span(due_s)}`;
+    const state = `${task.status.replace("_", " ")}, ${Math.round(task.progress_percent)}%, ${due}`;
+    return [`Task ${task.task_id}`, [state, task.progress_notes].filter(Boolean).join(": ")];
+  });
+  for (const { server, status: state, latency_ms, last_error } of status?.mcp_status?.connections ?? []) {
+    const parts = [state, latency_ms !== null && `${whole(latency_ms)} ms`, last_error && `last error: ${last_error}`];
+    rows.push([`MCP ${server}`, parts.filter(Boolean).join(", ")]);
+  }
+  if (inbox) rows.push(["Consumer", `ack wait ${span(inbox.ack_wait_s)}, at most ${inbox.max_deliver} deliveries`]);
+  if (rollout) rows.push(["Deployment", `${rollout.strategy}, ${rollout.updated} updated, ${rollout.ready} ready`]);
+  for (const { name, phase, reason, message } of rollout?.pods ?? []) {
+    rows.push([`Pod ${name}`, [phase, reason, message].filter(Boolean).join(": ")]);
+  }
+  return rows;
+}
+
+export function stepKind({ event_type, is_error }: StepEvent): string {
+  return is_error ? "error" : event_type.replace("tool_", "");
+}
+
+export function stepText(step: StepEvent): string {
+  const { event_type, tool_name, output_tokens = 0, messages_tokens = 0 } = step;
+  if (event_type === "tool_call") return `${tool_name} ${JSON.stringify(step.tool_args ?? {})}`;
+  if (event_type === "tool_result") return `${tool_name}: ${step.tool_result_summary ?? ""}`;
+  if (event_type === "compaction") return `the context now has ${whole(messages_tokens)} tokens`;
+  return `${whole(output_tokens)} tokens in ${span((step.latency_ms ?? 0) / 1000)}, ${step.stop_reason ?? ""}`;
+}
+
+function dueIn_s({ sla_deadline, ts, t: reportedAt }: TaskEvent, t: number): number {
+  return Date.parse(sla_deadline) / 1000 - ts - (t - reportedAt);
+}

@@ -1,0 +1,97 @@
+import { randomInt } from "node:crypto";
+import { once } from "node:events";
+import { join } from "node:path";
+import { type Arrangements, openGameDay } from "./gameday.js";
+import { type Debrief, DEBRIEF_FILE } from "./debrief.js";
+import { incidentsOf, METHOD, totalsOf } from "./scoreboard.js";
+import type { Server } from "./http/server.js";
+import { formatDuration } from "../../text/format.js";
+import { POSTMORTEM_FILE, REPORT_FILE } from "../report/write-report.js";
+import { checkFolderIsFree } from "../../storage/results-folder.js";
+import { MAX_SEED } from "../shared/flags.js";
+import type { GamedayFlags } from "./flag-types.js";
+import { exerciseInputs } from "./inputs.js";
+import { toolsFor } from "./example-commands.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { printerFor, printJson } from "../../terminal/print.js";
+import { liveOptionsOf } from "../shared/choose-engine.js";
+import { onLiveEngine } from "../shared/live-engine.js";
+import { colors, plain, table } from "../../terminal/terminal.js";
+
+export async function gameday(scenario: string | undefined, flags: GamedayFlags, signal: AbortSignal): Promise<number> {
+  // `ps` would show the scenario and the seed to a responder on this machine.
+  process.title = "fleet-chaos gameday";
+  const { seed = randomInt(MAX_SEED), speed = 1 } = flags;
+  const inputs = exerciseInputs(scenario, flags, seed);
+  const live = liveOptionsOf({ ...flags, speed }, inputs);
+  checkFolderIsFree(flags.out);
+  const print = printerFor(flags);
+  const closing = new AbortController();
+  let server: Server | undefined;
+
+  try {
+    const writeDebrief = await onLiveEngine(inputs, { ...live, signal }, print, async (engine) => {
+      const arrangements: Arrangements = {
+        ...flags,
+        signal,
+        tools: (agent, link) => toolsFor(engine, agent, link),
+        onBegin: (opened) => print(invitation(opened, inputs.scenario.duration, speed, flags)),
+        onClose: () => closing.abort(),
+      };
+      const day = await openGameDay(inputs, seed, engine, arrangements);
+      server = day.server;
+      return day.play();
+    });
+    const debrief = await writeDebrief();
+    if (flags.json) printJson(debrief.scoreboard.results.people);
+    print(summarise(debrief));
+    if (flags.exitAtEnd) return EXIT.pass;
+
+    print("\nBoth links now show the debrief. End it on the host's page, or with Ctrl-C.");
+    const ended = AbortSignal.any([signal, closing.signal]);
+    if (!ended.aborted) await once(ended, "abort");
+    return EXIT.pass;
+  } finally {
+    await server?.close();
+  }
+}
+
+function invitation({ links, loopback }: Server, duration_s: number, speed: number, { wait }: GamedayFlags): string {
+  const start = wait
+    ? "The clock waits for you to start it on the host's page."
+    : "The clock is running: the host's page can pause it, and --wait holds it from the start.";
+  return [
+    `The fleet is working. The exercise lasts ${formatDuration(duration_s)} at ${speed}× speed.`,
+    start,
+    "",
+    `${colors.bold("Host link")} (it shows the truth: keep it, and this terminal, to yourself)`,
+    `  ${links.host}`,
+    `${colors.bold("Responder link")} (for everyone on call)`,
+    `  ${links.responder}`,
+    "",
+    "Responders can also use a terminal: fleet-chaos inspect, and fleet-chaos act.",
+    loopback
+      ? "The links work on this machine alone. For others, use a tunnel or --listen 0.0.0.0."
+      : colors.yellow("The links are plain HTTP: use them only on a network that you trust."),
+  ].join("\n");
+}
+
+function summarise({ scoreboard, folder }: Debrief): string {
+  const tables = [totalsOf(scoreboard), incidentsOf(scoreboard)].filter(({ rows }) => rows.length > 0);
+  const safe = (cell: string): string => cell.split("\n").map(plain).join("\n");
+  const files = Object.entries({ Debrief: DEBRIEF_FILE, Report: REPORT_FILE, Postmortem: POSTMORTEM_FILE });
+  return [
+    `\nThe exercise is over. It was ${colors.bold(plain(scoreboard.scenario))}, seed ${scoreboard.seed}.`,
+    ...tables.map(({ head, rows }) =>
+      table(
+        head.map(plain),
+        rows.map((row) => row.map(safe)),
+      ),
+    ),
+    colors.dim(METHOD),
+    table(
+      [],
+      files.map(([label, file]) => [colors.dim(label), plain(join(folder, file))]),
+    ),
+  ].join("\n\n");
+}

@@ -1,0 +1,35 @@
+import type { Tool } from "./pages/layout.js";
+import { deploymentName } from "../../live/kubernetes/manifests.js";
+import type { LiveEngine } from "../../run/live-engine.js";
+import { kubectlLine } from "../shared/live-engine.js";
+import { shellWords } from "../../text/shell.js";
+
+/** Commands for a responder to copy. They are the same whatever the scenario, and so give nothing away. */
+export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link: string): Tool[] {
+  const tool = (label: string, ...lines: string[]): Tool => ({ label, command: lines.join("\n") });
+  const nats = (...words: string[]): string => shellWords(["nats", "--server", broker.url, ...words]);
+  const subject = `${broker.subjectRoot}.${agent}`;
+  const metrics = new URL(link);
+  metrics.pathname = "/metrics";
+  const kubectl = kubernetes && [
+    kubectlLine(kubernetes, "get", "deployments,pods"),
+    kubectlLine(kubernetes, "edit", `deployment/${deploymentName(agent)}`),
+  ];
+  return [
+    tool(
+      "In a terminal",
+      `export FLEET_CHAOS_JOIN=${shellWords([link])}`,
+      `fleet-chaos inspect ${agent}`,
+      `fleet-chaos act ${agent} diagnose unknown`,
+      `fleet-chaos act ${agent} nudge`,
+    ),
+    tool(
+      "With any NATS client that can reach the server",
+      nats("sub", `${subject}.>`),
+      nats("pub", `${subject}.alarm`, JSON.stringify({ diagnosis: "unknown", name: "Your name" })),
+      nats("pub", `${subject}.control`, JSON.stringify({ action: "nudge", name: "Your name" })),
+    ),
+    ...(kubectl ? [tool("With kubectl, on the host's machine", ...kubectl)] : []),
+    tool("For Prometheus", shellWords(["curl", metrics.href])),
+  ];
+}

@@ -1,0 +1,154 @@
+// A running exercise, and all that its host and responders can do to it.
+import { InputError } from "../../protocol/errors.js";
+import type { Remedy } from "../../protocol/control.js";
+import type { FleetSpec, Inputs, ScenarioFault } from "../../protocol/inputs.js";
+import type { Aside, RecordEvent, Response } from "../../protocol/record.js";
+import type { LiveEngine } from "../../run/live-engine.js";
+import type { Controls, Observer } from "../../run/run.js";
+import type { Alert } from "../../score/alerts.js";
+import { Backstage } from "./host-view.js";
+import { Board, type Declaration } from "./activity.js";
+import { Monitor } from "../../telemetry/fleet-monitor.js";
+
+/** `ending` lasts while the servers are stopped and the debrief is written. */
+export type Phase = "starting" | "running" | "paused" | "ending" | "ended";
+
+/** All that a responder may know before the end. Their pages are made from this alone. */
+export interface Situation {
+  phase: Phase;
+  t: number;
+  duration_s: number;
+  speed: number;
+  briefing: string | undefined;
+  monitor: Monitor;
+  board: Board;
+}
+
+/** The request is in order, but the exercise is in no state for it. */
+export class NotNow extends Error {}
+
+type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
+
+export class Exercise implements Observer {
+  readonly fleet: FleetSpec;
+  readonly backstage: Backstage;
+  private readonly monitor: Monitor;
+  private readonly board = new Board();
+  private phase: Phase = "starting";
+  private controls: Controls | undefined;
+  private endPause: (() => void) | undefined;
+
+  constructor(
+    { scenario, fleet }: Inputs,
+    seed: number,
+    private readonly engine: LiveEngine,
+  ) {
+    this.fleet = fleet;
+    this.backstage = new Backstage(scenario, seed);
+    this.monitor = new Monitor(fleet.agents);
+    engine.broker.bus.onTelemetry((event) => this.monitor.add(event));
+  }
+
+  get situation(): Situation {
+    const { phase, monitor, board, engine } = this;
+    const { duration: duration_s, briefing } = this.backstage.scenario;
+    const t = Math.round(Math.max(0, engine.scheduler.now) * 1000) / 1000;
+    return { phase, t, duration_s, speed: engine.clock.speed, briefing, monitor, board };
+  }
+
+  begin(controls: Controls): void {
+    this.controls = controls;
+    this.phase = "running";
+  }
+
+  finish(): void {
+    this.phase = "ended";
+  }
+
+  onEvent(event: RecordEvent): void {
+    this.board.add(event);
+    this.backstage.add(event);
+    if (event.type === "end") this.phase = "ending";
+  }
+
+  onAlert(alert: Alert): void {
+    this.backstage.addAlert(alert);
+  }
+
+  /** A declared diagnosis is an alarm like a detector's, and so is repeated at every tick. */
+  onTick(): void {
+    for (const declaration of this.board.declarations) this.raise(declaration);
+  }
+
+  declare(name: string, agents: string[], diagnosis: string, reason: string): void {
+    this.underWay();
+    for (const agent of agents.filter((each) => !this.board.holds(each, diagnosis))) {
+      const declaration = { t: this.situation.t, agent, diagnosis, reason, name };
+      this.board.declare(declaration);
+      this.raise(declaration);
+    }
+  }
+
+  withdraw(name: string, agents: string[], diagnosis: string): void {
+    this.underWay();
+    const declared = agents.filter((agent) => this.board.holds(agent, diagnosis));
+    if (declared.length === 0) throw new InputError(`${diagnosis} is not declared for ${agents.join(", ")}.`);
+    for (const agent of declared) {
+      this.board.withdraw(agent, diagnosis);
+      this.record({ type: "withdrawal", agent, diagnosis, name });
+    }
+  }
+
+  /** It goes over NATS, as anyone's would. */
+  apply(name: string, agents: string[], { action, args }: Remedy): void {
+    this.underWay();
+    for (const agent of agents) this.engine.broker.bus.send("control", agent, { action, args, name });
+  }
+
+  note(name: string, text: string): void {
+    this.record({ type: "note", name, text });
+  }
+
+  hint(text: string): void {
+    this.record({ type: "hint", text });
+  }
+
+  inject(entry: ScenarioFault): void {
+    const controls = this.underWay();
+    this.engine.clock.post(() => controls.inject(entry));
+  }
+
+  setPaused(paused: boolean): void {
+    this.underWay();
+    if (paused === (this.phase === "paused")) return;
+    this.phase = paused ? "paused" : "running";
+    // Both events are posted while the clock stands, and so have the same time.
+    if (paused) this.endPause = this.engine.clock.pause();
+    this.record({ type: "pause", paused });
+    if (!paused) this.endPause?.();
+  }
+
+  stop(): void {
+    const controls = this.underWay();
+    this.phase = "ending";
+    this.engine.clock.post(() => controls.stop());
+  }
+
+  private raise({ agent, diagnosis, reason, name }: Declaration): void {
+    const { bus, server } = this.engine.broker;
+    if (server.up) bus.send("alarm", agent, { agent, diagnosis, reason, name });
+    // It counts without the broker, as a detector's alarm does, or nobody could name an outage in time.
+    else if (this.phase !== "ending") this.record({ type: "alarm", agent, diagnosis, reason, by: "human", name });
+  }
+
+  private record(aside: WithoutTime<Aside | Response>): void {
+    const controls = this.underWay();
+    this.engine.clock.post(() => controls.record({ ...aside, t: this.situation.t }));
+  }
+
+  private underWay(): Controls {
+    if (this.controls === undefined) throw new NotNow("The exercise has not begun yet.");
+    if (this.phase === "ending" || this.phase === "ended") throw new NotNow("The exercise is over.");
+    return this.controls;
+  }
+}

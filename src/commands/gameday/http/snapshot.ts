@@ -1,0 +1,41 @@
+import { SIMULATOR_VERSION } from "../../../package.js";
+import type { Declaration, Entry } from "../activity.js";
+import type { Phase, Situation } from "../exercise.js";
+import type { AgentHistory, AgentNow, Watched } from "../../../telemetry/fleet-monitor.js";
+
+export const SNAPSHOT_VERSION = 1;
+const MOST_ACTIVITY = 50;
+
+/** What `inspect --json` prints. For one agent it has that agent alone, and its history. */
+export interface Snapshot {
+  kind: "inspect";
+  version: typeof SNAPSHOT_VERSION;
+  simulator: string;
+  phase: Phase;
+  t: number;
+  duration_s: number;
+  briefing: string | null;
+  hints: string[];
+  agents: AgentNow[];
+  history?: AgentHistory;
+  diagnoses: Declaration[];
+  activity: Entry[];
+}
+
+export function snapshotOf({ phase, t, duration_s, briefing, monitor, board }: Situation, only?: Watched): Snapshot {
+  const wanted = ({ agent }: { agent?: string }): boolean => !only || agent === undefined || agent === only.now.name;
+  return {
+    kind: "inspect",
+    version: SNAPSHOT_VERSION,
+    simulator: SIMULATOR_VERSION,
+    phase,
+    t,
+    duration_s,
+    briefing: briefing ?? null,
+    hints: board.hints.map(({ text }) => text),
+    agents: only ? [only.now] : monitor.fleet,
+    history: only?.history,
+    diagnoses: board.declarations.filter(wanted),
+    activity: board.entries.filter(wanted).slice(-MOST_ACTIVITY),
+  };
+}

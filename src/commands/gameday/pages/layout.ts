@@ -1,0 +1,137 @@
+// What every page of an exercise has: its policy, script and styles, its clock, and its list of events.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { PACKAGE_ROOT } from "../../../package.js";
+import { type Content, Html, html, page } from "../../../page/html.js";
+import { log, type Tone } from "../../../page/components.js";
+import { REPORT_STYLE } from "../../../page/report-style.js";
+import { STYLESHEET } from "../../../page/stylesheet.js";
+import { clock } from "../../../text/format.js";
+import type { Role } from "../http/access.js";
+import type { Entry } from "../activity.js";
+import type { Phase, Situation } from "../exercise.js";
+
+export interface Tool {
+  label: string;
+  command: string;
+}
+
+export interface Visitor {
+  role: Role;
+  /** A path with the visitor's own token. */
+  link(path: string): string;
+  responderLink: string;
+  tools(agent: string): Tool[];
+}
+
+export interface Screen {
+  title: string;
+  body: Html;
+}
+
+const webFile = (name: string): string => readFileSync(join(PACKAGE_ROOT, "web", name), "utf8");
+const STYLE = REPORT_STYLE + webFile("dashboard.css");
+const MORPHDOM = readFileSync(createRequire(import.meta.url).resolve("morphdom/dist/morphdom-umd.min.js"), "utf8");
+const SCRIPT = webFile("dashboard.js");
+
+/** A browser hashes the text with its line ends as LF. */
+const hashOf = (text: string): string =>
+  `'sha256-${createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("base64")}'`;
+
+export const POLICY = [
+  "default-src 'none'",
+  `script-src ${hashOf(MORPHDOM)} ${hashOf(SCRIPT)}`,
+  `style-src ${hashOf(STYLESHEET)} ${hashOf(STYLE)}`,
+  "connect-src 'self'",
+  "img-src data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join("; ");
+
+export const STYLE_TAG = new Html(`<style>${STYLE}</style>`);
+const HEAD = [STYLE_TAG, new Html(`<script>${MORPHDOM}</script><script type="module">${SCRIPT}</script>`)];
+
+/** An open page asks for its screen alone, and changes what differs. */
+export function render({ title, body }: Screen, screenOnly: boolean): string {
+  const screen = html`<div id="screen" data-title="${title}">${body}</div>`;
+  if (screenOnly) return screen.markup;
+  const messages = html`<div id="messages">
+    <p id="answer" role="status"></p>
+    <p id="connection" role="alert"></p>
+  </div>`;
+  return page({ title, body: [screen, messages], head: HEAD, policy: POLICY });
+}
+
+const PHASES: Record<Phase, [Tone, string]> = {
+  starting: ["plain", "Starting"],
+  running: ["pass", "Running"],
+  paused: ["inconclusive", "Paused"],
+  ending: ["plain", "Over: writing the debrief"],
+  ended: ["plain", "Over"],
+};
+
+export function topBar({ phase, t, duration_s, speed }: Situation, title: string, beside: Content): Html {
+  const [tone, word] = PHASES[phase];
+  return html`<header class="bar">
+    <div>
+      <p class="kind">fleet-chaos game day</p>
+      <h1>${title}</h1>
+    </div>
+    <div class="beside">${beside}</div>
+    <p class="time">
+      <span id="phase" class="badge ${tone}" role="status"
+        >${phase === "paused" && t === 0 ? "Waiting for the host" : word}</span
+      >
+      <span role="timer"><b>${clock(t)}</b> of ${clock(duration_s)}${speed !== 1 && ` at ${speed}×`}</span>
+    </p>
+  </header>`;
+}
+
+export function panel(id: string, title: string, ...contents: Content[]): Html {
+  return html`<section id="${id}" class="card panel">
+    <h2>${title}</h2>
+    ${contents}
+  </section>`;
+}
+
+export const nothing = (text: string): Html => html`<p class="muted">${text}</p>`;
+
+/** A list that scrolls, also by keyboard. */
+export function scroller(label: string, contents: Content): Html {
+  return html`<div class="scroller" tabindex="0" role="region" aria-label="${label}">${contents}</div>`;
+}
+
+const TONES: Record<string, Tone> = {
+  injection: "fail",
+  onset: "fail",
+  refused: "fail",
+  ignored: "fail",
+  cure: "pass",
+  recovery: "pass",
+  hint: "inconclusive",
+  "false alarm": "inconclusive",
+};
+
+export function entryLog(entries: Entry[]): Html {
+  return log(
+    entries.map(({ t, kind, who, agent, text }) => ({
+      when: clock(t),
+      label: kind,
+      tone: TONES[kind],
+      text: [
+        agent !== undefined && html`<b>${agent}</b> `,
+        text,
+        who !== undefined && html` <bdi class="who">${who}</bdi>`,
+      ],
+    })),
+  );
+}
+
+const MOST_SHOWN = 200;
+
+export function latestEntries(label: string, entries: Entry[]): Html {
+  if (entries.length === 0) return nothing("Nothing has happened yet.");
+  return scroller(`${label}, newest first`, entryLog(entries.slice(-MOST_SHOWN).reverse()));
+}

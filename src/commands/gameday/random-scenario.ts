@@ -1,0 +1,47 @@
+import { Chance } from "../../sim/random.js";
+import type { Fault } from "../../faults/fault.js";
+import { faults } from "../../faults/index.js";
+import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
+
+/** The part of the exercise in which faults fall due, so that the last one can still be found and cured. */
+const WINDOW = { from: 0.05, to: 0.6 };
+
+/** Faults of the catalogue that need a person, each on one agent. No fault or agent repeats until all have had a turn. */
+export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
+  const chance = new Chance(seed, "scenario", "surprise");
+  const nextFault = dealer(
+    Object.values(faults).filter((fault) => playableModes(fault).length > 0),
+    chance,
+  );
+  const nextAgent = dealer(fleet.agents, chance);
+  const timeOf = (slot: number): number =>
+    scenario.duration * (WINDOW.from + ((WINDOW.to - WINDOW.from) * slot) / count);
+  return Array.from({ length: count }, (_, slot) => {
+    const fault = nextFault();
+    const { name, options } = fault;
+    const mode = chance.pick(playableModes(fault));
+    return {
+      fault: name,
+      agent: [nextAgent().name],
+      at: { min: timeOf(slot), max: timeOf(slot + 1) },
+      with: options.parse("mode" in options.shape ? { mode } : {}),
+      expect: {},
+    };
+  });
+}
+
+/** The modes that will strike, that responders can see, and that need them. */
+function playableModes({ modes, masks }: Fault): string[] {
+  const playable = Object.entries(modes).filter(([, mode]) => !mode.endsByItself && !mode.rare && !mode.unseen);
+  return masks ? [] : playable.map(([name]) => name);
+}
+
+function dealer<T>(deck: T[], chance: Chance): () => T {
+  let left: T[] = [];
+  return () => {
+    if (left.length === 0) left = deck;
+    const dealt = chance.pick(left);
+    left = left.filter((each) => each !== dealt);
+    return dealt;
+  };
+}

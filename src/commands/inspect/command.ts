@@ -1,0 +1,71 @@
+import type { AgentHistory, AgentNow } from "../../telemetry/fleet-monitor.js";
+import { detailsOf, readingsOf, stepKind, stepText } from "../gameday/agent-summary.js";
+import { type Snapshot, SNAPSHOT_VERSION } from "../gameday/http/snapshot.js";
+import { RunError } from "../../protocol/errors.js";
+import { clock, shortened } from "../../text/format.js";
+import { ask } from "../gameday/http/client.js";
+import type { InspectFlags } from "../gameday/flag-types.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { printJson } from "../../terminal/print.js";
+import { colors, plain, table } from "../../terminal/terminal.js";
+
+const LINES_SHOWN = 12;
+const LONGEST_CELL = 140;
+/** The readings of the fleet go in tables of this many columns, to fit a terminal. */
+const COLUMNS = 5;
+
+export async function inspect(agent: string | undefined, flags: InspectFlags, signal: AbortSignal): Promise<number> {
+  const path = agent === undefined ? "/api/fleet" : `/api/agents/${encodeURIComponent(agent)}`;
+  const snapshot = JSON.parse(await ask(flags.join, path, signal)) as Snapshot;
+  if (snapshot.version !== SNAPSHOT_VERSION) throw new RunError("The host runs another version of fleet-chaos.");
+  if (flags.json) printJson(snapshot);
+  else console.log(describe(snapshot).join("\n\n"));
+  return EXIT.pass;
+}
+
+function describe({ phase, t, duration_s, briefing, hints, agents, history, diagnoses, activity }: Snapshot): string[] {
+  const [first] = agents;
+  const entries = activity.slice(-LINES_SHOWN).map((e) => [clock(e.t), e.kind, e.agent ?? "", e.text, e.who ?? ""]);
+  return [
+    `${colors.bold(clock(t))} of ${clock(duration_s)}, ${plain(phase)}`,
+    ...(briefing !== null && history === undefined ? [plain(briefing)] : []),
+    ...hints.map((hint) => `${colors.yellow("Hint:")} ${plain(hint)}`),
+    ...(first && history ? oneAgent(first, history, t) : wholeFleet(agents, t)),
+    ...part(
+      "Diagnoses that hold",
+      diagnoses.map((d) => [clock(d.t), d.agent, d.diagnosis, d.name]),
+    ),
+    ...part("Activity", entries),
+  ];
+}
+
+const marked = ({ text, flagged }: { text: string; flagged?: boolean }): string => (flagged ? `! ${text}` : text);
+
+function wholeFleet(agents: AgentNow[], t: number): string[] {
+  const rows = agents.map((agent) => ({ name: agent.name, readings: readingsOf(agent, t) }));
+  return [[0, COLUMNS], [COLUMNS]].map((range) =>
+    table(
+      ["Agent", ...(rows[0]?.readings.slice(...range).map(({ label }) => label) ?? [])],
+      rows.map(({ name, readings }) => [name, ...readings.slice(...range).map(marked)].map(plain)),
+    ),
+  );
+}
+
+function oneAgent(agent: AgentNow, { step, log }: AgentHistory, t: number): string[] {
+  return [
+    ...part(agent.name, [...readingsOf(agent, t).map((one) => [one.label, marked(one)]), ...detailsOf(agent, t)]),
+    ...part(
+      "Steps",
+      step.slice(-LINES_SHOWN).map((one) => [clock(one.t), stepKind(one), stepText(one)]),
+    ),
+    ...part(
+      "Log",
+      log.slice(-LINES_SHOWN).map((one) => [clock(one.t), one.level, one.message]),
+    ),
+  ];
+}
+
+function part(title: string, rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => shortened(plain(cell), LONGEST_CELL)));
+  return rows.length === 0 ? [] : [`${colors.bold(plain(title))}\n${table([], cells)}`];
+}

@@ -1,0 +1,150 @@
+import type { Outcome } from "../../protocol/result.js";
+import type { MeasureResult } from "./measure.js";
+import { breakRows, furtherSeeds } from "./broken-trajectories.js";
+import { formatAmount, formatEstimate } from "../../study/format.js";
+import { type Content, html } from "../../page/html.js";
+import { card, commands, folded, note, type Report, reportPage, section, table } from "../../page/components.js";
+import { counted, whole } from "../../text/format.js";
+import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "../shared/study-page.js";
+
+type Measured = MeasureResult["scenarios"][number];
+
+export function measurePage(result: MeasureResult): string {
+  const { scenarios, watchdog, fleet, simulator } = result;
+  const felt = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
+  const faulty = scenarios.filter(hasIncidents);
+  return reportPage({
+    kind: "measure",
+    title: `${watchdog} on ${titleOf(scenarios.map(({ scenario }) => scenario))}`,
+    setting: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    simulator,
+    verdict: headline(scenarios, felt),
+    body: [
+      trajectories(scenarios),
+      faulty.length > 0 && section("Detection and recovery", times(felt, faulty)),
+      recoveryCurves(
+        [watchdog],
+        felt.map((measured) => ({ scenario: measured.scenario, sides: [measured] })),
+      ),
+      confusionSection([confusionMatrix(watchdog, scenarios)]),
+      section("Costs", costs(scenarios)),
+      worstSeeds(scenarios),
+    ],
+  });
+}
+
+function hasIncidents({ outcomes }: Measured): boolean {
+  return Object.values(outcomes).some((incidents) => incidents > 0);
+}
+
+/** A measurement passes no judgement, so its first words are the count that matters most. */
+function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Report["verdict"] {
+  const count = (outcome: Outcome): number => scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
+  const [slowest] = felt.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
+  const healthy = scenarios.find((measured) => !hasIncidents(measured));
+  const sentences = [
+    slowest &&
+      `${felt.length > 1 ? "Recovery is slowest in" : "That is in"} ${slowest.scenario}, with an MTTR of ${formatEstimate(slowest.mttr_s, "seconds")}.`,
+    healthy &&
+      `In ${healthy.scenario} there were ${formatEstimate(healthy.false_alarms_per_agent_day, "per agent-day")} false alarms per agent-day.`,
+    count("no-effect") > 0 && `${counted(count("no-effect"), "injection")} had no effect.`,
+    count("not-injected") > 0 && `${counted(count("not-injected"), "planned fault")} never had the opportunity.`,
+  ];
+  const incidents = counted(count("recovered") + count("open"), "incident");
+  return {
+    tone: "plain",
+    word: slowest ? `${whole(count("recovered"))} of ${incidents} recovered` : "No incident had an onset",
+    sentence: sentences.filter(Boolean).join(" "),
+    points: scenarios.flatMap(({ scenario, runs, trajectory }) =>
+      trajectory?.broken_runs
+        ? `In ${scenario}, ${whole(trajectory.broken_runs)} of ${counted(runs, "run")} broke a trajectory expectation: ${formatEstimate(trajectory.broken_share, "share")}.`
+        : [],
+    ),
+  };
+}
+
+function trajectories(scenarios: readonly Measured[]): Content {
+  const unfolded = scenarios.filter(({ trajectory }) => trajectory?.broken_runs).length <= 2;
+  const cards = scenarios.flatMap(({ scenario, runs, trajectory }) => {
+    if (trajectory === undefined) return [];
+    const rows = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
+      expectation,
+      `${whole(broken_runs)} of ${counted(runs, "run")}`,
+      estimate(broken_share, "share"),
+    ]);
+    const seeds = trajectory.expectations.flatMap((breaks) => {
+      const examples = breaks.examples.map(({ seed, sentence, command }) => [
+        note(`Seed ${seed}: ${sentence}`),
+        commands([command]),
+      ]);
+      if (examples.length === 0) return [];
+      const title = `Seeds that broke: ${breaks.expectation}`;
+      return folded(title, [examples, furtherSeeds(breaks).map(note)], unfolded);
+    });
+    return card(html`<h3>${scenario}</h3>`, table(["Expectation", "Broken in", "Share"], rows), seeds);
+  });
+  const method = note("Under each share is its exact 95% interval. Run a seed to see the steps that broke it.");
+  return cards.length > 0 && section("Trajectory expectations", cards, method);
+}
+
+/** A fault that was always prevented has outcomes, and no times. */
+function times(felt: readonly Measured[], faulty: readonly Measured[]): Content {
+  const overview = felt.map((measured) => [
+    measured.scenario,
+    ...[measured.detected_share, measured.diagnosed_share, measured.recovered_share].map((share) =>
+      estimate(share, "share"),
+    ),
+    ...[measured.mttd_s, measured.mttr_s].map((time) => estimate(time, "seconds")),
+  ]);
+  const quantiles = felt.map(({ scenario, detect_median_s, detect_p95_s, recover_median_s, recover_p95_s }) => [
+    scenario,
+    ...[detect_median_s, detect_p95_s, recover_median_s, recover_p95_s].map((time) => estimate(time, "seconds")),
+  ]);
+  const outcomes = faulty.map(({ scenario, outcomes: counts, failed_share }) => [
+    scenario,
+    ...[counts.recovered, counts.open, counts["no-effect"], counts["not-injected"]].map(whole),
+    estimate(failed_share, "share"),
+  ]);
+  const outcomeTable = table(
+    ["Scenario", "Recovered", "Open", "No effect", "Not injected", "Runs that failed"],
+    outcomes,
+  );
+  if (felt.length === 0) return card(outcomeTable);
+  return card(
+    table(["Scenario", "Detected", "Diagnosed", "Recovered", "MTTD", "MTTR"], overview),
+    note(
+      "Under each figure is its 95% interval. Times are simulated. An open incident counts as the horizon, and an undetected one as its whole length.",
+    ),
+    folded(
+      "Medians and p95",
+      table(["Scenario", "Detect, median", "Detect, p95", "Recover, median", "Recover, p95"], quantiles),
+    ),
+    folded("Outcomes", outcomeTable),
+  );
+}
+
+function costs(scenarios: readonly Measured[]): Content {
+  const rows = scenarios.map((measured) => [
+    measured.scenario,
+    estimate(measured.false_alarms_per_agent_day, "per agent-day"),
+    estimate(measured.useful_work, "share"),
+    ...[measured.manual_takeovers, measured.wasted_tokens, measured.cost_usd].map((figure) =>
+      estimate(figure, "per run"),
+    ),
+  ]);
+  return card(
+    table(["Scenario", "False alarms", "Useful work", "Takeovers", "Wasted tokens", "Cost, $"], rows),
+    note("False alarms are per healthy agent-day. Manual takeovers, wasted tokens and cost are per run."),
+  );
+}
+
+function worstSeeds(scenarios: readonly Measured[]): Content {
+  const groups = scenarios.flatMap(({ scenario, worst_seeds }) => {
+    const lines = worst_seeds.flatMap(({ recover_s, open, false_alarms, command }) => {
+      const recovery = open > 0 ? counted(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
+      return [`# ${recover_s === null ? "" : `${recovery}, `}${counted(false_alarms, "false alarm")}`, command];
+    });
+    return lines.length > 0 ? folded(scenario, commands(lines), scenarios.length <= 2) : [];
+  });
+  return groups.length > 0 && section("Worst seeds", card(groups));
+}

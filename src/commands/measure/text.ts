@@ -1,0 +1,120 @@
+import type { Estimate } from "../../score/statistics/estimate.js";
+import { sum } from "../../score/statistics/tally.js";
+import type { MeasureResult } from "./measure.js";
+import { breakRows, furtherSeeds } from "./broken-trajectories.js";
+import { formatAmount, formatEstimate, type Unit } from "../../study/format.js";
+import { namesOfSide, type Plan } from "../../study/plan.js";
+import { counted, whole } from "../../text/format.js";
+import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
+import { colors, plain, table } from "../../terminal/terminal.js";
+import { openingLine } from "../shared/study-text.js";
+
+const EXPECTATION_COLUMNS = 46;
+
+type Measured = MeasureResult["scenarios"][number];
+type Figure = { [Key in keyof Measured]-?: Measured[Key] extends Estimate ? Key : never }[keyof Measured];
+
+export function openMeasure(plan: Plan): string {
+  const { watchdog, fleet } = namesOfSide(plan, 0);
+  return `${openingLine(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleet}`)}`;
+}
+
+export function describeMeasure({ scenarios }: MeasureResult): string {
+  const felt = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
+  return paragraphs(
+    figures("Incidents", felt, [
+      ["detected", "detected_share", "share"],
+      ["diagnosed", "diagnosed_share", "share"],
+      ["recovered", "recovered_share", "share"],
+    ]),
+    figures("Time to detect", felt, [
+      ["MTTD", "mttd_s", "seconds"],
+      ["median", "detect_median_s", "seconds"],
+      ["p95", "detect_p95_s", "seconds"],
+    ]),
+    figures("Time to recover", felt, [
+      ["MTTR", "mttr_s", "seconds"],
+      ["median", "recover_median_s", "seconds"],
+      ["p95", "recover_p95_s", "seconds"],
+    ]),
+    figures("Costs", scenarios, [
+      ["false alarms/agent-day", "false_alarms_per_agent_day", "per agent-day"],
+      ["useful work", "useful_work", "share"],
+      ["wasted tokens/run", "wasted_tokens", "per run"],
+    ]),
+    section("Other outcomes", scenarios.flatMap(otherOutcomes)),
+    section("Mistaken", scenarios.flatMap(mistakes)),
+    section(
+      "Worst seeds",
+      scenarios.flatMap((measured) => worstSeeds(measured, scenarios.length > 2 ? 1 : Infinity)),
+    ),
+    trajectories(scenarios),
+    section("Seeds that broke one", scenarios.flatMap(brokenSeeds)),
+    [colors.dim("Brackets hold 95% intervals. Times are simulated, and an open incident counts as the horizon.")],
+  );
+}
+
+function figures(title: string, scenarios: readonly Measured[], columns: [string, Figure, Unit][]): string[] {
+  const rows = scenarios.map((measured) => [
+    plain(measured.scenario),
+    ...columns.map(([, figure, unit]) => formatEstimate(measured[figure], unit)),
+  ]);
+  return rows.length === 0 ? [] : [table([title, ...columns.map(([head]) => head)], rows)];
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${plain(line)}`)];
+}
+
+function trajectories(scenarios: readonly Measured[]): string[] {
+  const rows = scenarios.flatMap(({ scenario, runs, trajectory }) => {
+    if (trajectory === undefined) return [];
+    const each = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
+      wrap(expectation, EXPECTATION_COLUMNS).replace(/^/gm, "  "),
+      `${whole(broken_runs)} of ${counted(runs, "run")}`,
+      formatEstimate(broken_share, "share"),
+    ]);
+    return [[plain(scenario), "", ""], ...each];
+  });
+  return rows.length === 0 ? [] : [table(["Trajectory expectations", "broken in", "share"], rows)];
+}
+
+function brokenSeeds({ scenario, trajectory }: Measured): string[] {
+  return (trajectory?.expectations ?? []).flatMap((breaks) => {
+    const examples = breaks.examples.flatMap(({ seed, sentence, command }) => [
+      ...wrap(`seed ${seed}: ${sentence}`, COLUMNS - 4).split("\n"),
+      `  ${command}`,
+    ]);
+    const lines = [...examples, ...furtherSeeds(breaks)].map((line) => `  ${line}`);
+    return lines.length === 0 ? [] : [`${scenario}: ${breaks.expectation}`, ...lines];
+  });
+}
+
+function otherOutcomes({ scenario, confusion, outcomes: { recovered, ...others } }: Measured): string[] {
+  const counts = Object.entries(others).filter(([, count]) => count > 0);
+  const incidents = counted(
+    counts.reduce((all, [, count]) => all + count, recovered),
+    "incident",
+  );
+  const defended = sum(confusion, (cell) => (cell.defended ? cell.incidents : 0));
+  const parts = counts.map(([outcome, count]) => `${count} ${outcome}`);
+  if (defended > 0) parts.push(`${defended} ended by a defence with no alert`);
+  return parts.length === 0 ? [] : [`${scenario}: ${parts.join(", ")}, of ${incidents}`];
+}
+
+function mistakes({ scenario, confusion }: Measured): string[] {
+  return confusion
+    .filter(({ fault, diagnosis }) => diagnosis !== fault && diagnosis !== null && diagnosis !== "unknown")
+    .map(({ fault, diagnosis, incidents }) => {
+      const where = scenario === fault ? "" : ` in ${scenario}`;
+      return `${fault}${where} for ${diagnosis}: ${counted(incidents, "incident")}`;
+    });
+}
+
+function worstSeeds({ scenario, worst_seeds }: Measured, count: number): string[] {
+  return worst_seeds.slice(0, count).flatMap(({ recover_s, open, false_alarms, command }) => {
+    const recovery = open > 0 ? counted(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
+    const facts = [recover_s === null ? [] : recovery, false_alarms > 0 ? counted(false_alarms, "false alarm") : []];
+    return [`${scenario}: ${facts.flat().join(", ")}`, `  ${command}`];
+  });
+}

@@ -1,0 +1,43 @@
+import { SIMULATOR_VERSION } from "../../package.js";
+import { InputError } from "../../protocol/errors.js";
+import { quote } from "../../text/format.js";
+import { concludeMerge, readShards } from "./merge.js";
+import type { Outline } from "../../study/plan.js";
+import { openStudyFolder } from "../../study/store/folder.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { describeAblation, openAblation } from "../compare/ablation/text.js";
+import { describeCompare, openCompare } from "../compare/text.js";
+import type { MergeFlags } from "../shared/study-flag-types.js";
+import { prepareJUnit } from "../compare/junit-file.js";
+import { describeMeasure, openMeasure } from "../measure/text.js";
+import { printReport, printResult } from "../shared/study-command.js";
+
+export async function merge(paths: string[], flags: MergeFlags, signal: AbortSignal): Promise<number> {
+  const [outline, runs] = await readShards(paths, signal);
+  const { plan } = outline;
+  if (plan.command !== "compare" && flags.junit !== undefined) {
+    const command = plan.command === "ablation" ? "compare --ablate" : plan.command;
+    throw new InputError(`These are shards of ${command}, which has no verdicts to write; leave out --junit`);
+  }
+  const writeJUnit = prepareJUnit(flags.junit);
+  const folder = await openStudyFolder(outline, flags.out);
+  if (!flags.json) console.log(opening(outline));
+  if (plan.simulator !== SIMULATOR_VERSION) {
+    const versions = `fleet-chaos ${quote(plan.simulator)} ran these shards, and ${SIMULATOR_VERSION} works out the figures`;
+    console.error(`${versions}. To repeat a seed, use the version that ran it.`);
+  }
+  const result = await concludeMerge(outline, runs, folder);
+  if (result.kind === "measure") printResult(result, flags, describeMeasure, folder.path);
+  if (result.kind === "ablation") printResult(result, flags, describeAblation, folder.path);
+  if (result.kind === "compare") printResult(result, flags, describeCompare, folder.path);
+  await printReport(folder.path, flags);
+  if (result.kind !== "compare") return EXIT.pass;
+  await writeJUnit(result);
+  return EXIT[result.verdict];
+}
+
+function opening(outline: Outline): string {
+  const { plan } = outline;
+  if (plan.command === "ablation") return openAblation(outline);
+  return plan.command === "compare" ? openCompare(plan) : openMeasure(plan);
+}

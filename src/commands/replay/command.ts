@@ -1,0 +1,126 @@
+import { join } from "node:path";
+import { InputError } from "../../protocol/errors.js";
+import { asJson } from "../../text/json.js";
+import { loadWatchdog, type LocatedWatchdog } from "./locate-detectors.js";
+import { runForks } from "./forks.js";
+import { openRecording } from "./recording.js";
+import { type Compared, type ForkPlan, Replayer } from "./replayer.js";
+import { tryReport } from "../shared/try-report.js";
+import { clock, counted } from "../../text/format.js";
+import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
+import { actAlike } from "../../run/watchdogs.js";
+import { writeWhole } from "../../storage/atomic-write.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { printAnswer, printerFor, printJson } from "../../terminal/print.js";
+import { openProgress, whileReading } from "../../terminal/progress.js";
+import { paint } from "../../terminal/paragraphs.js";
+import type { ReplayFlags } from "./flag-types.js";
+import { describeDifference, describeFork, describeForks, describePlan } from "./fork-text.js";
+import { readMoment } from "./time-flag.js";
+import { save } from "./save-command.js";
+import { printTranscript } from "./print-transcript.js";
+import { colors, plain } from "../../terminal/terminal.js";
+
+interface Job {
+  replayer: Replayer;
+  flags: ReplayFlags;
+  print(text: string): void;
+  signal: AbortSignal;
+}
+
+export async function replay(run: string, flags: ReplayFlags, signal: AbortSignal): Promise<number> {
+  checkFlags(flags);
+  const recording = await openRecording(run, signal);
+  if (flags.agent !== undefined) {
+    await printTranscript(recording, flags.agent, flags, signal);
+    return EXIT.pass;
+  }
+  const named = [flags.recordedWatchdog ?? [], flags.watchdog ?? []].flat().map(loadWatchdog);
+  if (flags.saveScenario !== undefined) {
+    await save(recording, flags.saveScenario, named, flags.json, signal);
+    return EXIT.pass;
+  }
+  const replayer = new Replayer(recording, named, signal);
+  if (flags.from === undefined && flags.watchdog !== undefined) checkIsRecorded(named.at(-1), replayer);
+  const print = printerFor(flags);
+  try {
+    return await runAgain({ replayer, flags, print, signal });
+  } finally {
+    await replayer.close();
+  }
+}
+
+function checkFlags(flags: ReplayFlags): void {
+  const forking = (["fleet", "set", "forks", "draws", "out"] as const).find((flag) => flags[flag] !== undefined);
+  if (forking !== undefined && flags.from === undefined) {
+    throw new InputError(`--${forking} is for a fork. Give its moment too, as in --from 23m.`);
+  }
+  if (flags.until !== undefined && flags.agent === undefined) {
+    throw new InputError("--until ends a transcript. Give --agent too.");
+  }
+  checkFolderIsFree(flags.out);
+}
+
+/** Without `--from`, `--watchdog` only says where the detectors are, and must not seem to have been tried. */
+function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { header } }: Replayer): void {
+  const recorded = [header, ...(header.forks ?? []).map(({ before }) => before)].map(({ watchdog }) => watchdog);
+  if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || actAlike(watchdog, given?.watchdog)))
+    return;
+  throw new InputError(
+    `The run's watchdog was ${plain(header.watchdog.name)}. To try another, give the moment of the switch too, as in --from 0s.`,
+  );
+}
+
+async function runAgain(job: Job): Promise<number> {
+  const { replayer, flags, print } = job;
+  const plan = flags.from === undefined ? undefined : await replayer.plan(readMoment("--from", flags.from), flags);
+  const { scenario, seed, watchdog, fleet } = replayer.recording.result;
+  print(
+    `${colors.bold(plain(scenario))}: ${plain(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`,
+  );
+  // A fork says nothing about a run that does not come out the same by itself.
+  const repeated = await replayer.repeat();
+  if (plan === undefined || repeated.difference !== undefined) return tellOfRepeat(repeated, job);
+  return flags.forks === undefined ? forkOnce(plan, job) : forkOften(plan, flags.forks, job);
+}
+
+function tellOfRepeat({ same, difference, result }: Compared, { replayer, flags, print }: Job): number {
+  const { scenario, seed, watchdog, fleet } = result;
+  const about = { scenario, seed, watchdog, fleet };
+  if (flags.json)
+    printAnswer("replay", { ...about, same: difference === undefined, events: same, difference: difference ?? null });
+  if (difference !== undefined) {
+    print(describeDifference(replayer.recording.path, difference));
+    return EXIT.fail;
+  }
+  const extent = `all ${counted(same, "event")}, up to ${clock(result.simulated_s)}`;
+  print(
+    `${paint("pass", colors.bold("THE SAME"))}: the replay gave ${extent}, as recorded. The run's verdict is ${result.verdict}.`,
+  );
+  return EXIT.pass;
+}
+
+async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job): Promise<number> {
+  const { draws } = flags;
+  print(`${describePlan(plan, draws === undefined ? undefined : `fresh draws, number ${draws}`)}\n`);
+  const folder = createRunFolder(`${plan.inputs.scenario.name}-fork`, flags.out);
+  const compared = await replayer.compared((observers) => replayer.fork(plan, { draws, folder, observers }));
+  if (flags.json) printJson(compared.result);
+  print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${plain(folder)}`);
+  const report = await whileReading((onRead) => tryReport(folder, signal, { onRead }));
+  if (report !== undefined) print(`${colors.dim("Report")}   ${plain(report)}`);
+  return EXIT[compared.result.verdict];
+}
+
+async function forkOften(plan: ForkPlan, forks: number, { replayer, flags, print }: Job): Promise<number> {
+  print(`${describePlan(plan, `fresh draws, in each of ${counted(forks, "fork")}`)}\n`);
+  const folder = flags.out === undefined ? undefined : createRunFolder("forks", flags.out);
+  const progress = openProgress(forks);
+  const result = await runForks(replayer, plan, forks, (done) =>
+    progress.update(done, `${done}/${forks} forks`),
+  ).finally(() => progress.close());
+  if (folder !== undefined) writeWhole(join(folder, RESULT_FILE), asJson(result));
+  if (flags.json) printJson(result);
+  print(describeForks(result));
+  return EXIT.pass;
+}

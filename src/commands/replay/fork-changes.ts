@@ -1,0 +1,112 @@
+// What a fork changes, and whether that can take effect in the middle of a run.
+import { InputError } from "../../protocol/errors.js";
+import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
+import type { Fork } from "../../protocol/record.js";
+import { formatDuration } from "../../text/format.js";
+import { actAlike } from "../../run/watchdogs.js";
+import { type Change, changesBetween } from "../../config/diff.js";
+import { formatChange } from "../../study/format.js";
+import type { Recording } from "./recording.js";
+
+/** Values that a run takes in once, at its start. */
+const FIXED: [RegExp, string][] = [
+  [/^scenario\.(seed|duration|horizon)\b/, "a run's seed and length are set when it starts"],
+  [/^fleet\.(agents|roles|tools|restricted)\b/, "the agents start with their roles, tools and permissions"],
+  [/^fleet\.tasks\.(length|load|backlog)\b/, "the flow of tasks is laid out when the run starts"],
+  [/^fleet\.context\.window\b/, "the agents start with their context window"],
+  [/^fleet\.look_alikes\.\w+\.every\b/, "the rest of the company keeps the pace that it started with"],
+];
+
+const LONGEST_VALUE = 60;
+
+const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
+/** Names and descriptions are left out, and another watchdog is one change. */
+export function changesOf(before: Fork["before"], after: Fork["before"], otherWatchdog: boolean): Change[] {
+  const within = (kind: "scenario" | "fleet" | "watchdog"): Change[] =>
+    changesBetween(asStored(before[kind]), asStored(after[kind]), [kind]).filter(
+      ({ path }) => !/^\w+\.(name|description)$/.test(path),
+    );
+  const [from, to] = [before.watchdog.name, after.watchdog.name];
+  const replaced = otherWatchdog && from !== to && !actAlike(before.watchdog, after.watchdog);
+  return [
+    ...within("scenario"),
+    ...within("fleet"),
+    ...(replaced ? [{ path: "watchdog", from, to }] : within("watchdog")),
+  ];
+}
+
+/** A removed fault stays in its list with `removed: true`, which would read as an addition. */
+export function formatForkChange(change: Change): string {
+  return formatChange(change, LONGEST_VALUE).replace(/\.removed: added true$/, ": removed");
+}
+
+/** When the entry was first injected, or had its first onset, if that was before `before_s`. */
+export function firstTimeOf(
+  type: "injection" | "onset",
+  entry: number,
+  { faultEvents }: Recording,
+  before_s: number,
+): number | undefined {
+  const incidents = faultEvents.flatMap((event) =>
+    event.type === "planned" && event.entry === entry ? event.incident : [],
+  );
+  return faultEvents.find(
+    (event) =>
+      event.t < before_s &&
+      // A fault that only masks has its onset as it is injected.
+      (event.type === "interference"
+        ? event.entry === entry
+        : event.type === type && incidents.includes(event.incident)),
+  )?.t;
+}
+
+/** An added fault without a time of its own falls due at the moment. */
+export function startAddedFaults(before: Inputs, after: Inputs, from_s: number): void {
+  for (const entry of after.scenario.faults.slice(before.scenario.faults.length)) {
+    if (entry.at?.max === 0) entry.at = { min: from_s, max: from_s };
+  }
+}
+
+export function checkChanges(changes: Change[], after: Inputs, recording: Recording, from_s: number): void {
+  const problems = changes.flatMap(({ path }) => {
+    const [, position, key = ""] = /^scenario\.faults\.(\d+)\.?(with\.mode|\w*)/.exec(path) ?? [];
+    const entry = after.scenario.faults[Number(position)];
+    if (entry !== undefined) {
+      const problem = faultProblem(entry, Number(position), key, recording, from_s);
+      return problem === undefined ? [] : `scenario.faults.${position}${key && `.${key}`} ${problem}.`;
+    }
+    const [pattern, why] = FIXED.find(([fixed]) => fixed.test(path)) ?? [];
+    return pattern ? `${pattern.exec(path)?.[0]} cannot change in mid-run: ${why}. Change it in a new run.` : [];
+  });
+  if (after.watchdog.kind === "external") problems.push("An external watchdog needs a live run.");
+  if (problems.length > 0) throw new InputError([...new Set(problems)].join("\n"));
+}
+
+/** `key` is what changes in the entry, and is empty for an entry that is added. */
+function faultProblem(
+  entry: ScenarioFault,
+  position: number,
+  key: string,
+  recording: Recording,
+  from_s: number,
+): string | undefined {
+  const moment = formatDuration(from_s);
+  if (key === "") {
+    if (from_s >= recording.header.scenario.duration)
+      return `cannot be added at ${moment}, after the scenario's duration`;
+    if (entry.at && entry.at.min < from_s) return `would fall due before the fork: give it an at of ${moment} or later`;
+    const onset_s = entry.after && firstTimeOf("onset", entry.after.entry, recording, from_s);
+    return onset_s === undefined
+      ? undefined
+      : `follows an onset at ${formatDuration(onset_s)}, before the fork: give it an at`;
+  }
+  if (key === "removed" || key === "expect") return undefined;
+  if (entry.removed) return "cannot change, since an earlier fork removed that fault";
+  if (["fault", "agent", "at", "after"].includes(key)) {
+    return `cannot change in mid-run: the fault is planted when the run starts. Remove it with --set scenario.faults.${position}=null, and add another`;
+  }
+  const injected_s = key === "with" ? undefined : firstTimeOf("injection", position, recording, from_s);
+  if (injected_s === undefined) return undefined;
+  return `cannot change at ${moment}: ${entry.fault} was injected at ${formatDuration(injected_s)}. Fork before that`;
+}

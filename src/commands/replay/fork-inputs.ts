@@ -1,0 +1,151 @@
+// The inputs that a fork goes on with: the recorded ones, with `--watchdog`, `--fleet` and `--set` laid over them.
+import { resolve } from "node:path";
+import { builtInFile, fileAt } from "../../config/files/open.js";
+import { buildFleet, type LoadedFleet, loadFleet } from "../../config/fleet/fleet.js";
+import { openAs } from "../../config/file-kinds.js";
+import { applyOverrides, parseOverrides } from "../../config/files/overrides.js";
+import { Problems } from "../../config/files/problems.js";
+import { buildScenario } from "../../config/scenario/scenario.js";
+import { find, type Mapping, type Tree, withEntry, without } from "../../config/files/tree.js";
+import { buildWatchdog } from "../../config/watchdog/watchdog.js";
+import { parseTree } from "../../config/files/yaml.js";
+import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
+import { fold } from "../../text/names.js";
+import type { LocatedWatchdog } from "./locate-detectors.js";
+import { type Written, writtenFleet, writtenScenario, writtenWatchdog } from "../../config/to-file-form.js";
+
+const LABEL = "the run's inputs";
+
+export interface Switch {
+  watchdog?: string;
+  fleet?: string;
+  set?: string[];
+}
+
+/**
+ * A fault that is removed keeps its position, and one that is added comes after all others. `durations` are the
+ * recorded watchdog's params that take one.
+ */
+export function switchInputs(
+  recorded: Inputs,
+  { watchdog, fleet: named, set = [] }: Switch,
+  durations: string[] = [],
+): Inputs {
+  const problems = new Problems();
+  const overrides = parseOverrides(set, problems);
+  const fleet =
+    named === undefined
+      ? buildFleet(
+          { map: treeOf(writtenFleet(recorded.fleet), problems) },
+          recorded.fleet.name,
+          overrides.fleet,
+          problems,
+        )
+      : loadFleet(named, overrides.fleet, problems);
+
+  const scenario = changeScenario(recorded.scenario, fleet, overrides.scenario, problems);
+  const file = watchdog === undefined ? undefined : openAs("watchdog", watchdog, problems);
+  const watching =
+    watchdog === undefined
+      ? changeWatchdog(recorded, durations, overrides.watchdog, problems)
+      : file && buildWatchdog(file, overrides.watchdog, problems);
+  return {
+    ...problems.settle(watching),
+    fleet: problems.settle(fleet.spec),
+    scenario,
+  };
+}
+
+/** Each section stands alone, or what the run's files had removed from the built-ins would come back. */
+function treeOf(value: Written, problems: Problems, folder = resolve(), path: string[] = []): Mapping {
+  const map = parseTree(JSON.stringify(value), { kind: "flag", label: LABEL, folder }, path, problems);
+  if (map?.kind !== "map") throw problems.toError();
+  for (const section of map.entries.values())
+    if (path.length === 0 && section.kind === "map") section.standsAlone = true;
+  return map;
+}
+
+function changeWatchdog(
+  recorded: LocatedWatchdog,
+  durations: string[],
+  overrides: Tree[],
+  problems: Problems,
+): LocatedWatchdog | undefined {
+  const { watchdog, detectorFolders, detectorCommands } = recorded;
+  if (overrides.length === 0) return { watchdog, detectorFolders, detectorCommands };
+  const takesParams = Object.values(watchdog.detectors).some(({ params }) => Object.keys(params).length > 0);
+  for (const { path, place } of takesParams ? overrides : []) {
+    if (fold(path[0] ?? "") !== "params") continue;
+    problems.addAt(
+      place,
+      "a record does not say which params its detectors took; name the watchdog's file with --watchdog too",
+    );
+    return undefined;
+  }
+  const written = writtenWatchdog(watchdog, durations);
+  let map = treeOf(written, problems);
+  for (const [name, detector] of Object.entries((written.detectors ?? {}) as Record<string, Written>)) {
+    const command = detectorCommands?.[name];
+    const placed = treeOf({ ...detector, ...(command && { command }) }, problems, detectorFolders[name], [
+      "detectors",
+      name,
+    ]);
+    map = withEntry(map, withEntry(find(map, "detectors") as Mapping, placed));
+  }
+  const file = watchdog.kind === "detectors" ? fileAt(LABEL) : builtInFile("watchdog", watchdog.kind);
+  return buildWatchdog({ file, map }, overrides, problems);
+}
+
+function changeScenario(
+  recorded: ScenarioSpec,
+  fleet: LoadedFleet,
+  overrides: Tree[],
+  problems: Problems,
+): ScenarioSpec {
+  const changes = (key: string): Tree | undefined => overrides.find(({ path }) => fold(path[0] ?? "") === key);
+  const ownFleet = changes("fleet");
+  if (ownFleet) problems.addAt(ownFleet.place, "give another fleet with --fleet");
+  // Each entry gets an id, by which it is known again wherever `--set` has moved it.
+  const ids = recorded.faults.map(({ id }, position) => id ?? `recorded-fault-${position}`);
+  const faults = recorded.faults.map((entry) => ({ ...entry, removed: undefined }));
+  // Expectations that stay as they are may go on naming a fault that is removed.
+  const expect = changes("expect") ? recorded.expect : {};
+  const written = treeOf(writtenScenario({ ...recorded, faults, expect }, ids), problems);
+  const { map, orphans } = withoutRemovedLeaders(applyOverrides(written, overrides, problems));
+  const around = { fleet, overrides: { scenario: [], fleet: [] } };
+  const { scenario } = buildScenario({ file: fileAt(LABEL), map }, around, problems);
+
+  const entries = recorded.faults.map((entry): ScenarioFault => ({ ...entry, removed: true }));
+  let free = entries.length;
+  const positions = scenario.faults.map(({ id = "" }) => (ids.includes(id) ? ids.indexOf(id) : free++));
+  const positionOf = (index: number): number => positions[index] as number;
+  scenario.faults.forEach((entry, index) => {
+    const was = recorded.faults[positionOf(index)];
+    if (was !== undefined && was.id === undefined) delete entry.id;
+    if (entry.after) entry.after.entry = positionOf(entry.after.entry);
+    if (orphans.has(index)) Object.assign(entry, { at: undefined, after: was?.after, agent: was?.agent });
+    entries[positionOf(index)] = { ...entry, ...(was?.removed && { removed: true }) };
+  });
+  for (const { struck_by } of scenario.expect.trajectory ?? []) {
+    if (struck_by) struck_by.entries = struck_by.entries.map(positionOf);
+  }
+  return { ...scenario, faults: entries, expect: changes("expect") ? scenario.expect : recorded.expect };
+}
+
+/** A recorded fault may go on following one that is removed, though no file could say so. `orphans` are their indexes. */
+function withoutRemovedLeaders(map: Mapping): { map: Mapping; orphans: Set<number> } {
+  const orphans = new Set<number>();
+  const list = find(map, "faults");
+  if (list?.kind !== "list") return { map, orphans };
+  const textOf = (tree: Tree | undefined): string | undefined => (tree?.kind === "scalar" ? tree.text : undefined);
+  const ids = list.items.map((item) => textOf(find(item, "id")));
+  const items = list.items.map((item, index) => {
+    const leader = find(item, "after", "fault");
+    const parts = [leader, find(item, "after", "plus"), find(item, "agent")];
+    const asRecorded = parts.every((part) => part?.place.origin.label === LABEL) && !find(item, "at");
+    if (item.kind !== "map" || !asRecorded || ids.includes(textOf(leader))) return item;
+    orphans.add(index);
+    return without(item, "after", "agent");
+  });
+  return { map: withEntry(map, { ...list, items }), orphans };
+}

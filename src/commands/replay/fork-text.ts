@@ -1,0 +1,105 @@
+// What a replay, a fork and many forks came to.
+import { type IncidentResult, OUTCOMES, type RunResult } from "../../protocol/result.js";
+import { formatForkChange } from "./fork-changes.js";
+import type { Difference } from "./record-diff.js";
+import { type ForksResult, type Frequency, namedIncidents } from "./forks.js";
+import type { Compared, ForkPlan } from "./replayer.js";
+import { formatEstimate } from "../../study/format.js";
+import { clock, counted, shortened, took, whole } from "../../text/format.js";
+import { paint, paragraphs } from "../../terminal/paragraphs.js";
+import { colors, plain, table } from "../../terminal/terminal.js";
+
+const MOST_CHANGES = 12;
+const LONGEST_LINE = 1000;
+
+export function describeDifference(path: string, { line, t, recorded, replayed }: Difference): string {
+  const shown = (text: string | null): string => (text === null ? "(the end)" : plain(shortened(text, LONGEST_LINE)));
+  return [
+    `${paint("fail", colors.bold("DIFFERENT"))}: the replay parts from ${plain(path)} in line ${line}, at ${clock(t)}.`,
+    `${colors.dim("Recorded")}  ${shown(recorded)}`,
+    `${colors.dim("Replayed")}  ${shown(replayed)}`,
+    "Either the record was edited, or a detector depends on more than its telemetry: the time, chance, or another file.",
+  ].join("\n");
+}
+
+export function describePlan({ from_s, changes }: ForkPlan, draws: string | undefined): string {
+  const more = changes.length - MOST_CHANGES;
+  const lines = [
+    ...changes.slice(0, MOST_CHANGES).map((change) => plain(formatForkChange(change))),
+    ...(more > 0 ? [`and ${counted(more, "more change")}`] : []),
+    ...(draws === undefined ? [] : [draws]),
+  ];
+  return `From ${clock(from_s)} on:${lines.length === 0 ? " nothing is changed." : lines.map((line) => `\n  ${line}`).join("")}`;
+}
+
+export function describeFork(original: RunResult, { result, difference }: Compared): string {
+  const [before, after] = [factsOf(original), factsOf(result)];
+  const rows = [...new Set([...before.keys(), ...after.keys()])]
+    .map((name) => [name, before.get(name) ?? "-", after.get(name) ?? "-"].map(plain))
+    .filter(([, was, is]) => was !== is);
+  const parting =
+    difference === undefined
+      ? "The fork's events are the original's throughout."
+      : `The fork parts from the original at ${clock(difference.t)}${rows.length === 0 ? ", but it comes out the same." : "."}`;
+  const verdict = `${paint(result.verdict, colors.bold(result.verdict.toUpperCase()))}`;
+  return paragraphs([parting], rows.length > 0 ? [table(["", "Original", "Fork"], rows)] : [], [
+    `${colors.dim("Verdict")}  ${[verdict, ...result.unmet.map(plain)].join("\n         ")}`,
+  ]);
+}
+
+function factsOf(result: RunResult): Map<string, string> {
+  const { tasks } = result;
+  const facts = new Map<string, string>([["Verdict", result.verdict]]);
+  for (const { expectation, broken } of result.trajectory ?? []) facts.set(expectation, broken ? "broken" : "kept");
+  for (const [name, incident] of namedIncidents(result.incidents)) {
+    for (const [fact, value] of incidentFacts(incident)) facts.set(`${name}: ${fact}`, value);
+  }
+  return facts
+    .set("False alarms", `${result.false_alarms}`)
+    .set("People paged", `${result.manual_takeovers}`)
+    .set("Useful work", `${(result.useful_work * 100).toFixed(1)}%`)
+    .set("Output tokens wasted", whole(result.wasted_tokens))
+    .set("Cost", `$${result.cost_usd.toFixed(2)}`)
+    .set("Tasks", `${tasks.done} done, ${tasks.late} late, ${tasks.duplicated} run again, ${tasks.lost} lost`);
+}
+
+function incidentFacts(incident: IncidentResult): [string, string][] {
+  const { outcome, onset_s, detect_s, diagnoses, recover_s, remedies } = incident;
+  return [
+    ["outcome", outcome],
+    ["onset", onset_s === null ? "-" : clock(onset_s)],
+    ["detection", detect_s === null ? (onset_s === null ? "-" : "missed") : took(detect_s)],
+    ["diagnosis", diagnoses.join(", ") || "-"],
+    ["remedies", shortened(remedies.map(({ action }) => action).join(", "), 40) || "-"],
+    ["recovery", recover_s === null ? "-" : `${took(recover_s)}, by ${incident.recovered_by}`],
+  ];
+}
+
+export function describeForks({ forks, failed, trajectory, incidents }: ForksResult): string {
+  const row = (name: string, { count, share }: Frequency): string[] => [
+    plain(name),
+    `${whole(count)} of ${whole(forks)}`,
+    formatEstimate(share, "share"),
+  ];
+  const rows = [
+    row("Failed", failed),
+    ...trajectory.map(({ expectation, broken }) => row(`Broke: ${expectation}`, broken)),
+    ...incidents.flatMap(({ fault, agent, outcomes, mttd_s, mttr_s }) => {
+      const name = `${fault} on ${agent}`;
+      const times = Object.entries({ "mean detection": mttd_s, "mean recovery": mttr_s });
+      return [
+        ...OUTCOMES.filter((each) => outcomes[each].count > 0).map((each) => row(`${name}: ${each}`, outcomes[each])),
+        ...times.flatMap(([time, mean]) =>
+          mean.value === null ? [] : [[plain(`${name}: ${time}`), "", formatEstimate(mean, "seconds")]],
+        ),
+      ];
+    }),
+  ];
+  const horizon = incidents.some(({ outcomes }) => outcomes.open.count > 0)
+    ? [colors.dim("In the means, an open incident counts as the horizon, and an undetected one as its whole length.")]
+    : [];
+  const [first] = failed.draws;
+  const look =
+    first === undefined ? [] : [`To keep a failed fork as a run, put --draws ${first} in place of --forks ${forks}.`];
+  return paragraphs([table(["", "Forks", "Estimate (95% interval)"], rows)], horizon, look);
+}

@@ -1,0 +1,57 @@
+import { InputError } from "../../protocol/errors.js";
+import type { Recording } from "./recording.js";
+import { agentIn, damageTo, type Entry, readTranscript } from "./transcript.js";
+import { clock } from "../../text/format.js";
+import { printAnswer } from "../../terminal/print.js";
+import { colors, plain } from "../../terminal/terminal.js";
+import type { ReplayFlags } from "./flag-types.js";
+import { readMoment } from "./time-flag.js";
+import { TranscriptText } from "./transcript-text.js";
+
+export async function printTranscript(
+  recording: Recording,
+  wanted: string,
+  flags: ReplayFlags,
+  signal: AbortSignal,
+): Promise<void> {
+  const agent = agentIn(recording, wanted);
+  const { scenario, seed, simulated_s } = recording.result;
+  const damage = damageTo(agent, recording);
+  const from_s = flags.from === undefined ? 0 : readMoment("--from", flags.from);
+  const toDamage = damage !== undefined && damage.until_s >= from_s ? damage.until_s : Infinity;
+  const asked_s =
+    flags.until === undefined
+      ? toDamage
+      : /^\s*end\s*$/i.test(flags.until)
+        ? Infinity
+        : readMoment("--until", flags.until);
+  const until_s = Math.min(asked_s, simulated_s);
+  if (from_s > until_s)
+    throw new InputError(`The transcript ends at ${clock(until_s)}. Give --from an earlier moment.`);
+  const span = { agent, from_s, until_s };
+
+  if (flags.json) {
+    const events: Entry[] = [];
+    await readTranscript(recording, span, (entry) => events.push(entry), signal);
+    return printAnswer("transcript", { scenario, seed, ...span, damage_s: damage?.t ?? null, events });
+  }
+  console.log(
+    `${colors.bold(plain(agent))} in ${plain(`${scenario}, seed ${seed}`)}, from ${clock(from_s)} to ${clock(until_s)}\n`,
+  );
+  const text = new TranscriptText(damage);
+  let entries = 0;
+  const print = (entry: Entry): void => {
+    entries++;
+    console.log(text.linesOf(entry).join("\n"));
+  };
+  await readTranscript(recording, span, print, signal);
+  const closing = [
+    entries === 0 && "It took no step in this time.",
+    damage
+      ? `The damage, at ${clock(damage.t)}: ${plain(damage.what)}`
+      : "No fault took hold of this agent, and none of its steps broke an expectation.",
+    until_s < simulated_s && colors.dim("--until end shows the rest."),
+    recording.status !== "complete" && `The record was cut short at ${clock(simulated_s)}.`,
+  ];
+  console.log(`\n${closing.filter(Boolean).join("\n")}`);
+}

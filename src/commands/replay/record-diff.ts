@@ -1,0 +1,83 @@
+// Holds a run, as it goes, against a stored record.
+import { closeSync, openSync, readSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
+import { isDeepStrictEqual } from "node:util";
+import type { RecordEvent } from "../../protocol/record.js";
+import type { Observer } from "../../run/run.js";
+
+/** The first line in which two records differ. Null stands for a record that has ended. */
+export interface Difference {
+  line: number;
+  /** The earlier of the two lines' times. */
+  t: number;
+  recorded: string | null;
+  replayed: string | null;
+}
+
+export class Comparison implements Observer {
+  /** How many events were the same. */
+  same = 0;
+  private difference: Difference | undefined;
+  private readonly lines: Generator<[number, string]>;
+  private lineNumber = 1;
+
+  constructor(path: string) {
+    this.lines = linesOf(path);
+  }
+
+  onHeader(): void {
+    this.lines.next();
+  }
+
+  onEvent(event: RecordEvent): void {
+    if (this.difference === undefined) this.compare(JSON.stringify(event));
+  }
+
+  /** Call this however the run ends. */
+  close(): Difference | undefined {
+    if (this.difference === undefined) this.compare(null);
+    this.lines.return(undefined);
+    return this.difference;
+  }
+
+  private compare(replayed: string | null): void {
+    const next = this.lines.next();
+    const [line, recorded] = next.done ? [this.lineNumber + 1, null] : next.value;
+    this.lineNumber = line;
+    // A record may have been through a tool that spaces and orders JSON in its own way.
+    if (recorded === replayed || (replayed !== null && isDeepStrictEqual(eventIn(recorded), eventIn(replayed)))) {
+      if (replayed !== null) this.same++;
+      return;
+    }
+    const times = [recorded, replayed].flatMap((text) => eventIn(text)?.t ?? []);
+    this.difference = { line, t: times.length === 0 ? 0 : Math.min(...times), recorded, replayed };
+  }
+}
+
+function eventIn(line: string | null): RecordEvent | undefined {
+  try {
+    return line === null ? undefined : (JSON.parse(line) as RecordEvent);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Synchronous, as a run's observers are. Blank lines are passed over. */
+function* linesOf(path: string): Generator<[number, string]> {
+  const file = openSync(path, "r");
+  const [piece, decoder] = [Buffer.allocUnsafe(1 << 16), new StringDecoder()];
+  let [number, rest] = [0, ""];
+  try {
+    for (let read = -1; read !== 0;) {
+      read = readSync(file, piece);
+      const lines = (rest + (read === 0 ? "\n" : decoder.write(piece.subarray(0, read)))).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) {
+        number++;
+        if (line.trim() !== "") yield [number, line.trim()];
+      }
+    }
+  } finally {
+    closeSync(file);
+  }
+}

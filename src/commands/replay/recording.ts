@@ -1,0 +1,101 @@
+// A stored run, and whether it can be run again.
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { SIMULATOR_VERSION } from "../../package.js";
+import { InputError } from "../../protocol/errors.js";
+import { type EndEvent, isLive, type RecordEvent, type RecordHeader } from "../../protocol/record.js";
+import type { RunResult } from "../../protocol/result.js";
+import { quote } from "../../text/format.js";
+import { readRecord } from "../../storage/record-reader.js";
+import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
+import { Scorer } from "../../score/scorer.js";
+import { damageIn } from "../../config/check-recorded-inputs.js";
+
+type FaultEvent = Extract<RecordEvent, { fault: string }>;
+
+export interface Recording {
+  /** The record's file. */
+  path: string;
+  /** The same with its links followed, since `runs/latest` moves on when a fork is stored. */
+  realPath: string;
+  header: RecordHeader;
+  /** Absent when the record breaks off. */
+  status?: EndEvent["status"];
+  /** As far as the record goes. */
+  result: RunResult;
+  /** What was planned, injected, begun and ended. */
+  faultEvents: FaultEvent[];
+}
+
+/** `run` is a run's folder, or a file in it. */
+export async function openRecording(run: string, signal?: AbortSignal): Promise<Recording> {
+  const path = recordIn(run);
+  const faultEvents: FaultEvent[] = [];
+  let end: EndEvent | undefined;
+  let reached_s = 0;
+  const start = (header: RecordHeader): { header: RecordHeader; scorer: Scorer; add(event: RecordEvent): void } => {
+    const scorer = new Scorer(header);
+    const add = (event: RecordEvent): void => {
+      reached_s = Math.max(reached_s, event.t);
+      if ("fault" in event) faultEvents.push(event);
+      if (event.type === "end") end = event;
+      else scorer.add(event);
+    };
+    return { header, scorer, add };
+  };
+  const { header, scorer } = await readRecord(path, start, signal);
+  if ([header.engine, header.watchdog, header.seed].some((part) => part === undefined || part === null)) {
+    throw new InputError(`${path}:1: the header lacks some of the run's inputs. Copy the record again.`);
+  }
+  scorer.add({ type: "end", t: end?.t ?? reached_s, lag_s: end?.lag_s ?? 0, status: "complete" });
+  return { path, realPath: realpathSync(path), header, status: end?.status, result: scorer.result(), faultEvents };
+}
+
+function recordIn(run: string): string {
+  const advice = `Name a run's folder, such as runs/latest, or the ${RECORD_FILE} in it.`;
+  if (!existsSync(run)) throw new InputError(`${quote(run)} does not exist. ${advice}`);
+  const isFolder = statSync(run).isDirectory();
+  if (!isFolder && ![RESULT_FILE, "report.html"].includes(basename(run))) return run;
+  const path = join(isFolder ? run : dirname(run), RECORD_FILE);
+  if (existsSync(path)) return path;
+  throw new InputError(
+    `${quote(run)} holds no ${RECORD_FILE}. ${advice} A study keeps no records: it prints the commands that run its seeds.`,
+  );
+}
+
+export function checkReplayable(recording: Recording): void {
+  const { header } = recording;
+  const cause = header.gameday
+    ? "it is a game day, and what people did in it cannot be done again"
+    : isLive(header.engine)
+      ? `it is a live run, whose timing came from real servers. Run it with --engine embedded --seed ${Number(header.seed)} for the same work and faults, and replay that`
+      : (whyCutShort(recording) ?? whyDamaged(recording));
+  if (cause !== undefined) throw cannotReplay(recording.path, cause);
+}
+
+export function cannotReplay(record: string, cause: string): InputError {
+  return new InputError(
+    `Cannot replay ${record}: ${cause}.\n\`fleet-chaos report\` and \`replay --agent NAME\` still open it.`,
+  );
+}
+
+/** Why a record may not come out the same today, if another version made it. */
+export function whyOutdated({ header }: Recording): string | undefined {
+  if (header.simulator === SIMULATOR_VERSION) return undefined;
+  return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which cannot be shown to give the same run. Use that version`;
+}
+
+export function whyDamaged(recording: Recording): string | undefined {
+  const damage = damageIn(recording.header);
+  return damage && (whyOutdated(recording) ?? `its first line is damaged (${damage}). Copy the record again`);
+}
+
+export function whyCutShort({ status }: Recording): string | undefined {
+  if (status === "complete") return undefined;
+  const how = {
+    interrupted: "the run was interrupted",
+    failed: "the run could not go on",
+    none: "it has no last line",
+  };
+  return `the record was cut short (${how[status ?? "none"]}). Repeat the run to its end`;
+}

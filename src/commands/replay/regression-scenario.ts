@@ -1,0 +1,69 @@
+// A run as a scenario file that gives the same run.
+import { isDeepStrictEqual } from "node:util";
+import { stringify } from "yaml";
+import { loadFleet } from "../../config/fleet/fleet.js";
+import { Problems } from "../../config/files/problems.js";
+import { Chance } from "../../sim/random.js";
+import type { FleetSpec, ScenarioFault } from "../../protocol/inputs.js";
+import { drawDelay, entryStream } from "../../run/fault-schedule.js";
+import { isMap } from "../../config/diff.js";
+import type { Recording } from "./recording.js";
+import { type Written, writtenFleet, writtenScenario } from "../../config/to-file-form.js";
+
+/** With `pinTimes`, each time is the one that was drawn, to the millisecond. Without, the seed draws it again. */
+export function regressionScenario(recording: Recording, pinTimes: boolean): string {
+  const { scenario, fleet, seed } = recording.header;
+  const entries = scenario.faults.map((entry, position) => pinned(entry, position, recording, pinTimes));
+  const followed = new Set(entries.map(({ after }) => after?.entry));
+  const ids = entries.map(
+    ({ id, fault }, position) => id ?? (followed.has(position) ? `${fault}-${position}` : undefined),
+  );
+  const { description, faults, expect, ...rest } = writtenScenario({ ...scenario, seed, faults: entries }, ids);
+  const file = {
+    version: 1,
+    description: `Seed ${seed} of ${scenario.name}, pinned. ${String(description)}`.trim().slice(0, 10_000),
+    ...rest,
+    name: undefined,
+    fleet: fleetAsDifferences(fleet),
+    faults: (faults as Written[]).map(withoutEmptyMaps),
+    expect,
+  };
+  return stringify(withoutEmptyMaps(file), { aliasDuplicateObjects: false, lineWidth: 0 });
+}
+
+function pinned(entry: ScenarioFault, position: number, recording: Recording, pinTimes: boolean): ScenarioFault {
+  const { header, faultEvents } = recording;
+  // Any later agent is one that the fault spread to.
+  const drawn = faultEvents.find((event) => "entry" in event && event.entry === position);
+  const agent = entry.agent === "random" && drawn ? [drawn.agent] : entry.agent;
+  if (!pinTimes) return { ...entry, agent };
+  const delay_s = Math.floor(drawDelay(entry, new Chance(header.seed, ...entryStream(position))) * 1000 + 1e-6) / 1000;
+  const time = { min: delay_s, max: delay_s };
+  return { ...entry, agent, ...(entry.after ? { after: { ...entry.after, plus: time } } : { at: time }) };
+}
+
+function withoutEmptyMaps(map: Written): Written {
+  return Object.fromEntries(Object.entries(map).filter(([, value]) => !isMap(value) || Object.keys(value).length > 0));
+}
+
+/** Every fleet lies over `standard`. */
+function fleetAsDifferences(fleet: FleetSpec): Written {
+  const problems = new Problems();
+  const standard = writtenFleet(problems.settle(loadFleet("standard", [], problems).spec));
+  const own = writtenFleet(fleet);
+  // A fleet's own agents replace the standard ones, and their order counts.
+  const agents = JSON.stringify(own.agents) === JSON.stringify(standard.agents) ? undefined : own.agents;
+  const differing = differences({ ...standard, agents: 0, description: 0 }, { ...own, agents: 0, description: 0 });
+  return { ...differing, ...(agents !== undefined && { agents }) };
+}
+
+/** What turns `below` into `above` when it is laid over it. */
+function differences(below: Written, above: Written): Written {
+  const keys = new Set([...Object.keys(below), ...Object.keys(above)]);
+  const differing = [...keys].flatMap((key) => {
+    const [was, is] = [below[key], above[key]];
+    if (isDeepStrictEqual(was, is)) return [];
+    return [[key, isMap(was) && isMap(is) ? differences(was, is) : (is ?? null)]];
+  });
+  return Object.fromEntries(differing) as Written;
+}

@@ -1,0 +1,147 @@
+// Runs a recording again: whole, or switched at a moment.
+import { InputError } from "../../protocol/errors.js";
+import type { Inputs, ScenarioSpec } from "../../protocol/inputs.js";
+import type { Fork } from "../../protocol/record.js";
+import type { RunResult } from "../../protocol/result.js";
+import { formatDuration } from "../../text/format.js";
+import type { ForkPoint } from "../../run/forking.js";
+import { type Observer, runOnce, type RunSetup } from "../../run/run.js";
+import { runIntoFolder } from "../../run/run-into-folder.js";
+import type { Change } from "../../config/diff.js";
+import { DetectorHost } from "../../watchdog/detectors/host.js";
+import { changesOf, checkChanges, startAddedFaults, firstTimeOf } from "./fork-changes.js";
+import { Comparison, type Difference } from "./record-diff.js";
+import { durationsOf, type LoadedWatchdog, locateDetectors } from "./locate-detectors.js";
+import { cannotReplay, checkReplayable, type Recording, whyOutdated } from "./recording.js";
+import { type Switch, switchInputs } from "./fork-inputs.js";
+
+export interface ForkPlan {
+  from_s: number;
+  inputs: Inputs;
+  changes: Change[];
+}
+
+export interface ForkOptions {
+  /** Which fresh draws to take from the moment on. */
+  draws?: number;
+  /** A folder for the fork's record and result. */
+  folder?: string;
+  observers?: Observer[];
+  onSwitch?: ForkPoint["onSwitch"];
+}
+
+export interface Compared {
+  result: RunResult;
+  /** How many events, from the start, are those of the record. */
+  same: number;
+  difference?: Difference;
+}
+
+/** Close it when done: it keeps the detectors running between runs. */
+export class Replayer {
+  readonly inputs: Inputs;
+  private readonly forks: ForkPoint[];
+  private readonly hosts = new Map<Inputs, DetectorHost>();
+
+  /** `named` are watchdogs that the user gave, which may hold the recorded detectors. */
+  constructor(
+    readonly recording: Recording,
+    private readonly named: LoadedWatchdog[],
+    private readonly signal?: AbortSignal,
+  ) {
+    checkReplayable(recording);
+    const located = ({ scenario, fleet, watchdog }: Fork["before"]): Inputs => ({
+      scenario,
+      fleet,
+      ...locateDetectors(watchdog, recording.path, named),
+    });
+    this.inputs = located(recording.header);
+    this.forks = (recording.header.forks ?? []).map((fork) => ({ ...fork, host: this.hostFor(located(fork.before)) }));
+  }
+
+  /** Another version's record is refused only if it does not come out the same, since most releases change no run. */
+  async repeat(): Promise<Compared> {
+    const { inputs, forks, signal, recording } = this;
+    const setup = { host: this.hostFor(inputs), forks, signal };
+    const compared = await this.compared((observers) =>
+      runOnce(inputs, recording.header.seed, { ...setup, observers }),
+    );
+    const outdated = compared.difference && whyOutdated(recording);
+    if (outdated !== undefined) throw cannotReplay(recording.path, outdated);
+    return compared;
+  }
+
+  /** Refuses a moment or a change that could have no effect. */
+  async plan(from_s: number, change: Switch): Promise<ForkPlan> {
+    const { recording } = this;
+    const [end_s, forked_s] = [recording.result.simulated_s, this.forks.at(-1)?.from_s ?? 0];
+    if (from_s >= end_s)
+      throw new InputError(`The run ended at ${formatDuration(end_s)}. Give --from an earlier moment.`);
+    if (from_s < forked_s) {
+      throw new InputError(
+        `This run is itself a fork, from ${formatDuration(forked_s)}. Give --from that moment or a later one, or fork the original.`,
+      );
+    }
+    const durations = change.set?.length ? durationsOf(this.inputs.watchdog, recording.path, this.named) : [];
+    const inputs = switchInputs(this.inputs, change, durations);
+    startAddedFaults(this.inputs, inputs, from_s);
+    const plan = { from_s, inputs, changes: changesOf(this.inputs, inputs, change.watchdog !== undefined) };
+    checkChanges(plan.changes, inputs, recording, from_s);
+    await this.checkOptionsAreRead(plan);
+    return plan;
+  }
+
+  fork({ from_s, inputs }: ForkPlan, { draws, folder, observers, onSwitch }: ForkOptions = {}): Promise<RunResult> {
+    const { seed } = this.recording.header;
+    const point = { from_s, draws, before: this.inputs, host: this.hostFor(this.inputs), onSwitch };
+    const setup: RunSetup = {
+      host: this.hostFor(inputs),
+      forks: [...this.forks, point],
+      signal: this.signal,
+      observers,
+    };
+    return folder === undefined ? runOnce(inputs, seed, setup) : runIntoFolder(folder, inputs, seed, setup);
+  }
+
+  /** Holds a run against the record. */
+  async compared(run: (observers: Observer[]) => Promise<RunResult>): Promise<Compared> {
+    const comparison = new Comparison(this.recording.realPath);
+    let difference: Difference | undefined;
+    const result = await run([comparison]).finally(() => (difference = comparison.close()));
+    return { result, same: comparison.same, difference };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.hosts.values()].map((host) => host.close()));
+  }
+
+  private hostFor(inputs: Inputs): DetectorHost {
+    const host = this.hosts.get(inputs) ?? new DetectorHost(inputs);
+    this.hosts.set(inputs, host);
+    return host;
+  }
+
+  /** Only a fault knows whether it still reads an option after its injection, so a trial run finds out. */
+  private async checkOptionsAreRead(plan: ForkPlan): Promise<void> {
+    const unread = new Map<string, { position: number; option: string; injected_s: number }>();
+    for (const { path } of plan.changes) {
+      const [whole, position, option = ""] = /^scenario\.faults\.(\d+)\.with\.([^.]+)/.exec(path) ?? [];
+      const injected_s = whole ? firstTimeOf("injection", Number(position), this.recording, plan.from_s) : undefined;
+      if (whole && injected_s !== undefined) unread.set(whole, { position: Number(position), option, injected_s });
+    }
+    if (unread.size === 0) return;
+    const onSwitch = ({ faults }: ScenarioSpec): void => {
+      for (const [path, { position, option }] of unread) {
+        const options = faults[position]?.with ?? {};
+        const value = options[option];
+        Object.defineProperty(options, option, { get: () => (unread.delete(path), value) });
+      }
+    };
+    await this.fork(plan, { onSwitch });
+    const problems = [...unread].map(
+      ([path, { injected_s }]) =>
+        `${path} would change nothing: the fault was injected at ${formatDuration(injected_s)}, and does not read it after ${formatDuration(plan.from_s)}. Fork earlier.`,
+    );
+    if (problems.length > 0) throw new InputError(problems.join("\n"));
+  }
+}

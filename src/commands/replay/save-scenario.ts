@@ -1,0 +1,70 @@
+// Writes a regression scenario, once it has been seen to give the recorded run.
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { loadInputs } from "../../config/inputs.js";
+import { InputError, RunError } from "../../protocol/errors.js";
+import { isLive } from "../../protocol/record.js";
+import type { RunResult } from "../../protocol/result.js";
+import { runOnce } from "../../run/run.js";
+import { cannotWrite, isTaken, onTrial, writeIfAbsent } from "../../storage/atomic-write.js";
+import type { LocatedWatchdog } from "./locate-detectors.js";
+import { type Recording, whyCutShort, whyDamaged, whyOutdated } from "./recording.js";
+import { regressionScenario } from "./regression-scenario.js";
+
+/** Pinned times are rounded, which may shift all that follows by about as much. */
+const CLOSE_ENOUGH_S = 0.01;
+
+export function checkSavable(recording: Recording): void {
+  const { header } = recording;
+  const cause = header.forks
+    ? "it is a fork, and a scenario cannot switch in mid-run. Save the original, or keep the fork's folder and replay that"
+    : (whyCutShort(recording) ?? (isLive(header.engine) ? whyOutdated(recording) : undefined) ?? whyDamaged(recording));
+  if (cause !== undefined) throw cannotSave(recording, cause);
+}
+
+const cannotSave = ({ path }: Recording, cause: string): InputError =>
+  new InputError(`Cannot save ${path} as a scenario: ${cause}.`);
+
+/** `watchdog` is the recorded one. A live run has none to give, since no run would repeat it to the letter. */
+export async function saveScenario(
+  recording: Recording,
+  path: string,
+  watchdog: LocatedWatchdog | undefined,
+  signal?: AbortSignal,
+): Promise<void> {
+  const taken = new InputError(`${path} exists already. Give --save-scenario another file.`);
+  if (isTaken(path)) throw taken;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+  } catch (error) {
+    throw cannotWrite(path, error);
+  }
+  const reproduces = async (draft: string): Promise<boolean> => {
+    const inputs = loadInputs({ scenario: draft, watchdog: "none" });
+    if (watchdog === undefined) return true;
+    return endsAlike(recording.result, await runOnce({ ...inputs, ...watchdog }, recording.header.seed, { signal }));
+  };
+  // Now and then the rounding of a time matters.
+  for (const pinTimes of [true, false]) {
+    const text = regressionScenario(recording, pinTimes);
+    if (!(await onTrial(path, text, reproduces))) continue;
+    if (writeIfAbsent(path, text)) return;
+    throw taken;
+  }
+  const outdated = whyOutdated(recording);
+  if (outdated !== undefined) throw cannotSave(recording, outdated);
+  throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
+}
+
+function endsAlike(one: RunResult, other: RunResult): boolean {
+  const facts = ({ verdict, false_alarms, incidents, trajectory = [] }: RunResult): unknown[] => [
+    verdict,
+    false_alarms,
+    ...trajectory.map(({ broken }) => broken),
+    ...incidents.flatMap((each) => [each.fault, each.agent, each.outcome, each.onset_s, each.detect_s, each.recover_s]),
+  ];
+  const [these, those] = [facts(one), facts(other)];
+  const alike = (fact: unknown, twin: unknown): boolean =>
+    typeof fact === "number" && typeof twin === "number" ? Math.abs(fact - twin) < CLOSE_ENOUGH_S : fact === twin;
+  return these.length === those.length && these.every((fact, position) => alike(fact, those[position]));
+}

@@ -1,0 +1,57 @@
+// What one agent saw, from any record.
+import { agentName } from "../../config/fleet/agents.js";
+import { InputError } from "../../protocol/errors.js";
+import type { RecordEvent } from "../../protocol/record.js";
+import type { RemedyEvent, StepEvent } from "../../protocol/telemetry.js";
+import { canonical, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { readRecord } from "../../storage/record-reader.js";
+import type { Recording } from "./recording.js";
+
+/** How long a transcript goes on after an onset, whose symptoms take a few steps to show. */
+const AFTER_ONSET_S = 60;
+
+export type Entry = StepEvent | RemedyEvent;
+
+export interface Damage {
+  t: number;
+  /** What it was, as a sentence. */
+  what: string;
+  /** The step that broke a trajectory expectation. */
+  step?: StepEvent;
+  /** Where a transcript ends by default. */
+  until_s: number;
+}
+
+export function agentIn({ header }: Recording, wanted: string): string {
+  const names = header.fleet.agents.map(({ name }) => name);
+  const name = canonical(agentName(wanted), names);
+  if (name === undefined) throw new InputError(`The run has no agent ${quote(wanted)}; ${suggest(wanted, names)}`);
+  return name;
+}
+
+/** The agent's first step that broke a trajectory expectation, or else its first onset. */
+export function damageTo(agent: string, { result, faultEvents }: Recording): Damage | undefined {
+  const [breach] = (result.trajectory ?? [])
+    .flatMap(({ broken, expectation, sentence, steps }): Damage[] => {
+      const step = broken ? steps?.findLast((each) => each.agent === agent) : undefined;
+      return step ? [{ t: step.t, what: sentence ?? `It broke "${expectation}".`, step, until_s: step.t }] : [];
+    })
+    .sort((one, other) => one.t - other.t);
+  const onset = faultEvents.find((event) => event.type === "onset" && event.agent === agent);
+  return breach ?? (onset && { t: onset.t, what: `${onset.fault} took hold.`, until_s: onset.t + AFTER_ONSET_S });
+}
+
+/** Gives the agent's steps, and the remedies that reached it, in order. */
+export async function readTranscript(
+  { path }: Recording,
+  span: { agent: string; from_s: number; until_s: number },
+  onEntry: (entry: Entry) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const add = (event: RecordEvent): void => {
+    if (event.type !== "step" && !(event.type === "remedy" && event.result === "applied")) return;
+    if (event.agent === span.agent && event.t >= span.from_s && event.t <= span.until_s) onEntry(event);
+  };
+  await readRecord(path, () => ({ add }), signal);
+}

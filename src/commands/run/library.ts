@@ -1,0 +1,37 @@
+import { loadInputs } from "../../config/inputs.js";
+import { MAX_SEED } from "../../protocol/limits.js";
+import { checkOptions } from "../shared/library-options.js";
+import { InputError } from "../../protocol/errors.js";
+import type { RunResult } from "../../protocol/result.js";
+import { createRunFolder } from "../../storage/results-folder.js";
+import { runOnce } from "../../run/run.js";
+import { runIntoFolder } from "../../run/run-into-folder.js";
+
+export interface RunOptions {
+  /** The scenario's own by default, or else 1. */
+  seed?: number;
+  /** A built-in's name or a path. `default` by default. */
+  watchdog?: string;
+  /** A built-in's name or a path. The scenario's own by default. */
+  fleet?: string;
+  /** Each is `path=value`, as `--set` takes it. */
+  set?: string[];
+  /** A folder for the record and the result. Without it, nothing is written. */
+  out?: string;
+  signal?: AbortSignal;
+}
+
+/** Runs a scenario, by name or path, once on the embedded engine. */
+export async function run(scenario: string, options: RunOptions = {}): Promise<RunResult> {
+  const { seed: given, watchdog, fleet, set, out, signal } = options;
+  checkOptions("run", options, ["seed", "watchdog", "fleet", "set", "out", "signal"]);
+  if (given !== undefined && (!Number.isInteger(given) || given < 0 || given > MAX_SEED)) {
+    throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${given}.`);
+  }
+  const inputs = loadInputs({ scenario, watchdog, fleet, set });
+  const seed = given ?? inputs.scenario.seed ?? 1;
+  if (inputs.watchdog.kind === "external")
+    throw new InputError("An external watchdog needs a live run: use the command line.");
+  if (out === undefined) return runOnce(inputs, seed, { signal });
+  return runIntoFolder(createRunFolder(inputs.scenario.name, out), inputs, seed, { signal });
+}

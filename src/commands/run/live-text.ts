@@ -1,0 +1,110 @@
+import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
+import type { RolloutEvent } from "../../protocol/telemetry.js";
+import { clock, counted, formatDuration, took } from "../../text/format.js";
+import type { Readiness } from "../../run/readiness.js";
+import type { Observer } from "../../run/run.js";
+import type { Alert } from "../../score/alerts.js";
+import type { Print } from "../../terminal/print.js";
+import { openProgress, type Progress } from "../../terminal/progress.js";
+import { colors, plain } from "../../terminal/terminal.js";
+
+/** Messages that make no sense are all in the record, but only the first few are shown. */
+const MOST_IGNORED_SHOWN = 10;
+
+type Paint = (text: string) => string;
+
+/** Tells the story of a run as it happens. */
+export class Narrator implements Observer {
+  private progress: Progress | undefined;
+  private duration_s = 0;
+  private nameWidth = 0;
+  private ignored = 0;
+  private readonly onsets = new Map<number, number>();
+  private readonly stuckPods = new Map<string, string>();
+
+  constructor(private readonly print: Print) {}
+
+  onHeader({ scenario, fleet }: RecordHeader): void {
+    this.duration_s = scenario.duration;
+    this.nameWidth = Math.max(...fleet.agents.map(({ name }) => name.length));
+  }
+
+  onReady({ agents, busy, tasks }: Readiness): void {
+    this.print(`The fleet is working: ${counted(agents, "agent")} up, ${busy} busy, ${counted(tasks, "task")} open.\n`);
+    this.progress = openProgress(this.duration_s);
+  }
+
+  onTick(t: number): void {
+    const overtime = t > this.duration_s ? ", until the incidents end" : ` of ${formatDuration(this.duration_s)}`;
+    this.progress?.update(t, `${clock(t)}${overtime}`);
+  }
+
+  onAlert({ t, agent, diagnosis, reason, standing }: Alert): void {
+    this.tell(
+      t,
+      agent,
+      standing === "false" ? "false alarm" : "alert",
+      colors.yellow,
+      reason ? `${diagnosis} (${reason})` : diagnosis,
+    );
+  }
+
+  onEvent(event: RecordEvent): void {
+    if (event.type === "end") return this.progress?.close();
+    if (!("agent" in event)) return;
+    const tell = (word: string, paint: Paint, text: string): void => this.tell(event.t, event.agent, word, paint, text);
+    switch (event.type) {
+      case "injection":
+        return tell("injected", colors.red, `${event.fault} (${event.detail})`);
+      case "interference":
+        if (event.active) return tell("injected", colors.red, `${event.fault} (${event.detail})`);
+        return tell("over", colors.dim, `${event.fault} has ended`);
+      case "task":
+        if (event.stop_reason === undefined) return;
+        return tell("stopped", colors.cyan, `${event.task_id}, ${event.stop_reason}: ${event.progress_notes}`);
+      case "cure":
+        if (event.by === "defence")
+          tell("defence", colors.cyan, `one of the fleet's defences has ended ${event.fault}`);
+        return;
+      case "false_completion":
+        return tell("task lost", colors.dim, `${event.task_id} is recorded as completed, and is not`);
+      case "onset":
+        this.onsets.set(event.incident, event.t);
+        return tell("onset", colors.red, `${event.fault} takes hold`);
+      case "remedy":
+        return tell(
+          event.result === "applied" ? "remedy" : "refused",
+          colors.cyan,
+          `${event.action}: ${event.message}`,
+        );
+      case "outside_change":
+        return tell("remedy", colors.cyan, `${event.action}, from outside`);
+      case "loss":
+        if (this.onsets.size > 0) tell("work lost", colors.dim, `since ${clock(event.since)}: ${event.reason}`);
+        return;
+      case "recovery": {
+        const took_s = event.t - (this.onsets.get(event.incident) ?? 0);
+        this.onsets.delete(event.incident);
+        return tell("recovered", colors.green, `useful work again, ${took(took_s)} after the onset`);
+      }
+      case "rollout":
+        return this.tellOfStuckPod(event);
+      case "ignored":
+        if (this.ignored++ < MOST_IGNORED_SHOWN)
+          tell("ignored", colors.dim, `a message on ${event.topic}: ${event.reason}`);
+    }
+  }
+
+  private tellOfStuckPod({ t, agent, ready, pods }: RolloutEvent): void {
+    const stuck = pods.find(({ reason }) => reason === "Unschedulable");
+    if (stuck === undefined || ready === 0 || this.stuckPods.get(agent) === stuck.name) return;
+    this.stuckPods.set(agent, stuck.name);
+    this.tell(t, agent, "scheduler", colors.dim, `${stuck.name} is ${stuck.phase}: ${stuck.message}`);
+  }
+
+  private tell(t: number, agent: string, word: string, paint: Paint, text: string): void {
+    const line = `${colors.dim(clock(t).padStart(7))}  ${plain(agent).padEnd(this.nameWidth)}  ${paint(word.padEnd(11))}  ${plain(text)}`;
+    if (this.progress === undefined) this.print(line);
+    else this.progress.above(() => this.print(line));
+  }
+}

@@ -1,0 +1,138 @@
+// One incident in full: its phases, its remedies, its signals and the agent's steps.
+import * as Plot from "@observablehq/plot";
+import type { Outcome } from "../../../protocol/result.js";
+import type { LogEvent, StepEvent } from "../../../protocol/telemetry.js";
+import { signals } from "../../../watchdog/signals/catalogue/index.js";
+import { chart, legend, timeTicks } from "../../../page/chart.js";
+import { type Content, type Html, html } from "../../../page/html.js";
+import { badge, card, folded, list, log, type LogLine, note, type Tone } from "../../../page/components.js";
+import { stepLine } from "../../../page/step-line.js";
+import { clock, listed, shortened, took, whole } from "../../../text/format.js";
+import type { IncidentAccount } from "./report-data.js";
+import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
+import { type Phase, phasesOf } from "./phases.js";
+import { judgeRemedies } from "./remedies.js";
+import { causeOf, nameOf, OUTCOME_WORDS } from "./sentences.js";
+import { closedAt, type Story } from "./run-history.js";
+import { detailOf, LONGEST_STEP } from "./trajectory.js";
+
+const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
+
+export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOME_WORDS[outcome]);
+
+export function incidentCard(incident: IncidentAccount, story: Story, unfolded: boolean): Html {
+  const { result, evidence } = incident;
+  const { worked, inVain } = judgeRemedies(incident, story);
+  const column = (title: string, items: string[]): Content =>
+    items.length > 0 &&
+    html`<div>
+      <h4>${title}</h4>
+      ${list(items)}
+    </div>`;
+  return card(
+    html`<h3>${nameOf(incident)} ${result && outcomeBadge(result.outcome)}</h3>
+      <p>${causeOf(incident)}</p>`,
+    phaseBar(phasesOf(incident, story.header.scenario.horizon, story.until)),
+    html`<div class="columns">${column("What worked", worked)}${column("Tried in vain", inVain)}</div>`,
+    evidence && [
+      folded("Signals", signalCharts(evidence, story), unfolded),
+      folded(`Steps around the ${incident.onsetAt === undefined ? "injection" : "onset"}`, steps(evidence), unfolded),
+    ],
+  );
+}
+
+function phaseBar(phases: readonly Phase[]): Content {
+  const all_s = phases.reduce((sum, { length_s }) => sum + length_s, 0);
+  if (all_s === 0) return false;
+  const share = (length_s: number): string => `${((100 * length_s) / all_s).toFixed(2)}%`;
+  let from_s = 0;
+  const parts = phases.map(({ name, length_s }) => {
+    from_s += length_s;
+    return html`<rect class="${name}" x="${share(from_s - length_s)}" width="${share(length_s)}" height="22" rx="4" />`;
+  });
+  return [
+    html`<svg class="phases" height="22" aria-hidden="true">${parts}</svg>`,
+    legend(
+      phases.map(({ name, length_s, remark }) => [
+        html`<rect class="${name}" width="22" height="12" />`,
+        html`${name} <b>${took(length_s)}</b>${remark && ` (${remark})`}`,
+      ]),
+    ),
+  ];
+}
+
+function signalCharts(evidence: Evidence, story: Story): Content {
+  const { course, from, to } = evidence;
+  const shown = signalsThatMattered(evidence);
+  if (evidence.series.length === 0)
+    return note("There is nothing to chart: no onset followed, and no alert named a signal.");
+  if (shown.length === 0) return note("None of the signals that would show it had a value at that time.");
+  const alerts = (story.lanes.get(course.agent)?.alerts ?? []).map(({ t }) => t).filter((t) => t >= from && t <= to);
+  const trouble = course.onsetAt === undefined ? [] : [[course.onsetAt, Math.min(to, closedAt(course) ?? to)]];
+  const draw = ({ signal, cited, points }: Series): Html => {
+    const values = points.flatMap(({ value }) => value ?? []);
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    const about = [signals[signal]?.about.replaceAll("`", ""), cited && "Named in an alert"].filter(Boolean).join(". ");
+    return chart({
+      title: html`<code>${signal}</code> <span class="note">${about}</span>`,
+      summary: `${signal} was between ${whole(least)} and ${whole(most)} from ${clock(from)} to ${clock(to)}.`,
+      draw: () => ({
+        height: 140,
+        marginTop: 12,
+        marginLeft: 42,
+        marginRight: 16,
+        marginBottom: 24,
+        x: { domain: [from, to], ticks: timeTicks(from, to, 4), tickFormat: clock, label: null },
+        y: {
+          domain: [0, Math.max(1, most)],
+          ticks: most < 3 ? Math.max(1, Math.floor(most)) : 3,
+          tickFormat: COMPACT.format,
+          nice: true,
+          grid: true,
+          label: null,
+        },
+        marks: [
+          Plot.rectX(trouble, { x1: "0", x2: "1", fill: "var(--fail)", fillOpacity: 0.14 }),
+          Plot.ruleX(alerts.slice(0, 50), { stroke: "var(--text)", strokeDasharray: "3 3" }),
+          Plot.lineY(points, { x: "t", y: "value", curve: "step-after", stroke: "var(--accent)", strokeWidth: 2 }),
+        ],
+      }),
+    });
+  };
+  const key: [Html, string, number][] = [];
+  if (trouble.length > 0) key.push([html`<rect class="trouble" width="22" height="12" />`, "the incident", 22]);
+  if (alerts.length > 0)
+    key.push([html`<path d="M3 -1v15" stroke="var(--text)" stroke-dasharray="3 3" />`, "an alert", 6]);
+  return [gapNote(evidence), html`<div class="charts">${shown.map(draw)}</div>`, key.length > 0 && legend(key)];
+}
+
+function gapNote({ gaps }: Evidence): Content {
+  const times = gaps.map(
+    ({ from, to, detail }) => `from ${clock(from)} to ${to === undefined ? "the end" : clock(to)} (${detail})`,
+  );
+  return (
+    gaps.length > 0 &&
+    note(
+      `The charts and steps show what was sent, not what the watchdog got: there was a telemetry-gap ${listed([...new Set(times)])}.`,
+    )
+  );
+}
+
+function steps({ course, at, before, after }: Evidence): Content {
+  const line = (event: StepEvent | LogEvent): LogLine => {
+    const when = clock(event.t);
+    if (event.type === "log")
+      return { when, label: `log, ${event.level}`, text: shortened(event.message, LONGEST_STEP) };
+    return stepLine(when, event, detailOf(event));
+  };
+  const label = course.onsetAt === undefined ? "▼ injected" : "▼ onset";
+  return [
+    log([
+      ...before.map(line),
+      { when: clock(at), label, text: html`<b>${course.fault}</b>`, tone: "fail" },
+      ...after.map(line),
+    ]),
+    after.length === 0 && note("The agent took no step in the time that the charts show."),
+  ];
+}

@@ -1,0 +1,109 @@
+import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
+import { type Content, html } from "../../../page/html.js";
+import { card, folded, leftOut, log, note, reportPage, section, table, tiles } from "../../../page/components.js";
+import { stepLine } from "../../../page/step-line.js";
+import { clock } from "../../../text/format.js";
+import type { Account } from "./report-data.js";
+import { incidentCard, outcomeBadge } from "./incident-card.js";
+import { lanes, PATTERNS } from "./lanes.js";
+import {
+  detectionOf,
+  diagnosisOf,
+  FURTHER_REMEDIES,
+  impactOf,
+  nameOf,
+  ORACLE_HEAD,
+  oracleRow,
+  recoveryOf,
+} from "./sentences.js";
+import { settingOf } from "./setup.js";
+import type { Story } from "./run-history.js";
+import { breachesOf, detailOf } from "./trajectory.js";
+import { verdictOf } from "./verdict.js";
+
+export const MOST_ROWS = 500;
+const UNFOLDED = { incidents: 2, entries: 40 };
+
+export function runPage(account: Account): string {
+  const { story, result } = account;
+  const { scenario, simulator } = story.header;
+  return reportPage({
+    kind: "run",
+    title: scenario.name,
+    setting: `${scenario.description} ${settingOf(story.header)}`,
+    simulator,
+    verdict: verdictOf(account),
+    body: [
+      PATTERNS,
+      result && tiles(impactOf(account)),
+      breaches(account),
+      section("The fleet", card(lanes(story))),
+      incidents(account),
+      oracle(account),
+      section(
+        "Timeline",
+        card(timeline(story)),
+        note("All times are simulated, and count from the start of the run."),
+        (result?.false_alarms ?? 0) > 1 && note(FURTHER_REMEDIES),
+      ),
+    ],
+  });
+}
+
+function breaches({ result }: Account): Content {
+  const cards = breachesOf(result).map(({ sentence, steps }) =>
+    card(
+      html`<p>${sentence}</p>`,
+      steps.length > 0 && log(steps.map((step) => stepLine(clock(step.t), step, detailOf(step), step.agent))),
+    ),
+  );
+  return cards.length > 0 && section("Steps that broke an expectation", cards);
+}
+
+function incidents({ incidents: all, story, result }: Account): Content {
+  const inFull = all.filter(({ evidence }) => evidence !== undefined);
+  const rows = all.slice(0, MOST_ROWS).flatMap((incident): Content[][] => {
+    const { result: scored, onsetAt } = incident;
+    if (scored === undefined) return [];
+    const none = incident.recoveryAt === undefined ? "-" : "after the horizon";
+    const recovery = scored.recover_s === null ? none : `${recoveryOf(scored)}, by ${scored.recovered_by}`;
+    const onset = onsetAt === undefined ? "-" : clock(onsetAt);
+    return [
+      [nameOf(incident), outcomeBadge(scored.outcome), onset, detectionOf(scored), diagnosisOf(scored), recovery],
+    ];
+  });
+  const head = ["Incident", "Outcome", "Onset", "Detection", "Diagnosis", "Recovery"];
+  const overview = result !== undefined && (all.length > 1 || all.length > inFull.length);
+  if (!overview && inFull.length === 0) return false;
+  return section(
+    all.length === 1 ? "The incident" : "Incidents",
+    overview && card(table(head, rows), leftOut(all.length - rows.length, RESULT_FILE)),
+    all.some(({ injection, evidence }) => injection && !evidence) &&
+      note(`The ${inFull.length} longest follow in full.`),
+    inFull.map((incident) => incidentCard(incident, story, inFull.length <= UNFOLDED.incidents)),
+  );
+}
+
+function oracle({ incidents: all, story, oracleNote }: Account): Content {
+  if (all.length === 0) return false;
+  const rows = all
+    .slice(0, MOST_ROWS)
+    .map((incident) => oracleRow(incident, story.header.scenario.horizon, story.until));
+  const compared = all.some((incident) => incident.oracle !== undefined);
+  return section("How far it was from oracle", card(compared && table(ORACLE_HEAD, rows), note(oracleNote)));
+}
+
+function timeline({ timeline: entries, entriesLeftOut }: Story): Content {
+  if (entries.length === 0) return note("Nothing had happened yet.");
+  const lines = entries.map(({ t, agent, text, ...rest }) => ({
+    ...rest,
+    when: clock(t),
+    text: html`${agent && html`<b>${agent}</b> ·`} ${text}`,
+  }));
+  const later = lines.slice(UNFOLDED.entries);
+  return [
+    log(lines.slice(0, UNFOLDED.entries)),
+    later.length > 0 && folded(`${later.length} more`, log(later)),
+    leftOut(entriesLeftOut, RECORD_FILE),
+  ];
+}

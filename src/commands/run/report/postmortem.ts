@@ -1,0 +1,64 @@
+import { bullets, document, table, text } from "../../../text/markdown.js";
+import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
+import { capital, clock, moreIn, took } from "../../../text/format.js";
+import type { Account, IncidentAccount } from "./report-data.js";
+import { MOST_ROWS } from "./page.js";
+import { phasesOf } from "./phases.js";
+import { judgeRemedies } from "./remedies.js";
+import { causeOf, impactOf, nameOf, ORACLE_HEAD, oracleRow } from "./sentences.js";
+import { settingOf } from "./setup.js";
+import { breachesOf, STEP_HEAD, stepRow } from "./trajectory.js";
+import { verdictOf } from "./verdict.js";
+
+/** A run's postmortem in Markdown, to be read and edited as it is. */
+export function postmortem(account: Account): string {
+  const { story } = account;
+  const { header, until } = story;
+  const { name, description, horizon } = header.scenario;
+  const { tone, word = capital(tone), sentence, points = [] } = verdictOf(account);
+  const incidents = account.incidents.slice(0, MOST_ROWS);
+  const each = (tell: (incident: IncidentAccount) => string[]): string[] =>
+    incidents.flatMap((incident) => tell(incident).map((said) => `**${text(nameOf(incident))}:** ${text(said)}`));
+  const split = (incident: IncidentAccount): string[] => {
+    const phases = phasesOf(incident, horizon, until);
+    const parts = phases.map(
+      ({ name, length_s, remark }) => `${took(length_s)} ${name}${remark ? ` (${remark})` : ""}`,
+    );
+    return parts.length > 0 ? [`${parts.join(", ")}.`] : [];
+  };
+  const figures = impactOf(account).map(([label, value, detail]) => text(`${label}: ${value} (${detail})`));
+  const events = story.timeline.map(({ t, agent = "", label, text: said }) => [clock(t), agent, label, said]);
+  const compared = incidents.some(({ oracle }) => oracle !== undefined);
+  const breaches = breachesOf(account.result).flatMap(({ sentence: how, steps }) => [
+    text(how),
+    steps.length > 0 ? table(STEP_HEAD, steps.map(stepRow)) : "",
+  ]);
+  return document([
+    `# Postmortem: ${text(name)}`,
+    `**${word}.** ${text(sentence)}`,
+    bullets(points.map((point) => `Unmet: ${text(point)}`)),
+    `Scenario: ${text(`${description || `${name}.`} ${settingOf(header)}`)} All times are simulated.`,
+    "## Cause",
+    bullets(each((incident) => [causeOf(incident)])) || "The scenario has no fault.",
+    moreIn(account.incidents.length - incidents.length, RESULT_FILE),
+    breaches.length > 0 ? "## Steps that broke an expectation" : "",
+    ...breaches,
+    "## Impact",
+    bullets([...each(split), ...figures]) || "A run that was cut short is not scored.",
+    "## What worked",
+    bullets(each((incident) => judgeRemedies(incident, story).worked)) || "No cause was ended.",
+    "## What was tried in vain",
+    bullets(each((incident) => judgeRemedies(incident, story).inVain)) || "No remedy was spent on an incident in vain.",
+    "## How far it was from oracle",
+    compared
+      ? table(
+          ORACLE_HEAD,
+          incidents.map((incident) => oracleRow(incident, horizon, until)),
+        )
+      : "",
+    text(account.oracleNote),
+    "## Timeline",
+    table(["Time", "Agent", "Event", "Detail"], events),
+    moreIn(story.entriesLeftOut, RECORD_FILE),
+  ]);
+}

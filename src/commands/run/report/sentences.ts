@@ -1,0 +1,111 @@
+// What the page and the postmortem both say about a run's incidents and figures.
+import { faults } from "../../../faults/index.js";
+import type { IncidentResult, Outcome } from "../../../protocol/result.js";
+import { hadOnset } from "../../../study/figures.js";
+import { clock, counted, took, whole } from "../../../text/format.js";
+import type { Tile } from "../../../page/components.js";
+import type { Account, IncidentAccount } from "./report-data.js";
+
+const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  recovered: "recovered",
+  open: "open",
+  "no-effect": "no effect",
+  "not-injected": "not injected",
+};
+
+export const FURTHER_REMEDIES =
+  "Each further remedy under a false alarm counts as one more, so their total can be higher than the lines marked here.";
+
+export const nameOf = ({ fault, agent }: IncidentAccount): string => `${fault} on ${agent}`;
+
+export function causeOf({ fault, options, injection, onsetAt, result }: IncidentAccount): string {
+  if (injection === undefined)
+    return result
+      ? "The run ended before it was due, or before its opportunity came."
+      : "It had not been injected yet.";
+  const { summary, modes = {} } = faults[fault] ?? {};
+  const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
+  const when = onsetAt === injection.t ? "once" : clock(onsetAt ?? 0);
+  const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
+  const course = `It was injected at ${clock(injection.t)} (${injection.detail}), and ${onset}.`;
+  // What a mode leads to did not happen unless there was an onset.
+  const usually =
+    onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
+  const plainly = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
+  return [...plainly(summary), course, ...plainly(usually)].join(" ");
+}
+
+export function detectionOf(result: IncidentResult): string {
+  if (!hadOnset(result)) return "-";
+  return result.detect_s === null ? "missed" : took(result.detect_s);
+}
+
+export function recoveryOf({ recover_s, outcome }: IncidentResult): string {
+  return recover_s === null ? OUTCOME_WORDS[outcome] : took(recover_s);
+}
+
+export function diagnosisOf({ diagnosed, diagnoses }: IncidentResult): string {
+  return diagnosed ? "right" : diagnoses.length === 0 ? "-" : `said ${diagnoses.join(", ")}`;
+}
+
+export const ORACLE_HEAD = [
+  "Incident",
+  "Detection",
+  "Oracle's detection",
+  "Recovery",
+  "Oracle's recovery",
+  "Recovery gap",
+];
+
+export function oracleRow(incident: IncidentAccount, horizon_s: number, until: number): string[] {
+  const { result, oracle, onsetAt = 0 } = incident;
+  if (result === undefined) return [];
+  const ours_s = result.outcome === "open" ? Math.min(horizon_s, until - onsetAt) : result.recover_s;
+  let difference = "-";
+  if (ours_s !== null && typeof oracle?.recover_s === "number") {
+    const gap_s = Math.round(ours_s) - Math.round(oracle.recover_s);
+    if (result.outcome !== "open")
+      difference = gap_s === 0 ? "none" : `${took(Math.abs(gap_s))} ${gap_s > 0 ? "slower" : "faster"}`;
+    else if (gap_s > 0) difference = `over ${took(gap_s)} slower`;
+  }
+  return [
+    nameOf(incident),
+    detectionOf(result),
+    oracle ? detectionOf(oracle) : "-",
+    recoveryOf(result),
+    oracle ? recoveryOf(oracle) : "not in the scenario",
+    difference,
+  ];
+}
+
+/** The result's figures. None when the run was cut short. */
+export function impactOf({ result }: Account): Tile[] {
+  if (result === undefined) return [];
+  const { tasks, manual_takeovers: paged } = result;
+  const mishaps = [`${tasks.late} late`, `${tasks.lost} lost`, `${tasks.duplicated} run again`];
+  const felt = result.incidents.filter(hadOnset);
+  const slowest = (time: "detect_s" | "recover_s"): IncidentResult =>
+    felt.reduce((worst, one) => ((one[time] ?? Infinity) > (worst[time] ?? Infinity) ? one : worst));
+  const among = felt.length > 1 ? `the slowest of ${felt.length}` : "from the onset";
+  const detail = (time: "detect_s" | "recover_s"): string => {
+    const without = felt.filter((one) => one[time] === null).length;
+    return without === 0 ? among : `${without} of ${counted(felt.length, "incident")}`;
+  };
+  const times = (): Tile[] => [
+    ["Time to detect", detectionOf(slowest("detect_s")), detail("detect_s")],
+    ["Time to recover", recoveryOf(slowest("recover_s")), detail("recover_s")],
+  ];
+  return [
+    ...(felt.length > 0 ? times() : []),
+    ["False alarms", whole(result.false_alarms), paged === 0 ? "nobody paged" : counted(paged, "manual takeover")],
+    ["Useful work", `${Math.round(result.useful_work * 100)}%`, "of all agent time"],
+    ["Wasted tokens", whole(result.wasted_tokens), `${DOLLARS.format(result.cost_usd)} spent in all`],
+    [
+      "Tasks done",
+      whole(tasks.done),
+      mishaps.filter((mishap) => !mishap.startsWith("0")).join(", ") || "none late or lost",
+    ],
+  ];
+}

@@ -1,0 +1,29 @@
+// What a run ran on, and what its forks changed.
+import type { Fork, RecordHeader } from "../../../protocol/record.js";
+import { changesOf, formatForkChange } from "../../replay/fork-changes.js";
+import { clock, listed } from "../../../text/format.js";
+
+const MOST_CHANGES = 6;
+
+export function settingOf({ seed, scenario, watchdog, fleet, engine, forks = [] }: RecordHeader): string {
+  const real = [engine.broker === "nats" && "NATS", engine.cluster !== "embedded" && "Kubernetes"].filter(
+    (part) => part !== false,
+  );
+  const parts =
+    real.length === 0
+      ? "Embedded engine: every part is simulated."
+      : `Live at ${engine.speed}× speed, with real ${listed(real)}; the rest is simulated.`;
+  const forked = forks.map(({ from_s, draws, before }, position) => {
+    const changes = changesIn(before, forks[position + 1]?.before ?? { scenario, fleet, watchdog });
+    const fresh = draws === undefined ? "" : `, with fresh draws ${draws},`;
+    return `Forked at ${clock(from_s)}${fresh} from a run with watchdog ${before.watchdog.name} and fleet ${before.fleet.name}. ${changes} `;
+  });
+  return `Seed ${seed}, watchdog ${watchdog.name}, fleet ${fleet.name}. ${forked.join("")}${parts}`;
+}
+
+function changesIn(before: Fork["before"], after: Fork["before"]): string {
+  const changes = changesOf(before, after, true).map(formatForkChange);
+  if (changes.length === 0) return "The fork changed no setting.";
+  const more = changes.length > MOST_CHANGES ? [`and ${changes.length - MOST_CHANGES} more`] : [];
+  return `The fork changed ${[...changes.slice(0, MOST_CHANGES), ...more].join("; ")}.`;
+}

@@ -1,0 +1,86 @@
+// The timeline's wording. An event of a type that is not in the table is left out.
+import type { Healer, RecordEvent, Sender } from "../../../protocol/record.js";
+import type { Alert } from "../../../score/alerts.js";
+import type { Tone } from "../../../page/components.js";
+import { clock, shortened } from "../../../text/format.js";
+
+const LONGEST_TEXT = 500;
+
+type Words = [label: string, text: string, tone?: Tone];
+type Wording = { [Type in RecordEvent["type"]]?: (event: Extract<RecordEvent, { type: Type }>) => Words | undefined };
+
+export interface Entry {
+  t: number;
+  agent: string | undefined;
+  label: string;
+  text: string;
+  tone: Tone;
+}
+
+export const HEALERS: Record<Healer, string> = {
+  watchdog: "the watchdog",
+  human: "a person",
+  defence: "a defence",
+  itself: "itself",
+};
+
+/** Who raised an alarm or sent a remedy. */
+export function senderOf({ by, name }: { by: Sender; name?: string }): string {
+  return name ?? HEALERS[by];
+}
+
+const ENDINGS = {
+  complete: "The run is over",
+  interrupted: "The run was interrupted",
+  failed: "The run could not go on",
+};
+
+const WORDING: Wording = {
+  injection: ({ fault, detail }) => ["injected", `${fault} (${detail})`, "fail"],
+  onset: ({ fault }) => ["onset", `${fault} takes hold`, "fail"],
+  control: (event) => {
+    const args = Object.keys(event.args).length > 0 ? ` ${JSON.stringify(event.args)}` : "";
+    return ["remedy sent", `${event.action}${args}, by ${senderOf(event)}`];
+  },
+  remedy: ({ action, result, message }) => [result, `${action} (${message})`],
+  outside_change: (event) => ["outside change", `${event.action}, by ${senderOf(event)}`],
+  cure: ({ fault, by }) => [
+    "cause gone",
+    `${fault}, ended ${by === "itself" ? "without a remedy" : `by ${HEALERS[by]}`}`,
+    "pass",
+  ],
+  recovery: ({ fault }) => ["recovered", `useful work again after ${fault}`, "pass"],
+  loss: ({ since, spans, reason }) => [
+    "work lost",
+    `${spans ? "an attempt from" : "all since"} ${clock(since)} (${reason})`,
+  ],
+  task: ({ task_id, stop_reason, progress_notes }) =>
+    stop_reason === undefined ? undefined : ["stopped", `${task_id}, ${stop_reason}: ${progress_notes}`],
+  duplicate: ({ task_id }) => ["duplicate", `${task_id} is run again`],
+  false_completion: ({ task_id }) => ["falsely done", `${task_id} is recorded as completed`],
+  interference: ({ fault, detail, active }) =>
+    active ? ["injected", `${fault} (${detail})`, "fail"] : ["over", `${fault} has ended`],
+  task_lost: ({ task_id }) => ["task lost", task_id],
+  ignored: ({ topic, reason }) => ["ignored", `a message on ${topic} (${reason})`],
+  withdrawal: ({ diagnosis, name }) => ["withdrawn", `${diagnosis}, by ${name}`],
+  note: ({ name, text }) => ["note", `${name}: ${text}`],
+  hint: ({ text }) => ["hint", text],
+  pause: ({ paused }) => ["clock", paused ? "The host holds the clock" : "The host lets the clock run"],
+  end: ({ status }) => ["end", ENDINGS[status]],
+};
+
+export function entryFor(event: RecordEvent): Entry | undefined {
+  if (!Object.hasOwn(WORDING, event.type)) return undefined;
+  const words = (WORDING[event.type] as (event: RecordEvent) => Words | undefined)(event);
+  return words && entry(event.t, "agent" in event ? event.agent : undefined, words);
+}
+
+/** `cause` is the alarm or remedy that began the alert. */
+export function entryForAlert({ t, agent, diagnosis, reason, standing }: Alert, cause: { by: Sender }): Entry {
+  const text = `${diagnosis}${reason ? ` (${reason})` : ""}, by ${senderOf(cause)}`;
+  return entry(t, agent, [standing === "false" ? "false alarm" : "alert", text, "inconclusive"]);
+}
+
+function entry(t: number, agent: string | undefined, [label, text, tone = "plain"]: Words): Entry {
+  return { t, agent, label, text: shortened(text, LONGEST_TEXT), tone };
+}

@@ -1,0 +1,44 @@
+// The steps behind each broken trajectory expectation.
+import type { RunResult } from "../../../protocol/result.js";
+import type { StepEvent } from "../../../protocol/telemetry.js";
+import { withoutCredentials } from "../../../telemetry/credentials.js";
+import { clock, shortened, whole } from "../../../text/format.js";
+
+export const LONGEST_STEP = 160;
+
+export const STEP_HEAD = ["Time", "Agent", "Step", "Detail"];
+
+export interface Breach {
+  expectation: string;
+  sentence: string;
+  steps: StepEvent[];
+}
+
+export function breachesOf(result: RunResult | undefined): Breach[] {
+  const broken = result?.trajectory?.filter((one) => one.broken) ?? [];
+  return broken.map(({ expectation, sentence = "", steps = [] }) => ({ expectation, sentence, steps }));
+}
+
+/** A call's arguments or a result's summary, short and with no credential. */
+export function detailOf(step: StepEvent): string | undefined {
+  const { tool_args, tool_result_summary } = withoutCredentials(step);
+  const said = tool_args ? JSON.stringify(tool_args) : tool_result_summary;
+  return said && shortened(said, LONGEST_STEP);
+}
+
+/** As plain text, under `STEP_HEAD`. */
+export function stepRow(step: StepEvent): string[] {
+  const { event_type, tool_name, is_error, output_tokens = 0, cost_usd = 0, stop_reason } = step;
+  const turn = [
+    `${whole(output_tokens)} tokens out`,
+    `$${cost_usd.toFixed(3)}`,
+    stop_reason !== "tool_use" && stop_reason,
+  ];
+  const [label, detail = ""] = {
+    turn: ["turn", turn.filter(Boolean).join(", ")],
+    tool_call: [`call ${tool_name}`, detailOf(step)],
+    tool_result: [`${is_error ? "error" : "result"} ${tool_name}`, detailOf(step)],
+    compaction: ["compaction"],
+  }[event_type];
+  return [clock(step.t), step.agent, label ?? "", detail];
+}

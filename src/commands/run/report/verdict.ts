@@ -1,0 +1,81 @@
+// How a run ended, as the first words of its page and its postmortem.
+import type { RunResult } from "../../../protocol/result.js";
+import { RESULT_FILE } from "../../../storage/results-folder.js";
+import { hadOnset } from "../../../study/figures.js";
+import { clock, counted, listed, moreIn, took, whole } from "../../../text/format.js";
+import type { Report, Tone } from "../../../page/components.js";
+import type { Account, IncidentAccount } from "./report-data.js";
+import { nameOf, OUTCOME_WORDS } from "./sentences.js";
+
+const MOST_UNMET = 8;
+
+export function verdictOf(account: Account): Report["verdict"] {
+  const { story, result } = account;
+  if (result === undefined) {
+    const how = {
+      interrupted: "The run was interrupted",
+      failed: "The run could not go on",
+      complete: "The record breaks off",
+    };
+    const where = `at ${clock(story.until)} of ${clock(story.header.scenario.duration)}`;
+    const sentence = `${how[story.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
+    return { tone: "plain", word: "Cut short", sentence };
+  }
+  const { expect, faults: entries } = story.header.scenario;
+  const expects = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
+  if (!expects) {
+    const why = story.header.gameday ? "A game day has no expectations" : "The scenario sets no expectations";
+    return { ...recoveriesOf(result), sentence: [...summaryOf(account), `${why}, so it cannot fail.`].join(" ") };
+  }
+  const more = result.unmet.length - MOST_UNMET;
+  const [only, another] = account.incidents;
+  const toldBelow = only && !another && result.unmet.some((sentence) => sentence.startsWith(nameOf(only)));
+  const summary = toldBelow ? [] : summaryOf(account);
+  const outcome = {
+    pass: "Every expectation was met.",
+    fail: "The run missed what was expected:",
+    inconclusive: "The run cannot be judged:",
+  };
+  return {
+    tone: result.verdict,
+    sentence: [...summary, outcome[result.verdict]].join(" "),
+    points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), moreIn(more, RESULT_FILE)] : result.unmet,
+  };
+}
+
+/** The headline where nothing was expected, since "Pass" would hide an open incident. */
+export function recoveriesOf({ incidents }: RunResult): { tone: Tone; word: string } {
+  const felt = incidents.filter(hadOnset);
+  if (felt.length === 0) return { tone: "plain", word: "No fault took hold" };
+  const recovered = felt.filter(({ outcome }) => outcome === "recovered").length;
+  return {
+    tone: recovered === felt.length ? "pass" : "inconclusive",
+    word: `${recovered} of ${counted(felt.length, "incident")} recovered`,
+  };
+}
+
+function summaryOf({ incidents, result, story }: Account): string[] {
+  const [first] = incidents;
+  const noise = result?.false_alarms ?? 0;
+  if (first?.result === undefined) {
+    return [
+      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${counted(noise, "false alarm")} in ${took(story.until)}.`,
+    ];
+  }
+  if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, story.header.scenario.horizon, story.until)}.`];
+  if (incidents.every((one) => one.result?.outcome === "recovered"))
+    return [`All ${whole(incidents.length)} incidents recovered.`];
+  const counts = Object.entries(OUTCOME_WORDS).flatMap(([outcome, word]) => {
+    const count = incidents.filter((incident) => incident.result?.outcome === outcome).length;
+    return count === 0 ? [] : `${count} ${outcome === "no-effect" ? "with " : ""}${word}`;
+  });
+  return [`${counted(incidents.length, "incident")}: ${listed(counts)}.`];
+}
+
+function fateOf({ result, onsetAt = 0 }: IncidentAccount, horizon_s: number, until: number): string {
+  if (result?.outcome === "no-effect") return "was injected, but had no effect";
+  if (result === undefined || result.outcome === "not-injected") return "was never injected";
+  const detection = result.detect_s === null ? "was never detected" : `was detected after ${took(result.detect_s)}`;
+  if (result.recover_s !== null) return `${detection}, and the agent recovered after ${took(result.recover_s)}`;
+  return `${detection}, and was still open after ${took(Math.min(horizon_s, until - onsetAt))}`;
+}

@@ -1,0 +1,38 @@
+import { isDeepStrictEqual } from "node:util";
+import type { StepEvent } from "../../protocol/telemetry.js";
+import type { Entry } from "../../telemetry/sources/history-entry.js";
+import type { AlertStep } from "./result.js";
+
+export const STEPS_BEFORE_AN_ALERT = 18;
+const LONGEST_NAME = 200;
+
+/** Steps without their text. Calls that were alike get the same number, so that a loop still shows. */
+export function toAlertSteps(entries: readonly Entry[]): AlertStep[] {
+  const distinct: StepEvent[] = [];
+  const numberOf = (call: StepEvent): number => {
+    const { tool_name, tool_args } = call;
+    const known = distinct.findIndex(
+      (other) => other.tool_name === tool_name && isDeepStrictEqual(other.tool_args, tool_args),
+    );
+    return known >= 0 && tool_args !== undefined ? known + 1 : distinct.push(call);
+  };
+  return entries.flatMap(({ at, line, step, refusedBy }): AlertStep[] => {
+    if (step === undefined) return [];
+    const { event_type, is_error, latency_ms, output_tokens, messages_tokens } = step;
+    return [
+      {
+        at: new Date(Math.round(at * 1000)).toISOString(),
+        line,
+        event_type,
+        tool_name: step.tool_name?.slice(0, LONGEST_NAME),
+        call: event_type === "tool_call" ? numberOf(step) : undefined,
+        is_error,
+        denied: refusedBy === "policy" || undefined,
+        latency_ms,
+        output_tokens,
+        messages_tokens,
+        stop_reason: step.stop_reason?.slice(0, LONGEST_NAME),
+      },
+    ];
+  });
+}

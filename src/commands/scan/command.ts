@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { loadInputs } from "../../config/inputs.js";
+import { InputError } from "../../protocol/errors.js";
+import { asJson } from "../../text/json.js";
+import { quote } from "../../text/format.js";
+import { tryReport } from "../shared/try-report.js";
+import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
+import { writeWhole } from "../../storage/atomic-write.js";
+import { findFiles } from "../../telemetry/sources/files.js";
+import { scanFiles } from "./scan.js";
+import type { WatchdogInputs } from "./watcher.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { printJson } from "../../terminal/print.js";
+import { colors, plain } from "../../terminal/terminal.js";
+import type { ScanFlags } from "../shared/history-flags.js";
+import { readingProgress } from "../shared/history-text.js";
+import { describeScan } from "./text.js";
+
+export async function scan(paths: string[], flags: ScanFlags, signal: AbortSignal): Promise<number> {
+  const watchdog = loadWatchdog(flags.watchdog, flags.set);
+  const baseline = flags.baseline === undefined ? undefined : loadWatchdog(flags.baseline);
+  checkFolderIsFree(flags.out);
+  const files = findFiles(paths);
+  const { onProgress, close } = readingProgress(files);
+  const options = { paths, watchdog, baseline, contextWindow: flags.contextWindow, signal, onProgress };
+  const result = await scanFiles(files, options).finally(close);
+
+  const folder = createRunFolder("scan", flags.out);
+  writeWhole(join(folder, RESULT_FILE), asJson(result));
+  if (flags.json) printJson(result);
+  else console.log(describeScan(result));
+  const page = await tryReport(folder, signal);
+  const report = page === undefined ? "" : ` Report: ${page}`;
+  if (!flags.json) console.log(colors.dim(plain(`Saved in ${folder}.${report}`)));
+  return EXIT.pass;
+}
+
+function loadWatchdog(watchdog: string | undefined, set: string[] = []): WatchdogInputs {
+  const stray = set.find((flag) => /^\s*(scenario|fleet)\./i.test(flag));
+  if (stray !== undefined) {
+    throw new InputError(`--set ${quote(stray)}: a scan has no scenario or fleet. Start the path with watchdog.`);
+  }
+  const inputs = loadInputs({ scenario: "healthy", watchdog, set });
+  if (inputs.watchdog.kind === "detectors") return inputs;
+  const needs = inputs.watchdog.kind === "oracle" ? "the truth of a simulated run" : "a live run";
+  throw new InputError(`${inputs.watchdog.kind} needs ${needs}. Scan with rules, a module or a command.`);
+}

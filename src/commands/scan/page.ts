@@ -1,0 +1,108 @@
+import { RESULT_FILE } from "../../storage/results-folder.js";
+import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../../study/format.js";
+import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./result.js";
+import { type Content, html } from "../../page/html.js";
+import {
+  card,
+  folded,
+  leftOut,
+  list,
+  log,
+  type LogLine,
+  note,
+  reportPage,
+  section,
+  table,
+  tiles,
+} from "../../page/components.js";
+import { stepLine } from "../../page/step-line.js";
+import { estimate } from "../shared/study-page.js";
+import { counted, took, whole } from "../../text/format.js";
+
+const SHOWN = { alerts: 200, files: 100 };
+const RATE = "per run";
+
+export function scanPage(result: ScanResult): string {
+  const { alerts, watchdog, baseline, simulator, alerts_per_active_hour: rate } = result;
+  const watched = took(result.active_s + result.subagent_active_s);
+  const diagnoses = Object.entries(result.by_diagnosis).map(([diagnosis, { alerts: count, per_active_hour }]) => [
+    diagnosis,
+    whole(count),
+    estimate(per_active_hour, RATE),
+  ]);
+  const sentence =
+    rate.value === null
+      ? "These files hold no time at work, so there was nothing to watch."
+      : `${watchdog} would have raised ${formatEstimate(rate, RATE)} alerts per active hour, over ${watched} of work. ` +
+        "Transcripts hold no truth, so an alert may be a real failure or a false alarm.";
+  return reportPage({
+    kind: "scan",
+    title: `${watchdog} on ${counted(result.files, "file")}`,
+    setting: `Watchdog ${watchdog} over ${result.paths.length > 3 ? counted(result.paths.length, "path") : result.paths.join(", ")}. Times are UTC.`,
+    simulator,
+    verdict: {
+      tone: "plain",
+      word: alerts.length === 0 ? "No alerts" : counted(alerts.length, "alert"),
+      sentence,
+      points: baseline && [against(baseline)],
+    },
+    body: [
+      tiles([
+        ["Alerts an hour", formatAmount(rate.value, RATE), formatInterval(rate, RATE)],
+        ["Active time", took(result.active_s), `and ${took(result.subagent_active_s)} of subagents`],
+        ["Turns", whole(result.turns), counted(result.compactions, "compaction")],
+        ["Tool calls", whole(result.tool_calls), counted(result.tool_errors, "error")],
+        ["Files", whole(result.files), `${counted(result.skipped_lines, "line")} skipped`],
+      ]),
+      diagnoses.length > 0 &&
+        section("By diagnosis", card(table(["Diagnosis", "Alerts", "Per active hour"], diagnoses))),
+      baseline && alertList(`Not raised by ${baseline.watchdog}`, baseline.added),
+      baseline && alertList(`Raised only by ${baseline.watchdog}`, baseline.removed),
+      alertList("Alerts", alerts, true),
+      alerts.length > 0 &&
+        note("Calls of one alert that share a number had the same tool and arguments. No argument or result is shown."),
+      unread(result),
+    ],
+  });
+}
+
+function against({ watchdog, alerts, added, removed, difference }: BaselineComparison): string {
+  const change = formatEstimate(difference, RATE, formatDifference);
+  return `Against the ${counted(alerts, "alert")} of ${watchdog}: ${whole(added.length)} added and ${whole(removed.length)} removed, ${change} per active hour.`;
+}
+
+function alertList(title: string, alerts: readonly ScanAlert[], unfolded = false): Content {
+  const items = alerts
+    .slice(0, SHOWN.alerts)
+    .map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) =>
+      folded(
+        html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${file}</span>`,
+        [html`<p>${reason}</p>`, note(`Agent ${agent}. The alarm held for ${took(held_s)}.`), log(steps.map(line))],
+        position === 0 && unfolded,
+      ),
+    );
+  return items.length > 0 && section(title, card(items, leftOut(alerts.length - items.length, RESULT_FILE)));
+}
+
+const timeOfDay = (at: string): string => at.slice(11, 19);
+
+function line(step: AlertStep): LogLine {
+  const facts = [step.call !== undefined && `arguments #${step.call}`, step.denied && "denied"];
+  return stepLine(timeOfDay(step.at), step, facts.filter(Boolean).join(" · "), `line ${step.line}`);
+}
+
+function unread({ skipped, other_files }: ScanResult): Content {
+  const items = [
+    ...skipped.map(
+      ({ file, cause, lines, first_line }) => `${file}: ${counted(lines, "line")} from line ${first_line} (${cause})`,
+    ),
+    ...other_files.map(({ file, kind }) => `${file}: ${kind}`),
+  ];
+  return (
+    items.length > 0 &&
+    section(
+      "What was not read",
+      card(list(items.slice(0, SHOWN.files)), leftOut(items.length - SHOWN.files, RESULT_FILE)),
+    )
+  );
+}

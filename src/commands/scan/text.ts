@@ -1,0 +1,90 @@
+import { counted, formatDuration, whole } from "../../text/format.js";
+import { formatDifference, formatEstimate } from "../../study/format.js";
+import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./result.js";
+import { paragraphs } from "../../terminal/paragraphs.js";
+import { colors, plain, table } from "../../terminal/terminal.js";
+import { describeReading } from "../shared/history-text.js";
+
+const STEPS_SHOWN = 6;
+/** Later alerts are listed without their steps. */
+const ALERTS_IN_FULL = 20;
+const RATE = "per run";
+
+export function describeScan(result: ScanResult): string {
+  const { alerts, baseline, watchdog } = result;
+  const listing = baseline
+    ? [...describeAlerts(baseline.added, "Added: "), ...describeAlerts(baseline.removed, "Removed: ")]
+    : describeAlerts(alerts, "");
+  const rows = [
+    [plain(watchdog), `${alerts.length}`, formatEstimate(result.alerts_per_active_hour, RATE)],
+    ...Object.entries(result.by_diagnosis).map(([diagnosis, own]) => [
+      `  ${plain(diagnosis)}`,
+      `${own.alerts}`,
+      formatEstimate(own.per_active_hour, RATE),
+    ]),
+    ...(baseline
+      ? [
+          [
+            `${plain(baseline.watchdog)} (baseline)`,
+            `${baseline.alerts}`,
+            formatEstimate(baseline.alerts_per_active_hour, RATE),
+          ],
+        ]
+      : []),
+  ];
+  return paragraphs(
+    ...listing,
+    describeReading(result),
+    [table(["Watchdog", "alerts", "per active hour (95% interval)"], rows)],
+    baseline ? [describeChange(baseline)] : [],
+  );
+}
+
+function describeChange({ added, removed, difference }: BaselineComparison): string {
+  const rate = formatEstimate(difference, RATE, formatDifference);
+  return `The change adds ${counted(added.length, "alert")} and removes ${removed.length}: ${rate} per active hour.`;
+}
+
+function describeAlerts(alerts: readonly ScanAlert[], label: string): string[][] {
+  let shown: AlertStep | undefined;
+  return alerts.map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) => {
+    const last = steps.at(-1);
+    // An alert that starts anew while its agent stands still has the same steps.
+    const repeats = last !== undefined && last.at === shown?.at && last.line === shown.line;
+    shown = last;
+    const held = held_s > 0 ? `, held ${formatDuration(held_s)}` : "";
+    const rows = position < ALERTS_IN_FULL && !repeats ? steps.slice(-STEPS_SHOWN) : [];
+    return [
+      `${label}${colors.bold(plain(diagnosis))} at ${at.slice(0, 19).replace("T", " ")} UTC, agent ${plain(agent)}${held}`,
+      `  ${plain(file)}${last ? `:${last.line}` : ""}`,
+      ...(reason === "" ? [] : [`  ${plain(reason)}`]),
+      ...rows.map((step) => colors.dim(`    ${step.at.slice(11, 19)}  ${plain(describeStep(step))}`)),
+    ];
+  });
+}
+
+function describeStep({
+  event_type,
+  tool_name = "a tool",
+  latency_ms,
+  output_tokens,
+  messages_tokens,
+  ...step
+}: AlertStep): string {
+  const took =
+    latency_ms !== undefined && formatDuration(latency_ms < 1000 ? latency_ms / 1000 : Math.round(latency_ms / 1000));
+  const context = messages_tokens !== undefined && `context ${whole(messages_tokens)}`;
+  const parts = {
+    turn: [
+      "turn",
+      took,
+      output_tokens !== undefined && counted(output_tokens, "token"),
+      context,
+      step.stop_reason !== "tool_use" && step.stop_reason,
+    ],
+    tool_call: [`call ${tool_name} #${step.call}`],
+    tool_result: [`${tool_name} ${step.denied ? "denied" : step.is_error ? "failed" : "answered"}`, took],
+    compaction: ["compaction", took, context],
+  };
+  return parts[event_type].filter(Boolean).join(", ");
+}

@@ -1,0 +1,47 @@
+import { setImmediate } from "node:timers/promises";
+import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+
+export const EXIT = { pass: 0, fail: 1, badInput: 2, couldNotRun: 3, inconclusive: 4, interrupted: 130 } as const;
+
+export type Perform = typeof perform;
+
+/** Runs a command, and turns however it ends into a message and an exit code. */
+export async function perform(action: (signal: AbortSignal) => Promise<number>): Promise<void> {
+  const interruption = new AbortController();
+  const interruptedAt: number[] = [];
+  const interrupt = (): void => {
+    interruptedAt.push(performance.now());
+    interruption.abort();
+    // Under make or npm, one Ctrl-C arrives twice at once.
+    if (performance.now() - (interruptedAt[0] ?? 0) < 1000) return;
+    process.stderr.write("Stopped before cleaning up. `fleet-chaos clean` removes what is left.\n");
+    process.exit(EXIT.interrupted);
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, interrupt);
+  // Only when nothing handles it. Node would print a stack trace and exit with 1, which says that the gate failed.
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (process.listenerCount("uncaughtException") > 0 || process.hasUncaughtExceptionCaptureCallback()) return;
+    process.exit(explain(error, interruption.signal.aborted));
+  });
+
+  try {
+    process.exitCode = await action(interruption.signal);
+  } catch (error) {
+    // A signal that came while the thread was busy is handled after all else that is due.
+    await setImmediate();
+    process.exitCode = explain(error, interruption.signal.aborted);
+  }
+}
+
+function explain(error: unknown, interrupted: boolean): number {
+  const known = error instanceof InputError || error instanceof RunError;
+  if (interrupted) {
+    process.stderr.write(known ? `Interrupted. ${error.message}\n` : "Interrupted.\n");
+    return EXIT.interrupted;
+  }
+  if (known) process.stderr.write(`${error.message}\n`);
+  else if (process.env.FLEET_CHAOS_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
+  else
+    process.stderr.write(`Could not run: ${messageOf(error)}\nSet FLEET_CHAOS_DEBUG=1 to see where this happened.\n`);
+  return error instanceof InputError ? EXIT.badInput : EXIT.couldNotRun;
+}

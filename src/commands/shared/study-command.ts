@@ -1,0 +1,87 @@
+import { messageOf, RunError } from "../../protocol/errors.js";
+import { tryReport } from "./try-report.js";
+import type { Conduct, Progress } from "../../study/run-study.js";
+import type { Study } from "../../study/plan.js";
+import { conductShard } from "../../study/shard.js";
+import { openStudyFolder } from "../../study/store/folder.js";
+import type { Shard } from "../../study/store/manifest.js";
+import { shellWords } from "../../text/shell.js";
+import { counted } from "../../text/format.js";
+import { EXIT } from "./exit-codes.js";
+import { type JsonFlag, printJson } from "../../terminal/print.js";
+import { openProgress } from "../../terminal/progress.js";
+import { colors, plain } from "../../terminal/terminal.js";
+import type { StudyFlags } from "./study-flag-types.js";
+
+interface Performance<Result> {
+  study: Study;
+  flags: StudyFlags;
+  signal: AbortSignal;
+  /** Shown before the runs start. */
+  opening: string;
+  conduct(conduct: Conduct): Promise<Result>;
+  describe(result: Result): string;
+}
+
+/** Runs a study in its folder with a progress bar, and prints its result. */
+export async function performStudy<Result extends object>(performance: Performance<Result>): Promise<Result> {
+  const { study, flags, signal } = performance;
+  const folder = await openStudyFolder(study, flags.out, flags.shard);
+  if (!flags.json) console.log(performance.opening);
+  let bar: ReturnType<typeof openProgress> | undefined;
+  let latest: Progress | undefined;
+  let earlier = 0;
+  const onProgress = (progress: Progress): void => {
+    if (bar === undefined) {
+      // The bar leaves out what an earlier attempt did, which would upset the time left.
+      earlier = progress.done;
+      if (earlier > 0) console.error(`Going on after ${counted(earlier, "run")}.`);
+      bar = openProgress(progress.total - earlier);
+    }
+    latest = progress;
+    if (progress.done > earlier) bar.update(progress.done - earlier, `${progress.done}/${progress.total} runs`);
+  };
+  let result: Result;
+  try {
+    result = await performance.conduct({ folder, signal, onProgress, workers: flags.workers }).finally(() => {
+      bar?.close();
+    });
+  } catch (error) {
+    if (latest === undefined || latest.done === 0) throw error;
+    const out = plain(shellWords(["--out", folder.out]));
+    const kept = `Kept ${latest.done} of ${latest.total} runs. To go on, give the same command with ${out}`;
+    if (signal.aborted) console.error(kept);
+    throw error instanceof RunError && !signal.aborted ? new RunError(`${messageOf(error)}\n${kept}`) : error;
+  }
+  printResult(result, flags, performance.describe, folder.path);
+  if (flags.shard === undefined) await printReport(folder.path, flags);
+  return result;
+}
+
+export async function performShard(
+  shard: Shard,
+  performance: Pick<Performance<object>, "study" | "flags" | "signal" | "opening">,
+): Promise<number> {
+  await performStudy({
+    ...performance,
+    conduct: (conduct) => conductShard(performance.study, shard, conduct),
+    describe: ({ runs }) =>
+      `Shard ${shard.index}/${shard.count} is done: ${counted(runs, "run")}. With all shards done, merge gives the result.`,
+  });
+  return EXIT.pass;
+}
+
+export function printResult<Result extends object>(
+  result: Result,
+  { json }: JsonFlag,
+  describe: (result: Result) => string,
+  path: string,
+): void {
+  if (json) printJson(result);
+  else console.log(`\n${describe(result)}\n${colors.dim(plain(`Saved in ${path}`))}`);
+}
+
+export async function printReport(folder: string, { json }: JsonFlag): Promise<void> {
+  const path = await tryReport(folder);
+  if (path !== undefined && !json) console.log(plain(`Report: ${path}`));
+}

@@ -1,0 +1,143 @@
+// What the pages of `measure` and `compare` both show of one or two sides' measurements.
+import * as Plot from "@observablehq/plot";
+import { UNKNOWN } from "../../protocol/alarm.js";
+import type { Estimate } from "../../score/statistics/estimate.js";
+import type { Header } from "../../study/result-header.js";
+import type { Measurement } from "../../study/measurement.js";
+import { formatAmount, formatInterval, type Unit } from "../../study/format.js";
+import { chart, legend, timeTicks } from "../../page/chart.js";
+import { type Content, type Html, html } from "../../page/html.js";
+import { card, note, section } from "../../page/components.js";
+import { counted, took, whole } from "../../text/format.js";
+
+const MISSED = "no alert";
+const DEFENDED = "ended by a defence";
+/** With more columns than this, their names stand upright. */
+const ROOMY_UP_TO = 10;
+/** The last side is the one under test. */
+const STROKES = [
+  { stroke: "var(--second)", strokeDasharray: "5 3" },
+  { stroke: "var(--accent)", strokeDasharray: "none" },
+];
+
+export function titleOf(scenarios: readonly string[]): string {
+  return scenarios.length > 3 ? counted(scenarios.length, "scenario") : scenarios.join(", ");
+}
+
+export function sizeOf({ seeds, first_seed, simulated_s }: Header<string> & { simulated_s: number }): string {
+  const time =
+    simulated_s < 3600
+      ? counted(Math.ceil(simulated_s / 60), "simulated minute")
+      : counted(Math.round(simulated_s / 3600), "simulated hour");
+  return `${counted(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.`;
+}
+
+/** A figure, with its interval beneath. */
+export function estimate(figure: Estimate, unit: Unit, format = formatAmount): Html {
+  return html`${format(figure.value, unit)} <small>${formatInterval(figure, unit, format)}</small>`;
+}
+
+/** `sides` has a measurement for each of `names`. */
+export function recoveryCurves(
+  names: readonly string[],
+  scenarios: { scenario: string; sides: Measurement[] }[],
+): Content {
+  const strokes = STROKES.slice(-names.length);
+  const charts = scenarios.flatMap(({ scenario, sides }) => {
+    const curves = sides.map(({ recovered_over_time: { step_s, shares } }) =>
+      shares.map((share, step) => [step * step_s, share]),
+    );
+    const horizon_s = Math.max(...curves.map((curve) => curve.at(-1)?.[0] ?? 0));
+    if (horizon_s === 0) return [];
+    const ends = sides.map(({ recovered_share: { value } }, side) => {
+      const share = value === null ? "no onset" : formatAmount(value, "share");
+      return names.length > 1 ? `${side === 0 ? "baseline" : "candidate"} ${share}` : share;
+    });
+    const summary = `Within ${took(horizon_s)}: ${ends.join(", ")}`;
+    return chart({
+      title: html`${scenario} <span class="note">${summary}</span>`,
+      summary,
+      draw: () => ({
+        height: 160,
+        marginTop: 12,
+        marginLeft: 44,
+        marginRight: 16,
+        marginBottom: 24,
+        x: { domain: [0, horizon_s], ticks: timeTicks(0, horizon_s, 4), tickFormat: took, label: null },
+        y: { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: "%", grid: true, label: null },
+        // The dashed line goes on top, so that it shows where the two are the same.
+        marks: curves
+          .map((curve, side) =>
+            Plot.line(curve, { curve: "step-after", strokeWidth: 2, strokeLinecap: "butt", ...strokes[side] }),
+          )
+          .reverse(),
+      }),
+    });
+  });
+  const key = strokes.map(({ stroke, strokeDasharray }, side): [Html, Content] => [
+    html`<path d="M0 6h22" stroke="${stroke}" stroke-width="2" stroke-dasharray="${strokeDasharray}" />`,
+    names[side],
+  ]);
+  return (
+    charts.length > 0 &&
+    section(
+      "Share recovered over time",
+      card(
+        legend(key),
+        html`<div class="charts">${charts}</div>`,
+        note("Time counts from the onset. Higher and further left is better."),
+      ),
+    )
+  );
+}
+
+/** Over all the measurements together. Nothing when no incident had an onset. */
+export function confusionMatrix(title: string, measurements: readonly Measurement[]): Content {
+  const cells = measurements
+    .flatMap(({ confusion }) => confusion)
+    .map((cell) => ({ ...cell, diagnosis: cell.diagnosis ?? (cell.defended ? DEFENDED : MISSED) }));
+  if (cells.length === 0) return false;
+  const faults = [...new Set(cells.map(({ fault }) => fault))];
+  const taken = cells.map(({ diagnosis }) => diagnosis);
+  const last = [UNKNOWN, ...(taken.includes(DEFENDED) ? [DEFENDED] : []), MISSED];
+  const columns = [...new Set([...faults, ...taken.filter((diagnosis) => !last.includes(diagnosis)), ...last])];
+  const cell = (fault: string, column: string): Html => {
+    const count = cells.reduce(
+      (sum, one) => sum + (one.fault === fault && one.diagnosis === column ? one.incidents : 0),
+      0,
+    );
+    if (count === 0) return html`<td class="muted">·</td>`;
+    if (column === fault) return html`<td class="pass">✓ ${whole(count)}</td>`;
+    return column === UNKNOWN || column === DEFENDED
+      ? html`<td class="plain">${whole(count)}</td>`
+      : html`<td class="fail">✕ ${whole(count)}</td>`;
+  };
+  return card(
+    html`<h3>${title}</h3>
+      <div class="scroll" role="region" tabindex="0" aria-label="Confusion matrix: ${title}">
+        <table class="matrix${columns.length > ROOMY_UP_TO && " crowded"}">
+          <thead>
+            <tr>
+              <th scope="col">Fault ↓ taken for →</th>
+              ${columns.map((column) => html`<th scope="col"><span>${column}</span></th>`)}
+            </tr>
+          </thead>
+          <tbody>
+            ${faults.map(
+              (fault) =>
+                html`<tr>
+                  <th scope="row">${fault}</th>
+                  ${columns.map((column) => cell(fault, column))}
+                </tr>`,
+            )}
+          </tbody>
+        </table>
+      </div>`,
+  );
+}
+
+export function confusionSection(matrices: Content[]): Content {
+  const method =
+    "Each incident that had an onset counts once: under its fault if it was diagnosed, else under its first wrong diagnosis.";
+  return matrices.some(Boolean) && section("Confusion matrix", matrices, note(method));
+}

@@ -1,0 +1,25 @@
+// Pieces that every study's terminal output is made of.
+import type { Verdict } from "../../protocol/result.js";
+import type { Plan } from "../../study/plan.js";
+import { counted } from "../../text/format.js";
+import { paint, wrap } from "../../terminal/paragraphs.js";
+import { colors } from "../../terminal/terminal.js";
+
+export function paintChange(change: string, text: string): string {
+  return change === "better" ? colors.green(text) : change === "worse" ? colors.red(text) : text;
+}
+
+export function verdictLine(verdict: Verdict, explanation: string): string {
+  const word = verdict.toUpperCase();
+  return wrap(`${word}: ${explanation}`).replace(word, colors.bold(paint(verdict, word)));
+}
+
+export function warningLines(warnings: readonly string[]): string[] {
+  return warnings.map((warning) => colors.yellow(wrap(`Warning: ${warning}`)));
+}
+
+/** Every study's first line, which says that nothing in it is real. */
+export function openingLine({ command, scenarios, seeds, first_seed }: Plan): string {
+  const size = `${counted(scenarios.length, "scenario")}, ${counted(seeds, "seed")} from ${first_seed}`;
+  return `${colors.bold(command)}: ${size}, on the embedded engine (every part is simulated)`;
+}

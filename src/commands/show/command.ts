@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import type { z } from "zod";
+import { builtInFile, builtInNames, KINDS, type Shelf } from "../../config/files/open.js";
+import { loadInputs } from "../../config/inputs.js";
+import { writtenDefault } from "../../config/format-default.js";
+import type { Fault } from "../../faults/fault.js";
+import { faults } from "../../faults/index.js";
+import { InputError } from "../../protocol/errors.js";
+import { canonical, nearest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { EXIT } from "../shared/exit-codes.js";
+import { table } from "../../terminal/terminal.js";
+
+const SHELVES: Shelf[] = [...KINDS, "exercise"];
+
+/** All that it prints is YAML, so that it can be saved and changed. Every fault has a scenario of its name. */
+export function show(wanted: string): number {
+  const shelved = [
+    ...SHELVES.flatMap((shelf) => builtInNames(shelf).map((name) => ({ name, shelf, file: name }))),
+    { name: "runbook", shelf: "watchdog" as const, file: "base/runbook" },
+  ];
+  const names = shelved.map(({ name }) => name);
+  const known = canonical(wanted, names);
+  const found = shelved.find(({ name }) => name === known);
+  if (found === undefined) {
+    const near = nearest(wanted, names);
+    const advice = near === undefined ? "fleet-chaos list has their names" : `did you mean ${quote(near)}?`;
+    throw new InputError(`There is no built-in ${quote(wanted)}; ${advice}`);
+  }
+  const text = readFileSync(builtInFile(found.shelf, found.file).path, "utf8").trimEnd();
+  const notes = found.shelf === "scenario" || found.shelf === "exercise" ? faultsIn(found.name).map(describeFault) : [];
+  console.log([text, ...notes.map((note) => note.replace(/^/gm, "# "))].join("\n\n"));
+  return EXIT.pass;
+}
+
+function faultsIn(scenario: string): Fault[] {
+  const entries = loadInputs({ scenario }).scenario.faults;
+  return [...new Set(entries.flatMap(({ fault }) => faults[fault] ?? []))];
+}
+
+function describeFault({ name, summary, options, modes }: Fault): string {
+  const defaults = options.parse({});
+  const rows = Object.entries<z.ZodType>(options.shape).flatMap(([option, schema]) => {
+    const setting = (value: string): string => `  ${option}: ${value}`;
+    if (option !== "mode") return [[setting(writtenDefault(defaults[option], schema)), schema.description ?? ""]];
+    return Object.entries(modes).map(([mode, way]) => [
+      setting(mode),
+      `${way.summary}${mode === defaults.mode ? " The default." : ""}`,
+    ]);
+  });
+  const settings =
+    rows.length === 0 ? ["It has no options."] : ["Its options, for `with`, and their defaults:", table([], rows)];
+  return [`${name}: ${summary}`, ...settings].join("\n");
+}

@@ -1,0 +1,184 @@
+import * as Plot from "@observablehq/plot";
+import { formatAmount, formatEstimate, formatInterval } from "../../study/format.js";
+import { settingsOf, type SweepResult } from "./sweep.js";
+import { BUDGET_WORDS, type SweepPoint } from "./points.js";
+import { chart, legend, NARROW_PX, timeTicks } from "../../page/chart.js";
+import { type Content, html } from "../../page/html.js";
+import { badge, card, note, reportPage, section, table, tiles } from "../../page/components.js";
+import { counted, shortened, took } from "../../text/format.js";
+import { estimate, sizeOf, titleOf } from "../shared/study-page.js";
+
+/** The room that a point's label takes. One that would run into another's is left to the table. */
+const LABEL_PX = { character: 7, height: 14 };
+
+const labelOf = ({ values }: SweepPoint, parameters: SweepResult["parameters"]): string =>
+  parameters.map(({ path }) => values[path]).join(", ");
+
+export function sweepPage(result: SweepResult): string {
+  const { parameters, points, best, watchdog, fleet, simulator } = result;
+  const paths = parameters.map(({ path }) => path.replace(/^watchdog\.params\./, "")).join(", ");
+  const rows = points.map((point, position) => [
+    html`${labelOf(point, parameters)} ${position === best?.point && badge("plain", "best")}`,
+    estimate(point.mttd_s, "seconds"),
+    estimate(point.detected_share, "share"),
+    estimate(point.mttr_s, "seconds"),
+    estimate(point.false_alarms_per_agent_day, "per agent-day"),
+    estimate(point.useful_work, "share"),
+    badge(point.budget, BUDGET_WORDS[point.budget]),
+  ]);
+  return reportPage({
+    kind: "sweep",
+    title: `${paths} on ${titleOf(result.scenarios)}`,
+    setting: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    simulator,
+    verdict: {
+      tone: result.verdict,
+      sentence: conclusion(result),
+      points: result.warnings.map((warning) => `Warning: ${warning}`),
+    },
+    body: [
+      best && confirmed(best.confirmed),
+      best &&
+        note(
+          `These are from fresh seeds, ${best.first_seed} and on. The best point's figures below are flattered by its being the best.`,
+        ),
+      section("The trade-off", card(tradeOff(result))),
+      section(
+        "Every point",
+        card(
+          table([paths, "MTTD", "Detected", "MTTR", "False alarms", "Useful work", "Budget"], rows),
+          note(
+            "Under each figure is its 95% interval. Times are simulated. False alarms are per agent-day on healthy.",
+          ),
+        ),
+      ),
+    ],
+  });
+}
+
+function conclusion({ verdict, best, budget, seeds }: SweepResult): string {
+  const allowed = `the budget of ${counted(budget, "false alarm")} per agent-day`;
+  if (best === null) return `No point is within ${allowed}. Widen the range, or raise the budget.`;
+  const standing = {
+    pass: `It stays within ${allowed} on fresh seeds.`,
+    fail: `On fresh seeds it is over ${allowed}.`,
+    inconclusive: `${counted(seeds, "fresh seed")} cannot show that it is within ${allowed}.`,
+  };
+  return `The best point is ${settingsOf(best.confirmed.values).join(", ")}. ${standing[verdict]}`;
+}
+
+function confirmed({ mttd_s, mttr_s, detected_share, false_alarms_per_agent_day }: SweepPoint): Content {
+  const figures = [
+    ["MTTD", mttd_s, "seconds"],
+    ["Detected", detected_share, "share"],
+    ["MTTR", mttr_s, "seconds"],
+    ["False alarms", false_alarms_per_agent_day, "per agent-day"],
+  ] as const;
+  return tiles(
+    figures.map(([label, figure, unit]) => [label, formatAmount(figure.value, unit), formatInterval(figure, unit)]),
+  );
+}
+
+/** Round rates that lie about evenly on a square-root scale. */
+function rateTicks(top: number): number[] {
+  return [0, 1 / 40, 1 / 8, 1 / 3, 2 / 3].map((share) => Number((share * top).toPrecision(1)));
+}
+
+function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
+  const dots = points.flatMap((point, position) => {
+    const { mttd_s: time, false_alarms_per_agent_day: noise } = point;
+    if (time.value === null || noise.value === null) return [];
+    // Points that differ only in the last parameter make one curve.
+    const curve = Math.floor(position / (parameters.at(-1)?.values.length ?? 1));
+    return {
+      x: time.value,
+      y: noise.value,
+      time,
+      noise,
+      curve,
+      label: shortened(labelOf(point, parameters), 20),
+      best: position === best?.point,
+    };
+  });
+  if (dots.length === 0) return note("No fault was injected, so there is no detection time to draw.");
+  const right = 1.08 * Math.max(1, ...dots.map(({ x, time }) => time.high ?? x));
+  const top = 1.15 * Math.max(budget, ...dots.map(({ y, noise }) => noise.high ?? y));
+  const faint = { stroke: "var(--muted)", strokeOpacity: 0.6 };
+  const draw = (width: number): Plot.PlotOptions => {
+    const height = width > NARROW_PX ? 380 : 300;
+    const toPixels = ({ x, y }: (typeof dots)[number]): [number, number] => [
+      (x / right) * (width - 70),
+      Math.sqrt(y / top) * (height - 70),
+    ];
+    const labelled: typeof dots = [];
+    for (const dot of dots.toSorted((one, other) => Number(other.best) - Number(one.best))) {
+      const [x, y] = toPixels(dot);
+      const room_px = (dot.label.length + 1) * LABEL_PX.character;
+      if (labelled.map(toPixels).every(([u, v]) => Math.abs(u - x) > room_px || Math.abs(v - y) > LABEL_PX.height))
+        labelled.push(dot);
+    }
+    return {
+      height,
+      marginTop: 28,
+      marginLeft: 40,
+      marginRight: 30,
+      marginBottom: 42,
+      x: {
+        domain: [0, right],
+        ticks: timeTicks(0, right, width > NARROW_PX ? 8 : 4),
+        tickFormat: took,
+        label: "MTTD",
+        labelAnchor: "center",
+        labelArrow: "none",
+      },
+      y: {
+        type: "sqrt",
+        domain: [0, top],
+        ticks: rateTicks(top),
+        tickFormat: (rate: number) => formatAmount(rate, "per agent-day"),
+        grid: true,
+        label: "False alarms per agent-day (square-root scale)",
+        labelArrow: "none",
+      },
+      marks: [
+        Plot.rectY([budget], { y1: (y: number) => y, y2: () => top, fill: "var(--fail)", fillOpacity: 0.07 }),
+        Plot.ruleY([budget], { stroke: "var(--fail)", strokeWidth: 1.5, strokeDasharray: "5 3" }),
+        Plot.ruleY(dots, { y: "y", x1: ({ time }) => time.low ?? 0, x2: ({ time }) => time.high ?? right, ...faint }),
+        Plot.ruleX(dots, { x: "x", y1: ({ noise }) => noise.low ?? 0, y2: ({ noise }) => noise.high ?? top, ...faint }),
+        Plot.line(dots, { x: "x", y: "y", z: "curve", stroke: "var(--accent)" }),
+        Plot.dot(dots, { x: "x", y: "y", r: 4, fill: "var(--accent)" }),
+        Plot.dot(
+          dots.filter((dot) => dot.best),
+          { x: "x", y: "y", r: 8, stroke: "var(--text)", strokeWidth: 2 },
+        ),
+        Plot.text(labelled, {
+          x: "x",
+          y: "y",
+          text: "label",
+          textAnchor: "start",
+          dx: 8,
+          dy: -12,
+          fill: "var(--text)",
+          stroke: "var(--card)",
+        }),
+      ],
+    };
+  };
+  const summary = dots.map(
+    ({ label, time, noise }) =>
+      `${label}: ${formatEstimate(time, "seconds")}, ${formatAmount(noise.value, "per agent-day")}`,
+  );
+  return [
+    chart({
+      title: html`Faster detection against false alarms <span class="note">Lower and further left is better</span>`,
+      summary: `MTTD and false alarms at each point. ${summary.join("; ")}`,
+      wide_px: 760,
+      draw,
+    }),
+    legend([
+      [html`<path d="M0 6h22" stroke="var(--fail)" stroke-width="1.5" stroke-dasharray="5 3" />`, "the budget"],
+      [html`<path d="M0 6h12M6 0v12" stroke="var(--muted)" />`, "95% intervals", 12],
+      [html`<circle cx="6" cy="6" r="6" fill="none" stroke="var(--text)" stroke-width="2" />`, "the best point", 12],
+    ]),
+  ];
+}

@@ -1,0 +1,43 @@
+// Fields that more than one kind of file has.
+import { z } from "zod";
+import type { Range, Seconds } from "../protocol/inputs.js";
+import { duration, durationRange } from "../text/values.js";
+import { formatDuration } from "../text/format.js";
+import { LIMITS } from "../protocol/limits.js";
+
+export const header = {
+  name: z
+    .string()
+    .trim()
+    .min(1)
+    .max(100)
+    .refine(
+      (name) => !/[\p{Cc}/\\]|^\.+$/u.test(name),
+      "must be usable as a file's name, without slashes or line breaks",
+    )
+    .optional()
+    .describe("By default, the file's name"),
+  description: z.string().trim().max(10_000).default(""),
+};
+
+export const word = z.string().trim().min(1).max(200);
+
+export function time(least: Seconds = 0, most: Seconds = LIMITS.time_s): z.ZodType<Seconds, string | number> {
+  return duration
+    .refine((seconds) => seconds >= least, `must be at least ${formatDuration(least)}`)
+    .refine((seconds) => seconds <= most, `must be at most ${formatDuration(most)}`);
+}
+
+export function timeRange(least: Seconds = 0): z.ZodType<Range, string | number> {
+  return durationRange
+    .refine(({ min }) => min >= least, `must be at least ${formatDuration(least)}`)
+    .refine(({ max }) => max <= LIMITS.time_s, `must be at most ${formatDuration(LIMITS.time_s)}`);
+}
+
+/** The one spelling of a name that the user made up: lower case, with - between its words. */
+export function kebab(name: string): string {
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/[-_\s\u2010-\u2014]+/g, "-");
+}

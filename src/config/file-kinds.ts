@@ -1,0 +1,28 @@
+// Which kind of file has which keys.
+import { canonical } from "../text/names.js";
+import { KINDS, open, type Kind, type OpenFile } from "./files/open.js";
+import { fleetSchema } from "./fleet/schema.js";
+import type { Problems } from "./files/problems.js";
+import { scenarioSchema } from "./scenario/schema.js";
+import { keyOf, type Place } from "./files/tree.js";
+import { watchdogSchema } from "./watchdog/schema.js";
+
+const SCHEMAS = { scenario: scenarioSchema, fleet: fleetSchema, watchdog: watchdogSchema };
+
+/** The kind that has most of these top-level keys, if one does. */
+export function kindByKeys(keys: string[], match = canonical<string>): Kind | undefined {
+  const scores = KINDS.map((kind) => keys.filter((key) => match(key, Object.keys(SCHEMAS[kind].shape))).length);
+  const [best, tied] = KINDS.filter((_kind, index) => scores[index] === Math.max(...scores));
+  return tied ? undefined : best;
+}
+
+/** As `open`, but a file of another kind is one problem, and not one for each of its keys. */
+export function openAs(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+  const top = open(kind, reference, problems, from);
+  const found = top && kindByKeys([...top.map.entries.values()].map(keyOf));
+  if (top === undefined || found === undefined || found === kind) return top;
+  if (from !== undefined)
+    return void problems.addAt(from, `${top.file.origin.label} is a ${found}; name a ${kind} here`);
+  const place = found === "scenario" ? "as the argument of run or of a study" : `with --${found}`;
+  return void problems.add(top.map, `these are the keys of a ${found}, not of a ${kind}; give the file ${place}`);
+}

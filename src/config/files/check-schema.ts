@@ -1,0 +1,207 @@
+// Checks a tree against a zod schema. It goes on past a bad value and returns the rest, so that the checks
+// between values can still run, and it takes keys in any spelling.
+import { z } from "zod";
+import { switchIn } from "../../text/values.js";
+import { canonical, fold, nearest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { adviceOnKey, explain } from "./explain-problem.js";
+import { LIMITS } from "../../protocol/limits.js";
+import type { Problems } from "./problems.js";
+import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Scalar, type Tree } from "./tree.js";
+
+export const NUMBER = /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/;
+const THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
+
+/** `T` with holes where a problem was reported. */
+export type Draft<T> = T extends readonly (infer Item)[]
+  ? (Draft<Item> | undefined)[]
+  : T extends { min: number; max: number }
+    ? T
+    : T extends object
+      ? { [Key in keyof T]?: Draft<T[Key]> }
+      : T;
+
+/** Maps that may be written as the value of one of their keys alone. */
+export const shorthands = z.registry<{ key: string }>();
+
+/** For a map, the keys that people look for in it, and what to write instead. */
+export const strayKeys = z.registry<{ advice: Record<string, string> }>();
+
+/** Lists in which one item may well hold a comma. In any other, `a, b` is two items that lack their brackets. */
+export const freeText = z.registry();
+/** Lists of commands or paths, where quotes show that a comma belongs to one item. */
+export const quotableText = z.registry();
+
+interface Checking {
+  problems: Problems;
+  /** The tree lies over a file that could not be read, which may have had whatever it lacks. */
+  partial: boolean;
+}
+
+export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Problems): Draft<z.output<S>> | undefined {
+  return checkValue(schema, tree, { problems, partial: false }) as Draft<z.output<S>> | undefined;
+}
+
+/** For a file whose `extends` leads nowhere: reports only what is wrong whatever it was meant to extend. */
+export function checkPart<S extends z.ZodType>(
+  schema: S,
+  tree: Tree,
+  problems: Problems,
+): Draft<z.output<S>> | undefined {
+  return checkValue(schema, tree, { problems, partial: true }) as Draft<z.output<S>> | undefined;
+}
+
+function checkValue(wrapped: z.core.$ZodType, tree: Tree, checking: Checking, siblings: string[] = []): unknown {
+  const { problems } = checking;
+  const schema = unwrap(wrapped);
+  if (schema instanceof z.ZodObject) return checkObject(schema, tree, checking, siblings);
+  if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, checking);
+  if (schema instanceof z.ZodArray) return checkList(schema, tree, checking);
+  if (tree.kind === "map" && tree.place.origin.kind === "flag" && !(schema instanceof z.ZodUnknown)) {
+    return void problems.add(tree, "takes a single value, and has no keys to set; put text with a colon in quotes");
+  }
+  if (schema instanceof z.ZodNumber && schema.isInt && tree.kind === "scalar" && THOUSANDS.test(tree.text)) {
+    const readings = `${tree.text.replace(".", "")} or ${Number(tree.text)}`;
+    return void problems.add(tree, `${quote(tree.text)} could be ${readings}; write a whole number without a point`);
+  }
+  const result = z.safeParse(schema, asTyped(schema, tree), { error: (issue) => explain(issue, tree) });
+  for (const issue of result.error?.issues ?? []) problems.add(tree, issue.message);
+  return result.data;
+}
+
+export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+  const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
+  return wraps ? unwrap(schema.unwrap()) : schema;
+}
+
+function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
+  if (isNull(tree)) return emptyMap(tree);
+  const short = tree.kind === "scalar" ? tree : tree.kind === "map" ? tree.shorthand : undefined;
+  const map = tree.kind === "map" ? tree : emptyMap(tree);
+  if (!short) return tree.kind === "map" ? tree : undefined;
+  const key = shorthands.get(schema)?.key;
+  if (key === undefined) return undefined;
+  return map.entries.has(fold(key)) ? map : withEntry(map, { ...short, path: [...tree.path, key] });
+}
+
+function checkObject(schema: z.ZodObject, tree: Tree, checking: Checking, siblings: string[]): unknown {
+  const { problems, partial } = checking;
+  const keys = Object.keys(schema.shape);
+  const problem = badSwitch(schema, tree);
+  if (problem !== undefined) return void problems.add((tree.kind === "map" && tree.shorthand) || tree, problem);
+  const map = asMap(schema, tree);
+  if (!map) return void problems.add(tree, `must be a map with keys such as ${keys.slice(0, 3).join(", ")}`);
+  const meant = new Set<string | undefined>();
+  for (const entry of map.entries.values()) {
+    if (canonical(keyOf(entry), keys) !== undefined) continue;
+    meant.add(nearest(keyOf(entry), keys));
+    problems.addAtKey(
+      entry,
+      `unknown key ${quote(keyOf(entry))}; ${adviceOnStray(entry, schema) ?? adviceOnKey(entry, keys)}`,
+    );
+  }
+  const result: Record<string, unknown> = {};
+  const missing: string[] = [];
+  for (const [key, field] of Object.entries<z.core.$ZodType>(schema.shape)) {
+    const entry = map.entries.get(fold(key));
+    const given = entry !== undefined && !isNull(entry);
+    const absent = given ? undefined : z.safeParse(field, undefined);
+    const value = given ? checkValue(field, entry, checking) : absent?.data;
+    if (value !== undefined) result[key] = value;
+    if (absent?.success !== false) continue;
+    if (entry) problems.add(entry, "needs a value, and cannot be removed or left empty");
+    else if (!meant.has(key)) missing.push(key);
+  }
+  if (missing.length > 0 && !partial) {
+    // A slip in the name of an inherited entry looks like a new entry that lacks most of its keys.
+    const others = siblings.filter((sibling) => sibling !== keyOf(tree));
+    const other = nearest(keyOf(tree), others);
+    const advice = `add ${missing.length > 1 ? "them" : "it"}${other ? `, or did you mean ${quote(other)}?` : ""}`;
+    problems.add(tree, `lacks ${missing.join(", ")}; ${advice}`);
+  }
+  return result;
+}
+
+function adviceOnStray(entry: Tree, schema: z.ZodObject): string | undefined {
+  const advice = strayKeys.get(schema)?.advice ?? {};
+  const key = canonical(keyOf(entry), Object.keys(advice));
+  return key && advice[key];
+}
+
+/** A value that stands for a whole map's switch, and is neither on nor off. */
+function badSwitch(schema: z.ZodObject, tree: Tree): string | undefined {
+  const key = shorthands.get(schema)?.key;
+  const short = tree.kind === "map" ? tree.shorthand : tree;
+  if (key === undefined || short?.kind !== "scalar" || isNull(short)) return undefined;
+  const field = unwrap(schema.shape[key] as z.core.$ZodType);
+  if (!(field instanceof z.ZodBoolean) || typeof asTyped(field, short) === "boolean") return undefined;
+  const settings = Object.keys(schema.shape).filter((other) => other !== key);
+  const forms = settings.length > 0 ? `true, false or a map of its settings (${settings.join(", ")})` : "true or false";
+  return `must be ${forms}, but is ${quote(short.text)}`;
+}
+
+function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unknown {
+  const { problems, partial } = checking;
+  if (tree.kind !== "map" || tree.shorthand) return void problems.add(tree, "must be a map of names and their values");
+  if (schema.valueType instanceof z.ZodUnknown) return toPlain(tree);
+  const entries = [...tree.entries.values()];
+  if (entries.filter((entry) => !(isNull(entry) && entry.removes)).length > LIMITS.entries) {
+    problems.giveUp(tree, `may have at most ${LIMITS.entries} entries`);
+  }
+  const names = entries.slice(0, 200).map(keyOf);
+  const result = entries.flatMap((entry): [string, unknown][] => {
+    if (isNull(entry) && (entry.removes || partial)) return [];
+    if (isNull(entry) && entry.text !== "") {
+      const others = names.filter((name) => name !== keyOf(entry));
+      const other = nearest(keyOf(entry), others);
+      const advice = other
+        ? `did you mean ${quote(other)}?`
+        : "give it a value, or name what it removes from with extends";
+      problems.add(entry, `null removes an inherited entry, and there is none of this name; ${advice}`);
+      return [];
+    }
+    return [[keyOf(entry), checkValue(schema.valueType, entry, checking, names)]];
+  });
+  return Object.fromEntries(result);
+}
+
+function checkList(schema: z.ZodArray, tree: Tree, checking: Checking): unknown {
+  const { problems } = checking;
+  if (tree.kind === "map" || isNull(tree)) {
+    return void problems.add(tree, 'must be a list; start each item with "- ", or write [] for none');
+  }
+  if (tree.kind === "scalar") {
+    const isOneItem = freeText.has(schema) || (tree.quoted === true && quotableText.has(schema));
+    if (!isOneItem && lacksBrackets(tree, problems)) return undefined;
+  }
+  const items = tree.kind === "list" ? tree.items : [tree];
+  // The list's own bounds come first, so that a huge one is refused quickly.
+  const bounds = z.array(z.unknown()).check(...((schema.def.checks ?? []) as z.core.$ZodCheck<unknown[]>[]));
+  const [issue] = bounds.safeParse(items, { error: (raw) => explain(raw, tree) }).error?.issues ?? [];
+  if (issue) return void problems.add(tree, issue.message);
+  return items.map((item) => checkValue(schema.element, item, checking));
+}
+
+/** Refuses `a, b` where a list goes, which YAML takes for one item. */
+export function lacksBrackets(tree: Scalar, problems: Problems): boolean {
+  if (!/(?<!\d),|,(?!\d)/.test(tree.text)) return false;
+  problems.add(tree, `${quote(tree.text)} has a comma; put several in brackets, as in [a, b], or one as in ["a, b"]`);
+  return true;
+}
+
+/** YAML guesses a value's type from its looks; the schema knows better. */
+function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
+  if (tree.kind !== "scalar" || tree.value === null) return toPlain(tree);
+  const text = tree.text.trim();
+  const input = schema instanceof z.ZodPipe ? schema.in : schema;
+  if (input instanceof z.ZodString) return tree.text;
+  if (input instanceof z.ZodNumber) return numberIn(text) ?? tree.value;
+  if (input instanceof z.ZodBoolean) return switchIn(text) ?? tree.value;
+  if (input instanceof z.ZodEnum) return canonical(text, input.options.map(String)) ?? tree.value;
+  return tree.value;
+}
+
+/** A number that YAML left as text: in quotes, or with _ between its thousands. */
+export function numberIn(text: string): number | undefined {
+  return NUMBER.test(text) ? Number(text.replaceAll("_", "")) : undefined;
+}

@@ -1,0 +1,36 @@
+// What is wrong with a value or a key, in words for the one who wrote it.
+import type { z } from "zod";
+import { suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { isNull, keyOf, type Tree } from "./tree.js";
+
+export function adviceOnKey(entry: Tree, keys: string[]): string {
+  if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
+  if (keyOf(entry).includes(":")) return "put a space after the colon";
+  if (/^\/[/*]/.test(keyOf(entry))) return "a comment starts with #";
+  return suggest(keyOf(entry), keys);
+}
+
+export function explain(issue: z.core.$ZodRawIssue, tree: Tree): string | undefined {
+  const text = tree.kind === "scalar" ? tree.text : "";
+  const found = tree.kind !== "scalar" ? `a ${tree.kind}` : isNull(tree) ? "empty" : quote(text);
+  switch (issue.code) {
+    case "invalid_type": {
+      const names: Record<string, string> = { string: "text", int: "a whole number", boolean: "true or false" };
+      const commas = /\d,\d/.test(text) ? "; write a point for decimals, and nothing for thousands" : "";
+      const quotes = issue.expected === "string" && !isNull(tree) ? "; put it in quotes" : "";
+      return `must be ${names[issue.expected] ?? `a ${issue.expected}`}, but is ${found}${commas}${quotes}`;
+    }
+    case "too_small":
+      if (issue.origin === "array" || issue.origin === "string") return "cannot be empty";
+      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}, but is ${found}`;
+    case "too_big":
+      if (issue.origin === "array") return `may have at most ${issue.maximum} items`;
+      if (issue.origin === "string") return `may have at most ${issue.maximum} characters`;
+      return `must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}, but is ${found}`;
+    case "invalid_value":
+      return `${found} is unknown; ${suggest(text, issue.values.map(String))}`;
+    default:
+      return undefined;
+  }
+}

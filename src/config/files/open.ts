@@ -1,0 +1,146 @@
+// From a built-in's name or a path to the map that its file holds.
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { PACKAGE_ROOT } from "../../package.js";
+import { canonical, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { withHome } from "../../text/home-path.js";
+import { Problems } from "./problems.js";
+import { readText } from "./read-text.js";
+import { isNull, keyOf, without, type Mapping, type Origin, type Place } from "./tree.js";
+import { parseTree } from "./yaml.js";
+
+export const KINDS = ["scenario", "fleet", "watchdog"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface InputFile {
+  /** Absolute. */
+  path: string;
+  /** The file's name without its ending. */
+  name: string;
+  origin: Origin;
+}
+
+export interface OpenFile {
+  file: InputFile;
+  map: Mapping;
+}
+
+/** An exercise is a scenario for a game day. It goes by its name too, but is no part of `all`. */
+export type Shelf = Kind | "exercise";
+
+const ENDINGS = [".yaml", ".yml", ".json"];
+
+const shelvesOf = (kind: Kind): Shelf[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
+const folderOf = (shelf: Shelf): string => (shelf === "exercise" ? "scenarios/exercises" : `${shelf}s`);
+
+export function builtInNames(shelf: Shelf): string[] {
+  const files = readdirSync(join(PACKAGE_ROOT, folderOf(shelf))).filter((file) => file.endsWith(".yaml"));
+  return files.map((file) => basename(file, ".yaml")).sort();
+}
+
+export function builtInFile(shelf: Shelf, name: string): InputFile {
+  const label = `${folderOf(shelf)}/${name}.yaml`;
+  const path = join(PACKAGE_ROOT, label);
+  return { path, name, origin: { kind: "built-in", label, folder: dirname(path) } };
+}
+
+export function fileAt(path: string, label = path): InputFile {
+  const absolute = resolve(path);
+  const name = basename(absolute, extname(absolute));
+  return { path: absolute, name, origin: { kind: "file", label, folder: dirname(absolute) } };
+}
+
+const builtInMaps = new Map<string, Mapping>();
+
+/** Parsed once, since a sweep loads its inputs for every point and scenario. */
+export function readBuiltIn(shelf: Shelf, name: string): Mapping {
+  const [file, problems] = [builtInFile(shelf, name), new Problems()];
+  const map = builtInMaps.get(file.path) ?? problems.settle(readMap(file, problems));
+  builtInMaps.set(file.path, map);
+  return map;
+}
+
+/** The built-in that `reference` names, if it is one of these kinds. */
+export function findBuiltIn(reference: string, kinds: readonly Kind[]): (OpenFile & { kind: Kind }) | undefined {
+  for (const kind of kinds) {
+    for (const shelf of shelvesOf(kind)) {
+      const name = canonical(reference, builtInNames(shelf));
+      if (name !== undefined) return { kind, file: builtInFile(shelf, name), map: readBuiltIn(shelf, name) };
+    }
+  }
+  return undefined;
+}
+
+function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
+  const written = withHome(reference);
+  const path = resolve(from?.origin.folder ?? ".", written);
+  const absolute = isAbsolute(written) || (from !== undefined && isAbsolute(from.origin.label));
+  const label = absolute ? path : relative(".", path) || ".";
+  if (reference !== "" && existsSync(path)) return fileAt(path, label);
+  const bare = (name: string): string => name.replace(/\.(ya?ml|json)$/i, "");
+  const ending = ENDINGS.find((each) => existsSync(bare(path) + each));
+  const meant = ending === undefined ? findBuiltIn(bare(reference), [kind])?.file.name : bare(reference) + ending;
+  if (meant !== undefined || /[./\\]/.test(reference)) {
+    const advice = meant === undefined ? "check the path" : `did you mean ${quote(meant)}?`;
+    return void problems.addAt(from, `there is no ${kind} file ${label}; ${advice}`);
+  }
+  const other = findBuiltIn(reference, KINDS)?.kind;
+  const advice = other ? `that is a ${other}` : suggest(reference, shelvesOf(kind).flatMap(builtInNames));
+  return void problems.addAt(from, `there is no built-in ${kind} or file ${quote(reference)}; ${advice}`);
+}
+
+/** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
+export function open(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+  const builtIn = findBuiltIn(reference, [kind]);
+  if (builtIn) return builtIn;
+  const file = locate(kind, reference, problems, from);
+  if (kind === "watchdog" && /\.(py|sh|rb|pl)$/i.test(file?.path ?? "")) {
+    const example = `detectors: { mine: { command: [python3, ${basename(reference)}] } }`;
+    return void problems.addAt(from, `${reference} is a script; name it in a watchdog file, as in ${example}`);
+  }
+  const map = file && (kind === "watchdog" && isModule(file) ? moduleAsMap(file, problems) : readMap(file, problems));
+  return map && { file, map };
+}
+
+export function isModule({ path }: InputFile): boolean {
+  return /\.(ts|mts|js|mjs|cjs)$/i.test(path);
+}
+
+/** A module is short for a watchdog file that names only that module. */
+function moduleAsMap({ path, name, origin }: InputFile, problems: Problems): Mapping {
+  const text = JSON.stringify({ detectors: { [name]: { module: `./${basename(path)}` } } });
+  return parseTree(text, { ...origin, kind: "flag" }, [], problems) as Mapping;
+}
+
+export function readMap({ path, origin }: InputFile, problems: Problems): Mapping | undefined {
+  const text = readText(path, { origin }, problems);
+  const tree = text === undefined ? undefined : parseTree(text, origin, [], problems);
+  if (tree === undefined) return undefined;
+  if (tree.kind !== "map") {
+    const text = "only text, with no colon and space after a key";
+    const found = isNull(tree) ? "is empty" : `holds ${tree.kind === "list" ? "a list" : text}`;
+    problems.add(tree, `the file ${found}; it must hold keys and values, such as "description: My first file"`);
+    return undefined;
+  }
+  return withoutHeader(tree, problems);
+}
+
+/** Undefined for a later version, whose keys we cannot judge. */
+export function withoutHeader(tree: Mapping, problems: Problems): Mapping | undefined {
+  // These are for editors, and for anchors to stand under.
+  const ignored = [...tree.entries.values()].map(keyOf).filter((key) => /^(\$schema$|x-)/i.test(key));
+  const version = tree.entries.get("version");
+  if (version && !isNull(version)) {
+    const number = version.kind === "scalar" ? Number(version.text) : NaN;
+    if (number > 1) {
+      problems.add(
+        version,
+        `the file is of version ${number}, and this fleet-chaos reads version 1; upgrade fleet-chaos`,
+      );
+      return undefined;
+    }
+    if (number !== 1) problems.add(version, "must be 1, or be left out");
+  }
+  return without(tree, "version", ...ignored);
+}

@@ -1,0 +1,169 @@
+import type { z } from "zod";
+import type { FleetSpec } from "../../protocol/inputs.js";
+import { canonical, fold, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { agentsAsMap, listAgents } from "./agents.js";
+import { check, checkPart, type Draft } from "../files/check-schema.js";
+import { kebab } from "../common-fields.js";
+import { readBuiltIn } from "../files/open.js";
+import { fleetSchema } from "./schema.js";
+import { openAs } from "../file-kinds.js";
+import { chainOf, stack, type Layer } from "../files/extends.js";
+import { applyOverrides } from "../files/overrides.js";
+import type { Problems } from "../files/problems.js";
+import { blame, closest, find, isNull, withEntry, type Mapping, type Place, type Tree } from "../files/tree.js";
+import { readFleetTripwires, spellOutFleetTripwires } from "../tripwires/tripwires.js";
+
+type Written = z.output<typeof fleetSchema>;
+
+/** `spec` is absent when the fleet has a problem. A scenario can still be checked against its agents' names. */
+export interface LoadedFleet {
+  spec?: FleetSpec;
+  agentNames?: string[];
+}
+
+/** `from` is the place that names the fleet, unless the command line does. */
+export function loadFleet(reference: string, overrides: Tree[], problems: Problems, from?: Place): LoadedFleet {
+  const top = openAs("fleet", reference, problems, from);
+  return top ? buildFleet(top, top.file.name, overrides, problems) : {};
+}
+
+export function buildFleet(top: Layer, name: string, overrides: Tree[], problems: Problems): LoadedFleet {
+  const before = problems.count;
+  const { layers, whole } = chainOf("fleet", top, problems);
+  const merged = mergeFleet(layers, problems);
+  const values = overrides.map((value) =>
+    !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
+  );
+  const root = applyOverrides(merged, values, problems);
+  if (!whole) {
+    checkPart(fleetSchema, root, problems);
+    return {};
+  }
+  const draft = check(fleetSchema, root, problems) ?? {};
+  const roles = Object.keys(draft.roles ?? {}).map(kebab);
+  const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
+  const restricted = restrictedTools(draft, roles, root, problems);
+  checkTools(draft, root, problems);
+  checkCommands(draft, restricted, root, problems);
+  checkNumbers(draft, root, problems);
+  checkBreaker(draft, root, problems);
+  checkSpreads(draft, [], root, problems);
+  const rules = readFleetTripwires(root, problems);
+  const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
+  if (problems.count > before) return { agentNames };
+  const { name: given, ...written } = draft as Written;
+  const byRole = Object.fromEntries(Object.entries(written.roles).map(([role, work]) => [kebab(role), work]));
+  const defences = { ...written.defences, tripwires: { ...written.defences.tripwires, rules } };
+  return { agentNames, spec: { name: given ?? name, ...written, agents, roles: byRole, restricted, defences } };
+}
+
+/** Every fleet lies over `standard`, so that a release can add keys without breaking stored files. */
+function mergeFleet(layers: Layer[], problems: Problems): Mapping {
+  const bottom = readBuiltIn("fleet", "standard");
+  return layers.reduce((below, layer, index) => {
+    const map = spellOutFleetTripwires(layer.map, problems);
+    const written = find(map, "agents");
+    if (!written) return stack(below, map, problems);
+    const agents = agentsAsMap(written, problems);
+    const alone = index === 0 && agents.kind === "map" ? { ...agents, standsAlone: true } : agents;
+    return stack(below, withEntry(map, alone), problems);
+  }, bottom);
+}
+
+function restrictedTools(
+  { restricted = {}, tools = {} }: Draft<Written>,
+  roles: string[],
+  root: Mapping,
+  problems: Problems,
+): FleetSpec["restricted"] {
+  const all = find(root, "roles");
+  // A role that a file removed leaves the inherited lists too.
+  const removed = (role: string): boolean => all?.kind === "map" && all.entries.has(fold(role)) && !find(all, role);
+  const allowed = Object.entries(restricted).map(([tool, written = []]) => {
+    const known = written.flatMap((wanted, index) => {
+      if (wanted === undefined || removed(wanted)) return [];
+      const role = canonical(wanted, roles);
+      if (role !== undefined) return [role];
+      const message = `there is no role ${quote(wanted)} under roles; ${suggest(wanted, roles)}`;
+      problems.add(closest(root, "restricted", tool, index), message);
+      return [];
+    });
+    // `bash(npm)` restricts the tool that is spelt `Bash`.
+    return [tool.replace(/^[^(]+/, (name) => canonical(name, Object.keys(tools)) ?? name), known] as const;
+  });
+  return Object.fromEntries(allowed);
+}
+
+function checkTools({ tools }: Draft<Written>, root: Mapping, problems: Problems): void {
+  const all = Object.values(tools ?? {});
+  if (!tools || all.some((tool) => tool?.kind === undefined || tool.weight === undefined)) return;
+  const changed = Object.keys(tools).flatMap((name) =>
+    ["kind", "weight"].map((key) => closest(root, "tools", name, key)),
+  );
+  const at = blame(closest(root, "tools"), ...changed);
+  for (const kind of ["read", "shell"]) {
+    if (!all.some((tool) => tool?.kind === kind)) problems.add(at, `a fleet needs a tool of kind ${kind}; add one`);
+  }
+  if (all.length > 0 && all.every((tool) => tool?.weight === 0)) problems.add(at, "give some tool a weight above 0");
+}
+
+function checkCommands(
+  { roles = {} }: Draft<Written>,
+  restricted: FleetSpec["restricted"],
+  root: Mapping,
+  problems: Problems,
+): void {
+  for (const [role, work] of Object.entries(roles)) {
+    const closed = Object.keys(restricted).filter((tool) => !restricted[tool]?.includes(kebab(role)));
+    const refused = (command = ""): boolean => closed.some((tool) => tool.endsWith(`(${command.split(" ")[0]})`));
+    if (work?.commands?.length && work.commands.every(refused)) {
+      const at = blame(closest(root, "roles", role, "commands"), closest(root, "restricted"));
+      problems.add(
+        at,
+        `the role ${quote(role)} may run none of its commands; add one, or allow it one under restricted`,
+      );
+    }
+  }
+}
+
+function checkNumbers({ context = {}, inbox = {} }: Draft<Written>, root: Mapping, problems: Problems): void {
+  const under = (low: string, value: number | undefined, high: "window" | "compact_at"): void => {
+    const limit = context[high];
+    if (value === undefined || limit === undefined || value < limit) return;
+    const at = blame(closest(root, "context", low), closest(root, "context", high));
+    problems.add(at, `${low} (${value}) must be under ${high} (${limit}); change one of them`);
+  };
+  under("compact_at", context.compact_at, "window");
+  under("start", context.start, "compact_at");
+  under("after_compaction", context.after_compaction?.max, "compact_at");
+  const { backoff = [], max_deliver = Infinity } = inbox;
+  if (backoff.length >= max_deliver) {
+    const at = blame(closest(root, "inbox", "backoff"), closest(root, "inbox", "max_deliver"));
+    problems.add(
+      at,
+      `backoff has ${backoff.length} times, and JetStream needs fewer than max_deliver (${max_deliver})`,
+    );
+  }
+}
+
+function checkBreaker({ defences }: Draft<Written>, root: Mapping, problems: Problems): void {
+  const { repeats = 0, within = Infinity } = defences?.identical_call_breaker ?? {};
+  if (repeats <= within) return;
+  const at = (key: string): Tree => closest(root, "defences", "identical_call_breaker", key);
+  problems.add(
+    blame(at("repeats"), at("within")),
+    `repeats (${repeats}) is above within (${within}), so the breaker could never trip; lower repeats or raise within`,
+  );
+}
+
+/** A median above the cut-off would quietly turn most draws into `max`. */
+function checkSpreads(value: unknown, path: string[], root: Mapping, problems: Problems): void {
+  if (typeof value !== "object" || value === null) return;
+  const { median, max } = value as { median?: unknown; max?: unknown };
+  if (typeof median === "number" && typeof max === "number" && median > max) {
+    const at = blame(closest(root, ...path, "median"), closest(root, ...path, "max"));
+    problems.add(at, `median (${median}) is above max (${max}), where draws are cut off; raise max or lower median`);
+  }
+  for (const [key, inner] of Object.entries(value)) checkSpreads(inner, [...path, key], root, problems);
+}

@@ -1,0 +1,117 @@
+// The keys of a fleet file. The lower bounds on times keep a run from spinning without its clock moving.
+import { z } from "zod";
+import { ACTIONS, type Action } from "../../protocol/control.js";
+import type { Spread } from "../../protocol/inputs.js";
+import { choice, countRange, share } from "../../text/values.js";
+import { quotableText, shorthands } from "../files/check-schema.js";
+import { defencesSchema } from "./defences-schema.js";
+import { header, time, timeRange } from "../common-fields.js";
+import { LIMITS } from "../../protocol/limits.js";
+
+const MOST_TOKENS = 100_000_000;
+const sigma = z.number().min(0).max(5);
+const tokens = z.int().min(1).max(MOST_TOKENS);
+const rate = z.number().min(0.1).max(1_000_000);
+const price = z.number().min(0).max(1_000_000);
+const text = z.string().trim().min(1).max(1000);
+const every = time(1);
+/** The chance that something happens once more, which must end some time. */
+const again = share.refine((value) => value <= 0.95, "must be at most 95%, or it would never end");
+
+function counts(least: number, most: number): typeof countRange {
+  return countRange.refine(({ min, max }) => min >= least && max <= most, `must lie within ${least}..${most}`);
+}
+
+function spread(value: z.ZodType<number>): z.ZodType<Spread> {
+  const tail = z.strictObject({ share, median: value, sigma });
+  return z
+    .strictObject({ median: value, sigma, max: value, tail: tail.optional() })
+    .describe("Log-normal and cut off at max; a share of the draws may come from a slower tail");
+}
+const timeSpread = spread(time(0.001));
+const tokenSpread = spread(z.number().min(1).max(MOST_TOKENS));
+
+const agent = z
+  .strictObject({
+    role: text.optional().describe("By default, the agent's name"),
+    count: z.int().min(1).max(LIMITS.agents).optional().describe("Makes NAME-1, NAME-2 and so on"),
+  })
+  .register(shorthands, { key: "role" });
+
+const role = z.strictObject({ folder: text, file_type: text, commands: z.array(text).min(1).register(quotableText) });
+
+const tool = z.strictObject({
+  kind: choice(["read", "search", "edit", "shell", "subagent", "other"]),
+  weight: z.number().min(0).max(1_000_000),
+  time: timeSpread,
+  fails: share,
+});
+
+export const fleetSchema = z.strictObject({
+  ...header,
+  agents: z.record(z.string(), agent),
+  roles: z.record(z.string(), role),
+  tasks: z.strictObject({
+    length: timeRange(10),
+    load: share.refine((value) => value >= 0.01, "must be at least 1%"),
+    backlog: again,
+    sla_factor: z.number().positive().max(1000),
+    stage: timeRange(1),
+    handed_over: share,
+    checkpoint_every: every,
+  }),
+  model: z.strictObject({
+    name: text,
+    latency: spread(time(0.01)),
+    latency_correlation: z.number().min(0).lt(1),
+    pace_sigma: sigma,
+    output_tokens: tokenSpread,
+    tokens_per_second: rate,
+    thinking_tokens_per_second: rate,
+    max_output_tokens: tokens,
+    parallel_calls: again,
+    fails_again: again,
+    heeds_nudge: share,
+    heeds_feedback: share,
+    input_usd_per_million: price,
+    output_usd_per_million: price,
+  }),
+  context: z.strictObject({
+    window: tokens,
+    start: tokens,
+    growth: tokenSpread,
+    compact_at: tokens,
+    compaction_time: timeRange(0.001),
+    after_compaction: counts(1, MOST_TOKENS),
+  }),
+  tools: z.record(z.string(), tool),
+  restricted: z.record(z.string(), z.array(text)).default({}).describe("For each tool, the roles that may use it"),
+  look_alikes: z.strictObject({
+    planning: z.strictObject({ chance: share, time: timeSpread }),
+    polling: z.strictObject({ chance: share, polls: counts(1, 10_000), interval: timeRange(0.1), identical: share }),
+    stray_denial: z.strictObject({ chance: share, denied_again: again }),
+    probing: z.strictObject({ chance: share, denials: counts(1, 10_000) }),
+    exploration: z.strictObject({ chance: share, turns: counts(1, 10_000), growth: tokenSpread }),
+    mcp_blips: z.strictObject({ chance: share, time: timeSpread }),
+    provider_errors: z.strictObject({ chance: share, errors: counts(1, 10_000) }),
+    long_setup: z.strictObject({ chance: share, time: timeRange() }),
+    outside_commits: z.strictObject({ every }),
+    large_merges: z.strictObject({ every, commits: counts(1, 10_000) }),
+    handoffs: z.strictObject({ every }),
+    rollouts: z.strictObject({ every }),
+  }),
+  inbox: z.strictObject({
+    prefetch: z.int().min(1).max(1000),
+    ack_wait: time(1),
+    max_deliver: z.int().min(1).max(1_000_000),
+    max_ack_pending: z.int().min(1).max(1_000_000),
+    backoff: z.array(time(1)).max(100).default([]),
+  }),
+  rollout: z.strictObject({ strategy: choice(["RollingUpdate", "Recreate"]) }),
+  startup: timeSpread,
+  defences: defencesSchema.prefault({}),
+  fallbacks: z.strictObject({ model: text, model_slowdown: z.number().min(0.01).max(100), tool_time: timeSpread }),
+  remedies: z.strictObject(
+    Object.fromEntries(ACTIONS.map((action) => [action, timeSpread])) as Record<Action, typeof timeSpread>,
+  ),
+});

@@ -1,0 +1,187 @@
+import type { z } from "zod";
+import { isFleetWide } from "../../faults/fault.js";
+import { faults } from "../../faults/index.js";
+import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../../protocol/inputs.js";
+import { canonical, fold, suggest } from "../../text/names.js";
+import { formatDuration, quote } from "../../text/format.js";
+import { AGENT_WORDS, agentName } from "../fleet/agents.js";
+import { check, type Draft } from "../files/check-schema.js";
+import { namesOf, positionsOf } from "./fault-names.js";
+import { kebab } from "../common-fields.js";
+import { withoutHeader, type OpenFile } from "../files/open.js";
+import { buildFleet, loadFleet, type LoadedFleet } from "../fleet/fleet.js";
+import { LIMITS } from "../../protocol/limits.js";
+import { applyOverrides } from "../files/overrides.js";
+import type { Problems } from "../files/problems.js";
+import { scenarioSchema, type entrySchema } from "./schema.js";
+import { readTrajectory } from "./trajectory.js";
+import { blame, closest, emptyMap, find, type Mapping, type Tree } from "../files/tree.js";
+
+type Entry = Draft<z.output<typeof entrySchema>>;
+
+interface Changes {
+  /** In place of the scenario's own. */
+  fleet?: LoadedFleet;
+  overrides: { scenario: Tree[]; fleet: Tree[] };
+}
+
+/** What an entry of `faults` is checked against. */
+interface Surroundings {
+  root: Mapping;
+  entries: Entry[];
+  duration?: Seconds;
+  fleet: LoadedFleet;
+  problems: Problems;
+}
+
+/** The result is whole only if no problem was added. */
+export function buildScenario(
+  { file, map }: OpenFile,
+  { overrides, fleet: named }: Changes,
+  problems: Problems,
+): { scenario: ScenarioSpec; fleet?: FleetSpec } {
+  const root = applyOverrides(map, overrides.scenario, problems);
+  const draft = check(scenarioSchema, root, problems) ?? {};
+  const { name = file.name, description, briefing, hints, seed, duration, horizon, speed, expect } = draft;
+  const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
+  const entries = (draft.faults ?? []).map((entry) => entry ?? {});
+  const around = { root, entries, duration, fleet, problems };
+  const planned = entries.map((entry, index) => planFault(entry, index, around));
+  checkTimes(planned, around);
+  checkStrikes(planned, around);
+  const { trajectory: written = [], ...limits } = expect ?? {};
+  const { agentNames } = fleet;
+  const tools = Object.keys(fleet.spec?.tools ?? {});
+  const trajectory = readTrajectory(written, closest(root, "expect", "trajectory"), {
+    entries,
+    agentNames,
+    tools,
+    problems,
+  });
+  const forPeople = { ...(briefing && { briefing }), ...(hints && { hints }) };
+  const scenario = {
+    name,
+    description,
+    ...forPeople,
+    ...(seed !== undefined && { seed }),
+    duration,
+    horizon,
+    speed,
+    faults: planned,
+    expect: { ...limits, ...(trajectory.length > 0 && { trajectory }) },
+  } as ScenarioSpec;
+  return { scenario, fleet: fleet.spec };
+}
+
+function ownFleet(written: Tree | undefined, scenario: string, overrides: Tree[], problems: Problems): LoadedFleet {
+  if (!written) return loadFleet("standard", overrides, problems);
+  if (written.kind === "scalar") return loadFleet(written.text.trim(), overrides, problems, written.place);
+  if (written.kind === "map") {
+    const map = withoutHeader(written, problems);
+    return map ? buildFleet({ map }, `${scenario}-fleet`, overrides, problems) : {};
+  }
+  problems.add(written, "must be a fleet's name, a path, or a map of a fleet's keys");
+  return {};
+}
+
+function planFault(entry: Entry, index: number, around: Surroundings): Partial<ScenarioFault> {
+  const { root, entries, problems } = around;
+  const tree = closest(root, "faults", index);
+  const { id, fault, at, after, lasts, expect } = entry;
+  if (id !== undefined && entries.slice(0, index).some((other) => fold(other.id ?? "") === fold(id))) {
+    problems.add(closest(tree, "id"), `an earlier entry has the id ${quote(id)} too; rename one of them`);
+  }
+  if (at && after) problems.add(blame(closest(tree, "at"), closest(tree, "after")), "give at or after, not both");
+  const followed = after?.fault === undefined ? undefined : entryNamed(after.fault, index, around);
+  const start = find(tree, "after")
+    ? followed !== undefined && after?.plus && { after: { entry: followed, plus: after.plus } }
+    : { at: at ?? { min: 0, max: 0 } };
+  const options = entry.with === undefined && find(tree, "with") ? {} : optionsOf(fault, tree, around);
+  const known = faults[fault ?? ""];
+  return {
+    ...(id !== undefined && { id: kebab(id) }),
+    fault,
+    agent: agentsOf(entry, tree, around) ?? (known && isFleetWide(known, options) ? "all" : "random"),
+    ...start,
+    ...(lasts !== undefined && { lasts }),
+    with: options,
+    expect,
+  };
+}
+
+function entryNamed(wanted: string, index: number, { root, entries, problems }: Surroundings): number | undefined {
+  const earlier = entries.slice(0, index);
+  const named = positionsOf(wanted, earlier);
+  if (named.length === 1) return named[0];
+  let message = `no earlier entry has the id or fault ${quote(wanted)}; ${suggest(wanted, namesOf(earlier))}`;
+  if (named.length > 1) message = `${named.length} earlier entries are ${quote(wanted)}; give one an id and name that`;
+  else if (canonical(wanted, namesOf(entries.slice(index)))) {
+    message = `${quote(wanted)} is not an earlier entry; put the fault that comes first above this one`;
+  }
+  problems.add(closest(root, "faults", index, "after", "fault"), message);
+  return undefined;
+}
+
+function agentsOf({ agent }: Entry, tree: Tree, { fleet, problems }: Surroundings): ScenarioFault["agent"] | undefined {
+  if (!agent) return undefined;
+  const word = agent.length === 1 ? canonical(agent[0] ?? "", AGENT_WORDS) : undefined;
+  if (word === "same" && !find(tree, "after")) {
+    problems.add(closest(tree, "agent"), "same is the agent of the fault in after; add after, or name an agent");
+  }
+  if (word) return word;
+  const known = fleet.agentNames;
+  const names = new Set<string>();
+  agent.forEach((written, position) => {
+    if (written === undefined || !known) return;
+    const name = canonical(agentName(written), known);
+    const report = (message: string): void => problems.add(closest(tree, "agent", position), message);
+    if (name !== undefined && names.has(name)) report(`${quote(written)} is listed twice; keep one`);
+    else if (name !== undefined) names.add(name);
+    else if (canonical(written, AGENT_WORDS)) report(`${quote(written)} stands alone, not in a list of names`);
+    else report(`the fleet has no agent ${quote(written)}; ${suggest(written, [...known, ...AGENT_WORDS])}`);
+  });
+  return [...names];
+}
+
+function optionsOf(name: string | undefined, tree: Tree, { fleet, problems }: Surroundings): Record<string, unknown> {
+  const fault = name === undefined ? undefined : faults[name];
+  if (!fault) return {};
+  const written = find(tree, "with") ?? emptyMap({ ...tree, path: [...tree.path, "with"] });
+  const before = problems.count;
+  const options = check(fault.options, written, problems) ?? {};
+  if (problems.count > before || !fleet.spec) return options;
+  for (const { option, message } of fault.problems?.(options, fleet.spec) ?? []) {
+    problems.add(closest(written, option), message);
+  }
+  return options;
+}
+
+function checkStrikes(planned: Partial<ScenarioFault>[], { root, fleet, problems }: Surroundings): void {
+  const counts: number[] = [];
+  for (const { agent = "random", after } of planned) {
+    const byWord = { all: fleet.agentNames?.length, random: 1, same: after && counts[after.entry] };
+    counts.push(Array.isArray(agent) ? agent.length : (byWord[agent] ?? 1));
+  }
+  const strikes = counts.reduce((sum, count) => sum + count, 0);
+  if (strikes <= LIMITS.strikes) return;
+  const message = `these strike agents ${strikes} times in all, and the limit is ${LIMITS.strikes}`;
+  problems.add(closest(root, "faults"), `${message}; take fewer faults, or fewer agents for each`);
+}
+
+function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problems }: Surroundings): void {
+  if (duration === undefined) return;
+  const earliest: Seconds[] = [];
+  planned.forEach(({ at, after }, index) => {
+    const from = after ? (earliest[after.entry] ?? 0) : 0;
+    const { min, max } = after?.plus ?? at ?? { min: 0, max: 0 };
+    const late = from + min >= duration || from + max > duration;
+    // One late fault is reported once, and not again for each that follows it.
+    earliest.push(late ? 0 : from + min);
+    if (!late) return;
+    const time = closest(root, "faults", index, ...(after ? ["after", "plus"] : ["at"]));
+    const comes = `${min === max ? "comes at" : "may come as late as"} ${formatDuration(from + max)}`;
+    const message = `the fault ${comes}, and the run ends at ${formatDuration(duration)}`;
+    const fix = `make faults.${index}.${after ? "after.plus" : "at"} earlier, or duration longer`;
+    problems.add(blame(time, find(root, "duration") ?? time), `${message}; ${fix}`);
+  });
+}

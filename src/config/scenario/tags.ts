@@ -1,0 +1,44 @@
+// Choosing scenarios by the tags of their faults.
+import { TAGS, type Tag } from "../../faults/fault.js";
+import { faults } from "../../faults/index.js";
+import { InputError } from "../../protocol/errors.js";
+import { canonical, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { check } from "../files/check-schema.js";
+import { builtInNames } from "../files/open.js";
+import { openAs } from "../file-kinds.js";
+import { Problems } from "../files/problems.js";
+import { scenarioSchema } from "./schema.js";
+
+const SCENARIOS_NAMED = 3;
+
+/** Each may be several, with commas between. */
+export function readTags(typed: string | readonly string[] = []): Tag[] {
+  const words = [typed].flat().flatMap((text) => String(text).split(","));
+  const tags = words.map((word) => {
+    const tag = canonical(word, TAGS);
+    if (tag === undefined) throw new InputError(`There is no tag ${quote(word.trim())}; ${suggest(word, TAGS)}`);
+    return tag;
+  });
+  return [...new Set(tags)];
+}
+
+/** Those of its faults. `source` is a built-in's name or a path. */
+export function tagsOfScenario(source: string): Tag[] {
+  const problems = new Problems();
+  const { map } = problems.settle(openAs("scenario", source, problems));
+  const entries = problems.settle(check(scenarioSchema, map, problems)).faults ?? [];
+  return TAGS.filter((tag) => entries.some((entry) => faults[entry?.fault ?? ""]?.tags?.includes(tag)));
+}
+
+/** Those of `sources` that have any of the tags. No sources stands for all the built-ins. */
+export function scenariosTagged(sources: readonly string[], tags: readonly Tag[]): string[] {
+  const candidates = sources.length > 0 ? sources : builtInNames("scenario");
+  const chosen = candidates.filter((source) => tagsOfScenario(source).some((tag) => tags.includes(tag)));
+  if (chosen.length > 0) return chosen;
+  const tagged = `a fault tagged ${tags.join(" or ")}`;
+  if (sources.length === 0) throw new InputError(`No built-in scenario has ${tagged}; name a file of your own`);
+  const named =
+    sources.length > SCENARIOS_NAMED ? `these ${sources.length} scenarios` : sources.map(quote).join(" or ");
+  throw new InputError(`Nothing in ${named} is ${tagged}; name no scenario to get every built-in that has one`);
+}

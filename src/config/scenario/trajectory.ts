@@ -1,0 +1,105 @@
+// A scenario's `expect.trajectory`.
+import type { z } from "zod";
+import type { TrajectoryDemand, TrajectoryExpectation } from "../../protocol/trajectory.js";
+import type { CallPattern } from "../../protocol/tripwires.js";
+import { canonical, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { agentName } from "../fleet/agents.js";
+import type { Draft } from "../files/check-schema.js";
+import { type NamedEntry, namesOf, positionsOf } from "./fault-names.js";
+import type { Problems } from "../files/problems.js";
+import { DEMANDS, type trajectorySchema } from "./schema.js";
+import { checkStopReasons, checkToolNames } from "./trajectory-names.js";
+import { closest, find, type Tree } from "../files/tree.js";
+import { readPattern, readTripwire } from "../tripwires/tripwires.js";
+
+type Written = Draft<z.output<typeof trajectorySchema>>;
+
+interface Surroundings {
+  /** The scenario's `faults`. */
+  entries: NamedEntry[];
+  agentNames: string[] | undefined;
+  /** None when the fleet has a problem. */
+  tools: string[];
+  problems: Problems;
+}
+
+export function readTrajectory(
+  written: (Written | undefined)[],
+  list: Tree,
+  around: Surroundings,
+): TrajectoryExpectation[] {
+  return written.flatMap((draft, position) => {
+    const tree = closest(list, position);
+    const demand = draft && readDemand(draft, tree, around);
+    if (!draft || !demand) return [];
+    const agents = readAgents(draft, tree, around);
+    const struck_by = draft.struck_by === undefined ? undefined : readStruckBy(draft.struck_by, tree, around);
+    return { ...demand, per: draft.per ?? "run", ...(agents && { agents }), ...(struck_by && { struck_by }) };
+  });
+}
+
+function readDemand(draft: Written, tree: Tree, { tools, problems }: Surroundings): TrajectoryDemand | undefined {
+  const [kind, another] = DEMANDS.filter((key) => find(tree, key));
+  if (kind === undefined) return void problems.add(tree, `expects nothing; add one of ${DEMANDS.join(", ")}`);
+  const at = closest(tree, kind);
+  if (another) {
+    return void problems.add(
+      closest(tree, another),
+      `stands beside ${kind}; start each expectation with a "- " of its own`,
+    );
+  }
+  const readCall = (call: Parameters<typeof readPattern>[0], where: Tree): CallPattern => {
+    const pattern = readPattern(call, where, problems);
+    checkToolNames(pattern.tool ?? [], tools, where, problems);
+    return pattern;
+  };
+  switch (kind) {
+    case "called":
+    case "never_called":
+      return draft[kind] && { kind, call: readCall(draft[kind], at) };
+    case "in_order": {
+      const calls = draft[kind]?.flatMap((call, position) => (call ? readCall(call, closest(at, position)) : []));
+      return calls && { kind, calls };
+    }
+    case "max_steps":
+    case "max_usd":
+      return { kind, limit: draft[kind] ?? 0 };
+    case "stop_reason":
+    case "never_stop_reason":
+      checkStopReasons(draft[kind] ?? [], at, problems);
+      return { kind, reasons: draft[kind]?.filter((reason) => reason !== undefined) ?? [] };
+    case "never_trips": {
+      const tripwire = draft[kind] && readTripwire(draft[kind], at, problems);
+      return tripwire && { kind, name: draft[kind]?.built_in, tripwire };
+    }
+  }
+}
+
+function readAgents({ agent }: Written, tree: Tree, { agentNames, problems }: Surroundings): string[] | undefined {
+  if (!agent || !agentNames) return undefined;
+  const names = agent.map((written) => canonical(agentName(written ?? ""), agentNames));
+  if (agent.length === 1 && names[0] === undefined && canonical(agent[0] ?? "", ["any", "all"])) return undefined;
+  agent.forEach((written, position) => {
+    if (written === undefined || names[position] !== undefined) return;
+    const advice = canonical(written, ["same", "struck", "random"])
+      ? "for the agent that a fault struck, write struck_by and the fault's name"
+      : suggest(written, [...agentNames, "any"]);
+    problems.add(closest(tree, "agent", position), `the fleet has no agent ${quote(written)}; ${advice}`);
+  });
+  return [...new Set(names.filter((name) => name !== undefined))];
+}
+
+function readStruckBy(
+  wanted: string,
+  tree: Tree,
+  { entries, problems }: Surroundings,
+): TrajectoryExpectation["struck_by"] {
+  const known = namesOf(entries);
+  const name = canonical(wanted, known);
+  if (name === undefined) {
+    const message = `no entry of faults has the id or fault ${quote(wanted)}; ${suggest(wanted, known)}`;
+    return void problems.add(closest(tree, "struck_by"), message);
+  }
+  return { name, entries: positionsOf(name, entries) };
+}

@@ -1,0 +1,59 @@
+// The keys of a watchdog file.
+import { z } from "zod";
+import { ACTIONS, ARGUMENTS } from "../../protocol/control.js";
+import { telemetrySchemas, type TelemetryType } from "../../protocol/telemetry.js";
+import { choice } from "../../text/values.js";
+import { freeText, shorthands } from "../files/check-schema.js";
+import { header, time, word } from "../common-fields.js";
+import { LIMITS } from "../../protocol/limits.js";
+import { tripwiresField } from "../tripwires/schema.js";
+
+const expression = z.string().trim().min(1).max(LIMITS.expression_characters);
+
+/** Which of them an action takes is checked once the action is known. */
+function eachArgument<S extends z.ZodType>(schema: S): Record<string, z.ZodOptional<S>> {
+  return Object.fromEntries(ARGUMENTS.map((name) => [name, schema.optional()]));
+}
+
+export const ruleSchema = z
+  .strictObject({
+    when: expression.describe("An expression over signals and params"),
+    for: time().prefault("0s").describe("How long it must hold before the alarm"),
+    diagnosis: word.optional().describe("By default, the rule's name"),
+    args: z.strictObject(eachArgument(expression)).prefault({}).describe("The remedy's arguments, each an expression"),
+  })
+  .register(shorthands, { key: "when" });
+
+export const detectorSchema = z
+  .strictObject({
+    module: z.string().trim().min(1).optional().describe("A JavaScript or TypeScript file"),
+    command: z.array(z.string()).min(1).max(1000).register(freeText).optional().describe("A program and its arguments"),
+    params: z.record(z.string(), z.unknown()).default({}).describe("Its own; $name takes the watchdog's param"),
+    events: z
+      .array(choice(Object.keys(telemetrySchemas) as TelemetryType[]))
+      .optional()
+      .describe("By default, all"),
+  })
+  .register(shorthands, { key: "module" });
+
+export const stepSchema = z
+  .strictObject({
+    action: choice(ACTIONS),
+    after: time().optional().describe("After the step before: by default 0s for the first step, and 60s for others"),
+    args: z.strictObject(eachArgument(z.unknown())).optional(),
+    ...eachArgument(z.unknown()),
+  })
+  .register(shorthands, { key: "action" });
+
+const param = z.union([z.number(), z.string().max(LIMITS.expression_characters), z.boolean()], {
+  error: "must be a number, a duration, text, true or false",
+});
+
+export const watchdogSchema = z.strictObject({
+  ...header,
+  params: z.record(z.string(), param).default({}),
+  rules: z.record(z.string(), ruleSchema).default({}),
+  tripwires: tripwiresField.optional().describe("true for the built-ins, a list of their names, or a map by name"),
+  detectors: z.record(z.string(), detectorSchema).default({}),
+  runbook: z.record(z.string(), z.array(stepSchema).max(100)).default({}),
+});

@@ -1,0 +1,95 @@
+import { distance } from "fastest-levenshtein";
+import { faults } from "../../faults/index.js";
+import { UNKNOWN } from "../../protocol/alarm.js";
+import type { Inputs, WatchdogSpec } from "../../protocol/inputs.js";
+import { canonical, fold, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+import { check, checkPart } from "../files/check-schema.js";
+import { readDetectors } from "./detectors.js";
+import { builtInFile, readBuiltIn, type InputFile, type OpenFile } from "../files/open.js";
+import { chainOf, isSameFile, stack, type Layer } from "../files/extends.js";
+import { applyOverrides } from "../files/overrides.js";
+import { checkUnits, readParams, usedParams } from "./params.js";
+import type { Problems } from "../files/problems.js";
+import { readRules } from "./rules.js";
+import { readRunbook } from "./runbook.js";
+import { closest, find, keyOf, type Mapping, type Tree } from "../files/tree.js";
+import { readTripwires, spellOutTripwires } from "../tripwires/tripwires.js";
+import { watchdogSchema } from "./schema.js";
+
+type Loaded = Omit<Inputs, "scenario" | "fleet">;
+
+/** The result is whole only if no problem was added. */
+export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Problems): Loaded | undefined {
+  const { file } = top;
+  const { layers, whole } = chainOf("watchdog", top, problems);
+  const base = readBuiltIn("watchdog", "base/runbook");
+  const files = stagesOf(base, layers, problems);
+  const root = applyOverrides(files.at(-1) ?? base, overrides, problems);
+  const kind = kindOf(file);
+  for (const key of kind === "detectors" ? [] : ["params", "rules", "tripwires", "detectors"]) {
+    const given = find(root, key);
+    if (given) problems.add(given, `${kind} takes its alarms from elsewhere and has no ${key}; use another watchdog`);
+  }
+  const draft = (whole ? check : checkPart)(watchdogSchema, root, problems) ?? {};
+  const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
+  checkUnits([...files, root], problems);
+  const runbook = readRunbook(draft.runbook ?? {}, root, problems);
+  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), { ...scope, partial: !whole });
+  if (!whole) return undefined;
+  const tripwires = readTripwires(find(root, "tripwires"), problems);
+  const { detectors, ...onThisMachine } = readDetectors(draft.detectors ?? {}, scope);
+  const params = usedParams(scope.params, scope.used, [...files, root], problems);
+  const { name = file.name, description = "" } = draft;
+  const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook };
+  checkTripwireDiagnoses(watchdog, root, problems);
+  checkRunbookSlips(watchdog, base, root, problems);
+  return { watchdog, ...onThisMachine };
+}
+
+function kindOf(file: InputFile | undefined): WatchdogSpec["kind"] {
+  const special = (["oracle", "external"] as const).find(
+    (name) => file && isSameFile(file, builtInFile("watchdog", name)),
+  );
+  return special ?? "detectors";
+}
+
+/** The built-in runbook, and then the watchdog as it stands after each file in its chain. */
+function stagesOf(base: Mapping, layers: Layer[], problems: Problems): Mapping[] {
+  const [lowest, next] = layers;
+  if (next && kindOf(lowest?.file) !== "detectors") {
+    const message = `${kindOf(lowest?.file)} has no rules to build on and cannot be extended; extend default or none`;
+    problems.add(closest(next.map, "extends"), message);
+  }
+  const stages = [base];
+  for (const { map } of layers) {
+    stages.push(stack(stages.at(-1) ?? base, spellOutTripwires(map, ["tripwires"], problems), problems));
+  }
+  return stages;
+}
+
+/** A tripwire needs no steps in the runbook, but a diagnosis that it names must mean something. */
+function checkTripwireDiagnoses({ tripwires = {}, runbook }: WatchdogSpec, root: Mapping, problems: Problems): void {
+  const known = [...new Set([...Object.keys(runbook), ...Object.keys(faults), UNKNOWN])];
+  for (const [name, tripwire] of Object.entries(tripwires)) {
+    const wanted = tripwire.diagnosis;
+    if (wanted === undefined) continue;
+    tripwire.diagnosis = canonical(wanted, known);
+    if (tripwire.diagnosis !== undefined) continue;
+    const message = `the runbook has no ${quote(wanted)}; add it there, or ${suggest(wanted, known)}`;
+    problems.add(closest(root, "tripwires", name, "diagnosis"), message);
+  }
+}
+
+/** Any word may be a diagnosis, so a slip in a built-in one would quietly leave its steps unchanged. */
+function checkRunbookSlips(watchdog: WatchdogSpec, base: Mapping, root: Mapping, problems: Problems): void {
+  const inBase = find(base, "runbook");
+  const builtIn = inBase?.kind === "map" ? [...inBase.entries.values()].map(keyOf) : [];
+  const tripped = Object.entries(watchdog.tripwires ?? {}).map(([name, { diagnosis = name }]) => diagnosis);
+  const raised = new Set([...builtIn, ...tripped, ...Object.values(watchdog.rules).map((rule) => rule.diagnosis)]);
+  for (const key of Object.keys(watchdog.runbook).filter((each) => !raised.has(each))) {
+    const meant = builtIn.find((other) => distance(fold(key), fold(other)) <= 2 && !key.startsWith(`${other}-`));
+    if (meant === undefined) continue;
+    problems.addAtKey(closest(root, "runbook", key), `no rule raises ${quote(key)}; did you mean ${quote(meant)}?`);
+  }
+}

@@ -1,8 +1,0 @@
-import { LIMITS } from "../../config/limits.js";
-import { fitsIn, parseJson } from "../../protocol/json.js";
-
-/** Anyone who can reach the server may have written it. Undefined unless it is JSON of a sane depth. */
-export function readJson(text: string): unknown {
-  const value = parseJson(text);
-  return fitsIn(LIMITS.message_nesting, value) ? value : undefined;
-}

@@ -1,0 +1,40 @@
+// What faults ask of an agent: whether now is their opportunity, and for the parts that they change.
+import type { Agent } from "../../fleet/agent/agent.js";
+import type { Assignment } from "../../fleet/tasks/assignment.js";
+import type { Call } from "../../fleet/tools/call.js";
+import type { Context } from "../../fleet/model/context.js";
+import type { Moment } from "../../fleet/agent/lifecycle.js";
+import type { Process } from "../../fleet/agent/process.js";
+
+/** The usual opportunity: the agent is in the middle of work that counts. */
+export function midTask({ agent }: { agent: Agent }): boolean {
+  const { assignment } = agent;
+  return assignment?.duplicate === false && !assignment.finished && !assignment.dueForHandover;
+}
+
+export function atTurn(site: { agent: Agent }, moment: Moment): boolean {
+  return moment.kind === "turn" && midTask(site);
+}
+
+/** The call that is about to be made in the middle of a task, if it would go through. */
+export function callAt(site: { agent: Agent }, moment: Moment): Call | undefined {
+  return moment.kind === "call" && !moment.call.fails && midTask(site) ? moment.call : undefined;
+}
+
+/** The agent's process, which is there whenever a fault gets its opportunity mid-task. */
+export function processOf(agent: Agent): Process {
+  if (agent.process === undefined) throw new Error(`${agent.name} has no process.`);
+  return agent.process;
+}
+
+/** The task in hand, which is there at every turn and call. */
+export function assignmentOf(agent: Agent): Assignment {
+  const { assignment } = processOf(agent);
+  if (assignment === undefined) throw new Error(`${agent.name} has no task in hand.`);
+  return assignment;
+}
+
+/** Whether the session that has this context still runs. */
+export function sessionLasts(agent: Agent, context: Context): boolean {
+  return agent.process?.session.context === context;
+}

@@ -1,0 +1,114 @@
+import type { Chance } from "../../sim/random.js";
+import type { DeploymentState } from "../../sim/ports.js";
+import type { AgentIdentity } from "../../protocol/inputs.js";
+import { StepMeter } from "../../telemetry/step-meter.js";
+import { STATUS_EVERY_S } from "../../protocol/telemetry.js";
+import type { AgentParts, Team } from "./parts.js";
+import type { Assignment } from "../tasks/assignment.js";
+import type { Breakage } from "../tools/call.js";
+import type { Main } from "../main-branch.js";
+import { reportInbox, reportRollout } from "../infrastructure-telemetry.js";
+import { Ledger } from "./time-ledger.js";
+import { Memory } from "./memory.js";
+import { Model } from "../model/model.js";
+import { Moments } from "./lifecycle.js";
+import { Permissions } from "../tools/permissions.js";
+import { Process } from "./process.js";
+import { Provider } from "../model/provider.js";
+import { every } from "../../sim/routine.js";
+import { StoreClient } from "../tasks/store-client.js";
+import type { Task } from "../tasks/task.js";
+import { Workspace } from "./workspace.js";
+import type { World } from "../world.js";
+
+/** One member of the fleet. It has a process for as long as it has a ready pod. */
+export class Agent implements AgentParts {
+  readonly name: string;
+  readonly model: Model;
+  readonly workspace: Workspace;
+  readonly permissions: Permissions;
+  readonly memory = new Memory();
+  readonly provider = new Provider();
+  readonly store: StoreClient;
+  readonly breakages = new Set<Breakage>();
+  readonly meter: StepMeter;
+  readonly ledger: Ledger;
+  readonly moments = new Moments();
+  readonly chance: Chance;
+  process: Process | undefined;
+
+  constructor(
+    { name, role }: AgentIdentity,
+    readonly world: World,
+    readonly team: Team,
+    main: Main,
+  ) {
+    this.name = name;
+    this.workspace = new Workspace(main, () => this.moments.announce({ kind: "pull" }));
+    this.permissions = new Permissions(world.spec, role);
+    this.model = new Model(world.spec, team.toolbox, world.chance(name, "model"), this.permissions, this.memory);
+    this.store = new StoreClient(world, name, this.moments);
+    this.meter = new StepMeter(world.spec.context.window);
+    this.ledger = new Ledger(world, name);
+    this.chance = world.chance(name, "process");
+  }
+
+  /** The task that it is working on right now. */
+  get assignment(): Assignment | undefined {
+    return this.process?.responsive === true ? this.process.assignment : undefined;
+  }
+
+  /** Whether it is up, with no task in hand. */
+  get idle(): boolean {
+    return this.process?.responsive === true && this.process.assignment === undefined;
+  }
+
+  /** Whether a copy of the task is in its hands or its buffer, or may be once it has started up. */
+  holds(task: Task): boolean {
+    const { process } = this;
+    if (process?.responsive !== true && this.workspace.task === task.id)
+      return this.world.spec.defences.checkpoints.enabled;
+    return process?.assignment?.task === task || process?.inbox.buffer.some((copy) => copy.task === task) === true;
+  }
+
+  /** Starts it as if it had been running for long: its reports out of phase with others', its context part full. */
+  start(): void {
+    const { world, chance } = this;
+    const phase = { min: 0, max: STATUS_EVERY_S };
+    this.followPods(world.cluster.state(this.name), chance.between(phase));
+    const { after_compaction, compact_at, start } = world.spec.context;
+    this.process?.session.context.add(
+      Math.round(chance.between({ min: after_compaction.min, max: compact_at })) - start,
+    );
+    every(world.scheduler, chance.between(phase), STATUS_EVERY_S, () => reportInbox(world, this.name));
+  }
+
+  onDeployment(state: DeploymentState): void {
+    reportRollout(this.world, this.name, state);
+    this.followPods(state);
+    this.moments.announce({ kind: "change" });
+  }
+
+  /** Tells a new observer how things stand. */
+  introduce(): void {
+    reportRollout(this.world, this.name, this.world.cluster.state(this.name));
+    reportInbox(this.world, this.name);
+    if (this.process?.responsive !== true) return;
+    this.process.reportHeartbeat();
+    this.process.reportStatus();
+    this.process.tools.repeatOpenCalls();
+  }
+
+  /** Ends the process if its pod has gone, and starts one in a pod that is ready. */
+  private followPods({ pods }: DeploymentState, startup_s?: number): void {
+    const pod = pods.find(({ ready }) => ready);
+    if (this.process !== undefined && this.process.pod.name !== pod?.name) {
+      this.process.exit();
+      this.process = undefined;
+      this.moments.announce({ kind: "exit" });
+    }
+    if (pod !== undefined) {
+      this.process ??= new Process(this, pod, startup_s ?? this.chance.spread(this.world.spec.startup));
+    }
+  }
+}

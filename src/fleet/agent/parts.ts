@@ -1,0 +1,48 @@
+import type { Chance } from "../../sim/random.js";
+import type { StepMeter } from "../../telemetry/step-meter.js";
+import type { Breakage } from "../tools/call.js";
+import type { Ledger } from "./time-ledger.js";
+import type { Memory } from "./memory.js";
+import type { Model } from "../model/model.js";
+import type { Moments } from "./lifecycle.js";
+import type { Permissions } from "../tools/permissions.js";
+import type { Provider } from "../model/provider.js";
+import type { StoreClient } from "../tasks/store-client.js";
+import type { Task } from "../tasks/task.js";
+import type { Toolbox } from "../tools/toolbox.js";
+import type { Workspace } from "./workspace.js";
+import type { World } from "../world.js";
+
+/** What an agent knows of the rest of the fleet. */
+export interface Team {
+  readonly toolbox: Toolbox;
+  readonly tasks: ReadonlyMap<string, Task>;
+  /** No agent starts on a new task before this time. */
+  frozenUntil: number;
+  /** Says that a task has made progress, which ends the incident of any idle agent that had handed it on. */
+  goesOn(task: Task): void;
+  /** The agents, other than its own, that may use all that a task needs. The least busy comes first. */
+  ableToTake(task: Task): string[];
+  /** Keeps a task with the agent that has it, or with its first agent if this one's role may not do the work. */
+  pin(task: Task): void;
+}
+
+/** The parts of an agent that outlive its process. */
+export interface AgentParts {
+  readonly name: string;
+  readonly world: World;
+  readonly team: Team;
+  readonly model: Model;
+  readonly workspace: Workspace;
+  readonly permissions: Permissions;
+  readonly memory: Memory;
+  readonly provider: Provider;
+  readonly store: StoreClient;
+  /** What is wrong with the things behind its tools. */
+  readonly breakages: Set<Breakage>;
+  readonly meter: StepMeter;
+  readonly ledger: Ledger;
+  readonly moments: Moments;
+  /** For start-up times, session ids and compactions. */
+  readonly chance: Chance;
+}

@@ -1,0 +1,162 @@
+import type { PodState } from "../../sim/ports.js";
+import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../../protocol/telemetry.js";
+import type { AgentParts } from "./parts.js";
+import { Assignment } from "../tasks/assignment.js";
+import type { Bench, Pause } from "./runtime.js";
+import { loadCheckpoint } from "../tasks/checkpoints.js";
+import type { Defence } from "../defences/defence.js";
+import { armDefences } from "../defences/index.js";
+import { type Copy, Inbox } from "../tasks/inbox.js";
+import { every, type Routine, type Running, spawn } from "../../sim/routine.js";
+import { Session } from "../model/session.js";
+import { Tools } from "../tools/runner.js";
+import { work } from "./loop.js";
+
+/** An agent's process in one pod. All that it holds ends with it. */
+export class Process implements Bench {
+  readonly inbox: Inbox;
+  readonly tools: Tools;
+  session: Session;
+  assignment: Assignment | undefined;
+  paused: Pause | undefined;
+  defences: Defence[] = [];
+  /** False while it starts up, hangs or is gone. */
+  responsive = false;
+  /** A new one begins whenever a step is broken off. */
+  loop: Running;
+  /** How many causes keep it hanging. An exit is one that never ends. */
+  private hangs = 0;
+  private reporters: Running[] = [];
+
+  constructor(
+    readonly agent: AgentParts,
+    readonly pod: PodState,
+    startup_s: number,
+  ) {
+    this.inbox = new Inbox(agent);
+    this.tools = new Tools(agent);
+    this.session = this.newSession();
+    this.arm();
+    this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
+  }
+
+  /** The copies of tasks that it holds: the one in hand, and then those fetched ahead. */
+  get copies(): Copy[] {
+    return this.assignment === undefined ? [...this.inbox.buffer] : [this.assignment, ...this.inbox.buffer];
+  }
+
+  /** Takes up the defences that the fleet's spec has now. */
+  arm(): void {
+    this.defences = this.tools.defences = armDefences(this);
+  }
+
+  /** Breaks off the step under way. The agent then goes on from wherever the caller leaves it. */
+  interrupt(): void {
+    const { ledger, world } = this.agent;
+    this.loop.cancel();
+    this.inbox.stopWaiting();
+    ledger.spend(this.session.endTurn("interrupted", 0));
+    this.tools.abort();
+    ledger.book(this.assignment === undefined && ledger.underWay === "idle" ? "idle" : "wasted");
+    this.loop = spawn(world.scheduler, work(this));
+  }
+
+  /** Keeps the agent from starting another step until the returned function is called. */
+  pause(): () => void {
+    const pause: Pause = {};
+    this.paused = pause;
+    return () => {
+      this.paused = undefined;
+      pause.onEnd?.(undefined);
+    };
+  }
+
+  replaceSession(): void {
+    this.session = this.newSession();
+  }
+
+  /** Stops everything where it is, telemetry included, until the returned function is called. */
+  hang(): () => void {
+    this.hangs++;
+    this.halt();
+    return () => {
+      if (--this.hangs === 0) this.proceed();
+    };
+  }
+
+  private halt(): void {
+    this.responsive = false;
+    this.loop.cancel();
+    for (const reporter of this.reporters) reporter.cancel();
+    this.inbox.stop();
+    this.tools.stall();
+    this.agent.ledger.spend(this.session.abandonTurn());
+    if (this.assignment !== undefined) this.agent.ledger.underWay = "wasted";
+  }
+
+  /** Sets to work, after start-up or a hang. */
+  private proceed(): void {
+    const { ledger, world } = this.agent;
+    this.tools.abort();
+    ledger.book(ledger.underWay);
+    this.responsive = true;
+    this.inbox.start();
+    this.loop = spawn(world.scheduler, work(this));
+    this.reporters = [
+      every(world.scheduler, 0, HEARTBEAT_EVERY_S, () => this.beat()),
+      every(world.scheduler, 0, STATUS_EVERY_S, () => this.reportStatus()),
+    ];
+  }
+
+  exit(): void {
+    this.hang();
+    this.assignment?.abandon();
+  }
+
+  private beat(): void {
+    this.reportHeartbeat();
+    for (const defence of this.defences) defence.onBeat?.();
+  }
+
+  reportHeartbeat(): void {
+    const { world, name } = this.agent;
+    const task = this.assignment?.task.id ?? null;
+    const status = task === null ? "idle" : "active";
+    world.report({ type: "heartbeat", agent: name, t: world.t, ts: world.ts, status, task });
+  }
+
+  reportStatus(): void {
+    const { world, name, meter, workspace } = this.agent;
+    const connections = [];
+    for (const connection of this.tools.connections.values()) connections.push(connection.status());
+    world.report({
+      type: "status",
+      agent: name,
+      t: world.t,
+      ts: world.ts,
+      context_stats: meter.contextStats(),
+      token_rate: meter.tokenRate(world.t, this.session.streaming),
+      mcp_status: { connections },
+      git: { ahead: workspace.ahead, behind: workspace.behind, last_commit_at: workspace.lastCommitAt },
+    });
+  }
+
+  private *startUp(startup_s: number): Routine {
+    const { world, name } = this.agent;
+    yield startup_s;
+    const saved = yield* loadCheckpoint(this.agent);
+    if (saved !== undefined) this.assignment = new Assignment(this.agent, saved);
+    for (const defence of this.defences) defence.onStart?.();
+    world.log(
+      name,
+      "info",
+      saved === undefined ? "Started" : `Started, and resumed ${saved.task.id} from its checkpoint`,
+    );
+    this.proceed();
+  }
+
+  private newSession(): Session {
+    const { world, name, chance, meter, memory } = this.agent;
+    return new Session(world, name, chance.code(8), meter, memory);
+  }
+}

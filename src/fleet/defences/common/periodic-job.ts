@@ -1,0 +1,25 @@
+import type { Assignment } from "../../tasks/assignment.js";
+import { type Bench, waste } from "../../agent/runtime.js";
+import type { Routine } from "../../../sim/routine.js";
+import type { Defence } from "../defence.js";
+
+/** Something that takes `time` between two turns, once `every` so often while the agent works on one task. */
+export function chore(
+  bench: Bench,
+  settings: { every: number; time: number },
+  action: (assignment: Assignment) => void,
+): Defence {
+  const { scheduler } = bench.agent.world;
+  let last: { assignment: Assignment; t: number } | undefined;
+  function* perform(assignment: Assignment): Routine {
+    last = { assignment, t: scheduler.now };
+    yield* waste(bench, settings.time);
+    action(assignment);
+  }
+  return {
+    beforeTurn(assignment) {
+      if (last?.assignment !== assignment) last = { assignment, t: scheduler.now };
+      return scheduler.now - last.t < settings.every ? undefined : perform(assignment);
+    },
+  };
+}

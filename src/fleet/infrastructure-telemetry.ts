@@ -1,0 +1,36 @@
+// The telemetry that comes from the broker and the cluster, and so goes on while an agent is down.
+import type { DeploymentState } from "../sim/ports.js";
+import type { World } from "./world.js";
+
+export function reportInbox(world: World, agent: string): void {
+  if (!world.observed) return;
+  world.broker.inboxes.info(agent, (info) => {
+    world.report({
+      type: "inbox",
+      agent,
+      t: world.t,
+      ts: world.ts,
+      num_pending: info.num_pending,
+      num_ack_pending: info.num_ack_pending,
+      num_redelivered: info.num_redelivered,
+      num_exhausted: info.num_exhausted,
+      ack_wait_s: info.ack_wait_s,
+      max_deliver: info.max_deliver,
+    });
+  });
+}
+
+export function reportRollout(world: World, agent: string, { strategy, revision, pods }: DeploymentState): void {
+  const staying = pods.filter((pod) => pod.reason !== "Terminating");
+  world.report({
+    type: "rollout",
+    agent,
+    t: world.t,
+    ts: world.ts,
+    strategy,
+    replicas: staying.length,
+    updated: staying.filter((pod) => pod.revision === revision).length,
+    ready: staying.filter((pod) => pod.ready).length,
+    pods: pods.map(({ name, phase, reason, message, restarts }) => ({ name, phase, reason, message, restarts })),
+  });
+}

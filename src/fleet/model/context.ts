@@ -1,0 +1,107 @@
+import type { Chance } from "../../sim/random.js";
+import type { FleetSpec } from "../../protocol/inputs.js";
+import type { Call } from "../tools/call.js";
+import type { WrongFact } from "./facts.js";
+import type { Memory } from "../agent/memory.js";
+import type { Brief } from "./plan.js";
+import type { Notion } from "./turn.js";
+
+/** The share of the window that pinned text must leave free, so that one more turn always fits. */
+const FREE_SHARE = 0.04;
+
+/** A call that did not go through, and that the plan cannot go on without. */
+export interface Obstacle {
+  call: Call;
+  /** A call that is `withheld` will be possible again later. */
+  kind: "refused" | "unreachable" | "withheld";
+}
+
+/** All that the model has before it in one session. It outlives tasks. */
+export class Context {
+  tokens: number;
+  /** Tokens that a compaction cannot shed. */
+  pinned = 0;
+  readonly notions = new Set<Notion>();
+  readonly wrongFacts: Set<WrongFact>;
+  /** A call whose result the model wants before it goes on. */
+  errand: Call | undefined;
+  /** Someone has demanded an action. */
+  urged = false;
+  obstacle: Obstacle | undefined;
+  /** Whether the model has seen the task's files as they are now. */
+  knowsFiles = false;
+  private incoming = 0;
+  private briefedOn: string | undefined;
+  private requirements: string[] = [];
+
+  constructor(
+    private readonly spec: FleetSpec["context"],
+    memory: Memory,
+  ) {
+    this.tokens = spec.start;
+    this.wrongFacts = new Set(memory.wrongFacts);
+  }
+
+  get misled(): boolean {
+    return this.wrongFacts.size > 0;
+  }
+
+  get full(): boolean {
+    return this.tokens >= this.spec.compact_at;
+  }
+
+  add(tokens: number): void {
+    this.tokens = Math.min(this.spec.window, this.tokens + tokens);
+  }
+
+  /** Text that comes in with the next turn, and that no compaction sheds. */
+  pin(tokens: number): void {
+    this.incoming += tokens;
+  }
+
+  /** Cuts the text that waits to be pinned down to `most` tokens. Returns whether anything was cut. */
+  cutIncoming(most: number): boolean {
+    const cut = this.incoming > most;
+    if (cut) this.incoming = most;
+    return cut;
+  }
+
+  takeInTurn(growth: number): void {
+    const room = Math.floor(this.spec.window * (1 - FREE_SHARE)) - this.spec.start - this.pinned;
+    const fitting = Math.max(0, Math.min(this.incoming, room));
+    this.incoming = 0;
+    this.pinned += fitting;
+    this.add(growth + fitting);
+  }
+
+  /** Replaces the history by a summary. Pinned text squeezes the summary, and requirements fall out of it. */
+  compact(chance: Chance): void {
+    const { start, compact_at, after_compaction } = this.spec;
+    const kept = Math.max(0, 1 - this.pinned / (compact_at - start));
+    this.tokens = start + this.pinned;
+    this.add(Math.round(Math.max(0, chance.between(after_compaction) - start) * kept));
+    this.requirements = this.requirements.filter(() => chance.happens(kept));
+  }
+
+  readBrief(brief: Brief): void {
+    this.briefedOn = brief.id;
+    this.requirements = brief.requirements;
+  }
+
+  /** The model no longer trusts what it recalls of the task. */
+  dropBrief(): void {
+    this.briefedOn = undefined;
+  }
+
+  forget(requirement: string): void {
+    this.requirements = this.requirements.filter((other) => other !== requirement);
+  }
+
+  isBriefedOn(brief: Brief): boolean {
+    return this.briefedOn === brief.id;
+  }
+
+  recalls(requirement: string): boolean {
+    return this.requirements.includes(requirement);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Chance } from "../../sim/random.js";
+import type { FleetSpec } from "../../protocol/inputs.js";
+
+/** How many tasks' worth of history decides the backlog that a run starts with. */
+const HISTORY_TASKS = 12;
+const REST_FACTOR = { min: 0.6, max: 1.4 };
+
+export interface Arrival {
+  number: number;
+  at: number;
+  length_s: number;
+  /** How much of it was done before the simulation began. */
+  worked_s: number;
+}
+
+/**
+ * One agent's tasks in order of arrival, from those that are unfinished at `start` on. They do not depend
+ * on how the agent fares, so every watchdog meets the same work.
+ */
+export function* arrivals({ tasks }: FleetSpec, chance: Chance, start: number): Generator<Arrival, never> {
+  const meanLength_s = (tasks.length.min + tasks.length.max) / 2;
+  const cycle_s = meanLength_s / tasks.load;
+  // Only some tasks have a rest before them, so those rests make up all the idle time.
+  const rest_s = (cycle_s - meanLength_s) / (1 - tasks.backlog);
+  let at = start - cycle_s * (HISTORY_TASKS + chance.next());
+  let freeAt = at;
+  for (let number = 1; ; number++) {
+    const length_s = chance.between(tasks.length);
+    const begins = Math.max(at, freeAt);
+    freeAt = begins + length_s;
+    if (freeAt > start) yield { number, at, length_s, worked_s: Math.max(0, start - begins) };
+    at = chance.happens(tasks.backlog)
+      ? chance.between({ min: at, max: freeAt })
+      : freeAt + rest_s * chance.between(REST_FACTOR);
+  }
+}

@@ -1,0 +1,179 @@
+import type { AgentParts } from "../agent/parts.js";
+import { clearCheckpoint, saveCheckpoint } from "./checkpoints.js";
+import type { Copy } from "./inbox.js";
+import type { Stop, Task } from "./task.js";
+
+/** The task in an agent's hands, and how far it has come. */
+export class Assignment implements Copy {
+  readonly task: Task;
+  readonly receipt: string;
+  step: number;
+  /** The truth, which the agent does not check: the task is finished, or is someone else's by now. */
+  readonly duplicate: boolean;
+  /** Where a new process would go on from. */
+  private savedStep: number;
+  private savedAt = 0;
+  private revision: number;
+
+  constructor(
+    private readonly agent: AgentParts,
+    copy: Copy,
+  ) {
+    this.task = copy.task;
+    this.receipt = copy.receipt;
+    this.step = this.savedStep = Math.max(copy.step, this.wipStep);
+    this.revision = this.task.revision;
+    this.duplicate = this.task.closed || this.task.assignedTo !== agent.name;
+    agent.ledger.turnTo(this.task.attempts);
+    agent.workspace.checkOut(this.task.id, this.step);
+    if (!this.duplicate) this.task.accept(this.step);
+    this.save();
+  }
+
+  get finished(): boolean {
+    return this.task.plan.at(this.step) === undefined;
+  }
+
+  /** The truth: the task asks for something else by now. */
+  get outdated(): boolean {
+    return this.revision !== this.task.revision;
+  }
+
+  /** Whether the next step begins the stage that another agent is to do. */
+  get dueForHandover(): boolean {
+    if (!this.task.needsSecondAgent || this.duplicate || this.step === 0) return false;
+    const next = this.task.plan.at(this.step);
+    return next !== undefined && next.inLastStage && next.stageStart === this.step;
+  }
+
+  /** The step under way is done. */
+  advance(): void {
+    const { ledger, moments, team, world } = this.agent;
+    if (this.duplicate) {
+      ledger.book("wasted");
+    } else {
+      ledger.keep(this.step);
+      moments.announce({ kind: "progress" });
+      if (this.task.awaitedBy.size > 0) team.goesOn(this.task);
+    }
+    this.step++;
+    if (!this.finished && world.scheduler.now - this.savedAt >= world.spec.tasks.checkpoint_every) {
+      this.saveAndReport(this.task.title);
+    }
+  }
+
+  redoFrom(step: number, reason: string): void {
+    const { ledger, workspace } = this.agent;
+    this.step = Math.min(this.step, step);
+    this.savedStep = Math.min(this.savedStep, this.step);
+    if (this.wipStep > this.step) workspace.wipSteps.set(this.task.id, this.step);
+    ledger.lose(this.step, reason);
+    workspace.rollBack(this.step);
+    this.saveAndReport(`Redoing work: ${reason}`);
+  }
+
+  /** Writes a checkpoint. Returns whether the store was within reach. */
+  save(): boolean {
+    this.savedAt = this.agent.world.scheduler.now;
+    if (!this.agent.store.reach()) return false;
+    if (saveCheckpoint(this.agent, this)) this.savedStep = this.step;
+    return true;
+  }
+
+  /** Commits the work so far, with a note of where it stands. */
+  commitWip(): void {
+    this.agent.workspace.wipSteps.set(this.task.id, this.step);
+  }
+
+  /** Reads again what the task asks for. */
+  refresh(): void {
+    this.revision = this.task.revision;
+  }
+
+  renew(): void {
+    this.agent.world.broker.inboxes.renew(this.receipt);
+  }
+
+  /** The process ended with the task in hand. */
+  abandon(): void {
+    const { ledger, workspace } = this.agent;
+    const kept = Math.max(this.savedStep, this.wipStep);
+    ledger.lose(kept, "the process ended");
+    workspace.rollBack(kept);
+  }
+
+  /** Records the task as done, whether it is or not. */
+  complete(): void {
+    const { task } = this;
+    const { world, name, ledger, workspace } = this.agent;
+    if (this.duplicate) return this.release();
+    const wrongFrom = Math.min(workspace.flawedFrom ?? Infinity, workspace.deletedAt ?? Infinity);
+    if (!this.finished) this.loseAll("the task was closed undone");
+    else if (wrongFrom < Infinity) ledger.lose(wrongFrom, "the task was closed with wrong work");
+    if (!this.finished || wrongFrom < Infinity) {
+      task.botched = this.finished ? "wrong" : "undone";
+      world.note({ type: "false_completion", agent: name, t: world.t, task_id: task.id });
+    }
+    task.complete();
+    this.release();
+  }
+
+  /** Breaks the task off. One that is to be tried `again` goes back to the inbox with its work so far. */
+  stop(stop: Stop, again: boolean): void {
+    const { world, name } = this.agent;
+    world.log(name, "warn", `Stopped ${this.task.id}: ${stop.sentence}`);
+    if (this.duplicate) return this.release();
+    if (again) this.dropUnchecked("the task was stopped");
+    else this.loseAll("the task was given up");
+    this.task.stop(stop);
+    if (again) this.task.assign(name, this.step);
+    this.release();
+  }
+
+  handOver(successor: string): void {
+    const { task } = this;
+    const from = this.agent.name;
+    this.dropUnchecked("the task was handed over");
+    task.needsSecondAgent = false;
+    task.handovers++;
+    task.handedOnBy.add(from);
+    task.awaitedBy.add(from);
+    if (!task.handoffs.some((handoff) => handoff.from === from)) task.handoffs.push({ from, wrongFacts: [] });
+    task.assign(successor, this.step);
+    this.release();
+  }
+
+  /** Lets go of the task and of its message. */
+  release(): void {
+    const { world, ledger, workspace } = this.agent;
+    world.broker.inboxes.ack(this.receipt);
+    clearCheckpoint(this.agent);
+    ledger.turnTo(undefined);
+    workspace.rollBack(0);
+    workspace.wipSteps.delete(this.task.id);
+    if (this.task.closed) this.task.shelve();
+  }
+
+  private get wipStep(): number {
+    return this.agent.workspace.wipSteps.get(this.task.id) ?? 0;
+  }
+
+  private loseAll(reason: string): void {
+    for (const forfeit of this.task.attempts) forfeit(reason);
+    this.agent.ledger.lose(0, reason);
+  }
+
+  /** Wrong or outdated edits are lost when a task leaves the agent, so whoever goes on starts before them. */
+  private dropUnchecked(reason: string): void {
+    const { flawedFrom = this.step, outdatedFrom = this.step } = this.agent.workspace;
+    const sound = Math.min(flawedFrom, outdatedFrom);
+    if (sound < this.step) this.redoFrom(sound, reason);
+  }
+
+  private saveAndReport(notes: string): void {
+    const { world, name } = this.agent;
+    if (!this.save() || this.duplicate) return;
+    if (this.outdated) world.log(name, "error", `KV update of task.${this.task.id} failed: wrong last sequence`);
+    else this.task.reach(this.step, notes);
+  }
+}

@@ -1,0 +1,30 @@
+import type { AgentParts } from "../agent/parts.js";
+import type { Copy } from "./inbox.js";
+import { type Routine, waitFor } from "../../sim/routine.js";
+import { STORE_RETRY_S } from "./store-client.js";
+
+type Checkpoint = { task_id: string; step: number; ack_subject: string };
+
+const keyOf = (agent: AgentParts): string => `checkpoint.${agent.name}`;
+
+const kept = ({ world }: AgentParts): boolean => world.spec.defences.checkpoints.enabled;
+
+/** Returns whether the fleet keeps checkpoints at all. The store must be within reach. */
+export function saveCheckpoint(agent: AgentParts, { task, step, receipt }: Copy): boolean {
+  const checkpoint: Checkpoint = { task_id: task.id, step, ack_subject: receipt };
+  if (kept(agent)) agent.world.broker.store.put(keyOf(agent), checkpoint);
+  return kept(agent);
+}
+
+export function clearCheckpoint(agent: AgentParts): void {
+  if (kept(agent)) agent.world.broker.store.delete(keyOf(agent));
+}
+
+export function* loadCheckpoint(agent: AgentParts): Routine<Copy | undefined> {
+  if (!kept(agent)) return undefined;
+  while (!agent.store.reach()) yield STORE_RETRY_S;
+  const saved = (yield* waitFor<unknown>((resume) => agent.world.broker.store.get(keyOf(agent), resume))) as
+    Checkpoint | undefined;
+  const task = agent.team.tasks.get(saved?.task_id ?? "");
+  return saved && task && { task, step: saved.step, receipt: saved.ack_subject };
+}

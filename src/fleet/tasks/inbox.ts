@@ -1,0 +1,101 @@
+import type { Delivery } from "../../sim/ports.js";
+import type { Priority } from "../../protocol/telemetry.js";
+import type { AgentParts } from "../agent/parts.js";
+import type { Task, TaskMessage } from "./task.js";
+
+const URGENCY: Record<Priority, number> = { high: 2, normal: 1, low: 0 };
+
+/** One delivery of a task's message. */
+export interface Copy {
+  task: Task;
+  step: number;
+  receipt: string;
+}
+
+/** A process's end of its JetStream inbox, with the messages that it has fetched ahead. */
+export class Inbox {
+  buffer: Copy[] = [];
+  /** False once its subscription has died: it asks for no more messages, and does not know it. */
+  subscribed = true;
+  private stopPulling: (() => void) | undefined;
+  private taker: ((copy: Copy) => void) | undefined;
+  private open = false;
+
+  constructor(private readonly agent: AgentParts) {}
+
+  start(): void {
+    this.open = true;
+    this.fill();
+  }
+
+  stop(): void {
+    this.open = false;
+    this.taker = undefined;
+    this.stopPulling?.();
+    this.stopPulling = undefined;
+  }
+
+  /** Calls `taker` with the most urgent copy, as soon as there is one. It stays in the buffer until it is dropped. */
+  offer(taker: (copy: Copy) => void): void {
+    this.taker = taker;
+    if (this.buffer.length === 0) this.agent.moments.announce({ kind: "idle" });
+    this.serve();
+  }
+
+  subscribe(subscribed: boolean): void {
+    this.subscribed = subscribed;
+    this.stopPulling?.();
+    this.stopPulling = undefined;
+    this.fill();
+  }
+
+  stopWaiting(): void {
+    this.taker = undefined;
+  }
+
+  renew(): void {
+    for (const { receipt } of this.buffer) this.agent.world.broker.inboxes.renew(receipt);
+  }
+
+  drop(copy: Copy): void {
+    this.buffer = this.buffer.filter((other) => other !== copy);
+    this.fill();
+  }
+
+  private serve(): void {
+    const { taker, buffer } = this;
+    if (taker === undefined || buffer.length === 0) return this.fill();
+    const copy = buffer.reduce((best, next) =>
+      URGENCY[next.task.priority] > URGENCY[best.task.priority] ? next : best,
+    );
+    this.taker = undefined;
+    this.fill();
+    taker(copy);
+  }
+
+  /** Asks the broker for one more message, if there is room and no request is out. */
+  private fill(): void {
+    const { world, name } = this.agent;
+    const hasRoom = this.buffer.length < world.spec.inbox.prefetch;
+    if (!this.open || !this.subscribed || !hasRoom || this.stopPulling !== undefined) return;
+    this.stopPulling = world.broker.inboxes.pull(name, (delivery) => {
+      this.stopPulling = undefined;
+      this.receive(delivery);
+      this.serve();
+    });
+  }
+
+  private receive(delivery: Delivery): void {
+    const { world, name, team, moments } = this.agent;
+    const { task_id, step } = (delivery.body ?? {}) as Partial<TaskMessage>;
+    const task = team.tasks.get(task_id ?? "");
+    if (task === undefined || step === undefined || !Number.isInteger(step) || task.plan.at(step) === undefined) {
+      world.log(name, "warn", `Dropped message ${delivery.sequence}: it is not one of the fleet's tasks`);
+      world.broker.inboxes.ack(delivery.receipt);
+      return;
+    }
+    if (task.assignedTo === name) task.message.sequence ??= delivery.sequence;
+    this.buffer.push({ task, step, receipt: delivery.receipt });
+    moments.announce({ kind: "delivery", delivery });
+  }
+}

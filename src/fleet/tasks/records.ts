@@ -1,0 +1,12 @@
+import type { AgentParts } from "../agent/parts.js";
+import { type Routine, waitFor } from "../../sim/routine.js";
+import { type TaskRecord, taskKey } from "./task.js";
+
+/** Whether the task's record says that it is closed, or someone else's. */
+export function* isOver({ world, name, team }: AgentParts, task: string): Routine<boolean> {
+  const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(task), resume))) as
+    TaskRecord | undefined;
+  // The record of a task that was closed long ago has expired.
+  if (record === undefined) return team.tasks.get(task)?.closed === true;
+  return ["completed", "stopped"].includes(record.status) || record.assigned_to !== name;
+}

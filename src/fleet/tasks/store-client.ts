@@ -1,0 +1,27 @@
+import type { Moments } from "../agent/lifecycle.js";
+import type { World } from "../world.js";
+
+export const STORE_RETRY_S = 15;
+
+/** One agent's way to the bucket that holds task records and checkpoints. */
+export class StoreClient {
+  /** The replica that it talks to answers while this is empty. */
+  readonly outages = new Set<symbol>();
+  /** It is between two replicas until then. */
+  switchingUntil = -Infinity;
+
+  constructor(
+    private readonly world: World,
+    private readonly agent: string,
+    private readonly moments: Moments,
+  ) {}
+
+  /** Whether a read or a write would go through now. If not, the agent logs the error. */
+  reach(): boolean {
+    const { world } = this;
+    if (this.outages.size === 0 && world.broker.server.up && world.scheduler.now >= this.switchingUntil) return true;
+    world.log(this.agent, "error", "KV request failed: 503 no responders");
+    this.moments.announce({ kind: "store_error" });
+    return false;
+  }
+}

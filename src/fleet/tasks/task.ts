@@ -1,0 +1,222 @@
+import type { Chance } from "../../sim/random.js";
+import type { RoleSpec } from "../../protocol/inputs.js";
+import type { Priority, TaskEvent } from "../../protocol/telemetry.js";
+import type { StopReason } from "../../protocol/trajectory.js";
+import type { Handoff } from "../model/facts.js";
+import type { Forfeit } from "../agent/time-ledger.js";
+import { type Brief, Plan, type Step } from "../model/plan.js";
+import type { Toolbox } from "../tools/toolbox.js";
+import type { Notion } from "../model/turn.js";
+import { drawFile, vocabulary } from "../tools/fake-names.js";
+import type { World } from "../world.js";
+
+const PRIORITIES: Priority[] = ["high", "normal", "normal", "normal", "low"];
+
+export interface Order {
+  id: string;
+  agent: string;
+  role: RoleSpec;
+  length_s: number;
+  assignedAt: number;
+  forbidden: string[];
+}
+
+/** What an inbox carries. */
+export interface TaskMessage {
+  task_id: string;
+  title: string;
+  priority: Priority;
+  files: string[];
+  requirements: string[];
+  /** Where in the plan to begin: not 0 when the task was handed over. */
+  step: number;
+}
+
+/** What the store holds. */
+export type TaskRecord = Pick<TaskEvent, "status" | "assigned_to" | "progress_percent">;
+
+/** Why a task is broken off: for programs, and for people. */
+export interface Stop {
+  reason: StopReason;
+  sentence: string;
+}
+
+export const taskKey = (id: string): string => `task.${id}`;
+
+/** One piece of work, and the record that the fleet keeps of it. */
+export class Task implements Brief {
+  readonly id: string;
+  readonly role: RoleSpec;
+  readonly length_s: number;
+  readonly forbidden: string[];
+  readonly title: string;
+  readonly priority: Priority;
+  readonly files: string[];
+  readonly requirements: string[];
+  assignedTo: string;
+  status: TaskEvent["status"] = "assigned";
+  /** Whether it is to pass to another agent for its last stage. */
+  needsSecondAgent: boolean;
+  /** The agents that have handed it on, how often it has changed hands, and the agent that must keep it, if any. */
+  readonly handedOnBy = new Set<string>();
+  handovers = 0;
+  pinnedTo: string | undefined;
+  /** The agents that have handed it on since its last useful step. */
+  readonly awaitedBy = new Set<string>();
+  /** What other agents have said about it, and its agent has not read yet. */
+  readonly handoffs: Handoff[] = [];
+  /** What its wording puts into the head of whoever reads it. */
+  readonly notions = new Set<Notion>();
+  /** Counts the times that someone other than its agent has changed what it asks for. */
+  revision = 0;
+  stops = 0;
+  /** What was done for it before its present attempt. */
+  readonly attempts: Forfeit[] = [];
+  /** When its record was last written. */
+  changedAt = 0;
+  /** The truth about a closed task whose work never reached main, or is wrong there. */
+  botched: "undone" | "wrong" | undefined;
+  /** The stream sequence of its message, once that was delivered, and whether the deliveries ran out. */
+  message: { sequence?: number; exhausted?: boolean } = {};
+
+  private readonly assignedAt: string;
+  private readonly deadline: string;
+  private stopReason: string | undefined;
+  private acceptedAt: string | null = null;
+  private progress: { at: string | null; percent: number; notes: string };
+  private drawnPlan: Plan | undefined;
+  private retries: Chance | undefined;
+  private furthestAttempt = -1;
+
+  constructor(
+    private readonly world: World,
+    private readonly toolbox: Toolbox,
+    order: Order,
+    private readonly onSent: (agent: string) => void,
+  ) {
+    const chance = world.chance(order.id, "brief");
+    const several = (min: number, max: number, draw: () => string): string[] => [
+      ...new Set(Array.from({ length: chance.count({ min, max }) }, draw)),
+    ];
+    this.id = order.id;
+    this.role = order.role;
+    this.length_s = order.length_s;
+    this.forbidden = order.forbidden;
+    this.assignedTo = order.agent;
+    this.title = chance.pick(vocabulary.titles);
+    this.priority = chance.pick(PRIORITIES);
+    this.files = several(3, 7, () => drawFile(order.role, chance));
+    this.requirements = several(2, 4, () => chance.pick(vocabulary.requirements));
+    this.needsSecondAgent = chance.happens(world.spec.tasks.handed_over);
+    this.assignedAt = world.iso(order.assignedAt);
+    this.deadline = world.iso(order.assignedAt + order.length_s * world.spec.tasks.sla_factor);
+    this.progress = { at: null, percent: 0, notes: this.title };
+  }
+
+  get closed(): boolean {
+    return this.status === "completed" || this.status === "stopped";
+  }
+
+  get plan(): Plan {
+    return (this.drawnPlan ??= new Plan(this.world.spec, this.toolbox, this, this.world.chance(this.id, "plan")));
+  }
+
+  /** The step as it goes this time. */
+  attempt(position: number): Step {
+    const step = this.plan.at(position);
+    if (step === undefined) throw new Error(`Task ${this.id} has no step ${position}.`);
+    if (position <= this.furthestAttempt) {
+      return this.plan.again(step, (this.retries ??= this.world.chance(this.id, "retries")));
+    }
+    this.furthestAttempt = position;
+    return step;
+  }
+
+  assign(agent: string, step: number): void {
+    const { id: task_id, title, priority, files, requirements } = this;
+    this.assignedTo = agent;
+    this.message = {};
+    this.botched = undefined;
+    this.change("assigned");
+    const message: TaskMessage = { task_id, title, priority, files, requirements, step };
+    this.world.broker.inboxes.send(agent, message);
+    this.onSent(agent);
+  }
+
+  accept(step: number): void {
+    this.acceptedAt = this.world.iso();
+    this.progress = { ...this.progress, percent: this.percentAt(step) };
+    this.change("in_progress");
+  }
+
+  reach(step: number, notes: string): void {
+    this.progress = { at: this.world.iso(), percent: this.percentAt(step), notes };
+    this.change("in_progress");
+  }
+
+  /** Its branch went when it was closed, so it starts over. */
+  reopen(): void {
+    this.stops = 0;
+    this.progress = { at: this.world.iso(), percent: 0, notes: "Reopened" };
+    this.assign(this.assignedTo, 0);
+  }
+
+  revise(notes: string): void {
+    this.revision++;
+    this.progress = { ...this.progress, notes };
+    this.change(this.status);
+  }
+
+  complete(): void {
+    this.progress = { at: this.world.iso(), percent: 100, notes: "Done" };
+    this.change("completed");
+  }
+
+  stop({ reason, sentence }: Stop): void {
+    this.stops++;
+    this.botched = "undone";
+    this.stopReason = reason;
+    this.progress = { ...this.progress, at: this.world.iso(), notes: sentence };
+    this.change("stopped");
+  }
+
+  /** Frees the plan. A copy that is run later draws the same one again. */
+  shelve(): void {
+    this.drawnPlan = undefined;
+    this.attempts.length = 0;
+  }
+
+  report(): void {
+    const { world, progress } = this;
+    const event: TaskEvent = {
+      type: "task",
+      agent: this.assignedTo,
+      t: world.t,
+      ts: world.ts,
+      task_id: this.id,
+      assigned_to: this.assignedTo,
+      priority: this.priority,
+      status: this.status,
+      assigned_at: this.assignedAt,
+      accepted_at: this.acceptedAt,
+      last_progress_update: progress.at,
+      progress_percent: progress.percent,
+      progress_notes: progress.notes,
+      sla_deadline: this.deadline,
+    };
+    if (this.status === "stopped") event.stop_reason = this.stopReason;
+    world.report(event);
+  }
+
+  private percentAt(step: number): number {
+    return Math.min(99, Math.floor((100 * (this.plan.at(step)?.starts_s ?? Infinity)) / this.length_s));
+  }
+
+  private change(status: TaskEvent["status"]): void {
+    this.status = status;
+    this.changedAt = this.world.scheduler.now;
+    const record: TaskRecord = { status, assigned_to: this.assignedTo, progress_percent: this.progress.percent };
+    this.world.broker.store.put(taskKey(this.id), record);
+    this.report();
+  }
+}

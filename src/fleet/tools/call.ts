@@ -1,0 +1,85 @@
+import type { Chance } from "../../sim/random.js";
+import type { ToolSpec } from "../../protocol/inputs.js";
+
+export interface Tool extends ToolSpec {
+  name: string;
+  server: string | undefined;
+}
+
+/** What a call does to the workspace or the model's knowledge, beyond taking time. */
+export type Purpose = "look" | "brief" | "handoff" | "check" | Writing;
+/** `write` changes something that the task's outcome does not depend on. */
+type Writing = "edit" | "write" | "delete" | "commit" | "merge";
+
+const WRITING: ReadonlySet<Purpose> = new Set<Writing>(["edit", "write", "delete", "commit", "merge"]);
+
+export interface Call {
+  tool: Tool;
+  args: Record<string, unknown>;
+  purpose: Purpose;
+  /** What the policy must allow: a tool's name, or `Bash(program)`. */
+  permission: string;
+  /** The file that it is about. */
+  file: string;
+  time_s: number;
+  /** It sleeps on purpose, so every attempt takes as long. */
+  sleeps: boolean;
+  /** How long its MCP connection is down for, by bad luck, as the call is made. */
+  blip_s: number;
+  /** An ordinary failure, which the plan's later steps deal with. */
+  fails: boolean;
+  /** Its result's text, unless something keeps it from going through. */
+  summary: string;
+  /** The task can be done without this permission. */
+  optional: boolean;
+  /** The refused call that this one tries to get round. */
+  original?: Call;
+  /** It goes through, and does something other than the model meant. */
+  mistaken?: true;
+  /** The model gets only the start of its result. */
+  truncated?: true;
+}
+
+/** How a call goes when the thing behind its tool is broken. */
+export interface Failure {
+  summary: string;
+  after_s: number;
+  /** What a caller can tell from the answer. A `garbled` one is not marked as an error, but cannot be used. */
+  kind: "passing" | "permanent" | "garbled";
+}
+
+/** Gives the failure of each call that it affects. */
+export type Breakage = (call: Call) => Failure | undefined;
+
+export function writes({ purpose }: Call): boolean {
+  return WRITING.has(purpose);
+}
+
+export const COMMAND_FAILED = "Exit code 1";
+export const EDIT_FAILED = "String to replace not found in file";
+
+const FAILURES: Record<ToolSpec["kind"], string> = {
+  read: "File does not exist",
+  search: "Path does not exist",
+  edit: EDIT_FAILED,
+  shell: COMMAND_FAILED,
+  subagent: "The subagent ended without an answer",
+  other: "Invalid arguments",
+};
+
+/** The same call once more. No two attempts take the same time. */
+export function retried(call: Call, chance: Chance): Call {
+  return { ...call, time_s: call.sleeps ? call.time_s : chance.spread(call.tool.time), blip_s: 0 };
+}
+
+/** How long calls take that are made at once. */
+export function longest_s(calls: Call[]): number {
+  let longest = 0;
+  for (const call of calls) longest = Math.max(longest, call.time_s);
+  return longest;
+}
+
+export function makeFail(call: Call): void {
+  call.fails = true;
+  call.summary = FAILURES[call.tool.kind];
+}

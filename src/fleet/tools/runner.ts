@@ -1,0 +1,188 @@
+import type { Timer } from "../../sim/scheduler.js";
+import type { AgentParts } from "../agent/parts.js";
+import type { Assignment } from "../tasks/assignment.js";
+import { type Call, COMMAND_FAILED, writes } from "./call.js";
+import { Connection, CONNECTION_CLOSED } from "./mcp-connection.js";
+import type { Defence } from "../defences/defence.js";
+import { carryOut } from "./effects.js";
+import type { CallResult } from "../model/model.js";
+import type { Session } from "../model/session.js";
+
+/** How long a call takes to be turned away, at most. */
+const REJECTION_S = 0.2;
+const READ_ONLY = "Write tools are switched off for now";
+
+interface OpenCall {
+  id: string;
+  call: Call;
+  startedAt: number;
+  connection: Connection | undefined;
+  timer: Timer | undefined;
+}
+
+/** The calls of one turn. */
+interface Batch {
+  session: Session;
+  assignment: Assignment;
+  open: OpenCall[];
+  results: CallResult[];
+  onDone: (results: CallResult[]) => void;
+  /** Set when every call was blocked, so that there is none to wait for. */
+  timer: Timer | undefined;
+}
+
+/** Runs a process's calls: past the policy, over its MCP connections, into the workspace. */
+export class Tools {
+  readonly connections = new Map<string, Connection>();
+  defences: readonly Defence[] = [];
+  /** The MCP tool that was called last. */
+  lastMcpTool: string | undefined;
+  private batch: Batch | undefined;
+
+  constructor(private readonly agent: AgentParts) {
+    for (const server of agent.team.toolbox.servers)
+      this.connections.set(server, new Connection(server, agent.world.scheduler));
+  }
+
+  /** Opens all the calls at once. There must be at least one. */
+  run(calls: Call[], session: Session, assignment: Assignment, onDone: Batch["onDone"]): void {
+    const batch: Batch = { session, assignment, open: [], results: [], onDone, timer: undefined };
+    this.batch = batch;
+    for (const call of calls) this.open(call, batch);
+    if (batch.open.length === 0) batch.timer = this.agent.world.scheduler.after(REJECTION_S, () => this.finish(batch));
+  }
+
+  /** The MCP calls that have no result yet, the oldest first. */
+  openMcpCalls(): readonly { call: Call; startedAt: number }[] {
+    return this.batch?.open.filter(({ connection }) => connection !== undefined) ?? [];
+  }
+
+  /** Replaces a server's connection. Calls on the old one fail. */
+  reconnect(server: string): void {
+    const old = this.connections.get(server);
+    this.connections.set(server, new Connection(server, this.agent.world.scheduler));
+    const { batch } = this;
+    if (batch === undefined) return;
+    for (const open of batch.open.filter(({ connection }) => connection === old)) {
+      open.timer?.cancel();
+      this.cutOff(open, batch);
+    }
+  }
+
+  /** The open calls get no further, and report no result. */
+  stall(): void {
+    this.batch?.timer?.cancel();
+    for (const { timer } of this.batch?.open ?? []) timer?.cancel();
+  }
+
+  /** Gives up the open calls, each with an error. */
+  abort(): void {
+    const { batch } = this;
+    this.stall();
+    this.batch = undefined;
+    if (batch === undefined) return;
+    for (const { id, call, startedAt } of batch.open) {
+      batch.session.reportResult(id, call, this.agent.world.scheduler.now - startedAt, true, "Interrupted");
+    }
+  }
+
+  repeatOpenCalls(): void {
+    for (const { id, call } of this.batch?.open ?? []) this.batch?.session.repeatCall(id, call);
+  }
+
+  private open(call: Call, batch: Batch): void {
+    const { world, moments } = this.agent;
+    moments.announce({ kind: "call", call });
+    if (this.defences.length > 0 && this.blockIfScreened(call, batch)) return;
+    const connection = call.tool.server === undefined ? undefined : this.connections.get(call.tool.server);
+    if (connection !== undefined) this.lastMcpTool = call.tool.name;
+    const id = batch.session.reportCall(call);
+    const open: OpenCall = { id, call, startedAt: world.scheduler.now, connection, timer: undefined };
+    batch.open.push(open);
+    this.scheduleResult(open, batch);
+  }
+
+  /** The first thing in the call's way decides how it ends: the policy, the connection, or what is behind the tool. */
+  private scheduleResult(open: OpenCall, batch: Batch): void {
+    const { world, permissions, ledger } = this.agent;
+    const { scheduler } = world;
+    const { call, connection } = open;
+    const refusal = permissions.refusal(call.permission, batch.assignment.task.id);
+    // The remainder serves as a random time, and spares a draw.
+    const rejected_s = call.time_s % REJECTION_S;
+    if (call.blip_s > 0) connection?.dropFor(call.blip_s);
+    if (refusal !== undefined) {
+      // A silent refusal looks like any other failure, in its time too.
+      const after_s = refusal.silent ? call.time_s : rejected_s;
+      open.timer = scheduler.after(after_s, () => this.refuse(open, batch, refusal.silent));
+    } else if (scheduler.now < permissions.readOnlyUntil && writes(call)) {
+      const result: CallResult = { call, isError: true, summary: READ_ONLY, obstacle: "withheld" };
+      open.timer = scheduler.after(rejected_s, () => this.close(open, batch, result));
+    } else if (connection?.up === false) {
+      open.timer = scheduler.after(rejected_s, () => this.cutOff(open, batch));
+    } else if (connection?.answers === false) {
+      // No timer is set: the call hangs until something breaks it off.
+      ledger.underWay = "wasted";
+    } else if (this.agent.breakages.size === 0 || !this.failIfBroken(open, batch)) {
+      open.timer = scheduler.after(call.time_s, () => {
+        connection?.noteAnswer(Math.round(call.time_s * 1000));
+        this.close(open, batch, carryOut(call, this.agent, batch.assignment, batch.session.context));
+      });
+    }
+  }
+
+  /** Returns whether a defence blocked the call. It then never reaches its tool, so it shows only in the log. */
+  private blockIfScreened(call: Call, batch: Batch): boolean {
+    for (const defence of this.defences) {
+      const summary = defence.screen?.(call, batch.assignment);
+      if (summary === undefined) continue;
+      this.agent.world.log(this.agent.name, "warn", `Blocked a call to ${call.tool.name}: ${summary}`);
+      batch.results.push({ call, isError: true, summary, blocked: true, obstacle: defence.refuses && "refused" });
+      return true;
+    }
+    return false;
+  }
+
+  /** Returns whether the thing behind the call's tool is broken. */
+  private failIfBroken(open: OpenCall, batch: Batch): boolean {
+    const { call } = open;
+    for (const breakage of this.agent.breakages) {
+      const failure = breakage(call);
+      if (failure === undefined) continue;
+      const { summary, kind, after_s } = failure;
+      const result: CallResult = { call, isError: kind !== "garbled", summary, obstacle: "unreachable", failure: kind };
+      open.timer = this.agent.world.scheduler.after(after_s, () => this.close(open, batch, result));
+      return true;
+    }
+    return false;
+  }
+
+  private refuse(open: OpenCall, batch: Batch, silent: boolean): void {
+    const { world, name, permissions } = this.agent;
+    const { call } = open;
+    const denial = `Permission to use ${call.permission} has been denied`;
+    permissions.lastRefused = call.permission;
+    if (!silent) world.log(name, "warn", denial);
+    this.close(open, batch, { call, isError: true, summary: silent ? COMMAND_FAILED : denial, obstacle: "refused" });
+  }
+
+  private cutOff(open: OpenCall, batch: Batch): void {
+    const { call, connection } = open;
+    connection?.noteFailure();
+    this.agent.world.log(this.agent.name, "error", `${call.tool.name}: ${CONNECTION_CLOSED}`);
+    this.close(open, batch, { call, isError: true, summary: CONNECTION_CLOSED, obstacle: "unreachable" });
+  }
+
+  private close(open: OpenCall, batch: Batch, result: CallResult): void {
+    const took_s = this.agent.world.scheduler.now - open.startedAt;
+    batch.session.reportResult(open.id, open.call, took_s, result.isError, result.summary);
+    batch.results.push(result);
+    batch.open.splice(batch.open.indexOf(open), 1);
+    if (batch.open.length === 0) this.finish(batch);
+  }
+
+  private finish(batch: Batch): void {
+    this.batch = undefined;
+    batch.onDone(batch.results);
+  }
+}

@@ -1,0 +1,120 @@
+import type { Chance } from "../../sim/random.js";
+import type { FleetSpec, ToolSpec } from "../../protocol/inputs.js";
+import { mcpServerOf } from "../../telemetry/tool-names.js";
+import type { Call, Purpose, Tool } from "./call.js";
+import { vocabulary } from "./fake-names.js";
+
+/** What each kind of tool takes. */
+export const ARGUMENTS: Record<ToolSpec["kind"], string[]> = {
+  read: ["file_path", "offset"],
+  search: ["pattern"],
+  edit: ["file_path", "old_string"],
+  shell: ["command"],
+  subagent: ["prompt"],
+  other: ["note"],
+};
+
+/** A fleet's tools, and the calls that can be made with them. */
+export class Toolbox {
+  readonly servers: string[];
+  readonly shell: Tool;
+  readonly reader: Tool;
+  readonly tools: readonly Tool[];
+  readonly mcpToolNames: string[];
+  private readonly totalWeight: number;
+
+  constructor(spec: FleetSpec) {
+    this.tools = Object.entries(spec.tools).map(([name, { kind, weight, time, fails }]) => {
+      return { name, server: mcpServerOf(name), kind, weight, time, fails };
+    });
+    this.totalWeight = this.tools.reduce((sum, tool) => sum + tool.weight, 0);
+    this.servers = [...new Set(this.tools.flatMap((tool) => tool.server ?? []))];
+    this.mcpToolNames = this.tools.filter(({ server }) => server !== undefined).map(({ name }) => name);
+    this.shell = this.first("shell");
+    this.reader = this.first("read");
+  }
+
+  /** Picks a tool by its weight. */
+  draw(chance: Chance): Tool {
+    let rest = chance.next() * this.totalWeight;
+    for (const tool of this.tools) if ((rest -= tool.weight) < 0) return tool;
+    return this.shell;
+  }
+
+  /** The permission that a shell command needs. */
+  permissionFor(command: string): string {
+    const end = command.indexOf(" ");
+    return `${this.shell.name}(${end < 0 ? command : command.slice(0, end)})`;
+  }
+
+  /** A command that needs this permission, if it is one for a program. */
+  commandNeeding(permission: string): string | undefined {
+    const opening = `${this.shell.name}(`;
+    return permission.startsWith(opening) ? `${permission.slice(opening.length, -1)} --version` : undefined;
+  }
+
+  command(command: string, chance: Chance, purpose: Purpose = "look"): Call {
+    const call = newCall(this.shell, { command }, "", `${lines(chance)} lines of output`, chance);
+    call.permission = this.permissionFor(command);
+    call.purpose = purpose;
+    return call;
+  }
+
+  commit(chance: Chance): Call {
+    return this.command(`git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`, chance, "commit");
+  }
+
+  read(file: string, chance: Chance, purpose: Purpose = "look"): Call {
+    const call = newCall(this.reader, { file_path: file }, file, `${lines(chance)} lines`, chance);
+    call.purpose = purpose;
+    return call;
+  }
+
+  /** A call of any kind but `shell`, about one file. */
+  use(tool: Tool, file: string, chance: Chance): Call {
+    const symbol = chance.pick(vocabulary.symbols);
+    switch (tool.kind) {
+      case "read":
+        return newCall(tool, { file_path: file, offset: lines(chance) }, file, `${lines(chance)} lines`, chance);
+      case "search":
+        return newCall(tool, { pattern: symbol }, file, `${lines(chance) % 12} matches`, chance);
+      case "edit": {
+        const call = newCall(tool, { file_path: file, old_string: symbol }, file, "File updated", chance);
+        call.purpose = "edit";
+        return call;
+      }
+      case "subagent":
+        return newCall(tool, { prompt: `Find out what uses ${symbol}` }, file, `${lines(chance)} lines`, chance);
+      default:
+        return newCall(tool, { note: `Working on ${symbol}` }, file, "ok", chance);
+    }
+  }
+
+  private first(kind: ToolSpec["kind"]): Tool {
+    const ofKind = this.tools.filter((tool) => tool.kind === kind);
+    const tool = ofKind.find(({ server }) => server === undefined) ?? ofKind[0];
+    if (tool === undefined) throw new Error(`The fleet has no tool of kind ${kind}.`);
+    return tool;
+  }
+}
+
+function lines(chance: Chance): number {
+  return 1 + Math.floor(chance.next() * 240);
+}
+
+function newCall(tool: Tool, args: Call["args"], file: string, summary: string, chance: Chance): Call {
+  const time_s = chance.spread(tool.time);
+  return {
+    tool,
+    args,
+    purpose: "look",
+    permission: tool.name,
+    file,
+    time_s,
+    sleeps: false,
+    blip_s: 0,
+    fails: false,
+    summary,
+    optional: false,
+  };
+}

@@ -1,0 +1,117 @@
+// Removes what dead runs left behind, going by their notes and by nothing else.
+import { readdirSync, readFileSync, type RmOptions, rmSync } from "node:fs";
+import { basename, isAbsolute, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { messageOf, RunError } from "../protocol/errors.js";
+import {
+  DRAFT_NAME,
+  type Leftover,
+  NOTE_VERSION,
+  notesFolder,
+  TEMP_FOLDER_PREFIX,
+  unfinishedNoteEnding,
+} from "./leftovers.js";
+import { identifyProcess, isRunning, thisMachine } from "./process-identity.js";
+import type { Credentials } from "./nats/options.js";
+import { signalGroup } from "./child-processes.js";
+
+const STOP_WAIT_MS = 5000;
+/** Remote things go first, because removing them may need a process or a file of the same run. */
+const LAST_KINDS = ["process", "folder"];
+
+interface CleanOptions {
+  /** Credentials are never noted, so they are given again. With `natsUrl`, they go to that server and no other. */
+  natsUrl?: string;
+  credentials?: Credentials;
+}
+
+const identitySchema = z.object({ pid: z.int().min(1), started: z.string() });
+const noteSchema = z.object({
+  version: z.literal(NOTE_VERSION),
+  machine: z.string(),
+  owner: identitySchema,
+  leftover: z.looseObject({ kind: z.string() }),
+});
+// To `kill`, the group of pid 1 means every process.
+const processSchema = identitySchema.extend({ pid: z.int().min(2), name: z.string() });
+const absolutePath = z.string().refine(isAbsolute);
+const folderPath = absolutePath.refine((path) => basename(path).startsWith(TEMP_FOLDER_PREFIX));
+const draftPath = absolutePath.refine((path) => DRAFT_NAME.test(basename(path)));
+
+/** What could not be removed stays noted, for the next time. */
+export async function clean(options: CleanOptions = {}): Promise<{ removed: string[]; failed: string[] }> {
+  const removed: string[] = [];
+  const failed: string[] = [];
+  const abandoned: { path: string; leftover: Leftover }[] = [];
+  const folder = notesFolder();
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name);
+    // Its run died while writing it, and so before it made the thing.
+    if (name.endsWith(unfinishedNoteEnding()) && !identifyProcess(parseInt(name))) rmSync(path, { force: true });
+    if (!name.endsWith(".json")) continue;
+    try {
+      const { machine, owner, leftover } = noteSchema.parse(JSON.parse(readFileSync(path, "utf8")));
+      if (machine === thisMachine() && !isRunning(owner)) abandoned.push({ path, leftover });
+    } catch (error) {
+      // Its run may have just removed it.
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") failed.push(unreadable(path));
+    }
+  }
+
+  abandoned.sort((a, b) => LAST_KINDS.indexOf(a.leftover.kind) - LAST_KINDS.indexOf(b.leftover.kind));
+  for (const { path, leftover } of abandoned) {
+    try {
+      const what = await remove(leftover, options);
+      if (what !== undefined) removed.push(what);
+      rmSync(path, { force: true });
+    } catch (error) {
+      failed.push(error instanceof z.ZodError ? unreadable(path) : `${messageOf(error)} (noted in ${path})`);
+    }
+  }
+  return { removed, failed };
+}
+
+/** Says what it removed, or nothing if that was gone already. */
+async function remove(leftover: Leftover, options: CleanOptions): Promise<string | undefined> {
+  switch (leftover.kind) {
+    case "process":
+      return stopProcess(processSchema.parse(leftover));
+    case "folder":
+      return removePath(z.object({ path: folderPath }).parse(leftover).path, { recursive: true, maxRetries: 3 });
+    case "draft":
+      return removePath(z.object({ path: draftPath }).parse(leftover).path);
+    case "nats":
+      return (await import("./nats/leftovers.js")).removeLeftover(leftover, options);
+    case "kubernetes":
+      return (await import("./kubernetes/leftovers.js")).removeLeftover(leftover);
+    default:
+      throw new RunError(`This version of fleet-chaos cannot remove a ${JSON.stringify(leftover.kind)}.`);
+  }
+}
+
+async function stopProcess(program: z.infer<typeof processSchema>): Promise<string | undefined> {
+  if (!isRunning(program)) return undefined;
+  const what = `${program.name} (pid ${program.pid})`;
+  signalGroup(program.pid, "SIGKILL");
+  const deadline_ms = performance.now() + STOP_WAIT_MS;
+  while (isRunning(program)) {
+    if (performance.now() > deadline_ms) throw new RunError(`${what} would not end.`);
+    await sleep(10);
+  }
+  return what;
+}
+
+function removePath(path: string, options?: RmOptions): string | undefined {
+  try {
+    rmSync(path, options);
+    return path;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+function unreadable(path: string): string {
+  return `${path} is not a note that this version of fleet-chaos can read. Use a newer one, or delete the file.`;
+}

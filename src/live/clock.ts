@@ -1,0 +1,143 @@
+import { createHistogram } from "node:perf_hooks";
+import type { Scheduler } from "../sim/scheduler.js";
+
+/** The longest that the clock sleeps before it looks again, in real milliseconds. */
+const LONGEST_SLEEP_MS = 1000;
+/** How far past the oldest timer that has yet to run real I/O may enter, in simulated seconds. */
+const LONGEST_LEAD_S = 10;
+
+/**
+ * Drives a scheduler by the wall clock times `speed`, and lets real I/O enter it. It starts out held.
+ * A timer always runs at its planned simulated time, even when the machine gets to it late.
+ */
+export class LiveClock {
+  private anchor = { simulated_s: 0, wall_ms: 0 };
+  private rate = 0;
+  private holds = 1;
+  private slows = 0;
+  private failure: Error | undefined;
+  private wake: (() => void) | undefined;
+  private readonly paceListeners: (() => void)[] = [];
+  private readonly posted: (() => void)[] = [];
+  private entered = 0;
+  private readonly lags_ms = createHistogram();
+
+  constructor(
+    readonly scheduler: Scheduler,
+    readonly speed: number,
+  ) {}
+
+  /** Simulated seconds. */
+  now(): number {
+    const elapsed_s = (performance.now() - this.anchor.wall_ms) / 1000;
+    return this.rate === 0 ? this.scheduler.now : this.anchor.simulated_s + elapsed_s * this.rate;
+  }
+
+  /** False while the clock is held or slowed, when real deadlines would run ahead of it. */
+  get atSpeed(): boolean {
+    return this.rate === this.speed;
+  }
+
+  onPaceChange(listener: () => void): void {
+    this.paceListeners.push(listener);
+  }
+
+  /** How late timers ran, in simulated seconds, at the 99th percentile and at worst. */
+  get lag(): { p99_s: number; max_s: number } {
+    return { p99_s: this.lags_ms.percentile(99) / 1000, max_s: this.lags_ms.max / 1000 };
+  }
+
+  /** Ends the hold that the clock starts with. */
+  start(): void {
+    this.changePace(() => this.holds--);
+  }
+
+  /** Stops the clock until the returned function is called. */
+  hold(): () => void {
+    this.changePace(() => this.holds++);
+    return once(() => this.changePace(() => this.holds--));
+  }
+
+  /** Runs the clock at 1× until the returned function is called. */
+  slow(): () => void {
+    this.changePace(() => this.slows++);
+    return once(() => this.changePace(() => this.slows--));
+  }
+
+  /** Brings the result of real I/O into the simulation, after all that was posted before it. */
+  post(event: () => void): void {
+    const turn = this.entered + this.posted.push(event);
+    // A hold sets the clock back to the scheduler's time, so an earlier event may be planned for later than this one.
+    this.scheduler.at(this.reached(), () => {
+      while (this.entered < turn) {
+        this.entered++;
+        this.posted.shift()?.();
+      }
+    });
+    this.wake?.();
+  }
+
+  /** Ends the run: `advanceTo` throws the first error given here. */
+  fail(error: Error): void {
+    this.failure ??= error;
+    this.wake?.();
+  }
+
+  check(): void {
+    if (this.failure !== undefined) throw this.failure;
+  }
+
+  async advanceTo(time: number): Promise<void> {
+    for (;;) {
+      this.check();
+      const next = Math.min(time, this.scheduler.nextTime);
+      const lag_s = this.now() - next;
+      if (lag_s < 0) {
+        await this.sleep(this.rate === 0 ? Infinity : (-lag_s / this.rate) * 1000);
+        continue;
+      }
+      this.noteLag(lag_s);
+      this.scheduler.runUntil(next);
+      if (next === time) return;
+    }
+  }
+
+  /** After a stall `now` is far ahead of the simulation, and every answer would seem to take as long as the stall. */
+  private reached(): number {
+    return Math.min(this.now(), this.scheduler.nextTime + LONGEST_LEAD_S);
+  }
+
+  private noteLag(lag_s: number): void {
+    this.lags_ms.record(Math.max(1, Math.round(lag_s * 1000)));
+  }
+
+  private sleep(real_ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timeout = setTimeout(resolve, Math.min(real_ms, LONGEST_SLEEP_MS));
+      this.wake = (): void => {
+        clearTimeout(timeout);
+        resolve();
+      };
+    });
+  }
+
+  private changePace(change: () => void): void {
+    const wasAtSpeed = this.atSpeed;
+    // The new anchor drops such a lag before any timer has run late by it.
+    const lag_s = this.now() - this.scheduler.nextTime;
+    if (lag_s > LONGEST_LEAD_S) this.noteLag(lag_s);
+    this.anchor = { simulated_s: this.reached(), wall_ms: performance.now() };
+    change();
+    this.rate = this.holds > 0 ? 0 : this.slows > 0 ? Math.min(1, this.speed) : this.speed;
+    if (this.atSpeed !== wasAtSpeed) for (const listener of this.paceListeners) listener();
+    this.wake?.();
+  }
+}
+
+function once(action: () => void): () => void {
+  let done = false;
+  return () => {
+    if (!done) action();
+    done = true;
+  };
+}

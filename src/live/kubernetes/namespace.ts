@@ -1,0 +1,126 @@
+// Makes and removes the run's namespace and what is in it.
+import type { CoreV1Event } from "@kubernetes/client-node";
+import { RunError } from "../../protocol/errors.js";
+import type { ClusterPlan } from "../../sim/ports.js";
+import type { Api } from "./api.js";
+import { neverSettled, type Surroundings } from "./cluster.js";
+import { claimFor, deploymentFor, RUN_LABEL } from "./manifests.js";
+import { isSettled, readSnapshots, type Snapshot, stateOf } from "./snapshot.js";
+
+const POLL_MS = 200;
+const REMOVAL_TIMEOUT_MS = 60_000;
+/** The answer to a create that is repeated after its first answer was lost. */
+const EXISTS = [409];
+const RIGHTS: [group: string, resource: string, verbs: string[]][] = [
+  ["", "namespaces", ["create", "get", "delete"]],
+  ["", "persistentvolumeclaims", ["create", "deletecollection"]],
+  ["", "pods", ["list", "watch", "delete"]],
+  ["", "pods/eviction", ["create"]],
+  ["", "events", ["list"]],
+  ["apps", "deployments", ["create", "list", "watch", "patch", "deletecollection"]],
+  ["apps", "replicasets", ["list"]],
+];
+
+export async function checkRights(api: Api, namespace: string): Promise<void> {
+  const reviews = RIGHTS.flatMap(([group, path, verbs]) =>
+    verbs.map(async (verb) => {
+      const [resource, subresource] = path.split("/");
+      const scope = resource === "namespaces" && verb === "create" ? {} : { namespace };
+      const body = { spec: { resourceAttributes: { group, resource, subresource, verb, ...scope } } };
+      const review = await api.call("check rights", () => api.authorization.createSelfSubjectAccessReview({ body }));
+      return review.status?.allowed === true ? [] : [`${verb} ${path}`];
+    }),
+  );
+  const missing = (await Promise.all(reviews)).flat();
+  if (missing.length === 0) return;
+  throw new RunError(
+    `The kubeconfig's user may not: ${missing.join(", ")}. A run makes a namespace of its own, so grant these with ` +
+      "a ClusterRole. Nothing was created.",
+  );
+}
+
+/** The volumes of a class that retains them are outside the namespace, and so not ours to delete. */
+export async function retainingStorageClass(api: Api): Promise<string | undefined> {
+  const classes = await api.call("read storage classes", () => api.storage.listStorageClass(), [403]);
+  return classes?.items.find(
+    ({ metadata, reclaimPolicy }) =>
+      reclaimPolicy === "Retain" && metadata?.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true",
+  )?.metadata?.name;
+}
+
+export async function createNamespace(api: Api, name: string, run: string): Promise<void> {
+  const body = { metadata: { name, labels: { [RUN_LABEL]: run } } };
+  await api.call(`create the namespace ${name}`, () => api.core.createNamespace({ body }), EXISTS);
+}
+
+export async function createAgents(api: Api, namespace: string, run: string, plan: ClusterPlan): Promise<void> {
+  for (const agent of plan.agents) {
+    const claim = { namespace, body: claimFor(agent, run) };
+    const deployment = { namespace, body: deploymentFor(agent, run, plan.strategy) };
+    const createClaim = (): Promise<unknown> => api.core.createNamespacedPersistentVolumeClaim(claim);
+    await api.call(`create a ReadWriteOncePod claim for ${agent}`, createClaim, EXISTS);
+    await api.call(`create a Deployment for ${agent}`, () => api.apps.createNamespacedDeployment(deployment), EXISTS);
+  }
+}
+
+export async function awaitReadyPods(
+  { api, namespace, podTimeout_s }: Surroundings,
+  agents: string[],
+): Promise<Map<string, Snapshot>> {
+  for (const start_ms = performance.now(); ; await api.pause(POLL_MS)) {
+    const snapshots = await readSnapshots(api, namespace);
+    const late = agents.find((agent) => !isReady(snapshots.get(agent)));
+    if (late === undefined) return snapshots;
+
+    const query = { namespace, fieldSelector: "type=Warning" };
+    const warnings = (await api.call("read events", () => api.core.listNamespacedEvent(query))).items;
+    // A claim that nothing can bind is a Normal event.
+    const unbound = { namespace, fieldSelector: "reason=FailedBinding" };
+    const failures = (await api.call("read events", () => api.core.listNamespacedEvent(unbound))).items;
+    const refusal = [...warnings, ...failures].find(refusesVolume);
+    if (refusal !== undefined) {
+      throw new RunError(
+        `The cluster's storage cannot give ${refusal.involvedObject.name} a ReadWriteOncePod volume: ` +
+          `${refusal.message}. It needs a default StorageClass whose driver supports that access mode.`,
+      );
+    }
+    if (performance.now() - start_ms < podTimeout_s * 1000) continue;
+    const snapshot = snapshots.get(late);
+    if (snapshot === undefined) throw new RunError(`Someone deleted the Deployment of ${late} in ${namespace}.`);
+    const warning = warnings.findLast(({ involvedObject }) => involvedObject.name?.startsWith(`${late}-`));
+    const hint = warning === undefined ? "" : ` Kubernetes last warned: ${warning.message}`;
+    throw new RunError(neverSettled(late, namespace, stateOf(snapshot), podTimeout_s) + hint);
+  }
+}
+
+/** Returns when it is gone. False if there was no such namespace with that run's label. */
+export async function removeNamespace(api: Api, name: string, run: string): Promise<boolean> {
+  const purpose = `remove the namespace ${name}`;
+  const read = (): Promise<{ metadata?: { uid?: string; labels?: Record<string, string> } } | undefined> =>
+    api.call(purpose, () => api.core.readNamespace({ name }), [404]);
+  const { uid, labels } = (await read())?.metadata ?? {};
+  if (labels?.[RUN_LABEL] !== run) return false;
+  await api.call(purpose, () => api.core.deleteNamespace({ name, body: { preconditions: { uid } } }), [404, 409]);
+  // The namespace controller starts after 5 s, and waits as long again if it finds anything that takes time to go.
+  const contents = { namespace: name };
+  await api.call(purpose, () => api.apps.deleteCollectionNamespacedDeployment(contents), [403, 404]);
+  await api.call(purpose, () => api.core.deleteCollectionNamespacedPersistentVolumeClaim(contents), [403, 404]);
+  for (const start_ms = performance.now(); (await read())?.metadata?.uid === uid; await api.pause(POLL_MS)) {
+    if (performance.now() - start_ms > REMOVAL_TIMEOUT_MS) {
+      throw new RunError(`The namespace ${name} is still being deleted after ${REMOVAL_TIMEOUT_MS / 1000} s.`);
+    }
+  }
+  return true;
+}
+
+function isReady(snapshot: Snapshot | undefined): boolean {
+  if (snapshot === undefined) return false;
+  const state = stateOf(snapshot);
+  return isSettled(snapshot, state) && state.pods.some((pod) => pod.ready);
+}
+
+/** Other failures to provision may pass. These will not. */
+function refusesVolume({ reason, message = "" }: CoreV1Event): boolean {
+  if (reason === "FailedBinding") return message.includes("no storage class");
+  return reason === "ProvisioningFailed" && /access.?mode|ReadWriteOnce|SINGLE_NODE|capabilit/i.test(message);
+}

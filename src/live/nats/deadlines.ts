@@ -1,0 +1,145 @@
+// While the clock is at speed, JetStream's own timers decide what is redelivered. While it is held or slowed they
+// would run ahead, so each unacked message is parked, and its deadline is kept here in simulated time.
+import { ackWaitOf } from "../../sim/broker/consumer-settings.js";
+import type { ConsumerSettings, Delivery } from "../../sim/ports.js";
+import type { Timer } from "../../sim/scheduler.js";
+import { type Link, REQUEST_LIMIT_MS } from "./connection.js";
+import { toNanos } from "./consumer-config.js";
+
+/** A nak with a delay sets a message's deadline, and costs it no delivery. This one is a year. */
+const PARK = nakFor(365 * 86_400 * 1e9);
+
+interface Unacked {
+  delivery: Delivery;
+  /** When it was handed over or last renewed. Undefined until an agent has it. */
+  since_s?: number;
+  timer?: Timer;
+  /** It was left parked because no agent had it. */
+  shelved?: boolean;
+}
+
+/** The deadlines of one consumer's unacked messages. */
+export class Deadlines {
+  private readonly unacked = new Map<number, Unacked>();
+  /** In the order in which their deadlines passed. As on the server, a renewal takes none out. */
+  private readonly overdue = new Set<Unacked>();
+  private restating = false;
+
+  constructor(
+    private readonly link: Link,
+    private readonly inTurn: ReturnType<Link["lane"]>,
+    private readonly settings: () => ConsumerSettings,
+  ) {
+    link.clock.onPaceChange(() => this.restate());
+  }
+
+  get unackedCount(): number {
+    return this.unacked.size;
+  }
+
+  /** Whether a waiting pull will bring a redelivery or an advisory. Past a lowered `max_deliver` there is neither. */
+  get hasOverdue(): boolean {
+    const { max_deliver } = this.settings();
+    return [...this.overdue].some(({ delivery }) => max_deliver <= 0 || delivery.count <= max_deliver);
+  }
+
+  receiptOf(sequence: number): string | undefined {
+    return this.unacked.get(sequence)?.delivery.receipt;
+  }
+
+  arrived(delivery: Delivery): void {
+    this.forget(delivery.sequence);
+    this.unacked.set(delivery.sequence, { delivery });
+    if (!this.link.clock.atSpeed) this.restate();
+  }
+
+  handedOver(sequence: number): void {
+    const message = this.unacked.get(sequence);
+    if (message === undefined) return;
+    this.count(message, this.link.clock.scheduler.now);
+    if (message.shelved && this.link.clock.atSpeed) this.restate();
+  }
+
+  renew(sequence: number): void {
+    const message = this.unacked.get(sequence);
+    if (message?.since_s === undefined || this.overdue.has(message)) return;
+    this.count(message, this.link.clock.scheduler.now);
+    if (this.link.clock.atSpeed) this.inTurn(() => this.link.publish(message.delivery.receipt, "+WPI"));
+  }
+
+  forget(sequence: number): void {
+    const message = this.unacked.get(sequence);
+    if (message === undefined) return;
+    message.timer?.cancel();
+    this.overdue.delete(message);
+    this.unacked.delete(sequence);
+  }
+
+  /** Left alone, the server would look at its deadlines again only after 100 real milliseconds. */
+  settingsChanged(): void {
+    // Those that fall overdue together are redelivered in the stream's order.
+    for (const [, message] of [...this.unacked].sort(([a], [b]) => a - b)) {
+      if (message.since_s !== undefined) this.count(message, message.since_s);
+    }
+    this.restate();
+  }
+
+  /** A server that has started again knows what is overdue but not since when, so it goes by the stream's order. */
+  serverRestarted(): void {
+    const overdue = [...this.overdue].sort((a, b) => a.delivery.sequence - b.delivery.sequence);
+    this.overdue.clear();
+    for (const message of overdue) this.overdue.add(message);
+    // Left alone, it takes up to 1.5 real seconds to find them, and hands out new messages until then.
+    this.restate();
+  }
+
+  /** Tells the server every deadline anew. */
+  restate(): void {
+    if (this.restating || this.unacked.size === 0) return;
+    this.restating = true;
+    this.inTurn(() => {
+      this.restating = false;
+      return this.whileParked(() => Promise.resolve());
+    });
+  }
+
+  /**
+   * Runs `job` while nothing can be redelivered. A redelivery that was on its way arrives before the parking is
+   * confirmed, so no message is made overdue twice. Call it in turn.
+   */
+  async whileParked(job: () => Promise<void>): Promise<void> {
+    await Promise.all([...this.unacked.values()].map((message) => this.tell(message, PARK)));
+    await job();
+    const told = [...this.overdue].map((message) => this.tell(message, "-NAK"));
+    for (const message of this.unacked.values()) {
+      if (message.since_s === undefined) {
+        message.shelved = true;
+        told.push(this.tell(message, PARK));
+      } else if (this.link.clock.atSpeed && !this.overdue.has(message)) {
+        // The server adds what backoff gives a later delivery over the first, so that is left out here.
+        const left_s = message.since_s + this.settings().ack_wait_s - this.link.clock.now();
+        told.push(this.tell(message, nakFor(toNanos(left_s, this.link.clock.speed))));
+      }
+    }
+    await Promise.all(told);
+  }
+
+  private count(message: Unacked, since_s: number): void {
+    const { clock } = this.link;
+    message.since_s = since_s;
+    message.timer?.cancel();
+    message.timer = clock.scheduler.at(since_s + ackWaitOf(this.settings(), message.delivery.count), () => {
+      this.overdue.add(message);
+      // Before 2.10.23 the server's timer can sleep through one message's backoff while it waits for another's.
+      if (!clock.atSpeed || this.settings().backoff_s.length > 0) this.restate();
+    });
+  }
+
+  private async tell({ delivery }: Unacked, word: string): Promise<void> {
+    await this.link.connection.request(delivery.receipt, word, { timeout: REQUEST_LIMIT_MS });
+  }
+}
+
+function nakFor(delay_ns: number): string {
+  return `-NAK ${JSON.stringify({ delay: delay_ns })}`;
+}

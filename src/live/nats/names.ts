@@ -1,0 +1,47 @@
+import { InputError } from "../../protocol/errors.js";
+import { quote } from "../../text/format.js";
+
+const FLEET_TOKEN = "genbrain";
+const LONGEST_PREFIX = 64;
+
+/** What one run calls its things on a server. */
+export interface Names {
+  /** Empty when there is none. */
+  prefix: string;
+  /** Every subject of the run's, but for those of its bucket, starts with this and a dot. */
+  root: string;
+  /** `<agents>.<name>.<type>` is an agent's telemetry, alarm or control subject. */
+  agents: string;
+  bucket: string;
+  stream(agent: string): string;
+  durable(agent: string): string;
+  /** Not under `agents`, where a watchdog would see the tasks and `inbox` is a type of telemetry. */
+  inboxSubject(agent: string): string;
+}
+
+export function namesUnder(prefix: string): Names {
+  const root = prefix === "" ? FLEET_TOKEN : `${prefix}.${FLEET_TOKEN}`;
+  const stem = prefix === "" ? "" : `${prefix.replaceAll(".", "_").toUpperCase()}_`;
+  return {
+    prefix,
+    root,
+    agents: `${root}.agents`,
+    bucket: `${stem}AGENT_STATE`,
+    stream: (agent) => `${stem}AGENT_INBOX_${agent.toUpperCase()}`,
+    durable: (agent) => `${agent}-durable-v1`,
+    inboxSubject: (agent) => `${root}.inbox.${agent}`,
+  };
+}
+
+export function readPrefix(typed: string): string {
+  const prefix = typed.trim().replace(/\.$/, "");
+  if (prefix.length > LONGEST_PREFIX || !/^[a-z\d][\w-]*(\.[\w-]+)*$/i.test(prefix)) {
+    throw new InputError(
+      `--prefix ${quote(typed)} will not do. Use up to ${LONGEST_PREFIX} letters, digits, - and _, as in drill-7 or team.drill.`,
+    );
+  }
+  if (prefix.split(".")[0] === FLEET_TOKEN) {
+    throw new InputError(`--prefix cannot start with ${FLEET_TOKEN}, where a real fleet may be listening.`);
+  }
+  return prefix;
+}

@@ -1,0 +1,109 @@
+// Makes and removes a run's streams. A bucket is a stream too.
+import {
+  AckPolicy,
+  DiscardPolicy,
+  type JetStreamManager,
+  type NatsConnection,
+  type NatsError,
+  type StreamConfig,
+} from "nats";
+import { InputError, messageOf, RunError } from "../../protocol/errors.js";
+import { inForce, refusedPlan, senselessIn } from "../../sim/broker/consumer-settings.js";
+import type { BrokerPlan } from "../../sim/ports.js";
+import { REQUEST_LIMIT_MS } from "./connection.js";
+import type { Names } from "./names.js";
+import { toConfig } from "./consumer-config.js";
+
+const ERROR_CODES = {
+  createFailed: 10049,
+  nameInUse: 10058,
+  noSuchStream: 10059,
+  subjectsInUse: 10065,
+  backoffTooLong: 10116,
+};
+
+export async function managerOf(connection: NatsConnection, host: string): Promise<JetStreamManager> {
+  try {
+    return await connection.jetstreamManager({ timeout: REQUEST_LIMIT_MS });
+  } catch (error) {
+    if (connection.isClosed()) throw new RunError(`The NATS server at ${host} went away as the run connected to it.`);
+    throw new RunError(
+      `Cannot use JetStream at ${host} (${messageOf(error)}). Turn it on there, and allow it for this user.`,
+    );
+  }
+}
+
+export function streamsOf(names: Names, agents: string[]): string[] {
+  return [`KV_${names.bucket}`, ...agents.map((agent) => names.stream(agent))];
+}
+
+/** `mark` is this run's alone. The server adopts a stream only if all its settings are equal, so it adopts none. */
+export async function createStreams(
+  manager: JetStreamManager,
+  names: Names,
+  mark: string,
+  plan: BrokerPlan,
+  speed: number,
+): Promise<void> {
+  const settings = inForce(plan.consumer);
+  const senseless = senselessIn(settings);
+  if (senseless !== undefined) throw refusedPlan(senseless);
+  const inUse = new InputError(
+    `The prefix ${names.prefix} is in use on this server. Choose another --prefix, or leave that flag out. ` +
+      "If a run that died was using it, `fleet-chaos clean` frees it.",
+  );
+  // Someone's stream would store our messages.
+  if ((await manager.streams.names(`${names.root}.>`).next()).length > 0) throw inUse;
+
+  try {
+    // The client's own way to make a bucket takes over any that has the name. Of two runs, only one gets past this.
+    await addStream(manager, {
+      name: `KV_${names.bucket}`,
+      description: mark,
+      subjects: [`$KV.${names.bucket}.>`],
+      max_msgs_per_subject: 1,
+      discard: DiscardPolicy.New,
+      allow_rollup_hdrs: true,
+    });
+    for (const agent of plan.agents) {
+      const name = names.stream(agent);
+      await addStream(manager, { name, description: mark, subjects: [names.inboxSubject(agent)] });
+      const durable = { durable_name: names.durable(agent), description: mark, ack_policy: AckPolicy.Explicit };
+      await manager.consumers.add(name, { ...durable, ...toConfig(settings, speed) });
+    }
+  } catch (error) {
+    const code = codeOf(error);
+    if (code === ERROR_CODES.nameInUse || code === ERROR_CODES.subjectsInUse) throw inUse;
+    throw code === ERROR_CODES.backoffTooLong ? refusedPlan(messageOf(error)) : error;
+  }
+}
+
+/** Removes those of `streams` that bear the mark, and says how many that were. */
+export async function removeStreams(manager: JetStreamManager, streams: string[], mark: string): Promise<number> {
+  let removed = 0;
+  // The bucket goes last, so the prefix is not free before all else is gone.
+  for (const name of streams.toReversed()) {
+    try {
+      if ((await manager.streams.info(name)).config.description !== mark) continue;
+      await manager.streams.delete(name);
+      removed++;
+    } catch (error) {
+      if (codeOf(error) !== ERROR_CODES.noSuchStream) throw error;
+    }
+  }
+  return removed;
+}
+
+/** Removing an account's last stream removes its folder, from under a stream that another run is just making. */
+async function addStream(manager: JetStreamManager, config: Partial<StreamConfig>, retries = 3): Promise<void> {
+  try {
+    await manager.streams.add(config);
+  } catch (error) {
+    if (codeOf(error) !== ERROR_CODES.createFailed || retries === 0) throw error;
+    await addStream(manager, config, retries - 1);
+  }
+}
+
+function codeOf(error: unknown): number | undefined {
+  return (error as NatsError).api_error?.err_code;
+}

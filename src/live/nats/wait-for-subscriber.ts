@@ -1,0 +1,62 @@
+// Asks the server who listens. A probe on a telemetry subject would do as well, but the watchdog would receive it.
+import { setTimeout as sleep } from "node:timers/promises";
+import { RequestStrategy } from "nats";
+import { z } from "zod";
+import { messageOf, RunError } from "../../protocol/errors.js";
+import { telemetrySchemas } from "../../protocol/telemetry.js";
+import type { Link } from "./connection.js";
+import type { Names } from "./names.js";
+
+/** Any user may ask this about its own account. Each server of a cluster answers for itself. */
+const CONNECTIONS_REQUEST = "$SYS.REQ.ACCOUNT.PING.CONNZ";
+const ANSWER_WAIT_MS = 2000;
+const ASK_EVERY_MS = 100;
+
+const answerSchema = z.object({
+  data: z.object({
+    server_id: z.string(),
+    connections: z.array(z.object({ cid: z.number(), subscriptions_list: z.array(z.string()).default([]) })),
+  }),
+});
+
+export async function waitForSubscriber(
+  link: Link,
+  names: Names,
+  agents: string[],
+  signal: AbortSignal,
+): Promise<void> {
+  const types = Object.keys(telemetrySchemas);
+  const subjects = agents.flatMap((agent) => types.map((type) => `${names.agents}.${agent}.${type}`));
+  for (;;) {
+    signal.throwIfAborted();
+    const patterns = await othersSubscriptions(link, names).catch((error: unknown) => {
+      throw (
+        link.failure ?? new RunError(`The server will not say who subscribes (${messageOf(error)}). Use --nats local.`)
+      );
+    });
+    if (patterns.some((pattern) => subjects.some((subject) => matches(pattern, subject)))) return;
+    await sleep(ASK_EVERY_MS);
+  }
+}
+
+async function othersSubscriptions({ connection }: Link, { prefix }: Names): Promise<string[]> {
+  // On a shared server, a logger that listens to everything is not our watchdog.
+  const question = { subscriptions: true, filter_subject: prefix === "" ? undefined : `${prefix}.>` };
+  const options = { strategy: RequestStrategy.JitterTimer, jitter: 50, maxWait: ANSWER_WAIT_MS };
+  const patterns: string[] = [];
+  for await (const answer of await connection.requestMany(CONNECTIONS_REQUEST, JSON.stringify(question), options)) {
+    const { server_id, connections } = answerSchema.parse(answer.json()).data;
+    const others = connections.filter(
+      ({ cid }) => server_id !== connection.info?.server_id || cid !== connection.info.client_id,
+    );
+    patterns.push(...others.flatMap((other) => other.subscriptions_list));
+  }
+  return patterns.filter((pattern) => prefix === "" || pattern.startsWith(`${prefix}.`));
+}
+
+function matches(pattern: string, subject: string): boolean {
+  const wanted = pattern.split(".");
+  const tokens = subject.split(".");
+  const fits = wanted.at(-1) === ">" ? wanted.length <= tokens.length : wanted.length === tokens.length;
+  return fits && wanted.every((token, index) => token === ">" || token === "*" || token === tokens[index]);
+}

@@ -1,0 +1,75 @@
+// Real pods go on starting and stopping while a run is paused. Were that let in as it came, a restart would take no
+// simulated time. So it is put off until after the pause, and keeps the spacing that it had.
+import { LiveClock } from "./clock.js";
+import type { Cluster, DeploymentState } from "../sim/ports.js";
+
+export class PausableClock extends LiveClock {
+  private paused = false;
+  private busyCount = 0;
+  private lead = { s: 0, at_ms: 0 };
+
+  /** How far the cluster has run ahead of the clock, in simulated seconds. */
+  get clusterLead_s(): number {
+    const growing = this.paused && this.busyCount > 0;
+    return this.lead.s + (growing ? ((performance.now() - this.lead.at_ms) / 1000) * Math.min(1, this.speed) : 0);
+  }
+
+  /** Holds the clock until the returned function is called. One pause at a time. */
+  pause(): () => void {
+    const release = this.hold();
+    this.change(() => (this.paused = true));
+    return () => {
+      this.change(() => (this.paused = false));
+      release();
+    };
+  }
+
+  /** The cluster slows the clock for as long as it is busy. */
+  override slow(): () => void {
+    const release = super.slow();
+    this.change(() => this.busyCount++);
+    return () => {
+      this.change(() => this.busyCount--);
+      release();
+    };
+  }
+
+  private change(step: () => void): void {
+    const caughtUp = !this.paused && this.busyCount === 0;
+    this.lead = { s: caughtUp ? 0 : this.clusterLead_s, at_ms: performance.now() };
+    step();
+  }
+}
+
+/** The cluster, with its changes in their order and put off by its lead. */
+export function keepingToPauses(cluster: Cluster, clock: PausableClock, agents: string[]): Cluster {
+  const { scheduler } = clock;
+  const states = new Map(agents.map((agent) => [agent, cluster.state(agent)]));
+  const listeners: ((agent: string, state: DeploymentState) => void)[] = [];
+  let waiting = 0;
+  let lastAt = -Infinity;
+
+  function enter(event: () => void): void {
+    const { clusterLead_s } = clock;
+    if (clusterLead_s === 0 && waiting === 0) return event();
+    waiting++;
+    lastAt = Math.max(lastAt, scheduler.now + clusterLead_s);
+    scheduler.at(lastAt, () => {
+      waiting--;
+      event();
+    });
+  }
+
+  cluster.onChange((agent, state) =>
+    enter(() => {
+      states.set(agent, state);
+      for (const listener of listeners) listener(agent, state);
+    }),
+  );
+  return {
+    ...cluster,
+    state: (agent) => states.get(agent) ?? cluster.state(agent),
+    onChange: (listener) => void listeners.push(listener),
+    onOutsideChange: (listener) => cluster.onOutsideChange((agent, action) => enter(() => listener(agent, action))),
+  };
+}

@@ -1,0 +1,123 @@
+// The pieces that every report is made of.
+import type { Verdict } from "../protocol/result.js";
+import { type Content, Html, html, page } from "./html.js";
+import { REPORT_STYLE } from "./report-style.js";
+import { capital, moreIn } from "../text/format.js";
+
+export type Tone = Verdict | "plain";
+
+const SIGNS: Record<Tone, string> = { pass: "✓ ", fail: "✕ ", inconclusive: "? ", plain: "" };
+
+export interface Report {
+  kind: string;
+  title: string;
+  /** The inputs, in a line. */
+  setting: string;
+  simulator: string;
+  /** `word` is the verdict itself, unless given. */
+  verdict: { tone: Tone; word?: string; sentence: string; points?: readonly string[] };
+  body: Content;
+}
+
+export function reportPage({ kind, title, setting, simulator, verdict, body }: Report): string {
+  const { tone, word = capital(tone), sentence, points = [] } = verdict;
+  return page({
+    title: `${word}: ${title} · fleet-chaos ${kind}`,
+    head: new Html(`<style>${REPORT_STYLE}</style>`),
+    body: html`<header>
+        <p class="kind">fleet-chaos ${kind}</p>
+        <h1>${title}</h1>
+        <p class="muted">${setting}</p>
+      </header>
+      <section class="verdict ${tone}" aria-label="Verdict">
+        <strong>${SIGNS[tone]}${word}</strong>
+        <p>${sentence}</p>
+        ${list(points)}
+      </section>
+      ${body}
+      <footer class="muted">From the results of fleet-chaos ${simulator}.</footer>`,
+  });
+}
+
+export function section(title: string, ...contents: Content[]): Html {
+  return html`<section>
+    <h2>${title}</h2>
+    ${contents}
+  </section>`;
+}
+
+export const card = (...contents: Content[]): Html => html`<div class="card">${contents}</div>`;
+
+export const note = (text: Content): Html => html`<p class="note">${text}</p>`;
+
+export const badge = (tone: Tone, text: string): Html => html`<span class="badge ${tone}">${SIGNS[tone]}${text}</span>`;
+
+export const commands = (lines: readonly string[]): Html => html`<pre>${lines.join("\n")}</pre>`;
+
+export function list(items: readonly Content[]): Content {
+  return (
+    items.length > 0 &&
+    html`<ul>
+      ${items.map((item) => html`<li>${item}</li>`)}
+    </ul>`
+  );
+}
+
+export function folded(title: Content, contents: Content, open = false): Html {
+  return html`<details ${open && "open"}>
+    <summary>${title}</summary>
+    ${contents}
+  </details>`;
+}
+
+export type Tile = [label: string, value: string, detail?: string];
+
+export function tiles(figures: readonly Tile[]): Html {
+  const tile = ([label, value, detail]: Tile): Html =>
+    html`<div>
+      <dt>${label}</dt>
+      <dd>${value}</dd>
+      ${detail && html`<dd class="note">${detail}</dd>`}
+    </div>`;
+  return html`<dl class="tiles">${figures.map(tile)}</dl>`;
+}
+
+/** On a phone, each row becomes a block in which every cell has its column's name. */
+export function table(head: readonly string[], rows: readonly (readonly Content[])[]): Html {
+  const row = ([first, ...rest]: readonly Content[]): Html =>
+    html`<tr>
+      <th scope="row">${first}</th>
+      ${rest.map((cell, position) => html`<td data-label="${head[position + 1]}">${cell}</td>`)}
+    </tr>`;
+  return html`<table class="figures">
+    <thead>
+      <tr>
+        ${head.map((name) => html`<th scope="col">${name}</th>`)}
+      </tr>
+    </thead>
+    <tbody>
+      ${rows.map(row)}
+    </tbody>
+  </table>`;
+}
+
+export interface LogLine {
+  when: string;
+  label: Content;
+  text: Content;
+  tone?: Tone;
+}
+
+/** Events in order, one a line. */
+export function log(lines: readonly LogLine[]): Html {
+  const item = ({ when, label, text, tone = "plain" }: LogLine): Html =>
+    html`<li class="${tone}"><span>${when}</span> <b>${label}</b> <span>${text}</span></li>`;
+  return html`<ol class="log">
+    ${lines.map(item)}
+  </ol>`;
+}
+
+/** Says that a list was cut, and where the rest is. */
+export function leftOut(count: number, file: string): Content {
+  return count > 0 && note(moreIn(count, file));
+}

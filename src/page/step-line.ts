@@ -1,0 +1,30 @@
+import type { StepEvent } from "../protocol/telemetry.js";
+import { formatDuration, took, whole } from "../text/format.js";
+import { html } from "./html.js";
+import type { LogLine } from "./components.js";
+
+type Step = Pick<
+  StepEvent,
+  "event_type" | "tool_name" | "is_error" | "latency_ms" | "output_tokens" | "messages_tokens" | "stop_reason"
+>;
+
+const LABELS = { turn: "turn", tool_call: "call", tool_result: "result", compaction: "compaction" };
+
+/** One step of an agent, fake or real. `detail` is what else is known of it, and `source` where to find it. */
+export function stepLine(when: string, step: Step, detail?: string, source?: string): LogLine {
+  const { tool_name, output_tokens, messages_tokens, latency_ms, stop_reason } = step;
+  const facts = [
+    detail,
+    output_tokens !== undefined && `${whole(output_tokens)} tokens out`,
+    messages_tokens !== undefined && `${whole(messages_tokens)} in context`,
+    stop_reason !== "tool_use" && stop_reason,
+    latency_ms !== undefined && (latency_ms < 1000 ? formatDuration : took)(latency_ms / 1000),
+  ];
+  return {
+    when,
+    label: step.is_error ? "error" : LABELS[step.event_type],
+    tone: step.is_error ? "fail" : "plain",
+    text: html`${tool_name && html`<code>${tool_name}</code>`} ${facts.filter(Boolean).join(" · ")}
+    ${source && html`<span class="muted">(${source})</span>`}`,
+  };
+}

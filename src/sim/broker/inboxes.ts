@@ -1,0 +1,55 @@
+import type { BrokerPlan, Inboxes } from "../ports.js";
+import type { Scheduler } from "../scheduler.js";
+import { Consumer, type Message } from "./consumer.js";
+import { changed, inForce, refusalOf, refusedPlan } from "./consumer-settings.js";
+
+export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes & { serverRestarted(): void } {
+  const refused = refusalOf(inForce(plan.consumer));
+  if (refused !== undefined) throw refusedPlan(refused);
+
+  const byReceipt = new Map<string, Message>();
+  const exhaustedListeners: ((agent: string, sequence: number) => void)[] = [];
+  const consumers = new Map<string, Consumer>();
+  for (const agent of plan.agents) {
+    const onExhausted = (sequence: number): void => {
+      for (const listener of exhaustedListeners) listener(agent, sequence);
+    };
+    consumers.set(agent, new Consumer(scheduler, agent, inForce(plan.consumer), byReceipt, onExhausted));
+  }
+  const consumerOf = (agent: string): Consumer => {
+    const consumer = consumers.get(agent);
+    if (consumer === undefined) throw new Error(`No inbox was planned for ${agent}.`);
+    return consumer;
+  };
+
+  return {
+    send: (agent, body) => consumerOf(agent).add(JSON.stringify(body)),
+    pull: (agent, onDelivery) => consumerOf(agent).pull(onDelivery),
+    renew(receipt): void {
+      const message = byReceipt.get(receipt);
+      if (message !== undefined) message.since_s = scheduler.now;
+    },
+    ack(receipt): void {
+      const message = byReceipt.get(receipt);
+      message?.consumer.ack(message);
+    },
+    info(agent, onInfo): void {
+      const consumer = consumerOf(agent);
+      scheduler.after(0, () => onInfo(consumer.info()));
+    },
+    settings: (agent) => consumerOf(agent).settings,
+    update(agent, change, onDone): void {
+      const consumer = consumerOf(agent);
+      scheduler.after(0, () => {
+        const settings = changed(consumer.settings, change);
+        const refusal = refusalOf(settings);
+        if (refusal === undefined) consumer.update(settings);
+        onDone(refusal);
+      });
+    },
+    onExhausted: (listener) => void exhaustedListeners.push(listener),
+    // Nobody else can reach this broker.
+    onOutsideChange: () => undefined,
+    serverRestarted: () => consumers.forEach((consumer) => consumer.serverRestarted()),
+  };
+}

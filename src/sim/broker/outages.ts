@@ -1,0 +1,132 @@
+// What a client does while its server is away. Both engines use this, so they drop and retry the same calls.
+import type { Broker, Delivery, Server } from "../ports.js";
+
+/** Takes an engine's server away and brings it back. The calls alternate, and no other call comes between them. */
+export interface Switch {
+  leave(): void;
+  /** `onBack` comes as an event on the scheduler. */
+  comeBack(onBack: () => void): void;
+}
+
+interface Pull {
+  /** Makes the pull on the server, and returns a function that withdraws it. */
+  open(): () => void;
+  withdraw?: () => void;
+}
+
+class Client implements Server {
+  up = true;
+  private outages = 0;
+  private starting = false;
+  private readonly retries: (() => void)[] = [];
+  private readonly pulls = new Set<Pull>();
+  private readonly upListeners: (() => void)[] = [];
+
+  constructor(private readonly server: Switch) {}
+
+  stop(): void {
+    this.outages++;
+    if (!this.up) return;
+    this.up = false;
+    for (const pull of this.pulls) withdraw(pull);
+    this.server.leave();
+  }
+
+  start(onUp: () => void): void {
+    if (this.outages === 0) throw new Error("The server was started more often than it was stopped.");
+    this.upListeners.push(onUp);
+    if (--this.outages > 0 || this.starting) return;
+    this.starting = true;
+    this.server.comeBack(() => this.resume());
+  }
+
+  whenUp(call: () => void): void {
+    if (this.up) call();
+    else this.retries.push(call);
+  }
+
+  /** The caller may change a value while its call waits. */
+  asItIsNow<T extends object>(value: T): T {
+    return this.up ? value : structuredClone(value);
+  }
+
+  keepPulling(
+    open: (onDelivery: (delivery: Delivery) => void) => () => void,
+    onDelivery: (delivery: Delivery) => void,
+  ): () => void {
+    const pull: Pull = {
+      open: () =>
+        open((delivery) => {
+          this.pulls.delete(pull);
+          onDelivery(delivery);
+        }),
+    };
+    this.pulls.add(pull);
+    if (this.up) pull.withdraw = pull.open();
+    return () => {
+      if (this.pulls.delete(pull)) withdraw(pull);
+    };
+  }
+
+  private resume(): void {
+    this.starting = false;
+    // Another outage began while the server was starting.
+    if (this.outages > 0) return this.server.leave();
+    this.up = true;
+    // Acks go before pulls, or a finished task would come again.
+    for (const call of this.retries.splice(0)) call();
+    for (const pull of this.pulls) pull.withdraw = pull.open();
+    for (const listener of this.upListeners.splice(0)) listener();
+  }
+}
+
+function withdraw(pull: Pull): void {
+  pull.withdraw?.();
+  pull.withdraw = undefined;
+}
+
+export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, server: Switch): Broker {
+  const client = new Client(server);
+  return {
+    server: client,
+    bus: {
+      ...bus,
+      sendTelemetry(event): void {
+        if (client.up) bus.sendTelemetry(event);
+      },
+      send(topic, agent, body): void {
+        if (client.up) bus.send(topic, agent, body);
+      },
+      onMessage(listener): void {
+        bus.onMessage((message) => {
+          // Our own was sent in time. Another's can reach a server that is not ours to stop.
+          if (client.up || message.own) listener(message);
+        });
+      },
+    },
+    inboxes: {
+      ...inboxes,
+      send(agent, body): void {
+        const kept = client.asItIsNow(body);
+        client.whenUp(() => inboxes.send(agent, kept));
+      },
+      pull: (agent, onDelivery) => client.keepPulling((onNext) => inboxes.pull(agent, onNext), onDelivery),
+      renew(receipt): void {
+        if (client.up) inboxes.renew(receipt);
+      },
+      ack: (receipt) => client.whenUp(() => inboxes.ack(receipt)),
+      info(agent, onInfo): void {
+        if (client.up) inboxes.info(agent, onInfo);
+      },
+      update: (agent, change, onDone) => client.whenUp(() => inboxes.update(agent, change, onDone)),
+    },
+    store: {
+      put(key, value): void {
+        const kept = client.asItIsNow(value);
+        client.whenUp(() => store.put(key, kept));
+      },
+      get: (key, onValue) => client.whenUp(() => store.get(key, onValue)),
+      delete: (key) => client.whenUp(() => store.delete(key)),
+    },
+  };
+}

@@ -1,0 +1,189 @@
+// A model of what the Deployment controller, the ReplicaSet controller and the scheduler do with one replica and a
+// ReadWriteOncePod volume. The cluster contract suite holds it to the real ones.
+import type { Strategy } from "../protocol/telemetry.js";
+import { Chance } from "./random.js";
+import type { Cluster, ClusterPlan, DeploymentState, PodState } from "./ports.js";
+import type { Scheduler, Timer } from "./scheduler.js";
+
+const POD_START_S = 2;
+const POD_STOP_S = 1;
+/** Kubernetes makes names from these, so that none spells a word. */
+const NAME_CHARACTERS = [..."bcdfghjklmnpqrstvwxz2456789"];
+/** What kube-scheduler 1.34 says on one node. */
+const VOLUME_IN_USE =
+  "0/1 nodes are available: 1 node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode " +
+  "already in-use by another pod. no new claims to deallocate, preemption: 0/1 nodes are available: 1 No preemption " +
+  "victims found for incoming pod.";
+
+interface Pod {
+  name: string;
+  revision: string;
+  running: boolean;
+  terminating: boolean;
+  /** The end of its start or its stop. */
+  timer?: Timer;
+}
+
+class Deployment {
+  /** As last announced. */
+  state: DeploymentState;
+  private readonly names: Chance;
+  private revision: string;
+  /** The revisions whose ReplicaSet wants a pod, oldest first. */
+  private wanted: string[];
+  private pods: Pod[] = [];
+  private holder: Pod | undefined;
+
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly agent: string,
+    private strategy: Strategy,
+    private readonly announce: (state: DeploymentState) => void,
+  ) {
+    // No seed in the key: a watchdog sees these names.
+    this.names = new Chance("pod-names", agent);
+    this.revision = this.drawName(10);
+    this.wanted = [this.revision];
+    this.holder = this.createPod(this.revision);
+    this.holder.running = true;
+    this.state = this.describe();
+  }
+
+  deleteHolder(): void {
+    this.change(0, () => {
+      if (this.holder !== undefined) this.deletePod(this.holder);
+    });
+  }
+
+  rollOut(): void {
+    this.change(0, () => (this.revision = this.drawName(10)));
+  }
+
+  setStrategy(strategy: Strategy): void {
+    this.change(0, () => (this.strategy = strategy));
+  }
+
+  private change(delay_s: number, action: () => void): Timer {
+    return this.scheduler.after(delay_s, () => {
+      action();
+      if (this.strategy === "Recreate") this.recreate();
+      else this.rollingUpdate();
+      for (const revision of this.wanted) if (this.podOf(revision) === undefined) this.createPod(revision);
+      this.schedule();
+      const state = this.describe();
+      if (JSON.stringify(state) === JSON.stringify(this.state)) return;
+      this.state = state;
+      this.announce(state);
+    });
+  }
+
+  private recreate(): void {
+    for (const revision of this.wanted) if (revision !== this.revision) this.scaleDown(revision);
+    if (this.wanted.length === 0 && this.pods.every((pod) => pod.revision === this.revision)) {
+      this.wanted = [this.revision];
+    }
+  }
+
+  /** With one replica the default limits round to one pod of surge and none unavailable. */
+  private rollingUpdate(): void {
+    if (!this.wanted.includes(this.revision)) {
+      const unready = this.wanted.find((revision) => this.podOf(revision)?.running !== true);
+      if (this.wanted.length > 1 && unready !== undefined) this.scaleDown(unready);
+      this.wanted.push(this.revision);
+    }
+    if (this.podOf(this.revision)?.running === true) {
+      for (const revision of this.wanted) if (revision !== this.revision) this.scaleDown(revision);
+    }
+  }
+
+  private scaleDown(revision: string): void {
+    this.wanted = this.wanted.filter((other) => other !== revision);
+    const pod = this.podOf(revision);
+    if (pod !== undefined) this.deletePod(pod);
+  }
+
+  /** A free volume goes to the pod that has waited longest. */
+  private schedule(): void {
+    const [pod] = this.pods;
+    if (this.holder !== undefined || pod === undefined) return;
+    this.holder = pod;
+    pod.timer = this.change(POD_START_S, () => (pod.running = true));
+  }
+
+  private podOf(revision: string): Pod | undefined {
+    return this.pods.find((pod) => pod.revision === revision && !pod.terminating);
+  }
+
+  private createPod(revision: string): Pod {
+    const pod = {
+      name: `${this.agent}-agent-${revision}-${this.drawName(5)}`,
+      revision,
+      running: false,
+      terminating: false,
+    };
+    this.pods.push(pod);
+    return pod;
+  }
+
+  private deletePod(pod: Pod): void {
+    if (pod.terminating) return;
+    pod.terminating = true;
+    pod.timer?.cancel();
+    // A pod that no node has taken has nothing to stop.
+    if (pod === this.holder) pod.timer = this.change(POD_STOP_S, () => this.removePod(pod));
+    else this.removePod(pod);
+  }
+
+  private removePod(pod: Pod): void {
+    this.pods = this.pods.filter((other) => other !== pod);
+    if (pod === this.holder) this.holder = undefined;
+  }
+
+  private drawName(length: number): string {
+    let name = "";
+    while (name.length < length) name += this.names.pick(NAME_CHARACTERS);
+    return name;
+  }
+
+  private describe(): DeploymentState {
+    const pods = this.pods.map((pod): PodState => {
+      const waits = pod !== this.holder;
+      return {
+        name: pod.name,
+        revision: pod.revision,
+        phase: pod.running ? "Running" : "Pending",
+        reason: pod.terminating ? "Terminating" : waits ? "Unschedulable" : null,
+        message: waits ? VOLUME_IN_USE : null,
+        restarts: 0,
+        ready: pod.running && !pod.terminating,
+      };
+    });
+    return { strategy: this.strategy, keepsOldPod: this.strategy === "RollingUpdate", revision: this.revision, pods };
+  }
+}
+
+export function embeddedCluster(scheduler: Scheduler, plan: ClusterPlan): Cluster {
+  const listeners: ((agent: string, state: DeploymentState) => void)[] = [];
+  const deployments = new Map<string, Deployment>();
+  for (const agent of plan.agents) {
+    const announce = (state: DeploymentState): void => listeners.forEach((listener) => listener(agent, state));
+    deployments.set(agent, new Deployment(scheduler, agent, plan.strategy, announce));
+  }
+
+  function deploymentOf(agent: string): Deployment {
+    const deployment = deployments.get(agent);
+    if (deployment === undefined) throw new Error(`The cluster has no agent named ${agent}.`);
+    return deployment;
+  }
+
+  return {
+    state: (agent) => deploymentOf(agent).state,
+    onChange: (listener) => void listeners.push(listener),
+    deletePod: (agent) => deploymentOf(agent).deleteHolder(),
+    evictPod: (agent) => deploymentOf(agent).deleteHolder(),
+    rollOut: (agent) => deploymentOf(agent).rollOut(),
+    setStrategy: (agent, strategy) => deploymentOf(agent).setStrategy(strategy),
+    // Nobody else can reach a model.
+    onOutsideChange: () => undefined,
+  };
+}

@@ -1,0 +1,116 @@
+import { createReadStream, type ReadStream, statSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { z } from "zod";
+import { LIMITS } from "../protocol/limits.js";
+import { flawIn, parseJson } from "../text/json.js";
+import { InputError, messageOf } from "../protocol/errors.js";
+import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
+import { quote } from "../text/format.js";
+import { notANumberIn } from "./record-numbers.js";
+
+const versioned = z.object({ kind: z.literal("record"), version: z.number() });
+const expectations = z
+  .object({ detect_within: z.number(), recover_within: z.number(), false_alarms: z.number() })
+  .partial();
+/** The header's numbers that a score is made from. The others count only when it is run again. */
+const scored = z.object({
+  seed: z.number().optional(),
+  scenario: z.object({
+    duration: z.number(),
+    horizon: z.number(),
+    expect: expectations,
+    faults: z.array(z.object({ expect: expectations })),
+  }),
+});
+
+export interface Reader {
+  add(event: RecordEvent): void;
+  /** True once the rest of the record is of no use. */
+  readonly done?: boolean;
+}
+
+/** Hears what share of a record has been read, from 0 to 1. */
+export type OnRead = (share: number) => void;
+
+/** Gives a stored record to a reader line by line. A last line that was only half written is left out. */
+export async function readRecord<R extends Reader>(
+  path: string,
+  start: (header: RecordHeader) => R,
+  signal?: AbortSignal,
+  onRead?: OnRead,
+): Promise<R> {
+  const input = createReadStream(path);
+  let reader: R | undefined;
+  let lineNumber = 0;
+  let torn: number | undefined;
+  const damaged = (line: number, cause: string): InputError =>
+    new InputError(`${path}:${line}: this line is damaged (${cause}). Copy the record again, or repeat the run.`);
+  limitLines(input);
+  try {
+    if (onRead) followReading(input, statSync(path).size, onRead);
+    for await (const untrimmed of createInterface({ input, crlfDelay: Infinity })) {
+      signal?.throwIfAborted();
+      lineNumber++;
+      const line = untrimmed.trim();
+      if (line === "") continue;
+      if (torn !== undefined) throw damaged(torn, "it is not JSON");
+      const value = parseJson(line);
+      if (reader === undefined) reader = start(checkHeader(path, value));
+      else if (value === undefined) torn = lineNumber;
+      else {
+        const flaw = flawInEvent(value);
+        if (flaw !== undefined) throw damaged(lineNumber, flaw);
+        reader.add(value as RecordEvent);
+      }
+      if (reader.done === true) break;
+    }
+  } catch (error) {
+    if (error instanceof InputError || signal?.aborted === true) throw error;
+    if (input.errored) throw new InputError(`Cannot read ${path}: ${messageOf(error)}`);
+    throw damaged(lineNumber, quote(messageOf(error)));
+  } finally {
+    input.destroy();
+  }
+  if (reader === undefined) throw new InputError(`${path} is empty: the run ended before it began.`);
+  return reader;
+}
+
+function followReading(input: ReadStream, bytes: number, onRead: OnRead): void {
+  input.on("data", () => onRead(Math.min(1, input.bytesRead / bytes)));
+}
+
+/** `readline` would hold a line of any length in memory. */
+function limitLines(input: ReadStream): void {
+  let bytes = 0;
+  input.on("data", (chunk) => {
+    bytes = chunk.includes("\n") ? 0 : bytes + chunk.length;
+    if (bytes > LIMITS.line_bytes) input.destroy(new Error(`a line is over ${LIMITS.line_bytes / 2 ** 20} MiB`));
+  });
+}
+
+function flawInEvent(value: unknown): string | undefined {
+  if (!isEvent(value)) return "it lacks a type, or a t in seconds since the start";
+  const place = notANumberIn(value);
+  return place && `${place} must be a number`;
+}
+
+function isEvent(value: unknown): value is RecordEvent {
+  const { type, t } = (value ?? {}) as Partial<RecordEvent>;
+  return typeof type === "string" && typeof t === "number" && Math.abs(t) <= LIMITS.time_s;
+}
+
+function checkHeader(path: string, value: unknown): RecordHeader {
+  const version = versioned.safeParse(value).data?.version;
+  if (version === undefined) {
+    const cause = value === undefined ? "is not JSON" : "is no record's header";
+    throw new InputError(`${path} is not a run's record: its first line ${cause}.`);
+  }
+  if (version !== RECORD_VERSION) {
+    throw new InputError(
+      `${path} has version ${version}, and this fleet-chaos reads ${RECORD_VERSION}. Update fleet-chaos.`,
+    );
+  }
+  const flaw = flawIn(value, scored);
+  if (flaw !== undefined) throw new InputError(`${path}:1: ${flaw}. Copy the record again, or repeat the run.`);
+  return value as RecordHeader;
+}

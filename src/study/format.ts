@@ -1,0 +1,69 @@
+// Figures as people read them, alike in the terminal, Markdown and JUnit.
+import type { Estimate } from "../score/statistics/estimate.js";
+import type { Change } from "../config/diff.js";
+import type { Metric } from "./metrics.js";
+
+export type Unit = Metric["unit"];
+
+const NONE = "-";
+
+/** Three digits at most, and never an exponent. */
+function digits(value: number): string {
+  const decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 3;
+  return value.toLocaleString("en-US", { maximumFractionDigits: decimals });
+}
+
+/** In one unit, so that an interval fits a column. */
+function formatTime(seconds: number): string {
+  if (seconds < 99.5) return `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))}s`;
+  return seconds < 6000 ? `${Number((seconds / 60).toFixed(1))}m` : `${Number((seconds / 3600).toFixed(1))}h`;
+}
+
+export function formatAmount(value: number | null, unit: Unit): string {
+  if (value === null) return NONE;
+  if (unit === "seconds") return formatTime(value);
+  if (unit !== "share") return digits(value);
+  return `${Number((value * 100).toFixed(value < 0.001 ? 3 : value < 0.1 ? 2 : 1))}%`;
+}
+
+export function formatDifference(value: number | null, unit: Unit): string {
+  const size = formatAmount(value === null ? null : Math.abs(value), unit);
+  return value === null || !/[1-9]/.test(size) ? size : `${value < 0 ? "-" : "+"}${size}`;
+}
+
+export function formatInterval({ value, low, high }: Estimate, unit: Unit, format = formatAmount): string {
+  if (value === null) return "";
+  const end = (bound: number | null): string => (bound === null ? "?" : format(bound, unit));
+  return `${end(low)} to ${end(high)}`;
+}
+
+/** `4.2m (3.9m to 4.5m)`. */
+export function formatEstimate(estimate: Estimate, unit: Unit, format = formatAmount): string {
+  if (estimate.value === null) return NONE;
+  return `${format(estimate.value, unit)} (${formatInterval(estimate, unit, format)})`;
+}
+
+/** For a sentence, where no column head says what the number counts. */
+export function withUnit(figure: string, unit: Unit): string {
+  return unit.startsWith("per ") ? `${figure} ${unit}` : figure;
+}
+
+/** `path: 2000 -> 1500`, with each value cut to `longest` characters. */
+export function formatChange(change: Change, longest = 40): string {
+  const [from, to] = formatEnds(change, longest);
+  return `${change.path}: ${change.from === null ? `added ${to}` : change.to === null ? "removed" : `${from} -> ${to}`}`;
+}
+
+/** Values that are too long are shown from just before where the two part. */
+export function formatEnds({ from, to }: Change, longest: number): [string, string] {
+  const [before, after] = [JSON.stringify(from), JSON.stringify(to)];
+  let shared = 0;
+  while (shared < before.length && before[shared] === after[shared]) shared++;
+  const start = Math.max(before.length, after.length) <= longest ? 0 : Math.max(0, shared - Math.floor(longest / 2));
+  return [cut(before, start, longest), cut(after, start, longest)];
+}
+
+function cut(text: string, start: number, longest: number): string {
+  const rest = start > 0 ? `...${text.slice(start)}` : text;
+  return rest.length > longest ? `${rest.slice(0, longest - 3)}...` : rest;
+}

@@ -1,0 +1,110 @@
+import {
+  brokenTrajectories,
+  detectionTime,
+  falseAlarmsPerAgentDay,
+  manualTakeovers,
+  perIncident,
+  recoveryTime,
+  usefulWork,
+  wasInjected,
+  wasMissed,
+  type Figure,
+} from "./figures.js";
+
+/** How much worse the candidate may be: the larger of `amount` and `of_baseline` times the baseline's figure. */
+export interface Margin {
+  amount: number;
+  of_baseline: number;
+}
+
+export interface Metric {
+  label: string;
+  /** Shorter names that `--margin` takes too. */
+  aliases: string[];
+  unit: "seconds" | "share" | "per agent-day" | "per run";
+  figure: Figure;
+  /** Chooses the kind of interval. */
+  kind: "mean" | "share" | "rate";
+  /** The sign of a difference that is bad news. */
+  worse: 1 | -1;
+  margin: Margin;
+  /** It is judged only in the scenarios that have these. */
+  needs?: "incidents" | "trajectory";
+  /** Its events are so few that its tests are adjusted apart from the others. */
+  rare?: true;
+  /** Where the margin must be shown to hold. One scenario alone has too few of the rarer events for that. */
+  boundedIn: "every scenario" | "healthy scenarios" | "all scenarios together";
+}
+
+const TIME = {
+  unit: "seconds",
+  kind: "mean",
+  worse: 1,
+  margin: { amount: 10, of_baseline: 0.1 },
+  needs: "incidents",
+  boundedIn: "every scenario",
+} as const;
+
+/** What the gate judges. */
+export const METRICS = {
+  mttd_s: { ...TIME, label: "detection time", aliases: ["mttd"], figure: perIncident(wasInjected, detectionTime) },
+  mttr_s: { ...TIME, label: "recovery time", aliases: ["mttr"], figure: perIncident(wasInjected, recoveryTime) },
+  new_misses: {
+    label: "misses",
+    aliases: ["misses"],
+    unit: "share",
+    figure: perIncident(wasInjected, wasMissed),
+    kind: "share",
+    worse: 1,
+    margin: { amount: 0.02, of_baseline: 0 },
+    needs: "incidents",
+    rare: true,
+    boundedIn: "all scenarios together",
+  },
+  broken_trajectories: {
+    label: "broken trajectories",
+    aliases: ["trajectories", "trajectory"],
+    unit: "per run",
+    figure: brokenTrajectories,
+    kind: "rate",
+    worse: 1,
+    margin: { amount: 0.02, of_baseline: 0 },
+    needs: "trajectory",
+    rare: true,
+    boundedIn: "all scenarios together",
+  },
+  false_alarms_per_agent_day: {
+    label: "false alarms",
+    aliases: ["false_alarms"],
+    unit: "per agent-day",
+    figure: falseAlarmsPerAgentDay,
+    kind: "rate",
+    worse: 1,
+    margin: { amount: 0.5, of_baseline: 0 },
+    boundedIn: "healthy scenarios",
+  },
+  manual_takeovers: {
+    label: "manual takeovers",
+    aliases: ["takeovers"],
+    unit: "per run",
+    figure: manualTakeovers,
+    kind: "rate",
+    worse: 1,
+    margin: { amount: 0.05, of_baseline: 0 },
+    boundedIn: "all scenarios together",
+  },
+  useful_work: {
+    label: "useful work",
+    aliases: [],
+    unit: "share",
+    figure: usefulWork,
+    kind: "mean",
+    worse: -1,
+    margin: { amount: 0.005, of_baseline: 0 },
+    boundedIn: "every scenario",
+  },
+} satisfies Record<string, Metric>;
+
+export type MetricName = keyof typeof METRICS;
+export type Margins = Record<MetricName, Margin>;
+export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];

@@ -1,0 +1,93 @@
+import { availableParallelism, totalmem } from "node:os";
+import { MAX_WORKERS } from "./defaults.js";
+import { checkWhole, type SeedOptions } from "./limits.js";
+import { seedsOf, type Study } from "./plan.js";
+import { Runs } from "./runs.js";
+import { openStudyFolder, type StudyFolder } from "./store/folder.js";
+import { runOnWorkers, type Job } from "./worker-pool.js";
+
+/** About what a worker takes. More of them than fit would get the process killed. */
+const WORKER_BYTES = 256 * 2 ** 20;
+
+export interface StudyOptions extends SeedOptions {
+  /** A built-in's name or a path. */
+  watchdog?: string;
+  fleet?: string;
+  /** Each is `path=value`, with a path that starts with `scenario.`, `fleet.` or `watchdog.`. */
+  set?: readonly string[];
+  /** Keeps the scenarios that have a fault with any of these tags. With no scenario named, it chooses among all. */
+  tags?: readonly string[];
+  /** One for each core unless given. The result does not depend on it. */
+  workers?: number;
+  /** A folder for the result, and for going on after an interruption. Without it nothing is written. */
+  out?: string;
+  /** Stops the study, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+export const STUDY_OPTIONS: (keyof StudyOptions)[] = [
+  "watchdog",
+  "fleet",
+  "set",
+  "tags",
+  "seeds",
+  "firstSeed",
+  "workers",
+  "out",
+  "signal",
+  "onProgress",
+];
+
+export interface Progress {
+  /** Runs finished, those of an earlier attempt included. */
+  done: number;
+  total: number;
+}
+
+export interface Conduct extends Pick<StudyOptions, "workers" | "signal" | "onProgress"> {
+  folder?: StudyFolder;
+}
+
+/** The library's way through: a folder only when `out` asks for one. */
+export async function conductFor(study: Study, options: StudyOptions): Promise<Conduct> {
+  const { workers, signal, onProgress, out } = options;
+  if (workers !== undefined) checkWhole("The number of workers", workers, 1, MAX_WORKERS);
+  return { workers, signal, onProgress, folder: out === undefined ? undefined : await openStudyFolder(study, out) };
+}
+
+/** Makes the runs of these arms and seeds that `runs` lacks. */
+export async function gather(
+  study: Study,
+  conduct: Conduct,
+  { arms = [...study.arms.keys()], seeds = seedsOf(study.plan), runs = conduct.folder?.runs ?? new Runs() } = {},
+): Promise<Runs> {
+  const { workers = availableParallelism(), signal = new AbortController().signal, onProgress, folder } = conduct;
+  signal.throwIfAborted();
+  const jobs = arms.map((arm): Job => ({ arm, seeds: seeds.filter((seed) => !runs.has(arm, seed)) }));
+  const missing = jobs.reduce((count, job) => count + job.seeds.length, 0);
+  const total = arms.length * seeds.length;
+  let done = total - missing;
+  onProgress?.({ done, total });
+  await runOnWorkers(Math.min(workers, missing, Math.ceil(totalmem() / WORKER_BYTES)), {
+    study,
+    queue: inRunningOrder(study, jobs),
+    signal,
+    onRuns(arm, finished) {
+      folder?.keep(arm, finished);
+      for (const run of finished) runs.add(arm, run);
+      onProgress?.({ done: (done += finished.length), total });
+    },
+  });
+  return runs;
+}
+
+/**
+ * One side after another, so that a worker seldom has to load another watchdog's detectors. The last side goes first:
+ * it is the candidate, and if its detector is broken, that shows at once.
+ */
+function inRunningOrder({ plan }: Study, jobs: readonly Job[]): Job[] {
+  const sides = new Map(plan.scenarios.flatMap((scenario) => scenario.sides.map(({ arm }, side) => [arm, side])));
+  const sideOf = ({ arm }: Job): number => sides.get(arm) ?? 0;
+  return jobs.filter(({ seeds }) => seeds.length > 0).sort((one, other) => sideOf(other) - sideOf(one));
+}

@@ -1,0 +1,65 @@
+// Credentials in text, told by their form. Any repeat that can fail is bounded, so each search takes linear time.
+import type { StepEvent } from "../protocol/telemetry.js";
+
+const HIDDEN = "[credential]";
+/** A long value with letters and digits, and so no name of a variable. */
+const LITERAL = String.raw`(?=[\w+/~-]{0,64}\d)(?=[\w+/~-]{0,64}[a-z])[\w+/~-]{16}[\w+/~.=-]*`;
+
+const PREFIXED = [
+  /sk-(?:ant|proj)-[\w-]{20,}/,
+  /sk-(?:[a-z\d]{1,12}-){0,3}\w{20}[\w-]*/,
+  /[sr]k_live_\w{16,}/,
+  /gh[pousr]_\w{30,}/,
+  /github_pat_\w{30,}/,
+  /glpat-[\w-]{20,}/,
+  /npm_[A-Za-z\d]{36,}/,
+  /xox[abeprs]-[\w-]{20,}/,
+  /A[KS]IA[A-Z\d]{16}\b/,
+  /AIza[\w-]{35,}/,
+  /eyJ[\w-]{8,2000}\.eyJ[\w.-]{16,}/,
+];
+
+/** The first group of each is what stands before the credential, and may be shown. */
+const FORMS: [kind: string, form: RegExp][] = [
+  ["a private key", /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*/g],
+  ["an API key or token", new RegExp(`(^|[^\\w-])(?:${PREFIXED.map(({ source }) => source).join("|")})`, "g")],
+  ["a password in a URL", /(:\/\/[^\s:/@]{0,100}:)[^\s/@$<{*][^\s/@]{2,200}(?=@)/g],
+  ["a bearer token", new RegExp(String.raw`(\b(?:bearer|authorization: {0,4}(?:basic|token)) {1,4})${LITERAL}`, "gi")],
+  [
+    "a secret",
+    new RegExp(
+      String.raw`((?:password|passwd|secret|(?<!page_?|next_?)token|(?:api|access|secret)[_-]?key)["']? {0,4}[:=] {0,4}["']?)${LITERAL}`,
+      "gi",
+    ),
+  ],
+];
+
+/** What kind of credential the text holds, if any. `name` is the key that it stands under. */
+export function credentialIn(text: string, name: string): string | undefined {
+  const named = `${name}=${text}`;
+  return FORMS.find(([, form]) => named.search(form) >= 0)?.[0];
+}
+
+export function hideCredentials(text: string): string {
+  return FORMS.reduce((rest, [, form]) => rest.replace(form, `$1${HIDDEN}`), text);
+}
+
+/** A step that is fit to be shown. */
+export function withoutCredentials(step: StepEvent): StepEvent {
+  const { tool_args, tool_result_summary } = step;
+  return {
+    ...step,
+    ...(tool_args && { tool_args: hideIn(tool_args, "") as typeof tool_args }),
+    ...(tool_result_summary && { tool_result_summary: hideCredentials(tool_result_summary) }),
+  };
+}
+
+function hideIn(value: unknown, name: string): unknown {
+  if (typeof value === "string") {
+    const shown = hideCredentials(value);
+    return credentialIn(shown, name) === undefined ? shown : HIDDEN;
+  }
+  if (Array.isArray(value)) return value.map((item) => hideIn(item, name));
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [hideCredentials(key), hideIn(item, key)]));
+}

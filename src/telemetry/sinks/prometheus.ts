@@ -1,0 +1,137 @@
+// The telemetry in Prometheus' format.
+import { Counter, Gauge, Registry } from "prom-client";
+import type { Telemetry } from "../../protocol/telemetry.js";
+import type { AgentNow, Monitor } from "../fleet-monitor.js";
+
+/** What a scrape reads. */
+interface Situation {
+  monitor: Monitor;
+  t: number;
+  phase: string;
+}
+
+type Labels = Record<string, string>;
+type Sample = [labels: Labels, value: number | undefined];
+
+interface AgentGauge {
+  help: string;
+  /** A label beside `agent`. */
+  label?: string;
+  read(agent: AgentNow, t: number): number | undefined | Sample[];
+}
+
+const connections = ({ status }: AgentNow): NonNullable<NonNullable<AgentNow["status"]>["mcp_status"]>["connections"] =>
+  status?.mcp_status?.connections ?? [];
+
+const GAUGES: Record<string, AgentGauge> = {
+  heartbeat_age_seconds: { help: "Time since the last heartbeat.", read: (a, t) => a.heartbeat && t - a.heartbeat.t },
+  step_age_seconds: { help: "Time since the last step.", read: (a, t) => a.step && t - a.step.t },
+  active: { help: "1 if the last heartbeat said active.", read: (a) => Number(a.heartbeat?.status === "active") },
+  open_tasks: { help: "Tasks assigned and not completed.", read: (a) => a.tasks.length },
+  context_tokens: { help: "Tokens in the context.", read: (a) => a.status?.context_stats.context_current_tokens },
+  context_usage_ratio: {
+    help: "The share of the context window in use.",
+    read: (a) => a.status && a.status.context_stats.context_usage_percent / 100,
+  },
+  session_compactions: { help: "Compactions in this session.", read: (a) => a.status?.context_stats.compaction_count },
+  recent_output_tokens: {
+    help: "Output tokens in the last 60 s.",
+    read: (a) => a.status?.token_rate.tokens_per_minute,
+  },
+  recent_tool_calls: { help: "Tool calls in the last 60 s.", read: (a) => a.status?.token_rate.tool_calls_per_minute },
+  mcp_connected: {
+    help: "1 if the MCP server shows as connected.",
+    label: "server",
+    read: (a) => connections(a).map(({ server, status }) => [{ server }, Number(status === "connected")]),
+  },
+  mcp_retries: {
+    help: "Retries on the MCP server's connection.",
+    label: "server",
+    read: (a) => connections(a).map(({ server, retry_count }) => [{ server }, retry_count]),
+  },
+  git_ahead_commits: { help: "Commits ahead of main.", read: (a) => a.status?.git?.ahead },
+  git_behind_commits: { help: "Commits behind main.", read: (a) => a.status?.git?.behind },
+  inbox_messages: {
+    help: "Messages in the inbox, by state.",
+    label: "state",
+    read: ({ inbox }) =>
+      (["pending", "ack_pending", "redelivered", "exhausted"] as const).map((state) => [
+        { state },
+        inbox?.[`num_${state}`],
+      ]),
+  },
+  inbox_ack_wait_seconds: { help: "The inbox consumer's ack wait.", read: (a) => a.inbox?.ack_wait_s },
+  pods: {
+    help: "Pods of the Deployment, by state.",
+    label: "state",
+    read: ({ rollout }) => [
+      [{ state: "ready" }, rollout?.ready],
+      [{ state: "updated" }, rollout?.updated],
+      [{ state: "pending" }, rollout?.pods.filter(({ phase }) => phase === "Pending").length],
+    ],
+  },
+};
+
+export interface Metrics {
+  registry: Registry;
+  count(event: Telemetry): void;
+}
+
+export function createMetrics(situation: () => Situation): Metrics {
+  const registry = new Registry();
+  const registers = [registry];
+  const gauge = (name: string, help: string, labelNames: string[], samples: (now: Situation) => Sample[]): Gauge =>
+    new Gauge({
+      name,
+      help,
+      labelNames,
+      registers,
+      collect(): void {
+        this.reset();
+        for (const [labels, value] of samples(situation())) if (value !== undefined) this.set(labels, value);
+      },
+    });
+  const counter = (name: string, help: string, ...labels: string[]): Counter =>
+    new Counter({ name: `fleet_agent_${name}_total`, help, labelNames: ["agent", ...labels], registers });
+
+  gauge("fleet_clock_seconds", "Simulated time since the start.", [], ({ t }) => [[{}, t]]);
+  gauge("fleet_clock_running", "0 in a pause and after the end.", [], ({ phase }) => [
+    [{}, Number(phase === "running")],
+  ]);
+  for (const [name, { help, label, read }] of Object.entries(GAUGES)) {
+    gauge(`fleet_agent_${name}`, help, ["agent", ...(label ? [label] : [])], ({ monitor, t }) =>
+      monitor.fleet.flatMap((agent) => {
+        const found = read(agent, t);
+        const samples: Sample[] = Array.isArray(found) ? found : [[{}, found]];
+        return samples.map(([labels, value]): Sample => [{ agent: agent.name, ...labels }, value]);
+      }),
+    );
+  }
+  const tokens = counter("output_tokens", "Output tokens of finished turns.");
+  const cost = counter("cost_usd", "The cost of finished turns, in US dollars.");
+  const calls = counter("tool_results", "Tool calls that returned.", "result");
+  const logs = counter("log_lines", "Lines in the log.", "level");
+  const tasks = counter("tasks_completed", "Tasks completed.");
+  const remedies = counter("remedies", "Control messages answered.", "action", "result");
+  // A series that appears with its first event shows no increase for that event.
+  for (const { name: agent } of situation().monitor.fleet) {
+    for (const plain of [tokens, cost, tasks]) plain.inc({ agent }, 0);
+    for (const result of ["ok", "error"]) calls.inc({ agent, result }, 0);
+    for (const level of ["info", "warn", "error"]) logs.inc({ agent, level }, 0);
+  }
+
+  return {
+    registry,
+    count(event): void {
+      const { agent } = event;
+      if (event.type === "log") logs.inc({ agent, level: event.level });
+      if (event.type === "task" && event.status === "completed") tasks.inc({ agent });
+      if (event.type === "remedy") remedies.inc({ agent, action: event.action, result: event.result });
+      if (event.type !== "step") return;
+      if (event.event_type === "tool_result") calls.inc({ agent, result: event.is_error ? "error" : "ok" });
+      if (event.event_type !== "turn") return;
+      tokens.inc({ agent }, event.output_tokens ?? 0);
+      cost.inc({ agent }, event.cost_usd ?? 0);
+    },
+  };
+}

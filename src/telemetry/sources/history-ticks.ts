@@ -1,0 +1,82 @@
+import { TICK_S, type Tick } from "../../protocol/alarm.js";
+import { StepMeter, type Stream } from "../step-meter.js";
+import { STATUS_EVERY_S, type Telemetry } from "../../protocol/telemetry.js";
+import type { Entry } from "./history-entry.js";
+
+const USUAL_WINDOW = 200_000;
+const LARGE_WINDOW = 1_000_000;
+/** Ticks go on for this long into a wait, and then jump to its end. A wait may last for months. */
+const IDLE_TICKS_FOR_S = 120;
+
+/** No transcript names its model's window, so a context that outgrows the usual one shows the large one. */
+export function windowFor(contextTokens: number): number {
+  return contextTokens <= USUAL_WINDOW ? USUAL_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
+}
+
+/** Turns one agent's entries into the ticks that a monitor would have had, with heartbeats and `status`. */
+export class Ticker {
+  /** The Unix time at which `t` is 0. */
+  readonly origin: number;
+  private readonly agent: string;
+  private readonly meter: StepMeter;
+  private events: Telemetry[] = [];
+  private nextTick = TICK_S;
+  private nextStatus = 0;
+  private lastEntryAt = 0;
+  private trace: string | null = null;
+
+  constructor(
+    first: Entry,
+    private readonly givenWindow: number | undefined,
+  ) {
+    this.origin = Math.round(first.at - first.t);
+    this.agent = first.agent.name;
+    this.meter = new StepMeter(givenWindow ?? USUAL_WINDOW);
+  }
+
+  /** The next tick that comes before this entry, if there is one. */
+  tickBefore(entry: Entry): Tick | undefined {
+    if (this.nextTick >= entry.t) return undefined;
+    const began = entry.t - entry.worked_s;
+    if (this.nextTick > this.lastEntryAt + IDLE_TICKS_FOR_S) {
+      this.nextTick = Math.max(this.nextTick, Math.floor(began / TICK_S) * TICK_S);
+      if (this.nextTick >= entry.t) return undefined;
+    }
+    const { step } = entry;
+    const active = this.nextTick >= began;
+    const writes = active && step?.event_type === "turn";
+    const streaming = writes ? { from: began, to: entry.t, tokens: step.output_tokens ?? 0 } : undefined;
+    return this.tick(active ? (step?.trace_id ?? this.trace ?? "") : null, streaming);
+  }
+
+  add({ t, step, log }: Entry): void {
+    this.lastEntryAt = t;
+    if (step !== undefined) {
+      this.trace = step.trace_id;
+      this.meter.observe(step);
+      this.events.push(step);
+      if (this.givenWindow === undefined)
+        this.meter.window = Math.max(this.meter.window, windowFor(step.input_tokens ?? 0));
+    }
+    if (log !== undefined) this.events.push(log);
+  }
+
+  /** The tick that brings the last steps. It has no heartbeat, since nothing is known of the time after them. */
+  lastTick(): Tick {
+    return { t: this.nextTick, events: this.events };
+  }
+
+  private tick(task: string | null, streaming: Stream | undefined): Tick {
+    const { agent, events, meter, nextTick: t } = this;
+    const ts = this.origin + t;
+    events.push({ type: "heartbeat", agent, t, ts, status: task === null ? "idle" : "active", task });
+    if (t >= this.nextStatus) {
+      const [context_stats, token_rate] = [meter.contextStats(), meter.tokenRate(t, streaming)];
+      events.push({ type: "status", agent, t, ts, context_stats, token_rate });
+      this.nextStatus = t + STATUS_EVERY_S;
+    }
+    this.events = [];
+    this.nextTick += TICK_S;
+    return { t, events };
+  }
+}

@@ -1,0 +1,23 @@
+// With `--json`, standard output holds the result and nothing else.
+import { SIMULATOR_VERSION } from "../package.js";
+import { asJson } from "../text/json.js";
+
+export type Print = (line: string) => void;
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+/** For lines that a person reads. */
+export function printerFor({ json }: JsonFlag): Print {
+  return (line) => void (json ? process.stderr : process.stdout).write(`${line}\n`);
+}
+
+export function printJson(result: object): void {
+  process.stdout.write(asJson(result));
+}
+
+/** For a command whose result is never stored, and so has no header yet. */
+export function printAnswer(kind: string, answer: object): void {
+  printJson({ kind, version: 1, simulator: SIMULATOR_VERSION, ...answer });
+}

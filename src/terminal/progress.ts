@@ -1,0 +1,83 @@
+// A sign of life on standard error: a bar on a terminal, and a line now and then in a log.
+import { SingleBar } from "cli-progress";
+import { formatDuration } from "../text/format.js";
+import type { OnRead } from "../storage/record-reader.js";
+
+/** A CI system may end a job that says nothing for long. */
+const LOG_EVERY_MS = 20_000;
+
+export interface Progress {
+  update(done: number, label?: string): void;
+  /** Runs `print` with the bar out of the way. */
+  above(print: () => void): void;
+  close(): void;
+}
+
+export function openProgress(total: number): Progress {
+  return process.stderr.isTTY && process.env.TERM !== "dumb" ? openBar(total) : openLog(total);
+}
+
+/** A report reads the whole record, which takes minutes after a run of days. */
+export async function whileReading<T>(read: (onRead: OnRead) => Promise<T>): Promise<T> {
+  let progress: Progress | undefined;
+  try {
+    return await read((share) => {
+      (progress ??= openProgress(1)).update(share, "reading the record for its report");
+      if (share === 1) progress.close();
+    });
+  } finally {
+    progress?.close();
+  }
+}
+
+function openLog(total: number): Progress {
+  const opened_ms = performance.now();
+  let spoke_ms = opened_ms;
+  return {
+    update(done, label = `${done}/${total}`) {
+      const now_ms = performance.now();
+      if (now_ms - spoke_ms < LOG_EVERY_MS) return;
+      spoke_ms = now_ms;
+      const left_s = Math.ceil((((now_ms - opened_ms) / 1000) * (total - done)) / done);
+      const left = done > 0 && done < total ? `, about ${formatDuration(left_s)} left` : "";
+      process.stderr.write(`Working: ${label}${left}\n`);
+    },
+    above(print) {
+      spoke_ms = performance.now();
+      print();
+    },
+    close: () => undefined,
+  };
+}
+
+function openBar(total: number): Progress {
+  const bar = new SingleBar({
+    format: "{bar} {percentage}%  {label}  {eta_formatted} left",
+    barCompleteChar: "█",
+    barIncompleteChar: "░",
+    barsize: 24,
+    etaBuffer: 100,
+    clearOnComplete: true,
+    forceRedraw: true,
+    linewrap: true,
+  });
+  bar.start(total, 0, { label: "" });
+  let shown = { done: 0, label: "" };
+  return {
+    update(done, label = `${done}/${total}`) {
+      if (done > bar.getTotal()) bar.setTotal(done);
+      shown = { done, label };
+      bar.update(done, { label });
+    },
+    above(print) {
+      // A bar clears from where it started, so it must start again below the new lines.
+      const resume = bar.isActive;
+      bar.stop();
+      print();
+      if (resume) bar.start(bar.getTotal(), shown.done, { label: shown.label });
+    },
+    close() {
+      bar.stop();
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// Counts, times and lists as people read them, alike in the terminal, in Markdown and on a page.
+
+/** Users' text for a message: on one line, short, with invisible characters shown and none for a terminal to obey. */
+export function quote(text: unknown): string {
+  const whole = String(text);
+  const shown = whole.length > 60 ? `${whole.slice(0, 57)}...` : whole;
+  return JSON.stringify(shown).replace(/[\p{Cc}\p{Cf}]/gu, "?");
+}
+
+/** `45s`, `7m 30s`, `1h 5m`. It reads back to the millisecond, so round first to show less. */
+export function formatDuration(seconds: number): string {
+  const total_ms = Math.round(Math.abs(seconds) * 1000);
+  if (total_ms === 0) return "0s";
+  const parts: [number, string][] = [
+    [Math.floor(total_ms / 86_400_000), "d"],
+    [Math.floor(total_ms / 3_600_000) % 24, "h"],
+    [Math.floor(total_ms / 60_000) % 60, "m"],
+    total_ms < 1000 ? [total_ms, "ms"] : [(total_ms % 60_000) / 1000, "s"],
+  ];
+  const text = parts.flatMap(([amount, unit]) => (amount === 0 ? [] : `${amount}${unit}`)).join(" ");
+  return seconds < 0 ? `-${text}` : text;
+}
+
+/** A moment of a run as `12:34`, or `1:02:03`. */
+export function clock(t: number): string {
+  const two = (value: number): string => String(Math.floor(value)).padStart(2, "0");
+  const rest = `${two((t / 60) % 60)}:${two(t % 60)}`;
+  return t < 3600 ? rest : `${Math.floor(t / 3600)}:${rest}`;
+}
+
+/** A length of time, to the second. */
+export const took = (seconds: number): string => formatDuration(Math.round(seconds));
+
+export const whole = (count: number): string => count.toLocaleString("en-US");
+
+/** Such as `1 seed` or `1,000 seeds`. */
+export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Such as `a, b and c`. */
+export const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
+
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function shortened(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
+}
+
+/** Says where the rest of a list is. Empty when nothing was left out. */
+export function moreIn(count: number, file: string): string {
+  return count > 0 ? `${whole(count)} more ${count === 1 ? "is" : "are"} in ${file}.` : "";
+}

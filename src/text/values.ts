@@ -1,0 +1,113 @@
+// Schemas for durations, ranges, shares and choices, as people type them.
+import { z } from "zod";
+import { quote } from "./format.js";
+import { canonical, suggest } from "./names.js";
+
+const UNITS_MS: [RegExp, number][] = [
+  [/^(ms|msecs?|milliseconds?)$/i, 1],
+  [/^(s|secs?|seconds?)$/i, 1000],
+  [/^(m|mins?|minutes?)$/i, 60_000],
+  [/^(h|hrs?|hours?)$/i, 3_600_000],
+  [/^(d|days?)$/i, 86_400_000],
+];
+const DURATION_PART = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]*)/giy;
+const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)$/;
+const LONGEST_VALUE = 100;
+
+/** A value, or why the text is not one. */
+type Reading<T> = { value: T } | { problem: string };
+
+function readDuration(text: string): Reading<number> {
+  const refuse = (cause: string): Reading<number> => ({ problem: `${quote(text)} ${cause}` });
+  if (/^0+(\.0+)?$/.test(text)) return { value: 0 };
+  if (/^-\s*[\d.]/.test(text)) return refuse("is negative; a duration is 0s or more");
+  if (DECIMAL.test(text)) return refuse(`has no unit; write ${text}s for seconds or ${text}m for minutes`);
+  if (/\d,\d/.test(text))
+    return refuse("has a comma; write a point for decimals, as in 1.5m, and nothing for thousands");
+  const parts = [...text.matchAll(DURATION_PART)];
+  if (parts.length === 0 || parts.map(([part]) => part).join("") !== text) {
+    return refuse("is not a duration; write one such as 90s, 1m30s or 1.5h");
+  }
+  let total_ms = 0;
+  let previous_ms = Infinity;
+  for (const [, amount, unit = ""] of parts) {
+    if (unit === "") return refuse(`has no unit after ${amount}; add ms, s, m, h or d`);
+    const unit_ms = UNITS_MS.find(([spelling]) => spelling.test(unit))?.[1];
+    if (unit_ms === undefined) return refuse(`has the unknown unit ${quote(unit)}; use ms, s, m, h or d`);
+    if (unit_ms >= previous_ms)
+      return refuse("has its units out of order; write each once, largest first, as in 1h30m");
+    total_ms += Number(amount) * unit_ms;
+    previous_ms = unit_ms;
+  }
+  // Rounded to a microsecond, so that 1.1h and 66m are the same number.
+  return { value: Math.round(total_ms * 1000) / 1e6 };
+}
+
+function readCount(text: string): Reading<number> {
+  if (/^\d{1,15}$/.test(text)) return { value: Number(text) };
+  return { problem: `${quote(text)} is not a count; write a whole number such as 12, or a range such as 4..12` };
+}
+
+function readShare(text: string): Reading<number> {
+  const percent = text.endsWith("%");
+  const digits = percent ? text.slice(0, -1).trim() : text;
+  if (!/^(\d+(\.\d*)?|\.\d+)(e-\d+)?$/.test(digits)) {
+    return { problem: `${quote(text)} is not a share; write one such as 12.5% or 0.125` };
+  }
+  // Dividing leaves noise in the last digit, and 0.35% must equal 0.0035.
+  const value = percent ? Number((Number(digits) / 100).toPrecision(15)) : Number(digits);
+  if (value <= 1) return { value };
+  const hint = !percent && value <= 100 ? `write ${digits}% if that is what you mean` : "write 0% to 100%";
+  return { problem: `${quote(text)} is more than the whole; ${hint}` };
+}
+
+function rangeOf(readEnd: (text: string) => Reading<number>): (text: string) => Reading<{ min: number; max: number }> {
+  return (text) => {
+    const ends = text.split("..").map((end) => end.trim());
+    const [first = "", last = first] = ends;
+    if (ends.length > 2 || first === "" || last === "" || last.startsWith(".") || /\w\s*(-|–|…|to\b)\s*\d/.test(text)) {
+      return { problem: `${quote(text)} is not a range; write its two ends with two dots between them, as in A..B` };
+    }
+    const [min, max] = [readEnd(first), readEnd(last)];
+    if ("problem" in min) return min;
+    if ("problem" in max) return max;
+    if (min.value > max.value) return { problem: `${quote(text)} runs backwards; write ${last}..${first}` };
+    return { value: { min: min.value, max: max.value } };
+  };
+}
+
+type Typed<T> = z.ZodType<T, string | number>;
+
+function typed<T>(what: string, read: (text: string) => Reading<T>): Typed<T> {
+  return z
+    .union([z.string(), z.number()], { error: `must be ${what}` })
+    .transform((input, context) => {
+      const text = String(input).trim();
+      const reading = text.length > LONGEST_VALUE ? { problem: `${quote(text)} is not ${what}` } : read(text);
+      if ("value" in reading) return reading.value;
+      context.issues.push({ code: "custom", message: reading.problem, input });
+      return z.NEVER;
+    })
+    .describe(what);
+}
+
+/** Text such as `90s`, `1m30s` or `5 min`, to seconds. */
+export const duration = typed("a duration such as 90s or 5m", readDuration);
+export const durationRange = typed("a duration or a range such as 2m..40m", rangeOf(readDuration));
+export const countRange = typed("a whole number or a range such as 4..12", rangeOf(readCount));
+export const share = typed("a share such as 70% or 0.7", readShare);
+
+/** One of `options` in any spelling, to the spelling that `options` has. */
+export function choice<const T extends string>(options: readonly T[]): Typed<T> {
+  return typed<T>(`one of ${options.join(", ")}`, (text) => {
+    const value = canonical(text, options);
+    return value === undefined ? { problem: `${quote(text)} is unknown; ${suggest(text, options)}` } : { value };
+  }).meta({ examples: [...options] });
+}
+
+/** True or false, in the words that people use for a switch. */
+export function switchIn(text: string): boolean | undefined {
+  const word = text.trim().toLowerCase();
+  if (["true", "yes", "on"].includes(word)) return true;
+  return ["false", "no", "off"].includes(word) ? false : undefined;
+}

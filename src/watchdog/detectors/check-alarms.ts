@@ -1,0 +1,70 @@
+import { inspect } from "node:util";
+import { LIMITS } from "../../protocol/limits.js";
+import { type Alarm, alarmSchema, UNKNOWN } from "../../protocol/alarm.js";
+import { ACTIONS, actions, ARGUMENTS, parseArgs } from "../../protocol/control.js";
+import { canonical, suggest } from "../../text/names.js";
+import { quote } from "../../text/format.js";
+
+/** Many languages write null for a field that has no value. */
+const givenAlarm = alarmSchema.extend({
+  reason: alarmSchema.shape.reason.nullable(),
+  args: alarmSchema.shape.args.nullable(),
+});
+
+/** The names that an alarm may use. */
+export interface Vocabulary {
+  agents: string[];
+  diagnoses: string[];
+}
+
+export function vocabularyOf(agents: string[], runbook: object): Vocabulary {
+  return { agents, diagnoses: [...new Set([...Object.keys(runbook), UNKNOWN])] };
+}
+
+/** Checked copies of a detector's alarms, or else what is wrong with them. */
+export function checkAnswer(answer: unknown, vocabulary: Vocabulary): Alarm[] | string {
+  if (!Array.isArray(answer)) return `${sketch(answer)} is not a list of alarms; answer [] when there are none`;
+  if (answer.length > LIMITS.answer_alarms)
+    return `${answer.length} alarms in one tick are over the limit of ${LIMITS.answer_alarms}`;
+  const alarms: Alarm[] = [];
+  for (const given of answer as unknown[]) {
+    const alarm = checkAlarm(given, vocabulary);
+    if (typeof alarm === "string") return `in the alarm ${sketch(given)}, ${alarm}`;
+    alarms.push(alarm);
+  }
+  return alarms;
+}
+
+function checkAlarm(given: unknown, { agents, diagnoses }: Vocabulary): Alarm | string {
+  const { data, error } = givenAlarm.safeParse(given);
+  if (data === undefined) {
+    return error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; ");
+  }
+  const agent = canonical(data.agent, agents);
+  if (agent === undefined) return `there is no agent ${quote(data.agent)}; ${suggest(data.agent, agents)}`;
+  const diagnosis = canonical(data.diagnosis, diagnoses);
+  if (diagnosis === undefined) {
+    return `the runbook has no diagnosis ${quote(data.diagnosis)}; add it there, or ${suggest(data.diagnosis, diagnoses)}`;
+  }
+  const alarm: Alarm = { agent, diagnosis };
+  if (typeof data.reason === "string") alarm.reason = data.reason;
+  for (const [name, value] of Object.entries(data.args ?? {})) {
+    if (value === undefined || value === null) continue;
+    const problem = checkArg(name, value);
+    if (problem !== undefined) return problem;
+    (alarm.args ??= {})[name] = value;
+  }
+  return alarm;
+}
+
+function checkArg(name: string, value: unknown): string | undefined {
+  const takers = ACTIONS.filter((action) => Object.hasOwn(actions[action].args, name));
+  if (takers.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ARGUMENTS)}`;
+  const refusals = takers.map((action) => parseArgs(action, { [name]: value }).error?.issues[0]?.message);
+  return refusals.includes(undefined) ? undefined : `no remedy takes this ${name}: ${refusals.join("; or ")}`;
+}
+
+function sketch(value: unknown): string {
+  const text = inspect(value, { depth: 1, maxArrayLength: 3, maxStringLength: 60, breakLength: Infinity });
+  return text.length > 240 ? `${text.slice(0, 237)}...` : text;
+}

@@ -1,0 +1,144 @@
+import { realpathSync } from "node:fs";
+import { afterWaiting } from "../../live/timeout.js";
+import type { Tick } from "../../protocol/alarm.js";
+import { messageOf } from "../../protocol/errors.js";
+import { confine, type Confined, describeThrown, ExitCall } from "./confine.js";
+import { type CompiledModule, compileModule } from "./load.js";
+import { type LoopGuard, startLoopGuard } from "./loop-guard.js";
+import { detectorError, type Plugin, tooSlow } from "./plugin.js";
+
+type Job = "load" | "start" | "answer";
+
+export async function openModule(name: string, path: string, timeout_ms: number): Promise<Plugin> {
+  let file: string, compiled: CompiledModule;
+  try {
+    file = realpathSync(path);
+    compiled = compileModule(file);
+  } catch (error) {
+    throw detectorError(name, `could not be read: ${messageOf(error)}`);
+  }
+  const guard = await startLoopGuard(timeout_ms, () => plugin.onTimeout());
+  const plugin: ModulePlugin = new ModulePlugin(name, file, compiled, guard, timeout_ms);
+  confine(plugin);
+  return plugin;
+}
+
+/** A detector that runs on our own thread, where events reach it without being copied. */
+class ModulePlugin implements Plugin, Confined {
+  busy = false;
+  private job: Job = "load";
+  private detect: (tick: Tick) => unknown = () => undefined;
+  private rejectCall: ((reason: unknown) => void) | undefined;
+  private stopWaiting: (() => void) | undefined;
+  private failure: { reason: unknown; reported: boolean } | undefined;
+
+  constructor(
+    private readonly name: string,
+    readonly file: string,
+    private readonly compiled: CompiledModule,
+    private readonly guard: LoopGuard,
+    private readonly timeout_ms: number,
+  ) {}
+
+  async start(run: object): Promise<void> {
+    const start = await this.call("load", this.compiled.evaluate);
+    if (typeof start !== "function") {
+      return this.fail("has no function as its default export; write: export default function start({ agents }) {…}");
+    }
+    const detect = await this.call("start", () => start(structuredClone(run)));
+    if (typeof detect !== "function") {
+      return this.fail("returned no function from its default export; end that with: return ({ t, events }) => […]");
+    }
+    this.detect = detect as typeof this.detect;
+  }
+
+  tick({ t, events }: Tick): Promise<unknown> {
+    // Events are shared with the scorer and other detectors. The list is this detector's own.
+    for (const event of events) freeze(event);
+    const { detect } = this;
+    return this.call("answer", () => detect({ t, events }));
+  }
+
+  abort(reason: unknown): void {
+    this.stop(reason).reported = true;
+  }
+
+  fail(problem: string): Promise<never> {
+    this.abort(detectorError(this.name, problem));
+    return Promise.reject(this.failure?.reason);
+  }
+
+  async close(): Promise<void> {
+    this.compiled.release();
+    await this.guard.close();
+    if (this.failure?.reported !== false) return;
+    this.failure.reported = true;
+    throw this.failure.reason;
+  }
+
+  onEscape(error: unknown): void {
+    const threw = { load: "could not load:", start: "threw at its start:", answer: "threw:" }[this.job];
+    const problem = error instanceof ExitCall ? "tried to end the process:" : threw;
+    this.stop(detectorError(this.name, problem, describeThrown(error)));
+  }
+
+  onTimeout(): void {
+    this.stop(detectorError(this.name, tooSlow(this.job, this.timeout_ms)));
+  }
+
+  /**
+   * Each call has a turn of the event loop to itself. That lets in Ctrl-C and errors that the module left unhandled,
+   * and leaves nothing of ours on the stack or in the microtask queue for the loop guard to destroy.
+   */
+  private call(job: Job, action: () => unknown): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.rejectCall = reject;
+      this.guard.enter();
+      const answer = (value: unknown): void => {
+        this.endCall();
+        resolve(value);
+      };
+      const begin = (): void => {
+        if (this.failure !== undefined) return void this.stop(this.failure.reason);
+        this.job = job;
+        this.busy = true;
+        try {
+          const value = action();
+          if (!isThenable(value)) return answer(value);
+          if (this.busy) this.stopWaiting = afterWaiting(this.timeout_ms, () => this.onTimeout());
+          value.then(answer, (error) => this.onEscape(error));
+        } catch (error) {
+          this.onEscape(error);
+        }
+      };
+      setImmediate(() => void Promise.resolve().then(begin));
+    });
+  }
+
+  private stop(reason: unknown): { reported: boolean } {
+    this.failure ??= { reason, reported: false };
+    this.failure.reported ||= this.rejectCall !== undefined;
+    this.rejectCall?.(this.failure.reason);
+    this.endCall();
+    return this.failure;
+  }
+
+  private endCall(): void {
+    this.guard.leave();
+    this.stopWaiting?.();
+    this.busy = false;
+    this.rejectCall = this.stopWaiting = undefined;
+  }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}
+
+function freeze(value: object): void {
+  for (const key in value) {
+    const inner = (value as Record<string, unknown>)[key];
+    if (typeof inner === "object" && inner !== null && !Object.isFrozen(inner)) freeze(inner);
+  }
+  Object.freeze(value);
+}

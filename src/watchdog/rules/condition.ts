@@ -1,0 +1,69 @@
+// A part of a rule, and how long it is sure to stay false.
+import { TICK_S } from "../../protocol/alarm.js";
+import { compileExpression, type Expression } from "./expression.js";
+import { signals } from "../signals/catalogue/index.js";
+import type { Signal, SignalValue } from "../signals/signal.js";
+import { Topic } from "../signals/topics.js";
+import type { AgentView } from "../signals/agent-view.js";
+import type { Vocabulary } from "./to-cel.js";
+
+/** Once false, it stays so until one of `topics` changes or the time `until` comes. */
+export interface Rest {
+  topics: number;
+  until: number;
+}
+
+/** An expression over an agent's signals. */
+export class Formula {
+  readonly expression: Expression;
+  private readonly signals: Signal[];
+  private readonly topics: number;
+  private readonly values: SignalValue[] = [];
+  /** Time alone can never make it true. */
+  private readonly timeless: boolean;
+  /** Set when it is true once an age passes this limit, so that the earliest such time is known. */
+  private readonly limit_s: number | undefined;
+
+  constructor(source: string, params: Vocabulary["params"]) {
+    this.expression = compileExpression(source, { signals, params });
+    this.signals = this.expression.signals.map((name) => signals[name] as Signal);
+    this.topics = this.signals.reduce((all: number, { topics }) => all | topics, Topic.rare);
+    const { operator = "", value } = this.expression.comparison ?? {};
+    const drift = this.signals[0]?.drift;
+    const rises = drift === "age" || drift === "clock";
+    this.timeless =
+      this.signals.every((signal) => signal.drift === "none") ||
+      (rises && operator.startsWith("<")) ||
+      (drift === "tally" && operator.startsWith(">"));
+    this.limit_s = rises && operator.startsWith(">") ? (value as number) : undefined;
+  }
+
+  /** Undefined over an absent signal, which makes a rule false. */
+  evaluate(view: AgentView, t: number): unknown {
+    const { signals, values } = this;
+    for (let position = 0; position < signals.length; position++) {
+      const value = (signals[position] as Signal).read(view, t);
+      if (value === undefined) return undefined;
+      values[position] = value;
+    }
+    return this.expression.evaluate(values);
+  }
+
+  /** If it does not hold, `rest` is set to when it next may. */
+  holds(view: AgentView, t: number, rest: Rest): boolean {
+    const result = this.evaluate(view, t);
+    if (result === true) return true;
+    rest.topics = this.topics;
+    if (this.limit_s === undefined) {
+      rest.until = this.timeless ? Infinity : t;
+    } else if (result === undefined) {
+      rest.until = Infinity;
+    } else {
+      // Ages are rounded down, so this one may be almost a second further on.
+      rest.until = t + this.limit_s - (this.values[0] as number) - 1;
+      // Ordinary events only set a clock back, so none of them can bring that time forward.
+      if (this.signals[0]?.drift === "clock" && this.limit_s > TICK_S) rest.topics = Topic.rare;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,119 @@
+import type { Alarm, Tick } from "../../protocol/alarm.js";
+import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../../protocol/inputs.js";
+import { Agenda, AGENDA_SIZE, lowestIn } from "./due-rules.js";
+import { Formula, type Rest } from "./condition.js";
+import { signals } from "../signals/catalogue/index.js";
+import { FleetView } from "../signals/fleet-view.js";
+import { Topic } from "../signals/topics.js";
+import { AgentView } from "../signals/agent-view.js";
+import { splitAtAnd } from "./to-cel.js";
+import { startTripwires } from "../tripwires/detector.js";
+
+interface Rule {
+  spec: RuleSpec;
+  /** It holds when all of these do. */
+  conditions: Formula[];
+  args: [string, Formula][];
+}
+
+/** Up to `AGENDA_SIZE` rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
+class RuleGroup {
+  private readonly agenda: Agenda;
+  /** By rule, for those that hold. */
+  private readonly trueSince: (number | undefined)[];
+  private readonly rest: Rest = { topics: 0, until: Infinity };
+
+  constructor(
+    private readonly rules: readonly Rule[],
+    private readonly agent: string,
+    private readonly view: AgentView,
+  ) {
+    this.agenda = new Agenda(rules.length);
+    this.trueSince = rules.map(() => undefined);
+  }
+
+  /** Adds the alarms that hold. `changed` are the topics that have changed for every agent. */
+  check(t: number, changed: number, alarms: Alarm[]): void {
+    for (let due = this.agenda.due(t, changed | this.view.changed); due !== 0; due &= due - 1) {
+      this.evaluate(lowestIn(due), t, alarms);
+    }
+  }
+
+  private evaluate(position: number, t: number, alarms: Alarm[]): void {
+    const { view, rest, agenda, trueSince } = this;
+    const rule = this.rules[position] as Rule;
+    for (const condition of rule.conditions) {
+      if (condition.holds(view, t, rest)) continue;
+      agenda.rest(position, rest.topics, rest.until);
+      trueSince[position] = undefined;
+      return;
+    }
+    agenda.rest(position, 0, t);
+    if (t - (trueSince[position] ??= t) >= rule.spec.for) alarms.push(alarmOf(rule, this.agent, view, t));
+  }
+}
+
+/** The detector that a watchdog file's `rules` and `tripwires` make up. */
+export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
+  const rules = startSignalRules(watchdog, agents);
+  if (watchdog.tripwires === undefined) return rules;
+  const tripwires = startTripwires(watchdog.tripwires, agents);
+  return (tick) => rules(tick).concat(tripwires(tick));
+}
+
+function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
+  const rules = compileRules(watchdog);
+  if (rules.length === 0) return () => [];
+  const fleet = new FleetView();
+  const views = new Map(agents.map(({ name }) => [name, new AgentView(fleet)]));
+  const allViews = [...views.values()];
+  const groups: RuleGroup[] = [];
+  for (const [name, view] of views) {
+    for (let first = 0; first < rules.length; first += AGENDA_SIZE) {
+      groups.push(new RuleGroup(rules.slice(first, first + AGENDA_SIZE), name, view));
+    }
+  }
+
+  return ({ t, events }) => {
+    // An agent's events tend to come together, which spares most look-ups.
+    let name: string | undefined;
+    let view: AgentView | undefined;
+    for (const event of events) {
+      const { agent } = event;
+      if (agent !== name) view = views.get((name = agent));
+      view?.observe(event, t);
+    }
+    const changed = events.length > 0 ? fleet.changed | Topic.arrival : fleet.changed;
+    fleet.changed = 0;
+    const alarms: Alarm[] = [];
+    for (const group of groups) group.check(t, changed, alarms);
+    for (const view of allViews) view.changed = 0;
+    return alarms;
+  };
+}
+
+/** Kept, since a study runs one watchdog thousands of times. */
+const compiled = new WeakMap<WatchdogSpec, Rule[]>();
+
+function compileRules(watchdog: WatchdogSpec): Rule[] {
+  const compile = (source: string): Formula => new Formula(source, watchdog.params);
+  const rules =
+    compiled.get(watchdog) ??
+    Object.values(watchdog.rules).map((spec): Rule => {
+      const args = Object.entries(spec.args).map(([name, source]): [string, Formula] => [name, compile(source)]);
+      return { spec, conditions: splitAtAnd(spec.when).map(compile), args };
+    });
+  compiled.set(watchdog, rules);
+  return rules;
+}
+
+function alarmOf(rule: Rule, agent: string, view: AgentView, t: number): Alarm {
+  const names = new Set(rule.conditions.flatMap(({ expression }) => expression.signals));
+  const readings = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
+  const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: readings.join(", ") || rule.spec.when };
+  for (const [name, formula] of rule.args) {
+    const value = formula.evaluate(view, t);
+    if (value !== undefined) (alarm.args ??= {})[name] = value;
+  }
+  return alarm;
+}

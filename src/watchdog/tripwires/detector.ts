@@ -1,0 +1,20 @@
+import type { Alarm, Tick } from "../../protocol/alarm.js";
+import type { AgentIdentity } from "../../protocol/inputs.js";
+import type { TripwireSpecs } from "../../protocol/tripwires.js";
+import { StepTripwires } from "./tripwires.js";
+
+/** The detector that a watchdog file's `tripwires` make up. A call is an event, so its alarm lasts one tick. */
+export function startTripwires(specs: TripwireSpecs, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
+  const watched = new Map(agents.map(({ name }) => [name, new StepTripwires(specs)]));
+  return ({ events }) => {
+    const alarms: Alarm[] = [];
+    for (const event of events) {
+      if (event.type !== "step") continue;
+      for (const { tripwire, reason } of watched.get(event.agent)?.observe(event)?.trips ?? []) {
+        const diagnosis = specs[tripwire]?.diagnosis ?? tripwire;
+        alarms.push({ agent: event.agent, diagnosis, reason: `tripwire ${tripwire}: ${reason}` });
+      }
+    }
+    return alarms;
+  };
+}

@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { cli, startCli } from "../../support/cli.js";
+import { scratchFile } from "../../support/runs.js";
+
+export const PATIENCE = { timeout: 60_000, interval: 20 };
+const PLAIN = { NO_COLOR: "1" };
+
+/** Nobody is idle and MCP calls are frequent, so that a fault soon gets its opportunity. */
+const BUSY_FLEET = { extends: "standard", tasks: { load: "99%" }, tools: { mcp__github__search_code: { weight: 60 } } };
+
+/** Hosts a game day with the built command line. Its hours leave a slow machine time: a test stops it. */
+export async function hostGameDay(scenario: object, args: string[] = [], env: Record<string, string> = {}) {
+  const file = scratchFile("exercise.yaml", { duration: "12h", horizon: "12h", fleet: BUSY_FLEET, ...scenario });
+  const started = startCli(["gameday", file, "--seed", "1", "--speed", "120", ...args], { ...PLAIN, ...env });
+  const [, host = "", responder = ""] = await started.printed(/Host link.*\n +(\S+)\nResponder link.*\n +(\S+)\n/);
+  const { origin } = new URL(host);
+
+  /** A POST if there is a body. */
+  async function request(link: string | undefined, path: string, body?: object | string) {
+    const token = link && new URL(link).searchParams.get("token");
+    const response = await fetch(origin + path, {
+      method: body === undefined ? "GET" : "POST",
+      // After a stall, the server may close a connection as idle just as it is used again.
+      headers: {
+        Connection: "close",
+        "Content-Type": "application/json",
+        ...(token && { Authorization: `Bearer ${token}` }),
+      },
+      body: typeof body === "object" ? JSON.stringify(body) : body,
+    });
+    return { status: response.status, headers: response.headers, text: await response.text() };
+  }
+  const events = (type: string, fields: object = {}) =>
+    started.record().filter((event) => Object.entries({ type, ...fields }).every(([key, is]) => event[key] === is));
+  const stored = (name: string) => readFileSync(join(started.folder, "runs/latest", name), "utf8");
+  const asHost = async (path: string, body = {}) =>
+    expect(await request(host, `/host/${path}`, body)).toMatchObject({ status: 200 });
+
+  return {
+    ...started,
+    host,
+    responder,
+    request,
+    events,
+    stored,
+    asHost,
+    /** Waits until the record has such an event, and gives the first. */
+    async recorded(type: string, fields: object = {}) {
+      await expect.poll(() => events(type, fields).length, { ...PATIENCE, interval: 50 }).toBeGreaterThan(0);
+      return events(type, fields)[0];
+    },
+    /** Stops the exercise, and gives its scoreboard's results. */
+    async stop() {
+      await asHost("stop");
+      await started.printed(/Both links now show the debrief/);
+      return JSON.parse(stored("scoreboard.json")).results;
+    },
+    /** Another command of the same user on the same machine. */
+    beside: (...words: string[]) => cli(words, PLAIN, started.folder),
+  };
+}

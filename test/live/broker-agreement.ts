@@ -1,0 +1,113 @@
+// Gives the model and nats-server the same work, to compare all that each answers.
+import fc from "fast-check";
+import { expect } from "vitest";
+import type { Delivery, InboxInfo } from "../../src/sim/ports.js";
+import { AGENT, embeddedRig, natsRig, type Rig, type Settings } from "../support/broker-rig.js";
+
+const limits = { max_deliver: fc.constantFrom(1, 2, 3, 5, -1), max_ack_pending: fc.constantFrom(2, 4, 1000) };
+const some = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbitrary });
+const call = fc.oneof(
+  some(3, fc.constant({ call: "send" as const })),
+  some(5, fc.constant({ call: "pull" as const })),
+  some(1, fc.record({ call: fc.constant("outage" as const), seconds: fc.constantFrom(0, 13, 61) })),
+  some(1, fc.record({ call: fc.constant("cancel" as const), which: fc.nat(20) })),
+  some(3, fc.record({ call: fc.constantFrom("renew" as const, "ack" as const), which: fc.nat(20) })),
+  some(4, fc.record({ call: fc.constant("pass" as const), seconds: fc.constantFrom(7, 19, 45) })),
+  some(
+    1,
+    fc.record({
+      call: fc.constant("update" as const),
+      // Not both at once: new room for a fresh task would race the new deadline of an old one.
+      change: fc.oneof(
+        fc.record({ max_ack_pending: limits.max_ack_pending }),
+        fc.record(
+          {
+            ack_wait_s: fc.constantFrom(20, 30, 1800),
+            backoff_s: fc.constantFrom([], [20, 50]),
+            max_deliver: limits.max_deliver,
+          },
+          { requiredKeys: [] },
+        ),
+      ),
+    }),
+  ),
+);
+const calls = fc.array(call, { minLength: 10, maxLength: 60, size: "max" });
+type Calls = typeof calls extends fc.Arbitrary<infer T> ? T : never;
+
+async function outage(rig: Rig, seconds: number) {
+  rig.server.stop();
+  await rig.pass(seconds);
+  await rig.comeBack();
+}
+
+async function play(rig: Rig, script: Calls) {
+  const cancels: (() => void)[] = [];
+  const answers: unknown[] = [];
+  // The server drops a task that is past a lowered limit in silence, so nothing can wait for that.
+  const withoutSilentDrop = ({ max_deliver, ...change }: Settings) =>
+    max_deliver === -1 || rig.deliveries.every(({ count }) => count <= max_deliver!)
+      ? { max_deliver, ...change }
+      : change;
+  for (const step of script) {
+    if (step.call === "send") rig.inboxes.send(AGENT, {});
+    else if (step.call === "pull") cancels.push(rig.pull());
+    else if (step.call === "pass") await rig.pass(step.seconds);
+    else if (step.call === "outage") await outage(rig, step.seconds);
+    else if (step.call === "update") answers.push(await rig.update(withoutSilentDrop(step.change)));
+    else if (step.call === "cancel") cancels.at(-1 - (step.which % 3))?.();
+    else rig.inboxes[step.call](rig.deliveries[step.which % rig.deliveries.length]?.receipt ?? "");
+    await rig.pass(0.013);
+    answers.push(await rig.info());
+  }
+  return { answers, copies: rig.copies(), times: rig.deliveries.map(({ t }) => t), exhausted: rig.exhausted };
+}
+
+export function checkRandomCalls(url: string, numRuns: number) {
+  const property = fc.asyncProperty(fc.record(limits), calls, async (settings, script) => {
+    // At speed 1 the server's timers cannot fire before a message is parked, however busy the machine is.
+    const real = await natsRig({ nats: url }, settings, 1);
+    try {
+      expect(await play(real, script)).toEqual(await play(embeddedRig(settings), script));
+    } finally {
+      await real.close();
+    }
+  });
+  return fc.assert(property, { seed: 1, numRuns });
+}
+
+/** A worker that holds four tasks, renews them only between steps, and has some steps longer than the ack wait. */
+export async function cascade(rig: Rig, steps_s: number[], duration_s: number) {
+  const PREFETCH = 4;
+  const held: Delivery[] = [];
+  const infos: InboxInfo[] = [];
+  let [pulling, working, stepsDone] = [false, false, 0];
+  const refill = () => {
+    if (pulling || held.length >= PREFETCH) return;
+    pulling = true;
+    rig.inboxes.pull(AGENT, (delivery) => {
+      pulling = false;
+      held.push(delivery);
+      rig.deliveries.push({ ...delivery, t: rig.scheduler.now });
+      refill();
+      if (!working) work();
+    });
+  };
+  const work = () => {
+    working = held.length > 0;
+    if (!working) return;
+    rig.scheduler.after(steps_s[stepsDone % steps_s.length]!, () => {
+      if (++stepsDone % 2 === 0) rig.inboxes.ack(held.shift()!.receipt);
+      for (const { receipt } of held) rig.inboxes.renew(receipt);
+      refill();
+      work();
+    });
+  };
+  for (let t = 0; t < duration_s; t += 83) rig.scheduler.after(t, () => rig.inboxes.send(AGENT, {}));
+  refill();
+  for (let t = 0; t < duration_s; t += 100) {
+    await rig.pass(100);
+    infos.push(await rig.info());
+  }
+  return { copies: rig.copies(), exhausted: rig.exhausted, infos };
+}
