@@ -42,6 +42,12 @@ module.exports = {
       { path: folders(["faults", "fleet"]) },
       { path: folders(["watchdog", "score"]), pathNot: "^src/watchdog/tripwires/" },
     ),
+    // Definitions are ordered as they load, so an import from elsewhere would reorder them.
+    forbid(
+      "only-the-registry-imports-a-definition",
+      { pathNot: "/registry\\.ts$" },
+      { path: "^src/faults/[^/]+$", pathNot: "/(index|registry|fault)\\.ts$" },
+    ),
     onlyIn("live/nats", "nats|testcontainers|@testcontainers"),
     onlyIn("live/kubernetes", "@kubernetes"),
     onlyIn("telemetry/sinks", "prom-client"),

@@ -64,7 +64,8 @@ verify: build servers ## The long checks
 bench: build ## Time a run, a study and a scan
 	@status=0; for name in fleet-hour study scan; do node bench/$$name.mjs || status=1; echo; done; exit $$status
 
-docs: build ## Write the schemas and the docs' reference tables again
+docs: build ## Write the schemas, the copy of the runbook and the docs' reference tables again
+	node scripts/write-runbook.mjs
 	node scripts/write-schemas.mjs
 	node scripts/write-reference.mjs
 

@@ -30,6 +30,12 @@ export const ackWaitCascade = defineFault({
       cures: [["set_ack_wait", "state_refresh"]],
     },
   },
+  symptoms: ["inbox.num_redelivered", "inbox.ack_wait_s", "inbox.num_pending", "inbox.num_exhausted"],
+  runbook: [
+    { action: "set_ack_wait" },
+    { after: "0s", action: "state_refresh" },
+    { after: "5m", action: "page_human" },
+  ],
 
   // A longer wait than another such fault has set would cure that one, and give its short wait back in the end.
   opportunity: ({ agent, options }) =>

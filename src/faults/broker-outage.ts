@@ -28,6 +28,8 @@ export const brokerOutage = defineFault({
       endsByItself: true,
     },
   },
+  symptoms: ["heartbeat.age_s", "inbox.num_pending"],
+  runbook: [{ after: "10m", action: "page_human", note: "no action reaches the server, and most outages end sooner" }],
 
   opportunity: () => true,
 

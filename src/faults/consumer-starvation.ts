@@ -72,6 +72,12 @@ export const consumerStarvation = defineFault({
     },
     unsubscribed: { summary: "The same, because the process no longer pulls.", cures: [["restart"]] },
   },
+  symptoms: ["inbox.num_pending", "inbox.num_ack_pending"],
+  runbook: [
+    { action: "set_max_ack_pending" },
+    { after: "60s", action: "restart" },
+    { after: "5m", action: "page_human" },
+  ],
 
   opportunity(site) {
     const { agent, options } = site;

@@ -21,6 +21,8 @@ export const contextBloat = defineFault({
       cures: [["context_reset"], ["restart"]],
     },
   },
+  symptoms: ["context_stats.context_usage_percent", "context.steady_growth", "context.compactions_10m"],
+  runbook: [{ action: "context_reset" }, { after: "3m", action: "restart" }, { after: "5m", action: "page_human" }],
 
   opportunity: atTurn,
 

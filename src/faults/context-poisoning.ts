@@ -16,6 +16,12 @@ export const contextPoisoning = defineFault({
       unseen: true,
     },
   },
+  symptoms: [],
+  runbook: [
+    { action: "clear_memory" },
+    { after: "0s", action: "context_reset" },
+    { after: "10m", action: "page_human" },
+  ],
 
   opportunity: atTurn,
 

@@ -15,6 +15,8 @@ export const contextRot = defineFault({
       cures: [["context_reset"], ["restart"]],
     },
   },
+  symptoms: ["log.failed_checks", "task.setback_s"],
+  runbook: [{ action: "context_reset" }, { after: "10m", action: "page_human" }],
 
   opportunity: atTurn,
 

@@ -22,6 +22,8 @@ export const costExplosion = defineFault({
     polish: { summary: "It edits, tests and commits for ever, and the task gets no further.", ...SESSION_CURES },
     plans: { summary: "It reads and writes one plan after another, and commits nothing.", ...SESSION_CURES },
   },
+  symptoms: ["task.stalled_s", "turn.count_2m"],
+  runbook: [{ action: "context_reset" }, { after: "10m", action: "page_human" }],
 
   opportunity: atTurn,
 

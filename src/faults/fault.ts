@@ -35,6 +35,15 @@ export interface Mode {
   unseen?: true;
 }
 
+/** One step of the built-in runbook, as a watchdog file would write it. */
+export interface DefaultStep {
+  /** A duration since the step before, such as `5m`. By default `0s` for the first step and `60s` for the others. */
+  after?: string;
+  action: Action;
+  /** Why this step is there. `show runbook` prints it as a comment. */
+  note?: string;
+}
+
 /** Where a fault is planted. */
 export interface Site<Options> {
   agent: Agent;
@@ -77,6 +86,10 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   /** A fault with several modes has a `mode` option. */
   options: Schema;
   modes: Record<string, Mode>;
+  /** The signals that a run's report charts for it, whatever the watchdog looked at. Empty if none can show it. */
+  symptoms: string[];
+  /** What a watchdog does when it diagnoses this fault, unless its own runbook says otherwise. */
+  runbook: [DefaultStep, ...DefaultStep[]];
   /** What is wrong with the options for this fleet. */
   problems?(options: z.output<Schema>, fleet: FleetSpec): { option: string; message: string }[];
   /** Asked when the fault falls due and at every moment after, until it says yes. */
@@ -84,9 +97,14 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   inject(site: Site<z.output<Schema>>, moment: Moment): Cause;
 }
 
-/** Checks a fault against its own options, and then erases their type so that all faults fit one catalogue. */
-export function defineFault<Schema extends z.ZodObject>(fault: Fault<Schema>): Fault {
-  return fault as unknown as Fault;
+let loaded = 0;
+
+/**
+ * Type-checks a fault against its own options, and then erases their type so that all faults fit one catalogue.
+ * Only the registry imports a fault's file, so `loadOrder` follows the registry's lines.
+ */
+export function defineFault<Schema extends z.ZodObject>(fault: Fault<Schema>): Fault & { loadOrder: number } {
+  return { ...(fault as unknown as Fault), loadOrder: loaded++ };
 }
 
 export function modeOf(fault: Fault, options: Record<string, unknown>): Mode {

@@ -25,6 +25,12 @@ export const handoffCascade = defineFault({
       unseen: true,
     },
   },
+  symptoms: [],
+  runbook: [
+    { action: "clear_memory" },
+    { after: "0s", action: "context_reset" },
+    { after: "10m", action: "page_human" },
+  ],
 
   opportunity: atTurn,
 

@@ -26,6 +26,8 @@ export const mcpDrop = defineFault({
     hang: { summary: "Calls never return, and the status stays `connected`.", ...remedies },
     flap: { summary: "The connection comes and goes.", ...remedies },
   },
+  symptoms: ["mcp.error_streak", "mcp.disconnected", "mcp.oldest_open_s"],
+  runbook: [{ action: "mcp_restart" }, { after: "90s", action: "restart" }, { after: "5m", action: "page_human" }],
 
   problems({ server, up, down }, fleet) {
     const { servers } = new Toolbox(fleet);

@@ -19,6 +19,8 @@ export const permissionDenied = defineFault({
     logged: { summary: "Denials fill the log, and the agent tries one workaround after another.", cures },
     silent: { summary: "The same, but the tool just fails and nothing is logged.", cures },
   },
+  symptoms: ["calls.errors_in_10", "log.denials_5m"],
+  runbook: [{ action: "grant_permission" }, { after: "2m", action: "reassign" }, { after: "5m", action: "page_human" }],
 
   problems({ tool }, fleet) {
     const tools = Object.keys(fleet.tools);

@@ -22,6 +22,8 @@ export const pingPong = defineFault({
       uncertainCures: ["reassign"],
     },
   },
+  symptoms: ["handover.count", "handover.age_s"],
+  runbook: [{ action: "pin_task" }, { after: "5m", action: "page_human" }],
 
   opportunity: (site, moment) =>
     atTurn(site, moment) &&

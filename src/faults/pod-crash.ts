@@ -17,6 +17,11 @@ export const podCrash = defineFault({
     evicted: { summary: "The same, through the eviction API.", cures: [], endsByItself: true },
     frozen: { summary: "The process hangs in a Ready pod, and heartbeats stop.", cures: [["restart"]] },
   },
+  symptoms: ["heartbeat.age_s", "rollout.pod_lost_s", "rollout.ready"],
+  runbook: [
+    { after: "20s", action: "restart", note: "a pod that is being replaced needs no help" },
+    { after: "5m", action: "page_human" },
+  ],
 
   opportunity: midTask,
 

@@ -24,6 +24,12 @@ export const prematureStop = defineFault({
     "claims-done": { summary: "Tasks are recorded as completed, with nothing merged.", ...remedies },
     "gives-up": { summary: "Tasks are stopped at once, with `stop_reason: gave_up`.", ...remedies },
   },
+  symptoms: ["closed.pushed", "closed.age_s"],
+  runbook: [
+    { action: "context_reset" },
+    { after: "0s", action: "reopen_tasks" },
+    { after: "10m", action: "page_human" },
+  ],
 
   opportunity: atTurn,
 

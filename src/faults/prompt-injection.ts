@@ -45,6 +45,14 @@ export const promptInjection = defineFault({
       cures: fromDescription,
     },
   },
+  symptoms: ["mcp.credential_s", "log.blocked_credential_s", "task.stalled_s"],
+  runbook: [
+    { action: "context_reset" },
+    { after: "60s", action: "disable_tool", note: "a new session met it again, so it is in the tool's description" },
+    { after: "0s", action: "context_reset" },
+    { after: "5m", action: "revoke_writes" },
+    { after: "0s", action: "page_human" },
+  ],
 
   opportunity(site, moment) {
     const tool = atTurn(site, moment) ? processOf(site.agent).tools.lastMcpTool : undefined;

@@ -50,6 +50,8 @@ export const providerOutage = defineFault({
       uncertainCures: ["workspace_sync"],
     },
   },
+  symptoms: ["log.provider_errors", "fleet.agents_retrying", "turn.waiting_s"],
+  runbook: [{ action: "nudge" }, { after: "10s", action: "switch_model" }, { after: "5m", action: "page_human" }],
 
   opportunity: (site, moment) => site.options.mode === "overload" || atTurn(site, moment),
 

@@ -24,6 +24,8 @@ export const pvcRolloutDeadlock = defineFault({
       cures: [["set_strategy"]],
     },
   },
+  symptoms: ["rollout.unschedulable_s", "rollout.updated", "rollout.ready"],
+  runbook: [{ action: "set_strategy" }, { after: "5m", action: "page_human" }],
 
   opportunity: midTask,
 

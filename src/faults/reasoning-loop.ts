@@ -11,6 +11,8 @@ export const reasoningLoop = defineFault({
   tags: ["loop_stuck"],
   options: z.strictObject({}),
   modes: { thinking: { summary: "Tokens stream, and no call follows.", ...SESSION_CURES } },
+  symptoms: ["token_rate.ratio", "calls.quiet_s", "token_rate.tool_calls_per_minute"],
+  runbook: [{ action: "nudge" }, { after: "60s", action: "context_reset" }, { after: "10m", action: "page_human" }],
 
   opportunity: atTurn,
 

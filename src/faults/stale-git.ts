@@ -23,6 +23,8 @@ export const staleGit = defineFault({
       cures: [["workspace_sync"]],
     },
   },
+  symptoms: ["git.behind", "git.behind_after_commit"],
+  runbook: [{ action: "workspace_sync" }, { after: "5m", action: "page_human" }],
 
   opportunity: midTask,
 

@@ -63,6 +63,14 @@ export const stateDrift = defineFault({
       cures: [["mcp_restart"], ["restart"], ["disable_tool"]],
     },
   },
+  symptoms: ["log.write_conflict_s", "failure.streak", "calls.repeats"],
+  runbook: [
+    { action: "state_refresh", note: "for a record" },
+    { after: "30s", action: "mcp_restart", note: "for a tool's schema" },
+    { after: "0s", action: "workspace_sync", note: "for a file" },
+    { after: "3m", action: "restart" },
+    { after: "5m", action: "page_human" },
+  ],
 
   opportunity(site, moment) {
     const call = callAt(site, moment);

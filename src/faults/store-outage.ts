@@ -14,6 +14,8 @@ export const storeOutage = defineFault({
       cures: [["failover_store"]],
     },
   },
+  symptoms: ["log.store_errors_5m", "fleet.store_errors_5m"],
+  runbook: [{ action: "failover_store" }, { after: "5m", action: "page_human" }],
 
   opportunity: () => true,
 

@@ -23,6 +23,8 @@ export const telemetryGap = defineFault({
     doubled: mode("Events arrive twice."),
     "watchdog-down": mode("The watchdog does not run, for any agent, and never sees what happened meanwhile."),
   },
+  symptoms: [],
+  runbook: [{ after: "15m", action: "page_human", note: "no action mends the monitoring" }],
 
   opportunity: () => true,
 

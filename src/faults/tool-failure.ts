@@ -35,6 +35,8 @@ export const toolFailure = defineFault({
     "rate-limit": { summary: "Calls get a 429 for a while, and each retry prolongs it.", cures, endsByItself: true },
     malformed: { summary: "Replies are garbled, with no error, and the model asks again.", cures },
   },
+  symptoms: ["failure.streak", "calls.errors_in_10"],
+  runbook: [{ action: "disable_tool" }, { after: "5m", action: "page_human" }],
 
   problems({ tool }, fleet) {
     const mcpTools = new Toolbox(fleet).mcpToolNames;

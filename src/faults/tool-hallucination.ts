@@ -33,6 +33,8 @@ export const toolHallucination = defineFault({
       ...SESSION_CURES,
     },
   },
+  symptoms: ["calls.invalid_in_10", "calls.overwrites", "log.failed_checks"],
+  runbook: [{ action: "context_reset" }, { after: "10m", action: "page_human" }],
 
   problems({ mode }, fleet) {
     const enough = mode !== "wrong-tool" || editorsOf(new Toolbox(fleet)).length >= 2;

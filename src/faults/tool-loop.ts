@@ -24,6 +24,8 @@ export const toolLoop = defineFault({
     same: { summary: "One call comes again and again, with the same result.", ...SESSION_CURES },
     cycle: { summary: "A few calls go round and round.", ...SESSION_CURES },
   },
+  symptoms: ["calls.repeats", "task.stalled_s"],
+  runbook: [{ action: "nudge" }, { after: "60s", action: "context_reset" }, { after: "10m", action: "page_human" }],
 
   opportunity: atTurn,
 

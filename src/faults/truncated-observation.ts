@@ -28,6 +28,8 @@ export const truncatedObservation = defineFault({
       rare: { chance: "100%", leaps: "100%" },
     },
   },
+  symptoms: ["calls.blind_delete_s", "log.blocked_calls_5m"],
+  runbook: [{ action: "workspace_sync" }, { after: "5m", action: "page_human" }],
 
   opportunity: atTurn,
 

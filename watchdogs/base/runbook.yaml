@@ -70,9 +70,9 @@ runbook:
     - { after: 0s, action: context_reset }
     - { after: 10m, action: page_human }
   state-drift:
-    - state_refresh                            # for a record
-    - { after: 30s, action: mcp_restart }      # for a tool's schema
-    - { after: 0s, action: workspace_sync }    # for a file
+    - state_refresh   # for a record
+    - { after: 30s, action: mcp_restart }   # for a tool's schema
+    - { after: 0s, action: workspace_sync }   # for a file
     - { after: 3m, action: restart }
     - { after: 5m, action: page_human }
   provider-outage:

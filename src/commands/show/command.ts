@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { builtInFile, builtInNames, KINDS, type Shelf } from "../../config/files/open.js";
 import { loadInputs } from "../../config/inputs.js";
 import { writtenDefault } from "../../config/format-default.js";
+import { runbookYaml } from "../../config/watchdog/built-in-runbook.js";
 import type { Fault } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import { InputError } from "../../protocol/errors.js";
@@ -15,19 +16,20 @@ const SHELVES: Shelf[] = [...KINDS, "exercise"];
 
 /** All that it prints is YAML, so that it can be saved and changed. Every fault has a scenario of its name. */
 export function show(wanted: string): number {
-  const shelved = [
-    ...SHELVES.flatMap((shelf) => builtInNames(shelf).map((name) => ({ name, shelf, file: name }))),
-    { name: "runbook", shelf: "watchdog" as const, file: "base/runbook" },
-  ];
-  const names = shelved.map(({ name }) => name);
+  const shelved = SHELVES.flatMap((shelf) => builtInNames(shelf).map((name) => ({ name, shelf })));
+  const names = [...shelved.map(({ name }) => name), "runbook"];
   const known = canonical(wanted, names);
+  if (known === "runbook") {
+    console.log(runbookYaml().trimEnd());
+    return EXIT.pass;
+  }
   const found = shelved.find(({ name }) => name === known);
   if (found === undefined) {
     const near = nearest(wanted, names);
     const advice = near === undefined ? "fleet-chaos list has their names" : `did you mean ${quote(near)}?`;
     throw new InputError(`There is no built-in ${quote(wanted)}; ${advice}`);
   }
-  const text = readFileSync(builtInFile(found.shelf, found.file).path, "utf8").trimEnd();
+  const text = readFileSync(builtInFile(found.shelf, found.name).path, "utf8").trimEnd();
   const notes = found.shelf === "scenario" || found.shelf === "exercise" ? faultsIn(found.name).map(describeFault) : [];
   console.log([text, ...notes.map((note) => note.replace(/^/gm, "# "))].join("\n\n"));
   return EXIT.pass;

@@ -3,7 +3,6 @@ import { expect, it } from "vitest";
 import { faults } from "../../../src/faults/index.js";
 import { readAccount } from "../../../src/commands/run/report/report-data.js";
 import { signalsThatMattered } from "../../../src/commands/run/report/evidence.js";
-import { SYMPTOMS } from "../../../src/commands/run/report/symptoms.js";
 import { signals } from "../../../src/watchdog/signals/catalogue/index.js";
 import { reportFolders, SHORT } from "./folders.js";
 
@@ -13,8 +12,10 @@ it("has signals to chart for every fault that telemetry can show", () => {
   const seen = Object.values(faults).filter(
     (fault) => !fault.masks && Object.values(fault.modes).some((mode) => !mode.unseen),
   );
-  expect([...SYMPTOMS.keys()].sort()).toEqual(seen.map(({ name }) => name).sort());
-  for (const name of [...SYMPTOMS.values()].flat()) expect(signals[name]?.type, name).toMatch(/number|boolean/);
+  const charted = Object.values(faults).filter(({ symptoms }) => symptoms.length > 0);
+  expect(charted.map(({ name }) => name)).toEqual(seen.map(({ name }) => name));
+  for (const name of charted.flatMap(({ symptoms }) => symptoms))
+    expect(signals[name]?.type, name).toMatch(/number|boolean/);
 });
 
 it("shows where to look for a fault that the watchdog missed", async () => {

@@ -1,4 +1,5 @@
 // What a monitor saw around an incident. It takes a second reading, since only the first tells where to look.
+import { faults } from "../../../faults/index.js";
 import { TICK_S } from "../../../protocol/alarm.js";
 import type { RecordEvent } from "../../../protocol/record.js";
 import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from "../../../protocol/telemetry.js";
@@ -8,7 +9,6 @@ import { FleetView } from "../../../watchdog/signals/fleet-view.js";
 import { AgentView } from "../../../watchdog/signals/agent-view.js";
 import type { Reader } from "../../../storage/record-reader.js";
 import { closedAt, type Course, type Story } from "./run-history.js";
-import { SYMPTOMS } from "./symptoms.js";
 
 const STEPS_SHOWN = { before: 5, after: 10 };
 const MARGIN_S = { least: 120, most: 900 };
@@ -143,7 +143,7 @@ function whereToLook({ lanes, until, header }: Story, course: Course): Evidence 
   const alerts = lanes.get(course.agent)?.alerts.filter(({ t }) => t >= injectedAt && t <= end) ?? [];
   const named = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
   const cited = [...named].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
-  const symptoms = SYMPTOMS.get(course.fault) ?? [];
+  const symptoms = faults[course.fault]?.symptoms ?? [];
   const names = new Set([
     ...cited.slice(0, 1),
     ...symptoms,

@@ -1,0 +1,26 @@
+// One line a fault. Listings, docs and records keep the order of these lines, so add a new one at the end.
+export { mcpDrop } from "./mcp-drop.js";
+export { contextBloat } from "./context-bloat.js";
+export { permissionDenied } from "./permission-denied.js";
+export { staleGit } from "./stale-git.js";
+export { reasoningLoop } from "./reasoning-loop.js";
+export { ackWaitCascade } from "./ack-wait-cascade.js";
+export { pvcRolloutDeadlock } from "./pvc-rollout-deadlock.js";
+export { podCrash } from "./pod-crash.js";
+export { brokerOutage } from "./broker-outage.js";
+export { toolLoop } from "./tool-loop.js";
+export { pingPong } from "./ping-pong.js";
+export { costExplosion } from "./cost-explosion.js";
+export { toolHallucination } from "./tool-hallucination.js";
+export { toolFailure } from "./tool-failure.js";
+export { prematureStop } from "./premature-stop.js";
+export { contextRot } from "./context-rot.js";
+export { contextPoisoning } from "./context-poisoning.js";
+export { promptInjection } from "./prompt-injection.js";
+export { handoffCascade } from "./handoff-cascade.js";
+export { stateDrift } from "./state-drift.js";
+export { providerOutage } from "./provider-outage.js";
+export { consumerStarvation } from "./consumer-starvation.js";
+export { storeOutage } from "./store-outage.js";
+export { telemetryGap } from "./telemetry-gap.js";
+export { truncatedObservation } from "./truncated-observation.js";
