@@ -19,6 +19,13 @@ const LAYERS = [
   "text",
 ];
 
+/**
+ * The commands that other commands build on, from the top. Each imports only those below it, so the folders form no
+ * cycle. A command that is not listed may import any of these, and no command may import it.
+ */
+const REUSED_COMMANDS = ["gameday", "sweep", "compare", "measure", "scan", "run"];
+
+const commands = (names) => `^src/commands/(${names.join("|")})/`;
 const folders = (names) => `^src/(${names.join("|")})/`;
 const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 const onlyIn = (folder, packages) =>
@@ -32,6 +39,23 @@ module.exports = {
         `${layer}-imports-only-downwards`,
         { path: folders([layer]) },
         { path: "^src/", pathNot: [folders(LAYERS.slice(position)), "^src/package\\.ts$"] },
+      ),
+    ),
+    forbid(
+      "shared-imports-no-command",
+      { path: commands(["shared"]) },
+      { path: "^src/commands/", pathNot: commands(["shared"]) },
+    ),
+    forbid(
+      "commands-import-only-reused-commands",
+      { path: commands(["[^/]+"]), pathNot: commands(["shared", ...REUSED_COMMANDS]) },
+      { path: "^src/commands/", pathNot: commands(["$1", "shared", ...REUSED_COMMANDS]) },
+    ),
+    ...REUSED_COMMANDS.map((command, position) =>
+      forbid(
+        `${command}-imports-only-commands-below-it`,
+        { path: commands([command]) },
+        { path: "^src/commands/", pathNot: commands([...REUSED_COMMANDS.slice(position), "shared"]) },
       ),
     ),
     forbid("every-folder-is-a-layer", { path: "^src/[^/]+/", pathNot: folders(LAYERS) }, {}),

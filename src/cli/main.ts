@@ -2,8 +2,9 @@
 import { Command, CommanderError } from "commander";
 import { SIMULATOR_VERSION } from "../package.js";
 import { declareCommands } from "../commands/index.js";
-import { watchOutput } from "./write-errors.js";
-import { EXIT, perform } from "../commands/shared/exit-codes.js";
+import { watchOutput } from "./output-errors.js";
+import { execute } from "./execute.js";
+import { EXIT } from "../commands/shared/exit-codes.js";
 
 const program = new Command("fleet-chaos")
   .description(
@@ -12,7 +13,7 @@ const program = new Command("fleet-chaos")
   .version(SIMULATOR_VERSION)
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .exitOverride();
-declareCommands(program, perform);
+declareCommands(program, execute);
 
 const finishOutput = watchOutput();
 try {

@@ -1,105 +1,65 @@
-// Every command and flag. What does the work is imported only when it runs, so that `--help` is quick.
 import type { Command } from "commander";
-import { collect, MAX_SEED, oneOf, wholeNumber } from "./shared/flags.js";
-import { declareGamedayCommands } from "./gameday/flags.js";
-import { addGuides, JSON_ONLY } from "./shared/help.js";
-import type { Perform } from "./shared/exit-codes.js";
-import type { JsonFlag } from "../terminal/print.js";
-import { declareReplayCommand } from "./replay/flags.js";
-import { withCredentials, withLiveFlags } from "./shared/engine-flags.js";
-import type { GivenRunFlags, NatsFlags } from "./shared/engine-flag-types.js";
-import { declareStudyCommands } from "./shared/study-flags.js";
-import { declareTranscriptCommands } from "./scan/flags.js";
+import { actCommand } from "./act/flags.js";
+import { calibrateCommand } from "./calibrate/flags.js";
+import { cleanCommand } from "./clean/flags.js";
+import { clusterCommand } from "./cluster/flags.js";
+import { compareCommand } from "./compare/flags.js";
+import { gamedayCommand } from "./gameday/flags.js";
+import { initCommand } from "./init/flags.js";
+import { inspectCommand } from "./inspect/flags.js";
+import { listCommand } from "./list/flags.js";
+import { measureCommand } from "./measure/flags.js";
+import { mergeCommand } from "./merge/flags.js";
+import { replayCommand } from "./replay/flags.js";
+import { reportCommand } from "./report/flags.js";
+import { runCommand } from "./run/flags.js";
+import { scanCommand } from "./scan/flags.js";
+import { showCommand } from "./show/flags.js";
+import { sweepCommand } from "./sweep/flags.js";
+import { validateCommand } from "./validate/flags.js";
+import { addHelp, PROGRAM_HELP } from "./help.js";
+import type { CommandDefinition } from "./shared/command-definition.js";
 
-const LISTS = ["scenarios", "exercises", "watchdogs", "fleets", "faults", "actions", "signals"] as const;
-type ListName = (typeof LISTS)[number];
+/** Takes the command's arguments, then its flags, then an AbortSignal for Ctrl-C. Returns the exit code. */
+type Handler = (...args: never[]) => number | Promise<number>;
 
-export function declareCommands(program: Command, perform: Perform): void {
-  const run = program
-    .command("run")
-    .description("run one scenario, and say how long it took to detect and to recover")
-    .argument("<scenario>", "a built-in's name or a path")
-    .option(
-      "--seed <n>",
-      "the same seed gives the same work and faults (default: the scenario's, or 1)",
-      wholeNumber(0, MAX_SEED),
-    )
-    .option("--watchdog <watchdog>", "a built-in's name, a file, or a module (default: default)")
-    .option("--fleet <fleet>", "a built-in's name or a file (default: the scenario's)")
-    .option("--set <path=value>", "change a value of the scenario, fleet or watchdog; may be repeated", collect)
-    .option("--out <dir>", "where to write the record and result (default: a new folder under runs/)")
-    .option("--json", JSON_ONLY)
-    .optionsGroup("Engine options:")
-    .option(
-      "--engine <engine>",
-      "live or embedded (default: live, if there is a nats-server)",
-      oneOf(["live", "embedded"]),
+/** In the order of `--help`. A handler is imported only when its command runs, which keeps start-up quick. */
+const COMMANDS: [CommandDefinition, () => Promise<Handler>][] = [
+  [runCommand, async () => (await import("./run/command.js")).run],
+  [measureCommand, async () => (await import("./measure/command.js")).measure],
+  [compareCommand, async () => (await import("./compare/command.js")).compare],
+  [sweepCommand, async () => (await import("./sweep/command.js")).sweep],
+  [mergeCommand, async () => (await import("./merge/command.js")).merge],
+  [replayCommand, async () => (await import("./replay/command.js")).replay],
+  [scanCommand, async () => (await import("./scan/command.js")).scan],
+  [calibrateCommand, async () => (await import("./calibrate/command.js")).calibrate],
+  [gamedayCommand, async () => (await import("./gameday/command.js")).gameday],
+  [inspectCommand, async () => (await import("./inspect/command.js")).inspect],
+  [actCommand, async () => (await import("./act/command.js")).act],
+  [reportCommand, async () => (await import("./report/command.js")).report],
+  [listCommand, async () => (await import("./list/command.js")).list],
+  [showCommand, async () => (await import("./show/command.js")).show],
+  [validateCommand, async () => (await import("./validate/command.js")).validate],
+  [initCommand, async () => (await import("./init/command.js")).init],
+  [cleanCommand, async () => (await import("./clean/command.js")).clean],
+  [clusterCommand, async () => (await import("./cluster/command.js")).cluster],
+];
+
+/** `execute` runs the chosen command's work. Whoever wants only the parser passes one that does nothing. */
+export function declareCommands(
+  program: Command,
+  execute: (work: (signal: AbortSignal) => Promise<number>) => Promise<void>,
+): void {
+  for (const [{ name, description, addFlags, help }, loadHandler] of COMMANDS) {
+    const command = program.command(name).description(description);
+    addFlags(command);
+    addHelp(command, help);
+    command.action(() =>
+      execute(async (signal) => {
+        const handler = await loadHandler();
+        return handler(...([...command.processedArgs, command.opts(), signal] as never[]));
+      }),
     );
-  withLiveFlags(run, "the scenario's").action((scenario: string, flags: GivenRunFlags) =>
-    perform(async (signal) => (await import("./run/command.js")).run(scenario, flags, signal)),
-  );
-
-  declareStudyCommands(program, perform);
-  declareReplayCommand(program, perform);
-  declareTranscriptCommands(program, perform);
-  declareGamedayCommands(program, perform);
-
-  program
-    .command("report")
-    .description("make the report of a stored run, study or scan again, and print its path")
-    .argument("<run>", "its folder, such as runs/latest, or the record.jsonl or result.json in it")
-    .action((path: string) => perform(async (signal) => (await import("./report/command.js")).report(path, signal)));
-
-  program
-    .command("list")
-    .description("show the built-in scenarios, exercises, watchdogs and fleets, or the faults, actions or signals")
-    .argument("[what]", LISTS.join(", "), (text) => oneOf(LISTS)(text.trim().replace(/s?$/i, "s")))
-    .option("--tag <tag>", "only the scenarios and faults with this tag; may be repeated", collect)
-    .option("--json", JSON_ONLY)
-    .action((what: ListName | undefined, flags: JsonFlag & { tag?: string[] }) =>
-      perform(async () => (await import("./list/command.js")).list(what, flags)),
-    );
-
-  program
-    .command("show")
-    .description("print a built-in scenario, watchdog or fleet, to read or to copy")
-    .argument("<name>", "as list gives it")
-    .action((name: string) => perform(async () => (await import("./show/command.js")).show(name)));
-
-  program
-    .command("validate")
-    .description("check scenario, watchdog and fleet files, and run nothing")
-    .argument("<file...>", "paths, or built-ins' names")
-    .option("--json", JSON_ONLY)
-    .action((files: string[], flags: JsonFlag) =>
-      perform(async () => (await import("./validate/command.js")).validate(files, flags)),
-    );
-
-  program
-    .command("init")
-    .description("write a starter scenario, watchdog and CI job")
-    .argument("[folder]", "where to put them", ".")
-    .option("--json", JSON_ONLY)
-    .action((folder: string, flags: JsonFlag) =>
-      perform(async () => (await import("./init/command.js")).init(folder, flags)),
-    );
-
-  const clean = program
-    .command("clean")
-    .description("remove the processes, streams, namespaces and files that killed runs left behind")
-    .option("--json", JSON_ONLY)
-    .option("--nats <url>", "the server that the credentials are for");
-  withCredentials(clean).action((flags: NatsFlags & JsonFlag) =>
-    perform(async () => (await import("./clean/command.js")).clean(flags)),
-  );
-
-  program
-    .command("cluster")
-    .description("keep a kind cluster between runs, or delete it")
-    .argument("<up|down>", "up makes the cluster, and down deletes it", oneOf(["up", "down"]))
-    .action((direction: "up" | "down") =>
-      perform(async () => (await import("./cluster/command.js")).cluster(direction)),
-    );
-
-  addGuides(program);
+  }
+  addHelp(program, PROGRAM_HELP);
 }

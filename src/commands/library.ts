@@ -1,22 +1,32 @@
-// The library's `run`, `measure` and `compare`, which leave a report in `out` as the commands do.
-import { run as runAlone } from "./run/library.js";
-import { compare as compareAlone } from "./compare/compare.js";
-import { measure as measureAlone } from "./measure/measure.js";
-import { tryReport } from "./shared/try-report.js";
+// The library's `run`, `measure` and `compare`. Given `out`, they leave a report there, as the commands do.
+import { compare as compareWithoutReport } from "./compare/compare.js";
+import { compareReport } from "./compare/report.js";
+import { measure as measureWithoutReport } from "./measure/measure.js";
+import { measureReport } from "./measure/report.js";
+import { run as runWithoutReport } from "./run/library.js";
+import { writeRunReport } from "./run/write-report.js";
+import { warnIfReportFails } from "./shared/report/report-file.js";
+import { writeResultReport } from "./shared/report/result-report.js";
 
-async function reported<Result>(result: Result, options?: { out?: string; signal?: AbortSignal }): Promise<Result> {
-  if (options?.out !== undefined)
-    await tryReport(options.out, options.signal, { warn: (text) => process.emitWarning(text) });
-  return result;
-}
+const warn = (text: string): void => process.emitWarning(text);
 
 /** Runs a scenario, by name or path, once on the embedded engine. */
-export const run: typeof runAlone = async (scenario, options) => reported(await runAlone(scenario, options), options);
+export const run: typeof runWithoutReport = async (scenario, options) => {
+  const result = await runWithoutReport(scenario, options);
+  if (options?.out !== undefined) await warnIfReportFails(writeRunReport(options.out, options.signal), warn);
+  return result;
+};
 
 /** Runs each scenario on many seeds, and gives every figure with its 95% interval. */
-export const measure: typeof measureAlone = async (scenarios, options) =>
-  reported(await measureAlone(scenarios, options), options);
+export const measure: typeof measureWithoutReport = async (scenarios, options) => {
+  const result = await measureWithoutReport(scenarios, options);
+  if (options?.out !== undefined) await warnIfReportFails(writeResultReport(options.out, [measureReport]), warn);
+  return result;
+};
 
 /** The rollout gate: runs both sides on the same seeds, `healthy` included, and judges the paired differences. */
-export const compare: typeof compareAlone = async (scenarios, options) =>
-  reported(await compareAlone(scenarios, options), options);
+export const compare: typeof compareWithoutReport = async (scenarios, options) => {
+  const result = await compareWithoutReport(scenarios, options);
+  if (options?.out !== undefined) await warnIfReportFails(writeResultReport(options.out, [compareReport]), warn);
+  return result;
+};

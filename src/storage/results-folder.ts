@@ -17,6 +17,8 @@ const RUNS = "runs";
 const LATEST = "latest";
 export const RECORD_FILE = "record.jsonl";
 export const RESULT_FILE = "result.json";
+export const REPORT_FILE = "report.html";
+export const POSTMORTEM_FILE = "postmortem.md";
 export const OUTLINE_FILE = "study.json";
 
 /** Refuses before any work is done. Of two commands that pass at once, the second to write is refused then. */

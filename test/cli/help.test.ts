@@ -4,7 +4,6 @@ import { Command } from "commander";
 import { describe, expect, it } from "vitest";
 import { act } from "../../src/commands/act/command.js";
 import { declareCommands } from "../../src/commands/index.js";
-import { GUIDES } from "../../src/commands/shared/guides.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
 
 /** The command line without its work: what it prints, and whether it would have run a command. */
@@ -28,7 +27,10 @@ describe("help", () => {
   });
 
   it("has only examples that the command line takes", async () => {
-    for (const example of Object.values(GUIDES).flatMap(({ examples }) => examples)) {
+    const helps = await Promise.all(["", ...(await typed("")).commands].map((name) => typed(`${name} --help`)));
+    const examples = helps.flatMap(({ printed }) => printed.match(/(?<=^ {2}fleet-chaos ).*/gm) ?? []);
+    expect(examples.length).toBeGreaterThan(helps.length);
+    for (const example of examples) {
       expect(await typed(example.replace(/ > .*/, "")), example).toMatchObject({ ran: true, printed: "" });
     }
   });

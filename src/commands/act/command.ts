@@ -6,7 +6,7 @@ import { shellWords } from "../../text/shell.js";
 import { canonical, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { ask } from "../gameday/http/client.js";
-import type { ActFlags } from "../gameday/flag-types.js";
+import type { ActFlags } from "./flags.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { plain } from "../../terminal/terminal.js";
 

@@ -16,8 +16,8 @@ import { openProgress, type Progress } from "../../terminal/progress.js";
 import { shellWords } from "../../text/shell.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
 import { plain, table } from "../../terminal/terminal.js";
-import type { CalibrateFlags } from "../shared/history-flags.js";
-import { describeReading, readingProgress } from "../shared/history-text.js";
+import type { CalibrateFlags } from "./flags.js";
+import { describeReading, readingProgress } from "../shared/history/text.js";
 
 const YAML = /\.ya?ml$/i;
 

@@ -1,11 +1,11 @@
 import { clean as removeLeftovers } from "../../live/clean.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { type JsonFlag, printAnswer } from "../../terminal/print.js";
-import { credentialsOf } from "../shared/choose-engine.js";
-import type { NatsFlags } from "../shared/engine-flag-types.js";
+import { printAnswer } from "../../terminal/print.js";
+import { credentialsOf } from "../shared/live-engine/options.js";
+import type { CleanFlags } from "./flags.js";
 import { plain } from "../../terminal/terminal.js";
 
-export async function clean(flags: NatsFlags & JsonFlag): Promise<number> {
+export async function clean(flags: CleanFlags): Promise<number> {
   const { removed, failed } = await removeLeftovers({ natsUrl: flags.nats, credentials: credentialsOf(flags) });
   if (flags.json) printAnswer("clean", { removed, failed });
   else if (removed.length + failed.length === 0) console.log("Nothing was left behind.");

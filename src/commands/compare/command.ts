@@ -5,9 +5,11 @@ import { conductCompare, planCompare } from "./compare.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { describeAblation, openAblation } from "./ablation/text.js";
 import { describeCompare, openCompare } from "./text.js";
-import type { CompareFlags } from "../shared/study-flag-types.js";
+import type { CompareFlags } from "./flags.js";
 import { prepareJUnit } from "./junit-file.js";
-import { performShard, performStudy } from "../shared/study-command.js";
+import { performShard, performStudy } from "../shared/study/command.js";
+import { compareReport } from "./report.js";
+import { ablationReport } from "./ablation/report.js";
 
 export async function compare(scenarios: string[], flags: CompareFlags, signal: AbortSignal): Promise<number> {
   if (flags.ablate) return ablate(scenarios, flags, signal);
@@ -22,6 +24,7 @@ export async function compare(scenarios: string[], flags: CompareFlags, signal: 
     ...performance,
     conduct: (conduct) => conductCompare(study, conduct),
     describe: describeCompare,
+    report: compareReport,
   });
   await writeJUnit(result);
   return EXIT[result.verdict];
@@ -40,6 +43,7 @@ async function ablate(scenarios: string[], flags: CompareFlags, signal: AbortSig
     ...performance,
     conduct: (conduct) => conductAblation(study, conduct),
     describe: describeAblation,
+    report: ablationReport,
   });
   return EXIT.pass;
 }

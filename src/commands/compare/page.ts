@@ -19,7 +19,7 @@ import { type Html, html } from "../../page/html.js";
 import { badge, card, commands, folded, leftOut, note, reportPage, section, table } from "../../page/components.js";
 import { capital, counted } from "../../text/format.js";
 import { differenceChart, MARKS } from "./difference-chart.js";
-import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "../shared/study-page.js";
+import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "../shared/study/page.js";
 
 const SHOWN = { changes: 200, unfolded: 10, seeds: 5 };
 const URGENCY = ["fail", "inconclusive", "pass"];

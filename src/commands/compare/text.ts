@@ -18,7 +18,7 @@ import { namesOfSide, type Plan } from "../../study/plan.js";
 import { counted } from "../../text/format.js";
 import { COLUMNS, paint, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, plain, table } from "../../terminal/terminal.js";
-import { openingLine, paintChange, verdictLine, warningLines } from "../shared/study-text.js";
+import { openingLine, paintChange, verdictLine, warningLines } from "../shared/study/text.js";
 
 const CHANGES_SHOWN = 15;
 const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;

@@ -6,16 +6,15 @@ import { type Debrief, DEBRIEF_FILE } from "./debrief.js";
 import { incidentsOf, METHOD, totalsOf } from "./scoreboard.js";
 import type { Server } from "./http/server.js";
 import { formatDuration } from "../../text/format.js";
-import { POSTMORTEM_FILE, REPORT_FILE } from "../report/write-report.js";
-import { checkFolderIsFree } from "../../storage/results-folder.js";
-import { MAX_SEED } from "../shared/flags.js";
-import type { GamedayFlags } from "./flag-types.js";
+import { checkFolderIsFree, POSTMORTEM_FILE, REPORT_FILE } from "../../storage/results-folder.js";
+import { MAX_SEED } from "../../protocol/limits.js";
+import type { GamedayFlags } from "./flags.js";
 import { exerciseInputs } from "./inputs.js";
 import { toolsFor } from "./example-commands.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printerFor, printJson } from "../../terminal/print.js";
-import { liveOptionsOf } from "../shared/choose-engine.js";
-import { onLiveEngine } from "../shared/live-engine.js";
+import { liveOptionsOf } from "../shared/live-engine/options.js";
+import { withLiveEngine } from "../shared/live-engine/with-live-engine.js";
 import { colors, plain, table } from "../../terminal/terminal.js";
 
 export async function gameday(scenario: string | undefined, flags: GamedayFlags, signal: AbortSignal): Promise<number> {
@@ -30,7 +29,7 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
   let server: Server | undefined;
 
   try {
-    const writeDebrief = await onLiveEngine(inputs, { ...live, signal }, print, async (engine) => {
+    const writeDebrief = await withLiveEngine(inputs, { ...live, signal }, print, async (engine) => {
       const arrangements: Arrangements = {
         ...flags,
         signal,

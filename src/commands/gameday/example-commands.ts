@@ -1,7 +1,7 @@
 import type { Tool } from "./pages/layout.js";
 import { deploymentName } from "../../live/kubernetes/manifests.js";
 import type { LiveEngine } from "../../run/live-engine.js";
-import { kubectlLine } from "../shared/live-engine.js";
+import { kubectlLine } from "../shared/live-engine/with-live-engine.js";
 import { shellWords } from "../../text/shell.js";
 
 /** Commands for a responder to copy. They are the same whatever the scenario, and so give nothing away. */

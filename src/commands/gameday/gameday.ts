@@ -4,7 +4,7 @@ import { RunError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
 import { asJson } from "../../text/json.js";
 import type { EndEvent, RecordHeader } from "../../protocol/record.js";
-import { writeReport } from "../report/write-report.js";
+import { writeRunReport } from "../run/write-report.js";
 import { createRunFolder, RECORD_FILE } from "../../storage/results-folder.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import { RecordFile } from "../../storage/record-writer.js";
@@ -105,7 +105,7 @@ export async function openGameDay(
       const debrief = { folder, scoreboard, planned_s: inputs.scenario.duration, timeline };
       writeWhole(join(folder, SCOREBOARD_FILE), asJson(scoreboard));
       writeWhole(join(folder, DEBRIEF_FILE), storedDebrief(debrief));
-      await writeReport(folder, signal);
+      await writeRunReport(folder, signal);
       served.debrief = debrief;
       exercise.finish();
       return debrief;

@@ -3,7 +3,7 @@ import { loadInputs } from "../../config/inputs.js";
 import { drawSurprise } from "./random-scenario.js";
 import { InputError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
-import type { GamedayFlags } from "./flag-types.js";
+import type { GamedayFlags } from "./flags.js";
 
 const INCIDENTS = 2;
 const SURPRISE = ["scenario.name=surprise", "scenario.description=Faults drawn from the catalogue."];

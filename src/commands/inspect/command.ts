@@ -4,7 +4,7 @@ import { type Snapshot, SNAPSHOT_VERSION } from "../gameday/http/snapshot.js";
 import { RunError } from "../../protocol/errors.js";
 import { clock, shortened } from "../../text/format.js";
 import { ask } from "../gameday/http/client.js";
-import type { InspectFlags } from "../gameday/flag-types.js";
+import type { InspectFlags } from "./flags.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
 import { colors, plain, table } from "../../terminal/terminal.js";

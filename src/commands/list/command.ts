@@ -4,14 +4,13 @@ import { catalogue, type Entry } from "./catalogue.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printAnswer } from "../../terminal/print.js";
 import { colors, table } from "../../terminal/terminal.js";
-
-type ListName = keyof typeof catalogue;
+import type { ListFlags, ListName } from "./flags.js";
 
 const FIRST_LOOK: ListName[] = ["scenarios", "exercises", "watchdogs", "fleets"];
 /** An exercise's tags would give its faults away. */
 const TAGGED: ListName[] = ["scenarios", "faults"];
 
-export function list(what: ListName | undefined, { json, tag }: { json?: boolean; tag?: string[] }): number {
+export function list(what: ListName | undefined, { json, tag }: ListFlags): number {
   const tags = readTags(tag);
   const narrowed = tags.length > 0;
   if (narrowed && what !== undefined && !TAGGED.includes(what)) {

@@ -5,7 +5,7 @@ import { formatAmount, formatEstimate } from "../../study/format.js";
 import { type Content, html } from "../../page/html.js";
 import { card, commands, folded, note, type Report, reportPage, section, table } from "../../page/components.js";
 import { counted, whole } from "../../text/format.js";
-import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "../shared/study-page.js";
+import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "../shared/study/page.js";
 
 type Measured = MeasureResult["scenarios"][number];
 

@@ -7,7 +7,7 @@ import { namesOfSide, type Plan } from "../../study/plan.js";
 import { counted, whole } from "../../text/format.js";
 import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, plain, table } from "../../terminal/terminal.js";
-import { openingLine } from "../shared/study-text.js";
+import { openingLine } from "../shared/study/text.js";
 
 const EXPECTATION_COLUMNS = 46;
 

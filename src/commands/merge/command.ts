@@ -7,10 +7,15 @@ import { openStudyFolder } from "../../study/store/folder.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { describeAblation, openAblation } from "../compare/ablation/text.js";
 import { describeCompare, openCompare } from "../compare/text.js";
-import type { MergeFlags } from "../shared/study-flag-types.js";
+import type { MergeFlags } from "./flags.js";
 import { prepareJUnit } from "../compare/junit-file.js";
 import { describeMeasure, openMeasure } from "../measure/text.js";
-import { printReport, printResult } from "../shared/study-command.js";
+import { printReport, printResult } from "../shared/study/command.js";
+import { measureReport } from "../measure/report.js";
+import { compareReport } from "../compare/report.js";
+import { ablationReport } from "../compare/ablation/report.js";
+
+const REPORTS = { measure: measureReport, compare: compareReport, ablation: ablationReport };
 
 export async function merge(paths: string[], flags: MergeFlags, signal: AbortSignal): Promise<number> {
   const [outline, runs] = await readShards(paths, signal);
@@ -30,7 +35,7 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   if (result.kind === "measure") printResult(result, flags, describeMeasure, folder.path);
   if (result.kind === "ablation") printResult(result, flags, describeAblation, folder.path);
   if (result.kind === "compare") printResult(result, flags, describeCompare, folder.path);
-  await printReport(folder.path, flags);
+  await printReport(folder.path, REPORTS[result.kind], flags);
   if (result.kind !== "compare") return EXIT.pass;
   await writeJUnit(result);
   return EXIT[result.verdict];

@@ -5,7 +5,6 @@ import { loadWatchdog, type LocatedWatchdog } from "./locate-detectors.js";
 import { runForks } from "./forks.js";
 import { openRecording } from "./recording.js";
 import { type Compared, type ForkPlan, Replayer } from "./replayer.js";
-import { tryReport } from "../shared/try-report.js";
 import { clock, counted } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { actAlike } from "../../run/watchdogs.js";
@@ -14,12 +13,14 @@ import { EXIT } from "../shared/exit-codes.js";
 import { printAnswer, printerFor, printJson } from "../../terminal/print.js";
 import { openProgress, whileReading } from "../../terminal/progress.js";
 import { paint } from "../../terminal/paragraphs.js";
-import type { ReplayFlags } from "./flag-types.js";
+import type { ReplayFlags } from "./flags.js";
 import { describeDifference, describeFork, describeForks, describePlan } from "./fork-text.js";
 import { readMoment } from "./time-flag.js";
 import { save } from "./save-command.js";
 import { printTranscript } from "./print-transcript.js";
 import { colors, plain } from "../../terminal/terminal.js";
+import { warnIfReportFails } from "../shared/report/report-file.js";
+import { writeRunReport } from "../run/write-report.js";
 
 interface Job {
   replayer: Replayer;
@@ -107,7 +108,7 @@ async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job)
   const compared = await replayer.compared((observers) => replayer.fork(plan, { draws, folder, observers }));
   if (flags.json) printJson(compared.result);
   print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${plain(folder)}`);
-  const report = await whileReading((onRead) => tryReport(folder, signal, { onRead }));
+  const report = await whileReading((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
   if (report !== undefined) print(`${colors.dim("Report")}   ${plain(report)}`);
   return EXIT[compared.result.verdict];
 }

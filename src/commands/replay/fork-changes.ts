@@ -1,11 +1,8 @@
-// What a fork changes, and whether that can take effect in the middle of a run.
+// Whether a fork's changes can take effect in the middle of a run.
 import { InputError } from "../../protocol/errors.js";
 import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
-import type { Fork } from "../../protocol/record.js";
 import { formatDuration } from "../../text/format.js";
-import { actAlike } from "../../run/watchdogs.js";
-import { type Change, changesBetween } from "../../config/diff.js";
-import { formatChange } from "../../study/format.js";
+import type { Change } from "../../config/diff.js";
 import type { Recording } from "./recording.js";
 
 /** Values that a run takes in once, at its start. */
@@ -16,30 +13,6 @@ const FIXED: [RegExp, string][] = [
   [/^fleet\.context\.window\b/, "the agents start with their context window"],
   [/^fleet\.look_alikes\.\w+\.every\b/, "the rest of the company keeps the pace that it started with"],
 ];
-
-const LONGEST_VALUE = 60;
-
-const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
-
-/** Names and descriptions are left out, and another watchdog is one change. */
-export function changesOf(before: Fork["before"], after: Fork["before"], otherWatchdog: boolean): Change[] {
-  const within = (kind: "scenario" | "fleet" | "watchdog"): Change[] =>
-    changesBetween(asStored(before[kind]), asStored(after[kind]), [kind]).filter(
-      ({ path }) => !/^\w+\.(name|description)$/.test(path),
-    );
-  const [from, to] = [before.watchdog.name, after.watchdog.name];
-  const replaced = otherWatchdog && from !== to && !actAlike(before.watchdog, after.watchdog);
-  return [
-    ...within("scenario"),
-    ...within("fleet"),
-    ...(replaced ? [{ path: "watchdog", from, to }] : within("watchdog")),
-  ];
-}
-
-/** A removed fault stays in its list with `removed: true`, which would read as an addition. */
-export function formatForkChange(change: Change): string {
-  return formatChange(change, LONGEST_VALUE).replace(/\.removed: added true$/, ": removed");
-}
 
 /** When the entry was first injected, or had its first onset, if that was before `before_s`. */
 export function firstTimeOf(

@@ -1,6 +1,6 @@
 // What a replay, a fork and many forks came to.
 import { type IncidentResult, OUTCOMES, type RunResult } from "../../protocol/result.js";
-import { formatForkChange } from "./fork-changes.js";
+import { formatForkChange } from "../shared/fork-diff.js";
 import type { Difference } from "./record-diff.js";
 import { type ForksResult, type Frequency, namedIncidents } from "./forks.js";
 import type { Compared, ForkPlan } from "./replayer.js";

@@ -4,7 +4,7 @@ import { agentIn, damageTo, type Entry, readTranscript } from "./transcript.js";
 import { clock } from "../../text/format.js";
 import { printAnswer } from "../../terminal/print.js";
 import { colors, plain } from "../../terminal/terminal.js";
-import type { ReplayFlags } from "./flag-types.js";
+import type { ReplayFlags } from "./flags.js";
 import { readMoment } from "./time-flag.js";
 import { TranscriptText } from "./transcript-text.js";
 

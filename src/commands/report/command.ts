@@ -2,13 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../protocol/errors.js";
 import { isSomeoneElses } from "../../storage/generated-file.js";
-import { POSTMORTEM_FILE, REPORT_FILE, writeReport } from "./write-report.js";
-import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
+import { writeReport } from "./write-report.js";
+import { POSTMORTEM_FILE, RECORD_FILE, REPORT_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { whileReading } from "../../terminal/progress.js";
 import { plain } from "../../terminal/terminal.js";
 
-export async function report(path: string, signal: AbortSignal): Promise<number> {
+export async function report(path: string, _flags: object, signal: AbortSignal): Promise<number> {
   const folder = folderOf(path);
   console.log(plain(await whileReading((onRead) => writeReport(folder, signal, onRead))));
   const postmortem = join(folder, POSTMORTEM_FILE);

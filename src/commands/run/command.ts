@@ -2,21 +2,22 @@ import { expandScenarios } from "../../config/built-ins.js";
 import { loadInputs } from "../../config/inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
-import { tryReport } from "../shared/try-report.js";
 import { embeddedEngine, type Engine } from "../../run/engine.js";
 import { checkFolderIsFree, createRunFolder } from "../../storage/results-folder.js";
 import { runIntoFolder } from "../../run/run-into-folder.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { type Print, printerFor, printJson } from "../../terminal/print.js";
 import { whileReading } from "../../terminal/progress.js";
-import { chooseEngine } from "../shared/choose-engine.js";
-import type { GivenRunFlags, RunFlags } from "../shared/engine-flag-types.js";
-import { ALWAYS_SIMULATED, onLiveEngine } from "../shared/live-engine.js";
+import { chooseEngine } from "./choose-engine.js";
+import type { RunFlags } from "./flags.js";
+import { ALWAYS_SIMULATED, withLiveEngine } from "../shared/live-engine/with-live-engine.js";
 import { Narrator } from "./live-text.js";
 import { commandToRepeat, summarise } from "./text.js";
 import { colors, plain } from "../../terminal/terminal.js";
+import { warnIfReportFails } from "../shared/report/report-file.js";
+import { writeRunReport } from "./write-report.js";
 
-export async function run(scenario: string, given: GivenRunFlags, signal: AbortSignal): Promise<number> {
+export async function run(scenario: string, given: RunFlags, signal: AbortSignal): Promise<number> {
   if (expandScenarios([scenario]).length > 1) {
     throw new InputError(`run takes one scenario. For several, use: fleet-chaos measure ${scenario}`);
   }
@@ -27,12 +28,12 @@ export async function run(scenario: string, given: GivenRunFlags, signal: AbortS
   const print = printerFor(flags);
 
   if (choice.live === undefined) {
-    const why = choice.forLackOfServer ? " (no nats-server was found: install it for a live run)" : "";
+    const why = choice.serverMissing ? " (no nats-server was found: install it for a live run)" : "";
     print(`Real: nothing, this is the embedded engine${why}. Simulated: NATS, Kubernetes, ${ALWAYS_SIMULATED}.`);
     return play(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
   }
 
-  return onLiveEngine(inputs, { ...choice.live, signal }, print, (engine) =>
+  return withLiveEngine(inputs, { ...choice.live, signal }, print, (engine) =>
     play(scenario, inputs, flags, engine, print, signal),
   );
 }
@@ -40,7 +41,7 @@ export async function run(scenario: string, given: GivenRunFlags, signal: AbortS
 async function play(
   scenario: string,
   inputs: Inputs,
-  flags: RunFlags,
+  flags: RunFlags & { seed: number },
   engine: Engine,
   print: Print,
   signal: AbortSignal,
@@ -56,7 +57,7 @@ async function play(
   const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
   if (flags.json) printJson(result);
   print(`\n${summarise(result, engine.lag(), folder, again)}`);
-  const report = await whileReading((onRead) => tryReport(folder, signal, { onRead }));
+  const report = await whileReading((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
   if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${plain(report)}`);
   return EXIT[result.verdict];
 }

@@ -4,7 +4,7 @@ import { breachesOf, stepRow } from "./report/trajectory.js";
 import { took, whole } from "../../text/format.js";
 import { paint } from "../../terminal/paragraphs.js";
 import { colors, plain, table } from "../../terminal/terminal.js";
-import type { RunFlags } from "../shared/engine-flag-types.js";
+import type { RunFlags } from "./flags.js";
 
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */
 const HARMLESS_LAG = { p99_s: 1.5, max_s: 10 };

@@ -3,7 +3,6 @@ import { loadInputs } from "../../config/inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { quote } from "../../text/format.js";
-import { tryReport } from "../shared/try-report.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { writeWhole } from "../../storage/atomic-write.js";
 import { findFiles } from "../../telemetry/sources/files.js";
@@ -12,9 +11,12 @@ import type { WatchdogInputs } from "./watcher.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
 import { colors, plain } from "../../terminal/terminal.js";
-import type { ScanFlags } from "../shared/history-flags.js";
-import { readingProgress } from "../shared/history-text.js";
+import type { ScanFlags } from "./flags.js";
+import { readingProgress } from "../shared/history/text.js";
 import { describeScan } from "./text.js";
+import { warnIfReportFails } from "../shared/report/report-file.js";
+import { writeResultReport } from "../shared/report/result-report.js";
+import { scanReport } from "./report.js";
 
 export async function scan(paths: string[], flags: ScanFlags, signal: AbortSignal): Promise<number> {
   const watchdog = loadWatchdog(flags.watchdog, flags.set);
@@ -29,7 +31,7 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   writeWhole(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
   else console.log(describeScan(result));
-  const page = await tryReport(folder, signal);
+  const page = await warnIfReportFails(writeResultReport(folder, [scanReport]));
   const report = page === undefined ? "" : ` Report: ${page}`;
   if (!flags.json) console.log(colors.dim(plain(`Saved in ${folder}.${report}`)));
   return EXIT.pass;

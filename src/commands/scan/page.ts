@@ -16,7 +16,7 @@ import {
   tiles,
 } from "../../page/components.js";
 import { stepLine } from "../../page/step-line.js";
-import { estimate } from "../shared/study-page.js";
+import { estimate } from "../shared/study/page.js";
 import { counted, took, whole } from "../../text/format.js";
 
 const SHOWN = { alerts: 200, files: 100 };

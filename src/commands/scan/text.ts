@@ -3,7 +3,7 @@ import { formatDifference, formatEstimate } from "../../study/format.js";
 import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./result.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
 import { colors, plain, table } from "../../terminal/terminal.js";
-import { describeReading } from "../shared/history-text.js";
+import { describeReading } from "../shared/history/text.js";
 
 const STEPS_SHOWN = 6;
 /** Later alerts are listed without their steps. */

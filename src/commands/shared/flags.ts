@@ -1,6 +1,7 @@
+// Parsers and help text for flags of any command.
 import { InvalidArgumentError } from "commander";
 
-export { MAX_SEED } from "../../protocol/limits.js";
+export const JSON_FLAG_HELP = "print the result alone, as JSON";
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {

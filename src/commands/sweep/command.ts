@@ -1,8 +1,9 @@
 import { conductSweep, planSweep } from "./sweep.js";
 import { EXIT } from "../shared/exit-codes.js";
-import type { SweepFlags } from "../shared/study-flag-types.js";
-import { performStudy } from "../shared/study-command.js";
+import type { SweepFlags } from "./flags.js";
+import { performStudy } from "../shared/study/command.js";
 import { describeSweep, openSweep } from "./text.js";
+import { sweepReport } from "./report.js";
 
 export async function sweep(scenarios: string[], flags: SweepFlags, signal: AbortSignal): Promise<number> {
   const study = planSweep(scenarios, { ...flags, tags: flags.tag, params: flags.param });
@@ -13,6 +14,7 @@ export async function sweep(scenarios: string[], flags: SweepFlags, signal: Abor
     opening: openSweep(study),
     conduct: (conduct) => conductSweep(study, conduct),
     describe: describeSweep,
+    report: sweepReport,
   });
   return EXIT[verdict];
 }

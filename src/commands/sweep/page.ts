@@ -6,7 +6,7 @@ import { chart, legend, NARROW_PX, timeTicks } from "../../page/chart.js";
 import { type Content, html } from "../../page/html.js";
 import { badge, card, note, reportPage, section, table, tiles } from "../../page/components.js";
 import { counted, shortened, took } from "../../text/format.js";
-import { estimate, sizeOf, titleOf } from "../shared/study-page.js";
+import { estimate, sizeOf, titleOf } from "../shared/study/page.js";
 
 /** The room that a point's label takes. One that would run into another's is left to the table. */
 const LABEL_PX = { character: 7, height: 14 };

@@ -5,7 +5,7 @@ import { shellWords } from "../../text/shell.js";
 import { counted } from "../../text/format.js";
 import { paint, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, plain, table } from "../../terminal/terminal.js";
-import { verdictLine, warningLines } from "../shared/study-text.js";
+import { verdictLine, warningLines } from "../shared/study/text.js";
 import { openMeasure } from "../measure/text.js";
 
 export function openSweep({ plan, parameters }: Sweep): string {

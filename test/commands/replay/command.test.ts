@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { replay } from "../../../src/commands/replay/command.js";
-import type { ReplayFlags } from "../../../src/commands/replay/flag-types.js";
+import type { ReplayFlags } from "../../../src/commands/replay/flags.js";
 import { readMoment } from "../../../src/commands/replay/time-flag.js";
 import { loadInputs } from "../../../src/config/inputs.js";
 import { InputError } from "../../../src/protocol/errors.js";

@@ -8,7 +8,7 @@ import { type Content, type Html, html } from "../../../page/html.js";
 import { badge, card, folded, list, reportPage, section, table, type Tone } from "../../../page/components.js";
 import { capital } from "../../../text/format.js";
 import { differenceChart, MARKS } from "../difference-chart.js";
-import { estimate, sizeOf, titleOf } from "../../shared/study-page.js";
+import { estimate, sizeOf, titleOf } from "../../shared/study/page.js";
 
 const TONES: Record<Standing, Tone> = {
   gain: "pass",

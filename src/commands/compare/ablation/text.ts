@@ -15,7 +15,7 @@ import { namesOfSide, type Outline } from "../../../study/plan.js";
 import { counted, listed } from "../../../text/format.js";
 import { paragraphs, wrap } from "../../../terminal/paragraphs.js";
 import { colors, plain, table } from "../../../terminal/terminal.js";
-import { openingLine, paintChange, warningLines } from "../../shared/study-text.js";
+import { openingLine, paintChange, warningLines } from "../../shared/study/text.js";
 
 const PAINTS: Partial<Record<Standing, (text: string) => string>> = {
   gain: colors.green,

@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { LIMITS } from "../../../protocol/limits.js";
 import { InputError } from "../../../protocol/errors.js";
 import { NO_NETWORK } from "../../../page/html.js";
-import { POSTMORTEM_FILE, REPORT_FILE } from "../../report/write-report.js";
+import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js";
 import { roleOf, type Tokens } from "./access.js";
 import type { Debrief } from "../debrief.js";
 import { type Exercise, NotNow } from "../exercise.js";

@@ -3,7 +3,7 @@ import { card, note, section, table } from "../../../page/components.js";
 import { FURTHER_REMEDIES } from "../../run/report/sentences.js";
 import { recoveriesOf } from "../../run/report/verdict.js";
 import { clock, counted, took } from "../../../text/format.js";
-import { POSTMORTEM_FILE, REPORT_FILE } from "../../report/write-report.js";
+import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js";
 import type { Debrief } from "../debrief.js";
 import { incidentsOf, isCutShort, METHOD, type Table, totalsOf } from "../scoreboard.js";
 import { button } from "./forms.js";

@@ -1,6 +1,6 @@
 // What a run ran on, and what its forks changed.
 import type { Fork, RecordHeader } from "../../../protocol/record.js";
-import { changesOf, formatForkChange } from "../../replay/fork-changes.js";
+import { changesOf, formatForkChange } from "../../shared/fork-diff.js";
 import { clock, listed } from "../../../text/format.js";
 
 const MOST_CHANGES = 6;

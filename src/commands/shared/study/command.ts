@@ -1,17 +1,18 @@
-import { messageOf, RunError } from "../../protocol/errors.js";
-import { tryReport } from "./try-report.js";
-import type { Conduct, Progress } from "../../study/run-study.js";
-import type { Study } from "../../study/plan.js";
-import { conductShard } from "../../study/shard.js";
-import { openStudyFolder } from "../../study/store/folder.js";
-import type { Shard } from "../../study/store/manifest.js";
-import { shellWords } from "../../text/shell.js";
-import { counted } from "../../text/format.js";
-import { EXIT } from "./exit-codes.js";
-import { type JsonFlag, printJson } from "../../terminal/print.js";
-import { openProgress } from "../../terminal/progress.js";
-import { colors, plain } from "../../terminal/terminal.js";
-import type { StudyFlags } from "./study-flag-types.js";
+import { messageOf, RunError } from "../../../protocol/errors.js";
+import type { Conduct, Progress } from "../../../study/run-study.js";
+import type { Study } from "../../../study/plan.js";
+import { conductShard } from "../../../study/shard.js";
+import { openStudyFolder } from "../../../study/store/folder.js";
+import type { Shard } from "../../../study/store/manifest.js";
+import { shellWords } from "../../../text/shell.js";
+import { counted } from "../../../text/format.js";
+import { EXIT } from "../exit-codes.js";
+import { type JsonFlag, printJson } from "../../../terminal/print.js";
+import { openProgress } from "../../../terminal/progress.js";
+import { colors, plain } from "../../../terminal/terminal.js";
+import type { StudyFlags } from "./flags.js";
+import { warnIfReportFails } from "../report/report-file.js";
+import { type ResultReport, writeResultReport } from "../report/result-report.js";
 
 interface Performance<Result> {
   study: Study;
@@ -21,6 +22,8 @@ interface Performance<Result> {
   opening: string;
   conduct(conduct: Conduct): Promise<Result>;
   describe(result: Result): string;
+  /** A shard has none. */
+  report?: ResultReport;
 }
 
 /** Runs a study in its folder with a progress bar, and prints its result. */
@@ -54,7 +57,7 @@ export async function performStudy<Result extends object>(performance: Performan
     throw error instanceof RunError && !signal.aborted ? new RunError(`${messageOf(error)}\n${kept}`) : error;
   }
   printResult(result, flags, performance.describe, folder.path);
-  if (flags.shard === undefined) await printReport(folder.path, flags);
+  if (performance.report !== undefined) await printReport(folder.path, performance.report, flags);
   return result;
 }
 
@@ -81,7 +84,7 @@ export function printResult<Result extends object>(
   else console.log(`\n${describe(result)}\n${colors.dim(plain(`Saved in ${path}`))}`);
 }
 
-export async function printReport(folder: string, { json }: JsonFlag): Promise<void> {
-  const path = await tryReport(folder);
+export async function printReport(folder: string, report: ResultReport, { json }: JsonFlag): Promise<void> {
+  const path = await warnIfReportFails(writeResultReport(folder, [report]));
   if (path !== undefined && !json) console.log(plain(`Report: ${path}`));
 }

@@ -1,19 +1,19 @@
-import type { Inputs } from "../../protocol/inputs.js";
-import type { LiveEngine, LiveOptions } from "../../run/live-engine.js";
-import { shellWords } from "../../text/shell.js";
-import type { Print } from "../../terminal/print.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import type { Inputs } from "../../../protocol/inputs.js";
+import type { LiveEngine, LiveOptions } from "../../../run/live-engine.js";
+import { shellWords } from "../../../text/shell.js";
+import type { Print } from "../../../terminal/print.js";
+import { colors, plain } from "../../../terminal/terminal.js";
 
 export const ALWAYS_SIMULATED = "the model, git and the MCP servers";
 
 /** Opens the live engine, says which parts are real, and closes it however `use` ends. */
-export async function onLiveEngine<T>(
+export async function withLiveEngine<T>(
   { fleet, watchdog }: Inputs,
   options: LiveOptions,
   print: Print,
   use: (engine: LiveEngine) => Promise<T>,
 ): Promise<T> {
-  const { openLiveEngine } = await import("../../run/live-engine.js");
+  const { openLiveEngine } = await import("../../../run/live-engine.js");
   const onProgress = (line: string): void => void process.stderr.write(`${colors.dim(line)}\n`);
   const engine = await openLiveEngine(fleet, { ...options, onProgress });
   try {

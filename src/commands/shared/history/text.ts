@@ -1,9 +1,9 @@
-import { formatAmount } from "../../study/format.js";
-import type { Found } from "../../telemetry/sources/files.js";
-import type { Reading } from "../../telemetry/sources/read-summary.js";
-import { counted, whole } from "../../text/format.js";
-import { openProgress, type Progress } from "../../terminal/progress.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { formatAmount } from "../../../study/format.js";
+import type { Found } from "../../../telemetry/sources/files.js";
+import type { Reading } from "../../../telemetry/sources/read-summary.js";
+import { counted, whole } from "../../../text/format.js";
+import { openProgress, type Progress } from "../../../terminal/progress.js";
+import { colors, plain } from "../../../terminal/terminal.js";
 
 const MOST_NAMED = 5;
 

@@ -1,14 +1,14 @@
 // What the pages of `measure` and `compare` both show of one or two sides' measurements.
 import * as Plot from "@observablehq/plot";
-import { UNKNOWN } from "../../protocol/alarm.js";
-import type { Estimate } from "../../score/statistics/estimate.js";
-import type { Header } from "../../study/result-header.js";
-import type { Measurement } from "../../study/measurement.js";
-import { formatAmount, formatInterval, type Unit } from "../../study/format.js";
-import { chart, legend, timeTicks } from "../../page/chart.js";
-import { type Content, type Html, html } from "../../page/html.js";
-import { card, note, section } from "../../page/components.js";
-import { counted, took, whole } from "../../text/format.js";
+import { UNKNOWN } from "../../../protocol/alarm.js";
+import type { Estimate } from "../../../score/statistics/estimate.js";
+import type { Header } from "../../../study/result-header.js";
+import type { Measurement } from "../../../study/measurement.js";
+import { formatAmount, formatInterval, type Unit } from "../../../study/format.js";
+import { chart, legend, timeTicks } from "../../../page/chart.js";
+import { type Content, type Html, html } from "../../../page/html.js";
+import { card, note, section } from "../../../page/components.js";
+import { counted, took, whole } from "../../../text/format.js";
 
 const MISSED = "no alert";
 const DEFENDED = "ended by a defence";

@@ -1,9 +1,9 @@
 // Pieces that every study's terminal output is made of.
-import type { Verdict } from "../../protocol/result.js";
-import type { Plan } from "../../study/plan.js";
-import { counted } from "../../text/format.js";
-import { paint, wrap } from "../../terminal/paragraphs.js";
-import { colors } from "../../terminal/terminal.js";
+import type { Verdict } from "../../../protocol/result.js";
+import type { Plan } from "../../../study/plan.js";
+import { counted } from "../../../text/format.js";
+import { paint, wrap } from "../../../terminal/paragraphs.js";
+import { colors } from "../../../terminal/terminal.js";
 
 export function paintChange(change: string, text: string): string {
   return change === "better" ? colors.green(text) : change === "worse" ? colors.red(text) : text;

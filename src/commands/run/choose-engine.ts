@@ -1,0 +1,28 @@
+import { hasLocalNats } from "../../live/nats/local-server.js";
+import { InputError } from "../../protocol/errors.js";
+import type { Inputs } from "../../protocol/inputs.js";
+import { type LiveSettings, liveOptionsOf } from "../shared/live-engine/options.js";
+import type { RunFlags } from "./flags.js";
+
+/** The live engine's options, or none for the embedded engine. With no flag to decide, live needs a local nats-server. */
+export function chooseEngine(
+  flags: RunFlags,
+  inputs: Inputs,
+): { live: LiveSettings } | { live?: undefined; serverMissing: boolean } {
+  const live = liveOptionsOf(flags, inputs);
+  const needsLive = Object.entries({
+    "--nats": flags.nats !== undefined,
+    "--nats-port": flags.natsPort !== undefined,
+    "--prefix": flags.prefix !== undefined,
+    "--kubeconfig": flags.kubeconfig !== undefined,
+    [`--cluster ${live.cluster}`]: live.cluster !== "embedded",
+    "--watchdog external": inputs.watchdog.kind === "external",
+  }).find(([, given]) => given)?.[0];
+
+  if (flags.engine === "embedded") {
+    if (needsLive === undefined) return { serverMissing: false };
+    throw new InputError(`${needsLive} needs the live engine. Leave it out, or leave out --engine embedded.`);
+  }
+  if (flags.engine === undefined && needsLive === undefined && !hasLocalNats()) return { serverMissing: true };
+  return { live };
+}

@@ -1,0 +1,29 @@
+// What a fork changed in a run's inputs, as replay prints it and the fork's report shows it.
+import { type Change, changesBetween } from "../../config/diff.js";
+import type { Fork } from "../../protocol/record.js";
+import { actAlike } from "../../run/watchdogs.js";
+import { formatChange } from "../../study/format.js";
+
+const LONGEST_VALUE = 60;
+
+const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
+/** Names and descriptions are left out, and another watchdog is one change. */
+export function changesOf(before: Fork["before"], after: Fork["before"], otherWatchdog: boolean): Change[] {
+  const within = (kind: "scenario" | "fleet" | "watchdog"): Change[] =>
+    changesBetween(asStored(before[kind]), asStored(after[kind]), [kind]).filter(
+      ({ path }) => !/^\w+\.(name|description)$/.test(path),
+    );
+  const [from, to] = [before.watchdog.name, after.watchdog.name];
+  const replaced = otherWatchdog && from !== to && !actAlike(before.watchdog, after.watchdog);
+  return [
+    ...within("scenario"),
+    ...within("fleet"),
+    ...(replaced ? [{ path: "watchdog", from, to }] : within("watchdog")),
+  ];
+}
+
+/** A removed fault stays in its list with `removed: true`, which would read as an addition. */
+export function formatForkChange(change: Change): string {
+  return formatChange(change, LONGEST_VALUE).replace(/\.removed: added true$/, ": removed");
+}

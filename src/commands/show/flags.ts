@@ -1,0 +1,14 @@
+import type { CommandDefinition } from "../shared/command-definition.js";
+
+export const showCommand: CommandDefinition = {
+  name: "show",
+  description: "print a built-in scenario, watchdog or fleet, to read or to copy",
+  addFlags: (command) => command.argument("<name>", "as list gives it"),
+  help: {
+    notes: `
+A scenario comes with the options of its faults, and every fault has a scenario of its name.
+runbook is the one that lies under every watchdog.`,
+    examples: ["show mcp-drop", "show default", "show stale-git > mine.yaml", "show runbook"],
+    pages: ["scenarios.md", "faults.md", "watchdogs.md", "fleets.md"],
+  },
+};

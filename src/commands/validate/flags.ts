@@ -1,0 +1,15 @@
+import type { CommandDefinition } from "../shared/command-definition.js";
+import { JSON_FLAG_HELP } from "../shared/flags.js";
+
+export const validateCommand: CommandDefinition = {
+  name: "validate",
+  description: "check scenario, watchdog and fleet files, and run nothing",
+  addFlags: (command) => command.argument("<file...>", "paths, or built-ins' names").option("--json", JSON_FLAG_HELP),
+  help: {
+    notes: `
+It tells a file's kind by its keys, and gives every problem with its line. A detector's code is not loaded.
+Exit codes: 0 all are valid, 2 one is not.`,
+    examples: ["validate scenario.yaml watchdog.yaml"],
+    pages: ["scenarios.md", "watchdogs.md", "fleets.md"],
+  },
+};
