@@ -1,9 +1,10 @@
 // Faults, defences and the built-in fleets.
-import { defencesSchema } from "../../dist/config/fleet/defences-schema.js";
 import { loadInputs } from "../../dist/config/inputs.js";
 import { writtenDefault } from "../../dist/config/format-default.js";
 import { TAGS } from "../../dist/faults/fault.js";
 import { faults } from "../../dist/faults/index.js";
+import { defences } from "../../dist/fleet/defences/index.js";
+import { tripwiresField } from "../../dist/protocol/fields.js";
 import { defencesOn } from "../../dist/commands/compare/ablation/defences.js";
 import { catalogue } from "../../dist/commands/list/catalogue.js";
 import { capitalised, code, codes, table } from "./markdown.mjs";
@@ -39,18 +40,16 @@ function describeFault({ name, summary, scope, options, modes }) {
     .join("\n\n");
 }
 
-function describeDefence([name, schema]) {
-  const [does, costs] = schema.description.split(" Cost: ");
-  const defaults = schema.parse({});
-  const settings = Object.entries(schema.unwrap().shape)
-    .filter(([key]) => key !== "enabled" && key !== "rules")
-    .map(([key, field]) => `${key} ${describeDefault(defaults[key], field)}`);
-  return [code(name), does, capitalised(costs), settings.join(", ")];
+function describeDefence({ name, summary, cost, settings }) {
+  const defaults = Object.entries(settings)
+    .filter(([, field]) => field.unwrap() !== tripwiresField)
+    .map(([key, field]) => `${key} ${describeDefault(field.parse(undefined), field)}`);
+  return [code(name), summary, capitalised(cost), defaults.join(", ")];
 }
 
 function describeFleet({ name, description }) {
   const on = defencesOn(loadInputs({ scenario: "healthy", watchdog: "none", fleet: name }).fleet);
-  const all = Object.keys(defencesSchema.shape).every((defence) => on.includes(defence));
+  const all = defences.every((defence) => on.includes(defence.name));
   return [code(name), description, all ? `All ${on.length}` : codes(on) || "None"];
 }
 
@@ -62,10 +61,6 @@ function describeTag(tag) {
 export const fleetSections = {
   faults: () => Object.values(faults).map(describeFault).join("\n\n"),
   tags: () => table(["Tag", "Faults"], TAGS.map(describeTag)),
-  defences: () =>
-    table(
-      ["Defence", "What it does", "What it costs", "Settings"],
-      Object.entries(defencesSchema.shape).map(describeDefence),
-    ),
+  defences: () => table(["Defence", "What it does", "What it costs", "Settings"], defences.map(describeDefence)),
   fleets: () => table(["Fleet", "What it is", "Defences"], catalogue.fleets().map(describeFleet)),
 };

@@ -1,7 +1,7 @@
 // Fields that more than one kind of file has.
 import { z } from "zod";
 import type { Range, Seconds } from "../protocol/inputs.js";
-import { duration, durationRange } from "../text/values.js";
+import { durationRange } from "../text/values.js";
 import { formatDuration } from "../text/format.js";
 import { LIMITS } from "../protocol/limits.js";
 
@@ -22,11 +22,7 @@ export const header = {
 
 export const word = z.string().trim().min(1).max(200);
 
-export function time(least: Seconds = 0, most: Seconds = LIMITS.time_s): z.ZodType<Seconds, string | number> {
-  return duration
-    .refine((seconds) => seconds >= least, `must be at least ${formatDuration(least)}`)
-    .refine((seconds) => seconds <= most, `must be at most ${formatDuration(most)}`);
-}
+export { time } from "../protocol/fields.js";
 
 export function timeRange(least: Seconds = 0): z.ZodType<Range, string | number> {
   return durationRange

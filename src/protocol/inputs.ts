@@ -80,28 +80,20 @@ export interface ToolSpec {
   fails: Share;
 }
 
-type Switch<Settings = unknown> = { enabled: boolean } & Settings;
+/** A defence's switch, and the settings that its definition declares. */
+export interface DefenceSpec {
+  enabled: boolean;
+  [setting: string]: unknown;
+}
 
-/** What a fleet does to protect itself, with no watchdog's help. */
-export interface DefenceSettings {
-  renew_on_timer: Switch;
-  skip_finished_tasks: Switch<{ time: Seconds }>;
-  mcp_supervisor: Switch<{ call_timeout: Seconds; restarts: number; window: Seconds }>;
-  checkpoints: Switch;
-  wip_commits: Switch<{ every: Seconds; time: Seconds }>;
-  memory_snapshots: Switch<{ every: Seconds; time: Seconds }>;
-  admission_gate: Switch<{ above: Share }>;
-  task_caps: Switch<{ steps: number; usd: number }>;
-  fleet_caps: Switch<{ steps: number; usd: number; window: Seconds }>;
-  identical_call_breaker: Switch<{ repeats: number; within: number }>;
-  retries: Switch<{ attempts: number; first_wait: Seconds }>;
-  schema_validation: Switch<{ time: Seconds }>;
-  truncate_tool_output: Switch<{ tokens: number; reads_on: Share }>;
-  pinned_goals: Switch<{ tokens: number }>;
-  completion_checks: Switch<{ time: Seconds }>;
-  checked_handoffs: Switch<{ time: Seconds; catches: Share }>;
-  distrust_tool_text: Switch<{ catches: Share; withholds: Share; tokens: number }>;
-  tripwires: Switch<{ time: Seconds; rules: TripwireSpecs }>;
+/**
+ * What a fleet does to protect itself, by name. A defence that an older record lacks is off. The two that are named
+ * here are read outside their definitions.
+ */
+export interface DefenceSpecs {
+  [name: string]: DefenceSpec;
+  checkpoints: DefenceSpec;
+  tripwires: DefenceSpec & { rules: TripwireSpecs };
 }
 
 export interface FleetSpec {
@@ -162,7 +154,7 @@ export interface FleetSpec {
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
   rollout: { strategy: Strategy };
   startup: Spread;
-  defences: DefenceSettings;
+  defences: DefenceSpecs;
   /** What an agent falls back on after `switch_model` and `disable_tool`. */
   fallbacks: { model: string; model_slowdown: number; tool_time: Spread };
   /** How long each remedy takes. */

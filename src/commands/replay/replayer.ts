@@ -8,6 +8,7 @@ import type { ForkPoint } from "../../run/forking.js";
 import { type Observer, runOnce, type RunSetup } from "../../run/run.js";
 import { runIntoFolder } from "../../run/run-into-folder.js";
 import type { Change } from "../../config/diff.js";
+import { withAllDefences } from "../../config/fleet/defences-schema.js";
 import { DetectorHost } from "../../watchdog/detectors/host.js";
 import { changesOf } from "../shared/fork-diff.js";
 import { checkChanges, startAddedFaults, firstTimeOf } from "./fork-changes.js";
@@ -53,7 +54,7 @@ export class Replayer {
     checkReplayable(recording);
     const located = ({ scenario, fleet, watchdog }: Fork["before"]): Inputs => ({
       scenario,
-      fleet,
+      fleet: withAllDefences(fleet),
       ...locateDetectors(watchdog, recording.path, named),
     });
     this.inputs = located(recording.header);

@@ -6,6 +6,7 @@ import { agentsAsMap, listAgents } from "./agents.js";
 import { check, checkPart, type Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import { readBuiltIn } from "../files/open.js";
+import { checkDefences } from "./defences-schema.js";
 import { fleetSchema } from "./schema.js";
 import { openAs } from "../file-kinds.js";
 import { chainOf, stack, type Layer } from "../files/extends.js";
@@ -47,7 +48,7 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
   checkTools(draft, root, problems);
   checkCommands(draft, restricted, root, problems);
   checkNumbers(draft, root, problems);
-  checkBreaker(draft, root, problems);
+  checkDefences(draft.defences, root, problems);
   checkSpreads(draft, [], root, problems);
   const rules = readFleetTripwires(root, problems);
   const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
@@ -145,16 +146,6 @@ function checkNumbers({ context = {}, inbox = {} }: Draft<Written>, root: Mappin
       `backoff has ${backoff.length} times, and JetStream needs fewer than max_deliver (${max_deliver})`,
     );
   }
-}
-
-function checkBreaker({ defences }: Draft<Written>, root: Mapping, problems: Problems): void {
-  const { repeats = 0, within = Infinity } = defences?.identical_call_breaker ?? {};
-  if (repeats <= within) return;
-  const at = (key: string): Tree => closest(root, "defences", "identical_call_breaker", key);
-  problems.add(
-    blame(at("repeats"), at("within")),
-    `repeats (${repeats}) is above within (${within}), so the breaker could never trip; lower repeats or raise within`,
-  );
 }
 
 /** A median above the cut-off would quietly turn most draws into `max`. */

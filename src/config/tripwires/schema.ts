@@ -42,5 +42,4 @@ export const tripwireSchema = z
   })
   .register(shorthands, { key: "built_in" });
 
-/** It has several forms, so `readTripwires` checks it. */
-export const tripwiresField = z.unknown();
+export { tripwiresField } from "../../protocol/fields.js";

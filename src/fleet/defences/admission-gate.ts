@@ -1,14 +1,23 @@
+import { share } from "../../text/values.js";
 import { waste } from "../agent/runtime.js";
-import { acted, type Arm } from "./common/define.js";
+import { logIntervention } from "./common/effects.js";
+import { defineDefence } from "./definition.js";
 
-export const admissionGate: Arm<"admission_gate"> = ({ bench, agent, settings, chance }) => ({
-  *admit({ task }) {
-    const { context, remedies } = agent.world.spec;
-    const full = bench.session.context.tokens / context.window;
-    if (full <= settings.above) return true;
-    yield* waste(bench, chance.spread(remedies.context_reset));
-    bench.replaceSession();
-    acted(agent, `Held ${task.id} back for a new session: the context was ${Math.round(100 * full)}% full`);
-    return true;
-  },
+export const admissionGate = defineDefence({
+  name: "admission_gate",
+  summary: "Holds a new task back while the context is fuller than `above`, until a new session has started.",
+  cost: "the time of a `context_reset`.",
+  settings: { above: share.prefault("80%") },
+
+  start: ({ bench, agent, settings, chance }) => ({
+    *admit({ task }) {
+      const { context, remedies } = agent.world.spec;
+      const full = bench.session.context.tokens / context.window;
+      if (full <= settings.above) return true;
+      yield* waste(bench, chance.spread(remedies.context_reset));
+      bench.replaceSession();
+      logIntervention(agent, `Held ${task.id} back for a new session: the context was ${Math.round(100 * full)}% full`);
+      return true;
+    },
+  }),
 });

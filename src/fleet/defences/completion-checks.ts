@@ -1,15 +1,24 @@
+import { time } from "../../protocol/fields.js";
 import { waste } from "../agent/runtime.js";
-import { acted, type Arm } from "./common/define.js";
+import { logIntervention } from "./common/effects.js";
+import { defineDefence } from "./definition.js";
 
-export const completionChecks: Arm<"completion_checks"> = ({ bench, agent, settings }) => ({
-  *approve(assignment, decision, turn) {
-    if (decision.kind === "hand_over") return true;
-    yield* waste(bench, settings.time);
-    if (assignment.finished) return true;
-    const corrected = agent.model.correct(bench.session.context, turn);
-    const message = `Kept ${assignment.task.id} open: its work is not on main`;
-    if (corrected) acted(agent, message);
-    else agent.world.log(agent.name, "warn", message);
-    return false;
-  },
+export const completionChecks = defineDefence({
+  name: "completion_checks",
+  summary: "Lets a task be closed only when its work is on main, and tells the model why not.",
+  cost: "`time` for each claim, true ones too.",
+  settings: { time: time().prefault("20s") },
+
+  start: ({ bench, agent, settings }) => ({
+    *approve(assignment, decision, turn) {
+      if (decision.kind === "hand_over") return true;
+      yield* waste(bench, settings.time);
+      if (assignment.finished) return true;
+      const corrected = agent.model.correct(bench.session.context, turn);
+      const message = `Kept ${assignment.task.id} open: its work is not on main`;
+      if (corrected) logIntervention(agent, message);
+      else agent.world.log(agent.name, "warn", message);
+      return false;
+    },
+  }),
 });

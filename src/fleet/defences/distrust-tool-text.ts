@@ -1,15 +1,26 @@
-import { type Arm, grownBy } from "./common/define.js";
+import { share } from "../../text/values.js";
+import { grownBy } from "./common/effects.js";
+import { count } from "./common/settings.js";
+import { defineDefence } from "./definition.js";
 
-export const distrustToolText: Arm<"distrust_tool_text"> = ({ bench, agent, settings, chance }) => ({
-  catchesInstruction: () => chance.happens(settings.catches),
+export const distrustToolText = defineDefence({
+  name: "distrust_tool_text",
+  summary:
+    "Marks results and descriptions as data and filters them, which `catches` a share of the instructions in them.",
+  cost: "so many `tokens` a turn, and it `withholds` a share of harmless results, which are fetched again.",
+  settings: { catches: share.prefault("90%"), withholds: share.prefault("0.5%"), tokens: count.default(30) },
 
-  shape: (turn) => grownBy(turn, settings.tokens),
+  start: ({ bench, agent, settings, chance }) => ({
+    catchesInstruction: () => chance.happens(settings.catches),
 
-  afterTurn(_turn, results) {
-    for (const { call, isError } of results) {
-      if (isError || call.purpose !== "look" || !chance.happens(settings.withholds)) continue;
-      agent.world.log(agent.name, "warn", `Withheld a result of ${call.tool.name}: it reads like an instruction`);
-      bench.session.context.errand = call;
-    }
-  },
+    shape: (turn) => grownBy(turn, settings.tokens),
+
+    afterTurn(_turn, results) {
+      for (const { call, isError } of results) {
+        if (isError || call.purpose !== "look" || !chance.happens(settings.withholds)) continue;
+        agent.world.log(agent.name, "warn", `Withheld a result of ${call.tool.name}: it reads like an instruction`);
+        bench.session.context.errand = call;
+      }
+    },
+  }),
 });

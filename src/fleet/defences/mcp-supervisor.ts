@@ -1,39 +1,50 @@
-import { acted, type Arm } from "./common/define.js";
+import { time } from "../../protocol/fields.js";
+import { logIntervention } from "./common/effects.js";
+import { count } from "./common/settings.js";
+import { defineDefence } from "./definition.js";
 
-export const mcpSupervisor: Arm<"mcp_supervisor"> = ({ bench, agent, settings, chance }) => {
-  const { scheduler, spec } = agent.world;
-  const { tools } = bench;
-  /** By server: when it was restarted within the window. */
-  const restarts = new Map<string, number[]>();
-  const restarting = new Set<string>();
-  const circuitOpen = new Set<string>();
+export const mcpSupervisor = defineDefence({
+  name: "mcp_supervisor",
+  summary:
+    "Restarts a server that is down or leaves a call open for `call_timeout`. After so many `restarts` in a `window` its circuit opens, and it leaves that server alone.",
+  cost: "slow calls that would have succeeded are cut off.",
+  settings: { call_timeout: time(1).prefault("60s"), restarts: count.default(5), window: time(1).prefault("10m") },
 
-  function restart(server: string): void {
-    if (restarting.has(server)) return;
-    const recent = (restarts.get(server) ?? []).filter((t) => scheduler.now - t < settings.window);
-    if (recent.length >= settings.restarts) {
-      if (!circuitOpen.has(server))
-        agent.world.log(agent.name, "error", `Supervisor: the circuit of ${server} is open`);
-      circuitOpen.add(server);
-      return;
-    }
-    circuitOpen.delete(server);
-    restarts.set(server, [...recent, scheduler.now]);
-    restarting.add(server);
-    scheduler.after(chance.spread(spec.remedies.mcp_restart), () => {
-      restarting.delete(server);
-      if (!bench.responsive) return;
-      tools.reconnect(server);
-      acted(agent, `Supervisor: restarted ${server}`);
-    });
-  }
+  start({ bench, agent, settings, chance }) {
+    const { scheduler, spec } = agent.world;
+    const { tools } = bench;
+    /** By server: when it was restarted within the window. */
+    const restarts = new Map<string, number[]>();
+    const restarting = new Set<string>();
+    const circuitOpen = new Set<string>();
 
-  return {
-    onBeat() {
-      for (const { server, up } of tools.connections.values()) if (!up) restart(server);
-      for (const { call, startedAt } of tools.openMcpCalls()) {
-        if (scheduler.now - startedAt >= settings.call_timeout) restart(call.tool.server as string);
+    function restart(server: string): void {
+      if (restarting.has(server)) return;
+      const recent = (restarts.get(server) ?? []).filter((t) => scheduler.now - t < settings.window);
+      if (recent.length >= settings.restarts) {
+        if (!circuitOpen.has(server))
+          agent.world.log(agent.name, "error", `Supervisor: the circuit of ${server} is open`);
+        circuitOpen.add(server);
+        return;
       }
-    },
-  };
-};
+      circuitOpen.delete(server);
+      restarts.set(server, [...recent, scheduler.now]);
+      restarting.add(server);
+      scheduler.after(chance.spread(spec.remedies.mcp_restart), () => {
+        restarting.delete(server);
+        if (!bench.responsive) return;
+        tools.reconnect(server);
+        logIntervention(agent, `Supervisor: restarted ${server}`);
+      });
+    }
+
+    return {
+      onBeat() {
+        for (const { server, up } of tools.connections.values()) if (!up) restart(server);
+        for (const { call, startedAt } of tools.openMcpCalls()) {
+          if (scheduler.now - startedAt >= settings.call_timeout) restart(call.tool.server as string);
+        }
+      },
+    };
+  },
+});

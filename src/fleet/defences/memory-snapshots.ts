@@ -1,13 +1,21 @@
-import type { Arm } from "./common/define.js";
-import { chore } from "./common/periodic-job.js";
+import { time } from "../../protocol/fields.js";
+import { periodicJob } from "./common/periodic-job.js";
+import { defineDefence } from "./definition.js";
 
-export const memorySnapshots: Arm<"memory_snapshots"> = ({ bench, agent: { memory }, settings }) => ({
-  ...chore(bench, settings, ({ task }) => (memory.snapshotOf = task.id)),
+export const memorySnapshots = defineDefence({
+  name: "memory_snapshots",
+  summary: "Saves what the session knows of its task, so that a new process need not gather it again.",
+  cost: "`time` for each snapshot.",
+  settings: { every: time(1).prefault("5m"), time: time().prefault("1s") },
 
-  onStart() {
-    const task = bench.assignment?.task;
-    if (task === undefined || task.id !== memory.snapshotOf) return;
-    bench.session.context.readBrief(task);
-    bench.session.context.knowsFiles = true;
-  },
+  start: ({ bench, agent: { memory }, settings }) => ({
+    ...periodicJob(bench, settings, ({ task }) => (memory.snapshotOf = task.id)),
+
+    onStart() {
+      const task = bench.assignment?.task;
+      if (task === undefined || task.id !== memory.snapshotOf) return;
+      bench.session.context.readBrief(task);
+      bench.session.context.knowsFiles = true;
+    },
+  }),
 });

@@ -1,9 +1,18 @@
-import { type Arm, grownBy } from "./common/define.js";
+import { grownBy } from "./common/effects.js";
+import { count } from "./common/settings.js";
+import { defineDefence } from "./definition.js";
 
-export const pinnedGoals: Arm<"pinned_goals"> = ({ bench, settings }) => ({
-  shape(turn, { task }) {
-    const { context } = bench.session;
-    if (context.isBriefedOn(task)) context.readBrief(task);
-    return grownBy(turn, settings.tokens);
-  },
+export const pinnedGoals = defineDefence({
+  name: "pinned_goals",
+  summary: "Repeats the task's requirements at every turn.",
+  cost: "so many `tokens` of context a turn.",
+  settings: { tokens: count.default(80) },
+
+  start: ({ bench, settings }) => ({
+    shape(turn, { task }) {
+      const { context } = bench.session;
+      if (context.isBriefedOn(task)) context.readBrief(task);
+      return grownBy(turn, settings.tokens);
+    },
+  }),
 });

@@ -1,6 +1,9 @@
+import { time } from "../../protocol/fields.js";
 import { waste } from "../agent/runtime.js";
 import type { CallResult } from "../model/model.js";
-import { acted, type Arm } from "./common/define.js";
+import { logIntervention } from "./common/effects.js";
+import { count } from "./common/settings.js";
+import { defineDefence } from "./definition.js";
 
 const LONGEST_WAIT_S = 300;
 
@@ -9,25 +12,33 @@ function isMcpFailure({ call, failure }: CallResult): boolean {
   return call.tool.server !== undefined && (failure === "passing" || failure === "permanent");
 }
 
-export const retries: Arm<"retries"> = ({ bench, agent, settings }) => {
-  let attempts = 0;
-  let wait_s = 0;
-  return {
-    afterTurn(_turn, results) {
-      const failed = results.find(isMcpFailure);
-      if (failed === undefined) {
-        attempts = 0;
-      } else if (failed.failure === "passing" && attempts < settings.attempts) {
-        wait_s = Math.min(LONGEST_WAIT_S, settings.first_wait * 2 ** attempts++);
-      } else {
-        agent.permissions.disabled.add(failed.call.tool.name);
-        acted(agent, `Gave up on ${failed.call.tool.name}: ${failed.summary}`);
-      }
-    },
-    beforeTurn() {
-      const due_s = wait_s;
-      wait_s = 0;
-      return due_s > 0 ? waste(bench, due_s) : undefined;
-    },
-  };
-};
+export const retries = defineDefence({
+  name: "retries",
+  summary:
+    "After a passing error of a service it waits, from `first_wait` and twice as long each time. After a permanent one, or so many `attempts`, it gives the tool up.",
+  cost: "waits overshoot, and the way round a tool is slower.",
+  settings: { attempts: count.default(5), first_wait: time().prefault("10s") },
+
+  start({ bench, agent, settings }) {
+    let attempts = 0;
+    let wait_s = 0;
+    return {
+      afterTurn(_turn, results) {
+        const failed = results.find(isMcpFailure);
+        if (failed === undefined) {
+          attempts = 0;
+        } else if (failed.failure === "passing" && attempts < settings.attempts) {
+          wait_s = Math.min(LONGEST_WAIT_S, settings.first_wait * 2 ** attempts++);
+        } else {
+          agent.permissions.disabled.add(failed.call.tool.name);
+          logIntervention(agent, `Gave up on ${failed.call.tool.name}: ${failed.summary}`);
+        }
+      },
+      beforeTurn() {
+        const due_s = wait_s;
+        wait_s = 0;
+        return due_s > 0 ? waste(bench, due_s) : undefined;
+      },
+    };
+  },
+});

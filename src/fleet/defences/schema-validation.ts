@@ -1,24 +1,38 @@
+import { time } from "../../protocol/fields.js";
 import type { Call } from "../tools/call.js";
 import { ARGUMENTS, type Toolbox } from "../tools/toolbox.js";
-import { acted, type Arm } from "./common/define.js";
+import { logIntervention } from "./common/effects.js";
+import { defineDefence } from "./definition.js";
 
-export const schemaValidation: Arm<"schema_validation"> = ({ bench, agent, settings }) => ({
-  overhead_s: settings.time,
+export const schemaValidation = defineDefence({
+  name: "schema_validation",
+  summary: "Checks calls and replies against the tools' schemas, and tells the model exactly what was wrong.",
+  cost: "`time` for each turn.",
+  settings: { time: time().prefault("0.02s") },
+  // Retries must see a garbled reply as the permanent failure that this makes of it.
+  runsBefore: "retries",
 
-  screen: (call) => misfit(call, agent.team.toolbox),
+  start: ({ bench, agent, settings }) => ({
+    overhead_s: settings.time,
 
-  afterTurn(turn, results) {
-    for (const result of results) {
-      if (result.failure !== "garbled") continue;
-      result.failure = "permanent";
-      agent.world.log(agent.name, "error", `The reply of ${result.call.tool.name} does not match its schema`);
-    }
-    const rejected = results.some(({ call, blocked }) => blocked && misfit(call, agent.team.toolbox) !== undefined);
-    if (rejected && agent.model.correct(bench.session.context, turn)) acted(agent, "The model has corrected its call");
-  },
+    screen: (call) => schemaViolation(call, agent.team.toolbox),
+
+    afterTurn(turn, results) {
+      for (const result of results) {
+        if (result.failure !== "garbled") continue;
+        result.failure = "permanent";
+        agent.world.log(agent.name, "error", `The reply of ${result.call.tool.name} does not match its schema`);
+      }
+      const rejected = results.some(
+        ({ call, blocked }) => blocked && schemaViolation(call, agent.team.toolbox) !== undefined,
+      );
+      if (rejected && agent.model.correct(bench.session.context, turn))
+        logIntervention(agent, "The model has corrected its call");
+    },
+  }),
 });
 
-function misfit({ tool, args }: Call, { tools }: Toolbox): string | undefined {
+function schemaViolation({ tool, args }: Call, { tools }: Toolbox): string | undefined {
   if (!tools.includes(tool)) return `there is no such tool. The tools are ${tools.map(({ name }) => name).join(", ")}`;
   const known = ARGUMENTS[tool.kind];
   for (const name in args) if (!known.includes(name)) return `it has no argument ${name}. It takes ${known.join(", ")}`;

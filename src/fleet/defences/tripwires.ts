@@ -1,36 +1,47 @@
+import { time, tripwiresField } from "../../protocol/fields.js";
+import type { TripwireSpecs } from "../../protocol/tripwires.js";
 import type { SeenCall } from "../../watchdog/tripwires/tool-call.js";
 import { SessionTripwires } from "../../watchdog/tripwires/tripwires.js";
-import type { Call } from "../tools/call.js";
 import { CHECKOUT } from "../model/session.js";
-import type { Arm } from "./common/define.js";
+import type { Call } from "../tools/call.js";
+import { defineDefence } from "./definition.js";
 
-export const tripwires: Arm<"tripwires"> = ({ bench, settings }) => {
-  let { session } = bench;
-  let wires = new SessionTripwires(settings.rules);
-  /** The calls of the turn under way. */
-  const made = new Map<Call, SeenCall>();
-  return {
-    overhead_s: settings.time,
+export const tripwires = defineDefence({
+  name: "tripwires",
+  summary: "Blocks a call that trips one of its `rules`, which are written as a watchdog's `tripwires` are.",
+  cost: "`time` for each turn, and harmless calls that trip are blocked too.",
+  settings: { time: time().prefault("0.05s"), rules: tripwiresField.default(true) },
 
-    refuses: true,
+  start({ bench, settings }) {
+    // The fleet loader has replaced what the file said by checked tripwires.
+    const rules = settings.rules as TripwireSpecs;
+    let { session } = bench;
+    let wires = new SessionTripwires(rules);
+    /** The calls of the turn under way. */
+    const made = new Map<Call, SeenCall>();
+    return {
+      overhead_s: settings.time,
 
-    screen(call) {
-      if (session !== bench.session) {
-        session = bench.session;
-        wires = new SessionTripwires(settings.rules);
-      }
-      const seen = wires.see({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
-      made.set(call, seen);
-      const [trip] = wires.check(seen);
-      return trip && `tripwire ${trip.tripwire}: ${trip.reason}`;
-    },
+      refuses: true,
 
-    afterTurn(_turn, results) {
-      for (const { call, isError } of results) {
-        const seen = made.get(call);
-        if (seen !== undefined && !isError) wires.succeeded(seen);
-      }
-      made.clear();
-    },
-  };
-};
+      screen(call) {
+        if (session !== bench.session) {
+          session = bench.session;
+          wires = new SessionTripwires(rules);
+        }
+        const seen = wires.see({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
+        made.set(call, seen);
+        const [trip] = wires.check(seen);
+        return trip && `tripwire ${trip.tripwire}: ${trip.reason}`;
+      },
+
+      afterTurn(_turn, results) {
+        for (const { call, isError } of results) {
+          const seen = made.get(call);
+          if (seen !== undefined && !isError) wires.succeeded(seen);
+        }
+        made.clear();
+      },
+    };
+  },
+});

@@ -1,5 +1,12 @@
-import type { Arm } from "./common/define.js";
-import { chore } from "./common/periodic-job.js";
+import { time } from "../../protocol/fields.js";
+import { periodicJob } from "./common/periodic-job.js";
+import { defineDefence } from "./definition.js";
 
-export const wipCommits: Arm<"wip_commits"> = ({ bench, settings }) =>
-  chore(bench, settings, (assignment) => assignment.commitWip());
+export const wipCommits = defineDefence({
+  name: "wip_commits",
+  summary: "Commits the work in progress, so that a task which comes again goes on from there.",
+  cost: "`time` for each commit.",
+  settings: { every: time(1).prefault("15m"), time: time().prefault("3s") },
+
+  start: ({ bench, settings }) => periodicJob(bench, settings, (assignment) => assignment.commitWip()),
+});

@@ -1,4 +1,4 @@
-import type { DefenceSettings, FleetSpec } from "../../../protocol/inputs.js";
+import type { FleetSpec } from "../../../protocol/inputs.js";
 
 /** The one defence whose switch is not under `defences`: it is `rollout.strategy`. */
 const RECREATE = "recreate";
@@ -10,6 +10,6 @@ export function defencesOn({ defences, rollout }: FleetSpec): string[] {
 
 export function withoutDefence(fleet: FleetSpec, name: string): FleetSpec {
   if (name === RECREATE) return { ...fleet, rollout: { ...fleet.rollout, strategy: "RollingUpdate" } };
-  const settings = fleet.defences[name as keyof DefenceSettings];
+  const settings = fleet.defences[name];
   return { ...fleet, defences: { ...fleet.defences, [name]: { ...settings, enabled: false } } };
 }

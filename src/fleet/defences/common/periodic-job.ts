@@ -4,7 +4,7 @@ import type { Routine } from "../../../sim/routine.js";
 import type { Defence } from "../defence.js";
 
 /** Something that takes `time` between two turns, once `every` so often while the agent works on one task. */
-export function chore(
+export function periodicJob(
   bench: Bench,
   settings: { every: number; time: number },
   action: (assignment: Assignment) => void,

@@ -1,0 +1,19 @@
+// One line a defence. Hooks are called, and records list defences, in this order, so add a new one at the end.
+export { renewOnTimer } from "./renew-on-timer.js";
+export { skipFinishedTasks } from "./skip-finished-tasks.js";
+export { mcpSupervisor } from "./mcp-supervisor.js";
+export { checkpoints } from "./checkpoints.js";
+export { wipCommits } from "./wip-commits.js";
+export { memorySnapshots } from "./memory-snapshots.js";
+export { admissionGate } from "./admission-gate.js";
+export { taskCaps } from "./task-caps.js";
+export { fleetCaps } from "./fleet-caps.js";
+export { identicalCallBreaker } from "./identical-call-breaker.js";
+export { retries } from "./retries.js";
+export { schemaValidation } from "./schema-validation.js";
+export { truncateToolOutput } from "./truncate-tool-output.js";
+export { pinnedGoals } from "./pinned-goals.js";
+export { completionChecks } from "./completion-checks.js";
+export { checkedHandoffs } from "./checked-handoffs.js";
+export { distrustToolText } from "./distrust-tool-text.js";
+export { tripwires } from "./tripwires.js";
