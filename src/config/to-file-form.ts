@@ -1,4 +1,4 @@
-// A record's resolved inputs, back in the form that files have, so that `--set` can change them and a file can hold them.
+// Encodes a record's resolved inputs as a file would hold them, so that `--set` can change them and a file can store them.
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { unwrap } from "./files/check-schema.js";
@@ -7,38 +7,38 @@ import { fleetSchema } from "./fleet/schema.js";
 import { scenarioSchema } from "./scenario/schema.js";
 import { watchdogSchema } from "./watchdog/schema.js";
 import { faults } from "../faults/index.js";
-import type { FleetSpec, Range, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
+import { InputError } from "../protocol/errors.js";
+import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
 import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires.js";
 import { duration } from "../text/values.js";
 import { fold } from "../text/names.js";
-import { formatDuration } from "../text/format.js";
 import { isMap } from "./diff.js";
 
 export type Written = Record<string, unknown>;
 
-export function writtenFleet(fleet: FleetSpec): Written {
+export function writtenFleet({ name, ...fleet }: FleetSpec): Written {
   const agents = Object.fromEntries(fleet.agents.map(({ name, role }) => [name, name === role ? {} : { role }]));
-  // A defence that nothing has touched stays unnamed, so that a setting turns it on as it does in a new run.
+  // A defence at its defaults is left out, so that `--set` on one of its settings turns it on, as in a new run.
   const off = defencesSchema.parse({});
   const untouched: Written = { ...off, tripwires: { ...off.tripwires, rules: BUILT_IN_TRIPWIRES } };
   const defences = Object.entries(fleet.defences).filter(([name, set]) => !isDeepStrictEqual(set, untouched[name]));
-  return written(fleetSchema, { ...fleet, agents, defences: Object.fromEntries(defences) }) as Written;
+  return { name, ...encodeMap(fleetSchema, { ...fleet, agents, defences: Object.fromEntries(defences) }, "fleet") };
 }
 
-/** `ids` has, by position, the id that an entry is to have. One that another follows needs one. */
-export function writtenScenario(scenario: ScenarioSpec, ids: (string | undefined)[]): Written {
+/** `ids` gives each fault its id, by position. A fault that is named by another's `after` needs one. */
+export function writtenScenario({ name, ...scenario }: ScenarioSpec, ids: (string | undefined)[]): Written {
   const entries = scenario.faults.map(({ after, with: options, ...entry }, position) => {
     const schema = faults[entry.fault]?.options;
     return {
       ...(ids[position] !== undefined && { id: ids[position] }),
       ...entry,
       ...(after && { after: { fault: ids[after.entry], plus: after.plus } }),
-      with: schema ? written(schema, options) : options,
+      with: schema ? encodeMap(schema, options, `faults.${position}.with`) : options,
     };
   });
   const expect = { ...scenario.expect, trajectory: scenario.expect.trajectory?.map(writtenExpectation) };
-  return written(scenarioSchema, { ...scenario, faults: entries, expect }) as Written;
+  return { name, ...encodeMap(scenarioSchema, { ...scenario, faults: entries, expect }, "scenario") };
 }
 
 function writtenExpectation(expectation: TrajectoryExpectation): Written {
@@ -56,49 +56,54 @@ function demandOf(demand: TrajectoryDemand): unknown {
   return isDeepStrictEqual(tripwire, builtIn) ? name : { built_in: name, ...tripwire };
 }
 
+/** `durationParams` names the params that take a duration. A record holds only their seconds. */
 export function writtenWatchdog(
-  { kind, params, rules, detectors, ...rest }: WatchdogSpec,
-  durations: string[],
+  { name, kind, params, rules, detectors, ...rest }: WatchdogSpec,
+  durationParams: string[],
 ): Written {
-  if (kind !== "detectors") return written(watchdogSchema, rest) as Written;
-  // A detector's params have their values by now, so a param that only they used would count as unused.
+  if (kind !== "detectors") return { name, ...encodeMap(watchdogSchema, rest, "watchdog") };
+  // The detectors' `$name` references are already replaced, so a param that only they used would be refused as unused.
   const inRules = new Set(JSON.stringify(rules).match(/\w+/g)?.map(fold));
   const used = Object.entries(params)
-    .filter(([name]) => inRules.has(fold(name)))
-    .map(([name, value]) => [name, durations.includes(fold(name)) ? written(duration, value) : value] as const);
-  const own = Object.entries(detectors).map(([name, detector]) => [
-    name,
-    { ...detector, hashes: undefined, params: escaped(detector.params) },
-  ]);
-  const all = { ...rest, params: Object.fromEntries(used), rules, detectors: Object.fromEntries(own) as unknown };
-  return written(watchdogSchema, all) as Written;
+    .filter(([param]) => inRules.has(fold(param)))
+    .map(([param, value]) => {
+      const isDuration = durationParams.includes(fold(param)) && duration.safeParse(`${value}s`).data === value;
+      return [param, isDuration ? `${value}s` : value] as const;
+    });
+  const own = Object.entries(detectors).map(
+    ([key, detector]) => [key, { ...detector, hashes: undefined, params: escapeDollars(detector.params) }] as const,
+  );
+  const all = { ...rest, params: Object.fromEntries(used), rules, detectors: Object.fromEntries(own) };
+  return { name, ...encodeMap(watchdogSchema, all, "watchdog") };
 }
 
-function escaped(value: unknown): unknown {
+function escapeDollars(value: unknown): unknown {
   return JSON.parse(JSON.stringify(value), (_key, item: unknown) =>
     typeof item === "string" && item.startsWith("$") ? `$${item}` : item,
   );
 }
 
-/** What `schema` reads as `value`. */
-function written(wrapped: z.core.$ZodType, value: unknown): unknown {
-  const schema = unwrap(wrapped);
-  const each = (schemaOf: (key: string) => z.core.$ZodType | undefined, map: Written): Written =>
-    Object.fromEntries(
-      Object.entries(map).flatMap(([key, item]) =>
-        item === undefined ? [] : [[key, written(schemaOf(key) ?? z.unknown(), item)]],
-      ),
-    );
-  if (schema instanceof z.ZodObject && isMap(value)) return each((key) => schema.shape[key], value);
-  if (schema instanceof z.ZodRecord && isMap(value)) return each(() => schema.valueType, value);
-  if (schema instanceof z.ZodArray && Array.isArray(value)) return value.map((item) => written(schema.element, item));
-  return spellings(value).find((text) => isDeepStrictEqual(z.safeParse(schema, text).data, value)) ?? value;
+/**
+ * Encodes value by value, because `z.encode` on the whole would refuse the keys that a file may leave out. Callers keep
+ * `name` out of it: a name that comes from a file's name may be longer than the schema allows.
+ */
+function encodeMap(schema: z.ZodObject | z.ZodRecord, map: object, path: string): Written {
+  const entries = Object.entries(map).filter(([, value]) => value !== undefined);
+  const schemaOf = (key: string): z.core.$ZodType =>
+    schema instanceof z.ZodRecord ? schema.valueType : (schema.shape[key] ?? z.unknown());
+  return Object.fromEntries(entries.map(([key, value]) => [key, encode(schemaOf(key), value, `${path}.${key}`)]));
 }
 
-function spellings(value: unknown): unknown[] {
-  const forms = [String, formatDuration, (seconds: number) => `${seconds.toFixed(6)}s`];
-  if (typeof value === "number") return [value, ...forms.slice(1).map((form) => form(value))];
-  if (!isMap(value) || typeof value.min !== "number" || typeof value.max !== "number") return [];
-  const { min, max } = value as unknown as Range;
-  return forms.map((form) => (min === max ? form(min) : `${form(min)}..${form(max)}`));
+function encode(wrapped: z.core.$ZodType, value: unknown, path: string): unknown {
+  const schema = unwrap(wrapped);
+  // A map or a list may stand in its shorthand form, as in `agent: random`.
+  if (schema instanceof z.ZodObject || schema instanceof z.ZodRecord) {
+    return isMap(value) ? encodeMap(schema, value, path) : value;
+  }
+  if (schema instanceof z.ZodArray) {
+    return Array.isArray(value) ? value.map((item, index) => encode(schema.element, item, `${path}.${index}`)) : value;
+  }
+  const { data, error } = z.safeEncode(schema, value);
+  if (error) throw new InputError(`${path}: ${error.issues[0]?.message}`);
+  return data;
 }

@@ -1,6 +1,7 @@
 // Schemas for durations, ranges, shares and choices, as people type them.
+// Each is a codec: `parse` turns a file's text into a value, and `encode` turns the value back.
 import { z } from "zod";
-import { quote } from "./format.js";
+import { formatDuration, quote } from "./format.js";
 import { canonical, suggest } from "./names.js";
 
 const UNITS_MS: [RegExp, number][] = [
@@ -76,33 +77,53 @@ function rangeOf(readEnd: (text: string) => Reading<number>): (text: string) => 
   };
 }
 
-type Typed<T> = z.ZodType<T, string | number>;
+/** Durations are kept to a microsecond, and `formatDuration` rounds to a millisecond. */
+function encodeDuration(seconds: number): string {
+  return Math.round(seconds * 1000) / 1000 === seconds ? formatDuration(seconds) : `${seconds.toFixed(6)}s`;
+}
 
-function typed<T>(what: string, read: (text: string) => Reading<T>): Typed<T> {
-  return z
-    .union([z.string(), z.number()], { error: `must be ${what}` })
-    .transform((input, context) => {
-      const text = String(input).trim();
-      const reading = text.length > LONGEST_VALUE ? { problem: `${quote(text)} is not ${what}` } : read(text);
-      if ("value" in reading) return reading.value;
-      context.issues.push({ code: "custom", message: reading.problem, input });
-      return z.NEVER;
-    })
-    .describe(what);
+type TextCodec<T> = z.ZodType<T, string | number>;
+
+function textCodec<T>(
+  what: string,
+  output: z.ZodType<T, T>,
+  read: (text: string) => Reading<T>,
+  encode: (value: T) => string | number,
+): TextCodec<T> {
+  const decode = (input: string | number, context: z.core.ParsePayload): T => {
+    const text = String(input).trim();
+    const reading = text.length > LONGEST_VALUE ? { problem: `${quote(text)} is not ${what}` } : read(text);
+    if ("value" in reading) return reading.value;
+    context.issues.push({ code: "custom", message: reading.problem, input });
+    return z.NEVER;
+  };
+  const input = z.union([z.string(), z.number()], { error: `must be ${what}` });
+  return z.codec(input, output, { decode, encode }).describe(what);
+}
+
+function rangeCodec(
+  what: string,
+  readEnd: (text: string) => Reading<number>,
+  encodeEnd: (value: number) => string,
+): TextCodec<{ min: number; max: number }> {
+  return textCodec(what, z.object({ min: z.number(), max: z.number() }), rangeOf(readEnd), ({ min, max }) =>
+    min === max ? encodeEnd(min) : `${encodeEnd(min)}..${encodeEnd(max)}`,
+  );
 }
 
 /** Text such as `90s`, `1m30s` or `5 min`, to seconds. */
-export const duration = typed("a duration such as 90s or 5m", readDuration);
-export const durationRange = typed("a duration or a range such as 2m..40m", rangeOf(readDuration));
-export const countRange = typed("a whole number or a range such as 4..12", rangeOf(readCount));
-export const share = typed("a share such as 70% or 0.7", readShare);
+export const duration = textCodec("a duration such as 90s or 5m", z.number(), readDuration, encodeDuration);
+export const durationRange = rangeCodec("a duration or a range such as 2m..40m", readDuration, encodeDuration);
+export const countRange = rangeCodec("a whole number or a range such as 4..12", readCount, String);
+export const share = textCodec("a share such as 70% or 0.7", z.number(), readShare, Number);
 
-/** One of `options` in any spelling, to the spelling that `options` has. */
-export function choice<const T extends string>(options: readonly T[]): Typed<T> {
-  return typed<T>(`one of ${options.join(", ")}`, (text) => {
+/** Takes one of `options` in any spelling, and gives it as `options` spells it. */
+export function choice<const T extends string>(options: readonly T[]): TextCodec<T> {
+  const read = (text: string): Reading<T> => {
     const value = canonical(text, options);
     return value === undefined ? { problem: `${quote(text)} is unknown; ${suggest(text, options)}` } : { value };
-  }).meta({ examples: [...options] });
+  };
+  return textCodec(`one of ${options.join(", ")}`, z.custom<T>(), read, String).meta({ examples: [...options] });
 }
 
 /** True or false, in the words that people use for a switch. */

@@ -23,6 +23,7 @@ async function recordWith(old, replacement) {
 test.each([
   ['"load":0.7', '"load":"n/a"', "tasks.load"],
   ['"load":0.7', '"load":"0.7"', "tasks.load"],
+  ['"prefetch":3', '"prefetch":"3"', "inbox.prefetch"],
   ['"duration":240', '"duration":1e15', "duration"],
 ])("a header with %s changed to %s is not run again", async (old, replacement, key) => {
   const folder = await recordWith(old, replacement);

@@ -49,6 +49,20 @@ describe("a duration", () => {
   });
 });
 
+test("a value is encoded as text that parses to the same value", () => {
+  expect([0, 90, 0.0005].map((seconds) => duration.encode(seconds))).toEqual(["0s", "1m 30s", "0.000500s"]);
+  expect(durationRange.encode({ min: 120, max: 2400 })).toBe("2m..40m");
+  expect(countRange.encode({ min: 7, max: 7 })).toBe("7");
+  const roundTrips = (microseconds) => duration.parse(duration.encode(microseconds / 1e6)) === microseconds / 1e6;
+  fc.assert(
+    fc.property(
+      fc.maxSafeNat().map((n) => n % 3e13),
+      roundTrips,
+    ),
+    { seed: 1, numRuns: 2000 },
+  );
+});
+
 describe("a range", () => {
   test("has two ends, or one value for both", () => {
     expect(durationRange.parse("2m .. 40 min")).toEqual({ min: 120, max: 2400 });
