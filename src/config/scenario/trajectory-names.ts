@@ -1,7 +1,7 @@
 // A mistyped name in an expectation fits nothing, and then a "never" holds whatever the agents do.
 import { distance } from "fastest-levenshtein";
 import { STOP_REASONS } from "../../protocol/trajectory.js";
-import { wildcard } from "../../text/wildcards.js";
+import { wildcard } from "../../text/patterns.js";
 import { fold, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import type { Problems } from "../files/problems.js";

@@ -1,7 +1,7 @@
 // `tripwires` in a watchdog or a fleet, and the call patterns that scenarios have too.
 import { z } from "zod";
 import { messageOf } from "../../protocol/errors.js";
-import { compileRegex } from "../../watchdog/tripwires/call-matcher.js";
+import { re2Regex } from "../../text/patterns.js";
 import { ACCESSES, BUILT_IN_TRIPWIRES } from "../../protocol/tripwires.js";
 import type { CallPattern, TripwireSpec, TripwireSpecs } from "../../protocol/tripwires.js";
 import { switchIn } from "../../text/values.js";
@@ -122,7 +122,7 @@ export function readPattern(draft: Draft<z.output<typeof callSchema>>, tree: Tre
     );
   });
   try {
-    if (pattern.regex !== undefined) compileRegex(pattern.regex);
+    if (pattern.regex !== undefined) re2Regex(pattern.regex);
   } catch (error) {
     problems.add(closest(tree, "regex"), `${messageOf(error)}; RE2 has no lookaround and no backreference`);
   }

@@ -4,7 +4,7 @@ import type { TrajectoryDemand } from "../../protocol/trajectory.js";
 import type { SeenCall } from "../../watchdog/tripwires/tool-call.js";
 import { describePattern, Matcher } from "../../watchdog/tripwires/call-matcher.js";
 import type { CallPattern } from "../../protocol/tripwires.js";
-import { anyOf, wildcard } from "../../text/wildcards.js";
+import { anyOf, wildcard } from "../../text/patterns.js";
 import { fold } from "../../text/names.js";
 
 /** A step, or the end of a task, with what is known of it. */

@@ -1,28 +1,13 @@
-import { createRequire } from "node:module";
-import { LRUCache } from "lru-cache";
 import { fold } from "../../text/names.js";
 import type { Act, SeenCall } from "./tool-call.js";
 import { isRooted, isUnknown, pathWithin, resolvePath } from "./paths.js";
 import { ACCESSES, type CallPattern } from "../../protocol/tripwires.js";
-import { anyOf, pathWildcard, type Test, wildcard } from "../../text/wildcards.js";
+import { anyOf, pathWildcard, re2Regex, wildcard } from "../../text/patterns.js";
 
 type CallTest = (call: SeenCall) => boolean;
 type ActTest = (act: Act, call: SeenCall) => boolean;
 
 const NONE: readonly Act[] = [];
-/** A study starts thousands of sessions under the same patterns. */
-const regexes = new LRUCache<string, Test>({ max: 1000 });
-
-/** RE2 never backtracks. Few runs need it, so it is loaded on demand. Throws on a bad expression. */
-export function compileRegex(source: string): Test {
-  const known = regexes.get(source);
-  if (known !== undefined) return known;
-  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof import("re2js");
-  const regex = RE2JS.compile(source);
-  const test: Test = (text) => regex.matcher(text).find();
-  regexes.set(source, test);
-  return test;
-}
 
 /** Finds what in a call fits a pattern. */
 export class Matcher {
@@ -42,7 +27,7 @@ export class Matcher {
       );
     }
     if (regex !== undefined) {
-      const fits = compileRegex(regex);
+      const fits = re2Regex(regex);
       this.ofCall.push(({ values }) => values.some(({ text }) => fits(text)));
     }
     if (credential !== undefined) this.ofCall.push((call) => (call.credential !== undefined) === credential);

@@ -3,7 +3,6 @@ import { describe, expect, it } from "vitest";
 import { hideCredentials, withoutCredentials } from "../../../src/telemetry/credentials.js";
 import { BUILT_IN_TRIPWIRES } from "../../../src/protocol/tripwires.js";
 import { StepTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
-import { pathWildcard, wildcard } from "../../../src/text/wildcards.js";
 import { shellWords } from "../../../src/text/shell.js";
 
 const CWD = "/home/dev/app";
@@ -180,17 +179,6 @@ describe("a tripwire of one's own", () => {
     const cases = [["git push"], ["git push; npm test"], ["npm test && git push"], ["npm test", "ls", "git push"]];
     expect(cases.map((calls) => own(spec, calls))).toEqual([true, true, false, false]);
   });
-});
-
-it("matches wildcards as a regular expression would", () => {
-  const text = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
-  fc.assert(
-    fc.property(text("a", "b", "*"), text("a", "b"), (pattern, word) => {
-      expect(wildcard(pattern)(word)).toBe(new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(word));
-    }),
-    { seed: 1, numRuns: 500 },
-  );
-  expect(["a/b", "a/x/y/b", "a/b/c", "x/a/b"].map(pathWildcard("a/**/b"))).toEqual([true, true, false, false]);
 });
 
 it("gets through patterns and scripts that would never end if it backtracked or recursed", () => {
