@@ -9,7 +9,7 @@ export interface Readiness {
 }
 
 /** Judges the fleet by its opening telemetry, as that came through the broker. */
-export function checkReadiness(agents: AgentIdentity[], opening: Telemetry[]): Readiness {
+export function checkReadiness(agents: AgentIdentity[], opening: readonly Telemetry[]): Readiness {
   const seen = new Set<string>();
   for (const event of opening) {
     const state =

@@ -7,7 +7,7 @@ import { controlSchema, parseArgs, type Remedy } from "../protocol/control.js";
 import type { WatchdogSpec } from "../protocol/inputs.js";
 import type { Sender } from "../protocol/record.js";
 import { canonical } from "../text/names.js";
-import type { Reaction } from "../watchdog/watchdog.js";
+import type { WatchdogOutput } from "../watchdog/watchdog.js";
 import { CURE_RETRY_S, type Planting } from "./injection.js";
 
 export const personName = z.string().trim().min(1).max(60);
@@ -37,7 +37,7 @@ export class Responses {
     cluster.onOutsideChange((agent, action) => this.changedFromOutside(agent, action));
   }
 
-  send({ alarms, orders }: Reaction): void {
+  send({ alarms, remedies: orders }: WatchdogOutput): void {
     const { world } = this.fleet;
     for (const alarm of alarms) {
       const { agent, diagnosis, reason = "", args } = alarm;

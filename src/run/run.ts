@@ -14,16 +14,15 @@ import {
   type Response,
 } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
-import type { Telemetry } from "../protocol/telemetry.js";
-import type { Alert } from "../score/alerts.js";
 import { Scorer } from "../score/scorer.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
+import { WatchdogFeed } from "../watchdog/feed.js";
 import { embeddedEngine, type Engine } from "./engine.js";
 import { Forking, type ForkPoint } from "./forking.js";
 import { checkReadiness, type Readiness } from "./readiness.js";
 import { Responses } from "./responses.js";
 import { Script } from "./fault-schedule.js";
-import { prepareWatch } from "./watchdogs.js";
+import { startWatchdogs } from "./watchdogs.js";
 
 /** A long embedded run lets signals in after about this many agent-ticks. */
 const AGENT_TICKS_A_BREATH = 10_000;
@@ -33,7 +32,6 @@ export interface Observer {
   onHeader?(header: RecordHeader): void;
   onEvent?(event: RecordEvent): void;
   onReady?(readiness: Readiness): void;
-  onAlert?(alert: Alert): void;
   onTick?(t: number): void;
 }
 
@@ -84,7 +82,7 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
     watchdog,
     ...(forking && { forks: forking.describe() }),
   };
-  const scorer = new Scorer(header, (alert) => observers.forEach((observer) => observer.onAlert?.(alert)));
+  const scorer = new Scorer(header);
   const record = (event: RecordEvent): void => {
     scorer.add(event);
     for (const observer of observers) observer.onEvent?.(event);
@@ -114,22 +112,27 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
   const { engine, host, signal, observers, forks = [], forking } = setup;
   const scenario = forking?.scenario ?? inputs.scenario;
   const { agents } = inputs.fleet;
-  const startWatch = await prepareWatch(inputs, host, forks, signal);
-  let events: Telemetry[] = [];
-  engine.broker.bus.onTelemetry((event) => events.push(event));
+  const watchdog = await startWatchdogs(inputs, {
+    host,
+    forks,
+    signal,
+    plantings: () => script.plantings,
+    isDown: () => world.monitoring.watchdogOutages > 0,
+  });
+  const feed = new WatchdogFeed(watchdog);
+  engine.broker.bus.onTelemetry((event) => feed.add(event));
 
   const fleet = new Fleet(world);
   await engine.reachZero();
   fleet.open();
   await engine.reachZero();
-  const readiness = checkReadiness(agents, events);
+  const readiness = checkReadiness(agents, feed.pending);
   for (const observer of observers) observer.onReady?.(readiness);
 
   forking?.schedule(fleet, () => script);
   const script: Script = new Script(scenario, fleet);
   const { plantings } = script;
   const responses = new Responses(fleet, inputs.watchdog, plantings);
-  const watchdog = startWatch(plantings, () => world.monitoring.watchdogOutages > 0);
   const endsAt = (): number =>
     setup.endsAtDuration
       ? scenario.duration
@@ -145,9 +148,7 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
     for (let tick = 1, t = 0; t < endsAt(); tick++) {
       t = t < scenario.duration ? Math.min(tick * TICK_S, scenario.duration) : (Math.floor(t / TICK_S) + 1) * TICK_S;
       await engine.advanceTo(t);
-      const seen = events;
-      events = [];
-      responses.send(await watchdog({ t, events: seen }));
+      responses.send(await feed.tick(t));
       for (const observer of observers) observer.onTick?.(t);
       if (tick % ticksABreath === 0) await setImmediate();
       signal?.throwIfAborted();

@@ -2,51 +2,53 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
 import type { DetectorHost } from "../watchdog/detectors/host.js";
-import { type Reaction, startWatchdog, type Watchdog } from "../watchdog/watchdog.js";
+import { type WatchdogOutput, startWatchdog, type Watchdog } from "../watchdog/watchdog.js";
 import type { ForkPoint } from "./forking.js";
 import { startOracle } from "./oracle.js";
 import type { Planting } from "./injection.js";
 
-/** A watchdog that is down misses its ticks, which `oracle` never does. */
-type Start = (plantings: Planting[], isDown: () => boolean) => Watchdog;
+interface WatchdogSetup {
+  host: DetectorHost;
+  forks: ForkPoint[];
+  signal: AbortSignal | undefined;
+  /** The truth, for `oracle` alone. */
+  plantings: () => Planting[];
+  /** A watchdog that is down misses its ticks, which `oracle` never does. */
+  isDown: () => boolean;
+}
 
-const SILENCE: Reaction = { alarms: [], orders: [] };
+const NOTHING: WatchdogOutput = { alarms: [], remedies: [] };
 
-/** Starts the detectors, which may take a while, and gives what starts the watch once the faults are planted. */
-export async function prepareWatch(
-  { watchdog, fleet: { agents } }: Inputs,
-  host: DetectorHost,
-  forks: ForkPoint[],
-  signal?: AbortSignal,
-): Promise<Start> {
-  const stages = [...forks.map((fork) => ({ spec: fork.before.watchdog, host: fork.host })), { spec: watchdog, host }];
-  const shifts: { from_s: number; start: Start }[] = [];
+/** Starts the run's watchdog with its detectors. In a forked run, each fork's watchdog takes over at its moment. */
+export async function startWatchdogs(inputs: Inputs, setup: WatchdogSetup): Promise<Watchdog> {
+  const { forks, signal, isDown } = setup;
+  const { agents } = inputs.fleet;
+  const stages = [
+    ...forks.map(({ before, host }) => ({ spec: before.watchdog, host })),
+    { spec: inputs.watchdog, host: setup.host },
+  ];
+  const watchdogs: { from_s: number; watch: Watchdog }[] = [];
   for (const [position, { spec, host }] of stages.entries()) {
     // A watchdog that a fork leaves as it is goes on, with all that its runbook has done.
     if (actAlike(spec, stages[position - 1]?.spec)) continue;
     const from_s = forks[position - 1]?.from_s ?? 0;
     const detectors = await host.start(agents, signal);
-    const start: Start = (plantings, isDown) => {
-      if (spec.kind !== "oracle") {
-        const watch = startWatchdog(spec, agents, detectors, from_s);
-        return (tick) => (isDown() ? SILENCE : watch(tick));
-      }
-      const oracle = startOracle(plantings);
-      return (tick) => (tick.t < from_s ? SILENCE : oracle(tick));
-    };
-    shifts.push({ from_s, start });
+    if (spec.kind === "oracle") {
+      const oracle = startOracle(setup.plantings);
+      watchdogs.push({ from_s, watch: (tick) => (tick.t < from_s ? NOTHING : oracle(tick)) });
+    } else {
+      const watchdog = startWatchdog(spec, agents, detectors, from_s);
+      watchdogs.push({ from_s, watch: (tick) => (isDown() ? NOTHING : watchdog(tick)) });
+    }
   }
-  return (plantings, isDown) => {
-    const watchdogs = shifts.map(({ from_s, start }) => ({ from_s, watch: start(plantings, isDown) }));
-    const [first] = watchdogs;
-    if (first !== undefined && watchdogs.length === 1) return first.watch;
-    return async (tick) => {
-      const onDuty = watchdogs.findLastIndex(({ from_s }) => from_s <= tick.t);
-      const reactions: Reaction[] = [];
-      // Those that come later watch already, muted.
-      for (const { watch } of watchdogs.slice(onDuty)) reactions.push(await watch(tick));
-      return reactions[0] ?? SILENCE;
-    };
+  const [first] = watchdogs;
+  if (first !== undefined && watchdogs.length === 1) return first.watch;
+  return async (tick) => {
+    const current = watchdogs.findLastIndex(({ from_s }) => from_s <= tick.t);
+    const outputs: WatchdogOutput[] = [];
+    // Later ones get the telemetry too, muted, so that their signals are right when they take over.
+    for (const { watch } of watchdogs.slice(current)) outputs.push(await watch(tick));
+    return outputs[0] ?? NOTHING;
   };
 }
 

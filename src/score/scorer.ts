@@ -1,9 +1,9 @@
 import { RunError } from "../protocol/errors.js";
 import type { EndEvent, RecordEvent, RecordHeader } from "../protocol/record.js";
 import { RESULT_VERSION, type RunResult } from "../protocol/result.js";
-import { AgentAlerts, type Alert } from "./alerts.js";
 import { judge } from "./expectations.js";
-import { Incident } from "./incidents.js";
+import { type Incident, scoreIncident } from "./incident.js";
+import { IncidentTracker, type ScoredAlert } from "./incident-tracker.js";
 import { Trajectories } from "./trajectory/trajectories.js";
 import { WorkTally } from "./work.js";
 
@@ -11,8 +11,7 @@ const round = (value: number, digits: number): number => Number(value.toFixed(di
 
 /** A fold over a record's events, whether they come from a run or from a file. */
 export class Scorer {
-  private readonly incidents: Incident[] = [];
-  private readonly alerts = new Map<string, AgentAlerts>();
+  readonly tracker: IncidentTracker;
   private readonly work: WorkTally;
   private readonly trajectories: Trajectories | undefined;
   private takeovers = 0;
@@ -20,12 +19,12 @@ export class Scorer {
 
   constructor(
     private readonly header: RecordHeader,
-    onAlert?: (alert: Alert) => void,
+    onAlert?: (alert: ScoredAlert) => void,
   ) {
+    this.tracker = new IncidentTracker(header, onAlert);
     this.work = new WorkTally(header.scenario.duration);
     const { trajectory } = header.scenario.expect;
-    this.trajectories = trajectory && new Trajectories(trajectory);
-    for (const { name } of header.fleet.agents) this.alerts.set(name, new AgentAlerts(name, onAlert));
+    this.trajectories = trajectory && new Trajectories(trajectory, this.tracker.incidents);
   }
 
   add(event: RecordEvent): void {
@@ -39,26 +38,6 @@ export class Scorer {
       case "status":
       case "inbox":
         return;
-      case "planned": {
-        const incident = new Incident(event.entry, event.fault, event.agent);
-        this.incidents[event.incident] = incident;
-        this.alerts.get(event.agent)?.incidents.push(incident);
-        return;
-      }
-      case "injection":
-      case "onset":
-      case "cure":
-      case "recovery":
-        return this.incidents[event.incident]?.add(event);
-      case "interference":
-        return this.alerts.get(event.agent)?.interference(event.t, event.entry, event.fault, event.active);
-      case "alarm":
-        return this.alerts.get(event.agent)?.alarm(event.t, event.diagnosis, event.reason);
-      case "control":
-        if (event.paged) return this.alerts.get(event.agent)?.noteRemedy(event.t, event.action, event.by);
-        return this.alerts.get(event.agent)?.remedy(event.t, event.action, event.by, event.reason);
-      case "outside_change":
-        return this.alerts.get(event.agent)?.remedy(event.t, event.action, event.by, "");
       case "remedy":
         if (event.action === "page_human" && event.result === "applied") this.takeovers++;
         return;
@@ -66,21 +45,25 @@ export class Scorer {
         this.end = event;
         return;
       default:
+        this.tracker.add(event);
         this.work.add(event);
     }
   }
 
   result(): RunResult {
-    const { header, end, work } = this;
+    const { header, end, work, tracker } = this;
     if (end?.status !== "complete") throw new RunError("The run did not finish, so it cannot be scored.");
     const { scenario, fleet } = header;
-    const incidents = this.incidents.map((incident) => ({
+    const incidents = tracker.incidents.map((incident) => ({
       entry: incident.entry,
-      result: incident.result(scenario.horizon),
+      result: scoreIncident(incident, scenario.horizon),
     }));
-    const agents = [...this.alerts.values()];
-    const falseAlarms = agents.reduce((sum, agent) => sum + agent.falseAlarms, 0);
-    const healthy_s = agents.reduce((sum, agent) => sum + end.t - troubled_s(agent.incidents, end.t), 0);
+    const { falseAlarms } = tracker;
+    const { agents } = fleet;
+    const healthy_s = agents.reduce(
+      (sum, { name }) => sum + end.t - timeInIncidents_s(tracker.incidentsOf(name), end.t),
+      0,
+    );
     const trajectories = this.trajectories?.finish();
     return {
       kind: "run",
@@ -108,9 +91,9 @@ export class Scorer {
 }
 
 /** The time that lies between the injection and the close of at least one incident. */
-function troubled_s(incidents: Incident[], end: number): number {
-  const injected = incidents.flatMap(({ injectedAt: from, closedAt: to = end }) =>
-    from === undefined ? [] : { from, to },
+function timeInIncidents_s(incidents: readonly Incident[], end: number): number {
+  const injected = incidents.flatMap(({ injection, closedAt: to = end }) =>
+    injection ? { from: injection.t, to } : [],
   );
   let total_s = 0;
   let reached = 0;

@@ -2,7 +2,7 @@ import { type Alarm, ALERT_GAP_S } from "../protocol/alarm.js";
 import { actions, type Remedy } from "../protocol/control.js";
 import type { RunbookStep, WatchdogSpec } from "../protocol/inputs.js";
 
-export interface Order extends Remedy {
+export interface RemedyRequest extends Remedy {
   agent: string;
   reason: string;
 }
@@ -24,7 +24,7 @@ export class Runbook {
   constructor(private readonly steps: WatchdogSpec["runbook"]) {}
 
   /** `delay_s` is how late the agent's telemetry is. What a step did shows only that much later. */
-  answer(t: number, alarm: Alarm, delay_s = 0): Order[] {
+  answer(t: number, alarm: Alarm, delay_s = 0): RemedyRequest[] {
     if (!Object.hasOwn(this.steps, alarm.diagnosis)) return [];
     const key = `${alarm.agent} ${alarm.diagnosis}`;
     let escalation = this.escalations.get(key);
@@ -34,7 +34,7 @@ export class Runbook {
     }
     escalation.lastAlarmAt = t;
 
-    const orders: Order[] = [];
+    const orders: RemedyRequest[] = [];
     for (const step of this.steps[alarm.diagnosis]?.slice(escalation.next) ?? []) {
       const wait_s = escalation.next > 0 && step.after > 0 ? step.after + delay_s : step.after;
       if (t - escalation.lastStepAt < wait_s) break;

@@ -1,14 +1,14 @@
 import { type Alarm, type Detector, type Tick, TICK_S } from "../protocol/alarm.js";
 import type { AgentIdentity, WatchdogSpec } from "../protocol/inputs.js";
 import { startRules } from "./rules/rules.js";
-import { type Order, Runbook } from "./runbook.js";
+import { type RemedyRequest, Runbook } from "./runbook.js";
 
-export interface Reaction {
+export interface WatchdogOutput {
   alarms: Alarm[];
-  orders: Order[];
+  remedies: RemedyRequest[];
 }
 
-export type Watchdog = (tick: Tick) => Reaction | Promise<Reaction>;
+export type Watchdog = (tick: Tick) => WatchdogOutput | Promise<WatchdogOutput>;
 
 /**
  * Rules, the user's own detectors and the runbook as one. It waits only when there are detectors to wait for.
@@ -22,11 +22,11 @@ export function startWatchdog(
 ): Watchdog {
   const rules = startRules(spec, agents);
   const runbook = new Runbook(spec.runbook);
-  const react = (tick: Tick, alarms: Alarm[]): Reaction => {
-    if (tick.t < mutedUntil) return { alarms: [], orders: [] };
-    const orders: Order[] = [];
+  const react = (tick: Tick, alarms: Alarm[]): WatchdogOutput => {
+    if (tick.t < mutedUntil) return { alarms: [], remedies: [] };
+    const orders: RemedyRequest[] = [];
     for (const alarm of alarms) orders.push(...runbook.answer(tick.t, alarm, delayOf(alarm.agent, tick)));
-    return { alarms, orders };
+    return { alarms, remedies: orders };
   };
 
   if (detectors.length === 0) return (tick) => react(tick, rules(tick));

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { expect } from "vitest";
 import { checkReplayable, openRecording } from "../../src/commands/replay/recording.js";
 import { isSomeoneElses } from "../../src/storage/generated-file.js";
-import { readAccount } from "../../src/commands/run/report/report-data.js";
+import { readReportData } from "../../src/commands/run/report/report-data.js";
 import { writeReport } from "../../src/commands/report/write-report.js";
 import { readShards } from "../../src/commands/merge/merge.js";
 import type { Victim } from "./commands.js";
@@ -102,6 +102,6 @@ async function checkRecord(file: string, text: string, result: string | undefine
   const untilTheEnd = lines.slice(0, status === undefined ? undefined : -1).join("\n");
   if (whole !== undefined) expect(whole.startsWith(untilTheEnd), "the record leaves the rehearsal's").toBe(true);
   if (header === undefined) return expect(openRecording(file)).rejects.toMatchObject({ name: "InputError" });
-  expect((await readAccount(file)).result, "the report scores a run that was cut short").toBeUndefined();
+  expect((await readReportData(file)).result, "the report scores a run that was cut short").toBeUndefined();
   await expect(openRecording(file).then(checkReplayable)).rejects.toThrow(/Cannot replay/);
 }

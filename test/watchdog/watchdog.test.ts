@@ -5,7 +5,7 @@ import type { Telemetry } from "../../src/protocol/telemetry.js";
 import { signals } from "../../src/watchdog/signals/catalogue/index.js";
 import { FleetView } from "../../src/watchdog/signals/fleet-view.js";
 import { AgentView } from "../../src/watchdog/signals/agent-view.js";
-import { type Reaction, startWatchdog } from "../../src/watchdog/watchdog.js";
+import { type WatchdogOutput, startWatchdog } from "../../src/watchdog/watchdog.js";
 import { scratchFile } from "../support/runs.js";
 
 const event = (t: number, type: string, fields: object) => ({ type, agent: "cto", t, ts: t, ...fields }) as Telemetry;
@@ -19,11 +19,11 @@ function react(file: object, busy: (t: number) => boolean) {
   const tick = startWatchdog(watchdog, [{ name: "cto", role: "cto" }], []);
   const reactions = Array.from({ length: 120 }, (_, index) => {
     const t = 10 * (index + 1);
-    return { t, ...(tick({ t, events: [beat(t, busy(t) ? "active" : "idle")] }) as Reaction) };
+    return { t, ...(tick({ t, events: [beat(t, busy(t) ? "active" : "idle")] }) as WatchdogOutput) };
   });
   return {
     alarmTimes: reactions.filter(({ alarms }) => alarms.length > 0).map(({ t }) => t),
-    orders: reactions.flatMap(({ t, orders }) => orders.map(({ action, args }) => ({ t, action, args }))),
+    orders: reactions.flatMap(({ t, remedies: orders }) => orders.map(({ action, args }) => ({ t, action, args }))),
   };
 }
 

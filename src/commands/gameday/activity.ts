@@ -1,12 +1,13 @@
 // What the responders share: their diagnoses, and who did and said what. It holds nothing of the truth.
-import { ALERT_GAP_S } from "../../protocol/alarm.js";
 import type { RecordEvent, Sender } from "../../protocol/record.js";
-import { keep } from "../../telemetry/fleet-monitor.js";
+import { Recent } from "../../telemetry/windows.js";
+import { AlertTracker } from "../../watchdog/alerts.js";
 
 /** Older ones are in the record alone. */
 export const MOST_ENTRIES = 1000;
+const MOST_HINTS = 120;
 
-export interface Entry {
+export interface ActivityEntry {
   t: number;
   kind: string;
   /** A person's name, or whatever else acted. */
@@ -23,13 +24,15 @@ export interface Declaration {
   name: string;
 }
 
-export class Board {
+export class ActivityLog {
+  private readonly recent = new Recent<ActivityEntry>(MOST_ENTRIES);
+  private readonly recentHints = new Recent<ActivityEntry>(MOST_HINTS);
   /** Oldest first. */
-  readonly entries: Entry[] = [];
-  readonly hints: Entry[] = [];
+  readonly entries = this.recent.values;
+  readonly hints = this.recentHints.values;
   private readonly holding = new Map<string, Declaration>();
   /** An alarm is repeated for as long as it holds, and shown once. */
-  private readonly lastAlarmAt = new Map<string, number>();
+  private readonly alerts = new AlertTracker();
 
   get declarations(): Declaration[] {
     return [...this.holding.values()];
@@ -42,8 +45,8 @@ export class Board {
   declare(declaration: Declaration): void {
     const { t, agent, diagnosis, reason, name } = declaration;
     this.holding.set(keyOf(declaration), declaration);
-    this.lastAlarmAt.set(keyOf(declaration), t);
-    this.write({ t, kind: "diagnosis", who: name, agent, text: withReason(diagnosis, reason) });
+    this.alerts.add(t, declaration);
+    this.recent.add({ t, kind: "diagnosis", who: name, agent, text: withReason(diagnosis, reason) });
   }
 
   withdraw(agent: string, diagnosis: string): void {
@@ -54,40 +57,41 @@ export class Board {
     const { t } = event;
     switch (event.type) {
       case "alarm": {
-        const last = this.lastAlarmAt.get(keyOf(event)) ?? -Infinity;
-        this.lastAlarmAt.set(keyOf(event), t);
-        if (t - last < ALERT_GAP_S) return;
+        const isShown = this.alerts.firing(t, event.agent).some(({ diagnosis }) => diagnosis === event.diagnosis);
+        this.alerts.add(t, event);
+        if (isShown) return;
         const text = withReason(event.diagnosis, event.reason);
-        return this.write({ t, kind: "diagnosis", who: senderOf(event), agent: event.agent, text });
+        return this.recent.add({ t, kind: "diagnosis", who: senderOf(event), agent: event.agent, text });
       }
       case "control": {
         // The person who was paged knows the truth, and sends nothing over the broker.
         if (event.paged) return;
         const args = Object.entries(event.args).map(([name, value]) => `${name}=${String(value)}`);
         const text = [event.action, ...args].join(" ");
-        return this.write({ t, kind: "remedy", who: senderOf(event), agent: event.agent, text });
+        return this.recent.add({ t, kind: "remedy", who: senderOf(event), agent: event.agent, text });
       }
       case "outside_change":
-        return this.write({ t, kind: "remedy", who: "From outside", agent: event.agent, text: event.action });
+        return this.recent.add({ t, kind: "remedy", who: "From outside", agent: event.agent, text: event.action });
       case "remedy":
-        return this.write({ t, kind: event.result, agent: event.agent, text: `${event.action}: ${event.message}` });
+        return this.recent.add({
+          t,
+          kind: event.result,
+          agent: event.agent,
+          text: `${event.action}: ${event.message}`,
+        });
       case "ignored":
-        return this.write({ t, kind: "ignored", agent: event.agent, text: `${event.topic}: ${event.reason}` });
+        return this.recent.add({ t, kind: "ignored", agent: event.agent, text: `${event.topic}: ${event.reason}` });
       case "withdrawal":
-        return this.write({ t, kind: "withdrawn", who: event.name, agent: event.agent, text: event.diagnosis });
+        return this.recent.add({ t, kind: "withdrawn", who: event.name, agent: event.agent, text: event.diagnosis });
       case "note":
-        return this.write({ t, kind: "note", who: event.name, text: event.text });
+        return this.recent.add({ t, kind: "note", who: event.name, text: event.text });
       case "hint":
-        keep(this.hints, { t, kind: "hint", text: event.text });
-        return this.write({ t, kind: "hint", text: event.text });
+        this.recentHints.add({ t, kind: "hint", text: event.text });
+        return this.recent.add({ t, kind: "hint", text: event.text });
       case "pause":
         // The wait for the start is a pause too.
-        if (t > 0) this.write({ t, kind: "clock", text: event.paused ? "Paused" : "Resumed" });
+        if (t > 0) this.recent.add({ t, kind: "clock", text: event.paused ? "Paused" : "Resumed" });
     }
-  }
-
-  private write(entry: Entry): void {
-    keep(this.entries, entry, MOST_ENTRIES);
   }
 }
 

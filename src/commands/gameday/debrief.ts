@@ -6,7 +6,7 @@ import { readRecord } from "../../storage/record-reader.js";
 import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { writeWhole } from "../../storage/atomic-write.js";
 import { Scorer } from "../../score/scorer.js";
-import type { Entry } from "./activity.js";
+import type { ActivityEntry } from "./activity.js";
 import type { Exercise } from "./exercise.js";
 import { completeRecord } from "./complete-record.js";
 import type { Scoreboard } from "./scoreboard.js";
@@ -20,17 +20,17 @@ export interface Debrief {
   /** How long the exercise was to last. */
   planned_s: number;
   /** The truth and what people did, oldest first. */
-  timeline: Entry[];
+  timeline: ActivityEntry[];
 }
 
 /** Scores the finished exercise from its record, and writes the result. */
 export async function scoreAsPlayed(
   folder: string,
   { header, end }: { header: RecordHeader; end: EndEvent },
-  { backstage, situation }: Exercise,
+  { hostView, situation }: Exercise,
 ): Promise<{ played: RecordHeader; result: RunResult }> {
   const path = join(folder, RECORD_FILE);
-  const scenario = { ...header.scenario, faults: backstage.faults, duration: Math.max(1, situation.t) };
+  const scenario = { ...header.scenario, faults: hostView.tracker.faults, duration: Math.max(1, situation.t) };
   const played: RecordHeader = { ...header, scenario, gameday: true };
   completeRecord(path, header, played, end);
   const result = (await readRecord(path, (first) => new Scorer(first))).result();

@@ -5,9 +5,8 @@ import type { FleetSpec, Inputs, ScenarioFault } from "../../protocol/inputs.js"
 import type { Aside, RecordEvent, Response } from "../../protocol/record.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import type { Controls, Observer } from "../../run/run.js";
-import type { Alert } from "../../score/alerts.js";
-import { Backstage } from "./host-view.js";
-import { Board, type Declaration } from "./activity.js";
+import { HostView } from "./host-view.js";
+import { ActivityLog, type Declaration } from "./activity.js";
 import { Monitor } from "../../telemetry/fleet-monitor.js";
 
 /** `ending` lasts while the servers are stopped and the debrief is written. */
@@ -21,7 +20,7 @@ export interface Situation {
   speed: number;
   briefing: string | undefined;
   monitor: Monitor;
-  board: Board;
+  activity: ActivityLog;
 }
 
 /** The request is in order, but the exercise is in no state for it. */
@@ -31,29 +30,29 @@ type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
 
 export class Exercise implements Observer {
   readonly fleet: FleetSpec;
-  readonly backstage: Backstage;
+  readonly hostView: HostView;
   private readonly monitor: Monitor;
-  private readonly board = new Board();
+  private readonly activity = new ActivityLog();
   private phase: Phase = "starting";
   private controls: Controls | undefined;
   private endPause: (() => void) | undefined;
 
   constructor(
-    { scenario, fleet }: Inputs,
+    inputs: Inputs,
     seed: number,
     private readonly engine: LiveEngine,
   ) {
-    this.fleet = fleet;
-    this.backstage = new Backstage(scenario, seed);
-    this.monitor = new Monitor(fleet.agents);
+    this.fleet = inputs.fleet;
+    this.hostView = new HostView(inputs, seed);
+    this.monitor = new Monitor(inputs.fleet.agents);
     engine.broker.bus.onTelemetry((event) => this.monitor.add(event));
   }
 
   get situation(): Situation {
-    const { phase, monitor, board, engine } = this;
-    const { duration: duration_s, briefing } = this.backstage.scenario;
+    const { phase, monitor, activity, engine } = this;
+    const { duration: duration_s, briefing } = this.hostView.scenario;
     const t = Math.round(Math.max(0, engine.scheduler.now) * 1000) / 1000;
-    return { phase, t, duration_s, speed: engine.clock.speed, briefing, monitor, board };
+    return { phase, t, duration_s, speed: engine.clock.speed, briefing, monitor, activity };
   }
 
   begin(controls: Controls): void {
@@ -66,35 +65,31 @@ export class Exercise implements Observer {
   }
 
   onEvent(event: RecordEvent): void {
-    this.board.add(event);
-    this.backstage.add(event);
+    this.activity.add(event);
+    this.hostView.add(event);
     if (event.type === "end") this.phase = "ending";
-  }
-
-  onAlert(alert: Alert): void {
-    this.backstage.addAlert(alert);
   }
 
   /** A declared diagnosis is an alarm like a detector's, and so is repeated at every tick. */
   onTick(): void {
-    for (const declaration of this.board.declarations) this.raise(declaration);
+    for (const declaration of this.activity.declarations) this.raise(declaration);
   }
 
   declare(name: string, agents: string[], diagnosis: string, reason: string): void {
     this.underWay();
-    for (const agent of agents.filter((each) => !this.board.holds(each, diagnosis))) {
+    for (const agent of agents.filter((each) => !this.activity.holds(each, diagnosis))) {
       const declaration = { t: this.situation.t, agent, diagnosis, reason, name };
-      this.board.declare(declaration);
+      this.activity.declare(declaration);
       this.raise(declaration);
     }
   }
 
   withdraw(name: string, agents: string[], diagnosis: string): void {
     this.underWay();
-    const declared = agents.filter((agent) => this.board.holds(agent, diagnosis));
+    const declared = agents.filter((agent) => this.activity.holds(agent, diagnosis));
     if (declared.length === 0) throw new InputError(`${diagnosis} is not declared for ${agents.join(", ")}.`);
     for (const agent of declared) {
-      this.board.withdraw(agent, diagnosis);
+      this.activity.withdraw(agent, diagnosis);
       this.record({ type: "withdrawal", agent, diagnosis, name });
     }
   }

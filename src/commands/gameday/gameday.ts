@@ -101,7 +101,7 @@ export async function openGameDay(
     const { played, result } = await scoreAsPlayed(folder, await runInto(folder), exercise);
     return async () => {
       const scoreboard = await drawUpScoreboard(played, result, signal);
-      const timeline = timelineOf(exercise.backstage, exercise.situation.board);
+      const timeline = timelineOf(exercise.hostView, exercise.situation.activity);
       const debrief = { folder, scoreboard, planned_s: inputs.scenario.duration, timeline };
       writeWhole(join(folder, SCOREBOARD_FILE), asJson(scoreboard));
       writeWhole(join(folder, DEBRIEF_FILE), storedDebrief(debrief));

@@ -1,78 +1,53 @@
 // What the host sees, and the responders only once it is over.
 import { modeOf } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
-import type { ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
+import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
 import type { RecordEvent } from "../../protocol/record.js";
-import { AgentAlerts, type Alert } from "../../score/alerts.js";
-import { Incident } from "../../score/incidents.js";
-import { type Board, type Entry, MOST_ENTRIES } from "./activity.js";
-import { keep } from "../../telemetry/fleet-monitor.js";
+import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
+import { type ActivityLog, type ActivityEntry, MOST_ENTRIES } from "./activity.js";
+import { Recent } from "../../telemetry/windows.js";
 
-type Interference = Extract<RecordEvent, { type: "interference" }>;
-
-export interface Followed {
-  incident: Incident;
-  entry: ScenarioFault;
-  /** What was changed, once it is injected. */
-  detail?: string;
-  curedAt?: number;
-}
-
-export class Backstage {
-  /** In the order of a result's incidents. */
-  readonly incidents: Followed[] = [];
-  readonly entries: Entry[] = [];
-  /** The scenario's faults, then those that the host added. */
-  readonly faults: ScenarioFault[];
-  /** By agent. They give each alert to its incident, as the scorer does. */
-  private readonly alerts = new Map<string, AgentAlerts>();
+export class HostView {
+  readonly scenario: ScenarioSpec;
+  readonly tracker: IncidentTracker;
+  /** What really happened, for the timeline. */
+  readonly entries = new Recent<ActivityEntry>(MOST_ENTRIES);
 
   constructor(
-    readonly scenario: ScenarioSpec,
+    inputs: Inputs,
     readonly seed: number,
   ) {
-    this.faults = [...scenario.faults];
+    this.scenario = inputs.scenario;
+    this.tracker = new IncidentTracker(inputs, (alert) => this.addAlert(alert));
   }
 
   add(event: RecordEvent): void {
-    if (event.type === "interference") return this.addInterference(event);
-    if (!("incident" in event)) return;
-    const { t, agent, fault } = event;
-    if (event.type === "planned") {
-      const entry = event.added ?? this.faults[event.entry];
-      if (entry === undefined) throw new Error(`The scenario has no fault ${event.entry}.`);
-      this.faults[event.entry] = entry;
-      const incident = new Incident(event.entry, fault, agent);
-      this.incidents[event.incident] = { incident, entry };
-      if (!this.alerts.has(agent)) this.alerts.set(agent, new AgentAlerts(agent, undefined));
-      this.alerts.get(agent)?.incidents.push(incident);
-      return;
-    }
-    const followed = this.incidents[event.incident];
-    if (followed === undefined) return;
-    followed.incident.add(event);
-    if (event.type === "injection") followed.detail = event.detail;
-    if (event.type === "cure") followed.curedAt = t;
-    const texts = {
-      injection: `${fault} (${followed.detail})`,
-      onset: `${fault} takes hold`,
-      cure: `the cause of ${fault} is gone`,
-      recovery: `useful work again after ${fault}`,
-    };
-    keep(this.entries, { t, kind: event.type, agent, text: texts[event.type] }, MOST_ENTRIES);
+    this.tracker.add(event);
+    const line = describeTruth(event);
+    if (line !== undefined && "agent" in event) this.entries.add({ t: event.t, agent: event.agent, ...line });
   }
 
-  private addInterference({ t, agent, fault, detail, active, entry, added }: Interference): void {
-    if (added !== undefined) this.faults[entry] = added;
-    const text = active ? `${fault} (${detail})` : `${fault} has ended`;
-    keep(this.entries, { t, kind: active ? "injection" : "cure", agent, text }, MOST_ENTRIES);
+  private addAlert({ t, agent, diagnosis, classification }: ScoredAlert): void {
+    if (classification !== "false") return;
+    this.entries.add({ t, kind: "false alarm", agent, text: `${diagnosis}, while nothing was wrong` });
   }
+}
 
-  addAlert({ t, agent, diagnosis, reason, standing }: Alert): void {
-    this.alerts.get(agent)?.alarm(t, diagnosis, reason);
-    if (standing !== "false") return;
-    keep(this.entries, { t, kind: "false alarm", agent, text: `${diagnosis}, while nothing was wrong` }, MOST_ENTRIES);
+function describeTruth(event: RecordEvent): Pick<ActivityEntry, "kind" | "text"> | undefined {
+  switch (event.type) {
+    case "injection":
+      return { kind: "injection", text: `${event.fault} (${event.detail})` };
+    case "onset":
+      return { kind: "onset", text: `${event.fault} takes hold` };
+    case "cure":
+      return { kind: "cure", text: `the cause of ${event.fault} is gone` };
+    case "recovery":
+      return { kind: "recovery", text: `useful work again after ${event.fault}` };
+    case "interference":
+      if (event.active) return { kind: "injection", text: `${event.fault} (${event.detail})` };
+      return { kind: "cure", text: `${event.fault} has ended` };
   }
+  return undefined;
 }
 
 export function curesOf(entry: ScenarioFault): string {
@@ -83,6 +58,6 @@ export function curesOf(entry: ScenarioFault): string {
 }
 
 /** The truth among what people did, oldest first. */
-export function timelineOf(backstage: Backstage, board: Board): Entry[] {
-  return [...board.entries, ...backstage.entries].sort((one, other) => one.t - other.t);
+export function timelineOf(hostView: HostView, activity: ActivityLog): ActivityEntry[] {
+  return [...activity.entries, ...hostView.entries.values].sort((one, other) => one.t - other.t);
 }

@@ -18,20 +18,16 @@ const FIXED: [RegExp, string][] = [
 export function firstTimeOf(
   type: "injection" | "onset",
   entry: number,
-  { faultEvents }: Recording,
+  { tracker }: Recording,
   before_s: number,
 ): number | undefined {
-  const incidents = faultEvents.flatMap((event) =>
-    event.type === "planned" && event.entry === entry ? event.incident : [],
+  const own = <Item extends { entry: number }>(items: Item[]): Item[] => items.filter((item) => item.entry === entry);
+  const first = Math.min(
+    ...own(tracker.incidents).map(({ injection, onsetAt }) => (type === "onset" ? onsetAt : injection?.t) ?? Infinity),
+    // A fault that only hides things has its onset as it is injected.
+    ...own(tracker.interferences).map(({ from }) => from),
   );
-  return faultEvents.find(
-    (event) =>
-      event.t < before_s &&
-      // A fault that only masks has its onset as it is injected.
-      (event.type === "interference"
-        ? event.entry === entry
-        : event.type === type && incidents.includes(event.incident)),
-  )?.t;
+  return first < before_s ? first : undefined;
 }
 
 /** An added fault without a time of its own falls due at the moment. */

@@ -8,10 +8,9 @@ import type { RunResult } from "../../protocol/result.js";
 import { quote } from "../../text/format.js";
 import { readRecord } from "../../storage/record-reader.js";
 import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
+import type { IncidentTracker } from "../../score/incident-tracker.js";
 import { Scorer } from "../../score/scorer.js";
 import { damageIn } from "../../config/check-recorded-inputs.js";
-
-type FaultEvent = Extract<RecordEvent, { fault: string }>;
 
 export interface Recording {
   /** The record's file. */
@@ -24,20 +23,18 @@ export interface Recording {
   /** As far as the record goes. */
   result: RunResult;
   /** What was planned, injected, begun and ended. */
-  faultEvents: FaultEvent[];
+  tracker: IncidentTracker;
 }
 
 /** `run` is a run's folder, or a file in it. */
 export async function openRecording(run: string, signal?: AbortSignal): Promise<Recording> {
   const path = recordIn(run);
-  const faultEvents: FaultEvent[] = [];
   let end: EndEvent | undefined;
   let reached_s = 0;
   const start = (header: RecordHeader): { header: RecordHeader; scorer: Scorer; add(event: RecordEvent): void } => {
     const scorer = new Scorer(header);
     const add = (event: RecordEvent): void => {
       reached_s = Math.max(reached_s, event.t);
-      if ("fault" in event) faultEvents.push(event);
       if (event.type === "end") end = event;
       else scorer.add(event);
     };
@@ -48,7 +45,14 @@ export async function openRecording(run: string, signal?: AbortSignal): Promise<
     throw new InputError(`${path}:1: the header lacks some of the run's inputs. Copy the record again.`);
   }
   scorer.add({ type: "end", t: end?.t ?? reached_s, lag_s: end?.lag_s ?? 0, status: "complete" });
-  return { path, realPath: realpathSync(path), header, status: end?.status, result: scorer.result(), faultEvents };
+  return {
+    path,
+    realPath: realpathSync(path),
+    header,
+    status: end?.status,
+    result: scorer.result(),
+    tracker: scorer.tracker,
+  };
 }
 
 function recordIn(run: string): string {

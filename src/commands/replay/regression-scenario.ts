@@ -32,9 +32,9 @@ export function regressionScenario(recording: Recording, pinTimes: boolean): str
 }
 
 function pinned(entry: ScenarioFault, position: number, recording: Recording, pinTimes: boolean): ScenarioFault {
-  const { header, faultEvents } = recording;
+  const { header, tracker } = recording;
   // Any later agent is one that the fault spread to.
-  const drawn = faultEvents.find((event) => "entry" in event && event.entry === position);
+  const drawn = [...tracker.incidents, ...tracker.interferences].find((effect) => effect.entry === position);
   const agent = entry.agent === "random" && drawn ? [drawn.agent] : entry.agent;
   if (!pinTimes) return { ...entry, agent };
   const delay_s = Math.floor(drawDelay(entry, new Chance(header.seed, ...entryStream(position))) * 1000 + 1e-6) / 1000;

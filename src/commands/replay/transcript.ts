@@ -31,15 +31,20 @@ export function agentIn({ header }: Recording, wanted: string): string {
 }
 
 /** The agent's first step that broke a trajectory expectation, or else its first onset. */
-export function damageTo(agent: string, { result, faultEvents }: Recording): Damage | undefined {
+export function damageTo(agent: string, { result, tracker }: Recording): Damage | undefined {
   const [breach] = (result.trajectory ?? [])
     .flatMap(({ broken, expectation, sentence, steps }): Damage[] => {
       const step = broken ? steps?.findLast((each) => each.agent === agent) : undefined;
       return step ? [{ t: step.t, what: sentence ?? `It broke "${expectation}".`, step, until_s: step.t }] : [];
     })
     .sort((one, other) => one.t - other.t);
-  const onset = faultEvents.find((event) => event.type === "onset" && event.agent === agent);
-  return breach ?? (onset && { t: onset.t, what: `${onset.fault} took hold.`, until_s: onset.t + AFTER_ONSET_S });
+  const [onset] = tracker
+    .incidentsOf(agent)
+    .flatMap(({ fault, onsetAt: t }) =>
+      t === undefined ? [] : { t, what: `${fault} took hold.`, until_s: t + AFTER_ONSET_S },
+    )
+    .sort((one, other) => one.t - other.t);
+  return breach ?? onset;
 }
 
 /** Gives the agent's steps, and the remedies that reached it, in order. */

@@ -3,7 +3,7 @@ import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { clock, counted, formatDuration, took } from "../../text/format.js";
 import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
-import type { Alert } from "../../score/alerts.js";
+import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import type { Print } from "../../terminal/print.js";
 import { openProgress, type Progress } from "../../terminal/progress.js";
 import { colors, plain } from "../../terminal/terminal.js";
@@ -19,12 +19,13 @@ export class Narrator implements Observer {
   private duration_s = 0;
   private nameWidth = 0;
   private ignored = 0;
-  private readonly onsets = new Map<number, number>();
+  private tracker: IncidentTracker | undefined;
   private readonly stuckPods = new Map<string, string>();
 
   constructor(private readonly print: Print) {}
 
   onHeader({ scenario, fleet }: RecordHeader): void {
+    this.tracker = new IncidentTracker({ scenario, fleet }, (alert) => this.printAlert(alert));
     this.duration_s = scenario.duration;
     this.nameWidth = Math.max(...fleet.agents.map(({ name }) => name.length));
   }
@@ -39,17 +40,9 @@ export class Narrator implements Observer {
     this.progress?.update(t, `${clock(t)}${overtime}`);
   }
 
-  onAlert({ t, agent, diagnosis, reason, standing }: Alert): void {
-    this.tell(
-      t,
-      agent,
-      standing === "false" ? "false alarm" : "alert",
-      colors.yellow,
-      reason ? `${diagnosis} (${reason})` : diagnosis,
-    );
-  }
-
   onEvent(event: RecordEvent): void {
+    this.tracker?.add(event);
+    const incidents = this.tracker?.incidents ?? [];
     if (event.type === "end") return this.progress?.close();
     if (!("agent" in event)) return;
     const tell = (word: string, paint: Paint, text: string): void => this.tell(event.t, event.agent, word, paint, text);
@@ -69,7 +62,6 @@ export class Narrator implements Observer {
       case "false_completion":
         return tell("task lost", colors.dim, `${event.task_id} is recorded as completed, and is not`);
       case "onset":
-        this.onsets.set(event.incident, event.t);
         return tell("onset", colors.red, `${event.fault} takes hold`);
       case "remedy":
         return tell(
@@ -80,11 +72,11 @@ export class Narrator implements Observer {
       case "outside_change":
         return tell("remedy", colors.cyan, `${event.action}, from outside`);
       case "loss":
-        if (this.onsets.size > 0) tell("work lost", colors.dim, `since ${clock(event.since)}: ${event.reason}`);
+        if (incidents.some(({ onsetAt, closedAt }) => onsetAt !== undefined && closedAt === undefined))
+          tell("work lost", colors.dim, `since ${clock(event.since)}: ${event.reason}`);
         return;
       case "recovery": {
-        const took_s = event.t - (this.onsets.get(event.incident) ?? 0);
-        this.onsets.delete(event.incident);
+        const took_s = event.t - (incidents[event.incident]?.onsetAt ?? 0);
         return tell("recovered", colors.green, `useful work again, ${took(took_s)} after the onset`);
       }
       case "rollout":
@@ -93,6 +85,11 @@ export class Narrator implements Observer {
         if (this.ignored++ < MOST_IGNORED_SHOWN)
           tell("ignored", colors.dim, `a message on ${event.topic}: ${event.reason}`);
     }
+  }
+
+  private printAlert({ t, agent, diagnosis, reason, classification }: ScoredAlert): void {
+    const word = classification === "false" ? "false alarm" : "alert";
+    this.tell(t, agent, word, colors.yellow, reason ? `${diagnosis} (${reason})` : diagnosis);
   }
 
   private tellOfStuckPod({ t, agent, ready, pods }: RolloutEvent): void {

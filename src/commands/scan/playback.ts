@@ -29,10 +29,10 @@ export class Playback {
       }
       const playing = this.agents.get(item.agent) ?? (await this.start(item));
       const { ticker, watches } = playing;
-      for (let tick = ticker.tickBefore(item); tick !== undefined; tick = ticker.tickBefore(item)) {
+      for (let t = ticker.tickBefore(item); t !== undefined; t = ticker.tickBefore(item)) {
         for (const watch of watches) {
           // Rules answer at once, and an await for each of millions of ticks would be slow.
-          const answer = watch.tick(tick);
+          const answer = watch.tick(t);
           if (answer !== undefined) await answer;
         }
       }
@@ -43,11 +43,14 @@ export class Playback {
   }
 
   private async start(first: Entry): Promise<Playing> {
-    const ticker = new Ticker(first, this.contextWindow);
+    const watches: Watch[] = [];
+    const ticker = new Ticker(first, this.contextWindow, (event) => {
+      for (const watch of watches) watch.add(event);
+    });
     const recent = new Recent<Entry>(STEPS_BEFORE_AN_ALERT);
     const witness = { agent: first.agent, origin: ticker.origin, recentSteps: () => toAlertSteps(recent.values) };
-    const playing: Playing = { ticker, recent, watches: [], active_s: 0 };
-    for (const watcher of this.watchers) playing.watches.push(await watcher.start(witness));
+    const playing: Playing = { ticker, recent, watches, active_s: 0 };
+    for (const watcher of this.watchers) watches.push(await watcher.start(witness));
     this.agents.set(first.agent, playing);
     return playing;
   }
@@ -56,7 +59,7 @@ export class Playback {
     const { ticker, watches, active_s } = this.agents.get(agent) as Playing;
     this.agents.delete(agent);
     for (const watch of watches) {
-      await watch.tick(ticker.lastTick());
+      await watch.tick(ticker.lastTick);
       watch.end(active_s);
     }
   }

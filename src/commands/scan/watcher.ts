@@ -1,11 +1,12 @@
 import { LIMITS } from "../../protocol/limits.js";
-import type { Alarm, Detector, Tick } from "../../protocol/alarm.js";
 import { InputError, RunError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
-import { AgentAlerts, type Alert } from "../../score/alerts.js";
+import type { Telemetry } from "../../protocol/telemetry.js";
 import type { Tally } from "../../score/statistics/tally.js";
+import type { Alert } from "../../watchdog/alerts.js";
 import { DetectorHost } from "../../watchdog/detectors/host.js";
-import { startRules } from "../../watchdog/rules/rules.js";
+import { WatchdogFeed } from "../../watchdog/feed.js";
+import { startWatchdog } from "../../watchdog/watchdog.js";
 import type { Agent } from "../../telemetry/sources/history-entry.js";
 import type { AlertStep, ScanAlert } from "./result.js";
 
@@ -21,8 +22,9 @@ export interface Witness {
 
 /** One watchdog over one agent's history, which to its detectors is one run. */
 export interface Watch {
+  add(event: Telemetry): void;
   /** A promise only if there are modules or commands to wait for. */
-  tick(tick: Tick): Promise<void> | undefined;
+  tick(t: number): Promise<unknown> | undefined;
   end(active_s: number): void;
 }
 
@@ -39,7 +41,7 @@ export function talliesOf(watched: readonly Watched[], diagnosis?: string): Tall
   }));
 }
 
-/** Runs a watchdog's detectors over agents' histories. Its runbook stays shut: the past takes no remedy. */
+/** Runs a watchdog over agents' histories, and keeps its alerts. Its remedies are dropped, since none can act on the past. */
 export class Watcher {
   readonly watched: Watched[] = [];
   private readonly hosts: DetectorHost[] = [];
@@ -53,20 +55,20 @@ export class Watcher {
   async start(witness: Witness): Promise<Watch> {
     const { name, file } = witness.agent;
     const agents = [{ name, role: name }];
-    const rules = startRules(this.inputs.watchdog, agents);
     const host = Object.keys(this.inputs.watchdog.detectors).length > 0 ? this.takeHost(file) : undefined;
     const detectors = (await host?.start(agents, this.signal && AbortSignal.any([this.signal]))) ?? [];
     const raised: [Alert, AlertStep[]][] = [];
-    const alerts = new AgentAlerts(name, (alert) => raised.push([alert, witness.recentSteps()]));
-    const note = (t: number, alarms: readonly Alarm[]): undefined => {
-      for (const { diagnosis, reason = "" } of alarms) alerts.alarm(t, diagnosis, reason);
-    };
+    const watchdog = startWatchdog(this.inputs.watchdog, agents, detectors);
+    const feed = new WatchdogFeed(watchdog, (alert) => raised.push([alert, witness.recentSteps()]));
     return {
-      tick(tick) {
-        note(tick.t, rules(tick));
-        return detectors.length === 0
-          ? undefined
-          : ask(detectors, tick, witness).then((alarms) => note(tick.t, alarms));
+      add: (event) => feed.add(event),
+      tick(t) {
+        const output = feed.tick(t);
+        if (!(output instanceof Promise)) return undefined;
+        return output.catch((error: unknown) => {
+          if (error instanceof RunError) error.message = `${file}, at ${momentOf(witness, t)}: ${error.message}`;
+          throw error;
+        });
       },
       end: (active_s) => {
         if (host !== undefined) this.freeHosts.push(host);
@@ -95,18 +97,6 @@ export class Watcher {
     this.hosts.push(host);
     return host;
   }
-}
-
-async function ask(detectors: Detector[], tick: Tick, witness: Witness): Promise<Alarm[]> {
-  const alarms: Alarm[] = [];
-  try {
-    for (const detector of detectors) alarms.push(...(await detector(tick)));
-  } catch (error) {
-    if (error instanceof RunError)
-      error.message = `${witness.agent.file}, at ${momentOf(witness, tick.t)}: ${error.message}`;
-    throw error;
-  }
-  return alarms;
 }
 
 function momentOf({ origin }: Witness, t: number): string {

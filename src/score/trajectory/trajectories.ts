@@ -5,6 +5,7 @@ import type { TrajectoryExpectation } from "../../protocol/trajectory.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
 import { StepTripwires } from "../../watchdog/tripwires/tripwires.js";
 import type { Finding } from "../expectations.js";
+import type { Incident } from "../incident.js";
 import { MOST_TASKS, Watch } from "./expectation.js";
 
 /** Judges a scenario's trajectory expectations, as a fold over a record. */
@@ -13,12 +14,13 @@ export class Trajectories {
   /** By the position of their expectation. */
   private readonly tripwires: TripwireSpecs = {};
   private readonly agents = new Map<string, StepTripwires>();
-  /** For each incident, its position in the scenario's `faults`. */
-  private readonly entries: number[] = [];
   /** The unfinished tasks whose start was seen. */
   private readonly seenStart = new Set<string>();
 
-  constructor(expectations: readonly TrajectoryExpectation[]) {
+  constructor(
+    expectations: readonly TrajectoryExpectation[],
+    private readonly incidents: readonly Incident[],
+  ) {
     this.watches = expectations.map((expectation) => new Watch(expectation));
     expectations.forEach((expectation, position) => {
       if (expectation.kind === "never_trips") this.tripwires[position] = expectation.tripwire;
@@ -30,10 +32,9 @@ export class Trajectories {
       this.noteStep(event);
     } else if (event.type === "task") {
       this.noteTask(event);
-    } else if (event.type === "planned") {
-      this.entries[event.incident] = event.entry;
     } else if (event.type === "injection") {
-      for (const watch of this.watches) watch.injected(this.entries[event.incident] ?? -1, event.agent, event.t);
+      for (const watch of this.watches)
+        watch.injected(this.incidents[event.incident]?.entry ?? -1, event.agent, event.t);
     }
   }
 

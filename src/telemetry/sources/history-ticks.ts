@@ -1,4 +1,4 @@
-import { TICK_S, type Tick } from "../../protocol/alarm.js";
+import { TICK_S } from "../../protocol/alarm.js";
 import { StepMeter, type Stream } from "../step-meter.js";
 import { STATUS_EVERY_S, type Telemetry } from "../../protocol/telemetry.js";
 import type { Entry } from "./history-entry.js";
@@ -13,13 +13,15 @@ export function windowFor(contextTokens: number): number {
   return contextTokens <= USUAL_WINDOW ? USUAL_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
 }
 
-/** Turns one agent's entries into the ticks that a monitor would have had, with heartbeats and `status`. */
+/**
+ * History has steps and logs alone. This adds the heartbeats and `status` that one agent would have sent between
+ * them, and says when a monitor's ticks would have come.
+ */
 export class Ticker {
   /** The Unix time at which `t` is 0. */
   readonly origin: number;
   private readonly agent: string;
   private readonly meter: StepMeter;
-  private events: Telemetry[] = [];
   private nextTick = TICK_S;
   private nextStatus = 0;
   private lastEntryAt = 0;
@@ -28,14 +30,15 @@ export class Ticker {
   constructor(
     first: Entry,
     private readonly givenWindow: number | undefined,
+    private readonly emit: (event: Telemetry) => void,
   ) {
     this.origin = Math.round(first.at - first.t);
     this.agent = first.agent.name;
     this.meter = new StepMeter(givenWindow ?? USUAL_WINDOW);
   }
 
-  /** The next tick that comes before this entry, if there is one. */
-  tickBefore(entry: Entry): Tick | undefined {
+  /** Emits the telemetry of the next tick that comes before this entry, and returns its time. There may be none. */
+  tickBefore(entry: Entry): number | undefined {
     if (this.nextTick >= entry.t) return undefined;
     const began = entry.t - entry.worked_s;
     if (this.nextTick > this.lastEntryAt + IDLE_TICKS_FOR_S) {
@@ -54,29 +57,28 @@ export class Ticker {
     if (step !== undefined) {
       this.trace = step.trace_id;
       this.meter.observe(step);
-      this.events.push(step);
+      this.emit(step);
       if (this.givenWindow === undefined)
         this.meter.window = Math.max(this.meter.window, windowFor(step.input_tokens ?? 0));
     }
-    if (log !== undefined) this.events.push(log);
+    if (log !== undefined) this.emit(log);
   }
 
-  /** The tick that brings the last steps. It has no heartbeat, since nothing is known of the time after them. */
-  lastTick(): Tick {
-    return { t: this.nextTick, events: this.events };
+  /** The time of the tick that brings the last steps. It has no heartbeat, since nothing is known of the time after them. */
+  get lastTick(): number {
+    return this.nextTick;
   }
 
-  private tick(task: string | null, streaming: Stream | undefined): Tick {
-    const { agent, events, meter, nextTick: t } = this;
+  private tick(task: string | null, streaming: Stream | undefined): number {
+    const { agent, emit, meter, nextTick: t } = this;
     const ts = this.origin + t;
-    events.push({ type: "heartbeat", agent, t, ts, status: task === null ? "idle" : "active", task });
+    emit({ type: "heartbeat", agent, t, ts, status: task === null ? "idle" : "active", task });
     if (t >= this.nextStatus) {
       const [context_stats, token_rate] = [meter.contextStats(), meter.tokenRate(t, streaming)];
-      events.push({ type: "status", agent, t, ts, context_stats, token_rate });
+      emit({ type: "status", agent, t, ts, context_stats, token_rate });
       this.nextStatus = t + STATUS_EVERY_S;
     }
-    this.events = [];
     this.nextTick += TICK_S;
-    return { t, events };
+    return t;
   }
 }

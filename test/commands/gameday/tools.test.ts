@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "nats";
 import { expect, it, onTestFinished } from "vitest";
-import { readAccount } from "../../../src/commands/run/report/report-data.js";
+import { readReportData } from "../../../src/commands/run/report/report-data.js";
 import { runOnce } from "../../../src/run/run.js";
 import { cli } from "../../support/cli.js";
 import { describeWithKubernetes, kubectl } from "../../support/kubernetes.js";
@@ -112,7 +112,7 @@ describeWithNats("a game day's tools", () => {
     await day.printed(/Mean time to recover +at least \d.*still open after .*when the exercise ended/s);
     expect(day.record()[0]).toMatchObject({ gameday: true });
     expect(day.stored("postmortem.md")).toContain("**0 of 1 incident recovered.**");
-    const account = await readAccount(join(day.folder, "runs/latest/record.jsonl"));
+    const account = await readReportData(join(day.folder, "runs/latest/record.jsonl"));
     expect(account.incidents.map((incident) => incident.oracle)).toEqual(oracle.incidents);
     day.child.kill("SIGINT");
     expect((await day.ended).code).toBe(0);

@@ -3,7 +3,7 @@ import { parseHTML } from "linkedom";
 import { marked } from "marked";
 import { expect, it } from "vitest";
 import { html } from "../../../src/page/html.js";
-import { readAccount } from "../../../src/commands/run/report/report-data.js";
+import { readReportData } from "../../../src/commands/run/report/report-data.js";
 import { postmortem } from "../../../src/commands/run/report/postmortem.js";
 import { reportFolders, SHORT } from "./folders.js";
 
@@ -48,10 +48,10 @@ it("keeps any text as text in an element and in an attribute", () => {
 });
 
 it("keeps any text as text in the postmortem's heading, paragraphs and tables", async () => {
-  const account = await readAccount(`${await storedRun(SHORT)}/record.jsonl`);
+  const account = await readReportData(`${await storedRun(SHORT)}/record.jsonl`);
   const rendered = (text: string) => {
-    Object.assign(account.story.header.scenario, { name: text, description: text });
-    account.story.timeline[0]!.text = text;
+    Object.assign(account.run.header.scenario, { name: text, description: text });
+    account.run.timeline[0]!.text = text;
     account.incidents[0]!.injection!.detail = text;
     const { document } = parseHTML(`<main>${marked.parse(postmortem(account))}</main>`);
     const words = document.querySelector("main")!.textContent.replaceAll("\u2060", "");

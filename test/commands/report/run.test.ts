@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { duration } from "../../../src/text/values.js";
-import { readAccount } from "../../../src/commands/run/report/report-data.js";
+import { readReportData } from "../../../src/commands/run/report/report-data.js";
 import { phasesOf } from "../../../src/commands/run/report/phases.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";
 import { linesOf, read, reportFolders, reportOn, resultIn, SHORT, textOf } from "./folders.js";
@@ -69,7 +69,7 @@ describe("a run's page", () => {
 
   it("shows the heartbeats that an outage lost as missing, though the record has them", async () => {
     const faults = [{ fault: "broker-outage", at: "2m", with: { down: "4m" } }];
-    const { incidents } = await readAccount(join(await storedRun({ duration: "10m", faults }), "record.jsonl"));
+    const { incidents } = await readReportData(join(await storedRun({ duration: "10m", faults }), "record.jsonl"));
     const ages = incidents[0]!.evidence!.series.find(({ signal }) => signal === "heartbeat.age_s")!.points;
     expect(Math.max(...ages.map(({ value }) => value ?? 0))).toBeGreaterThanOrEqual(240);
     expect(ages.at(-1)!.value).toBeLessThanOrEqual(10);
@@ -208,7 +208,7 @@ describe("the comparison with oracle", () => {
     const [ours, theirs] = await Promise.all(
       ["default", "oracle"].map((watchdog) => storedRun(scenario, { watchdog, seed: 4 })),
     );
-    const { incidents } = await readAccount(join(ours!, "record.jsonl"));
+    const { incidents } = await readReportData(join(ours!, "record.jsonl"));
     expect(incidents.map(({ oracle }) => oracle)).toEqual(expect.arrayContaining(resultIn(theirs!).incidents));
     const [, , , recovery, oracles, gap] = (await reportOn(ours!))
       .rows(ORACLE)

@@ -112,12 +112,12 @@ export function hostRoutes(served: Served, tokens: Tokens, responderLink: string
   return Router()
     .get(
       "/",
-      screen((visitor) => hostPage(exercise.situation, exercise.backstage, visitor)),
+      screen((visitor) => hostPage(exercise.situation, exercise.hostView, visitor)),
     )
     .post(
       "/faults",
       taking(requests.fault, (request) => {
-        if (exercise.backstage.faults.length >= LIMITS.faults)
+        if (exercise.hostView.tracker.faults.length >= LIMITS.faults)
           throw new NotNow(`${LIMITS.faults} faults are the most.`);
         exercise.inject(entryOf(request, exercise.fleet));
         return `${request.fault} is injected at its next opportunity.`;

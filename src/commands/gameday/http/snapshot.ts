@@ -1,5 +1,5 @@
 import { SIMULATOR_VERSION } from "../../../package.js";
-import type { Declaration, Entry } from "../activity.js";
+import type { Declaration, ActivityEntry } from "../activity.js";
 import type { Phase, Situation } from "../exercise.js";
 import type { AgentHistory, AgentNow, Watched } from "../../../telemetry/fleet-monitor.js";
 
@@ -19,10 +19,10 @@ export interface Snapshot {
   agents: AgentNow[];
   history?: AgentHistory;
   diagnoses: Declaration[];
-  activity: Entry[];
+  activity: ActivityEntry[];
 }
 
-export function snapshotOf({ phase, t, duration_s, briefing, monitor, board }: Situation, only?: Watched): Snapshot {
+export function snapshotOf({ phase, t, duration_s, briefing, monitor, activity }: Situation, only?: Watched): Snapshot {
   const wanted = ({ agent }: { agent?: string }): boolean => !only || agent === undefined || agent === only.now.name;
   return {
     kind: "inspect",
@@ -32,10 +32,10 @@ export function snapshotOf({ phase, t, duration_s, briefing, monitor, board }: S
     t,
     duration_s,
     briefing: briefing ?? null,
-    hints: board.hints.map(({ text }) => text),
+    hints: activity.hints.map(({ text }) => text),
     agents: only ? [only.now] : monitor.fleet,
     history: only?.history,
-    diagnoses: board.declarations.filter(wanted),
-    activity: board.entries.filter(wanted).slice(-MOST_ACTIVITY),
+    diagnoses: activity.declarations.filter(wanted),
+    activity: activity.entries.filter(wanted).slice(-MOST_ACTIVITY),
   };
 }

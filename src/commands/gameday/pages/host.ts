@@ -1,15 +1,17 @@
 import { faults } from "../../../faults/index.js";
+import type { ScenarioFault } from "../../../protocol/inputs.js";
+import type { Incident } from "../../../score/incident.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { table, type Tone } from "../../../page/components.js";
 import { clock, took } from "../../../text/format.js";
-import { type Backstage, curesOf, type Followed, timelineOf } from "../host-view.js";
+import { type HostView, curesOf, timelineOf } from "../host-view.js";
 import type { Situation } from "../exercise.js";
 import { button, chooser, field, select } from "./forms.js";
 import { latestEntries, nothing, panel, type Screen, topBar, type Visitor } from "./layout.js";
 
-export function hostPage(situation: Situation, backstage: Backstage, visitor: Visitor): Screen {
-  const { scenario, seed, incidents } = backstage;
-  const rows = incidents.map((followed) => incidentRow(followed, situation.t, backstage));
+export function hostPage(situation: Situation, hostView: HostView, visitor: Visitor): Screen {
+  const { scenario, seed, tracker } = hostView;
+  const rows = tracker.incidents.map((incident) => incidentRow(incident, situation.t, tracker.faults));
   const truth = panel(
     "truth",
     "The truth",
@@ -26,7 +28,7 @@ export function hostPage(situation: Situation, backstage: Backstage, visitor: Vi
     <p id="warning" class="hint"><b>For you alone.</b> This page shows the truth, so keep it off a shared screen.</p>
     <div id="desk" class="desk">
       <div class="stack">
-        ${truth} ${panel("timeline", "Timeline", latestEntries("Timeline", timelineOf(backstage, situation.board)))}
+        ${truth} ${panel("timeline", "Timeline", latestEntries("Timeline", timelineOf(hostView, situation.activity)))}
       </div>
       <div class="stack">${invitation} ${hintPanel(situation, scenario.hints ?? [])} ${injectPanel(situation)}</div>
     </div>`;
@@ -43,26 +45,22 @@ function clockButtons({ phase, t }: Situation): Content {
   return [pace, button({ id: "stop", path: "/host/stop", label: "Stop everything", look: "danger", confirm })];
 }
 
-function incidentRow(followed: Followed, t: number, backstage: Backstage): Content[] {
-  const { incident, entry, detail } = followed;
-  const [tone, state, when] = stateOf(followed, t, backstage);
+function incidentRow(incident: Incident, t: number, entries: readonly ScenarioFault[]): Content[] {
+  const [tone, state, when] = stateOf(incident, t, entries);
   const said = [...new Set(incident.alerts.map(({ diagnosis }) => diagnosis))];
   const [first] = incident.alerts;
   return [
-    html`${incident.fault} on ${incident.agent} <small>${detail}</small>`,
+    html`${incident.fault} on ${incident.agent} <small>${incident.injection?.detail}</small>`,
     html`<span class="badge ${tone}">${state}</span> <small>${when}</small>`,
     first ? html`${said.join(", ")} <small>from ${clock(first.t)}</small>` : "none",
-    curesOf(entry),
+    curesOf(entries[incident.entry] as ScenarioFault),
   ];
 }
 
-function stateOf(
-  { incident, entry, curedAt }: Followed,
-  t: number,
-  { faults: entries }: Backstage,
-): [Tone, string, string] {
-  const { injectedAt, onsetAt, closedAt } = incident;
-  if (injectedAt === undefined) {
+function stateOf(incident: Incident, t: number, entries: readonly ScenarioFault[]): [Tone, string, string] {
+  const { injection, onsetAt, cure, closedAt } = incident;
+  if (injection === undefined) {
+    const entry = entries[incident.entry] as ScenarioFault;
     const { min, max } = entry.at ?? { min: 0, max: 0 };
     if (entry.after) return ["plain", "planned", `after the onset of ${entries[entry.after.entry]?.fault}`];
     if (t >= max) return ["plain", "due", "waits for its opportunity"];
@@ -70,16 +68,16 @@ function stateOf(
   }
   if (onsetAt === undefined) {
     if (closedAt !== undefined) return ["plain", "no effect", "gone before an onset"];
-    return ["inconclusive", "injected", `at ${clock(injectedAt)}, no onset yet`];
+    return ["inconclusive", "injected", `at ${clock(injection.t)}, no onset yet`];
   }
   if (closedAt !== undefined) return ["pass", "recovered", `in ${took(closedAt - onsetAt)}`];
-  if (curedAt !== undefined) return ["inconclusive", "cause gone", "no useful work yet"];
+  if (cure !== undefined) return ["inconclusive", "cause gone", "no useful work yet"];
   return ["fail", "open", `since ${clock(onsetAt)}, for ${took(Math.max(0, t - onsetAt))}`];
 }
 
-function hintPanel({ board }: Situation, hints: string[]): Html {
+function hintPanel({ activity }: Situation, hints: string[]): Html {
   const item = (text: string, position: number): Html => {
-    const given = board.hints.find((hint) => hint.text === text);
+    const given = activity.hints.find((hint) => hint.text === text);
     const give = { id: `hint-${position}`, path: "/host/hints", body: { text }, about: `Give hint ${position + 1}` };
     return html`<li>
       <span>${text}</span> ${given ? html`<span class="badge plain">given</span>` : button({ ...give, label: "Give" })}

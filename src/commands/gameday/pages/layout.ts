@@ -10,7 +10,7 @@ import { REPORT_STYLE } from "../../../page/report-style.js";
 import { STYLESHEET } from "../../../page/stylesheet.js";
 import { clock } from "../../../text/format.js";
 import type { Role } from "../http/access.js";
-import type { Entry } from "../activity.js";
+import type { ActivityEntry } from "../activity.js";
 import type { Phase, Situation } from "../exercise.js";
 
 export interface Tool {
@@ -114,7 +114,7 @@ const TONES: Record<string, Tone> = {
   "false alarm": "inconclusive",
 };
 
-export function entryLog(entries: Entry[]): Html {
+export function entryLog(entries: ActivityEntry[]): Html {
   return log(
     entries.map(({ t, kind, who, agent, text }) => ({
       when: clock(t),
@@ -131,7 +131,7 @@ export function entryLog(entries: Entry[]): Html {
 
 const MOST_SHOWN = 200;
 
-export function latestEntries(label: string, entries: Entry[]): Html {
+export function latestEntries(label: string, entries: ActivityEntry[]): Html {
   if (entries.length === 0) return nothing("Nothing has happened yet.");
   return scroller(`${label}, newest first`, entryLog(entries.slice(-MOST_SHOWN).reverse()));
 }

@@ -22,8 +22,8 @@ const DEFAULTS: Partial<Record<Action, string>> = {
 
 /** `agent` is the one whose page this is. */
 export function responderLayout(situation: Situation, visitor: Visitor, main: Content, agent?: string): Html {
-  const { briefing, board, monitor } = situation;
-  const activity = board.entries.filter((entry) => agent === undefined || (entry.agent ?? agent) === agent);
+  const { briefing, activity, monitor } = situation;
+  const entries = activity.entries.filter((entry) => agent === undefined || (entry.agent ?? agent) === agent);
   const tools = visitor.tools(agent ?? monitor.fleet[0]?.name ?? "");
   return html`<div id="desk" class="desk">
     <div class="stack">
@@ -36,7 +36,7 @@ export function responderLayout(situation: Situation, visitor: Visitor, main: Co
         </details>`
       }
       <div id="hints" aria-live="polite">
-        ${board.hints.map(({ t, text }) => html`<p class="hint"><b>Hint at ${clock(t)}</b> ${text}</p>`)}
+        ${activity.hints.map(({ t, text }) => html`<p class="hint"><b>Hint at ${clock(t)}</b> ${text}</p>`)}
       </div>
       ${main}
       <details id="tools" class="card">
@@ -49,7 +49,7 @@ export function responderLayout(situation: Situation, visitor: Visitor, main: Co
       </details>
     </div>
     <div class="stack">
-      ${respondPanel(situation, agent)} ${panel("activity", "Activity", latestEntries("Activity", activity))}
+      ${respondPanel(situation, agent)} ${panel("activity", "Activity", latestEntries("Activity", entries))}
     </div>
   </div>`;
 }
@@ -91,7 +91,7 @@ function respondPanel({ monitor }: Situation, chosen: string | undefined): Html 
   </section>`;
 }
 
-export function declarationsOn({ board }: Situation, agent: string): Html {
+export function declarationsOn({ activity }: Situation, agent: string): Html {
   const item = ({ diagnosis, name, t }: Declaration): Html =>
     html`<li>
       <span
@@ -107,6 +107,6 @@ export function declarationsOn({ board }: Situation, agent: string): Html {
       })}
     </li>`;
   return html`<ul class="declared">
-    ${board.declarations.filter((each) => each.agent === agent).map(item)}
+    ${activity.declarations.filter((each) => each.agent === agent).map(item)}
   </ul>`;
 }

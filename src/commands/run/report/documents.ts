@@ -1,5 +1,5 @@
 import type { OnRead } from "../../../storage/record-reader.js";
-import { readAccount } from "./report-data.js";
+import { readReportData } from "./report-data.js";
 import { runPage } from "./page.js";
 import { postmortem } from "./postmortem.js";
 
@@ -8,6 +8,6 @@ export async function documentsOf(
   signal?: AbortSignal,
   onRead?: OnRead,
 ): Promise<{ page: string; postmortem: string }> {
-  const account = await readAccount(record, signal, onRead);
-  return { page: runPage(account), postmortem: postmortem(account) };
+  const report = await readReportData(record, signal, onRead);
+  return { page: runPage(report), postmortem: postmortem(report) };
 }

@@ -8,7 +8,9 @@ import { BLOCKED_CALL } from "../../../watchdog/signals/error-kinds.js";
 import { FleetView } from "../../../watchdog/signals/fleet-view.js";
 import { AgentView } from "../../../watchdog/signals/agent-view.js";
 import type { Reader } from "../../../storage/record-reader.js";
-import { closedAt, type Course, type Story } from "./run-history.js";
+import type { Incident } from "../../../score/incident.js";
+import type { Interference } from "../../../score/incident-tracker.js";
+import type { RecordedRun } from "./recorded-run.js";
 
 const STEPS_SHOWN = { before: 5, after: 10 };
 const MARGIN_S = { least: 120, most: 900 };
@@ -24,18 +26,8 @@ export interface Series {
   points: { t: number; value: number | null }[];
 }
 
-/** A time in which the watchdog did not get an agent's telemetry as it was sent. */
-export interface Gap {
-  entry: number;
-  agent: string;
-  detail: string;
-  from: number;
-  /** Absent if it never ended. */
-  to?: number;
-}
-
 export interface Evidence {
-  course: Course;
+  incident: Incident;
   /** The onset, or the injection where there was none. */
   at: number;
   from: number;
@@ -43,7 +35,8 @@ export interface Evidence {
   series: Series[];
   before: (StepEvent | LogEvent)[];
   after: (StepEvent | LogEvent)[];
-  gaps: Gap[];
+  /** Times in which the watchdog did not get the telemetry as it was sent. */
+  gaps: Interference[];
   /** The first call that a defence blocked while the cause was in place. */
   blocked?: { t: number; tool: string };
 }
@@ -60,68 +53,60 @@ export class EvidenceReader implements Reader {
   done = false;
   private readonly views: Map<string, AgentView>;
   /** Those whose `at` the reading has passed. Steps at that very time stand on either side of it. */
-  private readonly begun = new Set<Course>();
+  private readonly begun = new Set<Incident>();
   /** The record holds what was sent during a broker's outage, and no monitor saw that. */
   private readonly outages = new Set<number>();
-  private openGaps: Gap[] = [];
   private nextTick = 0;
 
   constructor(
-    private readonly story: Story,
-    courses: readonly Course[],
+    private readonly run: RecordedRun,
+    incidents: readonly Incident[],
   ) {
     const fleet = new FleetView();
-    this.found = courses.map((course) => whereToLook(story, course));
-    this.views = new Map([...story.lanes.keys()].map((agent) => [agent, new AgentView(fleet)]));
+    this.found = incidents.map((incident) => whereToLook(run, incident));
+    this.views = new Map([...run.lanes.keys()].map((agent) => [agent, new AgentView(fleet)]));
   }
 
   add(event: RecordEvent): void {
     for (; !this.done && this.nextTick < event.t; this.nextTick += TICK_S) this.sample(this.nextTick);
     if (event.type === "injection" || event.type === "onset") {
-      const course = this.story.courses[event.incident];
-      if (course && (event.type === "onset" || course.onsetAt === undefined)) this.begun.add(course);
+      const incident = this.run.tracker.incidents[event.incident];
+      if (incident && (event.type === "onset" || incident.onsetAt === undefined)) this.begun.add(incident);
     }
     if (event.type === "injection" && event.fault === "broker-outage") this.outages.add(event.incident);
     if (event.type === "cure") this.outages.delete(event.incident);
-    if (event.type === "interference") this.followGap(event);
     if (event.type === "log") this.noteBlocked(event);
     if (!Object.hasOwn(telemetrySchemas, event.type)) return;
     const telemetry = event as Telemetry;
     if (this.outages.size === 0) this.views.get(telemetry.agent)?.observe(telemetry);
     if (telemetry.type !== "step" && telemetry.type !== "log") return;
-    for (const { course, to, before, after } of this.found) {
-      if (course.agent !== telemetry.agent || telemetry.t > to) continue;
-      const begun = this.begun.has(course);
+    for (const { incident, to, before, after } of this.found) {
+      if (incident.agent !== telemetry.agent || telemetry.t > to) continue;
+      const begun = this.begun.has(incident);
       if (begun && after.length < STEPS_SHOWN.after) after.push(telemetry);
       if (!begun && before.push(telemetry) > STEPS_SHOWN.before) before.shift();
     }
-  }
-
-  private followGap({ entry, agent, detail, active, t }: Extract<RecordEvent, { type: "interference" }>): void {
-    if (active) return void this.openGaps.push({ entry, agent, detail, from: t });
-    const ended = this.openGaps.find((gap) => gap.entry === entry && gap.agent === agent);
-    if (ended) ended.to = t;
-    this.openGaps = this.openGaps.filter((gap) => gap !== ended);
   }
 
   private noteBlocked({ agent, message, t }: LogEvent): void {
     const [, tool] = BLOCKED_CALL.exec(message) ?? [];
     if (tool === undefined) return;
     for (const evidence of this.found) {
-      const { course } = evidence;
-      if (course.agent === agent && this.begun.has(course) && t <= (course.cure?.t ?? Infinity))
+      const { incident } = evidence;
+      if (incident.agent === agent && this.begun.has(incident) && t <= (incident.cure?.t ?? Infinity))
         evidence.blocked ??= { t, tool };
     }
   }
 
   /** At each tick, as the rules see them. Where ticks must share a point, it is the highest, so that no spike is lost. */
   private sample(t: number): void {
-    this.done = this.openGaps.length === 0 && this.found.every(({ to }) => t > to);
-    for (const { course, from, to, series, gaps } of this.found) {
-      const view = this.views.get(course.agent);
+    this.done = this.found.every(({ to }) => t > to);
+    const openGaps = this.run.tracker.interferences.filter(({ from, to = Infinity }) => from <= t && t < to);
+    for (const { incident, from, to, series, gaps } of this.found) {
+      const view = this.views.get(incident.agent);
       if (t < from || t > to || view === undefined) continue;
-      for (const gap of this.openGaps) {
-        const hides = gap.agent === course.agent || gap.detail === "watchdog-down";
+      for (const gap of openGaps) {
+        const hides = gap.agent === incident.agent || gap.detail === "watchdog-down";
         if (hides && !gaps.includes(gap)) gaps.push(gap);
       }
       for (const { signal, points } of series) {
@@ -135,23 +120,23 @@ export class EvidenceReader implements Reader {
   }
 }
 
-function whereToLook({ lanes, until, header }: Story, course: Course): Evidence {
-  const injectedAt = course.injection?.t ?? 0;
-  const at = course.onsetAt ?? injectedAt;
-  const end = Math.min(closedAt(course) ?? until, at + header.scenario.horizon);
+function whereToLook({ lanes, until, header }: RecordedRun, incident: Incident): Evidence {
+  const injectedAt = incident.injection?.t ?? 0;
+  const at = incident.onsetAt ?? injectedAt;
+  const end = Math.min(incident.closedAt ?? until, at + header.scenario.horizon);
   const margin_s = Math.min(MARGIN_S.most, Math.max(MARGIN_S.least, (end - at) / 3));
-  const alerts = lanes.get(course.agent)?.alerts.filter(({ t }) => t >= injectedAt && t <= end) ?? [];
+  const alerts = lanes.get(incident.agent)?.alerts.filter(({ t }) => t >= injectedAt && t <= end) ?? [];
   const named = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
   const cited = [...named].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
-  const symptoms = faults[course.fault]?.symptoms ?? [];
+  const symptoms = faults[incident.fault]?.symptoms ?? [];
   const names = new Set([
     ...cited.slice(0, 1),
     ...symptoms,
     ...cited,
-    ...(course.onsetAt === undefined ? [] : SIGNS_OF_WORK),
+    ...(incident.onsetAt === undefined ? [] : SIGNS_OF_WORK),
   ]);
   return {
-    course,
+    incident,
     at,
     from: Math.max(0, Math.min(at, alerts[0]?.t ?? at) - margin_s),
     to: Math.min(until, end + margin_s),

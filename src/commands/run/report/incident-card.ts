@@ -8,12 +8,12 @@ import { type Content, type Html, html } from "../../../page/html.js";
 import { badge, card, folded, list, log, type LogLine, note, type Tone } from "../../../page/components.js";
 import { stepLine } from "../../../page/step-line.js";
 import { clock, listed, shortened, took, whole } from "../../../text/format.js";
-import type { IncidentAccount } from "./report-data.js";
+import type { ReportedIncident } from "./report-data.js";
 import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
 import { type Phase, phasesOf } from "./phases.js";
 import { judgeRemedies } from "./remedies.js";
 import { causeOf, nameOf, OUTCOME_WORDS } from "./sentences.js";
-import { closedAt, type Story } from "./run-history.js";
+import type { RecordedRun } from "./recorded-run.js";
 import { detailOf, LONGEST_STEP } from "./trajectory.js";
 
 const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
@@ -21,9 +21,9 @@ const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
 export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOME_WORDS[outcome]);
 
-export function incidentCard(incident: IncidentAccount, story: Story, unfolded: boolean): Html {
+export function incidentCard(incident: ReportedIncident, run: RecordedRun, unfolded: boolean): Html {
   const { result, evidence } = incident;
-  const { worked, inVain } = judgeRemedies(incident, story);
+  const { worked, inVain } = judgeRemedies(incident, run);
   const column = (title: string, items: string[]): Content =>
     items.length > 0 &&
     html`<div>
@@ -33,10 +33,10 @@ export function incidentCard(incident: IncidentAccount, story: Story, unfolded: 
   return card(
     html`<h3>${nameOf(incident)} ${result && outcomeBadge(result.outcome)}</h3>
       <p>${causeOf(incident)}</p>`,
-    phaseBar(phasesOf(incident, story.header.scenario.horizon, story.until)),
+    phaseBar(phasesOf(incident, run.header.scenario.horizon, run.until)),
     html`<div class="columns">${column("What worked", worked)}${column("Tried in vain", inVain)}</div>`,
     evidence && [
-      folded("Signals", signalCharts(evidence, story), unfolded),
+      folded("Signals", signalCharts(evidence, run), unfolded),
       folded(`Steps around the ${incident.onsetAt === undefined ? "injection" : "onset"}`, steps(evidence), unfolded),
     ],
   );
@@ -62,14 +62,14 @@ function phaseBar(phases: readonly Phase[]): Content {
   ];
 }
 
-function signalCharts(evidence: Evidence, story: Story): Content {
-  const { course, from, to } = evidence;
+function signalCharts(evidence: Evidence, run: RecordedRun): Content {
+  const { incident, from, to } = evidence;
   const shown = signalsThatMattered(evidence);
   if (evidence.series.length === 0)
     return note("There is nothing to chart: no onset followed, and no alert named a signal.");
   if (shown.length === 0) return note("None of the signals that would show it had a value at that time.");
-  const alerts = (story.lanes.get(course.agent)?.alerts ?? []).map(({ t }) => t).filter((t) => t >= from && t <= to);
-  const trouble = course.onsetAt === undefined ? [] : [[course.onsetAt, Math.min(to, closedAt(course) ?? to)]];
+  const alerts = (run.lanes.get(incident.agent)?.alerts ?? []).map(({ t }) => t).filter((t) => t >= from && t <= to);
+  const trouble = incident.onsetAt === undefined ? [] : [[incident.onsetAt, Math.min(to, incident.closedAt ?? to)]];
   const draw = ({ signal, cited, points }: Series): Html => {
     const values = points.flatMap(({ value }) => value ?? []);
     const [least, most] = [Math.min(...values), Math.max(...values)];
@@ -119,18 +119,18 @@ function gapNote({ gaps }: Evidence): Content {
   );
 }
 
-function steps({ course, at, before, after }: Evidence): Content {
+function steps({ incident, at, before, after }: Evidence): Content {
   const line = (event: StepEvent | LogEvent): LogLine => {
     const when = clock(event.t);
     if (event.type === "log")
       return { when, label: `log, ${event.level}`, text: shortened(event.message, LONGEST_STEP) };
     return stepLine(when, event, detailOf(event));
   };
-  const label = course.onsetAt === undefined ? "▼ injected" : "▼ onset";
+  const label = incident.onsetAt === undefined ? "▼ injected" : "▼ onset";
   return [
     log([
       ...before.map(line),
-      { when: clock(at), label, text: html`<b>${course.fault}</b>`, tone: "fail" },
+      { when: clock(at), label, text: html`<b>${incident.fault}</b>`, tone: "fail" },
       ...after.map(line),
     ]),
     after.length === 0 && note("The agent took no step in the time that the charts show."),

@@ -4,7 +4,7 @@ import { legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { note } from "../../../page/components.js";
 import { clock, took } from "../../../text/format.js";
-import { closedAt, type Lane, type Span, type Story } from "./run-history.js";
+import type { Lane, Span, RecordedRun } from "./recorded-run.js";
 
 /** Each is shared out among the lanes, which bounds the page's size however long the run was. */
 const MOST = { spans: 20_000, marks: 6000 };
@@ -44,9 +44,9 @@ export const PATTERNS = html`<svg class="patterns" aria-hidden="true">
   </pattern>
 </svg>`;
 
-export function lanes(story: Story): Content {
-  const until = Math.max(1, story.until);
-  const all = [...story.lanes.values()];
+export function lanes(run: RecordedRun): Content {
+  const until = Math.max(1, run.until);
+  const all = [...run.lanes.values()];
   const slices = Math.min(FINEST_SLICES, Math.ceil(MOST.spans / all.length));
   const ticks = timeTicks(0, until, 8);
   const scale = { until, ticks, slices, markSlices: Math.min(FINEST_SLICES, Math.ceil(MOST.marks / all.length / 3)) };
@@ -74,7 +74,7 @@ export function lanes(story: Story): Content {
     html`<div class="lanes">${all.length > 12 && axis}${all.map((lane) => drawLane(lane, scale))}${axis}</div>`,
     all.some(({ spans }) => spans.length > slices) &&
       note(`A crowded lane shows what filled most of each ${took(until / slices)}.`),
-    story.end?.status !== "complete" && note("A dotted outline is time that the record had not yet accounted for."),
+    run.end?.status !== "complete" && note("A dotted outline is time that the record had not yet accounted for."),
   ];
 }
 
@@ -107,9 +107,9 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
   const recorded = lane.spans.at(-1)?.to ?? 0;
   const drawing = [
     ticks.map((t) => html`<line x1="${at(t)}" x2="${at(t)}" y2="${height}" />`),
-    lane.courses.map(
-      (course) =>
-        course.onsetAt !== undefined && box("trouble", course.onsetAt, closedAt(course) ?? until, 2, height - 4),
+    lane.incidents.map(
+      (incident) =>
+        incident.onsetAt !== undefined && box("trouble", incident.onsetAt, incident.closedAt ?? until, 2, height - 4),
     ),
     joined(lane.spans.length > slices ? coarsened(lane.spans, until / slices) : lane.spans).map(bar),
     recorded < until - 1 && box("unrecorded", recorded, until, top, BAR_PX),
@@ -124,16 +124,16 @@ function timeSpent_s(spans: readonly Span[], kind: SpanKind): number {
   return spans.reduce((sum, span) => sum + (span.kind === kind ? span.to - span.from : 0), 0);
 }
 
-function marksOf({ courses, alerts, attempts }: Lane): Mark[] {
+function marksOf({ incidents, alerts, attempts }: Lane): Mark[] {
   const moment = (kind: MarkKind, t: number | undefined, about: string): Mark[] =>
     t === undefined ? [] : [{ kind, t, about }];
   return [
-    ...courses.flatMap(({ fault, onsetAt }) => moment("onset", onsetAt, `onset of ${fault}`)),
-    ...alerts.flatMap(({ t, standing, diagnosis }) =>
-      moment(standing === "false" ? "false-alarm" : "alert", t, diagnosis),
+    ...incidents.flatMap(({ fault, onsetAt }) => moment("onset", onsetAt, `onset of ${fault}`)),
+    ...alerts.flatMap(({ t, classification, diagnosis }) =>
+      moment(classification === "false" ? "false-alarm" : "alert", t, diagnosis),
     ),
     ...attempts.flatMap(({ t, action }) => moment("remedy", t, action)),
-    ...courses.flatMap(({ fault, recoveryAt }) => moment("recovery", recoveryAt, `recovery from ${fault}`)),
+    ...incidents.flatMap(({ fault, recoveryAt }) => moment("recovery", recoveryAt, `recovery from ${fault}`)),
   ];
 }
 

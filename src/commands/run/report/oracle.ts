@@ -6,40 +6,41 @@ import type { IncidentResult } from "../../../protocol/result.js";
 import { damageIn } from "../../../config/check-recorded-inputs.js";
 import { runOnce } from "../../../run/run.js";
 import { DetectorHost } from "../../../watchdog/detectors/host.js";
-import { closedAt, type Course, Story } from "./run-history.js";
+import type { Incident } from "../../../score/incident.js";
+import { RecordedRun } from "./recorded-run.js";
 
 export interface OracleComparison {
   /** How the comparison was made, or why there is none. */
   note: string;
   /** The same incident under `oracle`. One that the scenario did not plan has none. */
-  incidents: Map<Course, IncidentResult>;
+  incidents: Map<Incident, IncidentResult>;
 }
 
 const METHOD = "oracle is told the truth, and applies the right cure at the tick after the onset.";
 
 /** Runs `oracle` on the record's own inputs and seed. */
-export async function compareWithOracle(story: Story, signal?: AbortSignal): Promise<OracleComparison> {
-  const { simulator, engine, watchdog } = story.header;
+export async function compareWithOracle(run: RecordedRun, signal?: AbortSignal): Promise<OracleComparison> {
+  const { simulator, engine, watchdog } = run.header;
   const none = (why: string): OracleComparison => ({
     note: `There is no comparison with oracle: ${why}.`,
     incidents: new Map(),
   });
   const live = isLive(engine);
-  if (story.end?.status !== "complete") return none("the run was cut short");
-  if (story.courses.every(({ injection }) => injection === undefined)) return none("no fault was injected");
+  if (run.end?.status !== "complete") return none("the run was cut short");
+  if (run.tracker.incidents.every(({ injection }) => injection === undefined)) return none("no fault was injected");
   if (watchdog.kind === "oracle" && !live) return none("this run's watchdog is oracle itself");
   if (simulator !== SIMULATOR_VERSION) {
     return none(
       `fleet-chaos ${simulator} made this record, and ${SIMULATOR_VERSION} may do other work on the same seed`,
     );
   }
-  const damage = damageIn(story.header);
+  const damage = damageIn(run.header);
   if (damage !== undefined) return none(`the record's first line is damaged (${damage})`);
   try {
-    const results = await oracleIncidents(story, signal);
-    const pairs = story.courses.flatMap((course): [Course, IncidentResult][] => {
-      const result = results.get(keyOf(course));
-      return result === undefined ? [] : [[course, result]];
+    const results = await oracleIncidents(run, signal);
+    const pairs = run.tracker.incidents.flatMap((incident): [Incident, IncidentResult][] => {
+      const result = results.get(keyOf(incident));
+      return result === undefined ? [] : [[incident, result]];
     });
     const engines = live
       ? "This run was live, and oracle ran on the embedded engine with the same inputs and seed, so their work and onsets may differ."
@@ -54,11 +55,11 @@ export async function compareWithOracle(story: Story, signal?: AbortSignal): Pro
   }
 }
 
-const keyOf = ({ entry, fault, agent }: Course): string => JSON.stringify([entry, fault, agent]);
+const keyOf = ({ entry, fault, agent }: Incident): string => JSON.stringify([entry, fault, agent]);
 
 /** The run stops when its last incident closes, since nothing after that can change one. */
 async function oracleIncidents(
-  { header }: Story,
+  { header }: RecordedRun,
   signal?: AbortSignal,
 ): Promise<Map<string, IncidentResult | undefined>> {
   const { scenario, fleet, seed } = header;
@@ -66,23 +67,23 @@ async function oracleIncidents(
   const inputs: Inputs = { scenario, fleet, watchdog, detectorFolders: {} };
   const host = new DetectorHost(inputs);
   const forks = header.forks?.map((fork) => ({ ...fork, before: { ...fork.before, watchdog }, host }));
-  const story = new Story({ ...header, watchdog });
+  const run = new RecordedRun({ ...header, watchdog });
   const settled = new AbortController();
   const lastFork_s = forks?.at(-1)?.from_s ?? 0;
   const onTick = (t: number): void => {
     signal?.throwIfAborted();
     // A fork may add a fault that is not planned yet.
-    if (t >= lastFork_s && story.courses.every((course) => closedAt(course) !== undefined)) settled.abort();
+    if (t >= lastFork_s && run.tracker.incidents.every((incident) => incident.closedAt !== undefined)) settled.abort();
   };
   await runOnce(inputs, seed, {
     signal: settled.signal,
     endsAtDuration: header.gameday,
     forks,
-    observers: [{ onEvent: (event) => story.add(event), onTick }],
+    observers: [{ onEvent: (event) => run.add(event), onTick }],
   }).catch((error: unknown) => {
     if (error !== settled.signal.reason) throw error;
   });
-  story.add({ type: "end", t: story.until, status: "complete", lag_s: 0 });
-  const { incidents } = story.scorer.result();
-  return new Map(story.courses.map((course, position) => [keyOf(course), incidents[position]]));
+  run.add({ type: "end", t: run.until, status: "complete", lag_s: 0 });
+  const { incidents } = run.scorer.result();
+  return new Map(run.tracker.incidents.map((incident, position) => [keyOf(incident), incidents[position]]));
 }

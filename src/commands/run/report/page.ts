@@ -3,7 +3,7 @@ import { type Content, html } from "../../../page/html.js";
 import { card, folded, leftOut, log, note, reportPage, section, table, tiles } from "../../../page/components.js";
 import { stepLine } from "../../../page/step-line.js";
 import { clock } from "../../../text/format.js";
-import type { Account } from "./report-data.js";
+import type { ReportData } from "./report-data.js";
 import { incidentCard, outcomeBadge } from "./incident-card.js";
 import { lanes, PATTERNS } from "./lanes.js";
 import {
@@ -17,32 +17,32 @@ import {
   recoveryOf,
 } from "./sentences.js";
 import { settingOf } from "./setup.js";
-import type { Story } from "./run-history.js";
+import type { RecordedRun } from "./recorded-run.js";
 import { breachesOf, detailOf } from "./trajectory.js";
 import { verdictOf } from "./verdict.js";
 
 export const MOST_ROWS = 500;
 const UNFOLDED = { incidents: 2, entries: 40 };
 
-export function runPage(account: Account): string {
-  const { story, result } = account;
-  const { scenario, simulator } = story.header;
+export function runPage(report: ReportData): string {
+  const { run, result } = report;
+  const { scenario, simulator } = run.header;
   return reportPage({
     kind: "run",
     title: scenario.name,
-    setting: `${scenario.description} ${settingOf(story.header)}`,
+    setting: `${scenario.description} ${settingOf(run.header)}`,
     simulator,
-    verdict: verdictOf(account),
+    verdict: verdictOf(report),
     body: [
       PATTERNS,
-      result && tiles(impactOf(account)),
-      breaches(account),
-      section("The fleet", card(lanes(story))),
-      incidents(account),
-      oracle(account),
+      result && tiles(impactOf(report)),
+      breaches(report),
+      section("The fleet", card(lanes(run))),
+      incidents(report),
+      oracle(report),
       section(
         "Timeline",
-        card(timeline(story)),
+        card(timeline(run)),
         note("All times are simulated, and count from the start of the run."),
         (result?.false_alarms ?? 0) > 1 && note(FURTHER_REMEDIES),
       ),
@@ -50,7 +50,7 @@ export function runPage(account: Account): string {
   });
 }
 
-function breaches({ result }: Account): Content {
+function breaches({ result }: ReportData): Content {
   const cards = breachesOf(result).map(({ sentence, steps }) =>
     card(
       html`<p>${sentence}</p>`,
@@ -60,7 +60,7 @@ function breaches({ result }: Account): Content {
   return cards.length > 0 && section("Steps that broke an expectation", cards);
 }
 
-function incidents({ incidents: all, story, result }: Account): Content {
+function incidents({ incidents: all, run, result }: ReportData): Content {
   const inFull = all.filter(({ evidence }) => evidence !== undefined);
   const rows = all.slice(0, MOST_ROWS).flatMap((incident): Content[][] => {
     const { result: scored, onsetAt } = incident;
@@ -80,20 +80,18 @@ function incidents({ incidents: all, story, result }: Account): Content {
     overview && card(table(head, rows), leftOut(all.length - rows.length, RESULT_FILE)),
     all.some(({ injection, evidence }) => injection && !evidence) &&
       note(`The ${inFull.length} longest follow in full.`),
-    inFull.map((incident) => incidentCard(incident, story, inFull.length <= UNFOLDED.incidents)),
+    inFull.map((incident) => incidentCard(incident, run, inFull.length <= UNFOLDED.incidents)),
   );
 }
 
-function oracle({ incidents: all, story, oracleNote }: Account): Content {
+function oracle({ incidents: all, run, oracleNote }: ReportData): Content {
   if (all.length === 0) return false;
-  const rows = all
-    .slice(0, MOST_ROWS)
-    .map((incident) => oracleRow(incident, story.header.scenario.horizon, story.until));
+  const rows = all.slice(0, MOST_ROWS).map((incident) => oracleRow(incident, run.header.scenario.horizon, run.until));
   const compared = all.some((incident) => incident.oracle !== undefined);
   return section("How far it was from oracle", card(compared && table(ORACLE_HEAD, rows), note(oracleNote)));
 }
 
-function timeline({ timeline: entries, entriesLeftOut }: Story): Content {
+function timeline({ timeline: entries, entriesLeftOut }: RecordedRun): Content {
   if (entries.length === 0) return note("Nothing had happened yet.");
   const lines = entries.map(({ t, agent, text, ...rest }) => ({
     ...rest,

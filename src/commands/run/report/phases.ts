@@ -1,4 +1,4 @@
-import type { IncidentAccount } from "./report-data.js";
+import type { ReportedIncident } from "./report-data.js";
 
 export interface Phase {
   name: "detecting" | "remedying" | "resuming";
@@ -9,7 +9,7 @@ export interface Phase {
 }
 
 /** From the onset to the first alert, from there until the cause is gone, and from there to useful work. */
-export function phasesOf({ result, onsetAt, cure }: IncidentAccount, horizon_s: number, until: number): Phase[] {
+export function phasesOf({ result, onsetAt, cure }: ReportedIncident, horizon_s: number, until: number): Phase[] {
   if (result === undefined || onsetAt === undefined) return [];
   const all_s = result.recover_s ?? Math.min(horizon_s, until - onsetAt);
   const cured_s = cure === undefined ? Infinity : cure.t - onsetAt;

@@ -1,7 +1,7 @@
 import { bullets, document, table, text } from "../../../text/markdown.js";
 import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
 import { capital, clock, moreIn, took } from "../../../text/format.js";
-import type { Account, IncidentAccount } from "./report-data.js";
+import type { ReportData, ReportedIncident } from "./report-data.js";
 import { MOST_ROWS } from "./page.js";
 import { phasesOf } from "./phases.js";
 import { judgeRemedies } from "./remedies.js";
@@ -11,25 +11,25 @@ import { breachesOf, STEP_HEAD, stepRow } from "./trajectory.js";
 import { verdictOf } from "./verdict.js";
 
 /** A run's postmortem in Markdown, to be read and edited as it is. */
-export function postmortem(account: Account): string {
-  const { story } = account;
-  const { header, until } = story;
+export function postmortem(report: ReportData): string {
+  const { run } = report;
+  const { header, until } = run;
   const { name, description, horizon } = header.scenario;
-  const { tone, word = capital(tone), sentence, points = [] } = verdictOf(account);
-  const incidents = account.incidents.slice(0, MOST_ROWS);
-  const each = (tell: (incident: IncidentAccount) => string[]): string[] =>
+  const { tone, word = capital(tone), sentence, points = [] } = verdictOf(report);
+  const incidents = report.incidents.slice(0, MOST_ROWS);
+  const each = (tell: (incident: ReportedIncident) => string[]): string[] =>
     incidents.flatMap((incident) => tell(incident).map((said) => `**${text(nameOf(incident))}:** ${text(said)}`));
-  const split = (incident: IncidentAccount): string[] => {
+  const split = (incident: ReportedIncident): string[] => {
     const phases = phasesOf(incident, horizon, until);
     const parts = phases.map(
       ({ name, length_s, remark }) => `${took(length_s)} ${name}${remark ? ` (${remark})` : ""}`,
     );
     return parts.length > 0 ? [`${parts.join(", ")}.`] : [];
   };
-  const figures = impactOf(account).map(([label, value, detail]) => text(`${label}: ${value} (${detail})`));
-  const events = story.timeline.map(({ t, agent = "", label, text: said }) => [clock(t), agent, label, said]);
+  const figures = impactOf(report).map(([label, value, detail]) => text(`${label}: ${value} (${detail})`));
+  const events = run.timeline.map(({ t, agent = "", label, text: said }) => [clock(t), agent, label, said]);
   const compared = incidents.some(({ oracle }) => oracle !== undefined);
-  const breaches = breachesOf(account.result).flatMap(({ sentence: how, steps }) => [
+  const breaches = breachesOf(report.result).flatMap(({ sentence: how, steps }) => [
     text(how),
     steps.length > 0 ? table(STEP_HEAD, steps.map(stepRow)) : "",
   ]);
@@ -40,15 +40,15 @@ export function postmortem(account: Account): string {
     `Scenario: ${text(`${description || `${name}.`} ${settingOf(header)}`)} All times are simulated.`,
     "## Cause",
     bullets(each((incident) => [causeOf(incident)])) || "The scenario has no fault.",
-    moreIn(account.incidents.length - incidents.length, RESULT_FILE),
+    moreIn(report.incidents.length - incidents.length, RESULT_FILE),
     breaches.length > 0 ? "## Steps that broke an expectation" : "",
     ...breaches,
     "## Impact",
     bullets([...each(split), ...figures]) || "A run that was cut short is not scored.",
     "## What worked",
-    bullets(each((incident) => judgeRemedies(incident, story).worked)) || "No cause was ended.",
+    bullets(each((incident) => judgeRemedies(incident, run).worked)) || "No cause was ended.",
     "## What was tried in vain",
-    bullets(each((incident) => judgeRemedies(incident, story).inVain)) || "No remedy was spent on an incident in vain.",
+    bullets(each((incident) => judgeRemedies(incident, run).inVain)) || "No remedy was spent on an incident in vain.",
     "## How far it was from oracle",
     compared
       ? table(
@@ -56,9 +56,9 @@ export function postmortem(account: Account): string {
           incidents.map((incident) => oracleRow(incident, horizon, until)),
         )
       : "",
-    text(account.oracleNote),
+    text(report.oracleNote),
     "## Timeline",
     table(["Time", "Agent", "Event", "Detail"], events),
-    moreIn(story.entriesLeftOut, RECORD_FILE),
+    moreIn(run.entriesLeftOut, RECORD_FILE),
   ]);
 }

@@ -1,7 +1,8 @@
 // Which of an incident's remedies worked, and which were tried in vain.
 import { clock, counted } from "../../../text/format.js";
-import type { IncidentAccount } from "./report-data.js";
-import { type Attempt, closedAt, type Course, type Story } from "./run-history.js";
+import type { ReportedIncident } from "./report-data.js";
+import type { Incident } from "../../../score/incident.js";
+import type { RemedyAttempt, RecordedRun } from "./recorded-run.js";
 import { HEALERS } from "./timeline.js";
 
 export interface Judged {
@@ -9,31 +10,31 @@ export interface Judged {
   inVain: string[];
 }
 
-export function judgeRemedies(course: IncidentAccount, { lanes, until }: Story): Judged {
-  const { injection, cure } = course;
-  const attempts = (lanes.get(course.agent)?.attempts ?? []).filter(
-    ({ t, answer }) => t <= (closedAt(course) ?? until) && (answer?.t ?? until) >= (injection?.t ?? Infinity),
+export function judgeRemedies(incident: ReportedIncident, { lanes, until }: RecordedRun): Judged {
+  const { injection, cure } = incident;
+  const attempts = (lanes.get(incident.agent)?.attempts ?? []).filter(
+    ({ t, answer }) => t <= (incident.closedAt ?? until) && (answer?.t ?? until) >= (injection?.t ?? Infinity),
   );
-  const curing = curingAttempt(course, attempts);
-  const worked = new Map<Attempt, string>();
-  const inVain = new Map<Attempt, string>();
+  const curing = curingAttempt(incident, attempts);
+  const worked = new Map<RemedyAttempt, string>();
+  const inVain = new Map<RemedyAttempt, string>();
   for (const attempt of attempts) {
     const { action, answer } = attempt;
     if (attempt === curing) worked.set(attempt, "ended the cause");
     else if (answer?.result === "refused") inVain.set(attempt, `was refused (${answer.message})`);
     else if (action === "page_human" && curing?.paged === true) worked.set(attempt, "brought the person who ended it");
     else if (action === "page_human") inVain.set(attempt, "brought nobody in time");
-    else if (answer === undefined || answer.t > (closedAt(course) ?? until))
+    else if (answer === undefined || answer.t > (incident.closedAt ?? until))
       inVain.set(attempt, "did not finish in time");
     else if (cure === undefined || answer.t < cure.t) inVain.set(attempt, "left the cause in place");
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
-  const unaided = curing === undefined ? endWithoutRemedy(course) : [];
+  const unaided = curing === undefined ? endWithoutRemedy(incident) : [];
   const curingFirst = [...worked].sort(([one], [other]) => Number(other === curing) - Number(one === curing));
   return { worked: [...unaided, ...sentences(curingFirst)], inVain: sentences([...inVain]) };
 }
 
-function endWithoutRemedy({ cure, onsetAt, evidence }: IncidentAccount): string[] {
+function endWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident): string[] {
   if (cure === undefined) return [];
   if (cure.by !== "itself") return [`The cause was ended by ${HEALERS[cure.by]} at ${clock(cure.t)}.`];
   const blocked = onsetAt === undefined && evidence?.blocked;
@@ -44,17 +45,17 @@ function endWithoutRemedy({ cure, onsetAt, evidence }: IncidentAccount): string[
 }
 
 /** The record says who ended a cause, but not with what. That is the remedy which finished nearest to the moment. */
-function curingAttempt({ cure }: Course, attempts: readonly Attempt[]): Attempt | undefined {
+function curingAttempt({ cure }: Incident, attempts: readonly RemedyAttempt[]): RemedyAttempt | undefined {
   if (cure === undefined || cure.by === "itself" || cure.by === "defence") return undefined;
-  const distance_s = ({ answer }: Attempt): number => Math.abs((answer?.t ?? Number.MAX_SAFE_INTEGER) - cure.t);
+  const distance_s = ({ answer }: RemedyAttempt): number => Math.abs((answer?.t ?? Number.MAX_SAFE_INTEGER) - cure.t);
   return attempts
     .filter(({ t, action, answer }) => t <= cure.t && action !== "page_human" && answer?.result !== "refused")
     .sort((one, other) => distance_s(one) - distance_s(other))[0];
 }
 
 /** One sentence for attempts that went alike. */
-function sentences(judged: [Attempt, string][]): string[] {
-  const groups = new Map<string, { first: Attempt; fate: string; count: number }>();
+function sentences(judged: [RemedyAttempt, string][]): string[] {
+  const groups = new Map<string, { first: RemedyAttempt; fate: string; count: number }>();
   for (const [attempt, fate] of judged) {
     const key = JSON.stringify([attempt.action, attempt.sender, fate]);
     const group = groups.get(key) ?? { first: attempt, fate, count: 0 };

@@ -2,12 +2,15 @@ import type { IncidentResult, RunResult } from "../../../protocol/result.js";
 import { type OnRead, readRecord } from "../../../storage/record-reader.js";
 import { type Evidence, EvidenceReader } from "./evidence.js";
 import { compareWithOracle } from "./oracle.js";
-import { closedAt, type Course, Story } from "./run-history.js";
+import type { Incident } from "../../../score/incident.js";
+import { RecordedRun } from "./recorded-run.js";
 
 /** So many incidents are told in full. The longest are chosen. */
 const MOST_IN_FULL = 12;
 
-export interface IncidentAccount extends Course {
+export interface ReportedIncident extends Incident {
+  /** The options that the scenario gave its fault. */
+  options: Record<string, unknown>;
   /** Absent when the run was cut short. */
   result?: IncidentResult;
   oracle?: IncidentResult;
@@ -16,35 +19,36 @@ export interface IncidentAccount extends Course {
 }
 
 /** All that a run's page and postmortem say. */
-export interface Account {
-  story: Story;
+export interface ReportData {
+  run: RecordedRun;
   /** Absent when the run was cut short. */
   result?: RunResult;
   /** In the order in which they began. */
-  incidents: IncidentAccount[];
+  incidents: ReportedIncident[];
   oracleNote: string;
 }
 
-export async function readAccount(path: string, signal?: AbortSignal, onRead?: OnRead): Promise<Account> {
-  const story = await readRecord(path, (header) => new Story(header), signal, onRead);
-  const result = story.end?.status === "complete" ? story.scorer.result() : undefined;
-  const length_s = (course: Course): number =>
-    course.onsetAt === undefined ? -1 : (closedAt(course) ?? Number.MAX_SAFE_INTEGER) - course.onsetAt;
-  const inFull = story.courses
+export async function readReportData(path: string, signal?: AbortSignal, onRead?: OnRead): Promise<ReportData> {
+  const run = await readRecord(path, (header) => new RecordedRun(header), signal, onRead);
+  const result = run.end?.status === "complete" ? run.scorer.result() : undefined;
+  const length_s = (incident: Incident): number =>
+    incident.onsetAt === undefined ? -1 : (incident.closedAt ?? Number.MAX_SAFE_INTEGER) - incident.onsetAt;
+  const inFull = run.tracker.incidents
     .filter(({ injection }) => injection !== undefined)
     .sort((one, other) => length_s(other) - length_s(one))
     .slice(0, MOST_IN_FULL);
-  const { found } = await readRecord(path, () => new EvidenceReader(story, inFull), signal);
-  const oracle = await compareWithOracle(story, signal);
-  const began = ({ onsetAt, injection }: Course): number => onsetAt ?? injection?.t ?? Number.MAX_SAFE_INTEGER;
-  const incidents = story.courses.map((course, position) => ({
-    ...course,
+  const { found } = await readRecord(path, () => new EvidenceReader(run, inFull), signal);
+  const oracle = await compareWithOracle(run, signal);
+  const began = ({ onsetAt, injection }: Incident): number => onsetAt ?? injection?.t ?? Number.MAX_SAFE_INTEGER;
+  const incidents = run.tracker.incidents.map((incident, position) => ({
+    ...incident,
+    options: run.tracker.faults[incident.entry]?.with ?? {},
     result: result?.incidents[position],
-    oracle: oracle.incidents.get(course),
-    evidence: found.find((evidence) => evidence.course === course),
+    oracle: oracle.incidents.get(incident),
+    evidence: found.find((evidence) => evidence.incident === incident),
   }));
   return {
-    story,
+    run,
     result,
     incidents: incidents.sort((one, other) => began(one) - began(other)),
     oracleNote: oracle.note,

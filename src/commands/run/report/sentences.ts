@@ -4,7 +4,7 @@ import type { IncidentResult, Outcome } from "../../../protocol/result.js";
 import { hadOnset } from "../../../study/figures.js";
 import { clock, counted, took, whole } from "../../../text/format.js";
 import type { Tile } from "../../../page/components.js";
-import type { Account, IncidentAccount } from "./report-data.js";
+import type { ReportData, ReportedIncident } from "./report-data.js";
 
 const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
@@ -18,9 +18,9 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
 export const FURTHER_REMEDIES =
   "Each further remedy under a false alarm counts as one more, so their total can be higher than the lines marked here.";
 
-export const nameOf = ({ fault, agent }: IncidentAccount): string => `${fault} on ${agent}`;
+export const nameOf = ({ fault, agent }: ReportedIncident): string => `${fault} on ${agent}`;
 
-export function causeOf({ fault, options, injection, onsetAt, result }: IncidentAccount): string {
+export function causeOf({ fault, options, injection, onsetAt, result }: ReportedIncident): string {
   if (injection === undefined)
     return result
       ? "The run ended before it was due, or before its opportunity came."
@@ -29,12 +29,12 @@ export function causeOf({ fault, options, injection, onsetAt, result }: Incident
   const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
   const when = onsetAt === injection.t ? "once" : clock(onsetAt ?? 0);
   const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
-  const course = `It was injected at ${clock(injection.t)} (${injection.detail}), and ${onset}.`;
+  const history = `It was injected at ${clock(injection.t)} (${injection.detail}), and ${onset}.`;
   // What a mode leads to did not happen unless there was an onset.
   const usually =
     onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
   const plainly = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
-  return [...plainly(summary), course, ...plainly(usually)].join(" ");
+  return [...plainly(summary), history, ...plainly(usually)].join(" ");
 }
 
 export function detectionOf(result: IncidentResult): string {
@@ -59,7 +59,7 @@ export const ORACLE_HEAD = [
   "Recovery gap",
 ];
 
-export function oracleRow(incident: IncidentAccount, horizon_s: number, until: number): string[] {
+export function oracleRow(incident: ReportedIncident, horizon_s: number, until: number): string[] {
   const { result, oracle, onsetAt = 0 } = incident;
   if (result === undefined) return [];
   const ours_s = result.outcome === "open" ? Math.min(horizon_s, until - onsetAt) : result.recover_s;
@@ -81,7 +81,7 @@ export function oracleRow(incident: IncidentAccount, horizon_s: number, until: n
 }
 
 /** The result's figures. None when the run was cut short. */
-export function impactOf({ result }: Account): Tile[] {
+export function impactOf({ result }: ReportData): Tile[] {
   if (result === undefined) return [];
   const { tasks, manual_takeovers: paged } = result;
   const mishaps = [`${tasks.late} late`, `${tasks.lost} lost`, `${tasks.duplicated} run again`];

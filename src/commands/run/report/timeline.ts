@@ -1,6 +1,6 @@
 // The timeline's wording. An event of a type that is not in the table is left out.
 import type { Healer, RecordEvent, Sender } from "../../../protocol/record.js";
-import type { Alert } from "../../../score/alerts.js";
+import type { ScoredAlert } from "../../../score/incident-tracker.js";
 import type { Tone } from "../../../page/components.js";
 import { clock, shortened } from "../../../text/format.js";
 
@@ -9,7 +9,7 @@ const LONGEST_TEXT = 500;
 type Words = [label: string, text: string, tone?: Tone];
 type Wording = { [Type in RecordEvent["type"]]?: (event: Extract<RecordEvent, { type: Type }>) => Words | undefined };
 
-export interface Entry {
+export interface TimelineEntry {
   t: number;
   agent: string | undefined;
   label: string;
@@ -69,18 +69,21 @@ const WORDING: Wording = {
   end: ({ status }) => ["end", ENDINGS[status]],
 };
 
-export function entryFor(event: RecordEvent): Entry | undefined {
+export function entryFor(event: RecordEvent): TimelineEntry | undefined {
   if (!Object.hasOwn(WORDING, event.type)) return undefined;
   const words = (WORDING[event.type] as (event: RecordEvent) => Words | undefined)(event);
   return words && entry(event.t, "agent" in event ? event.agent : undefined, words);
 }
 
 /** `cause` is the alarm or remedy that began the alert. */
-export function entryForAlert({ t, agent, diagnosis, reason, standing }: Alert, cause: { by: Sender }): Entry {
+export function entryForAlert(
+  { t, agent, diagnosis, reason, classification }: ScoredAlert,
+  cause: { by: Sender },
+): TimelineEntry {
   const text = `${diagnosis}${reason ? ` (${reason})` : ""}, by ${senderOf(cause)}`;
-  return entry(t, agent, [standing === "false" ? "false alarm" : "alert", text, "inconclusive"]);
+  return entry(t, agent, [classification === "false" ? "false alarm" : "alert", text, "inconclusive"]);
 }
 
-function entry(t: number, agent: string | undefined, [label, text, tone = "plain"]: Words): Entry {
+function entry(t: number, agent: string | undefined, [label, text, tone = "plain"]: Words): TimelineEntry {
   return { t, agent, label, text: shortened(text, LONGEST_TEXT), tone };
 }

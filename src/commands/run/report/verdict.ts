@@ -4,33 +4,33 @@ import { RESULT_FILE } from "../../../storage/results-folder.js";
 import { hadOnset } from "../../../study/figures.js";
 import { clock, counted, listed, moreIn, took, whole } from "../../../text/format.js";
 import type { Report, Tone } from "../../../page/components.js";
-import type { Account, IncidentAccount } from "./report-data.js";
+import type { ReportData, ReportedIncident } from "./report-data.js";
 import { nameOf, OUTCOME_WORDS } from "./sentences.js";
 
 const MOST_UNMET = 8;
 
-export function verdictOf(account: Account): Report["verdict"] {
-  const { story, result } = account;
+export function verdictOf(report: ReportData): Report["verdict"] {
+  const { run, result } = report;
   if (result === undefined) {
     const how = {
       interrupted: "The run was interrupted",
       failed: "The run could not go on",
       complete: "The record breaks off",
     };
-    const where = `at ${clock(story.until)} of ${clock(story.header.scenario.duration)}`;
-    const sentence = `${how[story.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
+    const where = `at ${clock(run.until)} of ${clock(run.header.scenario.duration)}`;
+    const sentence = `${how[run.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
     return { tone: "plain", word: "Cut short", sentence };
   }
-  const { expect, faults: entries } = story.header.scenario;
+  const { expect, faults: entries } = run.header.scenario;
   const expects = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
   if (!expects) {
-    const why = story.header.gameday ? "A game day has no expectations" : "The scenario sets no expectations";
-    return { ...recoveriesOf(result), sentence: [...summaryOf(account), `${why}, so it cannot fail.`].join(" ") };
+    const why = run.header.gameday ? "A game day has no expectations" : "The scenario sets no expectations";
+    return { ...recoveriesOf(result), sentence: [...summaryOf(report), `${why}, so it cannot fail.`].join(" ") };
   }
   const more = result.unmet.length - MOST_UNMET;
-  const [only, another] = account.incidents;
+  const [only, another] = report.incidents;
   const toldBelow = only && !another && result.unmet.some((sentence) => sentence.startsWith(nameOf(only)));
-  const summary = toldBelow ? [] : summaryOf(account);
+  const summary = toldBelow ? [] : summaryOf(report);
   const outcome = {
     pass: "Every expectation was met.",
     fail: "The run missed what was expected:",
@@ -54,15 +54,15 @@ export function recoveriesOf({ incidents }: RunResult): { tone: Tone; word: stri
   };
 }
 
-function summaryOf({ incidents, result, story }: Account): string[] {
+function summaryOf({ incidents, result, run }: ReportData): string[] {
   const [first] = incidents;
   const noise = result?.false_alarms ?? 0;
   if (first?.result === undefined) {
     return [
-      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${counted(noise, "false alarm")} in ${took(story.until)}.`,
+      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${counted(noise, "false alarm")} in ${took(run.until)}.`,
     ];
   }
-  if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, story.header.scenario.horizon, story.until)}.`];
+  if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, run.header.scenario.horizon, run.until)}.`];
   if (incidents.every((one) => one.result?.outcome === "recovered"))
     return [`All ${whole(incidents.length)} incidents recovered.`];
   const counts = Object.entries(OUTCOME_WORDS).flatMap(([outcome, word]) => {
@@ -72,7 +72,7 @@ function summaryOf({ incidents, result, story }: Account): string[] {
   return [`${counted(incidents.length, "incident")}: ${listed(counts)}.`];
 }
 
-function fateOf({ result, onsetAt = 0 }: IncidentAccount, horizon_s: number, until: number): string {
+function fateOf({ result, onsetAt = 0 }: ReportedIncident, horizon_s: number, until: number): string {
   if (result?.outcome === "no-effect") return "was injected, but had no effect";
   if (result === undefined || result.outcome === "not-injected") return "was never injected";
   const detection = result.detect_s === null ? "was never detected" : `was detected after ${took(result.detect_s)}`;

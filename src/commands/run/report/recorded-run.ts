@@ -1,0 +1,114 @@
+import type { EndEvent, RecordEvent, SpanKind, RecordHeader } from "../../../protocol/record.js";
+import type { RemedyEvent } from "../../../protocol/telemetry.js";
+import { type Incident, isUnderWay } from "../../../score/incident.js";
+import type { IncidentTracker, ScoredAlert } from "../../../score/incident-tracker.js";
+import { Scorer } from "../../../score/scorer.js";
+import { type TimelineEntry, entryFor, entryForAlert, senderOf } from "./timeline.js";
+
+/** Counted apart, so that a flood of false alarms cannot crowd out an incident. */
+const MOST_ENTRIES = { inIncidents: 1500, elsewhere: 500 };
+
+export interface Span {
+  kind: SpanKind;
+  from: number;
+  to: number;
+}
+
+/** A remedy, from its sending to its answer. A change from outside is its own answer. */
+export interface RemedyAttempt {
+  t: number;
+  action: string;
+  sender: string;
+  paged: boolean;
+  answer?: Pick<RemedyEvent, "t" | "result" | "message">;
+}
+
+export interface Lane {
+  agent: string;
+  spans: Span[];
+  alerts: ScoredAlert[];
+  attempts: RemedyAttempt[];
+  /** The attempts that have no answer yet. */
+  waiting: RemedyAttempt[];
+  incidents: readonly Incident[];
+}
+
+/** A record read for its report: the scorer's incidents, a lane for each agent, and the timeline. */
+export class RecordedRun {
+  readonly scorer: Scorer;
+  readonly tracker: IncidentTracker;
+  readonly lanes = new Map<string, Lane>();
+  readonly timeline: TimelineEntry[] = [];
+  entriesLeftOut = 0;
+  end: EndEvent | undefined;
+  /** The last moment that the record has. */
+  until = 0;
+  private readonly room = { ...MOST_ENTRIES };
+  private newAlert: ScoredAlert | undefined;
+
+  constructor(readonly header: RecordHeader) {
+    this.scorer = new Scorer(header, (alert) => (this.newAlert = alert));
+    this.tracker = this.scorer.tracker;
+    for (const { name } of header.fleet.agents) {
+      const incidents = this.tracker.incidentsOf(name);
+      this.lanes.set(name, { agent: name, spans: [], alerts: [], attempts: [], waiting: [], incidents });
+    }
+  }
+
+  add(event: RecordEvent): void {
+    this.scorer.add(event);
+    if (event.t > this.until) this.until = event.t;
+    if (event.type === "end") this.end = event;
+    const lane = "agent" in event ? this.lanes.get(event.agent) : undefined;
+    if (this.newAlert !== undefined && "by" in event && event.type !== "cure") {
+      lane?.alerts.push(this.newAlert);
+      this.addToTimeline(entryForAlert(this.newAlert, event), lane);
+      this.newAlert = undefined;
+    }
+    if (lane !== undefined) this.addToLane(event, lane);
+    const entry = entryFor(event);
+    if (entry !== undefined) this.addToTimeline(entry, lane, "incident" in event);
+  }
+
+  private addToLane(event: RecordEvent, lane: Lane): void {
+    const { t } = event;
+    if (event.type === "span") lane.spans.push({ kind: event.kind, from: event.from, to: event.to });
+    if (event.type === "loss")
+      for (const [from, to] of event.spans ?? [[event.since, t]]) markWasted(lane.spans, from, to);
+    if (event.type === "remedy") matchAnswer(lane.waiting, event);
+    if (event.type === "control" || event.type === "outside_change") {
+      const attempt: RemedyAttempt = { t, action: event.action, sender: senderOf(event), paged: "paged" in event };
+      if (event.type === "outside_change") attempt.answer = { t, result: "applied", message: "" };
+      else lane.waiting.push(attempt);
+      lane.attempts.push(attempt);
+    }
+  }
+
+  private addToTimeline(entry: TimelineEntry, lane: Lane | undefined, always = false): void {
+    const inIncident = lane?.incidents.some(isUnderWay);
+    const kept = always || entry.label === "end" || this.room[inIncident === false ? "elsewhere" : "inIncidents"]-- > 0;
+    if (kept) this.timeline.push(entry);
+    else this.entriesLeftOut++;
+  }
+}
+
+/** Useful time from `since` to `until` turns out to have been wasted. */
+function markWasted(spans: Span[], since: number, until: number): void {
+  for (const span of spans.splice(spans.findLastIndex(({ to }) => to <= since) + 1)) {
+    const lost: Span = { kind: "wasted", from: Math.max(span.from, since), to: Math.min(span.to, until) };
+    const parts =
+      span.kind === "useful" && lost.to > lost.from
+        ? [{ ...span, to: lost.from }, lost, { ...span, from: lost.to }]
+        : [span];
+    spans.push(...parts.filter(({ from, to }) => to > from));
+  }
+}
+
+/** An agent carries out its remedies in order, except that it may refuse the newest at once. */
+function matchAnswer(waiting: RemedyAttempt[], { t, action, result, message }: RemedyEvent): void {
+  const alike = waiting.filter((attempt) => attempt.action === action);
+  const attempt = result === "refused" && alike.at(-1)?.t === t ? alike.at(-1) : alike[0];
+  if (attempt === undefined) return;
+  attempt.answer = { t, result, message };
+  waiting.splice(waiting.indexOf(attempt), 1);
+}

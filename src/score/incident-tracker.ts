@@ -1,0 +1,149 @@
+// The one fold from a record's events to incidents. The score, reports, replays and game days all read it.
+import { ALERT_GAP_S, UNKNOWN } from "../protocol/alarm.js";
+import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
+import type { RecordEvent, Sender } from "../protocol/record.js";
+import { type Alert, AlertTracker } from "../watchdog/alerts.js";
+import { type Incident, isUnderWay } from "./incident.js";
+
+type EventOf<Type extends RecordEvent["type"]> = Extract<RecordEvent, { type: Type }>;
+type SentRemedy = { t: number; agent: string; action: string; by: Sender };
+
+export interface ScoredAlert extends Omit<Alert, "lastAlarmAt"> {
+  /** `excused`: it matches no incident, but its agent has only just recovered, or it names a real gap in telemetry. */
+  classification: "matched" | "excused" | "false";
+}
+
+/** A time in which a fault with no incident of its own hid things from the watchdog. */
+export interface Interference {
+  entry: number;
+  fault: string;
+  agent: string;
+  detail: string;
+  from: number;
+  /** Absent while it goes on. */
+  to?: number;
+}
+
+/** Follows each incident from its injection to its recovery, and gives each alert to its incident or counts it as false. */
+export class IncidentTracker {
+  /** In the order of a result's incidents. */
+  readonly incidents: Incident[] = [];
+  /** The scenario's faults, then those that were added during the run. An incident's `entry` is a position here. */
+  readonly faults: ScenarioFault[];
+  /** In the order in which they began. */
+  readonly interferences: Interference[] = [];
+  falseAlarms = 0;
+  private readonly agents = new Map<string, { incidents: Incident[]; interferences: Interference[] }>();
+  private readonly alerts = new AlertTracker();
+  /** For each false alert, how many remedies were sent under it. */
+  private readonly needlessRemedies = new WeakMap<Alert, number>();
+
+  constructor(
+    { scenario, fleet }: Pick<Inputs, "scenario" | "fleet">,
+    private readonly onAlert?: (alert: ScoredAlert) => void,
+  ) {
+    this.faults = [...scenario.faults];
+    for (const { name } of fleet.agents) this.agents.set(name, { incidents: [], interferences: [] });
+  }
+
+  incidentsOf(agent: string): readonly Incident[] {
+    return this.agents.get(agent)?.incidents ?? [];
+  }
+
+  add(event: RecordEvent): void {
+    switch (event.type) {
+      case "planned":
+        return this.plan(event);
+      case "injection":
+      case "onset":
+      case "cure":
+      case "recovery":
+        return this.advance(event);
+      case "interference":
+        return this.addInterference(event);
+      case "alarm":
+        return this.addAlarm(event);
+      case "control":
+        // A person who was paged acts on no alarm of their own.
+        return event.paged ? this.attachRemedy(event) : this.addRemedy(event, event.reason);
+      case "outside_change":
+        return this.addRemedy(event, "");
+    }
+  }
+
+  private plan({ incident: position, entry, added, fault, agent }: EventOf<"planned">): void {
+    if (added !== undefined) this.faults[entry] = added;
+    const incident: Incident = { entry, fault, agent, alerts: [], remedies: [] };
+    this.incidents[position] = incident;
+    this.agents.get(agent)?.incidents.push(incident);
+  }
+
+  private advance(event: EventOf<"injection" | "onset" | "cure" | "recovery">): void {
+    const incident = this.incidents[event.incident];
+    if (incident === undefined) return;
+    const { t } = event;
+    if (event.type === "injection") incident.injection = { t, detail: event.detail };
+    if (event.type === "onset") incident.onsetAt = t;
+    if (event.type === "cure") incident.cure = { t, by: event.by };
+    if (event.type === "recovery") incident.recoveryAt = t;
+    if (event.type === "recovery" || (event.type === "cure" && incident.onsetAt === undefined)) incident.closedAt = t;
+  }
+
+  private addInterference({ t, entry, added, fault, agent, detail, active }: EventOf<"interference">): void {
+    if (added !== undefined) this.faults[entry] = added;
+    const own = this.agents.get(agent)?.interferences ?? [];
+    if (active) {
+      const interference = { entry, fault, agent, detail, from: t };
+      own.push(interference);
+      this.interferences.push(interference);
+    } else {
+      for (const interference of own) if (interference.entry === entry) interference.to ??= t;
+    }
+  }
+
+  private addAlarm(alarm: EventOf<"alarm">): void {
+    const alert = this.agents.has(alarm.agent) ? this.alerts.add(alarm.t, alarm) : undefined;
+    if (alert !== undefined) this.classify(alert);
+  }
+
+  /** A remedy belongs to the alert that its reason names, or else to the newest. With none, it is an alert itself. */
+  private addRemedy(remedy: SentRemedy, reason: string): void {
+    const { t, agent, action } = remedy;
+    if (!this.agents.has(agent)) return;
+    const firing = this.alerts.firing(t, agent);
+    let alert = firing.find(({ diagnosis }) => diagnosis === reason) ?? firing[0];
+    if (alert === undefined) {
+      alert = this.alerts.begin(t, { agent, diagnosis: UNKNOWN, reason: `${action} under no alarm` });
+      this.classify(alert);
+    }
+    const earlier = this.needlessRemedies.get(alert);
+    if (earlier !== undefined) {
+      // The false alert has been counted, and covers its first remedy.
+      if (earlier > 0) this.falseAlarms++;
+      this.needlessRemedies.set(alert, earlier + 1);
+    }
+    this.attachRemedy(remedy);
+  }
+
+  private attachRemedy({ t, agent, action, by }: SentRemedy): void {
+    for (const incident of this.incidentsOf(agent)) if (isUnderWay(incident)) incident.remedies.push({ t, action, by });
+  }
+
+  private classify(alert: Alert): void {
+    const { t, agent, diagnosis, reason } = alert;
+    const { incidents = [], interferences = [] } = this.agents.get(agent) ?? {};
+    // Telemetry takes a while to show that all is well again.
+    const isRecent = (end: number): boolean => t - end <= ALERT_GAP_S;
+    const namesInterference = interferences.some(({ fault, to = t }) => fault === diagnosis && isRecent(to));
+    const underWay = incidents.filter(isUnderWay).sort((a, b) => (a.injection?.t ?? 0) - (b.injection?.t ?? 0));
+    const incident = namesInterference ? undefined : (underWay.find(({ fault }) => fault === diagnosis) ?? underWay[0]);
+    const excused = namesInterference || incidents.some(({ closedAt = -Infinity }) => isRecent(closedAt));
+    const classification = incident !== undefined ? "matched" : excused ? "excused" : "false";
+    incident?.alerts.push({ t, diagnosis });
+    if (classification === "false") {
+      this.falseAlarms++;
+      this.needlessRemedies.set(alert, 0);
+    }
+    this.onAlert?.({ t, agent, diagnosis, reason, classification });
+  }
+}

@@ -1,0 +1,58 @@
+import { UNKNOWN } from "../protocol/alarm.js";
+import type { Healer } from "../protocol/record.js";
+import type { IncidentResult, Outcome } from "../protocol/result.js";
+
+/** One fault's effect on one agent, as far as the record has told it. */
+export interface Incident {
+  /** The position of its fault in the scenario's `faults`. */
+  entry: number;
+  fault: string;
+  agent: string;
+  injection?: { t: number; detail: string };
+  onsetAt?: number;
+  /** The cause is gone, though its damage may last. */
+  cure?: { t: number; by: Healer };
+  recoveryAt?: number;
+  /** Its recovery, or the cure of a cause that never had an onset. */
+  closedAt?: number;
+  alerts: { t: number; diagnosis: string }[];
+  remedies: IncidentResult["remedies"];
+}
+
+export const isUnderWay = ({ injection, closedAt }: Incident): boolean =>
+  injection !== undefined && closedAt === undefined;
+
+const toMillisecond = (seconds: number): number => Math.round(seconds * 1000) / 1000;
+
+export function scoreIncident(incident: Incident, horizon_s: number): IncidentResult {
+  const { fault, agent, injection, onsetAt, cure, closedAt, alerts, remedies } = incident;
+  const took_s = onsetAt === undefined || closedAt === undefined ? Infinity : toMillisecond(closedAt - onsetAt);
+  const recovered = took_s <= horizon_s;
+  const [firstAlert] = alerts;
+  return {
+    fault,
+    agent,
+    outcome: outcomeOf(incident, recovered),
+    injected_s: injection?.t ?? null,
+    onset_s: onsetAt ?? null,
+    detect_s: firstAlert === undefined ? null : toMillisecond(Math.max(0, firstAlert.t - (onsetAt ?? Infinity))),
+    diagnosed: isDiagnosed(incident),
+    diagnoses: [...new Set(alerts.map(({ diagnosis }) => diagnosis))],
+    recover_s: recovered ? took_s : null,
+    recovered_by: recovered ? (cure?.by ?? null) : null,
+    remedies,
+  };
+}
+
+function outcomeOf({ injection, onsetAt }: Incident, recovered: boolean): Outcome {
+  if (injection === undefined) return "not-injected";
+  if (onsetAt === undefined) return "no-effect";
+  return recovered ? "recovered" : "open";
+}
+
+/** The right diagnosis must come before any wrong one, or guessing them all would pay. */
+function isDiagnosed({ fault, alerts }: Incident): boolean {
+  const right = alerts.find(({ diagnosis }) => diagnosis === fault);
+  const wrong = alerts.find(({ diagnosis }) => diagnosis !== fault && diagnosis !== UNKNOWN);
+  return right !== undefined && (wrong === undefined || wrong.t > right.t);
+}

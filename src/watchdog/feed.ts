@@ -1,0 +1,43 @@
+import type { Telemetry } from "../protocol/telemetry.js";
+import { type Alert, AlertTracker } from "./alerts.js";
+import type { Watchdog, WatchdogOutput } from "./watchdog.js";
+
+/**
+ * How telemetry reaches a watchdog, whatever its source: call `add` for each event as it arrives, and `tick` every
+ * `TICK_S` seconds of the source's own clock.
+ */
+export class WatchdogFeed {
+  private events: Telemetry[] = [];
+  private readonly alerts = new AlertTracker();
+
+  constructor(
+    private readonly watchdog: Watchdog,
+    /** Called as each alert begins. Its `lastAlarmAt` moves on for as long as it holds. */
+    private readonly onAlert?: (alert: Alert) => void,
+  ) {}
+
+  /** The events that the next tick will deliver. */
+  get pending(): readonly Telemetry[] {
+    return this.events;
+  }
+
+  add(event: Telemetry): void {
+    this.events.push(event);
+  }
+
+  /** Returns a promise only if the watchdog does, since an await at each of millions of ticks is slow. */
+  tick(t: number): WatchdogOutput | Promise<WatchdogOutput> {
+    const { events } = this;
+    this.events = [];
+    const output = this.watchdog({ t, events });
+    return output instanceof Promise ? output.then((ready) => this.raiseAlerts(t, ready)) : this.raiseAlerts(t, output);
+  }
+
+  private raiseAlerts(t: number, output: WatchdogOutput): WatchdogOutput {
+    for (const alarm of output.alarms) {
+      const alert = this.alerts.add(t, alarm);
+      if (alert !== undefined) this.onAlert?.(alert);
+    }
+    return output;
+  }
+}
