@@ -3,9 +3,15 @@ import { loadInputs } from "../../src/config/inputs.js";
 import { isFleetWide } from "../../src/faults/fault.js";
 import { faults } from "../../src/faults/index.js";
 import { runOnce } from "../../src/run/run.js";
+import { definitionFiles, registeredFiles } from "../support/registry.js";
 import { cases, faultSuite } from "./suite.js";
 
 faultSuite(4, 2);
+
+it("has every fault's file in the registry, under the fault's name and in the order of its lines", () => {
+  expect(Object.keys(faults)).toEqual(registeredFiles("src/faults"));
+  expect(Object.keys(faults).sort()).toEqual(definitionFiles("src/faults", "defineFault"));
+});
 
 it("has a built-in scenario for every mode of every fault, and one of the fault's name", () => {
   for (const fault of Object.values(faults)) {
