@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { faults } from "../faults/index.js";
 import { telemetrySchemas } from "../protocol/telemetry.js";
-import { NUMBER, shorthands, unwrap } from "./files/check-schema.js";
+import { NUMBER } from "../text/values.js";
+import { shorthands, unwrap } from "./files/check-schema.js";
 import { fleetSchema } from "./fleet/schema.js";
 import { entrySchema, scenarioSchema } from "./scenario/schema.js";
 import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwires/schema.js";

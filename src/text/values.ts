@@ -13,6 +13,7 @@ const UNITS_MS: [RegExp, number][] = [
 ];
 const DURATION_PART = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]*)/giy;
 const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)$/;
+export const NUMBER = /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/;
 const LONGEST_VALUE = 100;
 
 /** A value, or why the text is not one. */
@@ -126,7 +127,12 @@ export function choice<const T extends string>(options: readonly T[]): TextCodec
   return textCodec(`one of ${options.join(", ")}`, z.custom<T>(), read, String).meta({ examples: [...options] });
 }
 
-/** True or false, in the words that people use for a switch. */
+/** Reads a number that YAML left as text, because it is in quotes or has _ between its thousands. */
+export function numberIn(text: string): number | undefined {
+  return NUMBER.test(text) ? Number(text.replaceAll("_", "")) : undefined;
+}
+
+/** Reads true, yes and on, and false, no and off. */
 export function switchIn(text: string): boolean | undefined {
   const word = text.trim().toLowerCase();
   if (["true", "yes", "on"].includes(word)) return true;

@@ -56,7 +56,7 @@ test.each([
   ["description: one: two", "1:14", "in quotes"],
   ["expect: { false_alarms:1 }", "1:11", "a space after the colon"],
   ["speed: 1\n---\nspeed: 2", "2:1", "second document"],
-  ["```yaml\nspeed: 1\n```", "1:1", "Markdown fence"],
+  ["```yaml\nspeed: 1\n```", "1:1", '"```yaml" is not valid YAML'],
   ["speed:\u00a01\nduration: 1h", "1:1", "no-break space"],
   ["expect:\n\u00a0\u00a0false_alarms: 1", "2:1", "no-break spaces"],
   ["speed: *gone", "1:8", "no anchor &gone"],

@@ -23,15 +23,15 @@ it.each([
 
 it.each([
   ["identical_call_breaker: { repeats: 9, within: 8 }", "repeats (9) is above within (8)"],
-  ["admission_gate: 70%", "defences.admission_gate: must be true, false or a map of its settings (above"],
-  ["recreate: true", "set rollout.strategy to Recreate"],
+  ["admission_gate: 70%", "defences.admission_gate.enabled: must be true or false"],
+  ["recreate: true", 'unknown key "recreate"'],
 ])("refuses the defence %s", (text, advice) => {
   expect(defending(text)).toEqual([at("fleet.yaml:2", advice)]);
 });
 
 it("says the same of a flag, and takes a breaker that can just trip", () => {
   expect(problems({}, ["fleet.defences.admission_gate=70%"])).toEqual([
-    expect.stringContaining("true, false or a map"),
+    expect.stringContaining("must be true or false"),
   ]);
   expect(defending("identical_call_breaker: { repeats: 8, within: 8 }")).toEqual([]);
 });

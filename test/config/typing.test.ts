@@ -32,11 +32,11 @@ test.each([
   ["scenario", "faults: [{ fault: mcp-drop, at: 1,5m }]", "1:33", '"1,5m" has a comma'],
   ["scenario", "faults: mcp-drop, stale-git", "1:9", "put several in brackets"],
   ["scenario", "hints: [“Look, then act”]", "1:9", "type straight quotes"],
-  ["scenario", "faults:\n– fault: mcp-drop\n  at: 5m", "2", 'a plain "-" and a space'],
-  ["scenario", "faults:\n- fault: mcp-drop\n  mode: hang", "3:3", "options go under with"],
-  ["scenario", "faults:\n- fault: mcp-drop\nat: 5m", "3:1", "indent it"],
-  ["scenario", "<<<<<<< HEAD\nspeed: 1\n=======\nspeed: 2\n>>>>>>> mine", "1:1", "merge conflict"],
-  ["scenario", '{\n  // Slowly.\n  "speed": 2\n}', "2:3", "a comment starts with #"],
+  ["scenario", "faults:\n– fault: mcp-drop\n  at: 5m", "2", '"– fault: mcp-drop" is not valid YAML'],
+  ["scenario", "faults:\n- fault: mcp-drop\n  mode: hang", "3:3", 'unknown key "mode"; use one of id, fault'],
+  ["scenario", "faults:\n- fault: mcp-drop\nat: 5m", "3:1", 'unknown key "at"'],
+  ["scenario", "<<<<<<< HEAD\nspeed: 1\n=======\nspeed: 2\n>>>>>>> mine", "1:1", '"<<<<<<< HEAD" is not valid YAML'],
+  ["scenario", '{\n  // Slowly.\n  "speed": 2\n}', "2:3", "// Slowly."],
   ["fleet", "context:\n  start: 20.000", "2:10", "could be 20000 or 20"],
   ["fleet", "context: { window: 1,000,000 }", "1:20", "nothing for thousands"],
   ["watchdog", "tripwires:\n  a:\n    call:\n      command: git push, rm", "4:16", "put several in brackets"],
@@ -95,7 +95,7 @@ test("a syntax error is its file's one problem, says so, and hides none in anoth
     "fleet.yaml": "description: a: b\nagents: [from-the-fleet\ntsaks: {}",
   };
   expect(problems(files)).toEqual([
-    at("fleet.yaml:1", "the rest of the file is checked once this is mended"),
+    at("fleet.yaml:1", "the rest of the file is checked once this is fixed"),
     at("scenario.yaml:1", "has no unit"),
   ]);
 });

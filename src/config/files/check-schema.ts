@@ -1,7 +1,7 @@
-// Checks a tree against a zod schema. It goes on past a bad value and returns the rest, so that the checks
-// between values can still run, and it takes keys in any spelling.
+// Checks a tree against a zod schema. Unlike `safeParse`, it matches keys in any spelling, and returns the valid values
+// beside the invalid ones, so that checks across values still run and the user gets every problem at once.
 import { z } from "zod";
-import { switchIn } from "../../text/values.js";
+import { numberIn, switchIn } from "../../text/values.js";
 import { canonical, fold, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { adviceOnKey, explain } from "./explain-problem.js";
@@ -9,10 +9,9 @@ import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
 import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Scalar, type Tree } from "./tree.js";
 
-export const NUMBER = /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/;
 const THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 
-/** `T` with holes where a problem was reported. */
+/** `T`, with undefined wherever a problem was reported. */
 export type Draft<T> = T extends readonly (infer Item)[]
   ? (Draft<Item> | undefined)[]
   : T extends { min: number; max: number }
@@ -21,34 +20,27 @@ export type Draft<T> = T extends readonly (infer Item)[]
       ? { [Key in keyof T]?: Draft<T[Key]> }
       : T;
 
-/** Maps that may be written as the value of one of their keys alone. */
+/** Maps that may be written as a single value, which then stands for this key. */
 export const shorthands = z.registry<{ key: string }>();
 
-/** For a map, the keys that people look for in it, and what to write instead. */
-export const strayKeys = z.registry<{ advice: Record<string, string> }>();
-
-/** Lists in which one item may well hold a comma. In any other, `a, b` is two items that lack their brackets. */
+/** Lists whose items may hold a comma. In any other, `a, b` is two items that lack their brackets. */
 export const freeText = z.registry();
 /** Lists of commands or paths, where quotes show that a comma belongs to one item. */
 export const quotableText = z.registry();
 
 interface Checking {
   problems: Problems;
-  /** The tree lies over a file that could not be read, which may have had whatever it lacks. */
   partial: boolean;
 }
 
-export function check<S extends z.ZodType>(schema: S, tree: Tree, problems: Problems): Draft<z.output<S>> | undefined {
-  return checkValue(schema, tree, { problems, partial: false }) as Draft<z.output<S>> | undefined;
-}
-
-/** For a file whose `extends` leads nowhere: reports only what is wrong whatever it was meant to extend. */
-export function checkPart<S extends z.ZodType>(
+/** `partial` is for a file whose `extends` is broken. Missing keys are then not reported, since they may be inherited. */
+export function check<S extends z.ZodType>(
   schema: S,
   tree: Tree,
   problems: Problems,
+  { partial = false } = {},
 ): Draft<z.output<S>> | undefined {
-  return checkValue(schema, tree, { problems, partial: true }) as Draft<z.output<S>> | undefined;
+  return checkValue(schema, tree, { problems, partial }) as Draft<z.output<S>> | undefined;
 }
 
 function checkValue(wrapped: z.core.$ZodType, tree: Tree, checking: Checking, siblings: string[] = []): unknown {
@@ -87,18 +79,13 @@ function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
 function checkObject(schema: z.ZodObject, tree: Tree, checking: Checking, siblings: string[]): unknown {
   const { problems, partial } = checking;
   const keys = Object.keys(schema.shape);
-  const problem = badSwitch(schema, tree);
-  if (problem !== undefined) return void problems.add((tree.kind === "map" && tree.shorthand) || tree, problem);
   const map = asMap(schema, tree);
   if (!map) return void problems.add(tree, `must be a map with keys such as ${keys.slice(0, 3).join(", ")}`);
   const meant = new Set<string | undefined>();
   for (const entry of map.entries.values()) {
     if (canonical(keyOf(entry), keys) !== undefined) continue;
     meant.add(nearest(keyOf(entry), keys));
-    problems.addAtKey(
-      entry,
-      `unknown key ${quote(keyOf(entry))}; ${adviceOnStray(entry, schema) ?? adviceOnKey(entry, keys)}`,
-    );
+    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${adviceOnKey(entry, keys)}`);
   }
   const result: Record<string, unknown> = {};
   const missing: string[] = [];
@@ -113,31 +100,17 @@ function checkObject(schema: z.ZodObject, tree: Tree, checking: Checking, siblin
     else if (!meant.has(key)) missing.push(key);
   }
   if (missing.length > 0 && !partial) {
-    // A slip in the name of an inherited entry looks like a new entry that lacks most of its keys.
-    const others = siblings.filter((sibling) => sibling !== keyOf(tree));
-    const other = nearest(keyOf(tree), others);
+    // A typo in the name of an inherited entry looks like a new entry that lacks most of its keys.
+    const other = nearestSibling(tree, siblings);
     const advice = `add ${missing.length > 1 ? "them" : "it"}${other ? `, or did you mean ${quote(other)}?` : ""}`;
     problems.add(tree, `lacks ${missing.join(", ")}; ${advice}`);
   }
   return result;
 }
 
-function adviceOnStray(entry: Tree, schema: z.ZodObject): string | undefined {
-  const advice = strayKeys.get(schema)?.advice ?? {};
-  const key = canonical(keyOf(entry), Object.keys(advice));
-  return key && advice[key];
-}
-
-/** A value that stands for a whole map's switch, and is neither on nor off. */
-function badSwitch(schema: z.ZodObject, tree: Tree): string | undefined {
-  const key = shorthands.get(schema)?.key;
-  const short = tree.kind === "map" ? tree.shorthand : tree;
-  if (key === undefined || short?.kind !== "scalar" || isNull(short)) return undefined;
-  const field = unwrap(schema.shape[key] as z.core.$ZodType);
-  if (!(field instanceof z.ZodBoolean) || typeof asTyped(field, short) === "boolean") return undefined;
-  const settings = Object.keys(schema.shape).filter((other) => other !== key);
-  const forms = settings.length > 0 ? `true, false or a map of its settings (${settings.join(", ")})` : "true or false";
-  return `must be ${forms}, but is ${quote(short.text)}`;
+function nearestSibling(entry: Tree, keys: string[]): string | undefined {
+  const others = keys.filter((key) => key !== keyOf(entry));
+  return nearest(keyOf(entry), others);
 }
 
 function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unknown {
@@ -152,8 +125,7 @@ function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unkno
   const result = entries.flatMap((entry): [string, unknown][] => {
     if (isNull(entry) && (entry.removes || partial)) return [];
     if (isNull(entry) && entry.text !== "") {
-      const others = names.filter((name) => name !== keyOf(entry));
-      const other = nearest(keyOf(entry), others);
+      const other = nearestSibling(entry, names);
       const advice = other
         ? `did you mean ${quote(other)}?`
         : "give it a value, or name what it removes from with extends";
@@ -189,7 +161,7 @@ export function lacksBrackets(tree: Scalar, problems: Problems): boolean {
   return true;
 }
 
-/** YAML guesses a value's type from its looks; the schema knows better. */
+/** Reads a scalar as the type that the schema wants, whatever type YAML inferred. */
 function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
   if (tree.kind !== "scalar" || tree.value === null) return toPlain(tree);
   const text = tree.text.trim();
@@ -199,9 +171,4 @@ function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
   if (input instanceof z.ZodBoolean) return switchIn(text) ?? tree.value;
   if (input instanceof z.ZodEnum) return canonical(text, input.options.map(String)) ?? tree.value;
   return tree.value;
-}
-
-/** A number that YAML left as text: in quotes, or with _ between its thousands. */
-export function numberIn(text: string): number | undefined {
-  return NUMBER.test(text) ? Number(text.replaceAll("_", "")) : undefined;
 }

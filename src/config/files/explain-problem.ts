@@ -1,4 +1,4 @@
-// What is wrong with a value or a key, in words for the one who wrote it.
+// Messages for an unknown key and for zod's issues.
 import type { z } from "zod";
 import { suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
@@ -7,7 +7,6 @@ import { isNull, keyOf, type Tree } from "./tree.js";
 export function adviceOnKey(entry: Tree, keys: string[]): string {
   if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
   if (keyOf(entry).includes(":")) return "put a space after the colon";
-  if (/^\/[/*]/.test(keyOf(entry))) return "a comment starts with #";
   return suggest(keyOf(entry), keys);
 }
 

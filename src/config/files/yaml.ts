@@ -1,6 +1,6 @@
-// YAML or JSON text to a tree.
+// Parses YAML or JSON text into a tree.
 import { CST, isAlias, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments } from "yaml";
-import type { Alias, Document, ErrorCode, ParsedNode, Scalar, YAMLError, YAMLMap } from "yaml";
+import type { Alias, Document, ParsedNode, Scalar, YAMLError, YAMLMap } from "yaml";
 import { quote } from "../../text/format.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
@@ -9,28 +9,11 @@ import { keyId, keyOf, type Mapping, type Origin, type Place, type Tree } from "
 const TOO_DEEP = `values are nested more than ${LIMITS.nesting} deep, or an alias holds itself; flatten them`;
 const TOO_MANY = `a file may hold at most ${LIMITS.values} keys and values, of ${LIMITS.characters} characters in all`;
 const USE_QUOTES = "if this is text, put it in quotes";
-const ADVICE: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: "indent with spaces",
-  BLOCK_AS_IMPLICIT_KEY: `check the indentation; ${USE_QUOTES}`,
-  MULTILINE_IMPLICIT_KEY: "check the indentation, and that each key has a colon and a space after it",
-  BAD_ALIAS: USE_QUOTES,
-  BAD_SCALAR_START: USE_QUOTES,
-  UNEXPECTED_TOKEN: `check the indentation; ${USE_QUOTES}`,
-  BAD_DQ_ESCAPE: "use single quotes around text with a backslash",
-};
-
-/** What is left over from a paste, as the line with the error shows it. */
-const PASTED: [RegExp, string][] = [
-  [/^\s*```/, "remove the Markdown fence"],
-  [/^\s*\/[/*]/, "a comment starts with #"],
-  [/\u00a0/, "this line has a no-break space; type a plain one"],
-  [/^\s*([–—•*]\s|-[a-z])/i, 'start each item of a list with a plain "-" and a space'],
-  [/^(<{7}|={7}|>{7})/, "resolve the merge conflict"],
-];
+const SYNTAX_ADVICE = "indent with spaces, and put text with special characters in quotes";
 const CURLY_QUOTED = /^[“”„]([^“”„]*)[“”]$|^‘([^‘’]*)’$/;
-/** What is left when a comma or a colon in curly quotes has split them. */
+/** YAML does not know curly quotes, so a comma or a colon inside them splits the value. This is its first half. */
 const CURLY_OPENED = /^(?:[“„][^“”]*|‘[^’]*)$/;
-/** A zero-width space, a word joiner, a soft hyphen or a byte order mark, as text from a web page has them. */
+/** A zero-width space, a word joiner, a soft hyphen or a byte order mark, as in text pasted from a web page. */
 const INVISIBLE = /[\u200b\u2060\u00ad\ufeff]/g;
 
 /** A problem after which a file cannot be read any further. */
@@ -43,7 +26,7 @@ class Unreadable extends Error {
   }
 }
 
-/** Undefined when the text is not YAML. `path` is where its value will stand. */
+/** Returns undefined when the text is not YAML. `path` is the key path that the root value gets. */
 export function parseTree(raw: string, origin: Origin, path: readonly string[], problems: Problems): Tree | undefined {
   const text = raw.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
@@ -56,9 +39,9 @@ export function parseTree(raw: string, origin: Origin, path: readonly string[], 
     checkSize(text, placeAt);
     // The core schema holds even under a %YAML 1.1 line, which would read 1:30 as 90.
     const documents = parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, schema: "core" });
-    // Later syntax errors are mostly echoes of the first, and what the parser makes of the rest is a guess.
+    // Only the first syntax error is reported, since later ones mostly follow from it.
     const error = documents.find(({ errors }) => errors.length > 0)?.errors[0];
-    const rest = origin.kind === "flag" ? "" : " (the rest of the file is checked once this is mended)";
+    const rest = origin.kind === "flag" ? "" : " (the rest of the file is checked once this is fixed)";
     if (error) throw new Unreadable(placeAt(error.pos[0]), explain(error, text) + rest);
     const [document, second] = documents.filter(hasContent);
     if (second) problems.addAt(placeAt(second.range[0]), "a second document starts here; give each its own file");
@@ -74,7 +57,7 @@ export function parseTree(raw: string, origin: Origin, path: readonly string[], 
 function checkSize(text: string, placeAt: (offset: number) => Place): void {
   let [offset, tokens, depth] = [0, 0, 0];
   for (const token of new Lexer().lex(text)) {
-    // These three are the lexer's own marks, and not part of the text.
+    // The lexer inserts these three markers. They are not part of the text.
     if (token === CST.SCALAR || token === CST.DOCUMENT || token === CST.FLOW_END) continue;
     if (token === "[" || token === "{") depth += 1;
     if (token === "]" || token === "}") depth -= 1;
@@ -87,20 +70,21 @@ function checkSize(text: string, placeAt: (offset: number) => Place): void {
 function explain({ code, message, pos }: YAMLError, text: string): string {
   if (code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
   const [line = ""] = text.slice(text.lastIndexOf("\n", pos[0] - 1) + 1).split("\n", 1);
-  const pasted = PASTED.find(([sign]) => sign.test(line))?.[1];
-  return `this is not valid YAML: ${pasted ?? [message.slice(0, 200), ADVICE[code] ?? []].flat().join("; ")}`;
+  // Quoting the line cannot show this character.
+  if (line.includes("\u00a0")) return "this is not valid YAML: this line has a no-break space; type a plain one";
+  return `${quote(line.trim())} is not valid YAML: ${message.slice(0, 200)}; ${SYNTAX_ADVICE}`;
 }
 
 function hasContent({ contents }: Document.Parsed): boolean {
   return contents !== null && !(isScalar(contents) && contents.value === null && !contents.source && !contents.tag);
 }
 
-/** An editor that curled a value's quotes did not make them part of it. */
+/** Curly quotes round a whole value count as quotes, since editors put them in place of straight ones. */
 function textOf({ source = "", type }: Scalar): string {
   return type === "PLAIN" ? source.replace(INVISIBLE, "").replace(CURLY_QUOTED, "$1$2") : source;
 }
 
-/** In braces, YAML ends `at: 1,5m` at the comma. This puts the value together again, to be judged as it was typed. */
+/** In braces, YAML ends `at: 1,5m` at the comma. This joins the halves, so that the value is checked as typed. */
 function rejoinCommas(map: YAMLMap.Parsed): void {
   let last: ParsedNode | null = null;
   map.items = map.items.filter(({ key, value }) => {
@@ -120,7 +104,7 @@ type Convert = (node: ParsedNode | null, path: readonly string[], fallback: Plac
 
 function converter(placeAt: (offset: number) => Place, problems: Problems): Convert {
   const anchors = new Map<string, ParsedNode>();
-  // An anchor's name may be used again, so each alias keeps the value that it first meant.
+  // An anchor's name may be redefined, so each alias remembers its target. `Alias.resolve` would walk the document each time.
   const targets = new Map<Alias, ParsedNode>();
   const seen = new Set<ParsedNode>();
   let values = 0;
@@ -188,7 +172,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
     return { kind: "map", path, place, entries };
   }
 
-  /** The entries that a merge key brings. */
+  /** The entries that a merge key (`<<`) adds. */
   function mergedIn(value: ParsedNode | null, path: readonly string[], place: Place): [string, Tree][] {
     return (isSeq(value) ? value.items : [value]).flatMap((source) => {
       const tree = convert(source, path, place);

@@ -3,7 +3,7 @@ import type { FleetSpec } from "../../protocol/inputs.js";
 import { canonical, fold, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { agentsAsMap, listAgents } from "./agents.js";
-import { check, checkPart, type Draft } from "../files/check-schema.js";
+import { check, type Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import { readBuiltIn } from "../files/open.js";
 import { checkDefences } from "./defences-schema.js";
@@ -37,11 +37,8 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
     !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
   );
   const root = applyOverrides(merged, values, problems);
-  if (!whole) {
-    checkPart(fleetSchema, root, problems);
-    return {};
-  }
-  const draft = check(fleetSchema, root, problems) ?? {};
+  const draft = check(fleetSchema, root, problems, { partial: !whole }) ?? {};
+  if (!whole) return {};
   const roles = Object.keys(draft.roles ?? {}).map(kebab);
   const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
   const restricted = restrictedTools(draft, roles, root, problems);

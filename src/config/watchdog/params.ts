@@ -1,10 +1,9 @@
 // A watchdog's `params`.
 import type { WatchdogSpec } from "../../protocol/inputs.js";
-import { duration } from "../../text/values.js";
+import { duration, numberIn } from "../../text/values.js";
 import { fold, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { isReserved } from "../../watchdog/rules/to-cel.js";
-import { numberIn } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import type { Problems } from "../files/problems.js";
 import { closest, find, keyOf, toPlain, type Mapping, type Tree } from "../files/tree.js";

@@ -4,7 +4,7 @@ import { UNKNOWN } from "../../protocol/alarm.js";
 import type { Inputs, WatchdogSpec } from "../../protocol/inputs.js";
 import { canonical, fold, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
-import { check, checkPart } from "../files/check-schema.js";
+import { check } from "../files/check-schema.js";
 import { builtInRunbook } from "./built-in-runbook.js";
 import { readDetectors } from "./detectors.js";
 import { builtInFile, type InputFile, type OpenFile } from "../files/open.js";
@@ -32,7 +32,7 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
     const given = find(root, key);
     if (given) problems.add(given, `${kind} takes its alarms from elsewhere and has no ${key}; use another watchdog`);
   }
-  const draft = (whole ? check : checkPart)(watchdogSchema, root, problems) ?? {};
+  const draft = check(watchdogSchema, root, problems, { partial: !whole }) ?? {};
   const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
   checkUnits([...files, root], problems);
   const runbook = readRunbook(draft.runbook ?? {}, root, problems);

@@ -1,6 +1,7 @@
 // What people send, as checked values. The page and `act` send the same.
 import { z } from "zod";
-import { numberIn, unwrap } from "../../../config/files/check-schema.js";
+import { unwrap } from "../../../config/files/check-schema.js";
+import { numberIn } from "../../../text/values.js";
 import { time } from "../../../config/common-fields.js";
 import { LIMITS } from "../../../protocol/limits.js";
 import { modeOf } from "../../../faults/fault.js";
