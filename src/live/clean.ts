@@ -1,4 +1,4 @@
-// Removes what dead runs left behind, going by their notes and by nothing else.
+// Removes what killed commands left behind. Only what their notes name is touched.
 import { readdirSync, readFileSync, type RmOptions, rmSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,14 +10,14 @@ import {
   NOTE_VERSION,
   notesFolder,
   TEMP_FOLDER_PREFIX,
-  unfinishedNoteEnding,
+  partialNoteSuffix,
 } from "./leftovers.js";
 import { identifyProcess, isRunning, thisMachine } from "./process-identity.js";
 import type { Credentials } from "./nats/options.js";
 import { signalGroup } from "./child-processes.js";
 
 const STOP_WAIT_MS = 5000;
-/** Remote things go first, because removing them may need a process or a file of the same run. */
+/** Remote resources go first, because removing them may need a process or a file of the same run. */
 const LAST_KINDS = ["process", "folder"];
 
 interface CleanOptions {
@@ -47,14 +47,14 @@ export async function clean(options: CleanOptions = {}): Promise<{ removed: stri
   const folder = notesFolder();
   for (const name of readdirSync(folder)) {
     const path = join(folder, name);
-    // Its run died while writing it, and so before it made the thing.
-    if (name.endsWith(unfinishedNoteEnding()) && !identifyProcess(parseInt(name))) rmSync(path, { force: true });
+    // The owner died while writing the note, so it never created the resource.
+    if (name.endsWith(partialNoteSuffix()) && !identifyProcess(parseInt(name))) rmSync(path, { force: true });
     if (!name.endsWith(".json")) continue;
     try {
       const { machine, owner, leftover } = noteSchema.parse(JSON.parse(readFileSync(path, "utf8")));
       if (machine === thisMachine() && !isRunning(owner)) abandoned.push({ path, leftover });
     } catch (error) {
-      // Its run may have just removed it.
+      // The owner may have just deleted the note.
       if ((error as NodeJS.ErrnoException).code !== "ENOENT") failed.push(unreadable(path));
     }
   }
@@ -72,7 +72,7 @@ export async function clean(options: CleanOptions = {}): Promise<{ removed: stri
   return { removed, failed };
 }
 
-/** Says what it removed, or nothing if that was gone already. */
+/** Describes what it removed, or returns undefined if that was gone already. */
 async function remove(leftover: Leftover, options: CleanOptions): Promise<string | undefined> {
   switch (leftover.kind) {
     case "process":

@@ -1,4 +1,4 @@
-// A run notes each thing that would outlive it if it were killed, so that `clean` can remove exactly those.
+// A command writes a note for each resource that would outlive it if it were killed. `clean` removes exactly those.
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
@@ -17,54 +17,56 @@ export interface Leftover {
 
 interface Note {
   version: number;
-  /** Where the pids in this note mean something. A home folder can be shared by hosts and containers. */
+  /** The host or container that the pids belong to. A home folder can be shared by hosts and containers. */
   machine: string;
   owner: ProcessIdentity;
   leftover: Leftover;
 }
 
 /** A path that `clean` removes if this process dies before it has called `remove`. */
-export interface Temporary {
+export interface TempPath {
   path: string;
-  remove(): void;
+  remove: () => void;
 }
 
 /** The user's own folder for what fleet-chaos keeps between commands. It is made if need be. */
 export function stateFolder(): string {
   const { FLEET_CHAOS_HOME, XDG_STATE_HOME } = process.env;
-  return makePrivate(FLEET_CHAOS_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "fleet-chaos"));
+  return makePrivateFolder(
+    FLEET_CHAOS_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "fleet-chaos"),
+  );
 }
 
 export function notesFolder(): string {
-  return makePrivate(join(stateFolder(), "leftovers"));
+  return makePrivateFolder(join(stateFolder(), "leftovers"));
 }
 
-/** Call it before the thing is made. Returns a function that forgets the note, for when the thing is gone. */
+/** Call this before creating the resource. Returns a function that deletes the note, for when the resource is gone. */
 export function noteLeftover<Fields extends Leftover>(leftover: Fields): () => void {
   self ??= identifyProcess(process.pid);
   if (self === undefined) throw new RunError("Cannot read this process's start time: /proc or ps is needed.");
   const note: Note = { version: NOTE_VERSION, machine: thisMachine(), owner: self, leftover };
   const path = join(notesFolder(), `${process.pid}-${randomName()}.json`);
-  const unfinished = path + unfinishedNoteEnding();
+  const partial = path + partialNoteSuffix();
   try {
     // Renamed into place, so that a `clean` that runs meanwhile never reads half a note.
-    writeFileSync(unfinished, JSON.stringify(note), { mode: 0o600 });
-    renameSync(unfinished, path);
+    writeFileSync(partial, JSON.stringify(note), { mode: 0o600 });
+    renameSync(partial, path);
   } catch (error) {
-    if (existsSync(unfinished)) rmSync(unfinished);
-    throw unwritable(error);
+    if (existsSync(partial)) rmSync(partial);
+    throw stateFolderError(error);
   }
   return () => rmSync(path, { force: true });
 }
 
 let self: ProcessIdentity | undefined;
 
-/** Half a note cannot say whose it is, so its name does: the pid comes first, and this ending stands for the machine. */
-export function unfinishedNoteEnding(): string {
+/** A half-written note cannot be parsed, so its name gives its owner: the pid first, and the machine in this suffix. */
+export function partialNoteSuffix(): string {
   return `.${createHash("sha256").update(thisMachine()).digest("hex").slice(0, 12)}.part`;
 }
 
-export function makeTempFolder(label: string): Temporary {
+export function makeTempFolder(label: string): TempPath {
   const path = resolve(tmpdir(), `${TEMP_FOLDER_PREFIX}${label}-${randomName()}`);
   const forget = noteLeftover({ kind: "folder", path });
   try {
@@ -82,8 +84,8 @@ export function makeTempFolder(label: string): Temporary {
   };
 }
 
-/** A free name in `folder`, for a file that is not whole yet. */
-export function reserveDraft(folder: string): Temporary {
+/** An unused name in `folder`, for a file that is still being written. */
+export function reserveDraft(folder: string): TempPath {
   const name = `.${TEMP_FOLDER_PREFIX}${randomName()}.part`;
   let path = join(folder, name);
   let forget: (() => void) | undefined;
@@ -91,7 +93,7 @@ export function reserveDraft(folder: string): Temporary {
     path = join(realpathSync(folder), name);
     forget = noteLeftover({ kind: "draft", path });
   } catch {
-    // Results can be written without a state folder, and a missing `folder` is for the writer to report.
+    // Results can be written without a state folder, and the caller reports a missing `folder` when it writes.
   }
   return {
     path,
@@ -99,23 +101,23 @@ export function reserveDraft(folder: string): Temporary {
       try {
         rmSync(path, { force: true });
       } catch {
-        // Its folder cannot be entered, which the writer has found too.
+        // The folder is not accessible, which the caller's write has already reported.
       }
       forget?.();
     },
   };
 }
 
-function makePrivate(folder: string): string {
+function makePrivateFolder(folder: string): string {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (error) {
-    throw unwritable(error);
+    throw stateFolderError(error);
   }
   return resolve(folder);
 }
 
-function unwritable(error: unknown): RunError {
+function stateFolderError(error: unknown): RunError {
   return new RunError(
     `Cannot write the state folder (${messageOf(error)}). Set FLEET_CHAOS_HOME to a folder you can write.`,
   );

@@ -5,7 +5,7 @@ import type { RunResult } from "../protocol/result.js";
 import { RECORD_FILE, RESULT_FILE } from "../storage/results-folder.js";
 import { RecordFile } from "../storage/record-writer.js";
 import { runOnce, type RunSetup } from "./run.js";
-import { writeWhole } from "../storage/atomic-write.js";
+import { writeNewFile } from "../storage/atomic-write.js";
 
 /** Writes the record as the run goes, and the result only if it finishes. */
 export async function runIntoFolder(folder: string, inputs: Inputs, seed: number, setup: RunSetup): Promise<RunResult> {
@@ -22,6 +22,6 @@ export async function runIntoFolder(folder: string, inputs: Inputs, seed: number
   } finally {
     record.close();
   }
-  writeWhole(join(folder, RESULT_FILE), `${JSON.stringify(result, null, 2)}\n`);
+  writeNewFile(join(folder, RESULT_FILE), `${JSON.stringify(result, null, 2)}\n`);
   return result;
 }

@@ -1,85 +1,78 @@
-// The one way to write a file: as a draft beside its place, which takes the name only when it is whole.
-// The usual libraries for this always overwrite, and give the name to a write that the disk cut short.
+// Atomic writes: the content goes to a draft in the same folder, which gets the real name once it is complete.
+// `write-file-atomic` does not fit: it always overwrites, ignores a short write, and `clean` could not find its drafts.
 import { closeSync, fsyncSync, linkSync, lstatSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { reserveDraft } from "../live/leftovers.js";
+import { reserveDraft, type TempPath } from "../live/leftovers.js";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 
-/** In pieces, if it may be too large for one string. */
-export type Content = string | Iterable<string | Uint8Array>;
+/** An iterable, for content that may be too large for one string. */
+type Content = string | Iterable<string | Uint8Array>;
 
 /** Never replaces a file, not even one that another command has written a moment ago. */
-export function writeWhole(path: string, content: Content): void {
+export function writeNewFile(path: string, content: Content): void {
   if (!writeIfAbsent(path, content)) throw new InputError(`${path} is there already. Give --out another path.`);
 }
 
-/** False if something has the name already. */
+/** False if the path exists already. */
 export function writeIfAbsent(path: string, content: Content): boolean {
-  if (isTaken(path)) return false;
-  return throughDraft(path, content, (draft) => {
+  if (pathExists(path)) return false;
+  const draft = writeDraft(path, content);
+  try {
+    // Unlike a rename, a link fails if the name is taken.
+    linkSync(draft.path, path);
+  } catch {
+    if (pathExists(path)) return false;
+    // This file system has no hard links.
+    renameDraft(draft, path);
+  } finally {
+    draft.remove();
+  }
+  return true;
+}
+
+export function replaceFile(path: string, content: Content): void {
+  renameDraft(writeDraft(path, content), path);
+}
+
+/** Writes a draft beside `path`. The caller must remove it. */
+export function writeDraft(path: string, content: Content): TempPath {
+  const draft = reserveDraft(dirname(path));
+  try {
+    const file = openSync(draft.path, "wx");
     try {
-      linkSync(draft, path);
-    } catch {
-      if (isTaken(path)) return false;
-      // This file system has no hard links, and so no way to refuse a taken name in one step.
-      renameSync(draft, path);
+      for (const piece of typeof content === "string" ? [content] : content) writeFileSync(file, piece);
+      // Without this, a power cut could leave an empty file under the real name.
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
     }
-    return true;
-  });
+    return draft;
+  } catch (error) {
+    draft.remove();
+    throw cannotWrite(path, error);
+  }
 }
 
-export function replaceWhole(path: string, content: Content): void {
-  throughDraft(path, content, (draft) => renameSync(draft, path));
-}
-
-/** For a file that must be tried before it is kept: `use` gets a copy in the same folder. */
-export async function onTrial<T>(path: string, content: Content, use: (draft: string) => Promise<T>): Promise<T> {
-  const draft = reserveDraft(dirname(path));
+function renameDraft(draft: TempPath, path: string): void {
   try {
-    writing(path, () => fill(draft.path, content));
-    return await use(draft.path);
+    renameSync(draft.path, path);
+  } catch (error) {
+    throw cannotWrite(path, error);
   } finally {
     draft.remove();
   }
 }
 
-/** Also by a link that leads nowhere. */
-export function isTaken(path: string): boolean {
-  return writing(path, () => lstatSync(path, { throwIfNoEntry: false }) !== undefined);
-}
-
-export function cannotWrite(path: string, error: unknown): RunError {
-  // The system's message ends with its call and the draft's name, which mean nothing to the user.
-  return new RunError(`Could not write ${path}: ${messageOf(error).replace(/, \w+( '.*)?$/s, "")}`);
-}
-
-function throughDraft<T>(path: string, content: Content, publish: (draft: string) => T): T {
-  const draft = reserveDraft(dirname(path));
+/** Unlike `existsSync`, true for a dangling symbolic link. */
+export function pathExists(path: string): boolean {
   try {
-    return writing(path, () => {
-      fill(draft.path, content);
-      return publish(draft.path);
-    });
-  } finally {
-    draft.remove();
-  }
-}
-
-function fill(draft: string, content: Content): void {
-  const file = openSync(draft, "wx");
-  try {
-    for (const piece of typeof content === "string" ? [content] : content) writeFileSync(file, piece);
-    // Or a power cut could leave the name on an empty file.
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
-}
-
-function writing<T>(path: string, action: () => T): T {
-  try {
-    return action();
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
   } catch (error) {
     throw cannotWrite(path, error);
   }
+}
+
+export function cannotWrite(path: string, error: unknown): RunError {
+  // Node's message ends with the system call and the draft's name, which mean nothing to the user.
+  return new RunError(`Could not write ${path}: ${messageOf(error).replace(/, \w+( '.*)?$/s, "")}`);
 }

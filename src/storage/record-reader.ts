@@ -6,14 +6,14 @@ import { flawIn, parseJson } from "../text/json.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import { quote } from "../text/format.js";
-import { notANumberIn } from "./record-numbers.js";
+import { findNonNumber } from "./record-numbers.js";
 
 const versioned = z.object({ kind: z.literal("record"), version: z.number() });
 const expectations = z
   .object({ detect_within: z.number(), recover_within: z.number(), false_alarms: z.number() })
   .partial();
-/** The header's numbers that a score is made from. The others count only when it is run again. */
-const scored = z.object({
+/** The header's numbers that scoring reads. The other fields matter only to a replay. */
+const scoredFields = z.object({
   seed: z.number().optional(),
   scenario: z.object({
     duration: z.number(),
@@ -29,7 +29,7 @@ export interface Reader {
   readonly done?: boolean;
 }
 
-/** Hears what share of a record has been read, from 0 to 1. */
+/** Called with the share of the record that has been read, from 0 to 1. */
 export type OnRead = (share: number) => void;
 
 /** Gives a stored record to a reader line by line. A last line that was only half written is left out. */
@@ -42,24 +42,24 @@ export async function readRecord<R extends Reader>(
   const input = createReadStream(path);
   let reader: R | undefined;
   let lineNumber = 0;
-  let torn: number | undefined;
+  let unparsedLine: number | undefined;
   const damaged = (line: number, cause: string): InputError =>
     new InputError(`${path}:${line}: this line is damaged (${cause}). Copy the record again, or repeat the run.`);
-  limitLines(input);
+  limitLineLength(input);
   try {
-    if (onRead) followReading(input, statSync(path).size, onRead);
+    if (onRead) reportProgress(input, statSync(path).size, onRead);
     for await (const untrimmed of createInterface({ input, crlfDelay: Infinity })) {
       signal?.throwIfAborted();
       lineNumber++;
       const line = untrimmed.trim();
       if (line === "") continue;
-      if (torn !== undefined) throw damaged(torn, "it is not JSON");
+      if (unparsedLine !== undefined) throw damaged(unparsedLine, "it is not JSON");
       const value = parseJson(line);
       if (reader === undefined) reader = start(checkHeader(path, value));
-      else if (value === undefined) torn = lineNumber;
+      else if (value === undefined) unparsedLine = lineNumber;
       else {
-        const flaw = flawInEvent(value);
-        if (flaw !== undefined) throw damaged(lineNumber, flaw);
+        const problem = eventProblem(value);
+        if (problem !== undefined) throw damaged(lineNumber, problem);
         reader.add(value as RecordEvent);
       }
       if (reader.done === true) break;
@@ -75,12 +75,12 @@ export async function readRecord<R extends Reader>(
   return reader;
 }
 
-function followReading(input: ReadStream, bytes: number, onRead: OnRead): void {
+function reportProgress(input: ReadStream, bytes: number, onRead: OnRead): void {
   input.on("data", () => onRead(Math.min(1, input.bytesRead / bytes)));
 }
 
 /** `readline` would hold a line of any length in memory. */
-function limitLines(input: ReadStream): void {
+function limitLineLength(input: ReadStream): void {
   let bytes = 0;
   input.on("data", (chunk) => {
     bytes = chunk.includes("\n") ? 0 : bytes + chunk.length;
@@ -88,10 +88,10 @@ function limitLines(input: ReadStream): void {
   });
 }
 
-function flawInEvent(value: unknown): string | undefined {
+function eventProblem(value: unknown): string | undefined {
   if (!isEvent(value)) return "it lacks a type, or a t in seconds since the start";
-  const place = notANumberIn(value);
-  return place && `${place} must be a number`;
+  const field = findNonNumber(value);
+  return field && `${field} must be a number`;
 }
 
 function isEvent(value: unknown): value is RecordEvent {
@@ -110,7 +110,7 @@ function checkHeader(path: string, value: unknown): RecordHeader {
       `${path} has version ${version}, and this fleet-chaos reads ${RECORD_VERSION}. Update fleet-chaos.`,
     );
   }
-  const flaw = flawIn(value, scored);
-  if (flaw !== undefined) throw new InputError(`${path}:1: ${flaw}. Copy the record again, or repeat the run.`);
+  const problem = flawIn(value, scoredFields);
+  if (problem !== undefined) throw new InputError(`${path}:1: ${problem}. Copy the record again, or repeat the run.`);
   return value as RecordHeader;
 }

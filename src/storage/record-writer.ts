@@ -8,7 +8,7 @@ export class RecordFile {
   private readonly file: number;
   private pending = "";
   private writtenBytes = 0;
-  /** Lines were lost, and any later ones would hide the gap. */
+  /** Set once a write has failed. Nothing more is written, since later lines would hide the gap. */
   private broken = false;
 
   constructor(private readonly path: string) {

@@ -19,36 +19,36 @@ export const RECORD_FILE = "record.jsonl";
 export const RESULT_FILE = "result.json";
 export const REPORT_FILE = "report.html";
 export const POSTMORTEM_FILE = "postmortem.md";
-export const OUTLINE_FILE = "study.json";
+export const MANIFEST_FILE = "study.json";
 
-/** Refuses before any work is done. Of two commands that pass at once, the second to write is refused then. */
+/** Fails early, before any work is done. If two commands pass this at once, the second fails when it writes. */
 export function checkFolderIsFree(out: string | undefined): void {
   if (out === undefined) return;
-  const found = [OUTLINE_FILE, RECORD_FILE, RESULT_FILE].find((file) => existsSync(join(out, file)));
+  const found = [MANIFEST_FILE, RECORD_FILE, RESULT_FILE].find((file) => existsSync(join(out, file)));
   if (found !== undefined) {
-    const what = found === OUTLINE_FILE ? "study" : "run";
+    const what = found === MANIFEST_FILE ? "study" : "run";
     throw new InputError(`${out} already holds a ${what}. Give --out another folder.`);
   }
   let nearest = out;
   while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
   try {
-    // With the slash, a file is an error too.
+    // The trailing slash makes this fail for a plain file too.
     accessSync(`${nearest}/`, constants.W_OK);
   } catch (error) {
-    throw unusable(out, error);
+    throw cannotCreate(out, error);
   }
 }
 
 /** `out` if it holds no earlier run, or else a new folder under `runs/`, which `runs/latest` then points to. */
 export function createRunFolder(label: string, out?: string): string {
   checkFolderIsFree(out);
-  if (out !== undefined) return makeFolder(pinned(out));
+  if (out !== undefined) return makeFolder(resolveLatest(out));
   makeFolder(RUNS);
-  return newFolder(label);
+  return createDatedFolder(label);
 }
 
-/** The folder that `runs/latest` points to now, since any command that starts moves that link. Others stay as given. */
-export function pinned(folder: string): string {
+/** Resolves a `latest` link now, since any command that starts will move it. Any other path is returned as given. */
+export function resolveLatest(folder: string): string {
   const link = join(dirname(folder), basename(folder));
   if (basename(link) !== LATEST || !existsSync(link) || !lstatSync(link).isSymbolicLink()) return folder;
   const target = readlinkSync(link);
@@ -56,32 +56,32 @@ export function pinned(folder: string): string {
 }
 
 export function makeFolder(path: string): string {
-  tryFolder(path);
+  createIfAbsent(path);
   return path;
 }
 
-/** False if it was there already. */
-function tryFolder(path: string): boolean {
+/** False if the folder existed already. */
+function createIfAbsent(path: string): boolean {
   try {
     return mkdirSync(path, { recursive: true }) !== undefined;
   } catch (error) {
-    throw unusable(path, error);
+    throw cannotCreate(path, error);
   }
 }
 
-function unusable(folder: string, error: unknown): RunError {
+function cannotCreate(folder: string, error: unknown): RunError {
   const inTheWay = ["EEXIST", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "");
   const cause = inTheWay ? "a file is in the way" : messageOf(error);
   return new RunError(`Could not make the folder ${folder}: ${cause}. Give --out a folder that you can write to.`);
 }
 
-function newFolder(label: string): string {
+function createDatedFolder(label: string): string {
   const stamp = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
   const name = `${stamp}-${label.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}`;
   for (let attempt = 1; ; attempt++) {
     const folder = join(RUNS, attempt === 1 ? name : `${name}-${attempt}`);
     // Two runs may start in the same second.
-    if (!tryFolder(folder)) continue;
+    if (!createIfAbsent(folder)) continue;
     pointLatestAt(folder);
     return folder;
   }

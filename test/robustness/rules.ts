@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { expect } from "vitest";
 import { checkReplayable, openRecording } from "../../src/commands/replay/recording.js";
-import { isSomeoneElses } from "../../src/storage/generated-file.js";
+import { isUserFile } from "../../src/storage/generated-file.js";
 import { readReportData } from "../../src/commands/run/report/report-data.js";
 import { writeReport } from "../../src/commands/report/write-report.js";
 import { readShards } from "../../src/commands/merge/merge.js";
@@ -78,7 +78,7 @@ export async function checkFiles(work: string, written: Files, { rehearsed, live
     if (basename(path) === "record.jsonl")
       await checkRecord(join(work, path), text, beside("result.json"), live ? undefined : whole);
     else if (!live) expect(text === whole, `${path} differs from the rehearsal's`).toBe(true);
-    else if (isReport(path)) expect(isSomeoneElses(join(work, path)), `${path} is not whole`).toBe(false);
+    else if (isReport(path)) expect(isUserFile(join(work, path)), `${path} is not whole`).toBe(false);
     else if (path.endsWith(".json")) JSON.parse(text);
     else expect(text, path).toMatch(/<\/html>\s*$/);
 

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, vi } from "vitest";
-import { createRunFolder, pinned } from "../../src/storage/results-folder.js";
-import { replaceWhole, writeIfAbsent, writeWhole } from "../../src/storage/atomic-write.js";
+import { createRunFolder, resolveLatest } from "../../src/storage/results-folder.js";
+import { replaceFile, writeIfAbsent, writeNewFile } from "../../src/storage/atomic-write.js";
 import { planMeasure } from "../../src/commands/measure/measure.js";
 import { Runs } from "../../src/study/runs.js";
 import { openStudyFolder } from "../../src/study/store/folder.js";
@@ -33,7 +33,7 @@ describe("a file", () => {
       writeFileSync("result.json", "theirs");
       yield "ne";
     }
-    expect(() => writeWhole("result.json", overtaken())).toThrow(/result.json is there already/);
+    expect(() => writeNewFile("result.json", overtaken())).toThrow(/result.json is there already/);
     expect([readdirSync("."), read("result.json")]).toEqual([["result.json"], "theirs"]);
   });
 
@@ -42,8 +42,8 @@ describe("a file", () => {
       yield "half";
       throw new Error("ENOSPC: no space left on device, write");
     }
-    writeWhole("report.html", "old");
-    expect(() => replaceWhole("report.html", failing())).toThrow(
+    writeNewFile("report.html", "old");
+    expect(() => replaceFile("report.html", failing())).toThrow(
       /^Could not write report.html: ENOSPC: no space left on device$/,
     );
     expect([readdirSync("."), read("report.html")]).toEqual([["report.html"], "old"]);
@@ -75,7 +75,7 @@ describe("a results folder", () => {
     if (asRoot) process.seteuid!(NOBODY);
     try {
       expect(() => createRunFolder("run")).toThrow(/Could not make the folder runs: EACCES/);
-      expect(() => writeWhole("result.json", "")).toThrow(/^Could not write result.json: EACCES: permission denied$/);
+      expect(() => writeNewFile("result.json", "")).toThrow(/^Could not write result.json: EACCES: permission denied$/);
     } finally {
       if (asRoot) process.seteuid!(0);
       chmodSync(".", 0o700);
@@ -87,7 +87,7 @@ describe("a results folder", () => {
     const folder = await openStudyFolder(study(1), "runs/latest/");
     const second = createRunFolder("run");
     await folder.finish(new Runs(), {});
-    expect([readdirSync(first).length, readdirSync(second), pinned("runs/latest")]).toEqual([3, [], second]);
+    expect([readdirSync(first).length, readdirSync(second), resolveLatest("runs/latest")]).toEqual([3, [], second]);
   });
 
   it("leaves a runs/latest that is no link", () => {

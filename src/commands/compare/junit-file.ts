@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError, messageOf } from "../../protocol/errors.js";
-import { replaceWhole } from "../../storage/atomic-write.js";
+import { replaceFile } from "../../storage/atomic-write.js";
 import type { CompareResult } from "./result.js";
 
 /** Checks the place before the runs, and returns what writes the file after them. */
@@ -17,6 +17,6 @@ export function prepareJUnit(file: string | undefined): (result: CompareResult) 
   }
   return async (result) => {
     const { toJUnit } = await import("./junit.js");
-    replaceWhole(existsSync(file) ? realpathSync(file) : file, toJUnit(result));
+    replaceFile(existsSync(file) ? realpathSync(file) : file, toJUnit(result));
   };
 }

@@ -1,7 +1,7 @@
 // The scenario as it was played: with the faults that the host added, and as long as the exercise lasted.
 import { closeSync, openSync, readSync } from "node:fs";
 import type { EndEvent, RecordHeader } from "../../protocol/record.js";
-import { replaceWhole } from "../../storage/atomic-write.js";
+import { replaceFile } from "../../storage/atomic-write.js";
 
 const PIECE_BYTES = 1 << 20;
 
@@ -14,7 +14,7 @@ export function completeRecord(path: string, was: RecordHeader, played: RecordHe
     yield* bytesFrom(path, Buffer.byteLength(lineOf(was)));
     yield lineOf(end);
   }
-  replaceWhole(path, pieces());
+  replaceFile(path, pieces());
 }
 
 function* bytesFrom(path: string, position: number): Generator<Uint8Array> {

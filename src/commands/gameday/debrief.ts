@@ -4,7 +4,7 @@ import type { EndEvent, RecordHeader } from "../../protocol/record.js";
 import type { RunResult } from "../../protocol/result.js";
 import { readRecord } from "../../storage/record-reader.js";
 import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
-import { writeWhole } from "../../storage/atomic-write.js";
+import { writeNewFile } from "../../storage/atomic-write.js";
 import { Scorer } from "../../score/scorer.js";
 import type { ActivityEntry } from "./activity.js";
 import type { Exercise } from "./exercise.js";
@@ -34,6 +34,6 @@ export async function scoreAsPlayed(
   const played: RecordHeader = { ...header, scenario, gameday: true };
   completeRecord(path, header, played, end);
   const result = (await readRecord(path, (first) => new Scorer(first))).result();
-  writeWhole(join(folder, RESULT_FILE), asJson(result));
+  writeNewFile(join(folder, RESULT_FILE), asJson(result));
   return { played, result };
 }

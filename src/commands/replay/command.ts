@@ -8,7 +8,7 @@ import { type Compared, type ForkPlan, Replayer } from "./replayer.js";
 import { clock, counted } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { actAlike } from "../../run/watchdogs.js";
-import { writeWhole } from "../../storage/atomic-write.js";
+import { writeNewFile } from "../../storage/atomic-write.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printAnswer, printerFor, printJson } from "../../terminal/print.js";
 import { openProgress, whileReading } from "../../terminal/progress.js";
@@ -120,7 +120,7 @@ async function forkOften(plan: ForkPlan, forks: number, { replayer, flags, print
   const result = await runForks(replayer, plan, forks, (done) =>
     progress.update(done, `${done}/${forks} forks`),
   ).finally(() => progress.close());
-  if (folder !== undefined) writeWhole(join(folder, RESULT_FILE), asJson(result));
+  if (folder !== undefined) writeNewFile(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
   print(describeForks(result));
   return EXIT.pass;

@@ -6,7 +6,7 @@ import { InputError, RunError } from "../../protocol/errors.js";
 import { isLive } from "../../protocol/record.js";
 import type { RunResult } from "../../protocol/result.js";
 import { runOnce } from "../../run/run.js";
-import { cannotWrite, isTaken, onTrial, writeIfAbsent } from "../../storage/atomic-write.js";
+import { cannotWrite, pathExists, writeDraft, writeIfAbsent } from "../../storage/atomic-write.js";
 import type { LocatedWatchdog } from "./locate-detectors.js";
 import { type Recording, whyCutShort, whyDamaged, whyOutdated } from "./recording.js";
 import { regressionScenario } from "./regression-scenario.js";
@@ -33,7 +33,7 @@ export async function saveScenario(
   signal?: AbortSignal,
 ): Promise<void> {
   const taken = new InputError(`${path} exists already. Give --save-scenario another file.`);
-  if (isTaken(path)) throw taken;
+  if (pathExists(path)) throw taken;
   try {
     mkdirSync(dirname(path), { recursive: true });
   } catch (error) {
@@ -47,7 +47,8 @@ export async function saveScenario(
   // Now and then the rounding of a time matters.
   for (const pinTimes of [true, false]) {
     const text = regressionScenario(recording, pinTimes);
-    if (!(await onTrial(path, text, reproduces))) continue;
+    const draft = writeDraft(path, text);
+    if (!(await reproduces(draft.path).finally(draft.remove))) continue;
     if (writeIfAbsent(path, text)) return;
     throw taken;
   }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../protocol/errors.js";
-import { isSomeoneElses } from "../../storage/generated-file.js";
+import { isUserFile } from "../../storage/generated-file.js";
 import { writeReport } from "./write-report.js";
 import { POSTMORTEM_FILE, RECORD_FILE, REPORT_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { EXIT } from "../shared/exit-codes.js";
@@ -12,7 +12,7 @@ export async function report(path: string, _flags: object, signal: AbortSignal):
   const folder = folderOf(path);
   console.log(plain(await whileReading((onRead) => writeReport(folder, signal, onRead))));
   const postmortem = join(folder, POSTMORTEM_FILE);
-  if (existsSync(join(folder, RECORD_FILE)) && isSomeoneElses(postmortem)) {
+  if (existsSync(join(folder, RECORD_FILE)) && isUserFile(postmortem)) {
     console.error(`${plain(postmortem)} was edited, so it is kept. Move it away to get a new one.`);
   }
   return EXIT.pass;

@@ -4,7 +4,7 @@ import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { quote } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
-import { writeWhole } from "../../storage/atomic-write.js";
+import { writeNewFile } from "../../storage/atomic-write.js";
 import { findFiles } from "../../telemetry/sources/files.js";
 import { scanFiles } from "./scan.js";
 import type { WatchdogInputs } from "./watcher.js";
@@ -28,7 +28,7 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const result = await scanFiles(files, options).finally(close);
 
   const folder = createRunFolder("scan", flags.out);
-  writeWhole(join(folder, RESULT_FILE), asJson(result));
+  writeNewFile(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
   else console.log(describeScan(result));
   const page = await warnIfReportFails(writeResultReport(folder, [scanReport]));

@@ -6,8 +6,8 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { jsonIn } from "../../text/json.js";
 import { quote } from "../../text/format.js";
-import { createRunFolder, makeFolder, pinned, RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
-import { replaceWhole, writeIfAbsent } from "../../storage/atomic-write.js";
+import { createRunFolder, makeFolder, resolveLatest, RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
+import { replaceFile, writeIfAbsent } from "../../storage/atomic-write.js";
 import { digestOf, type Outline } from "../plan.js";
 import { Runs } from "../runs.js";
 import type { RunSummary } from "../run-summary.js";
@@ -32,7 +32,7 @@ export interface StudyFolder {
 export async function openStudyFolder(outline: Outline, out?: string, shard?: Shard): Promise<StudyFolder> {
   const { plan, commands } = outline;
   const digest = digestOf(plan);
-  const path = choosePath(outline, out === undefined ? undefined : pinned(out), shard);
+  const path = choosePath(outline, out === undefined ? undefined : resolveLatest(out), shard);
   // Each attempt has a journal of its own: a scheduler may start a shard twice, and a shared volume may mix up appends.
   const journalsStart = `unfinished-${digest.slice(0, 12)}-`;
   const journal = join(path, `${journalsStart}${randomUUID()}.jsonl`);
@@ -72,7 +72,7 @@ export async function openStudyFolder(outline: Outline, out?: string, shard?: Sh
         };
         // Another attempt at this same study may have finished first, with these same bytes.
         if (existsSync(resultFile)) checkSameResult();
-        replaceWhole(join(path, RUNS_FILE), toLines(all));
+        replaceFile(join(path, RUNS_FILE), toLines(all));
         for (const name of journals()) rmSync(join(path, name), { force: true });
         for (const [name, content] of Object.entries(files)) writeIfAbsent(join(path, name), content);
         if (!writeIfAbsent(resultFile, text)) checkSameResult();

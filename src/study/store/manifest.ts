@@ -5,7 +5,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "../../protocol/errors.js";
 import { jsonIn } from "../../text/json.js";
 import { quote } from "../../text/format.js";
-import { OUTLINE_FILE } from "../../storage/results-folder.js";
+import { MANIFEST_FILE } from "../../storage/results-folder.js";
 import { writeIfAbsent } from "../../storage/atomic-write.js";
 import { changesBetween } from "../../config/diff.js";
 import { formatChange } from "../format.js";
@@ -37,11 +37,11 @@ const stored = z.object({
 /** One that is there stays, whoever wrote it. */
 export function writeOutline(folder: string, { digest, shard, commands, plan }: StoredOutline): void {
   const outline = { kind: "study", version: STUDY_VERSION, digest, shard, commands, plan };
-  writeIfAbsent(join(folder, OUTLINE_FILE), `${JSON.stringify(outline, null, 2)}\n`);
+  writeIfAbsent(join(folder, MANIFEST_FILE), `${JSON.stringify(outline, null, 2)}\n`);
 }
 
 export function readOutline(folder: string): StoredOutline | undefined {
-  const file = join(folder, OUTLINE_FILE);
+  const file = join(folder, MANIFEST_FILE);
   if (!existsSync(file)) return undefined;
   const damaged = (cause: string): InputError =>
     new InputError(`${file} ${cause}; run that study or shard again into an empty folder`);

@@ -17,12 +17,12 @@ export function compileMatches(pattern: string): TextTest {
   const regex = new RegExp(pattern);
   const search = jsRegex(pattern) ?? withTimeLimit(regex);
   // Most texts repeat, and a search with a time limit starts a thread.
-  const answers = new LRUCache<string, boolean>({
-    maxSize: 100_000,
-    sizeCalculation: (_, text) => text.length + 1,
-    memoMethod: search,
-  });
-  const test: TextTest = (text) => answers.memo(text);
+  const answers = new LRUCache<string, boolean>({ maxSize: 100_000, sizeCalculation: (_, text) => text.length + 1 });
+  const test: TextTest = (text) => {
+    let found = answers.get(text);
+    if (found === undefined) answers.set(text, (found = search(text)));
+    return found;
+  };
   compiled.set(pattern, test);
   return test;
 }

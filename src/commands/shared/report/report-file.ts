@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { InputError, messageOf } from "../../../protocol/errors.js";
-import { isSomeoneElses, writeOwn } from "../../../storage/generated-file.js";
+import { isUserFile, writeGeneratedFile } from "../../../storage/generated-file.js";
 import { REPORT_FILE } from "../../../storage/results-folder.js";
 
 /** Writes the folder's `report.html`, but never over one that a user edited. */
 export function saveReportPage(folder: string, page: string): void {
   const path = join(folder, REPORT_FILE);
-  if (isSomeoneElses(path)) throw new InputError(`${path} was edited, or is not from fleet-chaos. Move it away first.`);
-  writeOwn(path, page);
+  if (isUserFile(path)) throw new InputError(`${path} was edited, or is not from fleet-chaos. Move it away first.`);
+  writeGeneratedFile(path, page);
 }
 
 /** Waits for a report to be written, and gives its path. The result is already stored, so a failure only warns. */

@@ -6,7 +6,13 @@ import { InputError, messageOf } from "../../../protocol/errors.js";
 import { flawIn, jsonIn } from "../../../text/json.js";
 import { RESULT_VERSION } from "../../../protocol/result.js";
 import { quote } from "../../../text/format.js";
-import { OUTLINE_FILE, pinned, RECORD_FILE, REPORT_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
+import {
+  MANIFEST_FILE,
+  resolveLatest,
+  RECORD_FILE,
+  REPORT_FILE,
+  RESULT_FILE,
+} from "../../../storage/results-folder.js";
 import { saveReportPage } from "./report-file.js";
 
 /** What a command's `report.ts` exports. */
@@ -23,7 +29,7 @@ const versioned = z.looseObject({ kind: z.string(), version: z.number() });
 
 /** Writes `report.html` with whichever of `reports` fits the folder's result, and gives its path. */
 export async function writeResultReport(givenFolder: string, reports: readonly ResultReport[]): Promise<string> {
-  const folder = pinned(givenFolder);
+  const folder = resolveLatest(givenFolder);
   saveReportPage(folder, await drawPage(folder, reports));
   return join(givenFolder, REPORT_FILE);
 }
@@ -32,7 +38,7 @@ async function drawPage(folder: string, reports: readonly ResultReport[]): Promi
   const file = join(folder, RESULT_FILE);
   if (!existsSync(file)) {
     throw new InputError(
-      existsSync(join(folder, OUTLINE_FILE))
+      existsSync(join(folder, MANIFEST_FILE))
         ? `The study in ${folder} has not finished. To go on, give its command again with this folder as --out.`
         : `${folder} holds no ${RECORD_FILE} or ${RESULT_FILE}. Name the folder of one run, study or scan, such as runs/latest.`,
     );
