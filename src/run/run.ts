@@ -19,6 +19,7 @@ import { DetectorHost } from "../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../watchdog/feed.js";
 import { embeddedEngine, type Engine } from "./engine.js";
 import { Forking, type ForkPoint } from "./forking.js";
+import { Invariants } from "./invariants.js";
 import { checkReadiness, type Readiness } from "./readiness.js";
 import { Responses } from "./responses.js";
 import { Script } from "./fault-schedule.js";
@@ -83,7 +84,9 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
     ...(forking && { forks: forking.describe() }),
   };
   const scorer = new Scorer(header);
+  const invariants = new Invariants(fleet.agents, scorer.tracker.incidents);
   const record = (event: RecordEvent): void => {
+    if (event.type !== "end") invariants.check(event);
     scorer.add(event);
     for (const observer of observers) observer.onEvent?.(event);
   };
@@ -97,6 +100,7 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
     await play(inputs, world, { ...setup, engine, host, observers, record, forking }).finally(() =>
       setup.host ? undefined : host.close(),
     );
+    invariants.checkEnd(world.t);
   } catch (error) {
     end(signal?.aborted === true ? "interrupted" : "failed");
     if (error instanceof RunError) {

@@ -8,9 +8,9 @@ describeWithNats("the model and nats-server", () => {
   beforeAll(async () => void (server = await startTestServer()));
   afterAll(() => server.stop());
 
-  it("give the same answers to random calls", () => checkRandomCalls(server.url, 25));
+  it("give the same answers to random calls", () => checkRandomCalls(server.url, 25, 1));
 
-  it("give the same answers when outages replace the process", () => checkRandomCalls("local", 8));
+  it("give the same answers when outages replace the process", () => checkRandomCalls("local", 8, 1));
 
   it("go through the same ack-wait cascade under a held clock", async ({ onTestFinished }) => {
     const steps_s = [11.3, 71.9, 104.2, 8.1, 47.7];

@@ -63,7 +63,7 @@ async function play(rig: Rig, script: Calls) {
   return { answers, copies: rig.copies(), times: rig.deliveries.map(({ t }) => t), exhausted: rig.exhausted };
 }
 
-export function checkRandomCalls(url: string, numRuns: number) {
+export function checkRandomCalls(url: string, numRuns: number, seed: number) {
   const property = fc.asyncProperty(fc.record(limits), calls, async (settings, script) => {
     // At speed 1 the server's timers cannot fire before a message is parked, however busy the machine is.
     const real = await natsRig({ nats: url }, settings, 1);
@@ -73,7 +73,7 @@ export function checkRandomCalls(url: string, numRuns: number) {
       await real.close();
     }
   });
-  return fc.assert(property, { seed: 1, numRuns });
+  return fc.assert(property, { seed, numRuns });
 }
 
 /** A worker that holds four tasks, renews them only between steps, and has some steps longer than the ack wait. */

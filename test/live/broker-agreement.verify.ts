@@ -1,16 +1,19 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { freshSeed } from "../support/fresh-seed.js";
 import { describeWithNats, startTestServer } from "../support/nats.js";
 import { cascade, checkRandomCalls } from "./broker-agreement.js";
 import { embeddedRig, natsRig } from "../support/broker-rig.js";
+
+const seed = freshSeed("test/live/broker-agreement");
 
 describeWithNats("the model and nats-server", () => {
   let server: Awaited<ReturnType<typeof startTestServer>>;
   beforeAll(async () => void (server = await startTestServer()));
   afterAll(() => server.stop());
 
-  it("give the same answers to many random calls", () => checkRandomCalls(server.url, 500));
+  it("give the same answers to many random calls", () => checkRandomCalls(server.url, 500, seed));
 
-  it("give the same answers when outages replace the process", () => checkRandomCalls("local", 150));
+  it("give the same answers when outages replace the process", () => checkRandomCalls("local", 150, seed));
 
   it("count an hour's cascade alike at speed 120, where the server's timers decide", async ({ onTestFinished }) => {
     const workers = [

@@ -78,7 +78,7 @@ async function untilItLands(trial: Trial, seed: string, rehearsal: Rehearsal): P
       const found = await onStage(rehearsal.root, (stage) => play(chosen, stage, rehearsal));
       if (found !== undefined) return { ...outcome, ...found };
     } catch (error) {
-      const again = `KILLS_SEED=${seed} KILLS_ONLY='${nameOf(trial)}' make verify ARGS=robustness/kills`;
+      const again = `VERIFY_SEED=${seed} KILLS_ONLY='${nameOf(trial)}' make verify ARGS=robustness/kills`;
       return {
         ...outcome,
         failure: `${JSON.stringify(chosen)}\n${(error as Error).message}\nReplay it with: ${again}`,

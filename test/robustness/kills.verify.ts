@@ -1,10 +1,12 @@
 import { availableParallelism } from "node:os";
 import { expect, it } from "vitest";
+import { freshSeed } from "../support/fresh-seed.js";
 import { describeWithKubernetes } from "../support/kubernetes.js";
 import { ALL_TRIALS, nameOf, type Outcome, runTrials } from "./kills.js";
 
 /** KILLS_ONLY is a regular expression for the trials' whole names, such as `merge/itself/3` or `scan/.*`. */
-const { KILLS_SEED = "1", KILLS_ONLY = ".*" } = process.env;
+const { KILLS_ONLY = ".*" } = process.env;
+const seed = String(freshSeed("robustness/kills"));
 
 function tally(outcomes: Outcome[], key: keyof Outcome) {
   const values = outcomes.map((outcome) => String(outcome[key]));
@@ -22,7 +24,7 @@ describeWithKubernetes("random kills", () => {
       if (failure !== undefined) console.error(failure);
       if (++done % 20 === 0) console.log(`${done} of ${trials.length} kills`);
     };
-    const outcomes = await runTrials(trials, KILLS_SEED, { atOnce: availableParallelism() + 1, onOutcome });
+    const outcomes = await runTrials(trials, seed, { atOnce: availableParallelism() + 1, onOutcome });
     const misses = outcomes.reduce((sum, { misses }) => sum + misses, 0);
     const keys = ["victim", "means", "phase", "ending", "leftBehind", "command"] as const;
     const landed = `${outcomes.length} kills landed, and ${misses} more came too late and are not counted`;

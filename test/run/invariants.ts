@@ -50,56 +50,32 @@ function play({ faults: planted, remedies, watchdog, fleet: base, seed }: Schedu
   });
 }
 
-function checkBooks({ events, result, of }: RecordedRun) {
-  expect(events.filter((event, index) => event.t < (events[index - 1]?.t ?? 0))).toEqual([]);
+/** Those that are not checked in every run. */
+function checkFigures({ result, of }: RecordedRun) {
   for (const name of AGENTS) {
-    const spans = of("span", name);
-    expect(spans.map(({ from }) => from)).toEqual([0, ...spans.slice(0, -1).map(({ to }) => to)]);
-    expect(spans.at(-1)!.to).toBe(result.simulated_s);
     const beats = of("heartbeat", name).filter(({ t }) => t > 0);
     expect(beats.filter(({ t }, index) => t === beats[index - 1]?.t)).toEqual([]);
   }
+  const completed = of("task").filter(({ status }) => status === "completed");
   expect(result.useful_work).toBeLessThanOrEqual(1);
-}
-
-function checkIncidents({ events, result }: RecordedRun) {
-  result.incidents.forEach((_, incident) => {
-    const story = events.flatMap((event) => ("incident" in event && event.incident === incident ? event.type : []));
-    expect(story.join(" ")).toMatch(/^planned( injection( cure| onset( cure( recovery)?)?)?)?$/);
-  });
-}
-
-/** Only a task whose completion was false comes back. */
-function checkCompletions({ events, result }: RecordedRun) {
-  const done = new Set<string>();
-  let falselyClaimed: string | undefined;
-  for (const event of events) {
-    if (event.type === "false_completion") falselyClaimed = event.task_id;
-    if (event.type !== "task") continue;
-    expect(done.has(event.task_id), event.task_id).toBe(false);
-    if (event.status === "completed" && event.task_id !== falselyClaimed) done.add(event.task_id);
-    falselyClaimed = undefined;
-  }
-  expect(result.tasks.done).toBeLessThanOrEqual(done.size);
+  expect(result.tasks.done).toBeLessThanOrEqual(completed.length - of("false_completion").length);
   expect(result.tasks.done).toBeGreaterThanOrEqual(0);
 }
 
-export function invariants(runs: number) {
-  it("keeps its books, and gives the same record twice, under any mix of faults and remedies", async () => {
+export function invariants(runs: number, seed: number) {
+  it("breaks no invariant, and gives the same record twice, under any mix of faults and remedies", async () => {
     const property = fc.asyncProperty(schedule(true), async (drawn) => {
       const run = await play(drawn, "30m");
-      checkBooks(run);
-      checkIncidents(run);
-      checkCompletions(run);
+      checkFigures(run);
       expect(JSON.stringify((await play(drawn, "30m")).events) === JSON.stringify(run.events)).toBe(true);
     });
-    await fc.assert(property, { seed: 7, numRuns: runs });
+    await fc.assert(property, { seed, numRuns: runs });
   });
 
   it("finishes every task, or counts it as lost, once the faults have passed", async () => {
     const property = fc.asyncProperty(schedule(false), async (drawn) => {
       const run = await play(drawn, "5h");
-      checkCompletions(run);
+      checkFigures(run);
       const { of, result } = run;
       const early = new Set(of("task").flatMap(({ t, task_id }) => (t < 2 * TROUBLE_S ? task_id : [])));
       const lost = of("task_lost").map(({ task_id }) => task_id);
@@ -107,6 +83,6 @@ export function invariants(runs: number) {
       expect([...early].filter((id) => last.get(id) !== "completed" && !lost.includes(id))).toEqual([]);
       expect(result.tasks.lost).toBe(new Set(lost).size);
     });
-    await fc.assert(property, { seed: 7, numRuns: Math.ceil(runs / 3) });
+    await fc.assert(property, { seed, numRuns: Math.ceil(runs / 3) });
   });
 }

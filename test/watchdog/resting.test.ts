@@ -1,3 +1,3 @@
 import { restingSuite } from "./resting.js";
 
-restingSuite(2);
+restingSuite(2, 0);

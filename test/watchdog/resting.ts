@@ -84,11 +84,11 @@ const mishaps: fc.Arbitrary<Mishaps> = fc.record({
 });
 const picks = fc.array(fc.noBias(fc.nat(10_000)), { minLength: 97, maxLength: 97 });
 
-export function restingSuite(numRuns: number) {
+export function restingSuite(numRuns: number, seed: number) {
   it.each(TROUBLES.map((faults, position) => ({ position, names: faults.map(({ fault }) => fault).join(", ") })))(
     "raises the alarms of evaluating every rule at every tick, through $names",
     async ({ position }) => {
-      const sent = await telemetryOf(TROUBLES[position]!, position + 1);
+      const sent = await telemetryOf(TROUBLES[position]!, seed + position + 1);
       const property = fc.property(mishaps, picks, (mishaps, picks) => {
         const ticks = deliver(sent, mishaps);
         for (const watchdog of [ours, triage, rulesOverAllSignals(ticks, picks)]) {
@@ -97,7 +97,7 @@ export function restingSuite(numRuns: number) {
           expect([got[differs], got.length]).toEqual([wanted[differs], wanted.length]);
         }
       });
-      fc.assert(property, { seed: position, numRuns, endOnFailure: true });
+      fc.assert(property, { seed: seed + position, numRuns, endOnFailure: true });
     },
   );
 }

@@ -1,3 +1,4 @@
+import { freshSeed } from "../support/fresh-seed.js";
 import { restingSuite } from "./resting.js";
 
-restingSuite(40);
+restingSuite(40, freshSeed("test/watchdog/resting"));

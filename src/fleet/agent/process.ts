@@ -40,6 +40,11 @@ export class Process implements Bench {
     this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
   }
 
+  /** False while it hangs, and once it has exited. */
+  get alive(): boolean {
+    return this.hangs === 0;
+  }
+
   /** The copies of tasks that it holds: the one in hand, and then those fetched ahead. */
   get copies(): Copy[] {
     return this.assignment === undefined ? [...this.inbox.buffer] : [this.assignment, ...this.inbox.buffer];
@@ -157,6 +162,6 @@ export class Process implements Bench {
 
   private newSession(): Session {
     const { world, name, chance, meter, memory } = this.agent;
-    return new Session(world, name, chance.code(8), meter, memory);
+    return new Session(world, name, chance.code(8), meter, memory, this);
   }
 }

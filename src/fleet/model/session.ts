@@ -1,4 +1,5 @@
 import { type Stream, type StepMeter, tokensBetween } from "../../telemetry/step-meter.js";
+import { InvariantError } from "../../protocol/errors.js";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { StopReason } from "../../protocol/trajectory.js";
 import type { Call } from "../tools/call.js";
@@ -32,6 +33,7 @@ export class Session {
     readonly id: string,
     private readonly meter: StepMeter,
     memory: Memory,
+    private readonly process: { readonly alive: boolean },
   ) {
     this.context = new Context(world.spec.context, memory);
     meter.startSession(id, this.context.tokens);
@@ -151,6 +153,7 @@ export class Session {
   }
 
   private send(step: StepEvent): void {
+    if (!this.process.alive) throw new InvariantError(`a dead or frozen process of ${this.agent} took a step`);
     this.meter.observe(step);
     this.world.report(step);
   }
