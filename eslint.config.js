@@ -4,8 +4,8 @@ import typescript from "typescript-eslint";
 
 const SIMULATED = [
   "src/{protocol,sim,fleet,faults,score}/**",
-  "src/telemetry/*.ts",
-  "src/watchdog/{signals/**,rules/**,tripwires/**,runbook.ts,alerts.ts}",
+  "src/telemetry/{*.ts,views/**,tool-calls/**}",
+  "src/watchdog/{signals/**,rules/**,tripwires/**,runbook.ts,alerts.ts,feed.ts}",
 ];
 const useScheduler = "Simulated code keeps time with the Scheduler.";
 

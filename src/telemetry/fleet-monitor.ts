@@ -1,4 +1,4 @@
-// The fleet as a monitor sees it. It takes in telemetry alone, so nothing that is made from it can show the truth.
+// The fleet as a dashboard shows it. It takes in telemetry alone, so nothing that is made from it can show the truth.
 import type { AgentIdentity } from "../protocol/inputs.js";
 import type {
   HeartbeatEvent,
@@ -10,11 +10,13 @@ import type {
   TaskEvent,
   Telemetry,
 } from "../protocol/telemetry.js";
+import type { AgentView } from "./views/agent-view.js";
+import { FleetView } from "./views/fleet-view.js";
 
 /** Of each kind of event, for each agent. For `status` and `inbox` that is an hour. */
 const MOST_KEPT = 120;
 
-export interface AgentNow extends AgentIdentity {
+export interface AgentState extends AgentIdentity {
   heartbeat?: HeartbeatEvent;
   status?: StatusEvent;
   step?: StepEvent;
@@ -32,41 +34,47 @@ export interface AgentHistory {
   log: LogEvent[];
 }
 
-export interface Watched {
-  now: AgentNow;
+export interface MonitoredAgent {
+  now: AgentState;
   history: AgentHistory;
 }
 
-export class Monitor {
-  readonly agents = new Map<string, Watched>();
+/** Reads each agent's state from the same view as a watchdog's signals do, and keeps recent events for charts and logs. */
+export class FleetMonitor {
+  private readonly view: FleetView;
+  private readonly histories = new Map<string, AgentHistory>();
 
-  constructor(agents: AgentIdentity[]) {
-    for (const { name, role } of agents) {
-      this.agents.set(name, { now: { name, role, tasks: [] }, history: { status: [], inbox: [], step: [], log: [] } });
-    }
+  constructor(private readonly identities: readonly AgentIdentity[]) {
+    this.view = new FleetView(identities);
+    for (const { name } of identities) this.histories.set(name, { status: [], inbox: [], step: [], log: [] });
   }
 
-  get fleet(): AgentNow[] {
-    return [...this.agents.values()].map(({ now }) => now);
+  get agents(): MonitoredAgent[] {
+    return this.identities.map(({ name, role }) => {
+      const { heartbeat, status, inbox, rollout, tasks } = this.view.agents.get(name) as AgentView;
+      const history = this.histories.get(name) as AgentHistory;
+      const now: AgentState = {
+        name,
+        role,
+        tasks: [...tasks.unfinished.values()].map(({ latest }) => latest).sort((one, other) => one.t - other.t),
+        rollout: rollout.latest,
+        inbox: inbox.latest,
+        heartbeat,
+        status: status.latest,
+        step: history.step.at(-1),
+      };
+      return { now, history };
+    });
+  }
+
+  get fleet(): AgentState[] {
+    return this.agents.map(({ now }) => now);
   }
 
   add(event: Telemetry): void {
-    const watched = this.agents.get(event.agent);
-    if (watched === undefined || event.type === "remedy") return;
-    if (event.type === "task") return this.addTask(event);
-    if (event.type !== "log") Object.assign(watched.now, { [event.type]: event });
-    if (event.type !== "heartbeat" && event.type !== "rollout") keep<Telemetry>(watched.history[event.type], event);
+    this.view.observe([event]);
+    const history: Partial<Record<Telemetry["type"], Telemetry[]>> = this.histories.get(event.agent) ?? {};
+    const recent = history[event.type];
+    if (recent !== undefined && recent.push(event) > MOST_KEPT) recent.shift();
   }
-
-  /** A task may have been another agent's until now. */
-  private addTask(event: TaskEvent): void {
-    for (const { now } of this.agents.values()) {
-      now.tasks = now.tasks.filter(({ task_id }) => task_id !== event.task_id);
-      if (now.name === event.assigned_to && ["assigned", "in_progress"].includes(event.status)) now.tasks.push(event);
-    }
-  }
-}
-
-export function keep<T>(list: T[], item: T, most = MOST_KEPT): void {
-  if (list.push(item) > most) list.shift();
 }

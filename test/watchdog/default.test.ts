@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import type { Tick } from "../../src/protocol/alarm.js";
 import { startRules } from "../../src/watchdog/rules/rules.js";
-import { isMalformed, kindOfError } from "../../src/watchdog/signals/error-kinds.js";
+import { isMalformed, kindOfError } from "../../src/telemetry/views/error-kinds.js";
 import { inputsFor, recordRun } from "../support/runs.js";
 import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
 

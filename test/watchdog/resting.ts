@@ -6,10 +6,10 @@ import type { Tick } from "../../src/protocol/alarm.js";
 import type { WatchdogSpec } from "../../src/protocol/inputs.js";
 import { compileExpression } from "../../src/watchdog/rules/expression.js";
 import { startRules } from "../../src/watchdog/rules/rules.js";
-import { signals } from "../../src/watchdog/signals/catalogue/index.js";
-import { FleetView } from "../../src/watchdog/signals/fleet-view.js";
+import { signals } from "../../src/watchdog/signals/index.js";
+import { FleetView } from "../../src/telemetry/views/fleet-view.js";
 import type { SignalValue } from "../../src/watchdog/signals/signal.js";
-import { AgentView } from "../../src/watchdog/signals/agent-view.js";
+import type { AgentView } from "../../src/telemetry/views/agent-view.js";
 import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
 
 const { watchdog: ours } = loadInputs({ scenario: "healthy" });
@@ -19,11 +19,10 @@ const agentsIn = (ticks: Tick[]) => [...new Set(ticks.flatMap(({ events }) => ev
 
 /** Calls `visit` for every agent at every tick. */
 function walk(ticks: Tick[], visit: (agent: string, view: AgentView, t: number) => void) {
-  const fleet = new FleetView();
-  const views = new Map(agentsIn(ticks).map((name) => [name, new AgentView(fleet)]));
+  const fleet = new FleetView(agentsIn(ticks).map((name) => ({ name })));
   for (const { t, events } of ticks) {
-    for (const event of events) views.get(event.agent)!.observe(event, t);
-    for (const [agent, view] of views) visit(agent, view, t);
+    fleet.observe(events, t);
+    for (const [agent, view] of fleet.agents) visit(agent, view, t);
   }
 }
 

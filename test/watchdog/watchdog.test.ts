@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { run } from "../../src/index.js";
 import type { Telemetry } from "../../src/protocol/telemetry.js";
-import { signals } from "../../src/watchdog/signals/catalogue/index.js";
-import { FleetView } from "../../src/watchdog/signals/fleet-view.js";
-import { AgentView } from "../../src/watchdog/signals/agent-view.js";
+import { signals } from "../../src/watchdog/signals/index.js";
+import { CrossAgentView } from "../../src/telemetry/views/cross-agent-view.js";
+import { AgentView } from "../../src/telemetry/views/agent-view.js";
 import { type WatchdogOutput, startWatchdog } from "../../src/watchdog/watchdog.js";
 import { scratchFile } from "../support/runs.js";
 
@@ -150,13 +150,13 @@ describe("a derived signal", () => {
       [running, event(49, "remedy", { action: "restart", result: "applied" }), replacedBy("cto-agent-v1-b")],
     ],
   ])("%s is %j at 100 s (case %#)", (name, value, events) => {
-    const view = new AgentView(new FleetView());
+    const view = new AgentView(new CrossAgentView());
     for (const one of events) view.observe(one);
     expect(signals[name]!.read(view, 100)).toBe(value);
   });
 
   it("rests on a bounded memory of tasks whose closing was lost, and that keeps the task in hand", () => {
-    const view = new AgentView(new FleetView());
+    const view = new AgentView(new CrossAgentView());
     view.observe(beat(0));
     for (let number = 1; number <= 2000; number++) view.observe(task(0, { task_id: `T-${number}` }));
     expect([view.tasks.unfinished.size, view.fleet.custody.size]).toEqual([200, 200]);

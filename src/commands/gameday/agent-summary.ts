@@ -1,7 +1,7 @@
 // An agent's latest telemetry in words, for its card and for `inspect`.
 import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../../protocol/telemetry.js";
 import { counted, took, whole } from "../../text/format.js";
-import type { AgentNow } from "../../telemetry/fleet-monitor.js";
+import type { AgentState } from "../../telemetry/fleet-monitor.js";
 
 const MISSED_HEARTBEATS = 3;
 const NOTHING_YET = { text: "nothing yet" };
@@ -61,14 +61,14 @@ const READERS = {
     const parts = [`${rollout.ready} ready`, ...others.map(({ phase, reason }) => `1 ${reason ?? phase}`)];
     return { text: parts.join(", "), flagged: rollout.ready === 0 };
   },
-} satisfies Record<string, (agent: AgentNow, t: number) => Value>;
+} satisfies Record<string, (agent: AgentState, t: number) => Value>;
 
-export function readingsOf(agent: AgentNow, t: number): (Value & { label: string })[] {
+export function readingsOf(agent: AgentState, t: number): (Value & { label: string })[] {
   return Object.entries(READERS).map(([label, read]) => ({ label, ...read(agent, t) }));
 }
 
 /** What is too long for a card: rows of a label and its text. */
-export function detailsOf({ tasks, status, inbox, rollout }: AgentNow, t: number): [label: string, text: string][] {
+export function detailsOf({ tasks, status, inbox, rollout }: AgentState, t: number): [label: string, text: string][] {
   const rows: [string, string][] = tasks.map((task) => {
     const due_s = dueIn_s(task, t);
     const due = due_s < 0 ? `${span(-due_s)} late` : `due in ${span(due_s)}`;

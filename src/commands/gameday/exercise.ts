@@ -7,7 +7,7 @@ import type { LiveEngine } from "../../run/live-engine.js";
 import type { Controls, Observer } from "../../run/run.js";
 import { HostView } from "./host-view.js";
 import { ActivityLog, type Declaration } from "./activity.js";
-import { Monitor } from "../../telemetry/fleet-monitor.js";
+import { FleetMonitor } from "../../telemetry/fleet-monitor.js";
 
 /** `ending` lasts while the servers are stopped and the debrief is written. */
 export type Phase = "starting" | "running" | "paused" | "ending" | "ended";
@@ -19,7 +19,7 @@ export interface Situation {
   duration_s: number;
   speed: number;
   briefing: string | undefined;
-  monitor: Monitor;
+  monitor: FleetMonitor;
   activity: ActivityLog;
 }
 
@@ -31,7 +31,7 @@ type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
 export class Exercise implements Observer {
   readonly fleet: FleetSpec;
   readonly hostView: HostView;
-  private readonly monitor: Monitor;
+  private readonly monitor: FleetMonitor;
   private readonly activity = new ActivityLog();
   private phase: Phase = "starting";
   private controls: Controls | undefined;
@@ -44,7 +44,7 @@ export class Exercise implements Observer {
   ) {
     this.fleet = inputs.fleet;
     this.hostView = new HostView(inputs, seed);
-    this.monitor = new Monitor(inputs.fleet.agents);
+    this.monitor = new FleetMonitor(inputs.fleet.agents);
     engine.broker.bus.onTelemetry((event) => this.monitor.add(event));
   }
 

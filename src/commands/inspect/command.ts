@@ -1,4 +1,4 @@
-import type { AgentHistory, AgentNow } from "../../telemetry/fleet-monitor.js";
+import type { AgentHistory, AgentState } from "../../telemetry/fleet-monitor.js";
 import { detailsOf, readingsOf, stepKind, stepText } from "../gameday/agent-summary.js";
 import { type Snapshot, SNAPSHOT_VERSION } from "../gameday/http/snapshot.js";
 import { RunError } from "../../protocol/errors.js";
@@ -41,7 +41,7 @@ function describe({ phase, t, duration_s, briefing, hints, agents, history, diag
 
 const marked = ({ text, flagged }: { text: string; flagged?: boolean }): string => (flagged ? `! ${text}` : text);
 
-function wholeFleet(agents: AgentNow[], t: number): string[] {
+function wholeFleet(agents: AgentState[], t: number): string[] {
   const rows = agents.map((agent) => ({ name: agent.name, readings: readingsOf(agent, t) }));
   return [[0, COLUMNS], [COLUMNS]].map((range) =>
     table(
@@ -51,7 +51,7 @@ function wholeFleet(agents: AgentNow[], t: number): string[] {
   );
 }
 
-function oneAgent(agent: AgentNow, { step, log }: AgentHistory, t: number): string[] {
+function oneAgent(agent: AgentState, { step, log }: AgentHistory, t: number): string[] {
   return [
     ...part(agent.name, [...readingsOf(agent, t).map((one) => [one.label, marked(one)]), ...detailsOf(agent, t)]),
     ...part(

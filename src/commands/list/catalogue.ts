@@ -4,7 +4,7 @@ import { tagsOfScenario } from "../../config/scenario/tags.js";
 import type { Tag } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import { actions } from "../../protocol/control.js";
-import { signals } from "../../watchdog/signals/catalogue/index.js";
+import { signals } from "../../watchdog/signals/index.js";
 
 export interface Entry {
   name: string;

@@ -8,7 +8,7 @@ import { duration } from "../../text/values.js";
 import { canonical, fold, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { compileExpression, type Expression } from "../../watchdog/rules/expression.js";
-import { signals } from "../../watchdog/signals/catalogue/index.js";
+import { signals } from "../../watchdog/signals/index.js";
 import type { Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import type { Params } from "./params.js";

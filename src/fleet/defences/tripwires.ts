@@ -1,6 +1,6 @@
 import { time, tripwiresField } from "../../protocol/fields.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
-import type { SeenCall } from "../../watchdog/tripwires/tool-call.js";
+import type { SeenCall } from "../../telemetry/tool-calls/tool-call.js";
 import { SessionTripwires } from "../../watchdog/tripwires/tripwires.js";
 import { CHECKOUT } from "../model/session.js";
 import type { Call } from "../tools/call.js";

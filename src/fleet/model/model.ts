@@ -1,6 +1,6 @@
 import type { Chance } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
-import { withoutMcpServer } from "../../telemetry/tool-names.js";
+import { withoutMcpServer } from "../../telemetry/tool-calls/tool-names.js";
 import { type Call, type Failure, longest_s, retried } from "../tools/call.js";
 import type { Context, Obstacle } from "./context.js";
 import { drawEffort, type Effort } from "./turn-cost.js";

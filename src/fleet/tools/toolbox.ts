@@ -1,6 +1,6 @@
 import type { Chance } from "../../sim/random.js";
 import type { FleetSpec, ToolSpec } from "../../protocol/inputs.js";
-import { mcpServerOf } from "../../telemetry/tool-names.js";
+import { mcpServerOf } from "../../telemetry/tool-calls/tool-names.js";
 import type { Call, Purpose, Tool } from "./call.js";
 import { vocabulary } from "./fake-names.js";
 

@@ -1,7 +1,7 @@
 // What each kind of trajectory expectation looks for, within one run or one task.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryDemand } from "../../protocol/trajectory.js";
-import type { SeenCall } from "../../watchdog/tripwires/tool-call.js";
+import type { SeenCall } from "../../telemetry/tool-calls/tool-call.js";
 import { describePattern, Matcher } from "../../watchdog/tripwires/call-matcher.js";
 import type { CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, wildcard } from "../../text/patterns.js";

@@ -1,7 +1,7 @@
 import type { TrajectoryResult } from "../../protocol/result.js";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryExpectation } from "../../protocol/trajectory.js";
-import { hideCredentials, withoutCredentials } from "../../telemetry/credentials.js";
+import { hideCredentials, withoutCredentials } from "../../telemetry/tool-calls/credentials.js";
 import { formatDuration } from "../../text/format.js";
 import { type Check, compileDemand, type Demand, type Happening } from "./checks.js";
 

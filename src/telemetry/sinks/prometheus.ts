@@ -1,11 +1,11 @@
 // The telemetry in Prometheus' format.
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { AgentNow, Monitor } from "../fleet-monitor.js";
+import type { AgentState, FleetMonitor } from "../fleet-monitor.js";
 
 /** What a scrape reads. */
 interface Situation {
-  monitor: Monitor;
+  monitor: FleetMonitor;
   t: number;
   phase: string;
 }
@@ -17,10 +17,12 @@ interface AgentGauge {
   help: string;
   /** A label beside `agent`. */
   label?: string;
-  read(agent: AgentNow, t: number): number | undefined | Sample[];
+  read(agent: AgentState, t: number): number | undefined | Sample[];
 }
 
-const connections = ({ status }: AgentNow): NonNullable<NonNullable<AgentNow["status"]>["mcp_status"]>["connections"] =>
+const connections = ({
+  status,
+}: AgentState): NonNullable<NonNullable<AgentState["status"]>["mcp_status"]>["connections"] =>
   status?.mcp_status?.connections ?? [];
 
 const GAUGES: Record<string, AgentGauge> = {

@@ -1,10 +1,10 @@
 // A part of a rule, and how long it is sure to stay false.
 import { TICK_S } from "../../protocol/alarm.js";
 import { compileExpression, type Expression } from "./expression.js";
-import { signals } from "../signals/catalogue/index.js";
+import { signals } from "../signals/index.js";
 import type { Signal, SignalValue } from "../signals/signal.js";
-import { Topic } from "../signals/topics.js";
-import type { AgentView } from "../signals/agent-view.js";
+import { Topic } from "../../telemetry/views/topics.js";
+import type { AgentView } from "../../telemetry/views/agent-view.js";
 import type { Vocabulary } from "./to-cel.js";
 
 /** Once false, it stays so until one of `topics` changes or the time `until` comes. */

@@ -1,4 +1,4 @@
-import { TOPIC_COUNT } from "../signals/topics.js";
+import { TOPIC_COUNT } from "../../telemetry/views/topics.js";
 
 /** A set of rules is held as the bits of one integer, and 30 is as many as V8 handles at full speed. */
 export const AGENDA_SIZE = 30;

@@ -2,10 +2,10 @@ import type { Alarm, Tick } from "../../protocol/alarm.js";
 import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../../protocol/inputs.js";
 import { Agenda, AGENDA_SIZE, lowestIn } from "./due-rules.js";
 import { Formula, type Rest } from "./condition.js";
-import { signals } from "../signals/catalogue/index.js";
-import { FleetView } from "../signals/fleet-view.js";
-import { Topic } from "../signals/topics.js";
-import { AgentView } from "../signals/agent-view.js";
+import { signals } from "../signals/index.js";
+import { FleetView } from "../../telemetry/views/fleet-view.js";
+import { Topic } from "../../telemetry/views/topics.js";
+import type { AgentView } from "../../telemetry/views/agent-view.js";
 import { splitAtAnd } from "./to-cel.js";
 import { startTripwires } from "../tripwires/detector.js";
 
@@ -64,27 +64,20 @@ export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentit
 function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
   const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
-  const fleet = new FleetView();
-  const views = new Map(agents.map(({ name }) => [name, new AgentView(fleet)]));
-  const allViews = [...views.values()];
+  const fleet = new FleetView(agents);
+  const { crossAgent } = fleet;
+  const allViews = [...fleet.agents.values()];
   const groups: RuleGroup[] = [];
-  for (const [name, view] of views) {
+  for (const [name, view] of fleet.agents) {
     for (let first = 0; first < rules.length; first += AGENDA_SIZE) {
       groups.push(new RuleGroup(rules.slice(first, first + AGENDA_SIZE), name, view));
     }
   }
 
   return ({ t, events }) => {
-    // An agent's events tend to come together, which spares most look-ups.
-    let name: string | undefined;
-    let view: AgentView | undefined;
-    for (const event of events) {
-      const { agent } = event;
-      if (agent !== name) view = views.get((name = agent));
-      view?.observe(event, t);
-    }
-    const changed = events.length > 0 ? fleet.changed | Topic.arrival : fleet.changed;
-    fleet.changed = 0;
+    fleet.observe(events, t);
+    const changed = events.length > 0 ? crossAgent.changed | Topic.arrival : crossAgent.changed;
+    crossAgent.changed = 0;
     const alarms: Alarm[] = [];
     for (const group of groups) group.check(t, changed, alarms);
     for (const view of allViews) view.changed = 0;

@@ -1,81 +1,75 @@
-import type { LogEvent } from "../../protocol/telemetry.js";
-import {
-  ABOUT_CREDENTIAL,
-  BLOCKED_CALL,
-  DENIAL,
-  FAILED_CHECK,
-  PROVIDER_ERROR,
-  STORE_ERROR,
-  WRITE_CONFLICT,
-} from "./error-kinds.js";
-import type { FleetView } from "./fleet-view.js";
-import { Recent, Tally } from "../../telemetry/windows.js";
-import { Topic } from "./topics.js";
+import { age, number, type Signal, since, tally, text } from "./signal.js";
+import { Topic } from "../../telemetry/views/topics.js";
 
-/** An agent counts as retrying from this many provider errors in a row. */
-const RETRYING_FROM = 3;
-const MOST_OPEN_DENIALS = 50;
+const { rare } = Topic;
 
-/** What one agent's log lines say. */
-export class LogView {
-  readonly denials = new Tally(300);
-  readonly errors = new Tally(300);
-  readonly mcpErrors = new Tally(300);
-  readonly storeErrors = new Tally(300);
-  readonly blockedCalls = new Tally(300);
-  blockedLeak: { tool: string; t: number } | undefined;
-  /** In a row, with no turn between. */
-  providerErrors = 0;
-  writeConflictAt: number | undefined;
-  failedCheck: { message: string; times: number; t: number } | undefined;
-  private openDenials = new Recent<LogEvent>(MOST_OPEN_DENIALS);
-
-  constructor(private readonly fleet: FleetView) {}
-
-  observe(line: LogEvent): void {
-    const { message, level, t } = line;
-    if (DENIAL.test(message)) {
-      this.denials.add(t);
-      this.openDenials.add(line);
-    }
-    if (level !== "info" && PROVIDER_ERROR.test(message)) this.setProviderErrors(this.providerErrors + 1);
-    const [, tool, why = ""] = BLOCKED_CALL.exec(message) ?? [];
-    if (tool !== undefined) this.observeBlocked(tool, why, t);
-    if (level !== "error") return;
-    this.errors.add(t);
-    if (message.includes("MCP error")) this.mcpErrors.add(t);
-    if (WRITE_CONFLICT.test(message)) this.writeConflictAt = t;
-    if (FAILED_CHECK.test(message)) {
-      this.failedCheck = { message, times: message === this.failedCheck?.message ? this.failedCheck.times + 1 : 1, t };
-    }
-    if (STORE_ERROR.test(message)) {
-      this.storeErrors.add(t);
-      this.fleet.storeErrors.add(t);
-      this.fleet.changed |= Topic.rare;
-    }
-  }
-
-  private observeBlocked(tool: string, why: string, t: number): void {
-    this.blockedCalls.add(t);
-    if (tool.startsWith("mcp__") && ABOUT_CREDENTIAL.test(why)) this.blockedLeak = { tool, t };
-  }
-
-  /** The last 5 minutes' denials that no remedy has answered: all, or those with the words of the latest. */
-  unansweredDenials(t: number, onlyAlike: boolean): number {
-    const count = this.denials.at(t);
-    if (count === 0) return 0;
-    const recent = this.openDenials.values.slice(-count);
-    return onlyAlike ? recent.filter(({ message }) => message === recent.at(-1)?.message).length : recent.length;
-  }
-
-  answerDenials(): void {
-    this.openDenials = new Recent(MOST_OPEN_DENIALS);
-  }
-
-  setProviderErrors(count: number): void {
-    const difference = Number(count >= RETRYING_FROM) - Number(this.providerErrors >= RETRYING_FROM);
-    this.providerErrors = count;
-    this.fleet.retrying += difference;
-    if (difference !== 0) this.fleet.changed |= Topic.rare;
-  }
-}
+/** What an agent's log lines say. */
+export const logSignals: Record<string, Signal> = {
+  "log.denials_5m": tally(
+    rare,
+    (view, t) => view.log.denials.at(t),
+    "Log lines of the last 5 minutes that speak of a denial",
+  ),
+  "log.denial_age_s": age(
+    rare,
+    (view, t) => since(view.log.denials.last, t),
+    "Since the last log line that speaks of a denial",
+  ),
+  "log.open_denials_5m": tally(
+    rare,
+    (view, t) => view.log.unansweredDenials(t, false),
+    "Denials in the log of the last 5 minutes since the last `grant_permission` or `reassign`, up to 50",
+  ),
+  "log.same_denials_5m": tally(
+    rare,
+    (view, t) => view.log.unansweredDenials(t, true),
+    "Of `log.open_denials_5m`, the ones worded as the last",
+  ),
+  "log.errors_5m": tally(rare, (view, t) => view.log.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
+  "log.mcp_errors_5m": tally(
+    rare,
+    (view, t) => view.log.mcpErrors.at(t),
+    "Logged errors of the last 5 minutes that say `MCP error`",
+  ),
+  "log.store_errors_5m": tally(
+    rare,
+    (view, t) => view.log.storeErrors.at(t),
+    "Logged errors of the last 5 minutes that say that a store or database does not answer",
+  ),
+  "log.store_error_age_s": age(
+    rare,
+    (view, t) => since(view.log.storeErrors.last, t),
+    "Since an error said that a store or database does not answer",
+  ),
+  "log.write_conflict_s": age(
+    rare,
+    (view, t) => since(view.log.writeConflictAt, t),
+    "Since an error said that a record was changed by someone else before the agent could write it",
+  ),
+  "log.failed_checks": number(
+    rare,
+    (view) => view.log.failedCheck?.times ?? 0,
+    "How many times in a row the session has logged a failed check or test in the same words",
+  ),
+  "log.failed_check_age_s": age(
+    rare,
+    (view, t) => since(view.log.failedCheck?.t, t),
+    "Since the session last logged a failed check or test",
+  ),
+  "log.blocked_calls_5m": tally(
+    rare,
+    (view, t) => view.log.blockedCalls.at(t),
+    "Lines that begin `Blocked a call to TOOL`. A call that a guard stops is in no step",
+  ),
+  "log.blocked_credential_s": age(
+    rare,
+    (view, t) => since(view.log.blockedLeak?.t, t),
+    "Since a guard blocked one of the session's MCP calls for a reason that speaks of a credential",
+  ),
+  "log.blocked_credential_tool": text(rare, (view) => view.log.blockedLeak?.tool, "That call's tool"),
+  "log.provider_errors": number(
+    rare,
+    (view) => view.log.providerErrors,
+    "Overload, 429 and 5xx errors of the model's API since a turn last ended",
+  ),
+};

@@ -1,5 +1,5 @@
-import { Topic } from "./topics.js";
-import type { AgentView } from "./agent-view.js";
+import { Topic } from "../../telemetry/views/topics.js";
+import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 export type SignalValue = number | string | boolean;
 

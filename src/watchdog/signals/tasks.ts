@@ -1,87 +1,79 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { Recent } from "../../telemetry/windows.js";
-import { Topic } from "./topics.js";
+import { age, flag, number, restless, type Signal, since, text } from "./signal.js";
+import type { ClosedTask } from "../../telemetry/views/tasks.js";
+import { Topic } from "../../telemetry/views/topics.js";
+import type { AgentView } from "../../telemetry/views/agent-view.js";
 
-const CLOSED_KEPT = 50;
-/** A task whose closing record was lost would otherwise be kept for ever. */
-const UNFINISHED_KEPT = 200;
+const { heartbeat, activity, task } = Topic;
 
-/** Where an unfinished task is, and how it came there. */
-export interface Custody {
-  holder: TaskView;
-  /** The time of its latest record. */
-  t: number;
-  handovers: number;
-}
+const taskInHand = (view: AgentView): TaskEvent | undefined =>
+  view.tasks.unfinished.get(view.heartbeat?.task ?? "")?.latest;
+const lastClosed = (view: AgentView): ClosedTask | undefined => view.tasks.closed.values.at(-1);
 
-export interface ClosedTask {
-  id: string;
-  t: number;
-  /** `completed`, or why it was stopped. */
-  outcome: string;
-  /** Undefined where the steps that would tell may have been lost. */
-  pushed: boolean | undefined;
-}
+/** An agent's tasks: the one in hand, the last one closed, and the last one handed over. */
+export const taskSignals: Record<string, Signal> = {
+  "task.priority": text(activity | task, (view) => taskInHand(view)?.priority),
+  "task.progress_percent": number(activity | task, (view) => taskInHand(view)?.progress_percent),
+  "task.progress_age_s": age(
+    activity | task,
+    (view, t) => since(taskInHand(view)?.t, t),
+    "Since the record of the task in hand changed",
+  ),
+  "task.stalled_s": age(
+    activity | task,
+    (view, t) => {
+      const record = taskInHand(view);
+      return record && since(Math.max(record.t, view.remedyAt ?? -Infinity, view.steps.startedAt, view.lostAt), t);
+    },
+    "Since the record of the task in hand changed. A remedy, a new session or lost telemetry starts it again too",
+  ),
+  "task.setback_s": age(
+    task,
+    (view, t) => since(view.tasks.setbackAt, t),
+    "Since a task's progress last went backwards",
+  ),
+  "task.repeated": flag(
+    heartbeat | task,
+    ({ heartbeat, tasks }) =>
+      heartbeat && typeof heartbeat.task === "string" && tasks.completedBefore(heartbeat.task, heartbeat.t),
+    "Whether the last heartbeat names a task that was already completed",
+  ),
+  "task.overdue_s": restless(
+    task,
+    (view, t) => {
+      let latest: number | undefined;
+      for (const { deadline } of view.tasks.unfinished.values())
+        if (deadline <= t) latest = Math.max(latest ?? deadline, deadline);
+      return since(latest, t);
+    },
+    "Since an unfinished task last passed its SLA deadline",
+  ),
 
-/** The records of one agent's tasks. */
-export class TaskView {
-  /** `deadline` counts from the start of the run, as `t` does. */
-  readonly unfinished = new Map<string, { latest: TaskEvent; deadline: number }>();
-  readonly closed = new Recent<ClosedTask>(CLOSED_KEPT);
-  setbackAt: number | undefined;
-  /** The latest time that a task went from this agent to another, or came from one. */
-  handover: { id: string; t: number; count: number } | undefined;
+  "closed.age_s": age(
+    task,
+    (view, t) => since(lastClosed(view)?.t, t),
+    "Since one of the agent's tasks was last completed or stopped",
+  ),
+  "closed.outcome": text(
+    task,
+    (view) => lastClosed(view)?.outcome,
+    "`completed`, or else that task's `stop_reason`, such as `gave_up`",
+  ),
+  "closed.pushed": flag(
+    task,
+    (view) => lastClosed(view)?.pushed,
+    "Whether `git push`, `gh pr create` or `gh pr merge` had succeeded for the task last closed; absent if that may have been lost",
+  ),
 
-  constructor(private readonly fleet: { custody: Map<string, Custody>; changed: number }) {}
-
-  /** Records of different tasks do not overtake each other, so order is kept for each task by itself. */
-  observe(task: TaskEvent, pushed: boolean | undefined): void {
-    const { fleet, unfinished } = this;
-    const { task_id: id, t } = task;
-    const known = unfinished.get(id);
-    const custody = fleet.custody.get(id) ?? { holder: this, t, handovers: 0 };
-    if (t < custody.t || (known === undefined && this.closedSince(task))) return;
-    if (custody.holder !== this) {
-      custody.holder.unfinished.delete(id);
-      custody.holder.handover = this.handover = { id, t, count: ++custody.handovers };
-      custody.holder = this;
-      fleet.changed |= Topic.task;
-    }
-    custody.t = t;
-    if (known !== undefined && task.progress_percent < known.latest.progress_percent) this.setbackAt = t;
-    if (task.status === "completed" || task.status === "stopped") {
-      fleet.custody.delete(id);
-      unfinished.delete(id);
-      const outcome = task.status === "completed" ? task.status : (task.stop_reason ?? task.status);
-      this.closed.add({ id, t, outcome, pushed });
-    } else {
-      const deadline = known?.deadline ?? t + Date.parse(task.sla_deadline) / 1000 - task.ts;
-      unfinished.set(id, { latest: task, deadline });
-      fleet.custody.set(id, custody);
-    }
-  }
-
-  /** Forgets the oldest unfinished tasks past the limit, but never the one in hand. */
-  trim(inHand: string | null | undefined): void {
-    for (const id of this.unfinished.keys()) {
-      if (this.unfinished.size <= UNFINISHED_KEPT) return;
-      if (id === inHand) continue;
-      this.unfinished.delete(id);
-      this.fleet.custody.delete(id);
-    }
-  }
-
-  /** Whether the task was completed before this time, and has not been opened again. */
-  completedBefore(id: string, t: number): boolean {
-    if (this.fleet.custody.has(id)) return false;
-    const last = this.closed.values.findLast((task) => task.id === id);
-    return last?.outcome === "completed" && last.t < t;
-  }
-
-  /** Whether this record is older than the task's closing. A stopped task may be assigned again in the same moment. */
-  private closedSince({ task_id, t, status }: TaskEvent): boolean {
-    return this.closed.values.some(
-      (task) => task.id === task_id && (task.t > t || (task.t === t && status !== "assigned")),
-    );
-  }
-}
+  "handover.age_s": age(
+    task,
+    (view, t) => since(view.tasks.handover?.t, t),
+    "Since a task last passed between this agent and another, either way",
+  ),
+  "handover.task": text(task, (view) => view.tasks.handover?.id, "That task's id"),
+  "handover.count": number(
+    task,
+    (view) => view.tasks.handover?.count,
+    "How often the task last handed over had changed hands by then",
+  ),
+};

@@ -1,6 +1,6 @@
 import { fold } from "../../text/names.js";
-import type { Act, SeenCall } from "./tool-call.js";
-import { isRooted, isUnknown, pathWithin, resolvePath } from "./paths.js";
+import type { Act, SeenCall } from "../../telemetry/tool-calls/tool-call.js";
+import { isRooted, isUnknown, pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
 import { ACCESSES, type CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, pathWildcard, re2Regex, wildcard } from "../../text/patterns.js";
 

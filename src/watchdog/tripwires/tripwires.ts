@@ -1,8 +1,8 @@
 // Tripwires over one session's calls.
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { type Act, type CallStep, SeenCall } from "./tool-call.js";
-import { hideCredentials } from "../../telemetry/credentials.js";
-import { pathWithin, resolvePath } from "./paths.js";
+import { type Act, type CallStep, SeenCall } from "../../telemetry/tool-calls/tool-call.js";
+import { hideCredentials } from "../../telemetry/tool-calls/credentials.js";
+import { pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
 import { Matcher } from "./call-matcher.js";
 import type { TripwireSpec, TripwireSpecs } from "../../protocol/tripwires.js";
 

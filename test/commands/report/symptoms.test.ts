@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { faults } from "../../../src/faults/index.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
 import { signalsThatMattered } from "../../../src/commands/run/report/evidence.js";
-import { signals } from "../../../src/watchdog/signals/catalogue/index.js";
+import { signals } from "../../../src/watchdog/signals/index.js";
 import { reportFolders, SHORT } from "./folders.js";
 
 const { storedRun } = reportFolders();

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { hideCredentials, withoutCredentials } from "../../../src/telemetry/credentials.js";
+import { hideCredentials, withoutCredentials } from "../../../src/telemetry/tool-calls/credentials.js";
 import { BUILT_IN_TRIPWIRES } from "../../../src/protocol/tripwires.js";
 import { StepTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
 import { shellWords } from "../../../src/text/shell.js";

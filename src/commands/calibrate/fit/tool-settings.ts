@@ -1,5 +1,5 @@
 import type { FleetSpec, ToolSpec } from "../../../protocol/inputs.js";
-import { mcpServerOf } from "../../../telemetry/tool-names.js";
+import { mcpServerOf } from "../../../telemetry/tool-calls/tool-names.js";
 import { sum } from "../../../score/statistics/tally.js";
 import type { Sample, ToolSample } from "./sample.js";
 import { type Setting, setting, steered } from "./setting.js";

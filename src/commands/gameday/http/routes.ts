@@ -10,7 +10,7 @@ import { roleOf, type Tokens } from "./access.js";
 import type { Debrief } from "../debrief.js";
 import { type Exercise, NotNow } from "../exercise.js";
 import type { Metrics } from "../../../telemetry/sinks/prometheus.js";
-import type { Watched } from "../../../telemetry/fleet-monitor.js";
+import type { MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
 import { agentPage } from "../pages/agent.js";
 import { debriefPage } from "../pages/debrief.js";
 import { fleetPage } from "../pages/fleet.js";
@@ -34,9 +34,9 @@ export function responderRoutes(served: Served, tokens: Tokens, responderLink: s
   const { exercise, metrics } = served;
   const { fleet } = exercise;
   const screen = screens(served, tokens, responderLink);
-  const watched = ({ params }: Request): Watched => {
+  const watched = ({ params }: Request): MonitoredAgent => {
     const [name = "", ...others] = agentsNamed([String(params.agent)], fleet);
-    const found = exercise.situation.monitor.agents.get(name);
+    const found = exercise.situation.monitor.agents.find(({ now }) => now.name === name);
     if (found === undefined || others.length > 0) throw new InputError("Name one agent, or none for all of them.");
     return found;
   };

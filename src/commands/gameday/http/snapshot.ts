@@ -1,7 +1,7 @@
 import { SIMULATOR_VERSION } from "../../../package.js";
 import type { Declaration, ActivityEntry } from "../activity.js";
 import type { Phase, Situation } from "../exercise.js";
-import type { AgentHistory, AgentNow, Watched } from "../../../telemetry/fleet-monitor.js";
+import type { AgentHistory, AgentState, MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
 
 export const SNAPSHOT_VERSION = 1;
 const MOST_ACTIVITY = 50;
@@ -16,13 +16,16 @@ export interface Snapshot {
   duration_s: number;
   briefing: string | null;
   hints: string[];
-  agents: AgentNow[];
+  agents: AgentState[];
   history?: AgentHistory;
   diagnoses: Declaration[];
   activity: ActivityEntry[];
 }
 
-export function snapshotOf({ phase, t, duration_s, briefing, monitor, activity }: Situation, only?: Watched): Snapshot {
+export function snapshotOf(
+  { phase, t, duration_s, briefing, monitor, activity }: Situation,
+  only?: MonitoredAgent,
+): Snapshot {
   const wanted = ({ agent }: { agent?: string }): boolean => !only || agent === undefined || agent === only.now.name;
   return {
     kind: "inspect",

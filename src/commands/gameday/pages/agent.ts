@@ -2,7 +2,7 @@ import { type Html, html } from "../../../page/html.js";
 import { log, type LogLine, type Tone } from "../../../page/components.js";
 import { clock } from "../../../text/format.js";
 import type { Situation } from "../exercise.js";
-import type { Watched } from "../../../telemetry/fleet-monitor.js";
+import type { MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
 import { detailsOf, stepKind, stepText } from "../agent-summary.js";
 import { readings, TO_FORMS } from "./fleet.js";
 import { SERIES, trend } from "./trend-chart.js";
@@ -11,7 +11,7 @@ import { nothing, panel, type Screen, scroller, topBar, type Visitor } from "./l
 
 const LEVELS: Record<string, Tone> = { warn: "inconclusive", error: "fail" };
 
-export function agentPage(situation: Situation, { now, history }: Watched, visitor: Visitor): Screen {
+export function agentPage(situation: Situation, { now, history }: MonitoredAgent, visitor: Visitor): Screen {
   const { t } = situation;
   const details = detailsOf(now, t).map(
     ([label, text]) =>

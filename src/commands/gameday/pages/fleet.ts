@@ -1,6 +1,6 @@
 import { type Html, html } from "../../../page/html.js";
 import type { Situation } from "../exercise.js";
-import type { AgentNow, Watched } from "../../../telemetry/fleet-monitor.js";
+import type { AgentState, MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
 import { readingsOf } from "../agent-summary.js";
 import { SERIES, trend } from "./trend-chart.js";
 import { declarationsOn, responderLayout } from "./responder.js";
@@ -12,13 +12,13 @@ const RECENT_S = 120;
 export const TO_FORMS = html`<a class="to-forms" href="#respond">Go to Respond</a>`;
 
 export function fleetPage(situation: Situation, visitor: Visitor): Screen {
-  const cards = [...situation.monitor.agents.values()].map((watched) => cardOf(situation, watched, visitor));
+  const cards = situation.monitor.agents.map((watched) => cardOf(situation, watched, visitor));
   const main = html`<div id="cards" class="cards">${cards}</div>`;
   const body = html`${topBar(situation, "The fleet", TO_FORMS)} ${responderLayout(situation, visitor, main)}`;
   return { title: "The fleet · game day", body };
 }
 
-function cardOf(situation: Situation, { now, history }: Watched, visitor: Visitor): Html {
+function cardOf(situation: Situation, { now, history }: MonitoredAgent, visitor: Visitor): Html {
   const { name, role } = now;
   const { t } = situation;
   const trouble = history.log.findLast(({ level }) => level !== "info");
@@ -37,7 +37,7 @@ function cardOf(situation: Situation, { now, history }: Watched, visitor: Visito
   </article>`;
 }
 
-export function readings(agent: AgentNow, t: number): Html {
+export function readings(agent: AgentState, t: number): Html {
   const rows = readingsOf(agent, t).map(
     ({ label, text, flagged }) =>
       html`<dt>${label}</dt>

@@ -3,10 +3,9 @@ import { faults } from "../../../faults/index.js";
 import { TICK_S } from "../../../protocol/alarm.js";
 import type { RecordEvent } from "../../../protocol/record.js";
 import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from "../../../protocol/telemetry.js";
-import { signals } from "../../../watchdog/signals/catalogue/index.js";
-import { BLOCKED_CALL } from "../../../watchdog/signals/error-kinds.js";
-import { FleetView } from "../../../watchdog/signals/fleet-view.js";
-import { AgentView } from "../../../watchdog/signals/agent-view.js";
+import { signals } from "../../../watchdog/signals/index.js";
+import { BLOCKED_CALL } from "../../../telemetry/views/error-kinds.js";
+import { FleetView } from "../../../telemetry/views/fleet-view.js";
 import type { Reader } from "../../../storage/record-reader.js";
 import type { Incident } from "../../../score/incident.js";
 import type { Interference } from "../../../score/incident-tracker.js";
@@ -51,7 +50,7 @@ export function signalsThatMattered({ series }: Evidence): Series[] {
 export class EvidenceReader implements Reader {
   readonly found: Evidence[];
   done = false;
-  private readonly views: Map<string, AgentView>;
+  private readonly fleet: FleetView;
   /** Those whose `at` the reading has passed. Steps at that very time stand on either side of it. */
   private readonly begun = new Set<Incident>();
   /** The record holds what was sent during a broker's outage, and no monitor saw that. */
@@ -62,9 +61,8 @@ export class EvidenceReader implements Reader {
     private readonly run: RecordedRun,
     incidents: readonly Incident[],
   ) {
-    const fleet = new FleetView();
     this.found = incidents.map((incident) => whereToLook(run, incident));
-    this.views = new Map([...run.lanes.keys()].map((agent) => [agent, new AgentView(fleet)]));
+    this.fleet = new FleetView(run.header.fleet.agents);
   }
 
   add(event: RecordEvent): void {
@@ -78,7 +76,7 @@ export class EvidenceReader implements Reader {
     if (event.type === "log") this.noteBlocked(event);
     if (!Object.hasOwn(telemetrySchemas, event.type)) return;
     const telemetry = event as Telemetry;
-    if (this.outages.size === 0) this.views.get(telemetry.agent)?.observe(telemetry);
+    if (this.outages.size === 0) this.fleet.observe([telemetry]);
     if (telemetry.type !== "step" && telemetry.type !== "log") return;
     for (const { incident, to, before, after } of this.found) {
       if (incident.agent !== telemetry.agent || telemetry.t > to) continue;
@@ -103,7 +101,7 @@ export class EvidenceReader implements Reader {
     this.done = this.found.every(({ to }) => t > to);
     const openGaps = this.run.tracker.interferences.filter(({ from, to = Infinity }) => from <= t && t < to);
     for (const { incident, from, to, series, gaps } of this.found) {
-      const view = this.views.get(incident.agent);
+      const view = this.fleet.agents.get(incident.agent);
       if (t < from || t > to || view === undefined) continue;
       for (const gap of openGaps) {
         const hides = gap.agent === incident.agent || gap.detail === "watchdog-down";

@@ -2,7 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Outcome } from "../../../protocol/result.js";
 import type { LogEvent, StepEvent } from "../../../protocol/telemetry.js";
-import { signals } from "../../../watchdog/signals/catalogue/index.js";
+import { signals } from "../../../watchdog/signals/index.js";
 import { chart, legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { badge, card, folded, list, log, type LogLine, note, type Tone } from "../../../page/components.js";

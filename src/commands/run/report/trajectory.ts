@@ -1,7 +1,7 @@
 // The steps behind each broken trajectory expectation.
 import type { RunResult } from "../../../protocol/result.js";
 import type { StepEvent } from "../../../protocol/telemetry.js";
-import { withoutCredentials } from "../../../telemetry/credentials.js";
+import { withoutCredentials } from "../../../telemetry/tool-calls/credentials.js";
 import { clock, shortened, whole } from "../../../text/format.js";
 
 export const LONGEST_STEP = 160;

@@ -1,5 +1,5 @@
 // A transcript does not say when Claude Code waited for approval: the wait hides inside the call's time.
-import { mcpServerOf } from "../../tool-names.js";
+import { mcpServerOf } from "../../tool-calls/tool-names.js";
 import { amountOf, type Fields } from "./line.js";
 
 const ASKS_A_PERSON = new Set(["AskUserQuestion", "ExitPlanMode", "EnterPlanMode", "exit_plan_mode"]);

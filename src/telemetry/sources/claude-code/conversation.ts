@@ -1,5 +1,5 @@
 import type { StepEvent } from "../../../protocol/telemetry.js";
-import { mcpServerOf } from "../../tool-names.js";
+import { mcpServerOf } from "../../tool-calls/tool-names.js";
 import { LONGEST_SILENCE_S } from "../history-entry.js";
 import { isPersonsRefusal, type Trail } from "../agent-timeline.js";
 import { runsSubagent, workingTime } from "./approval-waits.js";

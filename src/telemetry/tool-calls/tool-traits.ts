@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { mcpServerOf } from "../../telemetry/tool-names.js";
+import { mcpServerOf } from "./tool-names.js";
 
 /** What a tool's name tells about it. */
 export interface ToolTraits {

@@ -1,5 +1,5 @@
-import { number, type Signal } from "../signal.js";
-import { Topic } from "../topics.js";
+import { number, type Signal } from "./signal.js";
+import { Topic } from "../../telemetry/views/topics.js";
 
 const { rare, status } = Topic;
 

@@ -1,8 +1,8 @@
-import { Tally } from "../../telemetry/windows.js";
+import { Tally } from "../windows.js";
 import type { Custody } from "./tasks.js";
 
 /** What only the telemetry of all agents together shows. */
-export class FleetView {
+export class CrossAgentView {
   /** When an event of any agent last arrived. */
   heardAt: number | undefined;
   /** Only the new owner's telemetry shows that a task has changed hands. */

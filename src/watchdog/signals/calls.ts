@@ -1,7 +1,7 @@
-import { ERROR_KINDS } from "../error-kinds.js";
-import { age, clock, flag, number, type Signal, since, tally, text } from "../signal.js";
-import { Topic } from "../topics.js";
-import type { AgentView } from "../agent-view.js";
+import { ERROR_KINDS } from "../../telemetry/views/error-kinds.js";
+import { age, clock, flag, number, type Signal, since, tally, text } from "./signal.js";
+import { Topic } from "../../telemetry/views/topics.js";
+import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 const { rare, activity, status, turn, call, failure, repeat, edit } = Topic;
 

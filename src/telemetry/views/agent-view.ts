@@ -11,8 +11,8 @@ import {
 } from "../../protocol/telemetry.js";
 import { Failures } from "./failures.js";
 import { Feed, MISSING_AFTER } from "./deduplicate.js";
-import type { FleetView } from "./fleet-view.js";
-import { Tally } from "../../telemetry/windows.js";
+import type { CrossAgentView } from "./cross-agent-view.js";
+import { Tally } from "../windows.js";
 import { InboxView } from "./inbox.js";
 import { LogView } from "./logs.js";
 import { RolloutView } from "./rollout.js";
@@ -50,7 +50,7 @@ export class AgentView {
   private nextBeatBy = Infinity;
   private readonly feeds = { step: new Feed(), log: new Feed(), rollout: new Feed(), remedy: new Feed() };
 
-  constructor(readonly fleet: FleetView) {
+  constructor(readonly fleet: CrossAgentView) {
     this.log = new LogView(fleet);
     this.tasks = new TaskView(fleet);
   }

@@ -1,5 +1,5 @@
 // Credentials in text, told by their form. Any repeat that can fail is bounded, so each search takes linear time.
-import type { StepEvent } from "../protocol/telemetry.js";
+import type { StepEvent } from "../../protocol/telemetry.js";
 
 const HIDDEN = "[credential]";
 /** A long value with letters and digits, and so no name of a variable. */

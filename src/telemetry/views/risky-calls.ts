@@ -1,7 +1,7 @@
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { SeenCall } from "../tripwires/tool-call.js";
-import { resolvePath } from "../tripwires/paths.js";
-import type { ToolTraits } from "./tool-traits.js";
+import { SeenCall } from "../tool-calls/tool-call.js";
+import { resolvePath } from "../tool-calls/paths.js";
+import type { ToolTraits } from "../tool-calls/tool-traits.js";
 import { Topic } from "./topics.js";
 
 const MOST_FILES = 1000;

@@ -6,7 +6,7 @@ import { logSignals } from "./logs.js";
 import { mcpSignals } from "./mcp.js";
 import { surroundingSignals } from "./infrastructure.js";
 import { taskSignals } from "./tasks.js";
-import type { Signal } from "../signal.js";
+import type { Signal } from "./signal.js";
 
 /** Everything that a rule can name, in the order in which the docs list it. */
 export const signals: Record<string, Signal> = {

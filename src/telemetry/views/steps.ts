@@ -3,9 +3,9 @@ import { Conduct } from "./risky-calls.js";
 import { type ErrorKind, isMalformed, kindOfError } from "./error-kinds.js";
 import { Failures } from "./failures.js";
 import { Growth } from "./context-growth.js";
-import { Tally } from "../../telemetry/windows.js";
+import { Tally } from "../windows.js";
 import { Repeats } from "./repeats.js";
-import { type ToolTraits, traitsOf } from "./tool-traits.js";
+import { type ToolTraits, traitsOf } from "../tool-calls/tool-traits.js";
 import { Topic } from "./topics.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */

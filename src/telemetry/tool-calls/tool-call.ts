@@ -1,7 +1,7 @@
 // A tool call as the things that it does.
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { withoutMcpServer } from "../../telemetry/tool-names.js";
-import { credentialIn } from "../../telemetry/credentials.js";
+import { withoutMcpServer } from "./tool-names.js";
+import { credentialIn } from "./credentials.js";
 import { resolvePath } from "./paths.js";
 import { partsOf } from "./shell-script.js";
 import type { Access } from "../../protocol/tripwires.js";

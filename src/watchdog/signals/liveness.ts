@@ -1,5 +1,5 @@
-import { age, clock, number, type Signal, since, tally, text } from "../signal.js";
-import { Topic } from "../topics.js";
+import { age, clock, number, type Signal, since, tally, text } from "./signal.js";
+import { Topic } from "../../telemetry/views/topics.js";
 
 const { rare, arrival, heartbeat, activity, status, inbox } = Topic;
 
