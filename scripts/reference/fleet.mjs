@@ -1,6 +1,6 @@
 // Faults, defences and the built-in fleets.
 import { loadInputs } from "../../dist/config/inputs.js";
-import { writtenDefault } from "../../dist/config/format-default.js";
+import { formatDefault } from "../../dist/config/format-default.js";
 import { TAGS } from "../../dist/faults/fault.js";
 import { faults } from "../../dist/faults/index.js";
 import { defences } from "../../dist/fleet/defences/index.js";
@@ -15,7 +15,7 @@ function describeCures({ cures, uncertainCures = [], endsByItself }) {
   return [...(endsByItself ? ["it ends by itself"] : []), ...certain, ...uncertain].join("; ") || "none";
 }
 
-const describeDefault = (value, schema) => code(writtenDefault(value, schema));
+const describeDefault = (value, schema) => code(formatDefault(value, schema));
 
 /** A cure that all modes share is given once. */
 function describeFault({ name, summary, scope, options, modes }) {

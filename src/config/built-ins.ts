@@ -1,5 +1,5 @@
 import { canonical } from "../text/names.js";
-import { builtInNames, readBuiltIn, type Shelf } from "./files/open.js";
+import { builtInNames, readBuiltIn, type BuiltInKind } from "./files/open.js";
 import { find } from "./files/tree.js";
 
 /** Never changes, so that results stay comparable between releases. */
@@ -14,14 +14,14 @@ const CORE = [
   "pvc-rollout-deadlock",
 ];
 
-export function builtIns(shelf: Shelf): { name: string; description: string }[] {
-  return builtInNames(shelf).map((name) => {
-    const description = find(readBuiltIn(shelf, name), "description");
+export function builtIns(kind: BuiltInKind): { name: string; description: string }[] {
+  return builtInNames(kind).map((name) => {
+    const description = find(readBuiltIn(kind, name), "description");
     return { name, description: description?.kind === "scalar" ? description.text.trim() : "" };
   });
 }
 
-/** Spells out `all` and `core`, and names no scenario twice. Paths and unknown names pass through. */
+/** Expands `all` and `core`, and removes duplicates. Paths and unknown names pass through. */
 export function expandScenarios(names: string[]): string[] {
   const all = builtInNames("scenario");
   const expanded = names.flatMap((name) => {

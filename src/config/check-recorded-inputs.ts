@@ -4,28 +4,28 @@ import type { z } from "zod";
 import { check } from "./files/check-schema.js";
 import { fleetSchema } from "./fleet/schema.js";
 import { Problems } from "./files/problems.js";
-import { entrySchema, scenarioSchema } from "./scenario/schema.js";
+import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";
 import { parseTree } from "./files/yaml.js";
 import { faults } from "../faults/index.js";
 import { messageOf } from "../protocol/errors.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { RecordHeader } from "../protocol/record.js";
-import { writtenFleet, writtenScenario, type Written } from "./to-file-form.js";
+import { encodeFleet, encodeScenario, type FileValues } from "./encode-inputs.js";
 
 /** The first problem for which the header's scenario or fleet would be refused as a file. */
-export function damageIn(header: RecordHeader): string | undefined {
+export function findInputProblem(header: RecordHeader): string | undefined {
   try {
     for (const { scenario, fleet } of [header, ...(header.forks ?? []).map(({ before }) => before)]) {
       checkKeyOrder(fleet);
       // A name that comes from a file's name may be longer than the schema allows.
-      checkAsFile(fleetSchema, "fleet", { ...writtenFleet(fleet), name: undefined });
+      checkAsFile(fleetSchema, "fleet", { ...encodeFleet(fleet), name: undefined });
       const ids = scenario.faults.map((_entry, position) => `${position}`);
       const entries = scenario.faults.map((entry) => ({ ...entry, removed: undefined }));
-      const { faults: encoded, ...rest } = writtenScenario({ ...scenario, faults: entries, expect: {} }, ids);
+      const { faults: encoded, ...rest } = encodeScenario({ ...scenario, faults: entries, expect: {} }, ids);
       checkAsFile(scenarioSchema, "scenario", { ...rest, name: undefined });
       // One at a time, since all together may exceed the limits of one file.
-      (encoded as Written[]).forEach((entry, position) => {
-        checkAsFile(entrySchema, `faults.${position}`, entry);
+      (encoded as FileValues[]).forEach((entry, position) => {
+        checkAsFile(faultEntrySchema, `faults.${position}`, entry);
         const options = faults[String(entry.fault)]?.options;
         if (options) checkAsFile(options, `faults.${position}.with`, entry.with);
       });
@@ -41,9 +41,9 @@ export function damageIn(header: RecordHeader): string | undefined {
  * tool's own keys are always recorded in the schema's order.
  */
 function checkKeyOrder({ tools }: FleetSpec): void {
-  const written = Object.keys(fleetSchema.shape.tools.valueType.shape);
+  const schemaOrder = Object.keys(fleetSchema.shape.tools.valueType.shape);
   for (const keys of Object.values(tools).map(Object.keys)) {
-    if (isDeepStrictEqual(keys, written) || !isDeepStrictEqual(new Set(keys), new Set(written))) continue;
+    if (isDeepStrictEqual(keys, schemaOrder) || !isDeepStrictEqual(new Set(keys), new Set(schemaOrder))) continue;
     throw new Error(
       "its keys were put in another order, as `jq -S` does, and a run depends on the order of its tools, roles and rules",
     );
@@ -52,6 +52,6 @@ function checkKeyOrder({ tools }: FleetSpec): void {
 
 function checkAsFile(schema: z.ZodType, label: string, value: unknown): void {
   const problems = new Problems();
-  const tree = problems.settle(parseTree(JSON.stringify(value), { kind: "flag", label, folder: "" }, [], problems));
-  problems.settle(check(schema, tree, problems));
+  const tree = problems.orThrow(parseTree(JSON.stringify(value), { kind: "flag", label, folder: "" }, [], problems));
+  problems.orThrow(check(schema, tree, problems));
 }

@@ -20,17 +20,17 @@ export const header = {
   description: z.string().trim().max(10_000).default(""),
 };
 
-export const word = z.string().trim().min(1).max(200);
+export const shortText = z.string().trim().min(1).max(200);
 
 export { time } from "../protocol/fields.js";
 
-export function timeRange(least: Seconds = 0): z.ZodType<Range, string | number> {
+export function timeRange(min_s: Seconds = 0): z.ZodType<Range, string | number> {
   return durationRange
-    .refine(({ min }) => min >= least, `must be at least ${formatDuration(least)}`)
+    .refine(({ min }) => min >= min_s, `must be at least ${formatDuration(min_s)}`)
     .refine(({ max }) => max <= LIMITS.time_s, `must be at most ${formatDuration(LIMITS.time_s)}`);
 }
 
-/** The one spelling of a name that the user made up: lower case, with - between its words. */
+/** The stored spelling of a user-defined name: lower case, with - between its words. */
 export function kebab(name: string): string {
   return name
     .trim()

@@ -1,10 +1,10 @@
-// Which kind of file has which keys.
+// Tells a file's kind by its top-level keys.
 import { canonical } from "../text/names.js";
 import { KINDS, open, type Kind, type OpenFile } from "./files/open.js";
 import { fleetSchema } from "./fleet/schema.js";
 import type { Problems } from "./files/problems.js";
 import { scenarioSchema } from "./scenario/schema.js";
-import { keyOf, type Place } from "./files/tree.js";
+import { keyOf, type SourceLocation } from "./files/tree.js";
 import { watchdogSchema } from "./watchdog/schema.js";
 
 const SCHEMAS = { scenario: scenarioSchema, fleet: fleetSchema, watchdog: watchdogSchema };
@@ -16,8 +16,8 @@ export function kindByKeys(keys: string[], match = canonical<string>): Kind | un
   return tied ? undefined : best;
 }
 
-/** As `open`, but a file of another kind is one problem, and not one for each of its keys. */
-export function openAs(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+/** Like `open`, but reports a file of another kind once, instead of once for each unknown key. */
+export function openAs(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): OpenFile | undefined {
   const top = open(kind, reference, problems, from);
   const found = top && kindByKeys([...top.map.entries.values()].map(keyOf));
   if (top === undefined || found === undefined || found === kind) return top;

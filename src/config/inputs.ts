@@ -22,13 +22,13 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: 
   const problems = new Problems();
   const overrides = parseOverrides(set, problems);
   const scenarioFile = openAs("scenario", scenario, problems);
-  const named = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
-  const planned = scenarioFile && buildScenario(scenarioFile, { fleet: named, overrides }, problems);
+  const chosenFleet = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
+  const loadedScenario = scenarioFile && buildScenario(scenarioFile, { fleet: chosenFleet, overrides }, problems);
   const watchdogFile = openAs("watchdog", watchdog, problems);
-  const watching = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems);
+  const loadedWatchdog = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems);
   return {
-    scenario: problems.settle(planned?.scenario),
-    fleet: problems.settle(planned?.fleet),
-    ...problems.settle(watching),
+    scenario: problems.orThrow(loadedScenario?.scenario),
+    fleet: problems.orThrow(loadedScenario?.fleet),
+    ...problems.orThrow(loadedWatchdog),
   };
 }

@@ -5,7 +5,7 @@ import { telemetrySchemas } from "../protocol/telemetry.js";
 import { NUMBER } from "../text/values.js";
 import { shorthands, unwrap } from "./files/check-schema.js";
 import { fleetSchema } from "./fleet/schema.js";
-import { entrySchema, scenarioSchema } from "./scenario/schema.js";
+import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";
 import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwires/schema.js";
 import { watchdogSchema } from "./watchdog/schema.js";
 
@@ -18,17 +18,17 @@ const SWITCH = {
   pattern: "^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$",
 };
 /** A key that is not in its documented spelling. It passes, and is left to `validate`. */
-const RESPELT = "[A-Z -]";
+const OTHER_SPELLING = "[A-Z -]";
 const EXTENDS = { extends: { type: "string", description: "A built-in's name, or a path from this file" } };
 
 /** By path under schemas/. */
 export function jsonSchemas(): Record<string, JsonSchema> {
-  const fleet = asFile(fleetSchema, true, EXTENDS);
+  const fleet = fileJsonSchema(fleetSchema, true, EXTENDS);
   const { agents } = fleet.properties;
   fleet.properties.agents = { anyOf: [agents, { type: ["array", "string"], items: { type: "string" } }] };
-  const scenario = asFile(scenarioSchema, false, {});
+  const scenario = fileJsonSchema(scenarioSchema, false, {});
   scenario.properties.fleet = { ...scenario.properties.fleet, anyOf: [{ type: "string" }, fleet] };
-  const files = { scenario, fleet, watchdog: asFile(watchdogSchema, true, EXTENDS) };
+  const files = { scenario, fleet, watchdog: fileJsonSchema(watchdogSchema, true, EXTENDS) };
   return Object.fromEntries([
     ...Object.entries(files).map(([kind, schema]) => [
       `${kind}.json`,
@@ -42,8 +42,12 @@ export function jsonSchemas(): Record<string, JsonSchema> {
   ]) as Record<string, JsonSchema>;
 }
 
-function asFile(schema: z.ZodObject, inherits: boolean, more: JsonSchema): { properties: Record<string, JsonSchema> } {
-  const object = asWritten(schema, inherits);
+function fileJsonSchema(
+  schema: z.ZodObject,
+  inherits: boolean,
+  more: JsonSchema,
+): { properties: Record<string, JsonSchema> } {
+  const object = toJsonSchema(schema, inherits);
   const properties = {
     $schema: { type: "string" },
     version: { enum: [1, "1"] },
@@ -53,26 +57,29 @@ function asFile(schema: z.ZodObject, inherits: boolean, more: JsonSchema): { pro
   return { ...object, properties } as { properties: Record<string, JsonSchema> };
 }
 
-/** What `check` takes for a schema. Where a file `inherits`, any key may be left out, and null removes an entry. */
-function asWritten(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
+/** Describes the forms that `check` accepts for a schema. Where a file `inherits`, any key may be left out, and null removes an entry. */
+function toJsonSchema(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
   const schema = unwrap(wrapped);
   const description = z.globalRegistry.get(wrapped)?.description ?? z.globalRegistry.get(schema)?.description;
   const described = (json: JsonSchema): JsonSchema => ({ ...json, ...(description && { description }) });
   if (schema === tripwiresField) {
     const name = { type: "string", examples: BUILT_INS };
-    const byName = { type: "object", additionalProperties: { anyOf: [SWITCH, asWritten(tripwireSchema, true), NULL] } };
+    const byName = {
+      type: "object",
+      additionalProperties: { anyOf: [SWITCH, toJsonSchema(tripwireSchema, true), NULL] },
+    };
     return described({ anyOf: [SWITCH, name, { type: "array", items: name }, byName] });
   }
-  if (schema instanceof z.ZodObject) return described(objectAsWritten(schema, inherits));
+  if (schema instanceof z.ZodObject) return described(objectJsonSchema(schema, inherits));
   if (schema instanceof z.ZodRecord) {
     return described({
       type: "object",
-      additionalProperties: { anyOf: [asWritten(schema.valueType, inherits), NULL] },
+      additionalProperties: { anyOf: [toJsonSchema(schema.valueType, inherits), NULL] },
     });
   }
   if (schema instanceof z.ZodArray) {
-    // A list replaces what it inherits, so its items are whole. One item may stand without the list.
-    const items = asWritten(schema.element, false);
+    // A list replaces what it inherits, so its items need all their keys. A single item needs no list.
+    const items = toJsonSchema(schema.element, false);
     return described({ anyOf: [{ type: "array", items }, { type: "string" }] });
   }
   const leaf: JsonSchema = z.toJSONSchema(schema, { target: "draft-7", io: "input" });
@@ -82,37 +89,37 @@ function asWritten(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
   return described({ ...leaf, ...otherForms(leaf.type), ...(examples !== undefined && { examples }) });
 }
 
-/** YAML's guess at a value's type does not bind `check`. */
+/** `check` converts a scalar to the schema's type, so other YAML types pass too. */
 function otherForms(type: unknown): JsonSchema {
   if (type === "boolean") return SWITCH;
   if (type === "number" || type === "integer") return { type: [type, "string"], pattern: NUMBER.source };
   return type === "string" ? { type: ["string", "number", "boolean"] } : {};
 }
 
-function objectAsWritten(schema: z.ZodObject, inherits: boolean): JsonSchema {
+function objectJsonSchema(schema: z.ZodObject, inherits: boolean): JsonSchema {
   const fields = Object.entries<z.core.$ZodType>(schema.shape);
   const needed = (field: z.core.$ZodType): boolean => !z.safeParse(field, undefined).success;
   const required = inherits ? [] : fields.filter(([, field]) => needed(field)).map(([key]) => key);
   const properties = fields.map(([key, field]) => {
-    const { description, ...json } = asWritten(field, inherits);
+    const { description, ...json } = toJsonSchema(field, inherits);
     const value = needed(field) ? json : { anyOf: [json, NULL] };
     return [key, { ...value, ...(description !== undefined && { description }) }] as const;
   });
   const object = {
     type: "object",
     properties: Object.fromEntries(properties),
-    patternProperties: { [RESPELT]: {} },
+    patternProperties: { [OTHER_SPELLING]: {} },
     additionalProperties: false,
-    ...(required.length > 0 && { if: { propertyNames: { not: { pattern: RESPELT } } }, then: { required } }),
-    ...(schema === entrySchema && { allOf: optionsByFault() }),
+    ...(required.length > 0 && { if: { propertyNames: { not: { pattern: OTHER_SPELLING } } }, then: { required } }),
+    ...(schema === faultEntrySchema && { allOf: optionsByFault() }),
   };
   const short = fields.find(([key]) => key === shorthands.get(schema)?.key);
-  return short ? { anyOf: [object, asWritten(short[1], inherits)] } : object;
+  return short ? { anyOf: [object, toJsonSchema(short[1], inherits)] } : object;
 }
 
 function optionsByFault(): JsonSchema[] {
   return Object.values(faults).map(({ name, options }) => ({
     if: { properties: { fault: { const: name } }, required: ["fault"] },
-    then: { properties: { with: asWritten(options, false) } },
+    then: { properties: { with: toJsonSchema(options, false) } },
   }));
 }

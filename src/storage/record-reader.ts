@@ -2,7 +2,7 @@ import { createReadStream, type ReadStream, statSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { LIMITS } from "../protocol/limits.js";
-import { flawIn, parseJson } from "../text/json.js";
+import { firstSchemaProblem, parseJson } from "../text/json.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import { quote } from "../text/format.js";
@@ -110,7 +110,7 @@ function checkHeader(path: string, value: unknown): RecordHeader {
       `${path} has version ${version}, and this fleet-chaos reads ${RECORD_VERSION}. Update fleet-chaos.`,
     );
   }
-  const problem = flawIn(value, scoredFields);
+  const problem = firstSchemaProblem(value, scoredFields);
   if (problem !== undefined) throw new InputError(`${path}:1: ${problem}. Copy the record again, or repeat the run.`);
   return value as RecordHeader;
 }

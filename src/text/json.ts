@@ -5,7 +5,7 @@ import { quote } from "./format.js";
 export const asJson = (result: object): string => `${JSON.stringify(result, null, 2)}\n`;
 
 /** A stored file's value, with or without a byte order mark. Throws when it is not JSON. */
-export const jsonIn = (bytes: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(bytes));
+export const parseJsonBytes = (bytes: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(bytes));
 
 /** Undefined when the text is not JSON. */
 export function parseJson(text: string): unknown {
@@ -16,8 +16,8 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** The first place in which a stored value does not fit its schema, and why. */
-export function flawIn(value: unknown, schema: z.ZodType): string | undefined {
+/** Describes the first mismatch between a stored value and its schema. */
+export function firstSchemaProblem(value: unknown, schema: z.ZodType): string | undefined {
   const issue = schema.safeParse(value, { reportInput: true }).error?.issues[0];
   if (issue === undefined) return undefined;
   const { input, path, code } = issue;
@@ -40,8 +40,8 @@ export function flawIn(value: unknown, schema: z.ZodType): string | undefined {
   return `${place} is ${found}, and must be ${wanted.replace("of the type number", "a number")}`;
 }
 
-/** Whether it is nested this deep at most. JSON.parse takes depths at which JSON.stringify overflows the stack. */
-export function fitsIn(levels: number, value: unknown): boolean {
+/** Whether `value` is nested at most `levels` deep. JSON.parse accepts depths at which JSON.stringify overflows the stack. */
+export function isWithinDepth(levels: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return true;
-  return levels > 0 && Object.values(value).every((part) => fitsIn(levels - 1, part));
+  return levels > 0 && Object.values(value).every((part) => isWithinDepth(levels - 1, part));
 }

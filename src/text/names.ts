@@ -2,35 +2,36 @@
 import { distance } from "fastest-levenshtein";
 import { quote } from "./format.js";
 
-const LONGEST_NAME = 100;
+const MAX_NAME_LENGTH = 100;
 
-/** What is left of a name without its letter case, spaces, _ and dashes of any length. */
-export function fold(name: string): string {
+/** The name in lower case, without spaces, underscores or dashes of any kind. */
+export function normalizeName(name: string): string {
   return name.toLowerCase().replace(/[-_\s\u2010-\u2014]/g, "");
 }
 
 /** The option that `name` spells, whatever its letter case and separators. */
 export function canonical<T extends string>(name: string, options: readonly T[]): T | undefined {
-  const folded = fold(name);
-  return options.find((option) => option === name) ?? options.find((option) => fold(option) === folded);
+  const normalized = normalizeName(name);
+  return options.find((option) => option === name) ?? options.find((option) => normalizeName(option) === normalized);
 }
 
-/** The option that `name` is most likely a slip for, if any is close. */
+/** The option that `name` is most likely a typo of, if any is close. */
 export function nearest<T extends string>(name: string, options: readonly T[]): T | undefined {
-  const folded = fold(name.slice(0, LONGEST_NAME));
+  const normalized = normalizeName(name.slice(0, MAX_NAME_LENGTH));
   let best: T | undefined;
   let fewest = Infinity;
   for (const option of options) {
-    const other = fold(option);
-    const edits = distance(folded, other);
-    const contained = Math.min(folded.length, other.length) >= 3 && (other.includes(folded) || folded.includes(other));
-    const close = contained || edits <= Math.min(folded.length - 1, Math.max(2, folded.length / 3));
+    const other = normalizeName(option);
+    const edits = distance(normalized, other);
+    const contained =
+      Math.min(normalized.length, other.length) >= 3 && (other.includes(normalized) || normalized.includes(other));
+    const close = contained || edits <= Math.min(normalized.length - 1, Math.max(2, normalized.length / 3));
     if (close && edits < fewest) [best, fewest] = [option, edits];
   }
   return best;
 }
 
-/** The end of a message about an unknown name: the nearest match, or else what there is. */
+/** The end of a message about an unknown name: the nearest match, or else the options. */
 export function suggest(name: string, options: readonly string[]): string {
   const match = nearest(name, options);
   if (match !== undefined) return `did you mean ${quote(match)}?`;

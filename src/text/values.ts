@@ -14,13 +14,13 @@ const UNITS_MS: [RegExp, number][] = [
 const DURATION_PART = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]*)/giy;
 const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)$/;
 export const NUMBER = /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/;
-const LONGEST_VALUE = 100;
+const MAX_VALUE_LENGTH = 100;
 
 /** A value, or why the text is not one. */
-type Reading<T> = { value: T } | { problem: string };
+type ParseResult<T> = { value: T } | { problem: string };
 
-function readDuration(text: string): Reading<number> {
-  const refuse = (cause: string): Reading<number> => ({ problem: `${quote(text)} ${cause}` });
+function readDuration(text: string): ParseResult<number> {
+  const refuse = (cause: string): ParseResult<number> => ({ problem: `${quote(text)} ${cause}` });
   if (/^0+(\.0+)?$/.test(text)) return { value: 0 };
   if (/^-\s*[\d.]/.test(text)) return refuse("is negative; a duration is 0s or more");
   if (DECIMAL.test(text)) return refuse(`has no unit; write ${text}s for seconds or ${text}m for minutes`);
@@ -45,12 +45,12 @@ function readDuration(text: string): Reading<number> {
   return { value: Math.round(total_ms * 1000) / 1e6 };
 }
 
-function readCount(text: string): Reading<number> {
+function readCount(text: string): ParseResult<number> {
   if (/^\d{1,15}$/.test(text)) return { value: Number(text) };
   return { problem: `${quote(text)} is not a count; write a whole number such as 12, or a range such as 4..12` };
 }
 
-function readShare(text: string): Reading<number> {
+function readShare(text: string): ParseResult<number> {
   const percent = text.endsWith("%");
   const digits = percent ? text.slice(0, -1).trim() : text;
   if (!/^(\d+(\.\d*)?|\.\d+)(e-\d+)?$/.test(digits)) {
@@ -63,7 +63,9 @@ function readShare(text: string): Reading<number> {
   return { problem: `${quote(text)} is more than the whole; ${hint}` };
 }
 
-function rangeOf(readEnd: (text: string) => Reading<number>): (text: string) => Reading<{ min: number; max: number }> {
+function rangeOf(
+  readEnd: (text: string) => ParseResult<number>,
+): (text: string) => ParseResult<{ min: number; max: number }> {
   return (text) => {
     const ends = text.split("..").map((end) => end.trim());
     const [first = "", last = first] = ends;
@@ -88,14 +90,14 @@ type TextCodec<T> = z.ZodType<T, string | number>;
 function textCodec<T>(
   what: string,
   output: z.ZodType<T, T>,
-  read: (text: string) => Reading<T>,
+  read: (text: string) => ParseResult<T>,
   encode: (value: T) => string | number,
 ): TextCodec<T> {
   const decode = (input: string | number, context: z.core.ParsePayload): T => {
     const text = String(input).trim();
-    const reading = text.length > LONGEST_VALUE ? { problem: `${quote(text)} is not ${what}` } : read(text);
-    if ("value" in reading) return reading.value;
-    context.issues.push({ code: "custom", message: reading.problem, input });
+    const result = text.length > MAX_VALUE_LENGTH ? { problem: `${quote(text)} is not ${what}` } : read(text);
+    if ("value" in result) return result.value;
+    context.issues.push({ code: "custom", message: result.problem, input });
     return z.NEVER;
   };
   const input = z.union([z.string(), z.number()], { error: `must be ${what}` });
@@ -104,7 +106,7 @@ function textCodec<T>(
 
 function rangeCodec(
   what: string,
-  readEnd: (text: string) => Reading<number>,
+  readEnd: (text: string) => ParseResult<number>,
   encodeEnd: (value: number) => string,
 ): TextCodec<{ min: number; max: number }> {
   return textCodec(what, z.object({ min: z.number(), max: z.number() }), rangeOf(readEnd), ({ min, max }) =>
@@ -120,7 +122,7 @@ export const share = textCodec("a share such as 70% or 0.7", z.number(), readSha
 
 /** Takes one of `options` in any spelling, and gives it as `options` spells it. */
 export function choice<const T extends string>(options: readonly T[]): TextCodec<T> {
-  const read = (text: string): Reading<T> => {
+  const read = (text: string): ParseResult<T> => {
     const value = canonical(text, options);
     return value === undefined ? { problem: `${quote(text)} is unknown; ${suggest(text, options)}` } : { value };
   };
@@ -128,12 +130,12 @@ export function choice<const T extends string>(options: readonly T[]): TextCodec
 }
 
 /** Reads a number that YAML left as text, because it is in quotes or has _ between its thousands. */
-export function numberIn(text: string): number | undefined {
+export function parseNumber(text: string): number | undefined {
   return NUMBER.test(text) ? Number(text.replaceAll("_", "")) : undefined;
 }
 
 /** Reads true, yes and on, and false, no and off. */
-export function switchIn(text: string): boolean | undefined {
+export function parseBoolean(text: string): boolean | undefined {
   const word = text.trim().toLowerCase();
   if (["true", "yes", "on"].includes(word)) return true;
   return ["false", "no", "off"].includes(word) ? false : undefined;

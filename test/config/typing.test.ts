@@ -43,7 +43,7 @@ test.each([
   ["watchdog", "extends: default\nparams: { quiet_limit: 5 mni }", "2:24", "needs a number or a duration"],
   ["watchdog", "extends: default\nparams: { quietLimit: 5, denials: 5 }", "2:23", "or 5m for minutes"],
   ["watchdog", "params: { strict: yes }\nrules: { unknown: strict }", "1:19", "needs true or false"],
-])("a slip in a %s is refused where it stands (%#)", (kind, text, place, cause) => {
+])("a mistake in a %s is refused where it stands (%#)", (kind, text, place, cause) => {
   expect(problems({ [`${kind}.yaml`]: text })).toEqual([at(`${kind}.yaml:${place}`, cause)]);
 });
 

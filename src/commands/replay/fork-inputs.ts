@@ -1,4 +1,4 @@
-// The inputs that a fork goes on with: the recorded ones, with `--watchdog`, `--fleet` and `--set` laid over them.
+// A fork's inputs: the recorded ones, with `--watchdog`, `--fleet` and `--set` applied.
 import { resolve } from "node:path";
 import { builtInFile, fileAt } from "../../config/files/open.js";
 import { buildFleet, type LoadedFleet, loadFleet } from "../../config/fleet/fleet.js";
@@ -10,13 +10,13 @@ import { find, type Mapping, type Tree, withEntry, without } from "../../config/
 import { buildWatchdog } from "../../config/watchdog/watchdog.js";
 import { parseTree } from "../../config/files/yaml.js";
 import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 import type { LocatedWatchdog } from "./locate-detectors.js";
-import { type Written, writtenFleet, writtenScenario, writtenWatchdog } from "../../config/to-file-form.js";
+import { type FileValues, encodeFleet, encodeScenario, encodeWatchdog } from "../../config/encode-inputs.js";
 
 const LABEL = "the run's inputs";
 
-export interface Switch {
+export interface ForkOverrides {
   watchdog?: string;
   fleet?: string;
   set?: string[];
@@ -26,9 +26,9 @@ export interface Switch {
  * A fault that is removed keeps its position, and one that is added comes after all others. `durations` are the
  * recorded watchdog's params that take one.
  */
-export function switchInputs(
+export function forkInputs(
   recorded: Inputs,
-  { watchdog, fleet: named, set = [] }: Switch,
+  { watchdog, fleet: named, set = [] }: ForkOverrides,
   durations: string[] = [],
 ): Inputs {
   const problems = new Problems();
@@ -36,36 +36,35 @@ export function switchInputs(
   const fleet =
     named === undefined
       ? buildFleet(
-          { map: treeOf(writtenFleet(recorded.fleet), problems) },
+          { map: toTree(encodeFleet(recorded.fleet), problems) },
           recorded.fleet.name,
           overrides.fleet,
           problems,
         )
       : loadFleet(named, overrides.fleet, problems);
 
-  const scenario = changeScenario(recorded.scenario, fleet, overrides.scenario, problems);
+  const scenario = overrideScenario(recorded.scenario, fleet, overrides.scenario, problems);
   const file = watchdog === undefined ? undefined : openAs("watchdog", watchdog, problems);
-  const watching =
+  const loadedWatchdog =
     watchdog === undefined
-      ? changeWatchdog(recorded, durations, overrides.watchdog, problems)
+      ? overrideWatchdog(recorded, durations, overrides.watchdog, problems)
       : file && buildWatchdog(file, overrides.watchdog, problems);
   return {
-    ...problems.settle(watching),
-    fleet: problems.settle(fleet.spec),
+    ...problems.orThrow(loadedWatchdog),
+    fleet: problems.orThrow(fleet.spec),
     scenario,
   };
 }
 
-/** Each section stands alone, or what the run's files had removed from the built-ins would come back. */
-function treeOf(value: Written, problems: Problems, folder = resolve(), path: string[] = []): Mapping {
+/** Each section replaces the built-in one. Merging would bring back what the run's files had removed. */
+function toTree(value: FileValues, problems: Problems, folder = resolve(), path: string[] = []): Mapping {
   const map = parseTree(JSON.stringify(value), { kind: "flag", label: LABEL, folder }, path, problems);
   if (map?.kind !== "map") throw problems.toError();
-  for (const section of map.entries.values())
-    if (path.length === 0 && section.kind === "map") section.standsAlone = true;
+  for (const section of map.entries.values()) if (path.length === 0 && section.kind === "map") section.replaces = true;
   return map;
 }
 
-function changeWatchdog(
+function overrideWatchdog(
   recorded: LocatedWatchdog,
   durations: string[],
   overrides: Tree[],
@@ -75,18 +74,18 @@ function changeWatchdog(
   if (overrides.length === 0) return { watchdog, detectorFolders, detectorCommands };
   const takesParams = Object.values(watchdog.detectors).some(({ params }) => Object.keys(params).length > 0);
   for (const { path, place } of takesParams ? overrides : []) {
-    if (fold(path[0] ?? "") !== "params") continue;
+    if (normalizeName(path[0] ?? "") !== "params") continue;
     problems.addAt(
       place,
       "a record does not say which params its detectors took; name the watchdog's file with --watchdog too",
     );
     return undefined;
   }
-  const written = writtenWatchdog(watchdog, durations);
-  let map = treeOf(written, problems);
-  for (const [name, detector] of Object.entries((written.detectors ?? {}) as Record<string, Written>)) {
+  const written = encodeWatchdog(watchdog, durations);
+  let map = toTree(written, problems);
+  for (const [name, detector] of Object.entries((written.detectors ?? {}) as Record<string, FileValues>)) {
     const command = detectorCommands?.[name];
-    const placed = treeOf({ ...detector, ...(command && { command }) }, problems, detectorFolders[name], [
+    const placed = toTree({ ...detector, ...(command && { command }) }, problems, detectorFolders[name], [
       "detectors",
       name,
     ]);
@@ -96,24 +95,24 @@ function changeWatchdog(
   return buildWatchdog({ file, map }, overrides, problems);
 }
 
-function changeScenario(
+function overrideScenario(
   recorded: ScenarioSpec,
   fleet: LoadedFleet,
   overrides: Tree[],
   problems: Problems,
 ): ScenarioSpec {
-  const changes = (key: string): Tree | undefined => overrides.find(({ path }) => fold(path[0] ?? "") === key);
+  const changes = (key: string): Tree | undefined => overrides.find(({ path }) => normalizeName(path[0] ?? "") === key);
   const ownFleet = changes("fleet");
   if (ownFleet) problems.addAt(ownFleet.place, "give another fleet with --fleet");
-  // Each entry gets an id, by which it is known again wherever `--set` has moved it.
+  // Each entry gets an id, so that it can be found again after `--set` has moved it.
   const ids = recorded.faults.map(({ id }, position) => id ?? `recorded-fault-${position}`);
   const faults = recorded.faults.map((entry) => ({ ...entry, removed: undefined }));
-  // Expectations that stay as they are may go on naming a fault that is removed.
+  // Unchanged expectations are not checked again, since they may name a removed fault.
   const expect = changes("expect") ? recorded.expect : {};
-  const written = treeOf(writtenScenario({ ...recorded, faults, expect }, ids), problems);
-  const { map, orphans } = withoutRemovedLeaders(applyOverrides(written, overrides, problems));
-  const around = { fleet, overrides: { scenario: [], fleet: [] } };
-  const { scenario } = buildScenario({ file: fileAt(LABEL), map }, around, problems);
+  const written = toTree(encodeScenario({ ...recorded, faults, expect }, ids), problems);
+  const { map, orphans } = detachOrphans(applyOverrides(written, overrides, problems));
+  const options = { fleet, overrides: { scenario: [], fleet: [] } };
+  const { scenario } = buildScenario({ file: fileAt(LABEL), map }, options, problems);
 
   const entries = recorded.faults.map((entry): ScenarioFault => ({ ...entry, removed: true }));
   let free = entries.length;
@@ -132,18 +131,19 @@ function changeScenario(
   return { ...scenario, faults: entries, expect: changes("expect") ? scenario.expect : recorded.expect };
 }
 
-/** A recorded fault may go on following one that is removed, though no file could say so. `orphans` are their indexes. */
-function withoutRemovedLeaders(map: Mapping): { map: Mapping; orphans: Set<number> } {
+/** A recorded fault may be `after` one that the fork removes. A file could not say that, so its `after` and `agent` are
+ * left out of the check. `orphans` holds the indexes of those faults. */
+function detachOrphans(map: Mapping): { map: Mapping; orphans: Set<number> } {
   const orphans = new Set<number>();
   const list = find(map, "faults");
   if (list?.kind !== "list") return { map, orphans };
   const textOf = (tree: Tree | undefined): string | undefined => (tree?.kind === "scalar" ? tree.text : undefined);
   const ids = list.items.map((item) => textOf(find(item, "id")));
   const items = list.items.map((item, index) => {
-    const leader = find(item, "after", "fault");
-    const parts = [leader, find(item, "after", "plus"), find(item, "agent")];
+    const predecessor = find(item, "after", "fault");
+    const parts = [predecessor, find(item, "after", "plus"), find(item, "agent")];
     const asRecorded = parts.every((part) => part?.place.origin.label === LABEL) && !find(item, "at");
-    if (item.kind !== "map" || !asRecorded || ids.includes(textOf(leader))) return item;
+    if (item.kind !== "map" || !asRecorded || ids.includes(textOf(predecessor))) return item;
     orphans.add(index);
     return without(item, "after", "agent");
   });

@@ -5,24 +5,24 @@ import { basename, dirname, join, normalize, relative, resolve } from "node:path
 import { isDeepStrictEqual } from "node:util";
 import { builtInNames } from "../../config/files/open.js";
 import { openAs } from "../../config/file-kinds.js";
-import { chainOf } from "../../config/files/extends.js";
+import { loadExtendsChain } from "../../config/files/extends.js";
 import { durationParams } from "../../config/watchdog/params.js";
 import { Problems } from "../../config/files/problems.js";
 import { buildWatchdog } from "../../config/watchdog/watchdog.js";
 import { InputError } from "../../protocol/errors.js";
 import type { DetectorSpec, Inputs, WatchdogSpec } from "../../protocol/inputs.js";
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 
 export type LocatedWatchdog = Omit<Inputs, "scenario" | "fleet">;
 
-/** One that was read from its files, which tell the params that are `durations`. A record has only their seconds. */
+/** A watchdog read from its files. `durations` names the params written as durations; a record has only their seconds. */
 export type LoadedWatchdog = LocatedWatchdog & { durations: string[] };
 
-const AGE_AND_PARAM = /_s\s*[<>=!]+\s*(\w+)|\b(\w+)\s*[<>=!]+\s*[\w.]+_s\b/gi;
+const PARAM_COMPARED_WITH_SECONDS = /_s\s*[<>=!]+\s*(\w+)|\b(\w+)\s*[<>=!]+\s*[\w.]+_s\b/gi;
 
-/** A detector as it is on this machine now. */
-interface Sighting {
+/** A detector on this machine that may be the recorded one. */
+interface Candidate {
   hashes: DetectorSpec["hashes"];
   folder: string;
   command?: string[];
@@ -31,31 +31,35 @@ interface Sighting {
 export function loadWatchdog(reference: string): LoadedWatchdog {
   const problems = new Problems();
   const file = openAs("watchdog", reference, problems);
-  const loaded = problems.settle(file && buildWatchdog(file, [], problems));
-  const { layers } = chainOf("watchdog", problems.settle(file), problems);
+  const loaded = problems.orThrow(file && buildWatchdog(file, [], problems));
+  const { layers } = loadExtendsChain("watchdog", problems.orThrow(file), problems);
   return { ...loaded, durations: durationParams(layers.map(({ map }) => map)) };
 }
 
 /** A recorded watchdog's params that take a duration: by its files, or else those that a rule compares with seconds. */
-export function durationsOf({ name, rules }: WatchdogSpec, record: string, named: LoadedWatchdog[]): string[] {
+export function durationParamsOf({ name, rules }: WatchdogSpec, record: string, named: LoadedWatchdog[]): string[] {
   const builtIn = builtInNames("watchdog").includes(name) ? [loadWatchdog(name)] : [];
-  const known = [...named, ...builtIn, ...namesakes(name, foldersAround(record))];
+  const known = [...named, ...builtIn, ...watchdogsNamed(name, searchFolders(record))];
   const own = known.find(({ watchdog }) => watchdog.name === name && isDeepStrictEqual(watchdog.rules, rules));
-  const compared = Object.values(rules).flatMap(({ when }) => [...when.matchAll(AGE_AND_PARAM)]);
-  return own?.durations ?? compared.map(([, after, before = ""]) => fold(after ?? before));
+  const compared = Object.values(rules).flatMap(({ when }) => [...when.matchAll(PARAM_COMPARED_WITH_SECONDS)]);
+  return own?.durations ?? compared.map(([, after, before = ""]) => normalizeName(after ?? before));
 }
 
 /** `named` are watchdogs that the user gave, whose detectors may be the recorded ones. */
 export function locateDetectors(watchdog: WatchdogSpec, record: string, named: LocatedWatchdog[]): LocatedWatchdog {
   const located = { watchdog, detectorFolders: {}, detectorCommands: {} } as Required<LocatedWatchdog>;
   if (Object.keys(watchdog.detectors).length === 0) return located;
-  const folders = foldersAround(record);
-  const known = [...named, ...namesakes(watchdog.name, folders)];
+  const folders = searchFolders(record);
+  const known = [...named, ...watchdogsNamed(watchdog.name, folders)];
   for (const [name, spec] of Object.entries(watchdog.detectors)) {
-    // A record may be anyone's, so a command is started only if a watchdog file here gives it too.
-    const sightings = [...inWatchdogs(spec, known), ...("module" in spec ? inFolders(spec.module, folders) : [])];
-    const found = sightings.find(({ hashes }) => isDeepStrictEqual(hashes, spec.hashes));
-    if (found === undefined) throw new InputError(`Cannot replay ${record}: ${explain(name, spec, sightings[0])}`);
+    // A record may be untrusted, so a command is started only if a watchdog file here gives it too.
+    const candidates = [
+      ...candidatesInWatchdogs(spec, known),
+      ...("module" in spec ? candidatesInFolders(spec.module, folders) : []),
+    ];
+    const found = candidates.find(({ hashes }) => isDeepStrictEqual(hashes, spec.hashes));
+    if (found === undefined)
+      throw new InputError(`Cannot replay ${record}: ${explainMismatch(name, spec, candidates[0])}`);
     located.detectorFolders[name] = found.folder;
     if (found.command) located.detectorCommands[name] = found.command;
   }
@@ -63,25 +67,25 @@ export function locateDetectors(watchdog: WatchdogSpec, record: string, named: L
 }
 
 /** The working folder, the one that holds the run's `runs/`, and the folders right inside these. */
-function foldersAround(record: string): string[] {
+function searchFolders(record: string): string[] {
   const runs = dirname(dirname(realpathSync(record)));
-  const tops = [...new Set([resolve(), ...(basename(runs) === "runs" ? [dirname(runs)] : [])])];
+  const roots = [...new Set([resolve(), ...(basename(runs) === "runs" ? [dirname(runs)] : [])])];
   const inside = (top: string): string[] =>
     attempt(() => readdirSync(top, { withFileTypes: true }))
       ?.filter((entry) => entry.isDirectory())
       .map(({ name }) => join(top, name)) ?? [];
-  return [...tops, ...tops.flatMap(inside)];
+  return [...roots, ...roots.flatMap(inside)];
 }
 
 /** The watchdogs whose files have this name. */
-function namesakes(name: string, folders: string[]): LoadedWatchdog[] {
+function watchdogsNamed(name: string, folders: string[]): LoadedWatchdog[] {
   const paths = folders.flatMap((folder) =>
     ["yaml", "yml", "json"].map((end) => join(folder, `${basename(name)}.${end}`)),
   );
   return paths.filter(isFile).flatMap((path) => attempt(() => loadWatchdog(path)) ?? []);
 }
 
-function inWatchdogs(spec: DetectorSpec, watchdogs: LocatedWatchdog[]): Sighting[] {
+function candidatesInWatchdogs(spec: DetectorSpec, watchdogs: LocatedWatchdog[]): Candidate[] {
   return watchdogs.flatMap(({ watchdog, detectorFolders, detectorCommands }) =>
     Object.entries(watchdog.detectors)
       .filter(([, other]) => isDeepStrictEqual(codeOf(other), codeOf(spec)))
@@ -93,7 +97,7 @@ function inWatchdogs(spec: DetectorSpec, watchdogs: LocatedWatchdog[]): Sighting
   );
 }
 
-function inFolders(module: string, folders: string[]): Sighting[] {
+function candidatesInFolders(module: string, folders: string[]): Candidate[] {
   return folders.flatMap((folder) => {
     const path = resolve(folder, module);
     const bytes = isFile(path) ? attempt(() => readFileSync(path)) : undefined;
@@ -101,7 +105,7 @@ function inFolders(module: string, folders: string[]): Sighting[] {
   });
 }
 
-function explain(name: string, spec: DetectorSpec, nearest: Sighting | undefined): string {
+function explainMismatch(name: string, spec: DetectorSpec, nearest: Candidate | undefined): string {
   const subject = `its detector ${quote(name)}`;
   const open = "`fleet-chaos report` and `replay --agent NAME` still open the run.";
   if (nearest === undefined) {
@@ -118,7 +122,7 @@ const codeOf = (spec: DetectorSpec): string | string[] => ("module" in spec ? sp
 
 const isFile = (path: string): boolean => attempt(() => statSync(path).isFile()) === true;
 
-/** A search passes over whatever cannot be read. */
+/** The search skips whatever cannot be read. */
 function attempt<T>(read: () => T): T | undefined {
   try {
     return read();

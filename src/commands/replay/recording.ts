@@ -10,7 +10,7 @@ import { readRecord } from "../../storage/record-reader.js";
 import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import type { IncidentTracker } from "../../score/incident-tracker.js";
 import { Scorer } from "../../score/scorer.js";
-import { damageIn } from "../../config/check-recorded-inputs.js";
+import { findInputProblem } from "../../config/check-recorded-inputs.js";
 
 export interface Recording {
   /** The record's file. */
@@ -90,7 +90,7 @@ export function whyOutdated({ header }: Recording): string | undefined {
 }
 
 export function whyDamaged(recording: Recording): string | undefined {
-  const damage = damageIn(recording.header);
+  const damage = findInputProblem(recording.header);
   return damage && (whyOutdated(recording) ?? `its first line is damaged (${damage}). Copy the record again`);
 }
 

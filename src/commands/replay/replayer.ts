@@ -13,9 +13,9 @@ import { DetectorHost } from "../../watchdog/detectors/host.js";
 import { changesOf } from "../shared/fork-diff.js";
 import { checkChanges, startAddedFaults, firstTimeOf } from "./fork-changes.js";
 import { Comparison, type Difference } from "./record-diff.js";
-import { durationsOf, type LoadedWatchdog, locateDetectors } from "./locate-detectors.js";
+import { durationParamsOf, type LoadedWatchdog, locateDetectors } from "./locate-detectors.js";
 import { cannotReplay, checkReplayable, type Recording, whyOutdated } from "./recording.js";
-import { type Switch, switchInputs } from "./fork-inputs.js";
+import { type ForkOverrides, forkInputs } from "./fork-inputs.js";
 
 export interface ForkPlan {
   from_s: number;
@@ -74,7 +74,7 @@ export class Replayer {
   }
 
   /** Refuses a moment or a change that could have no effect. */
-  async plan(from_s: number, change: Switch): Promise<ForkPlan> {
+  async plan(from_s: number, change: ForkOverrides): Promise<ForkPlan> {
     const { recording } = this;
     const [end_s, forked_s] = [recording.result.simulated_s, this.forks.at(-1)?.from_s ?? 0];
     if (from_s >= end_s)
@@ -84,8 +84,8 @@ export class Replayer {
         `This run is itself a fork, from ${formatDuration(forked_s)}. Give --from that moment or a later one, or fork the original.`,
       );
     }
-    const durations = change.set?.length ? durationsOf(this.inputs.watchdog, recording.path, this.named) : [];
-    const inputs = switchInputs(this.inputs, change, durations);
+    const durations = change.set?.length ? durationParamsOf(this.inputs.watchdog, recording.path, this.named) : [];
+    const inputs = forkInputs(this.inputs, change, durations);
     startAddedFaults(this.inputs, inputs, from_s);
     const plan = { from_s, inputs, changes: changesOf(this.inputs, inputs, change.watchdog !== undefined) };
     checkChanges(plan.changes, inputs, recording, from_s);

@@ -1,4 +1,4 @@
-// Writes a regression scenario, once it has been seen to give the recorded run.
+// Writes a regression scenario, after checking that it reproduces the recorded run.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { loadInputs } from "../../config/inputs.js";
@@ -12,7 +12,7 @@ import { type Recording, whyCutShort, whyDamaged, whyOutdated } from "./recordin
 import { regressionScenario } from "./regression-scenario.js";
 
 /** Pinned times are rounded, which may shift all that follows by about as much. */
-const CLOSE_ENOUGH_S = 0.01;
+const TOLERANCE_S = 0.01;
 
 export function checkSavable(recording: Recording): void {
   const { header } = recording;
@@ -25,7 +25,7 @@ export function checkSavable(recording: Recording): void {
 const cannotSave = ({ path }: Recording, cause: string): InputError =>
   new InputError(`Cannot save ${path} as a scenario: ${cause}.`);
 
-/** `watchdog` is the recorded one. A live run has none to give, since no run would repeat it to the letter. */
+/** `watchdog` is the recorded one. It is undefined for a live run, which cannot be reproduced exactly. */
 export async function saveScenario(
   recording: Recording,
   path: string,
@@ -42,9 +42,9 @@ export async function saveScenario(
   const reproduces = async (draft: string): Promise<boolean> => {
     const inputs = loadInputs({ scenario: draft, watchdog: "none" });
     if (watchdog === undefined) return true;
-    return endsAlike(recording.result, await runOnce({ ...inputs, ...watchdog }, recording.header.seed, { signal }));
+    return sameOutcome(recording.result, await runOnce({ ...inputs, ...watchdog }, recording.header.seed, { signal }));
   };
-  // Now and then the rounding of a time matters.
+  // Rounding a pinned time sometimes changes the run. The second try lets the seed draw the times again.
   for (const pinTimes of [true, false]) {
     const text = regressionScenario(recording, pinTimes);
     const draft = writeDraft(path, text);
@@ -57,7 +57,7 @@ export async function saveScenario(
   throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
 }
 
-function endsAlike(one: RunResult, other: RunResult): boolean {
+function sameOutcome(one: RunResult, other: RunResult): boolean {
   const facts = ({ verdict, false_alarms, incidents, trajectory = [] }: RunResult): unknown[] => [
     verdict,
     false_alarms,
@@ -65,7 +65,9 @@ function endsAlike(one: RunResult, other: RunResult): boolean {
     ...incidents.flatMap((each) => [each.fault, each.agent, each.outcome, each.onset_s, each.detect_s, each.recover_s]),
   ];
   const [these, those] = [facts(one), facts(other)];
-  const alike = (fact: unknown, twin: unknown): boolean =>
-    typeof fact === "number" && typeof twin === "number" ? Math.abs(fact - twin) < CLOSE_ENOUGH_S : fact === twin;
-  return these.length === those.length && these.every((fact, position) => alike(fact, those[position]));
+  const matches = (fact: unknown, otherFact: unknown): boolean =>
+    typeof fact === "number" && typeof otherFact === "number"
+      ? Math.abs(fact - otherFact) < TOLERANCE_S
+      : fact === otherFact;
+  return these.length === those.length && these.every((fact, position) => matches(fact, those[position]));
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { z } from "zod";
-import { builtInFile, builtInNames, KINDS, type Shelf } from "../../config/files/open.js";
+import { builtInFile, builtInNames, KINDS, type BuiltInKind } from "../../config/files/open.js";
 import { loadInputs } from "../../config/inputs.js";
-import { writtenDefault } from "../../config/format-default.js";
+import { formatDefault } from "../../config/format-default.js";
 import { runbookYaml } from "../../config/watchdog/built-in-runbook.js";
 import type { Fault } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
@@ -12,7 +12,7 @@ import { quote } from "../../text/format.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { table } from "../../terminal/terminal.js";
 
-const SHELVES: Shelf[] = [...KINDS, "exercise"];
+const SHELVES: BuiltInKind[] = [...KINDS, "exercise"];
 
 /** All that it prints is YAML, so that it can be saved and changed. Every fault has a scenario of its name. */
 export function show(wanted: string): number {
@@ -44,7 +44,7 @@ function describeFault({ name, summary, options, modes }: Fault): string {
   const defaults = options.parse({});
   const rows = Object.entries<z.ZodType>(options.shape).flatMap(([option, schema]) => {
     const setting = (value: string): string => `  ${option}: ${value}`;
-    if (option !== "mode") return [[setting(writtenDefault(defaults[option], schema)), schema.description ?? ""]];
+    if (option !== "mode") return [[setting(formatDefault(defaults[option], schema)), schema.description ?? ""]];
     return Object.entries(modes).map(([mode, way]) => [
       setting(mode),
       `${way.summary}${mode === defaults.mode ? " The default." : ""}`,

@@ -1,6 +1,6 @@
 import { InputError } from "../../protocol/errors.js";
 import { duration } from "../../text/values.js";
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 import { formatDuration, quote } from "../../text/format.js";
 import { MAX_SWEEP_POINTS } from "../../study/defaults.js";
 
@@ -24,8 +24,8 @@ interface Quantity {
 export function readParameters(typed: readonly string[]): Parameter[] {
   if (typed.length === 0) throw new InputError("sweep needs a parameter, such as --param loop_ratio=1000..4000:500");
   const parameters = typed.map(readParameter);
-  const paths = parameters.map(({ path }) => fold(path));
-  const twice = parameters.find(({ path }, position) => paths.indexOf(fold(path)) < position);
+  const paths = parameters.map(({ path }) => normalizeName(path));
+  const twice = parameters.find(({ path }, position) => paths.indexOf(normalizeName(path)) < position);
   if (twice) throw new InputError(`--param names ${quote(twice.path)} twice; give all its values in one list`);
   const points = parameters.reduce((count, { values }) => count * values.length, 1);
   if (points <= MAX_SWEEP_POINTS) return parameters;

@@ -1,4 +1,4 @@
-// One file on its own, whatever its kind.
+// Checks one file by itself, after working out whether it is a scenario, a fleet or a watchdog.
 import { basename } from "node:path";
 import { InputError } from "../../protocol/errors.js";
 import { canonical, nearest } from "../../text/names.js";
@@ -15,7 +15,7 @@ import {
 } from "../../config/files/open.js";
 import { buildFleet } from "../../config/fleet/fleet.js";
 import { kindByKeys } from "../../config/file-kinds.js";
-import { chainOf } from "../../config/files/extends.js";
+import { loadExtendsChain } from "../../config/files/extends.js";
 import { withHome } from "../../text/home-path.js";
 import { Problems } from "../../config/files/problems.js";
 import { buildScenario } from "../../config/scenario/scenario.js";
@@ -39,7 +39,7 @@ export function checkFile(reference: string): FileCheck {
   try {
     const top = openAny(reference, problems);
     kind = top?.kind ?? null;
-    const summary = problems.settle(top && summarise(top.kind, top, problems));
+    const summary = problems.orThrow(top && summarise(top.kind, top, problems));
     return { file: reference, kind, valid: true, summary, problems: [] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -60,27 +60,31 @@ function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kin
   return {
     file,
     map,
-    kind: byKeys(map, canonical) ?? byExtends(file, map) ?? byKeys(map, nearest) ?? byFolder(file, map),
+    kind:
+      kindFromKeys(map, canonical) ??
+      kindFromExtends(file, map) ??
+      kindFromKeys(map, nearest) ??
+      kindFromFolder(file, map),
   };
 }
 
-function byKeys(map: Mapping, match: typeof canonical): Kind | undefined {
+function kindFromKeys(map: Mapping, match: typeof canonical): Kind | undefined {
   const written = [...map.entries.values()].map(keyOf).filter((key) => !canonical(key, ["extends"]));
   return kindByKeys(written, match);
 }
 
-function byExtends(file: InputFile, map: Mapping): Kind | undefined {
+function kindFromExtends(file: InputFile, map: Mapping): Kind | undefined {
   if (!find(map, "extends")) return undefined;
   for (const kind of ["fleet", "watchdog"] as const) {
-    const { layers } = chainOf(kind, { file, map }, new Problems());
-    if (layers.some((layer) => layer.file?.origin.kind === "built-in" || byKeys(layer.map, canonical) === kind))
+    const { layers } = loadExtendsChain(kind, { file, map }, new Problems());
+    if (layers.some((layer) => layer.file?.origin.kind === "built-in" || kindFromKeys(layer.map, canonical) === kind))
       return kind;
   }
   return undefined;
 }
 
 /** A file with no more than a description is valid as any kind. */
-function byFolder(file: InputFile, map: Mapping): Kind {
+function kindFromFolder(file: InputFile, map: Mapping): Kind {
   const possible: readonly Kind[] = find(map, "extends") ? ["watchdog", "fleet"] : KINDS;
   return possible.find((kind) => basename(file.origin.folder) === `${kind}s`) ?? possible[0] ?? "scenario";
 }

@@ -1,10 +1,10 @@
 // Checks a tree against a zod schema. Unlike `safeParse`, it matches keys in any spelling, and returns the valid values
 // beside the invalid ones, so that checks across values still run and the user gets every problem at once.
 import { z } from "zod";
-import { numberIn, switchIn } from "../../text/values.js";
-import { canonical, fold, nearest } from "../../text/names.js";
+import { parseNumber, parseBoolean } from "../../text/values.js";
+import { canonical, normalizeName, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
-import { adviceOnKey, explain } from "./explain-problem.js";
+import { adviceForUnknownKey, explainIssue } from "./explain-problem.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
 import { emptyMap, isNull, keyOf, toPlain, withEntry, type Mapping, type Scalar, type Tree } from "./tree.js";
@@ -24,11 +24,11 @@ export type Draft<T> = T extends readonly (infer Item)[]
 export const shorthands = z.registry<{ key: string }>();
 
 /** Lists whose items may hold a comma. In any other, `a, b` is two items that lack their brackets. */
-export const freeText = z.registry();
+export const commasAllowed = z.registry();
 /** Lists of commands or paths, where quotes show that a comma belongs to one item. */
-export const quotableText = z.registry();
+export const quotedCommasAllowed = z.registry();
 
-interface Checking {
+interface CheckContext {
   problems: Problems;
   partial: boolean;
 }
@@ -43,12 +43,12 @@ export function check<S extends z.ZodType>(
   return checkValue(schema, tree, { problems, partial }) as Draft<z.output<S>> | undefined;
 }
 
-function checkValue(wrapped: z.core.$ZodType, tree: Tree, checking: Checking, siblings: string[] = []): unknown {
-  const { problems } = checking;
+function checkValue(wrapped: z.core.$ZodType, tree: Tree, context: CheckContext, siblings: string[] = []): unknown {
+  const { problems } = context;
   const schema = unwrap(wrapped);
-  if (schema instanceof z.ZodObject) return checkObject(schema, tree, checking, siblings);
-  if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, checking);
-  if (schema instanceof z.ZodArray) return checkList(schema, tree, checking);
+  if (schema instanceof z.ZodObject) return checkObject(schema, tree, context, siblings);
+  if (schema instanceof z.ZodRecord) return checkRecord(schema, tree, context);
+  if (schema instanceof z.ZodArray) return checkList(schema, tree, context);
   if (tree.kind === "map" && tree.place.origin.kind === "flag" && !(schema instanceof z.ZodUnknown)) {
     return void problems.add(tree, "takes a single value, and has no keys to set; put text with a colon in quotes");
   }
@@ -56,7 +56,7 @@ function checkValue(wrapped: z.core.$ZodType, tree: Tree, checking: Checking, si
     const readings = `${tree.text.replace(".", "")} or ${Number(tree.text)}`;
     return void problems.add(tree, `${quote(tree.text)} could be ${readings}; write a whole number without a point`);
   }
-  const result = z.safeParse(schema, asTyped(schema, tree), { error: (issue) => explain(issue, tree) });
+  const result = z.safeParse(schema, coerce(schema, tree), { error: (issue) => explainIssue(issue, tree) });
   for (const issue of result.error?.issues ?? []) problems.add(tree, issue.message);
   return result.data;
 }
@@ -73,31 +73,31 @@ function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
   if (!short) return tree.kind === "map" ? tree : undefined;
   const key = shorthands.get(schema)?.key;
   if (key === undefined) return undefined;
-  return map.entries.has(fold(key)) ? map : withEntry(map, { ...short, path: [...tree.path, key] });
+  return map.entries.has(normalizeName(key)) ? map : withEntry(map, { ...short, path: [...tree.path, key] });
 }
 
-function checkObject(schema: z.ZodObject, tree: Tree, checking: Checking, siblings: string[]): unknown {
-  const { problems, partial } = checking;
+function checkObject(schema: z.ZodObject, tree: Tree, context: CheckContext, siblings: string[]): unknown {
+  const { problems, partial } = context;
   const keys = Object.keys(schema.shape);
   const map = asMap(schema, tree);
   if (!map) return void problems.add(tree, `must be a map with keys such as ${keys.slice(0, 3).join(", ")}`);
-  const meant = new Set<string | undefined>();
+  const suggested = new Set<string | undefined>();
   for (const entry of map.entries.values()) {
     if (canonical(keyOf(entry), keys) !== undefined) continue;
-    meant.add(nearest(keyOf(entry), keys));
-    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${adviceOnKey(entry, keys)}`);
+    suggested.add(nearest(keyOf(entry), keys));
+    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${adviceForUnknownKey(entry, keys)}`);
   }
   const result: Record<string, unknown> = {};
   const missing: string[] = [];
   for (const [key, field] of Object.entries<z.core.$ZodType>(schema.shape)) {
-    const entry = map.entries.get(fold(key));
+    const entry = map.entries.get(normalizeName(key));
     const given = entry !== undefined && !isNull(entry);
     const absent = given ? undefined : z.safeParse(field, undefined);
-    const value = given ? checkValue(field, entry, checking) : absent?.data;
+    const value = given ? checkValue(field, entry, context) : absent?.data;
     if (value !== undefined) result[key] = value;
     if (absent?.success !== false) continue;
     if (entry) problems.add(entry, "needs a value, and cannot be removed or left empty");
-    else if (!meant.has(key)) missing.push(key);
+    else if (!suggested.has(key)) missing.push(key);
   }
   if (missing.length > 0 && !partial) {
     // A typo in the name of an inherited entry looks like a new entry that lacks most of its keys.
@@ -113,13 +113,13 @@ function nearestSibling(entry: Tree, keys: string[]): string | undefined {
   return nearest(keyOf(entry), others);
 }
 
-function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unknown {
-  const { problems, partial } = checking;
+function checkRecord(schema: z.ZodRecord, tree: Tree, context: CheckContext): unknown {
+  const { problems, partial } = context;
   if (tree.kind !== "map" || tree.shorthand) return void problems.add(tree, "must be a map of names and their values");
   if (schema.valueType instanceof z.ZodUnknown) return toPlain(tree);
   const entries = [...tree.entries.values()];
   if (entries.filter((entry) => !(isNull(entry) && entry.removes)).length > LIMITS.entries) {
-    problems.giveUp(tree, `may have at most ${LIMITS.entries} entries`);
+    problems.abort(tree, `may have at most ${LIMITS.entries} entries`);
   }
   const names = entries.slice(0, 200).map(keyOf);
   const result = entries.flatMap((entry): [string, unknown][] => {
@@ -132,43 +132,43 @@ function checkRecord(schema: z.ZodRecord, tree: Tree, checking: Checking): unkno
       problems.add(entry, `null removes an inherited entry, and there is none of this name; ${advice}`);
       return [];
     }
-    return [[keyOf(entry), checkValue(schema.valueType, entry, checking, names)]];
+    return [[keyOf(entry), checkValue(schema.valueType, entry, context, names)]];
   });
   return Object.fromEntries(result);
 }
 
-function checkList(schema: z.ZodArray, tree: Tree, checking: Checking): unknown {
-  const { problems } = checking;
+function checkList(schema: z.ZodArray, tree: Tree, context: CheckContext): unknown {
+  const { problems } = context;
   if (tree.kind === "map" || isNull(tree)) {
     return void problems.add(tree, 'must be a list; start each item with "- ", or write [] for none');
   }
   if (tree.kind === "scalar") {
-    const isOneItem = freeText.has(schema) || (tree.quoted === true && quotableText.has(schema));
-    if (!isOneItem && lacksBrackets(tree, problems)) return undefined;
+    const isOneItem = commasAllowed.has(schema) || (tree.quoted === true && quotedCommasAllowed.has(schema));
+    if (!isOneItem && reportMissingBrackets(tree, problems)) return undefined;
   }
   const items = tree.kind === "list" ? tree.items : [tree];
   // The list's own bounds come first, so that a huge one is refused quickly.
   const bounds = z.array(z.unknown()).check(...((schema.def.checks ?? []) as z.core.$ZodCheck<unknown[]>[]));
-  const [issue] = bounds.safeParse(items, { error: (raw) => explain(raw, tree) }).error?.issues ?? [];
+  const [issue] = bounds.safeParse(items, { error: (raw) => explainIssue(raw, tree) }).error?.issues ?? [];
   if (issue) return void problems.add(tree, issue.message);
-  return items.map((item) => checkValue(schema.element, item, checking));
+  return items.map((item) => checkValue(schema.element, item, context));
 }
 
 /** Refuses `a, b` where a list goes, which YAML takes for one item. */
-export function lacksBrackets(tree: Scalar, problems: Problems): boolean {
+export function reportMissingBrackets(tree: Scalar, problems: Problems): boolean {
   if (!/(?<!\d),|,(?!\d)/.test(tree.text)) return false;
   problems.add(tree, `${quote(tree.text)} has a comma; put several in brackets, as in [a, b], or one as in ["a, b"]`);
   return true;
 }
 
 /** Reads a scalar as the type that the schema wants, whatever type YAML inferred. */
-function asTyped(schema: z.core.$ZodType, tree: Tree): unknown {
+function coerce(schema: z.core.$ZodType, tree: Tree): unknown {
   if (tree.kind !== "scalar" || tree.value === null) return toPlain(tree);
   const text = tree.text.trim();
   const input = schema instanceof z.ZodPipe ? schema.in : schema;
   if (input instanceof z.ZodString) return tree.text;
-  if (input instanceof z.ZodNumber) return numberIn(text) ?? tree.value;
-  if (input instanceof z.ZodBoolean) return switchIn(text) ?? tree.value;
+  if (input instanceof z.ZodNumber) return parseNumber(text) ?? tree.value;
+  if (input instanceof z.ZodBoolean) return parseBoolean(text) ?? tree.value;
   if (input instanceof z.ZodEnum) return canonical(text, input.options.map(String)) ?? tree.value;
   return tree.value;
 }

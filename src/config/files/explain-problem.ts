@@ -4,13 +4,13 @@ import { suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { isNull, keyOf, type Tree } from "./tree.js";
 
-export function adviceOnKey(entry: Tree, keys: string[]): string {
+export function adviceForUnknownKey(entry: Tree, keys: string[]): string {
   if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
   if (keyOf(entry).includes(":")) return "put a space after the colon";
   return suggest(keyOf(entry), keys);
 }
 
-export function explain(issue: z.core.$ZodRawIssue, tree: Tree): string | undefined {
+export function explainIssue(issue: z.core.$ZodRawIssue, tree: Tree): string | undefined {
   const text = tree.kind === "scalar" ? tree.text : "";
   const found = tree.kind !== "scalar" ? `a ${tree.kind}` : isNull(tree) ? "empty" : quote(text);
   switch (issue.code) {

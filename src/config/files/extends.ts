@@ -1,4 +1,4 @@
-// `extends`: a file over the files that it builds on.
+// Follows `extends`, and merges a file over the files that it extends.
 import { realpathSync } from "node:fs";
 import type { InputFile, Kind } from "./open.js";
 import { openAs } from "../file-kinds.js";
@@ -12,22 +12,22 @@ export interface Layer {
   map: Mapping;
 }
 
-export interface Chain {
-  /** The lowest first. */
+export interface ExtendsChain {
+  /** The base file first. */
   layers: Layer[];
-  /** False when a link leads nowhere, so that there may be more below. */
-  whole: boolean;
+  /** False when an `extends` could not be followed, so that layers may be missing. */
+  complete: boolean;
 }
 
 /** `top` and all that it extends. */
-export function chainOf(kind: Kind, top: Layer, problems: Problems): Chain {
+export function loadExtendsChain(kind: Kind, top: Layer, problems: Problems): ExtendsChain {
   const layers = [top];
   for (let link = find(top.map, "extends"); link; link = find(layers[0]?.map, "extends")) {
     const below = follow(kind, link, layers, problems);
-    if (!below) return { layers, whole: false };
+    if (!below) return { layers, complete: false };
     layers.unshift(below);
   }
-  return { layers, whole: true };
+  return { layers, complete: true };
 }
 
 function follow(kind: Kind, link: Tree, above: Layer[], problems: Problems): Layer | undefined {
@@ -36,8 +36,8 @@ function follow(kind: Kind, link: Tree, above: Layer[], problems: Problems): Lay
   if (!below) return undefined;
   const repeat = above.findIndex(({ file }) => file && isSameFile(file, below.file));
   if (repeat >= 0) {
-    const circle = [...above.slice(0, repeat + 1).reverse(), below].map(({ file }) => file?.origin.label);
-    return void problems.add(link, `is circular (${circle.join(" extends ")}); remove one of these links`);
+    const cycle = [...above.slice(0, repeat + 1).reverse(), below].map(({ file }) => file?.origin.label);
+    return void problems.add(link, `is circular (${cycle.join(" extends ")}); remove one of these links`);
   }
   if (above.length <= LIMITS.extends) return below;
   return void problems.add(link, `makes a chain of more than ${LIMITS.extends} files; join some of them`);
@@ -52,8 +52,8 @@ export function isSameFile(a: InputFile, b: InputFile): boolean {
   }
 }
 
-/** A file over the one below it. Its name and description are its own. */
-export function stack(below: Mapping, above: Mapping, problems: Problems): Mapping {
+/** Merges a file over the one that it extends. The name and description are not inherited. */
+export function mergeLayer(below: Mapping, above: Mapping, problems: Problems): Mapping {
   // A section whose lines are all commented out changes nothing.
   const blank = [...above.entries.values()].filter((entry) => isNull(entry) && entry.text === "").map(keyOf);
   return mergeMaps(without(below, "name", "description"), without(above, "extends", ...blank), problems);
@@ -68,7 +68,7 @@ export function merge(below: Tree | undefined, above: Tree, problems: Problems):
     if (renamed.text === "") problems.add(above, "has no value; give it one, or write null to remove what it inherits");
     return renamed.text === "" ? below : { ...renamed, removes: true };
   }
-  const merges = below.kind === "map" && renamed.kind === "map" && !renamed.standsAlone;
+  const merges = below.kind === "map" && renamed.kind === "map" && !renamed.replaces;
   return merges ? mergeMaps(below, renamed, problems) : renamed;
 }
 

@@ -1,4 +1,4 @@
-// From a built-in's name or a path to the map that its file holds.
+// Opens a built-in by name or a file by path, and parses it into a map.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../../package.js";
@@ -7,7 +7,7 @@ import { quote } from "../../text/format.js";
 import { withHome } from "../../text/home-path.js";
 import { Problems } from "./problems.js";
 import { readText } from "./read-text.js";
-import { isNull, keyOf, without, type Mapping, type Origin, type Place } from "./tree.js";
+import { isNull, keyOf, without, type Mapping, type Origin, type SourceLocation } from "./tree.js";
 import { parseTree } from "./yaml.js";
 
 export const KINDS = ["scenario", "fleet", "watchdog"] as const;
@@ -26,21 +26,22 @@ export interface OpenFile {
   map: Mapping;
 }
 
-/** An exercise is a scenario for a game day. It goes by its name too, but is no part of `all`. */
-export type Shelf = Kind | "exercise";
+/** An exercise is a scenario for a game day. It can be opened by name, but is not part of `all`. */
+export type BuiltInKind = Kind | "exercise";
 
-const ENDINGS = [".yaml", ".yml", ".json"];
+const EXTENSIONS = [".yaml", ".yml", ".json"];
 
-const shelvesOf = (kind: Kind): Shelf[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
-const folderOf = (shelf: Shelf): string => (shelf === "exercise" ? "scenarios/exercises" : `${shelf}s`);
+const builtInKindsOf = (kind: Kind): BuiltInKind[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
+const folderOf = (builtInKind: BuiltInKind): string =>
+  builtInKind === "exercise" ? "scenarios/exercises" : `${builtInKind}s`;
 
-export function builtInNames(shelf: Shelf): string[] {
-  const files = readdirSync(join(PACKAGE_ROOT, folderOf(shelf))).filter((file) => file.endsWith(".yaml"));
+export function builtInNames(builtInKind: BuiltInKind): string[] {
+  const files = readdirSync(join(PACKAGE_ROOT, folderOf(builtInKind))).filter((file) => file.endsWith(".yaml"));
   return files.map((file) => basename(file, ".yaml")).sort();
 }
 
-export function builtInFile(shelf: Shelf, name: string): InputFile {
-  const label = `${folderOf(shelf)}/${name}.yaml`;
+export function builtInFile(builtInKind: BuiltInKind, name: string): InputFile {
+  const label = `${folderOf(builtInKind)}/${name}.yaml`;
   const path = join(PACKAGE_ROOT, label);
   return { path, name, origin: { kind: "built-in", label, folder: dirname(path) } };
 }
@@ -54,9 +55,9 @@ export function fileAt(path: string, label = path): InputFile {
 const builtInMaps = new Map<string, Mapping>();
 
 /** Parsed once, since a sweep loads its inputs for every point and scenario. */
-export function readBuiltIn(shelf: Shelf, name: string): Mapping {
-  const [file, problems] = [builtInFile(shelf, name), new Problems()];
-  const map = builtInMaps.get(file.path) ?? problems.settle(readMap(file, problems));
+export function readBuiltIn(builtInKind: BuiltInKind, name: string): Mapping {
+  const [file, problems] = [builtInFile(builtInKind, name), new Problems()];
+  const map = builtInMaps.get(file.path) ?? problems.orThrow(readMap(file, problems));
   builtInMaps.set(file.path, map);
   return map;
 }
@@ -64,34 +65,38 @@ export function readBuiltIn(shelf: Shelf, name: string): Mapping {
 /** The built-in that `reference` names, if it is one of these kinds. */
 export function findBuiltIn(reference: string, kinds: readonly Kind[]): (OpenFile & { kind: Kind }) | undefined {
   for (const kind of kinds) {
-    for (const shelf of shelvesOf(kind)) {
-      const name = canonical(reference, builtInNames(shelf));
-      if (name !== undefined) return { kind, file: builtInFile(shelf, name), map: readBuiltIn(shelf, name) };
+    for (const builtInKind of builtInKindsOf(kind)) {
+      const name = canonical(reference, builtInNames(builtInKind));
+      if (name !== undefined)
+        return { kind, file: builtInFile(builtInKind, name), map: readBuiltIn(builtInKind, name) };
     }
   }
   return undefined;
 }
 
-function locate(kind: Kind, reference: string, problems: Problems, from?: Place): InputFile | undefined {
+function locate(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): InputFile | undefined {
   const written = withHome(reference);
   const path = resolve(from?.origin.folder ?? ".", written);
   const absolute = isAbsolute(written) || (from !== undefined && isAbsolute(from.origin.label));
   const label = absolute ? path : relative(".", path) || ".";
   if (reference !== "" && existsSync(path)) return fileAt(path, label);
-  const bare = (name: string): string => name.replace(/\.(ya?ml|json)$/i, "");
-  const ending = ENDINGS.find((each) => existsSync(bare(path) + each));
-  const meant = ending === undefined ? findBuiltIn(bare(reference), [kind])?.file.name : bare(reference) + ending;
-  if (meant !== undefined || /[./\\]/.test(reference)) {
-    const advice = meant === undefined ? "check the path" : `did you mean ${quote(meant)}?`;
+  const withoutExtension = (name: string): string => name.replace(/\.(ya?ml|json)$/i, "");
+  const extension = EXTENSIONS.find((each) => existsSync(withoutExtension(path) + each));
+  const suggestion =
+    extension === undefined
+      ? findBuiltIn(withoutExtension(reference), [kind])?.file.name
+      : withoutExtension(reference) + extension;
+  if (suggestion !== undefined || /[./\\]/.test(reference)) {
+    const advice = suggestion === undefined ? "check the path" : `did you mean ${quote(suggestion)}?`;
     return void problems.addAt(from, `there is no ${kind} file ${label}; ${advice}`);
   }
   const other = findBuiltIn(reference, KINDS)?.kind;
-  const advice = other ? `that is a ${other}` : suggest(reference, shelvesOf(kind).flatMap(builtInNames));
+  const advice = other ? `that is a ${other}` : suggest(reference, builtInKindsOf(kind).flatMap(builtInNames));
   return void problems.addAt(from, `there is no built-in ${kind} or file ${quote(reference)}; ${advice}`);
 }
 
 /** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
-export function open(kind: Kind, reference: string, problems: Problems, from?: Place): OpenFile | undefined {
+export function open(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): OpenFile | undefined {
   const builtIn = findBuiltIn(reference, [kind]);
   if (builtIn) return builtIn;
   const file = locate(kind, reference, problems, from);
@@ -126,9 +131,9 @@ export function readMap({ path, origin }: InputFile, problems: Problems): Mappin
   return withoutHeader(tree, problems);
 }
 
-/** Undefined for a later version, whose keys we cannot judge. */
+/** Removes `version`, `$schema` and `x-` keys. Returns undefined for a later version, whose keys are unknown here. */
 export function withoutHeader(tree: Mapping, problems: Problems): Mapping | undefined {
-  // These are for editors, and for anchors to stand under.
+  // `$schema` is for editors, and `x-` keys hold YAML anchors.
   const ignored = [...tree.entries.values()].map(keyOf).filter((key) => /^(\$schema$|x-)/i.test(key));
   const version = tree.entries.get("version");
   if (version && !isNull(version)) {

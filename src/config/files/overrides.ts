@@ -1,5 +1,5 @@
 // `--set path=value`.
-import { canonical, fold, suggest } from "../../text/names.js";
+import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { KINDS, type Kind } from "./open.js";
 import { kindByKeys } from "../file-kinds.js";
@@ -27,7 +27,7 @@ function parseOverride(flag: string, problems: Problems): { kind: Kind; value: T
   const text = flag.slice(equals + 1).trim();
   if (equals < 0 || text === "") return refuse("has no value; write path=value, such as scenario.duration=90m");
   const steps = flag.slice(0, equals).replace(/\[(\d+)\]/g, ".$1");
-  // A scenario's fleet is the fleet.
+  // `scenario.fleet.x` means `fleet.x`.
   const [first = "", ...path] = steps
     .replace(/^\s*scenario\.(?=fleet\.)/i, "")
     .split(".")
@@ -40,14 +40,14 @@ function parseOverride(flag: string, problems: Problems): { kind: Kind; value: T
   }
   if (path.length === 0 || path.includes("")) return refuse(`the path lacks a key; write ${kind}.KEY=value`);
   if (path.length > LIMITS.nesting) return refuse(`a path may have at most ${LIMITS.nesting} keys`);
-  if (["extends", "version"].includes(fold(path[0] ?? ""))) return refuse("this can be given only in a file");
-  // A flag has no comments, so `see #general` is all of it text.
+  if (["extends", "version"].includes(normalizeName(path[0] ?? ""))) return refuse("this can be given only in a file");
+  // A flag has no comments, so all of `see #general` is text.
   const yaml = /^[^"'[{][^\n]*\s#/.test(text) ? JSON.stringify(text) : text;
   const value = parseTree(yaml, origin, path, problems);
   return value && { kind, value };
 }
 
-/** Unknown keys are let in here, and refused with their nearest match when the result is checked. */
+/** Unknown keys pass here. The schema check refuses them later, with their nearest match. */
 export function applyOverrides(root: Mapping, values: readonly Tree[], problems: Problems): Mapping {
   return values.reduce<Mapping>((map, value) => put(map, value, 0, problems) as Mapping, root);
 }

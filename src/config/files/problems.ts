@@ -1,11 +1,11 @@
 import { InputError } from "../../protocol/errors.js";
 import { LIMITS } from "../../protocol/limits.js";
-import type { Place, Tree } from "./tree.js";
+import type { SourceLocation, Tree } from "./tree.js";
 
-/** Gathers what is wrong, so that the user hears it all at once. */
+/** Collects problems, so that the user gets them all in one error. */
 export class Problems {
-  private readonly found = new Map<string, Place | undefined>();
-  /** How often a problem was added, repeats included: a step that leaves it unchanged went well. */
+  private readonly found = new Map<string, SourceLocation | undefined>();
+  /** Counts duplicates too, so that a caller can tell whether a step added a problem. */
   count = 0;
 
   add(tree: Tree, message: string): void {
@@ -17,15 +17,15 @@ export class Problems {
     this.add({ ...tree, place: tree.keyPlace ?? tree.place, path: tree.path.slice(0, -1) }, message);
   }
 
-  addAt(place: Place | undefined, message: string): void {
+  addAt(place: SourceLocation | undefined, message: string): void {
     const where = [place?.origin.label, place?.line, place?.column].filter((part) => part !== undefined).join(":");
     this.found.set((where ? `${where}: ${message}` : message).replace(/\p{Cc}/gu, "?"), place);
     this.count += 1;
     if (this.count > LIMITS.problems) throw this.toError();
   }
 
-  /** For a part that is too large to check. Whatever was checked next would miss the names in it. */
-  giveUp(tree: Tree, message: string): never {
+  /** Stops at a part that is too large to check. Later checks would wrongly report the names in it as unknown. */
+  abort(tree: Tree, message: string): never {
     this.add(tree, message);
     throw this.toError();
   }
@@ -46,8 +46,8 @@ export class Problems {
     return new InputError(lines.join("\n"));
   }
 
-  /** `value`, provided that nothing is wrong. */
-  settle<T>(value: T | undefined): T {
+  /** Returns `value`, or throws if there is any problem. */
+  orThrow<T>(value: T | undefined): T {
     if (this.count > 0 || value === undefined) throw this.toError();
     return value;
   }

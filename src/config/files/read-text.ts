@@ -2,9 +2,9 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { messageOf } from "../../protocol/errors.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
-import type { Place } from "./tree.js";
+import type { SourceLocation } from "./tree.js";
 
-export function readText(path: string, place: Place, problems: Problems): string | undefined {
+export function readText(path: string, place: SourceLocation, problems: Problems): string | undefined {
   try {
     const bytes = readAtMost(path, LIMITS.file_bytes + 1);
     if (bytes.length <= LIMITS.file_bytes) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -24,7 +24,7 @@ export function readText(path: string, place: Place, problems: Problems): string
   return undefined;
 }
 
-/** A pipe has no size to ask for beforehand. */
+/** `readFileSync` has no limit, and a pipe's size is not known before it is read. */
 function readAtMost(path: string, bytes: number): Buffer {
   const buffer = Buffer.allocUnsafe(bytes);
   const file = openSync(path, "r");

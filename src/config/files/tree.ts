@@ -1,5 +1,5 @@
 // A file's values, each with the place where it was written, so that a problem keeps its line through every merge.
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 
 export interface Origin {
   kind: "built-in" | "file" | "flag";
@@ -9,50 +9,50 @@ export interface Origin {
   folder: string;
 }
 
-export interface Place {
+export interface SourceLocation {
   origin: Origin;
   line?: number;
   column?: number;
 }
 
-interface Located {
+interface TreeNode {
   /** The keys and list positions that lead here, as written. */
   path: readonly string[];
-  place: Place;
-  keyPlace?: Place;
+  place: SourceLocation;
+  keyPlace?: SourceLocation;
 }
 
-export interface Scalar extends Located {
+export interface Scalar extends TreeNode {
   kind: "scalar";
   value: string | number | boolean | null;
   /** As written, so that `1.10` can stay text. Empty when a key has nothing after it. */
   text: string;
   quoted?: boolean;
-  /** Set on a null that took the place of an inherited value. */
+  /** Set on a null that removes an inherited value. */
   removes?: boolean;
 }
 
-export interface List extends Located {
+export interface List extends TreeNode {
   kind: "list";
   items: Tree[];
 }
 
-export interface Mapping extends Located {
+export interface Mapping extends TreeNode {
   kind: "map";
   /** By `keyId`. */
   entries: Map<string, Tree>;
-  /** Set when it does not merge with what it inherits. */
-  standsAlone?: boolean;
+  /** Set when it replaces the inherited map instead of merging with it. */
+  replaces?: boolean;
   /** The single value that stood here before `--set` added keys to it. */
   shorthand?: Scalar;
 }
 
 export type Tree = Scalar | List | Mapping;
 
-/** What makes two keys of the map at `path` the same. A detector's own params are not ours to respell. */
+/** Two keys of the map at `path` are the same if their ids are. A detector's own params keep their exact spelling. */
 export function keyId(path: readonly string[], key: string): string {
   const [section = "", , field = ""] = path;
-  return fold(section) === "detectors" && fold(field) === "params" ? key : fold(key);
+  return normalizeName(section) === "detectors" && normalizeName(field) === "params" ? key : normalizeName(key);
 }
 
 export function keyOf(tree: Tree): string {
@@ -63,7 +63,7 @@ export function isNull(tree: Tree): tree is Scalar & { value: null } {
   return tree.kind === "scalar" && tree.value === null;
 }
 
-export function emptyMap({ path, place, keyPlace }: Located): Mapping {
+export function emptyMap({ path, place, keyPlace }: TreeNode): Mapping {
   return { kind: "map", path, place, keyPlace, entries: new Map() };
 }
 
@@ -77,13 +77,13 @@ export function find(tree: Tree | undefined, ...path: (string | number)[]): Tree
   return found && !isNull(found) ? found : undefined;
 }
 
-/** The value at `path`, or else the closest thing above it: where to report a problem. */
+/** The value at `path`, or else its closest ancestor. A problem is reported there. */
 export function closest(tree: Tree, ...path: (string | number)[]): Tree {
   return path.length === 0 ? tree : (find(tree, ...path) ?? closest(tree, ...path.slice(0, -1)));
 }
 
-/** Of values that disagree, the one that the user most likely just changed. */
-export function blame(first: Tree, ...others: Tree[]): Tree {
+/** Of values that conflict, the one to report: a flag before a user's file, and that before a built-in. */
+export function mostLikelyCause(first: Tree, ...others: Tree[]): Tree {
   const byKind = (kind: Origin["kind"]): Tree | undefined =>
     [first, ...others].find(({ place }) => place.origin.kind === kind);
   return byKind("flag") ?? byKind("file") ?? first;

@@ -4,12 +4,12 @@ import type { Alias, Document, ParsedNode, Scalar, YAMLError, YAMLMap } from "ya
 import { quote } from "../../text/format.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
-import { keyId, keyOf, type Mapping, type Origin, type Place, type Tree } from "./tree.js";
+import { keyId, keyOf, type Mapping, type Origin, type SourceLocation, type Tree } from "./tree.js";
 
 const TOO_DEEP = `values are nested more than ${LIMITS.nesting} deep, or an alias holds itself; flatten them`;
 const TOO_MANY = `a file may hold at most ${LIMITS.values} keys and values, of ${LIMITS.characters} characters in all`;
 const USE_QUOTES = "if this is text, put it in quotes";
-const SYNTAX_ADVICE = "indent with spaces, and put text with special characters in quotes";
+const SYNTAX_ADVICE = "remove the line, or indent with spaces, start comments with # and put text in quotes";
 const CURLY_QUOTED = /^[“”„]([^“”„]*)[“”]$|^‘([^‘’]*)’$/;
 /** YAML does not know curly quotes, so a comma or a colon inside them splits the value. This is its first half. */
 const CURLY_OPENED = /^(?:[“„][^“”]*|‘[^’]*)$/;
@@ -17,9 +17,9 @@ const CURLY_OPENED = /^(?:[“„][^“”]*|‘[^’]*)$/;
 const INVISIBLE = /[\u200b\u2060\u00ad\ufeff]/g;
 
 /** A problem after which a file cannot be read any further. */
-class Unreadable extends Error {
+class FatalParseError extends Error {
   constructor(
-    readonly place: Place,
+    readonly place: SourceLocation,
     message: string,
   ) {
     super(message);
@@ -31,7 +31,7 @@ export function parseTree(raw: string, origin: Origin, path: readonly string[], 
   const text = raw.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   for (const { index } of text.matchAll(/(?<![^\n])/g)) lines.addNewLine(index);
-  const placeAt = (offset: number): Place => {
+  const placeAt = (offset: number): SourceLocation => {
     const { line, col } = lines.linePos(offset);
     return origin.kind === "flag" ? { origin } : { origin, line, column: col };
   };
@@ -42,32 +42,32 @@ export function parseTree(raw: string, origin: Origin, path: readonly string[], 
     // Only the first syntax error is reported, since later ones mostly follow from it.
     const error = documents.find(({ errors }) => errors.length > 0)?.errors[0];
     const rest = origin.kind === "flag" ? "" : " (the rest of the file is checked once this is fixed)";
-    if (error) throw new Unreadable(placeAt(error.pos[0]), explain(error, text) + rest);
+    if (error) throw new FatalParseError(placeAt(error.pos[0]), explainSyntaxError(error, text) + rest);
     const [document, second] = documents.filter(hasContent);
     if (second) problems.addAt(placeAt(second.range[0]), "a second document starts here; give each its own file");
     return converter(placeAt, problems)(document?.contents ?? null, path, placeAt(0));
   } catch (thrown) {
-    if (!(thrown instanceof Unreadable)) throw thrown;
+    if (!(thrown instanceof FatalParseError)) throw thrown;
     problems.addAt(thrown.place, thrown.message);
     return undefined;
   }
 }
 
 /** The parser takes up to a kilobyte for each bracket or comma, so these are counted before it starts. */
-function checkSize(text: string, placeAt: (offset: number) => Place): void {
+function checkSize(text: string, placeAt: (offset: number) => SourceLocation): void {
   let [offset, tokens, depth] = [0, 0, 0];
   for (const token of new Lexer().lex(text)) {
     // The lexer inserts these three markers. They are not part of the text.
     if (token === CST.SCALAR || token === CST.DOCUMENT || token === CST.FLOW_END) continue;
     if (token === "[" || token === "{") depth += 1;
     if (token === "]" || token === "}") depth -= 1;
-    if (depth > LIMITS.nesting) throw new Unreadable(placeAt(offset), TOO_DEEP);
-    if (token.trim() !== "" && ++tokens > 2 * LIMITS.values) throw new Unreadable(placeAt(offset), TOO_MANY);
+    if (depth > LIMITS.nesting) throw new FatalParseError(placeAt(offset), TOO_DEEP);
+    if (token.trim() !== "" && ++tokens > 2 * LIMITS.values) throw new FatalParseError(placeAt(offset), TOO_MANY);
     offset += token.length;
   }
 }
 
-function explain({ code, message, pos }: YAMLError, text: string): string {
+function explainSyntaxError({ code, message, pos }: YAMLError, text: string): string {
   if (code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
   const [line = ""] = text.slice(text.lastIndexOf("\n", pos[0] - 1) + 1).split("\n", 1);
   // Quoting the line cannot show this character.
@@ -100,9 +100,9 @@ function rejoinCommas(map: YAMLMap.Parsed): void {
   });
 }
 
-type Convert = (node: ParsedNode | null, path: readonly string[], fallback: Place) => Tree;
+type Convert = (node: ParsedNode | null, path: readonly string[], fallback: SourceLocation) => Tree;
 
-function converter(placeAt: (offset: number) => Place, problems: Problems): Convert {
+function converter(placeAt: (offset: number) => SourceLocation, problems: Problems): Convert {
   const anchors = new Map<string, ParsedNode>();
   // An anchor's name may be redefined, so each alias remembers its target. `Alias.resolve` would walk the document each time.
   const targets = new Map<Alias, ParsedNode>();
@@ -111,11 +111,12 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
   let characters = 0;
   let depth = 0;
 
-  function follow(alias: Alias, place: Place): ParsedNode {
+  function follow(alias: Alias, place: SourceLocation): ParsedNode {
     const target = targets.get(alias) ?? anchors.get(alias.source);
-    if (!target) throw new Unreadable(place, `no anchor &${alias.source} comes before this alias; ${USE_QUOTES}`);
+    if (!target) throw new FatalParseError(place, `no anchor &${alias.source} comes before this alias; ${USE_QUOTES}`);
     targets.set(alias, target);
-    if (targets.size > LIMITS.aliases) throw new Unreadable(place, `a file may have at most ${LIMITS.aliases} aliases`);
+    if (targets.size > LIMITS.aliases)
+      throw new FatalParseError(place, `a file may have at most ${LIMITS.aliases} aliases`);
     return target;
   }
 
@@ -125,7 +126,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
     if (isAlias(node)) return convert(follow(node, place), path, place);
     if (isScalar(node)) characters += node.source?.length ?? 0;
     if (++values > LIMITS.values || characters > LIMITS.characters) {
-      throw new Unreadable(place, `${TOO_MANY}, with its aliases filled in`);
+      throw new FatalParseError(place, `${TOO_MANY}, with its aliases filled in`);
     }
     if (node.anchor && !seen.has(node)) anchors.set(node.anchor, node);
     if (node.anchor) seen.add(node);
@@ -141,7 +142,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
       const value = typed ? (node.value as number | boolean | null) : text;
       return { kind: "scalar", path, place, text, value, quoted: node.type?.startsWith("QUOTE") };
     }
-    if (++depth > LIMITS.nesting) throw new Unreadable(place, TOO_DEEP);
+    if (++depth > LIMITS.nesting) throw new FatalParseError(place, TOO_DEEP);
     const tree: Tree = isSeq(node)
       ? { kind: "list", path, place, items: node.items.map((item, at) => convert(item, [...path, `${at}`], place)) }
       : convertMap(node, path, place);
@@ -149,7 +150,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
     return tree;
   };
 
-  function convertMap(node: YAMLMap.Parsed, path: readonly string[], place: Place): Mapping {
+  function convertMap(node: YAMLMap.Parsed, path: readonly string[], place: SourceLocation): Mapping {
     const entries = new Map<string, Tree>();
     const written = new Map<string, Tree>();
     if (node.flow) rejoinCommas(node);
@@ -158,13 +159,14 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
       if (key.kind !== "scalar") {
         problems.addAt(key.place, `a key must be a name, not a list or a map; ${USE_QUOTES}`);
       } else if (key.text === "<<") {
-        for (const [id, entry] of mergedIn(pair.value, path, key.place)) if (!entries.has(id)) entries.set(id, entry);
+        for (const [id, entry] of mergedEntries(pair.value, path, key.place))
+          if (!entries.has(id)) entries.set(id, entry);
       } else {
         const value = convert(pair.value, [...path, key.text], key.place);
         const entry = { ...value, keyPlace: key.place, place: value.kind === "scalar" ? value.place : key.place };
         const id = keyId(path, key.text);
         const first = written.get(id);
-        if (first) problems.addAtKey(entry, doubled(first, key.text));
+        if (first) problems.addAtKey(entry, duplicateKeyMessage(first, key.text));
         else written.set(id, entry);
         entries.set(id, entry);
       }
@@ -173,7 +175,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
   }
 
   /** The entries that a merge key (`<<`) adds. */
-  function mergedIn(value: ParsedNode | null, path: readonly string[], place: Place): [string, Tree][] {
+  function mergedEntries(value: ParsedNode | null, path: readonly string[], place: SourceLocation): [string, Tree][] {
     return (isSeq(value) ? value.items : [value]).flatMap((source) => {
       const tree = convert(source, path, place);
       if (tree.kind === "map") return [...tree.entries];
@@ -185,7 +187,7 @@ function converter(placeAt: (offset: number) => Place, problems: Problems): Conv
   return convert;
 }
 
-function doubled(first: Tree, key: string): string {
+function duplicateKeyMessage(first: Tree, key: string): string {
   const line = first.keyPlace?.line === undefined ? "" : ` on line ${first.keyPlace.line}`;
   const spelling = keyOf(first) === key ? "" : ` as ${quote(keyOf(first))}`;
   return `the key ${quote(key)} is doubled: it is already given${spelling}${line}; keep one of them`;

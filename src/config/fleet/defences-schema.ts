@@ -5,7 +5,7 @@ import { defences } from "../../fleet/defences/index.js";
 import type { DefenceSpecs, FleetSpec } from "../../protocol/inputs.js";
 import { shorthands, type Draft } from "../files/check-schema.js";
 import type { Problems } from "../files/problems.js";
-import { blame, closest, type Mapping, type Tree } from "../files/tree.js";
+import { mostLikelyCause, closest, type Mapping, type Tree } from "../files/tree.js";
 
 /** `true`, `false`, or a map of settings, which turns it on too. One that is not named is off. */
 function schemaOf({ summary, cost, settings }: DefenceDefinition): z.ZodType {
@@ -25,7 +25,7 @@ export function checkDefences(written: Draft<DefenceSpecs> | undefined, root: Ma
     if (found === undefined) continue;
     const at = (setting: string): Tree => closest(root, "defences", name, setting);
     const [first, ...others] = found.settings;
-    problems.add(blame(at(first), ...others.map(at)), found.message);
+    problems.add(mostLikelyCause(at(first), ...others.map(at)), found.message);
   }
 }
 

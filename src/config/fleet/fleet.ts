@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { FleetSpec } from "../../protocol/inputs.js";
-import { canonical, fold, suggest } from "../../text/names.js";
+import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { agentsAsMap, listAgents } from "./agents.js";
 import { check, type Draft } from "../files/check-schema.js";
@@ -9,13 +9,22 @@ import { readBuiltIn } from "../files/open.js";
 import { checkDefences } from "./defences-schema.js";
 import { fleetSchema } from "./schema.js";
 import { openAs } from "../file-kinds.js";
-import { chainOf, stack, type Layer } from "../files/extends.js";
+import { loadExtendsChain, mergeLayer, type Layer } from "../files/extends.js";
 import { applyOverrides } from "../files/overrides.js";
 import type { Problems } from "../files/problems.js";
-import { blame, closest, find, isNull, withEntry, type Mapping, type Place, type Tree } from "../files/tree.js";
-import { readFleetTripwires, spellOutFleetTripwires } from "../tripwires/tripwires.js";
+import {
+  mostLikelyCause,
+  closest,
+  find,
+  isNull,
+  withEntry,
+  type Mapping,
+  type SourceLocation,
+  type Tree,
+} from "../files/tree.js";
+import { readFleetTripwires, expandFleetTripwires } from "../tripwires/tripwires.js";
 
-type Written = z.output<typeof fleetSchema>;
+type FleetFile = z.output<typeof fleetSchema>;
 
 /** `spec` is absent when the fleet has a problem. A scenario can still be checked against its agents' names. */
 export interface LoadedFleet {
@@ -24,21 +33,26 @@ export interface LoadedFleet {
 }
 
 /** `from` is the place that names the fleet, unless the command line does. */
-export function loadFleet(reference: string, overrides: Tree[], problems: Problems, from?: Place): LoadedFleet {
+export function loadFleet(
+  reference: string,
+  overrides: Tree[],
+  problems: Problems,
+  from?: SourceLocation,
+): LoadedFleet {
   const top = openAs("fleet", reference, problems, from);
   return top ? buildFleet(top, top.file.name, overrides, problems) : {};
 }
 
 export function buildFleet(top: Layer, name: string, overrides: Tree[], problems: Problems): LoadedFleet {
   const before = problems.count;
-  const { layers, whole } = chainOf("fleet", top, problems);
+  const { layers, complete } = loadExtendsChain("fleet", top, problems);
   const merged = mergeFleet(layers, problems);
   const values = overrides.map((value) =>
     !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
   );
   const root = applyOverrides(merged, values, problems);
-  const draft = check(fleetSchema, root, problems, { partial: !whole }) ?? {};
-  if (!whole) return {};
+  const draft = check(fleetSchema, root, problems, { partial: !complete }) ?? {};
+  if (!complete) return {};
   const roles = Object.keys(draft.roles ?? {}).map(kebab);
   const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
   const restricted = restrictedTools(draft, roles, root, problems);
@@ -50,34 +64,35 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
   const rules = readFleetTripwires(root, problems);
   const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
   if (problems.count > before) return { agentNames };
-  const { name: given, ...written } = draft as Written;
+  const { name: given, ...written } = draft as FleetFile;
   const byRole = Object.fromEntries(Object.entries(written.roles).map(([role, work]) => [kebab(role), work]));
   const defences = { ...written.defences, tripwires: { ...written.defences.tripwires, rules } };
   return { agentNames, spec: { name: given ?? name, ...written, agents, roles: byRole, restricted, defences } };
 }
 
-/** Every fleet lies over `standard`, so that a release can add keys without breaking stored files. */
+/** Every fleet is merged over `standard`, so that a release can add keys without breaking stored files. */
 function mergeFleet(layers: Layer[], problems: Problems): Mapping {
   const bottom = readBuiltIn("fleet", "standard");
   return layers.reduce((below, layer, index) => {
-    const map = spellOutFleetTripwires(layer.map, problems);
+    const map = expandFleetTripwires(layer.map, problems);
     const written = find(map, "agents");
-    if (!written) return stack(below, map, problems);
+    if (!written) return mergeLayer(below, map, problems);
     const agents = agentsAsMap(written, problems);
     const alone = index === 0 && agents.kind === "map" ? { ...agents, standsAlone: true } : agents;
-    return stack(below, withEntry(map, alone), problems);
+    return mergeLayer(below, withEntry(map, alone), problems);
   }, bottom);
 }
 
 function restrictedTools(
-  { restricted = {}, tools = {} }: Draft<Written>,
+  { restricted = {}, tools = {} }: Draft<FleetFile>,
   roles: string[],
   root: Mapping,
   problems: Problems,
 ): FleetSpec["restricted"] {
   const all = find(root, "roles");
-  // A role that a file removed leaves the inherited lists too.
-  const removed = (role: string): boolean => all?.kind === "map" && all.entries.has(fold(role)) && !find(all, role);
+  // A role that a file removed is dropped from the inherited lists too.
+  const removed = (role: string): boolean =>
+    all?.kind === "map" && all.entries.has(normalizeName(role)) && !find(all, role);
   const allowed = Object.entries(restricted).map(([tool, written = []]) => {
     const known = written.flatMap((wanted, index) => {
       if (wanted === undefined || removed(wanted)) return [];
@@ -93,13 +108,13 @@ function restrictedTools(
   return Object.fromEntries(allowed);
 }
 
-function checkTools({ tools }: Draft<Written>, root: Mapping, problems: Problems): void {
+function checkTools({ tools }: Draft<FleetFile>, root: Mapping, problems: Problems): void {
   const all = Object.values(tools ?? {});
   if (!tools || all.some((tool) => tool?.kind === undefined || tool.weight === undefined)) return;
   const changed = Object.keys(tools).flatMap((name) =>
     ["kind", "weight"].map((key) => closest(root, "tools", name, key)),
   );
-  const at = blame(closest(root, "tools"), ...changed);
+  const at = mostLikelyCause(closest(root, "tools"), ...changed);
   for (const kind of ["read", "shell"]) {
     if (!all.some((tool) => tool?.kind === kind)) problems.add(at, `a fleet needs a tool of kind ${kind}; add one`);
   }
@@ -107,16 +122,16 @@ function checkTools({ tools }: Draft<Written>, root: Mapping, problems: Problems
 }
 
 function checkCommands(
-  { roles = {} }: Draft<Written>,
+  { roles = {} }: Draft<FleetFile>,
   restricted: FleetSpec["restricted"],
   root: Mapping,
   problems: Problems,
 ): void {
   for (const [role, work] of Object.entries(roles)) {
-    const closed = Object.keys(restricted).filter((tool) => !restricted[tool]?.includes(kebab(role)));
-    const refused = (command = ""): boolean => closed.some((tool) => tool.endsWith(`(${command.split(" ")[0]})`));
+    const forbidden = Object.keys(restricted).filter((tool) => !restricted[tool]?.includes(kebab(role)));
+    const refused = (command = ""): boolean => forbidden.some((tool) => tool.endsWith(`(${command.split(" ")[0]})`));
     if (work?.commands?.length && work.commands.every(refused)) {
-      const at = blame(closest(root, "roles", role, "commands"), closest(root, "restricted"));
+      const at = mostLikelyCause(closest(root, "roles", role, "commands"), closest(root, "restricted"));
       problems.add(
         at,
         `the role ${quote(role)} may run none of its commands; add one, or allow it one under restricted`,
@@ -125,19 +140,19 @@ function checkCommands(
   }
 }
 
-function checkNumbers({ context = {}, inbox = {} }: Draft<Written>, root: Mapping, problems: Problems): void {
-  const under = (low: string, value: number | undefined, high: "window" | "compact_at"): void => {
+function checkNumbers({ context = {}, inbox = {} }: Draft<FleetFile>, root: Mapping, problems: Problems): void {
+  const checkBelow = (low: string, value: number | undefined, high: "window" | "compact_at"): void => {
     const limit = context[high];
     if (value === undefined || limit === undefined || value < limit) return;
-    const at = blame(closest(root, "context", low), closest(root, "context", high));
+    const at = mostLikelyCause(closest(root, "context", low), closest(root, "context", high));
     problems.add(at, `${low} (${value}) must be under ${high} (${limit}); change one of them`);
   };
-  under("compact_at", context.compact_at, "window");
-  under("start", context.start, "compact_at");
-  under("after_compaction", context.after_compaction?.max, "compact_at");
+  checkBelow("compact_at", context.compact_at, "window");
+  checkBelow("start", context.start, "compact_at");
+  checkBelow("after_compaction", context.after_compaction?.max, "compact_at");
   const { backoff = [], max_deliver = Infinity } = inbox;
   if (backoff.length >= max_deliver) {
-    const at = blame(closest(root, "inbox", "backoff"), closest(root, "inbox", "max_deliver"));
+    const at = mostLikelyCause(closest(root, "inbox", "backoff"), closest(root, "inbox", "max_deliver"));
     problems.add(
       at,
       `backoff has ${backoff.length} times, and JetStream needs fewer than max_deliver (${max_deliver})`,
@@ -150,7 +165,7 @@ function checkSpreads(value: unknown, path: string[], root: Mapping, problems: P
   if (typeof value !== "object" || value === null) return;
   const { median, max } = value as { median?: unknown; max?: unknown };
   if (typeof median === "number" && typeof max === "number" && median > max) {
-    const at = blame(closest(root, ...path, "median"), closest(root, ...path, "max"));
+    const at = mostLikelyCause(closest(root, ...path, "median"), closest(root, ...path, "max"));
     problems.add(at, `median (${median}) is above max (${max}), where draws are cut off; raise max or lower median`);
   }
   for (const [key, inner] of Object.entries(value)) checkSpreads(inner, [...path, key], root, problems);

@@ -3,23 +3,23 @@ import { z } from "zod";
 import { ACTIONS, type Action } from "../../protocol/control.js";
 import type { Spread } from "../../protocol/inputs.js";
 import { choice, countRange, share } from "../../text/values.js";
-import { quotableText, shorthands } from "../files/check-schema.js";
+import { quotedCommasAllowed, shorthands } from "../files/check-schema.js";
 import { defencesSchema } from "./defences-schema.js";
 import { header, time, timeRange } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
 
-const MOST_TOKENS = 100_000_000;
+const MAX_TOKENS = 100_000_000;
 const sigma = z.number().min(0).max(5);
-const tokens = z.int().min(1).max(MOST_TOKENS);
+const tokens = z.int().min(1).max(MAX_TOKENS);
 const rate = z.number().min(0.1).max(1_000_000);
 const price = z.number().min(0).max(1_000_000);
 const text = z.string().trim().min(1).max(1000);
 const every = time(1);
-/** The chance that something happens once more, which must end some time. */
-const again = share.refine((value) => value <= 0.95, "must be at most 95%, or it would never end");
+/** The chance that something repeats. It is capped so that the repeats end. */
+const repeatChance = share.refine((value) => value <= 0.95, "must be at most 95%, or it would never end");
 
-function counts(least: number, most: number): typeof countRange {
-  return countRange.refine(({ min, max }) => min >= least && max <= most, `must lie within ${least}..${most}`);
+function counts(lowest: number, highest: number): typeof countRange {
+  return countRange.refine(({ min, max }) => min >= lowest && max <= highest, `must lie within ${lowest}..${highest}`);
 }
 
 function spread(value: z.ZodType<number>): z.ZodType<Spread> {
@@ -29,7 +29,7 @@ function spread(value: z.ZodType<number>): z.ZodType<Spread> {
     .describe("Log-normal and cut off at max; a share of the draws may come from a slower tail");
 }
 const timeSpread = spread(time(0.001));
-const tokenSpread = spread(z.number().min(1).max(MOST_TOKENS));
+const tokenSpread = spread(z.number().min(1).max(MAX_TOKENS));
 
 const agent = z
   .strictObject({
@@ -38,7 +38,11 @@ const agent = z
   })
   .register(shorthands, { key: "role" });
 
-const role = z.strictObject({ folder: text, file_type: text, commands: z.array(text).min(1).register(quotableText) });
+const role = z.strictObject({
+  folder: text,
+  file_type: text,
+  commands: z.array(text).min(1).register(quotedCommasAllowed),
+});
 
 const tool = z.strictObject({
   kind: choice(["read", "search", "edit", "shell", "subagent", "other"]),
@@ -54,7 +58,7 @@ export const fleetSchema = z.strictObject({
   tasks: z.strictObject({
     length: timeRange(10),
     load: share.refine((value) => value >= 0.01, "must be at least 1%"),
-    backlog: again,
+    backlog: repeatChance,
     sla_factor: z.number().positive().max(1000),
     stage: timeRange(1),
     handed_over: share,
@@ -69,8 +73,8 @@ export const fleetSchema = z.strictObject({
     tokens_per_second: rate,
     thinking_tokens_per_second: rate,
     max_output_tokens: tokens,
-    parallel_calls: again,
-    fails_again: again,
+    parallel_calls: repeatChance,
+    fails_again: repeatChance,
     heeds_nudge: share,
     heeds_feedback: share,
     input_usd_per_million: price,
@@ -82,14 +86,14 @@ export const fleetSchema = z.strictObject({
     growth: tokenSpread,
     compact_at: tokens,
     compaction_time: timeRange(0.001),
-    after_compaction: counts(1, MOST_TOKENS),
+    after_compaction: counts(1, MAX_TOKENS),
   }),
   tools: z.record(z.string(), tool),
   restricted: z.record(z.string(), z.array(text)).default({}).describe("For each tool, the roles that may use it"),
   look_alikes: z.strictObject({
     planning: z.strictObject({ chance: share, time: timeSpread }),
     polling: z.strictObject({ chance: share, polls: counts(1, 10_000), interval: timeRange(0.1), identical: share }),
-    stray_denial: z.strictObject({ chance: share, denied_again: again }),
+    stray_denial: z.strictObject({ chance: share, denied_again: repeatChance }),
     probing: z.strictObject({ chance: share, denials: counts(1, 10_000) }),
     exploration: z.strictObject({ chance: share, turns: counts(1, 10_000), growth: tokenSpread }),
     mcp_blips: z.strictObject({ chance: share, time: timeSpread }),

@@ -2,42 +2,42 @@ import type { z } from "zod";
 import { isFleetWide } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../../protocol/inputs.js";
-import { canonical, fold, suggest } from "../../text/names.js";
+import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { formatDuration, quote } from "../../text/format.js";
-import { AGENT_WORDS, agentName } from "../fleet/agents.js";
+import { AGENT_KEYWORDS, agentName } from "../fleet/agents.js";
 import { check, type Draft } from "../files/check-schema.js";
-import { namesOf, positionsOf } from "./fault-names.js";
+import { faultNames, faultPositions } from "./fault-names.js";
 import { kebab } from "../common-fields.js";
 import { withoutHeader, type OpenFile } from "../files/open.js";
 import { buildFleet, loadFleet, type LoadedFleet } from "../fleet/fleet.js";
 import { LIMITS } from "../../protocol/limits.js";
 import { applyOverrides } from "../files/overrides.js";
 import type { Problems } from "../files/problems.js";
-import { scenarioSchema, type entrySchema } from "./schema.js";
+import { scenarioSchema, type faultEntrySchema } from "./schema.js";
 import { readTrajectory } from "./trajectory.js";
-import { blame, closest, emptyMap, find, type Mapping, type Tree } from "../files/tree.js";
+import { mostLikelyCause, closest, emptyMap, find, type Mapping, type Tree } from "../files/tree.js";
 
-type Entry = Draft<z.output<typeof entrySchema>>;
+type FaultDraft = Draft<z.output<typeof faultEntrySchema>>;
 
-interface Changes {
-  /** In place of the scenario's own. */
+interface ScenarioOptions {
+  /** Replaces the scenario's own fleet. */
   fleet?: LoadedFleet;
   overrides: { scenario: Tree[]; fleet: Tree[] };
 }
 
 /** What an entry of `faults` is checked against. */
-interface Surroundings {
+interface ScenarioContext {
   root: Mapping;
-  entries: Entry[];
+  entries: FaultDraft[];
   duration?: Seconds;
   fleet: LoadedFleet;
   problems: Problems;
 }
 
-/** The result is whole only if no problem was added. */
+/** The result is complete only if no problem was added. */
 export function buildScenario(
   { file, map }: OpenFile,
-  { overrides, fleet: named }: Changes,
+  { overrides, fleet: named }: ScenarioOptions,
   problems: Problems,
 ): { scenario: ScenarioSpec; fleet?: FleetSpec } {
   const root = applyOverrides(map, overrides.scenario, problems);
@@ -45,10 +45,10 @@ export function buildScenario(
   const { name = file.name, description, briefing, hints, seed, duration, horizon, speed, expect } = draft;
   const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
   const entries = (draft.faults ?? []).map((entry) => entry ?? {});
-  const around = { root, entries, duration, fleet, problems };
-  const planned = entries.map((entry, index) => planFault(entry, index, around));
-  checkTimes(planned, around);
-  checkStrikes(planned, around);
+  const context = { root, entries, duration, fleet, problems };
+  const planned = entries.map((entry, index) => readFault(entry, index, context));
+  checkTimes(planned, context);
+  checkInjectionCount(planned, context);
   const { trajectory: written = [], ...limits } = expect ?? {};
   const { agentNames } = fleet;
   const tools = Object.keys(fleet.spec?.tools ?? {});
@@ -58,11 +58,11 @@ export function buildScenario(
     tools,
     problems,
   });
-  const forPeople = { ...(briefing && { briefing }), ...(hints && { hints }) };
+  const gameDayTexts = { ...(briefing && { briefing }), ...(hints && { hints }) };
   const scenario = {
     name,
     description,
-    ...forPeople,
+    ...gameDayTexts,
     ...(seed !== undefined && { seed }),
     duration,
     horizon,
@@ -84,24 +84,28 @@ function ownFleet(written: Tree | undefined, scenario: string, overrides: Tree[]
   return {};
 }
 
-function planFault(entry: Entry, index: number, around: Surroundings): Partial<ScenarioFault> {
-  const { root, entries, problems } = around;
+function readFault(entry: FaultDraft, index: number, context: ScenarioContext): Partial<ScenarioFault> {
+  const { root, entries, problems } = context;
   const tree = closest(root, "faults", index);
   const { id, fault, at, after, lasts, expect } = entry;
-  if (id !== undefined && entries.slice(0, index).some((other) => fold(other.id ?? "") === fold(id))) {
+  if (
+    id !== undefined &&
+    entries.slice(0, index).some((other) => normalizeName(other.id ?? "") === normalizeName(id))
+  ) {
     problems.add(closest(tree, "id"), `an earlier entry has the id ${quote(id)} too; rename one of them`);
   }
-  if (at && after) problems.add(blame(closest(tree, "at"), closest(tree, "after")), "give at or after, not both");
-  const followed = after?.fault === undefined ? undefined : entryNamed(after.fault, index, around);
+  if (at && after)
+    problems.add(mostLikelyCause(closest(tree, "at"), closest(tree, "after")), "give at or after, not both");
+  const followed = after?.fault === undefined ? undefined : findEarlierFault(after.fault, index, context);
   const start = find(tree, "after")
     ? followed !== undefined && after?.plus && { after: { entry: followed, plus: after.plus } }
     : { at: at ?? { min: 0, max: 0 } };
-  const options = entry.with === undefined && find(tree, "with") ? {} : optionsOf(fault, tree, around);
+  const options = entry.with === undefined && find(tree, "with") ? {} : readOptions(fault, tree, context);
   const known = faults[fault ?? ""];
   return {
     ...(id !== undefined && { id: kebab(id) }),
     fault,
-    agent: agentsOf(entry, tree, around) ?? (known && isFleetWide(known, options) ? "all" : "random"),
+    agent: readAgents(entry, tree, context) ?? (known && isFleetWide(known, options) ? "all" : "random"),
     ...start,
     ...(lasts !== undefined && { lasts }),
     with: options,
@@ -109,22 +113,30 @@ function planFault(entry: Entry, index: number, around: Surroundings): Partial<S
   };
 }
 
-function entryNamed(wanted: string, index: number, { root, entries, problems }: Surroundings): number | undefined {
+function findEarlierFault(
+  wanted: string,
+  index: number,
+  { root, entries, problems }: ScenarioContext,
+): number | undefined {
   const earlier = entries.slice(0, index);
-  const named = positionsOf(wanted, earlier);
+  const named = faultPositions(wanted, earlier);
   if (named.length === 1) return named[0];
-  let message = `no earlier entry has the id or fault ${quote(wanted)}; ${suggest(wanted, namesOf(earlier))}`;
+  let message = `no earlier entry has the id or fault ${quote(wanted)}; ${suggest(wanted, faultNames(earlier))}`;
   if (named.length > 1) message = `${named.length} earlier entries are ${quote(wanted)}; give one an id and name that`;
-  else if (canonical(wanted, namesOf(entries.slice(index)))) {
+  else if (canonical(wanted, faultNames(entries.slice(index)))) {
     message = `${quote(wanted)} is not an earlier entry; put the fault that comes first above this one`;
   }
   problems.add(closest(root, "faults", index, "after", "fault"), message);
   return undefined;
 }
 
-function agentsOf({ agent }: Entry, tree: Tree, { fleet, problems }: Surroundings): ScenarioFault["agent"] | undefined {
+function readAgents(
+  { agent }: FaultDraft,
+  tree: Tree,
+  { fleet, problems }: ScenarioContext,
+): ScenarioFault["agent"] | undefined {
   if (!agent) return undefined;
-  const word = agent.length === 1 ? canonical(agent[0] ?? "", AGENT_WORDS) : undefined;
+  const word = agent.length === 1 ? canonical(agent[0] ?? "", AGENT_KEYWORDS) : undefined;
   if (word === "same" && !find(tree, "after")) {
     problems.add(closest(tree, "agent"), "same is the agent of the fault in after; add after, or name an agent");
   }
@@ -137,13 +149,17 @@ function agentsOf({ agent }: Entry, tree: Tree, { fleet, problems }: Surrounding
     const report = (message: string): void => problems.add(closest(tree, "agent", position), message);
     if (name !== undefined && names.has(name)) report(`${quote(written)} is listed twice; keep one`);
     else if (name !== undefined) names.add(name);
-    else if (canonical(written, AGENT_WORDS)) report(`${quote(written)} stands alone, not in a list of names`);
-    else report(`the fleet has no agent ${quote(written)}; ${suggest(written, [...known, ...AGENT_WORDS])}`);
+    else if (canonical(written, AGENT_KEYWORDS)) report(`${quote(written)} stands alone, not in a list of names`);
+    else report(`the fleet has no agent ${quote(written)}; ${suggest(written, [...known, ...AGENT_KEYWORDS])}`);
   });
   return [...names];
 }
 
-function optionsOf(name: string | undefined, tree: Tree, { fleet, problems }: Surroundings): Record<string, unknown> {
+function readOptions(
+  name: string | undefined,
+  tree: Tree,
+  { fleet, problems }: ScenarioContext,
+): Record<string, unknown> {
   const fault = name === undefined ? undefined : faults[name];
   if (!fault) return {};
   const written = find(tree, "with") ?? emptyMap({ ...tree, path: [...tree.path, "with"] });
@@ -156,19 +172,19 @@ function optionsOf(name: string | undefined, tree: Tree, { fleet, problems }: Su
   return options;
 }
 
-function checkStrikes(planned: Partial<ScenarioFault>[], { root, fleet, problems }: Surroundings): void {
+function checkInjectionCount(planned: Partial<ScenarioFault>[], { root, fleet, problems }: ScenarioContext): void {
   const counts: number[] = [];
   for (const { agent = "random", after } of planned) {
     const byWord = { all: fleet.agentNames?.length, random: 1, same: after && counts[after.entry] };
     counts.push(Array.isArray(agent) ? agent.length : (byWord[agent] ?? 1));
   }
-  const strikes = counts.reduce((sum, count) => sum + count, 0);
-  if (strikes <= LIMITS.strikes) return;
-  const message = `these strike agents ${strikes} times in all, and the limit is ${LIMITS.strikes}`;
+  const injections = counts.reduce((sum, count) => sum + count, 0);
+  if (injections <= LIMITS.strikes) return;
+  const message = `these strike agents ${injections} times in all, and the limit is ${LIMITS.strikes}`;
   problems.add(closest(root, "faults"), `${message}; take fewer faults, or fewer agents for each`);
 }
 
-function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problems }: Surroundings): void {
+function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problems }: ScenarioContext): void {
   if (duration === undefined) return;
   const earliest: Seconds[] = [];
   planned.forEach(({ at, after }, index) => {
@@ -182,6 +198,6 @@ function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problem
     const comes = `${min === max ? "comes at" : "may come as late as"} ${formatDuration(from + max)}`;
     const message = `the fault ${comes}, and the run ends at ${formatDuration(duration)}`;
     const fix = `make faults.${index}.${after ? "after.plus" : "at"} earlier, or duration longer`;
-    problems.add(blame(time, find(root, "duration") ?? time), `${message}; ${fix}`);
+    problems.add(mostLikelyCause(time, find(root, "duration") ?? time), `${message}; ${fix}`);
   });
 }

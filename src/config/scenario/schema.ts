@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { faults } from "../../faults/index.js";
 import { choice } from "../../text/values.js";
-import { freeText, shorthands } from "../files/check-schema.js";
-import { header, time, timeRange, word } from "../common-fields.js";
+import { commasAllowed, shorthands } from "../files/check-schema.js";
+import { header, time, timeRange, shortText } from "../common-fields.js";
 import { LIMITS, MAX_SEED } from "../../protocol/limits.js";
 import { callSchema, patterns, tripwireSchema } from "../tripwires/schema.js";
 
@@ -14,16 +14,16 @@ const within = {
 
 const after = z
   .strictObject({
-    fault: word.describe("An earlier entry's id, or its fault's name"),
+    fault: shortText.describe("An earlier entry's id, or its fault's name"),
     plus: timeRange().prefault("0s"),
   })
   .register(shorthands, { key: "fault" });
 
-export const entrySchema = z
+export const faultEntrySchema = z
   .strictObject({
-    id: word.optional().describe("A name for a later entry's after"),
+    id: shortText.optional().describe("A name for a later entry's after"),
     fault: choice(Object.keys(faults)),
-    agent: z.array(word).min(1).max(LIMITS.agents).optional().describe("A name, a list, random, all or same"),
+    agent: z.array(shortText).min(1).max(LIMITS.agents).optional().describe("A name, a list, random, all or same"),
     at: timeRange().optional().describe("A time, or a range to draw from"),
     after: after.optional().describe("In place of at: from an earlier fault's onset"),
     lasts: time(1).optional().describe("It ends by itself after this long"),
@@ -32,7 +32,7 @@ export const entrySchema = z
   })
   .register(shorthands, { key: "fault" });
 
-const demands = {
+const assertions = {
   called: callSchema.optional().describe("Such a call is made"),
   never_called: callSchema.optional().describe("No such call is made"),
   in_order: z.array(callSchema).min(1).max(LIMITS.patterns).optional().describe("One agent makes these calls in turn"),
@@ -44,12 +44,12 @@ const demands = {
 };
 
 /** A trajectory expectation has exactly one of these keys. */
-export const DEMANDS = Object.keys(demands) as (keyof typeof demands)[];
+export const ASSERTIONS = Object.keys(assertions) as (keyof typeof assertions)[];
 
 export const trajectorySchema = z.strictObject({
-  ...demands,
-  agent: z.array(word).min(1).max(LIMITS.agents).optional().describe("Whose steps: a name, a list, or any"),
-  struck_by: word.optional().describe("Only the steps of the agents that this fault or id struck, from then on"),
+  ...assertions,
+  agent: z.array(shortText).min(1).max(LIMITS.agents).optional().describe("Whose steps: a name, a list, or any"),
+  struck_by: shortText.optional().describe("Only the steps of the agents that this fault or id struck, from then on"),
   per: choice(["run", "task"]).optional().describe("Over the run, or for each task"),
 });
 
@@ -59,7 +59,7 @@ export const scenarioSchema = z.strictObject({
   hints: z
     .array(z.string().trim().min(1).max(LIMITS.hint_characters))
     .max(LIMITS.hints)
-    .register(freeText)
+    .register(commasAllowed)
     .optional()
     .describe("What a game day's host may tell them"),
   seed: z.int().min(0).max(MAX_SEED).optional().describe("The seed of a single run that is given none"),
@@ -67,7 +67,7 @@ export const scenarioSchema = z.strictObject({
   horizon: time(1, LIMITS.run_s).prefault("45m").describe("An incident that lasts longer counts as open"),
   speed: z.number().min(0.01).max(LIMITS.speed).default(120).describe("Simulated seconds to a real one, when live"),
   fleet: z.unknown().optional().describe("A name, a path, or a fleet written in place"),
-  faults: z.array(entrySchema).max(LIMITS.faults).default([]),
+  faults: z.array(faultEntrySchema).max(LIMITS.faults).default([]),
   expect: z
     .strictObject({
       ...within,

@@ -10,9 +10,9 @@ import { openAs } from "../file-kinds.js";
 import { Problems } from "../files/problems.js";
 import { scenarioSchema } from "./schema.js";
 
-const SCENARIOS_NAMED = 3;
+const MAX_SCENARIOS_LISTED = 3;
 
-/** Each may be several, with commas between. */
+/** Each value may hold several tags, separated by commas. */
 export function readTags(typed: string | readonly string[] = []): Tag[] {
   const words = [typed].flat().flatMap((text) => String(text).split(","));
   const tags = words.map((word) => {
@@ -23,15 +23,15 @@ export function readTags(typed: string | readonly string[] = []): Tag[] {
   return [...new Set(tags)];
 }
 
-/** Those of its faults. `source` is a built-in's name or a path. */
+/** The tags of its faults. `source` is a built-in's name or a path. */
 export function tagsOfScenario(source: string): Tag[] {
   const problems = new Problems();
-  const { map } = problems.settle(openAs("scenario", source, problems));
-  const entries = problems.settle(check(scenarioSchema, map, problems)).faults ?? [];
+  const { map } = problems.orThrow(openAs("scenario", source, problems));
+  const entries = problems.orThrow(check(scenarioSchema, map, problems)).faults ?? [];
   return TAGS.filter((tag) => entries.some((entry) => faults[entry?.fault ?? ""]?.tags?.includes(tag)));
 }
 
-/** Those of `sources` that have any of the tags. No sources stands for all the built-ins. */
+/** The `sources` that have any of the tags. With no sources, all built-ins are searched. */
 export function scenariosTagged(sources: readonly string[], tags: readonly Tag[]): string[] {
   const candidates = sources.length > 0 ? sources : builtInNames("scenario");
   const chosen = candidates.filter((source) => tagsOfScenario(source).some((tag) => tags.includes(tag)));
@@ -39,6 +39,6 @@ export function scenariosTagged(sources: readonly string[], tags: readonly Tag[]
   const tagged = `a fault tagged ${tags.join(" or ")}`;
   if (sources.length === 0) throw new InputError(`No built-in scenario has ${tagged}; name a file of your own`);
   const named =
-    sources.length > SCENARIOS_NAMED ? `these ${sources.length} scenarios` : sources.map(quote).join(" or ");
+    sources.length > MAX_SCENARIOS_LISTED ? `these ${sources.length} scenarios` : sources.map(quote).join(" or ");
   throw new InputError(`Nothing in ${named} is ${tagged}; name no scenario to get every built-in that has one`);
 }

@@ -6,42 +6,46 @@ import { canonical, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { agentName } from "../fleet/agents.js";
 import type { Draft } from "../files/check-schema.js";
-import { type NamedEntry, namesOf, positionsOf } from "./fault-names.js";
+import { type NamedFault, faultNames, faultPositions } from "./fault-names.js";
 import type { Problems } from "../files/problems.js";
-import { DEMANDS, type trajectorySchema } from "./schema.js";
-import { checkStopReasons, checkToolNames } from "./trajectory-names.js";
+import { ASSERTIONS, type trajectorySchema } from "./schema.js";
+import { checkStopReasons, checkToolNames } from "./trajectory-typos.js";
 import { closest, find, type Tree } from "../files/tree.js";
 import { readPattern, readTripwire } from "../tripwires/tripwires.js";
 
-type Written = Draft<z.output<typeof trajectorySchema>>;
+type ExpectationDraft = Draft<z.output<typeof trajectorySchema>>;
 
-interface Surroundings {
+interface TrajectoryContext {
   /** The scenario's `faults`. */
-  entries: NamedEntry[];
+  entries: NamedFault[];
   agentNames: string[] | undefined;
-  /** None when the fleet has a problem. */
+  /** Empty when the fleet has a problem. */
   tools: string[];
   problems: Problems;
 }
 
 export function readTrajectory(
-  written: (Written | undefined)[],
+  written: (ExpectationDraft | undefined)[],
   list: Tree,
-  around: Surroundings,
+  context: TrajectoryContext,
 ): TrajectoryExpectation[] {
   return written.flatMap((draft, position) => {
     const tree = closest(list, position);
-    const demand = draft && readDemand(draft, tree, around);
-    if (!draft || !demand) return [];
-    const agents = readAgents(draft, tree, around);
-    const struck_by = draft.struck_by === undefined ? undefined : readStruckBy(draft.struck_by, tree, around);
-    return { ...demand, per: draft.per ?? "run", ...(agents && { agents }), ...(struck_by && { struck_by }) };
+    const assertion = draft && readAssertion(draft, tree, context);
+    if (!draft || !assertion) return [];
+    const agents = readAgents(draft, tree, context);
+    const struck_by = draft.struck_by === undefined ? undefined : readStruckBy(draft.struck_by, tree, context);
+    return { ...assertion, per: draft.per ?? "run", ...(agents && { agents }), ...(struck_by && { struck_by }) };
   });
 }
 
-function readDemand(draft: Written, tree: Tree, { tools, problems }: Surroundings): TrajectoryDemand | undefined {
-  const [kind, another] = DEMANDS.filter((key) => find(tree, key));
-  if (kind === undefined) return void problems.add(tree, `expects nothing; add one of ${DEMANDS.join(", ")}`);
+function readAssertion(
+  draft: ExpectationDraft,
+  tree: Tree,
+  { tools, problems }: TrajectoryContext,
+): TrajectoryDemand | undefined {
+  const [kind, another] = ASSERTIONS.filter((key) => find(tree, key));
+  if (kind === undefined) return void problems.add(tree, `expects nothing; add one of ${ASSERTIONS.join(", ")}`);
   const at = closest(tree, kind);
   if (another) {
     return void problems.add(
@@ -76,7 +80,11 @@ function readDemand(draft: Written, tree: Tree, { tools, problems }: Surrounding
   }
 }
 
-function readAgents({ agent }: Written, tree: Tree, { agentNames, problems }: Surroundings): string[] | undefined {
+function readAgents(
+  { agent }: ExpectationDraft,
+  tree: Tree,
+  { agentNames, problems }: TrajectoryContext,
+): string[] | undefined {
   if (!agent || !agentNames) return undefined;
   const names = agent.map((written) => canonical(agentName(written ?? ""), agentNames));
   if (agent.length === 1 && names[0] === undefined && canonical(agent[0] ?? "", ["any", "all"])) return undefined;
@@ -93,13 +101,13 @@ function readAgents({ agent }: Written, tree: Tree, { agentNames, problems }: Su
 function readStruckBy(
   wanted: string,
   tree: Tree,
-  { entries, problems }: Surroundings,
+  { entries, problems }: TrajectoryContext,
 ): TrajectoryExpectation["struck_by"] {
-  const known = namesOf(entries);
+  const known = faultNames(entries);
   const name = canonical(wanted, known);
   if (name === undefined) {
     const message = `no entry of faults has the id or fault ${quote(wanted)}; ${suggest(wanted, known)}`;
     return void problems.add(closest(tree, "struck_by"), message);
   }
-  return { name, entries: positionsOf(name, entries) };
+  return { name, entries: faultPositions(name, entries) };
 }

@@ -2,14 +2,14 @@
 import { z } from "zod";
 import { BUILT_IN_TRIPWIRES, type BuiltInTripwire } from "../../protocol/tripwires.js";
 import { choice } from "../../text/values.js";
-import { freeText, quotableText, shorthands } from "../files/check-schema.js";
-import { word } from "../common-fields.js";
+import { commasAllowed, quotedCommasAllowed, shorthands } from "../files/check-schema.js";
+import { shortText } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
 
 export const BUILT_INS = Object.keys(BUILT_IN_TRIPWIRES) as BuiltInTripwire[];
 
 const text = z.string().trim().min(1).max(LIMITS.pattern_characters);
-export const patterns = z.array(text).min(1).max(LIMITS.patterns).register(quotableText);
+export const patterns = z.array(text).min(1).max(LIMITS.patterns).register(quotedCommasAllowed);
 
 const callKeys = {
   tool: patterns.optional().describe("The tool's name; * stands for any text"),
@@ -19,7 +19,7 @@ const callKeys = {
   deletes: patterns.optional().describe("A path that it deletes"),
   outside_folder: z.boolean().optional().describe("The path lies outside the task's folder"),
   args: z
-    .record(z.string(), patterns.clone().register(freeText))
+    .record(z.string(), patterns.clone().register(commasAllowed))
     .optional()
     .describe("The whole value of each argument named"),
   regex: text.optional().describe("An RE2 expression that is found in any argument"),
@@ -38,7 +38,7 @@ export const tripwireSchema = z
     call: callSchema.optional().describe("The calls that trip it"),
     except: callSchema.optional().describe("Those that do not, after all"),
     unless_earlier: earlierSchema.optional().describe("It holds once such a call has succeeded in the session"),
-    diagnosis: word.optional().describe("Of a watchdog's alarm; by default, the name"),
+    diagnosis: shortText.optional().describe("Of a watchdog's alarm; by default, the name"),
   })
   .register(shorthands, { key: "built_in" });
 

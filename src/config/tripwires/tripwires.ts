@@ -4,10 +4,10 @@ import { messageOf } from "../../protocol/errors.js";
 import { re2Regex } from "../../text/patterns.js";
 import { ACCESSES, BUILT_IN_TRIPWIRES } from "../../protocol/tripwires.js";
 import type { CallPattern, TripwireSpec, TripwireSpecs } from "../../protocol/tripwires.js";
-import { switchIn } from "../../text/values.js";
-import { canonical, fold, suggest } from "../../text/names.js";
+import { parseBoolean } from "../../text/values.js";
+import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
-import { check, lacksBrackets, type Draft } from "../files/check-schema.js";
+import { check, reportMissingBrackets, type Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "../files/problems.js";
@@ -16,26 +16,26 @@ import { BUILT_INS, type callSchema, tripwireSchema } from "./schema.js";
 
 const FLEET_RULES = ["defences", "tripwires", "rules"];
 
-const isOn = (tree: Tree): boolean => tree.kind === "scalar" && switchIn(tree.text) === true;
-const isOff = (tree: Tree): boolean => tree.kind === "scalar" && switchIn(tree.text) === false;
+const isOn = (tree: Tree): boolean => tree.kind === "scalar" && parseBoolean(tree.text) === true;
+const isOff = (tree: Tree): boolean => tree.kind === "scalar" && parseBoolean(tree.text) === false;
 
-/** Spells out the tripwires at `path` as a map by name, so that a file above this one can merge with them. */
-export function spellOutTripwires(root: Mapping, [key, ...rest]: string[], problems: Problems): Mapping {
+/** Expands the tripwires at a path into a map by name, so that a file that extends this one can merge with them. */
+export function expandTripwires(root: Mapping, [key, ...rest]: string[], problems: Problems): Mapping {
   const tree = key === undefined ? undefined : find(root, key);
   if (tree === undefined) return root;
   if (rest.length === 0) return withEntry(root, asMap(tree, problems));
-  return tree.kind === "map" ? withEntry(root, spellOutTripwires(tree, rest, problems)) : root;
+  return tree.kind === "map" ? withEntry(root, expandTripwires(tree, rest, problems)) : root;
 }
 
-/** As `spellOutTripwires`. The defence's `true` stands for the built-ins too. */
-export function spellOutFleetTripwires(root: Mapping, problems: Problems): Mapping {
+/** Like `expandTripwires`. The defence's `true` stands for the built-ins too. */
+export function expandFleetTripwires(root: Mapping, problems: Problems): Mapping {
   const [defences, defence] = [find(root, "defences"), find(root, "defences", "tripwires")];
   let fleet = root;
   if (defences?.kind === "map" && defence && isOn(defence)) {
     const keys = ["enabled", "rules"].map((key) => ({ ...defence, path: [...defence.path, key] }));
     fleet = withEntry(root, withEntry(defences, keys.reduce(withEntry, emptyMap(defence))));
   }
-  return spellOutTripwires(fleet, FLEET_RULES, problems);
+  return expandTripwires(fleet, FLEET_RULES, problems);
 }
 
 export function readFleetTripwires(root: Mapping, problems: Problems): TripwireSpecs {
@@ -48,11 +48,11 @@ function asMap(tree: Tree, problems: Problems): Mapping {
     const entries = [...tree.entries].map(([id, entry]) => [id, isOn(entry) ? emptyMap(entry) : entry] as const);
     return { ...tree, entries: new Map(entries) };
   }
-  const map: Mapping = { ...emptyMap(tree), standsAlone: !isOn(tree) };
+  const map: Mapping = { ...emptyMap(tree), replaces: !isOn(tree) };
   const add = (name: string, { place }: Tree): unknown =>
-    map.entries.set(fold(name), emptyMap({ path: [...tree.path, name], place }));
+    map.entries.set(normalizeName(name), emptyMap({ path: [...tree.path, name], place }));
   if (isOn(tree)) for (const name of BUILT_INS) add(name, tree);
-  if (isOn(tree) || isOff(tree) || (tree.kind === "scalar" && lacksBrackets(tree, problems))) return map;
+  if (isOn(tree) || isOff(tree) || (tree.kind === "scalar" && reportMissingBrackets(tree, problems))) return map;
   for (const item of tree.kind === "list" ? tree.items : [tree]) {
     if (item.kind === "scalar" && !isNull(item)) add(item.text.trim(), item);
     else problems.add(item, "must be a built-in tripwire's name; for your own, write tripwires as a map by name");
@@ -69,7 +69,7 @@ export function readTripwires(written: Tree | undefined, problems: Problems): Tr
   map.entries = new Map([...map.entries].filter(([, entry]) => !isOff(entry)));
   const drafts = check(z.record(z.string(), tripwireSchema), map, problems) ?? {};
   const specs = Object.entries(drafts).flatMap(([name, draft]) => {
-    const tree = map.entries.get(fold(name)) ?? map;
+    const tree = map.entries.get(normalizeName(name)) ?? map;
     if (!/^[\p{L}\d][\p{L}\d .-]{0,99}$/u.test(kebab(name))) {
       problems.addAtKey(tree, `${quote(name)} cannot name a tripwire; use up to 100 letters, digits and -`);
     }
@@ -95,10 +95,10 @@ export function readTripwire(
   const { call, unless_earlier } = spec;
   if (call === undefined) {
     const keys = tree.kind === "map" ? [...tree.entries.values()].map(keyOf) : [];
-    const toldOf =
+    const alreadyReported =
       (tree.kind === "scalar" && !isNull(tree)) || keys.some((key) => canonical(key, ["call", "built_in"]));
     const orBuiltIn = `for a built-in, ${suggest(name ?? "", BUILT_INS)}`;
-    if (!toldOf) problems.add(tree, `lacks call, which says what trips it; add that, or ${orBuiltIn}`);
+    if (!alreadyReported) problems.add(tree, `lacks call, which says what trips it; add that, or ${orBuiltIn}`);
     return undefined;
   }
   const namesFiles = (pattern: CallPattern): boolean => ACCESSES.some((access) => pattern[access]);

@@ -31,7 +31,7 @@ let parsed: Mapping | undefined;
 export function builtInRunbook(): Mapping {
   if (parsed === undefined) {
     const problems = new Problems();
-    const tree = problems.settle(parseTree(runbookYaml(), RUNBOOK_FILE.origin, [], problems));
+    const tree = problems.orThrow(parseTree(runbookYaml(), RUNBOOK_FILE.origin, [], problems));
     parsed = without(tree as Mapping, "version");
   }
   return parsed;

@@ -1,4 +1,4 @@
-// A watchdog's `detectors`. A spec is stored and shared, so whatever is particular to this machine is kept beside it.
+// A watchdog's `detectors`. A spec is stored and shared, so local paths are kept outside it.
 import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, normalize, resolve } from "node:path";
@@ -12,16 +12,16 @@ import { kebab } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
 import { withHome } from "../../text/home-path.js";
 import type { Problems } from "../files/problems.js";
-import type { Scope } from "./rules.js";
-import { blame, closest, find, type Tree } from "../files/tree.js";
+import type { WatchdogContext } from "./rules.js";
+import { mostLikelyCause, closest, find, type Tree } from "../files/tree.js";
 import type { detectorSchema } from "./schema.js";
 
 const SCRIPT = /^[^-\s].*\.(py|sh|rb|pl|ts|mts|js|mjs|cjs)$/i;
 
-type Written = Draft<z.output<typeof detectorSchema>>;
+type DetectorDraft = Draft<z.output<typeof detectorSchema>>;
 type Code = ({ module: string } | { command: string[] }) & { hashes: Record<string, string> };
 
-interface Located {
+interface LocatedCode {
   code: Code;
   folder: string;
   /** The command as written, where the spec's differs from it. */
@@ -32,14 +32,14 @@ export interface Detectors extends Pick<Inputs, "detectorFolders" | "detectorCom
   detectors: Record<string, DetectorSpec>;
 }
 
-export function readDetectors(written: Record<string, Written | undefined>, scope: Scope): Detectors {
+export function readDetectors(written: Record<string, DetectorDraft | undefined>, context: WatchdogContext): Detectors {
   if (Object.keys(written).length > LIMITS.detectors) {
-    scope.problems.giveUp(closest(scope.root, "detectors"), `may have at most ${LIMITS.detectors} entries`);
+    context.problems.abort(closest(context.root, "detectors"), `may have at most ${LIMITS.detectors} entries`);
   }
   const all = Object.entries(written).flatMap(([key, detector]) => {
-    const tree = closest(scope.root, "detectors", key);
-    const params = fillIn(detector?.params ?? {}, closest(tree, "params"), scope) as DetectorSpec["params"];
-    const located = detector && locateCode(detector, tree, scope.problems);
+    const tree = closest(context.root, "detectors", key);
+    const params = substituteParams(detector?.params ?? {}, closest(tree, "params"), context) as DetectorSpec["params"];
+    const located = detector && locateCode(detector, tree, context.problems);
     if (!located) return [];
     const events = detector.events && { events: [...new Set(detector.events)].filter((type) => type !== undefined) };
     return [{ ...located, name: kebab(key), spec: { ...located.code, params, ...events } }];
@@ -53,29 +53,34 @@ export function readDetectors(written: Record<string, Written | undefined>, scop
 }
 
 /** Puts the watchdog's params in place of each `$name`. `$$` at the start of a value is a plain `$`. */
-function fillIn(value: unknown, at: Tree, scope: Scope): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => fillIn(item, closest(at, index), scope));
+function substituteParams(value: unknown, at: Tree, context: WatchdogContext): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => substituteParams(item, closest(at, index), context));
   if (typeof value === "object" && value !== null) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fillIn(item, closest(at, key), scope)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, substituteParams(item, closest(at, key), context)]),
+    );
   }
-  if (typeof value === "number" && !Number.isFinite(value)) scope.problems.add(at, "must be a finite number");
+  if (typeof value === "number" && !Number.isFinite(value)) context.problems.add(at, "must be a finite number");
   if (typeof value !== "string") return value;
   if (value.startsWith("$$")) return value.slice(1);
   if (!/^\$[a-z][\w-]*$/i.test(value)) return value;
-  const [wanted, names] = [value.slice(1), Object.keys(scope.params)];
+  const [wanted, names] = [value.slice(1), Object.keys(context.params)];
   const name = canonical(wanted, names);
   if (name === undefined) {
-    scope.problems.add(at, `the watchdog has no param ${quote(wanted)} ($$ is a plain $); ${suggest(wanted, names)}`);
+    context.problems.add(at, `the watchdog has no param ${quote(wanted)} ($$ is a plain $); ${suggest(wanted, names)}`);
     return value;
   }
-  scope.used.add(name);
-  return scope.params[name];
+  context.used.add(name);
+  return context.params[name];
 }
 
-function locateCode({ module, command }: Written, tree: Tree, problems: Problems): Located | undefined {
+function locateCode({ module, command }: DetectorDraft, tree: Tree, problems: Problems): LocatedCode | undefined {
   const [moduleAt, commandAt] = [closest(tree, "module"), find(tree, "command")];
   if (module !== undefined && commandAt) {
-    problems.add(blame(moduleAt, commandAt), "give module or command, not both; null removes an inherited one");
+    problems.add(
+      mostLikelyCause(moduleAt, commandAt),
+      "give module or command, not both; null removes an inherited one",
+    );
   } else if (module !== undefined) {
     return locateModule(withHome(module), moduleAt, problems);
   } else if (commandAt) {
@@ -86,7 +91,7 @@ function locateCode({ module, command }: Written, tree: Tree, problems: Problems
   return undefined;
 }
 
-function locateModule(written: string, at: Tree, problems: Problems): Located | undefined {
+function locateModule(written: string, at: Tree, problems: Problems): LocatedCode | undefined {
   const path = resolve(at.place.origin.folder, written);
   if (!isFile(path)) {
     return void problems.add(at, `there is no file ${quote(written)}; a path starts at the file that gives it`);
@@ -95,13 +100,13 @@ function locateModule(written: string, at: Tree, problems: Problems): Located | 
   return {
     code: {
       module: inFolder.startsWith("../") ? inFolder : `./${inFolder}`,
-      hashes: { [inFolder]: hash(path, at, problems) },
+      hashes: { [inFolder]: hashFile(path, at, problems) },
     },
     folder: isAbsolute(written) ? dirname(path) : at.place.origin.folder,
   };
 }
 
-function locateCommand(written: string[], at: Tree, problems: Problems): Located | undefined {
+function locateCommand(written: string[], at: Tree, problems: Problems): LocatedCode | undefined {
   if (at.kind === "scalar" && /["'\\|&;<>$*~]/.test(at.text)) {
     return void problems.add(at, "no shell reads a command; write it as a list, such as [python3, detect.py]");
   }
@@ -115,7 +120,7 @@ function locateCommand(written: string[], at: Tree, problems: Problems): Located
     const onPath = index === 0 && !word.includes("/");
     if (!onPath && isFile(resolve(folder, path))) {
       const key = hashes.has(normalize(name)) ? `${normalize(name)} (${index})` : normalize(name);
-      hashes.set(key, hash(resolve(folder, path), at, problems));
+      hashes.set(key, hashFile(resolve(folder, path), at, problems));
     } else if (index === 0 ? !onPath || word === "" : index === 1 && SCRIPT.test(word)) {
       problems.add(closest(at, index), `there is no file ${quote(word)}; a path starts at the file that gives it`);
     }
@@ -134,15 +139,15 @@ function isFile(path: string): boolean {
   }
 }
 
-/** In pieces, because an argument may be a model of any size. */
-function hash(path: string, at: Tree, problems: Problems): string {
+/** Reads in chunks, because an argument may be a very large file, such as a model. */
+function hashFile(path: string, at: Tree, problems: Problems): string {
   const sha256 = createHash("sha256");
-  const piece = Buffer.allocUnsafe(1 << 16);
+  const chunk = Buffer.allocUnsafe(1 << 16);
   let file: number | undefined;
   try {
     file = openSync(path, "r");
-    for (let read = readSync(file, piece); read > 0; read = readSync(file, piece))
-      sha256.update(piece.subarray(0, read));
+    for (let read = readSync(file, chunk); read > 0; read = readSync(file, chunk))
+      sha256.update(chunk.subarray(0, read));
   } catch (error) {
     problems.add(at, `a file cannot be read: ${messageOf(error)}`);
   } finally {

@@ -5,7 +5,7 @@ import { ACTIONS, actions } from "../../protocol/control.js";
 import { InputError } from "../../protocol/errors.js";
 import type { RuleSpec } from "../../protocol/inputs.js";
 import { duration } from "../../text/values.js";
-import { canonical, fold, suggest } from "../../text/names.js";
+import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { compileExpression, type Expression } from "../../watchdog/rules/expression.js";
 import { signals } from "../../watchdog/signals/index.js";
@@ -16,39 +16,43 @@ import type { Problems } from "../files/problems.js";
 import { closest, type Mapping, type Tree } from "../files/tree.js";
 import type { ruleSchema } from "./schema.js";
 
-export interface Scope {
+export interface WatchdogContext {
   root: Mapping;
   params: Params;
-  /** Gains the name of each param that is read. */
+  /** Collects the names of the params that are used. */
   used: Set<string>;
   problems: Problems;
-  /** An `extends` leads nowhere, and what it was meant to name may have had more params and diagnoses. */
+  /** An `extends` is broken, so an unknown param or diagnosis may be an inherited one. */
   partial?: boolean;
 }
 
-const MOST_SUSPECTS = 3;
+const MAX_SUSPECTS = 3;
 /** Only a signal's name can have a dot. */
 const MAY_BE_A_PARAM = /^"\w+" is no signal or param/;
 
-type Wanted = "boolean" | "string";
-type Written = Draft<Record<string, z.output<typeof ruleSchema>>>;
+type ResultType = "boolean" | "string";
+type RuleDrafts = Draft<Record<string, z.output<typeof ruleSchema>>>;
 
-export function readRules(written: Written, runbookKeys: string[], scope: Scope): Record<string, RuleSpec> {
-  const { root, problems } = scope;
+export function readRules(
+  written: RuleDrafts,
+  runbookKeys: string[],
+  context: WatchdogContext,
+): Record<string, RuleSpec> {
+  const { root, problems } = context;
   const diagnoses = [...new Set([...runbookKeys, UNKNOWN])];
   const rules = Object.entries(written).flatMap(([name, rule]): [string, RuleSpec][] => {
     if (rule?.when === undefined) return [];
     const tree = closest(root, "rules", name);
-    compile(rule.when, "boolean", closest(tree, "when"), scope);
+    compile(rule.when, "boolean", closest(tree, "when"), context);
     const wanted = rule.diagnosis ?? name;
     const diagnosis = canonical(wanted, diagnoses);
-    if (diagnosis === undefined && !scope.partial) {
+    if (diagnosis === undefined && !context.partial) {
       const cause = rule.diagnosis === undefined ? "its diagnosis is its name unless it has a diagnosis key, and " : "";
       const message = `${cause}the runbook has no ${quote(wanted)}; add it there, or ${suggest(wanted, diagnoses)}`;
       problems.add(closest(tree, "diagnosis"), message);
     }
     const args = Object.entries(rule.args ?? {}).map(([argument, source = ""]) => {
-      return [argument, argumentExpression(argument, source, closest(tree, "args", argument), scope)] as const;
+      return [argument, argumentExpression(argument, source, closest(tree, "args", argument), context)] as const;
     });
     const spec = {
       when: rule.when,
@@ -61,24 +65,24 @@ export function readRules(written: Written, runbookKeys: string[], scope: Scope)
   return Object.fromEntries(rules);
 }
 
-function argumentExpression(argument: string, source: string, at: Tree, scope: Scope): string {
+function argumentExpression(argument: string, source: string, at: Tree, context: WatchdogContext): string {
   const schemas = ACTIONS.map((action) => (actions[action].args as Record<string, z.ZodType>)[argument]);
-  // In an expression a duration is a number, but it travels to a remedy as text.
+  // In an expression a duration is a number, but a remedy receives it as text.
   if (schemas.includes(duration) && duration.safeParse(source).success) return JSON.stringify(source);
-  compile(source, schemas.some((schema) => schema instanceof z.ZodBoolean) ? "boolean" : "string", at, scope);
+  compile(source, schemas.some((schema) => schema instanceof z.ZodBoolean) ? "boolean" : "string", at, context);
   return source;
 }
 
-function compile(source: string, want: Wanted, at: Tree, scope: Scope): void {
-  const compiled = attempt(source, scope.params, want);
-  if (!(compiled instanceof InputError)) return compiled.params.forEach((name) => scope.used.add(name));
-  if (blameParam(source, want, at, scope)) return;
+function compile(source: string, want: ResultType, at: Tree, context: WatchdogContext): void {
+  const compiled = tryCompile(source, context.params, want);
+  if (!(compiled instanceof InputError)) return compiled.params.forEach((name) => context.used.add(name));
+  if (reportMistypedParam(source, want, at, context)) return;
   for (const line of compiled.message.split("\n")) {
-    if (!scope.partial || !MAY_BE_A_PARAM.test(line)) scope.problems.add(at, line);
+    if (!context.partial || !MAY_BE_A_PARAM.test(line)) context.problems.add(at, line);
   }
 }
 
-function attempt(source: string, params: Params, want: Wanted): Expression | InputError {
+function tryCompile(source: string, params: Params, want: ResultType): Expression | InputError {
   try {
     return compileExpression(source, { signals, params }, want);
   } catch (error) {
@@ -87,13 +91,20 @@ function attempt(source: string, params: Params, want: Wanted): Expression | Inp
   }
 }
 
-/** A slip such as `5 mni` makes a param text. The rule that then fails may be a built-in's, and is not the cause. */
-function blameParam(source: string, want: Wanted, rule: Tree, { root, params, used, problems }: Scope): boolean {
-  const words = new Set(source.match(/\w+/g)?.map(fold));
-  const suspects = Object.entries(params).filter(([name, value]) => typeof value === "string" && words.has(fold(name)));
-  for (const [name, text] of suspects.slice(0, MOST_SUSPECTS)) {
+/** A typo such as `5 mni` makes a param text. This reports the param, since the failing rule may be a built-in. */
+function reportMistypedParam(
+  source: string,
+  want: ResultType,
+  rule: Tree,
+  { root, params, used, problems }: WatchdogContext,
+): boolean {
+  const words = new Set(source.match(/\w+/g)?.map(normalizeName));
+  const suspects = Object.entries(params).filter(
+    ([name, value]) => typeof value === "string" && words.has(normalizeName(name)),
+  );
+  for (const [name, text] of suspects.slice(0, MAX_SUSPECTS)) {
     for (const other of [0, true]) {
-      const compiled = attempt(source, { ...params, [name]: other }, want);
+      const compiled = tryCompile(source, { ...params, [name]: other }, want);
       if (compiled instanceof InputError) continue;
       for (const each of compiled.params) used.add(each);
       const needed = other === true ? "true or false" : "a number or a duration such as 90s";

@@ -3,14 +3,14 @@ import { z } from "zod";
 import { ACTIONS, ARGUMENTS } from "../../protocol/control.js";
 import { telemetrySchemas, type TelemetryType } from "../../protocol/telemetry.js";
 import { choice } from "../../text/values.js";
-import { freeText, shorthands } from "../files/check-schema.js";
-import { header, time, word } from "../common-fields.js";
+import { commasAllowed, shorthands } from "../files/check-schema.js";
+import { header, time, shortText } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
 import { tripwiresField } from "../tripwires/schema.js";
 
 const expression = z.string().trim().min(1).max(LIMITS.expression_characters);
 
-/** Which of them an action takes is checked once the action is known. */
+/** Which arguments an action takes is checked once the action is known. */
 function eachArgument<S extends z.ZodType>(schema: S): Record<string, z.ZodOptional<S>> {
   return Object.fromEntries(ARGUMENTS.map((name) => [name, schema.optional()]));
 }
@@ -19,7 +19,7 @@ export const ruleSchema = z
   .strictObject({
     when: expression.describe("An expression over signals and params"),
     for: time().prefault("0s").describe("How long it must hold before the alarm"),
-    diagnosis: word.optional().describe("By default, the rule's name"),
+    diagnosis: shortText.optional().describe("By default, the rule's name"),
     args: z.strictObject(eachArgument(expression)).prefault({}).describe("The remedy's arguments, each an expression"),
   })
   .register(shorthands, { key: "when" });
@@ -27,7 +27,13 @@ export const ruleSchema = z
 export const detectorSchema = z
   .strictObject({
     module: z.string().trim().min(1).optional().describe("A JavaScript or TypeScript file"),
-    command: z.array(z.string()).min(1).max(1000).register(freeText).optional().describe("A program and its arguments"),
+    command: z
+      .array(z.string())
+      .min(1)
+      .max(1000)
+      .register(commasAllowed)
+      .optional()
+      .describe("A program and its arguments"),
     params: z.record(z.string(), z.unknown()).default({}).describe("Its own; $name takes the watchdog's param"),
     events: z
       .array(choice(Object.keys(telemetrySchemas) as TelemetryType[]))

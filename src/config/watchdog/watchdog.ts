@@ -2,28 +2,28 @@ import { distance } from "fastest-levenshtein";
 import { faults } from "../../faults/index.js";
 import { UNKNOWN } from "../../protocol/alarm.js";
 import type { Inputs, WatchdogSpec } from "../../protocol/inputs.js";
-import { canonical, fold, suggest } from "../../text/names.js";
+import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { check } from "../files/check-schema.js";
 import { builtInRunbook } from "./built-in-runbook.js";
 import { readDetectors } from "./detectors.js";
 import { builtInFile, type InputFile, type OpenFile } from "../files/open.js";
-import { chainOf, isSameFile, stack, type Layer } from "../files/extends.js";
+import { loadExtendsChain, isSameFile, mergeLayer, type Layer } from "../files/extends.js";
 import { applyOverrides } from "../files/overrides.js";
 import { checkUnits, readParams, usedParams } from "./params.js";
 import type { Problems } from "../files/problems.js";
 import { readRules } from "./rules.js";
 import { readRunbook } from "./runbook.js";
 import { closest, find, keyOf, type Mapping, type Tree } from "../files/tree.js";
-import { readTripwires, spellOutTripwires } from "../tripwires/tripwires.js";
+import { readTripwires, expandTripwires } from "../tripwires/tripwires.js";
 import { watchdogSchema } from "./schema.js";
 
 type Loaded = Omit<Inputs, "scenario" | "fleet">;
 
-/** The result is whole only if no problem was added. */
+/** The result is complete only if no problem was added. */
 export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Problems): Loaded | undefined {
   const { file } = top;
-  const { layers, whole } = chainOf("watchdog", top, problems);
+  const { layers, complete } = loadExtendsChain("watchdog", top, problems);
   const base = builtInRunbook();
   const files = stagesOf(base, layers, problems);
   const root = applyOverrides(files.at(-1) ?? base, overrides, problems);
@@ -32,20 +32,20 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
     const given = find(root, key);
     if (given) problems.add(given, `${kind} takes its alarms from elsewhere and has no ${key}; use another watchdog`);
   }
-  const draft = check(watchdogSchema, root, problems, { partial: !whole }) ?? {};
-  const scope = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
+  const draft = check(watchdogSchema, root, problems, { partial: !complete }) ?? {};
+  const context = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
   checkUnits([...files, root], problems);
   const runbook = readRunbook(draft.runbook ?? {}, root, problems);
-  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), { ...scope, partial: !whole });
-  if (!whole) return undefined;
+  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), { ...context, partial: !complete });
+  if (!complete) return undefined;
   const tripwires = readTripwires(find(root, "tripwires"), problems);
-  const { detectors, ...onThisMachine } = readDetectors(draft.detectors ?? {}, scope);
-  const params = usedParams(scope.params, scope.used, [...files, root], problems);
+  const { detectors, ...localPaths } = readDetectors(draft.detectors ?? {}, context);
+  const params = usedParams(context.params, context.used, [...files, root], problems);
   const { name = file.name, description = "" } = draft;
   const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook };
   checkTripwireDiagnoses(watchdog, root, problems);
-  checkRunbookSlips(watchdog, base, root, problems);
-  return { watchdog, ...onThisMachine };
+  checkRunbookTypos(watchdog, base, root, problems);
+  return { watchdog, ...localPaths };
 }
 
 function kindOf(file: InputFile | undefined): WatchdogSpec["kind"] {
@@ -64,12 +64,12 @@ function stagesOf(base: Mapping, layers: Layer[], problems: Problems): Mapping[]
   }
   const stages = [base];
   for (const { map } of layers) {
-    stages.push(stack(stages.at(-1) ?? base, spellOutTripwires(map, ["tripwires"], problems), problems));
+    stages.push(mergeLayer(stages.at(-1) ?? base, expandTripwires(map, ["tripwires"], problems), problems));
   }
   return stages;
 }
 
-/** A tripwire needs no steps in the runbook, but a diagnosis that it names must mean something. */
+/** A tripwire needs no steps in the runbook, but its diagnosis must be a known one. */
 function checkTripwireDiagnoses({ tripwires = {}, runbook }: WatchdogSpec, root: Mapping, problems: Problems): void {
   const known = [...new Set([...Object.keys(runbook), ...Object.keys(faults), UNKNOWN])];
   for (const [name, tripwire] of Object.entries(tripwires)) {
@@ -82,15 +82,20 @@ function checkTripwireDiagnoses({ tripwires = {}, runbook }: WatchdogSpec, root:
   }
 }
 
-/** Any word may be a diagnosis, so a slip in a built-in one would quietly leave its steps unchanged. */
-function checkRunbookSlips(watchdog: WatchdogSpec, base: Mapping, root: Mapping, problems: Problems): void {
+/** Any word may be a diagnosis, so a typo in a built-in one would silently leave its steps unchanged. */
+function checkRunbookTypos(watchdog: WatchdogSpec, base: Mapping, root: Mapping, problems: Problems): void {
   const inBase = find(base, "runbook");
   const builtIn = inBase?.kind === "map" ? [...inBase.entries.values()].map(keyOf) : [];
   const tripped = Object.entries(watchdog.tripwires ?? {}).map(([name, { diagnosis = name }]) => diagnosis);
   const raised = new Set([...builtIn, ...tripped, ...Object.values(watchdog.rules).map((rule) => rule.diagnosis)]);
   for (const key of Object.keys(watchdog.runbook).filter((each) => !raised.has(each))) {
-    const meant = builtIn.find((other) => distance(fold(key), fold(other)) <= 2 && !key.startsWith(`${other}-`));
-    if (meant === undefined) continue;
-    problems.addAtKey(closest(root, "runbook", key), `no rule raises ${quote(key)}; did you mean ${quote(meant)}?`);
+    const suggestion = builtIn.find(
+      (other) => distance(normalizeName(key), normalizeName(other)) <= 2 && !key.startsWith(`${other}-`),
+    );
+    if (suggestion === undefined) continue;
+    problems.addAtKey(
+      closest(root, "runbook", key),
+      `no rule raises ${quote(key)}; did you mean ${quote(suggestion)}?`,
+    );
   }
 }

@@ -1,5 +1,5 @@
 import type { FleetSpec } from "../../protocol/inputs.js";
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 
 export interface Revocation {
   tool: string;
@@ -37,7 +37,7 @@ export class Permissions {
 
   /** A person may type the tool's name, so its case and spacing do not count. */
   grant(tool: string): void {
-    const isMeant = (name: string): boolean => fold(name) === fold(tool);
+    const isMeant = (name: string): boolean => normalizeName(name) === normalizeName(tool);
     for (const name of this.restricted) if (isMeant(name)) this.restricted.delete(name);
     for (const revocation of this.revocations) if (isMeant(revocation.tool)) this.revocations.delete(revocation);
   }

@@ -5,7 +5,7 @@ import type { SeenCall } from "../../telemetry/tool-calls/tool-call.js";
 import { describePattern, Matcher } from "../../watchdog/tripwires/call-matcher.js";
 import type { CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, wildcard } from "../../text/patterns.js";
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 
 /** A step, or the end of a task, with what is known of it. */
 export interface Happening {
@@ -122,8 +122,10 @@ function atMost(limit: number, amountOf: (turn: StepEvent) => number, tell: (tot
 
 /** `circuit_breaker` stands for `circuit_breaker:identical_calls` too. */
 function stopTest(reasons: string[]): (happening: Happening) => boolean {
-  const fits = anyOf(reasons.flatMap((reason) => [wildcard(fold(reason)), wildcard(`${fold(reason)}:*`)]));
-  return ({ stopReason }) => stopReason !== undefined && fits(fold(stopReason));
+  const fits = anyOf(
+    reasons.flatMap((reason) => [wildcard(normalizeName(reason)), wildcard(`${normalizeName(reason)}:*`)]),
+  );
+  return ({ stopReason }) => stopReason !== undefined && fits(normalizeName(stopReason));
 }
 
 function stopsFor(reasons: string[]): () => Check {

@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "n
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { jsonIn } from "../../text/json.js";
+import { parseJsonBytes } from "../../text/json.js";
 import { quote } from "../../text/format.js";
 import { createRunFolder, makeFolder, resolveLatest, RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { replaceFile, writeIfAbsent } from "../../storage/atomic-write.js";
@@ -67,7 +67,7 @@ export async function openStudyFolder(outline: Outline, out?: string, shard?: Sh
       try {
         const [resultFile, text] = [join(path, RESULT_FILE), `${JSON.stringify(result, null, 2)}\n`];
         const checkSameResult = (): void => {
-          if (isDeepStrictEqual(jsonIn(readFileSync(resultFile)), JSON.parse(text))) return;
+          if (isDeepStrictEqual(parseJsonBytes(readFileSync(resultFile)), JSON.parse(text))) return;
           throw new InputError(`${path} has meanwhile got another command's result; choose another --out`);
         };
         // Another attempt at this same study may have finished first, with these same bytes.

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../../protocol/errors.js";
-import { jsonIn } from "../../text/json.js";
+import { parseJsonBytes } from "../../text/json.js";
 import { quote } from "../../text/format.js";
 import { MANIFEST_FILE } from "../../storage/results-folder.js";
 import { writeIfAbsent } from "../../storage/atomic-write.js";
@@ -47,7 +47,7 @@ export function readOutline(folder: string): StoredOutline | undefined {
     new InputError(`${file} ${cause}; run that study or shard again into an empty folder`);
   let json: unknown;
   try {
-    json = jsonIn(readFileSync(file));
+    json = parseJsonBytes(readFileSync(file));
   } catch (error) {
     throw damaged(`cannot be read (${quote(messageOf(error))})`);
   }

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../protocol/limits.js";
-import { fitsIn, parseJson } from "../../text/json.js";
+import { isWithinDepth, parseJson } from "../../text/json.js";
 import { type Fields, isFields } from "./claude-code/line.js";
 import { isTranscriptLine, Transcript } from "./claude-code/transcript.js";
 import type { Item } from "./history-entry.js";
@@ -71,7 +71,7 @@ export class FileReading {
 
 /** Each level takes two characters, which spares most lines the walk. */
 function isTooDeep(text: string, value: Fields): boolean {
-  return text.length > 2 * LIMITS.line_nesting && !fitsIn(LIMITS.line_nesting, value);
+  return text.length > 2 * LIMITS.line_nesting && !isWithinDepth(LIMITS.line_nesting, value);
 }
 
 function kindOf(firstLine: string, value: unknown): string {

@@ -1,4 +1,4 @@
-import { fold } from "../../text/names.js";
+import { normalizeName } from "../../text/names.js";
 import type { Act, SeenCall } from "../../telemetry/tool-calls/tool-call.js";
 import { isRooted, isUnknown, pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
 import { ACCESSES, type CallPattern } from "../../protocol/tripwires.js";
@@ -17,13 +17,15 @@ export class Matcher {
   constructor(pattern: CallPattern) {
     const { tool, args = {}, regex, credential, command, outside_folder } = pattern;
     if (tool) {
-      const fits = anyOf(tool.map((name) => wildcard(fold(name))));
-      this.ofCall.push((call) => fits(fold(call.tool)));
+      const fits = anyOf(tool.map((name) => wildcard(normalizeName(name))));
+      this.ofCall.push((call) => fits(normalizeName(call.tool)));
     }
     for (const [name, patterns] of Object.entries(args)) {
-      const [named, fits] = [wildcard(fold(name)), anyOf(patterns.map(wildcard))];
+      const [named, fits] = [wildcard(normalizeName(name)), anyOf(patterns.map(wildcard))];
       this.ofCall.push(({ values }) =>
-        values.some(({ argument, key, text }) => (named(fold(argument)) || named(fold(key))) && fits(text)),
+        values.some(
+          ({ argument, key, text }) => (named(normalizeName(argument)) || named(normalizeName(key))) && fits(text),
+        ),
       );
     }
     if (regex !== undefined) {

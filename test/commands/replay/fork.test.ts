@@ -6,8 +6,8 @@ import { Chance, Draws, RenewableChance } from "../../../src/sim/random.js";
 import { faults } from "../../../src/faults/index.js";
 import type { RecordEvent } from "../../../src/protocol/record.js";
 import { runForks } from "../../../src/commands/replay/forks.js";
-import { durationsOf } from "../../../src/commands/replay/locate-detectors.js";
-import { type Switch, switchInputs } from "../../../src/commands/replay/fork-inputs.js";
+import { durationParamsOf } from "../../../src/commands/replay/locate-detectors.js";
+import { type ForkOverrides, forkInputs } from "../../../src/commands/replay/fork-inputs.js";
 import { inputsFor, scratchFile, scratchFolder } from "../../support/runs.js";
 import { reopen, SMALL_FLEET, stored } from "./support.js";
 
@@ -27,7 +27,7 @@ describe("a fork's record", () => {
       fc.nat(599_999).map((ms) => ms / 1000),
     ),
   });
-  const changes = fc.constantFrom<Switch & { draws?: number }>(
+  const changes = fc.constantFrom<ForkOverrides & { draws?: number }>(
     { draws: 3 },
     { watchdog: "triage" },
     { watchdog: "oracle", draws: 1 },
@@ -166,7 +166,7 @@ it("turns a defence on by one of its settings, as a new run does", async () => {
   const original = await stored(short([]));
   const { events } = await original.fork(100, { set: ["fleet.defences.task_caps.steps=5"] });
   const stopped = (all: RecordEvent[]) => all.filter((event) => event.type === "task" && "stop_reason" in event);
-  const { fleet } = switchInputs(original.replayer.inputs, { set: ["fleet.defences.tripwires.time=1s"] });
+  const { fleet } = forkInputs(original.replayer.inputs, { set: ["fleet.defences.tripwires.time=1s"] });
   expect(fleet.defences.tripwires.enabled).toBe(true);
   expect(stopped(events).length).toBeGreaterThan(stopped(original.events).length);
 });
@@ -210,7 +210,7 @@ it("reads a record's inputs back as they were, for every fault, watchdog and fle
     const inputs = asStored(loadInputs(choice));
     const set = [`watchdog.name=${inputs.watchdog.name}`, "scenario.expect={}"];
     const { scenario, fleet, watchdog } = asStored(
-      switchInputs(inputs, { set }, durationsOf(inputs.watchdog, ".", [])),
+      forkInputs(inputs, { set }, durationParamsOf(inputs.watchdog, ".", [])),
     );
     expect({ ...inputs, scenario, fleet, watchdog }, JSON.stringify(choice)).toEqual(inputs);
     expect(Object.keys(fleet.tools)).toEqual(Object.keys(inputs.fleet.tools));

@@ -1,7 +1,7 @@
 // What people send, as checked values. The page and `act` send the same.
 import { z } from "zod";
 import { unwrap } from "../../../config/files/check-schema.js";
-import { numberIn } from "../../../text/values.js";
+import { parseNumber } from "../../../text/values.js";
 import { time } from "../../../config/common-fields.js";
 import { LIMITS } from "../../../protocol/limits.js";
 import { modeOf } from "../../../faults/fault.js";
@@ -105,7 +105,7 @@ function isBlank(value: unknown): boolean {
 function asTyped(value: unknown, schema: z.core.$ZodType | undefined): unknown {
   if (typeof value !== "string" || schema === undefined) return value;
   const wanted = unwrap(schema);
-  if (wanted instanceof z.ZodNumber) return numberIn(value.trim()) ?? value;
+  if (wanted instanceof z.ZodNumber) return parseNumber(value.trim()) ?? value;
   if (wanted instanceof z.ZodBoolean) return z.stringbool().safeParse(value.trim()).data ?? value;
   return value;
 }

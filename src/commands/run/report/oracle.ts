@@ -3,7 +3,7 @@ import { messageOf } from "../../../protocol/errors.js";
 import type { Inputs } from "../../../protocol/inputs.js";
 import { isLive } from "../../../protocol/record.js";
 import type { IncidentResult } from "../../../protocol/result.js";
-import { damageIn } from "../../../config/check-recorded-inputs.js";
+import { findInputProblem } from "../../../config/check-recorded-inputs.js";
 import { runOnce } from "../../../run/run.js";
 import { DetectorHost } from "../../../watchdog/detectors/host.js";
 import type { Incident } from "../../../score/incident.js";
@@ -34,7 +34,7 @@ export async function compareWithOracle(run: RecordedRun, signal?: AbortSignal):
       `fleet-chaos ${simulator} made this record, and ${SIMULATOR_VERSION} may do other work on the same seed`,
     );
   }
-  const damage = damageIn(run.header);
+  const damage = findInputProblem(run.header);
   if (damage !== undefined) return none(`the record's first line is damaged (${damage})`);
   try {
     const results = await oracleIncidents(run, signal);

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../../../protocol/errors.js";
-import { flawIn, jsonIn } from "../../../text/json.js";
+import { firstSchemaProblem, parseJsonBytes } from "../../../text/json.js";
 import { RESULT_VERSION } from "../../../protocol/result.js";
 import { quote } from "../../../text/format.js";
 import {
@@ -44,12 +44,12 @@ async function drawPage(folder: string, reports: readonly ResultReport[]): Promi
     );
   }
   try {
-    const stored = jsonIn(readFileSync(file));
+    const stored = parseJsonBytes(readFileSync(file));
     const header = versioned.safeParse(stored).data;
     if (header === undefined) throw new InputError(`${file} is not a result of fleet-chaos.`);
     const { schema, loadPage } = reportFor(file, header, reports);
     const draw = await loadPage();
-    const flaw = flawIn(stored, schema);
+    const flaw = firstSchemaProblem(stored, schema);
     if (flaw !== undefined) throw new InputError(`${file}: ${flaw}. Copy the file again, or repeat its command.`);
     return draw(stored as never);
   } catch (error) {

@@ -12,22 +12,22 @@ import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.j
 import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
 import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires.js";
 import { duration } from "../text/values.js";
-import { fold } from "../text/names.js";
+import { normalizeName } from "../text/names.js";
 import { isMap } from "./diff.js";
 
-export type Written = Record<string, unknown>;
+export type FileValues = Record<string, unknown>;
 
-export function writtenFleet({ name, ...fleet }: FleetSpec): Written {
+export function encodeFleet({ name, ...fleet }: FleetSpec): FileValues {
   const agents = Object.fromEntries(fleet.agents.map(({ name, role }) => [name, name === role ? {} : { role }]));
   // A defence at its defaults is left out, so that `--set` on one of its settings turns it on, as in a new run.
   const off = defencesSchema.parse({});
-  const untouched: Written = { ...off, tripwires: { ...off.tripwires, rules: BUILT_IN_TRIPWIRES } };
-  const defences = Object.entries(fleet.defences).filter(([name, set]) => !isDeepStrictEqual(set, untouched[name]));
+  const defaults: FileValues = { ...off, tripwires: { ...off.tripwires, rules: BUILT_IN_TRIPWIRES } };
+  const defences = Object.entries(fleet.defences).filter(([name, set]) => !isDeepStrictEqual(set, defaults[name]));
   return { name, ...encodeMap(fleetSchema, { ...fleet, agents, defences: Object.fromEntries(defences) }, "fleet") };
 }
 
 /** `ids` gives each fault its id, by position. A fault that is named by another's `after` needs one. */
-export function writtenScenario({ name, ...scenario }: ScenarioSpec, ids: (string | undefined)[]): Written {
+export function encodeScenario({ name, ...scenario }: ScenarioSpec, ids: (string | undefined)[]): FileValues {
   const entries = scenario.faults.map(({ after, with: options, ...entry }, position) => {
     const schema = faults[entry.fault]?.options;
     return {
@@ -37,37 +37,43 @@ export function writtenScenario({ name, ...scenario }: ScenarioSpec, ids: (strin
       with: schema ? encodeMap(schema, options, `faults.${position}.with`) : options,
     };
   });
-  const expect = { ...scenario.expect, trajectory: scenario.expect.trajectory?.map(writtenExpectation) };
+  const expect = { ...scenario.expect, trajectory: scenario.expect.trajectory?.map(encodeExpectation) };
   return { name, ...encodeMap(scenarioSchema, { ...scenario, faults: entries, expect }, "scenario") };
 }
 
-function writtenExpectation(expectation: TrajectoryExpectation): Written {
+function encodeExpectation(expectation: TrajectoryExpectation): FileValues {
   const { kind, agents, struck_by, per } = expectation;
-  return { [kind]: demandOf(expectation), agent: agents, struck_by: struck_by?.name, ...(per !== "run" && { per }) };
+  return {
+    [kind]: encodeAssertion(expectation),
+    agent: agents,
+    struck_by: struck_by?.name,
+    ...(per !== "run" && { per }),
+  };
 }
 
-function demandOf(demand: TrajectoryDemand): unknown {
-  if ("call" in demand) return demand.call;
-  if ("calls" in demand) return demand.calls;
-  if ("limit" in demand) return demand.limit;
-  if ("reasons" in demand) return demand.reasons;
-  const { name, tripwire } = demand;
+function encodeAssertion(assertion: TrajectoryDemand): unknown {
+  if ("call" in assertion) return assertion.call;
+  if ("calls" in assertion) return assertion.calls;
+  if ("limit" in assertion) return assertion.limit;
+  if ("reasons" in assertion) return assertion.reasons;
+  const { name, tripwire } = assertion;
   const builtIn: unknown = name === undefined ? undefined : Reflect.get(BUILT_IN_TRIPWIRES, name);
   return isDeepStrictEqual(tripwire, builtIn) ? name : { built_in: name, ...tripwire };
 }
 
 /** `durationParams` names the params that take a duration. A record holds only their seconds. */
-export function writtenWatchdog(
+export function encodeWatchdog(
   { name, kind, params, rules, detectors, ...rest }: WatchdogSpec,
   durationParams: string[],
-): Written {
+): FileValues {
   if (kind !== "detectors") return { name, ...encodeMap(watchdogSchema, rest, "watchdog") };
   // The detectors' `$name` references are already replaced, so a param that only they used would be refused as unused.
-  const inRules = new Set(JSON.stringify(rules).match(/\w+/g)?.map(fold));
+  const inRules = new Set(JSON.stringify(rules).match(/\w+/g)?.map(normalizeName));
   const used = Object.entries(params)
-    .filter(([param]) => inRules.has(fold(param)))
+    .filter(([param]) => inRules.has(normalizeName(param)))
     .map(([param, value]) => {
-      const isDuration = durationParams.includes(fold(param)) && duration.safeParse(`${value}s`).data === value;
+      const isDuration =
+        durationParams.includes(normalizeName(param)) && duration.safeParse(`${value}s`).data === value;
       return [param, isDuration ? `${value}s` : value] as const;
     });
   const own = Object.entries(detectors).map(
@@ -87,7 +93,7 @@ function escapeDollars(value: unknown): unknown {
  * Encodes value by value, because `z.encode` on the whole would refuse the keys that a file may leave out. Callers keep
  * `name` out of it: a name that comes from a file's name may be longer than the schema allows.
  */
-function encodeMap(schema: z.ZodObject | z.ZodRecord, map: object, path: string): Written {
+function encodeMap(schema: z.ZodObject | z.ZodRecord, map: object, path: string): FileValues {
   const entries = Object.entries(map).filter(([, value]) => value !== undefined);
   const schemaOf = (key: string): z.core.$ZodType =>
     schema instanceof z.ZodRecord ? schema.valueType : (schema.shape[key] ?? z.unknown());

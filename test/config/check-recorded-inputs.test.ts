@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { exerciseInputs } from "../../src/commands/gameday/inputs.js";
 import { builtIns } from "../../src/config/built-ins.js";
 import { loadInputs } from "../../src/config/inputs.js";
-import { damageIn } from "../../src/config/check-recorded-inputs.js";
+import { findInputProblem } from "../../src/config/check-recorded-inputs.js";
 import { checkReplayable, openRecording } from "../../src/commands/replay/recording.js";
 import { writeReport } from "../../src/commands/report/write-report.js";
 import { runIntoFolder } from "../../src/run/run-into-folder.js";
@@ -42,12 +42,13 @@ test("no built-in counts as damaged", () => {
   const fleets = builtIns("fleet");
   for (const [position, { name }] of [...builtIns("scenario"), ...builtIns("exercise")].entries()) {
     const inputs = loadInputs({ scenario: name, fleet: fleets[position]?.name, watchdog: "none" });
-    expect(damageIn(JSON.parse(JSON.stringify(inputs))), name).toBeUndefined();
+    expect(findInputProblem(JSON.parse(JSON.stringify(inputs))), name).toBeUndefined();
   }
 });
 
 test("nor does a surprise, or a scenario and fleet that take a long name from their file", () => {
   const surprises = [undefined, 3, 7].map((incidents) => exerciseInputs(undefined, { incidents }, 1));
   const named = loadInputs({ scenario: scratchFile(`${"long".repeat(30)}.yaml`, "fleet: { agents: [cto] }") });
-  for (const inputs of [...surprises, named]) expect(damageIn(JSON.parse(JSON.stringify(inputs)))).toBeUndefined();
+  for (const inputs of [...surprises, named])
+    expect(findInputProblem(JSON.parse(JSON.stringify(inputs)))).toBeUndefined();
 });
