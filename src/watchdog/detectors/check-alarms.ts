@@ -6,37 +6,37 @@ import { canonical, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 
 /** Many languages write null for a field that has no value. */
-const givenAlarm = alarmSchema.extend({
+const nullableAlarm = alarmSchema.extend({
   reason: alarmSchema.shape.reason.nullable(),
   args: alarmSchema.shape.args.nullable(),
 });
 
 /** The names that an alarm may use. */
-export interface Vocabulary {
+export interface AllowedNames {
   agents: string[];
   diagnoses: string[];
 }
 
-export function vocabularyOf(agents: string[], runbook: object): Vocabulary {
+export function allowedNames(agents: string[], runbook: object): AllowedNames {
   return { agents, diagnoses: [...new Set([...Object.keys(runbook), UNKNOWN])] };
 }
 
 /** Checked copies of a detector's alarms, or else what is wrong with them. */
-export function checkAnswer(answer: unknown, vocabulary: Vocabulary): Alarm[] | string {
-  if (!Array.isArray(answer)) return `${sketch(answer)} is not a list of alarms; answer [] when there are none`;
+export function checkAnswer(answer: unknown, allowed: AllowedNames): Alarm[] | string {
+  if (!Array.isArray(answer)) return `${preview(answer)} is not a list of alarms; answer [] when there are none`;
   if (answer.length > LIMITS.answer_alarms)
     return `${answer.length} alarms in one tick are over the limit of ${LIMITS.answer_alarms}`;
   const alarms: Alarm[] = [];
   for (const given of answer as unknown[]) {
-    const alarm = checkAlarm(given, vocabulary);
-    if (typeof alarm === "string") return `in the alarm ${sketch(given)}, ${alarm}`;
+    const alarm = checkAlarm(given, allowed);
+    if (typeof alarm === "string") return `in the alarm ${preview(given)}, ${alarm}`;
     alarms.push(alarm);
   }
   return alarms;
 }
 
-function checkAlarm(given: unknown, { agents, diagnoses }: Vocabulary): Alarm | string {
-  const { data, error } = givenAlarm.safeParse(given);
+function checkAlarm(given: unknown, { agents, diagnoses }: AllowedNames): Alarm | string {
+  const { data, error } = nullableAlarm.safeParse(given);
   if (data === undefined) {
     return error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; ");
   }
@@ -58,13 +58,13 @@ function checkAlarm(given: unknown, { agents, diagnoses }: Vocabulary): Alarm | 
 }
 
 function checkArg(name: string, value: unknown): string | undefined {
-  const takers = ACTIONS.filter((action) => Object.hasOwn(actions[action].args, name));
-  if (takers.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ARGUMENTS)}`;
-  const refusals = takers.map((action) => parseArgs(action, { [name]: value }).error?.issues[0]?.message);
-  return refusals.includes(undefined) ? undefined : `no remedy takes this ${name}: ${refusals.join("; or ")}`;
+  const remedies = ACTIONS.filter((action) => Object.hasOwn(actions[action].args, name));
+  if (remedies.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ARGUMENTS)}`;
+  const problems = remedies.map((action) => parseArgs(action, { [name]: value }).error?.issues[0]?.message);
+  return problems.includes(undefined) ? undefined : `no remedy takes this ${name}: ${problems.join("; or ")}`;
 }
 
-function sketch(value: unknown): string {
+function preview(value: unknown): string {
   const text = inspect(value, { depth: 1, maxArrayLength: 3, maxStringLength: 60, breakLength: Infinity });
   return text.length > 240 ? `${text.slice(0, 237)}...` : text;
 }

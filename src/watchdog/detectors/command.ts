@@ -6,15 +6,15 @@ import type { Tick } from "../../protocol/alarm.js";
 import { afterWaiting, doneOrLate } from "../../live/timeout.js";
 import { signalGroup } from "../../live/child-processes.js";
 import { quote } from "../../text/format.js";
-import { detectorError, OUTPUT_CHARACTERS, type Plugin, printable, tooSlow } from "./plugin.js";
+import { detectorError, MAX_OUTPUT_CHARACTERS, type Plugin, printable, timeoutMessage } from "./plugin.js";
 
 const PROTOCOL_VERSION = 1;
 /** How long a command may take to end by itself, and its pipes to drain. */
 const GRACE_MS = 1000;
-/** A command that is one line ahead looks like a prompt one, so the first answer is followed by a wait for another. */
+/** A command that also answers "start" just looks fast. Waiting after its first answer reveals the extra line. */
 const FIRST_ANSWER_WAIT_MS = 50;
-const ONE_LINE = 'Answer each "tick" with one line and "start" with none, and print all else to standard error.';
-const FLUSH = "If it printed an answer, it must also flush standard output: in Python, print(..., flush=True).";
+const ONE_LINE_ADVICE = 'Answer each "tick" with one line and "start" with none, and print all else to standard error.';
+const FLUSH_ADVICE = "If it printed an answer, it must also flush standard output: in Python, print(..., flush=True).";
 
 /** A detector in a process of its own, spoken to in JSON lines. */
 export class CommandPlugin implements Plugin {
@@ -27,7 +27,7 @@ export class CommandPlugin implements Plugin {
   private closing = false;
   private answered = false;
   private partialLine = "";
-  /** What it wrote to standard error since its last answer: shown with a failure, and passed on otherwise. */
+  /** What it wrote to standard error since its last answer: shown with a failure, and forwarded otherwise. */
   private errorOutput = "";
 
   constructor(
@@ -38,24 +38,24 @@ export class CommandPlugin implements Plugin {
   ) {
     // In a process group of its own, so that whatever a wrapper script started ends with it.
     this.child = spawn(program, args, { cwd: folder, detached: true });
-    this.kill = tieToThisThread(this.child.pid);
+    this.kill = killWithThisThread(this.child.pid);
     this.ended = new Promise((resolve) => this.child.once("close", () => resolve()));
     this.child.on("error", (error: NodeJS.ErrnoException) => {
       const cause = error.code === "ENOENT" ? "there is no such program" : error.message;
-      this.notice(`could not start ${quote(program)} in ${folder}: ${cause}`);
+      this.stopWith(`could not start ${quote(program)} in ${folder}: ${cause}`);
     });
     this.child.on("exit", (code, signal) => {
       this.kill();
       if (this.closing) return;
       const how = signal === null ? `exited with code ${code}` : `was ended by ${signal}`;
-      this.notice(code === 0 ? `${how}; it must read on until its standard input closes` : how);
+      this.stopWith(code === 0 ? `${how}; it must read on until its standard input closes` : how);
     });
     // A closed pipe means an exit or a hang, and each has its own message.
     this.child.stdin.on("error", () => undefined);
     this.child.stdout.setEncoding("utf8").on("data", (text: string) => this.read(text));
     this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.errorOutput += text;
-      if (this.errorOutput.length > 2 * OUTPUT_CHARACTERS) this.passOnErrorOutput(OUTPUT_CHARACTERS);
+      if (this.errorOutput.length > 2 * MAX_OUTPUT_CHARACTERS) this.forwardErrorOutput(MAX_OUTPUT_CHARACTERS);
     });
   }
 
@@ -65,7 +65,7 @@ export class CommandPlugin implements Plugin {
   }
 
   async tick({ t, events }: Tick): Promise<unknown> {
-    const stopWaiting = afterWaiting(this.timeout_ms, () => this.notice(this.hang()));
+    const stopWaiting = afterWaiting(this.timeout_ms, () => this.stopWith(this.describeTimeout()));
     try {
       if (this.failure !== undefined) return await this.report(this.failure);
       const alarms = await new Promise((resolve, reject) => {
@@ -93,11 +93,11 @@ export class CommandPlugin implements Plugin {
   async close(): Promise<void> {
     this.closing = true;
     this.child.stdin.end();
-    await this.endedOrLate();
+    await this.waitForExit();
     this.kill();
-    await this.endedOrLate();
+    await this.waitForExit();
     for (const pipe of this.child.stdio) pipe?.destroy();
-    if (this.failure === undefined) this.passOnErrorOutput();
+    if (this.failure === undefined) this.forwardErrorOutput();
     else if (!this.reported) await this.report(this.failure);
   }
 
@@ -110,44 +110,45 @@ export class CommandPlugin implements Plugin {
     const lines = text.split("\n");
     lines[0] = this.partialLine + lines[0];
     if (lines[0].length > LIMITS.answer_characters)
-      return this.notice(`answered with a line of over ${LIMITS.answer_characters} characters`);
+      return this.stopWith(`answered with a line of over ${LIMITS.answer_characters} characters`);
     this.partialLine = lines.pop() ?? "";
     for (const line of lines) if (line.trim() !== "") this.readLine(line.trim());
   }
 
   private readLine(line: string): void {
     const { waiting } = this;
-    if (waiting === undefined) return this.notice(`is out of step: no tick asked for ${quote(line)}. ${ONE_LINE}`);
+    if (waiting === undefined)
+      return this.stopWith(`is out of step: no tick asked for ${quote(line)}. ${ONE_LINE_ADVICE}`);
     const answer = parseJson(line) as { alarms?: unknown } | null | undefined;
     if (answer?.alarms === undefined) {
-      return this.notice(`answered nonsense: ${quote(line)} is not JSON such as {"alarms":[]}. ${ONE_LINE}`);
+      return this.stopWith(`answered nonsense: ${quote(line)} is not JSON such as {"alarms":[]}. ${ONE_LINE_ADVICE}`);
     }
     this.waiting = undefined;
-    this.passOnErrorOutput();
+    this.forwardErrorOutput();
     waiting.resolve(answer.alarms);
   }
 
-  private hang(): string {
-    const problem = tooSlow("answer", this.timeout_ms);
+  private describeTimeout(): string {
+    const problem = timeoutMessage("answer", this.timeout_ms);
     if (this.partialLine.trim() !== "") return `${problem}. It printed ${quote(this.partialLine)} with no line end.`;
-    return `${problem}. ${FLUSH}`;
+    return `${problem}. ${FLUSH_ADVICE}`;
   }
 
-  private passOnErrorOutput(kept = 0): void {
+  private forwardErrorOutput(kept = 0): void {
     const length = this.errorOutput.length - kept;
     if (length === 0) return;
     process.stderr.write(printable(this.errorOutput.slice(0, length)));
     this.errorOutput = this.errorOutput.slice(length);
   }
 
-  private notice(problem: string): void {
+  private stopWith(problem: string): void {
     void this.stop(() => detectorError(this.name, problem, this.errorOutput));
   }
 
-  /** The first failure stands. Its reason is made once the pipes have drained, so that it has all error output. */
+  /** Only the first failure counts. Its error is built once the pipes have drained, so that it has all error output. */
   private stop(reason: () => unknown): Promise<never> {
     this.kill();
-    this.failure ??= this.endedOrLate().then(() => Promise.reject(reason()));
+    this.failure ??= this.waitForExit().then(() => Promise.reject(reason()));
     const { waiting } = this;
     this.waiting = undefined;
     this.reported ||= waiting !== undefined;
@@ -160,16 +161,16 @@ export class CommandPlugin implements Plugin {
     return failure;
   }
 
-  private endedOrLate(): Promise<void> {
+  private waitForExit(): Promise<void> {
     return doneOrLate(this.ended, GRACE_MS);
   }
 }
 
 /**
- * Returns a function that ends a process group. A shell does so too when its pipe from us closes, which covers the
- * ends that run no code of ours: a terminated worker thread and SIGKILL.
+ * Returns a function that kills a process group. A helper shell also kills it when its pipe from this thread closes,
+ * which covers the cases in which no clean-up code runs: a terminated worker thread and SIGKILL.
  */
-function tieToThisThread(pid: number | undefined): () => void {
+function killWithThisThread(pid: number | undefined): () => void {
   if (pid === undefined) return () => undefined;
   const script = `read -r _; kill -s KILL -- -${pid}`;
   const reaper = spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"] });

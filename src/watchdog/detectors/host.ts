@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Detector } from "../../protocol/alarm.js";
 import type { AgentIdentity, DetectorSpec, Inputs } from "../../protocol/inputs.js";
-import { checkAnswer, type Vocabulary, vocabularyOf } from "./check-alarms.js";
+import { checkAnswer, type AllowedNames, allowedNames } from "./check-alarms.js";
 import { type Plugin, readTimeout_ms } from "./plugin.js";
 
 /** Keeps a watchdog's modules loaded and its commands running for many runs, one after another. */
@@ -24,7 +24,7 @@ export class DetectorHost {
     this.listenTo(signal);
     const identities = agents.map(({ name, role }) => ({ name, role }));
     const names = agents.map(({ name }) => name);
-    const vocabulary = vocabularyOf(names, runbook);
+    const allowed = allowedNames(names, runbook);
     const detectors: Detector[] = [];
     try {
       for (const [name, spec] of Object.entries(specs)) {
@@ -32,7 +32,7 @@ export class DetectorHost {
         this.plugins.set(name, plugin);
         signal?.throwIfAborted();
         await plugin.start({ agents: identities, params: spec.params });
-        detectors.push(this.guarded(plugin, spec, vocabulary));
+        detectors.push(this.checkedDetector(plugin, spec, allowed));
       }
     } catch (error) {
       this.failed = true;
@@ -64,12 +64,12 @@ export class DetectorHost {
     return new CommandPlugin(name, this.inputs.detectorCommands?.[name] ?? spec.command, folder, timeout_ms);
   }
 
-  private guarded(plugin: Plugin, spec: DetectorSpec, vocabulary: Vocabulary): Detector {
+  private checkedDetector(plugin: Plugin, spec: DetectorSpec, allowed: AllowedNames): Detector {
     const wanted = spec.events && new Set(spec.events);
     return async ({ t, events }) => {
       try {
         const own = wanted === undefined ? events.slice() : events.filter(({ type }) => wanted.has(type));
-        const alarms = checkAnswer(await plugin.tick({ t, events: own }), vocabulary);
+        const alarms = checkAnswer(await plugin.tick({ t, events: own }), allowed);
         return typeof alarms === "string" ? await plugin.fail(`answered nonsense: ${alarms}`) : alarms;
       } catch (error) {
         this.failed = true;

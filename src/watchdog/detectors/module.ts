@@ -2,12 +2,12 @@ import { realpathSync } from "node:fs";
 import { afterWaiting } from "../../live/timeout.js";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
-import { confine, type Confined, describeThrown, ExitCall } from "./confine.js";
-import { type CompiledModule, compileModule } from "./load.js";
+import { type CompiledModule, compileModule } from "./compile-module.js";
 import { type LoopGuard, startLoopGuard } from "./loop-guard.js";
-import { detectorError, type Plugin, tooSlow } from "./plugin.js";
+import { detectorError, type Plugin, timeoutMessage } from "./plugin.js";
+import { describeThrown, ExitAttempt, type HookedModule, hookProcessFor } from "./process-hooks.js";
 
-type Job = "load" | "start" | "answer";
+type Phase = "load" | "start" | "answer";
 
 export async function openModule(name: string, path: string, timeout_ms: number): Promise<Plugin> {
   let file: string, compiled: CompiledModule;
@@ -19,14 +19,14 @@ export async function openModule(name: string, path: string, timeout_ms: number)
   }
   const guard = await startLoopGuard(timeout_ms, () => plugin.onTimeout());
   const plugin: ModulePlugin = new ModulePlugin(name, file, compiled, guard, timeout_ms);
-  confine(plugin);
+  hookProcessFor(plugin);
   return plugin;
 }
 
-/** A detector that runs on our own thread, where events reach it without being copied. */
-class ModulePlugin implements Plugin, Confined {
+/** A detector on the simulator's thread. A worker would isolate it, but copying the events there makes runs far slower. */
+class ModulePlugin implements Plugin, HookedModule {
   busy = false;
-  private job: Job = "load";
+  private phase: Phase = "load";
   private detect: (tick: Tick) => unknown = () => undefined;
   private rejectCall: ((reason: unknown) => void) | undefined;
   private stopWaiting: (() => void) | undefined;
@@ -53,8 +53,8 @@ class ModulePlugin implements Plugin, Confined {
   }
 
   tick({ t, events }: Tick): Promise<unknown> {
-    // Events are shared with the scorer and other detectors. The list is this detector's own.
-    for (const event of events) freeze(event);
+    // Events are shared with the scorer and other detectors. Only the array is a copy.
+    for (const event of events) deepFreeze(event);
     const { detect } = this;
     return this.call("answer", () => detect({ t, events }));
   }
@@ -69,28 +69,28 @@ class ModulePlugin implements Plugin, Confined {
   }
 
   async close(): Promise<void> {
-    this.compiled.release();
+    this.compiled.clearTimers();
     await this.guard.close();
     if (this.failure?.reported !== false) return;
     this.failure.reported = true;
     throw this.failure.reason;
   }
 
-  onEscape(error: unknown): void {
-    const threw = { load: "could not load:", start: "threw at its start:", answer: "threw:" }[this.job];
-    const problem = error instanceof ExitCall ? "tried to end the process:" : threw;
+  onError(error: unknown): void {
+    const threw = { load: "could not load:", start: "threw at its start:", answer: "threw:" }[this.phase];
+    const problem = error instanceof ExitAttempt ? "tried to end the process:" : threw;
     this.stop(detectorError(this.name, problem, describeThrown(error)));
   }
 
   onTimeout(): void {
-    this.stop(detectorError(this.name, tooSlow(this.job, this.timeout_ms)));
+    this.stop(detectorError(this.name, timeoutMessage(this.phase, this.timeout_ms)));
   }
 
   /**
-   * Each call has a turn of the event loop to itself. That lets in Ctrl-C and errors that the module left unhandled,
-   * and leaves nothing of ours on the stack or in the microtask queue for the loop guard to destroy.
+   * Each call gets its own turn of the event loop. That lets Ctrl-C and the module's unhandled errors through, and
+   * leaves none of our code on the stack or in the microtask queue, which the loop guard discards if it interrupts.
    */
-  private call(job: Job, action: () => unknown): Promise<unknown> {
+  private call(phase: Phase, action: () => unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
       this.rejectCall = reject;
       this.guard.enter();
@@ -100,15 +100,15 @@ class ModulePlugin implements Plugin, Confined {
       };
       const begin = (): void => {
         if (this.failure !== undefined) return void this.stop(this.failure.reason);
-        this.job = job;
+        this.phase = phase;
         this.busy = true;
         try {
           const value = action();
           if (!isThenable(value)) return answer(value);
           if (this.busy) this.stopWaiting = afterWaiting(this.timeout_ms, () => this.onTimeout());
-          value.then(answer, (error) => this.onEscape(error));
+          value.then(answer, (error) => this.onError(error));
         } catch (error) {
-          this.onEscape(error);
+          this.onError(error);
         }
       };
       setImmediate(() => void Promise.resolve().then(begin));
@@ -135,10 +135,10 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
 }
 
-function freeze(value: object): void {
+function deepFreeze(value: object): void {
   for (const key in value) {
     const inner = (value as Record<string, unknown>)[key];
-    if (typeof inner === "object" && inner !== null && !Object.isFrozen(inner)) freeze(inner);
+    if (typeof inner === "object" && inner !== null && !Object.isFrozen(inner)) deepFreeze(inner);
   }
   Object.freeze(value);
 }

@@ -7,9 +7,9 @@ import { formatDuration, quote } from "../../text/format.js";
 
 const TIMEOUT_VARIABLE = "FLEET_CHAOS_DETECTOR_TIMEOUT";
 const DEFAULT_TIMEOUT_S = 10;
-const LONGEST_TIMEOUT_S = 86_400;
+const MAX_TIMEOUT_S = 86_400;
 /** How much of a detector's own error output a message shows. */
-export const OUTPUT_CHARACTERS = 8000;
+export const MAX_OUTPUT_CHARACTERS = 8000;
 
 /** One user's detector, a module or a command, which serves runs one after another. */
 export interface Plugin {
@@ -28,21 +28,21 @@ export interface Plugin {
 export function readTimeout_ms(): number {
   const text = process.env[TIMEOUT_VARIABLE]?.trim() ?? "";
   const seconds = text === "" ? DEFAULT_TIMEOUT_S : (duration.safeParse(text).data ?? Number(text));
-  if (seconds > 0 && seconds <= LONGEST_TIMEOUT_S) return Math.ceil(seconds * 1000);
+  if (seconds > 0 && seconds <= MAX_TIMEOUT_S) return Math.ceil(seconds * 1000);
   throw new InputError(`${TIMEOUT_VARIABLE} is ${quote(text)}; set it to a duration over 0s and up to 1d, such as 30s`);
 }
 
-export function tooSlow(job: string, timeout_ms: number): string {
-  return `did not ${job} within ${formatDuration(timeout_ms / 1000)} of real time (${TIMEOUT_VARIABLE} sets the limit)`;
+export function timeoutMessage(phase: string, timeout_ms: number): string {
+  return `did not ${phase} within ${formatDuration(timeout_ms / 1000)} of real time (${TIMEOUT_VARIABLE} sets the limit)`;
 }
 
 export function detectorError(name: string, problem: string, output = ""): RunError {
-  const shown = output.slice(-OUTPUT_CHARACTERS).trimEnd();
+  const shown = output.slice(-MAX_OUTPUT_CHARACTERS).trimEnd();
   const details = shown === "" ? "" : `\n${shown.replace(/^/gm, "  ")}`;
   return new RunError(printable(`Detector ${quote(name)} ${problem}${details}`));
 }
 
-/** Text with nothing in it for a terminal to obey. */
+/** Strips escape sequences and control characters. */
 export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
 }

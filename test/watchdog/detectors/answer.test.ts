@@ -1,29 +1,29 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { checkAnswer, vocabularyOf } from "../../../src/watchdog/detectors/check-alarms.js";
+import { checkAnswer, allowedNames } from "../../../src/watchdog/detectors/check-alarms.js";
 
-const vocabulary = vocabularyOf(["cto", "backend-1"], { "mcp-drop": [] });
+const allowed = allowedNames(["cto", "backend-1"], { "mcp-drop": [] });
 const alarm = (fields) => [{ agent: "cto", diagnosis: "mcp-drop", ...fields }];
 
 describe("a detector's answer", () => {
   it("may spell names in any way", () => {
-    expect(checkAnswer(alarm({ agent: " Backend_1", diagnosis: "UNKNOWN" }), vocabulary)).toEqual([
+    expect(checkAnswer(alarm({ agent: " Backend_1", diagnosis: "UNKNOWN" }), allowed)).toEqual([
       { agent: "backend-1", diagnosis: "unknown" },
     ]);
   });
 
   it.each([{ server: "github" }, { strategy: "rebase" }, { strategy: "Recreate" }, { ack_wait: "1h", to: "cto" }])(
     "keeps the arguments %j",
-    (args) => expect(checkAnswer(alarm({ reason: "why", args }), vocabulary)).toEqual(alarm({ reason: "why", args })),
+    (args) => expect(checkAnswer(alarm({ reason: "why", args }), allowed)).toEqual(alarm({ reason: "why", args })),
   );
 
   it.each([{ reason: null, args: null }, { args: { server: null } }])("may have null for no value: %j", (fields) => {
-    expect(checkAnswer(alarm(fields), vocabulary)).toStrictEqual(alarm({}));
+    expect(checkAnswer(alarm(fields), allowed)).toStrictEqual(alarm({}));
   });
 
   it("is copied, so that the detector cannot change it later", () => {
     const given = alarm({ args: { server: "github", tool: undefined } });
-    const checked = checkAnswer(given, vocabulary);
+    const checked = checkAnswer(given, allowed);
     given[0].args.server = "other";
     expect(checked).toStrictEqual(alarm({ args: { server: "github" } }));
   });
@@ -41,7 +41,7 @@ describe("a detector's answer", () => {
     [alarm({ args: { ack_wait: "soon" } }), "is not a duration"],
     [Array(10_001).fill(alarm({})[0]), "over the limit of 10000"],
   ])("is nonsense in case %#", (answer, problem) => {
-    expect(checkAnswer(answer, vocabulary)).toEqual(expect.stringContaining(problem));
+    expect(checkAnswer(answer, allowed)).toEqual(expect.stringContaining(problem));
   });
 
   it("is refused in a short message or else fit for the record, whatever it holds", () => {
@@ -49,7 +49,7 @@ describe("a detector's answer", () => {
     const args = fc.dictionary(fc.constantFrom("server", "ack_wait", "preserve_task", "__proto__"), junk);
     const answers = fc.oneof(junk, fc.record({ reason: junk, args }, { requiredKeys: [] }).map(alarm));
     const property = fc.property(answers, (answer) => {
-      const checked = checkAnswer(answer, vocabulary);
+      const checked = checkAnswer(answer, allowed);
       if (typeof checked === "string") expect(checked.length).toBeLessThan(600);
       else expect(JSON.parse(JSON.stringify(checked))).toEqual(checked);
     });
