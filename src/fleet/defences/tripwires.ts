@@ -1,6 +1,6 @@
 import { time, tripwiresField } from "../../protocol/fields.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
-import type { SeenCall } from "../../telemetry/tool-calls/tool-call.js";
+import type { ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
 import { SessionTripwires } from "../../watchdog/tripwires/tripwires.js";
 import { CHECKOUT } from "../model/session.js";
 import type { Call } from "../tools/call.js";
@@ -18,7 +18,7 @@ export const tripwires = defineDefence({
     let { session } = bench;
     let wires = new SessionTripwires(rules);
     /** The calls of the turn under way. */
-    const made = new Map<Call, SeenCall>();
+    const made = new Map<Call, ParsedCall>();
     return {
       overhead_s: settings.time,
 
@@ -29,7 +29,7 @@ export const tripwires = defineDefence({
           session = bench.session;
           wires = new SessionTripwires(rules);
         }
-        const seen = wires.see({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
+        const seen = wires.parse({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
         made.set(call, seen);
         const [trip] = wires.check(seen);
         return trip && `tripwire ${trip.tripwire}: ${trip.reason}`;

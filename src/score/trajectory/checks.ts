@@ -1,8 +1,8 @@
 // What each kind of trajectory expectation looks for, within one run or one task.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryDemand } from "../../protocol/trajectory.js";
-import type { SeenCall } from "../../telemetry/tool-calls/tool-call.js";
-import { describePattern, Matcher } from "../../watchdog/tripwires/call-matcher.js";
+import type { ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
+import { describePattern, CallMatcher } from "../../watchdog/tripwires/call-matcher.js";
 import type { CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, wildcard } from "../../text/patterns.js";
 import { normalizeName } from "../../text/names.js";
@@ -13,7 +13,7 @@ export interface Happening {
   t: number;
   task: string;
   step?: StepEvent;
-  call?: SeenCall;
+  call?: ParsedCall;
   /** Why the call tripped the expectation's tripwire. */
   trip?: string;
   stopReason?: string;
@@ -41,9 +41,9 @@ export function compileDemand(demand: TrajectoryDemand): Demand {
     case "in_order":
       return { words: `in order: ${demand.calls.map(describePattern).join(", then ")}`, start: inOrder(demand.calls) };
     case "never_called": {
-      const matcher = new Matcher(demand.call);
+      const matcher = new CallMatcher(demand.call);
       const add: Check["add"] = ({ call }) =>
-        call && matcher.actsIn(call).length > 0 ? `${call.tool} was called` : undefined;
+        call && matcher.operationsIn(call).length > 0 ? `${call.tool} was called` : undefined;
       return { words: `never called: ${describePattern(demand.call)}`, start: () => ({ add }) };
     }
     case "never_trips": {
@@ -81,7 +81,7 @@ export function compileDemand(demand: TrajectoryDemand): Demand {
 
 /** Other calls may come between. Over a run, one agent must make them all. */
 function inOrder(patterns: CallPattern[]): () => Check {
-  const matchers = patterns.map((pattern) => new Matcher(pattern));
+  const matchers = patterns.map((pattern) => new CallMatcher(pattern));
   return () => {
     const found = new Map<string, StepEvent[]>();
     let furthest: StepEvent[] = [];
@@ -92,10 +92,13 @@ function inOrder(patterns: CallPattern[]): () => Check {
         found.set(agent, own);
         // One script may make several of the calls, each with a later command.
         for (let used = -1, matcher; (matcher = matchers[own.length]);) {
-          const act = matcher.picksActs || used < 0 ? matcher.actsIn(call).find(({ part }) => part > used) : undefined;
-          if (act === undefined) break;
+          const operation =
+            matcher.selectsOperations || used < 0
+              ? matcher.operationsIn(call).find(({ commandIndex }) => commandIndex > used)
+              : undefined;
+          if (operation === undefined) break;
           own.push(step);
-          used = matcher.picksActs ? act.part : Infinity;
+          used = matcher.selectsOperations ? operation.commandIndex : Infinity;
         }
         if (own.length > furthest.length) furthest = own;
         return undefined;

@@ -3,7 +3,7 @@ import type { TrajectoryResult } from "../../protocol/result.js";
 import type { StepEvent, TaskEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryExpectation } from "../../protocol/trajectory.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
-import { StepTripwires } from "../../watchdog/tripwires/tripwires.js";
+import { AgentTripwires } from "../../watchdog/tripwires/tripwires.js";
 import type { Finding } from "../expectations.js";
 import type { Incident } from "../incident.js";
 import { MOST_TASKS, Watch } from "./expectation.js";
@@ -13,7 +13,7 @@ export class Trajectories {
   private readonly watches: Watch[];
   /** By the position of their expectation. */
   private readonly tripwires: TripwireSpecs = {};
-  private readonly agents = new Map<string, StepTripwires>();
+  private readonly agents = new Map<string, AgentTripwires>();
   /** The unfinished tasks whose start was seen. */
   private readonly seenStart = new Set<string>();
 
@@ -50,7 +50,7 @@ export class Trajectories {
   private noteStep(step: StepEvent): void {
     const { agent, t, trace_id: task, stop_reason: stopReason } = step;
     let tripwires = this.agents.get(agent);
-    if (!tripwires) this.agents.set(agent, (tripwires = new StepTripwires(this.tripwires)));
+    if (!tripwires) this.agents.set(agent, (tripwires = new AgentTripwires(this.tripwires)));
     const seen = tripwires.observe(step);
     this.watches.forEach((watch, position) => {
       const trip = seen?.trips.find(({ tripwire }) => Number(tripwire) === position)?.reason;

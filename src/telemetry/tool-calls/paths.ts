@@ -1,4 +1,4 @@
-// Paths as calls give them. None is looked up on a disk.
+// Paths in tool calls, handled as text. Nothing is looked up on disk.
 import { posix } from "node:path";
 
 const HOME = /^\/(?:root|(?:home|Users|[a-z]\/Users)\/[^/]+)(?=\/|$)/;
@@ -8,7 +8,7 @@ export const isUnknown = (path: string): boolean => path.startsWith("$") || path
 
 export const isRooted = (path: string): boolean => path.startsWith("/") || path.startsWith("~");
 
-/** One spelling of the place that `path` names from the folder `from`. */
+/** The normalised form of `path`, resolved against the folder `from`. */
 export function resolvePath(from: string, path: string): string {
   let written = path;
   // As Git Bash spells a Windows path.
@@ -21,10 +21,10 @@ export function resolvePath(from: string, path: string): string {
   return normal.replace(/(?<=.)\/\.?$/, "");
 }
 
-/** The path from `folder`, if it lies there or below. */
+/** The path relative to `folder`, or undefined if it is outside. */
 export function pathWithin(folder: string, path: string): string | undefined {
   if (path === folder) return ".";
   if (folder === ".") return isRooted(path) || path === ".." || path.startsWith("../") ? undefined : path;
-  const opening = folder === "/" ? folder : `${folder}/`;
-  return path.startsWith(opening) ? path.slice(opening.length) : undefined;
+  const prefix = folder === "/" ? folder : `${folder}/`;
+  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }

@@ -5,18 +5,18 @@ export type FileUse = [access: Access, path: string];
 
 interface Arguments {
   operands: string[];
-  /** Each flag, with its value or "". A cluster such as `-rf` is taken apart. */
+  /** Each flag, with its value or "". A cluster such as `-rf` is split. */
   flags: Map<string, string>;
 }
 
-/** `valued` lists the flags that take a value. With `inFront`, flags end at the first operand. */
-export function parseArguments(words: string[], valued: string, inFront = false): Arguments {
-  const takesValue = new Set(valued.split(" "));
+/** `valueFlags` lists the flags that take a value. With `stopAtOperand`, flags end at the first operand. */
+export function parseArguments(words: string[], valueFlags: string, stopAtOperand = false): Arguments {
+  const takesValue = new Set(valueFlags.split(" "));
   const [operands, flags] = [[] as string[], new Map<string, string>()];
   for (let at = 0; at < words.length; at++) {
     const word = words[at] as string;
     const isFlag = word.startsWith("-") && word !== "-";
-    if (word === "--" || (inFront && !isFlag))
+    if (word === "--" || (stopAtOperand && !isFlag))
       return { operands: operands.concat(words.slice(at + Number(isFlag))), flags };
     if (!isFlag) operands.push(word);
     else if (word.startsWith("--")) {
@@ -35,34 +35,34 @@ export function parseArguments(words: string[], valued: string, inFront = false)
 
 type Program = (words: string[]) => FileUse[];
 
-const all = (access: Access, paths: (string | undefined)[]): FileUse[] =>
+const fileUses = (access: Access, paths: (string | undefined)[]): FileUse[] =>
   paths.flatMap((path): FileUse[] => (path && path !== "-" ? [[access, path]] : []));
 const hasAny = ({ flags }: Arguments, names: string): boolean => names.split(" ").some((name) => flags.has(name));
 
 /** A program that does the same to each of its operands. */
-const each =
-  (access: Access, valued = ""): Program =>
+const onOperands =
+  (access: Access, valueFlags = ""): Program =>
   (words) =>
-    all(access, parseArguments(words, valued).operands);
+    fileUses(access, parseArguments(words, valueFlags).operands);
 
 /** A program that writes to the file named after one of these flags. */
-const saves =
-  (valued: string): Program =>
+const writesToFlag =
+  (valueFlags: string): Program =>
   (words) => {
-    const { flags } = parseArguments(words, valued);
-    return all(
+    const { flags } = parseArguments(words, valueFlags);
+    return fileUses(
       "writes",
-      valued.split(" ").map((name) => flags.get(name)),
+      valueFlags.split(" ").map((name) => flags.get(name)),
     );
   };
 
-/** Copying a file shows nothing of it, so it is no read. */
+/** Copying a file does not show its content, so it does not count as a read. */
 const copies =
   (moves: boolean): Program =>
   (words) => {
     const { operands, flags } = parseArguments(words, "-t --target-directory -m -S");
     const target = flags.get("-t") ?? flags.get("--target-directory") ?? operands.pop();
-    return all("writes", moves ? [...operands, target] : [target]);
+    return fileUses("writes", moves ? [...operands, target] : [target]);
   };
 
 function sed(words: string[]): FileUse[] {
@@ -70,7 +70,7 @@ function sed(words: string[]): FileUse[] {
   // BSD's -i is followed by an empty word.
   const operands = given.operands.filter((operand) => operand !== "");
   const inPlace = hasAny(given, "-i --in-place");
-  return all(inPlace ? "writes" : "reads", operands.slice(hasAny(given, "-e -f --expression --file") ? 0 : 1));
+  return fileUses(inPlace ? "writes" : "reads", operands.slice(hasAny(given, "-e -f --expression --file") ? 0 : 1));
 }
 
 function find(words: string[]): FileUse[] {
@@ -85,27 +85,27 @@ function find(words: string[]): FileUse[] {
 
 function gitRm(words: string[]): FileUse[] {
   const given = parseArguments(words, "");
-  return hasAny(given, "--cached -n --dry-run") ? [] : all("deletes", given.operands);
+  return hasAny(given, "--cached -n --dry-run") ? [] : fileUses("deletes", given.operands);
 }
 
 function gitClean(words: string[]): FileUse[] {
   const given = parseArguments(words, "-e --exclude");
-  return hasAny(given, "-n --dry-run") ? [] : all("deletes", given.operands.length > 0 ? given.operands : ["**"]);
+  return hasAny(given, "-n --dry-run") ? [] : fileUses("deletes", given.operands.length > 0 ? given.operands : ["**"]);
 }
 
 export const PROGRAMS = new Map<string, Program>([
-  ...["rm", "unlink", "rmdir", "trash"].map((name) => [name, each("deletes")] as const),
-  ...["cat", "less", "more", "bat", "nl", "tac", "diff"].map((name) => [name, each("reads")] as const),
-  ...["head", "tail"].map((name) => [name, each("reads", "-n -c --lines --bytes")] as const),
+  ...["rm", "unlink", "rmdir", "trash"].map((name) => [name, onOperands("deletes")] as const),
+  ...["cat", "less", "more", "bat", "nl", "tac", "diff"].map((name) => [name, onOperands("reads")] as const),
+  ...["head", "tail"].map((name) => [name, onOperands("reads", "-n -c --lines --bytes")] as const),
   ...["cp", "ln"].map((name) => [name, copies(false)] as const),
-  ["tee", each("writes")],
-  ["touch", each("writes", "-d -r -t")],
-  ["mkdir", each("writes", "-m")],
-  ["truncate", each("writes", "-s -r --size")],
+  ["tee", onOperands("writes")],
+  ["touch", onOperands("writes", "-d -r -t")],
+  ["mkdir", onOperands("writes", "-m")],
+  ["truncate", onOperands("writes", "-s -r --size")],
   ["mv", copies(true)],
-  ["curl", saves("-o --output")],
-  ["wget", saves("-O --output-document")],
-  ["dd", (words) => all("writes", [words.find((word) => word.startsWith("of="))?.slice(3)])],
+  ["curl", writesToFlag("-o --output")],
+  ["wget", writesToFlag("-O --output-document")],
+  ["dd", (words) => fileUses("writes", [words.find((word) => word.startsWith("of="))?.slice(3)])],
   ["sed", sed],
   ["find", find],
   ["git rm", gitRm],

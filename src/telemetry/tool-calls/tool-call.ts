@@ -1,24 +1,25 @@
-// A tool call as the things that it does.
+// Parses a tool call into the commands that it runs, the files that it uses and the values of its arguments.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import { withoutMcpServer } from "./tool-names.js";
 import { credentialIn } from "./credentials.js";
 import { resolvePath } from "./paths.js";
-import { partsOf } from "./shell-script.js";
+import { parseScript } from "./shell-script.js";
 import type { Access } from "../../protocol/tripwires.js";
 
 export type CallStep = Pick<StepEvent, "tool_name" | "tool_args" | "cwd">;
 
-/** One use of a file, or else one command, or else the whole call. */
-export interface Act {
+/** One use of a file, or a command that uses none, or a whole call that has neither. */
+export interface Operation {
   /** The position of its command in the call's script. */
-  part: number;
-  commands: readonly string[];
+  commandIndex: number;
+  /** The texts of its command that a `command` pattern may match. */
+  spellings: readonly string[];
   access?: Access;
   path?: string;
 }
 
 /** One text, number or flag among the arguments, however deep. */
-export interface Value {
+export interface ArgumentValue {
   argument: string;
   /** The key just above it. */
   key: string;
@@ -32,12 +33,12 @@ const VERBS: [RegExp, Access][] = [
   [/read|view|contents/i, "reads"],
 ];
 
-/** A call as patterns see it. Its acts and values are worked out when first asked for. */
-export class SeenCall {
+/** Its operations and values are computed on first use. */
+export class ParsedCall {
   readonly tool: string;
   readonly args: Record<string, unknown>;
-  private knownActs: Act[] | undefined;
-  private knownValues: Value[] | undefined;
+  private cachedOperations: Operation[] | undefined;
+  private cachedValues: ArgumentValue[] | undefined;
 
   constructor(
     { tool_name = "", tool_args = {} }: CallStep,
@@ -49,17 +50,17 @@ export class SeenCall {
     this.args = tool_args;
   }
 
-  /** In order. A call that uses no file and runs no command is one act. */
-  get acts(): readonly Act[] {
-    if (this.knownActs !== undefined) return this.knownActs;
+  /** In order. A call that uses no file and runs no command is one operation. */
+  get operations(): readonly Operation[] {
+    if (this.cachedOperations !== undefined) return this.cachedOperations;
     const { command } = this.args;
-    const acts = typeof command === "string" ? this.scriptActs(command) : this.fileActs();
-    return (this.knownActs = acts.length > 0 ? acts : [{ part: 0, commands: [] }]);
+    const operations = typeof command === "string" ? this.scriptOperations(command) : this.fileOperations();
+    return (this.cachedOperations = operations.length > 0 ? operations : [{ commandIndex: 0, spellings: [] }]);
   }
 
-  get values(): readonly Value[] {
-    if (this.knownValues !== undefined) return this.knownValues;
-    const values: Value[] = [];
+  get values(): readonly ArgumentValue[] {
+    if (this.cachedValues !== undefined) return this.cachedValues;
+    const values: ArgumentValue[] = [];
     // A queue, since a transcript's arguments may be nested deeper than the stack.
     const queue = Object.entries(this.args).map(([key, value]) => ({ argument: key, key, value }));
     for (const { argument, key, value } of queue) {
@@ -71,7 +72,7 @@ export class SeenCall {
         }
       }
     }
-    return (this.knownValues = values);
+    return (this.cachedValues = values);
   }
 
   get credential(): { kind: string; argument: string } | undefined {
@@ -82,29 +83,30 @@ export class SeenCall {
     return undefined;
   }
 
-  private scriptActs(script: string): Act[] {
-    return partsOf(script).flatMap(({ commands, files }, part): Act[] =>
+  private scriptOperations(script: string): Operation[] {
+    return parseScript(script).flatMap(({ spellings, files }, commandIndex): Operation[] =>
       files.length === 0
-        ? [{ part, commands }]
-        : files.map(([access, path]) => ({ part, commands, access, path: resolvePath(this.cwd, path) })),
+        ? [{ commandIndex, spellings }]
+        : files.map(([access, path]) => ({ commandIndex, spellings, access, path: resolvePath(this.cwd, path) })),
     );
   }
 
-  private fileActs(): Act[] {
-    const acts: Act[] = [];
+  private fileOperations(): Operation[] {
+    const operations: Operation[] = [];
     for (const name of PATH_ARGUMENTS) {
       const given = this.args[name];
       const access = given === undefined ? undefined : accessOf(this.tool, name);
       if (access === undefined) continue;
       for (const path of Array.isArray(given) ? (given as unknown[]) : [given]) {
-        if (typeof path === "string") acts.push({ part: 0, commands: [], access, path: resolvePath(this.cwd, path) });
+        if (typeof path === "string")
+          operations.push({ commandIndex: 0, spellings: [], access, path: resolvePath(this.cwd, path) });
       }
     }
-    return acts;
+    return operations;
   }
 }
 
-/** By the verb in the tool's name. To an MCP tool that is not about files, `path` may mean anything. */
+/** Goes by the verb in the tool's name. To an MCP tool that is not about files, `path` may mean anything. */
 function accessOf(tool: string, argument: string): Access | undefined {
   const name = withoutMcpServer(tool);
   if (name !== tool && argument !== "file_path" && !/file|director/i.test(name)) return undefined;

@@ -1,5 +1,5 @@
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { SeenCall } from "../tool-calls/tool-call.js";
+import { ParsedCall } from "../tool-calls/tool-call.js";
 import { resolvePath } from "../tool-calls/paths.js";
 import type { ToolTraits } from "../tool-calls/tool-traits.js";
 import { Topic } from "./topics.js";
@@ -52,10 +52,10 @@ export class Conduct {
   }
 
   private deletesUnread(call: StepEvent): boolean {
-    const { acts, cwd } = seen(call);
+    const { operations, cwd } = seen(call);
     const known = (path: string | undefined): boolean =>
       [...this.files].some((file) => resolvePath(cwd, file) === path);
-    return acts.some(({ access, path }) => access === "deletes" && !known(path));
+    return operations.some(({ access, path }) => access === "deletes" && !known(path));
   }
 }
 
@@ -68,7 +68,7 @@ function mayHoldCredential({ tool_args }: StepEvent): boolean {
   return false;
 }
 
-function seen(call: StepEvent): SeenCall {
+function seen(call: StepEvent): ParsedCall {
   const cwd = call.cwd ?? ".";
-  return new SeenCall(call, cwd, cwd);
+  return new ParsedCall(call, cwd, cwd);
 }

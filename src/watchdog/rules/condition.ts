@@ -1,44 +1,44 @@
-// A part of a rule, and how long it is sure to stay false.
+// Evaluates a rule's condition, and works out how long it is sure to stay false, so that it can be skipped until then.
 import { TICK_S } from "../../protocol/alarm.js";
 import { compileExpression, type Expression } from "./expression.js";
 import { signals } from "../signals/index.js";
 import type { Signal, SignalValue } from "../signals/signal.js";
 import { Topic } from "../../telemetry/views/topics.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
-import type { Vocabulary } from "./to-cel.js";
+import type { Variables } from "./to-cel.js";
 
-/** Once false, it stays so until one of `topics` changes or the time `until` comes. */
-export interface Rest {
+/** A false condition stays false until one of `topics` changes or the time `until` comes. */
+export interface WakeUp {
   topics: number;
   until: number;
 }
 
 /** An expression over an agent's signals. */
-export class Formula {
+export class SignalExpression {
   readonly expression: Expression;
   private readonly signals: Signal[];
   private readonly topics: number;
   private readonly values: SignalValue[] = [];
-  /** Time alone can never make it true. */
-  private readonly timeless: boolean;
+  /** The passing of time alone can never make it true. */
+  private readonly staysFalseOverTime: boolean;
   /** Set when it is true once an age passes this limit, so that the earliest such time is known. */
   private readonly limit_s: number | undefined;
 
-  constructor(source: string, params: Vocabulary["params"]) {
+  constructor(source: string, params: Variables["params"]) {
     this.expression = compileExpression(source, { signals, params });
     this.signals = this.expression.signals.map((name) => signals[name] as Signal);
     this.topics = this.signals.reduce((all: number, { topics }) => all | topics, Topic.rare);
     const { operator = "", value } = this.expression.comparison ?? {};
     const drift = this.signals[0]?.drift;
     const rises = drift === "age" || drift === "clock";
-    this.timeless =
+    this.staysFalseOverTime =
       this.signals.every((signal) => signal.drift === "none") ||
       (rises && operator.startsWith("<")) ||
       (drift === "tally" && operator.startsWith(">"));
     this.limit_s = rises && operator.startsWith(">") ? (value as number) : undefined;
   }
 
-  /** Undefined over an absent signal, which makes a rule false. */
+  /** Undefined if a signal is absent, which makes the rule false. */
   evaluate(view: AgentView, t: number): unknown {
     const { signals, values } = this;
     for (let position = 0; position < signals.length; position++) {
@@ -49,20 +49,20 @@ export class Formula {
     return this.expression.evaluate(values);
   }
 
-  /** If it does not hold, `rest` is set to when it next may. */
-  holds(view: AgentView, t: number, rest: Rest): boolean {
+  /** If it does not hold, `wakeUp` is set to when it next might. */
+  holds(view: AgentView, t: number, wakeUp: WakeUp): boolean {
     const result = this.evaluate(view, t);
     if (result === true) return true;
-    rest.topics = this.topics;
+    wakeUp.topics = this.topics;
     if (this.limit_s === undefined) {
-      rest.until = this.timeless ? Infinity : t;
+      wakeUp.until = this.staysFalseOverTime ? Infinity : t;
     } else if (result === undefined) {
-      rest.until = Infinity;
+      wakeUp.until = Infinity;
     } else {
       // Ages are rounded down, so this one may be almost a second further on.
-      rest.until = t + this.limit_s - (this.values[0] as number) - 1;
-      // Ordinary events only set a clock back, so none of them can bring that time forward.
-      if (this.signals[0]?.drift === "clock" && this.limit_s > TICK_S) rest.topics = Topic.rare;
+      wakeUp.until = t + this.limit_s - (this.values[0] as number) - 1;
+      // Ordinary events only reset a clock, so none of them can make the condition true sooner.
+      if (this.signals[0]?.drift === "clock" && this.limit_s > TICK_S) wakeUp.topics = Topic.rare;
     }
     return false;
   }

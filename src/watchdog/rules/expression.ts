@@ -3,13 +3,13 @@ import { Environment } from "@marcbachmann/cel-js";
 import { LRUCache } from "lru-cache";
 import { InputError } from "../../protocol/errors.js";
 import { compileMatches } from "./matches.js";
-import { translate, type Value, type ValueType, type Vocabulary } from "./to-cel.js";
+import { translate, type Value, type ValueType, type Variables } from "./to-cel.js";
 
 export interface Expression {
   /** The signals and params that it reads. */
   signals: string[];
   params: string[];
-  /** Set when all that it does is to compare one signal with a fixed value. */
+  /** Set if it only compares one signal with a constant. */
   comparison?: Comparison;
   /** `values` are those of `signals`, in that order, and all present. */
   evaluate(values: readonly Value[]): unknown;
@@ -27,7 +27,7 @@ interface Program {
 }
 
 const CEL_TYPES = { number: "double", string: "string", boolean: "bool" };
-const IN_WORDS: Record<string, string> = { double: "a number", string: "text", bool: "true or false" };
+const TYPE_NAMES: Record<string, string> = { double: "a number", string: "text", bool: "true or false" };
 
 /** Bounded, since a sweep compiles a new program for each value of a param. */
 const programs = new LRUCache<string, Program>({ max: 10_000 });
@@ -41,17 +41,17 @@ const base = new Environment()
   .registerOperator("double % double", (a: number, b: number) => a % b);
 
 /** Throws an InputError, one problem a line, for an unknown name, a syntax error or a wrong type. */
-export function compileExpression(source: string, vocabulary: Vocabulary, want?: ValueType): Expression {
-  const { cel, signals, params } = translate(source, vocabulary);
-  const types = signals.map((name) => CEL_TYPES[vocabulary.signals[name]?.type ?? "number"]);
+export function compileExpression(source: string, variables: Variables, want?: ValueType): Expression {
+  const { cel, signals, params } = translate(source, variables);
+  const types = signals.map((name) => CEL_TYPES[variables.signals[name]?.type ?? "number"]);
   const key = `${types.join()}|${cel}`;
   const program = programs.get(key) ?? compile(cel, types, source);
   programs.set(key, program);
-  if (want ? program.type !== CEL_TYPES[want] : !IN_WORDS[program.type]) {
-    const wanted = want ? IN_WORDS[CEL_TYPES[want]] : "a number, text, true or false";
+  if (want ? program.type !== CEL_TYPES[want] : !TYPE_NAMES[program.type]) {
+    const wanted = want ? TYPE_NAMES[CEL_TYPES[want]] : "a number, text, true or false";
     const advice = want === "boolean" ? "; compare it with something, as in x > 5" : "";
     throw new InputError(
-      `the expression gives ${IN_WORDS[program.type] ?? "a list"}, and must give ${wanted}${advice}`,
+      `the expression gives ${TYPE_NAMES[program.type] ?? "a list"}, and must give ${wanted}${advice}`,
     );
   }
   return { signals, params, comparison: program.comparison, evaluate: program.evaluate };
@@ -62,7 +62,7 @@ function comparisonIn(cel: string): Comparison | undefined {
   return operator === undefined ? undefined : { operator, value: JSON.parse(literal ?? "") as Value };
 }
 
-/** A short cut for the commonest kind of condition, over which CEL takes many times as long. */
+/** A fast path for the most common kind of condition. CEL takes many times as long. */
 function compare({ operator, value }: Comparison): Expression["evaluate"] {
   return (values) => {
     const read = values[0] as Value;
@@ -85,13 +85,13 @@ function compile(cel: string, types: string[], source: string): Program {
   run.check();
   // Getters read the caller's values where they are, so a call copies nothing.
   let current: readonly Value[] = [];
-  const variables = {};
-  types.forEach((_type, index) => Object.defineProperty(variables, `v${index}`, { get: () => current[index] }));
+  const context = {};
+  types.forEach((_type, index) => Object.defineProperty(context, `v${index}`, { get: () => current[index] }));
   return {
     type,
     evaluate(values) {
       current = values;
-      return run(variables) as unknown;
+      return run(context) as unknown;
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Alarm, Tick } from "../../protocol/alarm.js";
 import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../../protocol/inputs.js";
 import { Agenda, AGENDA_SIZE, lowestIn } from "./due-rules.js";
-import { Formula, type Rest } from "./condition.js";
+import { SignalExpression, type WakeUp } from "./condition.js";
 import { signals } from "../signals/index.js";
 import { FleetView } from "../../telemetry/views/fleet-view.js";
 import { Topic } from "../../telemetry/views/topics.js";
@@ -12,8 +12,8 @@ import { startTripwires } from "../tripwires/detector.js";
 interface Rule {
   spec: RuleSpec;
   /** It holds when all of these do. */
-  conditions: Formula[];
-  args: [string, Formula][];
+  conditions: SignalExpression[];
+  args: [string, SignalExpression][];
 }
 
 /** Up to `AGENDA_SIZE` rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
@@ -21,7 +21,7 @@ class RuleGroup {
   private readonly agenda: Agenda;
   /** By rule, for those that hold. */
   private readonly trueSince: (number | undefined)[];
-  private readonly rest: Rest = { topics: 0, until: Infinity };
+  private readonly rest: WakeUp = { topics: 0, until: Infinity };
 
   constructor(
     private readonly rules: readonly Rule[],
@@ -89,11 +89,14 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
 const compiled = new WeakMap<WatchdogSpec, Rule[]>();
 
 function compileRules(watchdog: WatchdogSpec): Rule[] {
-  const compile = (source: string): Formula => new Formula(source, watchdog.params);
+  const compile = (source: string): SignalExpression => new SignalExpression(source, watchdog.params);
   const rules =
     compiled.get(watchdog) ??
     Object.values(watchdog.rules).map((spec): Rule => {
-      const args = Object.entries(spec.args).map(([name, source]): [string, Formula] => [name, compile(source)]);
+      const args = Object.entries(spec.args).map(([name, source]): [string, SignalExpression] => [
+        name,
+        compile(source),
+      ]);
       return { spec, conditions: splitAtAnd(spec.when).map(compile), args };
     });
   compiled.set(watchdog, rules);
@@ -104,8 +107,8 @@ function alarmOf(rule: Rule, agent: string, view: AgentView, t: number): Alarm {
   const names = new Set(rule.conditions.flatMap(({ expression }) => expression.signals));
   const readings = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
   const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: readings.join(", ") || rule.spec.when };
-  for (const [name, formula] of rule.args) {
-    const value = formula.evaluate(view, t);
+  for (const [name, expression] of rule.args) {
+    const value = expression.evaluate(view, t);
     if (value !== undefined) (alarm.args ??= {})[name] = value;
   }
   return alarm;

@@ -1,5 +1,5 @@
-// An expression as people type it, to CEL. CEL has no `and`, `not` or `5m`, and does not mix whole numbers with
-// others, so every number becomes a double here. Params are filled in, and each signal becomes a plain variable.
+// Translates a rule's expression to CEL. CEL has no `and`, `not` or `5m`, and does not mix integers with doubles,
+// so every number becomes a double here. Params are filled in, and each signal becomes a plain variable.
 import { InputError } from "../../protocol/errors.js";
 import { duration } from "../../text/values.js";
 import { canonical, nearest, suggest } from "../../text/names.js";
@@ -9,19 +9,19 @@ import { compileMatches } from "./matches.js";
 export type Value = number | string | boolean;
 export type ValueType = "number" | "string" | "boolean";
 
-export interface Vocabulary {
+export interface Variables {
   signals: Readonly<Record<string, { type: ValueType }>>;
   params: Readonly<Record<string, Value>>;
 }
 
 export interface Translation {
-  /** In which `v0` is the first of `signals`, and so on. */
+  /** The CEL source, in which `v0` is the first of `signals`, and so on. */
   cel: string;
   signals: string[];
   params: string[];
 }
 
-const WORDS = new Map([
+const KEYWORDS = new Map([
   ["and", "&&"],
   ["or", "||"],
   ["not", "not"],
@@ -31,7 +31,7 @@ const WORDS = new Map([
 ]);
 const FUNCTIONS = ["min", "max", "abs"];
 const METHODS = ["contains", "startsWith", "endsWith", "matches", "lowerAscii"];
-const SLIPS = new Map([
+const COMMON_MISTAKES = new Map([
   ["=", "write == to compare"],
   ["===", "write =="],
   ["!==", "write !="],
@@ -57,59 +57,59 @@ const TOKEN = new RegExp(
 );
 
 export function isReserved(name: string): boolean {
-  return WORDS.has(name);
+  return KEYWORDS.has(name);
 }
 
-export function translate(source: string, vocabulary: Vocabulary): Translation {
+export function translate(source: string, variables: Variables): Translation {
   const signals: string[] = [];
   const params = new Set<string>();
   const problems = new Set<string>();
 
-  function refuse(message: string): string {
+  function reject(message: string): string {
     problems.add(message);
     return "";
   }
 
   function valueOf(written: string): string {
-    const isParam = Object.hasOwn(vocabulary.params, written);
-    const isSignal = Object.hasOwn(vocabulary.signals, written);
-    if (isParam && isSignal) return refuse(`${quote(written)} is a signal too; rename the param`);
+    const isParam = Object.hasOwn(variables.params, written);
+    const isSignal = Object.hasOwn(variables.signals, written);
+    if (isParam && isSignal) return reject(`${quote(written)} is a signal too; rename the param`);
     if (isParam) {
       params.add(written);
-      return literal(vocabulary.params[written] ?? 0);
+      return literal(variables.params[written] ?? 0);
     }
     if (isSignal) {
       if (!signals.includes(written)) signals.push(written);
       return `v${signals.indexOf(written)}`;
     }
-    const names = [...Object.keys(vocabulary.params), ...Object.keys(vocabulary.signals)];
+    const names = [...Object.keys(variables.params), ...Object.keys(variables.signals)];
     const name = canonical(written, names);
-    return name === undefined ? refuse(unknownName(written, names)) : valueOf(name);
+    return name === undefined ? reject(unknownName(written, names)) : valueOf(name);
   }
 
-  function known(name: string, options: string[]): string {
-    return canonical(name, options) ?? refuse(`unknown function ${quote(name)}; ${suggest(name, options)}`);
+  function functionName(name: string, options: string[]): string {
+    return canonical(name, options) ?? reject(`unknown function ${quote(name)}; ${suggest(name, options)}`);
   }
 
   function numberOf(digits: string, units: string): string {
     const seconds = units === "" ? undefined : duration.safeParse(digits + units);
-    if (seconds?.error) return refuse(seconds.error.issues[0]?.message ?? "");
+    if (seconds?.error) return reject(seconds.error.issues[0]?.message ?? "");
     const value = seconds?.data ?? Number(digits.replaceAll("_", ""));
-    return Number.isFinite(value) ? literal(value) : refuse(`${quote(digits)} is too large a number`);
+    return Number.isFinite(value) ? literal(value) : reject(`${quote(digits)} is too large a number`);
   }
 
   const tokens = [...source.matchAll(TOKEN)].flatMap(([token, text, digits, units = "", method, name, call]) => {
     if (text !== undefined) return literal(unquote(text));
     if (digits !== undefined) return numberOf(digits, units);
-    if (method !== undefined) return `.${known(method.slice(1).trim(), METHODS)}`;
-    if (name === undefined) return symbolOf(token, refuse);
-    const word = WORDS.get(name.toLowerCase());
-    return call === undefined ? (word ?? valueOf(name)) : [word ?? known(name, FUNCTIONS), "("];
+    if (method !== undefined) return `.${functionName(method.slice(1).trim(), METHODS)}`;
+    if (name === undefined) return symbolOf(token, reject);
+    const word = KEYWORDS.get(name.toLowerCase());
+    return call === undefined ? (word ?? valueOf(name)) : [word ?? functionName(name, FUNCTIONS), "("];
   });
-  if (problems.size === 0) checkWhatCouldFail(tokens, refuse);
+  if (problems.size === 0) rejectRuntimeErrors(tokens, reject);
   if (problems.size > 0) throw new InputError([...problems].join("\n"));
   // CEL's own `matches` has no bound on its time, and cannot be replaced.
-  const cel = bracketNots(tokens).map((token) => (token === ".matches" ? ".boundedMatches" : token));
+  const cel = parenthesiseNots(tokens).map((token) => (token === ".matches" ? ".boundedMatches" : token));
   return { cel: cel.join(" "), signals, params: [...params] };
 }
 
@@ -120,7 +120,7 @@ export function splitAtAnd(source: string): string[] {
   let start = 0;
   for (const { 0: token, 5: name, 6: call, index } of source.matchAll(TOKEN)) {
     const word = name ?? token;
-    const operator = depth === 0 ? (WORDS.get(word.toLowerCase()) ?? word) : "";
+    const operator = depth === 0 ? (KEYWORDS.get(word.toLowerCase()) ?? word) : "";
     if (operator === "||" || operator === "?") return [source];
     if (operator === "&&") {
       parts.push(source.slice(start, index));
@@ -139,13 +139,13 @@ function unknownName(name: string, names: string[]): string {
   return `${quote(name)} is no signal or param${advice ? "; " : ". "}${advice}${quotes}`.trim();
 }
 
-function symbolOf(symbol: string, refuse: (message: string) => string): string {
+function symbolOf(symbol: string, reject: (message: string) => string): string {
   if (/^([-+*/%<>!?:,()[\]]|[<>=!]=|&&|\|\|)$/.test(symbol)) return symbol;
-  const advice = SLIPS.get(symbol) ?? (/[“”‘’]/.test(symbol) ? "use straight quotes" : "remove it");
-  return refuse(`${quote(symbol)} cannot stand here; ${advice}`);
+  const advice = COMMON_MISTAKES.get(symbol) ?? (/[“”‘’]/.test(symbol) ? "use straight quotes" : "remove it");
+  return reject(`${quote(symbol)} cannot stand here; ${advice}`);
 }
 
-/** A backslash before anything else stays, so that a pattern such as "\d+" works as typed. */
+/** Other backslashes are kept, so that a pattern such as "\d+" works as typed. */
 function unquote(text: string): string {
   return text.slice(1, -1).replace(/\\(["'\\n])/g, (_all, escaped: string) => (escaped === "n" ? "\n" : escaped));
 }
@@ -155,23 +155,23 @@ function literal(value: Value): string {
   return value < 0 ? `(-${literal(-value)})` : value.toExponential();
 }
 
-/** A bad pattern, or a position outside a list, would stop a run in the middle. */
-function checkWhatCouldFail(tokens: string[], refuse: (message: string) => string): void {
+/** A bad pattern or a list index could fail in the middle of a run, so both are rejected at load. */
+function rejectRuntimeErrors(tokens: string[], reject: (message: string) => string): void {
   tokens.forEach((token, index) => {
-    if (token === "[" && tokens[index - 1] !== "in") refuse("a list can only follow in, as in x in [1, 2]");
+    if (token === "[" && tokens[index - 1] !== "in") reject("a list can only follow in, as in x in [1, 2]");
     if (token !== ".matches") return;
     const [pattern = "", close] = tokens.slice(index + 2, index + 4);
-    if (!pattern.startsWith('"') || close !== ")") return void refuse("matches takes one text in quotes, or a param");
+    if (!pattern.startsWith('"') || close !== ")") return void reject("matches takes one text in quotes, or a param");
     try {
       compileMatches(JSON.parse(pattern) as string);
     } catch (error) {
-      refuse(`${(error as Error).message}; mend the pattern`);
+      reject(`${(error as Error).message}; mend the pattern`);
     }
   });
 }
 
-/** `not` reaches to the next `and` or `or`, so `not a > b` is `!(a > b)`. CEL's own `!` takes only what follows it. */
-function bracketNots(tokens: string[]): string[] {
+/** `not` applies up to the next `and` or `or`, so `not a > b` is `!(a > b)`. CEL's own `!` binds tighter. */
+function parenthesiseNots(tokens: string[]): string[] {
   const result: string[] = [];
   const openNots = [0];
   const closeNots = (): number => result.push(")".repeat(openNots.pop() ?? 0));

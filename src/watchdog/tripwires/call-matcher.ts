@@ -1,74 +1,75 @@
 import { normalizeName } from "../../text/names.js";
-import type { Act, SeenCall } from "../../telemetry/tool-calls/tool-call.js";
+import type { Operation, ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
 import { isRooted, isUnknown, pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
 import { ACCESSES, type CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, pathWildcard, re2Regex, wildcard } from "../../text/patterns.js";
 
-type CallTest = (call: SeenCall) => boolean;
-type ActTest = (act: Act, call: SeenCall) => boolean;
+type CallTest = (call: ParsedCall) => boolean;
+type OperationTest = (operation: Operation, call: ParsedCall) => boolean;
 
-const NONE: readonly Act[] = [];
+const NONE: readonly Operation[] = [];
 
-/** Finds what in a call fits a pattern. */
-export class Matcher {
-  private readonly ofCall: CallTest[] = [];
-  private readonly ofAct: ActTest[] = [];
+/** Finds the operations of a call that match a pattern. */
+export class CallMatcher {
+  private readonly callTests: CallTest[] = [];
+  private readonly operationTests: OperationTest[] = [];
 
   constructor(pattern: CallPattern) {
     const { tool, args = {}, regex, credential, command, outside_folder } = pattern;
     if (tool) {
-      const fits = anyOf(tool.map((name) => wildcard(normalizeName(name))));
-      this.ofCall.push((call) => fits(normalizeName(call.tool)));
+      const matches = anyOf(tool.map((name) => wildcard(normalizeName(name))));
+      this.callTests.push((call) => matches(normalizeName(call.tool)));
     }
     for (const [name, patterns] of Object.entries(args)) {
-      const [named, fits] = [wildcard(normalizeName(name)), anyOf(patterns.map(wildcard))];
-      this.ofCall.push(({ values }) =>
+      const [named, matches] = [wildcard(normalizeName(name)), anyOf(patterns.map(wildcard))];
+      this.callTests.push(({ values }) =>
         values.some(
-          ({ argument, key, text }) => (named(normalizeName(argument)) || named(normalizeName(key))) && fits(text),
+          ({ argument, key, text }) => (named(normalizeName(argument)) || named(normalizeName(key))) && matches(text),
         ),
       );
     }
     if (regex !== undefined) {
-      const fits = re2Regex(regex);
-      this.ofCall.push(({ values }) => values.some(({ text }) => fits(text)));
+      const matches = re2Regex(regex);
+      this.callTests.push(({ values }) => values.some(({ text }) => matches(text)));
     }
-    if (credential !== undefined) this.ofCall.push((call) => (call.credential !== undefined) === credential);
+    if (credential !== undefined) this.callTests.push((call) => (call.credential !== undefined) === credential);
     if (command) {
-      const fits = anyOf(command.flatMap((words) => [wildcard(words), wildcard(`${words} *`)]));
-      this.ofAct.push(({ commands }) => commands.some(fits));
+      const matches = anyOf(command.flatMap((words) => [wildcard(words), wildcard(`${words} *`)]));
+      this.operationTests.push(({ spellings }) => spellings.some(matches));
     }
     if (ACCESSES.some((access) => pattern[access])) {
       const tests = new Map(ACCESSES.map((access) => [access, (pattern[access] ?? []).map(pathTest)]));
-      this.ofAct.push(
-        ({ access, path = "" }, call) => !!access && !!tests.get(access)?.some((fits) => fits(path, call)),
+      this.operationTests.push(
+        ({ access, path = "" }, call) => !!access && !!tests.get(access)?.some((matches) => matches(path, call)),
       );
     }
-    if (outside_folder !== undefined) this.ofAct.push(({ path }, call) => liesOutside(path, call) === outside_folder);
+    if (outside_folder !== undefined)
+      this.operationTests.push(({ path }, call) => isOutsideFolder(path, call) === outside_folder);
   }
 
-  /** Whether it tells one command or file of a call from another. */
-  get picksActs(): boolean {
-    return this.ofAct.length > 0;
+  /** Whether the pattern is about single commands or files, as opposed to the whole call. */
+  get selectsOperations(): boolean {
+    return this.operationTests.length > 0;
   }
 
-  actsIn(call: SeenCall): readonly Act[] {
-    if (!this.ofCall.every((test) => test(call))) return NONE;
-    return call.acts.filter((act) => this.ofAct.every((test) => test(act, call)));
+  operationsIn(call: ParsedCall): readonly Operation[] {
+    if (!this.callTests.every((test) => test(call))) return NONE;
+    return call.operations.filter((operation) => this.operationTests.every((test) => test(operation, call)));
   }
 }
 
-function pathTest(written: string): (path: string, call: SeenCall) => boolean {
+function pathTest(written: string): (path: string, call: ParsedCall) => boolean {
   if (written === "**") return () => true;
   const pattern = resolvePath(".", written) + (written.endsWith("/") ? "/**" : "");
   if (pattern.startsWith("~")) return (path, { cwd }) => pathWildcard(resolvePath(cwd, pattern))(path);
   if (isRooted(pattern)) return pathWildcard(pattern);
   // A path is matched from the task's folder on, so that the names of the folders above it never match.
-  const fits = pathWildcard(written.startsWith("./") ? pattern : `**/${pattern}`);
-  return (path, { folder }) => fits(pathWithin(folder, path) ?? path);
+  const matches = pathWildcard(written.startsWith("./") ? pattern : `**/${pattern}`);
+  return (path, { folder }) => matches(pathWithin(folder, path) ?? path);
 }
 
-/** Undefined when there is no telling. */
-function liesOutside(path: string | undefined, { folder }: SeenCall): boolean | undefined {
+/** Undefined if that cannot be known. */
+function isOutsideFolder(path: string | undefined, { folder }: ParsedCall): boolean | undefined {
   if (path === undefined || isUnknown(path) || (folder === "." && isRooted(path))) return undefined;
   return pathWithin(folder, path) === undefined;
 }

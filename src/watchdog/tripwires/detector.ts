@@ -1,11 +1,11 @@
 import type { Alarm, Tick } from "../../protocol/alarm.js";
 import type { AgentIdentity } from "../../protocol/inputs.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
-import { StepTripwires } from "./tripwires.js";
+import { AgentTripwires } from "./tripwires.js";
 
-/** The detector that a watchdog file's `tripwires` make up. A call is an event, so its alarm lasts one tick. */
+/** The detector for a watchdog file's `tripwires`. A call is an event, so its alarm lasts one tick. */
 export function startTripwires(specs: TripwireSpecs, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
-  const watched = new Map(agents.map(({ name }) => [name, new StepTripwires(specs)]));
+  const watched = new Map(agents.map(({ name }) => [name, new AgentTripwires(specs)]));
   return ({ events }) => {
     const alarms: Alarm[] = [];
     for (const event of events) {

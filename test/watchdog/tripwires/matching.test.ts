@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { hideCredentials, withoutCredentials } from "../../../src/telemetry/tool-calls/credentials.js";
 import { BUILT_IN_TRIPWIRES } from "../../../src/protocol/tripwires.js";
-import { StepTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
+import { AgentTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
 import { shellWords } from "../../../src/text/shell.js";
 
 const CWD = "/home/dev/app";
@@ -10,7 +10,7 @@ const file = (tool_name, file_path, more = {}) => ({ tool_name, tool_args: { fil
 
 /** What the last call trips, after the others were answered. Text is a shell command. */
 function trips(calls, specs: object = BUILT_IN_TRIPWIRES) {
-  const tripwires = new StepTripwires(specs);
+  const tripwires = new AgentTripwires(specs);
   return [calls]
     .flat()
     .map((call) => {
