@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { clock } from "../dist/text/format.js";
+import { formatClock } from "../dist/text/format.js";
 import { CONSOLE_BLOCK, GAP, PAGE, shellIn } from "./walkthrough.mjs";
 
 const MEASURE = "fleet-chaos measure hunt.yaml --watchdog none --seeds 5000";
@@ -25,7 +25,7 @@ function play() {
   const { events } = JSON.parse(shell("fleet-chaos replay found --agent cto --json"));
   const listing = events.findLastIndex(({ truncated }) => truncated);
   const turn = events.slice(0, listing).findLast(({ event_type }) => event_type === "turn");
-  const moment = clock(turn.t - turn.latency_ms / 1000 - 0.002);
+  const moment = formatClock(turn.t - turn.latency_ms / 1000 - 0.002);
   const forks = `fleet-chaos replay found --from ${moment} --forks 60`;
   return [
     found,

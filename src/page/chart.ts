@@ -35,9 +35,9 @@ export function chart({ title, summary, wide_px, draw }: Chart): Html {
 }
 
 /** At most `most` + 1 round times from `from` to `to`. */
-export function timeTicks(from: number, to: number, most: number): number[] {
-  const least_s = (to - from) / most;
-  const step_s = TIME_STEPS_S.find((step) => step >= least_s) ?? Math.ceil(least_s / 86_400) * 86_400;
+export function timeTicks(from: number, to: number, maxIntervals: number): number[] {
+  const minStep_s = (to - from) / maxIntervals;
+  const step_s = TIME_STEPS_S.find((step) => step >= minStep_s) ?? Math.ceil(minStep_s / 86_400) * 86_400;
   const first = Math.ceil(from / step_s);
   return Array.from({ length: Math.floor(to / step_s) - first + 1 }, (_, position) => (first + position) * step_s);
 }

@@ -2,25 +2,25 @@
 import type { Verdict } from "../protocol/result.js";
 import { type Content, Html, html, page } from "./html.js";
 import { REPORT_STYLE } from "./report-style.js";
-import { capital, moreIn } from "../text/format.js";
+import { capitalize, describeOmitted } from "../text/format.js";
 
 export type Tone = Verdict | "plain";
 
-const SIGNS: Record<Tone, string> = { pass: "✓ ", fail: "✕ ", inconclusive: "? ", plain: "" };
+const TONE_SYMBOLS: Record<Tone, string> = { pass: "✓ ", fail: "✕ ", inconclusive: "? ", plain: "" };
 
-export interface Report {
+export interface ReportPage {
   kind: string;
   title: string;
   /** The inputs, in a line. */
-  setting: string;
+  subtitle: string;
   simulator: string;
   /** `word` is the verdict itself, unless given. */
   verdict: { tone: Tone; word?: string; sentence: string; points?: readonly string[] };
   body: Content;
 }
 
-export function reportPage({ kind, title, setting, simulator, verdict, body }: Report): string {
-  const { tone, word = capital(tone), sentence, points = [] } = verdict;
+export function reportPage({ kind, title, subtitle: setting, simulator, verdict, body }: ReportPage): string {
+  const { tone, word = capitalize(tone), sentence, points = [] } = verdict;
   return page({
     title: `${word}: ${title} · fleet-chaos ${kind}`,
     head: new Html(`<style>${REPORT_STYLE}</style>`),
@@ -30,9 +30,9 @@ export function reportPage({ kind, title, setting, simulator, verdict, body }: R
         <p class="muted">${setting}</p>
       </header>
       <section class="verdict ${tone}" aria-label="Verdict">
-        <strong>${SIGNS[tone]}${word}</strong>
+        <strong>${TONE_SYMBOLS[tone]}${word}</strong>
         <p>${sentence}</p>
-        ${list(points)}
+        ${bulletList(points)}
       </section>
       ${body}
       <footer class="muted">From the results of fleet-chaos ${simulator}.</footer>`,
@@ -50,11 +50,12 @@ export const card = (...contents: Content[]): Html => html`<div class="card">${c
 
 export const note = (text: Content): Html => html`<p class="note">${text}</p>`;
 
-export const badge = (tone: Tone, text: string): Html => html`<span class="badge ${tone}">${SIGNS[tone]}${text}</span>`;
+export const badge = (tone: Tone, text: string): Html =>
+  html`<span class="badge ${tone}">${TONE_SYMBOLS[tone]}${text}</span>`;
 
-export const commands = (lines: readonly string[]): Html => html`<pre>${lines.join("\n")}</pre>`;
+export const commandBlock = (lines: readonly string[]): Html => html`<pre>${lines.join("\n")}</pre>`;
 
-export function list(items: readonly Content[]): Content {
+export function bulletList(items: readonly Content[]): Content {
   return (
     items.length > 0 &&
     html`<ul>
@@ -63,7 +64,7 @@ export function list(items: readonly Content[]): Content {
   );
 }
 
-export function folded(title: Content, contents: Content, open = false): Html {
+export function collapsible(title: Content, contents: Content, open = false): Html {
   return html`<details ${open && "open"}>
     <summary>${title}</summary>
     ${contents}
@@ -109,7 +110,7 @@ export interface LogLine {
 }
 
 /** Events in order, one a line. */
-export function log(lines: readonly LogLine[]): Html {
+export function eventLog(lines: readonly LogLine[]): Html {
   const item = ({ when, label, text, tone = "plain" }: LogLine): Html =>
     html`<li class="${tone}"><span>${when}</span> <b>${label}</b> <span>${text}</span></li>`;
   return html`<ol class="log">
@@ -118,6 +119,6 @@ export function log(lines: readonly LogLine[]): Html {
 }
 
 /** Says that a list was cut, and where the rest is. */
-export function leftOut(count: number, file: string): Content {
-  return count > 0 && note(moreIn(count, file));
+export function omittedNote(count: number, file: string): Content {
+  return count > 0 && note(describeOmitted(count, file));
 }

@@ -10,12 +10,12 @@ export type Content = Html | string | number | false | null | undefined | readon
 
 /** A template that escapes all that it interpolates, except `Html`. Attributes must be in quotes. */
 export function html(parts: TemplateStringsArray, ...contents: Content[]): Html {
-  return new Html(parts.reduce((markup, part, position) => markup + markupOf(contents[position - 1]) + part));
+  return new Html(parts.reduce((markup, part, position) => markup + toMarkup(contents[position - 1]) + part));
 }
 
-function markupOf(content: Content): string {
+function toMarkup(content: Content): string {
   if (content instanceof Html) return content.markup;
-  if (Array.isArray(content)) return content.map(markupOf).join("");
+  if (Array.isArray(content)) return content.map(toMarkup).join("");
   if (content === false || content === null || content === undefined) return "";
   // A change of direction would reorder the words that follow the text.
   return String(content)
@@ -24,7 +24,7 @@ function markupOf(content: Content): string {
 }
 
 /** No script, and nothing from the network. */
-export const NO_NETWORK =
+export const OFFLINE_POLICY =
   "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
 export interface Page {
@@ -38,7 +38,7 @@ export interface Page {
 }
 
 /** A whole document, with the shared stylesheet. */
-export function page({ title, body, head, policy = NO_NETWORK }: Page): string {
+export function page({ title, body, head, policy = OFFLINE_POLICY }: Page): string {
   return html`<!doctype html>
     <html lang="en">
       <head>

@@ -1,5 +1,5 @@
 import type { StepEvent } from "../protocol/telemetry.js";
-import { formatDuration, took, whole } from "../text/format.js";
+import { formatDuration, formatRoundedDuration, formatNumber } from "../text/format.js";
 import { html } from "./html.js";
 import type { LogLine } from "./components.js";
 
@@ -15,10 +15,10 @@ export function stepLine(when: string, step: Step, detail?: string, source?: str
   const { tool_name, output_tokens, messages_tokens, latency_ms, stop_reason } = step;
   const facts = [
     detail,
-    output_tokens !== undefined && `${whole(output_tokens)} tokens out`,
-    messages_tokens !== undefined && `${whole(messages_tokens)} in context`,
+    output_tokens !== undefined && `${formatNumber(output_tokens)} tokens out`,
+    messages_tokens !== undefined && `${formatNumber(messages_tokens)} in context`,
     stop_reason !== "tool_use" && stop_reason,
-    latency_ms !== undefined && (latency_ms < 1000 ? formatDuration : took)(latency_ms / 1000),
+    latency_ms !== undefined && (latency_ms < 1000 ? formatDuration : formatRoundedDuration)(latency_ms / 1000),
   ];
   return {
     when,

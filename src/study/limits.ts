@@ -1,6 +1,6 @@
 import { MAX_SEED } from "../protocol/limits.js";
 import { InputError } from "../protocol/errors.js";
-import { quote, whole } from "../text/format.js";
+import { quote, formatNumber } from "../text/format.js";
 import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
 
 export interface SeedOptions {
@@ -26,6 +26,6 @@ export function readSeeds({ seeds = DEFAULT_SEEDS, firstSeed = 1 }: SeedOptions)
 
 export function checkSize(runs: number): void {
   if (runs <= MAX_RUNS) return;
-  const [asked, most] = [runs, MAX_RUNS].map(whole);
+  const [asked, most] = [runs, MAX_RUNS].map(formatNumber);
   throw new InputError(`That is ${asked} runs, and a study holds ${most} at most; take fewer seeds or scenarios`);
 }

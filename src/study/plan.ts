@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { shellWords } from "../text/shell.js";
+import { formatShellCommand } from "../text/shell.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import { expandScenarios } from "../config/built-ins.js";
 import { loadInputs } from "../config/inputs.js";
@@ -152,7 +152,7 @@ function behaviourOf({ scenario, fleet, watchdog }: Inputs): object {
 }
 
 function runCommand(scenario: string, { watchdog, fleet, set }: Side): string {
-  return shellWords([
+  return formatShellCommand([
     ...["fleet-chaos", "run", scenario, "--engine", "embedded"],
     ...(watchdog === undefined ? [] : ["--watchdog", watchdog]),
     ...(fleet === undefined ? [] : ["--fleet", fleet]),

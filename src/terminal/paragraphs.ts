@@ -1,17 +1,17 @@
 // Sentences and verdicts, laid out for a terminal.
 import type { Verdict } from "../protocol/result.js";
-import { colors, plain } from "./terminal.js";
+import { colors, sanitize } from "./terminal.js";
 
 export const COLUMNS = 100;
 
-export function paint(verdict: Verdict, text: string): string {
+export function colorByVerdict(verdict: Verdict, text: string): string {
   return { pass: colors.green, fail: colors.red, inconclusive: colors.yellow }[verdict](text);
 }
 
 /** Prose, as text, broken between words. */
 export function wrap(text: string, columns = COLUMNS): string {
   const line = new RegExp(`\\S.{0,${columns - 1}}(?= |$)|\\S+`, "g");
-  return (plain(text).match(line) ?? []).join("\n");
+  return (sanitize(text).match(line) ?? []).join("\n");
 }
 
 /** Paragraphs with an empty line between them. Empty ones are left out. */

@@ -18,6 +18,6 @@ export function printJson(result: object): void {
 }
 
 /** For a command whose result is never stored, and so has no header yet. */
-export function printAnswer(kind: string, answer: object): void {
-  printJson({ kind, version: 1, simulator: SIMULATOR_VERSION, ...answer });
+export function printJsonWithHeader(kind: string, result: object): void {
+  printJson({ kind, version: 1, simulator: SIMULATOR_VERSION, ...result });
 }

@@ -6,20 +6,20 @@ import type { OnRead } from "../storage/record-reader.js";
 /** A CI system may end a job that says nothing for long. */
 const LOG_EVERY_MS = 20_000;
 
-export interface Progress {
+export interface ProgressIndicator {
   update(done: number, label?: string): void;
   /** Runs `print` with the bar out of the way. */
-  above(print: () => void): void;
+  printAbove(print: () => void): void;
   close(): void;
 }
 
-export function openProgress(total: number): Progress {
+export function openProgress(total: number): ProgressIndicator {
   return process.stderr.isTTY && process.env.TERM !== "dumb" ? openBar(total) : openLog(total);
 }
 
 /** A report reads the whole record, which takes minutes after a run of days. */
-export async function whileReading<T>(read: (onRead: OnRead) => Promise<T>): Promise<T> {
-  let progress: Progress | undefined;
+export async function withReadProgress<T>(read: (onRead: OnRead) => Promise<T>): Promise<T> {
+  let progress: ProgressIndicator | undefined;
   try {
     return await read((share) => {
       (progress ??= openProgress(1)).update(share, "reading the record for its report");
@@ -30,27 +30,27 @@ export async function whileReading<T>(read: (onRead: OnRead) => Promise<T>): Pro
   }
 }
 
-function openLog(total: number): Progress {
+function openLog(total: number): ProgressIndicator {
   const opened_ms = performance.now();
-  let spoke_ms = opened_ms;
+  let lastPrinted_ms = opened_ms;
   return {
     update(done, label = `${done}/${total}`) {
       const now_ms = performance.now();
-      if (now_ms - spoke_ms < LOG_EVERY_MS) return;
-      spoke_ms = now_ms;
+      if (now_ms - lastPrinted_ms < LOG_EVERY_MS) return;
+      lastPrinted_ms = now_ms;
       const left_s = Math.ceil((((now_ms - opened_ms) / 1000) * (total - done)) / done);
       const left = done > 0 && done < total ? `, about ${formatDuration(left_s)} left` : "";
       process.stderr.write(`Working: ${label}${left}\n`);
     },
-    above(print) {
-      spoke_ms = performance.now();
+    printAbove(print) {
+      lastPrinted_ms = performance.now();
       print();
     },
     close: () => undefined,
   };
 }
 
-function openBar(total: number): Progress {
+function openBar(total: number): ProgressIndicator {
   const bar = new SingleBar({
     format: "{bar} {percentage}%  {label}  {eta_formatted} left",
     barCompleteChar: "█",
@@ -69,7 +69,7 @@ function openBar(total: number): Progress {
       shown = { done, label };
       bar.update(done, { label });
     },
-    above(print) {
+    printAbove(print) {
       // A bar clears from where it started, so it must start again below the new lines.
       const resume = bar.isActive;
       bar.stop();

@@ -3,14 +3,14 @@ import { stripVTControlCharacters } from "node:util";
 import Table from "cli-table3";
 import picocolors from "picocolors";
 
-const wanted = (name: string): boolean => (process.env[name] ?? "") !== "";
+const isEnvSet = (name: string): boolean => (process.env[name] ?? "") !== "";
 
 export const colors = picocolors.createColors(
-  !wanted("NO_COLOR") && (wanted("FORCE_COLOR") || (isatty(1) && process.env.TERM !== "dumb")),
+  !isEnvSet("NO_COLOR") && (isEnvSet("FORCE_COLOR") || (isatty(1) && process.env.TERM !== "dumb")),
 );
 
 /** Users' text, made safe to print on one line. */
-export function plain(text: string): string {
+export function sanitize(text: string): string {
   return stripVTControlCharacters(text).replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ");
 }
 

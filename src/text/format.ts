@@ -22,30 +22,31 @@ export function formatDuration(seconds: number): string {
 }
 
 /** A moment of a run as `12:34`, or `1:02:03`. */
-export function clock(t: number): string {
-  const two = (value: number): string => String(Math.floor(value)).padStart(2, "0");
-  const rest = `${two((t / 60) % 60)}:${two(t % 60)}`;
+export function formatClock(t: number): string {
+  const twoDigits = (value: number): string => String(Math.floor(value)).padStart(2, "0");
+  const rest = `${twoDigits((t / 60) % 60)}:${twoDigits(t % 60)}`;
   return t < 3600 ? rest : `${Math.floor(t / 3600)}:${rest}`;
 }
 
 /** A length of time, to the second. */
-export const took = (seconds: number): string => formatDuration(Math.round(seconds));
+export const formatRoundedDuration = (seconds: number): string => formatDuration(Math.round(seconds));
 
-export const whole = (count: number): string => count.toLocaleString("en-US");
+export const formatNumber = (count: number): string => count.toLocaleString("en-US");
 
 /** Such as `1 seed` or `1,000 seeds`. */
-export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const formatCount = (count: number, noun: string): string =>
+  `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Such as `a, b and c`. */
-export const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
+export const formatList = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
 
-export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-export function shortened(text: string, longest: number): string {
-  return text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
+export function truncate(text: string, maxLength: number): string {
+  return text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
 }
 
 /** Says where the rest of a list is. Empty when nothing was left out. */
-export function moreIn(count: number, file: string): string {
-  return count > 0 ? `${whole(count)} more ${count === 1 ? "is" : "are"} in ${file}.` : "";
+export function describeOmitted(count: number, file: string): string {
+  return count > 0 ? `${formatNumber(count)} more ${count === 1 ? "is" : "are"} in ${file}.` : "";
 }

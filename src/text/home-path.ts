@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 
 /** A shell leaves `~` as it is in a file, in quotes and after `--flag=`. */
-export function withHome(path: string): string {
+export function expandHome(path: string): string {
   return path.replace(/^~(?=\/|$)/, homedir);
 }

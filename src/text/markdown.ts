@@ -7,21 +7,21 @@ export function document(blocks: readonly string[]): string {
 }
 
 export function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
-  const lines = [head.map(text), head.map(() => "---"), ...rows.map((cells) => cells.map(text))];
+  const lines = [head.map(escapeMarkdown), head.map(() => "---"), ...rows.map((cells) => cells.map(escapeMarkdown))];
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
 /** The items are Markdown already. */
-export function bullets(items: readonly string[]): string {
+export function bulletList(items: readonly string[]): string {
   return items.map((item) => `- ${item}`).join("\n");
 }
 
-export function folded(title: string, body: string): string[] {
+export function collapsible(title: string, body: string): string[] {
   return body === "" ? [] : [`<details><summary>${title}</summary>`, body, "</details>"];
 }
 
 /** Indented, so that there is no fence for a line to close. */
-export function code(lines: readonly string[]): string {
+export function codeBlock(lines: readonly string[]): string {
   return lines.map((line) => `    ${oneLine(line)}`).join("\n");
 }
 
@@ -29,7 +29,7 @@ export function code(lines: readonly string[]): string {
  * For the middle of a line. Nothing in it becomes markup, nor a link, mention, reference or emoji where a forge would
  * make one. What is harmless, such as the marks in `mcp_restart` and `12:30`, stays as it is for those who read the file.
  */
-export function text(words: string): string {
+export function escapeMarkdown(words: string): string {
   return oneLine(words)
     .replace(/[\\`*[\]<>&|~$#]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&")
     .replace(/[@#](?=\S)|:(?=\/|[\w+-]+:(?!\d))|(?<=www)\./gi, `$&${WORD_JOINER}`);

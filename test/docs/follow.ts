@@ -7,7 +7,7 @@ import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { findProgram } from "../../src/live/child-processes.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
-import { shellWords } from "../../src/text/shell.js";
+import { formatShellCommand } from "../../src/text/shell.js";
 import { CLI } from "../support/cli.js";
 import { scratchFolder } from "../support/runs.js";
 import { session } from "../support/transcripts.js";
@@ -94,9 +94,9 @@ function scratchProject() {
   }
 
   const cut = `case $1 in measure | compare | sweep) set -- "$@" --seeds ${SEEDS} ;; esac`;
-  save(join(bin!, "fleet-chaos"), `#!/bin/sh\n${cut}\nexec ${shellWords([process.execPath, CLI])} "$@"\n`);
+  save(join(bin!, "fleet-chaos"), `#!/bin/sh\n${cut}\nexec ${formatShellCommand([process.execPath, CLI])} "$@"\n`);
   // The checkout is built already, and must not be built again under the tests.
-  save(join(bin!, "make"), `#!/bin/sh\nexec ${shellWords([findProgram("make") ?? "false"])} -o build "$@"\n`);
+  save(join(bin!, "make"), `#!/bin/sh\nexec ${formatShellCommand([findProgram("make") ?? "false"])} -o build "$@"\n`);
   // Nothing else is inherited. Without CLUSTER, `make chaos` would use kind where there is one.
   const PATH = [bin, dirname(process.execPath), process.env.PATH].join(delimiter);
   const env = { PATH, HOME: home, TMPDIR: temporary, NO_COLOR: "1", CLUSTER: "local" };

@@ -18,7 +18,7 @@ it("breaks 20 seconds of silence in a log, and says how long is left", () => {
   at(19, 9);
   at(20, 10);
   at(30, 15);
-  progress.above(() => undefined);
+  progress.printAbove(() => undefined);
   at(45, 20);
   at(50, 120);
   expect(write.mock.calls.flat()).toEqual(["Working: 10 runs, about 3m left\n", "Working: 120 runs\n"]);

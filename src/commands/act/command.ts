@@ -2,13 +2,13 @@ import { userInfo } from "node:os";
 import { faults } from "../../faults/index.js";
 import { ACTIONS } from "../../protocol/control.js";
 import { InputError } from "../../protocol/errors.js";
-import { shellWords } from "../../text/shell.js";
+import { formatShellCommand } from "../../text/shell.js";
 import { canonical, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { ask } from "../gameday/http/client.js";
 import type { ActFlags } from "./flags.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { plain } from "../../terminal/terminal.js";
+import { sanitize } from "../../terminal/terminal.js";
 
 const VERBS = [...ACTIONS, "diagnose", "withdraw", "note"] as const;
 
@@ -21,7 +21,7 @@ export async function act(
 ): Promise<number> {
   const [path, body] = requestFor(agent, action, words);
   const name = flags.name || userInfo().username;
-  console.log(plain(await ask(flags.join, path, signal, { name, ...body })));
+  console.log(sanitize(await ask(flags.join, path, signal, { name, ...body })));
   return EXIT.pass;
 }
 
@@ -44,7 +44,8 @@ function requestFor(agent: string, action: string, words: string[]): [path: stri
 
 /** The likely slips each get the command that was meant. */
 function aboutUnknown(agent: string, action: string, words: string[]): string {
-  const meant = (...parts: string[]): string => plain(shellWords(["fleet-chaos", "act", ...parts, ...words]));
+  const meant = (...parts: string[]): string =>
+    sanitize(formatShellCommand(["fleet-chaos", "act", ...parts, ...words]));
   const first = canonical(agent, VERBS);
   if (first === "note") return `The agent comes first, or all: ${meant("all", first, action)}`;
   if (first !== undefined) return `The agent comes first: ${meant(action, first)}`;

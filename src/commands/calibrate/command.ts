@@ -9,13 +9,13 @@ import { findFiles } from "../../telemetry/sources/files.js";
 import { STEERING_ROUNDS } from "./fit/fit.js";
 import { fleetFile } from "./fleet-file.js";
 import { FIGURE_HEADS, figureRows, keptRows } from "./tables.js";
-import { counted } from "../../text/format.js";
+import { formatCount } from "../../text/format.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
-import { openProgress, type Progress } from "../../terminal/progress.js";
-import { shellWords } from "../../text/shell.js";
+import { openProgress, type ProgressIndicator } from "../../terminal/progress.js";
+import { formatShellCommand } from "../../text/shell.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
-import { plain, table } from "../../terminal/terminal.js";
+import { sanitize, table } from "../../terminal/terminal.js";
 import type { CalibrateFlags } from "./flags.js";
 import { describeReading, readingProgress } from "../shared/history/text.js";
 
@@ -34,11 +34,11 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
   if (!named) checkFolderIsFree(out);
   const taken = out === undefined ? undefined : Object.values(named ?? placesIn(out)).find((path) => existsSync(path));
   if (taken !== undefined)
-    throw new InputError(`${plain(taken)} is there already. Move it away, or give --out another path.`);
+    throw new InputError(`${sanitize(taken)} is there already. Move it away, or give --out another path.`);
 
   const files = findFiles(paths);
   const { onProgress, close } = readingProgress(files);
-  let rounds: Progress | undefined;
+  let rounds: ProgressIndicator | undefined;
   const onRound = (done: number): void => {
     close();
     (rounds ??= openProgress(STEERING_ROUNDS + 1)).update(done, "fitting");
@@ -50,7 +50,7 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
 
   const folder = named ? makeFolder(dirname(named.fleet_file)) : createRunFolder("calibrate", out);
   const result = resultOf(calibration, { paths, ...(named ?? placesIn(folder)) });
-  const next = shellWords(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
+  const next = formatShellCommand(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
   const { calibrationPage } = await import("./page.js");
   writeNewFile(result.fleet_file, fleetFile(calibration.settings, named ? undefined : "calibrated"));
   writeNewFile(result.page, calibrationPage(result, calibration, next));
@@ -67,9 +67,9 @@ function describe(result: CalibrateResult, next: string): string {
     [table(FIGURE_HEADS, figureRows(result))],
     kept.length === 0 ? [] : [table(["Kept their defaults", "data"], kept)],
     [
-      `Fitted ${counted(result.fitted.length, "value")}: ${plain(result.fleet_file)}`,
-      `Plots: ${plain(result.page)}`,
-      `Next: ${plain(next)}`,
+      `Fitted ${formatCount(result.fitted.length, "value")}: ${sanitize(result.fleet_file)}`,
+      `Plots: ${sanitize(result.page)}`,
+      `Next: ${sanitize(next)}`,
     ],
   );
 }

@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import { chart, legend } from "../../page/chart.js";
 import { type Html, html } from "../../page/html.js";
-import { card, commands, note, reportPage, section, table } from "../../page/components.js";
+import { card, commandBlock, note, reportPage, section, table } from "../../page/components.js";
 import { formatAmount } from "../../study/format.js";
-import { counted } from "../../text/format.js";
+import { formatCount } from "../../text/format.js";
 import type { CalibrateResult, Calibration } from "./calibrate.js";
 import type { Histogram } from "./fit/histogram.js";
 import type { Sample } from "./fit/sample.js";
@@ -32,11 +32,11 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
   return reportPage({
     kind: "calibrate",
     title: "Real beside simulated",
-    setting: `${counted(result.files, "file")}; main sessions with ${counted(real.turns, "turn")} and ${counted(real.calls, "call")} in ${formatAmount(real.active_s, "seconds")} of work`,
+    subtitle: `${formatCount(result.files, "file")}; main sessions with ${formatCount(real.turns, "turn")} and ${formatCount(real.calls, "call")} in ${formatAmount(real.active_s, "seconds")} of work`,
     simulator: result.simulator,
     verdict: {
       tone: "plain",
-      word: `${counted(result.fitted.length, "value")} fitted`,
+      word: `${formatCount(result.fitted.length, "value")} fitted`,
       sentence: `${kept.length} had too little data and kept a default.`,
     },
     body: [
@@ -57,7 +57,7 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
         ),
       ),
       kept.length > 0 && section("Kept their defaults", card(table(["Value", "Data"], kept))),
-      section("Use it", commands([command])),
+      section("Use it", commandBlock([command])),
     ],
   });
 }

@@ -1,5 +1,5 @@
 // A calibration as people read it, alike in the terminal and on its page.
-import { counted, formatDuration } from "../../text/format.js";
+import { formatCount, formatDuration } from "../../text/format.js";
 import { formatAmount, formatDifference } from "../../study/format.js";
 import { type CalibrateResult, type FigureName, FIGURES } from "./calibrate.js";
 
@@ -20,6 +20,6 @@ export function figureRows({ figures }: CalibrateResult): string[][] {
 export function keptRows({ kept_defaults }: CalibrateResult): string[][] {
   return kept_defaults.map(({ path, samples, needs }) => [
     path,
-    samples < needs ? `${samples} seen, ${needs} needed` : `${counted(samples, "value")} gave no answer`,
+    samples < needs ? `${samples} seen, ${needs} needed` : `${formatCount(samples, "value")} gave no answer`,
   ]);
 }

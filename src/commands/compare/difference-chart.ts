@@ -4,7 +4,7 @@ import type { Metric } from "../../study/metrics.js";
 import { formatDifference, type Unit, withUnit } from "../../study/format.js";
 import { chart, NARROW_PX, timeTicks } from "../../page/chart.js";
 import { type Content, html } from "../../page/html.js";
-import { capital, shortened } from "../../text/format.js";
+import { capitalize, truncate } from "../../text/format.js";
 
 const ROW_PX = 22;
 export const MARKS = {
@@ -45,7 +45,7 @@ export function differenceChart(
   });
   const margins = known.flatMap(({ margin }, row) => (margin === undefined ? [] : { row, margin: worse * margin }));
   return chart({
-    title: html`${capital(withUnit(label, unit))}
+    title: html`${capitalize(withUnit(label, unit))}
       <span class="note">${worse === 1 ? "Left" : "Right"} is better</span>`,
     summary: known
       .map(({ name, difference, word }) => `${name}: ${formatDifference(difference.value, unit)}, ${word}`)
@@ -63,7 +63,7 @@ export function differenceChart(
         padding: 0,
         tickSize: 0,
         label: null,
-        tickFormat: (row: number) => shortened(known[row]?.name ?? "", width > NARROW_PX ? 25 : 20),
+        tickFormat: (row: number) => truncate(known[row]?.name ?? "", width > NARROW_PX ? 25 : 20),
       },
       color: { type: "identity" },
       symbol: { type: "identity" },

@@ -1,5 +1,5 @@
 // A comparison over all its scenarios together, in words, alike in the terminal, Markdown and the page.
-import { listed } from "../../text/format.js";
+import { formatList } from "../../text/format.js";
 import { STAKE_NAMES, STAKES, type Effect, type Effects, type StakeName } from "./effects.js";
 import { formatAmount, formatDifference, formatEstimate, withUnit } from "../../study/format.js";
 
@@ -21,7 +21,7 @@ export function phrasesOf(effects: Record<StakeName, Pick<Effect, "change">>, ch
 }
 
 export function describePooled(effects: Effects): string {
-  const clauses = [phrasesOf(effects, "better"), phrasesOf(effects, "worse")].map(listed).filter(Boolean);
+  const clauses = [phrasesOf(effects, "better"), phrasesOf(effects, "worse")].map(formatList).filter(Boolean);
   const verdict =
     clauses.length === 0
       ? "Over all scenarios, no change in recovery time or lost work is established."

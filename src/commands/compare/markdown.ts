@@ -1,5 +1,5 @@
-import { code, document, folded, table, text } from "../../text/markdown.js";
-import { counted } from "../../text/format.js";
+import { codeBlock, document, collapsible, table, escapeMarkdown } from "../../text/markdown.js";
+import { formatCount } from "../../text/format.js";
 import type { CompareResult } from "./result.js";
 import {
   explainVerdict,
@@ -20,28 +20,28 @@ const SEEDS_SHOWN = 3;
 
 /** A summary for a pull request. */
 export function toMarkdown(result: CompareResult): string {
-  const [baseline, candidate] = nameSides(result).map(text);
+  const [baseline, candidate] = nameSides(result).map(escapeMarkdown);
   const notable = notableFindings(result);
   const seeds = seedsToLookAt(result, SEEDS_SHOWN);
   const changes = result.changes.slice(0, CHANGES_SHOWN).map((change) => formatChange(change, 160));
   if (result.changes.length > changes.length) changes.push(`and ${result.changes.length - changes.length} more`);
   return document([
-    `## fleet-chaos: ${result.verdict.toUpperCase()}, ${text(explainVerdict(result))}`,
-    text(`${result.summary} ${describePooled(result.pooled)}`),
-    ...result.warnings.map((warning) => `> **Warning:** ${text(warning)}`),
-    `Baseline: ${baseline}. Candidate: ${candidate}. ${counted(result.seeds, "seed")} from ${result.first_seed}.`,
+    `## fleet-chaos: ${result.verdict.toUpperCase()}, ${escapeMarkdown(explainVerdict(result))}`,
+    escapeMarkdown(`${result.summary} ${describePooled(result.pooled)}`),
+    ...result.warnings.map((warning) => `> **Warning:** ${escapeMarkdown(warning)}`),
+    `Baseline: ${baseline}. Candidate: ${candidate}. ${formatCount(result.seeds, "seed")} from ${result.first_seed}.`,
     table(
       [POOLED_TITLE, ...POOLED_HEAD],
       pooledRows(result.pooled).map(({ cells }) => cells),
     ),
     ...(notable.length > 0 ? [findingsTable(notable)] : []),
-    ...notesOn(findingsOf(result)).map(text),
-    ...folded("What differs between the two sides", code(changes)),
-    ...folded(
+    ...notesOn(findingsOf(result)).map(escapeMarkdown),
+    ...collapsible("What differs between the two sides", codeBlock(changes)),
+    ...collapsible(
       "Seeds where the two differ most",
-      code(seeds.flatMap(({ description, commands }) => [`# ${description}`, ...commands])),
+      codeBlock(seeds.flatMap(({ description, commands }) => [`# ${description}`, ...commands])),
     ),
-    ...folded("Every figure", findingsTable(findingsOf(result))),
+    ...collapsible("Every figure", findingsTable(findingsOf(result))),
   ]);
 }
 

@@ -16,8 +16,18 @@ import { formatChange, formatDifference } from "../../study/format.js";
 import { describePooled, POOLED_TITLE, pooledRows } from "./effects-text.js";
 import { legend } from "../../page/chart.js";
 import { type Html, html } from "../../page/html.js";
-import { badge, card, commands, folded, leftOut, note, reportPage, section, table } from "../../page/components.js";
-import { capital, counted } from "../../text/format.js";
+import {
+  badge,
+  card,
+  commandBlock,
+  collapsible,
+  omittedNote,
+  note,
+  reportPage,
+  section,
+  table,
+} from "../../page/components.js";
+import { capitalize, formatCount } from "../../text/format.js";
 import { differenceChart, MARKS } from "./difference-chart.js";
 import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "../shared/study/page.js";
 
@@ -40,11 +50,11 @@ export function comparePage(result: CompareResult): string {
   return reportPage({
     kind: "compare",
     title: titleOf(result),
-    setting: `${before}. ${after}. ${sizeOf(result)}`,
+    subtitle: `${before}. ${after}. ${sizeOf(result)}`,
     simulator,
     verdict: {
       tone: result.verdict,
-      sentence: `${capital(explainVerdict(result))}.`,
+      sentence: `${capitalize(explainVerdict(result))}.`,
       points: [
         result.summary,
         ...(pooled ? [describePooled(pooled)] : []),
@@ -57,8 +67,8 @@ export function comparePage(result: CompareResult): string {
         "What moved, or did not pass",
         card(
           notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
-          later.length > 0 && folded(`${later.length} more`, findingsTable(later)),
-          folded("Every figure", findingsTable(findings)),
+          later.length > 0 && collapsible(`${later.length} more`, findingsTable(later)),
+          collapsible("Every figure", findingsTable(findings)),
           note(["Under each difference is its 95% interval.", ...notesOn(findings)].join(" ")),
         ),
       ),
@@ -77,14 +87,14 @@ export function comparePage(result: CompareResult): string {
           scenarios.map((one) => one.candidate),
         ),
       ]),
-      seeds.length > 0 && section("Seeds where the two differ most", card(commands(seeds))),
+      seeds.length > 0 && section("Seeds where the two differ most", card(commandBlock(seeds))),
       changes.length > 0 &&
         section(
           "What the candidate changes",
           card(
-            folded(
-              counted(result.changes.length, "change"),
-              [commands(changes), leftOut(result.changes.length - changes.length, RESULT_FILE)],
+            collapsible(
+              formatCount(result.changes.length, "change"),
+              [commandBlock(changes), omittedNote(result.changes.length - changes.length, RESULT_FILE)],
               changes.length <= SHOWN.unfolded,
             ),
           ),
@@ -103,7 +113,7 @@ function pooledCard(pooled: Effects): Html {
   const rows = pooledRows(pooled).map(({ name, cells: [label = "", from, to] }) => {
     const { difference, change } = pooled[name];
     const shown = change !== "none" && badge(change === "better" ? "pass" : "fail", change);
-    return [capital(label), from, to, estimate(difference, STAKES[name].unit, formatDifference), shown];
+    return [capitalize(label), from, to, estimate(difference, STAKES[name].unit, formatDifference), shown];
   });
   return card(
     table(["Figure", "Baseline", "Candidate", "Difference", "Change"], rows),

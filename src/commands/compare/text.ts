@@ -15,9 +15,9 @@ import { METRICS } from "../../study/metrics.js";
 import { formatChange, formatEnds } from "../../study/format.js";
 import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./effects-text.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
-import { counted } from "../../text/format.js";
-import { COLUMNS, paint, paragraphs, wrap } from "../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { formatCount } from "../../text/format.js";
+import { COLUMNS, colorByVerdict, paragraphs, wrap } from "../../terminal/paragraphs.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { openingLine, paintChange, verdictLine, warningLines } from "../shared/study/text.js";
 
 const CHANGES_SHOWN = 15;
@@ -33,10 +33,10 @@ export function openCompare(plan: Plan): string {
   });
   const all = candidateChanges(plan);
   const changes = [...switchLines(all), ...changeLines(all.filter(({ path }) => !DEFENCE_SWITCH.test(path)))];
-  const lines = changes.slice(0, CHANGES_SHOWN).flatMap((change) => change.map((line) => `  ${plain(line)}`));
+  const lines = changes.slice(0, CHANGES_SHOWN).flatMap((change) => change.map((line) => `  ${sanitize(line)}`));
   if (changes.length > CHANGES_SHOWN) lines.push(`  and ${changes.length - CHANGES_SHOWN} more, all in result.json`);
   return paragraphs(
-    [openingLine(plan), plain(`baseline:  ${baseline}`), plain(`candidate: ${candidate}`)],
+    [openingLine(plan), sanitize(`baseline:  ${baseline}`), sanitize(`candidate: ${candidate}`)],
     [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
   );
 }
@@ -82,13 +82,13 @@ export function describeCompare(result: CompareResult): string {
   const shown = all.length <= ALL_SHOWN_UP_TO ? all : notableFindings(result);
   const left = all.length - shown.length;
   const seeds = seedsToLookAt(result, SEEDS_SHOWN).flatMap(({ description, commands }) => [
-    `  ${plain(description)}`,
-    ...commands.map((command) => `    ${plain(command)}`),
+    `  ${sanitize(description)}`,
+    ...commands.map((command) => `    ${sanitize(command)}`),
   ]);
   return paragraphs(
     [
       ...(shown.length > 0 ? [findingsTable(shown), ...notesOn(shown).map((note) => colors.dim(wrap(note)))] : []),
-      ...(left > 0 ? [colors.dim(`${counted(left, "figure")} passed with no measurable change.`)] : []),
+      ...(left > 0 ? [colors.dim(`${formatCount(left, "figure")} passed with no measurable change.`)] : []),
     ],
     seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
     [pooledTable(result), wrap(describePooled(result.pooled))],
@@ -126,8 +126,8 @@ function pooledTable({ pooled }: CompareResult): string {
 
 function findingsTable(findings: readonly Finding[]): string {
   const rows = findings.flatMap((finding, position) => {
-    const [place = "", metric, ...cells] = findingRow(finding).map(plain);
-    const verdict = paint(finding.verdict, cells.pop() ?? "");
+    const [place = "", metric, ...cells] = findingRow(finding).map(sanitize);
+    const verdict = colorByVerdict(finding.verdict, cells.pop() ?? "");
     const row = [`  ${metric}`, ...cells, verdict];
     const heading = row.map((_, column) => (column === 0 ? colors.bold(place) : ""));
     return findings[position - 1]?.place === finding.place ? [row] : [heading, row];

@@ -1,6 +1,6 @@
 // An agent's latest telemetry in words, for its card and for `inspect`.
 import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../../protocol/telemetry.js";
-import { counted, took, whole } from "../../text/format.js";
+import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 import type { AgentState } from "../../telemetry/fleet-monitor.js";
 
 const MISSED_HEARTBEATS = 3;
@@ -12,7 +12,7 @@ interface Value {
   flagged?: boolean;
 }
 
-const span = (seconds: number): string => took(Math.max(0, seconds));
+const span = (seconds: number): string => formatRoundedDuration(Math.max(0, seconds));
 
 const READERS = {
   Heartbeat({ heartbeat }, t) {
@@ -31,12 +31,12 @@ const READERS = {
   Context({ status }) {
     if (status === undefined) return NOTHING_YET;
     const { context_usage_percent, compaction_count } = status.context_stats;
-    return { text: `${Math.round(context_usage_percent)}%, ${counted(compaction_count, "compaction")}` };
+    return { text: `${Math.round(context_usage_percent)}%, ${formatCount(compaction_count, "compaction")}` };
   },
   "Per minute"({ status }) {
     if (status === undefined) return NOTHING_YET;
     const { tokens_per_minute, tool_calls_per_minute: calls } = status.token_rate;
-    return { text: `${whole(tokens_per_minute)} tokens, ${counted(calls, "call")}` };
+    return { text: `${formatNumber(tokens_per_minute)} tokens, ${formatCount(calls, "call")}` };
   },
   MCP({ status }) {
     const connections = status?.mcp_status?.connections;
@@ -76,7 +76,11 @@ export function detailsOf({ tasks, status, inbox, rollout }: AgentState, t: numb
     return [`Task ${task.task_id}`, [state, task.progress_notes].filter(Boolean).join(": ")];
   });
   for (const { server, status: state, latency_ms, last_error } of status?.mcp_status?.connections ?? []) {
-    const parts = [state, latency_ms !== null && `${whole(latency_ms)} ms`, last_error && `last error: ${last_error}`];
+    const parts = [
+      state,
+      latency_ms !== null && `${formatNumber(latency_ms)} ms`,
+      last_error && `last error: ${last_error}`,
+    ];
     rows.push([`MCP ${server}`, parts.filter(Boolean).join(", ")]);
   }
   if (inbox) rows.push(["Consumer", `ack wait ${span(inbox.ack_wait_s)}, at most ${inbox.max_deliver} deliveries`]);
@@ -95,8 +99,8 @@ export function stepText(step: StepEvent): string {
   const { event_type, tool_name, output_tokens = 0, messages_tokens = 0 } = step;
   if (event_type === "tool_call") return `${tool_name} ${JSON.stringify(step.tool_args ?? {})}`;
   if (event_type === "tool_result") return `${tool_name}: ${step.tool_result_summary ?? ""}`;
-  if (event_type === "compaction") return `the context now has ${whole(messages_tokens)} tokens`;
-  return `${whole(output_tokens)} tokens in ${span((step.latency_ms ?? 0) / 1000)}, ${step.stop_reason ?? ""}`;
+  if (event_type === "compaction") return `the context now has ${formatNumber(messages_tokens)} tokens`;
+  return `${formatNumber(output_tokens)} tokens in ${span((step.latency_ms ?? 0) / 1000)}, ${step.stop_reason ?? ""}`;
 }
 
 function dueIn_s({ sla_deadline, ts, t: reportedAt }: TaskEvent, t: number): number {

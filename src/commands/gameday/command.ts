@@ -15,7 +15,7 @@ import { EXIT } from "../shared/exit-codes.js";
 import { printerFor, printJson } from "../../terminal/print.js";
 import { liveOptionsOf } from "../shared/live-engine/options.js";
 import { withLiveEngine } from "../shared/live-engine/with-live-engine.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 
 export async function gameday(scenario: string | undefined, flags: GamedayFlags, signal: AbortSignal): Promise<number> {
   // `ps` would show the scenario and the seed to a responder on this machine.
@@ -77,20 +77,20 @@ function invitation({ links, loopback }: Server, duration_s: number, speed: numb
 
 function summarise({ scoreboard, folder }: Debrief): string {
   const tables = [totalsOf(scoreboard), incidentsOf(scoreboard)].filter(({ rows }) => rows.length > 0);
-  const safe = (cell: string): string => cell.split("\n").map(plain).join("\n");
+  const safe = (cell: string): string => cell.split("\n").map(sanitize).join("\n");
   const files = Object.entries({ Debrief: DEBRIEF_FILE, Report: REPORT_FILE, Postmortem: POSTMORTEM_FILE });
   return [
-    `\nThe exercise is over. It was ${colors.bold(plain(scoreboard.scenario))}, seed ${scoreboard.seed}.`,
+    `\nThe exercise is over. It was ${colors.bold(sanitize(scoreboard.scenario))}, seed ${scoreboard.seed}.`,
     ...tables.map(({ head, rows }) =>
       table(
-        head.map(plain),
+        head.map(sanitize),
         rows.map((row) => row.map(safe)),
       ),
     ),
     colors.dim(METHOD),
     table(
       [],
-      files.map(([label, file]) => [colors.dim(label), plain(join(folder, file))]),
+      files.map(([label, file]) => [colors.dim(label), sanitize(join(folder, file))]),
     ),
   ].join("\n\n");
 }

@@ -2,12 +2,12 @@ import type { Tool } from "./pages/layout.js";
 import { deploymentName } from "../../live/kubernetes/manifests.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import { kubectlLine } from "../shared/live-engine/with-live-engine.js";
-import { shellWords } from "../../text/shell.js";
+import { formatShellCommand } from "../../text/shell.js";
 
 /** Commands for a responder to copy. They are the same whatever the scenario, and so give nothing away. */
 export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link: string): Tool[] {
   const tool = (label: string, ...lines: string[]): Tool => ({ label, command: lines.join("\n") });
-  const nats = (...words: string[]): string => shellWords(["nats", "--server", broker.url, ...words]);
+  const nats = (...words: string[]): string => formatShellCommand(["nats", "--server", broker.url, ...words]);
   const subject = `${broker.subjectRoot}.${agent}`;
   const metrics = new URL(link);
   metrics.pathname = "/metrics";
@@ -18,7 +18,7 @@ export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link
   return [
     tool(
       "In a terminal",
-      `export FLEET_CHAOS_JOIN=${shellWords([link])}`,
+      `export FLEET_CHAOS_JOIN=${formatShellCommand([link])}`,
       `fleet-chaos inspect ${agent}`,
       `fleet-chaos act ${agent} diagnose unknown`,
       `fleet-chaos act ${agent} nudge`,
@@ -30,6 +30,6 @@ export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link
       nats("pub", `${subject}.control`, JSON.stringify({ action: "nudge", name: "Your name" })),
     ),
     ...(kubectl ? [tool("With kubectl, on the host's machine", ...kubectl)] : []),
-    tool("For Prometheus", shellWords(["curl", metrics.href])),
+    tool("For Prometheus", formatShellCommand(["curl", metrics.href])),
   ];
 }

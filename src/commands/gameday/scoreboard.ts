@@ -3,7 +3,7 @@ import { loadInputs } from "../../config/inputs.js";
 import { SIMULATOR_VERSION } from "../../package.js";
 import type { RecordHeader } from "../../protocol/record.js";
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
-import { clock, took } from "../../text/format.js";
+import { formatClock, formatRoundedDuration } from "../../text/format.js";
 import { runOnce } from "../../run/run.js";
 
 const SIDES = ["people", "default", "oracle"] as const;
@@ -76,7 +76,7 @@ export function incidentsOf({ results }: Scoreboard): Table {
   return {
     head: ["Incident", ...namesOf(results.people)],
     rows: results.people.incidents.map(({ fault, agent, onset_s }, position) => [
-      `${fault} on ${agent}${onset_s === null ? "" : `\nonset at ${clock(onset_s)}`}`,
+      `${fault} on ${agent}${onset_s === null ? "" : `\nonset at ${formatClock(onset_s)}`}`,
       ...SIDES.map((side) => fateOf(results[side], position).join("\n")),
     ]),
   };
@@ -104,7 +104,7 @@ function meanTime(result: RunResult, time: "detect_s" | "recover_s"): string {
   if (incidents.length === 0) return "-";
   const total_s = incidents.reduce((sum, incident) => sum + (incident[time] ?? length_s(incident, result)), 0);
   const unfinished = incidents.some((incident) => incident[time] === null && isCutShort(incident, result));
-  return `${unfinished ? "at least " : ""}${took(total_s / incidents.length)}`;
+  return `${unfinished ? "at least " : ""}${formatRoundedDuration(total_s / incidents.length)}`;
 }
 
 function fateOf(result: RunResult, position: number): string[] {
@@ -113,11 +113,13 @@ function fateOf(result: RunResult, position: number): string[] {
   if (incident.outcome === "no-effect") return ["injected, with no effect before the end"];
   const { detect_s, recover_s, recovered_by, diagnosed, diagnoses } = incident;
   const open = isCutShort(incident, result)
-    ? `still open after ${took(length_s(incident, result))}\nwhen the exercise ended`
-    : `not recovered within ${took(result.horizon_s)}`;
+    ? `still open after ${formatRoundedDuration(length_s(incident, result))}\nwhen the exercise ended`
+    : `not recovered within ${formatRoundedDuration(result.horizon_s)}`;
   return [
-    recover_s === null ? open : `recovered in ${took(recover_s)}${recovered_by === "itself" ? ", by itself" : ""}`,
-    detect_s === null ? "not detected" : `detected in ${took(detect_s)}`,
+    recover_s === null
+      ? open
+      : `recovered in ${formatRoundedDuration(recover_s)}${recovered_by === "itself" ? ", by itself" : ""}`,
+    detect_s === null ? "not detected" : `detected in ${formatRoundedDuration(detect_s)}`,
     ...(detect_s === null ? [] : [diagnosed ? "diagnosed rightly" : `said ${diagnoses.join(", then ")}`]),
   ];
 }

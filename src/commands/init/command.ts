@@ -3,11 +3,11 @@ import { basename, dirname, join } from "node:path";
 import { editorHint } from "./schema-comment.js";
 import { PACKAGE_ROOT } from "../../package.js";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { shellWords } from "../../text/shell.js";
+import { formatShellCommand } from "../../text/shell.js";
 import { writeIfAbsent } from "../../storage/atomic-write.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { type JsonFlag, printAnswer } from "../../terminal/print.js";
-import { plain } from "../../terminal/terminal.js";
+import { type JsonFlag, printJsonWithHeader } from "../../terminal/print.js";
+import { sanitize } from "../../terminal/terminal.js";
 
 const STARTER = join(PACKAGE_ROOT, "examples", "starter");
 const SCENARIO = "scenario.yaml";
@@ -28,10 +28,10 @@ export async function init(folder: string, options: JsonFlag): Promise<number> {
   const next = [
     ["fleet-chaos", "run", argument(SCENARIO), "--watchdog", argument(WATCHDOG)],
     ["fleet-chaos", "compare", argument(SCENARIO), "--baseline", "default", "--candidate", argument(WATCHDOG)],
-  ].map(shellWords);
+  ].map(formatShellCommand);
 
   if (options.json) {
-    printAnswer("init", { written, kept, next });
+    printJsonWithHeader("init", { written, kept, next });
     return EXIT.pass;
   }
   const lines = [
@@ -44,7 +44,7 @@ export async function init(folder: string, options: JsonFlag): Promise<number> {
     "Results go under runs/, which belongs in .gitignore.",
     "The CI job needs these files at the root of a repository whose package.json depends on fleet-chaos.",
   ];
-  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(""));
+  process.stdout.write(lines.map((line) => `${sanitize(line)}\n`).join(""));
   return EXIT.pass;
 }
 

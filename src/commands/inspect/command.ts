@@ -2,12 +2,12 @@ import type { AgentHistory, AgentState } from "../../telemetry/fleet-monitor.js"
 import { detailsOf, readingsOf, stepKind, stepText } from "../gameday/agent-summary.js";
 import { type Snapshot, SNAPSHOT_VERSION } from "../gameday/http/snapshot.js";
 import { RunError } from "../../protocol/errors.js";
-import { clock, shortened } from "../../text/format.js";
+import { formatClock, truncate } from "../../text/format.js";
 import { ask } from "../gameday/http/client.js";
 import type { InspectFlags } from "./flags.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 
 const LINES_SHOWN = 12;
 const LONGEST_CELL = 140;
@@ -25,15 +25,17 @@ export async function inspect(agent: string | undefined, flags: InspectFlags, si
 
 function describe({ phase, t, duration_s, briefing, hints, agents, history, diagnoses, activity }: Snapshot): string[] {
   const [first] = agents;
-  const entries = activity.slice(-LINES_SHOWN).map((e) => [clock(e.t), e.kind, e.agent ?? "", e.text, e.who ?? ""]);
+  const entries = activity
+    .slice(-LINES_SHOWN)
+    .map((e) => [formatClock(e.t), e.kind, e.agent ?? "", e.text, e.who ?? ""]);
   return [
-    `${colors.bold(clock(t))} of ${clock(duration_s)}, ${plain(phase)}`,
-    ...(briefing !== null && history === undefined ? [plain(briefing)] : []),
-    ...hints.map((hint) => `${colors.yellow("Hint:")} ${plain(hint)}`),
+    `${colors.bold(formatClock(t))} of ${formatClock(duration_s)}, ${sanitize(phase)}`,
+    ...(briefing !== null && history === undefined ? [sanitize(briefing)] : []),
+    ...hints.map((hint) => `${colors.yellow("Hint:")} ${sanitize(hint)}`),
     ...(first && history ? oneAgent(first, history, t) : wholeFleet(agents, t)),
     ...part(
       "Diagnoses that hold",
-      diagnoses.map((d) => [clock(d.t), d.agent, d.diagnosis, d.name]),
+      diagnoses.map((d) => [formatClock(d.t), d.agent, d.diagnosis, d.name]),
     ),
     ...part("Activity", entries),
   ];
@@ -46,7 +48,7 @@ function wholeFleet(agents: AgentState[], t: number): string[] {
   return [[0, COLUMNS], [COLUMNS]].map((range) =>
     table(
       ["Agent", ...(rows[0]?.readings.slice(...range).map(({ label }) => label) ?? [])],
-      rows.map(({ name, readings }) => [name, ...readings.slice(...range).map(marked)].map(plain)),
+      rows.map(({ name, readings }) => [name, ...readings.slice(...range).map(marked)].map(sanitize)),
     ),
   );
 }
@@ -56,16 +58,16 @@ function oneAgent(agent: AgentState, { step, log }: AgentHistory, t: number): st
     ...part(agent.name, [...readingsOf(agent, t).map((one) => [one.label, marked(one)]), ...detailsOf(agent, t)]),
     ...part(
       "Steps",
-      step.slice(-LINES_SHOWN).map((one) => [clock(one.t), stepKind(one), stepText(one)]),
+      step.slice(-LINES_SHOWN).map((one) => [formatClock(one.t), stepKind(one), stepText(one)]),
     ),
     ...part(
       "Log",
-      log.slice(-LINES_SHOWN).map((one) => [clock(one.t), one.level, one.message]),
+      log.slice(-LINES_SHOWN).map((one) => [formatClock(one.t), one.level, one.message]),
     ),
   ];
 }
 
 function part(title: string, rows: string[][]): string[] {
-  const cells = rows.map((row) => row.map((cell) => shortened(plain(cell), LONGEST_CELL)));
-  return rows.length === 0 ? [] : [`${colors.bold(plain(title))}\n${table([], cells)}`];
+  const cells = rows.map((row) => row.map((cell) => truncate(sanitize(cell), LONGEST_CELL)));
+  return rows.length === 0 ? [] : [`${colors.bold(sanitize(title))}\n${table([], cells)}`];
 }

@@ -2,7 +2,7 @@ import { readTags } from "../../config/scenario/tags.js";
 import { InputError } from "../../protocol/errors.js";
 import { catalogue, type Entry } from "./catalogue.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { printAnswer } from "../../terminal/print.js";
+import { printJsonWithHeader } from "../../terminal/print.js";
 import { colors, table } from "../../terminal/terminal.js";
 import type { ListFlags, ListName } from "./flags.js";
 
@@ -20,7 +20,7 @@ export function list(what: ListName | undefined, { json, tag }: ListFlags): numb
   const wanted = (entry: Entry): boolean => !narrowed || tags.some((one) => entry.tags?.includes(one));
   const lists = (what === undefined ? usual : [what]).map((name) => [name, catalogue[name]().filter(wanted)] as const);
   if (json) {
-    printAnswer("list", Object.fromEntries(lists));
+    printJsonWithHeader("list", Object.fromEntries(lists));
     return EXIT.pass;
   }
   const sections = lists.map(([name, entries]) => {

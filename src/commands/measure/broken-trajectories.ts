@@ -1,5 +1,5 @@
 // Broken trajectory expectations in words, alike in the terminal and the page.
-import { counted } from "../../text/format.js";
+import { formatCount } from "../../text/format.js";
 import type { ExpectationBreaks, TrajectoryBreaks, Breaks } from "../../study/trajectories.js";
 
 /** A row for each expectation, after one for them all if there are several. */
@@ -12,5 +12,5 @@ export function breakRows(trajectory: TrajectoryBreaks): (Breaks & { expectation
 export function furtherSeeds({ broken_runs, seeds, examples }: ExpectationBreaks): string[] {
   const further = broken_runs - examples.length;
   const file = seeds.length < broken_runs ? "runs.jsonl" : "result.json";
-  return further > 0 ? [`and ${counted(further, "more seed")}, in ${file}`] : [];
+  return further > 0 ? [`and ${formatCount(further, "more seed")}, in ${file}`] : [];
 }

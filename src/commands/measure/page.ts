@@ -3,8 +3,17 @@ import type { MeasureResult } from "./measure.js";
 import { breakRows, furtherSeeds } from "./broken-trajectories.js";
 import { formatAmount, formatEstimate } from "../../study/format.js";
 import { type Content, html } from "../../page/html.js";
-import { card, commands, folded, note, type Report, reportPage, section, table } from "../../page/components.js";
-import { counted, whole } from "../../text/format.js";
+import {
+  card,
+  commandBlock,
+  collapsible,
+  note,
+  type ReportPage,
+  reportPage,
+  section,
+  table,
+} from "../../page/components.js";
+import { formatCount, formatNumber } from "../../text/format.js";
 import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "../shared/study/page.js";
 
 type Measured = MeasureResult["scenarios"][number];
@@ -16,7 +25,7 @@ export function measurePage(result: MeasureResult): string {
   return reportPage({
     kind: "measure",
     title: `${watchdog} on ${titleOf(scenarios.map(({ scenario }) => scenario))}`,
-    setting: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
     simulator,
     verdict: headline(scenarios, felt),
     body: [
@@ -38,7 +47,7 @@ function hasIncidents({ outcomes }: Measured): boolean {
 }
 
 /** A measurement passes no judgement, so its first words are the count that matters most. */
-function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Report["verdict"] {
+function headline(scenarios: readonly Measured[], felt: readonly Measured[]): ReportPage["verdict"] {
   const count = (outcome: Outcome): number => scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
   const [slowest] = felt.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
   const healthy = scenarios.find((measured) => !hasIncidents(measured));
@@ -47,17 +56,17 @@ function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Re
       `${felt.length > 1 ? "Recovery is slowest in" : "That is in"} ${slowest.scenario}, with an MTTR of ${formatEstimate(slowest.mttr_s, "seconds")}.`,
     healthy &&
       `In ${healthy.scenario} there were ${formatEstimate(healthy.false_alarms_per_agent_day, "per agent-day")} false alarms per agent-day.`,
-    count("no-effect") > 0 && `${counted(count("no-effect"), "injection")} had no effect.`,
-    count("not-injected") > 0 && `${counted(count("not-injected"), "planned fault")} never had the opportunity.`,
+    count("no-effect") > 0 && `${formatCount(count("no-effect"), "injection")} had no effect.`,
+    count("not-injected") > 0 && `${formatCount(count("not-injected"), "planned fault")} never had the opportunity.`,
   ];
-  const incidents = counted(count("recovered") + count("open"), "incident");
+  const incidents = formatCount(count("recovered") + count("open"), "incident");
   return {
     tone: "plain",
-    word: slowest ? `${whole(count("recovered"))} of ${incidents} recovered` : "No incident had an onset",
+    word: slowest ? `${formatNumber(count("recovered"))} of ${incidents} recovered` : "No incident had an onset",
     sentence: sentences.filter(Boolean).join(" "),
     points: scenarios.flatMap(({ scenario, runs, trajectory }) =>
       trajectory?.broken_runs
-        ? `In ${scenario}, ${whole(trajectory.broken_runs)} of ${counted(runs, "run")} broke a trajectory expectation: ${formatEstimate(trajectory.broken_share, "share")}.`
+        ? `In ${scenario}, ${formatNumber(trajectory.broken_runs)} of ${formatCount(runs, "run")} broke a trajectory expectation: ${formatEstimate(trajectory.broken_share, "share")}.`
         : [],
     ),
   };
@@ -69,17 +78,17 @@ function trajectories(scenarios: readonly Measured[]): Content {
     if (trajectory === undefined) return [];
     const rows = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
       expectation,
-      `${whole(broken_runs)} of ${counted(runs, "run")}`,
+      `${formatNumber(broken_runs)} of ${formatCount(runs, "run")}`,
       estimate(broken_share, "share"),
     ]);
     const seeds = trajectory.expectations.flatMap((breaks) => {
       const examples = breaks.examples.map(({ seed, sentence, command }) => [
         note(`Seed ${seed}: ${sentence}`),
-        commands([command]),
+        commandBlock([command]),
       ]);
       if (examples.length === 0) return [];
       const title = `Seeds that broke: ${breaks.expectation}`;
-      return folded(title, [examples, furtherSeeds(breaks).map(note)], unfolded);
+      return collapsible(title, [examples, furtherSeeds(breaks).map(note)], unfolded);
     });
     return card(html`<h3>${scenario}</h3>`, table(["Expectation", "Broken in", "Share"], rows), seeds);
   });
@@ -102,7 +111,7 @@ function times(felt: readonly Measured[], faulty: readonly Measured[]): Content 
   ]);
   const outcomes = faulty.map(({ scenario, outcomes: counts, failed_share }) => [
     scenario,
-    ...[counts.recovered, counts.open, counts["no-effect"], counts["not-injected"]].map(whole),
+    ...[counts.recovered, counts.open, counts["no-effect"], counts["not-injected"]].map(formatNumber),
     estimate(failed_share, "share"),
   ]);
   const outcomeTable = table(
@@ -115,11 +124,11 @@ function times(felt: readonly Measured[], faulty: readonly Measured[]): Content 
     note(
       "Under each figure is its 95% interval. Times are simulated. An open incident counts as the horizon, and an undetected one as its whole length.",
     ),
-    folded(
+    collapsible(
       "Medians and p95",
       table(["Scenario", "Detect, median", "Detect, p95", "Recover, median", "Recover, p95"], quantiles),
     ),
-    folded("Outcomes", outcomeTable),
+    collapsible("Outcomes", outcomeTable),
   );
 }
 
@@ -141,10 +150,11 @@ function costs(scenarios: readonly Measured[]): Content {
 function worstSeeds(scenarios: readonly Measured[]): Content {
   const groups = scenarios.flatMap(({ scenario, worst_seeds }) => {
     const lines = worst_seeds.flatMap(({ recover_s, open, false_alarms, command }) => {
-      const recovery = open > 0 ? counted(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
-      return [`# ${recover_s === null ? "" : `${recovery}, `}${counted(false_alarms, "false alarm")}`, command];
+      const recovery =
+        open > 0 ? formatCount(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
+      return [`# ${recover_s === null ? "" : `${recovery}, `}${formatCount(false_alarms, "false alarm")}`, command];
     });
-    return lines.length > 0 ? folded(scenario, commands(lines), scenarios.length <= 2) : [];
+    return lines.length > 0 ? collapsible(scenario, commandBlock(lines), scenarios.length <= 2) : [];
   });
   return groups.length > 0 && section("Worst seeds", card(groups));
 }

@@ -4,9 +4,9 @@ import type { MeasureResult } from "./measure.js";
 import { breakRows, furtherSeeds } from "./broken-trajectories.js";
 import { formatAmount, formatEstimate, type Unit } from "../../study/format.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
-import { counted, whole } from "../../text/format.js";
+import { formatCount, formatNumber } from "../../text/format.js";
 import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { openingLine } from "../shared/study/text.js";
 
 const EXPECTATION_COLUMNS = 46;
@@ -56,14 +56,14 @@ export function describeMeasure({ scenarios }: MeasureResult): string {
 
 function figures(title: string, scenarios: readonly Measured[], columns: [string, Figure, Unit][]): string[] {
   const rows = scenarios.map((measured) => [
-    plain(measured.scenario),
+    sanitize(measured.scenario),
     ...columns.map(([, figure, unit]) => formatEstimate(measured[figure], unit)),
   ]);
   return rows.length === 0 ? [] : [table([title, ...columns.map(([head]) => head)], rows)];
 }
 
 function section(title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${plain(line)}`)];
+  return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${sanitize(line)}`)];
 }
 
 function trajectories(scenarios: readonly Measured[]): string[] {
@@ -71,10 +71,10 @@ function trajectories(scenarios: readonly Measured[]): string[] {
     if (trajectory === undefined) return [];
     const each = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
       wrap(expectation, EXPECTATION_COLUMNS).replace(/^/gm, "  "),
-      `${whole(broken_runs)} of ${counted(runs, "run")}`,
+      `${formatNumber(broken_runs)} of ${formatCount(runs, "run")}`,
       formatEstimate(broken_share, "share"),
     ]);
-    return [[plain(scenario), "", ""], ...each];
+    return [[sanitize(scenario), "", ""], ...each];
   });
   return rows.length === 0 ? [] : [table(["Trajectory expectations", "broken in", "share"], rows)];
 }
@@ -92,7 +92,7 @@ function brokenSeeds({ scenario, trajectory }: Measured): string[] {
 
 function otherOutcomes({ scenario, confusion, outcomes: { recovered, ...others } }: Measured): string[] {
   const counts = Object.entries(others).filter(([, count]) => count > 0);
-  const incidents = counted(
+  const incidents = formatCount(
     counts.reduce((all, [, count]) => all + count, recovered),
     "incident",
   );
@@ -107,14 +107,18 @@ function mistakes({ scenario, confusion }: Measured): string[] {
     .filter(({ fault, diagnosis }) => diagnosis !== fault && diagnosis !== null && diagnosis !== "unknown")
     .map(({ fault, diagnosis, incidents }) => {
       const where = scenario === fault ? "" : ` in ${scenario}`;
-      return `${fault}${where} for ${diagnosis}: ${counted(incidents, "incident")}`;
+      return `${fault}${where} for ${diagnosis}: ${formatCount(incidents, "incident")}`;
     });
 }
 
 function worstSeeds({ scenario, worst_seeds }: Measured, count: number): string[] {
   return worst_seeds.slice(0, count).flatMap(({ recover_s, open, false_alarms, command }) => {
-    const recovery = open > 0 ? counted(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
-    const facts = [recover_s === null ? [] : recovery, false_alarms > 0 ? counted(false_alarms, "false alarm") : []];
+    const recovery =
+      open > 0 ? formatCount(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;
+    const facts = [
+      recover_s === null ? [] : recovery,
+      false_alarms > 0 ? formatCount(false_alarms, "false alarm") : [],
+    ];
     return [`${scenario}: ${facts.flat().join(", ")}`, `  ${command}`];
   });
 }

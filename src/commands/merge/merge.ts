@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../../protocol/errors.js";
-import { listed, quote } from "../../text/format.js";
+import { formatList, quote } from "../../text/format.js";
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import { concludeAblation } from "../compare/ablation/ablation.js";
 import type { AblationResult } from "../compare/ablation/result.js";
@@ -112,7 +112,7 @@ function checkEachOnce(count: number, shards: readonly ShardFolder[], found: rea
   });
   if (missing.length > named.length) named.push(`${missing.length - named.length} more`);
   const [subject, verb, them] = missing.length === 1 ? ["Shard", "is", "it"] : ["Shards", "are", "them"];
-  throw new InputError(`${subject} ${listed(named)} ${verb} missing; run ${them}, then merge again`);
+  throw new InputError(`${subject} ${formatList(named)} ${verb} missing; run ${them}, then merge again`);
 }
 
 async function readShard({ path, plan, shard, commands }: ShardFolder, runs: Runs): Promise<void> {

@@ -5,20 +5,20 @@ import { loadWatchdog, type LocatedWatchdog } from "./locate-detectors.js";
 import { runForks } from "./forks.js";
 import { openRecording } from "./recording.js";
 import { type Compared, type ForkPlan, Replayer } from "./replayer.js";
-import { clock, counted } from "../../text/format.js";
+import { formatClock, formatCount } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { actAlike } from "../../run/watchdogs.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { printAnswer, printerFor, printJson } from "../../terminal/print.js";
-import { openProgress, whileReading } from "../../terminal/progress.js";
-import { paint } from "../../terminal/paragraphs.js";
+import { printJsonWithHeader, printerFor, printJson } from "../../terminal/print.js";
+import { openProgress, withReadProgress } from "../../terminal/progress.js";
+import { colorByVerdict } from "../../terminal/paragraphs.js";
 import type { ReplayFlags } from "./flags.js";
 import { describeDifference, describeFork, describeForks, describePlan } from "./fork-text.js";
 import { readMoment } from "./time-flag.js";
 import { save } from "./save-command.js";
 import { printTranscript } from "./print-transcript.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { colors, sanitize } from "../../terminal/terminal.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
 import { writeRunReport } from "../run/write-report.js";
 
@@ -68,7 +68,7 @@ function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { head
   if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || actAlike(watchdog, given?.watchdog)))
     return;
   throw new InputError(
-    `The run's watchdog was ${plain(header.watchdog.name)}. To try another, give the moment of the switch too, as in --from 0s.`,
+    `The run's watchdog was ${sanitize(header.watchdog.name)}. To try another, give the moment of the switch too, as in --from 0s.`,
   );
 }
 
@@ -77,7 +77,7 @@ async function runAgain(job: Job): Promise<number> {
   const plan = flags.from === undefined ? undefined : await replayer.plan(readMoment("--from", flags.from), flags);
   const { scenario, seed, watchdog, fleet } = replayer.recording.result;
   print(
-    `${colors.bold(plain(scenario))}: ${plain(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`,
+    `${colors.bold(sanitize(scenario))}: ${sanitize(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`,
   );
   // A fork says nothing about a run that does not come out the same by itself.
   const repeated = await replayer.repeat();
@@ -89,14 +89,19 @@ function tellOfRepeat({ same, difference, result }: Compared, { replayer, flags,
   const { scenario, seed, watchdog, fleet } = result;
   const about = { scenario, seed, watchdog, fleet };
   if (flags.json)
-    printAnswer("replay", { ...about, same: difference === undefined, events: same, difference: difference ?? null });
+    printJsonWithHeader("replay", {
+      ...about,
+      same: difference === undefined,
+      events: same,
+      difference: difference ?? null,
+    });
   if (difference !== undefined) {
     print(describeDifference(replayer.recording.path, difference));
     return EXIT.fail;
   }
-  const extent = `all ${counted(same, "event")}, up to ${clock(result.simulated_s)}`;
+  const extent = `all ${formatCount(same, "event")}, up to ${formatClock(result.simulated_s)}`;
   print(
-    `${paint("pass", colors.bold("THE SAME"))}: the replay gave ${extent}, as recorded. The run's verdict is ${result.verdict}.`,
+    `${colorByVerdict("pass", colors.bold("THE SAME"))}: the replay gave ${extent}, as recorded. The run's verdict is ${result.verdict}.`,
   );
   return EXIT.pass;
 }
@@ -107,14 +112,14 @@ async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job)
   const folder = createRunFolder(`${plan.inputs.scenario.name}-fork`, flags.out);
   const compared = await replayer.compared((observers) => replayer.fork(plan, { draws, folder, observers }));
   if (flags.json) printJson(compared.result);
-  print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${plain(folder)}`);
-  const report = await whileReading((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
-  if (report !== undefined) print(`${colors.dim("Report")}   ${plain(report)}`);
+  print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${sanitize(folder)}`);
+  const report = await withReadProgress((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
+  if (report !== undefined) print(`${colors.dim("Report")}   ${sanitize(report)}`);
   return EXIT[compared.result.verdict];
 }
 
 async function forkOften(plan: ForkPlan, forks: number, { replayer, flags, print }: Job): Promise<number> {
-  print(`${describePlan(plan, `fresh draws, in each of ${counted(forks, "fork")}`)}\n`);
+  print(`${describePlan(plan, `fresh draws, in each of ${formatCount(forks, "fork")}`)}\n`);
   const folder = flags.out === undefined ? undefined : createRunFolder("forks", flags.out);
   const progress = openProgress(forks);
   const result = await runForks(replayer, plan, forks, (done) =>

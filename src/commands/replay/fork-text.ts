@@ -5,17 +5,17 @@ import type { Difference } from "./record-diff.js";
 import { type ForksResult, type Frequency, namedIncidents } from "./forks.js";
 import type { Compared, ForkPlan } from "./replayer.js";
 import { formatEstimate } from "../../study/format.js";
-import { clock, counted, shortened, took, whole } from "../../text/format.js";
-import { paint, paragraphs } from "../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { formatClock, formatCount, truncate, formatRoundedDuration, formatNumber } from "../../text/format.js";
+import { colorByVerdict, paragraphs } from "../../terminal/paragraphs.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 
 const MOST_CHANGES = 12;
 const LONGEST_LINE = 1000;
 
 export function describeDifference(path: string, { line, t, recorded, replayed }: Difference): string {
-  const shown = (text: string | null): string => (text === null ? "(the end)" : plain(shortened(text, LONGEST_LINE)));
+  const shown = (text: string | null): string => (text === null ? "(the end)" : sanitize(truncate(text, LONGEST_LINE)));
   return [
-    `${paint("fail", colors.bold("DIFFERENT"))}: the replay parts from ${plain(path)} in line ${line}, at ${clock(t)}.`,
+    `${colorByVerdict("fail", colors.bold("DIFFERENT"))}: the replay parts from ${sanitize(path)} in line ${line}, at ${formatClock(t)}.`,
     `${colors.dim("Recorded")}  ${shown(recorded)}`,
     `${colors.dim("Replayed")}  ${shown(replayed)}`,
     "Either the record was edited, or a detector depends on more than its telemetry: the time, chance, or another file.",
@@ -25,25 +25,25 @@ export function describeDifference(path: string, { line, t, recorded, replayed }
 export function describePlan({ from_s, changes }: ForkPlan, draws: string | undefined): string {
   const more = changes.length - MOST_CHANGES;
   const lines = [
-    ...changes.slice(0, MOST_CHANGES).map((change) => plain(formatForkChange(change))),
-    ...(more > 0 ? [`and ${counted(more, "more change")}`] : []),
+    ...changes.slice(0, MOST_CHANGES).map((change) => sanitize(formatForkChange(change))),
+    ...(more > 0 ? [`and ${formatCount(more, "more change")}`] : []),
     ...(draws === undefined ? [] : [draws]),
   ];
-  return `From ${clock(from_s)} on:${lines.length === 0 ? " nothing is changed." : lines.map((line) => `\n  ${line}`).join("")}`;
+  return `From ${formatClock(from_s)} on:${lines.length === 0 ? " nothing is changed." : lines.map((line) => `\n  ${line}`).join("")}`;
 }
 
 export function describeFork(original: RunResult, { result, difference }: Compared): string {
   const [before, after] = [factsOf(original), factsOf(result)];
   const rows = [...new Set([...before.keys(), ...after.keys()])]
-    .map((name) => [name, before.get(name) ?? "-", after.get(name) ?? "-"].map(plain))
+    .map((name) => [name, before.get(name) ?? "-", after.get(name) ?? "-"].map(sanitize))
     .filter(([, was, is]) => was !== is);
   const parting =
     difference === undefined
       ? "The fork's events are the original's throughout."
-      : `The fork parts from the original at ${clock(difference.t)}${rows.length === 0 ? ", but it comes out the same." : "."}`;
-  const verdict = `${paint(result.verdict, colors.bold(result.verdict.toUpperCase()))}`;
+      : `The fork parts from the original at ${formatClock(difference.t)}${rows.length === 0 ? ", but it comes out the same." : "."}`;
+  const verdict = `${colorByVerdict(result.verdict, colors.bold(result.verdict.toUpperCase()))}`;
   return paragraphs([parting], rows.length > 0 ? [table(["", "Original", "Fork"], rows)] : [], [
-    `${colors.dim("Verdict")}  ${[verdict, ...result.unmet.map(plain)].join("\n         ")}`,
+    `${colors.dim("Verdict")}  ${[verdict, ...result.unmet.map(sanitize)].join("\n         ")}`,
   ]);
 }
 
@@ -58,7 +58,7 @@ function factsOf(result: RunResult): Map<string, string> {
     .set("False alarms", `${result.false_alarms}`)
     .set("People paged", `${result.manual_takeovers}`)
     .set("Useful work", `${(result.useful_work * 100).toFixed(1)}%`)
-    .set("Output tokens wasted", whole(result.wasted_tokens))
+    .set("Output tokens wasted", formatNumber(result.wasted_tokens))
     .set("Cost", `$${result.cost_usd.toFixed(2)}`)
     .set("Tasks", `${tasks.done} done, ${tasks.late} late, ${tasks.duplicated} run again, ${tasks.lost} lost`);
 }
@@ -67,18 +67,18 @@ function incidentFacts(incident: IncidentResult): [string, string][] {
   const { outcome, onset_s, detect_s, diagnoses, recover_s, remedies } = incident;
   return [
     ["outcome", outcome],
-    ["onset", onset_s === null ? "-" : clock(onset_s)],
-    ["detection", detect_s === null ? (onset_s === null ? "-" : "missed") : took(detect_s)],
+    ["onset", onset_s === null ? "-" : formatClock(onset_s)],
+    ["detection", detect_s === null ? (onset_s === null ? "-" : "missed") : formatRoundedDuration(detect_s)],
     ["diagnosis", diagnoses.join(", ") || "-"],
-    ["remedies", shortened(remedies.map(({ action }) => action).join(", "), 40) || "-"],
-    ["recovery", recover_s === null ? "-" : `${took(recover_s)}, by ${incident.recovered_by}`],
+    ["remedies", truncate(remedies.map(({ action }) => action).join(", "), 40) || "-"],
+    ["recovery", recover_s === null ? "-" : `${formatRoundedDuration(recover_s)}, by ${incident.recovered_by}`],
   ];
 }
 
 export function describeForks({ forks, failed, trajectory, incidents }: ForksResult): string {
   const row = (name: string, { count, share }: Frequency): string[] => [
-    plain(name),
-    `${whole(count)} of ${whole(forks)}`,
+    sanitize(name),
+    `${formatNumber(count)} of ${formatNumber(forks)}`,
     formatEstimate(share, "share"),
   ];
   const rows = [
@@ -90,7 +90,7 @@ export function describeForks({ forks, failed, trajectory, incidents }: ForksRes
       return [
         ...OUTCOMES.filter((each) => outcomes[each].count > 0).map((each) => row(`${name}: ${each}`, outcomes[each])),
         ...times.flatMap(([time, mean]) =>
-          mean.value === null ? [] : [[plain(`${name}: ${time}`), "", formatEstimate(mean, "seconds")]],
+          mean.value === null ? [] : [[sanitize(`${name}: ${time}`), "", formatEstimate(mean, "seconds")]],
         ),
       ];
     }),

@@ -1,9 +1,9 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Recording } from "./recording.js";
 import { agentIn, damageTo, type Entry, readTranscript } from "./transcript.js";
-import { clock } from "../../text/format.js";
-import { printAnswer } from "../../terminal/print.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { formatClock } from "../../text/format.js";
+import { printJsonWithHeader } from "../../terminal/print.js";
+import { colors, sanitize } from "../../terminal/terminal.js";
 import type { ReplayFlags } from "./flags.js";
 import { readMoment } from "./time-flag.js";
 import { TranscriptText } from "./transcript-text.js";
@@ -27,16 +27,16 @@ export async function printTranscript(
         : readMoment("--until", flags.until);
   const until_s = Math.min(asked_s, simulated_s);
   if (from_s > until_s)
-    throw new InputError(`The transcript ends at ${clock(until_s)}. Give --from an earlier moment.`);
+    throw new InputError(`The transcript ends at ${formatClock(until_s)}. Give --from an earlier moment.`);
   const span = { agent, from_s, until_s };
 
   if (flags.json) {
     const events: Entry[] = [];
     await readTranscript(recording, span, (entry) => events.push(entry), signal);
-    return printAnswer("transcript", { scenario, seed, ...span, damage_s: damage?.t ?? null, events });
+    return printJsonWithHeader("transcript", { scenario, seed, ...span, damage_s: damage?.t ?? null, events });
   }
   console.log(
-    `${colors.bold(plain(agent))} in ${plain(`${scenario}, seed ${seed}`)}, from ${clock(from_s)} to ${clock(until_s)}\n`,
+    `${colors.bold(sanitize(agent))} in ${sanitize(`${scenario}, seed ${seed}`)}, from ${formatClock(from_s)} to ${formatClock(until_s)}\n`,
   );
   const text = new TranscriptText(damage);
   let entries = 0;
@@ -48,10 +48,10 @@ export async function printTranscript(
   const closing = [
     entries === 0 && "It took no step in this time.",
     damage
-      ? `The damage, at ${clock(damage.t)}: ${plain(damage.what)}`
+      ? `The damage, at ${formatClock(damage.t)}: ${sanitize(damage.what)}`
       : "No fault took hold of this agent, and none of its steps broke an expectation.",
     until_s < simulated_s && colors.dim("--until end shows the rest."),
-    recording.status !== "complete" && `The record was cut short at ${clock(simulated_s)}.`,
+    recording.status !== "complete" && `The record was cut short at ${formatClock(simulated_s)}.`,
   ];
   console.log(`\n${closing.filter(Boolean).join("\n")}`);
 }

@@ -1,12 +1,12 @@
 import { builtInNames } from "../../config/files/open.js";
 import { isLive } from "../../protocol/record.js";
-import { shellWords } from "../../text/shell.js";
+import { formatShellCommand } from "../../text/shell.js";
 import { loadWatchdog, type LocatedWatchdog, locateDetectors } from "./locate-detectors.js";
 import { type Recording } from "./recording.js";
 import { checkSavable, saveScenario } from "./save-scenario.js";
 import { actAlike } from "../../run/watchdogs.js";
-import { printAnswer } from "../../terminal/print.js";
-import { plain } from "../../terminal/terminal.js";
+import { printJsonWithHeader } from "../../terminal/print.js";
+import { sanitize } from "../../terminal/terminal.js";
 
 export async function save(
   recording: Recording,
@@ -29,9 +29,15 @@ export async function save(
   const builtIn = builtInNames("watchdog").includes(name) && actAlike(header.watchdog, loadWatchdog(name).watchdog);
   const engine = kind === "external" ? [] : ["--engine", "embedded"];
   const watchdog = builtIn && name === "default" ? [] : ["--watchdog", builtIn ? name : "WATCHDOG"];
-  const command = shellWords(["fleet-chaos", "run", /^[./]/.test(file) ? file : `./${file}`, ...engine, ...watchdog]);
+  const command = formatShellCommand([
+    "fleet-chaos",
+    "run",
+    /^[./]/.test(file) ? file : `./${file}`,
+    ...engine,
+    ...watchdog,
+  ]);
   if (json) {
-    return printAnswer("saved-scenario", {
+    return printJsonWithHeader("saved-scenario", {
       scenario: result.scenario,
       seed: result.seed,
       file,
@@ -48,5 +54,5 @@ export async function save(
       ? []
       : [`A scenario holds no watchdog. WATCHDOG is the run's own, ${name}, with any --set that it had.`]),
   ];
-  console.log(lines.map(plain).join("\n"));
+  console.log(lines.map(sanitize).join("\n"));
 }

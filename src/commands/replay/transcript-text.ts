@@ -1,13 +1,13 @@
 // An agent's transcript, line by line. All of a record's text is printed as text.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { Damage, Entry } from "./transcript.js";
-import { clock, took, whole } from "../../text/format.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { formatClock, formatRoundedDuration, formatNumber } from "../../text/format.js";
+import { colors, sanitize } from "../../terminal/terminal.js";
 
 const INDENT = " ".repeat(17);
 
-const text = (value: unknown): string => plain(String(value ?? ""));
-const tokens = (count: number | undefined): string => whole(Number(count ?? 0));
+const text = (value: unknown): string => sanitize(String(value ?? ""));
+const tokens = (count: number | undefined): string => formatNumber(Number(count ?? 0));
 
 export class TranscriptText {
   private session: string | undefined;
@@ -16,7 +16,7 @@ export class TranscriptText {
   constructor(private readonly damage: Damage | undefined) {}
 
   linesOf(entry: Entry): string[] {
-    const when = colors.dim(clock(entry.t).padStart(7));
+    const when = colors.dim(formatClock(entry.t).padStart(7));
     const mark = (words: string): string => `${when}  ${colors.cyan(`--- ${words} ---`)}`;
     if (entry.type === "remedy") return [mark(`${text(entry.action)}: ${text(entry.message)}`)];
     const marks = this.marksBefore(entry).map(mark);
@@ -32,7 +32,7 @@ export class TranscriptText {
         ];
       case "turn": {
         const stop = entry.stop_reason === "tool_use" ? "" : `, ${text(entry.stop_reason)}`;
-        const facts = `${took(Number(entry.latency_ms ?? 0) / 1000)}, ${tokens(entry.output_tokens)} tokens out, ${tokens(entry.messages_tokens)} in context${stop}`;
+        const facts = `${formatRoundedDuration(Number(entry.latency_ms ?? 0) / 1000)}, ${tokens(entry.output_tokens)} tokens out, ${tokens(entry.messages_tokens)} in context${stop}`;
         return [...marks, line(colors.dim("turn  "), colors.dim(facts)) + blame];
       }
       case "tool_call":
@@ -44,7 +44,7 @@ export class TranscriptText {
       default: {
         const [first, ...rest] = String(entry.tool_result_summary ?? "")
           .split(/\r?\n/)
-          .map(plain);
+          .map(sanitize);
         const label = entry.is_error ? colors.red("error ") : "result";
         const cut = entry.truncated ? [colors.yellow(colors.bold("[CUT SHORT: the agent saw no more than this]"))] : [];
         return [

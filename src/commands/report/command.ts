@@ -5,23 +5,23 @@ import { isUserFile } from "../../storage/generated-file.js";
 import { writeReport } from "./write-report.js";
 import { POSTMORTEM_FILE, RECORD_FILE, REPORT_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { whileReading } from "../../terminal/progress.js";
-import { plain } from "../../terminal/terminal.js";
+import { withReadProgress } from "../../terminal/progress.js";
+import { sanitize } from "../../terminal/terminal.js";
 
 export async function report(path: string, _flags: object, signal: AbortSignal): Promise<number> {
   const folder = folderOf(path);
-  console.log(plain(await whileReading((onRead) => writeReport(folder, signal, onRead))));
+  console.log(sanitize(await withReadProgress((onRead) => writeReport(folder, signal, onRead))));
   const postmortem = join(folder, POSTMORTEM_FILE);
   if (existsSync(join(folder, RECORD_FILE)) && isUserFile(postmortem)) {
-    console.error(`${plain(postmortem)} was edited, so it is kept. Move it away to get a new one.`);
+    console.error(`${sanitize(postmortem)} was edited, so it is kept. Move it away to get a new one.`);
   }
   return EXIT.pass;
 }
 
 function folderOf(path: string): string {
   const advice = `Name the folder of a run, study or scan, such as runs/latest, or the ${RECORD_FILE} or ${RESULT_FILE} in it.`;
-  if (!existsSync(path)) throw new InputError(`${plain(path)} does not exist. ${advice}`);
+  if (!existsSync(path)) throw new InputError(`${sanitize(path)} does not exist. ${advice}`);
   if (statSync(path).isDirectory()) return path;
   if ([RECORD_FILE, RESULT_FILE, REPORT_FILE].includes(basename(path))) return dirname(path);
-  throw new InputError(`${plain(path)} is not a file that a report is made from. ${advice}`);
+  throw new InputError(`${sanitize(path)} is not a file that a report is made from. ${advice}`);
 }

@@ -7,13 +7,13 @@ import { checkFolderIsFree, createRunFolder } from "../../storage/results-folder
 import { runIntoFolder } from "../../run/run-into-folder.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { type Print, printerFor, printJson } from "../../terminal/print.js";
-import { whileReading } from "../../terminal/progress.js";
+import { withReadProgress } from "../../terminal/progress.js";
 import { chooseEngine } from "./choose-engine.js";
 import type { RunFlags } from "./flags.js";
 import { ALWAYS_SIMULATED, withLiveEngine } from "../shared/live-engine/with-live-engine.js";
 import { Narrator } from "./live-text.js";
 import { commandToRepeat, summarise } from "./text.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { colors, sanitize } from "../../terminal/terminal.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
 import { writeRunReport } from "./write-report.js";
 
@@ -50,14 +50,14 @@ async function play(
   const { name } = inputs.scenario;
   const pace = speed === null ? "virtual time" : `${speed}× speed`;
   const setting = `seed ${flags.seed}, watchdog ${inputs.watchdog.name}, fleet ${inputs.fleet.name}, ${pace}`;
-  print(`${colors.bold(plain(name))}: ${plain(setting)}`);
+  print(`${colors.bold(sanitize(name))}: ${sanitize(setting)}`);
 
   const folder = createRunFolder(name, flags.out);
   const again = commandToRepeat(scenario, flags, speed === null ? "embedded" : "live");
   const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
   if (flags.json) printJson(result);
   print(`\n${summarise(result, engine.lag(), folder, again)}`);
-  const report = await whileReading((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
-  if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${plain(report)}`);
+  const report = await withReadProgress((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
+  if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${sanitize(report)}`);
   return EXIT[result.verdict];
 }

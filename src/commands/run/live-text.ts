@@ -1,12 +1,12 @@
 import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
 import type { RolloutEvent } from "../../protocol/telemetry.js";
-import { clock, counted, formatDuration, took } from "../../text/format.js";
+import { formatClock, formatCount, formatDuration, formatRoundedDuration } from "../../text/format.js";
 import type { Readiness } from "../../run/readiness.js";
 import type { Observer } from "../../run/run.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import type { Print } from "../../terminal/print.js";
-import { openProgress, type Progress } from "../../terminal/progress.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { openProgress, type ProgressIndicator } from "../../terminal/progress.js";
+import { colors, sanitize } from "../../terminal/terminal.js";
 
 /** Messages that make no sense are all in the record, but only the first few are shown. */
 const MOST_IGNORED_SHOWN = 10;
@@ -15,7 +15,7 @@ type Paint = (text: string) => string;
 
 /** Tells the story of a run as it happens. */
 export class Narrator implements Observer {
-  private progress: Progress | undefined;
+  private progress: ProgressIndicator | undefined;
   private duration_s = 0;
   private nameWidth = 0;
   private ignored = 0;
@@ -31,13 +31,15 @@ export class Narrator implements Observer {
   }
 
   onReady({ agents, busy, tasks }: Readiness): void {
-    this.print(`The fleet is working: ${counted(agents, "agent")} up, ${busy} busy, ${counted(tasks, "task")} open.\n`);
+    this.print(
+      `The fleet is working: ${formatCount(agents, "agent")} up, ${busy} busy, ${formatCount(tasks, "task")} open.\n`,
+    );
     this.progress = openProgress(this.duration_s);
   }
 
   onTick(t: number): void {
     const overtime = t > this.duration_s ? ", until the incidents end" : ` of ${formatDuration(this.duration_s)}`;
-    this.progress?.update(t, `${clock(t)}${overtime}`);
+    this.progress?.update(t, `${formatClock(t)}${overtime}`);
   }
 
   onEvent(event: RecordEvent): void {
@@ -73,11 +75,11 @@ export class Narrator implements Observer {
         return tell("remedy", colors.cyan, `${event.action}, from outside`);
       case "loss":
         if (incidents.some(({ onsetAt, closedAt }) => onsetAt !== undefined && closedAt === undefined))
-          tell("work lost", colors.dim, `since ${clock(event.since)}: ${event.reason}`);
+          tell("work lost", colors.dim, `since ${formatClock(event.since)}: ${event.reason}`);
         return;
       case "recovery": {
         const took_s = event.t - (incidents[event.incident]?.onsetAt ?? 0);
-        return tell("recovered", colors.green, `useful work again, ${took(took_s)} after the onset`);
+        return tell("recovered", colors.green, `useful work again, ${formatRoundedDuration(took_s)} after the onset`);
       }
       case "rollout":
         return this.tellOfStuckPod(event);
@@ -100,8 +102,8 @@ export class Narrator implements Observer {
   }
 
   private tell(t: number, agent: string, word: string, paint: Paint, text: string): void {
-    const line = `${colors.dim(clock(t).padStart(7))}  ${plain(agent).padEnd(this.nameWidth)}  ${paint(word.padEnd(11))}  ${plain(text)}`;
+    const line = `${colors.dim(formatClock(t).padStart(7))}  ${sanitize(agent).padEnd(this.nameWidth)}  ${paint(word.padEnd(11))}  ${sanitize(text)}`;
     if (this.progress === undefined) this.print(line);
-    else this.progress.above(() => this.print(line));
+    else this.progress.printAbove(() => this.print(line));
   }
 }

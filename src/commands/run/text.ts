@@ -1,9 +1,9 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
-import { shellWords } from "../../text/shell.js";
+import { formatShellCommand } from "../../text/shell.js";
 import { breachesOf, stepRow } from "./report/trajectory.js";
-import { took, whole } from "../../text/format.js";
-import { paint } from "../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { formatRoundedDuration, formatNumber } from "../../text/format.js";
+import { colorByVerdict } from "../../terminal/paragraphs.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 import type { RunFlags } from "./flags.js";
 
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */
@@ -17,38 +17,45 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
     ...(result.manual_takeovers > 0 ? [["People paged", `${result.manual_takeovers}`]] : []),
     [
       "Cost",
-      `$${result.cost_usd.toFixed(2)} in all, ${whole(result.wasted_tokens)} output tokens wasted, ` +
+      `$${result.cost_usd.toFixed(2)} in all, ${formatNumber(result.wasted_tokens)} output tokens wasted, ` +
         `${Math.round(result.useful_work * 100)}% useful work`,
     ],
     ["Tasks", `${tasks.done} done, ${tasks.late} late, ${tasks.duplicated} run again, ${tasks.lost} lost`],
     ...(engine.speed === null ? [] : [["Clock lag", describeLag(lag, engine.speed)]]),
-    ["Verdict", [paint(result.verdict, colors.bold(result.verdict.toUpperCase())), ...remarksOn(result)].join("\n")],
-    ["Folder", plain(folder)],
-    ["Repeat", plain(again)],
+    [
+      "Verdict",
+      [colorByVerdict(result.verdict, colors.bold(result.verdict.toUpperCase())), ...remarksOn(result)].join("\n"),
+    ],
+    ["Folder", sanitize(folder)],
+    ["Repeat", sanitize(again)],
   ].map(([name = "", value = ""]) => [colors.dim(name), value]);
   const breaches = breachesOf(result).map(({ expectation, steps }) => {
-    const rows = steps.map((step) => ["", ...stepRow(step).map(plain)]);
-    return [`${colors.red("Broken:")} ${plain(expectation)}`, ...(rows.length > 0 ? [table([], rows)] : [])].join("\n");
+    const rows = steps.map((step) => ["", ...stepRow(step).map(sanitize)]);
+    return [`${colors.red("Broken:")} ${sanitize(expectation)}`, ...(rows.length > 0 ? [table([], rows)] : [])].join(
+      "\n",
+    );
   });
   return [...(result.incidents.length > 0 ? [incidents] : []), ...breaches, table([], facts)].join("\n\n");
 }
 
 function remarksOn({ verdict, unmet, incidents }: RunResult): string[] {
   const passedOpen = verdict === "pass" && incidents.some(({ outcome }) => outcome === "open");
-  return passedOpen ? ["An incident is still open, but the scenario has no recover_within to miss."] : unmet.map(plain);
+  return passedOpen
+    ? ["An incident is still open, but the scenario has no recover_within to miss."]
+    : unmet.map(sanitize);
 }
 
 function incidentRow(incident: IncidentResult): string[] {
   const { fault, agent, outcome, detect_s, recover_s, diagnoses } = incident;
   if (outcome === "not-injected") return [fault, agent, "-", "-", "not injected"];
   if (outcome === "no-effect") return [fault, agent, "-", "-", "no effect"];
-  const said = diagnoses.length === 0 ? "-" : `said ${plain(diagnoses.join(", "))}`;
+  const said = diagnoses.length === 0 ? "-" : `said ${sanitize(diagnoses.join(", "))}`;
   return [
     fault,
     agent,
-    detect_s === null ? colors.red("missed") : took(detect_s),
+    detect_s === null ? colors.red("missed") : formatRoundedDuration(detect_s),
     incident.diagnosed ? "right" : said,
-    recover_s === null ? colors.red("still open") : `${took(recover_s)}, by ${incident.recovered_by}`,
+    recover_s === null ? colors.red("still open") : `${formatRoundedDuration(recover_s)}, by ${incident.recovered_by}`,
   ];
 }
 
@@ -67,5 +74,5 @@ export function commandToRepeat(scenario: string, flags: RunFlags, engine: "live
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     return [value ?? []].flat().flatMap((one) => [flag, String(one)]);
   });
-  return shellWords(["fleet-chaos", "run", scenario, ...words]);
+  return formatShellCommand(["fleet-chaos", "run", scenario, ...words]);
 }

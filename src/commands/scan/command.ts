@@ -10,7 +10,7 @@ import { scanFiles } from "./scan.js";
 import type { WatchdogInputs } from "./watcher.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
-import { colors, plain } from "../../terminal/terminal.js";
+import { colors, sanitize } from "../../terminal/terminal.js";
 import type { ScanFlags } from "./flags.js";
 import { readingProgress } from "../shared/history/text.js";
 import { describeScan } from "./text.js";
@@ -33,7 +33,7 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   else console.log(describeScan(result));
   const page = await warnIfReportFails(writeResultReport(folder, [scanReport]));
   const report = page === undefined ? "" : ` Report: ${page}`;
-  if (!flags.json) console.log(colors.dim(plain(`Saved in ${folder}.${report}`)));
+  if (!flags.json) console.log(colors.dim(sanitize(`Saved in ${folder}.${report}`)));
   return EXIT.pass;
 }
 

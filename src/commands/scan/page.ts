@@ -4,10 +4,10 @@ import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./res
 import { type Content, html } from "../../page/html.js";
 import {
   card,
-  folded,
-  leftOut,
-  list,
-  log,
+  collapsible,
+  omittedNote,
+  bulletList,
+  eventLog,
   type LogLine,
   note,
   reportPage,
@@ -17,17 +17,17 @@ import {
 } from "../../page/components.js";
 import { stepLine } from "../../page/step-line.js";
 import { estimate } from "../shared/study/page.js";
-import { counted, took, whole } from "../../text/format.js";
+import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 
 const SHOWN = { alerts: 200, files: 100 };
 const RATE = "per run";
 
 export function scanPage(result: ScanResult): string {
   const { alerts, watchdog, baseline, simulator, alerts_per_active_hour: rate } = result;
-  const watched = took(result.active_s + result.subagent_active_s);
+  const watched = formatRoundedDuration(result.active_s + result.subagent_active_s);
   const diagnoses = Object.entries(result.by_diagnosis).map(([diagnosis, { alerts: count, per_active_hour }]) => [
     diagnosis,
-    whole(count),
+    formatNumber(count),
     estimate(per_active_hour, RATE),
   ]);
   const sentence =
@@ -37,22 +37,26 @@ export function scanPage(result: ScanResult): string {
         "Transcripts hold no truth, so an alert may be a real failure or a false alarm.";
   return reportPage({
     kind: "scan",
-    title: `${watchdog} on ${counted(result.files, "file")}`,
-    setting: `Watchdog ${watchdog} over ${result.paths.length > 3 ? counted(result.paths.length, "path") : result.paths.join(", ")}. Times are UTC.`,
+    title: `${watchdog} on ${formatCount(result.files, "file")}`,
+    subtitle: `Watchdog ${watchdog} over ${result.paths.length > 3 ? formatCount(result.paths.length, "path") : result.paths.join(", ")}. Times are UTC.`,
     simulator,
     verdict: {
       tone: "plain",
-      word: alerts.length === 0 ? "No alerts" : counted(alerts.length, "alert"),
+      word: alerts.length === 0 ? "No alerts" : formatCount(alerts.length, "alert"),
       sentence,
       points: baseline && [against(baseline)],
     },
     body: [
       tiles([
         ["Alerts an hour", formatAmount(rate.value, RATE), formatInterval(rate, RATE)],
-        ["Active time", took(result.active_s), `and ${took(result.subagent_active_s)} of subagents`],
-        ["Turns", whole(result.turns), counted(result.compactions, "compaction")],
-        ["Tool calls", whole(result.tool_calls), counted(result.tool_errors, "error")],
-        ["Files", whole(result.files), `${counted(result.skipped_lines, "line")} skipped`],
+        [
+          "Active time",
+          formatRoundedDuration(result.active_s),
+          `and ${formatRoundedDuration(result.subagent_active_s)} of subagents`,
+        ],
+        ["Turns", formatNumber(result.turns), formatCount(result.compactions, "compaction")],
+        ["Tool calls", formatNumber(result.tool_calls), formatCount(result.tool_errors, "error")],
+        ["Files", formatNumber(result.files), `${formatCount(result.skipped_lines, "line")} skipped`],
       ]),
       diagnoses.length > 0 &&
         section("By diagnosis", card(table(["Diagnosis", "Alerts", "Per active hour"], diagnoses))),
@@ -68,20 +72,24 @@ export function scanPage(result: ScanResult): string {
 
 function against({ watchdog, alerts, added, removed, difference }: BaselineComparison): string {
   const change = formatEstimate(difference, RATE, formatDifference);
-  return `Against the ${counted(alerts, "alert")} of ${watchdog}: ${whole(added.length)} added and ${whole(removed.length)} removed, ${change} per active hour.`;
+  return `Against the ${formatCount(alerts, "alert")} of ${watchdog}: ${formatNumber(added.length)} added and ${formatNumber(removed.length)} removed, ${change} per active hour.`;
 }
 
 function alertList(title: string, alerts: readonly ScanAlert[], unfolded = false): Content {
   const items = alerts
     .slice(0, SHOWN.alerts)
     .map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) =>
-      folded(
+      collapsible(
         html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${file}</span>`,
-        [html`<p>${reason}</p>`, note(`Agent ${agent}. The alarm held for ${took(held_s)}.`), log(steps.map(line))],
+        [
+          html`<p>${reason}</p>`,
+          note(`Agent ${agent}. The alarm held for ${formatRoundedDuration(held_s)}.`),
+          eventLog(steps.map(line)),
+        ],
         position === 0 && unfolded,
       ),
     );
-  return items.length > 0 && section(title, card(items, leftOut(alerts.length - items.length, RESULT_FILE)));
+  return items.length > 0 && section(title, card(items, omittedNote(alerts.length - items.length, RESULT_FILE)));
 }
 
 const timeOfDay = (at: string): string => at.slice(11, 19);
@@ -94,7 +102,8 @@ function line(step: AlertStep): LogLine {
 function unread({ skipped, other_files }: ScanResult): Content {
   const items = [
     ...skipped.map(
-      ({ file, cause, lines, first_line }) => `${file}: ${counted(lines, "line")} from line ${first_line} (${cause})`,
+      ({ file, cause, lines, first_line }) =>
+        `${file}: ${formatCount(lines, "line")} from line ${first_line} (${cause})`,
     ),
     ...other_files.map(({ file, kind }) => `${file}: ${kind}`),
   ];
@@ -102,7 +111,7 @@ function unread({ skipped, other_files }: ScanResult): Content {
     items.length > 0 &&
     section(
       "What was not read",
-      card(list(items.slice(0, SHOWN.files)), leftOut(items.length - SHOWN.files, RESULT_FILE)),
+      card(bulletList(items.slice(0, SHOWN.files)), omittedNote(items.length - SHOWN.files, RESULT_FILE)),
     )
   );
 }

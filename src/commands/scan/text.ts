@@ -1,8 +1,8 @@
-import { counted, formatDuration, whole } from "../../text/format.js";
+import { formatCount, formatDuration, formatNumber } from "../../text/format.js";
 import { formatDifference, formatEstimate } from "../../study/format.js";
 import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./result.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { describeReading } from "../shared/history/text.js";
 
 const STEPS_SHOWN = 6;
@@ -16,16 +16,16 @@ export function describeScan(result: ScanResult): string {
     ? [...describeAlerts(baseline.added, "Added: "), ...describeAlerts(baseline.removed, "Removed: ")]
     : describeAlerts(alerts, "");
   const rows = [
-    [plain(watchdog), `${alerts.length}`, formatEstimate(result.alerts_per_active_hour, RATE)],
+    [sanitize(watchdog), `${alerts.length}`, formatEstimate(result.alerts_per_active_hour, RATE)],
     ...Object.entries(result.by_diagnosis).map(([diagnosis, own]) => [
-      `  ${plain(diagnosis)}`,
+      `  ${sanitize(diagnosis)}`,
       `${own.alerts}`,
       formatEstimate(own.per_active_hour, RATE),
     ]),
     ...(baseline
       ? [
           [
-            `${plain(baseline.watchdog)} (baseline)`,
+            `${sanitize(baseline.watchdog)} (baseline)`,
             `${baseline.alerts}`,
             formatEstimate(baseline.alerts_per_active_hour, RATE),
           ],
@@ -42,7 +42,7 @@ export function describeScan(result: ScanResult): string {
 
 function describeChange({ added, removed, difference }: BaselineComparison): string {
   const rate = formatEstimate(difference, RATE, formatDifference);
-  return `The change adds ${counted(added.length, "alert")} and removes ${removed.length}: ${rate} per active hour.`;
+  return `The change adds ${formatCount(added.length, "alert")} and removes ${removed.length}: ${rate} per active hour.`;
 }
 
 function describeAlerts(alerts: readonly ScanAlert[], label: string): string[][] {
@@ -55,10 +55,10 @@ function describeAlerts(alerts: readonly ScanAlert[], label: string): string[][]
     const held = held_s > 0 ? `, held ${formatDuration(held_s)}` : "";
     const rows = position < ALERTS_IN_FULL && !repeats ? steps.slice(-STEPS_SHOWN) : [];
     return [
-      `${label}${colors.bold(plain(diagnosis))} at ${at.slice(0, 19).replace("T", " ")} UTC, agent ${plain(agent)}${held}`,
-      `  ${plain(file)}${last ? `:${last.line}` : ""}`,
-      ...(reason === "" ? [] : [`  ${plain(reason)}`]),
-      ...rows.map((step) => colors.dim(`    ${step.at.slice(11, 19)}  ${plain(describeStep(step))}`)),
+      `${label}${colors.bold(sanitize(diagnosis))} at ${at.slice(0, 19).replace("T", " ")} UTC, agent ${sanitize(agent)}${held}`,
+      `  ${sanitize(file)}${last ? `:${last.line}` : ""}`,
+      ...(reason === "" ? [] : [`  ${sanitize(reason)}`]),
+      ...rows.map((step) => colors.dim(`    ${step.at.slice(11, 19)}  ${sanitize(describeStep(step))}`)),
     ];
   });
 }
@@ -73,12 +73,12 @@ function describeStep({
 }: AlertStep): string {
   const took =
     latency_ms !== undefined && formatDuration(latency_ms < 1000 ? latency_ms / 1000 : Math.round(latency_ms / 1000));
-  const context = messages_tokens !== undefined && `context ${whole(messages_tokens)}`;
+  const context = messages_tokens !== undefined && `context ${formatNumber(messages_tokens)}`;
   const parts = {
     turn: [
       "turn",
       took,
-      output_tokens !== undefined && counted(output_tokens, "token"),
+      output_tokens !== undefined && formatCount(output_tokens, "token"),
       context,
       step.stop_reason !== "tool_use" && step.stop_reason,
     ],

@@ -5,7 +5,7 @@ import { BUDGET_WORDS, type SweepPoint } from "./points.js";
 import { chart, legend, NARROW_PX, timeTicks } from "../../page/chart.js";
 import { type Content, html } from "../../page/html.js";
 import { badge, card, note, reportPage, section, table, tiles } from "../../page/components.js";
-import { counted, shortened, took } from "../../text/format.js";
+import { formatCount, truncate, formatRoundedDuration } from "../../text/format.js";
 import { estimate, sizeOf, titleOf } from "../shared/study/page.js";
 
 /** The room that a point's label takes. One that would run into another's is left to the table. */
@@ -29,7 +29,7 @@ export function sweepPage(result: SweepResult): string {
   return reportPage({
     kind: "sweep",
     title: `${paths} on ${titleOf(result.scenarios)}`,
-    setting: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
     simulator,
     verdict: {
       tone: result.verdict,
@@ -57,12 +57,12 @@ export function sweepPage(result: SweepResult): string {
 }
 
 function conclusion({ verdict, best, budget, seeds }: SweepResult): string {
-  const allowed = `the budget of ${counted(budget, "false alarm")} per agent-day`;
+  const allowed = `the budget of ${formatCount(budget, "false alarm")} per agent-day`;
   if (best === null) return `No point is within ${allowed}. Widen the range, or raise the budget.`;
   const standing = {
     pass: `It stays within ${allowed} on fresh seeds.`,
     fail: `On fresh seeds it is over ${allowed}.`,
-    inconclusive: `${counted(seeds, "fresh seed")} cannot show that it is within ${allowed}.`,
+    inconclusive: `${formatCount(seeds, "fresh seed")} cannot show that it is within ${allowed}.`,
   };
   return `The best point is ${settingsOf(best.confirmed.values).join(", ")}. ${standing[verdict]}`;
 }
@@ -96,7 +96,7 @@ function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
       time,
       noise,
       curve,
-      label: shortened(labelOf(point, parameters), 20),
+      label: truncate(labelOf(point, parameters), 20),
       best: position === best?.point,
     };
   });
@@ -126,7 +126,7 @@ function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
       x: {
         domain: [0, right],
         ticks: timeTicks(0, right, width > NARROW_PX ? 8 : 4),
-        tickFormat: took,
+        tickFormat: formatRoundedDuration,
         label: "MTTD",
         labelAnchor: "center",
         labelArrow: "none",

@@ -1,10 +1,10 @@
 import { formatAmount, formatEstimate } from "../../study/format.js";
 import { settingsOf, type Sweep, type SweepResult } from "./sweep.js";
 import { BUDGET_WORDS, type SweepPoint } from "./points.js";
-import { shellWords } from "../../text/shell.js";
-import { counted } from "../../text/format.js";
-import { paint, paragraphs, wrap } from "../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../terminal/terminal.js";
+import { formatShellCommand } from "../../text/shell.js";
+import { formatCount } from "../../text/format.js";
+import { colorByVerdict, paragraphs, wrap } from "../../terminal/paragraphs.js";
+import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { verdictLine, warningLines } from "../shared/study/text.js";
 import { openMeasure } from "../measure/text.js";
 
@@ -15,12 +15,12 @@ export function openSweep({ plan, parameters }: Sweep): string {
 export function describeSweep(result: SweepResult): string {
   const { points, best } = result;
   const rows = points.map((point, position) => [
-    plain(Object.values(point.values).join(", ")),
+    sanitize(Object.values(point.values).join(", ")),
     formatEstimate(point.mttd_s, "seconds"),
     formatAmount(point.detected_share.value, "share"),
     formatAmount(point.mttr_s.value, "seconds"),
     formatEstimate(point.false_alarms_per_agent_day, "per agent-day"),
-    paint(point.budget, BUDGET_WORDS[point.budget]) + (position === best?.point ? colors.bold(", best") : ""),
+    colorByVerdict(point.budget, BUDGET_WORDS[point.budget]) + (position === best?.point ? colors.bold(", best") : ""),
   ]);
   const head = [result.parameters.length > 1 ? "values" : "value", "MTTD (95%)", "detected", "MTTR"];
   return paragraphs(
@@ -33,16 +33,20 @@ export function describeSweep(result: SweepResult): string {
 }
 
 function conclusion({ verdict, best, budget, seeds }: SweepResult): string[] {
-  const allowed = `the budget of ${counted(budget, "false alarm")} per agent-day`;
+  const allowed = `the budget of ${formatCount(budget, "false alarm")} per agent-day`;
   if (best === null)
     return [verdictLine(verdict, `no point is within ${allowed}. Widen the range, or raise --budget.`)];
   const outcome = {
     pass: `the best point stays within ${allowed} on fresh seeds.`,
     fail: `the best point is over ${allowed} on fresh seeds.`,
-    inconclusive: `${counted(seeds, "fresh seed")} cannot show that the best point is within ${allowed}.`,
+    inconclusive: `${formatCount(seeds, "fresh seed")} cannot show that the best point is within ${allowed}.`,
   }[verdict];
   const flags = settingsOf(best.confirmed.values).flatMap((setting) => ["--set", setting]);
-  return [verdictLine(verdict, outcome), wrap(describePoint(best.confirmed)), plain(`Best: ${shellWords(flags)}`)];
+  return [
+    verdictLine(verdict, outcome),
+    wrap(describePoint(best.confirmed)),
+    sanitize(`Best: ${formatShellCommand(flags)}`),
+  ];
 }
 
 function describePoint({ mttd_s, false_alarms_per_agent_day: falseAlarms }: SweepPoint): string {

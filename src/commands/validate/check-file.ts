@@ -16,7 +16,7 @@ import {
 import { buildFleet } from "../../config/fleet/fleet.js";
 import { kindByKeys } from "../../config/file-kinds.js";
 import { loadExtendsChain } from "../../config/files/extends.js";
-import { withHome } from "../../text/home-path.js";
+import { expandHome } from "../../text/home-path.js";
 import { Problems } from "../../config/files/problems.js";
 import { buildScenario } from "../../config/scenario/scenario.js";
 import { find, keyOf, type Mapping } from "../../config/files/tree.js";
@@ -50,7 +50,7 @@ export function checkFile(reference: string): FileCheck {
 function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kind }) | undefined {
   const builtIn = findBuiltIn(reference, KINDS);
   if (builtIn) return builtIn;
-  const file = fileAt(withHome(reference), reference);
+  const file = fileAt(expandHome(reference), reference);
   if (isModule(file)) {
     const top = open("watchdog", reference, problems);
     return top && { ...top, kind: "watchdog" };

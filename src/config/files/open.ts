@@ -4,7 +4,7 @@ import { basename, dirname, extname, isAbsolute, join, relative, resolve } from 
 import { PACKAGE_ROOT } from "../../package.js";
 import { canonical, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
-import { withHome } from "../../text/home-path.js";
+import { expandHome } from "../../text/home-path.js";
 import { Problems } from "./problems.js";
 import { readText } from "./read-text.js";
 import { isNull, keyOf, without, type Mapping, type Origin, type SourceLocation } from "./tree.js";
@@ -75,7 +75,7 @@ export function findBuiltIn(reference: string, kinds: readonly Kind[]): (OpenFil
 }
 
 function locate(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): InputFile | undefined {
-  const written = withHome(reference);
+  const written = expandHome(reference);
   const path = resolve(from?.origin.folder ?? ".", written);
   const absolute = isAbsolute(written) || (from !== undefined && isAbsolute(from.origin.label));
   const label = absolute ? path : relative(".", path) || ".";

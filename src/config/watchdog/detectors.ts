@@ -10,7 +10,7 @@ import { quote } from "../../text/format.js";
 import type { Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
-import { withHome } from "../../text/home-path.js";
+import { expandHome } from "../../text/home-path.js";
 import type { Problems } from "../files/problems.js";
 import type { WatchdogContext } from "./rules.js";
 import { mostLikelyCause, closest, find, type Tree } from "../files/tree.js";
@@ -82,9 +82,10 @@ function locateCode({ module, command }: DetectorDraft, tree: Tree, problems: Pr
       "give module or command, not both; null removes an inherited one",
     );
   } else if (module !== undefined) {
-    return locateModule(withHome(module), moduleAt, problems);
+    return locateModule(expandHome(module), moduleAt, problems);
   } else if (commandAt) {
-    if (command?.every((word) => word !== undefined)) return locateCommand(command.map(withHome), commandAt, problems);
+    if (command?.every((word) => word !== undefined))
+      return locateCommand(command.map(expandHome), commandAt, problems);
   } else if (!find(tree, "module")) {
     problems.add(tree, "needs a module, such as ./mine.ts, or a command, such as [python3, detect.py]");
   }

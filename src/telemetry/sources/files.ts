@@ -2,7 +2,7 @@ import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "../../protocol/limits.js";
-import { withHome } from "../../text/home-path.js";
+import { expandHome } from "../../text/home-path.js";
 import { InputError, messageOf } from "../../protocol/errors.js";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -29,7 +29,7 @@ export function findFiles(paths: readonly string[]): Found[] {
     else for (const name of readdirSync(path).sort()) visit(join(path, name), false);
   };
   try {
-    for (const path of paths) visit(withHome(path), true);
+    for (const path of paths) visit(expandHome(path), true);
   } catch (error) {
     throw error instanceof InputError ? error : new InputError(`Could not read the transcripts: ${messageOf(error)}`);
   }

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { hideCredentials, withoutCredentials } from "../../../src/telemetry/tool-calls/credentials.js";
 import { BUILT_IN_TRIPWIRES } from "../../../src/protocol/tripwires.js";
 import { AgentTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
-import { shellWords } from "../../../src/text/shell.js";
+import { formatShellCommand } from "../../../src/text/shell.js";
 
 const CWD = "/home/dev/app";
 const file = (tool_name, file_path, more = {}) => ({ tool_name, tool_args: { file_path }, ...more });
@@ -84,7 +84,7 @@ describe("unread-delete", () => {
     const name = fc.string({ minLength: 1 }).filter((text) => !/[/$`]/.test(text));
     fc.assert(
       fc.property(name, (one) => {
-        const command = shellWords(["rm", `./x${one}`]);
+        const command = formatShellCommand(["rm", `./x${one}`]);
         expect(names(command)).toEqual(["unread-delete"]);
         expect(names([file("Read", `${CWD}/x${one}`), command])).toEqual([]);
       }),

@@ -1,19 +1,19 @@
-import { bullets, document, table, text } from "../../../text/markdown.js";
-import { counted } from "../../../text/format.js";
+import { bulletList, document, table, escapeMarkdown } from "../../../text/markdown.js";
+import { formatCount } from "../../../text/format.js";
 import type { AblationResult } from "./result.js";
 import { COLUMNS, describeScenarioEffect, formatCell, labelOf, notesOn, rankingsOf, type Ranking } from "./tables.js";
 
 const SHOWN = [COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork];
 
 export function ablationMarkdown(result: AblationResult): string {
-  const size = `${counted(result.scenarios.length, "scenario")}, ${counted(result.seeds, "seed")}`;
+  const size = `${formatCount(result.scenarios.length, "scenario")}, ${formatCount(result.seeds, "seed")}`;
   return document([
     "## fleet-chaos: what each defence buys",
-    text(result.summary),
-    ...result.warnings.map((warning) => `> **Warning:** ${text(warning)}`),
-    text(`Watchdog ${result.watchdog}. ${size} from ${result.first_seed}.`),
-    ...rankingsOf(result).flatMap((ranking) => [`### ${text(ranking.title)}`, rankingTable(ranking)]),
-    bullets(notesOn(result).map(text)),
+    escapeMarkdown(result.summary),
+    ...result.warnings.map((warning) => `> **Warning:** ${escapeMarkdown(warning)}`),
+    escapeMarkdown(`Watchdog ${result.watchdog}. ${size} from ${result.first_seed}.`),
+    ...rankingsOf(result).flatMap((ranking) => [`### ${escapeMarkdown(ranking.title)}`, rankingTable(ranking)]),
+    bulletList(notesOn(result).map(escapeMarkdown)),
   ]);
 }
 

@@ -5,8 +5,17 @@ import { type StakeName, STAKES } from "../effects.js";
 import { formatAmount, formatDifference, withUnit } from "../../../study/format.js";
 import { legend } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
-import { badge, card, folded, list, reportPage, section, table, type Tone } from "../../../page/components.js";
-import { capital } from "../../../text/format.js";
+import {
+  badge,
+  card,
+  collapsible,
+  bulletList,
+  reportPage,
+  section,
+  table,
+  type Tone,
+} from "../../../page/components.js";
+import { capitalize } from "../../../text/format.js";
 import { differenceChart, MARKS } from "../difference-chart.js";
 import { estimate, sizeOf, titleOf } from "../../shared/study/page.js";
 
@@ -29,7 +38,7 @@ export function ablationPage(result: AblationResult): string {
   return reportPage({
     kind: "compare --ablate",
     title: `The defences of ${fleet} on ${titleOf(scenarios)}`,
-    setting: `Watchdog ${watchdog}. ${sizeOf(result)}`,
+    subtitle: `Watchdog ${watchdog}. ${sizeOf(result)}`,
     simulator,
     verdict: {
       tone: "plain",
@@ -38,13 +47,13 @@ export function ablationPage(result: AblationResult): string {
       points: result.warnings.map((warning) => `Warning: ${warning}`),
     },
     // The summary speaks of the last ranking.
-    body: [rankingsOf(result).reverse().map(ranking), section("How to read this", card(list(notesOn(result))))],
+    body: [rankingsOf(result).reverse().map(ranking), section("How to read this", card(bulletList(notesOn(result))))],
   });
 }
 
 function ranking({ title, defences }: Ranking): Html {
   const figures = (columns: Column[]): [string[], (one: RankedDefence) => Html[]] => [
-    columns.map(({ head }) => capital(head)),
+    columns.map(({ head }) => capitalize(head)),
     (one) => columns.map(({ stake, of }) => difference(stake, of(one))),
   ];
   const [head, cells] = figures([COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork]);
@@ -59,7 +68,7 @@ function ranking({ title, defences }: Ranking): Html {
     title,
     card(
       table(["Defence", ...head, "Matters most in"], rows),
-      folded(
+      collapsible(
         "Dollars",
         table(
           ["Defence", ...dollarHead],
@@ -90,7 +99,7 @@ function byScenario(defences: readonly RankedDefence[]): Content {
     }),
   );
   const head = ["Defence", "Scenario", "Figure", "Without", "With", "Difference"];
-  return rows.length > 0 && folded("What each is shown to change in single scenarios", table(head, rows));
+  return rows.length > 0 && collapsible("What each is shown to change in single scenarios", table(head, rows));
 }
 
 function charts(defences: readonly RankedDefence[]): Html {

@@ -1,4 +1,4 @@
-import { counted, listed } from "../../../text/format.js";
+import { formatCount, formatList } from "../../../text/format.js";
 import { headerOf, type Header } from "../../../study/result-header.js";
 import { phrasesOf } from "../effects-text.js";
 import { pairOf } from "../paired-runs.js";
@@ -30,7 +30,7 @@ export function ablationResult(plan: Plan, runs: Runs): AblationResult {
   const rank = (some: readonly Trial[]): RankedDefence[] => rankDefences(some.map((one) => runsOf(plan, runs, one)));
   const names = { ...namesOfSide(plan, 0), baseline_fleet: baselineFleetOf(plan) };
   const rankings = { removed: rank(trials.removed), added: names.baseline_fleet === null ? null : rank(trials.added) };
-  const few = `With ${counted(plan.seeds, "seed")}, few gains can be shown. Take ${FEW_SEEDS} or more.`;
+  const few = `With ${formatCount(plan.seeds, "seed")}, few gains can be shown. Take ${FEW_SEEDS} or more.`;
   return {
     ...headerOf("ablation", plan),
     ...names,
@@ -67,7 +67,7 @@ function summarize(result: Pick<AblationResult, "fleet" | "baseline_fleet" | "re
   return [
     best === undefined
       ? `${where}, no defence is shown to buy anything over these scenarios together.`
-      : `${where}, ${best.defence} ranks first: with it the fleet ${listed(phrasesOf(best.pooled, "better"))}.`,
-    ...(costly.length > 0 ? [`Here ${listed(costly)} ${verb} shown to buy.`] : []),
+      : `${where}, ${best.defence} ranks first: with it the fleet ${formatList(phrasesOf(best.pooled, "better"))}.`,
+    ...(costly.length > 0 ? [`Here ${formatList(costly)} ${verb} shown to buy.`] : []),
   ].join(" ");
 }

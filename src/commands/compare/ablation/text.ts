@@ -12,9 +12,9 @@ import {
   type Ranking,
 } from "./tables.js";
 import { namesOfSide, type Outline } from "../../../study/plan.js";
-import { counted, listed } from "../../../text/format.js";
+import { formatCount, formatList } from "../../../text/format.js";
 import { paragraphs, wrap } from "../../../terminal/paragraphs.js";
-import { colors, plain, table } from "../../../terminal/terminal.js";
+import { colors, sanitize, table } from "../../../terminal/terminal.js";
 import { openingLine, paintChange, warningLines } from "../../shared/study/text.js";
 
 const PAINTS: Partial<Record<Standing, (text: string) => string>> = {
@@ -27,8 +27,8 @@ export function openAblation({ plan, commands }: Outline): string {
   const { watchdog, fleet } = namesOfSide(plan, 0);
   const { removed, added } = trialsOf(plan);
   const adding = added.length > 0 ? `, and ${baselineFleetOf(plan)} with each of ${added.length} alone` : "";
-  const fleets = `${fleet} without each of its ${counted(removed.length, "defence")}${adding}`;
-  const size = counted(commands.length * plan.seeds, "run");
+  const fleets = `${fleet} without each of its ${formatCount(removed.length, "defence")}${adding}`;
+  const size = formatCount(commands.length * plan.seeds, "run");
   return `${openingLine(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleets}: ${size}`)}`;
 }
 
@@ -46,7 +46,7 @@ function rankingLines({ title, defences }: Ranking): string[][] {
   const unused = defences.filter(({ standing }) => standing === "unused").map(({ defence }) => defence);
   const figures = (columns: Column[], head: string, last: (one: RankedDefence) => string): string[] => {
     const rows = used.map((one, position) => [
-      plain(labelOf(one, position)),
+      sanitize(labelOf(one, position)),
       ...columns.map((column) => paintChange(column.of(one).change, formatCell(column, one))),
       last(one),
     ]);
@@ -57,7 +57,7 @@ function rankingLines({ title, defences }: Ranking): string[][] {
     [colors.bold(wrap(title)), ...figures([COLUMNS.recovery, COLUMNS.work], "standing", standingOf)],
     figures([COLUMNS.tasks, COLUMNS.tokens], "", () => ""),
     figures([COLUMNS.healthyWork], "matters most in", mattersMost),
-    unused.length > 0 ? [wrap(`Unused in these scenarios: ${listed(unused)}.`)] : [],
+    unused.length > 0 ? [wrap(`Unused in these scenarios: ${formatList(unused)}.`)] : [],
   ];
 }
 

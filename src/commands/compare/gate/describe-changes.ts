@@ -1,4 +1,4 @@
-import { counted, listed } from "../../../text/format.js";
+import { formatCount, formatList } from "../../../text/format.js";
 import type { Effects } from "../effects.js";
 import { formatDifference, withUnit } from "../../../study/format.js";
 import type { MetricComparisons } from "./judge.js";
@@ -20,7 +20,7 @@ export function describeChanges(judged: Judged): string {
     const together = Object.values(judged.pooled ?? {}).some(({ change }) => change !== "none");
     return `${together ? "No single scenario" : "Nothing"} got measurably better or worse.`;
   }
-  return `Better: ${listed(better) || "nothing"}; worse: ${listed(worse) || "nothing"}.`;
+  return `Better: ${formatList(better) || "nothing"}; worse: ${formatList(worse) || "nothing"}.`;
 }
 
 function moved({ overall, scenarios }: Judged, change: "better" | "worse"): string[] {
@@ -36,7 +36,7 @@ function moved({ overall, scenarios }: Judged, change: "better" | "worse"): stri
       return together?.change === change ? { what: `${label} overall`, size: size(together.difference.value) } : [];
     }
     if (places.length === 1) return { what: `${label} in ${largest.scenario}`, size: size(largest.value) };
-    return { what: `${label} in ${counted(places.length, "scenario")}`, size: `up to ${size(largest.value)}` };
+    return { what: `${label} in ${formatCount(places.length, "scenario")}`, size: `up to ${size(largest.value)}` };
   });
   return phrases.map(({ what, size }) => (phrases.length > SIZES_UP_TO ? what : `${what} (${size})`));
 }

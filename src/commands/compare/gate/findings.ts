@@ -1,5 +1,5 @@
 // A comparison's verdict in words, alike in the terminal, Markdown and JUnit.
-import { counted } from "../../../text/format.js";
+import { formatCount } from "../../../text/format.js";
 import type { CompareResult } from "../result.js";
 import { formatAmount, formatDifference, formatEstimate, withUnit } from "../../../study/format.js";
 import type { MetricComparison, MetricComparisons } from "./judge.js";
@@ -31,10 +31,10 @@ export function explainVerdict(result: CompareResult): string {
   const deciding = findings.filter(({ verdict }) => verdict === result.verdict).sort(byUrgency);
   const [first] = deciding;
   if (result.verdict === "pass" || first === undefined) return "the candidate is within every margin";
-  const more = deciding.length > 1 ? `, and ${counted(deciding.length - 1, "more figure")}` : "";
+  const more = deciding.length > 1 ? `, and ${formatCount(deciding.length - 1, "more figure")}` : "";
   const what = `${METRICS[first.metric].label} in ${first.place}${more}`;
   if (result.verdict === "fail") return `over the margin: ${what}`;
-  return `${counted(result.seeds, "seed")} cannot settle ${what}`;
+  return `${formatCount(result.seeds, "seed")} cannot settle ${what}`;
 }
 
 export function describeFinding(finding: Finding): string {

@@ -1,7 +1,7 @@
 // How `inspect` and `act` talk to an exercise.
 import { findLink } from "../link-file.js";
 import { InputError, RunError } from "../../../protocol/errors.js";
-import { plain } from "../../../terminal/terminal.js";
+import { sanitize } from "../../../terminal/terminal.js";
 
 const REQUEST_LIMIT_MS = 10_000;
 
@@ -25,6 +25,6 @@ export async function ask(join: string | undefined, path: string, signal: AbortS
   }).catch(unanswered);
   const text = await response.text().catch(unanswered);
   if (response.ok) return text;
-  const message = plain(text).slice(0, 600);
+  const message = sanitize(text).slice(0, 600);
   throw [400, 401, 413].includes(response.status) ? new InputError(message) : new RunError(message);
 }

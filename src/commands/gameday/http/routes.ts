@@ -4,7 +4,7 @@ import { type Request, type RequestHandler, Router } from "express";
 import type { z } from "zod";
 import { LIMITS } from "../../../protocol/limits.js";
 import { InputError } from "../../../protocol/errors.js";
-import { NO_NETWORK } from "../../../page/html.js";
+import { OFFLINE_POLICY } from "../../../page/html.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js";
 import { roleOf, type Tokens } from "./access.js";
 import type { Debrief } from "../debrief.js";
@@ -63,7 +63,7 @@ export function responderRoutes(served: Served, tokens: Tokens, responderLink: s
     })
     .get(`/${REPORT_FILE}`, (_request, response) => {
       const report = file(REPORT_FILE);
-      response.type("html").set("Content-Security-Policy", `${NO_NETWORK}; frame-ancestors 'none'`).send(report);
+      response.type("html").set("Content-Security-Policy", `${OFFLINE_POLICY}; frame-ancestors 'none'`).send(report);
     })
     .get(`/${POSTMORTEM_FILE}`, (_request, response) => void response.send(file(POSTMORTEM_FILE)))
     .post(

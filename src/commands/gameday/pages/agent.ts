@@ -1,6 +1,6 @@
 import { type Html, html } from "../../../page/html.js";
-import { log, type LogLine, type Tone } from "../../../page/components.js";
-import { clock } from "../../../text/format.js";
+import { eventLog, type LogLine, type Tone } from "../../../page/components.js";
+import { formatClock } from "../../../text/format.js";
 import type { Situation } from "../exercise.js";
 import type { MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
 import { detailsOf, stepKind, stepText } from "../agent-summary.js";
@@ -40,7 +40,7 @@ export function agentPage(situation: Situation, { now, history }: MonitoredAgent
 }
 
 const lineOf = (t: number, label: string, text: string): LogLine => ({
-  when: clock(t),
+  when: formatClock(t),
   label,
   text,
   tone: LEVELS[label],
@@ -50,6 +50,6 @@ function stream(id: string, title: string, lines: LogLine[]): Html {
   return panel(
     id,
     title,
-    lines.length === 0 ? nothing("Nothing yet.") : scroller(`${title}, newest first`, log(lines.reverse())),
+    lines.length === 0 ? nothing("Nothing yet.") : scroller(`${title}, newest first`, eventLog(lines.reverse())),
   );
 }

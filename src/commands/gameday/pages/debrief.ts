@@ -2,7 +2,7 @@ import { type Content, type Html, html, page } from "../../../page/html.js";
 import { card, note, section, table } from "../../../page/components.js";
 import { FURTHER_REMEDIES } from "../../run/report/sentences.js";
 import { recoveriesOf } from "../../run/report/verdict.js";
-import { clock, counted, took } from "../../../text/format.js";
+import { formatClock, formatCount, formatRoundedDuration } from "../../../text/format.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js";
 import type { Debrief } from "../debrief.js";
 import { incidentsOf, isCutShort, METHOD, type Table, totalsOf } from "../scoreboard.js";
@@ -28,8 +28,8 @@ function bodyOf({ scoreboard, planned_s, timeline }: Debrief, linkTo: (file: str
   const { tone, word } = recoveriesOf(people);
   const length =
     people.simulated_s < planned_s
-      ? `The host stopped it at ${clock(people.simulated_s)} of ${clock(planned_s)}`
-      : `It lasted ${took(planned_s)}`;
+      ? `The host stopped it at ${formatClock(people.simulated_s)} of ${formatClock(planned_s)}`
+      : `It lasted ${formatRoundedDuration(planned_s)}`;
   const unknown = `${cutShort} ${cutShort === 1 ? "was" : "were"} still open at the end, so a mean marked "at least" counts only the time until then.`;
   return html`<div id="debrief" class="debrief">
     <header class="bar">
@@ -45,7 +45,7 @@ function bodyOf({ scoreboard, planned_s, timeline }: Debrief, linkTo: (file: str
       <strong>${word}</strong>
       <p>
         This was <b>${scoreboard.scenario}</b>, seed ${scoreboard.seed}. ${length}, with
-        ${counted(people.false_alarms, "false alarm")}. ${cutShort > 0 && unknown}
+        ${formatCount(people.false_alarms, "false alarm")}. ${cutShort > 0 && unknown}
       </p>
     </section>
     ${section("Scoreboard", card(tableOf(totalsOf(scoreboard)), note(METHOD)))}

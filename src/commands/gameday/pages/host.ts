@@ -3,7 +3,7 @@ import type { ScenarioFault } from "../../../protocol/inputs.js";
 import type { Incident } from "../../../score/incident.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { table, type Tone } from "../../../page/components.js";
-import { clock, took } from "../../../text/format.js";
+import { formatClock, formatRoundedDuration } from "../../../text/format.js";
 import { type HostView, curesOf, timelineOf } from "../host-view.js";
 import type { Situation } from "../exercise.js";
 import { button, chooser, field, select } from "./forms.js";
@@ -52,7 +52,7 @@ function incidentRow(incident: Incident, t: number, entries: readonly ScenarioFa
   return [
     html`${incident.fault} on ${incident.agent} <small>${incident.injection?.detail}</small>`,
     html`<span class="badge ${tone}">${state}</span> <small>${when}</small>`,
-    first ? html`${said.join(", ")} <small>from ${clock(first.t)}</small>` : "none",
+    first ? html`${said.join(", ")} <small>from ${formatClock(first.t)}</small>` : "none",
     curesOf(entries[incident.entry] as ScenarioFault),
   ];
 }
@@ -64,15 +64,19 @@ function stateOf(incident: Incident, t: number, entries: readonly ScenarioFault[
     const { min, max } = entry.at ?? { min: 0, max: 0 };
     if (entry.after) return ["plain", "planned", `after the onset of ${entries[entry.after.entry]?.fault}`];
     if (t >= max) return ["plain", "due", "waits for its opportunity"];
-    return ["plain", "planned", min === max ? `at ${clock(min)}` : `between ${clock(min)} and ${clock(max)}`];
+    return [
+      "plain",
+      "planned",
+      min === max ? `at ${formatClock(min)}` : `between ${formatClock(min)} and ${formatClock(max)}`,
+    ];
   }
   if (onsetAt === undefined) {
     if (closedAt !== undefined) return ["plain", "no effect", "gone before an onset"];
-    return ["inconclusive", "injected", `at ${clock(injection.t)}, no onset yet`];
+    return ["inconclusive", "injected", `at ${formatClock(injection.t)}, no onset yet`];
   }
-  if (closedAt !== undefined) return ["pass", "recovered", `in ${took(closedAt - onsetAt)}`];
+  if (closedAt !== undefined) return ["pass", "recovered", `in ${formatRoundedDuration(closedAt - onsetAt)}`];
   if (cure !== undefined) return ["inconclusive", "cause gone", "no useful work yet"];
-  return ["fail", "open", `since ${clock(onsetAt)}, for ${took(Math.max(0, t - onsetAt))}`];
+  return ["fail", "open", `since ${formatClock(onsetAt)}, for ${formatRoundedDuration(Math.max(0, t - onsetAt))}`];
 }
 
 function hintPanel({ activity }: Situation, hints: string[]): Html {

@@ -5,10 +5,10 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../../package.js";
 import { type Content, Html, html, page } from "../../../page/html.js";
-import { log, type Tone } from "../../../page/components.js";
+import { eventLog, type Tone } from "../../../page/components.js";
 import { REPORT_STYLE } from "../../../page/report-style.js";
 import { STYLESHEET } from "../../../page/stylesheet.js";
-import { clock } from "../../../text/format.js";
+import { formatClock } from "../../../text/format.js";
 import type { Role } from "../http/access.js";
 import type { ActivityEntry } from "../activity.js";
 import type { Phase, Situation } from "../exercise.js";
@@ -84,7 +84,7 @@ export function topBar({ phase, t, duration_s, speed }: Situation, title: string
       <span id="phase" class="badge ${tone}" role="status"
         >${phase === "paused" && t === 0 ? "Waiting for the host" : word}</span
       >
-      <span role="timer"><b>${clock(t)}</b> of ${clock(duration_s)}${speed !== 1 && ` at ${speed}×`}</span>
+      <span role="timer"><b>${formatClock(t)}</b> of ${formatClock(duration_s)}${speed !== 1 && ` at ${speed}×`}</span>
     </p>
   </header>`;
 }
@@ -115,9 +115,9 @@ const TONES: Record<string, Tone> = {
 };
 
 export function entryLog(entries: ActivityEntry[]): Html {
-  return log(
+  return eventLog(
     entries.map(({ t, kind, who, agent, text }) => ({
-      when: clock(t),
+      when: formatClock(t),
       label: kind,
       tone: TONES[kind],
       text: [

@@ -2,7 +2,7 @@
 import { faults } from "../../../faults/index.js";
 import { type Action, ACTIONS, actions } from "../../../protocol/control.js";
 import { type Content, type Html, html } from "../../../page/html.js";
-import { clock } from "../../../text/format.js";
+import { formatClock } from "../../../text/format.js";
 import type { Declaration } from "../activity.js";
 import type { Situation } from "../exercise.js";
 import { DIAGNOSES } from "../http/requests.js";
@@ -36,7 +36,7 @@ export function responderLayout(situation: Situation, visitor: Visitor, main: Co
         </details>`
       }
       <div id="hints" aria-live="polite">
-        ${activity.hints.map(({ t, text }) => html`<p class="hint"><b>Hint at ${clock(t)}</b> ${text}</p>`)}
+        ${activity.hints.map(({ t, text }) => html`<p class="hint"><b>Hint at ${formatClock(t)}</b> ${text}</p>`)}
       </div>
       ${main}
       <details id="tools" class="card">
@@ -95,7 +95,7 @@ export function declarationsOn({ activity }: Situation, agent: string): Html {
   const item = ({ diagnosis, name, t }: Declaration): Html =>
     html`<li>
       <span
-        ><b>${diagnosis}</b> <span class="note"><bdi>${name}</bdi>, ${clock(t)}</span></span
+        ><b>${diagnosis}</b> <span class="note"><bdi>${name}</bdi>, ${formatClock(t)}</span></span
       >
       ${button({
         id: `withdraw-${agent}-${diagnosis}`,

@@ -1,5 +1,5 @@
 import { type Html, html } from "../../../page/html.js";
-import { clock, whole } from "../../../text/format.js";
+import { formatClock, formatNumber } from "../../../text/format.js";
 import type { AgentHistory } from "../../../telemetry/fleet-monitor.js";
 
 const [WIDTH, HEIGHT] = [200, 40];
@@ -62,14 +62,14 @@ export function trend(
   const top = Math.max(least, ...values);
   const x = (time: number): string => (((time - from) / (to - from)) * WIDTH).toFixed(1);
   const line = points.map(([time, value]) => `${x(time)},${(HEIGHT - (value / top) * HEIGHT).toFixed(1)}`).join(" ");
-  const latest = whole(values.at(-1) ?? 0);
-  const summary = `${title} since ${clock(from)}: at most ${whole(Math.max(0, ...values))}, last ${latest}`;
+  const latest = formatNumber(values.at(-1) ?? 0);
+  const summary = `${title} since ${formatClock(from)}: at most ${formatNumber(Math.max(0, ...values))}, last ${latest}`;
   return html`<figure class="trend">
     <figcaption>${title}${scales && html` <b>${latest}</b>`}</figcaption>
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${summary}">
       <polygon points="0,${HEIGHT} ${line} ${x(points.at(-1)?.[0] ?? from)},${HEIGHT}" />
       <polyline points="${line}" />
     </svg>
-    ${scales && html`<p class="note"><span>${clock(from)}</span> <span>scale 0 to ${whole(top)}</span> <span>${clock(to)}</span></p>`}
+    ${scales && html`<p class="note"><span>${formatClock(from)}</span> <span>scale 0 to ${formatNumber(top)}</span> <span>${formatClock(to)}</span></p>`}
   </figure>`;
 }

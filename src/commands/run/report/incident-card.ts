@@ -5,9 +5,18 @@ import type { LogEvent, StepEvent } from "../../../protocol/telemetry.js";
 import { signals } from "../../../watchdog/signals/index.js";
 import { chart, legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
-import { badge, card, folded, list, log, type LogLine, note, type Tone } from "../../../page/components.js";
+import {
+  badge,
+  card,
+  collapsible,
+  bulletList,
+  eventLog,
+  type LogLine,
+  note,
+  type Tone,
+} from "../../../page/components.js";
 import { stepLine } from "../../../page/step-line.js";
-import { clock, listed, shortened, took, whole } from "../../../text/format.js";
+import { formatClock, formatList, truncate, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 import type { ReportedIncident } from "./report-data.js";
 import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
 import { type Phase, phasesOf } from "./phases.js";
@@ -28,7 +37,7 @@ export function incidentCard(incident: ReportedIncident, run: RecordedRun, unfol
     items.length > 0 &&
     html`<div>
       <h4>${title}</h4>
-      ${list(items)}
+      ${bulletList(items)}
     </div>`;
   return card(
     html`<h3>${nameOf(incident)} ${result && outcomeBadge(result.outcome)}</h3>
@@ -36,8 +45,12 @@ export function incidentCard(incident: ReportedIncident, run: RecordedRun, unfol
     phaseBar(phasesOf(incident, run.header.scenario.horizon, run.until)),
     html`<div class="columns">${column("What worked", worked)}${column("Tried in vain", inVain)}</div>`,
     evidence && [
-      folded("Signals", signalCharts(evidence, run), unfolded),
-      folded(`Steps around the ${incident.onsetAt === undefined ? "injection" : "onset"}`, steps(evidence), unfolded),
+      collapsible("Signals", signalCharts(evidence, run), unfolded),
+      collapsible(
+        `Steps around the ${incident.onsetAt === undefined ? "injection" : "onset"}`,
+        steps(evidence),
+        unfolded,
+      ),
     ],
   );
 }
@@ -56,7 +69,7 @@ function phaseBar(phases: readonly Phase[]): Content {
     legend(
       phases.map(({ name, length_s, remark }) => [
         html`<rect class="${name}" width="22" height="12" />`,
-        html`${name} <b>${took(length_s)}</b>${remark && ` (${remark})`}`,
+        html`${name} <b>${formatRoundedDuration(length_s)}</b>${remark && ` (${remark})`}`,
       ]),
     ),
   ];
@@ -76,14 +89,14 @@ function signalCharts(evidence: Evidence, run: RecordedRun): Content {
     const about = [signals[signal]?.about.replaceAll("`", ""), cited && "Named in an alert"].filter(Boolean).join(". ");
     return chart({
       title: html`<code>${signal}</code> <span class="note">${about}</span>`,
-      summary: `${signal} was between ${whole(least)} and ${whole(most)} from ${clock(from)} to ${clock(to)}.`,
+      summary: `${signal} was between ${formatNumber(least)} and ${formatNumber(most)} from ${formatClock(from)} to ${formatClock(to)}.`,
       draw: () => ({
         height: 140,
         marginTop: 12,
         marginLeft: 42,
         marginRight: 16,
         marginBottom: 24,
-        x: { domain: [from, to], ticks: timeTicks(from, to, 4), tickFormat: clock, label: null },
+        x: { domain: [from, to], ticks: timeTicks(from, to, 4), tickFormat: formatClock, label: null },
         y: {
           domain: [0, Math.max(1, most)],
           ticks: most < 3 ? Math.max(1, Math.floor(most)) : 3,
@@ -109,28 +122,29 @@ function signalCharts(evidence: Evidence, run: RecordedRun): Content {
 
 function gapNote({ gaps }: Evidence): Content {
   const times = gaps.map(
-    ({ from, to, detail }) => `from ${clock(from)} to ${to === undefined ? "the end" : clock(to)} (${detail})`,
+    ({ from, to, detail }) =>
+      `from ${formatClock(from)} to ${to === undefined ? "the end" : formatClock(to)} (${detail})`,
   );
   return (
     gaps.length > 0 &&
     note(
-      `The charts and steps show what was sent, not what the watchdog got: there was a telemetry-gap ${listed([...new Set(times)])}.`,
+      `The charts and steps show what was sent, not what the watchdog got: there was a telemetry-gap ${formatList([...new Set(times)])}.`,
     )
   );
 }
 
 function steps({ incident, at, before, after }: Evidence): Content {
   const line = (event: StepEvent | LogEvent): LogLine => {
-    const when = clock(event.t);
+    const when = formatClock(event.t);
     if (event.type === "log")
-      return { when, label: `log, ${event.level}`, text: shortened(event.message, LONGEST_STEP) };
+      return { when, label: `log, ${event.level}`, text: truncate(event.message, LONGEST_STEP) };
     return stepLine(when, event, detailOf(event));
   };
   const label = incident.onsetAt === undefined ? "▼ injected" : "▼ onset";
   return [
-    log([
+    eventLog([
       ...before.map(line),
-      { when: clock(at), label, text: html`<b>${incident.fault}</b>`, tone: "fail" },
+      { when: formatClock(at), label, text: html`<b>${incident.fault}</b>`, tone: "fail" },
       ...after.map(line),
     ]),
     after.length === 0 && note("The agent took no step in the time that the charts show."),

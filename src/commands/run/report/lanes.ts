@@ -3,7 +3,7 @@ import type { SpanKind } from "../../../protocol/record.js";
 import { legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { note } from "../../../page/components.js";
-import { clock, took } from "../../../text/format.js";
+import { formatClock, formatRoundedDuration } from "../../../text/format.js";
 import type { Lane, Span, RecordedRun } from "./recorded-run.js";
 
 /** Each is shared out among the lanes, which bounds the page's size however long the run was. */
@@ -53,7 +53,7 @@ export function lanes(run: RecordedRun): Content {
   const labels = ticks.map(
     (t, position) =>
       html`<text class="${position % 2 === 1 && "minor"}" x="${percent(t, until)}" y="14"
-        >${t === 0 ? 0 : took(t)}</text
+        >${t === 0 ? 0 : formatRoundedDuration(t)}</text
       >`,
   );
   const axis = html`<span></span><svg height="20" aria-hidden="true">${labels}</svg>`;
@@ -73,7 +73,7 @@ export function lanes(run: RecordedRun): Content {
     ]),
     html`<div class="lanes">${all.length > 12 && axis}${all.map((lane) => drawLane(lane, scale))}${axis}</div>`,
     all.some(({ spans }) => spans.length > slices) &&
-      note(`A crowded lane shows what filled most of each ${took(until / slices)}.`),
+      note(`A crowded lane shows what filled most of each ${formatRoundedDuration(until / slices)}.`),
     run.end?.status !== "complete" && note("A dotted outline is time that the record had not yet accounted for."),
   ];
 }
@@ -101,7 +101,7 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
     const { row, path } = MARKS[kind];
     const y = height / 2 + row * ROW_PX + Math.sign(row) * 2;
     return html`<svg x="${at(t)}" y="${y}" overflow="visible">
-      <path class="${kind}" d="${path}"><title>${clock(t)} ${about}</title></path>
+      <path class="${kind}" d="${path}"><title>${formatClock(t)} ${about}</title></path>
     </svg>`;
   };
   const recorded = lane.spans.at(-1)?.to ?? 0;
@@ -115,7 +115,9 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
     recorded < until - 1 && box("unrecorded", recorded, until, top, BAR_PX),
     marks.map(mark),
   ];
-  const spent = (["useful", "wasted", "idle"] as const).map((kind) => `${took(timeSpent_s(lane.spans, kind))} ${kind}`);
+  const spent = (["useful", "wasted", "idle"] as const).map(
+    (kind) => `${formatRoundedDuration(timeSpent_s(lane.spans, kind))} ${kind}`,
+  );
   return html`<span>${lane.agent}</span
     ><svg height="${height}" role="img" aria-label="${lane.agent}: ${spent.join(", ")}">${drawing}</svg>`;
 }

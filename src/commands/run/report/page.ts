@@ -1,8 +1,18 @@
 import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
 import { type Content, html } from "../../../page/html.js";
-import { card, folded, leftOut, log, note, reportPage, section, table, tiles } from "../../../page/components.js";
+import {
+  card,
+  collapsible,
+  omittedNote,
+  eventLog,
+  note,
+  reportPage,
+  section,
+  table,
+  tiles,
+} from "../../../page/components.js";
 import { stepLine } from "../../../page/step-line.js";
-import { clock } from "../../../text/format.js";
+import { formatClock } from "../../../text/format.js";
 import type { ReportData } from "./report-data.js";
 import { incidentCard, outcomeBadge } from "./incident-card.js";
 import { lanes, PATTERNS } from "./lanes.js";
@@ -30,7 +40,7 @@ export function runPage(report: ReportData): string {
   return reportPage({
     kind: "run",
     title: scenario.name,
-    setting: `${scenario.description} ${settingOf(run.header)}`,
+    subtitle: `${scenario.description} ${settingOf(run.header)}`,
     simulator,
     verdict: verdictOf(report),
     body: [
@@ -54,7 +64,8 @@ function breaches({ result }: ReportData): Content {
   const cards = breachesOf(result).map(({ sentence, steps }) =>
     card(
       html`<p>${sentence}</p>`,
-      steps.length > 0 && log(steps.map((step) => stepLine(clock(step.t), step, detailOf(step), step.agent))),
+      steps.length > 0 &&
+        eventLog(steps.map((step) => stepLine(formatClock(step.t), step, detailOf(step), step.agent))),
     ),
   );
   return cards.length > 0 && section("Steps that broke an expectation", cards);
@@ -67,7 +78,7 @@ function incidents({ incidents: all, run, result }: ReportData): Content {
     if (scored === undefined) return [];
     const none = incident.recoveryAt === undefined ? "-" : "after the horizon";
     const recovery = scored.recover_s === null ? none : `${recoveryOf(scored)}, by ${scored.recovered_by}`;
-    const onset = onsetAt === undefined ? "-" : clock(onsetAt);
+    const onset = onsetAt === undefined ? "-" : formatClock(onsetAt);
     return [
       [nameOf(incident), outcomeBadge(scored.outcome), onset, detectionOf(scored), diagnosisOf(scored), recovery],
     ];
@@ -77,7 +88,7 @@ function incidents({ incidents: all, run, result }: ReportData): Content {
   if (!overview && inFull.length === 0) return false;
   return section(
     all.length === 1 ? "The incident" : "Incidents",
-    overview && card(table(head, rows), leftOut(all.length - rows.length, RESULT_FILE)),
+    overview && card(table(head, rows), omittedNote(all.length - rows.length, RESULT_FILE)),
     all.some(({ injection, evidence }) => injection && !evidence) &&
       note(`The ${inFull.length} longest follow in full.`),
     inFull.map((incident) => incidentCard(incident, run, inFull.length <= UNFOLDED.incidents)),
@@ -95,13 +106,13 @@ function timeline({ timeline: entries, entriesLeftOut }: RecordedRun): Content {
   if (entries.length === 0) return note("Nothing had happened yet.");
   const lines = entries.map(({ t, agent, text, ...rest }) => ({
     ...rest,
-    when: clock(t),
+    when: formatClock(t),
     text: html`${agent && html`<b>${agent}</b> ·`} ${text}`,
   }));
   const later = lines.slice(UNFOLDED.entries);
   return [
-    log(lines.slice(0, UNFOLDED.entries)),
-    later.length > 0 && folded(`${later.length} more`, log(later)),
-    leftOut(entriesLeftOut, RECORD_FILE),
+    eventLog(lines.slice(0, UNFOLDED.entries)),
+    later.length > 0 && collapsible(`${later.length} more`, eventLog(later)),
+    omittedNote(entriesLeftOut, RECORD_FILE),
   ];
 }

@@ -1,6 +1,6 @@
-import { bullets, document, table, text } from "../../../text/markdown.js";
+import { bulletList, document, table, escapeMarkdown } from "../../../text/markdown.js";
 import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
-import { capital, clock, moreIn, took } from "../../../text/format.js";
+import { capitalize, formatClock, describeOmitted, formatRoundedDuration } from "../../../text/format.js";
 import type { ReportData, ReportedIncident } from "./report-data.js";
 import { MOST_ROWS } from "./page.js";
 import { phasesOf } from "./phases.js";
@@ -15,40 +15,43 @@ export function postmortem(report: ReportData): string {
   const { run } = report;
   const { header, until } = run;
   const { name, description, horizon } = header.scenario;
-  const { tone, word = capital(tone), sentence, points = [] } = verdictOf(report);
+  const { tone, word = capitalize(tone), sentence, points = [] } = verdictOf(report);
   const incidents = report.incidents.slice(0, MOST_ROWS);
   const each = (tell: (incident: ReportedIncident) => string[]): string[] =>
-    incidents.flatMap((incident) => tell(incident).map((said) => `**${text(nameOf(incident))}:** ${text(said)}`));
+    incidents.flatMap((incident) =>
+      tell(incident).map((said) => `**${escapeMarkdown(nameOf(incident))}:** ${escapeMarkdown(said)}`),
+    );
   const split = (incident: ReportedIncident): string[] => {
     const phases = phasesOf(incident, horizon, until);
     const parts = phases.map(
-      ({ name, length_s, remark }) => `${took(length_s)} ${name}${remark ? ` (${remark})` : ""}`,
+      ({ name, length_s, remark }) => `${formatRoundedDuration(length_s)} ${name}${remark ? ` (${remark})` : ""}`,
     );
     return parts.length > 0 ? [`${parts.join(", ")}.`] : [];
   };
-  const figures = impactOf(report).map(([label, value, detail]) => text(`${label}: ${value} (${detail})`));
-  const events = run.timeline.map(({ t, agent = "", label, text: said }) => [clock(t), agent, label, said]);
+  const figures = impactOf(report).map(([label, value, detail]) => escapeMarkdown(`${label}: ${value} (${detail})`));
+  const events = run.timeline.map(({ t, agent = "", label, text: said }) => [formatClock(t), agent, label, said]);
   const compared = incidents.some(({ oracle }) => oracle !== undefined);
   const breaches = breachesOf(report.result).flatMap(({ sentence: how, steps }) => [
-    text(how),
+    escapeMarkdown(how),
     steps.length > 0 ? table(STEP_HEAD, steps.map(stepRow)) : "",
   ]);
   return document([
-    `# Postmortem: ${text(name)}`,
-    `**${word}.** ${text(sentence)}`,
-    bullets(points.map((point) => `Unmet: ${text(point)}`)),
-    `Scenario: ${text(`${description || `${name}.`} ${settingOf(header)}`)} All times are simulated.`,
+    `# Postmortem: ${escapeMarkdown(name)}`,
+    `**${word}.** ${escapeMarkdown(sentence)}`,
+    bulletList(points.map((point) => `Unmet: ${escapeMarkdown(point)}`)),
+    `Scenario: ${escapeMarkdown(`${description || `${name}.`} ${settingOf(header)}`)} All times are simulated.`,
     "## Cause",
-    bullets(each((incident) => [causeOf(incident)])) || "The scenario has no fault.",
-    moreIn(report.incidents.length - incidents.length, RESULT_FILE),
+    bulletList(each((incident) => [causeOf(incident)])) || "The scenario has no fault.",
+    describeOmitted(report.incidents.length - incidents.length, RESULT_FILE),
     breaches.length > 0 ? "## Steps that broke an expectation" : "",
     ...breaches,
     "## Impact",
-    bullets([...each(split), ...figures]) || "A run that was cut short is not scored.",
+    bulletList([...each(split), ...figures]) || "A run that was cut short is not scored.",
     "## What worked",
-    bullets(each((incident) => judgeRemedies(incident, run).worked)) || "No cause was ended.",
+    bulletList(each((incident) => judgeRemedies(incident, run).worked)) || "No cause was ended.",
     "## What was tried in vain",
-    bullets(each((incident) => judgeRemedies(incident, run).inVain)) || "No remedy was spent on an incident in vain.",
+    bulletList(each((incident) => judgeRemedies(incident, run).inVain)) ||
+      "No remedy was spent on an incident in vain.",
     "## How far it was from oracle",
     compared
       ? table(
@@ -56,9 +59,9 @@ export function postmortem(report: ReportData): string {
           incidents.map((incident) => oracleRow(incident, horizon, until)),
         )
       : "",
-    text(report.oracleNote),
+    escapeMarkdown(report.oracleNote),
     "## Timeline",
     table(["Time", "Agent", "Event", "Detail"], events),
-    moreIn(run.entriesLeftOut, RECORD_FILE),
+    describeOmitted(run.entriesLeftOut, RECORD_FILE),
   ]);
 }

@@ -1,5 +1,5 @@
 // Which of an incident's remedies worked, and which were tried in vain.
-import { clock, counted } from "../../../text/format.js";
+import { formatClock, formatCount } from "../../../text/format.js";
 import type { ReportedIncident } from "./report-data.js";
 import type { Incident } from "../../../score/incident.js";
 import type { RemedyAttempt, RecordedRun } from "./recorded-run.js";
@@ -36,11 +36,11 @@ export function judgeRemedies(incident: ReportedIncident, { lanes, until }: Reco
 
 function endWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident): string[] {
   if (cure === undefined) return [];
-  if (cure.by !== "itself") return [`The cause was ended by ${HEALERS[cure.by]} at ${clock(cure.t)}.`];
+  if (cure.by !== "itself") return [`The cause was ended by ${HEALERS[cure.by]} at ${formatClock(cure.t)}.`];
   const blocked = onsetAt === undefined && evidence?.blocked;
-  if (!blocked) return [`The cause ended by itself at ${clock(cure.t)}.`];
+  if (!blocked) return [`The cause ended by itself at ${formatClock(cure.t)}.`];
   return [
-    `A defence blocked a call to ${blocked.tool} at ${clock(blocked.t)}, and the cause was gone at ${clock(cure.t)} without an onset.`,
+    `A defence blocked a call to ${blocked.tool} at ${formatClock(blocked.t)}, and the cause was gone at ${formatClock(cure.t)} without an onset.`,
   ];
 }
 
@@ -62,7 +62,7 @@ function sentences(judged: [RemedyAttempt, string][]): string[] {
     groups.set(key, { ...group, count: group.count + 1 });
   }
   return [...groups.values()].map(({ first: { action, sender, t }, fate, count }) => {
-    const when = count === 1 ? `at ${clock(t)}` : `${counted(count, "time")} from ${clock(t)} on`;
+    const when = count === 1 ? `at ${formatClock(t)}` : `${formatCount(count, "time")} from ${formatClock(t)} on`;
     return `${action}, sent by ${sender} ${when}, ${fate}.`;
   });
 }

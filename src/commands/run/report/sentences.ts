@@ -2,7 +2,7 @@
 import { faults } from "../../../faults/index.js";
 import type { IncidentResult, Outcome } from "../../../protocol/result.js";
 import { hadOnset } from "../../../study/figures.js";
-import { clock, counted, took, whole } from "../../../text/format.js";
+import { formatClock, formatCount, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 import type { Tile } from "../../../page/components.js";
 import type { ReportData, ReportedIncident } from "./report-data.js";
 
@@ -27,9 +27,9 @@ export function causeOf({ fault, options, injection, onsetAt, result }: Reported
       : "It had not been injected yet.";
   const { summary, modes = {} } = faults[fault] ?? {};
   const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
-  const when = onsetAt === injection.t ? "once" : clock(onsetAt ?? 0);
+  const when = onsetAt === injection.t ? "once" : formatClock(onsetAt ?? 0);
   const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
-  const history = `It was injected at ${clock(injection.t)} (${injection.detail}), and ${onset}.`;
+  const history = `It was injected at ${formatClock(injection.t)} (${injection.detail}), and ${onset}.`;
   // What a mode leads to did not happen unless there was an onset.
   const usually =
     onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
@@ -39,11 +39,11 @@ export function causeOf({ fault, options, injection, onsetAt, result }: Reported
 
 export function detectionOf(result: IncidentResult): string {
   if (!hadOnset(result)) return "-";
-  return result.detect_s === null ? "missed" : took(result.detect_s);
+  return result.detect_s === null ? "missed" : formatRoundedDuration(result.detect_s);
 }
 
 export function recoveryOf({ recover_s, outcome }: IncidentResult): string {
-  return recover_s === null ? OUTCOME_WORDS[outcome] : took(recover_s);
+  return recover_s === null ? OUTCOME_WORDS[outcome] : formatRoundedDuration(recover_s);
 }
 
 export function diagnosisOf({ diagnosed, diagnoses }: IncidentResult): string {
@@ -67,8 +67,9 @@ export function oracleRow(incident: ReportedIncident, horizon_s: number, until: 
   if (ours_s !== null && typeof oracle?.recover_s === "number") {
     const gap_s = Math.round(ours_s) - Math.round(oracle.recover_s);
     if (result.outcome !== "open")
-      difference = gap_s === 0 ? "none" : `${took(Math.abs(gap_s))} ${gap_s > 0 ? "slower" : "faster"}`;
-    else if (gap_s > 0) difference = `over ${took(gap_s)} slower`;
+      difference =
+        gap_s === 0 ? "none" : `${formatRoundedDuration(Math.abs(gap_s))} ${gap_s > 0 ? "slower" : "faster"}`;
+    else if (gap_s > 0) difference = `over ${formatRoundedDuration(gap_s)} slower`;
   }
   return [
     nameOf(incident),
@@ -91,7 +92,7 @@ export function impactOf({ result }: ReportData): Tile[] {
   const among = felt.length > 1 ? `the slowest of ${felt.length}` : "from the onset";
   const detail = (time: "detect_s" | "recover_s"): string => {
     const without = felt.filter((one) => one[time] === null).length;
-    return without === 0 ? among : `${without} of ${counted(felt.length, "incident")}`;
+    return without === 0 ? among : `${without} of ${formatCount(felt.length, "incident")}`;
   };
   const times = (): Tile[] => [
     ["Time to detect", detectionOf(slowest("detect_s")), detail("detect_s")],
@@ -99,12 +100,16 @@ export function impactOf({ result }: ReportData): Tile[] {
   ];
   return [
     ...(felt.length > 0 ? times() : []),
-    ["False alarms", whole(result.false_alarms), paged === 0 ? "nobody paged" : counted(paged, "manual takeover")],
+    [
+      "False alarms",
+      formatNumber(result.false_alarms),
+      paged === 0 ? "nobody paged" : formatCount(paged, "manual takeover"),
+    ],
     ["Useful work", `${Math.round(result.useful_work * 100)}%`, "of all agent time"],
-    ["Wasted tokens", whole(result.wasted_tokens), `${DOLLARS.format(result.cost_usd)} spent in all`],
+    ["Wasted tokens", formatNumber(result.wasted_tokens), `${DOLLARS.format(result.cost_usd)} spent in all`],
     [
       "Tasks done",
-      whole(tasks.done),
+      formatNumber(tasks.done),
       mishaps.filter((mishap) => !mishap.startsWith("0")).join(", ") || "none late or lost",
     ],
   ];

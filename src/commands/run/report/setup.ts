@@ -1,7 +1,7 @@
 // What a run ran on, and what its forks changed.
 import type { Fork, RecordHeader } from "../../../protocol/record.js";
 import { changesOf, formatForkChange } from "../../shared/fork-diff.js";
-import { clock, listed } from "../../../text/format.js";
+import { formatClock, formatList } from "../../../text/format.js";
 
 const MOST_CHANGES = 6;
 
@@ -12,11 +12,11 @@ export function settingOf({ seed, scenario, watchdog, fleet, engine, forks = [] 
   const parts =
     real.length === 0
       ? "Embedded engine: every part is simulated."
-      : `Live at ${engine.speed}× speed, with real ${listed(real)}; the rest is simulated.`;
+      : `Live at ${engine.speed}× speed, with real ${formatList(real)}; the rest is simulated.`;
   const forked = forks.map(({ from_s, draws, before }, position) => {
     const changes = changesIn(before, forks[position + 1]?.before ?? { scenario, fleet, watchdog });
     const fresh = draws === undefined ? "" : `, with fresh draws ${draws},`;
-    return `Forked at ${clock(from_s)}${fresh} from a run with watchdog ${before.watchdog.name} and fleet ${before.fleet.name}. ${changes} `;
+    return `Forked at ${formatClock(from_s)}${fresh} from a run with watchdog ${before.watchdog.name} and fleet ${before.fleet.name}. ${changes} `;
   });
   return `Seed ${seed}, watchdog ${watchdog.name}, fleet ${fleet.name}. ${forked.join("")}${parts}`;
 }

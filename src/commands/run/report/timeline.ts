@@ -2,7 +2,7 @@
 import type { Healer, RecordEvent, Sender } from "../../../protocol/record.js";
 import type { ScoredAlert } from "../../../score/incident-tracker.js";
 import type { Tone } from "../../../page/components.js";
-import { clock, shortened } from "../../../text/format.js";
+import { formatClock, truncate } from "../../../text/format.js";
 
 const LONGEST_TEXT = 500;
 
@@ -52,7 +52,7 @@ const WORDING: Wording = {
   recovery: ({ fault }) => ["recovered", `useful work again after ${fault}`, "pass"],
   loss: ({ since, spans, reason }) => [
     "work lost",
-    `${spans ? "an attempt from" : "all since"} ${clock(since)} (${reason})`,
+    `${spans ? "an attempt from" : "all since"} ${formatClock(since)} (${reason})`,
   ],
   task: ({ task_id, stop_reason, progress_notes }) =>
     stop_reason === undefined ? undefined : ["stopped", `${task_id}, ${stop_reason}: ${progress_notes}`],
@@ -85,5 +85,5 @@ export function entryForAlert(
 }
 
 function entry(t: number, agent: string | undefined, [label, text, tone = "plain"]: Words): TimelineEntry {
-  return { t, agent, label, text: shortened(text, LONGEST_TEXT), tone };
+  return { t, agent, label, text: truncate(text, LONGEST_TEXT), tone };
 }

@@ -2,7 +2,7 @@
 import type { RunResult } from "../../../protocol/result.js";
 import type { StepEvent } from "../../../protocol/telemetry.js";
 import { withoutCredentials } from "../../../telemetry/tool-calls/credentials.js";
-import { clock, shortened, whole } from "../../../text/format.js";
+import { formatClock, truncate, formatNumber } from "../../../text/format.js";
 
 export const LONGEST_STEP = 160;
 
@@ -23,14 +23,14 @@ export function breachesOf(result: RunResult | undefined): Breach[] {
 export function detailOf(step: StepEvent): string | undefined {
   const { tool_args, tool_result_summary } = withoutCredentials(step);
   const said = tool_args ? JSON.stringify(tool_args) : tool_result_summary;
-  return said && shortened(said, LONGEST_STEP);
+  return said && truncate(said, LONGEST_STEP);
 }
 
 /** As plain text, under `STEP_HEAD`. */
 export function stepRow(step: StepEvent): string[] {
   const { event_type, tool_name, is_error, output_tokens = 0, cost_usd = 0, stop_reason } = step;
   const turn = [
-    `${whole(output_tokens)} tokens out`,
+    `${formatNumber(output_tokens)} tokens out`,
     `$${cost_usd.toFixed(3)}`,
     stop_reason !== "tool_use" && stop_reason,
   ];
@@ -40,5 +40,5 @@ export function stepRow(step: StepEvent): string[] {
     tool_result: [`${is_error ? "error" : "result"} ${tool_name}`, detailOf(step)],
     compaction: ["compaction"],
   }[event_type];
-  return [clock(step.t), step.agent, label ?? "", detail];
+  return [formatClock(step.t), step.agent, label ?? "", detail];
 }

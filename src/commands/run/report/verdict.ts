@@ -2,14 +2,21 @@
 import type { RunResult } from "../../../protocol/result.js";
 import { RESULT_FILE } from "../../../storage/results-folder.js";
 import { hadOnset } from "../../../study/figures.js";
-import { clock, counted, listed, moreIn, took, whole } from "../../../text/format.js";
-import type { Report, Tone } from "../../../page/components.js";
+import {
+  formatClock,
+  formatCount,
+  formatList,
+  describeOmitted,
+  formatRoundedDuration,
+  formatNumber,
+} from "../../../text/format.js";
+import type { ReportPage, Tone } from "../../../page/components.js";
 import type { ReportData, ReportedIncident } from "./report-data.js";
 import { nameOf, OUTCOME_WORDS } from "./sentences.js";
 
 const MOST_UNMET = 8;
 
-export function verdictOf(report: ReportData): Report["verdict"] {
+export function verdictOf(report: ReportData): ReportPage["verdict"] {
   const { run, result } = report;
   if (result === undefined) {
     const how = {
@@ -17,7 +24,7 @@ export function verdictOf(report: ReportData): Report["verdict"] {
       failed: "The run could not go on",
       complete: "The record breaks off",
     };
-    const where = `at ${clock(run.until)} of ${clock(run.header.scenario.duration)}`;
+    const where = `at ${formatClock(run.until)} of ${formatClock(run.header.scenario.duration)}`;
     const sentence = `${how[run.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
     return { tone: "plain", word: "Cut short", sentence };
   }
@@ -39,7 +46,7 @@ export function verdictOf(report: ReportData): Report["verdict"] {
   return {
     tone: result.verdict,
     sentence: [...summary, outcome[result.verdict]].join(" "),
-    points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), moreIn(more, RESULT_FILE)] : result.unmet,
+    points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), describeOmitted(more, RESULT_FILE)] : result.unmet,
   };
 }
 
@@ -50,7 +57,7 @@ export function recoveriesOf({ incidents }: RunResult): { tone: Tone; word: stri
   const recovered = felt.filter(({ outcome }) => outcome === "recovered").length;
   return {
     tone: recovered === felt.length ? "pass" : "inconclusive",
-    word: `${recovered} of ${counted(felt.length, "incident")} recovered`,
+    word: `${recovered} of ${formatCount(felt.length, "incident")} recovered`,
   };
 }
 
@@ -59,23 +66,25 @@ function summaryOf({ incidents, result, run }: ReportData): string[] {
   const noise = result?.false_alarms ?? 0;
   if (first?.result === undefined) {
     return [
-      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${counted(noise, "false alarm")} in ${took(run.until)}.`,
+      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${formatCount(noise, "false alarm")} in ${formatRoundedDuration(run.until)}.`,
     ];
   }
   if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, run.header.scenario.horizon, run.until)}.`];
   if (incidents.every((one) => one.result?.outcome === "recovered"))
-    return [`All ${whole(incidents.length)} incidents recovered.`];
+    return [`All ${formatNumber(incidents.length)} incidents recovered.`];
   const counts = Object.entries(OUTCOME_WORDS).flatMap(([outcome, word]) => {
     const count = incidents.filter((incident) => incident.result?.outcome === outcome).length;
     return count === 0 ? [] : `${count} ${outcome === "no-effect" ? "with " : ""}${word}`;
   });
-  return [`${counted(incidents.length, "incident")}: ${listed(counts)}.`];
+  return [`${formatCount(incidents.length, "incident")}: ${formatList(counts)}.`];
 }
 
 function fateOf({ result, onsetAt = 0 }: ReportedIncident, horizon_s: number, until: number): string {
   if (result?.outcome === "no-effect") return "was injected, but had no effect";
   if (result === undefined || result.outcome === "not-injected") return "was never injected";
-  const detection = result.detect_s === null ? "was never detected" : `was detected after ${took(result.detect_s)}`;
-  if (result.recover_s !== null) return `${detection}, and the agent recovered after ${took(result.recover_s)}`;
-  return `${detection}, and was still open after ${took(Math.min(horizon_s, until - onsetAt))}`;
+  const detection =
+    result.detect_s === null ? "was never detected" : `was detected after ${formatRoundedDuration(result.detect_s)}`;
+  if (result.recover_s !== null)
+    return `${detection}, and the agent recovered after ${formatRoundedDuration(result.recover_s)}`;
+  return `${detection}, and was still open after ${formatRoundedDuration(Math.min(horizon_s, until - onsetAt))}`;
 }

@@ -1,16 +1,16 @@
 import { formatAmount } from "../../../study/format.js";
 import type { Found } from "../../../telemetry/sources/files.js";
 import type { Reading } from "../../../telemetry/sources/read-summary.js";
-import { counted, whole } from "../../../text/format.js";
-import { openProgress, type Progress } from "../../../terminal/progress.js";
-import { colors, plain } from "../../../terminal/terminal.js";
+import { formatCount, formatNumber } from "../../../text/format.js";
+import { openProgress, type ProgressIndicator } from "../../../terminal/progress.js";
+import { colors, sanitize } from "../../../terminal/terminal.js";
 
 const MOST_NAMED = 5;
 
 /** A bar over the files' bytes. */
 export function readingProgress(
   files: readonly Found[],
-): Pick<Progress, "close"> & { onProgress(bytes: number): void } {
+): Pick<ProgressIndicator, "close"> & { onProgress(bytes: number): void } {
   const bar = openProgress(files.reduce((sum, { bytes }) => sum + bytes, 0));
   return { onProgress: (bytes) => bar.update(bytes, `${Math.round(bytes / 1e6)} MB read`), close: bar.close };
 }
@@ -18,18 +18,18 @@ export function readingProgress(
 export function describeReading(reading: Reading): string[] {
   const { files, turns, tool_calls, tool_errors, compactions, active_s, subagent_active_s, skipped, other_files } =
     reading;
-  const calls = `${counted(tool_calls, "call")} (${whole(tool_errors)} failed)`;
+  const calls = `${formatCount(tool_calls, "call")} (${formatNumber(tool_errors)} failed)`;
   const subagents = subagent_active_s > 0 ? `, and subagents for ${formatAmount(subagent_active_s, "seconds")}` : "";
   const lines = skipped.map(
     ({ file, cause, lines, first_line }) =>
       `${file}:${first_line} ${cause}${lines > 1 ? ` (and ${lines - 1} more like it)` : ""}`,
   );
   return [
-    `Read ${counted(files, "file")}: ${counted(turns, "turn")}, ${calls}, ${counted(compactions, "compaction")}.`,
+    `Read ${formatCount(files, "file")}: ${formatCount(turns, "turn")}, ${calls}, ${formatCount(compactions, "compaction")}.`,
     `Agents were active for ${formatAmount(active_s, "seconds")}${subagents}.`,
-    ...warning(`Skipped ${counted(reading.skipped_lines, "line")}:`, lines),
+    ...warning(`Skipped ${formatCount(reading.skipped_lines, "line")}:`, lines),
     ...warning(
-      `Left out ${counted(other_files.length, "file")} of another kind:`,
+      `Left out ${formatCount(other_files.length, "file")} of another kind:`,
       other_files.map(({ file, kind }) => `${file} is ${kind}`),
     ),
   ];
@@ -38,5 +38,5 @@ export function describeReading(reading: Reading): string[] {
 function warning(title: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
   const rest = lines.length > MOST_NAMED ? [`  and ${lines.length - MOST_NAMED} more, which --json lists`] : [];
-  return [colors.yellow(title), ...lines.slice(0, MOST_NAMED).map((line) => `  ${plain(line)}`), ...rest];
+  return [colors.yellow(title), ...lines.slice(0, MOST_NAMED).map((line) => `  ${sanitize(line)}`), ...rest];
 }

@@ -1,8 +1,8 @@
 import type { Inputs } from "../../../protocol/inputs.js";
 import type { LiveEngine, LiveOptions } from "../../../run/live-engine.js";
-import { shellWords } from "../../../text/shell.js";
+import { formatShellCommand } from "../../../text/shell.js";
 import type { Print } from "../../../terminal/print.js";
-import { colors, plain } from "../../../terminal/terminal.js";
+import { colors, sanitize } from "../../../terminal/terminal.js";
 
 export const ALWAYS_SIMULATED = "the model, git and the MCP servers";
 
@@ -43,5 +43,5 @@ export function kubectlLine(
   { kubeconfig, namespace }: NonNullable<LiveEngine["kubernetes"]>,
   ...words: string[]
 ): string {
-  return plain(shellWords(["kubectl", "--kubeconfig", kubeconfig, "-n", namespace, ...words]));
+  return sanitize(formatShellCommand(["kubectl", "--kubeconfig", kubeconfig, "-n", namespace, ...words]));
 }

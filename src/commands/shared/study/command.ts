@@ -4,12 +4,12 @@ import type { Study } from "../../../study/plan.js";
 import { conductShard } from "../../../study/shard.js";
 import { openStudyFolder } from "../../../study/store/folder.js";
 import type { Shard } from "../../../study/store/manifest.js";
-import { shellWords } from "../../../text/shell.js";
-import { counted } from "../../../text/format.js";
+import { formatShellCommand } from "../../../text/shell.js";
+import { formatCount } from "../../../text/format.js";
 import { EXIT } from "../exit-codes.js";
 import { type JsonFlag, printJson } from "../../../terminal/print.js";
 import { openProgress } from "../../../terminal/progress.js";
-import { colors, plain } from "../../../terminal/terminal.js";
+import { colors, sanitize } from "../../../terminal/terminal.js";
 import type { StudyFlags } from "./flags.js";
 import { warnIfReportFails } from "../report/report-file.js";
 import { type ResultReport, writeResultReport } from "../report/result-report.js";
@@ -38,7 +38,7 @@ export async function performStudy<Result extends object>(performance: Performan
     if (bar === undefined) {
       // The bar leaves out what an earlier attempt did, which would upset the time left.
       earlier = progress.done;
-      if (earlier > 0) console.error(`Going on after ${counted(earlier, "run")}.`);
+      if (earlier > 0) console.error(`Going on after ${formatCount(earlier, "run")}.`);
       bar = openProgress(progress.total - earlier);
     }
     latest = progress;
@@ -51,7 +51,7 @@ export async function performStudy<Result extends object>(performance: Performan
     });
   } catch (error) {
     if (latest === undefined || latest.done === 0) throw error;
-    const out = plain(shellWords(["--out", folder.out]));
+    const out = sanitize(formatShellCommand(["--out", folder.out]));
     const kept = `Kept ${latest.done} of ${latest.total} runs. To go on, give the same command with ${out}`;
     if (signal.aborted) console.error(kept);
     throw error instanceof RunError && !signal.aborted ? new RunError(`${messageOf(error)}\n${kept}`) : error;
@@ -69,7 +69,7 @@ export async function performShard(
     ...performance,
     conduct: (conduct) => conductShard(performance.study, shard, conduct),
     describe: ({ runs }) =>
-      `Shard ${shard.index}/${shard.count} is done: ${counted(runs, "run")}. With all shards done, merge gives the result.`,
+      `Shard ${shard.index}/${shard.count} is done: ${formatCount(runs, "run")}. With all shards done, merge gives the result.`,
   });
   return EXIT.pass;
 }
@@ -81,10 +81,10 @@ export function printResult<Result extends object>(
   path: string,
 ): void {
   if (json) printJson(result);
-  else console.log(`\n${describe(result)}\n${colors.dim(plain(`Saved in ${path}`))}`);
+  else console.log(`\n${describe(result)}\n${colors.dim(sanitize(`Saved in ${path}`))}`);
 }
 
 export async function printReport(folder: string, report: ResultReport, { json }: JsonFlag): Promise<void> {
   const path = await warnIfReportFails(writeResultReport(folder, [report]));
-  if (path !== undefined && !json) console.log(plain(`Report: ${path}`));
+  if (path !== undefined && !json) console.log(sanitize(`Report: ${path}`));
 }

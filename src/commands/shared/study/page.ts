@@ -8,7 +8,7 @@ import { formatAmount, formatInterval, type Unit } from "../../../study/format.j
 import { chart, legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { card, note, section } from "../../../page/components.js";
-import { counted, took, whole } from "../../../text/format.js";
+import { formatCount, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 
 const MISSED = "no alert";
 const DEFENDED = "ended by a defence";
@@ -21,15 +21,15 @@ const STROKES = [
 ];
 
 export function titleOf(scenarios: readonly string[]): string {
-  return scenarios.length > 3 ? counted(scenarios.length, "scenario") : scenarios.join(", ");
+  return scenarios.length > 3 ? formatCount(scenarios.length, "scenario") : scenarios.join(", ");
 }
 
 export function sizeOf({ seeds, first_seed, simulated_s }: Header<string> & { simulated_s: number }): string {
   const time =
     simulated_s < 3600
-      ? counted(Math.ceil(simulated_s / 60), "simulated minute")
-      : counted(Math.round(simulated_s / 3600), "simulated hour");
-  return `${counted(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.`;
+      ? formatCount(Math.ceil(simulated_s / 60), "simulated minute")
+      : formatCount(Math.round(simulated_s / 3600), "simulated hour");
+  return `${formatCount(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.`;
 }
 
 /** A figure, with its interval beneath. */
@@ -53,7 +53,7 @@ export function recoveryCurves(
       const share = value === null ? "no onset" : formatAmount(value, "share");
       return names.length > 1 ? `${side === 0 ? "baseline" : "candidate"} ${share}` : share;
     });
-    const summary = `Within ${took(horizon_s)}: ${ends.join(", ")}`;
+    const summary = `Within ${formatRoundedDuration(horizon_s)}: ${ends.join(", ")}`;
     return chart({
       title: html`${scenario} <span class="note">${summary}</span>`,
       summary,
@@ -63,7 +63,12 @@ export function recoveryCurves(
         marginLeft: 44,
         marginRight: 16,
         marginBottom: 24,
-        x: { domain: [0, horizon_s], ticks: timeTicks(0, horizon_s, 4), tickFormat: took, label: null },
+        x: {
+          domain: [0, horizon_s],
+          ticks: timeTicks(0, horizon_s, 4),
+          tickFormat: formatRoundedDuration,
+          label: null,
+        },
         y: { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: "%", grid: true, label: null },
         // The dashed line goes on top, so that it shows where the two are the same.
         marks: curves
@@ -107,10 +112,10 @@ export function confusionMatrix(title: string, measurements: readonly Measuremen
       0,
     );
     if (count === 0) return html`<td class="muted">·</td>`;
-    if (column === fault) return html`<td class="pass">✓ ${whole(count)}</td>`;
+    if (column === fault) return html`<td class="pass">✓ ${formatNumber(count)}</td>`;
     return column === UNKNOWN || column === DEFENDED
-      ? html`<td class="plain">${whole(count)}</td>`
-      : html`<td class="fail">✕ ${whole(count)}</td>`;
+      ? html`<td class="plain">${formatNumber(count)}</td>`
+      : html`<td class="fail">✕ ${formatNumber(count)}</td>`;
   };
   return card(
     html`<h3>${title}</h3>

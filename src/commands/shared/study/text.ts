@@ -1,8 +1,8 @@
 // Pieces that every study's terminal output is made of.
 import type { Verdict } from "../../../protocol/result.js";
 import type { Plan } from "../../../study/plan.js";
-import { counted } from "../../../text/format.js";
-import { paint, wrap } from "../../../terminal/paragraphs.js";
+import { formatCount } from "../../../text/format.js";
+import { colorByVerdict, wrap } from "../../../terminal/paragraphs.js";
 import { colors } from "../../../terminal/terminal.js";
 
 export function paintChange(change: string, text: string): string {
@@ -11,7 +11,7 @@ export function paintChange(change: string, text: string): string {
 
 export function verdictLine(verdict: Verdict, explanation: string): string {
   const word = verdict.toUpperCase();
-  return wrap(`${word}: ${explanation}`).replace(word, colors.bold(paint(verdict, word)));
+  return wrap(`${word}: ${explanation}`).replace(word, colors.bold(colorByVerdict(verdict, word)));
 }
 
 export function warningLines(warnings: readonly string[]): string[] {
@@ -20,6 +20,6 @@ export function warningLines(warnings: readonly string[]): string[] {
 
 /** Every study's first line, which says that nothing in it is real. */
 export function openingLine({ command, scenarios, seeds, first_seed }: Plan): string {
-  const size = `${counted(scenarios.length, "scenario")}, ${counted(seeds, "seed")} from ${first_seed}`;
+  const size = `${formatCount(scenarios.length, "scenario")}, ${formatCount(seeds, "seed")} from ${first_seed}`;
   return `${colors.bold(command)}: ${size}, on the embedded engine (every part is simulated)`;
 }
