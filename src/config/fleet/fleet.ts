@@ -78,7 +78,7 @@ function mergeFleet(layers: Layer[], problems: Problems): Mapping {
     const written = find(map, "agents");
     if (!written) return mergeLayer(below, map, problems);
     const agents = agentsAsMap(written, problems);
-    const alone = index === 0 && agents.kind === "map" ? { ...agents, standsAlone: true } : agents;
+    const alone = index === 0 && agents.kind === "map" ? { ...agents, replaces: true } : agents;
     return mergeLayer(below, withEntry(map, alone), problems);
   }, bottom);
 }
