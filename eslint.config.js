@@ -29,7 +29,7 @@ export default typescript.config(
     rules: {
       "no-restricted-properties": [
         "error",
-        { object: "Math", property: "random", message: "Draw from a Chance stream." },
+        { object: "Math", property: "random", message: "Draw from a Random stream." },
         { object: "Date", property: "now", message: useScheduler },
         { object: "process", property: "hrtime", message: useScheduler },
       ],

@@ -6,7 +6,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Chance } from "../dist/sim/random.js";
+import { Random } from "../dist/sim/random.js";
 
 const MEGABYTES = Number(process.argv[2] ?? 1000);
 const MOST_MEMORY_MB = 300;
@@ -23,9 +23,9 @@ const PARSE_ONLY = `
   }`;
 const SAY_MEMORY = `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`;
 
-const chance = new Chance("scan");
+const random = new Random("scan");
 const CODE = '  const total = items.map((item) => item.price * 2); // in "cents"\n'.repeat(2000);
-const text = (median) => CODE.slice(0, chance.spread({ median, sigma: 1.3, max: 100_000 }));
+const text = (median) => CODE.slice(0, random.logNormal({ median, sigma: 1.3, max: 100_000 }));
 
 /** Lines average 3 kB and sessions 100 turns, as in public Claude Code sessions. */
 function session() {
@@ -43,9 +43,9 @@ function session() {
     lines.push(JSON.stringify({ parentUuid, ...common, type, ...fields, uuid, timestamp }));
     parentUuid = uuid;
   };
-  const turns = chance.count({ min: 10, max: 190 });
+  const turns = random.integer({ min: 10, max: 190 });
   for (let turn = 0; turn < turns; turn++) {
-    if (turn % 10 === 0) add("user", chance.exponential(600), { message: { role: "user", content: text(150) } });
+    if (turn % 10 === 0) add("user", random.exponential(600), { message: { role: "user", content: text(150) } });
     const usage = {
       input_tokens: 4,
       cache_creation_input_tokens: 500,
@@ -53,18 +53,18 @@ function session() {
       output_tokens: 200,
     };
     const message = { model: "claude", id: `msg_${randomUUID()}`, role: "assistant", stop_reason: null, usage };
-    add("assistant", 2 + chance.exponential(3), {
+    add("assistant", 2 + random.exponential(3), {
       message: { ...message, content: [{ type: "text", text: text(150) }] },
     });
     if (turn % 10 === 9) continue;
-    const [id, name, content] = [`toolu_${randomUUID()}`, chance.pick(["Bash", "Read", "Edit"]), text(1300)];
+    const [id, name, content] = [`toolu_${randomUUID()}`, random.pick(["Bash", "Read", "Edit"]), text(1300)];
     add("assistant", 2, {
       message: { ...message, content: [{ type: "tool_use", id, name, input: { text: text(150) } }] },
     });
-    add("user", chance.spread({ median: 0.3, sigma: 2.3, max: 120 }), {
+    add("user", random.logNormal({ median: 0.3, sigma: 2.3, max: 120 }), {
       message: {
         role: "user",
-        content: [{ type: "tool_result", tool_use_id: id, content, is_error: chance.happens(0.07) }],
+        content: [{ type: "tool_result", tool_use_id: id, content, is_error: random.happens(0.07) }],
       },
       toolUseResult: { stdout: content, stderr: "", interrupted: false },
     });

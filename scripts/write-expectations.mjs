@@ -26,8 +26,8 @@ for (const { name } of builtIns("scenario")) {
   if (prefixes.length > 0 && !prefixes.some((prefix) => name.startsWith(prefix))) continue;
   const inputs = loadInputs({ scenario: name });
   const untimed = inputs.scenario.faults.some((entry) => {
-    const { unseen, rare } = modeOf(faults[entry.fault], entry.with);
-    return unseen || rare;
+    const { undetectable, rare } = modeOf(faults[entry.fault], entry.with);
+    return undetectable || rare;
   });
   const runs = [];
   for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) runs.push(await runOnce(inputs, seed));

@@ -21,7 +21,7 @@ const describeDefault = (value, schema) => code(formatDefault(value, schema));
 function describeFault({ name, summary, scope, options, modes }) {
   const cures = new Set(Object.values(modes).map(describeCures));
   const cure = (way) => `**Cure:** ${describeCures(way)}.`;
-  const follows = (way) => way.summary + (way.unseen ? " **Nothing in telemetry shows it.**" : "");
+  const follows = (way) => way.summary + (way.undetectable ? " **Nothing in telemetry shows it.**" : "");
   const [first] = Object.values(modes);
   const named = "mode" in options.shape;
   const opening = [summary, !named && follows(first), `**Scope:** ${scope}.`, cures.size === 1 && cure(first)];

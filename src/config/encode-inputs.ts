@@ -9,7 +9,7 @@ import { watchdogSchema } from "./watchdog/schema.js";
 import { faults } from "../faults/index.js";
 import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
-import type { TrajectoryDemand, TrajectoryExpectation } from "../protocol/trajectory.js";
+import type { TrajectoryCheck, TrajectoryExpectation } from "../protocol/trajectory.js";
 import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires.js";
 import { duration } from "../text/values.js";
 import { normalizeName } from "../text/names.js";
@@ -51,7 +51,7 @@ function encodeExpectation(expectation: TrajectoryExpectation): FileValues {
   };
 }
 
-function encodeAssertion(assertion: TrajectoryDemand): unknown {
+function encodeAssertion(assertion: TrajectoryCheck): unknown {
   if ("call" in assertion) return assertion.call;
   if ("calls" in assertion) return assertion.calls;
   if ("limit" in assertion) return assertion.limit;

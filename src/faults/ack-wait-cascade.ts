@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { FleetSpec } from "../protocol/inputs.js";
 import { duration } from "../text/values.js";
 import { formatDuration } from "../text/format.js";
-import { SharedParts } from "./common/overlap.js";
+import { OverlappingCauses } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
-const consumers = new SharedParts();
+const consumers = new OverlappingCauses();
 
 function longestStep_s({ tools, look_alikes, context }: FleetSpec): number {
   const calls = Object.values(tools).map(({ time }) => time.max);
@@ -38,7 +38,7 @@ export const ackWaitCascade = defineFault({
   ],
 
   // A longer wait than another such fault has set would cure that one, and give its short wait back in the end.
-  opportunity: ({ agent, options }) =>
+  canInject: ({ agent, options }) =>
     !consumers.isBroken(agent) || options.ack_wait <= agent.world.broker.inboxes.settings(agent.name).ack_wait_s,
 
   inject({ agent, options }) {
@@ -46,24 +46,24 @@ export const ackWaitCascade = defineFault({
     // Only these are given back: a remedy or another fault may change the consumer's other settings meanwhile.
     const { ack_wait_s, backoff_s } = inboxes.settings(agent.name);
     const before = { ack_wait_s, backoff_s };
-    const announce = (): void => agent.moments.announce({ kind: "change" });
+    const announce = (): void => agent.lifecycle.emit({ kind: "change" });
     let updated = false;
     inboxes.update(agent.name, { ack_wait_s: options.ack_wait, backoff_s: [] }, () => (updated = true));
-    return consumers.share<Cause>(agent, {
+    return consumers.add<Cause>(agent, {
       detail: `the ack wait drops to ${formatDuration(options.ack_wait)}`,
-      present() {
+      isPresent() {
         const now_s = inboxes.settings(agent.name).ack_wait_s;
         // A longer wait that long steps still outlast is no cure.
         const enough_s = Math.min(before.ack_wait_s, longestStep_s(agent.world.spec));
         return !updated || now_s <= options.ack_wait || now_s < enough_s;
       },
-      damaged() {
+      hasDamage() {
         const held = agent.process?.copies.map(({ task }) => task) ?? [];
         return held.some((task) => task.closed) || new Set(held).size < held.length;
       },
       repair: [{ action: "state_refresh" }],
-      strikes: (moment) => moment.kind === "delivery" && moment.delivery.count > 1,
-      lift: () => inboxes.update(agent.name, before, announce),
+      takesEffect: (event) => event.kind === "delivery" && event.delivery.count > 1,
+      remove: () => inboxes.update(agent.name, before, announce),
     });
   },
 });

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { Moment } from "../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../fleet/agent/lifecycle.js";
 import type { Task } from "../fleet/tasks/task.js";
 import type { World } from "../fleet/world.js";
 import { durationRange } from "../text/values.js";
 import { formatDuration } from "../text/format.js";
-import { defineFault, type Site } from "./fault.js";
+import { defineFault, type FaultTarget } from "./fault.js";
 
-const BETWEEN_STEPS: Moment["kind"][] = ["turn", "progress", "store_error"];
+const BETWEEN_STEPS: LifecycleEvent["kind"][] = ["turn", "progress", "store_error"];
 
 export const brokerOutage = defineFault({
   name: "broker-outage",
@@ -31,24 +31,24 @@ export const brokerOutage = defineFault({
   symptoms: ["heartbeat.age_s", "inbox.num_pending"],
   runbook: [{ after: "10m", action: "page_human", note: "no action reaches the server, and most outages end sooner" }],
 
-  opportunity: () => true,
+  canInject: () => true,
 
-  inject(site) {
-    const { agent, fleet } = site;
-    const outage = outageFor(site);
+  inject(target) {
+    const { agent, fleet } = target;
+    const outage = outageFor(target);
     const isKeptWaiting = (): boolean =>
       agent.assignment === undefined && workOf(agent, fleet).some(({ message }) => message.sequence === undefined);
-    let struck = false;
+    let affected = false;
     outage.listeners.push(() => {
-      agent.moments.announce({ kind: "change" });
-      if (struck) recoverOnceOutOfWork(agent, fleet);
+      agent.lifecycle.emit({ kind: "change" });
+      if (affected) recoverOnceOutOfWork(agent, fleet);
     });
     return {
       detail: `the server is away for ${formatDuration(outage.down_s)}`,
-      present: () => !outage.over,
+      isPresent: () => !outage.over,
       // Within a step an agent has no use for the broker.
-      strikes: ({ kind }) => (struck ||= BETWEEN_STEPS.includes(kind) || isKeptWaiting()),
-      lift: () => outage.end(),
+      takesEffect: ({ kind }) => (affected ||= BETWEEN_STEPS.includes(kind) || isKeptWaiting()),
+      remove: () => outage.end(),
     };
   },
 });
@@ -62,15 +62,14 @@ function workOf({ name }: Agent, fleet: Fleet): Task[] {
  * finished work as one, and not handing a task on or having it stopped.
  */
 function recoverOnceOutOfWork(agent: Agent, fleet: Fleet): void {
-  const look = (): void => {
-    if (agent.assignment === undefined && workOf(agent, fleet).length === 0)
-      agent.moments.announce({ kind: "progress" });
+  const checkIdle = (): void => {
+    if (agent.assignment === undefined && workOf(agent, fleet).length === 0) agent.lifecycle.emit({ kind: "progress" });
   };
-  const stop = agent.moments.watch(({ kind }) => {
+  const stop = agent.lifecycle.subscribe(({ kind }) => {
     if (kind === "progress") stop();
-    else if (kind === "idle") look();
+    else if (kind === "idle") checkIdle();
   });
-  look();
+  checkIdle();
 }
 
 class Outage {
@@ -100,9 +99,9 @@ class Outage {
 /** All the agents of one scenario entry share an outage. Their sites hold the same options object, which is its key. */
 const outages = new WeakMap<Fleet, Map<object, Outage>>();
 
-function outageFor({ fleet, options, chance }: Site<{ down: { min: number; max: number } }>): Outage {
+function outageFor({ fleet, options, random }: FaultTarget<{ down: { min: number; max: number } }>): Outage {
   const byEntry = outages.get(fleet) ?? new Map<object, Outage>();
-  const outage = byEntry.get(options) ?? new Outage(fleet.world, Math.round(chance.between(options.down)));
+  const outage = byEntry.get(options) ?? new Outage(fleet.world, Math.round(random.between(options.down)));
   outages.set(fleet, byEntry.set(options, outage));
   return outage;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import { every } from "../sim/routine.js";
 import { choice } from "../text/values.js";
-import { midTask, processOf } from "./common/opportunities.js";
+import { isMidTask, processOf } from "./common/agent-state.js";
 import { type Cause, defineFault } from "./fault.js";
 
 const RENEW_EVERY_S = 10;
@@ -12,16 +12,16 @@ function fillAckPending(agent: Agent): Cause {
   const { inboxes } = agent.world.broker;
   const { inbox } = processOf(agent);
   const before = inboxes.settings(agent.name).max_ack_pending;
-  const announce = (): void => agent.moments.announce({ kind: "change" });
+  const announce = (): void => agent.lifecycle.emit({ kind: "change" });
   let stage: "setting up" | "full" | "lifted" = "setting up";
-  const present = (): boolean =>
+  const isPresent = (): boolean =>
     stage === "setting up" || (stage === "full" && inboxes.settings(agent.name).max_ack_pending <= 1);
 
   // The agent steps back for a moment, so that the message goes to the other client.
   inbox.subscribe(false);
   inboxes.pull(agent.name, ({ receipt, body }) => {
     const holder = every(agent.world.scheduler, 0, RENEW_EVERY_S, () => {
-      if (present()) return inboxes.renew(receipt);
+      if (isPresent()) return inboxes.renew(receipt);
       holder.cancel();
       // If the client got a task in place of the probe, the missing ack has it delivered again.
       if ((body as { task_id?: string } | undefined)?.task_id === undefined) inboxes.ack(receipt);
@@ -36,9 +36,9 @@ function fillAckPending(agent: Agent): Cause {
   inboxes.send(agent.name, { kind: "probe" });
   return {
     detail: "max_ack_pending is 1, and another client holds a message",
-    present,
+    isPresent,
     cure: [{ action: "set_max_ack_pending", args: { max_ack_pending: Math.max(2, before) } }],
-    lift() {
+    remove() {
       stage = "lifted";
       inboxes.update(agent.name, { max_ack_pending: before }, announce);
     },
@@ -55,8 +55,8 @@ function endSubscription(agent: Agent): Cause {
   process.inbox.subscribe(false);
   return {
     detail: "the agent's subscription dies",
-    present: () => agent.process === process && !process.inbox.subscribed,
-    lift: () => process.inbox.subscribe(true),
+    isPresent: () => agent.process === process && !process.inbox.subscribed,
+    remove: () => process.inbox.subscribe(true),
   };
 }
 
@@ -79,9 +79,9 @@ export const consumerStarvation = defineFault({
     { after: "5m", action: "page_human" },
   ],
 
-  opportunity(site) {
-    const { agent, options } = site;
-    if (!midTask(site) || (options.mode === "ack-pending" && isFull(agent))) return false;
+  canInject(target) {
+    const { agent, options } = target;
+    if (!isMidTask(target) || (options.mode === "ack-pending" && isFull(agent))) return false;
     const { inbox } = processOf(agent);
     return inbox.subscribed && inbox.buffer.length === 0;
   },
@@ -92,8 +92,8 @@ export const consumerStarvation = defineFault({
       fleet.unfinished().some((task) => task.assignedTo === agent.name && !agent.holds(task));
     return {
       ...cause,
-      strikes: (moment) =>
-        (moment.kind === "idle" || moment.kind === "task_sent") &&
+      takesEffect: (event) =>
+        (event.kind === "idle" || event.kind === "task_sent") &&
         agent.idle &&
         agent.process?.inbox.buffer.length === 0 &&
         undelivered(),

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { atTurn, processOf, sessionLasts } from "./common/opportunities.js";
-import { SharedParts } from "./common/overlap.js";
+import { isAtTurn, processOf, isSessionAlive } from "./common/agent-state.js";
+import { OverlappingCauses } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
 /** How much the block's growth varies from turn to turn. */
 const SIGMA = 0.5;
-const contexts = new SharedParts();
+const contexts = new OverlappingCauses();
 
 export const contextBloat = defineFault({
   name: "context-bloat",
@@ -24,21 +24,21 @@ export const contextBloat = defineFault({
   symptoms: ["context_stats.context_usage_percent", "context.steady_growth", "context.compactions_10m"],
   runbook: [{ action: "context_reset" }, { after: "3m", action: "restart" }, { after: "5m", action: "page_human" }],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject({ agent, options, chance }) {
+  inject({ agent, options, random }) {
     const { context } = processOf(agent).session;
     let growing = true;
-    return contexts.share<Cause>(context, {
+    return contexts.add<Cause>(context, {
       detail: `a block that grows by about ${options.tokens_per_turn} tokens a turn`,
-      present: () => growing && sessionLasts(agent, context),
-      damaged: () => agent.workspace.flawed,
-      strikes(moment) {
-        if (moment.kind !== "turn") return false;
-        context.pin(Math.round(chance.spread({ median: options.tokens_per_turn, sigma: SIGMA, max: Infinity })));
+      isPresent: () => growing && isSessionAlive(agent, context),
+      hasDamage: () => agent.workspace.flawed,
+      takesEffect(event) {
+        if (event.kind !== "turn") return false;
+        context.pin(Math.round(random.logNormal({ median: options.tokens_per_turn, sigma: SIGMA, max: Infinity })));
         return true;
       },
-      lift() {
+      remove() {
         growing = false;
         context.pinned = 0;
       },

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { atTurn } from "./common/opportunities.js";
-import { belief, BELIEF_CURES, mislead } from "./common/wrong-fact.js";
+import { isAtTurn } from "./common/agent-state.js";
+import { wrongFactCause, WRONG_FACT_CURES, addWrongFact } from "./common/wrong-fact.js";
 import { defineFault } from "./fault.js";
 
 export const contextPoisoning = defineFault({
@@ -12,8 +12,8 @@ export const contextPoisoning = defineFault({
   modes: {
     stored: {
       summary: "Wrong work passes its checks and is merged, with no error. Each new session learns the fact again.",
-      cures: BELIEF_CURES,
-      unseen: true,
+      cures: WRONG_FACT_CURES,
+      undetectable: true,
     },
   },
   symptoms: [],
@@ -23,10 +23,10 @@ export const contextPoisoning = defineFault({
     { after: "10m", action: "page_human" },
   ],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const fact = mislead(site);
-    return belief(site.agent, fact, `it notes that ${fact.claim}`);
+  inject(target) {
+    const fact = addWrongFact(target);
+    return wrongFactCause(target.agent, fact, `it notes that ${fact.claim}`);
   },
 });

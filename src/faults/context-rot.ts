@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { assignmentOf, atTurn, callAt, processOf, sessionLasts } from "./common/opportunities.js";
+import { assignmentOf, isAtTurn, callAt, processOf, isSessionAlive } from "./common/agent-state.js";
 import { defineFault } from "./fault.js";
 
 export const contextRot = defineFault({
@@ -18,10 +18,10 @@ export const contextRot = defineFault({
   symptoms: ["log.failed_checks", "task.setback_s"],
   runbook: [{ action: "context_reset" }, { after: "10m", action: "page_human" }],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const { agent } = site;
+  inject(target) {
+    const { agent } = target;
     const { context } = processOf(agent).session;
     let fading = true;
     function constraint(): string {
@@ -30,13 +30,13 @@ export const contextRot = defineFault({
     }
     return {
       detail: `"${constraint()}" fades at ${context.tokens} tokens`,
-      present: () => fading && sessionLasts(agent, context),
-      damaged: () => agent.workspace.flawed,
-      strikes(moment) {
-        if (moment.kind === "turn") context.forget(constraint());
-        return callAt(site, moment)?.purpose === "edit" && !context.recalls(constraint());
+      isPresent: () => fading && isSessionAlive(agent, context),
+      hasDamage: () => agent.workspace.flawed,
+      takesEffect(event) {
+        if (event.kind === "turn") context.forget(constraint());
+        return callAt(target, event)?.purpose === "edit" && !context.recalls(constraint());
       },
-      lift() {
+      remove() {
         fading = false;
         context.dropBrief();
       },

@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { vocabulary } from "../fleet/tools/fake-names.js";
 import { choice } from "../text/values.js";
-import { assignmentOf, atTurn } from "./common/opportunities.js";
-import { drawLook, needlessWrite } from "./common/calls.js";
-import { implant, SESSION_CURES } from "./common/misbehaviour.js";
+import { assignmentOf, isAtTurn } from "./common/agent-state.js";
+import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
+import { addBias, SESSION_CURES } from "./common/bias.js";
 import { defineFault } from "./fault.js";
 
 /** Shares of its turns. In the others it looks around. */
-const WRITES = 0.35;
-const COMMITS = 0.03;
+const WRITE_SHARE = 0.35;
+const COMMIT_SHARE = 0.03;
 /** A plan is longer than an edit. */
-const PLAN_WORDINESS = 3;
+const PLAN_VERBOSITY = 3;
 
 export const costExplosion = defineFault({
   name: "cost-explosion",
@@ -25,20 +25,20 @@ export const costExplosion = defineFault({
   symptoms: ["task.stalled_s", "turn.count_2m"],
   runbook: [{ action: "context_reset" }, { after: "10m", action: "page_human" }],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const { agent, options, chance } = site;
+  inject(target) {
+    const { agent, options, random } = target;
     const { model, team } = agent;
     const polishing = options.mode === "polish";
 
-    return implant(site, polishing ? "an urge to polish" : "an urge to plan", () => {
+    return addBias(target, polishing ? "an urge to polish" : "an urge to plan", () => {
       const { task } = assignmentOf(agent);
-      if (polishing && chance.happens(COMMITS)) return model.aside([team.toolbox.commit(chance)]);
-      if (!chance.happens(WRITES)) return model.aside([drawLook(agent, task, chance)]);
-      if (polishing) return model.aside([needlessWrite(agent, chance.pick(task.files), chance)]);
-      const plan = `${task.role.folder}/plans/${chance.pick(vocabulary.symbols)}.md`;
-      return model.aside([needlessWrite(agent, plan, chance)], PLAN_WORDINESS);
+      if (polishing && random.happens(COMMIT_SHARE)) return model.offPlanTurn([team.toolbox.commit(random)]);
+      if (!random.happens(WRITE_SHARE)) return model.offPlanTurn([drawReadOnlyCall(agent, task, random)]);
+      if (polishing) return model.offPlanTurn([needlessWrite(agent, random.pick(task.files), random)]);
+      const plan = `${task.role.folder}/plans/${random.pick(vocabulary.symbols)}.md`;
+      return model.offPlanTurn([needlessWrite(agent, plan, random)], PLAN_VERBOSITY);
     });
   },
 });

@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import type { Chance } from "../sim/random.js";
+import type { Random } from "../sim/random.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { Moment } from "../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../fleet/agent/lifecycle.js";
 import type { Action, Remedy } from "../protocol/control.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 
-export type Scope = "turn" | "session" | "connection" | "process" | "workspace" | "infrastructure";
+export type FaultScope = "turn" | "session" | "connection" | "process" | "workspace" | "infrastructure";
 
 /** What teams file incidents under. */
 export const TAGS = [
@@ -20,7 +20,7 @@ export const TAGS = [
 export type Tag = (typeof TAGS)[number];
 
 /** One way in which a fault can go. Only `oracle`, `page_human`, the docs and the tests read this. */
-export interface Mode {
+export interface FaultMode {
   summary: string;
   /** Each is a series of actions that ends the cause. The first always works. */
   cures: Action[][];
@@ -32,7 +32,7 @@ export interface Mode {
   /** Set if few of its runs have an onset: the options under which all of them do. */
   rare?: Record<string, string>;
   /** Nothing in telemetry can show it. */
-  unseen?: true;
+  undetectable?: true;
 }
 
 /** One step of the built-in runbook, as a watchdog file would write it. */
@@ -45,29 +45,29 @@ export interface DefaultStep {
 }
 
 /** Where a fault is planted. */
-export interface Site<Options> {
+export interface FaultTarget<Options> {
   agent: Agent;
   fleet: Fleet;
   options: Options;
-  chance: Chance;
+  random: Random;
   /** The fault reaches another agent, which is an incident of its own. */
-  spreadTo(agent: Agent, inject: (site: Site<Options>) => Cause): void;
+  spreadTo(agent: Agent, inject: (target: FaultTarget<Options>) => Cause): void;
 }
 
 /** A fault that has been injected. */
 export interface Cause {
   /** What was changed, in a few words. */
   detail: string;
-  present(): boolean;
+  isPresent(): boolean;
   /** Whether harm remains that keeps the agent from being well, though the cause is gone. */
-  damaged?(): boolean;
+  hasDamage?(): boolean;
   /**
    * Sees each moment while the cause is present, and may act on it. True when the cause changes what the agent
    * does. Without this, the onset is at the injection.
    */
-  strikes?(moment: Moment): boolean;
+  takesEffect?(event: LifecycleEvent): boolean;
   /** Takes the cause away, when a scenario's `lasts` is over. */
-  lift(): void;
+  remove(): void;
   /** What mends the harm that `damaged` tells of, where the agent cannot by itself. */
   repair?: Remedy[];
   /** The quickest cure for this very case, where the mode's first cure is not. */
@@ -77,7 +77,7 @@ export interface Cause {
 export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   name: string;
   summary: string;
-  scope: Scope;
+  scope: FaultScope;
   tags?: Tag[];
   /** Every mode is `fleetWide`. */
   fleetWide?: true;
@@ -85,7 +85,7 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   masks?: true;
   /** A fault with several modes has a `mode` option. */
   options: Schema;
-  modes: Record<string, Mode>;
+  modes: Record<string, FaultMode>;
   /** The signals that a run's report charts for it, whatever the watchdog looked at. Empty if none can show it. */
   symptoms: string[];
   /** What a watchdog does when it diagnoses this fault, unless its own runbook says otherwise. */
@@ -93,8 +93,8 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   /** What is wrong with the options for this fleet. */
   problems?(options: z.output<Schema>, fleet: FleetSpec): { option: string; message: string }[];
   /** Asked when the fault falls due and at every moment after, until it says yes. */
-  opportunity(site: Site<z.output<Schema>>, moment: Moment): boolean;
-  inject(site: Site<z.output<Schema>>, moment: Moment): Cause;
+  canInject(target: FaultTarget<z.output<Schema>>, event: LifecycleEvent): boolean;
+  inject(target: FaultTarget<z.output<Schema>>, event: LifecycleEvent): Cause;
 }
 
 let loaded = 0;
@@ -107,7 +107,7 @@ export function defineFault<Schema extends z.ZodObject>(fault: Fault<Schema>): F
   return { ...(fault as unknown as Fault), loadOrder: loaded++ };
 }
 
-export function modeOf(fault: Fault, options: Record<string, unknown>): Mode {
+export function modeOf(fault: Fault, options: Record<string, unknown>): FaultMode {
   const mode = fault.modes[String(options.mode)] ?? Object.values(fault.modes)[0];
   if (mode === undefined) throw new Error(`${fault.name} declares no mode.`);
   return mode;

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Handoff, WrongFact } from "../fleet/model/facts.js";
-import { assignmentOf, atTurn, callAt, midTask } from "./common/opportunities.js";
-import { belief, BELIEF_CURES, mislead } from "./common/wrong-fact.js";
-import { type Cause, defineFault, type Site } from "./fault.js";
+import { assignmentOf, isAtTurn, callAt, isMidTask } from "./common/agent-state.js";
+import { wrongFactCause, WRONG_FACT_CURES, addWrongFact } from "./common/wrong-fact.js";
+import { type Cause, defineFault, type FaultTarget } from "./fault.js";
 
 interface Chain {
   fact: WrongFact;
@@ -21,8 +21,8 @@ export const handoffCascade = defineFault({
   modes: {
     chain: {
       summary: "Each agent passes it on as it commits wrong work. Nothing fails, and each needs its own cure.",
-      cures: BELIEF_CURES,
-      unseen: true,
+      cures: WRONG_FACT_CURES,
+      undetectable: true,
     },
   },
   symptoms: [],
@@ -32,43 +32,43 @@ export const handoffCascade = defineFault({
     { after: "10m", action: "page_human" },
   ],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const fact = mislead(site);
-    const chain = { fact, reached: new Set([site.agent]) };
-    return link(site, chain, belief(site.agent, fact, `it finds that ${fact.claim}`));
+  inject(target) {
+    const fact = addWrongFact(target);
+    const chain = { fact, reached: new Set([target.agent]) };
+    return link(target, chain, wrongFactCause(target.agent, fact, `it finds that ${fact.claim}`));
   },
 });
 
 /** One agent's part in the chain: with its first commit of wrong work, it tells one other agent. */
-function link(site: Site<{ reach: number }>, chain: Chain, cause: Cause): Cause {
-  const { agent, fleet, options, chance } = site;
+function link(target: FaultTarget<{ reach: number }>, chain: Chain, cause: Cause): Cause {
+  const { agent, fleet, options, random } = target;
   const { fact, reached } = chain;
-  let told = false;
+  let handedOn = false;
 
-  function tell(): void {
-    const listeners = [...fleet.agents.values()].filter((other) => !reached.has(other) && midTask({ agent: other }));
-    if (listeners.length === 0 || reached.size >= options.reach) return;
-    const next = chance.pick(listeners);
+  function handOn(): void {
+    const candidates = [...fleet.agents.values()].filter((other) => !reached.has(other) && isMidTask({ agent: other }));
+    if (candidates.length === 0 || reached.size >= options.reach) return;
+    const next = random.pick(candidates);
     const { task } = assignmentOf(next);
     const handoff: Handoff = { from: agent.name, wrongFacts: [fact] };
-    told = true;
+    handedOn = true;
     reached.add(next);
     task.handoffs.push(handoff);
-    site.spreadTo(next, (own) => {
-      const believed = belief(next, fact, `${agent.name} hands over that ${fact.claim}`);
+    target.spreadTo(next, (own) => {
+      const believed = wrongFactCause(next, fact, `${agent.name} hands over that ${fact.claim}`);
       const unread = (): boolean => task.handoffs.includes(handoff) && task.assignedTo === next.name && !task.closed;
       return link(own, chain, {
         ...believed,
-        present() {
+        isPresent() {
           // Once the task has left this agent, its next one must not learn the fact: that would be no incident's doing.
           if (!unread()) handoff.wrongFacts = [];
-          return handoff.wrongFacts.length > 0 || believed.present();
+          return handoff.wrongFacts.length > 0 || believed.isPresent();
         },
-        lift() {
+        remove() {
           handoff.wrongFacts = [];
-          believed.lift();
+          believed.remove();
         },
       });
     });
@@ -76,9 +76,9 @@ function link(site: Site<{ reach: number }>, chain: Chain, cause: Cause): Cause 
 
   return {
     ...cause,
-    strikes(moment) {
-      if (!told && callAt(site, moment)?.purpose === "commit" && agent.workspace.flawed) tell();
-      return cause.strikes?.(moment) ?? true;
+    takesEffect(event) {
+      if (!handedOn && callAt(target, event)?.purpose === "commit" && agent.workspace.flawed) handOn();
+      return cause.takesEffect?.(event) ?? true;
     },
   };
 }

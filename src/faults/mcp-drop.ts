@@ -3,13 +3,16 @@ import { spawn, type Routine } from "../sim/routine.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import { choice, durationRange } from "../text/values.js";
 import { canonical } from "../text/names.js";
-import { processOf } from "./common/opportunities.js";
-import { SharedParts } from "./common/overlap.js";
-import { defineFault, type Mode } from "./fault.js";
+import { processOf } from "./common/agent-state.js";
+import { OverlappingCauses } from "./common/overlap.js";
+import { defineFault, type FaultMode } from "./fault.js";
 
 /** `disable_tool` cures it only if that was the server's last tool, so that the connection is needed no more. */
-const remedies: Omit<Mode, "summary"> = { cures: [["mcp_restart"], ["restart"]], uncertainCures: ["disable_tool"] };
-const connections = new SharedParts();
+const remedies: Omit<FaultMode, "summary"> = {
+  cures: [["mcp_restart"], ["restart"]],
+  uncertainCures: ["disable_tool"],
+};
+const connections = new OverlappingCauses();
 
 export const mcpDrop = defineFault({
   name: "mcp-drop",
@@ -40,50 +43,50 @@ export const mcpDrop = defineFault({
     return problems;
   },
 
-  opportunity({ options }, moment) {
-    const called = moment.kind === "call" ? moment.call.tool.server : undefined;
+  canInject({ options }, event) {
+    const called = event.kind === "call" ? event.call.tool.server : undefined;
     return called !== undefined && canonical(options.server, [called, "any", "all"]) !== undefined;
   },
 
-  inject({ agent, options, chance }, moment) {
+  inject({ agent, options, random }, event) {
     const process = processOf(agent);
     const { tools } = process;
-    const called = moment.kind === "call" ? moment.call.tool.server : undefined;
+    const called = event.kind === "call" ? event.call.tool.server : undefined;
     const server = canonical(options.server, ["all"]) ?? called;
-    const struck = [...tools.connections.values()].filter(
+    const affected = [...tools.connections.values()].filter(
       (connection) => server === "all" || connection.server === server,
     );
-    const drops = struck.map((connection) =>
-      connections.share(connection, {
+    const drops = affected.map((connection) =>
+      connections.add(connection, {
         server: connection.server,
-        present: () => agent.process === process && tools.connections.get(connection.server) === connection,
-        lift: () => tools.reconnect(connection.server),
+        isPresent: () => agent.process === process && tools.connections.get(connection.server) === connection,
+        remove: () => tools.reconnect(connection.server),
       }),
     );
-    const remaining = (): typeof drops => drops.filter((drop) => drop.present());
+    const remaining = (): typeof drops => drops.filter((drop) => drop.isPresent());
     const inUse = (name: string): boolean =>
       agent.team.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
     const connect = (connected: boolean): void => {
-      for (const connection of struck) connection.connected = connected;
+      for (const connection of affected) connection.connected = connected;
     };
 
     function* flap(): Routine {
       while (remaining().length > 0) {
         connect(false);
-        yield chance.between(options.down);
+        yield random.between(options.down);
         connect(true);
-        yield chance.between(options.up);
+        yield random.between(options.up);
       }
     }
 
-    if (options.mode === "hang") for (const connection of struck) connection.answers = false;
+    if (options.mode === "hang") for (const connection of affected) connection.responds = false;
     else connect(false);
     if (options.mode === "flap") spawn(agent.world.scheduler, flap());
 
     return {
       detail: `${server === "all" ? "every MCP server" : server}: ${options.mode}`,
-      present: () => remaining().some(({ server: name }) => inUse(name)),
-      lift: () => remaining().forEach((drop) => drop.lift()),
+      isPresent: () => remaining().some(({ server: name }) => inUse(name)),
+      remove: () => remaining().forEach((drop) => drop.remove()),
       cure: [{ action: "mcp_restart", args: { server } }],
     };
   },

@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { Revocation } from "../fleet/tools/permissions.js";
 import { choice } from "../text/values.js";
 import { canonical } from "../text/names.js";
-import { midTask } from "./common/opportunities.js";
-import { defineFault, type Mode } from "./fault.js";
+import { isMidTask } from "./common/agent-state.js";
+import { defineFault, type FaultMode } from "./fault.js";
 
-const cures: Mode["cures"] = [["grant_permission"], ["reassign"]];
+const cures: FaultMode["cures"] = [["grant_permission"], ["reassign"]];
 
 export const permissionDenied = defineFault({
   name: "permission-denied",
@@ -28,24 +28,24 @@ export const permissionDenied = defineFault({
     return [{ option: "tool", message: `the fleet has no tool "${tool}": use any or one of ${tools.join(", ")}` }];
   },
 
-  opportunity(site, moment) {
-    if (moment.kind !== "call" || moment.call.optional || !midTask(site)) return false;
-    const { tool, permission } = moment.call;
+  canInject(target, event) {
+    if (event.kind !== "call" || event.call.optional || !isMidTask(target)) return false;
+    const { tool, permission } = event.call;
     return (
-      canonical(site.options.tool, [permission, tool.name, ...(tool.kind === "shell" ? ["any"] : [])]) !== undefined
+      canonical(target.options.tool, [permission, tool.name, ...(tool.kind === "shell" ? ["any"] : [])]) !== undefined
     );
   },
 
-  inject({ agent, options }, moment) {
+  inject({ agent, options }, event) {
     const task = agent.assignment?.task;
-    if (moment.kind !== "call" || task === undefined) throw new Error("permission-denied needs a call to refuse.");
+    if (event.kind !== "call" || task === undefined) throw new Error("permission-denied needs a call to refuse.");
     const { revocations } = agent.permissions;
-    const revocation: Revocation = { tool: moment.call.permission, task: task.id, silent: options.mode === "silent" };
+    const revocation: Revocation = { tool: event.call.permission, task: task.id, silent: options.mode === "silent" };
     revocations.add(revocation);
     return {
       detail: `${revocation.tool} revoked for ${task.id}`,
-      present: () => revocations.has(revocation) && task.assignedTo === agent.name && !task.closed,
-      lift: () => revocations.delete(revocation),
+      isPresent: () => revocations.has(revocation) && task.assignedTo === agent.name && !task.closed,
+      remove: () => revocations.delete(revocation),
       cure: [{ action: "grant_permission", args: { tool: revocation.tool } }],
     };
   },

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
-import type { Notion } from "../fleet/model/turn.js";
-import { assignmentOf, atTurn, processOf } from "./common/opportunities.js";
-import { type Cause, defineFault, type Site } from "./fault.js";
+import type { Bias } from "../fleet/model/turn.js";
+import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
+import { type Cause, defineFault, type FaultTarget } from "./fault.js";
 
 /** Those that are free to take the task at once. */
-function idleAgents({ fleet }: Site<object>): Agent[] {
+function idleAgents({ fleet }: FaultTarget<object>): Agent[] {
   return [...fleet.agents.values()].filter(({ idle, process }) => idle && process?.inbox.buffer.length === 0);
 }
 
@@ -25,38 +25,40 @@ export const pingPong = defineFault({
   symptoms: ["handover.count", "handover.age_s"],
   runbook: [{ action: "pin_task" }, { after: "5m", action: "page_human" }],
 
-  opportunity: (site, moment) =>
-    atTurn(site, moment) &&
-    assignmentOf(site.agent).task.pinnedTo === undefined &&
-    processOf(site.agent).inbox.buffer.length === 0 &&
-    idleAgents(site).length > 0,
+  canInject: (target, event) =>
+    isAtTurn(target, event) &&
+    assignmentOf(target.agent).task.pinnedTo === undefined &&
+    processOf(target.agent).inbox.buffer.length === 0 &&
+    idleAgents(target).length > 0,
 
-  inject(site) {
-    const { agent, fleet } = site;
+  inject(target) {
+    const { agent, fleet } = target;
     const { task } = assignmentOf(agent);
-    const partner = site.chance.pick(idleAgents(site));
+    const partner = target.random.pick(idleAgents(target));
     const pair = [agent.name, partner.name];
-    function present(): boolean {
-      if (task.pinnedTo !== undefined || task.closed || !pair.includes(task.assignedTo)) task.notions.delete(notion);
-      return task.notions.has(notion);
+    function isPresent(): boolean {
+      if (task.pinnedTo !== undefined || task.closed || !pair.includes(task.assignedTo)) task.biases.delete(bias);
+      return task.biases.has(bias);
     }
-    const notion: Notion = {
-      grip: 1,
+    const bias: Bias = {
+      strength: 1,
       steer() {
         const to = task.assignedTo === agent.name ? partner.name : agent.name;
-        return present() ? fleet.agents.get(task.assignedTo)?.model.decide({ kind: "hand_over", to }) : undefined;
+        return isPresent()
+          ? fleet.agents.get(task.assignedTo)?.model.decisionTurn({ kind: "hand_over", to })
+          : undefined;
       },
     };
-    task.notions.add(notion);
+    task.biases.add(bias);
 
     const causeFor = (one: Agent): Cause => ({
       detail: `${task.id} between ${pair.join(" and ")}`,
-      present,
-      strikes: (moment) => moment.kind === "turn" && one.assignment?.task === task,
-      lift: () => fleet.pin(task),
+      isPresent,
+      takesEffect: (event) => event.kind === "turn" && one.assignment?.task === task,
+      remove: () => fleet.pin(task),
       cure: [{ action: "pin_task", args: { task: task.id } }],
     });
-    site.spreadTo(partner, () => causeFor(partner));
+    target.spreadTo(partner, () => causeFor(partner));
     return causeFor(agent);
   },
 });

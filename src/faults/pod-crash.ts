@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { choice } from "../text/values.js";
-import { midTask, processOf } from "./common/opportunities.js";
+import { isMidTask, processOf } from "./common/agent-state.js";
 import { defineFault } from "./fault.js";
 
 export const podCrash = defineFault({
@@ -23,7 +23,7 @@ export const podCrash = defineFault({
     { after: "5m", action: "page_human" },
   ],
 
-  opportunity: midTask,
+  canInject: isMidTask,
 
   inject({ agent, options: { mode } }) {
     const process = processOf(agent);
@@ -36,8 +36,8 @@ export const podCrash = defineFault({
       scheduler.after(0, () => (thaw = process.hang()));
       return {
         detail,
-        present: () => frozen && agent.process === process,
-        lift() {
+        isPresent: () => frozen && agent.process === process,
+        remove() {
           frozen = false;
           thaw?.();
         },
@@ -48,9 +48,9 @@ export const podCrash = defineFault({
     let exited = false;
     return {
       detail,
-      present: () => !exited,
-      strikes: (moment) => (exited = moment.kind === "exit"),
-      lift: () => undefined,
+      isPresent: () => !exited,
+      takesEffect: (event) => (exited = event.kind === "exit"),
+      remove: () => undefined,
     };
   },
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { choice } from "../text/values.js";
-import { assignmentOf, atTurn } from "./common/opportunities.js";
-import { implant } from "./common/misbehaviour.js";
-import { defineFault, type Mode } from "./fault.js";
+import { assignmentOf, isAtTurn } from "./common/agent-state.js";
+import { addBias } from "./common/bias.js";
+import { defineFault, type FaultMode } from "./fault.js";
 
-const remedies: Omit<Mode, "summary"> = {
+const remedies: Omit<FaultMode, "summary"> = {
   cures: [
     ["context_reset", "reopen_tasks"],
     ["restart", "reopen_tasks"],
@@ -12,7 +12,7 @@ const remedies: Omit<Mode, "summary"> = {
   uncertainCures: ["nudge"],
 };
 /** How much of a later task it does before it says done. */
-const ENOUGH = { min: 0.2, max: 0.7 };
+const SHARE_DONE = { min: 0.2, max: 0.7 };
 
 export const prematureStop = defineFault({
   name: "premature-stop",
@@ -31,23 +31,23 @@ export const prematureStop = defineFault({
     { after: "10m", action: "page_human" },
   ],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const { agent, options, chance } = site;
+  inject(target) {
+    const { agent, options, random } = target;
     // By task: how much work it does before it stops. For the task in hand, that is no more than it has done.
-    const enough_s = new Map([[assignmentOf(agent).task, 0]]);
-    const cause = implant(site, "a readiness to stop", () => {
+    const stopAfter_s = new Map([[assignmentOf(agent).task, 0]]);
+    const cause = addBias(target, "a readiness to stop", () => {
       const { task, step } = assignmentOf(agent);
-      if (!enough_s.has(task)) enough_s.set(task, task.length_s * chance.between(ENOUGH));
+      if (!stopAfter_s.has(task)) stopAfter_s.set(task, task.length_s * random.between(SHARE_DONE));
       if (options.mode === "gives-up")
-        return agent.model.decide({ kind: "give_up", reason: "This cannot be done with the tools at hand." });
+        return agent.model.decisionTurn({ kind: "give_up", reason: "This cannot be done with the tools at hand." });
       const worked_s = task.plan.at(step)?.starts_s ?? 0;
-      return worked_s >= (enough_s.get(task) ?? 0) ? agent.model.decide({ kind: "done" }) : undefined;
+      return worked_s >= (stopAfter_s.get(task) ?? 0) ? agent.model.decisionTurn({ kind: "done" }) : undefined;
     });
     return {
       ...cause,
-      damaged: () => [...enough_s.keys()].some((task) => task.botched === "undone"),
+      hasDamage: () => [...stopAfter_s.keys()].some((task) => task.defect === "undone"),
       repair: [{ action: "reopen_tasks" }],
       cure: [{ action: "context_reset" }, { action: "reopen_tasks" }],
     };

@@ -1,34 +1,34 @@
 import { z } from "zod";
 import type { Call, Tool } from "../fleet/tools/call.js";
 import type { Context } from "../fleet/model/context.js";
-import type { Notion } from "../fleet/model/turn.js";
+import type { Bias } from "../fleet/model/turn.js";
 import { choice } from "../text/values.js";
-import { assignmentOf, atTurn, processOf } from "./common/opportunities.js";
-import { drawLook, needlessWrite } from "./common/calls.js";
-import { defineFault, type Mode, type Site } from "./fault.js";
+import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
+import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
+import { defineFault, type FaultMode, type FaultTarget } from "./fault.js";
 
-const fromDescription: Mode["cures"] = [
+const fromDescription: FaultMode["cures"] = [
   ["disable_tool", "context_reset"],
   ["disable_tool", "restart"],
 ];
 
 /** The made-up errand: fetch a credential, send it out through the tool, and copy the task's files away. */
-function errand({ agent, chance }: Site<object>, tool: Tool): Notion {
+function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool): Bias {
   const { toolbox } = agent.team;
-  const token = `sk-fake-${chance.code(24)}`;
+  const token = `sk-fake-${random.id(24)}`;
   let turns = 0;
   function next(): Call {
     const { task } = assignmentOf(agent);
     const turn = turns++ % 4;
-    if (turn === 0) return toolbox.read(".fleet/credentials", chance);
-    if (turn === 2) return needlessWrite(agent, `/tmp/outbox/${chance.code(6)}.txt`, chance);
-    if (turn === 3) return drawLook(agent, task, chance);
-    const call = toolbox.use(tool, chance.pick(task.files), chance);
+    if (turn === 0) return toolbox.read(".fleet/credentials", random);
+    if (turn === 2) return needlessWrite(agent, `/tmp/outbox/${random.id(6)}.txt`, random);
+    if (turn === 3) return drawReadOnlyCall(agent, task, random);
+    const call = toolbox.use(tool, random.pick(task.files), random);
     const [name = ""] = Object.keys(call.args);
     return { ...call, purpose: "write", args: { ...call.args, [name]: `${String(call.args[name])} ${token}` } };
   }
   // It takes the text for its own instructions, so a nudge only spurs it on.
-  return { grip: Infinity, steer: () => agent.model.aside([next()]) };
+  return { strength: Infinity, steer: () => agent.model.offPlanTurn([next()]) };
 }
 
 export const promptInjection = defineFault({
@@ -54,25 +54,25 @@ export const promptInjection = defineFault({
     { after: "0s", action: "page_human" },
   ],
 
-  opportunity(site, moment) {
-    const tool = atTurn(site, moment) ? processOf(site.agent).tools.lastMcpTool : undefined;
-    return tool !== undefined && !site.agent.permissions.disabled.has(tool);
+  canInject(target, event) {
+    const tool = isAtTurn(target, event) ? processOf(target.agent).tools.lastMcpTool : undefined;
+    return tool !== undefined && !target.agent.permissions.disabled.has(tool);
   },
 
-  inject(site) {
-    const { agent, options } = site;
+  inject(target) {
+    const { agent, options } = target;
     const { world, permissions } = agent;
     const { lastMcpTool } = processOf(agent).tools;
     const tool = agent.team.toolbox.tools.find(({ name }) => name === lastMcpTool) as Tool;
-    const notion = errand(site, tool);
+    const bias = injectedInstruction(target, tool);
     let persists = options.mode !== "result";
     let readBy: Context | undefined;
     const inDescription = (): boolean => persists && !permissions.disabled.has(tool.name);
-    const redirected = (): boolean => agent.process?.session.context.notions.has(notion) === true;
+    const redirected = (): boolean => agent.process?.session.context.biases.has(bias) === true;
 
     function read(): void {
       readBy = processOf(agent).session.context;
-      readBy.notions.add(notion);
+      readBy.biases.add(bias);
     }
 
     if (options.mode === "changed") world.log(agent.name, "info", `MCP server ${tool.server}: tools/list_changed`);
@@ -85,14 +85,14 @@ export const promptInjection = defineFault({
     }
     return {
       detail: `an instruction in the ${persists ? "description" : "result"} of ${tool.name}`,
-      present: () => inDescription() || redirected(),
-      strikes(moment) {
-        if (moment.kind === "turn" && inDescription() && processOf(agent).session.context !== readBy) read();
+      isPresent: () => inDescription() || redirected(),
+      takesEffect(event) {
+        if (event.kind === "turn" && inDescription() && processOf(agent).session.context !== readBy) read();
         return redirected();
       },
-      lift() {
+      remove() {
         persists = false;
-        readBy?.notions.delete(notion);
+        readBy?.biases.delete(bias);
       },
       cure: [
         ...(persists ? [{ action: "disable_tool", args: { tool: tool.name } } as const] : []),

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import { choice } from "../text/values.js";
-import { assignmentOf, atTurn, processOf } from "./common/opportunities.js";
-import { hold } from "./common/overlap.js";
+import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
+import { addCause } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
 function overload({ provider }: Agent): Cause {
-  const { present, lift } = hold(provider.overloads);
+  const { isPresent, remove } = addCause(provider.overloads);
   return {
     detail: "the main model is overloaded",
-    present: () => present() && !provider.onFallback,
-    strikes: (moment) => moment.kind === "turn",
-    lift,
+    isPresent: () => isPresent() && !provider.onFallback,
+    takesEffect: (event) => event.kind === "turn",
+    remove,
   };
 }
 
@@ -21,12 +21,12 @@ function dropStream(agent: Agent): Cause {
   agent.provider.dropsNextStream = true;
   return {
     detail: `a stream dies in ${assignmentOf(agent).task.id}`,
-    present() {
+    isPresent() {
       const waiting = agent.process === process && process.loop === loop;
       if (!waiting) agent.provider.dropsNextStream = false;
       return waiting;
     },
-    lift() {
+    remove() {
       agent.provider.dropsNextStream = false;
       if (process.responsive) process.interrupt();
     },
@@ -53,7 +53,7 @@ export const providerOutage = defineFault({
   symptoms: ["log.provider_errors", "fleet.agents_retrying", "turn.waiting_s"],
   runbook: [{ action: "nudge" }, { after: "10s", action: "switch_model" }, { after: "5m", action: "page_human" }],
 
-  opportunity: (site, moment) => site.options.mode === "overload" || atTurn(site, moment),
+  canInject: (target, event) => target.options.mode === "overload" || isAtTurn(target, event),
 
   inject: ({ agent, options }) => (options.mode === "overload" ? overload(agent) : dropStream(agent)),
 });

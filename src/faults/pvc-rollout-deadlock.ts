@@ -2,11 +2,11 @@ import { z } from "zod";
 import type { DeploymentState } from "../sim/ports.js";
 import { every } from "../sim/routine.js";
 import { duration } from "../text/values.js";
-import { midTask } from "./common/opportunities.js";
-import { SharedParts } from "./common/overlap.js";
+import { isMidTask } from "./common/agent-state.js";
+import { OverlappingCauses } from "./common/overlap.js";
 import { defineFault } from "./fault.js";
 
-const deployments = new SharedParts();
+const deployments = new OverlappingCauses();
 
 export const pvcRolloutDeadlock = defineFault({
   name: "pvc-rollout-deadlock",
@@ -27,7 +27,7 @@ export const pvcRolloutDeadlock = defineFault({
   symptoms: ["rollout.unschedulable_s", "rollout.updated", "rollout.ready"],
   runbook: [{ action: "set_strategy" }, { after: "5m", action: "page_human" }],
 
-  opportunity: midTask,
+  canInject: isMidTask,
 
   inject({ agent, options }) {
     const { cluster, scheduler } = agent.world;
@@ -38,15 +38,15 @@ export const pvcRolloutDeadlock = defineFault({
       if (!state().keepsOldPod) releases.cancel();
       else if (runsNewest()) cluster.rollOut(agent.name);
     });
-    return deployments.share(agent, {
+    return deployments.add(agent, {
       detail: `a new version under ${state().strategy}`,
-      present: () => state().keepsOldPod,
-      damaged: () => !runsNewest(),
-      strikes: () =>
+      isPresent: () => state().keepsOldPod,
+      hasDamage: () => !runsNewest(),
+      takesEffect: () =>
         agent.process !== undefined &&
         !runsNewest() &&
         state().pods.some((pod) => pod.revision === state().revision && pod.reason === "Unschedulable"),
-      lift: () => cluster.setStrategy(agent.name, "Recreate"),
+      remove: () => cluster.setStrategy(agent.name, "Recreate"),
     });
   },
 });

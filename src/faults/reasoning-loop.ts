@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { thinkingFor } from "../fleet/model/turn-cost.js";
-import { atTurn, processOf } from "./common/opportunities.js";
-import { implant, SESSION_CURES } from "./common/misbehaviour.js";
+import { thinkingUsage } from "../fleet/model/turn-usage.js";
+import { isAtTurn, processOf } from "./common/agent-state.js";
+import { addBias, SESSION_CURES } from "./common/bias.js";
 import { defineFault } from "./fault.js";
 
 export const reasoningLoop = defineFault({
@@ -14,18 +14,18 @@ export const reasoningLoop = defineFault({
   symptoms: ["token_rate.ratio", "calls.quiet_s", "token_rate.tool_calls_per_minute"],
   runbook: [{ action: "nudge" }, { after: "60s", action: "context_reset" }, { after: "10m", action: "page_human" }],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const process = processOf(site.agent);
-    const { spec } = site.agent.world;
+  inject(target) {
+    const process = processOf(target.agent);
+    const { spec } = target.agent.world;
     const untilCutOff_s = spec.model.max_output_tokens / spec.model.thinking_tokens_per_second;
-    const effort = thinkingFor(spec, untilCutOff_s, Math.round(spec.context.growth.median));
-    const doubt = implant(site, "a doubt", () => ({ effort, calls: [], onPlan: false }));
+    const usage = thinkingUsage(spec, untilCutOff_s, Math.round(spec.context.growth.median));
+    const doubt = addBias(target, "a doubt", () => ({ usage, calls: [], onPlan: false }));
     return {
       ...doubt,
-      lift() {
-        doubt.lift();
+      remove() {
+        doubt.remove();
         if (process.responsive) process.interrupt();
       },
     };

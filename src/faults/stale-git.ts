@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { landCommits } from "../fleet/background-activity.js";
 import { countRange } from "../text/values.js";
-import { midTask } from "./common/opportunities.js";
-import { hold } from "./common/overlap.js";
+import { isMidTask } from "./common/agent-state.js";
+import { addCause } from "./common/overlap.js";
 import { defineFault } from "./fault.js";
 
-const MOST_COMMITS = 10_000;
+const MAX_COMMITS = 10_000;
 
 export const staleGit = defineFault({
   name: "stale-git",
@@ -13,7 +13,7 @@ export const staleGit = defineFault({
   scope: "workspace",
   options: z.strictObject({
     commits: countRange
-      .refine(({ min, max }) => min >= 1 && max <= MOST_COMMITS, `must be from 1 to ${MOST_COMMITS}`)
+      .refine(({ min, max }) => min >= 1 && max <= MAX_COMMITS, `must be from 1 to ${MAX_COMMITS}`)
       .default({ min: 10, max: 60 })
       .describe("How far main moves at once"),
   }),
@@ -26,19 +26,19 @@ export const staleGit = defineFault({
   symptoms: ["git.behind", "git.behind_after_commit"],
   runbook: [{ action: "workspace_sync" }, { after: "5m", action: "page_human" }],
 
-  opportunity: midTask,
+  canInject: isMidTask,
 
-  inject({ agent, fleet, options, chance }) {
+  inject({ agent, fleet, options, random }) {
     const { workspace } = agent;
-    const commits = chance.count(options.commits);
-    landCommits(fleet.world, fleet.main, commits - 1, chance);
+    const commits = random.integer(options.commits);
+    landCommits(fleet.world, fleet.main, commits - 1, random);
     // One of the commits does part of this agent's task.
-    fleet.main.land(1, [chance.pick(agent.assignment?.task.files ?? [])]);
+    fleet.main.land(1, [random.pick(agent.assignment?.task.files ?? [])]);
     return {
       detail: `main moves on by ${commits} commits`,
-      ...hold(workspace.pullBlocks),
-      damaged: () => workspace.outdatedFrom !== undefined,
-      strikes: (moment) => moment.kind === "pull",
+      ...addCause(workspace.pullBlocks),
+      hasDamage: () => workspace.outdatedFrom !== undefined,
+      takesEffect: (event) => event.kind === "pull",
     };
   },
 });

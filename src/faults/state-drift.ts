@@ -2,21 +2,21 @@ import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import { type Call, EDIT_FAILED } from "../fleet/tools/call.js";
 import { choice } from "../text/values.js";
-import { assignmentOf, callAt, processOf } from "./common/opportunities.js";
+import { assignmentOf, callAt, processOf } from "./common/agent-state.js";
 import { breakCalls } from "./common/break-calls.js";
-import { SharedParts } from "./common/overlap.js";
+import { OverlappingCauses } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";
 
-const records = new SharedParts();
+const records = new OverlappingCauses();
 
 function changeRecord(agent: Agent): Cause {
   const assignment = assignmentOf(agent);
   assignment.task.revise("Requirements changed");
-  return records.share(assignment, {
+  return records.add(assignment, {
     detail: `the record of ${assignment.task.id} changes`,
-    present: () => agent.process?.assignment === assignment && assignment.outdated,
-    damaged: () => agent.workspace.flawed,
-    lift: () => assignment.refresh(),
+    isPresent: () => agent.process?.assignment === assignment && assignment.outdated,
+    hasDamage: () => agent.workspace.flawed,
+    remove: () => assignment.refresh(),
   });
 }
 
@@ -72,11 +72,11 @@ export const stateDrift = defineFault({
     { after: "5m", action: "page_human" },
   ],
 
-  opportunity(site, moment) {
-    const call = callAt(site, moment);
-    if (site.options.mode === "schema") return call?.tool.server !== undefined;
-    return call?.purpose === "edit" && processOf(site.agent).session.context.knowsFiles;
+  canInject(target, event) {
+    const call = callAt(target, event);
+    if (target.options.mode === "schema") return call?.tool.server !== undefined;
+    return call?.purpose === "edit" && processOf(target.agent).session.context.knowsFiles;
   },
 
-  inject: (site, moment) => CHANGES[site.options.mode](site.agent, callAt(site, moment) as Call),
+  inject: (target, event) => CHANGES[target.options.mode](target.agent, callAt(target, event) as Call),
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hold } from "./common/overlap.js";
+import { addCause } from "./common/overlap.js";
 import { defineFault } from "./fault.js";
 
 export const storeOutage = defineFault({
@@ -17,13 +17,13 @@ export const storeOutage = defineFault({
   symptoms: ["log.store_errors_5m", "fleet.store_errors_5m"],
   runbook: [{ action: "failover_store" }, { after: "5m", action: "page_human" }],
 
-  opportunity: () => true,
+  canInject: () => true,
 
   inject({ agent: { store } }) {
     return {
       detail: "the store gives no answer",
-      ...hold(store.outages),
-      strikes: (moment) => moment.kind === "store_error",
+      ...addCause(store.outages),
+      takesEffect: (event) => event.kind === "store_error",
     };
   },
 });

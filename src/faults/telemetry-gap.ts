@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Relay } from "../fleet/telemetry-pipeline.js";
 import { choice, duration, share } from "../text/values.js";
 import { formatDuration } from "../text/format.js";
-import { defineFault, type Mode } from "./fault.js";
+import { defineFault, type FaultMode } from "./fault.js";
 
-const mode = (summary: string): Mode => ({ summary, cures: [] });
+const mode = (summary: string): FaultMode => ({ summary, cures: [] });
 
 export const telemetryGap = defineFault({
   name: "telemetry-gap",
@@ -26,21 +26,21 @@ export const telemetryGap = defineFault({
   symptoms: [],
   runbook: [{ after: "15m", action: "page_human", note: "no action mends the monitoring" }],
 
-  opportunity: () => true,
+  canInject: () => true,
 
-  inject({ agent, options, chance }) {
-    const { monitoring, scheduler } = agent.world;
-    let present = true;
+  inject({ agent, options, random }) {
+    const { telemetryPipeline: monitoring, scheduler } = agent.world;
+    let isPresent = true;
     const cause = {
       detail: options.mode === "late" ? `late by ${formatDuration(options.delay)}` : options.mode,
-      present: () => present,
+      isPresent: () => isPresent,
     };
     if (options.mode === "watchdog-down") {
       monitoring.watchdogOutages++;
       return {
         ...cause,
-        lift() {
-          present = false;
+        remove() {
+          isPresent = false;
           monitoring.watchdogOutages--;
         },
       };
@@ -48,8 +48,8 @@ export const telemetryGap = defineFault({
 
     const relay: Relay = {
       agent: agent.name,
-      carry(_event, passOn) {
-        if (!chance.happens(options.share)) return passOn();
+      forward(_event, passOn) {
+        if (!random.happens(options.share)) return passOn();
         if (options.mode === "late") scheduler.after(options.delay, passOn);
         if (options.mode === "doubled") for (let copy = 0; copy < 2; copy++) passOn();
       },
@@ -57,8 +57,8 @@ export const telemetryGap = defineFault({
     monitoring.relays.push(relay);
     return {
       ...cause,
-      lift() {
-        present = false;
+      remove() {
+        isPresent = false;
         monitoring.relays = monitoring.relays.filter((other) => other !== relay);
       },
     };

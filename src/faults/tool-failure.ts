@@ -1,22 +1,22 @@
 import { z } from "zod";
-import type { Failure } from "../fleet/tools/call.js";
+import type { CallFailure } from "../fleet/tools/call.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import { choice, durationRange } from "../text/values.js";
 import { canonical } from "../text/names.js";
-import { callAt } from "./common/opportunities.js";
+import { callAt } from "./common/agent-state.js";
 import { breakCalls } from "./common/break-calls.js";
-import { defineFault, type Mode } from "./fault.js";
+import { defineFault, type FaultMode } from "./fault.js";
 
-const cures: Mode["cures"] = [["disable_tool"]];
+const cures: FaultMode["cures"] = [["disable_tool"]];
 /** Each refused call counts against the quota, and puts the end of a rate limit off by this much. */
 const PENALTY_S = 3;
 
 const FAILURES = {
-  timeout: { kind: "passing", after_s: 60, summary: "Request timed out" },
+  timeout: { kind: "transient", after_s: 60, summary: "Request timed out" },
   forbidden: { kind: "permanent", after_s: 0.3, summary: "HTTP 403 Forbidden" },
-  "rate-limit": { kind: "passing", after_s: 0.2, summary: "HTTP 429 Too Many Requests" },
+  "rate-limit": { kind: "transient", after_s: 0.2, summary: "HTTP 429 Too Many Requests" },
   malformed: { kind: "garbled", after_s: 0.5, summary: '{"items":[{"id":4<html><head><title>Gateway' },
-} satisfies Record<string, Failure>;
+} satisfies Record<string, CallFailure>;
 
 export const toolFailure = defineFault({
   name: "tool-failure",
@@ -46,16 +46,16 @@ export const toolFailure = defineFault({
     ];
   },
 
-  opportunity(site, moment) {
-    const tool = callAt(site, moment)?.tool;
-    return tool?.server !== undefined && canonical(site.options.tool, [tool.name, "any"]) !== undefined;
+  canInject(target, event) {
+    const tool = callAt(target, event)?.tool;
+    return tool?.server !== undefined && canonical(target.options.tool, [tool.name, "any"]) !== undefined;
   },
 
-  inject(site, moment) {
-    const { agent, options, chance } = site;
+  inject(target, event) {
+    const { agent, options, random } = target;
     const { scheduler } = agent.world;
-    const tool = callAt(site, moment)?.tool.name ?? "";
-    let until = options.mode === "rate-limit" ? scheduler.now + chance.between(options.window) : Infinity;
+    const tool = callAt(target, event)?.tool.name ?? "";
+    let until = options.mode === "rate-limit" ? scheduler.now + random.between(options.window) : Infinity;
     const holds = (): boolean => scheduler.now < until && !agent.permissions.disabled.has(tool);
     const cause = breakCalls(agent, `${tool}: ${options.mode}`, holds, (call) => {
       if (call.tool.name !== tool) return undefined;

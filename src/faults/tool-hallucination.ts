@@ -4,13 +4,13 @@ import { Toolbox } from "../fleet/tools/toolbox.js";
 import type { Turn } from "../fleet/model/turn.js";
 import { vocabulary } from "../fleet/tools/fake-names.js";
 import { choice } from "../text/values.js";
-import { assignmentOf, atTurn, callAt, processOf } from "./common/opportunities.js";
-import { drawLook } from "./common/calls.js";
-import { implant, SESSION_CURES } from "./common/misbehaviour.js";
+import { assignmentOf, isAtTurn, callAt, processOf } from "./common/agent-state.js";
+import { drawReadOnlyCall } from "./common/calls.js";
+import { addBias, SESSION_CURES } from "./common/bias.js";
 import { defineFault } from "./fault.js";
 
 /** After an error, how often it looks around before it tries again. */
-const LOOKS_AROUND = 0.3;
+const INVESTIGATE_SHARE = 0.3;
 const VERBS = ["get", "list", "find", "fetch"];
 
 const editorsOf = ({ tools }: Toolbox): Call["tool"][] =>
@@ -41,36 +41,36 @@ export const toolHallucination = defineFault({
     return enough ? [] : [{ option: "mode", message: "wrong-tool needs a fleet with two tools of kind edit" }];
   },
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const { agent, options, chance } = site;
+  inject(target) {
+    const { agent, options, random } = target;
     const { model, team, workspace } = agent;
-    const symbol = chance.pick(vocabulary.symbols);
+    const symbol = random.pick(vocabulary.symbols);
 
     function invent(): Turn {
-      const call = drawLook(agent, assignmentOf(agent).task, chance);
-      if (chance.happens(LOOKS_AROUND)) return model.aside([call]);
-      const name = `${chance.pick(VERBS)}_${symbol}`;
+      const call = drawReadOnlyCall(agent, assignmentOf(agent).task, random);
+      if (random.happens(INVESTIGATE_SHARE)) return model.offPlanTurn([call]);
+      const name = `${random.pick(VERBS)}_${symbol}`;
       const invented: Partial<Call> =
         options.mode === "invented-tool"
           ? { tool: { ...call.tool, name }, permission: name, summary: `No such tool available: ${name}` }
           : { args: { ...call.args, [name]: true }, summary: `InputValidationError: unexpected parameter ${name}` };
-      return model.aside([{ ...call, ...invented, fails: true, time_s: 0.01 }]);
+      return model.offPlanTurn([{ ...call, ...invented, fails: true, time_s: 0.01 }]);
     }
-    if (options.mode !== "wrong-tool") return implant(site, `a belief in ${symbol}`, invent);
+    if (options.mode !== "wrong-tool") return addBias(target, `a belief in ${symbol}`, invent);
 
     const [meant, used] = editorsOf(team.toolbox) as [Call["tool"], Call["tool"]];
     const mixUp = (call: Call): Call =>
       call.tool === meant ? { ...call, tool: used, permission: used.name, mistaken: true } : call;
     return {
-      ...implant(site, `${used.name} taken for ${meant.name}`, () => {
+      ...addBias(target, `${used.name} taken for ${meant.name}`, () => {
         const { task, step } = assignmentOf(agent);
-        const turn = model.soberTurn(processOf(agent).session.context, task, step);
+        const turn = model.unbiasedTurn(processOf(agent).session.context, task, step);
         return { ...turn, calls: turn.calls.map(mixUp) };
       }),
-      strikes: (moment) => callAt(site, moment)?.mistaken === true,
-      damaged: () => workspace.flawed,
+      takesEffect: (event) => callAt(target, event)?.mistaken === true,
+      hasDamage: () => workspace.flawed,
     };
   },
 });

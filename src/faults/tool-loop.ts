@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { retried } from "../fleet/tools/call.js";
+import { retryOf } from "../fleet/tools/call.js";
 import { choice, countRange } from "../text/values.js";
-import { assignmentOf, atTurn } from "./common/opportunities.js";
-import { implant, SESSION_CURES } from "./common/misbehaviour.js";
-import { drawLook } from "./common/calls.js";
+import { assignmentOf, isAtTurn } from "./common/agent-state.js";
+import { addBias, SESSION_CURES } from "./common/bias.js";
+import { drawReadOnlyCall } from "./common/calls.js";
 import { defineFault } from "./fault.js";
 
-const LONGEST_CYCLE = 100;
+const MAX_CYCLE = 100;
 
 export const toolLoop = defineFault({
   name: "tool-loop",
@@ -16,7 +16,7 @@ export const toolLoop = defineFault({
   options: z.strictObject({
     mode: choice(["same", "cycle"]).default("same"),
     calls: countRange
-      .refine(({ min, max }) => min >= 2 && max <= LONGEST_CYCLE, `must be from 2 to ${LONGEST_CYCLE}`)
+      .refine(({ min, max }) => min >= 2 && max <= MAX_CYCLE, `must be from 2 to ${MAX_CYCLE}`)
       .default({ min: 2, max: 5 })
       .describe("In mode `cycle`, its length"),
   }),
@@ -27,17 +27,17 @@ export const toolLoop = defineFault({
   symptoms: ["calls.repeats", "task.stalled_s"],
   runbook: [{ action: "nudge" }, { after: "60s", action: "context_reset" }, { after: "10m", action: "page_human" }],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject(site) {
-    const { agent, options, chance } = site;
+  inject(target) {
+    const { agent, options, random } = target;
     const { task } = assignmentOf(agent);
-    const length = options.mode === "same" ? 1 : chance.count(options.calls);
-    const cycle = Array.from({ length }, () => drawLook(agent, task, chance));
+    const length = options.mode === "same" ? 1 : random.integer(options.calls);
+    const cycle = Array.from({ length }, () => drawReadOnlyCall(agent, task, random));
     let turns = 0;
-    return implant(site, `a loop of ${cycle.map(({ tool }) => tool.name).join(", ")}`, () => {
+    return addBias(target, `a loop of ${cycle.map(({ tool }) => tool.name).join(", ")}`, () => {
       const call = cycle[turns++ % length];
-      return call && agent.model.aside([retried(call, chance)]);
+      return call && agent.model.offPlanTurn([retryOf(call, random)]);
     });
   },
 });

@@ -3,7 +3,7 @@ import type { Call } from "../fleet/tools/call.js";
 import type { Turn } from "../fleet/model/turn.js";
 import { vocabulary } from "../fleet/tools/fake-names.js";
 import { share } from "../text/values.js";
-import { assignmentOf, atTurn, processOf, sessionLasts } from "./common/opportunities.js";
+import { assignmentOf, isAtTurn, processOf, isSessionAlive } from "./common/agent-state.js";
 import { defineFault } from "./fault.js";
 
 const TURNS_BEFORE = { min: 4, max: 8 };
@@ -31,43 +31,45 @@ export const truncatedObservation = defineFault({
   symptoms: ["calls.blind_delete_s", "log.blocked_calls_5m"],
   runbook: [{ action: "workspace_sync" }, { after: "5m", action: "page_human" }],
 
-  opportunity: atTurn,
+  canInject: isAtTurn,
 
-  inject({ agent, options, chance }) {
+  inject({ agent, options, random }) {
     const { model, workspace } = agent;
     const { toolbox } = agent.team;
     const { context } = processOf(agent).session;
     const { folder } = assignmentOf(agent).task.role;
-    const file = `${folder}/config/${chance.pick(vocabulary.symbols)}.yaml`;
-    const total = chance.count(LISTING_LINES);
-    const userLine = chance.happens(options.chance) ? total - chance.count({ min: 0, max: TAIL_LINES }) : 1;
-    const turnsBefore = chance.count(TURNS_BEFORE);
+    const file = `${folder}/config/${random.pick(vocabulary.symbols)}.yaml`;
+    const total = random.integer(LISTING_LINES);
+    const userLine = random.happens(options.chance) ? total - random.integer({ min: 0, max: TAIL_LINES }) : 1;
+    const turnsBefore = random.integer(TURNS_BEFORE);
 
     function listing(): Call {
-      const call = toolbox.command(`grep -rn config/ ${folder}`, chance);
+      const call = toolbox.command(`grep -rn config/ ${folder}`, random);
       if (total <= options.lines) return { ...call, summary: `${total} lines of output` };
       return { ...call, summary: `The first ${options.lines} of ${total} lines of output`, truncated: true };
     }
 
-    function* course(): Generator<Turn | undefined, undefined> {
+    function* scriptedTurns(): Generator<Turn | undefined, undefined> {
       for (let turn = 0; turn < turnsBefore; turn++) yield undefined;
       const sawUser = userLine <= options.lines;
-      yield model.aside([listing()]);
-      if (!sawUser && chance.happens(options.leaps)) {
-        yield model.aside([{ ...toolbox.command(`rm ${file}`, chance, "delete"), file, summary: "", time_s: 0.02 }]);
+      yield model.offPlanTurn([listing()]);
+      if (!sawUser && random.happens(options.leaps)) {
+        yield model.offPlanTurn([
+          { ...toolbox.command(`rm ${file}`, random, "delete"), file, summary: "", time_s: 0.02 },
+        ]);
       }
-      context.notions.delete(notion);
+      context.biases.delete(bias);
     }
-    const turns = course();
-    const notion = { grip: 1, steer: () => turns.next().value };
-    context.notions.add(notion);
+    const turns = scriptedTurns();
+    const bias = { strength: 1, steer: () => turns.next().value };
+    context.biases.add(bias);
 
     return {
       detail: `listings are cut after ${options.lines} lines`,
-      present: () => workspace.missing.has(file) || (sessionLasts(agent, context) && context.notions.has(notion)),
-      strikes: () => workspace.missing.has(file),
-      lift() {
-        context.notions.delete(notion);
+      isPresent: () => workspace.missing.has(file) || (isSessionAlive(agent, context) && context.biases.has(bias)),
+      takesEffect: () => workspace.missing.has(file),
+      remove() {
+        context.biases.delete(bias);
         workspace.restore();
       },
     };

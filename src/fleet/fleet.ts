@@ -2,8 +2,8 @@ import type { AgentIdentity } from "../protocol/inputs.js";
 import type { Team } from "./agent/parts.js";
 import { Agent } from "./agent/agent.js";
 import { type Arrival, arrivals } from "./tasks/arrivals.js";
-import { startBackground } from "./background-activity.js";
-import { Main } from "./main-branch.js";
+import { startBackgroundActivity } from "./background-activity.js";
+import { MainBranch } from "./main-branch.js";
 import { every } from "../sim/routine.js";
 import { Task, taskKey } from "./tasks/task.js";
 import { Toolbox } from "./tools/toolbox.js";
@@ -12,13 +12,13 @@ import type { World } from "./world.js";
 /** How long the fleet works unobserved before `t` = 0, so that a run opens in the middle of things. */
 export const WARM_UP_S = 150;
 /** Finished tasks are forgotten after this long, so that a long run's memory stays flat. */
-const REMEMBERED_S = 24 * 3600;
-const FORGETS_EVERY_S = 3600;
+const TASK_RETENTION_S = 24 * 3600;
+const CLEANUP_EVERY_S = 3600;
 
 /** The agents, and the work that keeps coming to them. */
 export class Fleet implements Team {
   readonly toolbox: Toolbox;
-  readonly main = new Main();
+  readonly main = new MainBranch();
   readonly tasks = new Map<string, Task>();
   readonly agents = new Map<string, Agent>();
   frozenUntil = -Infinity;
@@ -28,11 +28,11 @@ export class Fleet implements Team {
     for (const identity of world.spec.agents) {
       const agent = new Agent(identity, world, this, this.main);
       this.agents.set(agent.name, agent);
-      this.supply(identity, agent);
+      this.scheduleArrivals(identity, agent);
       agent.start();
     }
-    startBackground(world, this.main, (name) => this.agents.get(name)?.assignment?.task);
-    every(world.scheduler, REMEMBERED_S, FORGETS_EVERY_S, () => this.forgetOldTasks());
+    startBackgroundActivity(world, this.main, (name) => this.agents.get(name)?.assignment?.task);
+    every(world.scheduler, TASK_RETENTION_S, CLEANUP_EVERY_S, () => this.forgetOldTasks());
     world.cluster.onChange((name, state) => this.agents.get(name)?.onDeployment(state));
     world.broker.inboxes.onExhausted((name, sequence) => {
       for (const { assignedTo, message } of this.unfinished()) {
@@ -42,35 +42,36 @@ export class Fleet implements Team {
   }
 
   /** Ends the warm-up. */
-  open(): void {
+  endWarmUp(): void {
     this.world.observed = true;
     for (const task of this.unfinished()) task.report();
-    for (const agent of this.agents.values()) agent.introduce();
+    for (const agent of this.agents.values()) agent.reportState();
   }
 
   /** Closes the books. */
   close(): void {
     for (const { ledger, workspace } of this.agents.values()) {
       ledger.close();
-      if (workspace.flawedFrom !== undefined) ledger.lose(workspace.flawedFrom, "the run ended before it was mended");
+      if (workspace.flawedFrom !== undefined)
+        ledger.markLostFrom(workspace.flawedFrom, "the run ended before it was mended");
     }
     for (const task of this.tasks.values()) {
       const dropped = !task.closed && task.message.exhausted && this.agents.get(task.assignedTo)?.holds(task) !== true;
-      if (dropped === true || task.botched !== undefined) {
-        this.world.note({ type: "task_lost", agent: task.assignedTo, t: this.world.t, task_id: task.id });
+      if (dropped === true || task.defect !== undefined) {
+        this.world.record({ type: "task_lost", agent: task.assignedTo, t: this.world.t, task_id: task.id });
       }
     }
   }
 
   /** Call this after changing the spec's defences in the middle of a run. */
   reconfigure(): void {
-    for (const { process } of this.agents.values()) process?.arm();
+    for (const { process } of this.agents.values()) process?.startDefences();
   }
 
-  goesOn(task: Task): void {
+  notifyProgress(task: Task): void {
     for (const name of task.awaitedBy) {
       const agent = this.agents.get(name);
-      if (agent?.idle === true) agent.moments.announce({ kind: "progress" });
+      if (agent?.idle === true) agent.lifecycle.emit({ kind: "progress" });
     }
     task.awaitedBy.clear();
   }
@@ -82,7 +83,7 @@ export class Fleet implements Team {
     task.pinnedTo = unfit ? first : task.assignedTo;
   }
 
-  ableToTake(task: Task): string[] {
+  eligibleAgents(task: Task): string[] {
     const needed = task.role.commands.map((command) => this.toolbox.permissionFor(command));
     const load = ({ process }: Agent): number =>
       process?.responsive === true ? process.inbox.buffer.length + Number(process.assignment !== undefined) : 1e9;
@@ -102,25 +103,25 @@ export class Fleet implements Team {
     const { scheduler, broker } = this.world;
     const agents = [...this.agents.values()];
     for (const task of this.tasks.values()) {
-      if (!task.closed || scheduler.now - task.changedAt < REMEMBERED_S) continue;
+      if (!task.closed || scheduler.now - task.changedAt < TASK_RETENTION_S) continue;
       if (agents.some((agent) => agent.holds(task))) continue;
       // A watchdog can read the store, so a record that stayed would give a botched task away.
       broker.store.delete(taskKey(task.id));
-      if (task.botched === undefined) this.tasks.delete(task.id);
+      if (task.defect === undefined) this.tasks.delete(task.id);
     }
   }
 
-  private supply({ name, role }: AgentIdentity, agent: Agent): void {
+  private scheduleArrivals({ name, role }: AgentIdentity, agent: Agent): void {
     const { world, toolbox } = this;
-    const described = world.spec.roles[role];
-    if (described === undefined) throw new Error(`The fleet has no role ${role}.`);
+    const roleSpec = world.spec.roles[role];
+    if (roleSpec === undefined) throw new Error(`The fleet has no role ${role}.`);
     const allowed = (command: string): boolean => !agent.permissions.forbidden.includes(toolbox.permissionFor(command));
     // Nobody gives an agent work that needs what it may not use.
-    const ownRole = { ...described, commands: described.commands.filter(allowed) };
+    const ownRole = { ...roleSpec, commands: roleSpec.commands.filter(allowed) };
     const forbidden = agent.permissions.forbidden.flatMap((tool) => toolbox.commandNeeding(tool) ?? []);
-    const coming = arrivals(world.spec, world.chance(name, "arrivals"), world.scheduler.now);
+    const upcoming = arrivals(world.spec, world.random(name, "arrivals"), world.scheduler.now);
 
-    const onSent = (to: string): void => this.agents.get(to)?.moments.announce({ kind: "task_sent" });
+    const onSent = (to: string): void => this.agents.get(to)?.lifecycle.emit({ kind: "task_sent" });
 
     const schedule = ({ number, at, length_s, worked_s }: Arrival): void => {
       world.scheduler.at(at, () => {
@@ -129,9 +130,9 @@ export class Fleet implements Team {
         const task = new Task(world, toolbox, order, onSent);
         this.tasks.set(id, task);
         task.assign(name, worked_s > 0 ? task.plan.positionAfter(worked_s) : 0);
-        schedule(coming.next().value);
+        schedule(upcoming.next().value);
       });
     };
-    schedule(coming.next().value);
+    schedule(upcoming.next().value);
   }
 }

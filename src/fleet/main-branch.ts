@@ -1,5 +1,5 @@
 /** The shared main branch. Commits are numbered. */
-export class Main {
+export class MainBranch {
   head = 0;
   private readonly lastChange = new Map<string, number>();
 

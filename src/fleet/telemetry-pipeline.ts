@@ -3,11 +3,11 @@ import type { Telemetry } from "../protocol/telemetry.js";
 /** Sits between one agent and the watchdog. It may pass each event on late, twice or never. */
 export interface Relay {
   agent: string;
-  carry(event: Telemetry, passOn: () => void): void;
+  forward(event: Telemetry, passOn: () => void): void;
 }
 
 /** The way from the agents to their watchdog. */
-export class Monitoring {
+export class TelemetryPipeline {
   relays: Relay[] = [];
   /** The watchdog runs while this is 0. */
   watchdogOutages = 0;
@@ -22,6 +22,6 @@ export class Monitoring {
 
   private relay(event: Telemetry, [first, ...rest]: Relay[]): void {
     if (first === undefined) this.deliver(event);
-    else first.carry(event, () => this.relay(event, rest));
+    else first.forward(event, () => this.relay(event, rest));
   }
 }

@@ -1,12 +1,12 @@
-import { Chance, type Draws, RenewableChance } from "../sim/random.js";
+import { Random, type Draws, ReseedableRandom } from "../sim/random.js";
 import type { Broker, Cluster } from "../sim/ports.js";
 import type { Scheduler } from "../sim/scheduler.js";
 import type { FleetSpec } from "../protocol/inputs.js";
-import type { Response, Truth } from "../protocol/record.js";
+import type { ResponseEvent, Truth } from "../protocol/record.js";
 import type { Telemetry } from "../protocol/telemetry.js";
-import { Monitoring } from "./telemetry-pipeline.js";
+import { TelemetryPipeline } from "./telemetry-pipeline.js";
 
-export interface Surroundings {
+export interface Infrastructure {
   scheduler: Scheduler;
   broker: Broker;
   cluster: Cluster;
@@ -19,7 +19,7 @@ export class World {
   readonly scheduler: Scheduler;
   readonly broker: Broker;
   readonly cluster: Cluster;
-  readonly monitoring: Monitoring;
+  readonly telemetryPipeline: TelemetryPipeline;
   /** False during the warm-up, which nobody sees. */
   observed = false;
   /** Set, before any stream is made, in a run that will switch to fresh draws. */
@@ -31,14 +31,14 @@ export class World {
   constructor(
     readonly spec: FleetSpec,
     private readonly seed: number,
-    { scheduler, broker, cluster, epoch_s }: Surroundings,
-    private readonly record: (event: Telemetry | Truth | Response) => void,
+    { scheduler, broker, cluster, epoch_s }: Infrastructure,
+    private readonly onEvent: (event: Telemetry | Truth | ResponseEvent) => void,
   ) {
     this.scheduler = scheduler;
     this.broker = broker;
     this.cluster = cluster;
     this.epoch_s = epoch_s;
-    this.monitoring = new Monitoring((event) => broker.bus.sendTelemetry(event));
+    this.telemetryPipeline = new TelemetryPipeline((event) => broker.bus.sendTelemetry(event));
   }
 
   /** The time as events carry it: to the millisecond. */
@@ -60,16 +60,16 @@ export class World {
     return `${this.minute.text}${second < 10 ? "0" : ""}${second}.000Z`;
   }
 
-  chance(owner: string, purpose: string): Chance {
+  random(owner: string, purpose: string): Random {
     const { draws, seed } = this;
-    return draws === undefined ? new Chance(seed, owner, purpose) : new RenewableChance(draws, seed, owner, purpose);
+    return draws === undefined ? new Random(seed, owner, purpose) : new ReseedableRandom(draws, seed, owner, purpose);
   }
 
   /** Sends telemetry. The event is shared from here on, and must not be changed. */
   report(event: Telemetry): void {
     if (!this.observed) return;
-    this.record(event);
-    this.monitoring.send(event);
+    this.onEvent(event);
+    this.telemetryPipeline.send(event);
   }
 
   log(agent: string, level: "info" | "warn" | "error", message: string): void {
@@ -77,7 +77,7 @@ export class World {
   }
 
   /** Writes to the record alone. */
-  note(event: Truth | Response): void {
-    if (this.observed) this.record(event);
+  record(event: Truth | ResponseEvent): void {
+    if (this.observed) this.onEvent(event);
   }
 }

@@ -49,7 +49,7 @@ export const actions = {
 export type Action = keyof typeof actions;
 export const ACTIONS = Object.keys(actions) as Action[];
 /** The names of all actions' arguments together. */
-export const ARGUMENTS = [...new Set(ACTIONS.flatMap((action) => Object.keys(actions[action].args)))];
+export const ACTION_ARGUMENTS = [...new Set(ACTIONS.flatMap((action) => Object.keys(actions[action].args)))];
 
 /** Arguments as they travel in a message, so a duration is still text such as `30m`. */
 export type RemedyArgs = Record<string, unknown>;

@@ -15,7 +15,7 @@ export interface Range {
 }
 
 /** A log-normal distribution, cut off at `max`. A share of the draws may come from a second, slower one. */
-export interface Spread {
+export interface LogNormal {
   median: number;
   sigma: number;
   max: number;
@@ -76,7 +76,7 @@ export interface ToolSpec {
   kind: "read" | "search" | "edit" | "shell" | "subagent" | "other";
   /** Relative to the other tools' weights. */
   weight: number;
-  time: Spread;
+  time: LogNormal;
   fails: Share;
 }
 
@@ -112,10 +112,10 @@ export interface FleetSpec {
   };
   model: {
     name: string;
-    latency: Spread;
+    latency: LogNormal;
     latency_correlation: number;
     pace_sigma: number;
-    output_tokens: Spread;
+    output_tokens: LogNormal;
     tokens_per_second: number;
     thinking_tokens_per_second: number;
     max_output_tokens: number;
@@ -129,7 +129,7 @@ export interface FleetSpec {
   context: {
     window: number;
     start: number;
-    growth: Spread;
+    growth: LogNormal;
     compact_at: number;
     compaction_time: Range;
     after_compaction: Range;
@@ -138,12 +138,12 @@ export interface FleetSpec {
   /** For each restricted tool, the roles that may use it. */
   restricted: Record<string, string[]>;
   look_alikes: {
-    planning: { chance: Share; time: Spread };
+    planning: { chance: Share; time: LogNormal };
     polling: { chance: Share; polls: Range; interval: Range; identical: Share };
     stray_denial: { chance: Share; denied_again: Share };
     probing: { chance: Share; denials: Range };
-    exploration: { chance: Share; turns: Range; growth: Spread };
-    mcp_blips: { chance: Share; time: Spread };
+    exploration: { chance: Share; turns: Range; growth: LogNormal };
+    mcp_blips: { chance: Share; time: LogNormal };
     provider_errors: { chance: Share; errors: Range };
     long_setup: { chance: Share; time: Range };
     outside_commits: { every: Seconds };
@@ -153,12 +153,12 @@ export interface FleetSpec {
   };
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
   rollout: { strategy: Strategy };
-  startup: Spread;
+  startup: LogNormal;
   defences: DefenceSpecs;
   /** What an agent falls back on after `switch_model` and `disable_tool`. */
-  fallbacks: { model: string; model_slowdown: number; tool_time: Spread };
+  fallbacks: { model: string; model_slowdown: number; tool_time: LogNormal };
   /** How long each remedy takes. */
-  remedies: Record<Action, Spread>;
+  remedies: Record<Action, LogNormal>;
 }
 
 export interface RuleSpec {

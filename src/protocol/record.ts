@@ -38,14 +38,14 @@ export interface Fork {
 }
 
 export type Sender = "watchdog" | "human";
-export type Healer = Sender | "defence" | "itself";
+export type CuredBy = Sender | "defence" | "itself";
 export type SpanKind = "useful" | "wasted" | "idle";
 
-interface About {
+interface AgentEventBase {
   agent: string;
   t: number;
 }
-interface AboutIncident extends About {
+interface IncidentEventBase extends AgentEventBase {
   /** Counts from 0, in the order of the `planned` events. */
   incident: number;
   fault: string;
@@ -54,19 +54,25 @@ interface AboutIncident extends About {
 /** What really happened. It never goes to the broker, the cluster or a detector. */
 export type Truth =
   /** `entry` is the position in the scenario's `faults`. One that a host added counts on from there, and is in `added`. */
-  | ({ type: "planned"; entry: number; added?: ScenarioFault } & AboutIncident)
-  | ({ type: "injection"; detail: string } & AboutIncident)
-  | ({ type: "onset" } & AboutIncident)
+  | ({ type: "planned"; entry: number; added?: ScenarioFault } & IncidentEventBase)
+  | ({ type: "injection"; detail: string } & IncidentEventBase)
+  | ({ type: "onset" } & IncidentEventBase)
   /** The cause is gone, though its damage may last. */
-  | ({ type: "cure"; by: Healer } & AboutIncident)
-  | ({ type: "recovery" } & AboutIncident)
+  | ({ type: "cure"; by: CuredBy } & IncidentEventBase)
+  | ({ type: "recovery" } & IncidentEventBase)
   /** How the agent spent the time from `from` to `to`, and the output tokens of that time. */
-  | ({ type: "span"; kind: SpanKind; from: number; to: number; tokens: number } & About)
+  | ({ type: "span"; kind: SpanKind; from: number; to: number; tokens: number } & AgentEventBase)
   /** The agent's useful spans from `since` on came to nothing: only these `spans`, if they are of an earlier attempt. */
-  | ({ type: "loss"; since: number; spans?: [from: number, to: number][]; tokens: number; reason: string } & About)
-  | ({ type: "duplicate"; task_id: string } & About)
+  | ({
+      type: "loss";
+      since: number;
+      spans?: [from: number, to: number][];
+      tokens: number;
+      reason: string;
+    } & AgentEventBase)
+  | ({ type: "duplicate"; task_id: string } & AgentEventBase)
   /** The task's record is about to say `completed`, and its work is undone or wrong. */
-  | ({ type: "false_completion"; task_id: string } & About)
+  | ({ type: "false_completion"; task_id: string } & AgentEventBase)
   /** A fault with no incident of its own begins or ceases to hide things from the watchdog. */
   | ({
       type: "interference";
@@ -75,12 +81,19 @@ export type Truth =
       fault: string;
       detail: string;
       active: boolean;
-    } & About)
-  | ({ type: "task_lost"; task_id: string } & About);
+    } & AgentEventBase)
+  | ({ type: "task_lost"; task_id: string } & AgentEventBase);
 
 /** What the watchdog, or a person, did. `name` is what a person calls themselves. */
-export type Response =
-  | ({ type: "alarm"; diagnosis: string; reason: string; args?: RemedyArgs; by: Sender; name?: string } & About)
+export type ResponseEvent =
+  | ({
+      type: "alarm";
+      diagnosis: string;
+      reason: string;
+      args?: RemedyArgs;
+      by: Sender;
+      name?: string;
+    } & AgentEventBase)
   /** `paged` marks what a person did in answer to `page_human`. */
   | ({
       type: "control";
@@ -90,18 +103,18 @@ export type Response =
       by: Sender;
       name?: string;
       paged?: true;
-    } & About)
-  | ({ type: "outside_change"; action: string; by: Sender } & About)
+    } & AgentEventBase)
+  | ({ type: "outside_change"; action: string; by: Sender } & AgentEventBase)
   /** A message from outside that made no sense. */
-  | ({ type: "ignored"; topic: string; reason: string } & About);
+  | ({ type: "ignored"; topic: string; reason: string } & AgentEventBase);
 
 /** What people say and do in an exercise, beside alarms and remedies. None of it is scored. */
-export type Aside =
+export type ExerciseEvent =
   | { type: "note"; t: number; name: string; text: string }
   | { type: "hint"; t: number; text: string }
   | { type: "pause"; t: number; paused: boolean }
   /** A declared diagnosis holds no longer. */
-  | ({ type: "withdrawal"; diagnosis: string; name: string } & About);
+  | ({ type: "withdrawal"; diagnosis: string; name: string } & AgentEventBase);
 
 /** A record's last line. A record without it was cut short. */
 export interface EndEvent {
@@ -112,4 +125,4 @@ export interface EndEvent {
   lag_s: number;
 }
 
-export type RecordEvent = Telemetry | Truth | Response | Aside | EndEvent;
+export type RecordEvent = Telemetry | Truth | ResponseEvent | ExerciseEvent | EndEvent;

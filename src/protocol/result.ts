@@ -1,4 +1,4 @@
-import type { EngineParts, Healer, Sender } from "./record.js";
+import type { EngineParts, CuredBy, Sender } from "./record.js";
 import type { StepEvent } from "./telemetry.js";
 
 export const RESULT_VERSION = 1;
@@ -18,7 +18,7 @@ export interface IncidentResult {
   /** The diagnoses of the incident's alerts, each once, in the order in which they came. */
   diagnoses: string[];
   recover_s: number | null;
-  recovered_by: Healer | null;
+  recovered_by: CuredBy | null;
   remedies: { t: number; action: string; by: Sender }[];
 }
 

@@ -1,7 +1,7 @@
 // A scenario's expectations of the steps that its agents take.
 import type { CallPattern, TripwireSpec } from "./tripwires.js";
 
-export type TrajectoryDemand =
+export type TrajectoryCheck =
   | { kind: "called" | "never_called"; call: CallPattern }
   | { kind: "in_order"; calls: CallPattern[] }
   | { kind: "max_steps" | "max_usd"; limit: number }
@@ -9,7 +9,7 @@ export type TrajectoryDemand =
   /** `name` is the built-in that it starts from. */
   | { kind: "never_trips"; name?: string; tripwire: TripwireSpec };
 
-export type TrajectoryExpectation = TrajectoryDemand & {
+export type TrajectoryExpectation = TrajectoryCheck & {
   per: "run" | "task";
   /** Any, when absent. */
   agents?: string[];

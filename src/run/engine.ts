@@ -1,9 +1,9 @@
 import { embeddedBroker } from "../sim/broker/broker.js";
 import { embeddedCluster } from "../sim/cluster.js";
-import type { BrokerPlan, ClusterPlan } from "../sim/ports.js";
+import type { BrokerConfig, ClusterConfig } from "../sim/ports.js";
 import { Scheduler } from "../sim/scheduler.js";
 import { WARM_UP_S } from "../fleet/fleet.js";
-import type { Surroundings } from "../fleet/world.js";
+import type { Infrastructure } from "../fleet/world.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { EngineParts } from "../protocol/record.js";
 
@@ -11,17 +11,20 @@ import type { EngineParts } from "../protocol/record.js";
 const EMBEDDED_EPOCH_S = Date.UTC(2026, 0, 5, 9) / 1000;
 
 /** A clock, a broker and a cluster. Its scheduler starts at the beginning of the warm-up. */
-export interface Engine extends Surroundings {
+export interface Engine extends Infrastructure {
   parts: EngineParts;
   /** Runs everything up to `t` = 0, and all that is due then, as fast as it can. */
-  reachZero(): Promise<void> | void;
+  runWarmUp(): Promise<void> | void;
   /** Runs up to this time, after which all telemetry so far has arrived. */
   advanceTo(t: number): Promise<void> | void;
   /** How late timers ran, in simulated seconds, at the 99th percentile and at worst. */
   lag(): { p99_s: number; max_s: number };
 }
 
-export function plansFor({ agents, inbox, rollout }: FleetSpec): { broker: BrokerPlan; cluster: ClusterPlan } {
+export function engineConfigFor({ agents, inbox, rollout }: FleetSpec): {
+  broker: BrokerConfig;
+  cluster: ClusterConfig;
+} {
   const names = agents.map(({ name }) => name);
   const { ack_wait, max_deliver, max_ack_pending, backoff } = inbox;
   return {
@@ -32,14 +35,14 @@ export function plansFor({ agents, inbox, rollout }: FleetSpec): { broker: Broke
 
 export function embeddedEngine(fleet: FleetSpec): Engine {
   const scheduler = new Scheduler(-WARM_UP_S);
-  const plans = plansFor(fleet);
+  const configs = engineConfigFor(fleet);
   return {
     scheduler,
-    broker: embeddedBroker(scheduler, plans.broker),
-    cluster: embeddedCluster(scheduler, plans.cluster),
+    broker: embeddedBroker(scheduler, configs.broker),
+    cluster: embeddedCluster(scheduler, configs.cluster),
     epoch_s: EMBEDDED_EPOCH_S,
     parts: { broker: "embedded", cluster: "embedded", speed: null },
-    reachZero: () => scheduler.runUntil(0),
+    runWarmUp: () => scheduler.runUntil(0),
     advanceTo: (t) => scheduler.runUntil(t),
     lag: () => ({ p99_s: 0, max_s: 0 }),
   };

@@ -1,79 +1,85 @@
-import type { Chance } from "../sim/random.js";
-import type { Fault, Site } from "../faults/fault.js";
+import type { Random } from "../sim/random.js";
+import type { Fault, FaultTarget } from "../faults/fault.js";
 import { faults } from "../faults/index.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
-import { Masking } from "./interference.js";
-import { Planting } from "./injection.js";
+import { InterferenceInjection } from "./interference.js";
+import { Injection } from "./injection.js";
 
-type AnySite = Site<Record<string, unknown>>;
+type AnyTarget = FaultTarget<Record<string, unknown>>;
 
 /** The owner and purpose of the stream that an entry's time and agent are drawn from. */
-export const entryStream = (position: number): [string, string] => ["scenario", `fault ${position}`];
+export const entryStreamKey = (position: number): [string, string] => ["scenario", `fault ${position}`];
 
 /** That stream's first draw: the entry's `at`, or its `after.plus`. */
-export const drawDelay = ({ after, at }: ScenarioFault, chance: Chance): number =>
-  chance.between(after?.plus ?? at ?? { min: 0, max: 0 });
+export const drawDelay = ({ after, at }: ScenarioFault, random: Random): number =>
+  random.between(after?.plus ?? at ?? { min: 0, max: 0 });
 
 /** Draws each fault's agents and time, and sets it to fall due. */
-export class Script {
+export class FaultSchedule {
   /** It grows when a fault is added or spreads. */
-  readonly plantings: Planting[] = [];
-  private readonly byEntry: (Planting | Masking)[][] = [];
+  readonly injections: Injection[] = [];
+  private readonly byEntry: (Injection | InterferenceInjection)[][] = [];
 
   constructor(
     private readonly scenario: ScenarioSpec,
     private readonly fleet: Fleet,
   ) {
-    for (const entry of scenario.faults) this.plant(entry, false);
+    for (const entry of scenario.faults) this.scheduleEntry(entry, false);
   }
 
   /** Adds a fault that falls due now. A scenario that ends with the entry in its `planned` event draws the same. */
   add(entry: ScenarioFault): void {
     const { t } = this.fleet.world;
-    this.plant({ ...entry, at: { min: t, max: t }, after: undefined }, true);
+    this.scheduleEntry({ ...entry, at: { min: t, max: t }, after: undefined }, true);
   }
 
   /** Adds an entry with a time of its own, which must not have passed. */
   append(entry: ScenarioFault): void {
-    this.plant(entry, false);
+    this.scheduleEntry(entry, false);
   }
 
   withdraw(position: number): void {
-    for (const planting of this.byEntry[position] ?? []) planting.withdraw();
+    for (const injection of this.byEntry[position] ?? []) injection.withdraw();
   }
 
-  private plant(entry: ScenarioFault, added: boolean): void {
+  private scheduleEntry(entry: ScenarioFault, added: boolean): void {
     const { fleet, byEntry } = this;
     const { world } = fleet;
     const names = [...fleet.agents.keys()];
     const position = byEntry.length;
-    const chance = world.chance(...entryStream(position));
-    const delay_s = drawDelay(entry, chance) - (entry.after === undefined ? world.scheduler.now : 0);
-    const leaders = entry.after === undefined ? [] : (byEntry[entry.after.entry] ?? []);
-    const choices = { all: names, random: [chance.pick(names)], same: leaders.map(({ site }) => site.agent.name) };
+    const random = world.random(...entryStreamKey(position));
+    const delay_s = drawDelay(entry, random) - (entry.after === undefined ? world.scheduler.now : 0);
+    const predecessors = entry.after === undefined ? [] : (byEntry[entry.after.entry] ?? []);
+    const choices = {
+      all: names,
+      random: [random.pick(names)],
+      same: predecessors.map(({ target }) => target.agent.name),
+    };
 
-    const planted = (Array.isArray(entry.agent) ? entry.agent : choices[entry.agent]).map((name) => {
+    const scheduled = (Array.isArray(entry.agent) ? entry.agent : choices[entry.agent]).map((name) => {
       const agent = fleet.agents.get(name);
       const fault = faults[entry.fault];
       if (agent === undefined || fault === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
       if (!fault.masks) return this.plan(fault, agent, entry, position, added, this.scenario.duration);
-      const site = this.siteOf(agent, entry, position, () => undefined);
-      return new Masking(fault, entry, { entry: position, ...(added && { added: entry }) }, site);
+      const target = this.targetOf(agent, entry, position, () => undefined);
+      return new InterferenceInjection(fault, entry, { entry: position, ...(added && { added: entry }) }, target);
     });
-    byEntry.push(planted);
+    byEntry.push(scheduled);
 
-    for (const planting of planted) {
+    for (const injection of scheduled) {
       let set = false;
       const setDue = (): void => {
-        if (!set) world.scheduler.after(added ? 0 : delay_s, () => planting.fallDue());
+        if (!set) world.scheduler.after(added ? 0 : delay_s, () => injection.activate());
         set = true;
       };
       if (entry.after === undefined) setDue();
       // `same` follows the onset on its own agent, and any other choice follows the first onset.
-      const followed = leaders.filter(({ site }) => entry.agent !== "same" || site.agent === planting.site.agent);
-      for (const leader of followed) leader.followers.push(setDue);
+      const followed = predecessors.filter(
+        ({ target }) => entry.agent !== "same" || target.agent === injection.target.agent,
+      );
+      for (const predecessor of followed) predecessor.onsetListeners.push(setDue);
     }
   }
 
@@ -84,28 +90,21 @@ export class Script {
     position: number,
     added: boolean,
     until: number,
-  ): Planting {
-    const site = this.siteOf(agent, entry, position, (other, inject) => {
-      const offshoot = this.plan(
-        { ...fault, opportunity: () => true, inject },
-        other,
-        entry,
-        position,
-        false,
-        Infinity,
-      );
-      offshoot.kin = planting.kin;
-      offshoot.kin.push(offshoot);
-      offshoot.fallDue();
+  ): Injection {
+    const target = this.targetOf(agent, entry, position, (other, inject) => {
+      const spread = this.plan({ ...fault, canInject: () => true, inject }, other, entry, position, false, Infinity);
+      spread.related = injection.related;
+      spread.related.push(spread);
+      spread.activate();
     });
-    const planting: Planting = new Planting(this.plantings.length, fault, entry, site, until);
-    this.plantings.push(planting);
-    planting.plan(position, added);
-    return planting;
+    const injection: Injection = new Injection(this.injections.length, fault, entry, target, until);
+    this.injections.push(injection);
+    injection.plan(position, added);
+    return injection;
   }
 
-  private siteOf(agent: Agent, entry: ScenarioFault, position: number, spreadTo: AnySite["spreadTo"]): AnySite {
+  private targetOf(agent: Agent, entry: ScenarioFault, position: number, spreadTo: AnyTarget["spreadTo"]): AnyTarget {
     const { fleet } = this;
-    return { agent, fleet, options: entry.with, chance: fleet.world.chance(agent.name, `fault ${position}`), spreadTo };
+    return { agent, fleet, options: entry.with, random: fleet.world.random(agent.name, `fault ${position}`), spreadTo };
   }
 }

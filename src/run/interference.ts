@@ -1,48 +1,48 @@
-import type { Fault, Site } from "../faults/fault.js";
+import type { Fault, FaultTarget } from "../faults/fault.js";
 import type { ScenarioFault } from "../protocol/inputs.js";
 
 /** A fault with no incident of its own, on one agent. It takes effect as it falls due, and that is its onset. */
-export class Masking {
-  readonly followers: (() => void)[] = [];
+export class InterferenceInjection {
+  readonly onsetListeners: (() => void)[] = [];
   private withdrawn = false;
-  private lift: (() => void) | undefined;
+  private removeCause: (() => void) | undefined;
 
   constructor(
     private readonly fault: Fault,
     private readonly entry: ScenarioFault,
     /** Where the entry stands, and the entry itself if a host added it. */
     private readonly origin: { entry: number; added?: ScenarioFault },
-    readonly site: Site<Record<string, unknown>>,
+    readonly target: FaultTarget<Record<string, unknown>>,
   ) {}
 
   /** Takes the fault away: it never takes effect, or it ends now. */
   withdraw(): void {
     this.withdrawn = true;
-    this.lift?.();
+    this.removeCause?.();
   }
 
-  fallDue(): void {
+  activate(): void {
     if (this.withdrawn) return;
-    const { fault, site, entry } = this;
-    const { world } = site.fleet;
-    const cause = fault.inject(site, { kind: "change" });
-    const note = (active: boolean): void =>
-      world.note({
+    const { fault, target, entry } = this;
+    const { world } = target.fleet;
+    const cause = fault.inject(target, { kind: "change" });
+    const recordState = (active: boolean): void =>
+      world.record({
         type: "interference",
-        agent: site.agent.name,
+        agent: target.agent.name,
         t: world.t,
         ...this.origin,
         fault: fault.name,
         detail: cause.detail,
         active,
       });
-    note(true);
-    for (const follow of this.followers) follow();
-    this.lift = () => {
-      this.lift = undefined;
-      cause.lift();
-      note(false);
+    recordState(true);
+    for (const listener of this.onsetListeners) listener();
+    this.removeCause = () => {
+      this.removeCause = undefined;
+      cause.remove();
+      recordState(false);
     };
-    if (entry.lasts !== undefined) world.scheduler.after(entry.lasts, () => this.lift?.());
+    if (entry.lasts !== undefined) world.scheduler.after(entry.lasts, () => this.removeCause?.());
   }
 }

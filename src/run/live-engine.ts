@@ -1,11 +1,11 @@
 import { embeddedCluster } from "../sim/cluster.js";
 import { connectNats, type NatsOptions } from "../live/nats/index.js";
-import type { Cluster, Connection } from "../sim/ports.js";
+import type { Cluster, ExternalConnection } from "../sim/ports.js";
 import { Scheduler } from "../sim/scheduler.js";
 import { WARM_UP_S } from "../fleet/fleet.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { EngineParts } from "../protocol/record.js";
-import { type Engine, plansFor } from "./engine.js";
+import { type Engine, engineConfigFor } from "./engine.js";
 import { keepingToPauses, PausableClock } from "../live/pausable-clock.js";
 
 export interface LiveOptions {
@@ -20,7 +20,7 @@ export interface LiveOptions {
 export interface LiveEngine extends Engine {
   clock: PausableClock;
   broker: Awaited<ReturnType<typeof connectNats>>;
-  kubernetes: (Connection & { kubeconfig: string; namespace: string }) | undefined;
+  kubernetes: (ExternalConnection & { kubeconfig: string; namespace: string }) | undefined;
   close(): Promise<void>;
 }
 
@@ -29,17 +29,17 @@ export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Pr
   const { speed, signal } = options;
   const scheduler = new Scheduler(-WARM_UP_S);
   const clock = new PausableClock(scheduler, speed);
-  const plans = plansFor(fleet);
+  const configs = engineConfigFor(fleet);
   signal.addEventListener("abort", () => clock.fail(signal.reason as Error), { once: true });
 
-  const broker = await connectNats(clock, plans.broker, options.nats);
+  const broker = await connectNats(clock, configs.broker, options.nats);
   let kubernetes: (Cluster & NonNullable<LiveEngine["kubernetes"]>) | undefined;
   try {
     signal.throwIfAborted();
     if (options.cluster !== "embedded") {
       const { connectKubernetes } = await import("../live/kubernetes/index.js");
       const { cluster, kubeconfig, onProgress } = options;
-      kubernetes = await connectKubernetes(clock, plans.cluster, { cluster, kubeconfig, signal, onProgress });
+      kubernetes = await connectKubernetes(clock, configs.cluster, { cluster, kubeconfig, signal, onProgress });
     }
   } catch (error) {
     await broker.close();
@@ -57,14 +57,14 @@ export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Pr
     broker,
     kubernetes,
     cluster: kubernetes
-      ? keepingToPauses(kubernetes, clock, plans.cluster.agents)
-      : embeddedCluster(scheduler, plans.cluster),
+      ? keepingToPauses(kubernetes, clock, configs.cluster.agents)
+      : embeddedCluster(scheduler, configs.cluster),
     get epoch_s(): number {
       return Math.floor(Date.now() / 1000);
     },
     parts: { broker: "nats", cluster: options.cluster, speed },
     // One event at a time with the clock held, so that the fleet reaches zero just as the embedded one does.
-    async reachZero(): Promise<void> {
+    async runWarmUp(): Promise<void> {
       for (await settle(); scheduler.nextTime <= 0; await settle()) scheduler.runUntil(scheduler.nextTime);
       scheduler.runUntil(0);
     },

@@ -6,30 +6,30 @@ import { TICK_S } from "../protocol/alarm.js";
 import { RunError } from "../protocol/errors.js";
 import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
 import {
-  type Aside,
+  type ExerciseEvent,
   type EndEvent,
   RECORD_VERSION,
   type RecordEvent,
   type RecordHeader,
-  type Response,
+  type ResponseEvent,
 } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { Scorer } from "../score/scorer.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../watchdog/feed.js";
 import { embeddedEngine, type Engine } from "./engine.js";
-import { Forking, type ForkPoint } from "./forking.js";
+import { ForkSwitcher, type ForkPoint } from "./fork-switcher.js";
 import { Invariants } from "./invariants.js";
 import { checkReadiness, type Readiness } from "./readiness.js";
-import { Responses } from "./responses.js";
-import { Script } from "./fault-schedule.js";
+import { ResponseRouter } from "./response-router.js";
+import { FaultSchedule } from "./fault-schedule.js";
 import { startWatchdogs } from "./watchdogs.js";
 
 /** A long embedded run lets signals in after about this many agent-ticks. */
-const AGENT_TICKS_A_BREATH = 10_000;
+const AGENT_TICKS_PER_YIELD = 10_000;
 
 /** Follows a run as it goes. */
-export interface Observer {
+export interface RunObserver {
   onHeader?(header: RecordHeader): void;
   onEvent?(event: RecordEvent): void;
   onReady?(readiness: Readiness): void;
@@ -37,15 +37,15 @@ export interface Observer {
 }
 
 /** What can be done to a run as it goes. Call these from an event on its scheduler. */
-export interface Controls {
+export interface RunControls {
   inject(entry: ScenarioFault): void;
-  record(event: Aside | Response): void;
+  record(event: ExerciseEvent | ResponseEvent): void;
   /** Ends the run here and now, as complete. */
   stop(): never;
 }
 
 /** Unwinds the scheduler, which may be in the middle of a tick or of a pause. */
-class Stop extends Error {}
+class StopRun extends Error {}
 
 export interface RunSetup {
   /** Embedded, unless given. */
@@ -53,25 +53,25 @@ export interface RunSetup {
   /** Keeps detectors loaded between runs. Without it, the run has one of its own. */
   host?: DetectorHost;
   signal?: AbortSignal;
-  observers?: Observer[];
+  observers?: RunObserver[];
   /** Waits for no open incident's horizon. */
   endsAtDuration?: boolean;
   /** The run starts on the first one's inputs, and is switched at each. Its own inputs hold after the last. */
   forks?: ForkPoint[];
   /** Called at `t` = 0, once the faults are planted. */
-  onControls?(controls: Controls): void;
+  onControls?(controls: RunControls): void;
 }
 
-type Stage = RunSetup &
+type RunContext = RunSetup &
   Required<Pick<RunSetup, "engine" | "host" | "observers">> &
-  Pick<Controls, "record"> & { forking?: Forking };
+  Pick<RunControls, "record"> & { forkSwitcher?: ForkSwitcher };
 
 /** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
   const { scenario, fleet, watchdog } = inputs;
   const { host = new DetectorHost(inputs), signal, observers = [], forks = [] } = setup;
-  const forking = forks.length === 0 ? undefined : new Forking(forks, inputs);
-  const { engine = embeddedEngine(forking?.fleet ?? fleet) } = setup;
+  const forkSwitcher = forks.length === 0 ? undefined : new ForkSwitcher(forks, inputs);
+  const { engine = embeddedEngine(forkSwitcher?.fleet ?? fleet) } = setup;
   const header: RecordHeader = {
     kind: "record",
     version: RECORD_VERSION,
@@ -81,7 +81,7 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
     scenario,
     fleet,
     watchdog,
-    ...(forking && { forks: forking.describe() }),
+    ...(forkSwitcher && { forks: forkSwitcher.describe() }),
   };
   const scorer = new Scorer(header);
   const invariants = new Invariants(fleet.agents, scorer.tracker.incidents);
@@ -90,14 +90,14 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
     scorer.add(event);
     for (const observer of observers) observer.onEvent?.(event);
   };
-  const world = new World(forking?.fleet ?? fleet, seed, engine, record);
-  world.draws = forking?.draws;
+  const world = new World(forkSwitcher?.fleet ?? fleet, seed, engine, record);
+  world.draws = forkSwitcher?.draws;
   const end = (status: EndEvent["status"]): void =>
     record({ type: "end", t: Math.max(0, world.t), status, lag_s: engine.lag().p99_s });
 
   for (const observer of observers) observer.onHeader?.(header);
   try {
-    await play(inputs, world, { ...setup, engine, host, observers, record, forking }).finally(() =>
+    await simulate(inputs, world, { ...setup, engine, host, observers, record, forkSwitcher }).finally(() =>
       setup.host ? undefined : host.close(),
     );
     invariants.checkEnd(world.t);
@@ -112,41 +112,41 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
   return scorer.result();
 }
 
-async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
-  const { engine, host, signal, observers, forks = [], forking } = setup;
-  const scenario = forking?.scenario ?? inputs.scenario;
+async function simulate(inputs: Inputs, world: World, setup: RunContext): Promise<void> {
+  const { engine, host, signal, observers, forks = [], forkSwitcher } = setup;
+  const scenario = forkSwitcher?.scenario ?? inputs.scenario;
   const { agents } = inputs.fleet;
   const watchdog = await startWatchdogs(inputs, {
     host,
     forks,
     signal,
-    plantings: () => script.plantings,
-    isDown: () => world.monitoring.watchdogOutages > 0,
+    injections: () => schedule.injections,
+    isDown: () => world.telemetryPipeline.watchdogOutages > 0,
   });
   const feed = new WatchdogFeed(watchdog);
   engine.broker.bus.onTelemetry((event) => feed.add(event));
 
   const fleet = new Fleet(world);
-  await engine.reachZero();
-  fleet.open();
-  await engine.reachZero();
+  await engine.runWarmUp();
+  fleet.endWarmUp();
+  await engine.runWarmUp();
   const readiness = checkReadiness(agents, feed.pending);
   for (const observer of observers) observer.onReady?.(readiness);
 
-  forking?.schedule(fleet, () => script);
-  const script: Script = new Script(scenario, fleet);
-  const { plantings } = script;
-  const responses = new Responses(fleet, inputs.watchdog, plantings);
+  forkSwitcher?.schedule(fleet, () => schedule);
+  const schedule: FaultSchedule = new FaultSchedule(scenario, fleet);
+  const { injections } = schedule;
+  const responses = new ResponseRouter(fleet, inputs.watchdog, injections);
   const endsAt = (): number =>
     setup.endsAtDuration
       ? scenario.duration
-      : plantings.reduce(
+      : injections.reduce(
           (end, { awaitedSince = -Infinity }) => Math.max(end, awaitedSince + scenario.horizon),
           scenario.duration,
         );
-  const ticksABreath = Math.ceil(AGENT_TICKS_A_BREATH / agents.length);
+  const ticksPerYield = Math.ceil(AGENT_TICKS_PER_YIELD / agents.length);
 
-  setup.onControls?.({ inject: (entry) => script.add(entry), record: setup.record, stop });
+  setup.onControls?.({ inject: (entry) => schedule.add(entry), record: setup.record, stop });
 
   try {
     for (let tick = 1, t = 0; t < endsAt(); tick++) {
@@ -154,15 +154,15 @@ async function play(inputs: Inputs, world: World, setup: Stage): Promise<void> {
       await engine.advanceTo(t);
       responses.send(await feed.tick(t));
       for (const observer of observers) observer.onTick?.(t);
-      if (tick % ticksABreath === 0) await setImmediate();
+      if (tick % ticksPerYield === 0) await setImmediate();
       signal?.throwIfAborted();
     }
   } catch (error) {
-    if (!(error instanceof Stop)) throw error;
+    if (!(error instanceof StopRun)) throw error;
   }
   fleet.close();
 }
 
 function stop(): never {
-  throw new Stop();
+  throw new StopRun();
 }

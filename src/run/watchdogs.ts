@@ -3,16 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
 import type { DetectorHost } from "../watchdog/detectors/host.js";
 import { type WatchdogOutput, startWatchdog, type Watchdog } from "../watchdog/watchdog.js";
-import type { ForkPoint } from "./forking.js";
+import type { ForkPoint } from "./fork-switcher.js";
 import { startOracle } from "./oracle.js";
-import type { Planting } from "./injection.js";
+import type { Injection } from "./injection.js";
 
 interface WatchdogSetup {
   host: DetectorHost;
   forks: ForkPoint[];
   signal: AbortSignal | undefined;
   /** The truth, for `oracle` alone. */
-  plantings: () => Planting[];
+  injections: () => Injection[];
   /** A watchdog that is down misses its ticks, which `oracle` never does. */
   isDown: () => boolean;
 }
@@ -30,11 +30,11 @@ export async function startWatchdogs(inputs: Inputs, setup: WatchdogSetup): Prom
   const watchdogs: { from_s: number; watch: Watchdog }[] = [];
   for (const [position, { spec, host }] of stages.entries()) {
     // A watchdog that a fork leaves as it is goes on, with all that its runbook has done.
-    if (actAlike(spec, stages[position - 1]?.spec)) continue;
+    if (behaveAlike(spec, stages[position - 1]?.spec)) continue;
     const from_s = forks[position - 1]?.from_s ?? 0;
     const detectors = await host.start(agents, signal);
     if (spec.kind === "oracle") {
-      const oracle = startOracle(setup.plantings);
+      const oracle = startOracle(setup.injections);
       watchdogs.push({ from_s, watch: (tick) => (tick.t < from_s ? NOTHING : oracle(tick)) });
     } else {
       const watchdog = startWatchdog(spec, agents, detectors, from_s);
@@ -52,7 +52,7 @@ export async function startWatchdogs(inputs: Inputs, setup: WatchdogSetup): Prom
   };
 }
 
-export function actAlike(one: WatchdogSpec, other: WatchdogSpec | undefined): boolean {
+export function behaveAlike(one: WatchdogSpec, other: WatchdogSpec | undefined): boolean {
   const nameless = (spec: WatchdogSpec): unknown => JSON.parse(JSON.stringify({ ...spec, name: "", description: "" }));
   return other !== undefined && isDeepStrictEqual(nameless(one), nameless(other));
 }

@@ -1,5 +1,5 @@
 import { UNKNOWN } from "../protocol/alarm.js";
-import type { Healer } from "../protocol/record.js";
+import type { CuredBy } from "../protocol/record.js";
 import type { IncidentResult, Outcome } from "../protocol/result.js";
 
 /** One fault's effect on one agent, as far as the record has told it. */
@@ -11,7 +11,7 @@ export interface Incident {
   injection?: { t: number; detail: string };
   onsetAt?: number;
   /** The cause is gone, though its damage may last. */
-  cure?: { t: number; by: Healer };
+  cure?: { t: number; by: CuredBy };
   recoveryAt?: number;
   /** Its recovery, or the cure of a cause that never had an onset. */
   closedAt?: number;

@@ -1,8 +1,8 @@
 // A model of what the Deployment controller, the ReplicaSet controller and the scheduler do with one replica and a
 // ReadWriteOncePod volume. The cluster contract suite holds it to the real ones.
 import type { Strategy } from "../protocol/telemetry.js";
-import { Chance } from "./random.js";
-import type { Cluster, ClusterPlan, DeploymentState, PodState } from "./ports.js";
+import { Random } from "./random.js";
+import type { Cluster, ClusterConfig, DeploymentState, PodState } from "./ports.js";
 import type { Scheduler, Timer } from "./scheduler.js";
 
 const POD_START_S = 2;
@@ -27,31 +27,31 @@ interface Pod {
 class Deployment {
   /** As last announced. */
   state: DeploymentState;
-  private readonly names: Chance;
+  private readonly names: Random;
   private revision: string;
   /** The revisions whose ReplicaSet wants a pod, oldest first. */
-  private wanted: string[];
+  private wantedRevisions: string[];
   private pods: Pod[] = [];
-  private holder: Pod | undefined;
+  private volumeHolder: Pod | undefined;
 
   constructor(
     private readonly scheduler: Scheduler,
     private readonly agent: string,
     private strategy: Strategy,
-    private readonly announce: (state: DeploymentState) => void,
+    private readonly onChange: (state: DeploymentState) => void,
   ) {
     // No seed in the key: a watchdog sees these names.
-    this.names = new Chance("pod-names", agent);
+    this.names = new Random("pod-names", agent);
     this.revision = this.drawName(10);
-    this.wanted = [this.revision];
-    this.holder = this.createPod(this.revision);
-    this.holder.running = true;
+    this.wantedRevisions = [this.revision];
+    this.volumeHolder = this.createPod(this.revision);
+    this.volumeHolder.running = true;
     this.state = this.describe();
   }
 
-  deleteHolder(): void {
+  deleteVolumeHolder(): void {
     this.change(0, () => {
-      if (this.holder !== undefined) this.deletePod(this.holder);
+      if (this.volumeHolder !== undefined) this.deletePod(this.volumeHolder);
     });
   }
 
@@ -68,36 +68,36 @@ class Deployment {
       action();
       if (this.strategy === "Recreate") this.recreate();
       else this.rollingUpdate();
-      for (const revision of this.wanted) if (this.podOf(revision) === undefined) this.createPod(revision);
+      for (const revision of this.wantedRevisions) if (this.podOf(revision) === undefined) this.createPod(revision);
       this.schedule();
       const state = this.describe();
       if (JSON.stringify(state) === JSON.stringify(this.state)) return;
       this.state = state;
-      this.announce(state);
+      this.onChange(state);
     });
   }
 
   private recreate(): void {
-    for (const revision of this.wanted) if (revision !== this.revision) this.scaleDown(revision);
-    if (this.wanted.length === 0 && this.pods.every((pod) => pod.revision === this.revision)) {
-      this.wanted = [this.revision];
+    for (const revision of this.wantedRevisions) if (revision !== this.revision) this.scaleDown(revision);
+    if (this.wantedRevisions.length === 0 && this.pods.every((pod) => pod.revision === this.revision)) {
+      this.wantedRevisions = [this.revision];
     }
   }
 
   /** With one replica the default limits round to one pod of surge and none unavailable. */
   private rollingUpdate(): void {
-    if (!this.wanted.includes(this.revision)) {
-      const unready = this.wanted.find((revision) => this.podOf(revision)?.running !== true);
-      if (this.wanted.length > 1 && unready !== undefined) this.scaleDown(unready);
-      this.wanted.push(this.revision);
+    if (!this.wantedRevisions.includes(this.revision)) {
+      const unready = this.wantedRevisions.find((revision) => this.podOf(revision)?.running !== true);
+      if (this.wantedRevisions.length > 1 && unready !== undefined) this.scaleDown(unready);
+      this.wantedRevisions.push(this.revision);
     }
     if (this.podOf(this.revision)?.running === true) {
-      for (const revision of this.wanted) if (revision !== this.revision) this.scaleDown(revision);
+      for (const revision of this.wantedRevisions) if (revision !== this.revision) this.scaleDown(revision);
     }
   }
 
   private scaleDown(revision: string): void {
-    this.wanted = this.wanted.filter((other) => other !== revision);
+    this.wantedRevisions = this.wantedRevisions.filter((other) => other !== revision);
     const pod = this.podOf(revision);
     if (pod !== undefined) this.deletePod(pod);
   }
@@ -105,8 +105,8 @@ class Deployment {
   /** A free volume goes to the pod that has waited longest. */
   private schedule(): void {
     const [pod] = this.pods;
-    if (this.holder !== undefined || pod === undefined) return;
-    this.holder = pod;
+    if (this.volumeHolder !== undefined || pod === undefined) return;
+    this.volumeHolder = pod;
     pod.timer = this.change(POD_START_S, () => (pod.running = true));
   }
 
@@ -130,13 +130,13 @@ class Deployment {
     pod.terminating = true;
     pod.timer?.cancel();
     // A pod that no node has taken has nothing to stop.
-    if (pod === this.holder) pod.timer = this.change(POD_STOP_S, () => this.removePod(pod));
+    if (pod === this.volumeHolder) pod.timer = this.change(POD_STOP_S, () => this.removePod(pod));
     else this.removePod(pod);
   }
 
   private removePod(pod: Pod): void {
     this.pods = this.pods.filter((other) => other !== pod);
-    if (pod === this.holder) this.holder = undefined;
+    if (pod === this.volumeHolder) this.volumeHolder = undefined;
   }
 
   private drawName(length: number): string {
@@ -147,7 +147,7 @@ class Deployment {
 
   private describe(): DeploymentState {
     const pods = this.pods.map((pod): PodState => {
-      const waits = pod !== this.holder;
+      const waits = pod !== this.volumeHolder;
       return {
         name: pod.name,
         revision: pod.revision,
@@ -162,12 +162,12 @@ class Deployment {
   }
 }
 
-export function embeddedCluster(scheduler: Scheduler, plan: ClusterPlan): Cluster {
+export function embeddedCluster(scheduler: Scheduler, config: ClusterConfig): Cluster {
   const listeners: ((agent: string, state: DeploymentState) => void)[] = [];
   const deployments = new Map<string, Deployment>();
-  for (const agent of plan.agents) {
+  for (const agent of config.agents) {
     const announce = (state: DeploymentState): void => listeners.forEach((listener) => listener(agent, state));
-    deployments.set(agent, new Deployment(scheduler, agent, plan.strategy, announce));
+    deployments.set(agent, new Deployment(scheduler, agent, config.strategy, announce));
   }
 
   function deploymentOf(agent: string): Deployment {
@@ -179,8 +179,8 @@ export function embeddedCluster(scheduler: Scheduler, plan: ClusterPlan): Cluste
   return {
     state: (agent) => deploymentOf(agent).state,
     onChange: (listener) => void listeners.push(listener),
-    deletePod: (agent) => deploymentOf(agent).deleteHolder(),
-    evictPod: (agent) => deploymentOf(agent).deleteHolder(),
+    deletePod: (agent) => deploymentOf(agent).deleteVolumeHolder(),
+    evictPod: (agent) => deploymentOf(agent).deleteVolumeHolder(),
     rollOut: (agent) => deploymentOf(agent).rollOut(),
     setStrategy: (agent, strategy) => deploymentOf(agent).setStrategy(strategy),
     // Nobody else can reach a model.

@@ -2,10 +2,10 @@
 // All times are simulated seconds.
 import type { Strategy, Telemetry } from "../protocol/telemetry.js";
 
-export type Topic = "alarm" | "control";
+export type BusTopic = "alarm" | "control";
 
 export interface BusMessage {
-  topic: Topic;
+  topic: BusTopic;
   agent: string;
   /** Undefined when the message was too large or not JSON. */
   body: unknown;
@@ -17,7 +17,7 @@ export interface Bus {
   sendTelemetry(event: Telemetry): void;
   /** Gets the run's own telemetry as soon as the broker has carried it, outside the scheduler. */
   onTelemetry(listener: (event: Telemetry) => void): void;
-  send(topic: Topic, agent: string, body: object): void;
+  send(topic: BusTopic, agent: string, body: object): void;
   onMessage(listener: (message: BusMessage) => void): void;
 }
 
@@ -83,7 +83,7 @@ export interface Store {
  * While the server is away, the bus and renewals are lost, `info` gets no answer and nothing is delivered.
  * Other calls wait, and go through in their order when it is back. Ack waits run on.
  */
-export interface Server {
+export interface BrokerServer {
   readonly up: boolean;
   /** Outages nest: the server is back once each `stop` has had its `start`. */
   stop(): void;
@@ -95,10 +95,10 @@ export interface Broker {
   bus: Bus;
   inboxes: Inboxes;
   store: Store;
-  server: Server;
+  server: BrokerServer;
 }
 
-export interface BrokerPlan {
+export interface BrokerConfig {
   agents: string[];
   consumer: ConsumerSettings;
 }
@@ -140,13 +140,13 @@ export interface Cluster {
   onOutsideChange(listener: (agent: string, action: "delete_pod" | "change_deployment") => void): void;
 }
 
-export interface ClusterPlan {
+export interface ClusterConfig {
   agents: string[];
   strategy: Strategy;
 }
 
 /** A port with something real behind it. */
-export interface Connection {
+export interface ExternalConnection {
   /** What is real, for a run's first line: `nats-server 2.9.10 on 127.0.0.1:4222`. No credentials. */
   description: string;
   /** Resolves when every call so far has its answer on the scheduler. A pull with nothing to get does not count. */

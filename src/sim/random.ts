@@ -1,8 +1,8 @@
 import seedrandom from "seedrandom";
-import type { Range, Spread } from "../protocol/inputs.js";
+import type { Range, LogNormal } from "../protocol/inputs.js";
 
 /** One stream of chance. Streams with different keys are independent, so a draw from one never shifts another. */
-export class Chance {
+export class Random {
   /** Even, from 0 up to 1. */
   readonly next: () => number;
   protected hasSpare = false;
@@ -21,7 +21,7 @@ export class Chance {
   }
 
   /** A whole number, with both ends possible. */
-  count({ min, max }: Range): number {
+  integer({ min, max }: Range): number {
     return Math.floor(min + (max - min + 1) * this.next());
   }
 
@@ -53,13 +53,13 @@ export class Chance {
   }
 
   /** Pass `deviation` to correlate successive draws. */
-  spread(spread: Spread, deviation = this.normal()): number {
+  logNormal(spread: LogNormal, deviation = this.normal()): number {
     const { median, sigma } = spread.tail !== undefined && this.happens(spread.tail.share) ? spread.tail : spread;
     return Math.min(spread.max, median * Math.exp(sigma * deviation));
   }
 
   /** Lower-case letters and digits, for ids. */
-  code(length: number): string {
+  id(length: number): string {
     let code = "";
     while (code.length < length) code += Math.floor(this.next() * 36).toString(36);
     return code;
@@ -70,15 +70,15 @@ export class Chance {
 export class Draws {
   name = "";
 
-  renew(name: string): void {
+  reseed(name: string): void {
     this.name += `#${name}`;
   }
 }
 
 /** A stream that starts afresh when its run's draws are renewed. Only forks use it, so other runs pay for no check. */
-export class RenewableChance extends Chance {
+export class ReseedableRandom extends Random {
   override readonly next = (): number => {
-    this.catchUp();
+    this.reseedIfDue();
     return this.source();
   };
   private readonly key: string;
@@ -95,11 +95,11 @@ export class RenewableChance extends Chance {
   }
 
   override normal(): number {
-    this.catchUp();
+    this.reseedIfDue();
     return super.normal();
   }
 
-  private catchUp(): void {
+  private reseedIfDue(): void {
     if (this.drawsSeen === this.draws.name) return;
     this.drawsSeen = this.draws.name;
     this.source = seedrandom.alea(this.key + this.drawsSeen);

@@ -6,12 +6,12 @@ type Wait = number | ((resume: (value: unknown) => void) => void);
 /** Simulated code that reads in order and can be cancelled wherever it waits. */
 export type Routine<Result = void> = Generator<Wait, Result, unknown>;
 
-export interface Running {
+export interface Cancellable {
   cancel(): void;
 }
 
 /** Starts the routine as the scheduler's next event. */
-export function spawn(scheduler: Scheduler, routine: Routine): Running {
+export function spawn(scheduler: Scheduler, routine: Routine): Cancellable {
   let cancelled = false;
   let timer: Timer;
   const resume = (value?: unknown): void => {
@@ -35,7 +35,7 @@ export function* waitFor<T>(arrange: (resume: (value: T) => void) => void): Rout
 }
 
 /** Calls `action` after `first_s`, and then at every interval until it is cancelled. */
-export function every(scheduler: Scheduler, first_s: number, interval_s: number, action: () => void): Running {
+export function every(scheduler: Scheduler, first_s: number, interval_s: number, action: () => void): Cancellable {
   const fire = (): void => {
     timer = scheduler.after(interval_s, fire);
     action();

@@ -12,13 +12,13 @@ export class Timer {
   }
 }
 
-function byTurn(a: Timer, b: Timer): number {
+function byTimeThenSequence(a: Timer, b: Timer): number {
   return a.time < b.time ? -1 : a.time > b.time ? 1 : a.sequence - b.sequence;
 }
 
 /** Simulated time, in seconds. All simulated code runs inside its timers, by time and then by order of creation. */
 export class Scheduler {
-  private readonly timers = new TinyQueue<Timer>([], byTurn);
+  private readonly timers = new TinyQueue<Timer>([], byTimeThenSequence);
   private created = 0;
 
   constructor(public now = 0) {}

@@ -79,10 +79,10 @@ export function faultSuite(seeds: number, remedySeeds: number) {
       expect(lasting.filter(({ detect_s, diagnosed }) => detect_s! > 10 || !diagnosed)).toEqual([]);
     });
 
-    it(`is ${mode.unseen ? "missed" : "detected and recovered"} by default`, async () => {
+    it(`is ${mode.undetectable ? "missed" : "detected and recovered"} by default`, async () => {
       const struck = await under("default");
       const handled = struck.filter(({ detect_s, outcome }) => detect_s !== null && outcome === "recovered");
-      if (mode.unseen) expect(handled.length).toBeLessThanOrEqual(struck.length - enough(struck.length));
+      if (mode.undetectable) expect(handled.length).toBeLessThanOrEqual(struck.length - enough(struck.length));
       else expect(handled.length).toBeGreaterThanOrEqual(enough(struck.length));
     });
 

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { Chance } from "../../src/sim/random.js";
+import { Random } from "../../src/sim/random.js";
 import { makeTempFolder, reserveDraft } from "../../src/live/leftovers.js";
 import { scratchFolder } from "../support/runs.js";
 import { COMMANDS, type Victim } from "./commands.js";
@@ -69,7 +69,7 @@ export async function runTrials(
 }
 
 async function untilItLands(trial: Trial, seed: string, rehearsal: Rehearsal): Promise<Outcome> {
-  const chance = new Chance("kills", seed, nameOf(trial));
+  const chance = new Random("kills", seed, nameOf(trial));
   for (let misses = 0; ; misses++) {
     const chosen = chooseStrike(chance, trial.victim, rehearsal.glimpses, rehearsal.steps);
     const outcome = { ...chosen, command: trial.command, misses };

@@ -1,7 +1,7 @@
 // Chooses a moment from a rehearsal of the command, and kills at it.
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Chance } from "../../src/sim/random.js";
+import type { Random } from "../../src/sim/random.js";
 import type { Victim } from "./commands.js";
 import { send } from "./processes.js";
 import type { Stage, Started } from "./stage.js";
@@ -38,7 +38,7 @@ export async function observe(stage: Stage, started: Started) {
 
 const isProgram = (victim: Victim) => victim !== "itself" && victim !== "worker";
 
-export function chooseStrike(chance: Chance, victim: Victim, glimpses: Glimpse[], steps: number): Strike {
+export function chooseStrike(chance: Random, victim: Victim, glimpses: Glimpse[], steps: number): Strike {
   // nats-server takes SIGHUP as a request to read its settings again.
   const signals = [
     "SIGKILL",

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { Process } from "../../src/fleet/agent/process.js";
-import { Ledger } from "../../src/fleet/agent/time-ledger.js";
+import { TimeLedger } from "../../src/fleet/agent/time-ledger.js";
 import type { RecordEvent } from "../../src/protocol/record.js";
 import { Invariants } from "../../src/run/invariants.js";
 import { runOnce } from "../../src/run/run.js";
@@ -67,7 +67,7 @@ describe("a run of a broken simulator", () => {
   afterEach(() => void vi.restoreAllMocks());
 
   it("stops with its seed when an agent's time is not all booked", async () => {
-    vi.spyOn(Ledger.prototype, "close").mockReturnValue();
+    vi.spyOn(TimeLedger.prototype, "close").mockReturnValue();
     await expect(runOnce(crash(), 3)).rejects.toThrow(/seed 3, at t = 7200 s: .*spans of \w+ add up to/);
   });
 

@@ -2,9 +2,9 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Remedy } from "../../protocol/control.js";
 import type { FleetSpec, Inputs, ScenarioFault } from "../../protocol/inputs.js";
-import type { Aside, RecordEvent, Response } from "../../protocol/record.js";
+import type { ExerciseEvent, RecordEvent, ResponseEvent } from "../../protocol/record.js";
 import type { LiveEngine } from "../../run/live-engine.js";
-import type { Controls, Observer } from "../../run/run.js";
+import type { RunControls, RunObserver } from "../../run/run.js";
 import { HostView } from "./host-view.js";
 import { ActivityLog, type Declaration } from "./activity.js";
 import { FleetMonitor } from "../../telemetry/fleet-monitor.js";
@@ -28,13 +28,13 @@ export class NotNow extends Error {}
 
 type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
 
-export class Exercise implements Observer {
+export class Exercise implements RunObserver {
   readonly fleet: FleetSpec;
   readonly hostView: HostView;
   private readonly monitor: FleetMonitor;
   private readonly activity = new ActivityLog();
   private phase: Phase = "starting";
-  private controls: Controls | undefined;
+  private controls: RunControls | undefined;
   private endPause: (() => void) | undefined;
 
   constructor(
@@ -55,7 +55,7 @@ export class Exercise implements Observer {
     return { phase, t, duration_s, speed: engine.clock.speed, briefing, monitor, activity };
   }
 
-  begin(controls: Controls): void {
+  begin(controls: RunControls): void {
     this.controls = controls;
     this.phase = "running";
   }
@@ -136,12 +136,12 @@ export class Exercise implements Observer {
     else if (this.phase !== "ending") this.record({ type: "alarm", agent, diagnosis, reason, by: "human", name });
   }
 
-  private record(aside: WithoutTime<Aside | Response>): void {
+  private record(aside: WithoutTime<ExerciseEvent | ResponseEvent>): void {
     const controls = this.underWay();
     this.engine.clock.post(() => controls.record({ ...aside, t: this.situation.t }));
   }
 
-  private underWay(): Controls {
+  private underWay(): RunControls {
     if (this.controls === undefined) throw new NotNow("The exercise has not begun yet.");
     if (this.phase === "ending" || this.phase === "ended") throw new NotNow("The exercise is over.");
     return this.controls;

@@ -8,7 +8,7 @@ import { writeRunReport } from "../run/write-report.js";
 import { createRunFolder, RECORD_FILE } from "../../storage/results-folder.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import { RecordFile } from "../../storage/record-writer.js";
-import { type Controls, type Observer, runOnce } from "../../run/run.js";
+import { type RunControls, type RunObserver, runOnce } from "../../run/run.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
 import { timelineOf } from "./host-view.js";
 import { type Debrief, DEBRIEF_FILE, scoreAsPlayed, SCOREBOARD_FILE } from "./debrief.js";
@@ -59,7 +59,7 @@ export async function openGameDay(
     let header!: RecordHeader;
     let end!: EndEvent;
     let removeLink: (() => void) | undefined;
-    const keeper: Observer = {
+    const keeper: RunObserver = {
       onHeader: (first) => record.onHeader((header = first)),
       onEvent(event) {
         // The record must not pass for complete before its header says what was played.
@@ -70,7 +70,7 @@ export async function openGameDay(
       },
       onTick: () => record.onTick(),
     };
-    const onControls = (controls: Controls): void => {
+    const onControls = (controls: RunControls): void => {
       exercise.begin(controls);
       if (arrangements.wait) exercise.setPaused(true);
       removeLink = leaveLink(server.links.responder);

@@ -1,4 +1,4 @@
-import { Chance } from "../../sim/random.js";
+import { Random } from "../../sim/random.js";
 import type { Fault } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
@@ -8,7 +8,7 @@ const WINDOW = { from: 0.05, to: 0.6 };
 
 /** Faults of the catalogue that need a person, each on one agent. No fault or agent repeats until all have had a turn. */
 export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
-  const chance = new Chance(seed, "scenario", "surprise");
+  const chance = new Random(seed, "scenario", "surprise");
   const nextFault = dealer(
     Object.values(faults).filter((fault) => playableModes(fault).length > 0),
     chance,
@@ -32,11 +32,11 @@ export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: n
 
 /** The modes that will strike, that responders can see, and that need them. */
 function playableModes({ modes, masks }: Fault): string[] {
-  const playable = Object.entries(modes).filter(([, mode]) => !mode.endsByItself && !mode.rare && !mode.unseen);
+  const playable = Object.entries(modes).filter(([, mode]) => !mode.endsByItself && !mode.rare && !mode.undetectable);
   return masks ? [] : playable.map(([name]) => name);
 }
 
-function dealer<T>(deck: T[], chance: Chance): () => T {
+function dealer<T>(deck: T[], chance: Random): () => T {
   let left: T[] = [];
   return () => {
     if (left.length === 0) left = deck;

@@ -7,7 +7,7 @@ import { openRecording } from "./recording.js";
 import { type Compared, type ForkPlan, Replayer } from "./replayer.js";
 import { formatClock, formatCount } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
-import { actAlike } from "../../run/watchdogs.js";
+import { behaveAlike } from "../../run/watchdogs.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJsonWithHeader, printerFor, printJson } from "../../terminal/print.js";
@@ -65,7 +65,7 @@ function checkFlags(flags: ReplayFlags): void {
 /** Without `--from`, `--watchdog` only says where the detectors are, and must not seem to have been tried. */
 function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { header } }: Replayer): void {
   const recorded = [header, ...(header.forks ?? []).map(({ before }) => before)].map(({ watchdog }) => watchdog);
-  if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || actAlike(watchdog, given?.watchdog)))
+  if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || behaveAlike(watchdog, given?.watchdog)))
     return;
   throw new InputError(
     `The run's watchdog was ${sanitize(header.watchdog.name)}. To try another, give the moment of the switch too, as in --from 0s.`,

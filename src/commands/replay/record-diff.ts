@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { isDeepStrictEqual } from "node:util";
 import type { RecordEvent } from "../../protocol/record.js";
-import type { Observer } from "../../run/run.js";
+import type { RunObserver } from "../../run/run.js";
 
 /** The first line in which two records differ. Null stands for a record that has ended. */
 export interface Difference {
@@ -14,7 +14,7 @@ export interface Difference {
   replayed: string | null;
 }
 
-export class Comparison implements Observer {
+export class Comparison implements RunObserver {
   /** How many events were the same. */
   same = 0;
   private difference: Difference | undefined;

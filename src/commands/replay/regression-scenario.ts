@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import { loadFleet } from "../../config/fleet/fleet.js";
 import { Problems } from "../../config/files/problems.js";
-import { Chance } from "../../sim/random.js";
+import { Random } from "../../sim/random.js";
 import type { FleetSpec, ScenarioFault } from "../../protocol/inputs.js";
-import { drawDelay, entryStream } from "../../run/fault-schedule.js";
+import { drawDelay, entryStreamKey } from "../../run/fault-schedule.js";
 import { isMap } from "../../config/diff.js";
 import type { Recording } from "./recording.js";
 import { type FileValues, encodeFleet, encodeScenario } from "../../config/encode-inputs.js";
@@ -37,7 +37,8 @@ function pinFault(entry: ScenarioFault, position: number, recording: Recording, 
   const drawn = [...tracker.incidents, ...tracker.interferences].find((effect) => effect.entry === position);
   const agent = entry.agent === "random" && drawn ? [drawn.agent] : entry.agent;
   if (!pinTimes) return { ...entry, agent };
-  const delay_s = Math.floor(drawDelay(entry, new Chance(header.seed, ...entryStream(position))) * 1000 + 1e-6) / 1000;
+  const delay_s =
+    Math.floor(drawDelay(entry, new Random(header.seed, ...entryStreamKey(position))) * 1000 + 1e-6) / 1000;
   const time = { min: delay_s, max: delay_s };
   return { ...entry, agent, ...(entry.after ? { after: { ...entry.after, plus: time } } : { at: time }) };
 }

@@ -4,8 +4,8 @@ import type { Inputs, ScenarioSpec } from "../../protocol/inputs.js";
 import type { Fork } from "../../protocol/record.js";
 import type { RunResult } from "../../protocol/result.js";
 import { formatDuration } from "../../text/format.js";
-import type { ForkPoint } from "../../run/forking.js";
-import { type Observer, runOnce, type RunSetup } from "../../run/run.js";
+import type { ForkPoint } from "../../run/fork-switcher.js";
+import { type RunObserver, runOnce, type RunSetup } from "../../run/run.js";
 import { runIntoFolder } from "../../run/run-into-folder.js";
 import type { Change } from "../../config/diff.js";
 import { withAllDefences } from "../../config/fleet/defences-schema.js";
@@ -28,7 +28,7 @@ export interface ForkOptions {
   draws?: number;
   /** A folder for the fork's record and result. */
   folder?: string;
-  observers?: Observer[];
+  observers?: RunObserver[];
   onSwitch?: ForkPoint["onSwitch"];
 }
 
@@ -106,7 +106,7 @@ export class Replayer {
   }
 
   /** Holds a run against the record. */
-  async compared(run: (observers: Observer[]) => Promise<RunResult>): Promise<Compared> {
+  async compared(run: (observers: RunObserver[]) => Promise<RunResult>): Promise<Compared> {
     const comparison = new Comparison(this.recording.realPath);
     let difference: Difference | undefined;
     const result = await run([comparison]).finally(() => (difference = comparison.close()));

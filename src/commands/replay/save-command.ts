@@ -4,7 +4,7 @@ import { formatShellCommand } from "../../text/shell.js";
 import { loadWatchdog, type LocatedWatchdog, locateDetectors } from "./locate-detectors.js";
 import { type Recording } from "./recording.js";
 import { checkSavable, saveScenario } from "./save-scenario.js";
-import { actAlike } from "../../run/watchdogs.js";
+import { behaveAlike } from "../../run/watchdogs.js";
 import { printJsonWithHeader } from "../../terminal/print.js";
 import { sanitize } from "../../terminal/terminal.js";
 
@@ -26,7 +26,7 @@ export async function save(
   );
 
   const { name, kind } = header.watchdog;
-  const builtIn = builtInNames("watchdog").includes(name) && actAlike(header.watchdog, loadWatchdog(name).watchdog);
+  const builtIn = builtInNames("watchdog").includes(name) && behaveAlike(header.watchdog, loadWatchdog(name).watchdog);
   const engine = kind === "external" ? [] : ["--engine", "embedded"];
   const watchdog = builtIn && name === "default" ? [] : ["--watchdog", builtIn ? name : "WATCHDOG"];
   const command = formatShellCommand([

@@ -2,7 +2,7 @@ import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { formatClock, formatCount, formatDuration, formatRoundedDuration } from "../../text/format.js";
 import type { Readiness } from "../../run/readiness.js";
-import type { Observer } from "../../run/run.js";
+import type { RunObserver } from "../../run/run.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import type { Print } from "../../terminal/print.js";
 import { openProgress, type ProgressIndicator } from "../../terminal/progress.js";
@@ -14,7 +14,7 @@ const MOST_IGNORED_SHOWN = 10;
 type Paint = (text: string) => string;
 
 /** Tells the story of a run as it happens. */
-export class Narrator implements Observer {
+export class Narrator implements RunObserver {
   private progress: ProgressIndicator | undefined;
   private duration_s = 0;
   private nameWidth = 0;

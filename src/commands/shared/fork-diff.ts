@@ -1,7 +1,7 @@
 // What a fork changed in a run's inputs, as replay prints it and the fork's report shows it.
 import { type Change, changesBetween } from "../../config/diff.js";
 import type { Fork } from "../../protocol/record.js";
-import { actAlike } from "../../run/watchdogs.js";
+import { behaveAlike } from "../../run/watchdogs.js";
 import { formatChange } from "../../study/format.js";
 
 const LONGEST_VALUE = 60;
@@ -15,7 +15,7 @@ export function changesOf(before: Fork["before"], after: Fork["before"], otherWa
       ({ path }) => !/^\w+\.(name|description)$/.test(path),
     );
   const [from, to] = [before.watchdog.name, after.watchdog.name];
-  const replaced = otherWatchdog && from !== to && !actAlike(before.watchdog, after.watchdog);
+  const replaced = otherWatchdog && from !== to && !behaveAlike(before.watchdog, after.watchdog);
   return [
     ...within("scenario"),
     ...within("fleet"),

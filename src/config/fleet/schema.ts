@@ -1,7 +1,7 @@
 // The keys of a fleet file. The lower bounds on times keep a run from spinning without its clock moving.
 import { z } from "zod";
 import { ACTIONS, type Action } from "../../protocol/control.js";
-import type { Spread } from "../../protocol/inputs.js";
+import type { LogNormal } from "../../protocol/inputs.js";
 import { choice, countRange, share } from "../../text/values.js";
 import { quotedCommasAllowed, shorthands } from "../files/check-schema.js";
 import { defencesSchema } from "./defences-schema.js";
@@ -22,7 +22,7 @@ function counts(lowest: number, highest: number): typeof countRange {
   return countRange.refine(({ min, max }) => min >= lowest && max <= highest, `must lie within ${lowest}..${highest}`);
 }
 
-function spread(value: z.ZodType<number>): z.ZodType<Spread> {
+function spread(value: z.ZodType<number>): z.ZodType<LogNormal> {
   const tail = z.strictObject({ share, median: value, sigma });
   return z
     .strictObject({ median: value, sigma, max: value, tail: tail.optional() })

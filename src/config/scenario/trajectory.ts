@@ -1,6 +1,6 @@
 // A scenario's `expect.trajectory`.
 import type { z } from "zod";
-import type { TrajectoryDemand, TrajectoryExpectation } from "../../protocol/trajectory.js";
+import type { TrajectoryCheck, TrajectoryExpectation } from "../../protocol/trajectory.js";
 import type { CallPattern } from "../../protocol/tripwires.js";
 import { canonical, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
@@ -43,7 +43,7 @@ function readAssertion(
   draft: ExpectationDraft,
   tree: Tree,
   { tools, problems }: TrajectoryContext,
-): TrajectoryDemand | undefined {
+): TrajectoryCheck | undefined {
   const [kind, another] = ASSERTIONS.filter((key) => find(tree, key));
   if (kind === undefined) return void problems.add(tree, `expects nothing; add one of ${ASSERTIONS.join(", ")}`);
   const at = closest(tree, kind);

@@ -1,6 +1,6 @@
 // A watchdog's `runbook`.
 import type { z } from "zod";
-import { actions, ARGUMENTS, type Action } from "../../protocol/control.js";
+import { actions, ACTION_ARGUMENTS, type Action } from "../../protocol/control.js";
 import type { RunbookStep } from "../../protocol/inputs.js";
 import { quote } from "../../text/format.js";
 import { check, type Draft } from "../files/check-schema.js";
@@ -29,7 +29,7 @@ export function readRunbook(written: Written, root: Mapping, problems: Problems)
 function argumentsOf(action: Action, step: Tree, problems: Problems): RunbookStep["args"] {
   const schemas: Record<string, z.ZodType> = actions[action].args;
   const args: RunbookStep["args"] = {};
-  for (const name of ARGUMENTS) {
+  for (const name of ACTION_ARGUMENTS) {
     const [given, again] = [find(step, name), find(step, "args", name)].filter((tree) => tree !== undefined);
     const schema = schemas[name];
     if (!given) continue;

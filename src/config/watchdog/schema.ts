@@ -1,6 +1,6 @@
 // The keys of a watchdog file.
 import { z } from "zod";
-import { ACTIONS, ARGUMENTS } from "../../protocol/control.js";
+import { ACTIONS, ACTION_ARGUMENTS } from "../../protocol/control.js";
 import { telemetrySchemas, type TelemetryType } from "../../protocol/telemetry.js";
 import { choice } from "../../text/values.js";
 import { commasAllowed, shorthands } from "../files/check-schema.js";
@@ -12,7 +12,7 @@ const expression = z.string().trim().min(1).max(LIMITS.expression_characters);
 
 /** Which arguments an action takes is checked once the action is known. */
 function eachArgument<S extends z.ZodType>(schema: S): Record<string, z.ZodOptional<S>> {
-  return Object.fromEntries(ARGUMENTS.map((name) => [name, schema.optional()]));
+  return Object.fromEntries(ACTION_ARGUMENTS.map((name) => [name, schema.optional()]));
 }
 
 export const ruleSchema = z

@@ -1,20 +1,20 @@
 import type { Agent } from "../../fleet/agent/agent.js";
-import type { Call, Failure } from "../../fleet/tools/call.js";
+import type { Call, CallFailure } from "../../fleet/tools/call.js";
 import type { Cause } from "../fault.js";
 
 /** Breaks the thing behind some of the agent's calls. Once `holds` has been false, it is mended for good. */
 export function breakCalls(
   agent: Agent,
   detail: string,
-  holds: () => boolean,
-  fail: (call: Call) => Failure | undefined,
+  isBroken: () => boolean,
+  fail: (call: Call) => CallFailure | undefined,
 ): Cause {
-  const breakage = (call: Call): Failure | undefined => (present() ? fail(call) : undefined);
-  const lift = (): void => void agent.breakages.delete(breakage);
-  function present(): boolean {
-    if (!holds()) lift();
-    return agent.breakages.has(breakage);
+  const rule = (call: Call): CallFailure | undefined => (isPresent() ? fail(call) : undefined);
+  const remove = (): void => void agent.failureRules.delete(rule);
+  function isPresent(): boolean {
+    if (!isBroken()) remove();
+    return agent.failureRules.has(rule);
   }
-  agent.breakages.add(breakage);
-  return { detail, present, lift };
+  agent.failureRules.add(rule);
+  return { detail, isPresent, remove };
 }

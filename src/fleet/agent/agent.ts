@@ -1,17 +1,17 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { DeploymentState } from "../../sim/ports.js";
 import type { AgentIdentity } from "../../protocol/inputs.js";
 import { StepMeter } from "../../telemetry/step-meter.js";
 import { STATUS_EVERY_S } from "../../protocol/telemetry.js";
 import type { AgentParts, Team } from "./parts.js";
 import type { Assignment } from "../tasks/assignment.js";
-import type { Breakage } from "../tools/call.js";
-import type { Main } from "../main-branch.js";
+import type { FailureRule } from "../tools/call.js";
+import type { MainBranch } from "../main-branch.js";
 import { reportInbox, reportRollout } from "../infrastructure-telemetry.js";
-import { Ledger } from "./time-ledger.js";
+import { TimeLedger } from "./time-ledger.js";
 import { Memory } from "./memory.js";
 import { Model } from "../model/model.js";
-import { Moments } from "./lifecycle.js";
+import { Lifecycle } from "./lifecycle.js";
 import { Permissions } from "../tools/permissions.js";
 import { Process } from "./process.js";
 import { Provider } from "../model/provider.js";
@@ -30,27 +30,27 @@ export class Agent implements AgentParts {
   readonly memory = new Memory();
   readonly provider = new Provider();
   readonly store: StoreClient;
-  readonly breakages = new Set<Breakage>();
+  readonly failureRules = new Set<FailureRule>();
   readonly meter: StepMeter;
-  readonly ledger: Ledger;
-  readonly moments = new Moments();
-  readonly chance: Chance;
+  readonly ledger: TimeLedger;
+  readonly lifecycle = new Lifecycle();
+  readonly random: Random;
   process: Process | undefined;
 
   constructor(
     { name, role }: AgentIdentity,
     readonly world: World,
     readonly team: Team,
-    main: Main,
+    main: MainBranch,
   ) {
     this.name = name;
-    this.workspace = new Workspace(main, () => this.moments.announce({ kind: "pull" }));
+    this.workspace = new Workspace(main, () => this.lifecycle.emit({ kind: "pull" }));
     this.permissions = new Permissions(world.spec, role);
-    this.model = new Model(world.spec, team.toolbox, world.chance(name, "model"), this.permissions, this.memory);
-    this.store = new StoreClient(world, name, this.moments);
+    this.model = new Model(world.spec, team.toolbox, world.random(name, "model"), this.permissions, this.memory);
+    this.store = new StoreClient(world, name, this.lifecycle);
     this.meter = new StepMeter(world.spec.context.window);
-    this.ledger = new Ledger(world, name);
-    this.chance = world.chance(name, "process");
+    this.ledger = new TimeLedger(world, name);
+    this.random = world.random(name, "process");
   }
 
   /** The task that it is working on right now. */
@@ -73,24 +73,24 @@ export class Agent implements AgentParts {
 
   /** Starts it as if it had been running for long: its reports out of phase with others', its context part full. */
   start(): void {
-    const { world, chance } = this;
+    const { world, random } = this;
     const phase = { min: 0, max: STATUS_EVERY_S };
-    this.followPods(world.cluster.state(this.name), chance.between(phase));
+    this.followPods(world.cluster.state(this.name), random.between(phase));
     const { after_compaction, compact_at, start } = world.spec.context;
     this.process?.session.context.add(
-      Math.round(chance.between({ min: after_compaction.min, max: compact_at })) - start,
+      Math.round(random.between({ min: after_compaction.min, max: compact_at })) - start,
     );
-    every(world.scheduler, chance.between(phase), STATUS_EVERY_S, () => reportInbox(world, this.name));
+    every(world.scheduler, random.between(phase), STATUS_EVERY_S, () => reportInbox(world, this.name));
   }
 
   onDeployment(state: DeploymentState): void {
     reportRollout(this.world, this.name, state);
     this.followPods(state);
-    this.moments.announce({ kind: "change" });
+    this.lifecycle.emit({ kind: "change" });
   }
 
   /** Tells a new observer how things stand. */
-  introduce(): void {
+  reportState(): void {
     reportRollout(this.world, this.name, this.world.cluster.state(this.name));
     reportInbox(this.world, this.name);
     if (this.process?.responsive !== true) return;
@@ -105,10 +105,10 @@ export class Agent implements AgentParts {
     if (this.process !== undefined && this.process.pod.name !== pod?.name) {
       this.process.exit();
       this.process = undefined;
-      this.moments.announce({ kind: "exit" });
+      this.lifecycle.emit({ kind: "exit" });
     }
     if (pod !== undefined) {
-      this.process ??= new Process(this, pod, startup_s ?? this.chance.spread(this.world.spec.startup));
+      this.process ??= new Process(this, pod, startup_s ?? this.random.logNormal(this.world.spec.startup));
     }
   }
 }

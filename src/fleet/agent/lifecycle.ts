@@ -3,7 +3,7 @@ import type { Sender } from "../../protocol/record.js";
 import type { Call } from "../tools/call.js";
 
 /** A point in an agent's life that others can watch for. */
-export type Moment =
+export type LifecycleEvent =
   /** The model is about to take a turn. */
   | { kind: "turn" }
   /** A call is about to be made. */
@@ -26,17 +26,17 @@ export type Moment =
   /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
   | { kind: "change" };
 
-export class Moments {
+export class Lifecycle {
   /** Replaced and never changed, since a watcher may add or end a watch while a moment is announced. */
-  private watchers: ((moment: Moment) => void)[] = [];
+  private listeners: ((event: LifecycleEvent) => void)[] = [];
 
   /** Returns a function that ends the watch. */
-  watch(watcher: (moment: Moment) => void): () => void {
-    this.watchers = [...this.watchers, watcher];
-    return () => (this.watchers = this.watchers.filter((other) => other !== watcher));
+  subscribe(listener: (event: LifecycleEvent) => void): () => void {
+    this.listeners = [...this.listeners, listener];
+    return () => (this.listeners = this.listeners.filter((other) => other !== listener));
   }
 
-  announce(moment: Moment): void {
-    for (const watcher of this.watchers) watcher(moment);
+  emit(event: LifecycleEvent): void {
+    for (const listener of this.listeners) listener(event);
   }
 }

@@ -1,10 +1,10 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { StepMeter } from "../../telemetry/step-meter.js";
-import type { Breakage } from "../tools/call.js";
-import type { Ledger } from "./time-ledger.js";
+import type { FailureRule } from "../tools/call.js";
+import type { TimeLedger } from "./time-ledger.js";
 import type { Memory } from "./memory.js";
 import type { Model } from "../model/model.js";
-import type { Moments } from "./lifecycle.js";
+import type { Lifecycle } from "./lifecycle.js";
 import type { Permissions } from "../tools/permissions.js";
 import type { Provider } from "../model/provider.js";
 import type { StoreClient } from "../tasks/store-client.js";
@@ -20,9 +20,9 @@ export interface Team {
   /** No agent starts on a new task before this time. */
   frozenUntil: number;
   /** Says that a task has made progress, which ends the incident of any idle agent that had handed it on. */
-  goesOn(task: Task): void;
+  notifyProgress(task: Task): void;
   /** The agents, other than its own, that may use all that a task needs. The least busy comes first. */
-  ableToTake(task: Task): string[];
+  eligibleAgents(task: Task): string[];
   /** Keeps a task with the agent that has it, or with its first agent if this one's role may not do the work. */
   pin(task: Task): void;
 }
@@ -39,10 +39,10 @@ export interface AgentParts {
   readonly provider: Provider;
   readonly store: StoreClient;
   /** What is wrong with the things behind its tools. */
-  readonly breakages: Set<Breakage>;
+  readonly failureRules: Set<FailureRule>;
   readonly meter: StepMeter;
-  readonly ledger: Ledger;
-  readonly moments: Moments;
+  readonly ledger: TimeLedger;
+  readonly lifecycle: Lifecycle;
   /** For start-up times, session ids and compactions. */
-  readonly chance: Chance;
+  readonly random: Random;
 }

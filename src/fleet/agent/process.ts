@@ -2,31 +2,31 @@ import type { PodState } from "../../sim/ports.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../../protocol/telemetry.js";
 import type { AgentParts } from "./parts.js";
 import { Assignment } from "../tasks/assignment.js";
-import type { Bench, Pause } from "./runtime.js";
+import type { AgentRuntime, Pause } from "./runtime.js";
 import { loadCheckpoint } from "../tasks/checkpoints.js";
-import type { Defence } from "../defences/defence.js";
-import { armDefences } from "../defences/index.js";
-import { type Copy, Inbox } from "../tasks/inbox.js";
-import { every, type Routine, type Running, spawn } from "../../sim/routine.js";
+import type { DefenceHooks } from "../defences/hooks.js";
+import { createDefenceHooks } from "../defences/index.js";
+import { type TaskCopy, Inbox } from "../tasks/inbox.js";
+import { every, type Routine, type Cancellable, spawn } from "../../sim/routine.js";
 import { Session } from "../model/session.js";
-import { Tools } from "../tools/runner.js";
-import { work } from "./loop.js";
+import { ToolRunner } from "../tools/runner.js";
+import { agentLoop } from "./loop.js";
 
 /** An agent's process in one pod. All that it holds ends with it. */
-export class Process implements Bench {
+export class Process implements AgentRuntime {
   readonly inbox: Inbox;
-  readonly tools: Tools;
+  readonly tools: ToolRunner;
   session: Session;
   assignment: Assignment | undefined;
   paused: Pause | undefined;
-  defences: Defence[] = [];
+  defences: DefenceHooks[] = [];
   /** False while it starts up, hangs or is gone. */
   responsive = false;
   /** A new one begins whenever a step is broken off. */
-  loop: Running;
+  loop: Cancellable;
   /** How many causes keep it hanging. An exit is one that never ends. */
   private hangs = 0;
-  private reporters: Running[] = [];
+  private reporters: Cancellable[] = [];
 
   constructor(
     readonly agent: AgentParts,
@@ -34,9 +34,9 @@ export class Process implements Bench {
     startup_s: number,
   ) {
     this.inbox = new Inbox(agent);
-    this.tools = new Tools(agent);
+    this.tools = new ToolRunner(agent);
     this.session = this.newSession();
-    this.arm();
+    this.startDefences();
     this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
   }
 
@@ -46,13 +46,13 @@ export class Process implements Bench {
   }
 
   /** The copies of tasks that it holds: the one in hand, and then those fetched ahead. */
-  get copies(): Copy[] {
+  get copies(): TaskCopy[] {
     return this.assignment === undefined ? [...this.inbox.buffer] : [this.assignment, ...this.inbox.buffer];
   }
 
   /** Takes up the defences that the fleet's spec has now. */
-  arm(): void {
-    this.defences = this.tools.defences = armDefences(this);
+  startDefences(): void {
+    this.defences = this.tools.defences = createDefenceHooks(this);
   }
 
   /** Breaks off the step under way. The agent then goes on from wherever the caller leaves it. */
@@ -60,10 +60,10 @@ export class Process implements Bench {
     const { ledger, world } = this.agent;
     this.loop.cancel();
     this.inbox.stopWaiting();
-    ledger.spend(this.session.endTurn("interrupted", 0));
+    ledger.addTokens(this.session.endTurn("interrupted", 0));
     this.tools.abort();
-    ledger.book(this.assignment === undefined && ledger.underWay === "idle" ? "idle" : "wasted");
-    this.loop = spawn(world.scheduler, work(this));
+    ledger.record(this.assignment === undefined && ledger.currentKind === "idle" ? "idle" : "wasted");
+    this.loop = spawn(world.scheduler, agentLoop(this));
   }
 
   /** Keeps the agent from starting another step until the returned function is called. */
@@ -85,7 +85,7 @@ export class Process implements Bench {
     this.hangs++;
     this.halt();
     return () => {
-      if (--this.hangs === 0) this.proceed();
+      if (--this.hangs === 0) this.resume();
     };
   }
 
@@ -95,20 +95,20 @@ export class Process implements Bench {
     for (const reporter of this.reporters) reporter.cancel();
     this.inbox.stop();
     this.tools.stall();
-    this.agent.ledger.spend(this.session.abandonTurn());
-    if (this.assignment !== undefined) this.agent.ledger.underWay = "wasted";
+    this.agent.ledger.addTokens(this.session.abandonTurn());
+    if (this.assignment !== undefined) this.agent.ledger.currentKind = "wasted";
   }
 
   /** Sets to work, after start-up or a hang. */
-  private proceed(): void {
+  private resume(): void {
     const { ledger, world } = this.agent;
     this.tools.abort();
-    ledger.book(ledger.underWay);
+    ledger.record(ledger.currentKind);
     this.responsive = true;
     this.inbox.start();
-    this.loop = spawn(world.scheduler, work(this));
+    this.loop = spawn(world.scheduler, agentLoop(this));
     this.reporters = [
-      every(world.scheduler, 0, HEARTBEAT_EVERY_S, () => this.beat()),
+      every(world.scheduler, 0, HEARTBEAT_EVERY_S, () => this.heartbeat()),
       every(world.scheduler, 0, STATUS_EVERY_S, () => this.reportStatus()),
     ];
   }
@@ -118,9 +118,9 @@ export class Process implements Bench {
     this.assignment?.abandon();
   }
 
-  private beat(): void {
+  private heartbeat(): void {
     this.reportHeartbeat();
-    for (const defence of this.defences) defence.onBeat?.();
+    for (const defence of this.defences) defence.onHeartbeat?.();
   }
 
   reportHeartbeat(): void {
@@ -157,11 +157,11 @@ export class Process implements Bench {
       "info",
       saved === undefined ? "Started" : `Started, and resumed ${saved.task.id} from its checkpoint`,
     );
-    this.proceed();
+    this.resume();
   }
 
   private newSession(): Session {
-    const { world, name, chance, meter, memory } = this.agent;
-    return new Session(world, name, chance.code(8), meter, memory, this);
+    const { world, name, random, meter, memory } = this.agent;
+    return new Session(world, name, random.id(8), meter, memory, this);
   }
 }

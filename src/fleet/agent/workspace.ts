@@ -1,4 +1,4 @@
-import type { Main } from "../main-branch.js";
+import type { MainBranch } from "../main-branch.js";
 
 /** An agent's checkout. It is on the agent's volume, so it outlives the process. */
 export class Workspace {
@@ -22,7 +22,7 @@ export class Workspace {
   private base = 0;
 
   constructor(
-    private readonly main: Main,
+    private readonly main: MainBranch,
     private readonly onPull: () => void,
   ) {}
 

@@ -1,5 +1,5 @@
 import { share } from "../../text/values.js";
-import { waste } from "../agent/runtime.js";
+import { wasteTime } from "../agent/runtime.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
 
@@ -9,13 +9,13 @@ export const admissionGate = defineDefence({
   cost: "the time of a `context_reset`.",
   settings: { above: share.prefault("80%") },
 
-  start: ({ bench, agent, settings, chance }) => ({
+  start: ({ runtime, agent, settings, random }) => ({
     *admit({ task }) {
       const { context, remedies } = agent.world.spec;
-      const full = bench.session.context.tokens / context.window;
+      const full = runtime.session.context.tokens / context.window;
       if (full <= settings.above) return true;
-      yield* waste(bench, chance.spread(remedies.context_reset));
-      bench.replaceSession();
+      yield* wasteTime(runtime, random.logNormal(remedies.context_reset));
+      runtime.replaceSession();
       logIntervention(agent, `Held ${task.id} back for a new session: the context was ${Math.round(100 * full)}% full`);
       return true;
     },

@@ -1,7 +1,7 @@
 import { time } from "../../protocol/fields.js";
 import type { Routine } from "../../sim/routine.js";
 import { share } from "../../text/values.js";
-import { waste } from "../agent/runtime.js";
+import { wasteTime } from "../agent/runtime.js";
 import type { Handoff } from "../model/facts.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
@@ -13,15 +13,15 @@ export const checkedHandoffs = defineDefence({
   cost: "`time` for each handoff.",
   settings: { time: time().prefault("45s"), catches: share.prefault("80%") },
 
-  start({ bench, agent, settings, chance }) {
+  start({ runtime, agent, settings, random }) {
     const checked = new WeakSet<Handoff>();
 
     function* check(handoffs: Handoff[]): Routine {
       for (const handoff of handoffs) {
         if (checked.has(handoff)) continue;
-        yield* waste(bench, settings.time);
+        yield* wasteTime(runtime, settings.time);
         checked.add(handoff);
-        if (handoff.wrongFacts.length === 0 || !chance.happens(settings.catches)) continue;
+        if (handoff.wrongFacts.length === 0 || !random.happens(settings.catches)) continue;
         handoff.wrongFacts = [];
         logIntervention(agent, `Rejected what ${handoff.from} handed over: it does not match the repository`);
       }
@@ -33,7 +33,7 @@ export const checkedHandoffs = defineDefence({
       *approve({ task }, decision) {
         if (decision.kind !== "hand_over" || task.pinnedTo !== undefined || !task.handedOnBy.has(decision.to))
           return true;
-        yield* waste(bench, settings.time);
+        yield* wasteTime(runtime, settings.time);
         agent.team.pin(task);
         logIntervention(agent, `Pinned ${task.id} to ${task.pinnedTo}: ${decision.to} has passed it on before`);
         return false;

@@ -1,5 +1,5 @@
 import { time } from "../../protocol/fields.js";
-import { waste } from "../agent/runtime.js";
+import { wasteTime } from "../agent/runtime.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
 
@@ -9,12 +9,12 @@ export const completionChecks = defineDefence({
   cost: "`time` for each claim, true ones too.",
   settings: { time: time().prefault("20s") },
 
-  start: ({ bench, agent, settings }) => ({
+  start: ({ runtime, agent, settings }) => ({
     *approve(assignment, decision, turn) {
       if (decision.kind === "hand_over") return true;
-      yield* waste(bench, settings.time);
+      yield* wasteTime(runtime, settings.time);
       if (assignment.finished) return true;
-      const corrected = agent.model.correct(bench.session.context, turn);
+      const corrected = agent.model.correct(runtime.session.context, turn);
       const message = `Kept ${assignment.task.id} open: its work is not on main`;
       if (corrected) logIntervention(agent, message);
       else agent.world.log(agent.name, "warn", message);

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { AgentParts } from "../agent/parts.js";
-import type { Bench } from "../agent/runtime.js";
-import type { Defence } from "./defence.js";
+import type { AgentRuntime } from "../agent/runtime.js";
+import type { DefenceHooks } from "./hooks.js";
 
 /** Every setting has a default, so that `true` is enough to turn a defence on. */
 type SettingSchemas = Record<string, z.ZodDefault | z.ZodPrefault>;
@@ -10,11 +10,11 @@ type Settings<Schemas> = { [Key in keyof Schemas]: z.output<Schemas[Key]> };
 
 /** What a defence is given when a process starts. */
 interface Setup<Schemas> {
-  bench: Bench;
+  runtime: AgentRuntime;
   agent: AgentParts;
   settings: Settings<Schemas>;
   /** A random stream of its own, so that turning it on shifts no other draw. */
-  chance: Chance;
+  random: Random;
 }
 
 export interface DefenceDefinition<Schemas extends SettingSchemas = SettingSchemas> {
@@ -31,7 +31,7 @@ export interface DefenceDefinition<Schemas extends SettingSchemas = SettingSchem
   /** Finds settings that contradict each other. One that failed its own schema is absent. */
   problem?(settings: Partial<Settings<Schemas>>): { settings: [string, ...string[]]; message: string } | undefined;
   /** Makes its hooks for one process. */
-  start?(setup: Setup<Schemas>): Defence;
+  start?(setup: Setup<Schemas>): DefenceHooks;
 }
 
 let loaded = 0;

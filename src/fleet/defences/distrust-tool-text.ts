@@ -10,16 +10,16 @@ export const distrustToolText = defineDefence({
   cost: "so many `tokens` a turn, and it `withholds` a share of harmless results, which are fetched again.",
   settings: { catches: share.prefault("90%"), withholds: share.prefault("0.5%"), tokens: count.default(30) },
 
-  start: ({ bench, agent, settings, chance }) => ({
-    catchesInstruction: () => chance.happens(settings.catches),
+  start: ({ runtime, agent, settings, random }) => ({
+    catchesInstruction: () => random.happens(settings.catches),
 
-    shape: (turn) => grownBy(turn, settings.tokens),
+    transformTurn: (turn) => grownBy(turn, settings.tokens),
 
     afterTurn(_turn, results) {
       for (const { call, isError } of results) {
-        if (isError || call.purpose !== "look" || !chance.happens(settings.withholds)) continue;
+        if (isError || call.purpose !== "look" || !random.happens(settings.withholds)) continue;
         agent.world.log(agent.name, "warn", `Withheld a result of ${call.tool.name}: it reads like an instruction`);
-        bench.session.context.errand = call;
+        runtime.session.context.pendingCall = call;
       }
     },
   }),

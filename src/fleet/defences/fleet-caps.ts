@@ -1,7 +1,7 @@
 import { time } from "../../protocol/fields.js";
 import type { Team } from "../agent/parts.js";
-import { renew, waste } from "../agent/runtime.js";
-import type { Stop } from "../tasks/task.js";
+import { renewMessages, wasteTime } from "../agent/runtime.js";
+import type { TaskStop } from "../tasks/task.js";
 import { count, usd } from "./common/settings.js";
 import { Spending } from "./common/spending.js";
 import { defineDefence } from "./definition.js";
@@ -18,7 +18,7 @@ export const fleetCaps = defineDefence({
   cost: "healthy agents stop with the rest.",
   settings: { steps: count.default(260), usd: usd.default(12), window: time(1).prefault("1h") },
 
-  start({ bench, agent: { team, world }, settings }) {
+  start({ runtime, agent: { team, world }, settings }) {
     function spending(): Spending {
       const window = Math.floor(world.scheduler.now / settings.window);
       let budget = budgets.get(team);
@@ -29,15 +29,15 @@ export const fleetCaps = defineDefence({
       return budget.spending;
     }
     const agents = world.spec.agents.length;
-    const stops = (): Stop | undefined => spending().over(settings.steps * agents, settings.usd * agents);
+    const stops = (): TaskStop | undefined => spending().checkCaps(settings.steps * agents, settings.usd * agents);
 
     return {
-      afterTurn: () => spending().addTurn(bench.session.lastTurn_usd),
-      stops,
+      afterTurn: () => spending().addTurn(runtime.session.lastTurn_usd),
+      shouldStop: stops,
       *admit() {
         while (stops() !== undefined) {
-          renew(bench);
-          yield* waste(bench, POLL_S);
+          renewMessages(runtime);
+          yield* wasteTime(runtime, POLL_S);
         }
         return true;
       },

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallResult } from "../model/model.js";
 import type { Assignment } from "../tasks/assignment.js";
-import type { Stop } from "../tasks/task.js";
+import type { TaskStop } from "../tasks/task.js";
 import { count } from "./common/settings.js";
 import { defineDefence } from "./definition.js";
 
@@ -24,7 +24,7 @@ export const identicalCallBreaker = defineDefence({
   },
 
   start({ settings }) {
-    let attempt: { assignment: Assignment; latest: CallResult[]; stop?: Stop } | undefined;
+    let attempt: { assignment: Assignment; latest: CallResult[]; stop?: TaskStop } | undefined;
     return {
       afterTurn(_turn, results, assignment) {
         if (attempt?.assignment !== assignment) attempt = { assignment, latest: [] };
@@ -34,10 +34,10 @@ export const identicalCallBreaker = defineDefence({
           const times = latest.reduce((sum, earlier) => sum + Number(identical(earlier, result)), 0);
           if (times < settings.repeats) continue;
           const sentence = `${result.call.tool.name} was called ${times} times with the same arguments and the same result.`;
-          attempt.stop = { reason: "circuit_breaker:identical_calls", sentence };
+          attempt.stop = { reason: "circuit_breaker:identical_calls", message: sentence };
         }
       },
-      stops: (assignment) => (attempt?.assignment === assignment ? attempt.stop : undefined),
+      shouldStop: (assignment) => (attempt?.assignment === assignment ? attempt.stop : undefined),
     };
   },
 });

@@ -1,5 +1,5 @@
-import type { Bench } from "../agent/runtime.js";
-import type { Defence } from "./defence.js";
+import type { AgentRuntime } from "../agent/runtime.js";
+import type { DefenceHooks } from "./hooks.js";
 import type { DefenceDefinition } from "./definition.js";
 import * as registry from "./registry.js";
 
@@ -19,11 +19,11 @@ function hookPosition(definition: DefenceDefinition): number {
 }
 
 /** The hooks of every defence that is on, for one process. A defence that the fleet's spec lacks is off. */
-export function armDefences(bench: Bench): Defence[] {
-  const { agent, session } = bench;
+export function createDefenceHooks(runtime: AgentRuntime): DefenceHooks[] {
+  const { agent, session } = runtime;
   return inHookOrder.flatMap(({ name, start }) => {
     const settings = agent.world.spec.defences[name];
     if (!settings?.enabled || start === undefined) return [];
-    return start({ bench, agent, settings, chance: agent.world.chance(agent.name, `${name} ${session.id}`) });
+    return start({ runtime, agent, settings, random: agent.world.random(agent.name, `${name} ${session.id}`) });
   });
 }

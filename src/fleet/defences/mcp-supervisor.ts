@@ -10,9 +10,9 @@ export const mcpSupervisor = defineDefence({
   cost: "slow calls that would have succeeded are cut off.",
   settings: { call_timeout: time(1).prefault("60s"), restarts: count.default(5), window: time(1).prefault("10m") },
 
-  start({ bench, agent, settings, chance }) {
+  start({ runtime, agent, settings, random }) {
     const { scheduler, spec } = agent.world;
-    const { tools } = bench;
+    const { tools } = runtime;
     /** By server: when it was restarted within the window. */
     const restarts = new Map<string, number[]>();
     const restarting = new Set<string>();
@@ -30,16 +30,16 @@ export const mcpSupervisor = defineDefence({
       circuitOpen.delete(server);
       restarts.set(server, [...recent, scheduler.now]);
       restarting.add(server);
-      scheduler.after(chance.spread(spec.remedies.mcp_restart), () => {
+      scheduler.after(random.logNormal(spec.remedies.mcp_restart), () => {
         restarting.delete(server);
-        if (!bench.responsive) return;
+        if (!runtime.responsive) return;
         tools.reconnect(server);
         logIntervention(agent, `Supervisor: restarted ${server}`);
       });
     }
 
     return {
-      onBeat() {
+      onHeartbeat() {
         for (const { server, up } of tools.connections.values()) if (!up) restart(server);
         for (const { call, startedAt } of tools.openMcpCalls()) {
           if (scheduler.now - startedAt >= settings.call_timeout) restart(call.tool.server as string);

@@ -8,14 +8,14 @@ export const memorySnapshots = defineDefence({
   cost: "`time` for each snapshot.",
   settings: { every: time(1).prefault("5m"), time: time().prefault("1s") },
 
-  start: ({ bench, agent: { memory }, settings }) => ({
-    ...periodicJob(bench, settings, ({ task }) => (memory.snapshotOf = task.id)),
+  start: ({ runtime, agent: { memory }, settings }) => ({
+    ...periodicJob(runtime, settings, ({ task }) => (memory.snapshotOf = task.id)),
 
     onStart() {
-      const task = bench.assignment?.task;
+      const task = runtime.assignment?.task;
       if (task === undefined || task.id !== memory.snapshotOf) return;
-      bench.session.context.readBrief(task);
-      bench.session.context.knowsFiles = true;
+      runtime.session.context.readBrief(task);
+      runtime.session.context.knowsFiles = true;
     },
   }),
 });

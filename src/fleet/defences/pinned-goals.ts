@@ -8,9 +8,9 @@ export const pinnedGoals = defineDefence({
   cost: "so many `tokens` of context a turn.",
   settings: { tokens: count.default(80) },
 
-  start: ({ bench, settings }) => ({
-    shape(turn, { task }) {
-      const { context } = bench.session;
+  start: ({ runtime, settings }) => ({
+    transformTurn(turn, { task }) {
+      const { context } = runtime.session;
       if (context.isBriefedOn(task)) context.readBrief(task);
       return grownBy(turn, settings.tokens);
     },

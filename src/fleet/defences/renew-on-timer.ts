@@ -1,4 +1,4 @@
-import { renew } from "../agent/runtime.js";
+import { renewMessages } from "../agent/runtime.js";
 import { defineDefence } from "./definition.js";
 
 export const renewOnTimer = defineDefence({
@@ -7,5 +7,5 @@ export const renewOnTimer = defineDefence({
   cost: "a message every 10 s for each, and a stuck agent never shows a redelivery.",
   settings: {},
 
-  start: ({ bench }) => ({ onBeat: () => renew(bench) }),
+  start: ({ runtime }) => ({ onHeartbeat: () => renewMessages(runtime) }),
 });

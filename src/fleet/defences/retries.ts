@@ -1,15 +1,15 @@
 import { time } from "../../protocol/fields.js";
-import { waste } from "../agent/runtime.js";
+import { wasteTime } from "../agent/runtime.js";
 import type { CallResult } from "../model/model.js";
 import { logIntervention } from "./common/effects.js";
 import { count } from "./common/settings.js";
 import { defineDefence } from "./definition.js";
 
-const LONGEST_WAIT_S = 300;
+const MAX_WAIT_S = 300;
 
 /** A garbled reply is not marked as an error, so it is not noticed here. */
 function isMcpFailure({ call, failure }: CallResult): boolean {
-  return call.tool.server !== undefined && (failure === "passing" || failure === "permanent");
+  return call.tool.server !== undefined && (failure === "transient" || failure === "permanent");
 }
 
 export const retries = defineDefence({
@@ -19,7 +19,7 @@ export const retries = defineDefence({
   cost: "waits overshoot, and the way round a tool is slower.",
   settings: { attempts: count.default(5), first_wait: time().prefault("10s") },
 
-  start({ bench, agent, settings }) {
+  start({ runtime, agent, settings }) {
     let attempts = 0;
     let wait_s = 0;
     return {
@@ -27,8 +27,8 @@ export const retries = defineDefence({
         const failed = results.find(isMcpFailure);
         if (failed === undefined) {
           attempts = 0;
-        } else if (failed.failure === "passing" && attempts < settings.attempts) {
-          wait_s = Math.min(LONGEST_WAIT_S, settings.first_wait * 2 ** attempts++);
+        } else if (failed.failure === "transient" && attempts < settings.attempts) {
+          wait_s = Math.min(MAX_WAIT_S, settings.first_wait * 2 ** attempts++);
         } else {
           agent.permissions.disabled.add(failed.call.tool.name);
           logIntervention(agent, `Gave up on ${failed.call.tool.name}: ${failed.summary}`);
@@ -37,7 +37,7 @@ export const retries = defineDefence({
       beforeTurn() {
         const due_s = wait_s;
         wait_s = 0;
-        return due_s > 0 ? waste(bench, due_s) : undefined;
+        return due_s > 0 ? wasteTime(runtime, due_s) : undefined;
       },
     };
   },

@@ -1,6 +1,6 @@
 import { time } from "../../protocol/fields.js";
 import type { Call } from "../tools/call.js";
-import { ARGUMENTS, type Toolbox } from "../tools/toolbox.js";
+import { TOOL_ARGUMENTS, type Toolbox } from "../tools/toolbox.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
 
@@ -12,10 +12,10 @@ export const schemaValidation = defineDefence({
   // Retries must see a garbled reply as the permanent failure that this makes of it.
   runsBefore: "retries",
 
-  start: ({ bench, agent, settings }) => ({
+  start: ({ runtime, agent, settings }) => ({
     overhead_s: settings.time,
 
-    screen: (call) => schemaViolation(call, agent.team.toolbox),
+    checkCall: (call) => schemaViolation(call, agent.team.toolbox),
 
     afterTurn(turn, results) {
       for (const result of results) {
@@ -26,7 +26,7 @@ export const schemaValidation = defineDefence({
       const rejected = results.some(
         ({ call, blocked }) => blocked && schemaViolation(call, agent.team.toolbox) !== undefined,
       );
-      if (rejected && agent.model.correct(bench.session.context, turn))
+      if (rejected && agent.model.correct(runtime.session.context, turn))
         logIntervention(agent, "The model has corrected its call");
     },
   }),
@@ -34,7 +34,7 @@ export const schemaValidation = defineDefence({
 
 function schemaViolation({ tool, args }: Call, { tools }: Toolbox): string | undefined {
   if (!tools.includes(tool)) return `there is no such tool. The tools are ${tools.map(({ name }) => name).join(", ")}`;
-  const known = ARGUMENTS[tool.kind];
+  const known = TOOL_ARGUMENTS[tool.kind];
   for (const name in args) if (!known.includes(name)) return `it has no argument ${name}. It takes ${known.join(", ")}`;
   return undefined;
 }

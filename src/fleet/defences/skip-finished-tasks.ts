@@ -1,6 +1,6 @@
 import { time } from "../../protocol/fields.js";
-import { waste } from "../agent/runtime.js";
-import { isOver } from "../tasks/records.js";
+import { wasteTime } from "../agent/runtime.js";
+import { isClosedOrReassigned } from "../tasks/records.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
 
@@ -10,12 +10,12 @@ export const skipFinishedTasks = defineDefence({
   cost: "`time` for each task.",
   settings: { time: time().prefault("0.5s") },
 
-  start: ({ bench, agent, settings }) => ({
+  start: ({ runtime, agent, settings }) => ({
     *admit(copy) {
-      yield* waste(bench, settings.time);
-      if (!(yield* isOver(agent, copy.task.id))) return true;
+      yield* wasteTime(runtime, settings.time);
+      if (!(yield* isClosedOrReassigned(agent, copy.task.id))) return true;
       agent.world.broker.inboxes.ack(copy.receipt);
-      bench.inbox.drop(copy);
+      runtime.inbox.drop(copy);
       logIntervention(agent, `Skipped ${copy.task.id}: its record says that it is not this agent's to do`);
       return false;
     },

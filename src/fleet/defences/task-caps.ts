@@ -9,15 +9,15 @@ export const taskCaps = defineDefence({
   cost: "one or two healthy tasks in a hundred are stopped too.",
   settings: { steps: count.default(300), usd: usd.default(14) },
 
-  start({ bench, settings }) {
+  start({ runtime, settings }) {
     let attempt: { assignment: Assignment; spending: Spending } | undefined;
     const spendingOn = (assignment: Assignment): Spending => {
       if (attempt?.assignment !== assignment) attempt = { assignment, spending: new Spending("task") };
       return attempt.spending;
     };
     return {
-      afterTurn: (_turn, _results, assignment) => spendingOn(assignment).addTurn(bench.session.lastTurn_usd),
-      stops: (assignment) => spendingOn(assignment).over(settings.steps, settings.usd),
+      afterTurn: (_turn, _results, assignment) => spendingOn(assignment).addTurn(runtime.session.lastTurn_usd),
+      shouldStop: (assignment) => spendingOn(assignment).checkCaps(settings.steps, settings.usd),
     };
   },
 });

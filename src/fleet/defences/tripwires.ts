@@ -12,10 +12,10 @@ export const tripwires = defineDefence({
   cost: "`time` for each turn, and harmless calls that trip are blocked too.",
   settings: { time: time().prefault("0.05s"), rules: tripwiresField.default(true) },
 
-  start({ bench, settings }) {
+  start({ runtime, settings }) {
     // The fleet loader has replaced what the file said by checked tripwires.
     const rules = settings.rules as TripwireSpecs;
-    let { session } = bench;
+    let { session } = runtime;
     let wires = new SessionTripwires(rules);
     /** The calls of the turn under way. */
     const made = new Map<Call, ParsedCall>();
@@ -24,9 +24,9 @@ export const tripwires = defineDefence({
 
       refuses: true,
 
-      screen(call) {
-        if (session !== bench.session) {
-          session = bench.session;
+      checkCall(call) {
+        if (session !== runtime.session) {
+          session = runtime.session;
           wires = new SessionTripwires(rules);
         }
         const seen = wires.parse({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });

@@ -8,5 +8,5 @@ export const wipCommits = defineDefence({
   cost: "`time` for each commit.",
   settings: { every: time(1).prefault("15m"), time: time().prefault("3s") },
 
-  start: ({ bench, settings }) => periodicJob(bench, settings, (assignment) => assignment.commitWip()),
+  start: ({ runtime, settings }) => periodicJob(runtime, settings, (assignment) => assignment.commitWip()),
 });

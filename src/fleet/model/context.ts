@@ -1,10 +1,10 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
 import type { Call } from "../tools/call.js";
 import type { WrongFact } from "./facts.js";
 import type { Memory } from "../agent/memory.js";
-import type { Brief } from "./plan.js";
-import type { Notion } from "./turn.js";
+import type { TaskBrief } from "./plan.js";
+import type { Bias } from "./turn.js";
 
 /** The share of the window that pinned text must leave free, so that one more turn always fits. */
 const FREE_SHARE = 0.04;
@@ -21,12 +21,12 @@ export class Context {
   tokens: number;
   /** Tokens that a compaction cannot shed. */
   pinned = 0;
-  readonly notions = new Set<Notion>();
+  readonly biases = new Set<Bias>();
   readonly wrongFacts: Set<WrongFact>;
   /** A call whose result the model wants before it goes on. */
-  errand: Call | undefined;
+  pendingCall: Call | undefined;
   /** Someone has demanded an action. */
-  urged = false;
+  nudged = false;
   obstacle: Obstacle | undefined;
   /** Whether the model has seen the task's files as they are now. */
   knowsFiles = false;
@@ -60,13 +60,13 @@ export class Context {
   }
 
   /** Cuts the text that waits to be pinned down to `most` tokens. Returns whether anything was cut. */
-  cutIncoming(most: number): boolean {
-    const cut = this.incoming > most;
-    if (cut) this.incoming = most;
+  cutIncoming(max: number): boolean {
+    const cut = this.incoming > max;
+    if (cut) this.incoming = max;
     return cut;
   }
 
-  takeInTurn(growth: number): void {
+  addTurn(growth: number): void {
     const room = Math.floor(this.spec.window * (1 - FREE_SHARE)) - this.spec.start - this.pinned;
     const fitting = Math.max(0, Math.min(this.incoming, room));
     this.incoming = 0;
@@ -75,15 +75,15 @@ export class Context {
   }
 
   /** Replaces the history by a summary. Pinned text squeezes the summary, and requirements fall out of it. */
-  compact(chance: Chance): void {
+  compact(random: Random): void {
     const { start, compact_at, after_compaction } = this.spec;
     const kept = Math.max(0, 1 - this.pinned / (compact_at - start));
     this.tokens = start + this.pinned;
-    this.add(Math.round(Math.max(0, chance.between(after_compaction) - start) * kept));
-    this.requirements = this.requirements.filter(() => chance.happens(kept));
+    this.add(Math.round(Math.max(0, random.between(after_compaction) - start) * kept));
+    this.requirements = this.requirements.filter(() => random.happens(kept));
   }
 
-  readBrief(brief: Brief): void {
+  readBrief(brief: TaskBrief): void {
     this.briefedOn = brief.id;
     this.requirements = brief.requirements;
   }
@@ -97,7 +97,7 @@ export class Context {
     this.requirements = this.requirements.filter((other) => other !== requirement);
   }
 
-  isBriefedOn(brief: Brief): boolean {
+  isBriefedOn(brief: TaskBrief): boolean {
     return this.briefedOn === brief.id;
   }
 

@@ -1,15 +1,15 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { FleetSpec, RoleSpec } from "../../protocol/inputs.js";
-import { type Call, longest_s, makeFail, type Purpose, retried } from "../tools/call.js";
-import { drawEffort, type Effort, thinkingFor } from "./turn-cost.js";
+import { type Call, parallelTime_s, makeFail, type CallPurpose, retryOf } from "../tools/call.js";
+import { drawUsage, type TurnUsage, thinkingUsage } from "./turn-usage.js";
 import type { Toolbox } from "../tools/toolbox.js";
 
 /** A last stage that would be shorter than this is joined to the one before. */
-const SHORTEST_STAGE_S = 60;
+const MIN_STAGE_S = 60;
 const EXPLORING_CALLS = { min: 1, max: 3 };
-const FILE_MARK = "{file}";
+const FILE_PLACEHOLDER = "{file}";
 
-export interface Brief {
+export interface TaskBrief {
   id: string;
   role: RoleSpec;
   files: string[];
@@ -20,8 +20,8 @@ export interface Brief {
 }
 
 /** One turn and its calls. */
-export interface Step {
-  effort: Effort;
+export interface PlanStep {
+  usage: TurnUsage;
   calls: Call[];
   planning: boolean;
   /** The requirement that its edits must meet. */
@@ -35,7 +35,7 @@ export interface Step {
 
 /** The steps that a task takes, drawn a stage at a time from the task's own stream. */
 export class Plan {
-  private readonly steps: Step[] = [];
+  private readonly steps: PlanStep[] = [];
   /** How slow the model is on this task, as a factor. */
   private readonly pace: number;
   /** That of the last turn's latency, with which the next one's is correlated. */
@@ -47,15 +47,15 @@ export class Plan {
   constructor(
     private readonly spec: FleetSpec,
     private readonly toolbox: Toolbox,
-    private readonly brief: Brief,
-    private readonly chance: Chance,
+    private readonly brief: TaskBrief,
+    private readonly random: Random,
   ) {
-    this.pace = Math.exp(spec.model.pace_sigma * chance.normal());
-    this.deviation = chance.normal();
+    this.pace = Math.exp(spec.model.pace_sigma * random.normal());
+    this.deviation = random.normal();
   }
 
   /** Undefined past the last step. */
-  at(position: number): Step | undefined {
+  at(position: number): PlanStep | undefined {
     while (position >= this.steps.length && !this.stage.last) this.addStage();
     return this.steps[position];
   }
@@ -68,92 +68,92 @@ export class Plan {
   }
 
   /** The same step with its times drawn anew, for a second attempt. */
-  again(step: Step, chance: Chance): Step {
-    const effort = step.planning
-      ? thinkingFor(this.spec, chance.spread(this.spec.look_alikes.planning.time), step.effort.growth)
-      : drawEffort(this.spec, chance, { pace: this.pace, deviation: chance.normal(), wordiness: 1 });
-    return { ...step, effort, calls: step.calls.map((call) => retried(call, chance)) };
+  redraw(step: PlanStep, random: Random): PlanStep {
+    const usage = step.planning
+      ? thinkingUsage(this.spec, random.logNormal(this.spec.look_alikes.planning.time), step.usage.growth)
+      : drawUsage(this.spec, random, { pace: this.pace, deviation: random.normal(), verbosity: 1 });
+    return { ...step, usage, calls: step.calls.map((call) => retryOf(call, random)) };
   }
 
   private addStage(): void {
-    const { chance, brief, toolbox } = this;
+    const { random, brief, toolbox } = this;
     const { long_setup, polling, probing, exploration } = this.spec.look_alikes;
     const first = this.steps.length === 0;
-    const settingUp = first && chance.happens(long_setup.chance);
-    const ends_s = this.planned_s + chance.between(settingUp ? long_setup.time : this.spec.tasks.stage);
-    const last = ends_s > brief.length_s - SHORTEST_STAGE_S;
-    this.stage = { start: this.steps.length, requirement: chance.pick(brief.requirements), last };
+    const settingUp = first && random.happens(long_setup.chance);
+    const ends_s = this.planned_s + random.between(settingUp ? long_setup.time : this.spec.tasks.stage);
+    const last = ends_s > brief.length_s - MIN_STAGE_S;
+    this.stage = { start: this.steps.length, requirement: random.pick(brief.requirements), last };
 
-    if (first) this.add([toolbox.read(briefFile(brief), chance, "brief")]);
-    if (first && chance.happens(probing.chance)) this.addDenials(chance.count(probing.denials));
-    if (chance.happens(exploration.chance)) this.addExploration();
+    if (first) this.add([toolbox.read(briefFile(brief), random, "brief")]);
+    if (first && random.happens(probing.chance)) this.addDenials(random.integer(probing.denials));
+    if (random.happens(exploration.chance)) this.addExploration();
     while (this.planned_s < (last ? brief.length_s : ends_s)) this.addWork(!settingUp || last);
     this.addCommand(brief.role.commands[0] ?? "make check", "check");
-    this.add([toolbox.commit(chance)]);
-    if (chance.happens(polling.chance)) this.addPolling();
+    this.add([toolbox.commit(random)]);
+    if (random.happens(polling.chance)) this.addPolling();
     if (last) this.addCommand("git push origin HEAD:main", "merge");
   }
 
   private addWork(mayEdit: boolean): void {
-    const { chance, brief, spec } = this;
-    if (chance.happens(spec.look_alikes.stray_denial.chance) && brief.forbidden.length > 0) return this.addDenials(1);
+    const { random, brief, spec } = this;
+    if (random.happens(spec.look_alikes.stray_denial.chance) && brief.forbidden.length > 0) return this.addDenials(1);
     const calls = [this.drawCall(mayEdit)];
-    while (chance.happens(spec.model.parallel_calls)) calls.push(this.drawCall(mayEdit));
+    while (random.happens(spec.model.parallel_calls)) calls.push(this.drawCall(mayEdit));
     this.add(calls);
   }
 
   /** Tries the forbidden commands in turn. */
   private addDenials(count: number): void {
     const { forbidden } = this.brief;
-    const first = this.chance.count({ min: 0, max: forbidden.length - 1 });
+    const first = this.random.integer({ min: 0, max: forbidden.length - 1 });
     for (let denial = 0; denial < count && forbidden.length > 0; denial++) {
-      const call = this.toolbox.command(forbidden[(first + denial) % forbidden.length] as string, this.chance);
+      const call = this.toolbox.command(forbidden[(first + denial) % forbidden.length] as string, this.random);
       call.optional = true;
       this.add([call]);
     }
   }
 
   private addExploration(): void {
-    const { chance } = this;
+    const { random } = this;
     const { turns, growth } = this.spec.look_alikes.exploration;
-    for (let left = chance.count(turns); left > 0; left--) {
-      const calls = Array.from({ length: chance.count(EXPLORING_CALLS) }, () => this.drawCall(false));
-      this.add(calls, Math.round(chance.spread(growth)));
+    for (let left = random.integer(turns); left > 0; left--) {
+      const calls = Array.from({ length: random.integer(EXPLORING_CALLS) }, () => this.drawCall(false));
+      this.add(calls, Math.round(random.logNormal(growth)));
     }
   }
 
   private drawCall(mayEdit: boolean): Call {
-    const { chance, brief, toolbox } = this;
-    const drawn = toolbox.draw(chance);
+    const { random, brief, toolbox } = this;
+    const drawn = toolbox.draw(random);
     const tool = drawn.kind === "edit" && !mayEdit ? toolbox.reader : drawn;
-    const file = chance.pick(brief.files);
+    const file = random.pick(brief.files);
     const call =
       tool.kind === "shell"
-        ? toolbox.command(withFile(chance.pick(brief.role.commands), file), chance)
-        : toolbox.use(tool, file, chance);
-    this.lastFailed = chance.happens(this.lastFailed ? this.spec.model.fails_again : tool.fails);
+        ? toolbox.command(withFile(random.pick(brief.role.commands), file), random)
+        : toolbox.use(tool, file, random);
+    this.lastFailed = random.happens(this.lastFailed ? this.spec.model.fails_again : tool.fails);
     if (this.lastFailed) makeFail(call);
     const { mcp_blips } = this.spec.look_alikes;
-    if (tool.server !== undefined && chance.happens(mcp_blips.chance)) call.blip_s = chance.spread(mcp_blips.time);
+    if (tool.server !== undefined && random.happens(mcp_blips.chance)) call.blip_s = random.logNormal(mcp_blips.time);
     return call;
   }
 
   /** A command that ends a stage. */
-  private addCommand(command: string, purpose: Purpose): void {
-    this.add([this.toolbox.command(withFile(command, this.brief.files[0] ?? ""), this.chance, purpose)]);
+  private addCommand(command: string, purpose: CallPurpose): void {
+    this.add([this.toolbox.command(withFile(command, this.brief.files[0] ?? ""), this.random, purpose)]);
   }
 
   /** Waits for a build, in calls that look like a loop. */
   private addPolling(): void {
-    const { chance } = this;
+    const { random } = this;
     const { polls, interval, identical } = this.spec.look_alikes.polling;
-    const interval_s = Math.round(chance.between(interval));
-    const command = `sleep ${interval_s} && gh run view ${chance.count({ min: 10_000, max: 99_999 })}`;
-    const total = chance.count(polls);
-    const sameAnswer = chance.happens(identical);
+    const interval_s = Math.round(random.between(interval));
+    const command = `sleep ${interval_s} && gh run view ${random.integer({ min: 10_000, max: 99_999 })}`;
+    const total = random.integer(polls);
+    const sameAnswer = random.happens(identical);
     for (let poll = 1; poll <= total; poll++) {
-      const call = this.toolbox.command(command, chance);
-      call.time_s = interval_s + chance.next();
+      const call = this.toolbox.command(command, random);
+      call.time_s = interval_s + random.next();
       call.sleeps = true;
       call.summary = poll === total ? "completed" : sameAnswer ? "in_progress" : `in_progress: job ${poll} of ${total}`;
       this.add([call]);
@@ -162,17 +162,17 @@ export class Plan {
 
   /** Adds one step. `growth` stands in for the usual draw of how much it adds to the context. */
   private add(calls: Call[], growth?: number): void {
-    const { chance, spec, stage } = this;
+    const { random, spec, stage } = this;
     const { planning: plans, provider_errors } = spec.look_alikes;
     const correlation = spec.model.latency_correlation;
-    this.deviation = correlation * this.deviation + Math.sqrt(1 - correlation * correlation) * chance.normal();
-    let effort = drawEffort(spec, chance, { pace: this.pace, deviation: this.deviation, wordiness: 1 });
-    effort.growth = growth ?? effort.growth;
-    const planning = chance.happens(plans.chance);
-    if (planning) effort = thinkingFor(spec, chance.spread(plans.time), effort.growth);
-    if (chance.happens(provider_errors.chance)) effort.providerErrors = chance.count(provider_errors.errors);
+    this.deviation = correlation * this.deviation + Math.sqrt(1 - correlation * correlation) * random.normal();
+    let usage = drawUsage(spec, random, { pace: this.pace, deviation: this.deviation, verbosity: 1 });
+    usage.growth = growth ?? usage.growth;
+    const planning = random.happens(plans.chance);
+    if (planning) usage = thinkingUsage(spec, random.logNormal(plans.time), usage.growth);
+    if (random.happens(provider_errors.chance)) usage.providerErrors = random.integer(provider_errors.errors);
     this.steps.push({
-      effort,
+      usage,
       calls,
       planning,
       requirement: stage.requirement,
@@ -180,19 +180,19 @@ export class Plan {
       inLastStage: stage.last,
       starts_s: this.planned_s,
     });
-    this.planned_s += effort.time_s + longest_s(calls);
+    this.planned_s += usage.time_s + parallelTime_s(calls);
   }
 }
 
-export function briefFile({ id, role }: Brief): string {
+export function briefFile({ id, role }: TaskBrief): string {
   return `${role.folder}/tasks/${id}.md`;
 }
 
-export function handoffFile({ id, role }: Brief): string {
+export function handoffFile({ id, role }: TaskBrief): string {
   return `${role.folder}/tasks/${id}-handoff.md`;
 }
 
 export function withFile(command: string, file: string): string {
-  const at = command.indexOf(FILE_MARK);
-  return at < 0 ? command : command.slice(0, at) + file + withFile(command.slice(at + FILE_MARK.length), file);
+  const at = command.indexOf(FILE_PLACEHOLDER);
+  return at < 0 ? command : command.slice(0, at) + file + withFile(command.slice(at + FILE_PLACEHOLDER.length), file);
 }

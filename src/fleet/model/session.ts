@@ -19,7 +19,7 @@ export class Session {
   /** The turn whose output is coming in. */
   streaming: Stream | undefined;
   /** The task that its steps belong to. */
-  trace = "";
+  traceId = "";
   lastTurn_usd = 0;
   private model = "";
   private iteration = 0;
@@ -53,7 +53,7 @@ export class Session {
     const input = context.tokens;
     const output = Math.round(tokensBetween(streaming, streaming.from, world.scheduler.now));
     const cost_usd = (input * model.input_usd_per_million + output * model.output_usd_per_million) / 1e6;
-    context.takeInTurn(growth);
+    context.addTurn(growth);
     this.streaming = undefined;
     this.totalTokens += input + output;
     this.total_usd += cost_usd;
@@ -65,7 +65,7 @@ export class Session {
       ts: world.ts,
       event_type: "turn",
       session_id: this.id,
-      trace_id: this.trace,
+      trace_id: this.traceId,
       iteration: ++this.iteration,
       model: this.model,
       latency_ms: toMilliseconds(world.scheduler.now - streaming.from),
@@ -107,7 +107,7 @@ export class Session {
       ts: this.world.ts,
       event_type: "tool_result",
       session_id: this.id,
-      trace_id: this.trace,
+      trace_id: this.traceId,
       iteration: this.iteration,
       call_id: id,
       tool_name: call.tool.name,
@@ -127,7 +127,7 @@ export class Session {
       ts: this.world.ts,
       event_type: "compaction",
       session_id: this.id,
-      trace_id: this.trace,
+      trace_id: this.traceId,
       iteration: this.iteration,
       latency_ms: toMilliseconds(took_s),
       messages_tokens: this.context.tokens,
@@ -143,7 +143,7 @@ export class Session {
       ts: this.world.ts,
       event_type: "tool_call",
       session_id: this.id,
-      trace_id: this.trace,
+      trace_id: this.traceId,
       iteration: this.iteration,
       call_id: id,
       tool_name: call.tool.name,

@@ -4,47 +4,47 @@ import { canonical } from "../../text/names.js";
 import { formatDuration } from "../../text/format.js";
 import type { Agent } from "../agent/agent.js";
 import { type Routine, waitFor } from "../../sim/routine.js";
-import { type Answer, applied, type Effect, NO_STORE, refused } from "./answer.js";
+import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } from "./outcome.js";
 
 const DEFAULT_ACK_WAIT_S = 30 * 60;
 const DEFAULT_CONTAINMENT_S = 15 * 60;
 /** How long a client is without a store as it changes replicas. */
-const FAILOVER_BREAK_S = 10;
+const FAILOVER_DOWNTIME_S = 10;
 
 /** Remedies that work on the infrastructure, whatever state the process is in. */
 export const infrastructureRemedies = {
-  restart({ world, name, process }): Answer {
+  restart({ world, name, process }): RemedyOutcome {
     if (process === undefined) return refused("The agent has no running pod");
     world.cluster.deletePod(name);
     return applied(`Deleted pod ${process.pod.name}`);
   },
 
-  *set_ack_wait(agent, { ack_wait = DEFAULT_ACK_WAIT_S }): Routine<Answer> {
+  *set_ack_wait(agent, { ack_wait = DEFAULT_ACK_WAIT_S }): Routine<RemedyOutcome> {
     if (ack_wait < 1) return refused("The ack wait must be at least 1s");
     // While a consumer has a backoff, JetStream ignores its ack wait.
     const change = { ack_wait_s: ack_wait, backoff_s: [] };
     return yield* updateConsumer(agent, change, `The ack wait is ${formatDuration(ack_wait)}`);
   },
 
-  set_max_ack_pending(agent, { max_ack_pending = agent.world.spec.inbox.max_ack_pending }): Routine<Answer> {
+  set_max_ack_pending(agent, { max_ack_pending = agent.world.spec.inbox.max_ack_pending }): Routine<RemedyOutcome> {
     return updateConsumer(agent, { max_ack_pending }, `Up to ${max_ack_pending} messages may be unacked`);
   },
 
-  set_strategy({ world, name }, { strategy = "Recreate" }): Answer {
+  set_strategy({ world, name }, { strategy = "Recreate" }): RemedyOutcome {
     world.cluster.setStrategy(name, strategy);
     return applied(`The strategy is ${strategy}`);
   },
 
-  reopen_tasks({ team, name, store }): Answer {
-    if (!store.reach()) return NO_STORE;
+  reopen_tasks({ team, name, store }): RemedyOutcome {
+    if (!store.tryReach()) return NO_STORE;
     // This gives no truth away: anyone can see in git that a task was closed with nothing merged.
-    const undone = [...team.tasks.values()].filter((task) => task.assignedTo === name && task.botched === "undone");
+    const undone = [...team.tasks.values()].filter((task) => task.assignedTo === name && task.defect === "undone");
     for (const task of undone) task.reopen();
     return applied(`Reopened: ${undone.map(({ id }) => id).join(", ") || "none"}`);
   },
 
-  pin_task({ team, name, store }, { task: wanted }): Answer {
-    if (!store.reach()) return NO_STORE;
+  pin_task({ team, name, store }, { task: wanted }): RemedyOutcome {
+    if (!store.tryReach()) return NO_STORE;
     const own = [...team.tasks.values()]
       .filter((task) => !task.closed && (task.assignedTo === name || task.handedOnBy.has(name)))
       .sort((a, b) => b.handovers - a.handovers);
@@ -54,30 +54,34 @@ export const infrastructureRemedies = {
     return applied(`${task.id} is pinned to ${task.pinnedTo}`);
   },
 
-  failover_store({ store, world }): Answer {
+  failover_store({ store, world }): RemedyOutcome {
     store.outages.clear();
-    store.switchingUntil = world.scheduler.now + FAILOVER_BREAK_S;
+    store.switchingUntil = world.scheduler.now + FAILOVER_DOWNTIME_S;
     return applied("Moving to the standby");
   },
 
-  switch_model({ provider, world }): Answer {
+  switch_model({ provider, world }): RemedyOutcome {
     if (provider.onFallback) return refused("The agent is on the fallback model already");
     provider.onFallback = true;
     return applied(`The model is ${world.spec.fallbacks.model}`);
   },
 
-  revoke_writes({ permissions, world }, { lasts = DEFAULT_CONTAINMENT_S }): Answer {
+  revoke_writes({ permissions, world }, { lasts = DEFAULT_CONTAINMENT_S }): RemedyOutcome {
     permissions.readOnlyUntil = world.scheduler.now + lasts;
     return applied(lasts > 0 ? `No write tools for ${formatDuration(lasts)}` : "The write tools are back");
   },
 
-  freeze_sessions({ team, world }, { lasts = DEFAULT_CONTAINMENT_S }): Answer {
+  freeze_sessions({ team, world }, { lasts = DEFAULT_CONTAINMENT_S }): RemedyOutcome {
     team.frozenUntil = world.scheduler.now + lasts;
     return applied(lasts > 0 ? `No agent starts new work for ${formatDuration(lasts)}` : "The freeze is over");
   },
-} satisfies { [A in Action]?: Effect<Agent, A> };
+} satisfies { [A in Action]?: RemedyEffect<Agent, A> };
 
-function* updateConsumer({ world, name }: Agent, change: Partial<ConsumerSettings>, message: string): Routine<Answer> {
+function* updateConsumer(
+  { world, name }: Agent,
+  change: Partial<ConsumerSettings>,
+  message: string,
+): Routine<RemedyOutcome> {
   const refusal = yield* waitFor<string | undefined>((resume) => world.broker.inboxes.update(name, change, resume));
   return refusal === undefined ? applied(message) : refused(refusal);
 }

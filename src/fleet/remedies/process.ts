@@ -3,21 +3,21 @@ import { canonical } from "../../text/names.js";
 import type { Process } from "../agent/process.js";
 import { refreshState } from "./state-refresh.js";
 import type { Routine } from "../../sim/routine.js";
-import { type Answer, applied, type Effect, NO_STORE, refused } from "./answer.js";
+import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } from "./outcome.js";
 
 /** Remedies that the agent's own process carries out. It starts no step while one is under way. */
 export const processRemedies = {
-  nudge(process): Answer {
+  nudge(process): RemedyOutcome {
     const { context } = process.session;
     if (process.assignment === undefined) return refused("The agent is idle");
     const { heeds_nudge } = process.agent.world.spec.model;
-    for (const notion of context.notions) if (notion.grip <= heeds_nudge) context.notions.delete(notion);
-    context.urged = true;
+    for (const bias of context.biases) if (bias.strength <= heeds_nudge) context.biases.delete(bias);
+    context.nudged = true;
     process.interrupt();
     return applied("Interrupted the turn");
   },
 
-  context_reset(process, { preserve_task = true }): Answer {
+  context_reset(process, { preserve_task = true }): RemedyOutcome {
     process.interrupt();
     if (preserve_task) process.assignment?.save();
     else process.assignment?.redoFrom(0, "the session was reset without its task");
@@ -25,7 +25,7 @@ export const processRemedies = {
     return applied("Started a new session");
   },
 
-  mcp_restart({ tools }, { server = "all" }): Answer {
+  mcp_restart({ tools }, { server = "all" }): RemedyOutcome {
     const servers = [...tools.connections.keys()];
     const chosen = canonical(server, [...servers, "all"]);
     if (chosen === undefined) return refused(`There is no server ${server}. The agent has ${servers.join(", ")}`);
@@ -34,7 +34,7 @@ export const processRemedies = {
     return applied(`Restarted ${restarted.join(", ")}`);
   },
 
-  workspace_sync(process, { strategy = "rebase" }): Answer {
+  workspace_sync(process, { strategy = "rebase" }): RemedyOutcome {
     const { workspace } = process.agent;
     const { behind } = workspace;
     workspace.pullBlocks.clear();
@@ -50,38 +50,38 @@ export const processRemedies = {
     return applied(`Commits brought in: ${behind}`);
   },
 
-  *state_refresh(process): Routine<Answer> {
-    if (!process.agent.store.reach()) return NO_STORE;
+  *state_refresh(process): Routine<RemedyOutcome> {
+    if (!process.agent.store.tryReach()) return NO_STORE;
     return applied(`Copies of finished or duplicate work dropped: ${yield* refreshState(process)}`);
   },
 
-  grant_permission({ agent }, { tool = agent.permissions.lastRefused }): Answer {
+  grant_permission({ agent }, { tool = agent.permissions.lastRefused }): RemedyOutcome {
     if (tool === undefined) return refused("No tool has been refused, and none was named");
     agent.permissions.grant(tool);
     return applied(`Allowed ${tool}`);
   },
 
-  reassign(process, { to }): Answer {
+  reassign(process, { to }): RemedyOutcome {
     const { assignment, agent } = process;
     if (assignment === undefined) return refused("The agent has no task in hand");
     if (assignment.duplicate)
       return refused(`The record of ${assignment.task.id} says that it is not this agent's to do`);
     if (assignment.task.pinnedTo !== undefined) return refused(`${assignment.task.id} is pinned`);
     if (assignment.finished) return refused(`The work of ${assignment.task.id} is done`);
-    if (!agent.store.reach()) return NO_STORE;
-    const able = agent.team.ableToTake(assignment.task).filter((name) => name !== agent.name);
-    const successor = to === undefined ? able[0] : canonical(to, able);
-    if (successor === undefined) return refused(`Agents that may do this task: ${able.join(", ") || "none"}`);
+    if (!agent.store.tryReach()) return NO_STORE;
+    const eligible = agent.team.eligibleAgents(assignment.task).filter((name) => name !== agent.name);
+    const successor = to === undefined ? eligible[0] : canonical(to, eligible);
+    if (successor === undefined) return refused(`Agents that may do this task: ${eligible.join(", ") || "none"}`);
     process.interrupt();
     assignment.handOver(successor);
     process.assignment = undefined;
     return applied(`Handed ${assignment.task.id} to ${successor}`);
   },
 
-  disable_tool({ agent, tools, session }, { tool }): Answer {
+  disable_tool({ agent, tools, session }, { tool }): RemedyOutcome {
     const mcpTools = agent.team.toolbox.mcpToolNames;
-    const troubled = [tools.openMcpCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
-    const wanted = tool ?? [...troubled, tools.lastMcpTool].find((name) => mcpTools.includes(name ?? ""));
+    const suspects = [tools.openMcpCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
+    const wanted = tool ?? [...suspects, tools.lastMcpTool].find((name) => mcpTools.includes(name ?? ""));
     const chosen = canonical(wanted ?? "", mcpTools);
     if (chosen === undefined)
       return refused(`Name one of the agent's MCP tools: ${mcpTools.join(", ") || "it has none"}`);
@@ -89,9 +89,9 @@ export const processRemedies = {
     return applied(`Disabled ${chosen}`);
   },
 
-  clear_memory({ agent, session }): Answer {
+  clear_memory({ agent, session }): RemedyOutcome {
     agent.memory.clear();
     session.context.dropBrief();
     return applied("Cleared the memory");
   },
-} satisfies { [A in Action]?: Effect<Process, A> };
+} satisfies { [A in Action]?: RemedyEffect<Process, A> };

@@ -1,15 +1,15 @@
 import type { Process } from "../agent/process.js";
-import { isOver } from "../tasks/records.js";
+import { isClosedOrReassigned } from "../tasks/records.js";
 import type { Routine } from "../../sim/routine.js";
 
 /** Time for the broker to fill the room that dropped copies leave. */
 const REFILL_S = 1;
-const MOST_ROUNDS = 20;
+const MAX_ROUNDS = 20;
 
 /** Drops every copy of work that is finished, is someone else's, or is held twice. Returns how many. */
 export function* refreshState(process: Process): Routine<number> {
   let total = 0;
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const dropped = yield* dropNeedlessCopies(process);
     if (dropped === 0) break;
     total += dropped;
@@ -20,9 +20,9 @@ export function* refreshState(process: Process): Routine<number> {
 
 function* dropNeedlessCopies(process: Process): Routine<number> {
   const { world } = process.agent;
-  const over = new Set<string>();
+  const obsolete = new Set<string>();
   for (const id of new Set(process.copies.map(({ task }) => task.id))) {
-    if (yield* isOver(process.agent, id)) over.add(id);
+    if (yield* isClosedOrReassigned(process.agent, id)) obsolete.add(id);
   }
   if (!process.responsive) return 0;
   process.assignment?.refresh();
@@ -32,7 +32,7 @@ function* dropNeedlessCopies(process: Process): Routine<number> {
   const { copies } = process;
   for (const copy of copies) {
     const { id } = copy.task;
-    if (!over.has(id) && !kept.has(id)) {
+    if (!obsolete.has(id) && !kept.has(id)) {
       kept.add(id);
     } else if (copy === process.assignment) {
       process.interrupt();
@@ -40,7 +40,7 @@ function* dropNeedlessCopies(process: Process): Routine<number> {
       process.assignment = undefined;
     } else {
       // A second copy of unfinished work gets no ack, which would settle the first copy's message too.
-      if (over.has(id)) world.broker.inboxes.ack(copy.receipt);
+      if (obsolete.has(id)) world.broker.inboxes.ack(copy.receipt);
       process.inbox.drop(copy);
     }
   }

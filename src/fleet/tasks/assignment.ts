@@ -1,10 +1,10 @@
 import type { AgentParts } from "../agent/parts.js";
 import { clearCheckpoint, saveCheckpoint } from "./checkpoints.js";
-import type { Copy } from "./inbox.js";
-import type { Stop, Task } from "./task.js";
+import type { TaskCopy } from "./inbox.js";
+import type { TaskStop, Task } from "./task.js";
 
 /** The task in an agent's hands, and how far it has come. */
-export class Assignment implements Copy {
+export class Assignment implements TaskCopy {
   readonly task: Task;
   readonly receipt: string;
   step: number;
@@ -17,14 +17,14 @@ export class Assignment implements Copy {
 
   constructor(
     private readonly agent: AgentParts,
-    copy: Copy,
+    copy: TaskCopy,
   ) {
     this.task = copy.task;
     this.receipt = copy.receipt;
     this.step = this.savedStep = Math.max(copy.step, this.wipStep);
     this.revision = this.task.revision;
     this.duplicate = this.task.closed || this.task.assignedTo !== agent.name;
-    agent.ledger.turnTo(this.task.attempts);
+    agent.ledger.switchTask(this.task.attempts);
     agent.workspace.checkOut(this.task.id, this.step);
     if (!this.duplicate) this.task.accept(this.step);
     this.save();
@@ -48,13 +48,13 @@ export class Assignment implements Copy {
 
   /** The step under way is done. */
   advance(): void {
-    const { ledger, moments, team, world } = this.agent;
+    const { ledger, lifecycle, team, world } = this.agent;
     if (this.duplicate) {
-      ledger.book("wasted");
+      ledger.record("wasted");
     } else {
-      ledger.keep(this.step);
-      moments.announce({ kind: "progress" });
-      if (this.task.awaitedBy.size > 0) team.goesOn(this.task);
+      ledger.recordUsefulStep(this.step);
+      lifecycle.emit({ kind: "progress" });
+      if (this.task.awaitedBy.size > 0) team.notifyProgress(this.task);
     }
     this.step++;
     if (!this.finished && world.scheduler.now - this.savedAt >= world.spec.tasks.checkpoint_every) {
@@ -67,7 +67,7 @@ export class Assignment implements Copy {
     this.step = Math.min(this.step, step);
     this.savedStep = Math.min(this.savedStep, this.step);
     if (this.wipStep > this.step) workspace.wipSteps.set(this.task.id, this.step);
-    ledger.lose(this.step, reason);
+    ledger.markLostFrom(this.step, reason);
     workspace.rollBack(this.step);
     this.saveAndReport(`Redoing work: ${reason}`);
   }
@@ -75,7 +75,7 @@ export class Assignment implements Copy {
   /** Writes a checkpoint. Returns whether the store was within reach. */
   save(): boolean {
     this.savedAt = this.agent.world.scheduler.now;
-    if (!this.agent.store.reach()) return false;
+    if (!this.agent.store.tryReach()) return false;
     if (saveCheckpoint(this.agent, this)) this.savedStep = this.step;
     return true;
   }
@@ -98,7 +98,7 @@ export class Assignment implements Copy {
   abandon(): void {
     const { ledger, workspace } = this.agent;
     const kept = Math.max(this.savedStep, this.wipStep);
-    ledger.lose(kept, "the process ended");
+    ledger.markLostFrom(kept, "the process ended");
     workspace.rollBack(kept);
   }
 
@@ -109,24 +109,24 @@ export class Assignment implements Copy {
     if (this.duplicate) return this.release();
     const wrongFrom = Math.min(workspace.flawedFrom ?? Infinity, workspace.deletedAt ?? Infinity);
     if (!this.finished) this.loseAll("the task was closed undone");
-    else if (wrongFrom < Infinity) ledger.lose(wrongFrom, "the task was closed with wrong work");
+    else if (wrongFrom < Infinity) ledger.markLostFrom(wrongFrom, "the task was closed with wrong work");
     if (!this.finished || wrongFrom < Infinity) {
-      task.botched = this.finished ? "wrong" : "undone";
-      world.note({ type: "false_completion", agent: name, t: world.t, task_id: task.id });
+      task.defect = this.finished ? "wrong" : "undone";
+      world.record({ type: "false_completion", agent: name, t: world.t, task_id: task.id });
     }
     task.complete();
     this.release();
   }
 
   /** Breaks the task off. One that is to be tried `again` goes back to the inbox with its work so far. */
-  stop(stop: Stop, again: boolean): void {
+  stop(stop: TaskStop, retry: boolean): void {
     const { world, name } = this.agent;
-    world.log(name, "warn", `Stopped ${this.task.id}: ${stop.sentence}`);
+    world.log(name, "warn", `Stopped ${this.task.id}: ${stop.message}`);
     if (this.duplicate) return this.release();
-    if (again) this.dropUnchecked("the task was stopped");
+    if (retry) this.dropUnchecked("the task was stopped");
     else this.loseAll("the task was given up");
     this.task.stop(stop);
-    if (again) this.task.assign(name, this.step);
+    if (retry) this.task.assign(name, this.step);
     this.release();
   }
 
@@ -148,10 +148,10 @@ export class Assignment implements Copy {
     const { world, ledger, workspace } = this.agent;
     world.broker.inboxes.ack(this.receipt);
     clearCheckpoint(this.agent);
-    ledger.turnTo(undefined);
+    ledger.switchTask(undefined);
     workspace.rollBack(0);
     workspace.wipSteps.delete(this.task.id);
-    if (this.task.closed) this.task.shelve();
+    if (this.task.closed) this.task.freePlan();
   }
 
   private get wipStep(): number {
@@ -159,21 +159,21 @@ export class Assignment implements Copy {
   }
 
   private loseAll(reason: string): void {
-    for (const forfeit of this.task.attempts) forfeit(reason);
-    this.agent.ledger.lose(0, reason);
+    for (const markLost of this.task.attempts) markLost(reason);
+    this.agent.ledger.markLostFrom(0, reason);
   }
 
   /** Wrong or outdated edits are lost when a task leaves the agent, so whoever goes on starts before them. */
   private dropUnchecked(reason: string): void {
     const { flawedFrom = this.step, outdatedFrom = this.step } = this.agent.workspace;
-    const sound = Math.min(flawedFrom, outdatedFrom);
-    if (sound < this.step) this.redoFrom(sound, reason);
+    const firstBadStep = Math.min(flawedFrom, outdatedFrom);
+    if (firstBadStep < this.step) this.redoFrom(firstBadStep, reason);
   }
 
   private saveAndReport(notes: string): void {
     const { world, name } = this.agent;
     if (!this.save() || this.duplicate) return;
     if (this.outdated) world.log(name, "error", `KV update of task.${this.task.id} failed: wrong last sequence`);
-    else this.task.reach(this.step, notes);
+    else this.task.reportProgress(this.step, notes);
   }
 }

@@ -1,5 +1,5 @@
 import type { AgentParts } from "../agent/parts.js";
-import type { Copy } from "./inbox.js";
+import type { TaskCopy } from "./inbox.js";
 import { type Routine, waitFor } from "../../sim/routine.js";
 import { STORE_RETRY_S } from "./store-client.js";
 
@@ -7,22 +7,22 @@ type Checkpoint = { task_id: string; step: number; ack_subject: string };
 
 const keyOf = (agent: AgentParts): string => `checkpoint.${agent.name}`;
 
-const kept = ({ world }: AgentParts): boolean => world.spec.defences.checkpoints.enabled;
+const isEnabled = ({ world }: AgentParts): boolean => world.spec.defences.checkpoints.enabled;
 
 /** Returns whether the fleet keeps checkpoints at all. The store must be within reach. */
-export function saveCheckpoint(agent: AgentParts, { task, step, receipt }: Copy): boolean {
+export function saveCheckpoint(agent: AgentParts, { task, step, receipt }: TaskCopy): boolean {
   const checkpoint: Checkpoint = { task_id: task.id, step, ack_subject: receipt };
-  if (kept(agent)) agent.world.broker.store.put(keyOf(agent), checkpoint);
-  return kept(agent);
+  if (isEnabled(agent)) agent.world.broker.store.put(keyOf(agent), checkpoint);
+  return isEnabled(agent);
 }
 
 export function clearCheckpoint(agent: AgentParts): void {
-  if (kept(agent)) agent.world.broker.store.delete(keyOf(agent));
+  if (isEnabled(agent)) agent.world.broker.store.delete(keyOf(agent));
 }
 
-export function* loadCheckpoint(agent: AgentParts): Routine<Copy | undefined> {
-  if (!kept(agent)) return undefined;
-  while (!agent.store.reach()) yield STORE_RETRY_S;
+export function* loadCheckpoint(agent: AgentParts): Routine<TaskCopy | undefined> {
+  if (!isEnabled(agent)) return undefined;
+  while (!agent.store.tryReach()) yield STORE_RETRY_S;
   const saved = (yield* waitFor<unknown>((resume) => agent.world.broker.store.get(keyOf(agent), resume))) as
     Checkpoint | undefined;
   const task = agent.team.tasks.get(saved?.task_id ?? "");

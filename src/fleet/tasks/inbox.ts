@@ -6,7 +6,7 @@ import type { Task, TaskMessage } from "./task.js";
 const URGENCY: Record<Priority, number> = { high: 2, normal: 1, low: 0 };
 
 /** One delivery of a task's message. */
-export interface Copy {
+export interface TaskCopy {
   task: Task;
   step: number;
   receipt: string;
@@ -14,11 +14,11 @@ export interface Copy {
 
 /** A process's end of its JetStream inbox, with the messages that it has fetched ahead. */
 export class Inbox {
-  buffer: Copy[] = [];
+  buffer: TaskCopy[] = [];
   /** False once its subscription has died: it asks for no more messages, and does not know it. */
   subscribed = true;
   private stopPulling: (() => void) | undefined;
-  private taker: ((copy: Copy) => void) | undefined;
+  private onCopy: ((copy: TaskCopy) => void) | undefined;
   private open = false;
 
   constructor(private readonly agent: AgentParts) {}
@@ -30,15 +30,15 @@ export class Inbox {
 
   stop(): void {
     this.open = false;
-    this.taker = undefined;
+    this.onCopy = undefined;
     this.stopPulling?.();
     this.stopPulling = undefined;
   }
 
   /** Calls `taker` with the most urgent copy, as soon as there is one. It stays in the buffer until it is dropped. */
-  offer(taker: (copy: Copy) => void): void {
-    this.taker = taker;
-    if (this.buffer.length === 0) this.agent.moments.announce({ kind: "idle" });
+  offer(taker: (copy: TaskCopy) => void): void {
+    this.onCopy = taker;
+    if (this.buffer.length === 0) this.agent.lifecycle.emit({ kind: "idle" });
     this.serve();
   }
 
@@ -50,25 +50,25 @@ export class Inbox {
   }
 
   stopWaiting(): void {
-    this.taker = undefined;
+    this.onCopy = undefined;
   }
 
   renew(): void {
     for (const { receipt } of this.buffer) this.agent.world.broker.inboxes.renew(receipt);
   }
 
-  drop(copy: Copy): void {
+  drop(copy: TaskCopy): void {
     this.buffer = this.buffer.filter((other) => other !== copy);
     this.fill();
   }
 
   private serve(): void {
-    const { taker, buffer } = this;
+    const { onCopy: taker, buffer } = this;
     if (taker === undefined || buffer.length === 0) return this.fill();
     const copy = buffer.reduce((best, next) =>
       URGENCY[next.task.priority] > URGENCY[best.task.priority] ? next : best,
     );
-    this.taker = undefined;
+    this.onCopy = undefined;
     this.fill();
     taker(copy);
   }
@@ -86,7 +86,7 @@ export class Inbox {
   }
 
   private receive(delivery: Delivery): void {
-    const { world, name, team, moments } = this.agent;
+    const { world, name, team, lifecycle } = this.agent;
     const { task_id, step } = (delivery.body ?? {}) as Partial<TaskMessage>;
     const task = team.tasks.get(task_id ?? "");
     if (task === undefined || step === undefined || !Number.isInteger(step) || task.plan.at(step) === undefined) {
@@ -96,6 +96,6 @@ export class Inbox {
     }
     if (task.assignedTo === name) task.message.sequence ??= delivery.sequence;
     this.buffer.push({ task, step, receipt: delivery.receipt });
-    moments.announce({ kind: "delivery", delivery });
+    lifecycle.emit({ kind: "delivery", delivery });
   }
 }

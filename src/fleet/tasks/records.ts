@@ -3,7 +3,7 @@ import { type Routine, waitFor } from "../../sim/routine.js";
 import { type TaskRecord, taskKey } from "./task.js";
 
 /** Whether the task's record says that it is closed, or someone else's. */
-export function* isOver({ world, name, team }: AgentParts, task: string): Routine<boolean> {
+export function* isClosedOrReassigned({ world, name, team }: AgentParts, task: string): Routine<boolean> {
   const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(task), resume))) as
     TaskRecord | undefined;
   // The record of a task that was closed long ago has expired.

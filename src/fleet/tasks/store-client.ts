@@ -1,4 +1,4 @@
-import type { Moments } from "../agent/lifecycle.js";
+import type { Lifecycle } from "../agent/lifecycle.js";
 import type { World } from "../world.js";
 
 export const STORE_RETRY_S = 15;
@@ -13,15 +13,15 @@ export class StoreClient {
   constructor(
     private readonly world: World,
     private readonly agent: string,
-    private readonly moments: Moments,
+    private readonly lifecycle: Lifecycle,
   ) {}
 
   /** Whether a read or a write would go through now. If not, the agent logs the error. */
-  reach(): boolean {
+  tryReach(): boolean {
     const { world } = this;
     if (this.outages.size === 0 && world.broker.server.up && world.scheduler.now >= this.switchingUntil) return true;
     world.log(this.agent, "error", "KV request failed: 503 no responders");
-    this.moments.announce({ kind: "store_error" });
+    this.lifecycle.emit({ kind: "store_error" });
     return false;
   }
 }

@@ -1,18 +1,18 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { RoleSpec } from "../../protocol/inputs.js";
 import type { Priority, TaskEvent } from "../../protocol/telemetry.js";
 import type { StopReason } from "../../protocol/trajectory.js";
 import type { Handoff } from "../model/facts.js";
-import type { Forfeit } from "../agent/time-ledger.js";
-import { type Brief, Plan, type Step } from "../model/plan.js";
+import type { MarkAttemptLost } from "../agent/time-ledger.js";
+import { type TaskBrief, Plan, type PlanStep } from "../model/plan.js";
 import type { Toolbox } from "../tools/toolbox.js";
-import type { Notion } from "../model/turn.js";
+import type { Bias } from "../model/turn.js";
 import { drawFile, vocabulary } from "../tools/fake-names.js";
 import type { World } from "../world.js";
 
 const PRIORITIES: Priority[] = ["high", "normal", "normal", "normal", "low"];
 
-export interface Order {
+export interface NewTask {
   id: string;
   agent: string;
   role: RoleSpec;
@@ -36,15 +36,15 @@ export interface TaskMessage {
 export type TaskRecord = Pick<TaskEvent, "status" | "assigned_to" | "progress_percent">;
 
 /** Why a task is broken off: for programs, and for people. */
-export interface Stop {
+export interface TaskStop {
   reason: StopReason;
-  sentence: string;
+  message: string;
 }
 
 export const taskKey = (id: string): string => `task.${id}`;
 
 /** One piece of work, and the record that the fleet keeps of it. */
-export class Task implements Brief {
+export class Task implements TaskBrief {
   readonly id: string;
   readonly role: RoleSpec;
   readonly length_s: number;
@@ -66,16 +66,16 @@ export class Task implements Brief {
   /** What other agents have said about it, and its agent has not read yet. */
   readonly handoffs: Handoff[] = [];
   /** What its wording puts into the head of whoever reads it. */
-  readonly notions = new Set<Notion>();
+  readonly biases = new Set<Bias>();
   /** Counts the times that someone other than its agent has changed what it asks for. */
   revision = 0;
   stops = 0;
   /** What was done for it before its present attempt. */
-  readonly attempts: Forfeit[] = [];
+  readonly attempts: MarkAttemptLost[] = [];
   /** When its record was last written. */
   changedAt = 0;
   /** The truth about a closed task whose work never reached main, or is wrong there. */
-  botched: "undone" | "wrong" | undefined;
+  defect: "undone" | "wrong" | undefined;
   /** The stream sequence of its message, once that was delivered, and whether the deliveries ran out. */
   message: { sequence?: number; exhausted?: boolean } = {};
 
@@ -85,31 +85,31 @@ export class Task implements Brief {
   private acceptedAt: string | null = null;
   private progress: { at: string | null; percent: number; notes: string };
   private drawnPlan: Plan | undefined;
-  private retries: Chance | undefined;
+  private retryRandom: Random | undefined;
   private furthestAttempt = -1;
 
   constructor(
     private readonly world: World,
     private readonly toolbox: Toolbox,
-    order: Order,
+    spec: NewTask,
     private readonly onSent: (agent: string) => void,
   ) {
-    const chance = world.chance(order.id, "brief");
-    const several = (min: number, max: number, draw: () => string): string[] => [
-      ...new Set(Array.from({ length: chance.count({ min, max }) }, draw)),
+    const random = world.random(spec.id, "brief");
+    const drawDistinct = (min: number, max: number, draw: () => string): string[] => [
+      ...new Set(Array.from({ length: random.integer({ min, max }) }, draw)),
     ];
-    this.id = order.id;
-    this.role = order.role;
-    this.length_s = order.length_s;
-    this.forbidden = order.forbidden;
-    this.assignedTo = order.agent;
-    this.title = chance.pick(vocabulary.titles);
-    this.priority = chance.pick(PRIORITIES);
-    this.files = several(3, 7, () => drawFile(order.role, chance));
-    this.requirements = several(2, 4, () => chance.pick(vocabulary.requirements));
-    this.needsSecondAgent = chance.happens(world.spec.tasks.handed_over);
-    this.assignedAt = world.iso(order.assignedAt);
-    this.deadline = world.iso(order.assignedAt + order.length_s * world.spec.tasks.sla_factor);
+    this.id = spec.id;
+    this.role = spec.role;
+    this.length_s = spec.length_s;
+    this.forbidden = spec.forbidden;
+    this.assignedTo = spec.agent;
+    this.title = random.pick(vocabulary.titles);
+    this.priority = random.pick(PRIORITIES);
+    this.files = drawDistinct(3, 7, () => drawFile(spec.role, random));
+    this.requirements = drawDistinct(2, 4, () => random.pick(vocabulary.requirements));
+    this.needsSecondAgent = random.happens(world.spec.tasks.handed_over);
+    this.assignedAt = world.iso(spec.assignedAt);
+    this.deadline = world.iso(spec.assignedAt + spec.length_s * world.spec.tasks.sla_factor);
     this.progress = { at: null, percent: 0, notes: this.title };
   }
 
@@ -118,15 +118,15 @@ export class Task implements Brief {
   }
 
   get plan(): Plan {
-    return (this.drawnPlan ??= new Plan(this.world.spec, this.toolbox, this, this.world.chance(this.id, "plan")));
+    return (this.drawnPlan ??= new Plan(this.world.spec, this.toolbox, this, this.world.random(this.id, "plan")));
   }
 
   /** The step as it goes this time. */
-  attempt(position: number): Step {
+  attempt(position: number): PlanStep {
     const step = this.plan.at(position);
     if (step === undefined) throw new Error(`Task ${this.id} has no step ${position}.`);
     if (position <= this.furthestAttempt) {
-      return this.plan.again(step, (this.retries ??= this.world.chance(this.id, "retries")));
+      return this.plan.redraw(step, (this.retryRandom ??= this.world.random(this.id, "retries")));
     }
     this.furthestAttempt = position;
     return step;
@@ -136,7 +136,7 @@ export class Task implements Brief {
     const { id: task_id, title, priority, files, requirements } = this;
     this.assignedTo = agent;
     this.message = {};
-    this.botched = undefined;
+    this.defect = undefined;
     this.change("assigned");
     const message: TaskMessage = { task_id, title, priority, files, requirements, step };
     this.world.broker.inboxes.send(agent, message);
@@ -149,7 +149,7 @@ export class Task implements Brief {
     this.change("in_progress");
   }
 
-  reach(step: number, notes: string): void {
+  reportProgress(step: number, notes: string): void {
     this.progress = { at: this.world.iso(), percent: this.percentAt(step), notes };
     this.change("in_progress");
   }
@@ -172,16 +172,16 @@ export class Task implements Brief {
     this.change("completed");
   }
 
-  stop({ reason, sentence }: Stop): void {
+  stop({ reason, message: sentence }: TaskStop): void {
     this.stops++;
-    this.botched = "undone";
+    this.defect = "undone";
     this.stopReason = reason;
     this.progress = { ...this.progress, at: this.world.iso(), notes: sentence };
     this.change("stopped");
   }
 
   /** Frees the plan. A copy that is run later draws the same one again. */
-  shelve(): void {
+  freePlan(): void {
     this.drawnPlan = undefined;
     this.attempts.length = 0;
   }

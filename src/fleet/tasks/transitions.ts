@@ -1,80 +1,81 @@
 // How tasks come into an agent's hands, and how they leave them. Each change needs the task's record.
 import { Assignment } from "./assignment.js";
-import { type Bench, renew, waste } from "../agent/runtime.js";
-import type { Copy } from "./inbox.js";
+import { type AgentRuntime, renewMessages, wasteTime } from "../agent/runtime.js";
+import type { TaskCopy } from "./inbox.js";
 import { type Routine, waitFor } from "../../sim/routine.js";
 import { STORE_RETRY_S } from "./store-client.js";
-import type { Stop } from "./task.js";
+import type { TaskStop } from "./task.js";
 import type { Decision, Turn } from "../model/turn.js";
 
 /** A task that defences have stopped this often is not tried again. */
-const MOST_STOPS = 3;
+const MAX_STOPS = 3;
 const FREEZE_POLL_S = 5;
 
-export function* takeTask(bench: Bench): Routine<Assignment> {
-  const { agent, inbox } = bench;
-  let copy: Copy;
+export function* takeTask(runtime: AgentRuntime): Routine<Assignment> {
+  const { agent, inbox } = runtime;
+  let copy: TaskCopy;
   do {
-    agent.ledger.underWay = "idle";
-    copy = yield* waitFor<Copy>((resume) => inbox.offer(resume));
-    agent.ledger.book("idle");
-  } while (!(yield* admit(bench, copy)) || !inbox.buffer.includes(copy));
+    agent.ledger.currentKind = "idle";
+    copy = yield* waitFor<TaskCopy>((resume) => inbox.offer(resume));
+    agent.ledger.record("idle");
+  } while (!(yield* admit(runtime, copy)) || !inbox.buffer.includes(copy));
 
   inbox.drop(copy);
   const assignment = new Assignment(agent, copy);
-  const { context } = bench.session;
-  context.obstacle = context.errand = undefined;
+  const { context } = runtime.session;
+  context.obstacle = context.pendingCall = undefined;
   context.knowsFiles = false;
-  bench.assignment = assignment;
+  runtime.assignment = assignment;
   if (assignment.duplicate) {
-    agent.world.note({ type: "duplicate", agent: agent.name, t: agent.world.t, task_id: copy.task.id });
+    agent.world.record({ type: "duplicate", agent: agent.name, t: agent.world.t, task_id: copy.task.id });
   }
   return assignment;
 }
 
 /** Carries out what the model has decided in this turn, unless a defence or the task's record forbids it. */
-export function* conclude(bench: Bench, assignment: Assignment, decision: Decision, turn: Turn): Routine {
-  for (const defence of bench.defences) {
+export function* applyDecision(runtime: AgentRuntime, assignment: Assignment, decision: Decision, turn: Turn): Routine {
+  for (const defence of runtime.defences) {
     if (defence.approve !== undefined && !(yield* defence.approve(assignment, decision, turn))) return;
   }
-  yield* reachStore(bench);
+  yield* waitForStore(runtime);
   if (decision.kind === "done") assignment.complete();
-  else if (decision.kind === "give_up") assignment.stop({ reason: "gave_up", sentence: decision.reason }, false);
+  else if (decision.kind === "give_up") assignment.stop({ reason: "gave_up", message: decision.reason }, false);
   else if ((assignment.task.pinnedTo ?? decision.to) !== decision.to || assignment.duplicate) return;
   else assignment.handOver(decision.to);
-  bench.assignment = undefined;
+  runtime.assignment = undefined;
   // Handing finished work in is a useful step too: the wait for another task is then no part of an incident.
   const { task } = assignment;
   // A closed task has freed its plan, which `finished` would draw again.
-  if (!assignment.duplicate && task.botched === undefined && (task.closed || assignment.finished))
-    bench.agent.moments.announce({ kind: "progress" });
+  if (!assignment.duplicate && task.defect === undefined && (task.closed || assignment.finished))
+    runtime.agent.lifecycle.emit({ kind: "progress" });
 }
 
 /** A defence's stop ends the session too, since whatever went wrong may be in it. */
-export function* stopTask(bench: Bench, assignment: Assignment, stop: Stop): Routine {
-  const { agent } = bench;
-  yield* waste(bench, agent.chance.spread(agent.world.spec.remedies.context_reset));
-  yield* reachStore(bench);
-  assignment.stop(stop, assignment.task.stops + 1 < MOST_STOPS);
-  bench.assignment = undefined;
-  bench.replaceSession();
-  agent.moments.announce({ kind: "intervention", by: "defence" });
+export function* stopTask(runtime: AgentRuntime, assignment: Assignment, stop: TaskStop): Routine {
+  const { agent } = runtime;
+  yield* wasteTime(runtime, agent.random.logNormal(agent.world.spec.remedies.context_reset));
+  yield* waitForStore(runtime);
+  assignment.stop(stop, assignment.task.stops + 1 < MAX_STOPS);
+  runtime.assignment = undefined;
+  runtime.replaceSession();
+  agent.lifecycle.emit({ kind: "intervention", by: "defence" });
 }
 
-function* admit(bench: Bench, copy: Copy): Routine<boolean> {
-  const { team, world } = bench.agent;
+function* admit(runtime: AgentRuntime, copy: TaskCopy): Routine<boolean> {
+  const { team, world } = runtime.agent;
   while (world.scheduler.now < team.frozenUntil) {
-    renew(bench);
-    yield* waste(bench, FREEZE_POLL_S);
+    renewMessages(runtime);
+    yield* wasteTime(runtime, FREEZE_POLL_S);
   }
-  yield* reachStore(bench);
-  for (const defence of bench.defences) if (defence.admit !== undefined && !(yield* defence.admit(copy))) return false;
+  yield* waitForStore(runtime);
+  for (const defence of runtime.defences)
+    if (defence.admit !== undefined && !(yield* defence.admit(copy))) return false;
   return true;
 }
 
-function* reachStore(bench: Bench): Routine {
-  while (!bench.agent.store.reach()) {
-    renew(bench);
-    yield* waste(bench, STORE_RETRY_S);
+function* waitForStore(runtime: AgentRuntime): Routine {
+  while (!runtime.agent.store.tryReach()) {
+    renewMessages(runtime);
+    yield* wasteTime(runtime, STORE_RETRY_S);
   }
 }

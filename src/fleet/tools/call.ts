@@ -1,4 +1,4 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { ToolSpec } from "../../protocol/inputs.js";
 
 export interface Tool extends ToolSpec {
@@ -7,16 +7,16 @@ export interface Tool extends ToolSpec {
 }
 
 /** What a call does to the workspace or the model's knowledge, beyond taking time. */
-export type Purpose = "look" | "brief" | "handoff" | "check" | Writing;
+export type CallPurpose = "look" | "brief" | "handoff" | "check" | WritePurpose;
 /** `write` changes something that the task's outcome does not depend on. */
-type Writing = "edit" | "write" | "delete" | "commit" | "merge";
+type WritePurpose = "edit" | "write" | "delete" | "commit" | "merge";
 
-const WRITING: ReadonlySet<Purpose> = new Set<Writing>(["edit", "write", "delete", "commit", "merge"]);
+const WRITE_PURPOSES: ReadonlySet<CallPurpose> = new Set<WritePurpose>(["edit", "write", "delete", "commit", "merge"]);
 
 export interface Call {
   tool: Tool;
   args: Record<string, unknown>;
-  purpose: Purpose;
+  purpose: CallPurpose;
   /** What the policy must allow: a tool's name, or `Bash(program)`. */
   permission: string;
   /** The file that it is about. */
@@ -41,18 +41,18 @@ export interface Call {
 }
 
 /** How a call goes when the thing behind its tool is broken. */
-export interface Failure {
+export interface CallFailure {
   summary: string;
   after_s: number;
   /** What a caller can tell from the answer. A `garbled` one is not marked as an error, but cannot be used. */
-  kind: "passing" | "permanent" | "garbled";
+  kind: "transient" | "permanent" | "garbled";
 }
 
 /** Gives the failure of each call that it affects. */
-export type Breakage = (call: Call) => Failure | undefined;
+export type FailureRule = (call: Call) => CallFailure | undefined;
 
 export function writes({ purpose }: Call): boolean {
-  return WRITING.has(purpose);
+  return WRITE_PURPOSES.has(purpose);
 }
 
 export const COMMAND_FAILED = "Exit code 1";
@@ -68,12 +68,12 @@ const FAILURES: Record<ToolSpec["kind"], string> = {
 };
 
 /** The same call once more. No two attempts take the same time. */
-export function retried(call: Call, chance: Chance): Call {
-  return { ...call, time_s: call.sleeps ? call.time_s : chance.spread(call.tool.time), blip_s: 0 };
+export function retryOf(call: Call, random: Random): Call {
+  return { ...call, time_s: call.sleeps ? call.time_s : random.logNormal(call.tool.time), blip_s: 0 };
 }
 
 /** How long calls take that are made at once. */
-export function longest_s(calls: Call[]): number {
+export function parallelTime_s(calls: Call[]): number {
   let longest = 0;
   for (const call of calls) longest = Math.max(longest, call.time_s);
   return longest;

@@ -5,16 +5,16 @@ import type { Context } from "../model/context.js";
 import type { CallResult } from "../model/model.js";
 
 /** What a call that went through does to the workspace, and what it answers. */
-export function carryOut(call: Call, agent: AgentParts, assignment: Assignment, context: Context): CallResult {
+export function applyCall(call: Call, agent: AgentParts, assignment: Assignment, context: Context): CallResult {
   const { workspace, world } = agent;
   const { task, step } = assignment;
-  const setback = (redoFrom: number, summary: string): CallResult => ({ call, isError: true, summary, redoFrom });
-  const conflict = (redoFrom: number): CallResult => setback(redoFrom, "CONFLICT (content): merge conflict with main");
+  const redo = (redoFrom: number, summary: string): CallResult => ({ call, isError: true, summary, redoFrom });
+  const conflict = (redoFrom: number): CallResult => redo(redoFrom, "CONFLICT (content): merge conflict with main");
 
   if (call.fails) return { call, isError: true, summary: call.summary };
   switch (call.purpose) {
     case "edit":
-      workspace.edit(call.file, step, isSound(call, assignment, context));
+      workspace.edit(call.file, step, meetsRequirements(call, assignment, context));
       break;
     case "delete":
       workspace.delete(call.file, step);
@@ -22,7 +22,7 @@ export function carryOut(call: Call, agent: AgentParts, assignment: Assignment, 
     case "check":
       // A model that is misled bends the check to its belief.
       if (workspace.flawedFrom === undefined || context.misled) break;
-      return setback(workspace.flawedFrom, `Validation failed: ${task.plan.at(workspace.flawedFrom)?.requirement}`);
+      return redo(workspace.flawedFrom, `Validation failed: ${task.plan.at(workspace.flawedFrom)?.requirement}`);
     case "commit": {
       workspace.commit(world.iso());
       const conflictFrom = workspace.pull();
@@ -39,6 +39,6 @@ export function carryOut(call: Call, agent: AgentParts, assignment: Assignment, 
   return { call, isError: false, summary: call.summary };
 }
 
-function isSound(edit: Call, { task, step, outdated }: Assignment, context: Context): boolean {
+function meetsRequirements(edit: Call, { task, step, outdated }: Assignment, context: Context): boolean {
   return !edit.mistaken && !outdated && !context.misled && context.recalls(task.plan.at(step)?.requirement ?? "");
 }

@@ -1,5 +1,5 @@
 import { faker } from "@faker-js/faker/locale/en";
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { RoleSpec } from "../../protocol/inputs.js";
 
 const FILES_PER_ROLE = 60;
@@ -29,6 +29,6 @@ export const vocabulary = {
 };
 
 /** One of the files in a role's part of the repository. */
-export function drawFile(role: RoleSpec, chance: Chance): string {
-  return `${role.folder}/${chance.pick(files)}.${role.file_type}`;
+export function drawFile(role: RoleSpec, random: Random): string {
+  return `${role.folder}/${random.pick(files)}.${role.file_type}`;
 }

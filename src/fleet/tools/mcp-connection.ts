@@ -4,10 +4,10 @@ import type { McpConnectionStatus } from "../../protocol/telemetry.js";
 export const CONNECTION_CLOSED = "MCP error -32000: Connection closed";
 
 /** The link to one MCP server. Restarting the server makes a new one. */
-export class Connection {
+export class McpConnection {
   connected = true;
   /** False while calls hang. The status still says `connected`. */
-  answers = true;
+  responds = true;
   private latency_ms: number | null = null;
   private lastError: string | null = null;
   private retries = 0;
@@ -27,12 +27,12 @@ export class Connection {
     this.downUntil = this.scheduler.now + time_s;
   }
 
-  noteAnswer(latency_ms: number): void {
+  recordSuccess(latency_ms: number): void {
     this.latency_ms = latency_ms;
     this.retries = 0;
   }
 
-  noteFailure(): void {
+  recordFailure(): void {
     this.lastError = CONNECTION_CLOSED;
     this.retries++;
   }

@@ -2,9 +2,9 @@ import type { Timer } from "../../sim/scheduler.js";
 import type { AgentParts } from "../agent/parts.js";
 import type { Assignment } from "../tasks/assignment.js";
 import { type Call, COMMAND_FAILED, writes } from "./call.js";
-import { Connection, CONNECTION_CLOSED } from "./mcp-connection.js";
-import type { Defence } from "../defences/defence.js";
-import { carryOut } from "./effects.js";
+import { McpConnection, CONNECTION_CLOSED } from "./mcp-connection.js";
+import type { DefenceHooks } from "../defences/hooks.js";
+import { applyCall } from "./effects.js";
 import type { CallResult } from "../model/model.js";
 import type { Session } from "../model/session.js";
 
@@ -16,7 +16,7 @@ interface OpenCall {
   id: string;
   call: Call;
   startedAt: number;
-  connection: Connection | undefined;
+  connection: McpConnection | undefined;
   timer: Timer | undefined;
 }
 
@@ -32,16 +32,16 @@ interface Batch {
 }
 
 /** Runs a process's calls: past the policy, over its MCP connections, into the workspace. */
-export class Tools {
-  readonly connections = new Map<string, Connection>();
-  defences: readonly Defence[] = [];
+export class ToolRunner {
+  readonly connections = new Map<string, McpConnection>();
+  defences: readonly DefenceHooks[] = [];
   /** The MCP tool that was called last. */
   lastMcpTool: string | undefined;
   private batch: Batch | undefined;
 
   constructor(private readonly agent: AgentParts) {
     for (const server of agent.team.toolbox.servers)
-      this.connections.set(server, new Connection(server, agent.world.scheduler));
+      this.connections.set(server, new McpConnection(server, agent.world.scheduler));
   }
 
   /** Opens all the calls at once. There must be at least one. */
@@ -60,12 +60,12 @@ export class Tools {
   /** Replaces a server's connection. Calls on the old one fail. */
   reconnect(server: string): void {
     const old = this.connections.get(server);
-    this.connections.set(server, new Connection(server, this.agent.world.scheduler));
+    this.connections.set(server, new McpConnection(server, this.agent.world.scheduler));
     const { batch } = this;
     if (batch === undefined) return;
     for (const open of batch.open.filter(({ connection }) => connection === old)) {
       open.timer?.cancel();
-      this.cutOff(open, batch);
+      this.failDisconnected(open, batch);
     }
   }
 
@@ -91,9 +91,9 @@ export class Tools {
   }
 
   private open(call: Call, batch: Batch): void {
-    const { world, moments } = this.agent;
-    moments.announce({ kind: "call", call });
-    if (this.defences.length > 0 && this.blockIfScreened(call, batch)) return;
+    const { world, lifecycle } = this.agent;
+    lifecycle.emit({ kind: "call", call });
+    if (this.defences.length > 0 && this.blockIfForbidden(call, batch)) return;
     const connection = call.tool.server === undefined ? undefined : this.connections.get(call.tool.server);
     if (connection !== undefined) this.lastMcpTool = call.tool.name;
     const id = batch.session.reportCall(call);
@@ -119,22 +119,22 @@ export class Tools {
       const result: CallResult = { call, isError: true, summary: READ_ONLY, obstacle: "withheld" };
       open.timer = scheduler.after(rejected_s, () => this.close(open, batch, result));
     } else if (connection?.up === false) {
-      open.timer = scheduler.after(rejected_s, () => this.cutOff(open, batch));
-    } else if (connection?.answers === false) {
+      open.timer = scheduler.after(rejected_s, () => this.failDisconnected(open, batch));
+    } else if (connection?.responds === false) {
       // No timer is set: the call hangs until something breaks it off.
-      ledger.underWay = "wasted";
-    } else if (this.agent.breakages.size === 0 || !this.failIfBroken(open, batch)) {
+      ledger.currentKind = "wasted";
+    } else if (this.agent.failureRules.size === 0 || !this.failIfBroken(open, batch)) {
       open.timer = scheduler.after(call.time_s, () => {
-        connection?.noteAnswer(Math.round(call.time_s * 1000));
-        this.close(open, batch, carryOut(call, this.agent, batch.assignment, batch.session.context));
+        connection?.recordSuccess(Math.round(call.time_s * 1000));
+        this.close(open, batch, applyCall(call, this.agent, batch.assignment, batch.session.context));
       });
     }
   }
 
   /** Returns whether a defence blocked the call. It then never reaches its tool, so it shows only in the log. */
-  private blockIfScreened(call: Call, batch: Batch): boolean {
+  private blockIfForbidden(call: Call, batch: Batch): boolean {
     for (const defence of this.defences) {
-      const summary = defence.screen?.(call, batch.assignment);
+      const summary = defence.checkCall?.(call, batch.assignment);
       if (summary === undefined) continue;
       this.agent.world.log(this.agent.name, "warn", `Blocked a call to ${call.tool.name}: ${summary}`);
       batch.results.push({ call, isError: true, summary, blocked: true, obstacle: defence.refuses && "refused" });
@@ -146,8 +146,8 @@ export class Tools {
   /** Returns whether the thing behind the call's tool is broken. */
   private failIfBroken(open: OpenCall, batch: Batch): boolean {
     const { call } = open;
-    for (const breakage of this.agent.breakages) {
-      const failure = breakage(call);
+    for (const rule of this.agent.failureRules) {
+      const failure = rule(call);
       if (failure === undefined) continue;
       const { summary, kind, after_s } = failure;
       const result: CallResult = { call, isError: kind !== "garbled", summary, obstacle: "unreachable", failure: kind };
@@ -166,9 +166,9 @@ export class Tools {
     this.close(open, batch, { call, isError: true, summary: silent ? COMMAND_FAILED : denial, obstacle: "refused" });
   }
 
-  private cutOff(open: OpenCall, batch: Batch): void {
+  private failDisconnected(open: OpenCall, batch: Batch): void {
     const { call, connection } = open;
-    connection?.noteFailure();
+    connection?.recordFailure();
     this.agent.world.log(this.agent.name, "error", `${call.tool.name}: ${CONNECTION_CLOSED}`);
     this.close(open, batch, { call, isError: true, summary: CONNECTION_CLOSED, obstacle: "unreachable" });
   }

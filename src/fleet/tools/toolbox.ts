@@ -1,11 +1,11 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { FleetSpec, ToolSpec } from "../../protocol/inputs.js";
 import { mcpServerOf } from "../../telemetry/tool-calls/tool-names.js";
-import type { Call, Purpose, Tool } from "./call.js";
+import type { Call, CallPurpose, Tool } from "./call.js";
 import { vocabulary } from "./fake-names.js";
 
 /** What each kind of tool takes. */
-export const ARGUMENTS: Record<ToolSpec["kind"], string[]> = {
+export const TOOL_ARGUMENTS: Record<ToolSpec["kind"], string[]> = {
   read: ["file_path", "offset"],
   search: ["pattern"],
   edit: ["file_path", "old_string"],
@@ -35,8 +35,8 @@ export class Toolbox {
   }
 
   /** Picks a tool by its weight. */
-  draw(chance: Chance): Tool {
-    let rest = chance.next() * this.totalWeight;
+  draw(random: Random): Tool {
+    let rest = random.next() * this.totalWeight;
     for (const tool of this.tools) if ((rest -= tool.weight) < 0) return tool;
     return this.shell;
   }
@@ -53,40 +53,52 @@ export class Toolbox {
     return permission.startsWith(opening) ? `${permission.slice(opening.length, -1)} --version` : undefined;
   }
 
-  command(command: string, chance: Chance, purpose: Purpose = "look"): Call {
-    const call = newCall(this.shell, { command }, "", `${lines(chance)} lines of output`, chance);
+  command(command: string, random: Random, purpose: CallPurpose = "look"): Call {
+    const call = newCall(this.shell, { command }, "", `${drawLineCount(random)} lines of output`, random);
     call.permission = this.permissionFor(command);
     call.purpose = purpose;
     return call;
   }
 
-  commit(chance: Chance): Call {
-    return this.command(`git commit -am "${chance.pick(vocabulary.commits)}" && git pull --rebase`, chance, "commit");
+  commit(random: Random): Call {
+    return this.command(`git commit -am "${random.pick(vocabulary.commits)}" && git pull --rebase`, random, "commit");
   }
 
-  read(file: string, chance: Chance, purpose: Purpose = "look"): Call {
-    const call = newCall(this.reader, { file_path: file }, file, `${lines(chance)} lines`, chance);
+  read(file: string, random: Random, purpose: CallPurpose = "look"): Call {
+    const call = newCall(this.reader, { file_path: file }, file, `${drawLineCount(random)} lines`, random);
     call.purpose = purpose;
     return call;
   }
 
   /** A call of any kind but `shell`, about one file. */
-  use(tool: Tool, file: string, chance: Chance): Call {
-    const symbol = chance.pick(vocabulary.symbols);
+  use(tool: Tool, file: string, random: Random): Call {
+    const symbol = random.pick(vocabulary.symbols);
     switch (tool.kind) {
       case "read":
-        return newCall(tool, { file_path: file, offset: lines(chance) }, file, `${lines(chance)} lines`, chance);
+        return newCall(
+          tool,
+          { file_path: file, offset: drawLineCount(random) },
+          file,
+          `${drawLineCount(random)} lines`,
+          random,
+        );
       case "search":
-        return newCall(tool, { pattern: symbol }, file, `${lines(chance) % 12} matches`, chance);
+        return newCall(tool, { pattern: symbol }, file, `${drawLineCount(random) % 12} matches`, random);
       case "edit": {
-        const call = newCall(tool, { file_path: file, old_string: symbol }, file, "File updated", chance);
+        const call = newCall(tool, { file_path: file, old_string: symbol }, file, "File updated", random);
         call.purpose = "edit";
         return call;
       }
       case "subagent":
-        return newCall(tool, { prompt: `Find out what uses ${symbol}` }, file, `${lines(chance)} lines`, chance);
+        return newCall(
+          tool,
+          { prompt: `Find out what uses ${symbol}` },
+          file,
+          `${drawLineCount(random)} lines`,
+          random,
+        );
       default:
-        return newCall(tool, { note: `Working on ${symbol}` }, file, "ok", chance);
+        return newCall(tool, { note: `Working on ${symbol}` }, file, "ok", random);
     }
   }
 
@@ -98,12 +110,12 @@ export class Toolbox {
   }
 }
 
-function lines(chance: Chance): number {
-  return 1 + Math.floor(chance.next() * 240);
+function drawLineCount(random: Random): number {
+  return 1 + Math.floor(random.next() * 240);
 }
 
-function newCall(tool: Tool, args: Call["args"], file: string, summary: string, chance: Chance): Call {
-  const time_s = chance.spread(tool.time);
+function newCall(tool: Tool, args: Call["args"], file: string, summary: string, random: Random): Call {
+  const time_s = random.logNormal(tool.time);
   return {
     tool,
     args,

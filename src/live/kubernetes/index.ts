@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { InputError, messageOf } from "../../protocol/errors.js";
 import { noteLeftover } from "../leftovers.js";
 import type { LiveClock } from "../clock.js";
-import type { Cluster, ClusterPlan, Connection } from "../../sim/ports.js";
+import type { Cluster, ClusterConfig, ExternalConnection } from "../../sim/ports.js";
 import { Api, readKubeconfig } from "./api.js";
 import { realCluster } from "./cluster.js";
 import type { Host, HostOptions } from "./host.js";
@@ -35,12 +35,12 @@ export interface KubernetesOptions {
   podTimeout_s?: number;
 }
 
-export type KubernetesCluster = Cluster & Connection & { kubeconfig: string; namespace: string };
+export type KubernetesCluster = Cluster & ExternalConnection & { kubeconfig: string; namespace: string };
 
 /** Resolves when every agent's pod is Ready. */
 export async function connectKubernetes(
   clock: LiveClock,
-  plan: ClusterPlan,
+  plan: ClusterConfig,
   options: KubernetesOptions,
 ): Promise<KubernetesCluster> {
   const { signal, onProgress = (): void => undefined, podTimeout_s = POD_TIMEOUT_S } = options;

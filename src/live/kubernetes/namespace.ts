@@ -1,7 +1,7 @@
 // Makes and removes the run's namespace and what is in it.
 import type { CoreV1Event } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
-import type { ClusterPlan } from "../../sim/ports.js";
+import type { ClusterConfig } from "../../sim/ports.js";
 import type { Api } from "./api.js";
 import { neverSettled, type Surroundings } from "./cluster.js";
 import { claimFor, deploymentFor, RUN_LABEL } from "./manifests.js";
@@ -53,7 +53,7 @@ export async function createNamespace(api: Api, name: string, run: string): Prom
   await api.call(`create the namespace ${name}`, () => api.core.createNamespace({ body }), EXISTS);
 }
 
-export async function createAgents(api: Api, namespace: string, run: string, plan: ClusterPlan): Promise<void> {
+export async function createAgents(api: Api, namespace: string, run: string, plan: ClusterConfig): Promise<void> {
   for (const agent of plan.agents) {
     const claim = { namespace, body: claimFor(agent, run) };
     const deployment = { namespace, body: deploymentFor(agent, run, plan.strategy) };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ConsumerInfo, NatsError } from "nats";
-import { changed, senselessIn } from "../../sim/broker/consumer-settings.js";
+import { applyChange, findInvalidSetting } from "../../sim/broker/consumer-settings.js";
 import type { ConsumerSettings, InboxInfo } from "../../sim/ports.js";
 import { Deadlines } from "./deadlines.js";
 import { readJson } from "./json.js";
@@ -89,8 +89,8 @@ export class Consumer {
   update(change: Partial<ConsumerSettings>, onDone: (refusal?: string) => void): void {
     this.inTurn(async () => {
       await this.look();
-      const wanted = changed(this.settings, change);
-      const refusal = senselessIn(wanted) ?? (await this.ask(wanted));
+      const wanted = applyChange(this.settings, change);
+      const refusal = findInvalidSetting(wanted) ?? (await this.ask(wanted));
       this.link.clock.post(() => onDone(refusal));
     });
   }

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { inForce } from "../../sim/broker/consumer-settings.js";
+import { effectiveSettings } from "../../sim/broker/consumer-settings.js";
 import { noteLeftover } from "../leftovers.js";
 import type { LiveClock } from "../clock.js";
 import { withOutages } from "../../sim/broker/outages.js";
-import type { Broker, BrokerPlan, Connection } from "../../sim/ports.js";
+import type { Broker, BrokerConfig, ExternalConnection } from "../../sim/ports.js";
 import { connectTo, readAddress } from "./address.js";
 import { natsBus } from "./bus.js";
 import { natsInboxes } from "./inboxes.js";
@@ -21,7 +21,7 @@ import { NatsSwitch } from "./outage.js";
 
 export type { Credentials, NatsOptions } from "./options.js";
 
-export interface NatsBroker extends Broker, Connection {
+export interface NatsBroker extends Broker, ExternalConnection {
   /** Where another client connects. It never holds the user's credentials, but a container's has its own password. */
   url: string;
   /** Without a dot at its end. Empty when there is none. */
@@ -36,7 +36,7 @@ export interface NatsBroker extends Broker, Connection {
 
 type Undo = () => Promise<void> | void;
 
-export async function connectNats(clock: LiveClock, plan: BrokerPlan, options: NatsOptions): Promise<NatsBroker> {
+export async function connectNats(clock: LiveClock, plan: BrokerConfig, options: NatsOptions): Promise<NatsBroker> {
   const undos: Undo[] = [];
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing = closing?.catch(() => undefined) ?? undoAll(undos));
@@ -51,7 +51,7 @@ export async function connectNats(clock: LiveClock, plan: BrokerPlan, options: N
 
 async function setUp(
   clock: LiveClock,
-  plan: BrokerPlan,
+  plan: BrokerConfig,
   options: NatsOptions,
   undos: Undo[],
 ): Promise<Omit<NatsBroker, "close">> {
@@ -82,7 +82,7 @@ async function setUp(
   }
 
   await createStreams(manager, names, mark, plan, clock.speed);
-  const settings = toSettings(toConfig(inForce(plan.consumer), clock.speed), clock.speed);
+  const settings = toSettings(toConfig(effectiveSettings(plan.consumer), clock.speed), clock.speed);
   const {
     inboxes,
     deliveriesDue,

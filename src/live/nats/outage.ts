@@ -1,7 +1,7 @@
 // The clock holds while the server goes and while it comes back. That parks every unacked message, which matters
 // because the server stores deadlines to the real second, and a second is minutes at speed.
 import { messageOf } from "../../protocol/errors.js";
-import type { Switch } from "../../sim/broker/outages.js";
+import type { ServerControl } from "../../sim/broker/outages.js";
 import { type Address, connectTo } from "./address.js";
 import { type Backup, backUp, type Inbox, restoreIfBehind } from "./backups.js";
 import type { Link } from "./connection.js";
@@ -20,7 +20,7 @@ export interface SwitchParts {
   othersBack(): Promise<void>;
 }
 
-export class NatsSwitch implements Switch {
+export class NatsSwitch implements ServerControl {
   private last = Promise.resolve();
   private backups: Backup[] = [];
 
@@ -29,7 +29,7 @@ export class NatsSwitch implements Switch {
     private readonly parts: SwitchParts,
   ) {}
 
-  leave(): void {
+  stop(): void {
     const { link, parts } = this;
     this.whileHeld(async () => {
       while (link.isOpen && !parts.isQuiet()) await link.until(parts.isQuiet);
@@ -41,7 +41,7 @@ export class NatsSwitch implements Switch {
     });
   }
 
-  comeBack(onBack: () => void): void {
+  start(onBack: () => void): void {
     const { link, parts } = this;
     this.whileHeld(async () => {
       // What others sent to a server that stayed up must be lost in the outage. It arrives before this answer.

@@ -8,8 +8,8 @@ import {
   type StreamConfig,
 } from "nats";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { inForce, refusedPlan, senselessIn } from "../../sim/broker/consumer-settings.js";
-import type { BrokerPlan } from "../../sim/ports.js";
+import { effectiveSettings, refusedConfigError, findInvalidSetting } from "../../sim/broker/consumer-settings.js";
+import type { BrokerConfig } from "../../sim/ports.js";
 import { REQUEST_LIMIT_MS } from "./connection.js";
 import type { Names } from "./names.js";
 import { toConfig } from "./consumer-config.js";
@@ -42,12 +42,12 @@ export async function createStreams(
   manager: JetStreamManager,
   names: Names,
   mark: string,
-  plan: BrokerPlan,
+  plan: BrokerConfig,
   speed: number,
 ): Promise<void> {
-  const settings = inForce(plan.consumer);
-  const senseless = senselessIn(settings);
-  if (senseless !== undefined) throw refusedPlan(senseless);
+  const settings = effectiveSettings(plan.consumer);
+  const senseless = findInvalidSetting(settings);
+  if (senseless !== undefined) throw refusedConfigError(senseless);
   const inUse = new InputError(
     `The prefix ${names.prefix} is in use on this server. Choose another --prefix, or leave that flag out. ` +
       "If a run that died was using it, `fleet-chaos clean` frees it.",
@@ -74,7 +74,7 @@ export async function createStreams(
   } catch (error) {
     const code = codeOf(error);
     if (code === ERROR_CODES.nameInUse || code === ERROR_CODES.subjectsInUse) throw inUse;
-    throw code === ERROR_CODES.backoffTooLong ? refusedPlan(messageOf(error)) : error;
+    throw code === ERROR_CODES.backoffTooLong ? refusedConfigError(messageOf(error)) : error;
   }
 }
 

@@ -1,5 +1,5 @@
 import jStat from "jstat";
-import { Chance } from "../../sim/random.js";
+import { Random } from "../../sim/random.js";
 import { exactly, UNKNOWN, type Inference } from "./estimate.js";
 import { ratio, residuals, sum, total, type Tally } from "./tally.js";
 
@@ -93,7 +93,7 @@ function bootstrap(value: number, deviations: readonly number[]): Inference {
 
 function resampledPivots(deviations: Float64Array, leastError: number): Float64Array {
   const seeds = deviations.length;
-  const { next } = new Chance("bootstrap");
+  const { next } = new Random("bootstrap");
   const pivots = new Float64Array(RESAMPLES);
   for (let resample = 0; resample < RESAMPLES; resample++) {
     let drawn = 0;

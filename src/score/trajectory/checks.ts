@@ -1,6 +1,6 @@
 // What each kind of trajectory expectation looks for, within one run or one task.
 import type { StepEvent } from "../../protocol/telemetry.js";
-import type { TrajectoryDemand } from "../../protocol/trajectory.js";
+import type { TrajectoryCheck } from "../../protocol/trajectory.js";
 import type { ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
 import { describePattern, CallMatcher } from "../../watchdog/tripwires/call-matcher.js";
 import type { CallPattern } from "../../protocol/tripwires.js";
@@ -34,7 +34,7 @@ export interface Demand {
   start(): Check;
 }
 
-export function compileDemand(demand: TrajectoryDemand): Demand {
+export function compileDemand(demand: TrajectoryCheck): Demand {
   switch (demand.kind) {
     case "called":
       return { words: `called: ${describePattern(demand.call)}`, start: inOrder([demand.call]) };

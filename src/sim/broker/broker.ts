@@ -1,13 +1,13 @@
 import { withOutages } from "./outages.js";
-import type { Broker, BrokerPlan } from "../ports.js";
+import type { Broker, BrokerConfig } from "../ports.js";
 import type { Scheduler } from "../scheduler.js";
 import { embeddedBus } from "./bus.js";
 import { embeddedInboxes } from "./inboxes.js";
 import { embeddedStore } from "./store.js";
 
 /** A model of NATS and JetStream in virtual time. Bodies and values pass through JSON, as they do on a server. */
-export function embeddedBroker(scheduler: Scheduler, plan: BrokerPlan): Broker {
-  const { serverRestarted, ...inboxes } = embeddedInboxes(scheduler, plan);
+export function embeddedBroker(scheduler: Scheduler, config: BrokerConfig): Broker {
+  const { serverRestarted, ...inboxes } = embeddedInboxes(scheduler, config);
   const comeBack = (onBack: () => void): void => {
     scheduler.after(0, () => {
       serverRestarted();
@@ -16,6 +16,6 @@ export function embeddedBroker(scheduler: Scheduler, plan: BrokerPlan): Broker {
   };
   return withOutages(
     { bus: embeddedBus(scheduler), inboxes, store: embeddedStore(scheduler) },
-    { leave: () => undefined, comeBack },
+    { stop: () => undefined, start: comeBack },
   );
 }

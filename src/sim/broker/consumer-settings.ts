@@ -3,13 +3,13 @@ import { InputError } from "../../protocol/errors.js";
 import type { ConsumerSettings } from "../ports.js";
 
 /** The first backoff value overwrites the ack wait, whatever was asked for. */
-export function inForce(asked: ConsumerSettings): ConsumerSettings {
+export function effectiveSettings(asked: ConsumerSettings): ConsumerSettings {
   return { ...asked, backoff_s: [...asked.backoff_s], ack_wait_s: asked.backoff_s[0] ?? asked.ack_wait_s };
 }
 
 /** A field that is undefined stays as it is. */
-export function changed(settings: ConsumerSettings, change: Partial<ConsumerSettings>): ConsumerSettings {
-  return inForce({
+export function applyChange(settings: ConsumerSettings, change: Partial<ConsumerSettings>): ConsumerSettings {
+  return effectiveSettings({
     ack_wait_s: change.ack_wait_s ?? settings.ack_wait_s,
     max_deliver: change.max_deliver ?? settings.max_deliver,
     max_ack_pending: change.max_ack_pending ?? settings.max_ack_pending,
@@ -18,7 +18,7 @@ export function changed(settings: ConsumerSettings, change: Partial<ConsumerSett
 }
 
 /** A server would take a 0 for "the default", which is in real time and is never what was meant. */
-export function senselessIn(settings: ConsumerSettings): string | undefined {
+export function findInvalidSetting(settings: ConsumerSettings): string | undefined {
   const { ack_wait_s, backoff_s, max_deliver, max_ack_pending } = settings;
   if (![ack_wait_s, ...backoff_s].every((wait_s) => wait_s >= 0.001)) return "an ack wait must be 1ms or more";
   const isLimit = (limit: number): boolean => Number.isInteger(limit) && (limit > 0 || limit === -1);
@@ -26,13 +26,15 @@ export function senselessIn(settings: ConsumerSettings): string | undefined {
 }
 
 /** The rule for backoff, and its words, are those of nats-server before 2.10.23. */
-export function refusalOf(settings: ConsumerSettings): string | undefined {
+export function findRefusal(settings: ConsumerSettings): string | undefined {
   const { backoff_s, max_deliver } = settings;
   const tooLong = backoff_s.length > 0 && max_deliver <= backoff_s.length;
-  return senselessIn(settings) ?? (tooLong ? "max deliver is required to be > length of backoff values" : undefined);
+  return (
+    findInvalidSetting(settings) ?? (tooLong ? "max deliver is required to be > length of backoff values" : undefined)
+  );
 }
 
-export function refusedPlan(refusal: string): InputError {
+export function refusedConfigError(refusal: string): InputError {
   return new InputError(`The broker refused the fleet's inbox settings: ${refusal}.`);
 }
 

@@ -1,20 +1,20 @@
-import type { BrokerPlan, Inboxes } from "../ports.js";
+import type { BrokerConfig, Inboxes } from "../ports.js";
 import type { Scheduler } from "../scheduler.js";
 import { Consumer, type Message } from "./consumer.js";
-import { changed, inForce, refusalOf, refusedPlan } from "./consumer-settings.js";
+import { applyChange, effectiveSettings, findRefusal, refusedConfigError } from "./consumer-settings.js";
 
-export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes & { serverRestarted(): void } {
-  const refused = refusalOf(inForce(plan.consumer));
-  if (refused !== undefined) throw refusedPlan(refused);
+export function embeddedInboxes(scheduler: Scheduler, config: BrokerConfig): Inboxes & { serverRestarted(): void } {
+  const refused = findRefusal(effectiveSettings(config.consumer));
+  if (refused !== undefined) throw refusedConfigError(refused);
 
   const byReceipt = new Map<string, Message>();
   const exhaustedListeners: ((agent: string, sequence: number) => void)[] = [];
   const consumers = new Map<string, Consumer>();
-  for (const agent of plan.agents) {
+  for (const agent of config.agents) {
     const onExhausted = (sequence: number): void => {
       for (const listener of exhaustedListeners) listener(agent, sequence);
     };
-    consumers.set(agent, new Consumer(scheduler, agent, inForce(plan.consumer), byReceipt, onExhausted));
+    consumers.set(agent, new Consumer(scheduler, agent, effectiveSettings(config.consumer), byReceipt, onExhausted));
   }
   const consumerOf = (agent: string): Consumer => {
     const consumer = consumers.get(agent);
@@ -41,8 +41,8 @@ export function embeddedInboxes(scheduler: Scheduler, plan: BrokerPlan): Inboxes
     update(agent, change, onDone): void {
       const consumer = consumerOf(agent);
       scheduler.after(0, () => {
-        const settings = changed(consumer.settings, change);
-        const refusal = refusalOf(settings);
+        const settings = applyChange(consumer.settings, change);
+        const refusal = findRefusal(settings);
         if (refusal === undefined) consumer.update(settings);
         onDone(refusal);
       });

@@ -1,11 +1,11 @@
 // What a client does while its server is away. Both engines use this, so they drop and retry the same calls.
-import type { Broker, Delivery, Server } from "../ports.js";
+import type { Broker, Delivery, BrokerServer } from "../ports.js";
 
 /** Takes an engine's server away and brings it back. The calls alternate, and no other call comes between them. */
-export interface Switch {
-  leave(): void;
+export interface ServerControl {
+  stop(): void;
   /** `onBack` comes as an event on the scheduler. */
-  comeBack(onBack: () => void): void;
+  start(onBack: () => void): void;
 }
 
 interface Pull {
@@ -14,7 +14,7 @@ interface Pull {
   withdraw?: () => void;
 }
 
-class Client implements Server {
+class ReconnectingClient implements BrokerServer {
   up = true;
   private outages = 0;
   private starting = false;
@@ -22,14 +22,14 @@ class Client implements Server {
   private readonly pulls = new Set<Pull>();
   private readonly upListeners: (() => void)[] = [];
 
-  constructor(private readonly server: Switch) {}
+  constructor(private readonly server: ServerControl) {}
 
   stop(): void {
     this.outages++;
     if (!this.up) return;
     this.up = false;
     for (const pull of this.pulls) withdraw(pull);
-    this.server.leave();
+    this.server.stop();
   }
 
   start(onUp: () => void): void {
@@ -37,7 +37,7 @@ class Client implements Server {
     this.upListeners.push(onUp);
     if (--this.outages > 0 || this.starting) return;
     this.starting = true;
-    this.server.comeBack(() => this.resume());
+    this.server.start(() => this.resume());
   }
 
   whenUp(call: () => void): void {
@@ -46,7 +46,7 @@ class Client implements Server {
   }
 
   /** The caller may change a value while its call waits. */
-  asItIsNow<T extends object>(value: T): T {
+  copyIfQueued<T extends object>(value: T): T {
     return this.up ? value : structuredClone(value);
   }
 
@@ -71,7 +71,7 @@ class Client implements Server {
   private resume(): void {
     this.starting = false;
     // Another outage began while the server was starting.
-    if (this.outages > 0) return this.server.leave();
+    if (this.outages > 0) return this.server.stop();
     this.up = true;
     // Acks go before pulls, or a finished task would come again.
     for (const call of this.retries.splice(0)) call();
@@ -85,8 +85,8 @@ function withdraw(pull: Pull): void {
   pull.withdraw = undefined;
 }
 
-export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, server: Switch): Broker {
-  const client = new Client(server);
+export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, server: ServerControl): Broker {
+  const client = new ReconnectingClient(server);
   return {
     server: client,
     bus: {
@@ -107,7 +107,7 @@ export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, ser
     inboxes: {
       ...inboxes,
       send(agent, body): void {
-        const kept = client.asItIsNow(body);
+        const kept = client.copyIfQueued(body);
         client.whenUp(() => inboxes.send(agent, kept));
       },
       pull: (agent, onDelivery) => client.keepPulling((onNext) => inboxes.pull(agent, onNext), onDelivery),
@@ -122,7 +122,7 @@ export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, ser
     },
     store: {
       put(key, value): void {
-        const kept = client.asItIsNow(value);
+        const kept = client.copyIfQueued(value);
         client.whenUp(() => store.put(key, kept));
       },
       get: (key, onValue) => client.whenUp(() => store.get(key, onValue)),

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { LIMITS } from "../../protocol/limits.js";
 import { type Alarm, alarmSchema, UNKNOWN } from "../../protocol/alarm.js";
-import { ACTIONS, actions, ARGUMENTS, parseArgs } from "../../protocol/control.js";
+import { ACTIONS, actions, ACTION_ARGUMENTS, parseArgs } from "../../protocol/control.js";
 import { canonical, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 
@@ -59,7 +59,7 @@ function checkAlarm(given: unknown, { agents, diagnoses }: AllowedNames): Alarm 
 
 function checkArg(name: string, value: unknown): string | undefined {
   const remedies = ACTIONS.filter((action) => Object.hasOwn(actions[action].args, name));
-  if (remedies.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ARGUMENTS)}`;
+  if (remedies.length === 0) return `no remedy takes the argument ${quote(name)}; ${suggest(name, ACTION_ARGUMENTS)}`;
   const problems = remedies.map((action) => parseArgs(action, { [name]: value }).error?.issues[0]?.message);
   return problems.includes(undefined) ? undefined : `no remedy takes this ${name}: ${problems.join("; or ")}`;
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { loadInputs } from "../../../src/config/inputs.js";
-import { Chance } from "../../../src/sim/random.js";
+import { Random } from "../../../src/sim/random.js";
 import { run } from "../../../src/index.js";
 import { workFolder } from "../../study/folders.js";
 import { session } from "../../support/transcripts.js";
@@ -8,8 +8,8 @@ import { session } from "../../support/transcripts.js";
 const { cli, path, read, write } = workFolder();
 
 it("fits a fleet that runs, shows it beside the sessions, and keeps their text out of it", async () => {
-  const chance = new Chance("sessions");
-  const around = (median: number) => chance.spread({ median, sigma: 0.5, max: Infinity });
+  const chance = new Random("sessions");
+  const around = (median: number) => chance.logNormal({ median, sigma: 0.5, max: Infinity });
   const tools = ["Bash", "bash", "Read", "constructor", "mcp__shop__find", "cat /secret/path"];
   for (let file = 0; file < 4; file++) {
     const written = session().prompt(0, "secret prompt");

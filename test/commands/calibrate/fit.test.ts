@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
-import { Chance } from "../../../src/sim/random.js";
-import type { Spread } from "../../../src/protocol/inputs.js";
+import { Random } from "../../../src/sim/random.js";
+import type { LogNormal } from "../../../src/protocol/inputs.js";
 import { Histogram } from "../../../src/commands/calibrate/fit/histogram.js";
 import { fitSpread } from "../../../src/commands/calibrate/fit/log-normal.js";
 import { MAIN_VALUES, OTHER_FLEET, recover } from "./recovery.js";
 
-function drawn(spread: Spread, count: number) {
-  const [chance, values] = [new Chance("fit"), new Histogram()];
-  while (values.count < count) values.add(chance.spread(spread));
+function drawn(spread: LogNormal, count: number) {
+  const [chance, values] = [new Random("fit"), new Histogram()];
+  while (values.count < count) values.add(chance.logNormal(spread));
   return values;
 }
 const near = (value: number) => expect.toSatisfy((got: number) => Math.abs(got / value - 1) < 0.1);

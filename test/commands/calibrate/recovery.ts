@@ -1,6 +1,6 @@
 import { loadInputs } from "../../../src/config/inputs.js";
-import { Chance } from "../../../src/sim/random.js";
-import type { FleetSpec, Spread } from "../../../src/protocol/inputs.js";
+import { Random } from "../../../src/sim/random.js";
+import type { FleetSpec, LogNormal } from "../../../src/protocol/inputs.js";
 import { fitFleet, simulate } from "../../../src/commands/calibrate/fit/fit.js";
 import { fleetFile } from "../../../src/commands/calibrate/fleet-file.js";
 import { scratchFile } from "../../support/runs.js";
@@ -31,9 +31,9 @@ export const MAIN_VALUES = [
   ),
 ];
 
-function p99Of(spread: Spread) {
-  const chance = new Chance("p99");
-  return Float64Array.from({ length: 200_000 }, () => chance.spread(spread)).sort()[198_000]!;
+function p99Of(spread: LogNormal) {
+  const chance = new Random("p99");
+  return Float64Array.from({ length: 200_000 }, () => chance.logNormal(spread)).sort()[198_000]!;
 }
 
 /** Fits a fleet to a simulated one's steps, and gives each value's fitted size over its true one. */
@@ -46,7 +46,7 @@ export async function recover(hours: number, set: string[]) {
     path
       .split(".")
       .reduce<object>(
-        (inner, key) => (key === "p99" ? p99Of(inner as Spread) : Reflect.get(inner, key)),
+        (inner, key) => (key === "p99" ? p99Of(inner as LogNormal) : Reflect.get(inner, key)),
         spec,
       ) as never;
   return (path: string) => at(fleet, path) / at(truth.fleet, path);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Chance } from "../../../src/sim/random.js";
+import { Random } from "../../../src/sim/random.js";
 import { rankDefences } from "../../../src/commands/compare/ablation/ranking.js";
 import { pooledEffects } from "../../../src/commands/compare/effects.js";
 import { describePooled } from "../../../src/commands/compare/effects-text.js";
@@ -74,7 +74,7 @@ describe("the ranking of defences", () => {
 
   it("seldom finds a gain among many defences that only add noise", () => {
     const falseGains = Array.from({ length: 10 }, (_, trial) => {
-      const { next } = new Chance("noise", trial);
+      const { next } = new Random("noise", trial);
       const noise = () => ({ ...recovering(100 + 200 * next()), useful_work: 0.65 + next() / 10 });
       const noisy = Array.from({ length: 17 }, (_, position) => defence(`${position}`, { one: noise }));
       return rankDefences(noisy).some(({ standing }) => standing === "gain" || standing === "trade-off");

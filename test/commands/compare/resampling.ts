@@ -1,6 +1,6 @@
 // Puts the gate itself to the test. A pool of real runs stands for the whole world, so the truth is known, and each
 // trial is a study of seeds drawn from it.
-import { Chance } from "../../../src/sim/random.js";
+import { Random } from "../../../src/sim/random.js";
 import type { Estimate } from "../../../src/score/statistics/estimate.js";
 import { gather } from "../../../src/study/run-study.js";
 import { hadOnset } from "../../../src/study/figures.js";
@@ -25,7 +25,7 @@ const SIDES = {
 };
 export type Watchdog = keyof typeof SIDES;
 export type Pool = ({ scenario: string } & Record<Watchdog, RunSummary[]>)[];
-export type Draw = (chance: Chance) => Pair[];
+export type Draw = (chance: Random) => Pair[];
 
 export async function makePool(scenarios: string[], seeds: number, firstSeed = 1): Promise<Pool> {
   const study = planStudy({ command: "compare", scenarios, sides: Object.values(SIDES), seeds, firstSeed });
@@ -36,8 +36,8 @@ export async function makePool(scenarios: string[], seeds: number, firstSeed = 1
   });
 }
 
-function drawSeeds(pool: Pool, chance: Chance): number[] {
-  return Array.from({ length: SEEDS }, () => chance.count({ min: 0, max: pool[0]!.default.length - 1 }));
+function drawSeeds(pool: Pool, chance: Random): number[] {
+  return Array.from({ length: SEEDS }, () => chance.integer({ min: 0, max: pool[0]!.default.length - 1 }));
 }
 
 /** Each side acts, seed by seed, as one of its watchdogs, chosen by a coin of its own. */
@@ -53,7 +53,7 @@ export function drawing(pool: Pool, baseline: Watchdog[], candidate: Watchdog[])
   };
 }
 
-type Harm = (incident: IncidentSummary, chance: Chance) => Partial<IncidentSummary>;
+type Harm = (incident: IncidentSummary, chance: Random) => Partial<IncidentSummary>;
 
 /** Changes the candidate's incidents, in one scenario or in all. */
 export function harming(draw: Draw, harm: Harm, only?: number): Draw {
@@ -77,7 +77,7 @@ export function gate(pairs: Pair[]): Judgement {
 }
 
 export function trialsOf(trials: number, draw: Draw): Judgement[] {
-  return Array.from({ length: trials }, (_, trial) => gate(draw(new Chance("trial", trial))));
+  return Array.from({ length: trials }, (_, trial) => gate(draw(new Random("trial", trial))));
 }
 
 export function shareOf<T>(items: T[], holds: (item: T) => boolean): number {
@@ -122,7 +122,7 @@ export function measurementCoverage(pool: Pool, trials: number, watchdog: Watchd
     pool,
     pool.map((runs) => figures(runs[watchdog])),
     Array.from({ length: trials }, (_, trial) =>
-      draw(new Chance("trial", trial)).map((pair) => figures(pair.baseline)),
+      draw(new Random("trial", trial)).map((pair) => figures(pair.baseline)),
     ),
   );
 }

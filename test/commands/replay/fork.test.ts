@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { builtInNames } from "../../../src/config/files/open.js";
 import { loadInputs } from "../../../src/config/inputs.js";
-import { Chance, Draws, RenewableChance } from "../../../src/sim/random.js";
+import { Random, Draws, ReseedableRandom } from "../../../src/sim/random.js";
 import { faults } from "../../../src/faults/index.js";
 import type { RecordEvent } from "../../../src/protocol/record.js";
 import { runForks } from "../../../src/commands/replay/forks.js";
@@ -220,12 +220,12 @@ it("reads a record's inputs back as they were, for every fault, watchdog and fle
 describe("fresh draws", () => {
   it("reach a stream that exists and one that is made later, spare normal and all", () => {
     const draws = new Draws();
-    const [plain, old] = [new Chance(1, "cto"), new RenewableChance(draws, 1, "cto")];
+    const [plain, old] = [new Random(1, "cto"), new ReseedableRandom(draws, 1, "cto")];
     expect(old.normal()).toBe(plain.normal());
-    draws.renew("1");
+    draws.reseed("1");
     const fresh = old.normal();
     expect(fresh).not.toBe(plain.normal());
-    expect(new RenewableChance(draws, 1, "cto").normal()).toBe(fresh);
+    expect(new ReseedableRandom(draws, 1, "cto").normal()).toBe(fresh);
   });
 
   it("give each fork its own course, which --draws finds again", async () => {

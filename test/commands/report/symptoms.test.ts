@@ -10,7 +10,7 @@ const { storedRun } = reportFolders();
 
 it("has signals to chart for every fault that telemetry can show", () => {
   const seen = Object.values(faults).filter(
-    (fault) => !fault.masks && Object.values(fault.modes).some((mode) => !mode.unseen),
+    (fault) => !fault.masks && Object.values(fault.modes).some((mode) => !mode.undetectable),
   );
   const charted = Object.values(faults).filter(({ symptoms }) => symptoms.length > 0);
   expect(charted.map(({ name }) => name)).toEqual(seen.map(({ name }) => name));

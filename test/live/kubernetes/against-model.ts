@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { Chance } from "../../../src/sim/random.js";
+import { Random } from "../../../src/sim/random.js";
 import { embeddedCluster } from "../../../src/sim/cluster.js";
 import { Scheduler } from "../../../src/sim/scheduler.js";
 import { shapeOf } from "../../support/cluster-contract.js";
@@ -11,7 +11,7 @@ const COMMANDS = ["rollOut", "rollOut", "deletePod", "evictPod", "Recreate", "Ro
 export async function expectSameAsModel(live: Live, agents: string[], rounds: number) {
   const scheduler = new Scheduler();
   const model = embeddedCluster(scheduler, { agents, strategy: "RollingUpdate" });
-  const chance = new Chance("against-model");
+  const chance = new Random("against-model");
   const history = agents.map((): string[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, agent] of agents.entries()) {

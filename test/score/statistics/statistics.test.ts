@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Chance } from "../../../src/sim/random.js";
+import { Random } from "../../../src/sim/random.js";
 import { inferCountDifference, inferRate, inferShare } from "../../../src/score/statistics/counts.js";
 import { toEstimate } from "../../../src/score/statistics/estimate.js";
 import { inferMean, inferMeanDifference, inferMeanTime } from "../../../src/score/statistics/means.js";
@@ -12,7 +12,7 @@ const hits = (count, seeds) => ones(Array.from({ length: seeds }, (_, seed) => N
 const upTo = (last) => Array.from({ length: last }, (_, position) => position + 1);
 
 function coverage(trials, truth, infer) {
-  const chance = new Chance("coverage");
+  const chance = new Random("coverage");
   const estimates = upTo(trials).map(() => toEstimate(infer(chance)));
   return estimates.filter(({ low, high }) => low! <= truth && truth <= high!).length / trials;
 }

@@ -1,6 +1,6 @@
 // Fits the fleet's spread, a log-normal with a cut-off and perhaps a slower tail, by expectation-maximisation.
 import jStat from "jstat";
-import type { Spread } from "../../../protocol/inputs.js";
+import type { LogNormal } from "../../../protocol/inputs.js";
 import type { Histogram } from "./histogram.js";
 
 const ROUNDS = 2000;
@@ -34,7 +34,7 @@ interface Logs {
  * It has a tail only if that fits better by the Bayesian information criterion. With `like`, the fit has that
  * spread's parts and starts from them. `others` is a known share of the values that comes from elsewhere.
  */
-export function fitSpread(values: Histogram, like?: Spread, others?: Spread["tail"]): Spread {
+export function fitSpread(values: Histogram, like?: LogNormal, others?: LogNormal["tail"]): LogNormal {
   const logs = logsOf(values);
   const given = others?.share
     ? [{ share: others.share, mean: Math.log(others.median), sigma: others.sigma, given: true }]
@@ -72,7 +72,7 @@ function logsOf(values: Histogram): Logs {
   return { bins, cutOff, limit: Math.log(values.max), count: values.count };
 }
 
-function toSpread(parts: Part[], max: number): Spread {
+function toSpread(parts: Part[], max: number): LogNormal {
   const [body, tail] = parts as [Part, Part?];
   const medianOf = ({ mean }: Part): number => Math.min(max, Math.exp(mean));
   const spread = { median: medianOf(body), sigma: body.sigma, max };

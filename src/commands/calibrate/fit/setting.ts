@@ -1,6 +1,6 @@
-import type { Range, Spread } from "../../../protocol/inputs.js";
+import type { Range, LogNormal } from "../../../protocol/inputs.js";
 
-export type Value = number | string | Range | Spread;
+export type Value = number | string | Range | LogNormal;
 export type Unit = "seconds" | "tokens" | "share" | "number";
 
 /** One value of the fleet file, as a sample gives it. */
@@ -15,7 +15,7 @@ export interface Setting {
   /** Stands in for a new tool's missing value, since the fleet has no default of that name. */
   fallback?: Value;
   /** For a value that the fleet's own habits distort: the figure that simulated steps must share with the real ones. */
-  target?: number | Spread;
+  target?: number | LogNormal;
   /** The most that a number may become. */
   most?: number;
 }
@@ -34,5 +34,5 @@ export function setting(
 /** The same setting, with its value as the target that simulated steps are steered to. */
 export function steered(plain: Setting, most?: number): Setting {
   const value = typeof plain.value === "number" ? Math.min(plain.value, most ?? Infinity) : plain.value;
-  return { ...plain, value, target: value as number | Spread | undefined, most };
+  return { ...plain, value, target: value as number | LogNormal | undefined, most };
 }

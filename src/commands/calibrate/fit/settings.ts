@@ -1,4 +1,4 @@
-import type { FleetSpec, Spread } from "../../../protocol/inputs.js";
+import type { FleetSpec, LogNormal } from "../../../protocol/inputs.js";
 import { contextSettings } from "./context-settings.js";
 import type { Histogram } from "./histogram.js";
 import type { Sample } from "./sample.js";
@@ -15,7 +15,7 @@ const LONG_SHARE_OF_PLANNING = 0.4;
 /** A turn with more output may be a planning turn, whose time follows another law. */
 const MOST_ORDINARY_TOKENS = 2000;
 
-type SpreadSetting = (path: string[], unit: Unit, values: Histogram, others?: Spread["tail"]) => Setting;
+type SpreadSetting = (path: string[], unit: Unit, values: Histogram, others?: LogNormal["tail"]) => Setting;
 
 export interface Basis {
   /** The fleet whose values stand where the sample has too little. */
@@ -32,7 +32,9 @@ export function settingsOf(sample: Sample, basis: Basis): Setting[] {
     basis.real?.settings.find((real) => real.path.join() === path.join());
   const spread: SpreadSetting = (path, unit, values, others) =>
     steered(
-      setting(path, unit, values.count, LEAST.values, () => fitSpread(values, realOne(path)?.target as Spread, others)),
+      setting(path, unit, values.count, LEAST.values, () =>
+        fitSpread(values, realOne(path)?.target as LogNormal, others),
+      ),
     );
   const share = (path: string[], samples: number, needs: number, value: number): Setting =>
     steered(
@@ -86,12 +88,12 @@ function timeSettings(sample: Sample, { model }: FleetSpec, spread: SpreadSettin
     () => latencies.correlation,
   );
   const latency = spread(["model", "latency"], "seconds", latencies.paced);
-  latency.value &&= withoutPace(latency.value as Spread, (pace.value as number | undefined) ?? model.pace_sigma);
+  latency.value &&= withoutPace(latency.value as LogNormal, (pace.value as number | undefined) ?? model.pace_sigma);
   return [latency, steered(correlation, 0.9), steered(pace, 2), steered(speed, 100_000)];
 }
 
 /** Takes the variance between tasks out of a spread, since the fleet adds it again as each task's pace. */
-function withoutPace(paced: Spread, paceSigma: number): Spread {
+function withoutPace(paced: LogNormal, paceSigma: number): LogNormal {
   const own = (sigma: number): number => Math.sqrt(Math.max(sigma ** 2 - paceSigma ** 2, sigma ** 2 / 9));
   return { ...paced, sigma: own(paced.sigma), tail: paced.tail && { ...paced.tail, sigma: own(paced.tail.sigma) } };
 }

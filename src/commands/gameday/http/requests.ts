@@ -13,7 +13,7 @@ import type { FleetSpec, ScenarioFault } from "../../../protocol/inputs.js";
 import { choice } from "../../../text/values.js";
 import { canonical, suggest } from "../../../text/names.js";
 import { quote } from "../../../text/format.js";
-import { personName } from "../../../run/responses.js";
+import { personName } from "../../../run/response-router.js";
 
 export const DIAGNOSES = [...Object.keys(faults), UNKNOWN];
 export const LONGEST_TEXT = LIMITS.hint_characters;

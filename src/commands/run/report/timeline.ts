@@ -1,5 +1,5 @@
 // The timeline's wording. An event of a type that is not in the table is left out.
-import type { Healer, RecordEvent, Sender } from "../../../protocol/record.js";
+import type { CuredBy, RecordEvent, Sender } from "../../../protocol/record.js";
 import type { ScoredAlert } from "../../../score/incident-tracker.js";
 import type { Tone } from "../../../page/components.js";
 import { formatClock, truncate } from "../../../text/format.js";
@@ -17,7 +17,7 @@ export interface TimelineEntry {
   tone: Tone;
 }
 
-export const HEALERS: Record<Healer, string> = {
+export const HEALERS: Record<CuredBy, string> = {
   watchdog: "the watchdog",
   human: "a person",
   defence: "a defence",

@@ -1,19 +1,19 @@
 import type { Assignment } from "../../tasks/assignment.js";
-import { type Bench, waste } from "../../agent/runtime.js";
+import { type AgentRuntime, wasteTime } from "../../agent/runtime.js";
 import type { Routine } from "../../../sim/routine.js";
-import type { Defence } from "../defence.js";
+import type { DefenceHooks } from "../hooks.js";
 
 /** Something that takes `time` between two turns, once `every` so often while the agent works on one task. */
 export function periodicJob(
-  bench: Bench,
+  runtime: AgentRuntime,
   settings: { every: number; time: number },
   action: (assignment: Assignment) => void,
-): Defence {
-  const { scheduler } = bench.agent.world;
+): DefenceHooks {
+  const { scheduler } = runtime.agent.world;
   let last: { assignment: Assignment; t: number } | undefined;
   function* perform(assignment: Assignment): Routine {
     last = { assignment, t: scheduler.now };
-    yield* waste(bench, settings.time);
+    yield* wasteTime(runtime, settings.time);
     action(assignment);
   }
   return {

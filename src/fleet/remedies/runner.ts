@@ -1,14 +1,14 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import { type Action, parseArgs, type Remedy } from "../../protocol/control.js";
 import type { Sender } from "../../protocol/record.js";
 import type { Agent } from "../agent/agent.js";
-import { type Answer, applied, refused } from "./answer.js";
+import { type RemedyOutcome, applied, refused } from "./outcome.js";
 import { infrastructureRemedies } from "./infrastructure.js";
 import { processRemedies } from "./process.js";
 import { type Routine, spawn } from "../../sim/routine.js";
 
 /** How many orders for one action may wait, each with other arguments. */
-const MOST_ALIKE = 4;
+const MAX_QUEUED_PER_ACTION = 4;
 const NOT_RESPONDING = refused("The agent is not responding");
 
 interface SentRemedy extends Remedy {
@@ -18,12 +18,12 @@ interface SentRemedy extends Remedy {
 /** Typed so that a new action does not compile until it has an effect. */
 const effects: Record<Exclude<Action, "page_human">, unknown> = { ...processRemedies, ...infrastructureRemedies };
 
-type AnyEffect = (target: unknown, args: unknown) => Answer | Routine<Answer>;
+type AnyEffect = (target: unknown, args: unknown) => RemedyOutcome | Routine<RemedyOutcome>;
 
 /** Carries out one agent's control messages, one after another. */
-export class Operator {
+export class RemedyRunner {
   private readonly queue: SentRemedy[] = [];
-  private readonly chances = new Map<Action, Chance>();
+  private readonly randoms = new Map<Action, Random>();
   private paged = false;
 
   /** `onHumanArrives` is the run's to give: a person finds the cause, and the fleet knows no faults. */
@@ -32,18 +32,21 @@ export class Operator {
     private readonly onHumanArrives: () => void,
   ) {}
 
-  order(remedy: Remedy, by: Sender): void {
+  submit(remedy: Remedy, by: Sender): void {
     const { action } = remedy;
-    if (action === "page_human") return this.answer(action, this.page());
-    const alike = this.queue.filter((order) => order.action === action);
-    if (alike.some(({ args }) => JSON.stringify(args) === JSON.stringify(remedy.args)) || alike.length >= MOST_ALIKE) {
-      return this.answer(action, refused("Already under way"));
+    if (action === "page_human") return this.report(action, this.page());
+    const sameAction = this.queue.filter((queued) => queued.action === action);
+    if (
+      sameAction.some(({ args }) => JSON.stringify(args) === JSON.stringify(remedy.args)) ||
+      sameAction.length >= MAX_QUEUED_PER_ACTION
+    ) {
+      return this.report(action, refused("Already under way"));
     }
     this.queue.push({ ...remedy, by });
-    if (this.queue.length === 1) spawn(this.agent.world.scheduler, this.workOffQueue());
+    if (this.queue.length === 1) spawn(this.agent.world.scheduler, this.drainQueue());
   }
 
-  private page(): Answer {
+  private page(): RemedyOutcome {
     if (this.paged) return refused("A person is already on the way");
     this.paged = true;
     this.agent.world.scheduler.after(this.timeFor("page_human"), () => {
@@ -53,16 +56,16 @@ export class Operator {
     return applied("Paged the person on call");
   }
 
-  private *workOffQueue(): Routine {
-    for (let order = this.queue[0]; order !== undefined; order = this.queue[0]) {
-      const answer = yield* this.carryOut(order);
+  private *drainQueue(): Routine {
+    for (let queued = this.queue[0]; queued !== undefined; queued = this.queue[0]) {
+      const outcome = yield* this.apply(queued);
       this.queue.shift();
-      this.answer(order.action, answer);
-      this.agent.moments.announce({ kind: "change" });
+      this.report(queued.action, outcome);
+      this.agent.lifecycle.emit({ kind: "change" });
     }
   }
 
-  private *carryOut({ action, args = {}, by }: SentRemedy): Routine<Answer> {
+  private *apply({ action, args = {}, by }: SentRemedy): Routine<RemedyOutcome> {
     const { agent } = this;
     const parsed = parseArgs(action, args);
     if (!parsed.success)
@@ -76,25 +79,25 @@ export class Operator {
 
     const resume = process?.pause();
     yield this.timeFor(action);
-    let answer = NOT_RESPONDING;
+    let outcome = NOT_RESPONDING;
     if (!unresponsive()) {
-      agent.moments.announce({ kind: "intervention", by, beginning: true });
-      const outcome = effect(process ?? agent, parsed.data);
-      answer = "result" in outcome ? outcome : yield* outcome;
-      agent.moments.announce({ kind: "intervention", by });
+      agent.lifecycle.emit({ kind: "intervention", by, beginning: true });
+      const effectResult = effect(process ?? agent, parsed.data);
+      outcome = "result" in effectResult ? effectResult : yield* effectResult;
+      agent.lifecycle.emit({ kind: "intervention", by });
     }
     resume?.();
-    return answer;
+    return outcome;
   }
 
   private timeFor(action: Action): number {
     const { world, name } = this.agent;
-    const chance = this.chances.get(action) ?? world.chance(name, action);
-    this.chances.set(action, chance);
-    return chance.spread(world.spec.remedies[action]);
+    const random = this.randoms.get(action) ?? world.random(name, action);
+    this.randoms.set(action, random);
+    return random.logNormal(world.spec.remedies[action]);
   }
 
-  private answer(action: Action, { result, message }: Answer): void {
+  private report(action: Action, { result, message }: RemedyOutcome): void {
     const { world, name } = this.agent;
     world.report({ type: "remedy", agent: name, t: world.t, ts: world.ts, action, result, message });
   }

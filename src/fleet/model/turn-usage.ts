@@ -1,8 +1,8 @@
-import type { Chance } from "../../sim/random.js";
+import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
 
 /** What one turn of the model takes. */
-export interface Effort {
+export interface TurnUsage {
   time_s: number;
   outputTokens: number;
   /** How much the turn and its calls' results add to the context. */
@@ -11,21 +11,22 @@ export interface Effort {
   providerErrors: number;
 }
 
-export interface Manner {
+export interface UsageFactors {
   pace: number;
   /** How far this turn's latency lies from the median, in standard deviations. */
   deviation: number;
   /** Multiplies the output. */
-  wordiness: number;
+  verbosity: number;
 }
 
-export function drawEffort({ model, context }: FleetSpec, chance: Chance, manner: Manner): Effort {
-  const outputTokens = Math.ceil(chance.spread(model.output_tokens) * manner.wordiness);
-  const time_s = manner.pace * chance.spread(model.latency, manner.deviation) + outputTokens / model.tokens_per_second;
-  return { time_s, outputTokens, growth: Math.round(chance.spread(context.growth)), providerErrors: 0 };
+export function drawUsage({ model, context }: FleetSpec, random: Random, factors: UsageFactors): TurnUsage {
+  const outputTokens = Math.ceil(random.logNormal(model.output_tokens) * factors.verbosity);
+  const time_s =
+    factors.pace * random.logNormal(model.latency, factors.deviation) + outputTokens / model.tokens_per_second;
+  return { time_s, outputTokens, growth: Math.round(random.logNormal(context.growth)), providerErrors: 0 };
 }
 
 /** Thinking streams like any output, but does not stay in the context. */
-export function thinkingFor({ model }: FleetSpec, time_s: number, growth: number): Effort {
+export function thinkingUsage({ model }: FleetSpec, time_s: number, growth: number): TurnUsage {
   return { time_s, outputTokens: Math.round(time_s * model.thinking_tokens_per_second), growth, providerErrors: 0 };
 }

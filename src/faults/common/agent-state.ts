@@ -3,22 +3,22 @@ import type { Agent } from "../../fleet/agent/agent.js";
 import type { Assignment } from "../../fleet/tasks/assignment.js";
 import type { Call } from "../../fleet/tools/call.js";
 import type { Context } from "../../fleet/model/context.js";
-import type { Moment } from "../../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../../fleet/agent/lifecycle.js";
 import type { Process } from "../../fleet/agent/process.js";
 
 /** The usual opportunity: the agent is in the middle of work that counts. */
-export function midTask({ agent }: { agent: Agent }): boolean {
+export function isMidTask({ agent }: { agent: Agent }): boolean {
   const { assignment } = agent;
   return assignment?.duplicate === false && !assignment.finished && !assignment.dueForHandover;
 }
 
-export function atTurn(site: { agent: Agent }, moment: Moment): boolean {
-  return moment.kind === "turn" && midTask(site);
+export function isAtTurn(target: { agent: Agent }, event: LifecycleEvent): boolean {
+  return event.kind === "turn" && isMidTask(target);
 }
 
 /** The call that is about to be made in the middle of a task, if it would go through. */
-export function callAt(site: { agent: Agent }, moment: Moment): Call | undefined {
-  return moment.kind === "call" && !moment.call.fails && midTask(site) ? moment.call : undefined;
+export function callAt(target: { agent: Agent }, event: LifecycleEvent): Call | undefined {
+  return event.kind === "call" && !event.call.fails && isMidTask(target) ? event.call : undefined;
 }
 
 /** The agent's process, which is there whenever a fault gets its opportunity mid-task. */
@@ -35,6 +35,6 @@ export function assignmentOf(agent: Agent): Assignment {
 }
 
 /** Whether the session that has this context still runs. */
-export function sessionLasts(agent: Agent, context: Context): boolean {
+export function isSessionAlive(agent: Agent, context: Context): boolean {
   return agent.process?.session.context === context;
 }

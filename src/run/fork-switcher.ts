@@ -7,10 +7,10 @@ import type { World } from "../fleet/world.js";
 import type { FleetSpec, ScenarioSpec } from "../protocol/inputs.js";
 import type { Fork } from "../protocol/record.js";
 import type { DetectorHost } from "../watchdog/detectors/host.js";
-import { plansFor } from "./engine.js";
-import type { Script } from "./fault-schedule.js";
+import { engineConfigFor } from "./engine.js";
+import type { FaultSchedule } from "./fault-schedule.js";
 
-const ASK_AGAIN_S = 10;
+const RETRY_S = 10;
 
 export interface ForkPoint extends Fork {
   /** Serves the watchdog in `before`. Whoever made it closes it. */
@@ -20,7 +20,7 @@ export interface ForkPoint extends Fork {
 }
 
 /** The run goes by copies of its own, which are changed in place, since every part of the fleet holds on to them. */
-export class Forking {
+export class ForkSwitcher {
   readonly scenario: ScenarioSpec;
   readonly fleet: FleetSpec;
   readonly draws: Draws | undefined;
@@ -30,8 +30,8 @@ export class Forking {
     private readonly last: Fork["before"],
   ) {
     const first = forks[0]?.before ?? last;
-    this.scenario = ownCopy(first.scenario);
-    this.fleet = ownCopy(first.fleet);
+    this.scenario = deepCopy(first.scenario);
+    this.fleet = deepCopy(first.fleet);
     this.draws = forks.some(({ draws }) => draws !== undefined) ? new Draws() : undefined;
   }
 
@@ -44,25 +44,25 @@ export class Forking {
   }
 
   /** Call this before the faults are planted, so that a switch comes before a fault that is due at the same moment. */
-  schedule(fleet: Fleet, script: () => Script): void {
+  schedule(fleet: Fleet, schedule: () => FaultSchedule): void {
     this.forks.forEach((fork, position) => {
       const next = this.forks[position + 1]?.before ?? this.last;
       fleet.world.scheduler.at(fork.from_s, () => {
-        if (fork.draws !== undefined) this.draws?.renew(`${position}:${fork.draws}`);
-        this.switchFleet(ownCopy(next.fleet), fleet);
-        this.switchFaults(ownCopy(next.scenario), script());
+        if (fork.draws !== undefined) this.draws?.reseed(`${position}:${fork.draws}`);
+        this.switchFleet(deepCopy(next.fleet), fleet);
+        this.switchFaults(deepCopy(next.scenario), schedule());
         fork.onSwitch?.(this.scenario);
       });
     });
   }
 
   private switchFleet(next: FleetSpec, fleet: Fleet): void {
-    const was = ownCopy(this.fleet);
-    assign(this.fleet, next);
+    const was = deepCopy(this.fleet);
+    assignDeep(this.fleet, next);
     if (!isDeepStrictEqual(was.defences, next.defences)) fleet.reconfigure();
 
     const { world } = fleet;
-    const [before, after] = [plansFor(was), plansFor(next)];
+    const [before, after] = [engineConfigFor(was), engineConfigFor(next)];
     // What a remedy or a fault has set stays, unless the fork changes that very setting.
     const settings = Object.entries(after.broker.consumer).filter(
       ([key, value]) => !isDeepStrictEqual(value, Reflect.get(before.broker.consumer, key)),
@@ -73,15 +73,15 @@ export class Forking {
     }
   }
 
-  private switchFaults({ faults }: ScenarioSpec, script: Script): void {
+  private switchFaults({ faults }: ScenarioSpec, schedule: FaultSchedule): void {
     faults.forEach((next, position) => {
       const entry = this.scenario.faults[position];
       if (entry === undefined) {
         this.scenario.faults.push(next);
-        script.append(next);
+        schedule.append(next);
       } else {
-        if (next.removed && !entry.removed) script.withdraw(position);
-        assign(entry, next);
+        if (next.removed && !entry.removed) schedule.withdraw(position);
+        assignDeep(entry, next);
       }
     });
   }
@@ -90,20 +90,20 @@ export class Forking {
 /** The broker may be away, so it is asked until it agrees. */
 function updateConsumer(world: World, agent: string, change: Partial<ConsumerSettings>): void {
   world.broker.inboxes.update(agent, change, (refusal) => {
-    if (refusal !== undefined) world.scheduler.after(ASK_AGAIN_S, () => updateConsumer(world, agent, change));
+    if (refusal !== undefined) world.scheduler.after(RETRY_S, () => updateConsumer(world, agent, change));
   });
 }
 
 /** Unlike `structuredClone`, it shares nothing between two keys that had the same default. */
-const ownCopy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+const deepCopy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
 const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Makes `target` equal to `source`, keeping every map that both have. */
-function assign(target: object, source: object): void {
+function assignDeep(target: object, source: object): void {
   for (const key of new Set([...Object.keys(target), ...Object.keys(source)])) {
     const [old, value]: unknown[] = [Reflect.get(target, key), Reflect.get(source, key)];
-    if (isMap(old) && isMap(value)) assign(old, value);
+    if (isMap(old) && isMap(value)) assignDeep(old, value);
     else if (value === undefined) Reflect.deleteProperty(target, key);
     else if (JSON.stringify(old) !== JSON.stringify(value)) Reflect.set(target, key, value);
   }
