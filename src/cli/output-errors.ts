@@ -1,21 +1,21 @@
-// Standard output and standard error can fail at any moment. The work and its files still count.
+// A write to standard output or standard error can fail at any time. The command must still finish and save its files.
 import { fstatSync, writeFileSync } from "node:fs";
 import { EXIT } from "../commands/shared/exit-codes.js";
 
 /** Any other failure means that the reader has gone, as `head` does, and wants no more. */
-const NO_ROOM = ["ENOSPC", "EFBIG", "EDQUOT"];
+const OUT_OF_SPACE_CODES = ["ENOSPC", "EFBIG", "EDQUOT"];
 
-/** Returns a function for the end, which waits until all is written, and fails the command if its output was cut. */
+/** Returns a function to call before exit. It flushes both streams, and fails the command if its output was cut. */
 export function watchOutput(): () => Promise<void> {
   const { stdout, stderr } = process;
   let cut: Error | undefined;
   stderr.on("error", () => undefined);
   stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (NO_ROOM.includes(error.code ?? "")) cut ??= error;
+    if (OUT_OF_SPACE_CODES.includes(error.code ?? "")) cut ??= error;
   });
-  // After a plain stat of a pipe, Node's module loader stops following links, such as those of a linked node_modules.
+  // `bigint` works round a Node bug: after a plain stat of a pipe, the module loader stops following symbolic links.
   if (fstatSync(stdout.fd, { bigint: true }).isFile()) {
-    // Node's own stream takes a write that was cut short for a whole one.
+    // Node's own stream reports a partial write as a success.
     stdout._write = (chunk: Buffer, _encoding, done): void => {
       try {
         writeFileSync(stdout.fd, chunk);

@@ -2,7 +2,6 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { describe, expect, it } from "vitest";
-import { act } from "../../src/commands/act/command.js";
 import { declareCommands } from "../../src/commands/index.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
 
@@ -48,17 +47,6 @@ describe("help", () => {
   it("is not needed for a list in the singular", async () => {
     expect((await typed("list Fault")).ran).toBe(true);
   });
-});
-
-it.each([
-  ["mcp-restart cto server=github", "fleet-chaos act cto mcp_restart server=github"],
-  ["note logs look fine", "fleet-chaos act all note logs look fine"],
-  ["cto MCP_drop", "fleet-chaos act cto diagnose mcp-drop"],
-  ["cto restrat", 'did you mean "restart"'],
-  ["cto xyzzy", "use diagnose, withdraw, note"],
-])("answers `act %s` with what was meant", async (line, meant) => {
-  const [agent, action, ...words] = line.split(" ");
-  await expect(act(agent, action, words, {}, AbortSignal.abort())).rejects.toThrow(meant);
 });
 
 it("lists make's targets when given none, and refuses a scenario as a target before any work", () => {

@@ -11,7 +11,7 @@ it("loads a linked package from its real place when standard output is a pipe", 
   mkdirSync(join(folder, "real"));
   symlinkSync("real", join(folder, "link"));
   writeFileSync(join(folder, "real/package.mjs"), "console.log(import.meta.url);");
-  const output = JSON.stringify(pathToFileURL(join(PACKAGE_ROOT, "dist/cli/write-errors.js")));
+  const output = JSON.stringify(pathToFileURL(join(PACKAGE_ROOT, "dist/cli/output-errors.js")));
   const main = join(folder, "main.mjs");
   writeFileSync(main, `import { watchOutput } from ${output}; watchOutput(); await import("./link/package.mjs");`);
   expect(execFileSync(process.execPath, [main], { encoding: "utf8" })).toContain("/real/package.mjs");

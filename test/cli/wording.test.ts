@@ -2,17 +2,6 @@ import { expect, it } from "vitest";
 import { describeForks } from "../../src/commands/replay/fork-text.js";
 import { Narrator } from "../../src/commands/run/live-text.js";
 import { OUTCOMES } from "../../src/protocol/result.js";
-import { STAKE_NAMES } from "../../src/commands/compare/effects.js";
-import { describePooled } from "../../src/commands/compare/effects-text.js";
-
-it("says why an interval that excludes zero is no verdict", () => {
-  const pooled = (high: number) => {
-    const effect = { change: "none", difference: { value: -180, low: -330, high } };
-    return describePooled(Object.fromEntries(STAKE_NAMES.map((name) => [name, effect])) as never);
-  };
-  expect(pooled(-108)).toMatch(/stricter test.*more seeds/);
-  expect(pooled(20)).not.toContain("stricter");
-});
 
 it("says that an open fork counts as the horizon", () => {
   const times = (count: number) => ({ count, share: { value: count / 2, low: 0, high: 1 }, draws: [] });

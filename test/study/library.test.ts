@@ -6,11 +6,11 @@ import { loadInputs } from "../../src/config/inputs.js";
 import { InputError, RunError } from "../../src/protocol/errors.js";
 import { runOnce } from "../../src/run/run.js";
 import { compare, planCompare } from "../../src/commands/compare/compare.js";
-import { toJUnit } from "../../src/commands/compare/junit.js";
-import { toMarkdown } from "../../src/commands/compare/markdown.js";
+import { toJUnit } from "../../src/commands/compare/junit-xml.js";
+import { compareMarkdown } from "../../src/commands/compare/markdown.js";
 import { measure } from "../../src/commands/measure/measure.js";
-import { conductSweep, planSweep } from "../../src/commands/sweep/sweep.js";
-import { bestOf } from "../../src/commands/sweep/points.js";
+import { runSweep, planSweep } from "../../src/commands/sweep/sweep.js";
+import { bestPoint } from "../../src/commands/sweep/points.js";
 import { QUICK_SCENARIO, workFolder } from "./folders.js";
 
 const { path, read, write } = workFolder();
@@ -183,8 +183,8 @@ describe("compare", () => {
     expect(result.scenarios[0]!.metrics).toMatchObject({ mttd_s: { verdict: "pass" }, mttr_s: { verdict: "fail" } });
     const name = "<b>x</b>|[y](http://z) @all #1\n# w\u0000\u202e]]>";
     const named = JSON.parse(JSON.stringify(result).replaceAll("quick", JSON.stringify(name).slice(1, -1)));
-    const prose = toMarkdown(named).replace(/^ {4}.*$/gm, "");
-    const { document } = parseHTML(`<main>${marked.parse(toMarkdown(named))}</main>`);
+    const prose = compareMarkdown(named).replace(/^ {4}.*$/gm, "");
+    const { document } = parseHTML(`<main>${marked.parse(compareMarkdown(named))}</main>`);
     expect(document.querySelector("main")!.textContent).toContain("<b>x</b>|[y](http:");
     expect([...document.querySelectorAll("b, a, h1")]).toEqual([]);
     for (const mark of ["://", "@all", "#1", "\u202e"]) expect(prose).not.toContain(mark);
@@ -198,7 +198,7 @@ describe("compare", () => {
 describe("sweep", () => {
   it("takes the fastest value within the budget, and confirms it on fresh seeds", async () => {
     const study = planSweep(quick, { params: ["heartbeat_gone=0s,40s,3m"], set: SHORT, seeds: 6, budget: 20 });
-    const result = await conductSweep(study, {});
+    const result = await runSweep(study, {});
     expect(result.points.map(({ budget }) => budget)).toEqual(["fail", "pass", "pass"]);
     const [, sooner, later] = result.points.map(({ mttd_s }) => mttd_s.value!);
     expect(later! - sooner!).toBeCloseTo(140, 0);
@@ -214,7 +214,7 @@ describe("sweep", () => {
       budget,
     });
     const [over, seems, shown] = [point(1, 1.1, "inconclusive"), point(2, 0.9, "inconclusive"), point(3, 0.1, "pass")];
-    expect([bestOf([over, seems, shown], 1), bestOf([over, seems], 1), bestOf([over], 1)]).toEqual([
+    expect([bestPoint([over, seems, shown], 1), bestPoint([over, seems], 1), bestPoint([over], 1)]).toEqual([
       shown,
       seems,
       undefined,

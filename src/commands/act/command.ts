@@ -28,7 +28,7 @@ export async function act(
 function requestFor(agent: string, action: string, words: string[]): [path: string, body: object] {
   const agents = agent.split(",").flatMap((name) => name.trim() || []);
   const verb = canonical(action, VERBS);
-  if (verb === undefined) throw new InputError(aboutUnknown(agent, action, words));
+  if (verb === undefined) throw new InputError(unknownActionMessage(agent, action, words));
   const [diagnosis, ...why] = words;
   if (verb === "note") {
     if (words.length === 0) throw new InputError('Give the note\'s text, as in: act cto note "Its log is clean"');
@@ -42,8 +42,8 @@ function requestFor(agent: string, action: string, words: string[]): [path: stri
   return ["/api/diagnoses", { agents, diagnosis, reason: why.join(" ") }];
 }
 
-/** The likely slips each get the command that was meant. */
-function aboutUnknown(agent: string, action: string, words: string[]): string {
+/** For a common mistake, suggests the command that was meant. */
+function unknownActionMessage(agent: string, action: string, words: string[]): string {
   const meant = (...parts: string[]): string =>
     sanitize(formatShellCommand(["fleet-chaos", "act", ...parts, ...words]));
   const first = canonical(agent, VERBS);

@@ -21,20 +21,22 @@ import { describeReading, readingProgress } from "../shared/history/text.js";
 
 const YAML = /\.ya?ml$/i;
 
-type Places = Pick<CalibrateResult, "fleet_file" | "page">;
+type OutputPaths = Pick<CalibrateResult, "fleet_file" | "page">;
 
-const placesIn = (folder: string): Places => ({
+const outputPathsIn = (folder: string): OutputPaths => ({
   fleet_file: join(folder, "fleet.yaml"),
   page: join(folder, "calibration.html"),
 });
 
 export async function calibrate(paths: string[], flags: CalibrateFlags, signal: AbortSignal): Promise<number> {
   const { out, contextWindow } = flags;
-  const named = out !== undefined && YAML.test(out) ? { fleet_file: out, page: out.replace(YAML, ".html") } : undefined;
-  if (!named) checkFolderIsFree(out);
-  const taken = out === undefined ? undefined : Object.values(named ?? placesIn(out)).find((path) => existsSync(path));
-  if (taken !== undefined)
-    throw new InputError(`${sanitize(taken)} is there already. Move it away, or give --out another path.`);
+  const namedFiles =
+    out !== undefined && YAML.test(out) ? { fleet_file: out, page: out.replace(YAML, ".html") } : undefined;
+  if (!namedFiles) checkFolderIsFree(out);
+  const existing =
+    out === undefined ? undefined : Object.values(namedFiles ?? outputPathsIn(out)).find((path) => existsSync(path));
+  if (existing !== undefined)
+    throw new InputError(`${sanitize(existing)} is there already. Move it away, or give --out another path.`);
 
   const files = findFiles(paths);
   const { onProgress, close } = readingProgress(files);
@@ -48,13 +50,13 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
     rounds?.close();
   });
 
-  const folder = named ? makeFolder(dirname(named.fleet_file)) : createRunFolder("calibrate", out);
-  const result = resultOf(calibration, { paths, ...(named ?? placesIn(folder)) });
+  const folder = namedFiles ? makeFolder(dirname(namedFiles.fleet_file)) : createRunFolder("calibrate", out);
+  const result = resultOf(calibration, { paths, ...(namedFiles ?? outputPathsIn(folder)) });
   const next = formatShellCommand(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
   const { calibrationPage } = await import("./page.js");
-  writeNewFile(result.fleet_file, fleetFile(calibration.settings, named ? undefined : "calibrated"));
+  writeNewFile(result.fleet_file, fleetFile(calibration.settings, namedFiles ? undefined : "calibrated"));
   writeNewFile(result.page, calibrationPage(result, calibration, next));
-  if (!named) writeNewFile(join(folder, RESULT_FILE), asJson(result));
+  if (!namedFiles) writeNewFile(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
   else console.log(describe(result, next));
   return EXIT.pass;

@@ -4,7 +4,7 @@ import { compareResult, type CompareResult } from "./result.js";
 import { conductFor, gather, type Conduct, STUDY_OPTIONS, type StudyOptions } from "../../study/run-study.js";
 import { readMargins } from "./gate/margins.js";
 import type { MetricName } from "../../study/metrics.js";
-import { toMarkdown } from "./markdown.js";
+import { compareMarkdown } from "./markdown.js";
 import { planStudy, type Outline, type Study } from "../../study/plan.js";
 import type { Runs } from "../../study/runs.js";
 import { SUMMARY_FILE, type StudyFolder } from "../../study/store/folder.js";
@@ -38,7 +38,7 @@ export async function compare(
     value === undefined ? [] : `${metric}=${value}`,
   );
   const study = planCompare(scenarios, options, margins);
-  return conductCompare(study, await conductFor(study, options));
+  return runCompare(study, await conductFor(study, options));
 }
 
 export function planCompare(
@@ -69,12 +69,12 @@ export function planCompare(
   return planStudy({ command: "compare", scenarios, tags, sides, seeds, firstSeed, margins: readMargins(margins) });
 }
 
-export async function conductCompare(study: Study, conduct: Conduct): Promise<CompareResult> {
-  return concludeCompare(study, await gather(study, conduct), conduct.folder);
+export async function runCompare(study: Study, conduct: Conduct): Promise<CompareResult> {
+  return finishCompare(study, await gather(study, conduct), conduct.folder);
 }
 
-export async function concludeCompare(outline: Outline, runs: Runs, folder?: StudyFolder): Promise<CompareResult> {
+export async function finishCompare(outline: Outline, runs: Runs, folder?: StudyFolder): Promise<CompareResult> {
   const result = compareResult(outline, runs);
-  await folder?.finish(runs, result, { [SUMMARY_FILE]: toMarkdown(result) });
+  await folder?.finish(runs, result, { [SUMMARY_FILE]: compareMarkdown(result) });
   return result;
 }

@@ -7,7 +7,7 @@ import { type Content, html } from "../../page/html.js";
 import { capitalize, truncate } from "../../text/format.js";
 
 const ROW_PX = 22;
-export const MARKS = {
+export const VERDICT_MARKS = {
   pass: { symbol: "circle", colour: "var(--pass)", path: "M1.5 6a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0" },
   inconclusive: { symbol: "diamond2", colour: "var(--warn)", path: "M6 0l6 6-6 6-6-6z" },
   fail: { symbol: "square", colour: "var(--fail)", path: "M1.5 1.5h9v9h-9z" },
@@ -19,7 +19,7 @@ interface Row {
   /** How much worse it may be. */
   margin?: number;
   mark: { symbol: string; colour: string };
-  /** What the mark says. */
+  /** The meaning of the mark, for the text summary. */
   word: string;
 }
 
@@ -30,13 +30,13 @@ export function differenceChart(
 ): Content {
   const known = all.filter(({ difference }) => difference.value !== null);
   if (known.length === 0) return false;
-  const reach = known.flatMap(({ difference: { value, low, high }, margin = 0 }) => [
+  const extent = known.flatMap(({ difference: { value, low, high }, margin = 0 }) => [
     value ?? 0,
     low ?? 0,
     high ?? 0,
     worse * margin,
   ]);
-  const [least, most] = [Math.min(0, ...reach), Math.max(0, ...reach)];
+  const [least, most] = [Math.min(0, ...extent), Math.max(0, ...extent)];
   const padding = (most - least || 1) * 0.08;
   const [left, right] = [least - padding, most + padding];
   // An interval with no bound runs to the edge.

@@ -3,26 +3,26 @@ import { formatCount } from "../../text/format.js";
 import type { CompareResult } from "./result.js";
 import {
   explainVerdict,
-  FINDING_HEAD,
+  FINDING_COLUMNS,
   findingRow,
   findingsOf,
-  nameSides,
+  describeSides,
   notableFindings,
   notesOn,
-  seedsToLookAt,
+  seedsToInspect,
   type Finding,
-} from "./gate/findings.js";
+} from "./gate/findings-text.js";
 import { formatChange } from "../../study/format.js";
-import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./effects-text.js";
+import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
 
 const CHANGES_SHOWN = 50;
 const SEEDS_SHOWN = 3;
 
 /** A summary for a pull request. */
-export function toMarkdown(result: CompareResult): string {
-  const [baseline, candidate] = nameSides(result).map(escapeMarkdown);
+export function compareMarkdown(result: CompareResult): string {
+  const [baseline, candidate] = describeSides(result).map(escapeMarkdown);
   const notable = notableFindings(result);
-  const seeds = seedsToLookAt(result, SEEDS_SHOWN);
+  const seeds = seedsToInspect(result, SEEDS_SHOWN);
   const changes = result.changes.slice(0, CHANGES_SHOWN).map((change) => formatChange(change, 160));
   if (result.changes.length > changes.length) changes.push(`and ${result.changes.length - changes.length} more`);
   return document([
@@ -31,7 +31,7 @@ export function toMarkdown(result: CompareResult): string {
     ...result.warnings.map((warning) => `> **Warning:** ${escapeMarkdown(warning)}`),
     `Baseline: ${baseline}. Candidate: ${candidate}. ${formatCount(result.seeds, "seed")} from ${result.first_seed}.`,
     table(
-      [POOLED_TITLE, ...POOLED_HEAD],
+      [POOLED_TITLE, ...POOLED_COLUMNS],
       pooledRows(result.pooled).map(({ cells }) => cells),
     ),
     ...(notable.length > 0 ? [findingsTable(notable)] : []),
@@ -46,5 +46,5 @@ export function toMarkdown(result: CompareResult): string {
 }
 
 function findingsTable(findings: readonly Finding[]): string {
-  return table(FINDING_HEAD, findings.map(findingRow));
+  return table(FINDING_COLUMNS, findings.map(findingRow));
 }

@@ -1,19 +1,19 @@
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import type { CompareResult } from "./result.js";
-import { type Effects, STAKES } from "./effects.js";
+import { type Effects, EFFECT_METRICS } from "./pooled-effects.js";
 import {
   explainVerdict,
   type Finding,
   findingRow,
   findingsOf,
-  nameSides,
+  describeSides,
   notableFindings,
   notesOn,
-  seedsToLookAt,
-} from "./gate/findings.js";
+  seedsToInspect,
+} from "./gate/findings-text.js";
 import { METRIC_NAMES, METRICS } from "../../study/metrics.js";
 import { formatChange, formatDifference } from "../../study/format.js";
-import { describePooled, POOLED_TITLE, pooledRows } from "./effects-text.js";
+import { describePooled, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
 import { legend } from "../../page/chart.js";
 import { type Html, html } from "../../page/html.js";
 import {
@@ -28,29 +28,35 @@ import {
   table,
 } from "../../page/components.js";
 import { capitalize, formatCount } from "../../text/format.js";
-import { differenceChart, MARKS } from "./difference-chart.js";
-import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf } from "../shared/study/page.js";
+import { differenceChart, VERDICT_MARKS } from "./difference-chart.js";
+import {
+  confusionMatrix,
+  confusionSection,
+  estimateCell,
+  recoveryCurves,
+  describeStudySize,
+} from "../shared/study/page.js";
 
 const SHOWN = { changes: 200, unfolded: 10, seeds: 5 };
-const URGENCY = ["fail", "inconclusive", "pass"];
+const VERDICT_ORDER = ["fail", "inconclusive", "pass"];
 
 export function comparePage(result: CompareResult): string {
   const { scenarios, simulator } = result;
-  // A stored result may be older than this part of it.
+  // A result from an older release may lack `pooled`.
   const { pooled }: Partial<CompareResult> = result;
-  const [baseline, candidate] = nameSides(result);
+  const [baseline, candidate] = describeSides(result);
   const [before, after] = [`Baseline: ${baseline}`, `Candidate: ${candidate}`];
   const findings = findingsOf(result);
   const notable = notableFindings(result).sort(
-    (one, other) => URGENCY.indexOf(one.verdict) - URGENCY.indexOf(other.verdict),
+    (one, other) => VERDICT_ORDER.indexOf(one.verdict) - VERDICT_ORDER.indexOf(other.verdict),
   );
   const later = notable.slice(SHOWN.unfolded);
   const changes = result.changes.slice(0, SHOWN.changes).map((change) => formatChange(change, 160));
-  const seeds = seedsToLookAt(result, SHOWN.seeds).flatMap((seed) => [`# ${seed.description}`, ...seed.commands]);
+  const seeds = seedsToInspect(result, SHOWN.seeds).flatMap((seed) => [`# ${seed.description}`, ...seed.commands]);
   return reportPage({
     kind: "compare",
     title: titleOf(result),
-    subtitle: `${before}. ${after}. ${sizeOf(result)}`,
+    subtitle: `${before}. ${after}. ${describeStudySize(result)}`,
     simulator,
     verdict: {
       tone: result.verdict,
@@ -113,7 +119,7 @@ function pooledCard(pooled: Effects): Html {
   const rows = pooledRows(pooled).map(({ name, cells: [label = "", from, to] }) => {
     const { difference, change } = pooled[name];
     const shown = change !== "none" && badge(change === "better" ? "pass" : "fail", change);
-    return [capitalize(label), from, to, estimate(difference, STAKES[name].unit, formatDifference), shown];
+    return [capitalize(label), from, to, estimateCell(difference, EFFECT_METRICS[name].unit, formatDifference), shown];
   });
   return card(
     table(["Figure", "Baseline", "Candidate", "Difference", "Change"], rows),
@@ -123,9 +129,9 @@ function pooledCard(pooled: Effects): Html {
 
 function findingsTable(findings: readonly Finding[]): Html {
   const rows = findings.map((finding) => {
-    const [place, metric, from, to, , margin, verdict = ""] = findingRow(finding);
-    const difference = estimate(finding.difference, METRICS[finding.metric].unit, formatDifference);
-    return [`${place}: ${metric}`, from, to, difference, margin, badge(finding.verdict, verdict)];
+    const [group, metric, from, to, , margin, verdict = ""] = findingRow(finding);
+    const difference = estimateCell(finding.difference, METRICS[finding.metric].unit, formatDifference);
+    return [`${group}: ${metric}`, from, to, difference, margin, badge(finding.verdict, verdict)];
   });
   return table(["Figure", "Baseline", "Candidate", "Difference", "Margin", "Verdict"], rows);
 }
@@ -134,14 +140,14 @@ function differences(findings: readonly Finding[]): Html {
   const charts = METRIC_NAMES.map((metric) => {
     const rows = findings
       .filter((finding) => finding.metric === metric)
-      .map(({ place, difference, margin, verdict }) => {
-        return { name: place, difference, margin, mark: MARKS[verdict], word: verdict };
+      .map(({ group, difference, margin, verdict }) => {
+        return { name: group, difference, margin, mark: VERDICT_MARKS[verdict], word: verdict };
       });
     return differenceChart(METRICS[metric], rows);
   });
   return card(
     legend([
-      ...Object.entries(MARKS).map(([verdict, { colour, path }]): [Html, string, number] => [
+      ...Object.entries(VERDICT_MARKS).map(([verdict, { colour, path }]): [Html, string, number] => [
         html`<path d="${path}" fill="${colour}" />`,
         verdict,
         12,

@@ -3,7 +3,7 @@ import { type PlannedScenario, sideOf } from "../../study/plan.js";
 import type { Runs } from "../../study/runs.js";
 import type { IncidentSummary, RunSummary } from "../../study/run-summary.js";
 
-/** One scenario's runs on both sides, seed by seed. The same list on both sides says that the inputs are the same. */
+/** One scenario's runs on both sides, seed by seed. Sides with equal inputs share one array. */
 export interface Pair {
   baseline: readonly RunSummary[];
   candidate: readonly RunSummary[];
@@ -25,14 +25,15 @@ const PREVENTED = {
 } as const;
 
 /**
- * A fault that spreads makes more incidents on the side that lets it. The other side prevented those, and gets them as
- * `no-effect`. Otherwise many short incidents would lower a mean, and containing the fault would look like a loss.
+ * Pads both sides to the same incidents. A fault that spreads makes more incidents on one side. The other prevented
+ * them, and gets them as `no-effect`. Without this, many short incidents would lower a mean, and containing the fault
+ * would look like a loss.
  */
-export function withPrevented(pair: Pair): Pair {
+export function withPreventedIncidents(pair: Pair): Pair {
   if (pair.baseline === pair.candidate) return pair;
   const filled = (runs: readonly RunSummary[], others: readonly RunSummary[]): RunSummary[] =>
     runs.map((run, position) => {
-      // A fault that never got its opportunity was not contained.
+      // A side on which the fault was never injected has prevented nothing.
       if (!run.incidents.some(wasInjected)) return run;
       const further = others[position]?.incidents.slice(run.incidents.length) ?? [];
       const prevented = further

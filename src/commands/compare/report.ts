@@ -4,7 +4,7 @@ import { METRIC_NAMES } from "../../study/metrics.js";
 import type { ResultReport } from "../shared/report/result-report.js";
 import { fields, nullableNumber } from "../shared/report/schema-parts.js";
 import { changeFields, measurement, sideFields, studyFields, verdict } from "../shared/study/schema-parts.js";
-import { STAKE_NAMES } from "./effects.js";
+import { EFFECT_METRIC_NAMES } from "./pooled-effects.js";
 import type { CompareResult } from "./result.js";
 
 const sides = fields(nullableNumber, "baseline", "candidate");
@@ -26,7 +26,7 @@ const schema: z.ZodType<CompareResult> = z.object({
   warnings: z.array(z.string()),
   changes: z.array(z.object({ path: z.string(), from: z.unknown(), to: z.unknown() })),
   overall: metrics,
-  pooled: z.object(fields(z.object({ ...sides, ...changeFields }), ...STAKE_NAMES)),
+  pooled: z.object(fields(z.object({ ...sides, ...changeFields }), ...EFFECT_METRIC_NAMES)),
   scenarios: z.array(
     z.object({
       scenario: z.string(),

@@ -1,11 +1,11 @@
 import type { Verdict } from "../../protocol/result.js";
 import type { Change } from "../../config/diff.js";
-import { pooledEffects, type Effects } from "./effects.js";
+import { pooledEffects, type Effects } from "./pooled-effects.js";
 import { wasInjected } from "../../study/figures.js";
-import { judge, verdictOver, type MetricComparisons } from "./gate/judge.js";
+import { judge, worstVerdict, type MetricComparisons } from "./gate/verdicts.js";
 import type { Margins } from "../../study/metrics.js";
 import { mostDifferentSeeds, type DifferentSeed } from "./gate/most-different-seeds.js";
-import { describeChanges } from "./gate/describe-changes.js";
+import { summarySentence } from "./gate/summary-sentence.js";
 import { headerOf, type Header } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
 import { madeNoDifference, type Pair, pairOf } from "./paired-runs.js";
@@ -58,7 +58,7 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
     const after = (seed: number): string => commandFor(outline, sideOf(pair.planned, CANDIDATE).arm, seed);
     return {
       scenario: pair.name,
-      verdict: verdictOver([metrics]),
+      verdict: worstVerdict([metrics]),
       metrics,
       most_different_seeds: mostDifferentSeeds(pair, metrics).map((found) => ({
         ...found,
@@ -75,7 +75,7 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
     verdict,
-    summary: describeChanges({ overall, pooled, scenarios }),
+    summary: summarySentence({ overall, pooled, scenarios }),
     warnings: warningsAbout(pairs),
     changes: candidateChanges(plan),
     simulated_s: runs.simulated_s(),
@@ -85,7 +85,7 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
   };
 }
 
-/** Each once, however many scenarios it applies to. */
+/** How the candidate's inputs differ from the baseline's. A change that several scenarios share is listed once. */
 export function candidateChanges({ scenarios }: Plan): Change[] {
   const changes = scenarios.flatMap((scenario) => sideOf(scenario, CANDIDATE).changes);
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];

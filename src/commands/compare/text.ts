@@ -2,32 +2,32 @@ import type { Change } from "../../config/diff.js";
 import { BASELINE, CANDIDATE, candidateChanges, type CompareResult } from "./result.js";
 import {
   explainVerdict,
-  FINDING_HEAD,
+  FINDING_COLUMNS,
   findingRow,
   findingsOf,
-  nameSides,
+  describeSides,
   notableFindings,
   notesOn,
-  seedsToLookAt,
+  seedsToInspect,
   type Finding,
-} from "./gate/findings.js";
+} from "./gate/findings-text.js";
 import { METRICS } from "../../study/metrics.js";
 import { formatChange, formatEnds } from "../../study/format.js";
-import { describePooled, POOLED_HEAD, POOLED_TITLE, pooledRows } from "./effects-text.js";
+import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { formatCount } from "../../text/format.js";
 import { COLUMNS, colorByVerdict, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
-import { openingLine, paintChange, verdictLine, warningLines } from "../shared/study/text.js";
+import { studyHeading, colourChange, verdictLine, warningLines } from "../shared/study/text.js";
 
 const CHANGES_SHOWN = 15;
 const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;
 const SEEDS_SHOWN = 2;
 /** With more figures than this, only those that moved or did not pass get a row. */
-const ALL_SHOWN_UP_TO = 20;
+const MAX_FINDINGS_IN_FULL = 20;
 
-export function openCompare(plan: Plan): string {
-  const [baseline, candidate] = nameSides({
+export function compareHeading(plan: Plan): string {
+  const [baseline, candidate] = describeSides({
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
   });
@@ -36,7 +36,7 @@ export function openCompare(plan: Plan): string {
   const lines = changes.slice(0, CHANGES_SHOWN).flatMap((change) => change.map((line) => `  ${sanitize(line)}`));
   if (changes.length > CHANGES_SHOWN) lines.push(`  and ${changes.length - CHANGES_SHOWN} more, all in result.json`);
   return paragraphs(
-    [openingLine(plan), sanitize(`baseline:  ${baseline}`), sanitize(`candidate: ${candidate}`)],
+    [studyHeading(plan), sanitize(`baseline:  ${baseline}`), sanitize(`candidate: ${candidate}`)],
     [colors.bold("What differs"), ...(lines.length > 0 ? lines : ["  no setting"])],
   );
 }
@@ -76,12 +76,12 @@ function describeChange(change: Change): string[] {
   return line.length <= COLUMNS - 2 ? [line] : [`${change.path}:`, `  from ${from}`, `  to   ${to}`];
 }
 
-/** The verdict comes last, where the eye is when a command ends. */
+/** The verdict comes last, so that it is on screen when the command ends. */
 export function describeCompare(result: CompareResult): string {
   const all = findingsOf(result);
-  const shown = all.length <= ALL_SHOWN_UP_TO ? all : notableFindings(result);
+  const shown = all.length <= MAX_FINDINGS_IN_FULL ? all : notableFindings(result);
   const left = all.length - shown.length;
-  const seeds = seedsToLookAt(result, SEEDS_SHOWN).flatMap(({ description, commands }) => [
+  const seeds = seedsToInspect(result, SEEDS_SHOWN).flatMap(({ description, commands }) => [
     `  ${sanitize(description)}`,
     ...commands.map((command) => `    ${sanitize(command)}`),
   ]);
@@ -98,12 +98,12 @@ export function describeCompare(result: CompareResult): string {
       ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map((line) =>
         wrap(line),
       ),
-      ...adviceOn(result.verdict, all).map((line) => wrap(line)),
+      ...nextSteps(result.verdict, all).map((line) => wrap(line)),
     ],
   );
 }
 
-function adviceOn(verdict: CompareResult["verdict"], findings: readonly Finding[]): string[] {
+function nextSteps(verdict: CompareResult["verdict"], findings: readonly Finding[]): string[] {
   if (verdict === "pass") return [];
   if (verdict === "fail") return ["To see why, run the seeds above. To accept a cost, widen its --margin."];
   const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
@@ -118,19 +118,19 @@ function liesPastMargin({ metric, difference: { low, high }, margin }: Finding):
 
 function pooledTable({ pooled }: CompareResult): string {
   const rows = pooledRows(pooled).map(({ name, cells: [label, ...cells] }) => {
-    const change = paintChange(pooled[name].change, cells.pop() ?? "");
+    const change = colourChange(pooled[name].change, cells.pop() ?? "");
     return [`  ${label}`, ...cells, change];
   });
-  return table([POOLED_TITLE, ...POOLED_HEAD], rows);
+  return table([POOLED_TITLE, ...POOLED_COLUMNS], rows);
 }
 
 function findingsTable(findings: readonly Finding[]): string {
   const rows = findings.flatMap((finding, position) => {
-    const [place = "", metric, ...cells] = findingRow(finding).map(sanitize);
+    const [group = "", metric, ...cells] = findingRow(finding).map(sanitize);
     const verdict = colorByVerdict(finding.verdict, cells.pop() ?? "");
     const row = [`  ${metric}`, ...cells, verdict];
-    const heading = row.map((_, column) => (column === 0 ? colors.bold(place) : ""));
-    return findings[position - 1]?.place === finding.place ? [row] : [heading, row];
+    const heading = row.map((_, column) => (column === 0 ? colors.bold(group) : ""));
+    return findings[position - 1]?.group === finding.group ? [row] : [heading, row];
   });
-  return table(["", ...FINDING_HEAD.slice(2)], rows);
+  return table(["", ...FINDING_COLUMNS.slice(2)], rows);
 }

@@ -34,7 +34,7 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
         ...flags,
         signal,
         tools: (agent, link) => toolsFor(engine, agent, link),
-        onBegin: (opened) => print(invitation(opened, inputs.scenario.duration, speed, flags)),
+        onBegin: (opened) => print(startMessage(opened, inputs.scenario.duration, speed, flags)),
         onClose: () => closing.abort(),
       };
       const day = await openGameDay(inputs, seed, engine, arrangements);
@@ -55,7 +55,7 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
   }
 }
 
-function invitation({ links, loopback }: Server, duration_s: number, speed: number, { wait }: GamedayFlags): string {
+function startMessage({ links, loopback }: Server, duration_s: number, speed: number, { wait }: GamedayFlags): string {
   const start = wait
     ? "The clock waits for you to start it on the host's page."
     : "The clock is running: the host's page can pause it, and --wait holds it from the start.";

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { editorHint } from "./schema-comment.js";
+import { schemaComment } from "./schema-comment.js";
 import { PACKAGE_ROOT } from "../../package.js";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { formatShellCommand } from "../../text/shell.js";
@@ -20,7 +20,7 @@ export async function init(folder: string, options: JsonFlag): Promise<number> {
   const kept: string[] = [];
   for (const name of [SCENARIO, WATCHDOG, CI_JOB]) {
     const path = join(folder, name);
-    const hint = name === CI_JOB ? "" : editorHint(basename(name, ".yaml"), folder);
+    const hint = name === CI_JOB ? "" : schemaComment(basename(name, ".yaml"), folder);
     (writeNew(path, hint + readFileSync(join(STARTER, name), "utf8")) ? written : kept).push(path);
   }
   // A path that starts with a dash would be taken for a flag.

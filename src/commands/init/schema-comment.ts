@@ -5,9 +5,9 @@ import { PACKAGE_ROOT } from "../../package.js";
 
 /**
  * The first line by which editors find the JSON Schema of a YAML file in `folder`. It goes through the project's own
- * node_modules where it can, which holds on everyone's machine.
+ * node_modules where it can, since that path is the same on everyone's machine.
  */
-export function editorHint(kind: string, folder: string): string {
+export function schemaComment(kind: string, folder: string): string {
   const schema = `schemas/${kind}.json`;
   const hint = (location: string): string => `# yaml-language-server: $schema=${location}\n`;
   for (let above = resolve(folder); ; above = dirname(above)) {

@@ -10,7 +10,7 @@ import { printJson } from "../../terminal/print.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 
 const LINES_SHOWN = 12;
-const LONGEST_CELL = 140;
+const MAX_CELL_LENGTH = 140;
 /** The readings of the fleet go in tables of this many columns, to fit a terminal. */
 const COLUMNS = 5;
 
@@ -33,41 +33,45 @@ function describe({ phase, t, duration_s, briefing, hints, agents, history, diag
     ...(briefing !== null && history === undefined ? [sanitize(briefing)] : []),
     ...hints.map((hint) => `${colors.yellow("Hint:")} ${sanitize(hint)}`),
     ...(first && history ? oneAgent(first, history, t) : wholeFleet(agents, t)),
-    ...part(
+    ...section(
       "Diagnoses that hold",
       diagnoses.map((d) => [formatClock(d.t), d.agent, d.diagnosis, d.name]),
     ),
-    ...part("Activity", entries),
+    ...section("Activity", entries),
   ];
 }
 
-const marked = ({ text, flagged }: { text: string; flagged?: boolean }): string => (flagged ? `! ${text}` : text);
+const formatReading = ({ text, flagged }: { text: string; flagged?: boolean }): string =>
+  flagged ? `! ${text}` : text;
 
 function wholeFleet(agents: AgentState[], t: number): string[] {
   const rows = agents.map((agent) => ({ name: agent.name, readings: readingsOf(agent, t) }));
   return [[0, COLUMNS], [COLUMNS]].map((range) =>
     table(
       ["Agent", ...(rows[0]?.readings.slice(...range).map(({ label }) => label) ?? [])],
-      rows.map(({ name, readings }) => [name, ...readings.slice(...range).map(marked)].map(sanitize)),
+      rows.map(({ name, readings }) => [name, ...readings.slice(...range).map(formatReading)].map(sanitize)),
     ),
   );
 }
 
 function oneAgent(agent: AgentState, { step, log }: AgentHistory, t: number): string[] {
   return [
-    ...part(agent.name, [...readingsOf(agent, t).map((one) => [one.label, marked(one)]), ...detailsOf(agent, t)]),
-    ...part(
+    ...section(agent.name, [
+      ...readingsOf(agent, t).map((one) => [one.label, formatReading(one)]),
+      ...detailsOf(agent, t),
+    ]),
+    ...section(
       "Steps",
       step.slice(-LINES_SHOWN).map((one) => [formatClock(one.t), stepKind(one), stepText(one)]),
     ),
-    ...part(
+    ...section(
       "Log",
       log.slice(-LINES_SHOWN).map((one) => [formatClock(one.t), one.level, one.message]),
     ),
   ];
 }
 
-function part(title: string, rows: string[][]): string[] {
-  const cells = rows.map((row) => row.map((cell) => truncate(sanitize(cell), LONGEST_CELL)));
+function section(title: string, rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => truncate(sanitize(cell), MAX_CELL_LENGTH)));
   return rows.length === 0 ? [] : [`${colors.bold(sanitize(title))}\n${table([], cells)}`];
 }

@@ -6,21 +6,21 @@ import { faults } from "../../faults/index.js";
 import { actions } from "../../protocol/control.js";
 import { signals } from "../../watchdog/signals/index.js";
 
-export interface Entry {
+export interface CatalogueItem {
   name: string;
   description: string;
   tags?: Tag[];
   [detail: string]: unknown;
 }
 
-const withTags = (entry: Entry): Entry => ({ ...entry, tags: tagsOfScenario(entry.name) });
+const withTags = (item: CatalogueItem): CatalogueItem => ({ ...item, tags: tagsOfScenario(item.name) });
 
 export const catalogue = {
-  scenarios: (): Entry[] => builtIns("scenario").map(withTags),
-  exercises: (): Entry[] => builtIns("exercise"),
-  watchdogs: (): Entry[] => builtIns("watchdog"),
-  fleets: (): Entry[] => builtIns("fleet"),
-  faults: (): Entry[] =>
+  scenarios: (): CatalogueItem[] => builtIns("scenario").map(withTags),
+  exercises: (): CatalogueItem[] => builtIns("exercise"),
+  watchdogs: (): CatalogueItem[] => builtIns("watchdog"),
+  fleets: (): CatalogueItem[] => builtIns("fleet"),
+  faults: (): CatalogueItem[] =>
     Object.values(faults).map(({ name, summary, scope, options, modes, tags = [] }) => ({
       name,
       description: summary,
@@ -29,9 +29,9 @@ export const catalogue = {
       options: Object.keys(options.shape),
       modes: Object.keys(options.shape).includes("mode") ? Object.keys(modes) : [],
     })),
-  actions: (): Entry[] =>
+  actions: (): CatalogueItem[] =>
     Object.entries(actions).map(([name, { effect, args }]) => ({ name, description: effect, args: Object.keys(args) })),
-  signals: (): Entry[] =>
+  signals: (): CatalogueItem[] =>
     Object.entries(signals).map(([name, { type, about }]) => ({
       name,
       description: about || "As in the latest event",

@@ -21,7 +21,7 @@ export async function measure(
 ): Promise<MeasureResult> {
   checkOptions("measure", options, STUDY_OPTIONS);
   const study = planMeasure(scenarios, options);
-  return conductMeasure(study, await conductFor(study, options));
+  return runMeasure(study, await conductFor(study, options));
 }
 
 export function planMeasure(scenarios: string | readonly string[], options: MeasureOptions): Study {
@@ -29,7 +29,7 @@ export function planMeasure(scenarios: string | readonly string[], options: Meas
   return planStudy({ command: "measure", scenarios, tags, sides: [{ watchdog, fleet, set }], seeds, firstSeed });
 }
 
-export async function conductMeasure(study: Study, conduct: Conduct): Promise<MeasureResult> {
+export async function runMeasure(study: Study, conduct: Conduct): Promise<MeasureResult> {
   const runs = await gather(study, conduct);
   const result = measureResult(study, runs);
   await conduct.folder?.finish(runs, result);

@@ -1,6 +1,6 @@
 import type { Outcome } from "../../protocol/result.js";
 import type { MeasureResult } from "./measure.js";
-import { breakRows, furtherSeeds } from "./broken-trajectories.js";
+import { expectationRows, moreSeedsNote } from "./trajectory-text.js";
 import { formatAmount, formatEstimate } from "../../study/format.js";
 import { type Content, html } from "../../page/html.js";
 import {
@@ -14,26 +14,33 @@ import {
   table,
 } from "../../page/components.js";
 import { formatCount, formatNumber } from "../../text/format.js";
-import { confusionMatrix, confusionSection, estimate, recoveryCurves, sizeOf, titleOf } from "../shared/study/page.js";
+import {
+  confusionMatrix,
+  confusionSection,
+  estimateCell,
+  recoveryCurves,
+  describeStudySize,
+  describeScenarios,
+} from "../shared/study/page.js";
 
-type Measured = MeasureResult["scenarios"][number];
+type ScenarioMeasurement = MeasureResult["scenarios"][number];
 
 export function measurePage(result: MeasureResult): string {
   const { scenarios, watchdog, fleet, simulator } = result;
-  const felt = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
-  const faulty = scenarios.filter(hasIncidents);
+  const withOnset = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
+  const withIncidents = scenarios.filter(hasIncidents);
   return reportPage({
     kind: "measure",
-    title: `${watchdog} on ${titleOf(scenarios.map(({ scenario }) => scenario))}`,
-    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    title: `${watchdog} on ${describeScenarios(scenarios.map(({ scenario }) => scenario))}`,
+    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${describeStudySize(result)}`,
     simulator,
-    verdict: headline(scenarios, felt),
+    verdict: headline(scenarios, withOnset),
     body: [
       trajectories(scenarios),
-      faulty.length > 0 && section("Detection and recovery", times(felt, faulty)),
+      withIncidents.length > 0 && section("Detection and recovery", times(withOnset, withIncidents)),
       recoveryCurves(
         [watchdog],
-        felt.map((measured) => ({ scenario: measured.scenario, sides: [measured] })),
+        withOnset.map((measured) => ({ scenario: measured.scenario, sides: [measured] })),
       ),
       confusionSection([confusionMatrix(watchdog, scenarios)]),
       section("Costs", costs(scenarios)),
@@ -42,18 +49,21 @@ export function measurePage(result: MeasureResult): string {
   });
 }
 
-function hasIncidents({ outcomes }: Measured): boolean {
+function hasIncidents({ outcomes }: ScenarioMeasurement): boolean {
   return Object.values(outcomes).some((incidents) => incidents > 0);
 }
 
-/** A measurement passes no judgement, so its first words are the count that matters most. */
-function headline(scenarios: readonly Measured[], felt: readonly Measured[]): ReportPage["verdict"] {
+/** measure has no verdict, so the page leads with how many incidents recovered. */
+function headline(
+  scenarios: readonly ScenarioMeasurement[],
+  withOnset: readonly ScenarioMeasurement[],
+): ReportPage["verdict"] {
   const count = (outcome: Outcome): number => scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
-  const [slowest] = felt.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
+  const [slowest] = withOnset.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
   const healthy = scenarios.find((measured) => !hasIncidents(measured));
   const sentences = [
     slowest &&
-      `${felt.length > 1 ? "Recovery is slowest in" : "That is in"} ${slowest.scenario}, with an MTTR of ${formatEstimate(slowest.mttr_s, "seconds")}.`,
+      `${withOnset.length > 1 ? "Recovery is slowest in" : "That is in"} ${slowest.scenario}, with an MTTR of ${formatEstimate(slowest.mttr_s, "seconds")}.`,
     healthy &&
       `In ${healthy.scenario} there were ${formatEstimate(healthy.false_alarms_per_agent_day, "per agent-day")} false alarms per agent-day.`,
     count("no-effect") > 0 && `${formatCount(count("no-effect"), "injection")} had no effect.`,
@@ -72,14 +82,14 @@ function headline(scenarios: readonly Measured[], felt: readonly Measured[]): Re
   };
 }
 
-function trajectories(scenarios: readonly Measured[]): Content {
+function trajectories(scenarios: readonly ScenarioMeasurement[]): Content {
   const unfolded = scenarios.filter(({ trajectory }) => trajectory?.broken_runs).length <= 2;
   const cards = scenarios.flatMap(({ scenario, runs, trajectory }) => {
     if (trajectory === undefined) return [];
-    const rows = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
+    const rows = expectationRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
       expectation,
       `${formatNumber(broken_runs)} of ${formatCount(runs, "run")}`,
-      estimate(broken_share, "share"),
+      estimateCell(broken_share, "share"),
     ]);
     const seeds = trajectory.expectations.flatMap((breaks) => {
       const examples = breaks.examples.map(({ seed, sentence, command }) => [
@@ -88,7 +98,7 @@ function trajectories(scenarios: readonly Measured[]): Content {
       ]);
       if (examples.length === 0) return [];
       const title = `Seeds that broke: ${breaks.expectation}`;
-      return collapsible(title, [examples, furtherSeeds(breaks).map(note)], unfolded);
+      return collapsible(title, [examples, moreSeedsNote(breaks).map(note)], unfolded);
     });
     return card(html`<h3>${scenario}</h3>`, table(["Expectation", "Broken in", "Share"], rows), seeds);
   });
@@ -97,28 +107,28 @@ function trajectories(scenarios: readonly Measured[]): Content {
 }
 
 /** A fault that was always prevented has outcomes, and no times. */
-function times(felt: readonly Measured[], faulty: readonly Measured[]): Content {
-  const overview = felt.map((measured) => [
+function times(withOnset: readonly ScenarioMeasurement[], withIncidents: readonly ScenarioMeasurement[]): Content {
+  const overview = withOnset.map((measured) => [
     measured.scenario,
     ...[measured.detected_share, measured.diagnosed_share, measured.recovered_share].map((share) =>
-      estimate(share, "share"),
+      estimateCell(share, "share"),
     ),
-    ...[measured.mttd_s, measured.mttr_s].map((time) => estimate(time, "seconds")),
+    ...[measured.mttd_s, measured.mttr_s].map((time) => estimateCell(time, "seconds")),
   ]);
-  const quantiles = felt.map(({ scenario, detect_median_s, detect_p95_s, recover_median_s, recover_p95_s }) => [
+  const quantiles = withOnset.map(({ scenario, detect_median_s, detect_p95_s, recover_median_s, recover_p95_s }) => [
     scenario,
-    ...[detect_median_s, detect_p95_s, recover_median_s, recover_p95_s].map((time) => estimate(time, "seconds")),
+    ...[detect_median_s, detect_p95_s, recover_median_s, recover_p95_s].map((time) => estimateCell(time, "seconds")),
   ]);
-  const outcomes = faulty.map(({ scenario, outcomes: counts, failed_share }) => [
+  const outcomes = withIncidents.map(({ scenario, outcomes: counts, failed_share }) => [
     scenario,
     ...[counts.recovered, counts.open, counts["no-effect"], counts["not-injected"]].map(formatNumber),
-    estimate(failed_share, "share"),
+    estimateCell(failed_share, "share"),
   ]);
   const outcomeTable = table(
     ["Scenario", "Recovered", "Open", "No effect", "Not injected", "Runs that failed"],
     outcomes,
   );
-  if (felt.length === 0) return card(outcomeTable);
+  if (withOnset.length === 0) return card(outcomeTable);
   return card(
     table(["Scenario", "Detected", "Diagnosed", "Recovered", "MTTD", "MTTR"], overview),
     note(
@@ -132,13 +142,13 @@ function times(felt: readonly Measured[], faulty: readonly Measured[]): Content 
   );
 }
 
-function costs(scenarios: readonly Measured[]): Content {
+function costs(scenarios: readonly ScenarioMeasurement[]): Content {
   const rows = scenarios.map((measured) => [
     measured.scenario,
-    estimate(measured.false_alarms_per_agent_day, "per agent-day"),
-    estimate(measured.useful_work, "share"),
+    estimateCell(measured.false_alarms_per_agent_day, "per agent-day"),
+    estimateCell(measured.useful_work, "share"),
     ...[measured.manual_takeovers, measured.wasted_tokens, measured.cost_usd].map((figure) =>
-      estimate(figure, "per run"),
+      estimateCell(figure, "per run"),
     ),
   ]);
   return card(
@@ -147,7 +157,7 @@ function costs(scenarios: readonly Measured[]): Content {
   );
 }
 
-function worstSeeds(scenarios: readonly Measured[]): Content {
+function worstSeeds(scenarios: readonly ScenarioMeasurement[]): Content {
   const groups = scenarios.flatMap(({ scenario, worst_seeds }) => {
     const lines = worst_seeds.flatMap(({ recover_s, open, false_alarms, command }) => {
       const recovery =

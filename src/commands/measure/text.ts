@@ -1,38 +1,40 @@
 import type { Estimate } from "../../score/statistics/estimate.js";
 import { sum } from "../../score/statistics/tally.js";
 import type { MeasureResult } from "./measure.js";
-import { breakRows, furtherSeeds } from "./broken-trajectories.js";
+import { expectationRows, moreSeedsNote } from "./trajectory-text.js";
 import { formatAmount, formatEstimate, type Unit } from "../../study/format.js";
 import { namesOfSide, type Plan } from "../../study/plan.js";
 import { formatCount, formatNumber } from "../../text/format.js";
 import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
-import { openingLine } from "../shared/study/text.js";
+import { studyHeading } from "../shared/study/text.js";
 
 const EXPECTATION_COLUMNS = 46;
 
-type Measured = MeasureResult["scenarios"][number];
-type Figure = { [Key in keyof Measured]-?: Measured[Key] extends Estimate ? Key : never }[keyof Measured];
+type ScenarioMeasurement = MeasureResult["scenarios"][number];
+type Figure = {
+  [Key in keyof ScenarioMeasurement]-?: ScenarioMeasurement[Key] extends Estimate ? Key : never;
+}[keyof ScenarioMeasurement];
 
-export function openMeasure(plan: Plan): string {
+export function measureHeading(plan: Plan): string {
   const { watchdog, fleet } = namesOfSide(plan, 0);
-  return `${openingLine(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleet}`)}`;
+  return `${studyHeading(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleet}`)}`;
 }
 
 export function describeMeasure({ scenarios }: MeasureResult): string {
-  const felt = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
+  const withOnset = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
   return paragraphs(
-    figures("Incidents", felt, [
+    figures("Incidents", withOnset, [
       ["detected", "detected_share", "share"],
       ["diagnosed", "diagnosed_share", "share"],
       ["recovered", "recovered_share", "share"],
     ]),
-    figures("Time to detect", felt, [
+    figures("Time to detect", withOnset, [
       ["MTTD", "mttd_s", "seconds"],
       ["median", "detect_median_s", "seconds"],
       ["p95", "detect_p95_s", "seconds"],
     ]),
-    figures("Time to recover", felt, [
+    figures("Time to recover", withOnset, [
       ["MTTR", "mttr_s", "seconds"],
       ["median", "recover_median_s", "seconds"],
       ["p95", "recover_p95_s", "seconds"],
@@ -43,7 +45,7 @@ export function describeMeasure({ scenarios }: MeasureResult): string {
       ["wasted tokens/run", "wasted_tokens", "per run"],
     ]),
     section("Other outcomes", scenarios.flatMap(otherOutcomes)),
-    section("Mistaken", scenarios.flatMap(mistakes)),
+    section("Mistaken", scenarios.flatMap(misdiagnoses)),
     section(
       "Worst seeds",
       scenarios.flatMap((measured) => worstSeeds(measured, scenarios.length > 2 ? 1 : Infinity)),
@@ -54,7 +56,11 @@ export function describeMeasure({ scenarios }: MeasureResult): string {
   );
 }
 
-function figures(title: string, scenarios: readonly Measured[], columns: [string, Figure, Unit][]): string[] {
+function figures(
+  title: string,
+  scenarios: readonly ScenarioMeasurement[],
+  columns: [string, Figure, Unit][],
+): string[] {
   const rows = scenarios.map((measured) => [
     sanitize(measured.scenario),
     ...columns.map(([, figure, unit]) => formatEstimate(measured[figure], unit)),
@@ -66,10 +72,10 @@ function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${sanitize(line)}`)];
 }
 
-function trajectories(scenarios: readonly Measured[]): string[] {
+function trajectories(scenarios: readonly ScenarioMeasurement[]): string[] {
   const rows = scenarios.flatMap(({ scenario, runs, trajectory }) => {
     if (trajectory === undefined) return [];
-    const each = breakRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
+    const each = expectationRows(trajectory).map(({ expectation, broken_runs, broken_share }) => [
       wrap(expectation, EXPECTATION_COLUMNS).replace(/^/gm, "  "),
       `${formatNumber(broken_runs)} of ${formatCount(runs, "run")}`,
       formatEstimate(broken_share, "share"),
@@ -79,18 +85,18 @@ function trajectories(scenarios: readonly Measured[]): string[] {
   return rows.length === 0 ? [] : [table(["Trajectory expectations", "broken in", "share"], rows)];
 }
 
-function brokenSeeds({ scenario, trajectory }: Measured): string[] {
+function brokenSeeds({ scenario, trajectory }: ScenarioMeasurement): string[] {
   return (trajectory?.expectations ?? []).flatMap((breaks) => {
     const examples = breaks.examples.flatMap(({ seed, sentence, command }) => [
       ...wrap(`seed ${seed}: ${sentence}`, COLUMNS - 4).split("\n"),
       `  ${command}`,
     ]);
-    const lines = [...examples, ...furtherSeeds(breaks)].map((line) => `  ${line}`);
+    const lines = [...examples, ...moreSeedsNote(breaks)].map((line) => `  ${line}`);
     return lines.length === 0 ? [] : [`${scenario}: ${breaks.expectation}`, ...lines];
   });
 }
 
-function otherOutcomes({ scenario, confusion, outcomes: { recovered, ...others } }: Measured): string[] {
+function otherOutcomes({ scenario, confusion, outcomes: { recovered, ...others } }: ScenarioMeasurement): string[] {
   const counts = Object.entries(others).filter(([, count]) => count > 0);
   const incidents = formatCount(
     counts.reduce((all, [, count]) => all + count, recovered),
@@ -102,7 +108,7 @@ function otherOutcomes({ scenario, confusion, outcomes: { recovered, ...others }
   return parts.length === 0 ? [] : [`${scenario}: ${parts.join(", ")}, of ${incidents}`];
 }
 
-function mistakes({ scenario, confusion }: Measured): string[] {
+function misdiagnoses({ scenario, confusion }: ScenarioMeasurement): string[] {
   return confusion
     .filter(({ fault, diagnosis }) => diagnosis !== fault && diagnosis !== null && diagnosis !== "unknown")
     .map(({ fault, diagnosis, incidents }) => {
@@ -111,7 +117,7 @@ function mistakes({ scenario, confusion }: Measured): string[] {
     });
 }
 
-function worstSeeds({ scenario, worst_seeds }: Measured, count: number): string[] {
+function worstSeeds({ scenario, worst_seeds }: ScenarioMeasurement, count: number): string[] {
   return worst_seeds.slice(0, count).flatMap(({ recover_s, open, false_alarms, command }) => {
     const recovery =
       open > 0 ? formatCount(open, "open incident") : `recovered in ${formatAmount(recover_s, "seconds")}`;

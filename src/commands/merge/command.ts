@@ -1,15 +1,15 @@
 import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
 import { quote } from "../../text/format.js";
-import { concludeMerge, readShards } from "./merge.js";
+import { finishMerge, readShards } from "./merge.js";
 import type { Outline } from "../../study/plan.js";
 import { openStudyFolder } from "../../study/store/folder.js";
 import { EXIT } from "../shared/exit-codes.js";
-import { describeAblation, openAblation } from "../compare/ablation/text.js";
-import { describeCompare, openCompare } from "../compare/text.js";
+import { describeAblation, ablationHeading } from "../compare/ablation/text.js";
+import { describeCompare, compareHeading } from "../compare/text.js";
 import type { MergeFlags } from "./flags.js";
 import { prepareJUnit } from "../compare/junit-file.js";
-import { describeMeasure, openMeasure } from "../measure/text.js";
+import { describeMeasure, measureHeading } from "../measure/text.js";
 import { printReport, printResult } from "../shared/study/command.js";
 import { measureReport } from "../measure/report.js";
 import { compareReport } from "../compare/report.js";
@@ -26,12 +26,12 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   }
   const writeJUnit = prepareJUnit(flags.junit);
   const folder = await openStudyFolder(outline, flags.out);
-  if (!flags.json) console.log(opening(outline));
+  if (!flags.json) console.log(heading(outline));
   if (plan.simulator !== SIMULATOR_VERSION) {
     const versions = `fleet-chaos ${quote(plan.simulator)} ran these shards, and ${SIMULATOR_VERSION} works out the figures`;
     console.error(`${versions}. To repeat a seed, use the version that ran it.`);
   }
-  const result = await concludeMerge(outline, runs, folder);
+  const result = await finishMerge(outline, runs, folder);
   if (result.kind === "measure") printResult(result, flags, describeMeasure, folder.path);
   if (result.kind === "ablation") printResult(result, flags, describeAblation, folder.path);
   if (result.kind === "compare") printResult(result, flags, describeCompare, folder.path);
@@ -41,8 +41,8 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   return EXIT[result.verdict];
 }
 
-function opening(outline: Outline): string {
+function heading(outline: Outline): string {
   const { plan } = outline;
-  if (plan.command === "ablation") return openAblation(outline);
-  return plan.command === "compare" ? openCompare(plan) : openMeasure(plan);
+  if (plan.command === "ablation") return ablationHeading(outline);
+  return plan.command === "compare" ? compareHeading(plan) : measureHeading(plan);
 }

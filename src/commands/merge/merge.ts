@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../../protocol/errors.js";
 import { formatList, quote } from "../../text/format.js";
 import { RESULT_FILE } from "../../storage/results-folder.js";
-import { concludeAblation } from "../compare/ablation/ablation.js";
+import { finishAblation } from "../compare/ablation/ablation.js";
 import type { AblationResult } from "../compare/ablation/result.js";
-import { concludeCompare } from "../compare/compare.js";
+import { finishCompare } from "../compare/compare.js";
 import type { CompareResult } from "../compare/result.js";
 import { measureResult, type MeasureResult } from "../measure/measure.js";
 import type { Outline } from "../../study/plan.js";
@@ -15,9 +15,9 @@ import { RUNS_FILE, type StudyFolder } from "../../study/store/folder.js";
 import { describeMismatch, readOutline, type Shard, type StoredOutline } from "../../study/store/manifest.js";
 import { readRunLines } from "../../study/store/run-lines.js";
 
-/** Room for the folders that a CI system wraps its artifacts in. */
+/** Deep enough for the folders that a CI system wraps its artifacts in. */
 const SEARCH_DEPTH = 4;
-const SHARDS_NAMED = 10;
+const MAX_SHARDS_LISTED = 10;
 
 interface ShardFolder extends StoredOutline {
   path: string;
@@ -43,13 +43,13 @@ export async function readShards(paths: readonly string[], signal?: AbortSignal)
 }
 
 /** The result that one process would have given. */
-export async function concludeMerge(
+export async function finishMerge(
   outline: Outline,
   runs: Runs,
   folder?: StudyFolder,
 ): Promise<MeasureResult | CompareResult | AblationResult> {
-  if (outline.plan.command === "compare") return concludeCompare(outline, runs, folder);
-  if (outline.plan.command === "ablation") return concludeAblation(outline, runs, folder);
+  if (outline.plan.command === "compare") return finishCompare(outline, runs, folder);
+  if (outline.plan.command === "ablation") return finishAblation(outline, runs, folder);
   const result = measureResult(outline, runs);
   await folder?.finish(runs, result);
   return result;
@@ -97,16 +97,16 @@ function checkSameStudy(one: ShardFolder, other: ShardFolder): void {
 function checkEachOnce(count: number, shards: readonly ShardFolder[], found: readonly ShardFolder[]): void {
   const byIndex = new Map<number, ShardFolder>();
   for (const folder of shards) {
-    const twin = byIndex.get(folder.shard.index);
-    if (twin !== undefined) {
+    const duplicate = byIndex.get(folder.shard.index);
+    if (duplicate !== undefined) {
       const which = `Shard ${folder.shard.index}/${count}`;
-      throw new InputError(`${which} is doubled, in ${twin.path} and ${folder.path}; name only one of them`);
+      throw new InputError(`${which} is doubled, in ${duplicate.path} and ${folder.path}; name only one of them`);
     }
     byIndex.set(folder.shard.index, folder);
   }
   const missing = Array.from({ length: count }, (_, position) => position + 1).filter((index) => !byIndex.has(index));
   if (missing.length === 0) return;
-  const named = missing.slice(0, SHARDS_NAMED).map((index) => {
+  const named = missing.slice(0, MAX_SHARDS_LISTED).map((index) => {
     const unfinished = found.find(({ shard }) => shard.index === index && shard.count === count);
     return `${index}/${count}${unfinished ? ` (unfinished in ${unfinished.path})` : ""}`;
   });

@@ -22,7 +22,7 @@ import { colors, sanitize } from "../../terminal/terminal.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
 import { writeRunReport } from "../run/write-report.js";
 
-interface Job {
+interface ReplayContext {
   replayer: Replayer;
   flags: ReplayFlags;
   print(text: string): void;
@@ -45,7 +45,7 @@ export async function replay(run: string, flags: ReplayFlags, signal: AbortSigna
   if (flags.from === undefined && flags.watchdog !== undefined) checkIsRecorded(named.at(-1), replayer);
   const print = printerFor(flags);
   try {
-    return await runAgain({ replayer, flags, print, signal });
+    return await repeatOrFork({ replayer, flags, print, signal });
   } finally {
     await replayer.close();
   }
@@ -62,7 +62,7 @@ function checkFlags(flags: ReplayFlags): void {
   checkFolderIsFree(flags.out);
 }
 
-/** Without `--from`, `--watchdog` only says where the detectors are, and must not seem to have been tried. */
+/** Without `--from`, `--watchdog` only locates the recorded detectors. Any other would be silently ignored. */
 function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { header } }: Replayer): void {
   const recorded = [header, ...(header.forks ?? []).map(({ before }) => before)].map(({ watchdog }) => watchdog);
   if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || behaveAlike(watchdog, given?.watchdog)))
@@ -72,20 +72,20 @@ function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { head
   );
 }
 
-async function runAgain(job: Job): Promise<number> {
-  const { replayer, flags, print } = job;
+async function repeatOrFork(context: ReplayContext): Promise<number> {
+  const { replayer, flags, print } = context;
   const plan = flags.from === undefined ? undefined : await replayer.plan(readMoment("--from", flags.from), flags);
   const { scenario, seed, watchdog, fleet } = replayer.recording.result;
   print(
     `${colors.bold(sanitize(scenario))}: ${sanitize(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`,
   );
-  // A fork says nothing about a run that does not come out the same by itself.
+  // A fork is only meaningful if the unchanged run repeats exactly.
   const repeated = await replayer.repeat();
-  if (plan === undefined || repeated.difference !== undefined) return tellOfRepeat(repeated, job);
-  return flags.forks === undefined ? forkOnce(plan, job) : forkOften(plan, flags.forks, job);
+  if (plan === undefined || repeated.difference !== undefined) return printRepeatResult(repeated, context);
+  return flags.forks === undefined ? forkOnce(plan, context) : forkManyTimes(plan, flags.forks, context);
 }
 
-function tellOfRepeat({ same, difference, result }: Compared, { replayer, flags, print }: Job): number {
+function printRepeatResult({ same, difference, result }: Compared, { replayer, flags, print }: ReplayContext): number {
   const { scenario, seed, watchdog, fleet } = result;
   const about = { scenario, seed, watchdog, fleet };
   if (flags.json)
@@ -106,7 +106,7 @@ function tellOfRepeat({ same, difference, result }: Compared, { replayer, flags,
   return EXIT.pass;
 }
 
-async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job): Promise<number> {
+async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: ReplayContext): Promise<number> {
   const { draws } = flags;
   print(`${describePlan(plan, draws === undefined ? undefined : `fresh draws, number ${draws}`)}\n`);
   const folder = createRunFolder(`${plan.inputs.scenario.name}-fork`, flags.out);
@@ -118,7 +118,11 @@ async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Job)
   return EXIT[compared.result.verdict];
 }
 
-async function forkOften(plan: ForkPlan, forks: number, { replayer, flags, print }: Job): Promise<number> {
+async function forkManyTimes(
+  plan: ForkPlan,
+  forks: number,
+  { replayer, flags, print }: ReplayContext,
+): Promise<number> {
   print(`${describePlan(plan, `fresh draws, in each of ${formatCount(forks, "fork")}`)}\n`);
   const folder = flags.out === undefined ? undefined : createRunFolder("forks", flags.out);
   const progress = openProgress(forks);

@@ -30,15 +30,15 @@ export async function run(scenario: string, given: RunFlags, signal: AbortSignal
   if (choice.live === undefined) {
     const why = choice.serverMissing ? " (no nats-server was found: install it for a live run)" : "";
     print(`Real: nothing, this is the embedded engine${why}. Simulated: NATS, Kubernetes, ${ALWAYS_SIMULATED}.`);
-    return play(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
+    return runAndReport(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
   }
 
   return withLiveEngine(inputs, { ...choice.live, signal }, print, (engine) =>
-    play(scenario, inputs, flags, engine, print, signal),
+    runAndReport(scenario, inputs, flags, engine, print, signal),
   );
 }
 
-async function play(
+async function runAndReport(
   scenario: string,
   inputs: Inputs,
   flags: RunFlags & { seed: number },
@@ -53,10 +53,10 @@ async function play(
   print(`${colors.bold(sanitize(name))}: ${sanitize(setting)}`);
 
   const folder = createRunFolder(name, flags.out);
-  const again = commandToRepeat(scenario, flags, speed === null ? "embedded" : "live");
+  const repeatCommand = commandToRepeat(scenario, flags, speed === null ? "embedded" : "live");
   const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
   if (flags.json) printJson(result);
-  print(`\n${summarise(result, engine.lag(), folder, again)}`);
+  print(`\n${summarise(result, engine.lag(), folder, repeatCommand)}`);
   const report = await withReadProgress((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
   if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${sanitize(report)}`);
   return EXIT[result.verdict];

@@ -16,7 +16,7 @@ import {
   tiles,
 } from "../../page/components.js";
 import { stepLine } from "../../page/step-line.js";
-import { estimate } from "../shared/study/page.js";
+import { estimateCell } from "../shared/study/page.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 
 const SHOWN = { alerts: 200, files: 100 };
@@ -28,7 +28,7 @@ export function scanPage(result: ScanResult): string {
   const diagnoses = Object.entries(result.by_diagnosis).map(([diagnosis, { alerts: count, per_active_hour }]) => [
     diagnosis,
     formatNumber(count),
-    estimate(per_active_hour, RATE),
+    estimateCell(per_active_hour, RATE),
   ]);
   const sentence =
     rate.value === null

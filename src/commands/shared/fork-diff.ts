@@ -4,7 +4,7 @@ import type { Fork } from "../../protocol/record.js";
 import { behaveAlike } from "../../run/watchdogs.js";
 import { formatChange } from "../../study/format.js";
 
-const LONGEST_VALUE = 60;
+const MAX_VALUE_LENGTH = 60;
 
 const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
@@ -25,5 +25,5 @@ export function changesOf(before: Fork["before"], after: Fork["before"], otherWa
 
 /** A removed fault stays in its list with `removed: true`, which would read as an addition. */
 export function formatForkChange(change: Change): string {
-  return formatChange(change, LONGEST_VALUE).replace(/\.removed: added true$/, ": removed");
+  return formatChange(change, MAX_VALUE_LENGTH).replace(/\.removed: added true$/, ": removed");
 }

@@ -1,4 +1,4 @@
-// The library's options. Test runners check no types, and a misspelt option must not quietly test something else.
+// Checks the library's options at run time. Test runners check no types, and a misspelt option must not be ignored.
 import { InputError } from "../../protocol/errors.js";
 import { suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";

@@ -1,14 +1,14 @@
 import * as Plot from "@observablehq/plot";
 import { formatAmount, formatEstimate, formatInterval } from "../../study/format.js";
-import { settingsOf, type SweepResult } from "./sweep.js";
+import { asSettings, type SweepResult } from "./sweep.js";
 import { BUDGET_WORDS, type SweepPoint } from "./points.js";
 import { chart, legend, NARROW_PX, timeTicks } from "../../page/chart.js";
 import { type Content, html } from "../../page/html.js";
 import { badge, card, note, reportPage, section, table, tiles } from "../../page/components.js";
 import { formatCount, truncate, formatRoundedDuration } from "../../text/format.js";
-import { estimate, sizeOf, titleOf } from "../shared/study/page.js";
+import { estimateCell, describeStudySize, describeScenarios } from "../shared/study/page.js";
 
-/** The room that a point's label takes. One that would run into another's is left to the table. */
+/** The size of a point's label. A label that would overlap another is left out, since the table has them all. */
 const LABEL_PX = { character: 7, height: 14 };
 
 const labelOf = ({ values }: SweepPoint, parameters: SweepResult["parameters"]): string =>
@@ -19,17 +19,17 @@ export function sweepPage(result: SweepResult): string {
   const paths = parameters.map(({ path }) => path.replace(/^watchdog\.params\./, "")).join(", ");
   const rows = points.map((point, position) => [
     html`${labelOf(point, parameters)} ${position === best?.point && badge("plain", "best")}`,
-    estimate(point.mttd_s, "seconds"),
-    estimate(point.detected_share, "share"),
-    estimate(point.mttr_s, "seconds"),
-    estimate(point.false_alarms_per_agent_day, "per agent-day"),
-    estimate(point.useful_work, "share"),
+    estimateCell(point.mttd_s, "seconds"),
+    estimateCell(point.detected_share, "share"),
+    estimateCell(point.mttr_s, "seconds"),
+    estimateCell(point.false_alarms_per_agent_day, "per agent-day"),
+    estimateCell(point.useful_work, "share"),
     badge(point.budget, BUDGET_WORDS[point.budget]),
   ]);
   return reportPage({
     kind: "sweep",
-    title: `${paths} on ${titleOf(result.scenarios)}`,
-    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${sizeOf(result)}`,
+    title: `${paths} on ${describeScenarios(result.scenarios)}`,
+    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${describeStudySize(result)}`,
     simulator,
     verdict: {
       tone: result.verdict,
@@ -37,12 +37,12 @@ export function sweepPage(result: SweepResult): string {
       points: result.warnings.map((warning) => `Warning: ${warning}`),
     },
     body: [
-      best && confirmed(best.confirmed),
+      best && confirmedTiles(best.confirmed),
       best &&
         note(
           `These are from fresh seeds, ${best.first_seed} and on. The best point's figures below are flattered by its being the best.`,
         ),
-      section("The trade-off", card(tradeOff(result))),
+      section("The trade-off", card(tradeOffChart(result))),
       section(
         "Every point",
         card(
@@ -64,10 +64,10 @@ function conclusion({ verdict, best, budget, seeds }: SweepResult): string {
     fail: `On fresh seeds it is over ${allowed}.`,
     inconclusive: `${formatCount(seeds, "fresh seed")} cannot show that it is within ${allowed}.`,
   };
-  return `The best point is ${settingsOf(best.confirmed.values).join(", ")}. ${standing[verdict]}`;
+  return `The best point is ${asSettings(best.confirmed.values).join(", ")}. ${standing[verdict]}`;
 }
 
-function confirmed({ mttd_s, mttr_s, detected_share, false_alarms_per_agent_day }: SweepPoint): Content {
+function confirmedTiles({ mttd_s, mttr_s, detected_share, false_alarms_per_agent_day }: SweepPoint): Content {
   const figures = [
     ["MTTD", mttd_s, "seconds"],
     ["Detected", detected_share, "share"],
@@ -84,7 +84,7 @@ function rateTicks(top: number): number[] {
   return [0, 1 / 40, 1 / 8, 1 / 3, 2 / 3].map((share) => Number((share * top).toPrecision(1)));
 }
 
-function tradeOff({ points, best, budget, parameters }: SweepResult): Content {
+function tradeOffChart({ points, best, budget, parameters }: SweepResult): Content {
   const dots = points.flatMap((point, position) => {
     const { mttd_s: time, false_alarms_per_agent_day: noise } = point;
     if (time.value === null || noise.value === null) return [];

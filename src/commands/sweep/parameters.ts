@@ -6,9 +6,9 @@ import { MAX_SWEEP_POINTS } from "../../study/defaults.js";
 
 const DEFAULT_STEPS = 5;
 /** A range of whole numbers up to this wide goes in steps of one. */
-const LONGEST_COUNT = 10;
+const MAX_UNIT_STEP_RANGE = 10;
 const NUMBER = /^[-+]?(\d{1,15}(\.\d*)?|\.\d+)$/;
-const FORMS = "write path=FROM..TO, path=FROM..TO:STEP or path=A,B,C";
+const SYNTAX_HINT = "write path=FROM..TO, path=FROM..TO:STEP or path=A,B,C";
 
 export interface Parameter {
   path: string;
@@ -25,15 +25,15 @@ export function readParameters(typed: readonly string[]): Parameter[] {
   if (typed.length === 0) throw new InputError("sweep needs a parameter, such as --param loop_ratio=1000..4000:500");
   const parameters = typed.map(readParameter);
   const paths = parameters.map(({ path }) => normalizeName(path));
-  const twice = parameters.find(({ path }, position) => paths.indexOf(normalizeName(path)) < position);
-  if (twice) throw new InputError(`--param names ${quote(twice.path)} twice; give all its values in one list`);
+  const duplicate = parameters.find(({ path }, position) => paths.indexOf(normalizeName(path)) < position);
+  if (duplicate) throw new InputError(`--param names ${quote(duplicate.path)} twice; give all its values in one list`);
   const points = parameters.reduce((count, { values }) => count * values.length, 1);
   if (points <= MAX_SWEEP_POINTS) return parameters;
   throw new InputError(`That is ${points} points, and a sweep takes ${MAX_SWEEP_POINTS} at most; take larger steps`);
 }
 
 /** Every combination, as a value for each path. The last parameter changes fastest. */
-export function gridOf(parameters: readonly Parameter[]): Record<string, string>[] {
+export function parameterGrid(parameters: readonly Parameter[]): Record<string, string>[] {
   return parameters.reduce<Record<string, string>[]>(
     (points, { path, values }) => points.flatMap((point) => values.map((value) => ({ ...point, [path]: value }))),
     [{}],
@@ -46,7 +46,7 @@ function readParameter(typed: string): Parameter {
   };
   const equals = typed.indexOf("=");
   const [name, text] = [typed.slice(0, equals).trim(), typed.slice(equals + 1).trim()];
-  if (equals < 0 || name === "" || text === "") return refuse(FORMS);
+  if (equals < 0 || name === "" || text === "") return refuse(SYNTAX_HINT);
   const path = name.includes(".") ? name : `watchdog.params.${name}`;
   if (text.includes("..") && !text.includes(",")) return { path, values: readRange(text, refuse) };
   const values = text.split(",").map((value) => value.trim());
@@ -58,7 +58,7 @@ function readParameter(typed: string): Parameter {
 }
 
 function readRange(text: string, refuse: (cause: string) => never): string[] {
-  const [, ...parts] = /^([^:]*[^:.])\.\.([^:.][^:]*)(?::([^:]+))?$/.exec(text) ?? refuse(FORMS);
+  const [, ...parts] = /^([^:]*[^:.])\.\.([^:.][^:]*)(?::([^:]+))?$/.exec(text) ?? refuse(SYNTAX_HINT);
   const quantities = parts.flatMap((part) => (part === undefined ? [] : readQuantity(part.trim(), refuse)));
   const [from, to, givenStep] = quantities.map(({ size }) => size) as [number, number, number?];
   // A bare 0 goes with any unit.
@@ -68,8 +68,8 @@ function readRange(text: string, refuse: (cause: string) => never): string[] {
   if (givenStep !== undefined && givenStep <= 0) return refuse("its step must be over 0");
   const [kind = "number"] = kinds;
   const whole = givenStep === undefined && Number.isInteger(from) && Number.isInteger(to) && to - from > 1;
-  const step = givenStep ?? (whole && to - from <= LONGEST_COUNT ? 1 : (to - from) / DEFAULT_STEPS);
-  // The allowance keeps 0.1..0.3:0.1 from losing its end to rounding.
+  const step = givenStep ?? (whole && to - from <= MAX_UNIT_STEP_RANGE ? 1 : (to - from) / DEFAULT_STEPS);
+  // The epsilon keeps 0.1..0.3:0.1 from losing its end to rounding.
   const length = Math.floor((to - from) / step + 1e-9) + 1;
   if (length > MAX_SWEEP_POINTS) return refuse(`that is over ${MAX_SWEEP_POINTS} values; take a larger step`);
   return Array.from({ length }, (_, position) => {

@@ -22,7 +22,7 @@ export interface SweepPoint {
 
 export const BUDGET_WORDS: Record<Verdict, string> = { pass: "within", fail: "over", inconclusive: "unsure" };
 
-export function pointOf(
+export function measurePoint(
   values: SweepPoint["values"],
   { scenarios, healthy }: { scenarios: readonly (readonly RunSummary[])[]; healthy: readonly RunSummary[] },
   budget: number,
@@ -47,7 +47,7 @@ export function pointOf(
 }
 
 /** The fastest to detect of those shown to be within the budget or, if none is, of those that seem to be. */
-export function bestOf(points: readonly SweepPoint[], budget: number): SweepPoint | undefined {
+export function bestPoint(points: readonly SweepPoint[], budget: number): SweepPoint | undefined {
   const time = ({ mttd_s }: SweepPoint): number => mttd_s.value ?? Infinity;
   const noise = (point: SweepPoint): number => point.false_alarms_per_agent_day.value ?? Infinity;
   const ranked = points

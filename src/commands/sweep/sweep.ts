@@ -15,8 +15,8 @@ import {
 } from "../../study/plan.js";
 import type { Runs } from "../../study/runs.js";
 import type { RunSummary } from "../../study/run-summary.js";
-import { gridOf, readParameters, type Parameter } from "./parameters.js";
-import { bestOf, pointOf, type SweepPoint } from "./points.js";
+import { parameterGrid, readParameters, type Parameter } from "./parameters.js";
+import { bestPoint, measurePoint, type SweepPoint } from "./points.js";
 
 export interface SweepOptions extends StudyOptions {
   /** Each is `path=FROM..TO`, `path=FROM..TO:STEP` or `path=A,B,C`. A bare name is one of the watchdog's `params`. */
@@ -31,12 +31,12 @@ export interface SweepResult extends Header<"sweep"> {
   scenarios: string[];
   parameters: Parameter[];
   budget: number;
-  /** That of the best point's budget on fresh seeds. `fail` when there is no best point. */
+  /** Whether the best point is within the budget on fresh seeds. `fail` when there is no best point. */
   verdict: Verdict;
   warnings: string[];
   simulated_s: number;
   points: SweepPoint[];
-  /** `point` is a position in `points`. Its figures there are flattered by being the best, and `confirmed` is not. */
+  /** `point` is an index into `points`. Picking the best biases its figures there, so `confirmed` has fresh seeds. */
   best: { point: number; first_seed: number; confirmed: SweepPoint } | null;
 }
 
@@ -51,7 +51,7 @@ export function planSweep(scenarios: string | readonly string[], options: SweepO
     throw new InputError(`The budget is ${quote(budget)}; give false alarms per agent-day as a number over 0`);
   }
   const parameters = readParameters(options.params);
-  const sides = gridOf(parameters).map((values) => ({ watchdog, fleet, set: [...set, ...settingsOf(values)] }));
+  const sides = parameterGrid(parameters).map((values) => ({ watchdog, fleet, set: [...set, ...asSettings(values)] }));
   const study = planStudy({ command: "sweep", scenarios, tags, sides, seeds, firstSeed });
   if (study.plan.scenarios.some(({ inputs }) => inputs.scenario.faults.length > 0)) {
     return { ...study, plan: { ...study.plan, budget }, parameters, budget };
@@ -59,31 +59,33 @@ export function planSweep(scenarios: string | readonly string[], options: SweepO
   throw new InputError("sweep weighs detection time against false alarms, so name a scenario that has a fault");
 }
 
-export function settingsOf(values: SweepPoint["values"]): string[] {
+export function asSettings(values: SweepPoint["values"]): string[] {
   return Object.entries(values).map(([path, value]) => `${path}=${value}`);
 }
 
 /** Tries every combination of the values, and confirms the best within a false-alarm budget on fresh seeds. */
-export async function conductSweep(study: Sweep, conduct: Conduct): Promise<SweepResult> {
+export async function runSweep(study: Sweep, conduct: Conduct): Promise<SweepResult> {
   const { plan, parameters, budget } = study;
   const seeds = seedsOf(plan);
   const searched = study.arms.length * seeds.length;
   const total = searched + plan.scenarios.length * seeds.length;
-  const after = (earlier: number): Conduct => ({
+  const withProgressFrom = (earlier: number): Conduct => ({
     ...conduct,
     onProgress: ({ done }) => conduct.onProgress?.({ done: earlier + done, total }),
   });
-  const runs = await gather(study, after(0));
-  const points = gridOf(parameters).map((values, side) => pointOf(values, runsAt(study, runs, side, seeds), budget));
-  const chosen = bestOf(points, budget);
+  const runs = await gather(study, withProgressFrom(0));
+  const points = parameterGrid(parameters).map((values, side) =>
+    measurePoint(values, runsAt(study, runs, side, seeds), budget),
+  );
+  const chosen = bestPoint(points, budget);
   let best: SweepResult["best"] = null;
   if (chosen !== undefined) {
     const point = points.indexOf(chosen);
     const first_seed = plan.first_seed + plan.seeds;
     const fresh = seedsOf({ ...plan, first_seed });
     const arms = plan.scenarios.map((scenario) => sideOf(scenario, point).arm);
-    await gather(study, after(searched), { arms, seeds: fresh, runs });
-    best = { point, first_seed, confirmed: pointOf(chosen.values, runsAt(study, runs, point, fresh), budget) };
+    await gather(study, withProgressFrom(searched), { arms, seeds: fresh, runs });
+    best = { point, first_seed, confirmed: measurePoint(chosen.values, runsAt(study, runs, point, fresh), budget) };
   }
   const result: SweepResult = {
     ...headerOf("sweep", plan),
@@ -93,7 +95,9 @@ export async function conductSweep(study: Sweep, conduct: Conduct): Promise<Swee
     budget,
     verdict: best?.confirmed.budget ?? "fail",
     warnings: [
-      ...(points.length > 1 && allAlike(study, runs, seeds) ? ["The values made no difference to any run."] : []),
+      ...(points.length > 1 && allRunsIdentical(study, runs, seeds)
+        ? ["The values made no difference to any run."]
+        : []),
       ...(points.every(({ mttd_s }) => mttd_s.value === null) ? ["No run had an incident to detect."] : []),
     ],
     simulated_s: runs.simulated_s(),
@@ -104,13 +108,13 @@ export async function conductSweep(study: Sweep, conduct: Conduct): Promise<Swee
   return result;
 }
 
-function runsAt({ plan }: Study, runs: Runs, side: number, seeds: number[]): Parameters<typeof pointOf>[1] {
+function runsAt({ plan }: Study, runs: Runs, side: number, seeds: number[]): Parameters<typeof measurePoint>[1] {
   const runsOf = (scenario: PlannedScenario): RunSummary[] => runs.of(sideOf(scenario, side).arm, seeds);
   const healthy = plan.scenarios.filter(({ inputs }) => isHealthy(inputs)).flatMap(runsOf);
   return { scenarios: plan.scenarios.map(runsOf), healthy };
 }
 
-function allAlike({ plan }: Study, runs: Runs, seeds: number[]): boolean {
+function allRunsIdentical({ plan }: Study, runs: Runs, seeds: number[]): boolean {
   return plan.scenarios.every(({ sides }) => {
     const fingerprints = sides.map(({ arm }) => runs.of(arm, seeds).map(({ fingerprint }) => fingerprint));
     return new Set(fingerprints.map(String)).size === 1;

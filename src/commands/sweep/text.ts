@@ -1,15 +1,17 @@
 import { formatAmount, formatEstimate } from "../../study/format.js";
-import { settingsOf, type Sweep, type SweepResult } from "./sweep.js";
+import { asSettings, type Sweep, type SweepResult } from "./sweep.js";
 import { BUDGET_WORDS, type SweepPoint } from "./points.js";
 import { formatShellCommand } from "../../text/shell.js";
 import { formatCount } from "../../text/format.js";
 import { colorByVerdict, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { verdictLine, warningLines } from "../shared/study/text.js";
-import { openMeasure } from "../measure/text.js";
+import { measureHeading } from "../measure/text.js";
 
-export function openSweep({ plan, parameters }: Sweep): string {
-  return [openMeasure(plan), ...parameters.map(({ path, values }) => wrap(`${path}: ${values.join(", ")}`))].join("\n");
+export function sweepHeading({ plan, parameters }: Sweep): string {
+  return [measureHeading(plan), ...parameters.map(({ path, values }) => wrap(`${path}: ${values.join(", ")}`))].join(
+    "\n",
+  );
 }
 
 export function describeSweep(result: SweepResult): string {
@@ -41,7 +43,7 @@ function conclusion({ verdict, best, budget, seeds }: SweepResult): string[] {
     fail: `the best point is over ${allowed} on fresh seeds.`,
     inconclusive: `${formatCount(seeds, "fresh seed")} cannot show that the best point is within ${allowed}.`,
   }[verdict];
-  const flags = settingsOf(best.confirmed.values).flatMap((setting) => ["--set", setting]);
+  const flags = asSettings(best.confirmed.values).flatMap((setting) => ["--set", setting]);
   return [
     verdictLine(verdict, outcome),
     wrap(describePoint(best.confirmed)),

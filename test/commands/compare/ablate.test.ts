@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { loadInputs } from "../../../src/config/inputs.js";
 import { defencesOn } from "../../../src/commands/compare/ablation/defences.js";
-import { planAblation, trialsOf } from "../../../src/commands/compare/ablation/plan.js";
+import { planAblation, defenceSidesOf } from "../../../src/commands/compare/ablation/plan.js";
 import { sideOf } from "../../../src/study/plan.js";
 import { reportOn } from "../report/folders.js";
 import { workFolder } from "../../study/folders.js";
@@ -56,7 +56,7 @@ describe("an ablation's plan", () => {
   const defencesOf = (side: number) => defencesOn(study.arms[armOf(side)]!.fleet);
 
   it("has two fleets for each defence of hardened that differ in that one alone", () => {
-    const { removed, added } = trialsOf(study.plan);
+    const { removed, added } = defenceSidesOf(study.plan);
     const all = defencesOn(loadInputs({ scenario: "healthy", fleet: "hardened" }).fleet);
     for (const trials of [removed, added]) expect(trials.map(({ defence }) => defence)).toEqual(all);
     for (const { defence, without } of removed)

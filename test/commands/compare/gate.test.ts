@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { judge } from "../../../src/commands/compare/gate/judge.js";
+import { judge } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
 import { mostDifferentSeeds } from "../../../src/commands/compare/gate/most-different-seeds.js";
-import { describeChanges } from "../../../src/commands/compare/gate/describe-changes.js";
+import { summarySentence } from "../../../src/commands/compare/gate/summary-sentence.js";
 import { faulty, incident, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "../../study/made-up.js";
 
 const SEEDS = 300;
@@ -101,7 +101,7 @@ describe("the gate", () => {
     const noisy = { ...healthy, candidate: runs(SEEDS, () => ({ false_alarms: 7 })) };
     const { overall, scenarios } = gate([faster(70), faster(40), noisy]);
     const named = ["one", "two", "healthy"].map((scenario, position) => ({ scenario, metrics: scenarios[position]! }));
-    expect(describeChanges({ overall, scenarios: named })).toBe(
+    expect(summarySentence({ overall, scenarios: named })).toBe(
       "Better: detection time in 2 scenarios (up to -60s); worse: false alarms in healthy (+24 per agent-day).",
     );
   });

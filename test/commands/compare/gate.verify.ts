@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { table } from "../../../src/terminal/terminal.js";
 import { compare } from "../../../src/commands/compare/compare.js";
-import { findingsOf } from "../../../src/commands/compare/gate/findings.js";
+import { findingsOf } from "../../../src/commands/compare/gate/findings-text.js";
 import {
   differenceCoverage,
   drawing,

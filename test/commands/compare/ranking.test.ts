@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { Random } from "../../../src/sim/random.js";
 import { rankDefences } from "../../../src/commands/compare/ablation/ranking.js";
-import { pooledEffects } from "../../../src/commands/compare/effects.js";
-import { describePooled } from "../../../src/commands/compare/effects-text.js";
+import { pooledEffects } from "../../../src/commands/compare/pooled-effects.js";
+import { describePooled } from "../../../src/commands/compare/pooled-effects-text.js";
 import { incident, PREVENTED, runs } from "../../study/made-up.js";
 
 const SEEDS = 30;

@@ -4,7 +4,7 @@ import { Random } from "../../../src/sim/random.js";
 import type { Estimate } from "../../../src/score/statistics/estimate.js";
 import { gather } from "../../../src/study/run-study.js";
 import { hadOnset } from "../../../src/study/figures.js";
-import { judge, type Judgement } from "../../../src/commands/compare/gate/judge.js";
+import { judge, type Judgement } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
 import { measureRuns } from "../../../src/study/measurement.js";
 import type { Pair } from "../../../src/commands/compare/paired-runs.js";

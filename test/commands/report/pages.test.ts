@@ -5,9 +5,9 @@ import { loadInputs } from "../../../src/config/inputs.js";
 import { compare, measure } from "../../../src/index.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";
 import { conductFor } from "../../../src/study/run-study.js";
-import { findingRow, findingsOf } from "../../../src/commands/compare/gate/findings.js";
+import { findingRow, findingsOf } from "../../../src/commands/compare/gate/findings-text.js";
 import { formatAmount } from "../../../src/study/format.js";
-import { conductSweep, planSweep } from "../../../src/commands/sweep/sweep.js";
+import { runSweep, planSweep } from "../../../src/commands/sweep/sweep.js";
 import { findFiles } from "../../../src/telemetry/sources/files.js";
 import { scanFiles } from "../../../src/commands/scan/scan.js";
 import { describeWithBrowser, launchBrowser } from "../../support/browser.js";
@@ -37,7 +37,7 @@ beforeAll(async () => {
     out: folders.compare,
   });
   const sweep = planSweep(scenarios, { ...study, params: ["quiet_limit=1m,6m"], budget: 1000 });
-  await conductSweep(sweep, await conductFor(sweep, { ...study, out: folders.sweep }));
+  await runSweep(sweep, await conductFor(sweep, { ...study, out: folders.sweep }));
   folders.scan = holding({ "result.json": JSON.stringify(await scanOfFailingCalls()) });
   for (const folder of [folders.run, folders.sweep, folders.scan]) await writeReport(folder);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { gridOf, readParameters } from "../../../src/commands/sweep/parameters.js";
+import { parameterGrid, readParameters } from "../../../src/commands/sweep/parameters.js";
 
 describe("a sweep's parameter", () => {
   it.each([
@@ -36,7 +36,7 @@ describe("a sweep's parameter", () => {
   });
 
   it("is combined with every value of the others", () => {
-    const grid = gridOf(readParameters(["fleet.a=1,2", "fleet.b=x,y"]));
+    const grid = parameterGrid(readParameters(["fleet.a=1,2", "fleet.b=x,y"]));
     expect(grid.map((point) => Object.values(point).join(""))).toEqual(["1x", "1y", "2x", "2y"]);
   });
 });

@@ -1,7 +1,15 @@
 import { bulletList, document, table, escapeMarkdown } from "../../../text/markdown.js";
 import { formatCount } from "../../../text/format.js";
 import type { AblationResult } from "./result.js";
-import { COLUMNS, describeScenarioEffect, formatCell, labelOf, notesOn, rankingsOf, type Ranking } from "./tables.js";
+import {
+  COLUMNS,
+  describeScenarioEffect,
+  formatCell,
+  rankedName,
+  notesOn,
+  rankingsOf,
+  type Ranking,
+} from "./ranking-text.js";
 
 const SHOWN = [COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork];
 
@@ -19,7 +27,7 @@ export function ablationMarkdown(result: AblationResult): string {
 
 function rankingTable({ defences }: Ranking): string {
   const rows = defences.map((one, position) => [
-    labelOf(one, position),
+    rankedName(one, position),
     one.standing,
     ...SHOWN.map((column) => formatCell(column, one)),
     one.matters_most ? describeScenarioEffect(one.matters_most) : "-",

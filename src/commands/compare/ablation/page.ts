@@ -1,7 +1,7 @@
 import type { DefenceEffect, RankedDefence, Standing } from "./ranking.js";
 import type { AblationResult } from "./result.js";
-import { type Column, COLUMNS, labelOf, notesOn, type Ranking, rankingsOf, sizeInScenario } from "./tables.js";
-import { type StakeName, STAKES } from "../effects.js";
+import { type Column, COLUMNS, rankedName, notesOn, type Ranking, rankingsOf, sizeInScenario } from "./ranking-text.js";
+import { type EffectMetricName, EFFECT_METRICS } from "../pooled-effects.js";
 import { formatAmount, formatDifference, withUnit } from "../../../study/format.js";
 import { legend } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
@@ -16,8 +16,8 @@ import {
   type Tone,
 } from "../../../page/components.js";
 import { capitalize } from "../../../text/format.js";
-import { differenceChart, MARKS } from "../difference-chart.js";
-import { estimate, sizeOf, titleOf } from "../../shared/study/page.js";
+import { differenceChart, VERDICT_MARKS } from "../difference-chart.js";
+import { estimateCell, describeStudySize, describeScenarios } from "../../shared/study/page.js";
 
 const TONES: Record<Standing, Tone> = {
   gain: "pass",
@@ -27,9 +27,9 @@ const TONES: Record<Standing, Tone> = {
   cost: "fail",
 };
 const CHANGES = {
-  better: MARKS.pass,
-  none: { ...MARKS.inconclusive, colour: "var(--muted)" },
-  worse: MARKS.fail,
+  better: VERDICT_MARKS.pass,
+  none: { ...VERDICT_MARKS.inconclusive, colour: "var(--muted)" },
+  worse: VERDICT_MARKS.fail,
 };
 const WORDS = { better: "better with it", none: "no change shown", worse: "worse with it" };
 
@@ -37,8 +37,8 @@ export function ablationPage(result: AblationResult): string {
   const { fleet, watchdog, scenarios, simulator } = result;
   return reportPage({
     kind: "compare --ablate",
-    title: `The defences of ${fleet} on ${titleOf(scenarios)}`,
-    subtitle: `Watchdog ${watchdog}. ${sizeOf(result)}`,
+    title: `The defences of ${fleet} on ${describeScenarios(scenarios)}`,
+    subtitle: `Watchdog ${watchdog}. ${describeStudySize(result)}`,
     simulator,
     verdict: {
       tone: "plain",
@@ -46,7 +46,7 @@ export function ablationPage(result: AblationResult): string {
       sentence: result.summary,
       points: result.warnings.map((warning) => `Warning: ${warning}`),
     },
-    // The summary speaks of the last ranking.
+    // The summary is about the last ranking, so that one goes right under it.
     body: [rankingsOf(result).reverse().map(ranking), section("How to read this", card(bulletList(notesOn(result))))],
   });
 }
@@ -54,12 +54,12 @@ export function ablationPage(result: AblationResult): string {
 function ranking({ title, defences }: Ranking): Html {
   const figures = (columns: Column[]): [string[], (one: RankedDefence) => Html[]] => [
     columns.map(({ head }) => capitalize(head)),
-    (one) => columns.map(({ stake, of }) => difference(stake, of(one))),
+    (one) => columns.map(({ metric, of }) => difference(metric, of(one))),
   ];
   const [head, cells] = figures([COLUMNS.recovery, COLUMNS.work, COLUMNS.tasks, COLUMNS.tokens, COLUMNS.healthyWork]);
   const [dollarHead, dollars] = figures([COLUMNS.dollars, COLUMNS.healthyDollars]);
   const rows = defences.map((one, position) => [
-    html`<span class="name">${labelOf(one, position)}</span> ${badge(TONES[one.standing], one.standing)}`,
+    html`<span class="name">${rankedName(one, position)}</span> ${badge(TONES[one.standing], one.standing)}`,
     ...cells(one),
     mattersMost(one),
   ]);
@@ -81,8 +81,8 @@ function ranking({ title, defences }: Ranking): Html {
   );
 }
 
-function difference(stake: StakeName, { difference: figure, change }: DefenceEffect): Html {
-  const figures = estimate(figure, STAKES[stake].unit, formatDifference);
+function difference(metric: EffectMetricName, { difference: figure, change }: DefenceEffect): Html {
+  const figures = estimateCell(figure, EFFECT_METRICS[metric].unit, formatDifference);
   return change === "none" ? figures : html`<b>${change === "better" ? "✓" : "✕"}</b> ${figures}`;
 }
 
@@ -93,7 +93,7 @@ function mattersMost({ matters_most }: RankedDefence): Content {
 function byScenario(defences: readonly RankedDefence[]): Content {
   const rows = defences.flatMap(({ defence, scenarios }) =>
     scenarios.map((effect) => {
-      const { label, unit } = STAKES[effect.metric];
+      const { label, unit } = EFFECT_METRICS[effect.metric];
       const sides = [effect.without, effect.with].map((value) => formatAmount(value, unit));
       return [defence, effect.scenario, withUnit(label, unit), ...sides, difference(effect.metric, effect)];
     }),
@@ -108,12 +108,12 @@ function charts(defences: readonly RankedDefence[]): Html {
     WORDS[change],
     12,
   ]);
-  const drawn = [COLUMNS.recovery, COLUMNS.work].map(({ stake, of }) => {
+  const drawn = [COLUMNS.recovery, COLUMNS.work].map(({ metric, of }) => {
     const rows = defences.map((one) => {
       const { difference: figure, change } = of(one);
       return { name: one.defence, difference: figure, mark: CHANGES[change], word: WORDS[change] };
     });
-    return differenceChart(STAKES[stake], rows);
+    return differenceChart(EFFECT_METRICS[metric], rows);
   });
   return card(legend(key), html`<div class="charts pairs">${drawn}</div>`);
 }

@@ -11,18 +11,21 @@ import { planStudy, type Plan, type Side, type Study } from "../../../study/plan
 
 export type AblationOptions = Omit<CompareOptions, "baseline" | "margins">;
 
-const ON_FLEET = /^\s*(scenario\.)?fleet\./i;
+const FLEET_SETTING = /^\s*(scenario\.)?fleet\./i;
 
-/** The sides are the candidate, then it without each defence; then the baseline, and it with each that it lacks. */
+/**
+ * The study's sides, in order: the candidate fleet, then that fleet without each of its defences. With a baseline
+ * fleet, there follow the baseline, then the baseline plus each defence that it lacks.
+ */
 export function planAblation(scenarios: string | readonly string[], options: AblationOptions): Study {
   const { set = [], seeds = DEFAULT_ABLATION_SEEDS, firstSeed, tags, baselineFleet } = options;
   const watchdog = options.candidate ?? options.watchdog;
   const candidate = { watchdog, fleet: options.candidateFleet ?? options.fleet ?? DEFAULT_ABLATED_FLEET, set };
-  const whole = fleetOf(candidate);
-  const removed = defencesOn(whole);
+  const fullFleet = fleetOf(candidate);
+  const removed = defencesOn(fullFleet);
   if (removed.length === 0) {
     throw new InputError(
-      `The fleet ${quote(whole.name)} has no defence to take out; to see what each would add to it, give ` +
+      `The fleet ${quote(fullFleet.name)} has no defence to take out; to see what each would add to it, give ` +
         `--baseline-fleet ${candidate.fleet} --candidate-fleet ${DEFAULT_ABLATED_FLEET}`,
     );
   }
@@ -32,18 +35,18 @@ export function planAblation(scenarios: string | readonly string[], options: Abl
   ];
   let added: string[] | undefined;
   if (baselineFleet !== undefined) {
-    const baseline = { watchdog, fleet: baselineFleet, set: set.filter((setting) => !ON_FLEET.test(setting)) };
+    const baseline = { watchdog, fleet: baselineFleet, set: set.filter((setting) => !FLEET_SETTING.test(setting)) };
     const present = defencesOn(fleetOf(baseline));
     added = removed.filter((defence) => !present.includes(defence));
     if (added.length === 0) {
       throw new InputError(
-        `The baseline fleet ${quote(baselineFleet)} has every defence of ${quote(whole.name)}, so there is none to ` +
+        `The baseline fleet ${quote(baselineFleet)} has every defence of ${quote(fullFleet.name)}, so there is none to ` +
           "add; leave out --baseline-fleet, or name one with fewer",
       );
     }
     const adding = (defence: string): Side => ({
       ...baseline,
-      vary: (fleet) => graft(fleet, withoutDefence(whole, defence), whole) as FleetSpec,
+      vary: (fleet) => applyDiff(fleet, withoutDefence(fullFleet, defence), fullFleet) as FleetSpec,
     });
     sides.push(baseline, ...added.map(adding));
   }
@@ -51,14 +54,14 @@ export function planAblation(scenarios: string | readonly string[], options: Abl
   return { ...study, plan: { ...study.plan, defences: { removed, ...(added && { added }) } } };
 }
 
-/** A defence, and the positions among a scenario's sides of the fleets that differ only in it. */
-export interface Trial {
+/** The two sides of the study that differ only in this defence, as indexes into a scenario's sides. */
+export interface DefenceSides {
   defence: string;
   without: number;
   with: number;
 }
 
-export function trialsOf({ defences }: Plan): { removed: Trial[]; added: Trial[] } {
+export function defenceSidesOf({ defences }: Plan): { removed: DefenceSides[]; added: DefenceSides[] } {
   const { removed = [], added = [] } = defences ?? {};
   const baseline = removed.length + 1;
   return {
@@ -67,16 +70,16 @@ export function trialsOf({ defences }: Plan): { removed: Trial[]; added: Trial[]
   };
 }
 
-/** A fleet that is named is the same in every scenario. */
+/** Any scenario will do, since a fleet that is given by name is the same in all of them. */
 function fleetOf({ fleet, set }: Side): FleetSpec {
-  return loadInputs({ scenario: "healthy", fleet, set: set.filter((setting) => ON_FLEET.test(setting)) }).fleet;
+  return loadInputs({ scenario: "healthy", fleet, set: set.filter((setting) => FLEET_SETTING.test(setting)) }).fleet;
 }
 
-/** Makes in `onto` the changes that lead from `from` to `to`. */
-function graft(onto: unknown, from: unknown, to: unknown): unknown {
+/** Applies to `onto` whatever differs between `from` and `to`. */
+function applyDiff(onto: unknown, from: unknown, to: unknown): unknown {
   if (isDeepStrictEqual(from, to)) return onto;
   if (!isMap(onto) || !isMap(from) || !isMap(to)) return to;
   const keys = new Set([...Object.keys(onto), ...Object.keys(to)]);
-  const entries = [...keys].map((key) => [key, graft(onto[key], from[key], to[key])]);
+  const entries = [...keys].map((key) => [key, applyDiff(onto[key], from[key], to[key])]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

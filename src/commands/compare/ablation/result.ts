@@ -1,14 +1,14 @@
 import { formatCount, formatList } from "../../../text/format.js";
 import { headerOf, type Header } from "../../../study/result-header.js";
-import { phrasesOf } from "../effects-text.js";
+import { changePhrases } from "../pooled-effects-text.js";
 import { pairOf } from "../paired-runs.js";
 import { isHealthy, namesOfSide, seedsOf, type Plan } from "../../../study/plan.js";
 import type { Runs } from "../../../study/runs.js";
-import { trialsOf, type Trial } from "./plan.js";
+import { defenceSidesOf, type DefenceSides } from "./plan.js";
 import { rankDefences, type DefenceRuns, type RankedDefence } from "./ranking.js";
 
-/** Under this, the adjusted tests can show only what holds on nearly every seed, or nothing at all. */
-const FEW_SEEDS = 20;
+/** With fewer seeds, the adjusted tests can show only what holds on nearly every seed, or nothing at all. */
+const MIN_USEFUL_SEEDS = 20;
 
 export interface AblationResult extends Header<"ablation"> {
   watchdog: string;
@@ -21,40 +21,44 @@ export interface AblationResult extends Header<"ablation"> {
   simulated_s: number;
   /** Each defence of `fleet`, against that fleet without it. The most valuable first. */
   removed: RankedDefence[];
-  /** Each that `baseline_fleet` lacks, added to it alone. The most valuable first. */
+  /** Each defence that `baseline_fleet` lacks, added to it alone. The most valuable first. */
   added: RankedDefence[] | null;
 }
 
 export function ablationResult(plan: Plan, runs: Runs): AblationResult {
-  const trials = trialsOf(plan);
-  const rank = (some: readonly Trial[]): RankedDefence[] => rankDefences(some.map((one) => runsOf(plan, runs, one)));
+  const defenceSides = defenceSidesOf(plan);
+  const rank = (some: readonly DefenceSides[]): RankedDefence[] =>
+    rankDefences(some.map((one) => runsOf(plan, runs, one)));
   const names = { ...namesOfSide(plan, 0), baseline_fleet: baselineFleetOf(plan) };
-  const rankings = { removed: rank(trials.removed), added: names.baseline_fleet === null ? null : rank(trials.added) };
-  const few = `With ${formatCount(plan.seeds, "seed")}, few gains can be shown. Take ${FEW_SEEDS} or more.`;
+  const rankings = {
+    removed: rank(defenceSides.removed),
+    added: names.baseline_fleet === null ? null : rank(defenceSides.added),
+  };
+  const few = `With ${formatCount(plan.seeds, "seed")}, few gains can be shown. Take ${MIN_USEFUL_SEEDS} or more.`;
   return {
     ...headerOf("ablation", plan),
     ...names,
     scenarios: plan.scenarios.map(({ inputs }) => inputs.scenario.name),
     summary: summarize({ ...names, ...rankings }),
-    warnings: plan.seeds < FEW_SEEDS ? [few] : [],
+    warnings: plan.seeds < MIN_USEFUL_SEEDS ? [few] : [],
     simulated_s: runs.simulated_s(),
     ...rankings,
   };
 }
 
 export function baselineFleetOf(plan: Plan): string | null {
-  const [first] = trialsOf(plan).added;
+  const [first] = defenceSidesOf(plan).added;
   return first === undefined ? null : namesOfSide(plan, first.without).fleet;
 }
 
-function runsOf(plan: Plan, runs: Runs, trial: Trial): DefenceRuns {
+function runsOf(plan: Plan, runs: Runs, sides: DefenceSides): DefenceRuns {
   const seeds = seedsOf(plan);
   const pairs = plan.scenarios.map((planned) => ({
     scenario: planned.inputs.scenario.name,
     healthy: isHealthy(planned.inputs),
-    ...pairOf(runs, seeds, planned, [trial.without, trial.with]),
+    ...pairOf(runs, seeds, planned, [sides.without, sides.with]),
   }));
-  return { defence: trial.defence, pairs };
+  return { defence: sides.defence, pairs };
 }
 
 function summarize(result: Pick<AblationResult, "fleet" | "baseline_fleet" | "removed" | "added">): string {
@@ -67,7 +71,7 @@ function summarize(result: Pick<AblationResult, "fleet" | "baseline_fleet" | "re
   return [
     best === undefined
       ? `${where}, no defence is shown to buy anything over these scenarios together.`
-      : `${where}, ${best.defence} ranks first: with it the fleet ${formatList(phrasesOf(best.pooled, "better"))}.`,
+      : `${where}, ${best.defence} ranks first: with it the fleet ${formatList(changePhrases(best.pooled, "better"))}.`,
     ...(costly.length > 0 ? [`Here ${formatList(costly)} ${verb} shown to buy.`] : []),
   ].join(" ");
 }

@@ -1,35 +1,35 @@
-import { trialsOf } from "./plan.js";
+import { defenceSidesOf } from "./plan.js";
 import type { RankedDefence, Standing } from "./ranking.js";
 import { baselineFleetOf, type AblationResult } from "./result.js";
 import {
   COLUMNS,
   formatCell,
-  labelOf,
+  rankedName,
   notesOn,
   rankingsOf,
   sizeInScenario,
   type Column,
   type Ranking,
-} from "./tables.js";
+} from "./ranking-text.js";
 import { namesOfSide, type Outline } from "../../../study/plan.js";
 import { formatCount, formatList } from "../../../text/format.js";
 import { paragraphs, wrap } from "../../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../../terminal/terminal.js";
-import { openingLine, paintChange, warningLines } from "../../shared/study/text.js";
+import { studyHeading, colourChange, warningLines } from "../../shared/study/text.js";
 
-const PAINTS: Partial<Record<Standing, (text: string) => string>> = {
+const STANDING_COLOURS: Partial<Record<Standing, (text: string) => string>> = {
   gain: colors.green,
   "trade-off": colors.yellow,
   cost: colors.red,
 };
 
-export function openAblation({ plan, commands }: Outline): string {
+export function ablationHeading({ plan, commands }: Outline): string {
   const { watchdog, fleet } = namesOfSide(plan, 0);
-  const { removed, added } = trialsOf(plan);
+  const { removed, added } = defenceSidesOf(plan);
   const adding = added.length > 0 ? `, and ${baselineFleetOf(plan)} with each of ${added.length} alone` : "";
   const fleets = `${fleet} without each of its ${formatCount(removed.length, "defence")}${adding}`;
   const size = formatCount(commands.length * plan.seeds, "run");
-  return `${openingLine(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleets}: ${size}`)}`;
+  return `${studyHeading(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleets}: ${size}`)}`;
 }
 
 export function describeAblation(result: AblationResult): string {
@@ -46,13 +46,13 @@ function rankingLines({ title, defences }: Ranking): string[][] {
   const unused = defences.filter(({ standing }) => standing === "unused").map(({ defence }) => defence);
   const figures = (columns: Column[], head: string, last: (one: RankedDefence) => string): string[] => {
     const rows = used.map((one, position) => [
-      sanitize(labelOf(one, position)),
-      ...columns.map((column) => paintChange(column.of(one).change, formatCell(column, one))),
+      sanitize(rankedName(one, position)),
+      ...columns.map((column) => colourChange(column.of(one).change, formatCell(column, one))),
       last(one),
     ]);
     return rows.length === 0 ? [] : [table(["", ...columns.map((column) => column.head), head], rows)];
   };
-  const standingOf = ({ standing }: RankedDefence): string => PAINTS[standing]?.(standing) ?? standing;
+  const standingOf = ({ standing }: RankedDefence): string => STANDING_COLOURS[standing]?.(standing) ?? standing;
   return [
     [colors.bold(wrap(title)), ...figures([COLUMNS.recovery, COLUMNS.work], "standing", standingOf)],
     figures([COLUMNS.tasks, COLUMNS.tokens], "", () => ""),

@@ -8,7 +8,7 @@ import { METRIC_NAMES, METRICS, type Margin, type Margins, type MetricName } fro
 
 const NUMBER = /^(\d{1,15}(\.\d*)?|\.\d+)$/;
 /** Whoever writes `useful_work=0.5` most likely means 0.5%, and as a share it would let anything pass. */
-const LEAST_AMBIGUOUS_SHARE = 0.1;
+const MIN_AMBIGUOUS_SHARE = 0.1;
 
 /** The default margins, with `metric=value` settings over them. */
 export function readMargins(settings: readonly string[] = []): Margins {
@@ -35,7 +35,7 @@ function readMargin(name: MetricName, text: string, refuse: (cause: string) => n
   };
   const { unit } = METRICS[name];
   if (unit === "share") {
-    if (NUMBER.test(text) && Number(text) >= LEAST_AMBIGUOUS_SHARE && Number(text) <= 1) {
+    if (NUMBER.test(text) && Number(text) >= MIN_AMBIGUOUS_SHARE && Number(text) <= 1) {
       const asShare = formatAmount(Number(text), "share");
       refuse(`${quote(text)} could be a percentage or a share; write ${text}% or ${asShare}`);
     }

@@ -1,3 +1,4 @@
+// What scan and calibrate print about the files that they read.
 import { formatAmount } from "../../../study/format.js";
 import type { Found } from "../../../telemetry/sources/files.js";
 import type { Reading } from "../../../telemetry/sources/read-summary.js";
@@ -5,9 +6,9 @@ import { formatCount, formatNumber } from "../../../text/format.js";
 import { openProgress, type ProgressIndicator } from "../../../terminal/progress.js";
 import { colors, sanitize } from "../../../terminal/terminal.js";
 
-const MOST_NAMED = 5;
+const MAX_LINES_LISTED = 5;
 
-/** A bar over the files' bytes. */
+/** A progress bar that counts the bytes read. */
 export function readingProgress(
   files: readonly Found[],
 ): Pick<ProgressIndicator, "close"> & { onProgress(bytes: number): void } {
@@ -37,6 +38,7 @@ export function describeReading(reading: Reading): string[] {
 
 function warning(title: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
-  const rest = lines.length > MOST_NAMED ? [`  and ${lines.length - MOST_NAMED} more, which --json lists`] : [];
-  return [colors.yellow(title), ...lines.slice(0, MOST_NAMED).map((line) => `  ${sanitize(line)}`), ...rest];
+  const rest =
+    lines.length > MAX_LINES_LISTED ? [`  and ${lines.length - MAX_LINES_LISTED} more, which --json lists`] : [];
+  return [colors.yellow(title), ...lines.slice(0, MAX_LINES_LISTED).map((line) => `  ${sanitize(line)}`), ...rest];
 }

@@ -17,7 +17,7 @@ export async function withLiveEngine<T>(
   const onProgress = (line: string): void => void process.stderr.write(`${colors.dim(line)}\n`);
   const engine = await openLiveEngine(fleet, { ...options, onProgress });
   try {
-    introduce(engine, print);
+    printRealParts(engine, print);
     if (watchdog.kind === "external") {
       print(`Waiting for your watchdog to subscribe to ${engine.broker.subjectRoot}.> on ${engine.broker.url}`);
       await engine.broker.waitForSubscriber(options.signal);
@@ -32,7 +32,7 @@ export async function withLiveEngine<T>(
   }
 }
 
-function introduce({ broker, kubernetes }: LiveEngine, print: Print): void {
+function printRealParts({ broker, kubernetes }: LiveEngine, print: Print): void {
   const real = [broker.description, ...(kubernetes ? [kubernetes.description] : [])].join("; ");
   print(`Real: ${real}. Simulated: ${kubernetes ? "" : "Kubernetes, "}${ALWAYS_SIMULATED}.`);
   if (broker.prefix !== "") print(`Subjects: ${broker.subjectRoot}.>`);

@@ -1,3 +1,4 @@
+// What measure, compare and sweep do round their runs: the folder, the progress bar, the result and the report.
 import { messageOf, RunError } from "../../../protocol/errors.js";
 import type { Conduct, Progress } from "../../../study/run-study.js";
 import type { Study } from "../../../study/plan.js";
@@ -14,29 +15,29 @@ import type { StudyFlags } from "./flags.js";
 import { warnIfReportFails } from "../report/report-file.js";
 import { type ResultReport, writeResultReport } from "../report/result-report.js";
 
-interface Performance<Result> {
+interface StudyCommand<Result> {
   study: Study;
   flags: StudyFlags;
   signal: AbortSignal;
   /** Shown before the runs start. */
-  opening: string;
-  conduct(conduct: Conduct): Promise<Result>;
+  heading: string;
+  run(conduct: Conduct): Promise<Result>;
   describe(result: Result): string;
   /** A shard has none. */
   report?: ResultReport;
 }
 
 /** Runs a study in its folder with a progress bar, and prints its result. */
-export async function performStudy<Result extends object>(performance: Performance<Result>): Promise<Result> {
-  const { study, flags, signal } = performance;
+export async function runStudyCommand<Result extends object>(command: StudyCommand<Result>): Promise<Result> {
+  const { study, flags, signal } = command;
   const folder = await openStudyFolder(study, flags.out, flags.shard);
-  if (!flags.json) console.log(performance.opening);
+  if (!flags.json) console.log(command.heading);
   let bar: ReturnType<typeof openProgress> | undefined;
   let latest: Progress | undefined;
   let earlier = 0;
   const onProgress = (progress: Progress): void => {
     if (bar === undefined) {
-      // The bar leaves out what an earlier attempt did, which would upset the time left.
+      // The bar leaves out an earlier attempt's runs, which would skew its estimate of the time left.
       earlier = progress.done;
       if (earlier > 0) console.error(`Going on after ${formatCount(earlier, "run")}.`);
       bar = openProgress(progress.total - earlier);
@@ -46,7 +47,7 @@ export async function performStudy<Result extends object>(performance: Performan
   };
   let result: Result;
   try {
-    result = await performance.conduct({ folder, signal, onProgress, workers: flags.workers }).finally(() => {
+    result = await command.run({ folder, signal, onProgress, workers: flags.workers }).finally(() => {
       bar?.close();
     });
   } catch (error) {
@@ -56,18 +57,18 @@ export async function performStudy<Result extends object>(performance: Performan
     if (signal.aborted) console.error(kept);
     throw error instanceof RunError && !signal.aborted ? new RunError(`${messageOf(error)}\n${kept}`) : error;
   }
-  printResult(result, flags, performance.describe, folder.path);
-  if (performance.report !== undefined) await printReport(folder.path, performance.report, flags);
+  printResult(result, flags, command.describe, folder.path);
+  if (command.report !== undefined) await printReport(folder.path, command.report, flags);
   return result;
 }
 
-export async function performShard(
+export async function runShardCommand(
   shard: Shard,
-  performance: Pick<Performance<object>, "study" | "flags" | "signal" | "opening">,
+  command: Pick<StudyCommand<object>, "study" | "flags" | "signal" | "heading">,
 ): Promise<number> {
-  await performStudy({
-    ...performance,
-    conduct: (conduct) => conductShard(performance.study, shard, conduct),
+  await runStudyCommand({
+    ...command,
+    run: (conduct) => conductShard(command.study, shard, conduct),
     describe: ({ runs }) =>
       `Shard ${shard.index}/${shard.count} is done: ${formatCount(runs, "run")}. With all shards done, merge gives the result.`,
   });

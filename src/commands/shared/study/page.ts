@@ -1,4 +1,4 @@
-// What the pages of `measure` and `compare` both show of one or two sides' measurements.
+// The parts that the pages of several studies share.
 import * as Plot from "@observablehq/plot";
 import { UNKNOWN } from "../../../protocol/alarm.js";
 import type { Estimate } from "../../../score/statistics/estimate.js";
@@ -12,19 +12,23 @@ import { formatCount, formatRoundedDuration, formatNumber } from "../../../text/
 
 const MISSED = "no alert";
 const DEFENDED = "ended by a defence";
-/** With more columns than this, their names stand upright. */
-const ROOMY_UP_TO = 10;
+/** A confusion matrix with more columns than this has vertical headers. */
+const MAX_HORIZONTAL_HEADERS = 10;
 /** The last side is the one under test. */
 const STROKES = [
   { stroke: "var(--second)", strokeDasharray: "5 3" },
   { stroke: "var(--accent)", strokeDasharray: "none" },
 ];
 
-export function titleOf(scenarios: readonly string[]): string {
+export function describeScenarios(scenarios: readonly string[]): string {
   return scenarios.length > 3 ? formatCount(scenarios.length, "scenario") : scenarios.join(", ");
 }
 
-export function sizeOf({ seeds, first_seed, simulated_s }: Header<string> & { simulated_s: number }): string {
+export function describeStudySize({
+  seeds,
+  first_seed,
+  simulated_s,
+}: Header<string> & { simulated_s: number }): string {
   const time =
     simulated_s < 3600
       ? formatCount(Math.ceil(simulated_s / 60), "simulated minute")
@@ -33,7 +37,7 @@ export function sizeOf({ seeds, first_seed, simulated_s }: Header<string> & { si
 }
 
 /** A figure, with its interval beneath. */
-export function estimate(figure: Estimate, unit: Unit, format = formatAmount): Html {
+export function estimateCell(figure: Estimate, unit: Unit, format = formatAmount): Html {
   return html`${format(figure.value, unit)} <small>${formatInterval(figure, unit, format)}</small>`;
 }
 
@@ -103,9 +107,9 @@ export function confusionMatrix(title: string, measurements: readonly Measuremen
     .map((cell) => ({ ...cell, diagnosis: cell.diagnosis ?? (cell.defended ? DEFENDED : MISSED) }));
   if (cells.length === 0) return false;
   const faults = [...new Set(cells.map(({ fault }) => fault))];
-  const taken = cells.map(({ diagnosis }) => diagnosis);
-  const last = [UNKNOWN, ...(taken.includes(DEFENDED) ? [DEFENDED] : []), MISSED];
-  const columns = [...new Set([...faults, ...taken.filter((diagnosis) => !last.includes(diagnosis)), ...last])];
+  const diagnoses = cells.map(({ diagnosis }) => diagnosis);
+  const last = [UNKNOWN, ...(diagnoses.includes(DEFENDED) ? [DEFENDED] : []), MISSED];
+  const columns = [...new Set([...faults, ...diagnoses.filter((diagnosis) => !last.includes(diagnosis)), ...last])];
   const cell = (fault: string, column: string): Html => {
     const count = cells.reduce(
       (sum, one) => sum + (one.fault === fault && one.diagnosis === column ? one.incidents : 0),
@@ -120,7 +124,7 @@ export function confusionMatrix(title: string, measurements: readonly Measuremen
   return card(
     html`<h3>${title}</h3>
       <div class="scroll" role="region" tabindex="0" aria-label="Confusion matrix: ${title}">
-        <table class="matrix${columns.length > ROOMY_UP_TO && " crowded"}">
+        <table class="matrix${columns.length > MAX_HORIZONTAL_HEADERS && " crowded"}">
           <thead>
             <tr>
               <th scope="col">Fault ↓ taken for →</th>

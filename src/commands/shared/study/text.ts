@@ -5,7 +5,7 @@ import { formatCount } from "../../../text/format.js";
 import { colorByVerdict, wrap } from "../../../terminal/paragraphs.js";
 import { colors } from "../../../terminal/terminal.js";
 
-export function paintChange(change: string, text: string): string {
+export function colourChange(change: string, text: string): string {
   return change === "better" ? colors.green(text) : change === "worse" ? colors.red(text) : text;
 }
 
@@ -19,7 +19,7 @@ export function warningLines(warnings: readonly string[]): string[] {
 }
 
 /** Every study's first line, which says that nothing in it is real. */
-export function openingLine({ command, scenarios, seeds, first_seed }: Plan): string {
+export function studyHeading({ command, scenarios, seeds, first_seed }: Plan): string {
   const size = `${formatCount(scenarios.length, "scenario")}, ${formatCount(seeds, "seed")} from ${first_seed}`;
   return `${colors.bold(command)}: ${size}, on the embedded engine (every part is simulated)`;
 }

@@ -1,5 +1,5 @@
-// An ablation's figures in words, alike in the terminal, Markdown and the page.
-import { STAKES, type StakeName } from "../effects.js";
+// The columns and wording of a ranking, shared by the terminal, the Markdown summary and the page.
+import { EFFECT_METRICS, type EffectMetricName } from "../pooled-effects.js";
 import { formatDifference, formatEstimate, withUnit } from "../../../study/format.js";
 import type { DefenceEffect, RankedDefence, ScenarioEffect, Standing } from "./ranking.js";
 import type { AblationResult } from "./result.js";
@@ -11,11 +11,11 @@ export interface Ranking {
 
 export interface Column {
   head: string;
-  stake: StakeName;
+  metric: EffectMetricName;
   of(defence: RankedDefence): DefenceEffect;
 }
 
-const pooled = (head: string, stake: StakeName): Column => ({ head, stake, of: (one) => one.pooled[stake] });
+const pooled = (head: string, metric: EffectMetricName): Column => ({ head, metric, of: (one) => one.pooled[metric] });
 
 export const COLUMNS = {
   recovery: pooled("recovery time", "mttr_s"),
@@ -23,8 +23,8 @@ export const COLUMNS = {
   tasks: pooled("tasks lost/run", "tasks_lost"),
   tokens: pooled("wasted tokens/run", "wasted_tokens"),
   dollars: pooled("dollars/run", "cost_usd"),
-  healthyWork: { head: "useful work on healthy", stake: "useful_work", of: (one) => one.healthy.useful_work },
-  healthyDollars: { head: "dollars/run on healthy", stake: "cost_usd", of: (one) => one.healthy.cost_usd },
+  healthyWork: { head: "useful work on healthy", metric: "useful_work", of: (one) => one.healthy.useful_work },
+  healthyDollars: { head: "dollars/run on healthy", metric: "cost_usd", of: (one) => one.healthy.cost_usd },
 } satisfies Record<string, Column>;
 
 const MEANINGS: Record<Standing, string> = {
@@ -36,29 +36,29 @@ const MEANINGS: Record<Standing, string> = {
   cost: "less useful work gets done with it, or something is worse and nothing better",
 };
 
-/** What to build first comes last, where the eye is when a command ends. */
+/** The ranking of what to add comes last, so that it is on screen when the command ends. */
 export function rankingsOf({ fleet, baseline_fleet, removed, added }: AblationResult): Ranking[] {
   const first = { title: `What each defence buys in ${fleet}, beside all the others`, defences: removed };
   return added ? [first, { title: `What each buys when added alone to ${baseline_fleet}`, defences: added }] : [first];
 }
 
-/** Only a defence that is shown to buy something has a rank. */
-export function labelOf({ defence, standing }: RankedDefence, position: number): string {
+/** Only a defence with a significant gain gets a number. */
+export function rankedName({ defence, standing }: RankedDefence, position: number): string {
   return standing === "gain" || standing === "trade-off" ? `${position + 1}. ${defence}` : defence;
 }
 
-export function formatCell({ stake, of }: Column, defence: RankedDefence): string {
-  return formatEstimate(of(defence).difference, STAKES[stake].unit, formatDifference);
+export function formatCell({ metric, of }: Column, defence: RankedDefence): string {
+  return formatEstimate(of(defence).difference, EFFECT_METRICS[metric].unit, formatDifference);
 }
 
 export function describeScenarioEffect({ scenario, metric, difference }: ScenarioEffect): string {
-  const { label, unit } = STAKES[metric];
+  const { label, unit } = EFFECT_METRICS[metric];
   return `${scenario}: ${withUnit(label, unit)} ${formatEstimate(difference, unit, formatDifference)}`;
 }
 
-/** Without its interval, so it says when that spans zero. */
+/** Leaves out the interval, and says "unsure" when that spans zero. */
 export function sizeInScenario({ metric, difference, change }: ScenarioEffect): string {
-  const { label, unit } = STAKES[metric];
+  const { label, unit } = EFFECT_METRICS[metric];
   return `${label} ${formatDifference(difference.value, unit)}${change === "none" ? " (unsure)" : ""}`;
 }
 

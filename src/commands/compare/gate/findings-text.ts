@@ -1,26 +1,27 @@
-// A comparison's verdict in words, alike in the terminal, Markdown and JUnit.
+// The wording of the gate's findings, shared by the terminal, the Markdown summary, JUnit and the page.
 import { formatCount } from "../../../text/format.js";
 import type { CompareResult } from "../result.js";
 import { formatAmount, formatDifference, formatEstimate, withUnit } from "../../../study/format.js";
-import type { MetricComparison, MetricComparisons } from "./judge.js";
+import type { MetricComparison, MetricComparisons } from "./verdicts.js";
 import { METRIC_NAMES, METRICS, type MetricName } from "../../../study/metrics.js";
-import { byUrgency } from "./most-different-seeds.js";
+import { bySeverity } from "./most-different-seeds.js";
 
 const OVERALL = "all scenarios";
 
 /** One metric in one scenario, or over all of them. */
 export interface Finding extends MetricComparison {
-  place: string;
+  /** A scenario's name, or "all scenarios". */
+  group: string;
   metric: MetricName;
 }
 
 export function findingsOf({ overall, scenarios }: CompareResult): Finding[] {
-  const findings = (place: string, metrics: MetricComparisons): Finding[] =>
-    METRIC_NAMES.flatMap((metric) => (metrics[metric] ? { place, metric, ...metrics[metric] } : []));
+  const findings = (group: string, metrics: MetricComparisons): Finding[] =>
+    METRIC_NAMES.flatMap((metric) => (metrics[metric] ? { group, metric, ...metrics[metric] } : []));
   return [...scenarios.flatMap(({ scenario, metrics }) => findings(scenario, metrics)), ...findings(OVERALL, overall)];
 }
 
-/** Those worth a row of their own: all that moved or did not pass. */
+/** The findings that changed or did not pass. */
 export function notableFindings(result: CompareResult): Finding[] {
   return findingsOf(result).filter(({ verdict, change }) => verdict !== "pass" || change !== "none");
 }
@@ -28,11 +29,11 @@ export function notableFindings(result: CompareResult): Finding[] {
 /** What follows the word PASS, FAIL or INCONCLUSIVE. */
 export function explainVerdict(result: CompareResult): string {
   const findings = findingsOf(result);
-  const deciding = findings.filter(({ verdict }) => verdict === result.verdict).sort(byUrgency);
+  const deciding = findings.filter(({ verdict }) => verdict === result.verdict).sort(bySeverity);
   const [first] = deciding;
   if (result.verdict === "pass" || first === undefined) return "the candidate is within every margin";
   const more = deciding.length > 1 ? `, and ${formatCount(deciding.length - 1, "more figure")}` : "";
-  const what = `${METRICS[first.metric].label} in ${first.place}${more}`;
+  const what = `${METRICS[first.metric].label} in ${first.group}${more}`;
   if (result.verdict === "fail") return `over the margin: ${what}`;
   return `${formatCount(result.seeds, "seed")} cannot settle ${what}`;
 }
@@ -46,13 +47,13 @@ export function describeFinding(finding: Finding): string {
 }
 
 /** The columns of a table of findings. */
-export const FINDING_HEAD = ["scenario", "metric", "baseline", "candidate", "difference (95%)", "margin", "verdict"];
+export const FINDING_COLUMNS = ["scenario", "metric", "baseline", "candidate", "difference (95%)", "margin", "verdict"];
 
 export function findingRow(finding: Finding): string[] {
   const { label, unit, worse } = METRICS[finding.metric];
   const moved = finding.verdict === "pass" && finding.change !== "none";
   return [
-    finding.place,
+    finding.group,
     label,
     formatAmount(finding.baseline, unit),
     formatAmount(finding.candidate, unit),
@@ -66,7 +67,7 @@ function passedOnEstimate({ verdict, worsening_bound, margin }: Finding): boolea
   return verdict === "pass" && (worsening_bound ?? Infinity) > margin;
 }
 
-/** What goes under a table of these findings. */
+/** The footnotes for a table of these findings. */
 export function notesOn(findings: readonly Finding[]): string[] {
   const perRun = findings.some(({ metric }) => metric === "broken_trajectories") ? " and broken trajectories" : "";
   const units = `Times are simulated. False alarms are per agent-day, and manual takeovers${perRun} per run.`;
@@ -74,8 +75,8 @@ export function notesOn(findings: readonly Finding[]): string[] {
   return findings.some(passedOnEstimate) ? [units, star] : [units];
 }
 
-/** One seed for each of the scenarios that most need a look. */
-export function seedsToLookAt(
+/** The most different seed of each of the `count` most severe scenarios. */
+export function seedsToInspect(
   { scenarios }: CompareResult,
   count: number,
 ): { description: string; commands: string[] }[] {
@@ -83,7 +84,7 @@ export function seedsToLookAt(
     .flatMap(({ scenario, metrics, most_different_seeds: [found] }) =>
       found === undefined ? [] : { scenario, found, comparison: metrics[found.metric] as MetricComparison },
     )
-    .sort((one, other) => byUrgency(one.comparison, other.comparison))
+    .sort((one, other) => bySeverity(one.comparison, other.comparison))
     .slice(0, count)
     .map(({ scenario, found }) => {
       const { label, unit } = METRICS[found.metric];
@@ -95,7 +96,10 @@ export function seedsToLookAt(
     });
 }
 
-export function nameSides({ baseline, candidate }: Pick<CompareResult, "baseline" | "candidate">): [string, string] {
+export function describeSides({
+  baseline,
+  candidate,
+}: Pick<CompareResult, "baseline" | "candidate">): [string, string] {
   const name = ({ watchdog, fleet }: CompareResult["baseline"]): string => `watchdog ${watchdog} on fleet ${fleet}`;
   return [name(baseline), name(candidate)];
 }

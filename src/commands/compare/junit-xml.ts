@@ -1,6 +1,6 @@
 import junit, { type Builder, type TestSuite } from "junit-report-builder";
 import type { CompareResult } from "./result.js";
-import { describeFinding, findingsOf } from "./gate/findings.js";
+import { describeFinding, findingsOf } from "./gate/findings-text.js";
 
 /** A suite for each scenario and a case for each metric. Inconclusive is an error, since a skip would look green. */
 export function toJUnit(result: CompareResult): string {
@@ -8,12 +8,12 @@ export function toJUnit(result: CompareResult): string {
   const report = (junit as unknown as Builder).newBuilder().name("fleet-chaos compare");
   const suites = new Map<string, TestSuite>();
   for (const finding of findingsOf(result)) {
-    const suite = suites.get(finding.place) ?? report.testSuite().name(finding.place);
-    suites.set(finding.place, suite);
-    const seeds = result.scenarios.find(({ scenario }) => scenario === finding.place)?.most_different_seeds ?? [];
+    const suite = suites.get(finding.group) ?? report.testSuite().name(finding.group);
+    suites.set(finding.group, suite);
+    const seeds = result.scenarios.find(({ scenario }) => scenario === finding.group)?.most_different_seeds ?? [];
     const commands = seeds.filter(({ metric }) => metric === finding.metric).map((seed) => seed.candidate_command);
     const message = describeFinding(finding);
-    const testCase = suite.testCase().className(finding.place).name(finding.metric);
+    const testCase = suite.testCase().className(finding.group).name(finding.metric);
     if (finding.verdict === "fail") testCase.failure(message, "fail");
     if (finding.verdict === "inconclusive") testCase.error(message, "inconclusive");
     testCase.standardOutput([message, ...(finding.verdict === "pass" ? [] : commands)].join("\n"));

@@ -1,15 +1,15 @@
-// Broken trajectory expectations in words, alike in the terminal and the page.
+// The wording of broken trajectory expectations, shared by the terminal and the page.
 import { formatCount } from "../../text/format.js";
 import type { ExpectationBreaks, TrajectoryBreaks, Breaks } from "../../study/trajectories.js";
 
 /** A row for each expectation, after one for them all if there are several. */
-export function breakRows(trajectory: TrajectoryBreaks): (Breaks & { expectation: string })[] {
+export function expectationRows(trajectory: TrajectoryBreaks): (Breaks & { expectation: string })[] {
   const { expectations } = trajectory;
   return expectations.length > 1 ? [{ ...trajectory, expectation: "any of these" }, ...expectations] : expectations;
 }
 
-/** Says where the seeds are that got no example. */
-export function furtherSeeds({ broken_runs, seeds, examples }: ExpectationBreaks): string[] {
+/** Names the file that lists the seeds beyond the examples. */
+export function moreSeedsNote({ broken_runs, seeds, examples }: ExpectationBreaks): string[] {
   const further = broken_runs - examples.length;
   const file = seeds.length < broken_runs ? "runs.jsonl" : "result.json";
   return further > 0 ? [`and ${formatCount(further, "more seed")}, in ${file}`] : [];
