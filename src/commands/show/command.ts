@@ -12,25 +12,25 @@ import { quote } from "../../text/format.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { table } from "../../terminal/terminal.js";
 
-const SHELVES: BuiltInKind[] = [...KINDS, "exercise"];
+const SHOWN_KINDS: BuiltInKind[] = [...KINDS, "exercise"];
 
-/** All that it prints is YAML, so that it can be saved and changed. Every fault has a scenario of its name. */
+/** Prints valid YAML, so that it can be saved and edited. Every fault has a scenario of its name. */
 export function show(wanted: string): number {
-  const shelved = SHELVES.flatMap((shelf) => builtInNames(shelf).map((name) => ({ name, shelf })));
-  const names = [...shelved.map(({ name }) => name), "runbook"];
+  const builtIns = SHOWN_KINDS.flatMap((kind) => builtInNames(kind).map((name) => ({ name, kind })));
+  const names = [...builtIns.map(({ name }) => name), "runbook"];
   const known = canonical(wanted, names);
   if (known === "runbook") {
     console.log(runbookYaml().trimEnd());
     return EXIT.pass;
   }
-  const found = shelved.find(({ name }) => name === known);
+  const found = builtIns.find(({ name }) => name === known);
   if (found === undefined) {
     const near = nearest(wanted, names);
     const advice = near === undefined ? "fleet-chaos list has their names" : `did you mean ${quote(near)}?`;
     throw new InputError(`There is no built-in ${quote(wanted)}; ${advice}`);
   }
-  const text = readFileSync(builtInFile(found.shelf, found.name).path, "utf8").trimEnd();
-  const notes = found.shelf === "scenario" || found.shelf === "exercise" ? faultsIn(found.name).map(describeFault) : [];
+  const text = readFileSync(builtInFile(found.kind, found.name).path, "utf8").trimEnd();
+  const notes = found.kind === "scenario" || found.kind === "exercise" ? faultsIn(found.name).map(describeFault) : [];
   console.log([text, ...notes.map((note) => note.replace(/^/gm, "# "))].join("\n\n"));
   return EXIT.pass;
 }
