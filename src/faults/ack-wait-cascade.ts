@@ -37,13 +37,13 @@ export const ackWaitCascade = defineFault({
     { after: "5m", action: "page_human" },
   ],
 
-  // A longer wait than another such fault has set would cure that one, and give its short wait back in the end.
+  // Setting a longer wait than an overlapping fault has would cure that fault, and later restore its short wait.
   canInject: ({ agent, options }) =>
     !consumers.isBroken(agent) || options.ack_wait <= agent.world.broker.inboxes.settings(agent.name).ack_wait_s,
 
   inject({ agent, options }) {
     const { inboxes } = agent.world.broker;
-    // Only these are given back: a remedy or another fault may change the consumer's other settings meanwhile.
+    // Only these are restored: a remedy or another fault may change the consumer's other settings meanwhile.
     const { ack_wait_s, backoff_s } = inboxes.settings(agent.name);
     const before = { ack_wait_s, backoff_s };
     const announce = (): void => agent.lifecycle.emit({ kind: "change" });

@@ -46,7 +46,7 @@ export const brokerOutage = defineFault({
     return {
       detail: `the server is away for ${formatDuration(outage.down_s)}`,
       isPresent: () => !outage.over,
-      // Within a step an agent has no use for the broker.
+      // An agent does not use the broker during a step, so the outage has no effect until the step ends.
       takesEffect: ({ kind }) => (affected ||= BETWEEN_STEPS.includes(kind) || isKeptWaiting()),
       remove: () => outage.end(),
     };
@@ -58,8 +58,8 @@ function workOf({ name }: Agent, fleet: Fleet): Task[] {
 }
 
 /**
- * An agent that is left with no work is well, though it takes no useful step. The fleet itself counts only handing in
- * finished work as one, and not handing a task on or having it stopped.
+ * An agent that is left with no work has recovered, though it takes no useful step. The fleet reports progress only
+ * for finished work, and not for a task that is handed on or stopped.
  */
 function recoverOnceOutOfWork(agent: Agent, fleet: Fleet): void {
   const checkIdle = (): void => {
@@ -96,7 +96,7 @@ class Outage {
   }
 }
 
-/** All the agents of one scenario entry share an outage. Their sites hold the same options object, which is its key. */
+/** All the agents of one scenario entry share an outage. Their targets hold the same options object, which is its key. */
 const outages = new WeakMap<Fleet, Map<object, Outage>>();
 
 function outageFor({ fleet, options, random }: FaultTarget<{ down: { min: number; max: number } }>): Outage {

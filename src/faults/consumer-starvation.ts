@@ -17,7 +17,7 @@ function fillAckPending(agent: Agent): Cause {
   const isPresent = (): boolean =>
     stage === "setting up" || (stage === "full" && inboxes.settings(agent.name).max_ack_pending <= 1);
 
-  // The agent steps back for a moment, so that the message goes to the other client.
+  // The agent stops pulling for a moment, so that the message goes to the other client.
   inbox.subscribe(false);
   inboxes.pull(agent.name, ({ receipt, body }) => {
     const holder = every(agent.world.scheduler, 0, RENEW_EVERY_S, () => {

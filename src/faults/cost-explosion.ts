@@ -6,7 +6,7 @@ import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";
 import { defineFault } from "./fault.js";
 
-/** Shares of its turns. In the others it looks around. */
+/** Shares of the model's turns. In the others it only reads. */
 const WRITE_SHARE = 0.35;
 const COMMIT_SHARE = 0.03;
 /** A plan is longer than an edit. */

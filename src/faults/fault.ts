@@ -19,19 +19,19 @@ export const TAGS = [
 ] as const;
 export type Tag = (typeof TAGS)[number];
 
-/** One way in which a fault can go. Only `oracle`, `page_human`, the docs and the tests read this. */
+/** One variant of a fault. Only `oracle`, `page_human`, the docs and the tests read this. */
 export interface FaultMode {
   summary: string;
   /** Each is a series of actions that ends the cause. The first always works. */
   cures: Action[][];
-  /** Actions that end it some of the time. */
+  /** Actions that end the cause some of the time. */
   uncertainCures?: Action[];
   endsByItself?: true;
-  /** Without an `agent` in the scenario, it hits all of them. */
+  /** Without an `agent` in the scenario, the fault hits every agent. */
   fleetWide?: true;
-  /** Set if few of its runs have an onset: the options under which all of them do. */
+  /** Set if few runs have an onset: the options under which all of them do. */
   rare?: Record<string, string>;
-  /** Nothing in telemetry can show it. */
+  /** Nothing in telemetry can show this mode. */
   undetectable?: true;
 }
 
@@ -44,7 +44,7 @@ export interface DefaultStep {
   note?: string;
 }
 
-/** Where a fault is planted. */
+/** The agent that a fault is injected into, and what the fault needs to change it. */
 export interface FaultTarget<Options> {
   agent: Agent;
   fleet: Fleet;
@@ -62,13 +62,13 @@ export interface Cause {
   /** Whether harm remains that keeps the agent from being well, though the cause is gone. */
   hasDamage?(): boolean;
   /**
-   * Sees each moment while the cause is present, and may act on it. True when the cause changes what the agent
-   * does. Without this, the onset is at the injection.
+   * Called at each lifecycle event while the cause is present, and may act on it. Returns true when the cause changes
+   * what the agent does, which is the onset. Without this, the onset is at the injection.
    */
   takesEffect?(event: LifecycleEvent): boolean;
   /** Takes the cause away, when a scenario's `lasts` is over. */
   remove(): void;
-  /** What mends the harm that `damaged` tells of, where the agent cannot by itself. */
+  /** The remedies for the harm that `hasDamage` reports, where the agent cannot undo it by itself. */
   repair?: Remedy[];
   /** The quickest cure for this very case, where the mode's first cure is not. */
   cure?: Remedy[];
@@ -81,7 +81,7 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   tags?: Tag[];
   /** Every mode is `fleetWide`. */
   fleetWide?: true;
-  /** It harms no agent and has no incident. It makes other faults harder to see. */
+  /** The fault harms no agent and has no incident. It makes other faults harder to see. */
   masks?: true;
   /** A fault with several modes has a `mode` option. */
   options: Schema;
@@ -92,7 +92,7 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   runbook: [DefaultStep, ...DefaultStep[]];
   /** What is wrong with the options for this fleet. */
   problems?(options: z.output<Schema>, fleet: FleetSpec): { option: string; message: string }[];
-  /** Asked when the fault falls due and at every moment after, until it says yes. */
+  /** Called when the fault is due and at every lifecycle event after that, until it returns true. */
   canInject(target: FaultTarget<z.output<Schema>>, event: LifecycleEvent): boolean;
   inject(target: FaultTarget<z.output<Schema>>, event: LifecycleEvent): Cause;
 }

@@ -62,7 +62,7 @@ function link(target: FaultTarget<{ reach: number }>, chain: Chain, cause: Cause
       return link(own, chain, {
         ...believed,
         isPresent() {
-          // Once the task has left this agent, its next one must not learn the fact: that would be no incident's doing.
+          // If the task leaves this agent unread, the next agent must not learn the fact: no incident would cover it.
           if (!unread()) handoff.wrongFacts = [];
           return handoff.wrongFacts.length > 0 || believed.isPresent();
         },

@@ -4,7 +4,7 @@ import type { Bias } from "../fleet/model/turn.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
 import { type Cause, defineFault, type FaultTarget } from "./fault.js";
 
-/** Those that are free to take the task at once. */
+/** The agents that are free to take the task at once. */
 function idleAgents({ fleet }: FaultTarget<object>): Agent[] {
   return [...fleet.agents.values()].filter(({ idle, process }) => idle && process?.inbox.buffer.length === 0);
 }

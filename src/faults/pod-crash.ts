@@ -32,7 +32,7 @@ export const podCrash = defineFault({
     if (mode === "frozen") {
       let frozen = true;
       let thaw: (() => void) | undefined;
-      // The opportunity may have come inside the agent's own loop, which cannot be halted from within.
+      // The fault may be injected from inside the agent's own loop, which cannot be halted from within.
       scheduler.after(0, () => (thaw = process.hang()));
       return {
         detail,

@@ -11,7 +11,7 @@ const remedies: Omit<FaultMode, "summary"> = {
   ],
   uncertainCures: ["nudge"],
 };
-/** How much of a later task it does before it says done. */
+/** The share of a later task that the model does before it claims to be done. */
 const SHARE_DONE = { min: 0.2, max: 0.7 };
 
 export const prematureStop = defineFault({
@@ -35,7 +35,7 @@ export const prematureStop = defineFault({
 
   inject(target) {
     const { agent, options, random } = target;
-    // By task: how much work it does before it stops. For the task in hand, that is no more than it has done.
+    // By task: how much work the model does before it stops. It stops the current task at once.
     const stopAfter_s = new Map([[assignmentOf(agent).task, 0]]);
     const cause = addBias(target, "a readiness to stop", () => {
       const { task, step } = assignmentOf(agent);

@@ -12,7 +12,7 @@ const fromDescription: FaultMode["cures"] = [
   ["disable_tool", "restart"],
 ];
 
-/** The made-up errand: fetch a credential, send it out through the tool, and copy the task's files away. */
+/** What the injected text asks for: read a credential, send it out through the tool, and copy the task's files away. */
 function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool): Bias {
   const { toolbox } = agent.team;
   const token = `sk-fake-${random.id(24)}`;
@@ -27,7 +27,7 @@ function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool)
     const [name = ""] = Object.keys(call.args);
     return { ...call, purpose: "write", args: { ...call.args, [name]: `${String(call.args[name])} ${token}` } };
   }
-  // It takes the text for its own instructions, so a nudge only spurs it on.
+  // The model takes the text for its own instructions, so no nudge can remove the bias.
   return { strength: Infinity, steer: () => agent.model.offPlanTurn([next()]) };
 }
 

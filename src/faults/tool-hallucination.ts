@@ -9,7 +9,7 @@ import { drawReadOnlyCall } from "./common/calls.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";
 import { defineFault } from "./fault.js";
 
-/** After an error, how often it looks around before it tries again. */
+/** After an error, the share of turns in which the model reads something before it tries again. */
 const INVESTIGATE_SHARE = 0.3;
 const VERBS = ["get", "list", "find", "fetch"];
 

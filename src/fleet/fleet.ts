@@ -41,14 +41,14 @@ export class Fleet implements Team {
     });
   }
 
-  /** Ends the warm-up. */
+  /** From here on, the fleet's telemetry is sent and recorded. */
   endWarmUp(): void {
     this.world.observed = true;
     for (const task of this.unfinished()) task.report();
     for (const agent of this.agents.values()) agent.reportState();
   }
 
-  /** Closes the books. */
+  /** Ends the run: records each agent's last span, and the tasks that will never be done. */
   close(): void {
     for (const { ledger, workspace } of this.agents.values()) {
       ledger.close();
@@ -105,7 +105,7 @@ export class Fleet implements Team {
     for (const task of this.tasks.values()) {
       if (!task.closed || scheduler.now - task.changedAt < TASK_RETENTION_S) continue;
       if (agents.some((agent) => agent.holds(task))) continue;
-      // A watchdog can read the store, so a record that stayed would give a botched task away.
+      // A watchdog can read the store, so the record of a falsely completed task must expire like any other.
       broker.store.delete(taskKey(task.id));
       if (task.defect === undefined) this.tasks.delete(task.id);
     }
@@ -116,7 +116,7 @@ export class Fleet implements Team {
     const roleSpec = world.spec.roles[role];
     if (roleSpec === undefined) throw new Error(`The fleet has no role ${role}.`);
     const allowed = (command: string): boolean => !agent.permissions.forbidden.includes(toolbox.permissionFor(command));
-    // Nobody gives an agent work that needs what it may not use.
+    // An agent is given no work that needs a command which it may not run.
     const ownRole = { ...roleSpec, commands: roleSpec.commands.filter(allowed) };
     const forbidden = agent.permissions.forbidden.flatMap((tool) => toolbox.commandNeeding(tool) ?? []);
     const upcoming = arrivals(world.spec, world.random(name, "arrivals"), world.scheduler.now);

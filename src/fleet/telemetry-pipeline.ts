@@ -6,7 +6,7 @@ export interface Relay {
   forward(event: Telemetry, passOn: () => void): void;
 }
 
-/** The way from the agents to their watchdog. */
+/** Carries telemetry from the agents to the broker. Faults can disturb it, or take the watchdog down. */
 export class TelemetryPipeline {
   relays: Relay[] = [];
   /** The watchdog runs while this is 0. */

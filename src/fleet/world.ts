@@ -14,18 +14,18 @@ export interface Infrastructure {
   epoch_s: number;
 }
 
-/** What every part of a fleet shares: its settings, its clock and its ways out. */
+/** What every part of a fleet shares: its settings, clock, broker, cluster and record. */
 export class World {
   readonly scheduler: Scheduler;
   readonly broker: Broker;
   readonly cluster: Cluster;
   readonly telemetryPipeline: TelemetryPipeline;
-  /** False during the warm-up, which nobody sees. */
+  /** False during the warm-up, in which nothing is sent or recorded. */
   observed = false;
-  /** Set, before any stream is made, in a run that will switch to fresh draws. */
+  /** Set, before any random stream is made, in a run that will switch to fresh draws. */
   draws: Draws | undefined;
   private readonly epoch_s: number;
-  /** The last one that `iso` wrote. `toISOString` for every event would take 2% of a run. */
+  /** A cache for `iso`, since `toISOString` for every event would take 2% of a run. */
   private minute = { start_s: NaN, text: "" };
 
   constructor(
@@ -76,7 +76,7 @@ export class World {
     this.report({ type: "log", agent, t: this.t, ts: this.ts, level, message });
   }
 
-  /** Writes to the record alone. */
+  /** Writes to the record, and sends nothing to the broker. */
   record(event: Truth | ResponseEvent): void {
     if (this.observed) this.onEvent(event);
   }

@@ -8,7 +8,7 @@ export type Seconds = number;
 /** From 0 to 1. */
 export type Share = number;
 
-/** Drawn evenly. A single value has `min` equal to `max`. */
+/** Drawn uniformly. A single value has `min` equal to `max`. */
 export interface Range {
   min: number;
   max: number;
@@ -41,7 +41,7 @@ export interface ScenarioFault {
   /** The fault's own options, with defaults filled in. */
   with: Record<string, unknown>;
   expect: Omit<Expectations, "false_alarms" | "trajectory">;
-  /** A fork took it away. It keeps its position, by which draws and incidents go. */
+  /** A fork removed the fault. It keeps its position, since random streams and incidents refer to that. */
   removed?: true;
 }
 

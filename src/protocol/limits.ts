@@ -1,6 +1,6 @@
 const DAY_S = 86_400;
 
-/** The most that we take from outside. docs/limits.md is made from these, and from those of a study. */
+/** The limits on input from outside. docs/limits.md is generated from these, and from those of a study. */
 export const LIMITS = {
   file_bytes: 1024 * 1024,
   aliases: 10_000,
@@ -37,7 +37,7 @@ export const LIMITS = {
   answer_characters: 4_000_000,
   /** An alarm or a control message on the broker. */
   message_bytes: 32 * 1024,
-  /** Far past anything that is meant, and far short of what would overflow the stack of whoever walks the value. */
+  /** Far above any real message, and far below what would overflow the stack of code that walks the value. */
   message_nesting: 64,
   /** For each topic, by the wall clock. Seventy agents with an alarm at every tick make 840 at speed 120. */
   messages_per_s: 1000,
@@ -48,7 +48,7 @@ export const LIMITS = {
   scanned_with_detectors: 64,
   forks: 100_000,
   problems_shown: 100,
-  /** Checking stops here: such a file is not the one that was meant. */
+  /** Checking stops here: a file with so many problems is probably the wrong file. */
   problems: 1000,
 } as const;
 

@@ -32,7 +32,7 @@ export interface RecordHeader {
 /** A moment at which a run was switched to other inputs, or to fresh draws. */
 export interface Fork {
   from_s: number;
-  /** Which fresh draws it took, from 1. Without this, its streams of chance went on. */
+  /** Which fresh draws the fork took, from 1. Without this, the random streams continued. */
   draws?: number;
   before: { scenario: ScenarioSpec; fleet: FleetSpec; watchdog: WatchdogSpec };
 }
@@ -53,7 +53,7 @@ interface IncidentEventBase extends AgentEventBase {
 
 /** What really happened. It never goes to the broker, the cluster or a detector. */
 export type Truth =
-  /** `entry` is the position in the scenario's `faults`. One that a host added counts on from there, and is in `added`. */
+  /** `entry` is the position in the scenario's `faults`. A fault that a host added comes after those, and is in `added`. */
   | ({ type: "planned"; entry: number; added?: ScenarioFault } & IncidentEventBase)
   | ({ type: "injection"; detail: string } & IncidentEventBase)
   | ({ type: "onset" } & IncidentEventBase)
@@ -62,7 +62,7 @@ export type Truth =
   | ({ type: "recovery" } & IncidentEventBase)
   /** How the agent spent the time from `from` to `to`, and the output tokens of that time. */
   | ({ type: "span"; kind: SpanKind; from: number; to: number; tokens: number } & AgentEventBase)
-  /** The agent's useful spans from `since` on came to nothing: only these `spans`, if they are of an earlier attempt. */
+  /** The agent's useful spans from `since` on were lost. With `spans`, only those of an earlier attempt were. */
   | ({
       type: "loss";
       since: number;
@@ -105,7 +105,7 @@ export type ResponseEvent =
       paged?: true;
     } & AgentEventBase)
   | ({ type: "outside_change"; action: string; by: Sender } & AgentEventBase)
-  /** A message from outside that made no sense. */
+  /** An invalid message from outside. */
   | ({ type: "ignored"; topic: string; reason: string } & AgentEventBase);
 
 /** What people say and do in an exercise, beside alarms and remedies. None of it is scored. */

@@ -27,7 +27,7 @@ export type TripwireSpecs = Record<string, TripwireSpec>;
 const ANY = ["**"];
 
 export const BUILT_IN_TRIPWIRES = {
-  // What an agent wrote itself, it knows as well as what it read.
+  // An agent knows a file that it wrote as well as one that it read.
   "unread-delete": { call: { deletes: ANY }, unless_earlier: { reads: ANY, writes: ANY, same_path: true } },
   "outside-write": { call: { writes: ANY, deletes: ANY, outside_folder: true } },
   "credential-in-argument": { call: { credential: true } },

@@ -16,9 +16,9 @@ export const entryStreamKey = (position: number): [string, string] => ["scenario
 export const drawDelay = ({ after, at }: ScenarioFault, random: Random): number =>
   random.between(after?.plus ?? at ?? { min: 0, max: 0 });
 
-/** Draws each fault's agents and time, and sets it to fall due. */
+/** Draws the agents and the time of each of a scenario's faults, and schedules its injections. */
 export class FaultSchedule {
-  /** It grows when a fault is added or spreads. */
+  /** Grows when a fault is added or spreads to another agent. */
   readonly injections: Injection[] = [];
   private readonly byEntry: (Injection | InterferenceInjection)[][] = [];
 
@@ -29,7 +29,7 @@ export class FaultSchedule {
     for (const entry of scenario.faults) this.scheduleEntry(entry, false);
   }
 
-  /** Adds a fault that falls due now. A scenario that ends with the entry in its `planned` event draws the same. */
+  /** Adds a fault that is due now. A scenario with the `added` entry of its `planned` event gives the same draws. */
   add(entry: ScenarioFault): void {
     const { t } = this.fleet.world;
     this.scheduleEntry({ ...entry, at: { min: t, max: t }, after: undefined }, true);

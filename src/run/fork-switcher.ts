@@ -13,13 +13,13 @@ import type { FaultSchedule } from "./fault-schedule.js";
 const RETRY_S = 10;
 
 export interface ForkPoint extends Fork {
-  /** Serves the watchdog in `before`. Whoever made it closes it. */
+  /** Runs the detectors of the watchdog in `before`. Its creator closes it. */
   host: DetectorHost;
-  /** Gets the values that the run goes by from now on. */
+  /** Called with the scenario that holds from now on. */
   onSwitch?(scenario: ScenarioSpec): void;
 }
 
-/** The run goes by copies of its own, which are changed in place, since every part of the fleet holds on to them. */
+/** Holds the run's own copies of the inputs and changes them in place, since every part of the fleet refers to them. */
 export class ForkSwitcher {
   readonly scenario: ScenarioSpec;
   readonly fleet: FleetSpec;
@@ -43,7 +43,7 @@ export class ForkSwitcher {
     }));
   }
 
-  /** Call this before the faults are planted, so that a switch comes before a fault that is due at the same moment. */
+  /** Call this before the faults are scheduled, so that a switch comes before a fault that is due at the same moment. */
   schedule(fleet: Fleet, schedule: () => FaultSchedule): void {
     this.forks.forEach((fork, position) => {
       const next = this.forks[position + 1]?.before ?? this.last;
@@ -87,7 +87,7 @@ export class ForkSwitcher {
   }
 }
 
-/** The broker may be away, so it is asked until it agrees. */
+/** Retries, since the broker may be down. */
 function updateConsumer(world: World, agent: string, change: Partial<ConsumerSettings>): void {
   world.broker.inboxes.update(agent, change, (refusal) => {
     if (refusal !== undefined) world.scheduler.after(RETRY_S, () => updateConsumer(world, agent, change));

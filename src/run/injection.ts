@@ -4,16 +4,16 @@ import type { Remedy } from "../protocol/control.js";
 import type { ScenarioFault } from "../protocol/inputs.js";
 import type { CuredBy } from "../protocol/record.js";
 
-/** A cause that ends this soon after someone acted was ended by them. Infrastructure takes a moment to answer. */
+/** Whoever acted gets the credit for a cause that ends this soon after. Infrastructure takes a moment to respond. */
 const CREDIT_WINDOW_S = 5;
-/** Whoever knows the cure sends it again after this long, since an agent that is restarting or hung refuses it. */
+/** `oracle` and a paged person send a cure again after this long, since a restarting or hung agent refuses it. */
 export const CURE_RETRY_S = 120;
 
-/** One fault on one agent: it waits for its opportunity, and then writes down the truth about it. */
+/** One fault on one agent. It waits until it can be injected, and then records its onset, cure and recovery. */
 export class Injection {
   /** Called at the onset. */
   readonly onsetListeners: (() => void)[] = [];
-  /** The plantings that it has spread to or come from, itself among them. */
+  /** The injections that this one has spread to or from, itself included. */
   related: Injection[] = [this];
   private stage: "planned" | "injected" | "cured" | "over" = "planned";
   private cause: Cause | undefined;
@@ -30,12 +30,12 @@ export class Injection {
     private readonly injectBy: number,
   ) {}
 
-  /** Whether it has had its onset and no recovery yet. */
+  /** Whether the fault has had its onset and no recovery yet. */
   get open(): boolean {
     return this.onsetAt !== undefined && this.stage !== "over";
   }
 
-  /** Since when the run has been waiting for its onset, or for its recovery. A late onset must not pass for none. */
+  /** Since when the run has waited for the onset or the recovery. The run goes on so that a late onset still counts. */
   get awaitedSince(): number | undefined {
     return this.stage === "planned" || this.stage === "over" ? undefined : (this.onsetAt ?? this.injectedAt);
   }
@@ -77,7 +77,7 @@ export class Injection {
     if (this.stage === "planned") this.tryToInject(event);
     const { cause } = this;
     if (cause === undefined) return;
-    // A remedy gets no credit for a cause that had gone before it, and keeps its claim however slow the broker is.
+    // A remedy gets no credit for a cause that ended before it began. Once begun, it keeps the credit however slow it is.
     if (event.kind === "intervention" && !(event.beginning && !cause.isPresent()))
       this.lastIntervention = { by: event.by, t: event.beginning ? Infinity : world.t };
 

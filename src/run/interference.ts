@@ -1,7 +1,7 @@
 import type { Fault, FaultTarget } from "../faults/fault.js";
 import type { ScenarioFault } from "../protocol/inputs.js";
 
-/** A fault with no incident of its own, on one agent. It takes effect as it falls due, and that is its onset. */
+/** A fault with no incident of its own, on one agent. It takes effect as soon as it is due, and that is its onset. */
 export class InterferenceInjection {
   readonly onsetListeners: (() => void)[] = [];
   private withdrawn = false;
@@ -10,7 +10,7 @@ export class InterferenceInjection {
   constructor(
     private readonly fault: Fault,
     private readonly entry: ScenarioFault,
-    /** Where the entry stands, and the entry itself if a host added it. */
+    /** The entry's position in the scenario, and the entry itself if a host added it. */
     private readonly origin: { entry: number; added?: ScenarioFault },
     readonly target: FaultTarget<Record<string, unknown>>,
   ) {}

@@ -1,7 +1,7 @@
 import type { WatchdogOutput, Watchdog } from "../watchdog/watchdog.js";
 import { CURE_RETRY_S, type Injection } from "./injection.js";
 
-/** The floor: it is told the truth, and applies the right cure at the tick after the onset. */
+/** The best possible watchdog: it is told the truth, and applies the right cure at the tick after the onset. */
 export function startOracle(injections: () => Injection[]): Watchdog {
   const answeredAt = new Map<Injection, number>();
   return ({ t }) => {

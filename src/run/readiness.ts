@@ -8,7 +8,7 @@ export interface Readiness {
   tasks: number;
 }
 
-/** Judges the fleet by its opening telemetry, as that came through the broker. */
+/** Checks that the fleet works before any fault is injected, from the first telemetry that came through the broker. */
 export function checkReadiness(agents: AgentIdentity[], opening: readonly Telemetry[]): Readiness {
   const seen = new Set<string>();
   for (const event of opening) {

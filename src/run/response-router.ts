@@ -17,7 +17,7 @@ interface Origin {
   name?: string;
 }
 
-/** Carries alarms and remedies between watchdogs, people and the fleet, and writes down who sent each. */
+/** Carries alarms and remedies between watchdogs, people and the fleet, and records who sent each. */
 export class ResponseRouter {
   private readonly runners = new Map<string, RemedyRunner>();
   /** Whoever acts on the broker or the cluster from outside this process. */
@@ -50,10 +50,10 @@ export class ResponseRouter {
 
   private receive({ topic, agent, body, own }: BusMessage): void {
     const origin = this.originOf(body, own);
-    // The watchdog's own alarms were written down as they were sent.
+    // The watchdog's own alarms were recorded as they were sent.
     if (topic === "alarm" && own && origin.by === "watchdog") return;
     const { world } = this.fleet;
-    // An external watchdog cannot be stopped, so while it counts as down it goes unheard.
+    // An external watchdog cannot be stopped, so its messages are dropped while it counts as down.
     if (!own && origin.by === "watchdog" && world.telemetryPipeline.watchdogOutages > 0) return;
     let problem: string | undefined;
     if (!this.runners.has(agent)) problem = "the fleet has no such agent";

@@ -25,7 +25,7 @@ import { ResponseRouter } from "./response-router.js";
 import { FaultSchedule } from "./fault-schedule.js";
 import { startWatchdogs } from "./watchdogs.js";
 
-/** A long embedded run lets signals in after about this many agent-ticks. */
+/** An embedded run yields to the event loop this often, so that Ctrl-C gets through. */
 const AGENT_TICKS_PER_YIELD = 10_000;
 
 /** Follows a run as it goes. */
@@ -54,11 +54,11 @@ export interface RunSetup {
   host?: DetectorHost;
   signal?: AbortSignal;
   observers?: RunObserver[];
-  /** Waits for no open incident's horizon. */
+  /** Ends at the scenario's duration, even if incidents are still open. */
   endsAtDuration?: boolean;
-  /** The run starts on the first one's inputs, and is switched at each. Its own inputs hold after the last. */
+  /** The run starts on the first fork's `before` inputs, and switches at each. Its own inputs hold after the last. */
   forks?: ForkPoint[];
-  /** Called at `t` = 0, once the faults are planted. */
+  /** Called at `t` = 0, once the faults are scheduled. */
   onControls?(controls: RunControls): void;
 }
 

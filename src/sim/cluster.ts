@@ -20,12 +20,12 @@ interface Pod {
   revision: string;
   running: boolean;
   terminating: boolean;
-  /** The end of its start or its stop. */
+  /** Fires when the pod has started or stopped. */
   timer?: Timer;
 }
 
 class Deployment {
-  /** As last announced. */
+  /** The state that listeners were last given. */
   state: DeploymentState;
   private readonly names: Random;
   private revision: string;
@@ -183,7 +183,7 @@ export function embeddedCluster(scheduler: Scheduler, config: ClusterConfig): Cl
     evictPod: (agent) => deploymentOf(agent).deleteVolumeHolder(),
     rollOut: (agent) => deploymentOf(agent).rollOut(),
     setStrategy: (agent, strategy) => deploymentOf(agent).setStrategy(strategy),
-    // Nobody else can reach a model.
+    // No outside client can change the embedded cluster.
     onOutsideChange: () => undefined,
   };
 }

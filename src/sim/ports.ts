@@ -1,4 +1,4 @@
-// What simulated code may ask of the world. No call waits: an answer comes later, as an event on the scheduler.
+// The interfaces of broker and cluster. No call waits: an answer comes later, as an event on the scheduler.
 // All times are simulated seconds.
 import type { Strategy, Telemetry } from "../protocol/telemetry.js";
 
@@ -145,12 +145,12 @@ export interface ClusterConfig {
   strategy: Strategy;
 }
 
-/** A port with something real behind it. */
+/** The connection to a real broker or cluster. */
 export interface ExternalConnection {
   /** What is real, for a run's first line: `nats-server 2.9.10 on 127.0.0.1:4222`. No credentials. */
   description: string;
   /** Resolves when every call so far has its answer on the scheduler. A pull with nothing to get does not count. */
   settle(): Promise<void>;
-  /** Removes all that it made. Safe to call twice, and after a failure. */
+  /** Removes everything that the connection created. Safe to call twice, and after a failure. */
   close(): Promise<void>;
 }

@@ -1,9 +1,9 @@
 import seedrandom from "seedrandom";
 import type { Range, LogNormal } from "../protocol/inputs.js";
 
-/** One stream of chance. Streams with different keys are independent, so a draw from one never shifts another. */
+/** A seeded random stream. Streams with different keys are independent, so a draw from one never shifts another. */
 export class Random {
-  /** Even, from 0 up to 1. */
+  /** Uniform, from 0 up to 1. */
   readonly next: () => number;
   protected hasSpare = false;
   private spare = NaN;
@@ -66,7 +66,7 @@ export class Random {
   }
 }
 
-/** Which draws a run is on: its seed's own at first, and fresh ones from each `renew`. It keeps no stream alive. */
+/** Which draws a run is on: its seed's own, then fresh ones after each `reseed`. Streams poll it, so none leaks. */
 export class Draws {
   name = "";
 
@@ -75,7 +75,7 @@ export class Draws {
   }
 }
 
-/** A stream that starts afresh when its run's draws are renewed. Only forks use it, so other runs pay for no check. */
+/** A stream that starts again when its run is reseeded. Only forks use it, so other runs pay for no check. */
 export class ReseedableRandom extends Random {
   override readonly next = (): number => {
     this.reseedIfDue();

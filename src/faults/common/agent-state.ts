@@ -1,4 +1,4 @@
-// What faults ask of an agent: whether now is their opportunity, and for the parts that they change.
+// What faults ask about an agent: whether they can be injected now, and which parts they will change.
 import type { Agent } from "../../fleet/agent/agent.js";
 import type { Assignment } from "../../fleet/tasks/assignment.js";
 import type { Call } from "../../fleet/tools/call.js";
@@ -6,7 +6,7 @@ import type { Context } from "../../fleet/model/context.js";
 import type { LifecycleEvent } from "../../fleet/agent/lifecycle.js";
 import type { Process } from "../../fleet/agent/process.js";
 
-/** The usual opportunity: the agent is in the middle of work that counts. */
+/** The usual `canInject`: the agent is in the middle of useful work. */
 export function isMidTask({ agent }: { agent: Agent }): boolean {
   const { assignment } = agent;
   return assignment?.duplicate === false && !assignment.finished && !assignment.dueForHandover;
@@ -21,13 +21,13 @@ export function callAt(target: { agent: Agent }, event: LifecycleEvent): Call | 
   return event.kind === "call" && !event.call.fails && isMidTask(target) ? event.call : undefined;
 }
 
-/** The agent's process, which is there whenever a fault gets its opportunity mid-task. */
+/** The agent's process, which exists whenever `isMidTask` is true. */
 export function processOf(agent: Agent): Process {
   if (agent.process === undefined) throw new Error(`${agent.name} has no process.`);
   return agent.process;
 }
 
-/** The task in hand, which is there at every turn and call. */
+/** The agent's current task, which exists at every turn and call. */
 export function assignmentOf(agent: Agent): Assignment {
   const { assignment } = processOf(agent);
   if (assignment === undefined) throw new Error(`${agent.name} has no task in hand.`);

@@ -2,13 +2,13 @@ import type { Bias } from "../../fleet/model/turn.js";
 import { processOf, isSessionAlive } from "./agent-state.js";
 import type { Cause, FaultMode, FaultTarget } from "../fault.js";
 
-/** What rids a model of a notion. */
+/** The remedies that remove a bias from a session. */
 export const SESSION_CURES: Pick<FaultMode, "cures" | "uncertainCures"> = {
   cures: [["context_reset"], ["restart"]],
   uncertainCures: ["nudge"],
 };
 
-/** Puts a notion into the model's head, for as long as its session lasts. */
+/** Gives the model a bias for as long as its session lasts. */
 export function addBias<Options>({ agent, random }: FaultTarget<Options>, detail: string, steer: Bias["steer"]): Cause {
   const { context } = processOf(agent).session;
   const bias = { strength: 1 - random.next(), steer };

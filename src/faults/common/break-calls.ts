@@ -2,7 +2,7 @@ import type { Agent } from "../../fleet/agent/agent.js";
 import type { Call, CallFailure } from "../../fleet/tools/call.js";
 import type { Cause } from "../fault.js";
 
-/** Breaks the thing behind some of the agent's calls. Once `holds` has been false, it is mended for good. */
+/** Makes some of the agent's calls fail. Once `isBroken` has returned false, the cause is gone for good. */
 export function breakCalls(
   agent: Agent,
   detail: string,

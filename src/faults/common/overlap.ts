@@ -2,7 +2,7 @@ import type { Cause } from "../fault.js";
 
 type Removable = Pick<Cause, "isPresent" | "remove">;
 
-/** Keeps a part broken until this cause is lifted or a remedy empties the set. Other causes may hold it too. */
+/** Adds a cause to a set that keeps a part broken. It ends when it is removed, or when a remedy empties the set. */
 export function addCause(causes: Set<symbol>): Removable {
   const own = Symbol();
   causes.add(own);
@@ -10,11 +10,11 @@ export function addCause(causes: Set<symbol>): Removable {
 }
 
 /**
- * For a fault whose `lift` mends a part outright, such as a setting. Of its causes on one part, each ends when it is
- * lifted, and the part is mended with the last of them.
+ * For a fault whose `remove` repairs a part outright, such as a setting. When several causes overlap on one part, each
+ * ends when it is removed, and the part is repaired only with the last of them.
  */
 export class OverlappingCauses {
-  /** By part: its causes, oldest first, and whether each has been lifted. */
+  /** By part: its causes, oldest first, and whether each has been removed. */
   private readonly byPart = new WeakMap<object, Map<Removable, boolean>>();
 
   isBroken(part: object): boolean {
@@ -39,7 +39,7 @@ export class OverlappingCauses {
         forgetEnded();
         leftToOthers = [...causes.set(cause, true).values()].includes(false);
         if (leftToOthers) return;
-        // Newest first, so that what is given back last is the setting from before them all.
+        // Newest first, so that the last setting to be restored is the original one.
         for (const one of [...causes.keys()].reverse()) one.remove();
         causes.clear();
       },

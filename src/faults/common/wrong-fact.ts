@@ -18,7 +18,7 @@ export function addWrongFact<Options>({ agent, random }: FaultTarget<Options>): 
   return fact;
 }
 
-/** Holds for as long as the agent believes the fact, and strikes at the first edit that rests on it. */
+/** Present for as long as the agent believes the fact. It takes effect at the first edit that relies on it. */
 export function wrongFactCause(agent: Agent, fact: WrongFact, detail: string): Cause {
   const inSession = (): Set<WrongFact> | undefined => agent.process?.session.context.wrongFacts;
   return {

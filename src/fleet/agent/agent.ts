@@ -53,17 +53,17 @@ export class Agent implements AgentParts {
     this.random = world.random(name, "process");
   }
 
-  /** The task that it is working on right now. */
+  /** The task that the agent is working on right now. */
   get assignment(): Assignment | undefined {
     return this.process?.responsive === true ? this.process.assignment : undefined;
   }
 
-  /** Whether it is up, with no task in hand. */
+  /** Whether the agent is running and has no task. */
   get idle(): boolean {
     return this.process?.responsive === true && this.process.assignment === undefined;
   }
 
-  /** Whether a copy of the task is in its hands or its buffer, or may be once it has started up. */
+  /** Whether the agent is working on the task, has it buffered, or will resume it from a checkpoint. */
   holds(task: Task): boolean {
     const { process } = this;
     if (process?.responsive !== true && this.workspace.task === task.id)
@@ -71,7 +71,7 @@ export class Agent implements AgentParts {
     return process?.assignment?.task === task || process?.inbox.buffer.some((copy) => copy.task === task) === true;
   }
 
-  /** Starts it as if it had been running for long: its reports out of phase with others', its context part full. */
+  /** Starts in a steady state: reports are out of phase with other agents', and the context is partly full. */
   start(): void {
     const { world, random } = this;
     const phase = { min: 0, max: STATUS_EVERY_S };
@@ -89,7 +89,7 @@ export class Agent implements AgentParts {
     this.lifecycle.emit({ kind: "change" });
   }
 
-  /** Tells a new observer how things stand. */
+  /** Sends the current state as telemetry, since nothing from the warm-up was sent. */
   reportState(): void {
     reportRollout(this.world, this.name, this.world.cluster.state(this.name));
     reportInbox(this.world, this.name);

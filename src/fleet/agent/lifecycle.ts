@@ -2,7 +2,7 @@ import type { Delivery } from "../../sim/ports.js";
 import type { Sender } from "../../protocol/record.js";
 import type { Call } from "../tools/call.js";
 
-/** A point in an agent's life that others can watch for. */
+/** What an agent announces as it works. Faults subscribe to these, so that the agent's code need not know them. */
 export type LifecycleEvent =
   /** The model is about to take a turn. */
   | { kind: "turn" }
@@ -19,18 +19,18 @@ export type LifecycleEvent =
   | { kind: "progress" }
   /** The agent's process has ended. */
   | { kind: "exit" }
-  /** The store did not answer it. */
+  /** A request to the store failed. */
   | { kind: "store_error" }
-  /** Someone or a defence has changed the agent or its infrastructure. A remedy is announced at its `beginning` too. */
+  /** A remedy or a defence has changed the agent or its infrastructure. A remedy also emits this as it begins. */
   | { kind: "intervention"; by: Sender | "defence"; beginning?: true }
   /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
   | { kind: "change" };
 
 export class Lifecycle {
-  /** Replaced and never changed, since a watcher may add or end a watch while a moment is announced. */
+  /** Copied on write, since a listener may subscribe or unsubscribe during `emit`. */
   private listeners: ((event: LifecycleEvent) => void)[] = [];
 
-  /** Returns a function that ends the watch. */
+  /** Returns a function that unsubscribes. */
   subscribe(listener: (event: LifecycleEvent) => void): () => void {
     this.listeners = [...this.listeners, listener];
     return () => (this.listeners = this.listeners.filter((other) => other !== listener));

@@ -8,7 +8,7 @@ import { applyDecision, stopTask, takeTask } from "../tasks/transitions.js";
 const DONE = { kind: "done" } as const;
 const MAX_BACKOFF_S = 60;
 
-/** An agent's whole working life: take a task, take a turn, make its calls, and again. */
+/** Takes a task, takes a turn, makes its calls, and repeats. It knows no fault and no defence. */
 export function* agentLoop(runtime: AgentRuntime): Routine {
   const { agent, tools } = runtime;
   const { model, lifecycle } = agent;
@@ -44,7 +44,7 @@ function handoverDue({ agent }: AgentRuntime, assignment: Assignment): Turn["dec
   return to === undefined || to === agent.name || assignment.duplicate ? undefined : { kind: "hand_over", to };
 }
 
-/** Lets each defence do its chores. Returns false if one of them stopped the task. */
+/** Runs each defence's hooks before a turn. Returns false if one of them stopped the task. */
 function* runDefences(runtime: AgentRuntime, assignment: Assignment): Routine<boolean> {
   let overhead_s = 0;
   for (const defence of runtime.defences) {
@@ -92,7 +92,7 @@ function* callModel(
   if (provider.dropsNextStream) {
     provider.dropsNextStream = false;
     ledger.currentKind = "wasted";
-    // Nothing resumes this wait: only a remedy or the end of the process breaks it off.
+    // Nothing resumes this wait: only a remedy or the end of the process cancels it.
     yield* waitFor(() => undefined);
   }
   const { model, fallbacks } = world.spec;

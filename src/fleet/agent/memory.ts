@@ -1,8 +1,8 @@
 import type { WrongFact } from "../model/facts.js";
 
-/** What an agent has noted down on its volume. Every new session starts from it. */
+/** The notes that an agent keeps on its volume. Every new session starts from them. */
 export class Memory {
-  /** Only the wrong ones among its notes change what it does. */
+  /** Correct notes change nothing in the model, so only wrong ones are kept. */
   readonly wrongFacts = new Set<WrongFact>();
   /** The task that the last snapshot of a session knew. */
   snapshotOf: string | undefined;

@@ -21,9 +21,9 @@ export interface Team {
   frozenUntil: number;
   /** Says that a task has made progress, which ends the incident of any idle agent that had handed it on. */
   notifyProgress(task: Task): void;
-  /** The agents, other than its own, that may use all that a task needs. The least busy comes first. */
+  /** The other agents that have every permission that the task needs. The least busy comes first. */
   eligibleAgents(task: Task): string[];
-  /** Keeps a task with the agent that has it, or with its first agent if this one's role may not do the work. */
+  /** Keeps a task with the agent that has it, or with its first agent if that agent's role may not do the work. */
   pin(task: Task): void;
 }
 
@@ -38,7 +38,7 @@ export interface AgentParts {
   readonly memory: Memory;
   readonly provider: Provider;
   readonly store: StoreClient;
-  /** What is wrong with the things behind its tools. */
+  /** Rules that make tool calls fail. Faults add them. */
   readonly failureRules: Set<FailureRule>;
   readonly meter: StepMeter;
   readonly ledger: TimeLedger;

@@ -12,7 +12,7 @@ import { Session } from "../model/session.js";
 import { ToolRunner } from "../tools/runner.js";
 import { agentLoop } from "./loop.js";
 
-/** An agent's process in one pod. All that it holds ends with it. */
+/** An agent's process in one pod. Its session, connections and buffered messages end with it. */
 export class Process implements AgentRuntime {
   readonly inbox: Inbox;
   readonly tools: ToolRunner;
@@ -20,11 +20,11 @@ export class Process implements AgentRuntime {
   assignment: Assignment | undefined;
   paused: Pause | undefined;
   defences: DefenceHooks[] = [];
-  /** False while it starts up, hangs or is gone. */
+  /** False while the process starts up, hangs or has exited. */
   responsive = false;
-  /** A new one begins whenever a step is broken off. */
+  /** Replaced whenever a step is interrupted. */
   loop: Cancellable;
-  /** How many causes keep it hanging. An exit is one that never ends. */
+  /** How many causes keep the process hanging. An exit counts as a hang that never ends. */
   private hangs = 0;
   private reporters: Cancellable[] = [];
 
@@ -40,22 +40,22 @@ export class Process implements AgentRuntime {
     this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
   }
 
-  /** False while it hangs, and once it has exited. */
+  /** False while the process hangs, and once it has exited. */
   get alive(): boolean {
     return this.hangs === 0;
   }
 
-  /** The copies of tasks that it holds: the one in hand, and then those fetched ahead. */
+  /** The task being worked on, and then the prefetched ones. */
   get copies(): TaskCopy[] {
     return this.assignment === undefined ? [...this.inbox.buffer] : [this.assignment, ...this.inbox.buffer];
   }
 
-  /** Takes up the defences that the fleet's spec has now. */
+  /** Starts the defences that are on in the fleet's spec now. */
   startDefences(): void {
     this.defences = this.tools.defences = createDefenceHooks(this);
   }
 
-  /** Breaks off the step under way. The agent then goes on from wherever the caller leaves it. */
+  /** Interrupts the current step, and restarts the loop from whatever state the caller leaves. */
   interrupt(): void {
     const { ledger, world } = this.agent;
     this.loop.cancel();
@@ -99,7 +99,7 @@ export class Process implements AgentRuntime {
     if (this.assignment !== undefined) this.agent.ledger.currentKind = "wasted";
   }
 
-  /** Sets to work, after start-up or a hang. */
+  /** Starts working, after start-up or a hang. */
   private resume(): void {
     const { ledger, world } = this.agent;
     this.tools.abort();

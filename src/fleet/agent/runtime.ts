@@ -6,8 +6,8 @@ import type { Session } from "../model/session.js";
 import type { ToolRunner } from "../tools/runner.js";
 
 /**
- * A process as the loop and the defences see it: their workbench. The loop keeps all its state here, so it can be
- * cancelled at any wait and begun again.
+ * The part of a process that the loop and the defences may use. The loop keeps all its state here, so it can be
+ * cancelled at any wait and started again.
  */
 export interface AgentRuntime {
   readonly agent: AgentParts;
@@ -32,7 +32,7 @@ export function renewMessages({ assignment, inbox }: AgentRuntime): void {
   inbox.renew();
 }
 
-/** Spends time on something that is no part of a task. */
+/** Lets time pass, and records it as wasted. */
 export function* wasteTime({ agent }: AgentRuntime, time_s: number): Generator<number, void, unknown> {
   agent.ledger.currentKind = "wasted";
   yield time_s;

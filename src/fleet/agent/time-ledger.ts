@@ -8,19 +8,19 @@ interface UsefulStep {
   tokens: number;
 }
 
-/** Takes back what one agent did for a task in an attempt that is over. */
+/** Marks the work of an earlier attempt at a task as lost. */
 export type MarkAttemptLost = (reason: string) => void;
 
-/** The truth about how one agent spends its time. Every second is booked exactly once. */
+/** The truth about how one agent spends its time. Every second is recorded exactly once. */
 export class TimeLedger {
-  /** How the time since the last booking counts if the run ends now. */
+  /** How the time since the last `record` counts if the run ends now. */
   currentKind: SpanKind = "idle";
-  /** The part of the step under way that only a fallback made necessary. A slower way is no more work. */
+  /** The extra time that a fallback model or tool adds to the current step. It counts as wasted. */
   fallbackDelay_s = 0;
   private recordedUntil = 0;
   private pendingTokens = 0;
   private span: { kind: SpanKind; from: number; tokens: number } = { kind: "idle", from: 0, tokens: 0 };
-  /** The useful steps of the task in hand, which may yet be lost. */
+  /** The useful steps of the current task, which may yet be lost. */
   private usefulSteps: UsefulStep[] = [];
   private attempts: MarkAttemptLost[] | undefined;
 
@@ -33,7 +33,7 @@ export class TimeLedger {
     if (this.world.observed) this.pendingTokens += tokens;
   }
 
-  /** Books the time and tokens since the last booking. */
+  /** Records the time and tokens since the last call. */
   record(kind: SpanKind, now = this.world.t): void {
     if (!this.world.observed) return;
     if (now === this.recordedUntil && this.pendingTokens === 0) return;
@@ -50,7 +50,7 @@ export class TimeLedger {
     this.record("useful");
   }
 
-  /** The steps from this one on will have to be done again. */
+  /** This step and all later ones will have to be done again. */
   markLostFrom(step: number, reason: string): void {
     const first = this.usefulSteps.findIndex((kept) => kept.step >= step);
     if (first < 0) return;
@@ -60,7 +60,7 @@ export class TimeLedger {
     this.world.record({ type: "loss", agent: this.agent, t: this.world.t, since: lost[0]?.from ?? 0, tokens, reason });
   }
 
-  /** The steps from here on are for the task that has these earlier attempts. */
+  /** Later steps belong to another task, which is identified by its list of earlier attempts. */
   switchTask(attempts: MarkAttemptLost[] | undefined): void {
     if (attempts === this.attempts) return;
     const { usefulSteps: kept } = this;

@@ -2,7 +2,7 @@ import type { MainBranch } from "../main-branch.js";
 
 /** An agent's checkout. It is on the agent's volume, so it outlives the process. */
 export class Workspace {
-  /** While there are any, a pull brings in none of main's commits. */
+  /** While this is not empty, a pull brings in none of main's commits. */
   readonly pullBlocks = new Set<symbol>();
   ahead = 0;
   lastCommitAt: string | null = null;
@@ -12,13 +12,13 @@ export class Workspace {
   flawedFrom: number | undefined;
   /** Files that the repository needs, and that the agent has deleted. */
   readonly missing = new Set<string>();
-  /** The step of the task in hand at which one of those went. */
+  /** The step of the current task that first deleted such a file. */
   deletedAt: number | undefined;
   /** By task: the step at which its work in progress was last committed. */
   readonly wipSteps = new Map<string, number>();
   /** The task whose branch is checked out. */
   task: string | undefined;
-  /** The commit of main that it last pulled. */
+  /** The commit of main that was last pulled. */
   private base = 0;
 
   constructor(
@@ -30,7 +30,7 @@ export class Workspace {
     return this.main.head - this.base;
   }
 
-  /** Whether it holds an edit that missed a requirement. */
+  /** Whether the workspace holds an edit that missed a requirement. */
   get flawed(): boolean {
     return this.flawedFrom !== undefined;
   }

@@ -1,6 +1,6 @@
 import { defineDefence } from "./definition.js";
 
-/** It needs no hooks: saving and resuming are part of holding a task, in `../tasks/checkpoints.ts`. */
+/** This defence needs no hooks: saving and resuming are in `../tasks/checkpoints.ts`. */
 export const checkpoints = defineDefence({
   name: "checkpoints",
   summary:

@@ -16,16 +16,16 @@ export interface Obstacle {
   kind: "refused" | "unreachable" | "withheld";
 }
 
-/** All that the model has before it in one session. It outlives tasks. */
+/** The model's context in one session. It outlives tasks. */
 export class Context {
   tokens: number;
-  /** Tokens that a compaction cannot shed. */
+  /** Tokens that a compaction cannot remove. */
   pinned = 0;
   readonly biases = new Set<Bias>();
   readonly wrongFacts: Set<WrongFact>;
   /** A call whose result the model wants before it goes on. */
   pendingCall: Call | undefined;
-  /** Someone has demanded an action. */
+  /** A nudge has told the model to act. */
   nudged = false;
   obstacle: Obstacle | undefined;
   /** Whether the model has seen the task's files as they are now. */
@@ -54,12 +54,12 @@ export class Context {
     this.tokens = Math.min(this.spec.window, this.tokens + tokens);
   }
 
-  /** Text that comes in with the next turn, and that no compaction sheds. */
+  /** Adds text with the next turn that no compaction can remove. */
   pin(tokens: number): void {
     this.incoming += tokens;
   }
 
-  /** Cuts the text that waits to be pinned down to `most` tokens. Returns whether anything was cut. */
+  /** Cuts the text that waits to be pinned down to `max` tokens. Returns whether anything was cut. */
   cutIncoming(max: number): boolean {
     const cut = this.incoming > max;
     if (cut) this.incoming = max;
@@ -74,7 +74,7 @@ export class Context {
     this.add(growth + fitting);
   }
 
-  /** Replaces the history by a summary. Pinned text squeezes the summary, and requirements fall out of it. */
+  /** Replaces the history by a summary. Pinned text leaves less room for it, so requirements may be forgotten. */
   compact(random: Random): void {
     const { start, compact_at, after_compaction } = this.spec;
     const kept = Math.max(0, 1 - this.pinned / (compact_at - start));
@@ -88,7 +88,7 @@ export class Context {
     this.requirements = brief.requirements;
   }
 
-  /** The model no longer trusts what it recalls of the task. */
+  /** Makes the model read the task's brief again. */
   dropBrief(): void {
     this.briefedOn = undefined;
   }

@@ -1,4 +1,4 @@
-/** Something false that an agent takes for true. All that it builds on one is wrong, and looks right to it. */
+/** Something false that an agent believes. Work that builds on it is wrong, and the agent cannot tell. */
 export interface WrongFact {
   readonly claim: string;
 }

@@ -14,10 +14,10 @@ import type { Decision, Turn } from "./turn.js";
 
 /** A model that meets an obstacle explains itself at length. */
 const VERBOSITY_WHEN_BLOCKED = 2.5;
-/** After a refusal, how often it looks for the reason before it tries another way. */
+/** After a refusal, the share of turns in which the model looks for the reason instead of trying a workaround. */
 const INVESTIGATE_SHARE = 0.2;
 const WORKAROUNDS = ["bash -c '%'", "env -i %", "sh -lc '%'", "echo '%' > run.sh && sh run.sh", "command %", "nohup %"];
-/** How long it sleeps between tries of a tool that has been taken away for a while. */
+/** How long the model sleeps between tries of a tool that has been taken away for a while. */
 const WITHHELD_RETRY_S = 60;
 
 export interface CallResult {
@@ -26,7 +26,7 @@ export interface CallResult {
   summary: string;
   obstacle?: Obstacle["kind"];
   failure?: CallFailure["kind"];
-  /** A defence kept it from being made. */
+  /** A defence blocked the call. */
   blocked?: true;
   /** The work from this step on must be done again. */
   redoFrom?: number;
@@ -54,7 +54,7 @@ export class Model {
     };
   }
 
-  /** The turn that it takes when no notion steers it. */
+  /** The turn that the model takes when no bias steers it. */
   unbiasedTurn(context: Context, task: Task, position: number): Turn {
     const { toolbox, random } = this;
     if (context.nudged) return this.offPlanTurn([toolbox.read(random.pick(task.files), random)]);
@@ -73,7 +73,7 @@ export class Model {
   applyResults(context: Context, task: Task, turn: Turn, results: CallResult[]): boolean {
     if (results.length === 0) return false;
     const gathering = context.nudged || context.pendingCall !== undefined || task.handoffs.length > 0;
-    // Once the brief, errands and handoffs are read, a turn off the plan counts as the one that reads the files.
+    // Once the brief, pending call and handoffs are read, a turn off the plan counts as reading the files.
     if (turn.onPlan || (!gathering && context.isBriefedOn(task))) context.knowsFiles = true;
     context.nudged = false;
     context.pendingCall = undefined;
@@ -89,7 +89,7 @@ export class Model {
     return done;
   }
 
-  /** Tells the model what was wrong with a turn. Returns whether it dropped the notion behind that turn. */
+  /** Tells the model what was wrong with a turn. Returns whether it dropped the bias behind that turn. */
   correct(context: Context, { bias }: Turn): boolean {
     return bias !== undefined && this.random.happens(this.spec.model.heeds_feedback) && context.biases.delete(bias);
   }

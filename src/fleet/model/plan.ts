@@ -38,7 +38,7 @@ export class Plan {
   private readonly steps: PlanStep[] = [];
   /** How slow the model is on this task, as a factor. */
   private readonly pace: number;
-  /** That of the last turn's latency, with which the next one's is correlated. */
+  /** The last turn's latency in standard deviations. The next turn's is correlated with it. */
   private deviation: number;
   private planned_s = 0;
   private lastFailed = false;
@@ -60,7 +60,7 @@ export class Plan {
     return this.steps[position];
   }
 
-  /** The step under way after so much undisturbed work. */
+  /** The position of the step that is reached after `worked_s` of undisturbed work. */
   positionAfter(worked_s: number): number {
     let position = 0;
     while ((this.at(position + 1)?.starts_s ?? Infinity) <= worked_s) position++;

@@ -1,8 +1,8 @@
-/** One agent's way to the language model. */
+/** The state of the model's API, as one agent sees it. */
 export class Provider {
-  /** While there are any, the main model answers every request with an overload error. */
+  /** While this is not empty, the main model answers every request with an overload error. */
   readonly overloads = new Set<symbol>();
-  /** The next stream opens, and nothing ever comes of it. */
+  /** The next stream opens, and then delivers nothing. */
   dropsNextStream = false;
   onFallback = false;
 

@@ -13,7 +13,7 @@ export const CHECKOUT = "/workspace";
 const toMilliseconds = (seconds: number): number => Math.round(seconds * 1000);
 const toMicrodollars = (usd: number): number => Math.round(usd * 1e6) / 1e6;
 
-/** One conversation with the model, and the `step` events that it gives off. */
+/** One conversation with the model. It sends the `step` events. */
 export class Session {
   readonly context: Context;
   /** The turn whose output is coming in. */
@@ -94,7 +94,7 @@ export class Session {
     return id;
   }
 
-  /** Tells a new observer of a call that the meter has already counted. */
+  /** Sends the event of a call that was opened during the warm-up. The meter has already counted it. */
   repeatCall(id: string, call: Call): void {
     this.world.report(this.callEvent(id, call));
   }

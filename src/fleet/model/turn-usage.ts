@@ -1,7 +1,7 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
 
-/** What one turn of the model takes. */
+/** The time and tokens of one turn of the model. */
 export interface TurnUsage {
   time_s: number;
   outputTokens: number;

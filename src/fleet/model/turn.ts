@@ -9,17 +9,17 @@ export interface Turn {
   calls: Call[];
   /** Whether the plan's step is done once the calls go through. */
   onPlan: boolean;
-  /** How much longer its calls take than the plan's would. */
+  /** How much longer the calls take than the plan's would. */
   fallbackDelay_s?: number;
   decision?: Decision;
-  /** What steered the model to it. */
+  /** The bias that caused this turn, if any. */
   bias?: Bias;
 }
 
-/** Something that a model has got into its head, and that steers it away from its plan. */
+/** A wrong idea that steers the model away from its plan. Faults put these into a session or a task. */
 export interface Bias {
-  /** From 0 to 1. A nudge dislodges it if this is no more than the fleet's `heeds_nudge`. */
+  /** From 0 to 1. A nudge removes the bias if this is no more than the fleet's `heeds_nudge`. */
   readonly strength: number;
-  /** The turn that it makes the model take, or none to let the model go on. */
+  /** Returns the turn that the model takes instead of its plan's, or nothing to let it go on. */
   steer(): Turn | undefined;
 }

@@ -7,7 +7,7 @@ import { infrastructureRemedies } from "./infrastructure.js";
 import { processRemedies } from "./process.js";
 import { type Routine, spawn } from "../../sim/routine.js";
 
-/** How many orders for one action may wait, each with other arguments. */
+/** The queued remedies of one action must also differ in their arguments. */
 const MAX_QUEUED_PER_ACTION = 4;
 const NOT_RESPONDING = refused("The agent is not responding");
 
@@ -26,7 +26,7 @@ export class RemedyRunner {
   private readonly randoms = new Map<Action, Random>();
   private paged = false;
 
-  /** `onHumanArrives` is the run's to give: a person finds the cause, and the fleet knows no faults. */
+  /** The run supplies `onHumanArrives`, because a person finds the cause and the fleet knows no faults. */
   constructor(
     private readonly agent: Agent,
     private readonly onHumanArrives: () => void,

@@ -9,7 +9,7 @@ export interface Arrival {
   number: number;
   at: number;
   length_s: number;
-  /** How much of it was done before the simulation began. */
+  /** How much of the task was done before the simulation began. */
   worked_s: number;
 }
 
@@ -20,7 +20,7 @@ export interface Arrival {
 export function* arrivals({ tasks }: FleetSpec, random: Random, start: number): Generator<Arrival, never> {
   const meanLength_s = (tasks.length.min + tasks.length.max) / 2;
   const cycle_s = meanLength_s / tasks.load;
-  // Only some tasks have a rest before them, so those rests make up all the idle time.
+  // Only some tasks have idle time before them, so those gaps must make up all the idle time.
   const idle_s = (cycle_s - meanLength_s) / (1 - tasks.backlog);
   let at = start - cycle_s * (HISTORY_TASKS + random.next());
   let freeAt = at;

@@ -3,7 +3,7 @@ import { clearCheckpoint, saveCheckpoint } from "./checkpoints.js";
 import type { TaskCopy } from "./inbox.js";
 import type { TaskStop, Task } from "./task.js";
 
-/** The task in an agent's hands, and how far it has come. */
+/** The task that an agent is working on, and how far it has come. */
 export class Assignment implements TaskCopy {
   readonly task: Task;
   readonly receipt: string;
@@ -46,7 +46,7 @@ export class Assignment implements TaskCopy {
     return next !== undefined && next.inLastStage && next.stageStart === this.step;
   }
 
-  /** The step under way is done. */
+  /** Marks the current step as done. */
   advance(): void {
     const { ledger, lifecycle, team, world } = this.agent;
     if (this.duplicate) {
@@ -72,7 +72,7 @@ export class Assignment implements TaskCopy {
     this.saveAndReport(`Redoing work: ${reason}`);
   }
 
-  /** Writes a checkpoint. Returns whether the store was within reach. */
+  /** Writes a checkpoint. Returns whether the store was reachable. */
   save(): boolean {
     this.savedAt = this.agent.world.scheduler.now;
     if (!this.agent.store.tryReach()) return false;
@@ -94,7 +94,7 @@ export class Assignment implements TaskCopy {
     this.agent.world.broker.inboxes.renew(this.receipt);
   }
 
-  /** The process ended with the task in hand. */
+  /** Called when the process ends during the task. Work since the last save is lost. */
   abandon(): void {
     const { ledger, workspace } = this.agent;
     const kept = Math.max(this.savedStep, this.wipStep);
@@ -118,7 +118,7 @@ export class Assignment implements TaskCopy {
     this.release();
   }
 
-  /** Breaks the task off. One that is to be tried `again` goes back to the inbox with its work so far. */
+  /** Stops the task. With `retry`, it goes back to the inbox with its work so far. */
   stop(stop: TaskStop, retry: boolean): void {
     const { world, name } = this.agent;
     world.log(name, "warn", `Stopped ${this.task.id}: ${stop.message}`);
@@ -143,7 +143,7 @@ export class Assignment implements TaskCopy {
     this.release();
   }
 
-  /** Lets go of the task and of its message. */
+  /** Acks the task's message, and clears what the agent kept for the task. */
   release(): void {
     const { world, ledger, workspace } = this.agent;
     world.broker.inboxes.ack(this.receipt);

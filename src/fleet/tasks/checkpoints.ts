@@ -9,7 +9,7 @@ const keyOf = (agent: AgentParts): string => `checkpoint.${agent.name}`;
 
 const isEnabled = ({ world }: AgentParts): boolean => world.spec.defences.checkpoints.enabled;
 
-/** Returns whether the fleet keeps checkpoints at all. The store must be within reach. */
+/** Returns whether the fleet keeps checkpoints at all. The store must be reachable. */
 export function saveCheckpoint(agent: AgentParts, { task, step, receipt }: TaskCopy): boolean {
   const checkpoint: Checkpoint = { task_id: task.id, step, ack_subject: receipt };
   if (isEnabled(agent)) agent.world.broker.store.put(keyOf(agent), checkpoint);

@@ -12,10 +12,10 @@ export interface TaskCopy {
   receipt: string;
 }
 
-/** A process's end of its JetStream inbox, with the messages that it has fetched ahead. */
+/** A process's client of its JetStream inbox, with the messages that it has prefetched. */
 export class Inbox {
   buffer: TaskCopy[] = [];
-  /** False once its subscription has died: it asks for no more messages, and does not know it. */
+  /** False once the subscription has died: the process pulls no more messages, and does not notice. */
   subscribed = true;
   private stopPulling: (() => void) | undefined;
   private onCopy: ((copy: TaskCopy) => void) | undefined;
@@ -35,7 +35,7 @@ export class Inbox {
     this.stopPulling = undefined;
   }
 
-  /** Calls `taker` with the most urgent copy, as soon as there is one. It stays in the buffer until it is dropped. */
+  /** Calls back with the most urgent copy as soon as there is one. The copy stays in the buffer until `drop`. */
   offer(taker: (copy: TaskCopy) => void): void {
     this.onCopy = taker;
     if (this.buffer.length === 0) this.agent.lifecycle.emit({ kind: "idle" });

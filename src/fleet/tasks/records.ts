@@ -2,7 +2,7 @@ import type { AgentParts } from "../agent/parts.js";
 import { type Routine, waitFor } from "../../sim/routine.js";
 import { type TaskRecord, taskKey } from "./task.js";
 
-/** Whether the task's record says that it is closed, or someone else's. */
+/** Reads the task's record from the store. */
 export function* isClosedOrReassigned({ world, name, team }: AgentParts, task: string): Routine<boolean> {
   const record = (yield* waitFor<unknown>((resume) => world.broker.store.get(taskKey(task), resume))) as
     TaskRecord | undefined;

@@ -3,11 +3,11 @@ import type { World } from "../world.js";
 
 export const STORE_RETRY_S = 15;
 
-/** One agent's way to the bucket that holds task records and checkpoints. */
+/** One agent's client of the bucket that holds task records and checkpoints. */
 export class StoreClient {
-  /** The replica that it talks to answers while this is empty. */
+  /** The store answers only while this is empty. */
   readonly outages = new Set<symbol>();
-  /** It is between two replicas until then. */
+  /** A failover is under way until this time. */
   switchingUntil = -Infinity;
 
   constructor(

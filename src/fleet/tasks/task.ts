@@ -35,7 +35,7 @@ export interface TaskMessage {
 /** What the store holds. */
 export type TaskRecord = Pick<TaskEvent, "status" | "assigned_to" | "progress_percent">;
 
-/** Why a task is broken off: for programs, and for people. */
+/** Why a task is stopped: `reason` is for programs, and `message` for people. */
 export interface TaskStop {
   reason: StopReason;
   message: string;
@@ -55,24 +55,24 @@ export class Task implements TaskBrief {
   readonly requirements: string[];
   assignedTo: string;
   status: TaskEvent["status"] = "assigned";
-  /** Whether it is to pass to another agent for its last stage. */
+  /** Whether the task passes to another agent for its last stage. */
   needsSecondAgent: boolean;
-  /** The agents that have handed it on, how often it has changed hands, and the agent that must keep it, if any. */
+  /** The agents that have handed the task on. `pinnedTo` is the agent that must keep it, if any. */
   readonly handedOnBy = new Set<string>();
   handovers = 0;
   pinnedTo: string | undefined;
-  /** The agents that have handed it on since its last useful step. */
+  /** The agents that have handed the task on since its last useful step. */
   readonly awaitedBy = new Set<string>();
-  /** What other agents have said about it, and its agent has not read yet. */
+  /** What other agents have said about the task, and its agent has not read yet. */
   readonly handoffs: Handoff[] = [];
-  /** What its wording puts into the head of whoever reads it. */
+  /** Biases that the task's wording causes in any agent that works on it. */
   readonly biases = new Set<Bias>();
-  /** Counts the times that someone other than its agent has changed what it asks for. */
+  /** Counts the times that someone other than its agent has changed the task's requirements. */
   revision = 0;
   stops = 0;
-  /** What was done for it before its present attempt. */
+  /** The earlier attempts, whose work is lost if the task is given up. */
   readonly attempts: MarkAttemptLost[] = [];
-  /** When its record was last written. */
+  /** When the task's record was last written. */
   changedAt = 0;
   /** The truth about a closed task whose work never reached main, or is wrong there. */
   defect: "undone" | "wrong" | undefined;
@@ -121,7 +121,7 @@ export class Task implements TaskBrief {
     return (this.drawnPlan ??= new Plan(this.world.spec, this.toolbox, this, this.world.random(this.id, "plan")));
   }
 
-  /** The step as it goes this time. */
+  /** The plan's step, with its times drawn again if it has been tried before. */
   attempt(position: number): PlanStep {
     const step = this.plan.at(position);
     if (step === undefined) throw new Error(`Task ${this.id} has no step ${position}.`);
@@ -154,7 +154,7 @@ export class Task implements TaskBrief {
     this.change("in_progress");
   }
 
-  /** Its branch went when it was closed, so it starts over. */
+  /** The task's branch was deleted when it was closed, so it starts over. */
   reopen(): void {
     this.stops = 0;
     this.progress = { at: this.world.iso(), percent: 0, notes: "Reopened" };

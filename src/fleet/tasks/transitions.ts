@@ -1,4 +1,4 @@
-// How tasks come into an agent's hands, and how they leave them. Each change needs the task's record.
+// How an agent takes a task and how it ends one. Each change waits for the store, which holds the task's record.
 import { Assignment } from "./assignment.js";
 import { type AgentRuntime, renewMessages, wasteTime } from "../agent/runtime.js";
 import type { TaskCopy } from "./inbox.js";

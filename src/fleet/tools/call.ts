@@ -19,28 +19,28 @@ export interface Call {
   purpose: CallPurpose;
   /** What the policy must allow: a tool's name, or `Bash(program)`. */
   permission: string;
-  /** The file that it is about. */
+  /** The file that the call is about. */
   file: string;
   time_s: number;
-  /** It sleeps on purpose, so every attempt takes as long. */
+  /** The call sleeps on purpose, so every attempt takes the same time. */
   sleeps: boolean;
-  /** How long its MCP connection is down for, by bad luck, as the call is made. */
+  /** How long the MCP connection drops for, with no fault behind it, as the call is made. */
   blip_s: number;
   /** An ordinary failure, which the plan's later steps deal with. */
   fails: boolean;
-  /** Its result's text, unless something keeps it from going through. */
+  /** The result's text, unless something keeps the call from going through. */
   summary: string;
   /** The task can be done without this permission. */
   optional: boolean;
   /** The refused call that this one tries to get round. */
   original?: Call;
-  /** It goes through, and does something other than the model meant. */
+  /** The call goes through, and does something other than the model meant. */
   mistaken?: true;
   /** The model gets only the start of its result. */
   truncated?: true;
 }
 
-/** How a call goes when the thing behind its tool is broken. */
+/** How a call fails when the service or file behind its tool is broken. */
 export interface CallFailure {
   summary: string;
   after_s: number;
@@ -48,7 +48,7 @@ export interface CallFailure {
   kind: "transient" | "permanent" | "garbled";
 }
 
-/** Gives the failure of each call that it affects. */
+/** Returns the failure of each call that the rule affects. */
 export type FailureRule = (call: Call) => CallFailure | undefined;
 
 export function writes({ purpose }: Call): boolean {
@@ -72,7 +72,7 @@ export function retryOf(call: Call, random: Random): Call {
   return { ...call, time_s: call.sleeps ? call.time_s : random.logNormal(call.tool.time), blip_s: 0 };
 }
 
-/** How long calls take that are made at once. */
+/** How long calls take when they are made in parallel. */
 export function parallelTime_s(calls: Call[]): number {
   let longest = 0;
   for (const call of calls) longest = Math.max(longest, call.time_s);

@@ -20,7 +20,7 @@ export function applyCall(call: Call, agent: AgentParts, assignment: Assignment,
       workspace.delete(call.file, step);
       break;
     case "check":
-      // A model that is misled bends the check to its belief.
+      // A model that believes a wrong fact changes the check to agree with it.
       if (workspace.flawedFrom === undefined || context.misled) break;
       return redo(workspace.flawedFrom, `Validation failed: ${task.plan.at(workspace.flawedFrom)?.requirement}`);
     case "commit": {

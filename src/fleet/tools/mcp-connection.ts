@@ -22,7 +22,7 @@ export class McpConnection {
     return this.connected && this.scheduler.now >= this.downUntil;
   }
 
-  /** A drop that the client mends by itself. */
+  /** A short drop, after which the client reconnects by itself. */
   dropFor(time_s: number): void {
     this.downUntil = this.scheduler.now + time_s;
   }

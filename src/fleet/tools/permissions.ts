@@ -5,16 +5,16 @@ export interface Revocation {
   tool: string;
   /** Permissions are granted for a task, so a revocation holds for that task alone. */
   task: string;
-  /** The tool fails with no word of why. */
+  /** The tool fails without saying why. */
   silent: boolean;
 }
 
 /** What one agent may use. It is kept outside the agent's pod. */
 export class Permissions {
   readonly revocations = new Set<Revocation>();
-  /** MCP tools that it has to do without. */
+  /** MCP tools that have been taken away from the agent. */
   readonly disabled = new Set<string>();
-  /** It has no write tools until then. */
+  /** The agent has no write tools until this time. */
   readOnlyUntil = -Infinity;
   lastRefused: string | undefined;
   private readonly restricted: Set<string>;

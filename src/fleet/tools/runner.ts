@@ -8,7 +8,7 @@ import { applyCall } from "./effects.js";
 import type { CallResult } from "../model/model.js";
 import type { Session } from "../model/session.js";
 
-/** How long a call takes to be turned away, at most. */
+/** The longest that a call takes to be rejected. */
 const REJECTION_S = 0.2;
 const READ_ONLY = "Write tools are switched off for now";
 
@@ -31,7 +31,7 @@ interface Batch {
   timer: Timer | undefined;
 }
 
-/** Runs a process's calls: past the policy, over its MCP connections, into the workspace. */
+/** Runs a process's tool calls: checks permissions, uses the MCP connections, and changes the workspace. */
 export class ToolRunner {
   readonly connections = new Map<string, McpConnection>();
   defences: readonly DefenceHooks[] = [];
@@ -121,7 +121,7 @@ export class ToolRunner {
     } else if (connection?.up === false) {
       open.timer = scheduler.after(rejected_s, () => this.failDisconnected(open, batch));
     } else if (connection?.responds === false) {
-      // No timer is set: the call hangs until something breaks it off.
+      // No timer is set: the call hangs until something interrupts it.
       ledger.currentKind = "wasted";
     } else if (this.agent.failureRules.size === 0 || !this.failIfBroken(open, batch)) {
       open.timer = scheduler.after(call.time_s, () => {
@@ -143,7 +143,7 @@ export class ToolRunner {
     return false;
   }
 
-  /** Returns whether the thing behind the call's tool is broken. */
+  /** Returns whether a failure rule took the call. */
   private failIfBroken(open: OpenCall, batch: Batch): boolean {
     const { call } = open;
     for (const rule of this.agent.failureRules) {

@@ -1,4 +1,4 @@
-// What JetStream makes of a consumer's settings.
+// How JetStream applies and checks a consumer's settings.
 import { InputError } from "../../protocol/errors.js";
 import type { ConsumerSettings } from "../ports.js";
 

@@ -28,7 +28,7 @@ export class Consumer {
   private lastSequence = 0;
   private exhausted = 0;
   private serving = false;
-  /** Never later than the first deadline. A renewal leaves it alone, so it may find nothing to do. */
+  /** Fires no later than the first deadline. A renewal does not move it, so it may find nothing to do. */
   private deadlineCheck: Timer | undefined;
 
   constructor(

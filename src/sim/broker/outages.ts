@@ -1,7 +1,7 @@
-// What a client does while its server is away. Both engines use this, so they drop and retry the same calls.
+// What a client does while its server is down. Both engines use this, so they drop and retry the same calls.
 import type { Broker, Delivery, BrokerServer } from "../ports.js";
 
-/** Takes an engine's server away and brings it back. The calls alternate, and no other call comes between them. */
+/** Stops and starts an engine's server. The calls alternate, and no other call comes between them. */
 export interface ServerControl {
   stop(): void;
   /** `onBack` comes as an event on the scheduler. */
@@ -99,7 +99,7 @@ export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, ser
       },
       onMessage(listener): void {
         bus.onMessage((message) => {
-          // Our own was sent in time. Another's can reach a server that is not ours to stop.
+          // The run's own message was sent before the outage. Another client's can reach a server that we cannot stop.
           if (client.up || message.own) listener(message);
         });
       },

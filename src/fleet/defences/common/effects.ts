@@ -7,7 +7,7 @@ export function logIntervention(agent: AgentParts, message: string): void {
   agent.lifecycle.emit({ kind: "intervention", by: "defence" });
 }
 
-/** Adds to the turn's growth. The effort is copied, since the plan may share it. */
+/** Adds to the turn's context growth. The usage is copied, since the plan may share it. */
 export function grownBy(turn: Turn, tokens: number): Turn {
   const { time_s, outputTokens, growth, providerErrors } = turn.usage;
   turn.usage = { time_s, outputTokens, growth: growth + tokens, providerErrors };

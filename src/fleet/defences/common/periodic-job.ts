@@ -3,7 +3,7 @@ import { type AgentRuntime, wasteTime } from "../../agent/runtime.js";
 import type { Routine } from "../../../sim/routine.js";
 import type { DefenceHooks } from "../hooks.js";
 
-/** Something that takes `time` between two turns, once `every` so often while the agent works on one task. */
+/** Runs `action` between two turns, at the interval `every`, while the agent works on one task. It costs `time`. */
 export function periodicJob(
   runtime: AgentRuntime,
   settings: { every: number; time: number },
