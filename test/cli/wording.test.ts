@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { describeForks } from "../../src/commands/replay/fork-text.js";
-import { Narrator } from "../../src/commands/run/live-text.js";
+import { EventPrinter } from "../../src/commands/run/live-text.js";
 import { OUTCOMES } from "../../src/protocol/result.js";
 
 it("says that an open fork counts as the horizon", () => {
@@ -17,6 +17,6 @@ it("says that an open fork counts as the horizon", () => {
 
 it("counts one agent and one task in the singular", () => {
   const lines: string[] = [];
-  new Narrator((line) => lines.push(line)).onReady({ agents: 1, busy: 1, tasks: 1 });
+  new EventPrinter((line) => lines.push(line)).onReady({ agents: 1, busy: 1, tasks: 1 });
   expect(lines[0]).toContain("1 agent up, 1 busy, 1 task open.");
 });

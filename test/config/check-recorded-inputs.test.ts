@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { exerciseInputs } from "../../src/commands/gameday/inputs.js";
+import { loadExerciseInputs } from "../../src/commands/gameday/inputs.js";
 import { builtIns } from "../../src/config/built-ins.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import { findInputProblem } from "../../src/config/check-recorded-inputs.js";
@@ -47,7 +47,7 @@ test("no built-in counts as damaged", () => {
 });
 
 test("nor does a surprise, or a scenario and fleet that take a long name from their file", () => {
-  const surprises = [undefined, 3, 7].map((incidents) => exerciseInputs(undefined, { incidents }, 1));
+  const surprises = [undefined, 3, 7].map((incidents) => loadExerciseInputs(undefined, { incidents }, 1));
   const named = loadInputs({ scenario: scratchFile(`${"long".repeat(30)}.yaml`, "fleet: { agents: [cto] }") });
   for (const inputs of [...surprises, named])
     expect(findInputProblem(JSON.parse(JSON.stringify(inputs)))).toBeUndefined();

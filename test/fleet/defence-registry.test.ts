@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { defences } from "../../src/fleet/defences/index.js";
-import { stored } from "../commands/replay/support.js";
+import { storeRun } from "../commands/replay/support.js";
 import { definitionFiles, registeredFiles } from "../support/registry.js";
 
 it("has every defence's file, under the defence's name and in the order of its lines", () => {
@@ -13,7 +13,7 @@ it("has every defence's file, under the defence's name and in the order of its l
 it("replays and forks a record that lacks a defence, as one from before that defence does", async () => {
   const inputs = loadInputs({ scenario: "tool-loop", fleet: "hardened" });
   delete inputs.fleet.defences.pinned_goals;
-  const { replayer, events, fork } = await stored(inputs);
+  const { replayer, events, fork } = await storeRun(inputs);
   expect((await replayer.repeat()).difference).toBeUndefined();
 
   expect((await replayer.plan(60, {})).changes).toEqual([]);
@@ -24,7 +24,7 @@ it("replays and forks a record that lacks a defence, as one from before that def
 
 it("lets retries see what schema_validation makes of a garbled reply", async () => {
   const set = ["fleet.defences={retries: true, schema_validation: true}", "scenario.faults.0.with.mode=malformed"];
-  const { events } = await stored(loadInputs({ scenario: "tool-failure", watchdog: "none", set }));
+  const { events } = await storeRun(loadInputs({ scenario: "tool-failure", watchdog: "none", set }));
   expect(events).toContainEqual(
     expect.objectContaining({ type: "log", message: expect.stringMatching(/^Gave up on/) }),
   );

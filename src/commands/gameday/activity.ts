@@ -4,8 +4,8 @@ import { Recent } from "../../telemetry/windows.js";
 import { AlertTracker } from "../../watchdog/alerts.js";
 
 /** Older ones are in the record alone. */
-export const MOST_ENTRIES = 1000;
-const MOST_HINTS = 120;
+export const MAX_ACTIVITY_ENTRIES = 1000;
+const MAX_HINTS = 120;
 
 export interface ActivityEntry {
   t: number;
@@ -16,7 +16,7 @@ export interface ActivityEntry {
   text: string;
 }
 
-export interface Declaration {
+export interface DeclaredDiagnosis {
   t: number;
   agent: string;
   diagnosis: string;
@@ -25,32 +25,32 @@ export interface Declaration {
 }
 
 export class ActivityLog {
-  private readonly recent = new Recent<ActivityEntry>(MOST_ENTRIES);
-  private readonly recentHints = new Recent<ActivityEntry>(MOST_HINTS);
+  private readonly recent = new Recent<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
+  private readonly recentHints = new Recent<ActivityEntry>(MAX_HINTS);
   /** Oldest first. */
   readonly entries = this.recent.values;
   readonly hints = this.recentHints.values;
-  private readonly holding = new Map<string, Declaration>();
+  private readonly active = new Map<string, DeclaredDiagnosis>();
   /** An alarm is repeated for as long as it holds, and shown once. */
   private readonly alerts = new AlertTracker();
 
-  get declarations(): Declaration[] {
-    return [...this.holding.values()];
+  get declarations(): DeclaredDiagnosis[] {
+    return [...this.active.values()];
   }
 
-  holds(agent: string, diagnosis: string): boolean {
-    return this.holding.has(keyOf({ agent, diagnosis }));
+  isDeclared(agent: string, diagnosis: string): boolean {
+    return this.active.has(keyOf({ agent, diagnosis }));
   }
 
-  declare(declaration: Declaration): void {
+  declare(declaration: DeclaredDiagnosis): void {
     const { t, agent, diagnosis, reason, name } = declaration;
-    this.holding.set(keyOf(declaration), declaration);
+    this.active.set(keyOf(declaration), declaration);
     this.alerts.add(t, declaration);
     this.recent.add({ t, kind: "diagnosis", who: name, agent, text: withReason(diagnosis, reason) });
   }
 
   withdraw(agent: string, diagnosis: string): void {
-    this.holding.delete(keyOf({ agent, diagnosis }));
+    this.active.delete(keyOf({ agent, diagnosis }));
   }
 
   add(event: RecordEvent): void {
@@ -61,14 +61,14 @@ export class ActivityLog {
         this.alerts.add(t, event);
         if (isShown) return;
         const text = withReason(event.diagnosis, event.reason);
-        return this.recent.add({ t, kind: "diagnosis", who: senderOf(event), agent: event.agent, text });
+        return this.recent.add({ t, kind: "diagnosis", who: describeSender(event), agent: event.agent, text });
       }
       case "control": {
         // The person who was paged knows the truth, and sends nothing over the broker.
         if (event.paged) return;
         const args = Object.entries(event.args).map(([name, value]) => `${name}=${String(value)}`);
         const text = [event.action, ...args].join(" ");
-        return this.recent.add({ t, kind: "remedy", who: senderOf(event), agent: event.agent, text });
+        return this.recent.add({ t, kind: "remedy", who: describeSender(event), agent: event.agent, text });
       }
       case "outside_change":
         return this.recent.add({ t, kind: "remedy", who: "From outside", agent: event.agent, text: event.action });
@@ -99,6 +99,6 @@ const keyOf = ({ agent, diagnosis }: { agent: string; diagnosis: string }): stri
 
 const withReason = (diagnosis: string, reason: string): string => (reason ? `${diagnosis}: ${reason}` : diagnosis);
 
-function senderOf({ name, by }: { name?: string; by: Sender }): string {
+function describeSender({ name, by }: { name?: string; by: Sender }): string {
   return name ?? (by === "watchdog" ? "The watchdog" : "Over NATS");
 }

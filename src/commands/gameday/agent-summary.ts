@@ -3,23 +3,24 @@ import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../../protoco
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 import type { AgentState } from "../../telemetry/fleet-monitor.js";
 
-const MISSED_HEARTBEATS = 3;
+const MAX_MISSED_HEARTBEATS = 3;
 const NOTHING_YET = { text: "nothing yet" };
 
-interface Value {
+interface FieldValue {
   text: string;
   /** The part itself reports a problem. Healthy agents do too now and then, and many a fault shows none. */
   flagged?: boolean;
 }
 
-const span = (seconds: number): string => formatRoundedDuration(Math.max(0, seconds));
+const formatSpan = (seconds: number): string => formatRoundedDuration(Math.max(0, seconds));
 
-const READERS = {
+const SUMMARY_FIELDS = {
   Heartbeat({ heartbeat }, t) {
     if (heartbeat === undefined) return NOTHING_YET;
     const age_s = t - heartbeat.t;
-    if (age_s > MISSED_HEARTBEATS * HEARTBEAT_EVERY_S) return { text: `none for ${span(age_s)}`, flagged: true };
-    return { text: `${heartbeat.status}, ${span(age_s)} ago` };
+    if (age_s > MAX_MISSED_HEARTBEATS * HEARTBEAT_EVERY_S)
+      return { text: `none for ${formatSpan(age_s)}`, flagged: true };
+    return { text: `${heartbeat.status}, ${formatSpan(age_s)} ago` };
   },
   Task({ heartbeat, tasks }, t) {
     if (!heartbeat?.task) return { text: "none" };
@@ -27,7 +28,7 @@ const READERS = {
     if (task === undefined) return { text: `${heartbeat.task}, not open` };
     return { text: `${task.task_id}, ${Math.round(task.progress_percent)}%${dueIn_s(task, t) < 0 ? ", late" : ""}` };
   },
-  "Last step": ({ step }, t) => (step ? { text: `${stepKind(step)}, ${span(t - step.t)} ago` } : NOTHING_YET),
+  "Last step": ({ step }, t) => (step ? { text: `${labelStep(step)}, ${formatSpan(t - step.t)} ago` } : NOTHING_YET),
   Context({ status }) {
     if (status === undefined) return NOTHING_YET;
     const { context_usage_percent, compaction_count } = status.context_stats;
@@ -57,21 +58,24 @@ const READERS = {
   },
   Pod({ rollout }) {
     if (rollout === undefined) return NOTHING_YET;
-    const others = rollout.pods.filter(({ phase, reason }) => phase !== "Running" || reason !== null);
-    const parts = [`${rollout.ready} ready`, ...others.map(({ phase, reason }) => `1 ${reason ?? phase}`)];
+    const unhealthy = rollout.pods.filter(({ phase, reason }) => phase !== "Running" || reason !== null);
+    const parts = [`${rollout.ready} ready`, ...unhealthy.map(({ phase, reason }) => `1 ${reason ?? phase}`)];
     return { text: parts.join(", "), flagged: rollout.ready === 0 };
   },
-} satisfies Record<string, (agent: AgentState, t: number) => Value>;
+} satisfies Record<string, (agent: AgentState, t: number) => FieldValue>;
 
-export function readingsOf(agent: AgentState, t: number): (Value & { label: string })[] {
-  return Object.entries(READERS).map(([label, read]) => ({ label, ...read(agent, t) }));
+export function summariseAgent(agent: AgentState, t: number): (FieldValue & { label: string })[] {
+  return Object.entries(SUMMARY_FIELDS).map(([label, read]) => ({ label, ...read(agent, t) }));
 }
 
 /** What is too long for a card: rows of a label and its text. */
-export function detailsOf({ tasks, status, inbox, rollout }: AgentState, t: number): [label: string, text: string][] {
+export function describeAgentDetails(
+  { tasks, status, inbox, rollout }: AgentState,
+  t: number,
+): [label: string, text: string][] {
   const rows: [string, string][] = tasks.map((task) => {
     const due_s = dueIn_s(task, t);
-    const due = due_s < 0 ? `${span(-due_s)} late` : `due in ${span(due_s)}`;
+    const due = due_s < 0 ? `${formatSpan(-due_s)} late` : `due in ${formatSpan(due_s)}`;
     const state = `${task.status.replace("_", " ")}, ${Math.round(task.progress_percent)}%, ${due}`;
     return [`Task ${task.task_id}`, [state, task.progress_notes].filter(Boolean).join(": ")];
   });
@@ -83,7 +87,8 @@ export function detailsOf({ tasks, status, inbox, rollout }: AgentState, t: numb
     ];
     rows.push([`MCP ${server}`, parts.filter(Boolean).join(", ")]);
   }
-  if (inbox) rows.push(["Consumer", `ack wait ${span(inbox.ack_wait_s)}, at most ${inbox.max_deliver} deliveries`]);
+  if (inbox)
+    rows.push(["Consumer", `ack wait ${formatSpan(inbox.ack_wait_s)}, at most ${inbox.max_deliver} deliveries`]);
   if (rollout) rows.push(["Deployment", `${rollout.strategy}, ${rollout.updated} updated, ${rollout.ready} ready`]);
   for (const { name, phase, reason, message } of rollout?.pods ?? []) {
     rows.push([`Pod ${name}`, [phase, reason, message].filter(Boolean).join(": ")]);
@@ -91,16 +96,16 @@ export function detailsOf({ tasks, status, inbox, rollout }: AgentState, t: numb
   return rows;
 }
 
-export function stepKind({ event_type, is_error }: StepEvent): string {
+export function labelStep({ event_type, is_error }: StepEvent): string {
   return is_error ? "error" : event_type.replace("tool_", "");
 }
 
-export function stepText(step: StepEvent): string {
+export function describeStep(step: StepEvent): string {
   const { event_type, tool_name, output_tokens = 0, messages_tokens = 0 } = step;
   if (event_type === "tool_call") return `${tool_name} ${JSON.stringify(step.tool_args ?? {})}`;
   if (event_type === "tool_result") return `${tool_name}: ${step.tool_result_summary ?? ""}`;
   if (event_type === "compaction") return `the context now has ${formatNumber(messages_tokens)} tokens`;
-  return `${formatNumber(output_tokens)} tokens in ${span((step.latency_ms ?? 0) / 1000)}, ${step.stop_reason ?? ""}`;
+  return `${formatNumber(output_tokens)} tokens in ${formatSpan((step.latency_ms ?? 0) / 1000)}, ${step.stop_reason ?? ""}`;
 }
 
 function dueIn_s({ sla_deadline, ts, t: reportedAt }: TaskEvent, t: number): number {

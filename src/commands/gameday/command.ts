@@ -1,16 +1,16 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
-import { type Arrangements, openGameDay } from "./gameday.js";
+import { type GameDayOptions, openGameDay } from "./gameday.js";
 import { type Debrief, DEBRIEF_FILE } from "./debrief.js";
-import { incidentsOf, METHOD, totalsOf } from "./scoreboard.js";
-import type { Server } from "./http/server.js";
+import { buildIncidentsTable, SCOREBOARD_NOTE, buildTotalsTable } from "./scoreboard.js";
+import type { GameDayServer } from "./http/server.js";
 import { formatDuration } from "../../text/format.js";
 import { checkFolderIsFree, POSTMORTEM_FILE, REPORT_FILE } from "../../storage/results-folder.js";
 import { MAX_SEED } from "../../protocol/limits.js";
 import type { GamedayFlags } from "./flags.js";
-import { exerciseInputs } from "./inputs.js";
-import { toolsFor } from "./example-commands.js";
+import { loadExerciseInputs } from "./inputs.js";
+import { buildExampleCommands } from "./example-commands.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printerFor, printJson } from "../../terminal/print.js";
 import { liveOptionsOf } from "../shared/live-engine/options.js";
@@ -21,29 +21,29 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
   // `ps` would show the scenario and the seed to a responder on this machine.
   process.title = "fleet-chaos gameday";
   const { seed = randomInt(MAX_SEED), speed = 1 } = flags;
-  const inputs = exerciseInputs(scenario, flags, seed);
+  const inputs = loadExerciseInputs(scenario, flags, seed);
   const live = liveOptionsOf({ ...flags, speed }, inputs);
   checkFolderIsFree(flags.out);
   const print = printerFor(flags);
   const closing = new AbortController();
-  let server: Server | undefined;
+  let server: GameDayServer | undefined;
 
   try {
     const writeDebrief = await withLiveEngine(inputs, { ...live, signal }, print, async (engine) => {
-      const arrangements: Arrangements = {
+      const options: GameDayOptions = {
         ...flags,
         signal,
-        tools: (agent, link) => toolsFor(engine, agent, link),
-        onBegin: (opened) => print(startMessage(opened, inputs.scenario.duration, speed, flags)),
+        exampleCommands: (agent, link) => buildExampleCommands(engine, agent, link),
+        onBegin: (opened) => print(formatInvitation(opened, inputs.scenario.duration, speed, flags)),
         onClose: () => closing.abort(),
       };
-      const day = await openGameDay(inputs, seed, engine, arrangements);
-      server = day.server;
-      return day.play();
+      const gameDay = await openGameDay(inputs, seed, engine, options);
+      server = gameDay.server;
+      return gameDay.play();
     });
     const debrief = await writeDebrief();
     if (flags.json) printJson(debrief.scoreboard.results.people);
-    print(summarise(debrief));
+    print(formatDebrief(debrief));
     if (flags.exitAtEnd) return EXIT.pass;
 
     print("\nBoth links now show the debrief. End it on the host's page, or with Ctrl-C.");
@@ -55,7 +55,12 @@ export async function gameday(scenario: string | undefined, flags: GamedayFlags,
   }
 }
 
-function startMessage({ links, loopback }: Server, duration_s: number, speed: number, { wait }: GamedayFlags): string {
+function formatInvitation(
+  { links, loopback }: GameDayServer,
+  duration_s: number,
+  speed: number,
+  { wait }: GamedayFlags,
+): string {
   const start = wait
     ? "The clock waits for you to start it on the host's page."
     : "The clock is running: the host's page can pause it, and --wait holds it from the start.";
@@ -75,19 +80,19 @@ function startMessage({ links, loopback }: Server, duration_s: number, speed: nu
   ].join("\n");
 }
 
-function summarise({ scoreboard, folder }: Debrief): string {
-  const tables = [totalsOf(scoreboard), incidentsOf(scoreboard)].filter(({ rows }) => rows.length > 0);
-  const safe = (cell: string): string => cell.split("\n").map(sanitize).join("\n");
+function formatDebrief({ scoreboard, folder }: Debrief): string {
+  const tables = [buildTotalsTable(scoreboard), buildIncidentsTable(scoreboard)].filter(({ rows }) => rows.length > 0);
+  const sanitizeLines = (cell: string): string => cell.split("\n").map(sanitize).join("\n");
   const files = Object.entries({ Debrief: DEBRIEF_FILE, Report: REPORT_FILE, Postmortem: POSTMORTEM_FILE });
   return [
     `\nThe exercise is over. It was ${colors.bold(sanitize(scoreboard.scenario))}, seed ${scoreboard.seed}.`,
     ...tables.map(({ head, rows }) =>
       table(
         head.map(sanitize),
-        rows.map((row) => row.map(safe)),
+        rows.map((row) => row.map(sanitizeLines)),
       ),
     ),
-    colors.dim(METHOD),
+    colors.dim(SCOREBOARD_NOTE),
     table(
       [],
       files.map(([label, file]) => [colors.dim(label), sanitize(join(folder, file))]),

@@ -3,25 +3,25 @@ import { closeSync, openSync, readSync } from "node:fs";
 import type { EndEvent, RecordHeader } from "../../protocol/record.js";
 import { replaceFile } from "../../storage/atomic-write.js";
 
-const PIECE_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 20;
 
-const lineOf = (value: object): string => `${JSON.stringify(value)}\n`;
+const toJsonLine = (value: object): string => `${JSON.stringify(value)}\n`;
 
 /** Gives a record its last line and a new first one, so that its score, its report and `oracle` go by what was played. */
-export function completeRecord(path: string, was: RecordHeader, played: RecordHeader, end: EndEvent): void {
-  function* pieces(): Generator<string | Uint8Array> {
-    yield lineOf(played);
-    yield* bytesFrom(path, Buffer.byteLength(lineOf(was)));
-    yield lineOf(end);
+export function completeRecord(path: string, original: RecordHeader, played: RecordHeader, end: EndEvent): void {
+  function* chunks(): Generator<string | Uint8Array> {
+    yield toJsonLine(played);
+    yield* readBytesFrom(path, Buffer.byteLength(toJsonLine(original)));
+    yield toJsonLine(end);
   }
-  replaceFile(path, pieces());
+  replaceFile(path, chunks());
 }
 
-function* bytesFrom(path: string, position: number): Generator<Uint8Array> {
-  const [file, piece] = [openSync(path, "r"), Buffer.alloc(PIECE_BYTES)];
+function* readBytesFrom(path: string, position: number): Generator<Uint8Array> {
+  const [file, chunk] = [openSync(path, "r"), Buffer.alloc(CHUNK_BYTES)];
   try {
-    for (let length; (length = readSync(file, piece, { position })) > 0; position += length)
-      yield piece.subarray(0, length);
+    for (let length; (length = readSync(file, chunk, { position })) > 0; position += length)
+      yield chunk.subarray(0, length);
   } finally {
     closeSync(file);
   }

@@ -27,13 +27,13 @@ export interface Debrief {
 export async function scoreAsPlayed(
   folder: string,
   { header, end }: { header: RecordHeader; end: EndEvent },
-  { hostView, situation }: Exercise,
+  { hostView, responderView }: Exercise,
 ): Promise<{ played: RecordHeader; result: RunResult }> {
   const path = join(folder, RECORD_FILE);
-  const scenario = { ...header.scenario, faults: hostView.tracker.faults, duration: Math.max(1, situation.t) };
+  const scenario = { ...header.scenario, faults: hostView.tracker.faults, duration: Math.max(1, responderView.t) };
   const played: RecordHeader = { ...header, scenario, gameday: true };
   completeRecord(path, header, played, end);
-  const result = (await readRecord(path, (first) => new Scorer(first))).result();
+  const result = (await readRecord(path, (recordHeader) => new Scorer(recordHeader))).result();
   writeNewFile(join(folder, RESULT_FILE), asJson(result));
   return { played, result };
 }

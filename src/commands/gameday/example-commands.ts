@@ -1,12 +1,16 @@
-import type { Tool } from "./pages/layout.js";
+import type { ExampleCommand } from "./pages/layout.js";
 import { deploymentName } from "../../live/kubernetes/manifests.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import { kubectlLine } from "../shared/live-engine/with-live-engine.js";
 import { formatShellCommand } from "../../text/shell.js";
 
 /** Commands for a responder to copy. They are the same whatever the scenario, and so give nothing away. */
-export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link: string): Tool[] {
-  const tool = (label: string, ...lines: string[]): Tool => ({ label, command: lines.join("\n") });
+export function buildExampleCommands(
+  { broker, kubernetes }: LiveEngine,
+  agent: string,
+  link: string,
+): ExampleCommand[] {
+  const example = (label: string, ...lines: string[]): ExampleCommand => ({ label, command: lines.join("\n") });
   const nats = (...words: string[]): string => formatShellCommand(["nats", "--server", broker.url, ...words]);
   const subject = `${broker.subjectRoot}.${agent}`;
   const metrics = new URL(link);
@@ -16,20 +20,20 @@ export function toolsFor({ broker, kubernetes }: LiveEngine, agent: string, link
     kubectlLine(kubernetes, "edit", `deployment/${deploymentName(agent)}`),
   ];
   return [
-    tool(
+    example(
       "In a terminal",
       `export FLEET_CHAOS_JOIN=${formatShellCommand([link])}`,
       `fleet-chaos inspect ${agent}`,
       `fleet-chaos act ${agent} diagnose unknown`,
       `fleet-chaos act ${agent} nudge`,
     ),
-    tool(
+    example(
       "With any NATS client that can reach the server",
       nats("sub", `${subject}.>`),
       nats("pub", `${subject}.alarm`, JSON.stringify({ diagnosis: "unknown", name: "Your name" })),
       nats("pub", `${subject}.control`, JSON.stringify({ action: "nudge", name: "Your name" })),
     ),
-    ...(kubectl ? [tool("With kubectl, on the host's machine", ...kubectl)] : []),
-    tool("For Prometheus", formatShellCommand(["curl", metrics.href])),
+    ...(kubectl ? [example("With kubectl, on the host's machine", ...kubectl)] : []),
+    example("For Prometheus", formatShellCommand(["curl", metrics.href])),
   ];
 }

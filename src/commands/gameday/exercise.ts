@@ -6,15 +6,15 @@ import type { ExerciseEvent, RecordEvent, ResponseEvent } from "../../protocol/r
 import type { LiveEngine } from "../../run/live-engine.js";
 import type { RunControls, RunObserver } from "../../run/run.js";
 import { HostView } from "./host-view.js";
-import { ActivityLog, type Declaration } from "./activity.js";
+import { ActivityLog, type DeclaredDiagnosis } from "./activity.js";
 import { FleetMonitor } from "../../telemetry/fleet-monitor.js";
 
 /** `ending` lasts while the servers are stopped and the debrief is written. */
-export type Phase = "starting" | "running" | "paused" | "ending" | "ended";
+export type ExercisePhase = "starting" | "running" | "paused" | "ending" | "ended";
 
 /** All that a responder may know before the end. Their pages are made from this alone. */
-export interface Situation {
-  phase: Phase;
+export interface ResponderView {
+  phase: ExercisePhase;
   t: number;
   duration_s: number;
   speed: number;
@@ -24,7 +24,7 @@ export interface Situation {
 }
 
 /** The request is in order, but the exercise is in no state for it. */
-export class NotNow extends Error {}
+export class ExerciseStateError extends Error {}
 
 type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
 
@@ -33,9 +33,9 @@ export class Exercise implements RunObserver {
   readonly hostView: HostView;
   private readonly monitor: FleetMonitor;
   private readonly activity = new ActivityLog();
-  private phase: Phase = "starting";
+  private phase: ExercisePhase = "starting";
   private controls: RunControls | undefined;
-  private endPause: (() => void) | undefined;
+  private resumeClock: (() => void) | undefined;
 
   constructor(
     inputs: Inputs,
@@ -48,7 +48,7 @@ export class Exercise implements RunObserver {
     engine.broker.bus.onTelemetry((event) => this.monitor.add(event));
   }
 
-  get situation(): Situation {
+  get responderView(): ResponderView {
     const { phase, monitor, activity, engine } = this;
     const { duration: duration_s, briefing } = this.hostView.scenario;
     const t = Math.round(Math.max(0, engine.scheduler.now) * 1000) / 1000;
@@ -72,21 +72,21 @@ export class Exercise implements RunObserver {
 
   /** A declared diagnosis is an alarm like a detector's, and so is repeated at every tick. */
   onTick(): void {
-    for (const declaration of this.activity.declarations) this.raise(declaration);
+    for (const declaration of this.activity.declarations) this.raiseAlarm(declaration);
   }
 
   declare(name: string, agents: string[], diagnosis: string, reason: string): void {
-    this.underWay();
-    for (const agent of agents.filter((each) => !this.activity.holds(each, diagnosis))) {
-      const declaration = { t: this.situation.t, agent, diagnosis, reason, name };
+    this.requireInProgress();
+    for (const agent of agents.filter((each) => !this.activity.isDeclared(each, diagnosis))) {
+      const declaration = { t: this.responderView.t, agent, diagnosis, reason, name };
       this.activity.declare(declaration);
-      this.raise(declaration);
+      this.raiseAlarm(declaration);
     }
   }
 
   withdraw(name: string, agents: string[], diagnosis: string): void {
-    this.underWay();
-    const declared = agents.filter((agent) => this.activity.holds(agent, diagnosis));
+    this.requireInProgress();
+    const declared = agents.filter((agent) => this.activity.isDeclared(agent, diagnosis));
     if (declared.length === 0) throw new InputError(`${diagnosis} is not declared for ${agents.join(", ")}.`);
     for (const agent of declared) {
       this.activity.withdraw(agent, diagnosis);
@@ -95,55 +95,55 @@ export class Exercise implements RunObserver {
   }
 
   /** It goes over NATS, as anyone's would. */
-  apply(name: string, agents: string[], { action, args }: Remedy): void {
-    this.underWay();
+  sendRemedy(name: string, agents: string[], { action, args }: Remedy): void {
+    this.requireInProgress();
     for (const agent of agents) this.engine.broker.bus.send("control", agent, { action, args, name });
   }
 
-  note(name: string, text: string): void {
+  addNote(name: string, text: string): void {
     this.record({ type: "note", name, text });
   }
 
-  hint(text: string): void {
+  giveHint(text: string): void {
     this.record({ type: "hint", text });
   }
 
   inject(entry: ScenarioFault): void {
-    const controls = this.underWay();
+    const controls = this.requireInProgress();
     this.engine.clock.post(() => controls.inject(entry));
   }
 
   setPaused(paused: boolean): void {
-    this.underWay();
+    this.requireInProgress();
     if (paused === (this.phase === "paused")) return;
     this.phase = paused ? "paused" : "running";
     // Both events are posted while the clock stands, and so have the same time.
-    if (paused) this.endPause = this.engine.clock.pause();
+    if (paused) this.resumeClock = this.engine.clock.pause();
     this.record({ type: "pause", paused });
-    if (!paused) this.endPause?.();
+    if (!paused) this.resumeClock?.();
   }
 
   stop(): void {
-    const controls = this.underWay();
+    const controls = this.requireInProgress();
     this.phase = "ending";
     this.engine.clock.post(() => controls.stop());
   }
 
-  private raise({ agent, diagnosis, reason, name }: Declaration): void {
+  private raiseAlarm({ agent, diagnosis, reason, name }: DeclaredDiagnosis): void {
     const { bus, server } = this.engine.broker;
     if (server.up) bus.send("alarm", agent, { agent, diagnosis, reason, name });
     // It counts without the broker, as a detector's alarm does, or nobody could name an outage in time.
     else if (this.phase !== "ending") this.record({ type: "alarm", agent, diagnosis, reason, by: "human", name });
   }
 
-  private record(aside: WithoutTime<ExerciseEvent | ResponseEvent>): void {
-    const controls = this.underWay();
-    this.engine.clock.post(() => controls.record({ ...aside, t: this.situation.t }));
+  private record(event: WithoutTime<ExerciseEvent | ResponseEvent>): void {
+    const controls = this.requireInProgress();
+    this.engine.clock.post(() => controls.record({ ...event, t: this.responderView.t }));
   }
 
-  private underWay(): RunControls {
-    if (this.controls === undefined) throw new NotNow("The exercise has not begun yet.");
-    if (this.phase === "ending" || this.phase === "ended") throw new NotNow("The exercise is over.");
+  private requireInProgress(): RunControls {
+    if (this.controls === undefined) throw new ExerciseStateError("The exercise has not begun yet.");
+    if (this.phase === "ending" || this.phase === "ended") throw new ExerciseStateError("The exercise is over.");
     return this.controls;
   }
 }

@@ -10,20 +10,20 @@ import type { LiveEngine } from "../../run/live-engine.js";
 import { RecordFile } from "../../storage/record-writer.js";
 import { type RunControls, type RunObserver, runOnce } from "../../run/run.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
-import { timelineOf } from "./host-view.js";
+import { mergeTimeline } from "./host-view.js";
 import { type Debrief, DEBRIEF_FILE, scoreAsPlayed, SCOREBOARD_FILE } from "./debrief.js";
 import { Exercise } from "./exercise.js";
-import { leaveLink } from "./link-file.js";
+import { writeLinkFile } from "./link-file.js";
 import { createMetrics } from "../../telemetry/sinks/prometheus.js";
-import { storedDebrief } from "./pages/debrief.js";
-import type { Served } from "./http/routes.js";
-import { drawUpScoreboard } from "./scoreboard.js";
-import { serve, type Server } from "./http/server.js";
+import { renderDebriefFile } from "./pages/debrief.js";
+import type { ServerContext } from "./http/routes.js";
+import { buildScoreboard } from "./scoreboard.js";
+import { startServer, type GameDayServer } from "./http/server.js";
 
 /** The folder's name must not tell what is coming. */
 const FOLDER_LABEL = "gameday";
 
-export interface Arrangements extends Pick<Served, "tools" | "onClose"> {
+export interface GameDayOptions extends Pick<ServerContext, "exampleCommands" | "onClose"> {
   listen: string;
   port?: number;
   out?: string;
@@ -31,11 +31,11 @@ export interface Arrangements extends Pick<Served, "tools" | "onClose"> {
   wait?: boolean;
   signal: AbortSignal;
   /** The fleet is working, and the links open. */
-  onBegin(server: Server): void;
+  onBegin(server: GameDayServer): void;
 }
 
 interface GameDay {
-  server: Server;
+  server: GameDayServer;
   /** Plays the exercise. The engine is not needed after that, and the function that it gives writes the debrief. */
   play(): Promise<() => Promise<Debrief>>;
 }
@@ -44,14 +44,14 @@ export async function openGameDay(
   inputs: Inputs,
   seed: number,
   engine: LiveEngine,
-  arrangements: Arrangements,
+  options: GameDayOptions,
 ): Promise<GameDay> {
-  const { signal, tools, onClose } = arrangements;
+  const { signal, exampleCommands, onClose } = options;
   const exercise = new Exercise(inputs, seed, engine);
-  const metrics = createMetrics(() => exercise.situation);
+  const metrics = createMetrics(() => exercise.responderView);
   engine.broker.bus.onTelemetry((event) => metrics.count(event));
-  const served: Served = { exercise, metrics, tools, onClose };
-  const server = await serve(served, arrangements.listen, arrangements.port);
+  const context: ServerContext = { exercise, metrics, exampleCommands, onClose };
+  const server = await startServer(context, options.listen, options.port);
 
   async function runInto(folder: string): Promise<{ header: RecordHeader; end: EndEvent }> {
     const path = join(folder, RECORD_FILE);
@@ -59,8 +59,8 @@ export async function openGameDay(
     let header!: RecordHeader;
     let end!: EndEvent;
     let removeLink: (() => void) | undefined;
-    const keeper: RunObserver = {
-      onHeader: (first) => record.onHeader((header = first)),
+    const recorder: RunObserver = {
+      onHeader: (recordHeader) => record.onHeader((header = recordHeader)),
       onEvent(event) {
         // The record must not pass for complete before its header says what was played.
         if (event.type === "end" && event.status === "complete") return void (end = event);
@@ -72,23 +72,23 @@ export async function openGameDay(
     };
     const onControls = (controls: RunControls): void => {
       exercise.begin(controls);
-      if (arrangements.wait) exercise.setPaused(true);
-      removeLink = leaveLink(server.links.responder);
-      arrangements.onBegin(server);
+      if (options.wait) exercise.setPaused(true);
+      removeLink = writeLinkFile(server.links.responder);
+      options.onBegin(server);
     };
     try {
       await runOnce(inputs, seed, {
         engine,
         signal,
-        observers: [keeper, exercise],
+        observers: [recorder, exercise],
         endsAtDuration: true,
         onControls,
       });
       return { header, end };
     } catch (error) {
-      const kept = `The record so far is in ${path}, and fleet-chaos report makes a page of it.`;
-      if (signal.aborted) throw new RunError(kept);
-      if (error instanceof RunError) error.message += `\n${kept}`;
+      const advice = `The record so far is in ${path}, and fleet-chaos report makes a page of it.`;
+      if (signal.aborted) throw new RunError(advice);
+      if (error instanceof RunError) error.message += `\n${advice}`;
       throw error;
     } finally {
       removeLink?.();
@@ -97,16 +97,16 @@ export async function openGameDay(
   }
 
   async function play(): ReturnType<GameDay["play"]> {
-    const folder = createRunFolder(FOLDER_LABEL, arrangements.out);
+    const folder = createRunFolder(FOLDER_LABEL, options.out);
     const { played, result } = await scoreAsPlayed(folder, await runInto(folder), exercise);
     return async () => {
-      const scoreboard = await drawUpScoreboard(played, result, signal);
-      const timeline = timelineOf(exercise.hostView, exercise.situation.activity);
+      const scoreboard = await buildScoreboard(played, result, signal);
+      const timeline = mergeTimeline(exercise.hostView, exercise.responderView.activity);
       const debrief = { folder, scoreboard, planned_s: inputs.scenario.duration, timeline };
       writeNewFile(join(folder, SCOREBOARD_FILE), asJson(scoreboard));
-      writeNewFile(join(folder, DEBRIEF_FILE), storedDebrief(debrief));
+      writeNewFile(join(folder, DEBRIEF_FILE), renderDebriefFile(debrief));
       await writeRunReport(folder, signal);
-      served.debrief = debrief;
+      context.debrief = debrief;
       exercise.finish();
       return debrief;
     };

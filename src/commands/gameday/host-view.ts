@@ -4,14 +4,14 @@ import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
 import type { RecordEvent } from "../../protocol/record.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
-import { type ActivityLog, type ActivityEntry, MOST_ENTRIES } from "./activity.js";
+import { type ActivityLog, type ActivityEntry, MAX_ACTIVITY_ENTRIES } from "./activity.js";
 import { Recent } from "../../telemetry/windows.js";
 
 export class HostView {
   readonly scenario: ScenarioSpec;
   readonly tracker: IncidentTracker;
   /** What really happened, for the timeline. */
-  readonly entries = new Recent<ActivityEntry>(MOST_ENTRIES);
+  readonly entries = new Recent<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
 
   constructor(
     inputs: Inputs,
@@ -50,7 +50,7 @@ function describeTruth(event: RecordEvent): Pick<ActivityEntry, "kind" | "text">
   return undefined;
 }
 
-export function curesOf(entry: ScenarioFault): string {
+export function describeCures(entry: ScenarioFault): string {
   const fault = faults[entry.fault];
   const { cures = [], uncertainCures = [] } = fault === undefined ? {} : modeOf(fault, entry.with);
   const certain = cures.map((actions) => actions.join(", then ")).join(" or ") || "ends by itself";
@@ -58,6 +58,6 @@ export function curesOf(entry: ScenarioFault): string {
 }
 
 /** The truth among what people did, oldest first. */
-export function timelineOf(hostView: HostView, activity: ActivityLog): ActivityEntry[] {
+export function mergeTimeline(hostView: HostView, activity: ActivityLog): ActivityEntry[] {
   return [...activity.entries, ...hostView.entries.values].sort((one, other) => one.t - other.t);
 }

@@ -11,9 +11,9 @@ const FOLDER_PREFIX = `${TEMP_FOLDER_PREFIX}gameday-`;
 const LINK_FILE = "responder-link";
 
 /** Returns a function that takes the link away again. */
-export function leaveLink(link: string): () => void {
+export function writeLinkFile(link: string): () => void {
   const path = join(stateFolder(), `${FOLDER_PREFIX}${process.pid}`);
-  const forget = noteLeftover({ kind: "folder", path });
+  const untrack = noteLeftover({ kind: "folder", path });
   mkdirSync(path, { recursive: true, mode: 0o700 });
   const file = join(path, LINK_FILE);
   // Renamed into place, so that a script that waits for the exercise never reads half a link.
@@ -21,11 +21,11 @@ export function leaveLink(link: string): () => void {
   renameSync(`${file}.part`, file);
   return () => {
     rmSync(path, { recursive: true, force: true });
-    forget();
+    untrack();
   };
 }
 
-export function findLink(): string {
+export function findLocalLink(): string {
   const folder = stateFolder();
   const files = readdirSync(folder)
     .filter((name) => name.startsWith(FOLDER_PREFIX) && identifyProcess(Number(name.slice(FOLDER_PREFIX.length))))

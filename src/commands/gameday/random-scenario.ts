@@ -4,18 +4,18 @@ import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
 
 /** The part of the exercise in which faults fall due, so that the last one can still be found and cured. */
-const WINDOW = { from: 0.05, to: 0.6 };
+const INJECTION_WINDOW = { from: 0.05, to: 0.6 };
 
 /** Faults of the catalogue that need a person, each on one agent. No fault or agent repeats until all have had a turn. */
-export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
+export function drawRandomFaults({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
   const chance = new Random(seed, "scenario", "surprise");
-  const nextFault = dealer(
+  const nextFault = createPicker(
     Object.values(faults).filter((fault) => playableModes(fault).length > 0),
     chance,
   );
-  const nextAgent = dealer(fleet.agents, chance);
-  const timeOf = (slot: number): number =>
-    scenario.duration * (WINDOW.from + ((WINDOW.to - WINDOW.from) * slot) / count);
+  const nextAgent = createPicker(fleet.agents, chance);
+  const slotStart_s = (slot: number): number =>
+    scenario.duration * (INJECTION_WINDOW.from + ((INJECTION_WINDOW.to - INJECTION_WINDOW.from) * slot) / count);
   return Array.from({ length: count }, (_, slot) => {
     const fault = nextFault();
     const { name, options } = fault;
@@ -23,7 +23,7 @@ export function drawSurprise({ scenario, fleet }: Inputs, count: number, seed: n
     return {
       fault: name,
       agent: [nextAgent().name],
-      at: { min: timeOf(slot), max: timeOf(slot + 1) },
+      at: { min: slotStart_s(slot), max: slotStart_s(slot + 1) },
       with: options.parse("mode" in options.shape ? { mode } : {}),
       expect: {},
     };
@@ -36,12 +36,12 @@ function playableModes({ modes, masks }: Fault): string[] {
   return masks ? [] : playable.map(([name]) => name);
 }
 
-function dealer<T>(deck: T[], chance: Random): () => T {
-  let left: T[] = [];
+function createPicker<T>(items: T[], chance: Random): () => T {
+  let remaining: T[] = [];
   return () => {
-    if (left.length === 0) left = deck;
-    const dealt = chance.pick(left);
-    left = left.filter((each) => each !== dealt);
-    return dealt;
+    if (remaining.length === 0) remaining = items;
+    const picked = chance.pick(remaining);
+    remaining = remaining.filter((each) => each !== picked);
+    return picked;
   };
 }

@@ -18,17 +18,17 @@ export interface Scoreboard {
   results: Record<(typeof SIDES)[number], RunResult>;
 }
 
-export interface Table {
+export interface TextTable {
   head: string[];
   rows: string[][];
 }
 
-export const METHOD =
+export const SCOREBOARD_NOTE =
   "default and oracle ran on the embedded engine with the same fleet, seed, length and faults, the host's own " +
   "included. oracle is told the truth, so it marks the floor. Each side counts the faults that took hold in its own " +
   "run, from their onsets there. One seed is an example, not a measurement.";
 
-export async function drawUpScoreboard(
+export async function buildScoreboard(
   played: RecordHeader,
   people: RunResult,
   signal: AbortSignal,
@@ -43,77 +43,83 @@ export async function drawUpScoreboard(
   return { kind: "scoreboard", version: 1, simulator: SIMULATOR_VERSION, scenario: scenario.name, seed, results };
 }
 
-export function totalsOf({ results }: Scoreboard): Table {
-  const row = (label: string, figure: (result: RunResult) => string): string[] => [
+export function buildTotalsTable({ results }: Scoreboard): TextTable {
+  const row = (label: string, formatCell: (result: RunResult) => string): string[] => [
     label,
-    ...SIDES.map((side) => figure(results[side])),
+    ...SIDES.map((side) => formatCell(results[side])),
   ];
-  const share = (met: (incident: IncidentResult) => boolean) => (result: RunResult) =>
-    felt(result).length === 0 ? "-" : `${felt(result).filter(met).length} of ${felt(result).length}`;
+  const countWhere = (matches: (incident: IncidentResult) => boolean) => (result: RunResult) =>
+    incidentsWithOnset(result).length === 0
+      ? "-"
+      : `${incidentsWithOnset(result).filter(matches).length} of ${incidentsWithOnset(result).length}`;
   return {
-    head: ["Measure", ...namesOf(results.people)],
+    head: ["Measure", ...sideLabels(results.people)],
     rows: [
       row(
         "Detected",
-        share(({ detect_s }) => detect_s !== null),
+        countWhere(({ detect_s }) => detect_s !== null),
       ),
       row(
         "Diagnosed rightly",
-        share(({ diagnosed }) => diagnosed),
+        countWhere(({ diagnosed }) => diagnosed),
       ),
       row(
         "Recovered",
-        share(({ outcome }) => outcome === "recovered"),
+        countWhere(({ outcome }) => outcome === "recovered"),
       ),
-      row("Mean time to detect", (result) => meanTime(result, "detect_s")),
-      row("Mean time to recover", (result) => meanTime(result, "recover_s")),
+      row("Mean time to detect", (result) => formatMeanTime(result, "detect_s")),
+      row("Mean time to recover", (result) => formatMeanTime(result, "recover_s")),
       row("False alarms", ({ false_alarms }) => String(false_alarms)),
     ],
   };
 }
 
-export function incidentsOf({ results }: Scoreboard): Table {
+export function buildIncidentsTable({ results }: Scoreboard): TextTable {
   return {
-    head: ["Incident", ...namesOf(results.people)],
+    head: ["Incident", ...sideLabels(results.people)],
     rows: results.people.incidents.map(({ fault, agent, onset_s }, position) => [
       `${fault} on ${agent}${onset_s === null ? "" : `\nonset at ${formatClock(onset_s)}`}`,
-      ...SIDES.map((side) => fateOf(results[side], position).join("\n")),
+      ...SIDES.map((side) => describeOutcome(results[side], position).join("\n")),
     ]),
   };
 }
 
 /** The incidents that had an onset. */
-const felt = ({ incidents }: RunResult): IncidentResult[] => incidents.filter(({ onset_s }) => onset_s !== null);
+const incidentsWithOnset = ({ incidents }: RunResult): IncidentResult[] =>
+  incidents.filter(({ onset_s }) => onset_s !== null);
 
 /** Whether the exercise ended on it before its horizon had passed, so that nobody knows how long it would have taken. */
 export function isCutShort({ outcome, onset_s }: IncidentResult, { simulated_s, horizon_s }: RunResult): boolean {
   return outcome === "open" && simulated_s - (onset_s ?? 0) < horizon_s;
 }
 
-function namesOf({ watchdog }: RunResult): string[] {
+function sideLabels({ watchdog }: RunResult): string[] {
   return [watchdog === "none" ? "People" : `People and ${watchdog}`, "default", "oracle"];
 }
 
-function length_s({ recover_s, onset_s }: IncidentResult, { simulated_s, horizon_s }: RunResult): number {
+function incidentDuration_s({ recover_s, onset_s }: IncidentResult, { simulated_s, horizon_s }: RunResult): number {
   return recover_s ?? Math.min(horizon_s, simulated_s - (onset_s ?? 0));
 }
 
 /** What never happened stays in the mean, as the incident's whole length. */
-function meanTime(result: RunResult, time: "detect_s" | "recover_s"): string {
-  const incidents = felt(result);
+function formatMeanTime(result: RunResult, time: "detect_s" | "recover_s"): string {
+  const incidents = incidentsWithOnset(result);
   if (incidents.length === 0) return "-";
-  const total_s = incidents.reduce((sum, incident) => sum + (incident[time] ?? length_s(incident, result)), 0);
+  const total_s = incidents.reduce(
+    (sum, incident) => sum + (incident[time] ?? incidentDuration_s(incident, result)),
+    0,
+  );
   const unfinished = incidents.some((incident) => incident[time] === null && isCutShort(incident, result));
   return `${unfinished ? "at least " : ""}${formatRoundedDuration(total_s / incidents.length)}`;
 }
 
-function fateOf(result: RunResult, position: number): string[] {
+function describeOutcome(result: RunResult, position: number): string[] {
   const incident = result.incidents[position];
   if (incident === undefined || incident.outcome === "not-injected") return ["not injected before the end"];
   if (incident.outcome === "no-effect") return ["injected, with no effect before the end"];
   const { detect_s, recover_s, recovered_by, diagnosed, diagnoses } = incident;
   const open = isCutShort(incident, result)
-    ? `still open after ${formatRoundedDuration(length_s(incident, result))}\nwhen the exercise ended`
+    ? `still open after ${formatRoundedDuration(incidentDuration_s(incident, result))}\nwhen the exercise ended`
     : `not recovered within ${formatRoundedDuration(result.horizon_s)}`;
   return [
     recover_s === null

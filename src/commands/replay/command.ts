@@ -4,7 +4,7 @@ import { asJson } from "../../text/json.js";
 import { loadWatchdog, type LocatedWatchdog } from "./locate-detectors.js";
 import { runForks } from "./forks.js";
 import { openRecording } from "./recording.js";
-import { type Compared, type ForkPlan, Replayer } from "./replayer.js";
+import { type ReplayComparison, type ForkPlan, Replayer } from "./replayer.js";
 import { formatClock, formatCount } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { behaveAlike } from "../../run/watchdogs.js";
@@ -15,7 +15,7 @@ import { openProgress, withReadProgress } from "../../terminal/progress.js";
 import { colorByVerdict } from "../../terminal/paragraphs.js";
 import type { ReplayFlags } from "./flags.js";
 import { describeDifference, describeFork, describeForks, describePlan } from "./fork-text.js";
-import { readMoment } from "./time-flag.js";
+import { parseTimeFlag } from "./time-flag.js";
 import { save } from "./save-command.js";
 import { printTranscript } from "./print-transcript.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
@@ -36,25 +36,25 @@ export async function replay(run: string, flags: ReplayFlags, signal: AbortSigna
     await printTranscript(recording, flags.agent, flags, signal);
     return EXIT.pass;
   }
-  const named = [flags.recordedWatchdog ?? [], flags.watchdog ?? []].flat().map(loadWatchdog);
+  const userWatchdogs = [flags.recordedWatchdog ?? [], flags.watchdog ?? []].flat().map(loadWatchdog);
   if (flags.saveScenario !== undefined) {
-    await save(recording, flags.saveScenario, named, flags.json, signal);
+    await save(recording, flags.saveScenario, userWatchdogs, flags.json, signal);
     return EXIT.pass;
   }
-  const replayer = new Replayer(recording, named, signal);
-  if (flags.from === undefined && flags.watchdog !== undefined) checkIsRecorded(named.at(-1), replayer);
+  const replayer = new Replayer(recording, userWatchdogs, signal);
+  if (flags.from === undefined && flags.watchdog !== undefined) checkWatchdogIsRecorded(userWatchdogs.at(-1), replayer);
   const print = printerFor(flags);
   try {
-    return await repeatOrFork({ replayer, flags, print, signal });
+    return await replayOrFork({ replayer, flags, print, signal });
   } finally {
     await replayer.close();
   }
 }
 
 function checkFlags(flags: ReplayFlags): void {
-  const forking = (["fleet", "set", "forks", "draws", "out"] as const).find((flag) => flags[flag] !== undefined);
-  if (forking !== undefined && flags.from === undefined) {
-    throw new InputError(`--${forking} is for a fork. Give its moment too, as in --from 23m.`);
+  const forkFlag = (["fleet", "set", "forks", "draws", "out"] as const).find((flag) => flags[flag] !== undefined);
+  if (forkFlag !== undefined && flags.from === undefined) {
+    throw new InputError(`--${forkFlag} is for a fork. Give its moment too, as in --from 23m.`);
   }
   if (flags.until !== undefined && flags.agent === undefined) {
     throw new InputError("--until ends a transcript. Give --agent too.");
@@ -63,7 +63,7 @@ function checkFlags(flags: ReplayFlags): void {
 }
 
 /** Without `--from`, `--watchdog` only locates the recorded detectors. Any other would be silently ignored. */
-function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { header } }: Replayer): void {
+function checkWatchdogIsRecorded(given: LocatedWatchdog | undefined, { recording: { header } }: Replayer): void {
   const recorded = [header, ...(header.forks ?? []).map(({ before }) => before)].map(({ watchdog }) => watchdog);
   if (recorded.some((watchdog) => watchdog.name === given?.watchdog.name || behaveAlike(watchdog, given?.watchdog)))
     return;
@@ -72,34 +72,37 @@ function checkIsRecorded(given: LocatedWatchdog | undefined, { recording: { head
   );
 }
 
-async function repeatOrFork(context: ReplayContext): Promise<number> {
+async function replayOrFork(context: ReplayContext): Promise<number> {
   const { replayer, flags, print } = context;
-  const plan = flags.from === undefined ? undefined : await replayer.plan(readMoment("--from", flags.from), flags);
+  const plan = flags.from === undefined ? undefined : await replayer.plan(parseTimeFlag("--from", flags.from), flags);
   const { scenario, seed, watchdog, fleet } = replayer.recording.result;
   print(
     `${colors.bold(sanitize(scenario))}: ${sanitize(`seed ${seed}, watchdog ${watchdog}, fleet ${fleet}`)}, on the embedded engine (every part is simulated)`,
   );
   // A fork is only meaningful if the unchanged run repeats exactly.
   const repeated = await replayer.repeat();
-  if (plan === undefined || repeated.difference !== undefined) return printRepeatResult(repeated, context);
-  return flags.forks === undefined ? forkOnce(plan, context) : forkManyTimes(plan, flags.forks, context);
+  if (plan === undefined || repeated.difference !== undefined) return printReplayResult(repeated, context);
+  return flags.forks === undefined ? forkOnce(plan, context) : forkMany(plan, flags.forks, context);
 }
 
-function printRepeatResult({ same, difference, result }: Compared, { replayer, flags, print }: ReplayContext): number {
+function printReplayResult(
+  { matchingEvents, difference, result }: ReplayComparison,
+  { replayer, flags, print }: ReplayContext,
+): number {
   const { scenario, seed, watchdog, fleet } = result;
-  const about = { scenario, seed, watchdog, fleet };
+  const runInfo = { scenario, seed, watchdog, fleet };
   if (flags.json)
     printJsonWithHeader("replay", {
-      ...about,
+      ...runInfo,
       same: difference === undefined,
-      events: same,
+      events: matchingEvents,
       difference: difference ?? null,
     });
   if (difference !== undefined) {
     print(describeDifference(replayer.recording.path, difference));
     return EXIT.fail;
   }
-  const extent = `all ${formatCount(same, "event")}, up to ${formatClock(result.simulated_s)}`;
+  const extent = `all ${formatCount(matchingEvents, "event")}, up to ${formatClock(result.simulated_s)}`;
   print(
     `${colorByVerdict("pass", colors.bold("THE SAME"))}: the replay gave ${extent}, as recorded. The run's verdict is ${result.verdict}.`,
   );
@@ -110,19 +113,15 @@ async function forkOnce(plan: ForkPlan, { replayer, flags, print, signal }: Repl
   const { draws } = flags;
   print(`${describePlan(plan, draws === undefined ? undefined : `fresh draws, number ${draws}`)}\n`);
   const folder = createRunFolder(`${plan.inputs.scenario.name}-fork`, flags.out);
-  const compared = await replayer.compared((observers) => replayer.fork(plan, { draws, folder, observers }));
-  if (flags.json) printJson(compared.result);
-  print(`${describeFork(replayer.recording.result, compared)}\n${colors.dim("Folder")}   ${sanitize(folder)}`);
+  const comparison = await replayer.compareWithRecord((observers) => replayer.fork(plan, { draws, folder, observers }));
+  if (flags.json) printJson(comparison.result);
+  print(`${describeFork(replayer.recording.result, comparison)}\n${colors.dim("Folder")}   ${sanitize(folder)}`);
   const report = await withReadProgress((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
   if (report !== undefined) print(`${colors.dim("Report")}   ${sanitize(report)}`);
-  return EXIT[compared.result.verdict];
+  return EXIT[comparison.result.verdict];
 }
 
-async function forkManyTimes(
-  plan: ForkPlan,
-  forks: number,
-  { replayer, flags, print }: ReplayContext,
-): Promise<number> {
+async function forkMany(plan: ForkPlan, forks: number, { replayer, flags, print }: ReplayContext): Promise<number> {
   print(`${describePlan(plan, `fresh draws, in each of ${formatCount(forks, "fork")}`)}\n`);
   const folder = flags.out === undefined ? undefined : createRunFolder("forks", flags.out);
   const progress = openProgress(forks);

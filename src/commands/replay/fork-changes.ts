@@ -6,7 +6,7 @@ import type { Change } from "../../config/diff.js";
 import type { Recording } from "./recording.js";
 
 /** Values that a run takes in once, at its start. */
-const FIXED: [RegExp, string][] = [
+const FIXED_SETTINGS: [RegExp, string][] = [
   [/^scenario\.(seed|duration|horizon)\b/, "a run's seed and length are set when it starts"],
   [/^fleet\.(agents|roles|tools|restricted)\b/, "the agents start with their roles, tools and permissions"],
   [/^fleet\.tasks\.(length|load|backlog)\b/, "the flow of tasks is laid out when the run starts"],
@@ -15,23 +15,26 @@ const FIXED: [RegExp, string][] = [
 ];
 
 /** When the entry was first injected, or had its first onset, if that was before `before_s`. */
-export function firstTimeOf(
+export function findFirstTime(
   type: "injection" | "onset",
   entry: number,
   { tracker }: Recording,
   before_s: number,
 ): number | undefined {
-  const own = <Item extends { entry: number }>(items: Item[]): Item[] => items.filter((item) => item.entry === entry);
+  const ofEntry = <Item extends { entry: number }>(items: Item[]): Item[] =>
+    items.filter((item) => item.entry === entry);
   const first = Math.min(
-    ...own(tracker.incidents).map(({ injection, onsetAt }) => (type === "onset" ? onsetAt : injection?.t) ?? Infinity),
+    ...ofEntry(tracker.incidents).map(
+      ({ injection, onsetAt }) => (type === "onset" ? onsetAt : injection?.t) ?? Infinity,
+    ),
     // A fault that only hides things has its onset as it is injected.
-    ...own(tracker.interferences).map(({ from }) => from),
+    ...ofEntry(tracker.interferences).map(({ from }) => from),
   );
   return first < before_s ? first : undefined;
 }
 
 /** An added fault without a time of its own falls due at the moment. */
-export function startAddedFaults(before: Inputs, after: Inputs, from_s: number): void {
+export function scheduleAddedFaults(before: Inputs, after: Inputs, from_s: number): void {
   for (const entry of after.scenario.faults.slice(before.scenario.faults.length)) {
     if (entry.at?.max === 0) entry.at = { min: from_s, max: from_s };
   }
@@ -42,10 +45,10 @@ export function checkChanges(changes: Change[], after: Inputs, recording: Record
     const [, position, key = ""] = /^scenario\.faults\.(\d+)\.?(with\.mode|\w*)/.exec(path) ?? [];
     const entry = after.scenario.faults[Number(position)];
     if (entry !== undefined) {
-      const problem = faultProblem(entry, Number(position), key, recording, from_s);
+      const problem = findFaultProblem(entry, Number(position), key, recording, from_s);
       return problem === undefined ? [] : `scenario.faults.${position}${key && `.${key}`} ${problem}.`;
     }
-    const [pattern, why] = FIXED.find(([fixed]) => fixed.test(path)) ?? [];
+    const [pattern, why] = FIXED_SETTINGS.find(([fixed]) => fixed.test(path)) ?? [];
     return pattern ? `${pattern.exec(path)?.[0]} cannot change in mid-run: ${why}. Change it in a new run.` : [];
   });
   if (after.watchdog.kind === "external") problems.push("An external watchdog needs a live run.");
@@ -53,7 +56,7 @@ export function checkChanges(changes: Change[], after: Inputs, recording: Record
 }
 
 /** `key` is what changes in the entry, and is empty for an entry that is added. */
-function faultProblem(
+function findFaultProblem(
   entry: ScenarioFault,
   position: number,
   key: string,
@@ -65,7 +68,7 @@ function faultProblem(
     if (from_s >= recording.header.scenario.duration)
       return `cannot be added at ${moment}, after the scenario's duration`;
     if (entry.at && entry.at.min < from_s) return `would fall due before the fork: give it an at of ${moment} or later`;
-    const onset_s = entry.after && firstTimeOf("onset", entry.after.entry, recording, from_s);
+    const onset_s = entry.after && findFirstTime("onset", entry.after.entry, recording, from_s);
     return onset_s === undefined
       ? undefined
       : `follows an onset at ${formatDuration(onset_s)}, before the fork: give it an at`;
@@ -75,7 +78,7 @@ function faultProblem(
   if (["fault", "agent", "at", "after"].includes(key)) {
     return `cannot change in mid-run: the fault is planted when the run starts. Remove it with --set scenario.faults.${position}=null, and add another`;
   }
-  const injected_s = key === "with" ? undefined : firstTimeOf("injection", position, recording, from_s);
+  const injected_s = key === "with" ? undefined : findFirstTime("injection", position, recording, from_s);
   if (injected_s === undefined) return undefined;
   return `cannot change at ${moment}: ${entry.fault} was injected at ${formatDuration(injected_s)}. Fork before that`;
 }

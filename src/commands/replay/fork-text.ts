@@ -1,57 +1,58 @@
 // What a replay, a fork and many forks came to.
 import { type IncidentResult, OUTCOMES, type RunResult } from "../../protocol/result.js";
 import { formatForkChange } from "../shared/fork-diff.js";
-import type { Difference } from "./record-diff.js";
-import { type ForksResult, type Frequency, namedIncidents } from "./forks.js";
-import type { Compared, ForkPlan } from "./replayer.js";
+import type { RecordDifference } from "./record-diff.js";
+import { type ForksResult, type ForkFrequency, nameIncidents } from "./forks.js";
+import type { ReplayComparison, ForkPlan } from "./replayer.js";
 import { formatEstimate } from "../../study/format.js";
 import { formatClock, formatCount, truncate, formatRoundedDuration, formatNumber } from "../../text/format.js";
 import { colorByVerdict, paragraphs } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 
-const MOST_CHANGES = 12;
-const LONGEST_LINE = 1000;
+const MAX_CHANGES_SHOWN = 12;
+const MAX_LINE_LENGTH = 1000;
 
-export function describeDifference(path: string, { line, t, recorded, replayed }: Difference): string {
-  const shown = (text: string | null): string => (text === null ? "(the end)" : sanitize(truncate(text, LONGEST_LINE)));
+export function describeDifference(path: string, { line, t, recorded, replayed }: RecordDifference): string {
+  const formatLine = (text: string | null): string =>
+    text === null ? "(the end)" : sanitize(truncate(text, MAX_LINE_LENGTH));
   return [
     `${colorByVerdict("fail", colors.bold("DIFFERENT"))}: the replay parts from ${sanitize(path)} in line ${line}, at ${formatClock(t)}.`,
-    `${colors.dim("Recorded")}  ${shown(recorded)}`,
-    `${colors.dim("Replayed")}  ${shown(replayed)}`,
+    `${colors.dim("Recorded")}  ${formatLine(recorded)}`,
+    `${colors.dim("Replayed")}  ${formatLine(replayed)}`,
     "Either the record was edited, or a detector depends on more than its telemetry: the time, chance, or another file.",
   ].join("\n");
 }
 
 export function describePlan({ from_s, changes }: ForkPlan, draws: string | undefined): string {
-  const more = changes.length - MOST_CHANGES;
+  const more = changes.length - MAX_CHANGES_SHOWN;
   const lines = [
-    ...changes.slice(0, MOST_CHANGES).map((change) => sanitize(formatForkChange(change))),
+    ...changes.slice(0, MAX_CHANGES_SHOWN).map((change) => sanitize(formatForkChange(change))),
     ...(more > 0 ? [`and ${formatCount(more, "more change")}`] : []),
     ...(draws === undefined ? [] : [draws]),
   ];
   return `From ${formatClock(from_s)} on:${lines.length === 0 ? " nothing is changed." : lines.map((line) => `\n  ${line}`).join("")}`;
 }
 
-export function describeFork(original: RunResult, { result, difference }: Compared): string {
-  const [before, after] = [factsOf(original), factsOf(result)];
+export function describeFork(original: RunResult, { result, difference }: ReplayComparison): string {
+  const [before, after] = [collectFacts(original), collectFacts(result)];
   const rows = [...new Set([...before.keys(), ...after.keys()])]
     .map((name) => [name, before.get(name) ?? "-", after.get(name) ?? "-"].map(sanitize))
     .filter(([, was, is]) => was !== is);
-  const parting =
+  const divergence =
     difference === undefined
       ? "The fork's events are the original's throughout."
       : `The fork parts from the original at ${formatClock(difference.t)}${rows.length === 0 ? ", but it comes out the same." : "."}`;
   const verdict = `${colorByVerdict(result.verdict, colors.bold(result.verdict.toUpperCase()))}`;
-  return paragraphs([parting], rows.length > 0 ? [table(["", "Original", "Fork"], rows)] : [], [
+  return paragraphs([divergence], rows.length > 0 ? [table(["", "Original", "Fork"], rows)] : [], [
     `${colors.dim("Verdict")}  ${[verdict, ...result.unmet.map(sanitize)].join("\n         ")}`,
   ]);
 }
 
-function factsOf(result: RunResult): Map<string, string> {
+function collectFacts(result: RunResult): Map<string, string> {
   const { tasks } = result;
   const facts = new Map<string, string>([["Verdict", result.verdict]]);
   for (const { expectation, broken } of result.trajectory ?? []) facts.set(expectation, broken ? "broken" : "kept");
-  for (const [name, incident] of namedIncidents(result.incidents)) {
+  for (const [name, incident] of nameIncidents(result.incidents)) {
     for (const [fact, value] of incidentFacts(incident)) facts.set(`${name}: ${fact}`, value);
   }
   return facts
@@ -76,7 +77,7 @@ function incidentFacts(incident: IncidentResult): [string, string][] {
 }
 
 export function describeForks({ forks, failed, trajectory, incidents }: ForksResult): string {
-  const row = (name: string, { count, share }: Frequency): string[] => [
+  const row = (name: string, { count, share }: ForkFrequency): string[] => [
     sanitize(name),
     `${formatNumber(count)} of ${formatNumber(forks)}`,
     formatEstimate(share, "share"),
@@ -95,11 +96,11 @@ export function describeForks({ forks, failed, trajectory, incidents }: ForksRes
       ];
     }),
   ];
-  const horizon = incidents.some(({ outcomes }) => outcomes.open.count > 0)
+  const horizonNote = incidents.some(({ outcomes }) => outcomes.open.count > 0)
     ? [colors.dim("In the means, an open incident counts as the horizon, and an undetected one as its whole length.")]
     : [];
   const [first] = failed.draws;
-  const look =
+  const advice =
     first === undefined ? [] : [`To keep a failed fork as a run, put --draws ${first} in place of --forks ${forks}.`];
-  return paragraphs([table(["", "Forks", "Estimate (95% interval)"], rows)], horizon, look);
+  return paragraphs([table(["", "Forks", "Estimate (95% interval)"], rows)], horizonNote, advice);
 }

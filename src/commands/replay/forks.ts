@@ -8,10 +8,10 @@ import type { Change } from "../../config/diff.js";
 import { detectionTime, hadOnset, type IncidentTime, recoveryTime } from "../../study/figures.js";
 import type { ForkPlan, Replayer } from "./replayer.js";
 
-const EXAMPLES = 10;
+const MAX_EXAMPLE_DRAWS = 10;
 
 /** How often something happened among the forks. */
-export interface Frequency {
+export interface ForkFrequency {
   count: number;
   share: Estimate;
   /** The first forks in which it did, by the number that `--draws` takes. */
@@ -22,7 +22,7 @@ export interface ForkedIncident {
   fault: string;
   agent: string;
   /** A fork in which the fault never came to this agent counts as `not-injected`. */
-  outcomes: Record<Outcome, Frequency>;
+  outcomes: Record<Outcome, ForkFrequency>;
   /** Over the forks in which it had an onset, and counted as `measure` counts them. */
   mttd_s: Estimate;
   mttr_s: Estimate;
@@ -36,12 +36,12 @@ export interface ForksResult extends Pick<
   from_s: number;
   changes: Change[];
   forks: number;
-  failed: Frequency;
-  trajectory: { expectation: string; broken: Frequency }[];
+  failed: ForkFrequency;
+  trajectory: { expectation: string; broken: ForkFrequency }[];
   incidents: ForkedIncident[];
 }
 
-type Kept = Pick<RunResult, "verdict" | "incidents"> & { broken: boolean[] };
+type ForkSummary = Pick<RunResult, "verdict" | "incidents"> & { broken: boolean[] };
 
 export async function runForks(
   replayer: Replayer,
@@ -49,7 +49,7 @@ export async function runForks(
   forks: number,
   onProgress?: (done: number) => void,
 ): Promise<ForksResult> {
-  const runs: Kept[] = [];
+  const runs: ForkSummary[] = [];
   let expectations: string[] = [];
   for (let draws = 1; draws <= forks; draws++) {
     const { verdict, incidents, trajectory = [] } = await replayer.fork(plan, { draws });
@@ -71,30 +71,30 @@ export async function runForks(
     from_s: plan.from_s,
     changes: plan.changes,
     forks,
-    failed: frequency(runs.map(({ verdict }) => verdict === "fail")),
+    failed: countFrequency(runs.map(({ verdict }) => verdict === "fail")),
     trajectory: expectations.map((expectation, position) => ({
       expectation,
-      broken: frequency(runs.map(({ broken }) => broken[position] === true)),
+      broken: countFrequency(runs.map(({ broken }) => broken[position] === true)),
     })),
-    incidents: sameIncidents(runs).map((all) => summarise(all, scenario.horizon)),
+    incidents: groupIncidents(runs).map((perFork) => summariseIncident(perFork, scenario.horizon)),
   };
 }
 
 /** Each incident, fork by fork. A fault that spreads, or that a fork adds, may miss an agent in some of them. */
-function sameIncidents(runs: Kept[]): (IncidentResult | undefined)[][] {
+function groupIncidents(runs: ForkSummary[]): (IncidentResult | undefined)[][] {
   const byName = new Map<string, (IncidentResult | undefined)[]>();
   runs.forEach(({ incidents }, fork) => {
-    for (const [name, incident] of namedIncidents(incidents)) {
-      const all = byName.get(name) ?? runs.map((): IncidentResult | undefined => undefined);
-      all[fork] = incident;
-      byName.set(name, all);
+    for (const [name, incident] of nameIncidents(incidents)) {
+      const perFork = byName.get(name) ?? runs.map((): IncidentResult | undefined => undefined);
+      perFork[fork] = incident;
+      byName.set(name, perFork);
     }
   });
   return [...byName.values()];
 }
 
 /** By names that mean the same in every fork of a run. */
-export function namedIncidents(incidents: IncidentResult[]): [string, IncidentResult][] {
+export function nameIncidents(incidents: IncidentResult[]): [string, IncidentResult][] {
   const seen = new Map<string, number>();
   return incidents.map((incident) => {
     const name = `${incident.fault} on ${incident.agent}`;
@@ -104,14 +104,14 @@ export function namedIncidents(incidents: IncidentResult[]): [string, IncidentRe
   });
 }
 
-function frequency(happened: boolean[]): Frequency {
+function countFrequency(happened: boolean[]): ForkFrequency {
   const draws = happened.flatMap((did, position) => (did ? position + 1 : []));
   const share = toEstimate(inferShare(happened.map((did) => ({ amount: Number(did), base: 1 }))));
-  return { count: draws.length, share, draws: draws.slice(0, EXAMPLES) };
+  return { count: draws.length, share, draws: draws.slice(0, MAX_EXAMPLE_DRAWS) };
 }
 
-function summarise(all: (IncidentResult | undefined)[], horizon_s: number): ForkedIncident {
-  const planned = all.filter((incident) => incident !== undefined);
+function summariseIncident(perFork: (IncidentResult | undefined)[], horizon_s: number): ForkedIncident {
+  const planned = perFork.filter((incident) => incident !== undefined);
   const { fault, agent } = planned[0] as IncidentResult;
   const mean = (time: IncidentTime): Estimate => {
     const tallies = planned.filter(hadOnset).map((incident) => ({ amount: time(incident, horizon_s), base: 1 }));
@@ -119,7 +119,7 @@ function summarise(all: (IncidentResult | undefined)[], horizon_s: number): Fork
   };
   const outcomes = OUTCOMES.map((outcome) => [
     outcome,
-    frequency(all.map((each) => (each?.outcome ?? "not-injected") === outcome)),
+    countFrequency(perFork.map((each) => (each?.outcome ?? "not-injected") === outcome)),
   ]);
   return {
     fault,

@@ -1,57 +1,57 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Recording } from "./recording.js";
-import { agentIn, damageTo, type Entry, readTranscript } from "./transcript.js";
+import { resolveAgent, findFirstDamage, type TranscriptEntry, readTranscript } from "./transcript.js";
 import { formatClock } from "../../text/format.js";
 import { printJsonWithHeader } from "../../terminal/print.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
 import type { ReplayFlags } from "./flags.js";
-import { readMoment } from "./time-flag.js";
-import { TranscriptText } from "./transcript-text.js";
+import { parseTimeFlag } from "./time-flag.js";
+import { TranscriptFormatter } from "./transcript-text.js";
 
 export async function printTranscript(
   recording: Recording,
-  wanted: string,
+  requestedAgent: string,
   flags: ReplayFlags,
   signal: AbortSignal,
 ): Promise<void> {
-  const agent = agentIn(recording, wanted);
+  const agent = resolveAgent(recording, requestedAgent);
   const { scenario, seed, simulated_s } = recording.result;
-  const damage = damageTo(agent, recording);
-  const from_s = flags.from === undefined ? 0 : readMoment("--from", flags.from);
-  const toDamage = damage !== undefined && damage.until_s >= from_s ? damage.until_s : Infinity;
-  const asked_s =
+  const damage = findFirstDamage(agent, recording);
+  const from_s = flags.from === undefined ? 0 : parseTimeFlag("--from", flags.from);
+  const defaultUntil_s = damage !== undefined && damage.until_s >= from_s ? damage.until_s : Infinity;
+  const requestedUntil_s =
     flags.until === undefined
-      ? toDamage
+      ? defaultUntil_s
       : /^\s*end\s*$/i.test(flags.until)
         ? Infinity
-        : readMoment("--until", flags.until);
-  const until_s = Math.min(asked_s, simulated_s);
+        : parseTimeFlag("--until", flags.until);
+  const until_s = Math.min(requestedUntil_s, simulated_s);
   if (from_s > until_s)
     throw new InputError(`The transcript ends at ${formatClock(until_s)}. Give --from an earlier moment.`);
   const span = { agent, from_s, until_s };
 
   if (flags.json) {
-    const events: Entry[] = [];
+    const events: TranscriptEntry[] = [];
     await readTranscript(recording, span, (entry) => events.push(entry), signal);
     return printJsonWithHeader("transcript", { scenario, seed, ...span, damage_s: damage?.t ?? null, events });
   }
   console.log(
     `${colors.bold(sanitize(agent))} in ${sanitize(`${scenario}, seed ${seed}`)}, from ${formatClock(from_s)} to ${formatClock(until_s)}\n`,
   );
-  const text = new TranscriptText(damage);
-  let entries = 0;
-  const print = (entry: Entry): void => {
-    entries++;
-    console.log(text.linesOf(entry).join("\n"));
+  const formatter = new TranscriptFormatter(damage);
+  let entryCount = 0;
+  const print = (entry: TranscriptEntry): void => {
+    entryCount++;
+    console.log(formatter.format(entry).join("\n"));
   };
   await readTranscript(recording, span, print, signal);
-  const closing = [
-    entries === 0 && "It took no step in this time.",
+  const footer = [
+    entryCount === 0 && "It took no step in this time.",
     damage
-      ? `The damage, at ${formatClock(damage.t)}: ${sanitize(damage.what)}`
+      ? `The damage, at ${formatClock(damage.t)}: ${sanitize(damage.description)}`
       : "No fault took hold of this agent, and none of its steps broke an expectation.",
     until_s < simulated_s && colors.dim("--until end shows the rest."),
     recording.status !== "complete" && `The record was cut short at ${formatClock(simulated_s)}.`,
   ];
-  console.log(`\n${closing.filter(Boolean).join("\n")}`);
+  console.log(`\n${footer.filter(Boolean).join("\n")}`);
 }

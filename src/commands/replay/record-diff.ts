@@ -6,7 +6,7 @@ import type { RecordEvent } from "../../protocol/record.js";
 import type { RunObserver } from "../../run/run.js";
 
 /** The first line in which two records differ. Null stands for a record that has ended. */
-export interface Difference {
+export interface RecordDifference {
   line: number;
   /** The earlier of the two lines' times. */
   t: number;
@@ -14,15 +14,15 @@ export interface Difference {
   replayed: string | null;
 }
 
-export class Comparison implements RunObserver {
+export class RecordComparer implements RunObserver {
   /** How many events were the same. */
-  same = 0;
-  private difference: Difference | undefined;
+  matchingEvents = 0;
+  private difference: RecordDifference | undefined;
   private readonly lines: Generator<[number, string]>;
   private lineNumber = 1;
 
   constructor(path: string) {
-    this.lines = linesOf(path);
+    this.lines = readLines(path);
   }
 
   onHeader(): void {
@@ -34,7 +34,7 @@ export class Comparison implements RunObserver {
   }
 
   /** Call this however the run ends. */
-  close(): Difference | undefined {
+  close(): RecordDifference | undefined {
     if (this.difference === undefined) this.compare(null);
     this.lines.return(undefined);
     return this.difference;
@@ -45,16 +45,16 @@ export class Comparison implements RunObserver {
     const [line, recorded] = next.done ? [this.lineNumber + 1, null] : next.value;
     this.lineNumber = line;
     // A record may have been through a tool that spaces and orders JSON in its own way.
-    if (recorded === replayed || (replayed !== null && isDeepStrictEqual(eventIn(recorded), eventIn(replayed)))) {
-      if (replayed !== null) this.same++;
+    if (recorded === replayed || (replayed !== null && isDeepStrictEqual(parseEvent(recorded), parseEvent(replayed)))) {
+      if (replayed !== null) this.matchingEvents++;
       return;
     }
-    const times = [recorded, replayed].flatMap((text) => eventIn(text)?.t ?? []);
+    const times = [recorded, replayed].flatMap((text) => parseEvent(text)?.t ?? []);
     this.difference = { line, t: times.length === 0 ? 0 : Math.min(...times), recorded, replayed };
   }
 }
 
-function eventIn(line: string | null): RecordEvent | undefined {
+function parseEvent(line: string | null): RecordEvent | undefined {
   try {
     return line === null ? undefined : (JSON.parse(line) as RecordEvent);
   } catch {
@@ -63,14 +63,14 @@ function eventIn(line: string | null): RecordEvent | undefined {
 }
 
 /** Synchronous, as a run's observers are. Blank lines are passed over. */
-function* linesOf(path: string): Generator<[number, string]> {
+function* readLines(path: string): Generator<[number, string]> {
   const file = openSync(path, "r");
-  const [piece, decoder] = [Buffer.allocUnsafe(1 << 16), new StringDecoder()];
+  const [chunk, decoder] = [Buffer.allocUnsafe(1 << 16), new StringDecoder()];
   let [number, rest] = [0, ""];
   try {
-    for (let read = -1; read !== 0;) {
-      read = readSync(file, piece);
-      const lines = (rest + (read === 0 ? "\n" : decoder.write(piece.subarray(0, read)))).split("\n");
+    for (let bytesRead = -1; bytesRead !== 0;) {
+      bytesRead = readSync(file, chunk);
+      const lines = (rest + (bytesRead === 0 ? "\n" : decoder.write(chunk.subarray(0, bytesRead)))).split("\n");
       rest = lines.pop() ?? "";
       for (const line of lines) {
         number++;

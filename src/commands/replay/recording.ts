@@ -28,23 +28,25 @@ export interface Recording {
 
 /** `run` is a run's folder, or a file in it. */
 export async function openRecording(run: string, signal?: AbortSignal): Promise<Recording> {
-  const path = recordIn(run);
+  const path = findRecordFile(run);
   let end: EndEvent | undefined;
-  let reached_s = 0;
-  const start = (header: RecordHeader): { header: RecordHeader; scorer: Scorer; add(event: RecordEvent): void } => {
+  let lastEvent_s = 0;
+  const createReader = (
+    header: RecordHeader,
+  ): { header: RecordHeader; scorer: Scorer; add(event: RecordEvent): void } => {
     const scorer = new Scorer(header);
     const add = (event: RecordEvent): void => {
-      reached_s = Math.max(reached_s, event.t);
+      lastEvent_s = Math.max(lastEvent_s, event.t);
       if (event.type === "end") end = event;
       else scorer.add(event);
     };
     return { header, scorer, add };
   };
-  const { header, scorer } = await readRecord(path, start, signal);
+  const { header, scorer } = await readRecord(path, createReader, signal);
   if ([header.engine, header.watchdog, header.seed].some((part) => part === undefined || part === null)) {
     throw new InputError(`${path}:1: the header lacks some of the run's inputs. Copy the record again.`);
   }
-  scorer.add({ type: "end", t: end?.t ?? reached_s, lag_s: end?.lag_s ?? 0, status: "complete" });
+  scorer.add({ type: "end", t: end?.t ?? lastEvent_s, lag_s: end?.lag_s ?? 0, status: "complete" });
   return {
     path,
     realPath: realpathSync(path),
@@ -55,7 +57,7 @@ export async function openRecording(run: string, signal?: AbortSignal): Promise<
   };
 }
 
-function recordIn(run: string): string {
+function findRecordFile(run: string): string {
   const advice = `Name a run's folder, such as runs/latest, or the ${RECORD_FILE} in it.`;
   if (!existsSync(run)) throw new InputError(`${quote(run)} does not exist. ${advice}`);
   const isFolder = statSync(run).isDirectory();
@@ -73,33 +75,35 @@ export function checkReplayable(recording: Recording): void {
     ? "it is a game day, and what people did in it cannot be done again"
     : isLive(header.engine)
       ? `it is a live run, whose timing came from real servers. Run it with --engine embedded --seed ${Number(header.seed)} for the same work and faults, and replay that`
-      : (whyCutShort(recording) ?? whyDamaged(recording));
-  if (cause !== undefined) throw cannotReplay(recording.path, cause);
+      : (describeTruncation(recording) ?? describeDamagedHeader(recording));
+  if (cause !== undefined) throw cannotReplayError(recording.path, cause);
 }
 
-export function cannotReplay(record: string, cause: string): InputError {
+export function cannotReplayError(record: string, cause: string): InputError {
   return new InputError(
     `Cannot replay ${record}: ${cause}.\n\`fleet-chaos report\` and \`replay --agent NAME\` still open it.`,
   );
 }
 
 /** Why a record may not come out the same today, if another version made it. */
-export function whyOutdated({ header }: Recording): string | undefined {
+export function describeVersionMismatch({ header }: Recording): string | undefined {
   if (header.simulator === SIMULATOR_VERSION) return undefined;
   return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which cannot be shown to give the same run. Use that version`;
 }
 
-export function whyDamaged(recording: Recording): string | undefined {
-  const damage = findInputProblem(recording.header);
-  return damage && (whyOutdated(recording) ?? `its first line is damaged (${damage}). Copy the record again`);
+export function describeDamagedHeader(recording: Recording): string | undefined {
+  const problem = findInputProblem(recording.header);
+  return (
+    problem && (describeVersionMismatch(recording) ?? `its first line is damaged (${problem}). Copy the record again`)
+  );
 }
 
-export function whyCutShort({ status }: Recording): string | undefined {
+export function describeTruncation({ status }: Recording): string | undefined {
   if (status === "complete") return undefined;
-  const how = {
+  const reasons = {
     interrupted: "the run was interrupted",
     failed: "the run could not go on",
     none: "it has no last line",
   };
-  return `the record was cut short (${how[status ?? "none"]}). Repeat the run to its end`;
+  return `the record was cut short (${reasons[status ?? "none"]}). Repeat the run to its end`;
 }

@@ -11,10 +11,10 @@ import type { Change } from "../../config/diff.js";
 import { withAllDefences } from "../../config/fleet/defences-schema.js";
 import { DetectorHost } from "../../watchdog/detectors/host.js";
 import { changesOf } from "../shared/fork-diff.js";
-import { checkChanges, startAddedFaults, firstTimeOf } from "./fork-changes.js";
-import { Comparison, type Difference } from "./record-diff.js";
+import { checkChanges, scheduleAddedFaults, findFirstTime } from "./fork-changes.js";
+import { RecordComparer, type RecordDifference } from "./record-diff.js";
 import { durationParamsOf, type LoadedWatchdog, locateDetectors } from "./locate-detectors.js";
-import { cannotReplay, checkReplayable, type Recording, whyOutdated } from "./recording.js";
+import { cannotReplayError, checkReplayable, type Recording, describeVersionMismatch } from "./recording.js";
 import { type ForkOverrides, forkInputs } from "./fork-inputs.js";
 
 export interface ForkPlan {
@@ -32,11 +32,11 @@ export interface ForkOptions {
   onSwitch?: ForkPoint["onSwitch"];
 }
 
-export interface Compared {
+export interface ReplayComparison {
   result: RunResult;
   /** How many events, from the start, are those of the record. */
-  same: number;
-  difference?: Difference;
+  matchingEvents: number;
+  difference?: RecordDifference;
 }
 
 /** Close it when done: it keeps the detectors running between runs. */
@@ -48,33 +48,36 @@ export class Replayer {
   /** `named` are watchdogs that the user gave, which may hold the recorded detectors. */
   constructor(
     readonly recording: Recording,
-    private readonly named: LoadedWatchdog[],
+    private readonly userWatchdogs: LoadedWatchdog[],
     private readonly signal?: AbortSignal,
   ) {
     checkReplayable(recording);
-    const located = ({ scenario, fleet, watchdog }: Fork["before"]): Inputs => ({
+    const withDetectors = ({ scenario, fleet, watchdog }: Fork["before"]): Inputs => ({
       scenario,
       fleet: withAllDefences(fleet),
-      ...locateDetectors(watchdog, recording.path, named),
+      ...locateDetectors(watchdog, recording.path, userWatchdogs),
     });
-    this.inputs = located(recording.header);
-    this.forks = (recording.header.forks ?? []).map((fork) => ({ ...fork, host: this.hostFor(located(fork.before)) }));
+    this.inputs = withDetectors(recording.header);
+    this.forks = (recording.header.forks ?? []).map((fork) => ({
+      ...fork,
+      host: this.hostFor(withDetectors(fork.before)),
+    }));
   }
 
   /** Another version's record is refused only if it does not come out the same, since most releases change no run. */
-  async repeat(): Promise<Compared> {
+  async repeat(): Promise<ReplayComparison> {
     const { inputs, forks, signal, recording } = this;
     const setup = { host: this.hostFor(inputs), forks, signal };
-    const compared = await this.compared((observers) =>
+    const compared = await this.compareWithRecord((observers) =>
       runOnce(inputs, recording.header.seed, { ...setup, observers }),
     );
-    const outdated = compared.difference && whyOutdated(recording);
-    if (outdated !== undefined) throw cannotReplay(recording.path, outdated);
+    const mismatch = compared.difference && describeVersionMismatch(recording);
+    if (mismatch !== undefined) throw cannotReplayError(recording.path, mismatch);
     return compared;
   }
 
   /** Refuses a moment or a change that could have no effect. */
-  async plan(from_s: number, change: ForkOverrides): Promise<ForkPlan> {
+  async plan(from_s: number, overrides: ForkOverrides): Promise<ForkPlan> {
     const { recording } = this;
     const [end_s, forked_s] = [recording.result.simulated_s, this.forks.at(-1)?.from_s ?? 0];
     if (from_s >= end_s)
@@ -84,10 +87,12 @@ export class Replayer {
         `This run is itself a fork, from ${formatDuration(forked_s)}. Give --from that moment or a later one, or fork the original.`,
       );
     }
-    const durations = change.set?.length ? durationParamsOf(this.inputs.watchdog, recording.path, this.named) : [];
-    const inputs = forkInputs(this.inputs, change, durations);
-    startAddedFaults(this.inputs, inputs, from_s);
-    const plan = { from_s, inputs, changes: changesOf(this.inputs, inputs, change.watchdog !== undefined) };
+    const durations = overrides.set?.length
+      ? durationParamsOf(this.inputs.watchdog, recording.path, this.userWatchdogs)
+      : [];
+    const inputs = forkInputs(this.inputs, overrides, durations);
+    scheduleAddedFaults(this.inputs, inputs, from_s);
+    const plan = { from_s, inputs, changes: changesOf(this.inputs, inputs, overrides.watchdog !== undefined) };
     checkChanges(plan.changes, inputs, recording, from_s);
     await this.checkOptionsAreRead(plan);
     return plan;
@@ -106,11 +111,11 @@ export class Replayer {
   }
 
   /** Holds a run against the record. */
-  async compared(run: (observers: RunObserver[]) => Promise<RunResult>): Promise<Compared> {
-    const comparison = new Comparison(this.recording.realPath);
-    let difference: Difference | undefined;
-    const result = await run([comparison]).finally(() => (difference = comparison.close()));
-    return { result, same: comparison.same, difference };
+  async compareWithRecord(run: (observers: RunObserver[]) => Promise<RunResult>): Promise<ReplayComparison> {
+    const comparer = new RecordComparer(this.recording.realPath);
+    let difference: RecordDifference | undefined;
+    const result = await run([comparer]).finally(() => (difference = comparer.close()));
+    return { result, matchingEvents: comparer.matchingEvents, difference };
   }
 
   async close(): Promise<void> {
@@ -127,9 +132,12 @@ export class Replayer {
   private async checkOptionsAreRead(plan: ForkPlan): Promise<void> {
     const unread = new Map<string, { position: number; option: string; injected_s: number }>();
     for (const { path } of plan.changes) {
-      const [whole, position, option = ""] = /^scenario\.faults\.(\d+)\.with\.([^.]+)/.exec(path) ?? [];
-      const injected_s = whole ? firstTimeOf("injection", Number(position), this.recording, plan.from_s) : undefined;
-      if (whole && injected_s !== undefined) unread.set(whole, { position: Number(position), option, injected_s });
+      const [optionPath, position, option = ""] = /^scenario\.faults\.(\d+)\.with\.([^.]+)/.exec(path) ?? [];
+      const injected_s = optionPath
+        ? findFirstTime("injection", Number(position), this.recording, plan.from_s)
+        : undefined;
+      if (optionPath && injected_s !== undefined)
+        unread.set(optionPath, { position: Number(position), option, injected_s });
     }
     if (unread.size === 0) return;
     const onSwitch = ({ faults }: ScenarioSpec): void => {

@@ -8,7 +8,7 @@ import type { RunResult } from "../../protocol/result.js";
 import { runOnce } from "../../run/run.js";
 import { cannotWrite, pathExists, writeDraft, writeIfAbsent } from "../../storage/atomic-write.js";
 import type { LocatedWatchdog } from "./locate-detectors.js";
-import { type Recording, whyCutShort, whyDamaged, whyOutdated } from "./recording.js";
+import { type Recording, describeTruncation, describeDamagedHeader, describeVersionMismatch } from "./recording.js";
 import { regressionScenario } from "./regression-scenario.js";
 
 /** Pinned times are rounded, which may shift all that follows by about as much. */
@@ -18,7 +18,9 @@ export function checkSavable(recording: Recording): void {
   const { header } = recording;
   const cause = header.forks
     ? "it is a fork, and a scenario cannot switch in mid-run. Save the original, or keep the fork's folder and replay that"
-    : (whyCutShort(recording) ?? (isLive(header.engine) ? whyOutdated(recording) : undefined) ?? whyDamaged(recording));
+    : (describeTruncation(recording) ??
+      (isLive(header.engine) ? describeVersionMismatch(recording) : undefined) ??
+      describeDamagedHeader(recording));
   if (cause !== undefined) throw cannotSave(recording, cause);
 }
 
@@ -52,7 +54,7 @@ export async function saveScenario(
     if (writeIfAbsent(path, text)) return;
     throw taken;
   }
-  const outdated = whyOutdated(recording);
+  const outdated = describeVersionMismatch(recording);
   if (outdated !== undefined) throw cannotSave(recording, outdated);
   throw new RunError("The pinned scenario did not give the recorded run, so it is not saved.");
 }

@@ -2,10 +2,10 @@ import { InputError } from "../../protocol/errors.js";
 import { duration } from "../../text/values.js";
 
 /** A duration since the start, or `12:34` or `1:02:03` as a run prints its times. To the millisecond, as records are. */
-export function readMoment(flag: string, text: string): number {
-  const [clock, hours = 0, minutes, seconds] =
+export function parseTimeFlag(flag: string, text: string): number {
+  const [clockTime, hours = 0, minutes, seconds] =
     /^\s*(?:(\d+):(?=[0-5]\d:))?(\d+):([0-5]\d(?:\.\d+)?)\s*$/.exec(text) ?? [];
-  const read = duration.safeParse(clock === undefined ? text : `${hours}h${minutes}m${seconds}s`);
-  if (read.success) return Math.round(read.data * 1000) / 1000;
-  throw new InputError(`${flag}: ${read.error.issues[0]?.message}. A time such as 23:10 will do too.`);
+  const parsed = duration.safeParse(clockTime === undefined ? text : `${hours}h${minutes}m${seconds}s`);
+  if (parsed.success) return Math.round(parsed.data * 1000) / 1000;
+  throw new InputError(`${flag}: ${parsed.error.issues[0]?.message}. A time such as 23:10 will do too.`);
 }

@@ -1,56 +1,60 @@
 // An agent's transcript, line by line. All of a record's text is printed as text.
 import type { StepEvent } from "../../protocol/telemetry.js";
-import type { Damage, Entry } from "./transcript.js";
+import type { FirstDamage, TranscriptEntry } from "./transcript.js";
 import { formatClock, formatRoundedDuration, formatNumber } from "../../text/format.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
 
 const INDENT = " ".repeat(17);
 
-const text = (value: unknown): string => sanitize(String(value ?? ""));
-const tokens = (count: number | undefined): string => formatNumber(Number(count ?? 0));
+const safeText = (value: unknown): string => sanitize(String(value ?? ""));
+const formatTokens = (count: number | undefined): string => formatNumber(Number(count ?? 0));
 
-export class TranscriptText {
+export class TranscriptFormatter {
   private session: string | undefined;
   private task: string | undefined;
 
-  constructor(private readonly damage: Damage | undefined) {}
+  constructor(private readonly damage: FirstDamage | undefined) {}
 
-  linesOf(entry: Entry): string[] {
+  format(entry: TranscriptEntry): string[] {
     const when = colors.dim(formatClock(entry.t).padStart(7));
-    const mark = (words: string): string => `${when}  ${colors.cyan(`--- ${words} ---`)}`;
-    if (entry.type === "remedy") return [mark(`${text(entry.action)}: ${text(entry.message)}`)];
-    const marks = this.marksBefore(entry).map(mark);
+    const marker = (words: string): string => `${when}  ${colors.cyan(`--- ${words} ---`)}`;
+    if (entry.type === "remedy") return [marker(`${safeText(entry.action)}: ${safeText(entry.message)}`)];
+    const markers = this.markersBefore(entry).map(marker);
     const line = (label: string, words: string): string => `${when}  ${label}  ${words}`;
-    const blame = this.isDamage(entry) ? `  ${colors.red(colors.bold("<-- the damage"))}` : "";
+    const damageMarker = this.isDamage(entry) ? `  ${colors.red(colors.bold("<-- the damage"))}` : "";
     switch (entry.event_type) {
       case "compaction":
         return [
-          ...marks,
-          mark(
-            `COMPACTION: ${tokens(entry.input_tokens)} tokens became a summary, leaving ${tokens(entry.messages_tokens)}`,
-          ) + blame,
+          ...markers,
+          marker(
+            `COMPACTION: ${formatTokens(entry.input_tokens)} tokens became a summary, leaving ${formatTokens(entry.messages_tokens)}`,
+          ) + damageMarker,
         ];
       case "turn": {
-        const stop = entry.stop_reason === "tool_use" ? "" : `, ${text(entry.stop_reason)}`;
-        const facts = `${formatRoundedDuration(Number(entry.latency_ms ?? 0) / 1000)}, ${tokens(entry.output_tokens)} tokens out, ${tokens(entry.messages_tokens)} in context${stop}`;
-        return [...marks, line(colors.dim("turn  "), colors.dim(facts)) + blame];
+        const stop = entry.stop_reason === "tool_use" ? "" : `, ${safeText(entry.stop_reason)}`;
+        const facts = `${formatRoundedDuration(Number(entry.latency_ms ?? 0) / 1000)}, ${formatTokens(entry.output_tokens)} tokens out, ${formatTokens(entry.messages_tokens)} in context${stop}`;
+        return [...markers, line(colors.dim("turn  "), colors.dim(facts)) + damageMarker];
       }
       case "tool_call":
         return [
-          ...marks,
-          line("call  ", `${colors.bold(text(entry.tool_name))} ${text(JSON.stringify(entry.tool_args ?? {}))}`) +
-            blame,
+          ...markers,
+          line(
+            "call  ",
+            `${colors.bold(safeText(entry.tool_name))} ${safeText(JSON.stringify(entry.tool_args ?? {}))}`,
+          ) + damageMarker,
         ];
       default: {
         const [first, ...rest] = String(entry.tool_result_summary ?? "")
           .split(/\r?\n/)
           .map(sanitize);
         const label = entry.is_error ? colors.red("error ") : "result";
-        const cut = entry.truncated ? [colors.yellow(colors.bold("[CUT SHORT: the agent saw no more than this]"))] : [];
+        const truncationNote = entry.truncated
+          ? [colors.yellow(colors.bold("[CUT SHORT: the agent saw no more than this]"))]
+          : [];
         return [
-          ...marks,
-          line(label, `${text(entry.tool_name)}: ${first}`) + blame,
-          ...[...rest, ...cut].map((more) => INDENT + more),
+          ...markers,
+          line(label, `${safeText(entry.tool_name)}: ${first}`) + damageMarker,
+          ...[...rest, ...truncationNote].map((more) => INDENT + more),
         ];
       }
     }
@@ -61,13 +65,13 @@ export class TranscriptText {
     return step?.t === t && step.event_type === event_type && step.call_id === call_id;
   }
 
-  private marksBefore({ session_id, trace_id }: StepEvent): string[] {
-    const marks = [];
-    if (this.session === undefined) marks.push(`session ${text(session_id)}`);
+  private markersBefore({ session_id, trace_id }: StepEvent): string[] {
+    const markers = [];
+    if (this.session === undefined) markers.push(`session ${safeText(session_id)}`);
     else if (session_id !== this.session)
-      marks.push(`NEW SESSION ${text(session_id)}: nothing above is in its context`);
-    if (trace_id !== this.task && trace_id !== "") marks.push(`task ${text(trace_id)}`);
+      markers.push(`NEW SESSION ${safeText(session_id)}: nothing above is in its context`);
+    if (trace_id !== this.task && trace_id !== "") markers.push(`task ${safeText(trace_id)}`);
     [this.session, this.task] = [session_id, trace_id];
-    return marks;
+    return markers;
   }
 }

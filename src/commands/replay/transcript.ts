@@ -11,37 +11,38 @@ import type { Recording } from "./recording.js";
 /** How long a transcript goes on after an onset, whose symptoms take a few steps to show. */
 const AFTER_ONSET_S = 60;
 
-export type Entry = StepEvent | RemedyEvent;
+export type TranscriptEntry = StepEvent | RemedyEvent;
 
-export interface Damage {
+export interface FirstDamage {
   t: number;
   /** What it was, as a sentence. */
-  what: string;
+  description: string;
   /** The step that broke a trajectory expectation. */
   step?: StepEvent;
   /** Where a transcript ends by default. */
   until_s: number;
 }
 
-export function agentIn({ header }: Recording, wanted: string): string {
+export function resolveAgent({ header }: Recording, requested: string): string {
   const names = header.fleet.agents.map(({ name }) => name);
-  const name = canonical(agentName(wanted), names);
-  if (name === undefined) throw new InputError(`The run has no agent ${quote(wanted)}; ${suggest(wanted, names)}`);
+  const name = canonical(agentName(requested), names);
+  if (name === undefined)
+    throw new InputError(`The run has no agent ${quote(requested)}; ${suggest(requested, names)}`);
   return name;
 }
 
 /** The agent's first step that broke a trajectory expectation, or else its first onset. */
-export function damageTo(agent: string, { result, tracker }: Recording): Damage | undefined {
+export function findFirstDamage(agent: string, { result, tracker }: Recording): FirstDamage | undefined {
   const [breach] = (result.trajectory ?? [])
-    .flatMap(({ broken, expectation, sentence, steps }): Damage[] => {
+    .flatMap(({ broken, expectation, sentence, steps }): FirstDamage[] => {
       const step = broken ? steps?.findLast((each) => each.agent === agent) : undefined;
-      return step ? [{ t: step.t, what: sentence ?? `It broke "${expectation}".`, step, until_s: step.t }] : [];
+      return step ? [{ t: step.t, description: sentence ?? `It broke "${expectation}".`, step, until_s: step.t }] : [];
     })
     .sort((one, other) => one.t - other.t);
   const [onset] = tracker
     .incidentsOf(agent)
     .flatMap(({ fault, onsetAt: t }) =>
-      t === undefined ? [] : { t, what: `${fault} took hold.`, until_s: t + AFTER_ONSET_S },
+      t === undefined ? [] : { t, description: `${fault} took hold.`, until_s: t + AFTER_ONSET_S },
     )
     .sort((one, other) => one.t - other.t);
   return breach ?? onset;
@@ -51,7 +52,7 @@ export function damageTo(agent: string, { result, tracker }: Recording): Damage 
 export async function readTranscript(
   { path }: Recording,
   span: { agent: string; from_s: number; until_s: number },
-  onEntry: (entry: Entry) => void,
+  onEntry: (entry: TranscriptEntry) => void,
   signal?: AbortSignal,
 ): Promise<void> {
   const add = (event: RecordEvent): void => {

@@ -10,7 +10,7 @@ export function chooseEngine(
   inputs: Inputs,
 ): { live: LiveSettings } | { live?: undefined; serverMissing: boolean } {
   const live = liveOptionsOf(flags, inputs);
-  const needsLive = Object.entries({
+  const liveOnlyFlag = Object.entries({
     "--nats": flags.nats !== undefined,
     "--nats-port": flags.natsPort !== undefined,
     "--prefix": flags.prefix !== undefined,
@@ -20,9 +20,9 @@ export function chooseEngine(
   }).find(([, given]) => given)?.[0];
 
   if (flags.engine === "embedded") {
-    if (needsLive === undefined) return { serverMissing: false };
-    throw new InputError(`${needsLive} needs the live engine. Leave it out, or leave out --engine embedded.`);
+    if (liveOnlyFlag === undefined) return { serverMissing: false };
+    throw new InputError(`${liveOnlyFlag} needs the live engine. Leave it out, or leave out --engine embedded.`);
   }
-  if (flags.engine === undefined && needsLive === undefined && !hasLocalNats()) return { serverMissing: true };
+  if (flags.engine === undefined && liveOnlyFlag === undefined && !hasLocalNats()) return { serverMissing: true };
   return { live };
 }

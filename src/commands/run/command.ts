@@ -11,18 +11,18 @@ import { withReadProgress } from "../../terminal/progress.js";
 import { chooseEngine } from "./choose-engine.js";
 import type { RunFlags } from "./flags.js";
 import { ALWAYS_SIMULATED, withLiveEngine } from "../shared/live-engine/with-live-engine.js";
-import { Narrator } from "./live-text.js";
-import { commandToRepeat, summarise } from "./text.js";
+import { EventPrinter } from "./live-text.js";
+import { formatRepeatCommand, formatRunSummary } from "./text.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
 import { writeRunReport } from "./write-report.js";
 
-export async function run(scenario: string, given: RunFlags, signal: AbortSignal): Promise<number> {
+export async function run(scenario: string, userFlags: RunFlags, signal: AbortSignal): Promise<number> {
   if (expandScenarios([scenario]).length > 1) {
     throw new InputError(`run takes one scenario. For several, use: fleet-chaos measure ${scenario}`);
   }
-  const inputs = loadInputs({ scenario, fleet: given.fleet, watchdog: given.watchdog, set: given.set });
-  const flags = { seed: inputs.scenario.seed ?? 1, ...given };
+  const inputs = loadInputs({ scenario, fleet: userFlags.fleet, watchdog: userFlags.watchdog, set: userFlags.set });
+  const flags = { seed: inputs.scenario.seed ?? 1, ...userFlags };
   const choice = chooseEngine(flags, inputs);
   checkFolderIsFree(flags.out);
   const print = printerFor(flags);
@@ -30,15 +30,15 @@ export async function run(scenario: string, given: RunFlags, signal: AbortSignal
   if (choice.live === undefined) {
     const why = choice.serverMissing ? " (no nats-server was found: install it for a live run)" : "";
     print(`Real: nothing, this is the embedded engine${why}. Simulated: NATS, Kubernetes, ${ALWAYS_SIMULATED}.`);
-    return runAndReport(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
+    return runAndPrint(scenario, inputs, flags, embeddedEngine(inputs.fleet), print, signal);
   }
 
   return withLiveEngine(inputs, { ...choice.live, signal }, print, (engine) =>
-    runAndReport(scenario, inputs, flags, engine, print, signal),
+    runAndPrint(scenario, inputs, flags, engine, print, signal),
   );
 }
 
-async function runAndReport(
+async function runAndPrint(
   scenario: string,
   inputs: Inputs,
   flags: RunFlags & { seed: number },
@@ -48,15 +48,19 @@ async function runAndReport(
 ): Promise<number> {
   const { speed } = engine.parts;
   const { name } = inputs.scenario;
-  const pace = speed === null ? "virtual time" : `${speed}× speed`;
-  const setting = `seed ${flags.seed}, watchdog ${inputs.watchdog.name}, fleet ${inputs.fleet.name}, ${pace}`;
-  print(`${colors.bold(sanitize(name))}: ${sanitize(setting)}`);
+  const speedLabel = speed === null ? "virtual time" : `${speed}× speed`;
+  const settings = `seed ${flags.seed}, watchdog ${inputs.watchdog.name}, fleet ${inputs.fleet.name}, ${speedLabel}`;
+  print(`${colors.bold(sanitize(name))}: ${sanitize(settings)}`);
 
   const folder = createRunFolder(name, flags.out);
-  const repeatCommand = commandToRepeat(scenario, flags, speed === null ? "embedded" : "live");
-  const result = await runIntoFolder(folder, inputs, flags.seed, { engine, signal, observers: [new Narrator(print)] });
+  const repeatCommand = formatRepeatCommand(scenario, flags, speed === null ? "embedded" : "live");
+  const result = await runIntoFolder(folder, inputs, flags.seed, {
+    engine,
+    signal,
+    observers: [new EventPrinter(print)],
+  });
   if (flags.json) printJson(result);
-  print(`\n${summarise(result, engine.lag(), folder, repeatCommand)}`);
+  print(`\n${formatRunSummary(result, engine.lag(), folder, repeatCommand)}`);
   const report = await withReadProgress((onRead) => warnIfReportFails(writeRunReport(folder, signal, onRead)));
   if (report !== undefined) print(`${colors.dim("Report".padEnd(14))}${sanitize(report)}`);
   return EXIT[result.verdict];

@@ -23,13 +23,16 @@ export interface RunOptions {
 
 /** Runs a scenario, by name or path, once on the embedded engine. */
 export async function run(scenario: string, options: RunOptions = {}): Promise<RunResult> {
-  const { seed: given, watchdog, fleet, set, out, signal } = options;
+  const { seed: requestedSeed, watchdog, fleet, set, out, signal } = options;
   checkOptions("run", options, ["seed", "watchdog", "fleet", "set", "out", "signal"]);
-  if (given !== undefined && (!Number.isInteger(given) || given < 0 || given > MAX_SEED)) {
-    throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${given}.`);
+  if (
+    requestedSeed !== undefined &&
+    (!Number.isInteger(requestedSeed) || requestedSeed < 0 || requestedSeed > MAX_SEED)
+  ) {
+    throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${requestedSeed}.`);
   }
   const inputs = loadInputs({ scenario, watchdog, fleet, set });
-  const seed = given ?? inputs.scenario.seed ?? 1;
+  const seed = requestedSeed ?? inputs.scenario.seed ?? 1;
   if (inputs.watchdog.kind === "external")
     throw new InputError("An external watchdog needs a live run: use the command line.");
   if (out === undefined) return runOnce(inputs, seed, { signal });

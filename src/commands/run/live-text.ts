@@ -9,16 +9,16 @@ import { openProgress, type ProgressIndicator } from "../../terminal/progress.js
 import { colors, sanitize } from "../../terminal/terminal.js";
 
 /** Messages that make no sense are all in the record, but only the first few are shown. */
-const MOST_IGNORED_SHOWN = 10;
+const MAX_IGNORED_SHOWN = 10;
 
-type Paint = (text: string) => string;
+type Colorize = (text: string) => string;
 
 /** Tells the story of a run as it happens. */
-export class Narrator implements RunObserver {
+export class EventPrinter implements RunObserver {
   private progress: ProgressIndicator | undefined;
   private duration_s = 0;
   private nameWidth = 0;
-  private ignored = 0;
+  private ignoredCount = 0;
   private tracker: IncidentTracker | undefined;
   private readonly stuckPods = new Map<string, string>();
 
@@ -47,62 +47,67 @@ export class Narrator implements RunObserver {
     const incidents = this.tracker?.incidents ?? [];
     if (event.type === "end") return this.progress?.close();
     if (!("agent" in event)) return;
-    const tell = (word: string, paint: Paint, text: string): void => this.tell(event.t, event.agent, word, paint, text);
+    const printLine = (label: string, colorize: Colorize, text: string): void =>
+      this.printLine(event.t, event.agent, label, colorize, text);
     switch (event.type) {
       case "injection":
-        return tell("injected", colors.red, `${event.fault} (${event.detail})`);
+        return printLine("injected", colors.red, `${event.fault} (${event.detail})`);
       case "interference":
-        if (event.active) return tell("injected", colors.red, `${event.fault} (${event.detail})`);
-        return tell("over", colors.dim, `${event.fault} has ended`);
+        if (event.active) return printLine("injected", colors.red, `${event.fault} (${event.detail})`);
+        return printLine("over", colors.dim, `${event.fault} has ended`);
       case "task":
         if (event.stop_reason === undefined) return;
-        return tell("stopped", colors.cyan, `${event.task_id}, ${event.stop_reason}: ${event.progress_notes}`);
+        return printLine("stopped", colors.cyan, `${event.task_id}, ${event.stop_reason}: ${event.progress_notes}`);
       case "cure":
         if (event.by === "defence")
-          tell("defence", colors.cyan, `one of the fleet's defences has ended ${event.fault}`);
+          printLine("defence", colors.cyan, `one of the fleet's defences has ended ${event.fault}`);
         return;
       case "false_completion":
-        return tell("task lost", colors.dim, `${event.task_id} is recorded as completed, and is not`);
+        return printLine("task lost", colors.dim, `${event.task_id} is recorded as completed, and is not`);
       case "onset":
-        return tell("onset", colors.red, `${event.fault} takes hold`);
+        return printLine("onset", colors.red, `${event.fault} takes hold`);
       case "remedy":
-        return tell(
+        return printLine(
           event.result === "applied" ? "remedy" : "refused",
           colors.cyan,
           `${event.action}: ${event.message}`,
         );
       case "outside_change":
-        return tell("remedy", colors.cyan, `${event.action}, from outside`);
+        return printLine("remedy", colors.cyan, `${event.action}, from outside`);
       case "loss":
         if (incidents.some(({ onsetAt, closedAt }) => onsetAt !== undefined && closedAt === undefined))
-          tell("work lost", colors.dim, `since ${formatClock(event.since)}: ${event.reason}`);
+          printLine("work lost", colors.dim, `since ${formatClock(event.since)}: ${event.reason}`);
         return;
       case "recovery": {
-        const took_s = event.t - (incidents[event.incident]?.onsetAt ?? 0);
-        return tell("recovered", colors.green, `useful work again, ${formatRoundedDuration(took_s)} after the onset`);
+        const recover_s = event.t - (incidents[event.incident]?.onsetAt ?? 0);
+        return printLine(
+          "recovered",
+          colors.green,
+          `useful work again, ${formatRoundedDuration(recover_s)} after the onset`,
+        );
       }
       case "rollout":
-        return this.tellOfStuckPod(event);
+        return this.printStuckPod(event);
       case "ignored":
-        if (this.ignored++ < MOST_IGNORED_SHOWN)
-          tell("ignored", colors.dim, `a message on ${event.topic}: ${event.reason}`);
+        if (this.ignoredCount++ < MAX_IGNORED_SHOWN)
+          printLine("ignored", colors.dim, `a message on ${event.topic}: ${event.reason}`);
     }
   }
 
   private printAlert({ t, agent, diagnosis, reason, classification }: ScoredAlert): void {
-    const word = classification === "false" ? "false alarm" : "alert";
-    this.tell(t, agent, word, colors.yellow, reason ? `${diagnosis} (${reason})` : diagnosis);
+    const label = classification === "false" ? "false alarm" : "alert";
+    this.printLine(t, agent, label, colors.yellow, reason ? `${diagnosis} (${reason})` : diagnosis);
   }
 
-  private tellOfStuckPod({ t, agent, ready, pods }: RolloutEvent): void {
+  private printStuckPod({ t, agent, ready, pods }: RolloutEvent): void {
     const stuck = pods.find(({ reason }) => reason === "Unschedulable");
     if (stuck === undefined || ready === 0 || this.stuckPods.get(agent) === stuck.name) return;
     this.stuckPods.set(agent, stuck.name);
-    this.tell(t, agent, "scheduler", colors.dim, `${stuck.name} is ${stuck.phase}: ${stuck.message}`);
+    this.printLine(t, agent, "scheduler", colors.dim, `${stuck.name} is ${stuck.phase}: ${stuck.message}`);
   }
 
-  private tell(t: number, agent: string, word: string, paint: Paint, text: string): void {
-    const line = `${colors.dim(formatClock(t).padStart(7))}  ${sanitize(agent).padEnd(this.nameWidth)}  ${paint(word.padEnd(11))}  ${sanitize(text)}`;
+  private printLine(t: number, agent: string, label: string, colorize: Colorize, text: string): void {
+    const line = `${colors.dim(formatClock(t).padStart(7))}  ${sanitize(agent).padEnd(this.nameWidth)}  ${colorize(label.padEnd(11))}  ${sanitize(text)}`;
     if (this.progress === undefined) this.print(line);
     else this.progress.printAbove(() => this.print(line));
   }

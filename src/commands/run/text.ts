@@ -1,17 +1,25 @@
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatShellCommand } from "../../text/shell.js";
-import { breachesOf, stepRow } from "./report/trajectory.js";
+import { findBrokenExpectations, formatStepRow } from "./report/trajectory.js";
 import { formatRoundedDuration, formatNumber } from "../../text/format.js";
 import { colorByVerdict } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 import type { RunFlags } from "./flags.js";
 
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */
-const HARMLESS_LAG = { p99_s: 1.5, max_s: 10 };
+const MAX_HARMLESS_LAG = { p99_s: 1.5, max_s: 10 };
 
-export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: string, again: string): string {
+export function formatRunSummary(
+  result: RunResult,
+  lag: typeof MAX_HARMLESS_LAG,
+  folder: string,
+  repeatCommand: string,
+): string {
   const { tasks, engine } = result;
-  const incidents = table(["Fault", "Agent", "Detection", "Diagnosis", "Recovery"], result.incidents.map(incidentRow));
+  const incidents = table(
+    ["Fault", "Agent", "Detection", "Diagnosis", "Recovery"],
+    result.incidents.map(formatIncidentRow),
+  );
   const facts = [
     ["False alarms", `${result.false_alarms}`],
     ...(result.manual_takeovers > 0 ? [["People paged", `${result.manual_takeovers}`]] : []),
@@ -24,13 +32,15 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
     ...(engine.speed === null ? [] : [["Clock lag", describeLag(lag, engine.speed)]]),
     [
       "Verdict",
-      [colorByVerdict(result.verdict, colors.bold(result.verdict.toUpperCase())), ...remarksOn(result)].join("\n"),
+      [colorByVerdict(result.verdict, colors.bold(result.verdict.toUpperCase())), ...describeVerdict(result)].join(
+        "\n",
+      ),
     ],
     ["Folder", sanitize(folder)],
-    ["Repeat", sanitize(again)],
+    ["Repeat", sanitize(repeatCommand)],
   ].map(([name = "", value = ""]) => [colors.dim(name), value]);
-  const breaches = breachesOf(result).map(({ expectation, steps }) => {
-    const rows = steps.map((step) => ["", ...stepRow(step).map(sanitize)]);
+  const breaches = findBrokenExpectations(result).map(({ expectation, steps }) => {
+    const rows = steps.map((step) => ["", ...formatStepRow(step).map(sanitize)]);
     return [`${colors.red("Broken:")} ${sanitize(expectation)}`, ...(rows.length > 0 ? [table([], rows)] : [])].join(
       "\n",
     );
@@ -38,39 +48,39 @@ export function summarise(result: RunResult, lag: typeof HARMLESS_LAG, folder: s
   return [...(result.incidents.length > 0 ? [incidents] : []), ...breaches, table([], facts)].join("\n\n");
 }
 
-function remarksOn({ verdict, unmet, incidents }: RunResult): string[] {
+function describeVerdict({ verdict, unmet, incidents }: RunResult): string[] {
   const passedOpen = verdict === "pass" && incidents.some(({ outcome }) => outcome === "open");
   return passedOpen
     ? ["An incident is still open, but the scenario has no recover_within to miss."]
     : unmet.map(sanitize);
 }
 
-function incidentRow(incident: IncidentResult): string[] {
+function formatIncidentRow(incident: IncidentResult): string[] {
   const { fault, agent, outcome, detect_s, recover_s, diagnoses } = incident;
   if (outcome === "not-injected") return [fault, agent, "-", "-", "not injected"];
   if (outcome === "no-effect") return [fault, agent, "-", "-", "no effect"];
-  const said = diagnoses.length === 0 ? "-" : `said ${sanitize(diagnoses.join(", "))}`;
+  const diagnosis = diagnoses.length === 0 ? "-" : `said ${sanitize(diagnoses.join(", "))}`;
   return [
     fault,
     agent,
     detect_s === null ? colors.red("missed") : formatRoundedDuration(detect_s),
-    incident.diagnosed ? "right" : said,
+    incident.diagnosed ? "right" : diagnosis,
     recover_s === null ? colors.red("still open") : `${formatRoundedDuration(recover_s)}, by ${incident.recovered_by}`,
   ];
 }
 
-function describeLag({ p99_s, max_s }: typeof HARMLESS_LAG, speed: number): string {
+function describeLag({ p99_s, max_s }: typeof MAX_HARMLESS_LAG, speed: number): string {
   const measured = `${p99_s.toFixed(1)} simulated s at p99, ${max_s.toFixed(1)} at worst`;
-  if (p99_s <= HARMLESS_LAG.p99_s && max_s <= HARMLESS_LAG.max_s) return measured;
+  if (p99_s <= MAX_HARMLESS_LAG.p99_s && max_s <= MAX_HARMLESS_LAG.max_s) return measured;
   const advice = `That much could bend the result: try --speed ${Math.max(1, Math.floor(speed / 2))}, or a quieter machine.`;
   return `${measured}\n${colors.yellow(advice)}`;
 }
 
 /** The command that repeats a run. It leaves out the folder, and any credentials in a URL. */
-export function commandToRepeat(scenario: string, flags: RunFlags, engine: "live" | "embedded"): string {
+export function formatRepeatCommand(scenario: string, flags: RunFlags, engine: "live" | "embedded"): string {
   const nats = flags.nats?.replace(/(^|\/\/)[^/]*@/g, "$1");
-  const given = { ...flags, engine, nats, out: undefined, json: undefined };
-  const words = Object.entries(given).flatMap(([name, value]) => {
+  const repeatedFlags = { ...flags, engine, nats, out: undefined, json: undefined };
+  const words = Object.entries(repeatedFlags).flatMap(([name, value]) => {
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     return [value ?? []].flat().flatMap((one) => [flag, String(one)]);
   });

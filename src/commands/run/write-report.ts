@@ -8,8 +8,8 @@ import { saveReportPage } from "../shared/report/report-file.js";
 export async function writeRunReport(givenFolder: string, signal?: AbortSignal, onRead?: OnRead): Promise<string> {
   const folder = resolveLatest(givenFolder);
   // Loaded on demand, because the chart library is slow to import.
-  const { documentsOf } = await import("./report/documents.js");
-  const { page, postmortem } = await documentsOf(join(folder, RECORD_FILE), signal, onRead);
+  const { renderRunDocuments } = await import("./report/documents.js");
+  const { page, postmortem } = await renderRunDocuments(join(folder, RECORD_FILE), signal, onRead);
   saveReportPage(folder, page);
   const postmortemPath = join(folder, POSTMORTEM_FILE);
   if (!isUserFile(postmortemPath)) writeGeneratedFile(postmortemPath, postmortem);

@@ -3,13 +3,13 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { formatDuration } from "../../../src/text/format.js";
 import { describeWithBrowser, launchBrowser } from "../../support/browser.js";
 import { describeWithNats } from "../../support/nats.js";
-import { hostGameDay, PATIENCE } from "./support.js";
+import { hostGameDay, POLL_OPTIONS } from "./support.js";
 
 const MARKUP = `<img src=x id=planted>"'&amp;</script>`;
 
-const shows = (page: Page, selector: string) => expect.poll(() => page.locator(selector).innerText(), PATIENCE);
+const shows = (page: Page, selector: string) => expect.poll(() => page.locator(selector).innerText(), POLL_OPTIONS);
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
-const took = (seconds: number) => formatDuration(Math.round(seconds));
+const formatRoundedDuration = (seconds: number) => formatDuration(Math.round(seconds));
 
 describeWithNats("a game day", () => {
   describeWithBrowser("in a browser", () => {
@@ -109,14 +109,14 @@ describeWithNats("a game day", () => {
       expect(recovery).toBeGreaterThan(controls[1].t);
       await shows(first, ".verdict").toContain("1 of 1 incident recovered");
       const cell = (row: string) => first.locator("tr", { hasText: row }).locator("td").first().innerText();
-      expect(await cell("Mean time to detect")).toBe(took(alarm - onset));
-      expect(await cell("Mean time to recover")).toBe(took(recovery - onset));
+      expect(await cell("Mean time to detect")).toBe(formatRoundedDuration(alarm - onset));
+      expect(await cell("Mean time to recover")).toBe(formatRoundedDuration(recovery - onset));
       expect(await cell("Diagnosed rightly")).toBe("1 of 1");
       await shows(first, "#debrief").toContain(`Still down ${MARKUP}`);
       await hasNoMarkup();
 
       await first.getByRole("link", { name: "Full report" }).click();
-      await shows(first, ".verdict").toContain(`recovered after ${took(recovery - onset)}`);
+      await shows(first, ".verdict").toContain(`recovered after ${formatRoundedDuration(recovery - onset)}`);
       expect(await first.locator("main").textContent()).toContain(`Still down ${MARKUP}`);
       await hasNoMarkup();
       expect(day.stored("postmortem.md")).toContain("Still down");

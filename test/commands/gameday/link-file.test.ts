@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { findLink, leaveLink } from "../../../src/commands/gameday/link-file.js";
+import { findLocalLink, writeLinkFile } from "../../../src/commands/gameday/link-file.js";
 import { scratchFolder } from "../../support/runs.js";
 
 it("is not found while it is half written", () => {
@@ -9,7 +9,7 @@ it("is not found while it is half written", () => {
   const { writeFileSync } = fs;
   const write = vi.spyOn(fs, "writeFileSync").mockImplementation((path, text, options) => {
     writeFileSync(path, "{", options);
-    expect(findLink).toThrow("No exercise of yours is running");
+    expect(findLocalLink).toThrow("No exercise of yours is running");
     writeFileSync(path, text, options);
   });
   syncBuiltinESMExports();
@@ -17,6 +17,6 @@ it("is not found while it is half written", () => {
     write.mockRestore();
     syncBuiltinESMExports();
   });
-  leaveLink("the link");
-  expect([findLink(), write.mock.calls.at(-1)![1]]).toEqual(["the link", expect.stringContaining("the link")]);
+  writeLinkFile("the link");
+  expect([findLocalLink(), write.mock.calls.at(-1)![1]]).toEqual(["the link", expect.stringContaining("the link")]);
 });

@@ -1,12 +1,18 @@
 import { expect, it } from "vitest";
 import { loadInputs } from "../../../src/config/inputs.js";
-import { chooser } from "../../../src/commands/gameday/pages/forms.js";
-import { entryOf, read, remedyOf, requests } from "../../../src/commands/gameday/http/requests.js";
+import { selectWithDetails } from "../../../src/commands/gameday/pages/forms.js";
+import {
+  toScenarioFault,
+  parseRequest,
+  toRemedy,
+  requestSchemas,
+} from "../../../src/commands/gameday/http/requests.js";
 
 const { fleet } = loadInputs({ scenario: "healthy" });
 const argsOf = (action: string, args: object) =>
-  remedyOf(read(requests.remedy, { name: "on call", agents: ["cto"], action, args })).args;
-const entry = (body: object) => entryOf(read(requests.fault, { agents: ["cto"], ...body }), fleet);
+  toRemedy(parseRequest(requestSchemas.remedy, { name: "on call", agents: ["cto"], action, args })).args;
+const entry = (body: object) =>
+  toScenarioFault(parseRequest(requestSchemas.fault, { agents: ["cto"], ...body }), fleet);
 
 it("converts text by each argument's schema", () => {
   expect(argsOf("set_max_ack_pending", { max_ack_pending: " 5 " })).toEqual({ max_ack_pending: 5 });
@@ -27,5 +33,7 @@ it("makes a rare fault strike, unless the host says otherwise", () => {
 });
 
 it("shows a summary without its backticks", () => {
-  expect(JSON.stringify(chooser("Fault", "fault", [{ name: "a", about: "Give it `lasts`." }]))).toContain("it lasts.");
+  expect(
+    JSON.stringify(selectWithDetails("Fault", "fault", [{ name: "a", description: "Give it `lasts`." }])),
+  ).toContain("it lasts.");
 });

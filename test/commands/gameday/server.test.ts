@@ -3,9 +3,9 @@ import { readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findProgram } from "../../../src/live/child-processes.js";
-import { LARGEST_BODY_BYTES, RATE } from "../../../src/commands/gameday/http/access.js";
+import { MAX_BODY_BYTES, RATE_LIMITS } from "../../../src/commands/gameday/http/access.js";
 import { describeWithNats } from "../../support/nats.js";
-import { hostGameDay, PATIENCE } from "./support.js";
+import { hostGameDay, POLL_OPTIONS } from "./support.js";
 
 const READS = ["/", "/agents/cto", "/api/fleet", "/api/agents/cto", "/metrics"];
 const FILES = ["/report.html", "/postmortem.md"];
@@ -38,7 +38,7 @@ describeWithNats("a game day's server", () => {
     const truths = ["secret", SEED, detail, "stale-git", new URL(day.host).searchParams.get("token")!];
     const hostsPage = (await day.request(day.host, "/host")).text;
     for (const truth of truths.slice(0, -1)) expect(hostsPage).toContain(truth);
-    const seen = [readlinkSync(join(day.folder, "runs/latest")), (await day.beside("inspect", "cto")).stdout];
+    const seen = [readlinkSync(join(day.folder, "runs/latest")), (await day.runCli("inspect", "cto")).stdout];
     for (const path of READS) {
       const { status, text, headers } = await day.request(day.responder, path);
       expect([status, headers.get("referrer-policy")]).toEqual([200, "no-referrer"]);
@@ -66,7 +66,7 @@ describeWithNats("a game day's server", () => {
       ["/api/remedies", { ...remedy, name: " " }, 400, /say who you are/],
       ["/api/withdrawals", { name: "A", agents: ["cto"], diagnosis: "mcp-drop" }, 400, /is not declared/],
       ["/api/notes", "{", 400, /cannot be read/],
-      ["/api/notes", { name: "A", text: "x".repeat(LARGEST_BODY_BYTES) }, 413, /at most 32 KiB/],
+      ["/api/notes", { name: "A", text: "x".repeat(MAX_BODY_BYTES) }, 413, /at most 32 KiB/],
       ["/host/faults", { fault: "mcp-drop", agents: ["cto"], args: { server: "gone" } }, 400, /no server "gone"/],
     ];
     for (const [path, body, status, message] of refusals) {
@@ -77,8 +77,10 @@ describeWithNats("a game day's server", () => {
     expect([...day.events("control"), ...day.events("note"), ...day.events("planned")]).toEqual([]);
 
     const note = () => day.request(day.responder, "/api/notes", { name: "A", text: "again" });
-    const statuses = (await Promise.all(Array.from({ length: RATE.writes + 5 }, note))).map(({ status }) => status);
-    expect(statuses.filter((status) => status === 200)).toHaveLength(RATE.writes);
+    const statuses = (await Promise.all(Array.from({ length: RATE_LIMITS.writes + 5 }, note))).map(
+      ({ status }) => status,
+    );
+    expect(statuses.filter((status) => status === 200)).toHaveLength(RATE_LIMITS.writes);
     expect(statuses).toContain(429);
     expect((await day.request(day.responder, "/")).status).toBe(200);
     await day.asHost("stop");
@@ -92,7 +94,7 @@ describeWithNats("a game day's server", () => {
       await day.recorded("remedy");
       const metrics = async () => (await day.request(day.responder, "/metrics")).text;
       const down = 'fleet_agent_mcp_connected{agent="cto",server="github"} 0\n';
-      await expect.poll(metrics, { ...PATIENCE, interval: 100 }).toContain(down);
+      await expect.poll(metrics, { ...POLL_OPTIONS, interval: 100 }).toContain(down);
 
       const input = await metrics();
       expect(input).toContain('fleet_agent_mcp_connected{agent="ceo",server="github"} 1\n');

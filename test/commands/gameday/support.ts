@@ -4,8 +4,8 @@ import { expect } from "vitest";
 import { cli, startCli } from "../../support/cli.js";
 import { scratchFile } from "../../support/runs.js";
 
-export const PATIENCE = { timeout: 60_000, interval: 20 };
-const PLAIN = { NO_COLOR: "1" };
+export const POLL_OPTIONS = { timeout: 60_000, interval: 20 };
+const NO_COLOR_ENV = { NO_COLOR: "1" };
 
 /** Nobody is idle and MCP calls are frequent, so that a fault soon gets its opportunity. */
 const BUSY_FLEET = { extends: "standard", tasks: { load: "99%" }, tools: { mcp__github__search_code: { weight: 60 } } };
@@ -13,7 +13,7 @@ const BUSY_FLEET = { extends: "standard", tasks: { load: "99%" }, tools: { mcp__
 /** Hosts a game day with the built command line. Its hours leave a slow machine time: a test stops it. */
 export async function hostGameDay(scenario: object, args: string[] = [], env: Record<string, string> = {}) {
   const file = scratchFile("exercise.yaml", { duration: "12h", horizon: "12h", fleet: BUSY_FLEET, ...scenario });
-  const started = startCli(["gameday", file, "--seed", "1", "--speed", "120", ...args], { ...PLAIN, ...env });
+  const started = startCli(["gameday", file, "--seed", "1", "--speed", "120", ...args], { ...NO_COLOR_ENV, ...env });
   const [, host = "", responder = ""] = await started.printed(/Host link.*\n +(\S+)\nResponder link.*\n +(\S+)\n/);
   const { origin } = new URL(host);
 
@@ -48,7 +48,7 @@ export async function hostGameDay(scenario: object, args: string[] = [], env: Re
     asHost,
     /** Waits until the record has such an event, and gives the first. */
     async recorded(type: string, fields: object = {}) {
-      await expect.poll(() => events(type, fields).length, { ...PATIENCE, interval: 50 }).toBeGreaterThan(0);
+      await expect.poll(() => events(type, fields).length, { ...POLL_OPTIONS, interval: 50 }).toBeGreaterThan(0);
       return events(type, fields)[0];
     },
     /** Stops the exercise, and gives its scoreboard's results. */
@@ -58,6 +58,6 @@ export async function hostGameDay(scenario: object, args: string[] = [], env: Re
       return JSON.parse(stored("scoreboard.json")).results;
     },
     /** Another command of the same user on the same machine. */
-    beside: (...words: string[]) => cli(words, PLAIN, started.folder),
+    runCli: (...words: string[]) => cli(words, NO_COLOR_ENV, started.folder),
   };
 }

@@ -9,7 +9,7 @@ import { cli } from "../../support/cli.js";
 import { describeWithKubernetes, kubectl } from "../../support/kubernetes.js";
 import { isAlive, programsIn } from "../../support/leftovers.js";
 import { describeWithNats } from "../../support/nats.js";
-import { hostGameDay, PATIENCE } from "./support.js";
+import { hostGameDay, POLL_OPTIONS } from "./support.js";
 
 type Day = Awaited<ReturnType<typeof hostGameDay>>;
 
@@ -37,22 +37,22 @@ describeWithNats("a game day's tools", () => {
     client.publish(control.replace(/control$/, "alarm"), '{"diagnosis":"mcp-drop"}');
     client.publish(control, '{"action":"mcp_restart"}');
     const name = "Night \u001b[31mshift";
-    expect(await day.beside("act", "CSO", "diagnose", "MCP drop", "--name", name)).toMatchObject({ code: 0 });
+    expect(await day.runCli("act", "CSO", "diagnose", "MCP drop", "--name", name)).toMatchObject({ code: 0 });
     const elsewhere = await cli(["act", "cso", "mcp-restart", "server=all", "--join", day.responder, "--name", name]);
     expect(elsewhere).toMatchObject({ code: 0, stdout: expect.stringContaining("Sent mcp_restart to cso") });
     await day.recorded("control", { agent: "cso" });
     await day.recorded("control", { agent: "cto" });
-    const { stdout } = await day.beside("inspect");
+    const { stdout } = await day.runCli("inspect");
     expect(stdout).toMatch(/Diagnoses that hold\n\S+ +cso +mcp-drop +Night shift\n.*cto +mcp_restart +Over NATS/s);
     expect(stdout).not.toContain("\u001b");
 
     await day.asHost("resume");
     await day.recorded("recovery", { agent: "cto" });
     await day.recorded("recovery", { agent: "cso" });
-    await expect.poll(() => day.events("alarm", { agent: "cso" }).length, PATIENCE).toBeGreaterThan(3);
+    await expect.poll(() => day.events("alarm", { agent: "cso" }).length, POLL_OPTIONS).toBeGreaterThan(3);
     await day.request(day.responder, "/api/withdrawals", { name, agents: ["cso"], diagnosis: "mcp-drop" });
     const withdrawal = await day.recorded("withdrawal");
-    await expect.poll(() => day.record().at(-1).t, PATIENCE).toBeGreaterThan(withdrawal.t + 120);
+    await expect.poll(() => day.record().at(-1).t, POLL_OPTIONS).toBeGreaterThan(withdrawal.t + 120);
     // One may have been on its way.
     expect(day.events("alarm").filter(({ t }) => t > withdrawal.t).length).toBeLessThanOrEqual(1);
 
@@ -75,7 +75,7 @@ describeWithNats("a game day's tools", () => {
     const manager = await (await natsClient(day)).jetstreamManager({ timeout: 60_000 });
     const consumer = () => manager.consumers.info("AGENT_INBOX_CTO", "cto-durable-v1");
     await day.asHost("resume");
-    await expect.poll(async () => (await day.request(day.host, "/host")).text, PATIENCE).toContain("takes hold");
+    await expect.poll(async () => (await day.request(day.host, "/host")).text, POLL_OPTIONS).toContain("takes hold");
     await day.asHost("pause");
     const before = await consumer();
     expect(before.num_ack_pending).toBeGreaterThan(0);
@@ -98,7 +98,7 @@ describeWithNats("a game day's tools", () => {
     const day = await hostGameDay({});
     await day.asHost("faults", { fault: "pod-crash", agents: ["random"], args: { mode: "frozen" } });
     const onset = await day.recorded("onset");
-    await expect.poll(() => day.record().at(-1).t, PATIENCE).toBeGreaterThan(onset.t + 120);
+    await expect.poll(() => day.record().at(-1).t, POLL_OPTIONS).toBeGreaterThan(onset.t + 120);
     const { people, oracle, default: watchdog } = await day.stop();
 
     const end = day.record().at(-1);
@@ -124,14 +124,14 @@ describeWithNats("a game day's tools", () => {
     const file = join(folder, readdirSync(folder)[0]!);
     expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({ version: 1, link: day.responder });
     expect([folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
-    await day.beside("act", "cto", "note", "Its", "log is clean");
+    await day.runCli("act", "cto", "note", "Its", "log is clean");
     await day.recorded("note", { text: "cto: Its log is clean" });
 
     const programs = programsIn(day.folder);
     day.child.kill("SIGKILL");
     await day.ended;
-    const [inspected, reported] = await Promise.all([day.beside("inspect"), day.beside("report", "runs/latest")]);
-    expect((await day.beside("clean")).code).toBe(0);
+    const [inspected, reported] = await Promise.all([day.runCli("inspect"), day.runCli("report", "runs/latest")]);
+    expect((await day.runCli("clean")).code).toBe(0);
     expect(inspected).toMatchObject({ code: 3, stderr: expect.stringContaining("No exercise of yours is running") });
     expect(reported.code).toBe(0);
     expect(day.stored("report.html")).toContain("Its log is clean");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { replay } from "../../../src/commands/replay/command.js";
 import type { ReplayFlags } from "../../../src/commands/replay/flags.js";
-import { readMoment } from "../../../src/commands/replay/time-flag.js";
+import { parseTimeFlag } from "../../../src/commands/replay/time-flag.js";
 import { loadInputs } from "../../../src/config/inputs.js";
 import { InputError } from "../../../src/protocol/errors.js";
 import { openRecording } from "../../../src/commands/replay/recording.js";
@@ -118,7 +118,7 @@ describe("replay", () => {
 
   it("reads a moment as a duration or as a run prints it", () => {
     const read = ["23m", " 23 Min ", "23:00", "0:23:00", "1:02:03", "62:03", "01:30.25"].map((text) =>
-      readMoment("--from", text),
+      parseTimeFlag("--from", text),
     );
     expect(read).toEqual([1380, 1380, 1380, 1380, 3723, 3723, 90.25]);
   });

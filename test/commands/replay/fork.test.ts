@@ -9,7 +9,7 @@ import { runForks } from "../../../src/commands/replay/forks.js";
 import { durationParamsOf } from "../../../src/commands/replay/locate-detectors.js";
 import { type ForkOverrides, forkInputs } from "../../../src/commands/replay/fork-inputs.js";
 import { inputsFor, scratchFile, scratchFolder } from "../../support/runs.js";
-import { reopen, SMALL_FLEET, stored } from "./support.js";
+import { reopen, SMALL_FLEET, storeRun } from "./support.js";
 
 const short = (entries: object[], watchdog = "none") =>
   inputsFor({ duration: "10m", horizon: "5m", fleet: SMALL_FLEET, faults: entries }, { watchdog });
@@ -41,7 +41,7 @@ describe("a fork's record", () => {
   it("is the original's up to the moment, and throughout if nothing is changed", async () => {
     let parted = 0;
     const property = fc.asyncProperty(runs, changes, async ({ seed, fault, watchdog, from_s }, change) => {
-      const original = await stored(short([{ fault, at: "0s..4m" }], watchdog), seed);
+      const original = await storeRun(short([{ fault, at: "0s..4m" }], watchdog), seed);
       expect(text((await original.fork(from_s)).events)).toBe(text(original.events));
       const { events } = await original.fork(from_s, change, { draws: change.draws });
       expect(text(events, from_s)).toBe(text(original.events, from_s));
@@ -52,7 +52,7 @@ describe("a fork's record", () => {
   });
 
   it("can be replayed, and forked again", async () => {
-    const original = await stored(short([DROP]));
+    const original = await storeRun(short([DROP]));
     const [folder, second] = [scratchFolder(), scratchFolder()];
     await original.fork(95.5, { watchdog: "default", set: ["scenario.faults.1=pod-crash"] }, { draws: 2, folder });
     const fork = await reopen(folder);
@@ -76,7 +76,7 @@ describe("a new watchdog", () => {
       rules,
       runbook: { "mcp-drop": ["nudge", { after: "1m", action: "restart" }] },
     });
-    const { events } = await (await stored(short([]))).fork(305, { watchdog });
+    const { events } = await (await storeRun(short([]))).fork(305, { watchdog });
     const orders = events.flatMap((event) =>
       event.type === "control" && event.agent === "cto" ? [[event.t, event.action]] : [],
     );
@@ -89,14 +89,14 @@ describe("a new watchdog", () => {
 
   it("takes over from the old one, which falls silent", async () => {
     const noisy = scratchFile("noisy.yaml", { rules: { unknown: "true" } });
-    const { events } = await (await stored(short([], noisy))).fork(200, { watchdog: "none" });
+    const { events } = await (await storeRun(short([], noisy))).fork(200, { watchdog: "none" });
     expect(events.findLast(({ type }) => type === "alarm")?.t).toBe(190);
   });
 });
 
 describe("a change to the faults", () => {
   it("removes one before its injection, and then expects nothing of it", async () => {
-    const original = await stored(
+    const original = await storeRun(
       short([
         { ...DROP, expect: { detect_within: "1m" } },
         { fault: "pod-crash", agent: "devops", at: "2m" },
@@ -114,7 +114,7 @@ describe("a change to the faults", () => {
   });
 
   it("ends the cause of one that is under way", async () => {
-    const original = await stored(short([DROP]));
+    const original = await storeRun(short([DROP]));
     const from_s = Math.ceil(original.result.incidents[0]!.onset_s!) + 20;
     const { events } = await original.fork(from_s, { set: ["scenario.faults=[]"] });
     expect(original.events.some(({ type }) => type === "cure")).toBe(false);
@@ -122,7 +122,7 @@ describe("a change to the faults", () => {
   });
 
   it("ends one that only masks, once", async () => {
-    const original = await stored(short([{ fault: "telemetry-gap", agent: "cto", at: "1m", lasts: "5m" }]));
+    const original = await storeRun(short([{ fault: "telemetry-gap", agent: "cto", at: "1m", lasts: "5m" }]));
     const { events } = await original.fork(100, { set: ["scenario.faults.0=null"] });
     expect(events.flatMap((event) => (event.type === "interference" ? event.t : []))).toEqual([60, 100]);
     await expect(original.fork(100, { set: ["scenario.faults.0.lasts=1m"] })).rejects.toThrow("was injected at 1m");
@@ -130,7 +130,7 @@ describe("a change to the faults", () => {
 
   it("removes one that another follows, which comes only if the onset came first", async () => {
     const follower = { fault: "reasoning-loop", agent: "same", after: { fault: "pod-crash", plus: "2m" } };
-    const original = await stored(short([{ fault: "pod-crash", at: "1m" }, follower]));
+    const original = await storeRun(short([{ fault: "pod-crash", at: "1m" }, follower]));
     const set = ["scenario.faults.0=null"];
     const onset_s = original.result.incidents[0]!.onset_s!;
     expect((await original.fork(30, { set })).result.incidents[1]!.injected_s).toBeNull();
@@ -142,28 +142,28 @@ describe("a change to the faults", () => {
       "scenario.faults.0={fault: broker-outage, agent: cto, at: 7m}",
       "scenario.faults.1={fault: broker-outage, agent: devops}",
     ];
-    const { result } = await (await stored(short([]))).fork(123, { set });
+    const { result } = await (await storeRun(short([]))).fork(123, { set });
     expect(result.incidents.map(({ injected_s }) => injected_s)).toEqual([420, 123]);
   });
 
   it("gives other options to one that is still to come", async () => {
     const change = ["scenario.faults.0.with.mode=hang", "scenario.faults.0.lasts=1m"];
-    const fork = await (await stored(short([DROP]))).fork(30, { set: change });
-    const whole = await stored(short([{ ...DROP, lasts: "1m", with: { mode: "hang" } }]));
+    const fork = await (await storeRun(short([DROP]))).fork(30, { set: change });
+    const whole = await storeRun(short([{ ...DROP, lasts: "1m", with: { mode: "hang" } }]));
     expect(text(fork.events)).toBe(text(whole.events));
   });
 });
 
 it("gives the consumers and Deployments their new settings", async () => {
   const set = ["fleet.inbox.ack_wait=10m", "fleet.rollout.strategy=Recreate"];
-  const { events } = await (await stored(short([]))).fork(100, { set });
+  const { events } = await (await storeRun(short([]))).fork(100, { set });
   const inboxes = events.filter((event) => event.type === "inbox");
   expect(inboxes.map(({ ack_wait_s }) => ack_wait_s)).toEqual(inboxes.map(({ t }) => (t < 100 ? 1800 : 600)));
   expect(events.findLast(({ type }) => type === "rollout")).toMatchObject({ strategy: "Recreate" });
 });
 
 it("turns a defence on by one of its settings, as a new run does", async () => {
-  const original = await stored(short([]));
+  const original = await storeRun(short([]));
   const { events } = await original.fork(100, { set: ["fleet.defences.task_caps.steps=5"] });
   const stopped = (all: RecordEvent[]) => all.filter((event) => event.type === "task" && "stop_reason" in event);
   const { fleet } = forkInputs(original.replayer.inputs, { set: ["fleet.defences.tripwires.time=1s"] });
@@ -172,7 +172,7 @@ it("turns a defence on by one of its settings, as a new run does", async () => {
 });
 
 it("refuses what could not take effect", async () => {
-  const original = await stored(short([DROP]));
+  const original = await storeRun(short([DROP]));
   const refusals = {
     "fleet.agents.cto.count=2": /fleet.agents cannot change|no agent "cto"/,
     "fleet.tools.bash.fails=50%": /fleet.tools cannot change/,
@@ -229,7 +229,7 @@ describe("fresh draws", () => {
   });
 
   it("give each fork its own course, which --draws finds again", async () => {
-    const original = await stored(short([{ fault: "reasoning-loop", agent: "cto", at: "1m" }], "oracle"));
+    const original = await storeRun(short([{ fault: "reasoning-loop", agent: "cto", at: "1m" }], "oracle"));
     const plan = await original.replayer.plan(0, { set: ["scenario.faults.0.expect.recover_within=20s"] });
     const { failed, incidents } = await runForks(original.replayer, plan, 10);
     const verdicts = [];

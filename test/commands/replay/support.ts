@@ -26,7 +26,7 @@ export async function reopen(folder: string) {
   return { folder, replayer, events, result: replayer.recording.result, fork };
 }
 
-export async function stored(inputs: Inputs, seed = 1) {
+export async function storeRun(inputs: Inputs, seed = 1) {
   const folder = scratchFolder();
   await runIntoFolder(folder, inputs, seed, {});
   return reopen(folder);

@@ -2,8 +2,8 @@ import { expect } from "vitest";
 import { GAP, shellIn, shownSteps } from "../../../scripts/walkthrough.mjs";
 import { scratchFolder } from "../../support/runs.js";
 
-const RENEW = "If the fleet has changed, `make walkthrough` writes the page again.";
-const WINDOW = 20;
+const REGENERATE_HINT = "If the fleet has changed, `make walkthrough` writes the page again.";
+const SEED_WINDOW = 20;
 
 /**
  * Runs the commands in docs/replay.md, and checks what the page claims. With `whole`, it checks every line shown too.
@@ -13,23 +13,23 @@ export function followWalkthrough({ whole }: { whole: boolean }) {
   const steps: { command: string; lines: string[] }[] = shownSteps();
   const shell = shellIn(scratchFolder());
   const seed = Number(/--seed (\d+)/.exec(steps[1]!.command)![1]);
-  const window = `--first-seed ${Math.max(0, seed - WINDOW + 1)} --seeds ${WINDOW} --workers 1`;
+  const window = `--first-seed ${Math.max(0, seed - SEED_WINDOW + 1)} --seeds ${SEED_WINDOW} --workers 1`;
   const [found, run, transcript, cut, uncut, blocked, saved] = steps.map(({ command, lines }): string => {
     const typed = whole ? command : command.replace(/--seeds \d+/, window);
     const output = shell(typed);
     const shown = lines.filter((line) => line !== GAP).join("\n");
-    if (whole) expect(output, `${command}\n${RENEW}`).toContain(shown);
+    if (whole) expect(output, `${command}\n${REGENERATE_HINT}`).toContain(shown);
     return output;
   });
 
   const broken = (output?: string) => Number(/never trips: unread-delete +(\d+) of/.exec(output!)![1]);
-  expect(broken(found), RENEW).toBeGreaterThan(0);
+  expect(broken(found), REGENERATE_HINT).toBeGreaterThan(0);
   expect(found).toMatch(new RegExp(`runs +[\\d.]+% \\([\\d.]+% to [\\d.]+%\\)[^]*--seed ${seed}\\b`));
   if (whole) expect(broken(found)).toBeLessThan(20);
-  expect(run, RENEW).toMatch(/Verdict +FAIL/);
-  expect(transcript, RENEW).toMatch(/CUT SHORT.*\n.* turn .*\n.*"rm .*<-- the damage/);
-  expect(broken(cut), RENEW).toBeGreaterThan(5);
-  expect([broken(uncut), broken(blocked)], RENEW).toEqual([0, 0]);
+  expect(run, REGENERATE_HINT).toMatch(/Verdict +FAIL/);
+  expect(transcript, REGENERATE_HINT).toMatch(/CUT SHORT.*\n.* turn .*\n.*"rm .*<-- the damage/);
+  expect(broken(cut), REGENERATE_HINT).toBeGreaterThan(5);
+  expect([broken(uncut), broken(blocked)], REGENERATE_HINT).toEqual([0, 0]);
   // The file itself is still there: no incident had its onset.
   expect([found, blocked].map((output) => /hunt: \d+ open/.test(output!))).toEqual([true, false]);
   expect(saved).toContain("same incidents and verdict (fail)");

@@ -4,7 +4,7 @@ import { marked } from "marked";
 import { expect, it } from "vitest";
 import { html } from "../../../src/page/html.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
-import { postmortem } from "../../../src/commands/run/report/postmortem.js";
+import { renderPostmortem } from "../../../src/commands/run/report/postmortem.js";
 import { reportFolders, SHORT } from "./folders.js";
 
 const PIECES = [
@@ -53,7 +53,7 @@ it("keeps any text as text in the postmortem's heading, paragraphs and tables", 
     Object.assign(account.run.header.scenario, { name: text, description: text });
     account.run.timeline[0]!.text = text;
     account.incidents[0]!.injection!.detail = text;
-    const { document } = parseHTML(`<main>${marked.parse(postmortem(account))}</main>`);
+    const { document } = parseHTML(`<main>${marked.parse(renderPostmortem(account))}</main>`);
     const words = document.querySelector("main")!.textContent.replaceAll("\u2060", "");
     const tags = [...document.querySelectorAll("*")].map(({ tagName }) => tagName);
     return { tags, copies: words.split(text.replaceAll("\n", " ")).length - 1 };

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { duration } from "../../../src/text/values.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
-import { phasesOf } from "../../../src/commands/run/report/phases.js";
+import { splitIntoPhases } from "../../../src/commands/run/report/phases.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";
 import { linesOf, read, reportFolders, reportOn, resultIn, SHORT, textOf } from "./folders.js";
 
@@ -188,7 +188,7 @@ describe("an incident's phases", () => {
         const recover_s = back_s <= 2700 ? back_s : null;
         const cure = cured_s === null ? undefined : { t: onsetAt + cured_s };
         const incident = { onsetAt, cure, result: { detect_s: detect_s! <= back_s ? detect_s : null, recover_s } };
-        const lengths = phasesOf(incident as never, 2700, Infinity).map(({ length_s }) => length_s);
+        const lengths = splitIntoPhases(incident as never, 2700, Infinity).map(({ length_s }) => length_s);
         expect(Math.min(...lengths)).toBeGreaterThanOrEqual(0);
         expect(lengths.reduce((sum, length) => sum + length)).toBe(Math.round(recover_s ?? 2700));
       },
@@ -198,7 +198,7 @@ describe("an incident's phases", () => {
 
   it("part at the first alert and at the end of the cause", () => {
     const incident = { onsetAt: 100, cure: { t: 145 }, result: { detect_s: 30, recover_s: 52 } };
-    expect(phasesOf(incident as never, 2700, 3600).map(({ length_s }) => length_s)).toEqual([30, 15, 7]);
+    expect(splitIntoPhases(incident as never, 2700, 3600).map(({ length_s }) => length_s)).toEqual([30, 15, 7]);
   });
 });
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { faults } from "../../../src/faults/index.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
-import { signalsThatMattered } from "../../../src/commands/run/report/evidence.js";
+import { selectSignals } from "../../../src/commands/run/report/evidence.js";
 import { signals } from "../../../src/watchdog/signals/index.js";
 import { reportFolders, SHORT } from "./folders.js";
 
@@ -21,7 +21,7 @@ it("has signals to chart for every fault that telemetry can show", () => {
 it("shows where to look for a fault that the watchdog missed", async () => {
   const folder = await storedRun({ ...SHORT, faults: [{ fault: "tool-loop", at: "1m" }] }, { watchdog: "none" });
   const { incidents } = await readReportData(join(folder, "record.jsonl"));
-  const [first] = signalsThatMattered(incidents[0]!.evidence!);
+  const [first] = selectSignals(incidents[0]!.evidence!);
   expect(first).toMatchObject({ signal: "calls.repeats", cited: false });
   expect(first!.points.at(-1)!.value).toBeGreaterThan(20);
 });

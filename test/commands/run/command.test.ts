@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { commandToRepeat, summarise } from "../../../src/commands/run/text.js";
+import { formatRepeatCommand, formatRunSummary } from "../../../src/commands/run/text.js";
 import { run } from "../../../src/index.js";
 import { cli, startCli } from "../../support/cli.js";
 import { scratchFile } from "../../support/runs.js";
@@ -96,18 +96,18 @@ describe("run", () => {
       ...(await run("healthy")),
       engine: { broker: "nats", cluster: "embedded", speed: 120, lag_s: 0 } as const,
     };
-    expect(summarise(result, { p99_s: 0.4, max_s: 3 }, "", "")).not.toContain("bend");
-    expect(summarise(result, { p99_s: 4, max_s: 9 }, "", "")).toContain("could bend the result: try --speed 60");
+    expect(formatRunSummary(result, { p99_s: 0.4, max_s: 3 }, "", "")).not.toContain("bend");
+    expect(formatRunSummary(result, { p99_s: 4, max_s: 9 }, "", "")).toContain("could bend the result: try --speed 60");
   });
 
   it("says so when it passes only because nothing was expected", async () => {
     const result = await run(scratchFile("bare.yaml", { faults: ["reasoning-loop"] }), { watchdog: "none" });
-    expect(summarise(result, { p99_s: 0, max_s: 0 }, "", "")).toMatch(/PASS.*\n.*An incident is still open/);
+    expect(formatRunSummary(result, { p99_s: 0, max_s: 0 }, "", "")).toMatch(/PASS.*\n.*An incident is still open/);
   });
 
   it("leaves credentials out of the command that repeats it", () => {
     const flags = { seed: 2, nats: "nats://me:s3cr@t@example.test:4222", set: ["a=b c", "d=e"], json: true };
-    expect(commandToRepeat("my file.yaml", flags, "live")).toBe(
+    expect(formatRepeatCommand("my file.yaml", flags, "live")).toBe(
       "fleet-chaos run 'my file.yaml' --seed 2 --nats nats://example.test:4222 --set 'a=b c' --set d=e --engine live",
     );
   });

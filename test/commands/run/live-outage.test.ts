@@ -1,7 +1,7 @@
 import { connect } from "nats";
 import { expect, it, onTestFinished } from "vitest";
 import { run } from "../../../src/index.js";
-import { hostGameDay, PATIENCE } from "../gameday/support.js";
+import { hostGameDay, POLL_OPTIONS } from "../gameday/support.js";
 import { cli, startCli } from "../../support/cli.js";
 import { isAlive, notesIn, programsIn, tempFoldersIn } from "../../support/leftovers.js";
 import { describeWithNats } from "../../support/nats.js";
@@ -11,7 +11,7 @@ const outage = (down: string) => ({ fault: "broker-outage", at: "1m", with: { do
 const serversIn = (folder: string) => programsIn(folder).map(({ pid }) => pid);
 /** A note may go between the listing and the reading, so a poll that throws tries again. */
 const untilServers = (folder: string, count: number) =>
-  expect.poll(() => serversIn(folder), PATIENCE).toHaveLength(count);
+  expect.poll(() => serversIn(folder), POLL_OPTIONS).toHaveLength(count);
 
 describeWithNats("a live broker-outage", () => {
   it("replaces the server's process, and loses no task", async () => {

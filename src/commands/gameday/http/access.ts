@@ -3,43 +3,43 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { Request, RequestHandler } from "express";
 import { ipKeyGenerator, rateLimit } from "express-rate-limit";
 
-export const ROLES = ["host", "responder"] as const;
-export type Role = (typeof ROLES)[number];
-export type Tokens = Record<Role, string>;
+export const ACCESS_ROLES = ["host", "responder"] as const;
+export type AccessRole = (typeof ACCESS_ROLES)[number];
+export type AccessTokens = Record<AccessRole, string>;
 
-export const LARGEST_BODY_BYTES = 32 * 1024;
+export const MAX_BODY_BYTES = 32 * 1024;
 /** For each address and link. An open page reads once a second, and a whole team may come through one tunnel. */
-export const RATE = { window_s: 10, reads: 1000, writes: 100, strangers: 50 };
+export const RATE_LIMITS = { window_s: 10, reads: 1000, writes: 100, unauthenticated: 50 };
 
-export function newTokens(): Tokens {
-  const draw = (): string => randomBytes(24).toString("hex");
-  return { host: draw(), responder: draw() };
+export function generateTokens(): AccessTokens {
+  const generate = (): string => randomBytes(24).toString("hex");
+  return { host: generate(), responder: generate() };
 }
 
-export function roleOf({ headers, query }: Request, tokens: Tokens): Role | undefined {
-  const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? query.token;
-  if (typeof given !== "string") return undefined;
+export function roleOf({ headers, query }: Request, tokens: AccessTokens): AccessRole | undefined {
+  const token = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? query.token;
+  if (typeof token !== "string") return undefined;
   // Digests have one length, which a comparison in constant time needs.
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return ROLES.find((role) => timingSafeEqual(digest(given), digest(tokens[role])));
+  return ACCESS_ROLES.find((role) => timingSafeEqual(digest(token), digest(tokens[role])));
 }
 
 /** Strangers, responders and the host are counted apart, so that none can lock another out. */
-export function limitRate(tokens: Tokens): RequestHandler {
-  const allowance = (request: Request): "reads" | "writes" | "strangers" => {
-    if (roleOf(request, tokens) === undefined) return "strangers";
+export function limitRate(tokens: AccessTokens): RequestHandler {
+  const bucketOf = (request: Request): "reads" | "writes" | "unauthenticated" => {
+    if (roleOf(request, tokens) === undefined) return "unauthenticated";
     return request.method === "POST" ? "writes" : "reads";
   };
   return rateLimit({
-    windowMs: RATE.window_s * 1000,
-    limit: (request) => RATE[allowance(request)],
-    keyGenerator: (request) => `${roleOf(request, tokens)} ${allowance(request)} ${ipKeyGenerator(request.ip ?? "")}`,
-    message: `Too many requests. Try again in ${RATE.window_s} seconds.`,
+    windowMs: RATE_LIMITS.window_s * 1000,
+    limit: (request) => RATE_LIMITS[bucketOf(request)],
+    keyGenerator: (request) => `${roleOf(request, tokens)} ${bucketOf(request)} ${ipKeyGenerator(request.ip ?? "")}`,
+    message: `Too many requests. Try again in ${RATE_LIMITS.window_s} seconds.`,
     validate: false,
   });
 }
 
-export function admit(roles: readonly Role[], tokens: Tokens): RequestHandler {
+export function requireRole(roles: readonly AccessRole[], tokens: AccessTokens): RequestHandler {
   return (request, response, next) => {
     const role = roleOf(request, tokens);
     if (role !== undefined && roles.includes(role)) return next();

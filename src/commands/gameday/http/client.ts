@@ -1,18 +1,23 @@
 // How `inspect` and `act` talk to an exercise.
-import { findLink } from "../link-file.js";
+import { findLocalLink } from "../link-file.js";
 import { InputError, RunError } from "../../../protocol/errors.js";
 import { sanitize } from "../../../terminal/terminal.js";
 
-const REQUEST_LIMIT_MS = 10_000;
+const REQUEST_TIMEOUT_MS = 10_000;
 
 /** Gives the answer's text. With a body it is a POST. No message repeats the link, which holds the token. */
-export async function ask(join: string | undefined, path: string, signal: AbortSignal, body?: object): Promise<string> {
-  const link = URL.parse((join || findLink()).trim());
+export async function requestExercise(
+  join: string | undefined,
+  path: string,
+  signal: AbortSignal,
+  body?: object,
+): Promise<string> {
+  const link = URL.parse((join || findLocalLink()).trim());
   const token = link?.searchParams.get("token");
   if (link === null || !/^https?:$/.test(link.protocol) || !token || !/^\w+$/.test(token)) {
     throw new InputError("--join takes the whole responder link, as in 'http://host:4000/?token=…', in quotes.");
   }
-  const unanswered = (): never => {
+  const throwUnreachable = (): never => {
     signal.throwIfAborted();
     throw new RunError(`No exercise answers at ${link.origin}. It may be over, or listen on its own machine alone.`);
   };
@@ -21,9 +26,9 @@ export async function ask(join: string | undefined, path: string, signal: AbortS
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
     body: body && JSON.stringify(body),
     redirect: "error",
-    signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_LIMIT_MS)]),
-  }).catch(unanswered);
-  const text = await response.text().catch(unanswered);
+    signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]),
+  }).catch(throwUnreachable);
+  const text = await response.text().catch(throwUnreachable);
   if (response.ok) return text;
   const message = sanitize(text).slice(0, 600);
   throw [400, 401, 413].includes(response.status) ? new InputError(message) : new RunError(message);

@@ -6,103 +6,103 @@ import { LIMITS } from "../../../protocol/limits.js";
 import { InputError } from "../../../protocol/errors.js";
 import { OFFLINE_POLICY } from "../../../page/html.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js";
-import { roleOf, type Tokens } from "./access.js";
+import { roleOf, type AccessTokens } from "./access.js";
 import type { Debrief } from "../debrief.js";
-import { type Exercise, NotNow } from "../exercise.js";
+import { type Exercise, ExerciseStateError } from "../exercise.js";
 import type { Metrics } from "../../../telemetry/sinks/prometheus.js";
 import type { MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
-import { agentPage } from "../pages/agent.js";
-import { debriefPage } from "../pages/debrief.js";
-import { fleetPage } from "../pages/fleet.js";
-import { hostPage } from "../pages/host.js";
-import { render, type Screen, type Tool, type Visitor } from "../pages/layout.js";
-import { agentsNamed, entryOf, read, remedyOf, requests } from "./requests.js";
-import { snapshotOf } from "./snapshot.js";
+import { renderAgentPage } from "../pages/agent.js";
+import { renderDebriefPage } from "../pages/debrief.js";
+import { renderFleetPage } from "../pages/fleet.js";
+import { renderHostPage } from "../pages/host.js";
+import { renderResponse, type Screen, type ExampleCommand, type Viewer } from "../pages/layout.js";
+import { resolveAgents, toScenarioFault, parseRequest, toRemedy, requestSchemas } from "./requests.js";
+import { takeSnapshot } from "./snapshot.js";
 
-export interface Served {
+export interface ServerContext {
   exercise: Exercise;
   metrics: Metrics;
   /** Commands that a responder can run about this agent. */
-  tools(agent: string, link: string): Tool[];
+  exampleCommands(agent: string, link: string): ExampleCommand[];
   /** There is none before the end. */
   debrief?: Debrief;
   /** The host has ended the debrief. */
   onClose(): void;
 }
 
-export function responderRoutes(served: Served, tokens: Tokens, responderLink: string): Router {
-  const { exercise, metrics } = served;
+export function responderRoutes(context: ServerContext, tokens: AccessTokens, responderLink: string): Router {
+  const { exercise, metrics } = context;
   const { fleet } = exercise;
-  const screen = screens(served, tokens, responderLink);
-  const watched = ({ params }: Request): MonitoredAgent => {
-    const [name = "", ...others] = agentsNamed([String(params.agent)], fleet);
-    const found = exercise.situation.monitor.agents.find(({ now }) => now.name === name);
+  const pageRoute = createPageRoute(context, tokens, responderLink);
+  const findAgent = ({ params }: Request): MonitoredAgent => {
+    const [name = "", ...others] = resolveAgents([String(params.agent)], fleet);
+    const found = exercise.responderView.monitor.agents.find(({ now }) => now.name === name);
     if (found === undefined || others.length > 0) throw new InputError("Name one agent, or none for all of them.");
     return found;
   };
-  const file = (name: string): string => {
-    if (served.debrief === undefined) throw new NotNow("This is written when the exercise ends.");
-    return readFileSync(join(served.debrief.folder, name), "utf8");
+  const readRunFile = (name: string): string => {
+    if (context.debrief === undefined) throw new ExerciseStateError("This is written when the exercise ends.");
+    return readFileSync(join(context.debrief.folder, name), "utf8");
   };
 
   return Router()
     .get(
       "/",
-      screen((visitor) => fleetPage(exercise.situation, visitor)),
+      pageRoute((viewer) => renderFleetPage(exercise.responderView, viewer)),
     )
     .get(
       "/agents/:agent",
-      screen((visitor, request) => agentPage(exercise.situation, watched(request), visitor)),
+      pageRoute((viewer, request) => renderAgentPage(exercise.responderView, findAgent(request), viewer)),
     )
-    .get("/api/fleet", (_request, response) => void response.type("json").send(snapshotOf(exercise.situation)))
+    .get("/api/fleet", (_request, response) => void response.type("json").send(takeSnapshot(exercise.responderView)))
     .get("/api/agents/:agent", (request, response) => {
-      response.type("json").send(snapshotOf(exercise.situation, watched(request)));
+      response.type("json").send(takeSnapshot(exercise.responderView, findAgent(request)));
     })
     .get("/metrics", async (_request, response) => {
       response.set("Content-Type", metrics.registry.contentType).send(await metrics.registry.metrics());
     })
     .get(`/${REPORT_FILE}`, (_request, response) => {
-      const report = file(REPORT_FILE);
+      const report = readRunFile(REPORT_FILE);
       response.type("html").set("Content-Security-Policy", `${OFFLINE_POLICY}; frame-ancestors 'none'`).send(report);
     })
-    .get(`/${POSTMORTEM_FILE}`, (_request, response) => void response.send(file(POSTMORTEM_FILE)))
+    .get(`/${POSTMORTEM_FILE}`, (_request, response) => void response.send(readRunFile(POSTMORTEM_FILE)))
     .post(
       "/api/diagnoses",
-      taking(requests.diagnosis, ({ name, agents, diagnosis, reason }) => {
-        const named = agentsNamed(agents, fleet);
-        exercise.declare(name, named, diagnosis, reason);
-        return `Declared ${diagnosis} for ${named.join(", ")}. It holds until it is withdrawn.`;
+      validatedRoute(requestSchemas.diagnosis, ({ name, agents, diagnosis, reason }) => {
+        const targets = resolveAgents(agents, fleet);
+        exercise.declare(name, targets, diagnosis, reason);
+        return `Declared ${diagnosis} for ${targets.join(", ")}. It holds until it is withdrawn.`;
       }),
     )
     .post(
       "/api/withdrawals",
-      taking(requests.withdrawal, ({ name, agents, diagnosis }) => {
-        exercise.withdraw(name, agentsNamed(agents, fleet), diagnosis);
+      validatedRoute(requestSchemas.withdrawal, ({ name, agents, diagnosis }) => {
+        exercise.withdraw(name, resolveAgents(agents, fleet), diagnosis);
         return `Withdrew ${diagnosis}.`;
       }),
     )
     .post(
       "/api/remedies",
-      taking(requests.remedy, (request) => {
-        const named = agentsNamed(request.agents, fleet);
-        exercise.apply(request.name, named, remedyOf(request));
-        const waits = exercise.situation.phase === "paused" ? " It starts when the clock goes on." : "";
-        return `Sent ${request.action} to ${named.join(", ")}.${waits}`;
+      validatedRoute(requestSchemas.remedy, (request) => {
+        const targets = resolveAgents(request.agents, fleet);
+        exercise.sendRemedy(request.name, targets, toRemedy(request));
+        const pauseNote = exercise.responderView.phase === "paused" ? " It starts when the clock goes on." : "";
+        return `Sent ${request.action} to ${targets.join(", ")}.${pauseNote}`;
       }),
     )
     .post(
       "/api/notes",
-      taking(requests.note, ({ name, text }) => {
-        exercise.note(name, text);
+      validatedRoute(requestSchemas.note, ({ name, text }) => {
+        exercise.addNote(name, text);
         return "Noted.";
       }),
     );
 }
 
-export function hostRoutes(served: Served, tokens: Tokens, responderLink: string): Router {
-  const { exercise } = served;
-  const screen = screens(served, tokens, responderLink);
-  const doing =
+export function hostRoutes(context: ServerContext, tokens: AccessTokens, responderLink: string): Router {
+  const { exercise } = context;
+  const pageRoute = createPageRoute(context, tokens, responderLink);
+  const actionRoute =
     (answer: string, action: () => void): RequestHandler =>
     (_request, response) => {
       action();
@@ -112,61 +112,66 @@ export function hostRoutes(served: Served, tokens: Tokens, responderLink: string
   return Router()
     .get(
       "/",
-      screen((visitor) => hostPage(exercise.situation, exercise.hostView, visitor)),
+      pageRoute((viewer) => renderHostPage(exercise.responderView, exercise.hostView, viewer)),
     )
     .post(
       "/faults",
-      taking(requests.fault, (request) => {
+      validatedRoute(requestSchemas.fault, (request) => {
         if (exercise.hostView.tracker.faults.length >= LIMITS.faults)
-          throw new NotNow(`${LIMITS.faults} faults are the most.`);
-        exercise.inject(entryOf(request, exercise.fleet));
+          throw new ExerciseStateError(`${LIMITS.faults} faults are the most.`);
+        exercise.inject(toScenarioFault(request, exercise.fleet));
         return `${request.fault} is injected at its next opportunity.`;
       }),
     )
     .post(
       "/hints",
-      taking(requests.hint, ({ text }) => {
-        exercise.hint(text);
+      validatedRoute(requestSchemas.hint, ({ text }) => {
+        exercise.giveHint(text);
         return "The responders have the hint.";
       }),
     )
     .post(
       "/pause",
-      doing("Paused.", () => exercise.setPaused(true)),
+      actionRoute("Paused.", () => exercise.setPaused(true)),
     )
     .post(
       "/resume",
-      doing("The clock is running.", () => exercise.setPaused(false)),
+      actionRoute("The clock is running.", () => exercise.setPaused(false)),
     )
     .post(
       "/stop",
-      doing("Stopped.", () => exercise.stop()),
+      actionRoute("Stopped.", () => exercise.stop()),
     )
     .post("/close", (_request, response) => {
-      if (served.debrief === undefined) throw new NotNow("Stop the exercise first.");
+      if (context.debrief === undefined) throw new ExerciseStateError("Stop the exercise first.");
       response
-        .once("close", () => served.onClose())
+        .once("close", () => context.onClose())
         .send("The server is closed. The debrief stays in the run's folder.");
     });
 }
 
 /** `action` gets the checked request, and says in a sentence what it did. */
-function taking<Schema extends z.ZodType>(
+function validatedRoute<Schema extends z.ZodType>(
   schema: Schema,
   action: (request: z.output<Schema>) => string,
 ): RequestHandler {
-  return (request, response) => void response.send(action(read(schema, request.body)));
+  return (request, response) => void response.send(action(parseRequest(schema, request.body)));
 }
 
-type Draw = (visitor: Visitor, request: Request) => Screen;
+type RenderScreen = (viewer: Viewer, request: Request) => Screen;
 
 /** Once there is a debrief, every page turns into it. */
-function screens(served: Served, tokens: Tokens, responderLink: string): (draw: Draw) => RequestHandler {
+function createPageRoute(
+  context: ServerContext,
+  tokens: AccessTokens,
+  responderLink: string,
+): (renderScreen: RenderScreen) => RequestHandler {
   return (draw) => (request, response) => {
     const role = roleOf(request, tokens) ?? "responder";
-    const tools = (agent: string): Tool[] => served.tools(agent, responderLink);
-    const visitor = { role, link: (path: string) => `${path}?token=${tokens[role]}`, responderLink, tools };
-    const screen = served.debrief === undefined ? draw(visitor, request) : debriefPage(served.debrief, visitor);
-    response.type("html").send(render(screen, request.get("Fleet-Chaos-Update") !== undefined));
+    const exampleCommands = (agent: string): ExampleCommand[] => context.exampleCommands(agent, responderLink);
+    const viewer = { role, link: (path: string) => `${path}?token=${tokens[role]}`, responderLink, exampleCommands };
+    const pageRoute =
+      context.debrief === undefined ? draw(viewer, request) : renderDebriefPage(context.debrief, viewer);
+    response.type("html").send(renderResponse(pageRoute, request.get("Fleet-Chaos-Update") !== undefined));
   };
 }

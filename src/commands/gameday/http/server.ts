@@ -5,51 +5,55 @@ import { hostname } from "node:os";
 import express, { type ErrorRequestHandler } from "express";
 import { InputError, messageOf, RunError } from "../../../protocol/errors.js";
 import { quote } from "../../../text/format.js";
-import { admit, LARGEST_BODY_BYTES, limitRate, newTokens, type Role, ROLES } from "./access.js";
-import { NotNow } from "../exercise.js";
-import { POLICY } from "../pages/layout.js";
-import { hostRoutes, responderRoutes, type Served } from "./routes.js";
+import { requireRole, MAX_BODY_BYTES, limitRate, generateTokens, type AccessRole, ACCESS_ROLES } from "./access.js";
+import { ExerciseStateError } from "../exercise.js";
+import { CONTENT_SECURITY_POLICY } from "../pages/layout.js";
+import { hostRoutes, responderRoutes, type ServerContext } from "./routes.js";
 
-const MOST_CONNECTIONS = 2000;
-const REQUEST_LIMIT_MS = 15_000;
-const ANY_ADDRESS = ["0.0.0.0", "::"];
+const MAX_CONNECTIONS = 2000;
+const REQUEST_TIMEOUT_MS = 15_000;
+const WILDCARD_ADDRESSES = ["0.0.0.0", "::"];
 
-export interface Server {
-  links: Record<Role, string>;
+export interface GameDayServer {
+  links: Record<AccessRole, string>;
   loopback: boolean;
   close(): Promise<void>;
 }
 
 /** It logs no request, because a link holds its token. */
-export async function serve(served: Served, address: string, port = 0): Promise<Server> {
-  const tokens = newTokens();
+export async function startServer(context: ServerContext, address: string, port = 0): Promise<GameDayServer> {
+  const tokens = generateTokens();
   const app = express().disable("x-powered-by").disable("etag");
-  const server = createServer({ requestTimeout: REQUEST_LIMIT_MS, connectionsCheckingInterval: 5000 }, app);
-  server.maxConnections = MOST_CONNECTIONS;
+  const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: 5000 }, app);
+  server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, address), "listening").catch((error: NodeJS.ErrnoException) => {
     if (error.code === "EADDRINUSE") throw new RunError(`Port ${port} is in use. Choose another with --port.`);
     throw new RunError(`Cannot listen on ${quote(address)} (${messageOf(error)}). Check --listen and --port.`);
   });
   const bound = server.address() as AddressInfo;
-  const host = ANY_ADDRESS.includes(bound.address) ? hostname() : isIPv6(address) ? `[${address}]` : address;
+  const host = WILDCARD_ADDRESSES.includes(bound.address) ? hostname() : isIPv6(address) ? `[${address}]` : address;
   const origin = `http://${host}:${bound.port}`;
   const links = { host: `${origin}/host?token=${tokens.host}`, responder: `${origin}/?token=${tokens.responder}` };
 
   app.use((_request, response, next) => {
     // Whatever is not sent as a page or as JSON is plain text, also where it quotes the request.
     response.type("text").set({
-      "Content-Security-Policy": `${POLICY}; frame-ancestors 'none'`,
+      "Content-Security-Policy": `${CONTENT_SECURITY_POLICY}; frame-ancestors 'none'`,
       "Referrer-Policy": "no-referrer",
       "Cache-Control": "no-store",
       "X-Content-Type-Options": "nosniff",
     });
     next();
   });
-  app.use(limitRate(tokens), admit(ROLES, tokens), express.json({ limit: LARGEST_BODY_BYTES, inflate: false }));
-  app.use("/host", admit(["host"], tokens), hostRoutes(served, tokens, links.responder));
-  app.use(responderRoutes(served, tokens, links.responder));
+  app.use(
+    limitRate(tokens),
+    requireRole(ACCESS_ROLES, tokens),
+    express.json({ limit: MAX_BODY_BYTES, inflate: false }),
+  );
+  app.use("/host", requireRole(["host"], tokens), hostRoutes(context, tokens, links.responder));
+  app.use(responderRoutes(context, tokens, links.responder));
   app.use((_request, response) => void response.status(404).send("There is nothing here."));
-  app.use(explain);
+  app.use(handleError);
 
   return {
     links,
@@ -63,12 +67,12 @@ export async function serve(served: Served, address: string, port = 0): Promise<
 }
 
 /** Only messages that were written for a responder go out. Any other could tell of the scenario. */
-const explain: ErrorRequestHandler = (error: Error & { status?: number }, _request, response, next) => {
+const handleError: ErrorRequestHandler = (error: Error & { status?: number }, _request, response, next) => {
   if (response.headersSent) return next(error);
   const send = (status: number, text: string): void => void response.status(status).type("text").send(text);
   if (error instanceof InputError) return send(400, error.message);
-  if (error instanceof NotNow) return send(409, error.message);
-  if (error.status === 413) return send(413, `A request may have at most ${LARGEST_BODY_BYTES / 1024} KiB.`);
+  if (error instanceof ExerciseStateError) return send(409, error.message);
+  if (error.status === 413) return send(413, `A request may have at most ${MAX_BODY_BYTES / 1024} KiB.`);
   if (error.status !== undefined && error.status < 500) return send(400, "The address or the JSON cannot be read.");
   if (process.env.FLEET_CHAOS_DEBUG) process.stderr.write(`${error.stack}\n`);
   send(500, "The server failed at this request.");

@@ -1,21 +1,21 @@
 // The script sends a form as JSON, and leaves alone whatever is marked `data-keep` when it updates a page.
 import { type Content, type Html, html } from "../../../page/html.js";
-import { LONGEST_TEXT } from "../http/requests.js";
+import { MAX_TEXT_LENGTH } from "../http/requests.js";
 
-interface Choice {
+interface SelectOption {
   name: string;
-  about: string;
+  description: string;
   /** The fields that come with it. */
   fields?: Content;
 }
 
-export function field(label: string, name: string, placeholder = "", required = false): Html {
+export function textField(label: string, name: string, placeholder = "", required = false): Html {
   return html`<label class="field">
     <span>${label}</span>
     <input
       name="${name}"
       placeholder="${placeholder}"
-      maxlength="${LONGEST_TEXT}"
+      maxlength="${MAX_TEXT_LENGTH}"
       autocomplete="off"
       ${required && "required"}
     />
@@ -33,10 +33,10 @@ export function select(label: string, name: string, options: string[], prompt?: 
 }
 
 /** A list, under which the chosen item's description and fields appear. */
-export function chooser(label: string, name: string, choices: Choice[]): Html {
-  const part = ({ name: value, about, fields }: Choice): Html =>
+export function selectWithDetails(label: string, name: string, choices: SelectOption[]): Html {
+  const renderDetails = ({ name: value, description, fields }: SelectOption): Html =>
     html`<fieldset data-for="${value}" hidden disabled>
-      <p class="note">${about.replaceAll("`", "")}</p>
+      <p class="note">${description.replaceAll("`", "")}</p>
       ${fields}
     </fieldset>`;
   return html`${select(
@@ -45,32 +45,32 @@ export function chooser(label: string, name: string, choices: Choice[]): Html {
     choices.map((choice) => choice.name),
     "Choose…",
   )}
-  ${choices.map(part)}`;
+  ${choices.map(renderDetails)}`;
 }
 
-interface Press {
+interface ButtonOptions {
   path: string;
   label: Content;
   /** Sent with it. */
   body?: object;
   /** `name` adds the responder's name. */
-  adds?: "name";
+  extraField?: "name";
   confirm?: string;
-  look?: "primary" | "danger";
+  variant?: "primary" | "danger";
   /** For a screen reader, where the label alone does not say what it acts on. */
-  about?: string;
+  ariaLabel?: string;
   /** Keeps it apart from its neighbours as the page changes. */
   id: string;
 }
 
-export function button({ path, label, body = {}, adds, confirm, look, about, id }: Press): Html {
+export function button({ path, label, body = {}, extraField, confirm, variant, ariaLabel, id }: ButtonOptions): Html {
   return html`<form
     id="${id}"
     data-path="${path}"
     data-body="${JSON.stringify(body)}"
-    data-adds="${adds}"
+    data-adds="${extraField}"
     data-confirm="${confirm}"
   >
-    <button class="${look}" ${about !== undefined && html`aria-label="${about}"`}>${label}</button>
+    <button class="${variant}" ${ariaLabel !== undefined && html`aria-label="${ariaLabel}"`}>${label}</button>
   </form>`;
 }

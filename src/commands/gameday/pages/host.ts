@@ -4,60 +4,64 @@ import type { Incident } from "../../../score/incident.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { table, type Tone } from "../../../page/components.js";
 import { formatClock, formatRoundedDuration } from "../../../text/format.js";
-import { type HostView, curesOf, timelineOf } from "../host-view.js";
-import type { Situation } from "../exercise.js";
-import { button, chooser, field, select } from "./forms.js";
-import { latestEntries, nothing, panel, type Screen, topBar, type Visitor } from "./layout.js";
+import { type HostView, describeCures, mergeTimeline } from "../host-view.js";
+import type { ResponderView } from "../exercise.js";
+import { button, selectWithDetails, textField, select } from "./forms.js";
+import { renderLatestActivity, emptyState, panel, type Screen, renderTopBar, type Viewer } from "./layout.js";
 
-export function hostPage(situation: Situation, hostView: HostView, visitor: Visitor): Screen {
+export function renderHostPage(view: ResponderView, hostView: HostView, viewer: Viewer): Screen {
   const { scenario, seed, tracker } = hostView;
-  const rows = tracker.incidents.map((incident) => incidentRow(incident, situation.t, tracker.faults));
+  const rows = tracker.incidents.map((incident) => renderIncidentRow(incident, view.t, tracker.faults));
   const truth = panel(
     "truth",
     "The truth",
     html`<p><b>${scenario.name}</b>, seed ${seed}. ${scenario.description}</p>`,
-    rows.length > 0 ? table(["Incident", "State", "Alerts", "Cure"], rows) : nothing("No fault is planned."),
+    rows.length > 0 ? table(["Incident", "State", "Alerts", "Cure"], rows) : emptyState("No fault is planned."),
   );
-  const invitation = panel(
+  const linkPanel = panel(
     "invitation",
     "Responder link",
-    html`<pre>${visitor.responderLink}</pre>
-      <a href="${visitor.responderLink}" target="_blank" rel="noreferrer">Open what the responders see</a>`,
+    html`<pre>${viewer.responderLink}</pre>
+      <a href="${viewer.responderLink}" target="_blank" rel="noreferrer">Open what the responders see</a>`,
   );
-  const body = html`${topBar(situation, "Host", clockButtons(situation))}
+  const body = html`${renderTopBar(view, "Host", renderClockButtons(view))}
     <p id="warning" class="hint"><b>For you alone.</b> This page shows the truth, so keep it off a shared screen.</p>
     <div id="desk" class="desk">
       <div class="stack">
-        ${truth} ${panel("timeline", "Timeline", latestEntries("Timeline", timelineOf(hostView, situation.activity)))}
+        ${truth}
+        ${panel("timeline", "Timeline", renderLatestActivity("Timeline", mergeTimeline(hostView, view.activity)))}
       </div>
-      <div class="stack">${invitation} ${hintPanel(situation, scenario.hints ?? [])} ${injectPanel(situation)}</div>
+      <div class="stack">${linkPanel} ${renderHintPanel(view, scenario.hints ?? [])} ${renderInjectPanel(view)}</div>
     </div>`;
   return { title: "Host · game day", body };
 }
 
-function clockButtons({ phase, t }: Situation): Content {
+function renderClockButtons({ phase, t }: ResponderView): Content {
   if (phase !== "running" && phase !== "paused") return false;
-  const pace =
+  const pauseOrResume =
     phase === "running"
       ? button({ id: "pace", path: "/host/pause", label: "Pause" })
-      : button({ id: "pace", path: "/host/resume", label: t === 0 ? "Start the clock" : "Resume", look: "primary" });
+      : button({ id: "pace", path: "/host/resume", label: t === 0 ? "Start the clock" : "Resume", variant: "primary" });
   const confirm = "Stop the fleet and its servers now, and show everyone the debrief?";
-  return [pace, button({ id: "stop", path: "/host/stop", label: "Stop everything", look: "danger", confirm })];
+  return [
+    pauseOrResume,
+    button({ id: "stop", path: "/host/stop", label: "Stop everything", variant: "danger", confirm }),
+  ];
 }
 
-function incidentRow(incident: Incident, t: number, entries: readonly ScenarioFault[]): Content[] {
-  const [tone, state, when] = stateOf(incident, t, entries);
-  const said = [...new Set(incident.alerts.map(({ diagnosis }) => diagnosis))];
+function renderIncidentRow(incident: Incident, t: number, entries: readonly ScenarioFault[]): Content[] {
+  const [tone, state, when] = describeState(incident, t, entries);
+  const diagnoses = [...new Set(incident.alerts.map(({ diagnosis }) => diagnosis))];
   const [first] = incident.alerts;
   return [
     html`${incident.fault} on ${incident.agent} <small>${incident.injection?.detail}</small>`,
     html`<span class="badge ${tone}">${state}</span> <small>${when}</small>`,
-    first ? html`${said.join(", ")} <small>from ${formatClock(first.t)}</small>` : "none",
-    curesOf(entries[incident.entry] as ScenarioFault),
+    first ? html`${diagnoses.join(", ")} <small>from ${formatClock(first.t)}</small>` : "none",
+    describeCures(entries[incident.entry] as ScenarioFault),
   ];
 }
 
-function stateOf(incident: Incident, t: number, entries: readonly ScenarioFault[]): [Tone, string, string] {
+function describeState(incident: Incident, t: number, entries: readonly ScenarioFault[]): [Tone, string, string] {
   const { injection, onsetAt, cure, closedAt } = incident;
   if (injection === undefined) {
     const entry = entries[incident.entry] as ScenarioFault;
@@ -79,12 +83,18 @@ function stateOf(incident: Incident, t: number, entries: readonly ScenarioFault[
   return ["fail", "open", `since ${formatClock(onsetAt)}, for ${formatRoundedDuration(Math.max(0, t - onsetAt))}`];
 }
 
-function hintPanel({ activity }: Situation, hints: string[]): Html {
+function renderHintPanel({ activity }: ResponderView, hints: string[]): Html {
   const item = (text: string, position: number): Html => {
     const given = activity.hints.find((hint) => hint.text === text);
-    const give = { id: `hint-${position}`, path: "/host/hints", body: { text }, about: `Give hint ${position + 1}` };
+    const giveButton = {
+      id: `hint-${position}`,
+      path: "/host/hints",
+      body: { text },
+      ariaLabel: `Give hint ${position + 1}`,
+    };
     return html`<li>
-      <span>${text}</span> ${given ? html`<span class="badge plain">given</span>` : button({ ...give, label: "Give" })}
+      <span>${text}</span>
+      ${given ? html`<span class="badge plain">given</span>` : button({ ...giveButton, label: "Give" })}
     </li>`;
   };
   return panel(
@@ -94,16 +104,16 @@ function hintPanel({ activity }: Situation, hints: string[]): Html {
         ${hints.map(item)}
       </ul>
       <form id="own-hint" class="row" data-path="/host/hints" data-keep>
-        <div>${field("Your own hint", "text", "", true)}</div>
+        <div>${textField("Your own hint", "text", "", true)}</div>
         <button>Give hint</button>
       </form>`,
   );
 }
 
-function injectPanel({ monitor }: Situation): Html {
+function renderInjectPanel({ monitor }: ResponderView): Html {
   const choices = Object.values(faults).map(({ name, summary, options, modes }) => ({
     name,
-    about: summary,
+    description: summary,
     fields: "mode" in options.shape && select("Mode", "args.mode", Object.keys(modes)),
   }));
   const agents = ["random", ...monitor.fleet.map(({ name }) => name), "all"];
@@ -111,7 +121,8 @@ function injectPanel({ monitor }: Situation): Html {
     "inject",
     "Inject a fault",
     html`<form id="fault" data-path="/host/faults" data-keep>
-      ${chooser("Fault", "fault", choices)} ${field("Lasts (optional)", "lasts", "such as 10m; else until it is cured")}
+      ${selectWithDetails("Fault", "fault", choices)}
+      ${textField("Lasts (optional)", "lasts", "such as 10m; else until it is cured")}
       <div class="row">
         <div>${select("Agent", "agents", agents)}</div>
         <button>Inject</button>

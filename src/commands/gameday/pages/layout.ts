@@ -9,21 +9,21 @@ import { eventLog, type Tone } from "../../../page/components.js";
 import { REPORT_STYLE } from "../../../page/report-style.js";
 import { STYLESHEET } from "../../../page/stylesheet.js";
 import { formatClock } from "../../../text/format.js";
-import type { Role } from "../http/access.js";
+import type { AccessRole } from "../http/access.js";
 import type { ActivityEntry } from "../activity.js";
-import type { Phase, Situation } from "../exercise.js";
+import type { ExercisePhase, ResponderView } from "../exercise.js";
 
-export interface Tool {
+export interface ExampleCommand {
   label: string;
   command: string;
 }
 
-export interface Visitor {
-  role: Role;
+export interface Viewer {
+  role: AccessRole;
   /** A path with the visitor's own token. */
   link(path: string): string;
   responderLink: string;
-  tools(agent: string): Tool[];
+  exampleCommands(agent: string): ExampleCommand[];
 }
 
 export interface Screen {
@@ -31,19 +31,19 @@ export interface Screen {
   body: Html;
 }
 
-const webFile = (name: string): string => readFileSync(join(PACKAGE_ROOT, "web", name), "utf8");
-const STYLE = REPORT_STYLE + webFile("dashboard.css");
+const readWebFile = (name: string): string => readFileSync(join(PACKAGE_ROOT, "web", name), "utf8");
+const STYLE = REPORT_STYLE + readWebFile("dashboard.css");
 const MORPHDOM = readFileSync(createRequire(import.meta.url).resolve("morphdom/dist/morphdom-umd.min.js"), "utf8");
-const SCRIPT = webFile("dashboard.js");
+const SCRIPT = readWebFile("dashboard.js");
 
 /** A browser hashes the text with its line ends as LF. */
-const hashOf = (text: string): string =>
+const cspHash = (text: string): string =>
   `'sha256-${createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("base64")}'`;
 
-export const POLICY = [
+export const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
-  `script-src ${hashOf(MORPHDOM)} ${hashOf(SCRIPT)}`,
-  `style-src ${hashOf(STYLESHEET)} ${hashOf(STYLE)}`,
+  `script-src ${cspHash(MORPHDOM)} ${cspHash(SCRIPT)}`,
+  `style-src ${cspHash(STYLESHEET)} ${cspHash(STYLE)}`,
   "connect-src 'self'",
   "img-src data:",
   "base-uri 'none'",
@@ -54,17 +54,17 @@ export const STYLE_TAG = new Html(`<style>${STYLE}</style>`);
 const HEAD = [STYLE_TAG, new Html(`<script>${MORPHDOM}</script><script type="module">${SCRIPT}</script>`)];
 
 /** An open page asks for its screen alone, and changes what differs. */
-export function render({ title, body }: Screen, screenOnly: boolean): string {
+export function renderResponse({ title, body }: Screen, screenOnly: boolean): string {
   const screen = html`<div id="screen" data-title="${title}">${body}</div>`;
   if (screenOnly) return screen.markup;
   const messages = html`<div id="messages">
     <p id="answer" role="status"></p>
     <p id="connection" role="alert"></p>
   </div>`;
-  return page({ title, body: [screen, messages], head: HEAD, policy: POLICY });
+  return page({ title, body: [screen, messages], head: HEAD, policy: CONTENT_SECURITY_POLICY });
 }
 
-const PHASES: Record<Phase, [Tone, string]> = {
+const PHASE_BADGES: Record<ExercisePhase, [Tone, string]> = {
   starting: ["plain", "Starting"],
   running: ["pass", "Running"],
   paused: ["inconclusive", "Paused"],
@@ -72,14 +72,14 @@ const PHASES: Record<Phase, [Tone, string]> = {
   ended: ["plain", "Over"],
 };
 
-export function topBar({ phase, t, duration_s, speed }: Situation, title: string, beside: Content): Html {
-  const [tone, word] = PHASES[phase];
+export function renderTopBar({ phase, t, duration_s, speed }: ResponderView, title: string, actions: Content): Html {
+  const [tone, word] = PHASE_BADGES[phase];
   return html`<header class="bar">
     <div>
       <p class="kind">fleet-chaos game day</p>
       <h1>${title}</h1>
     </div>
-    <div class="beside">${beside}</div>
+    <div class="beside">${actions}</div>
     <p class="time">
       <span id="phase" class="badge ${tone}" role="status"
         >${phase === "paused" && t === 0 ? "Waiting for the host" : word}</span
@@ -96,14 +96,14 @@ export function panel(id: string, title: string, ...contents: Content[]): Html {
   </section>`;
 }
 
-export const nothing = (text: string): Html => html`<p class="muted">${text}</p>`;
+export const emptyState = (text: string): Html => html`<p class="muted">${text}</p>`;
 
 /** A list that scrolls, also by keyboard. */
-export function scroller(label: string, contents: Content): Html {
+export function scrollRegion(label: string, contents: Content): Html {
   return html`<div class="scroller" tabindex="0" role="region" aria-label="${label}">${contents}</div>`;
 }
 
-const TONES: Record<string, Tone> = {
+const ACTIVITY_TONES: Record<string, Tone> = {
   injection: "fail",
   onset: "fail",
   refused: "fail",
@@ -114,12 +114,12 @@ const TONES: Record<string, Tone> = {
   "false alarm": "inconclusive",
 };
 
-export function entryLog(entries: ActivityEntry[]): Html {
+export function renderActivityLog(entries: ActivityEntry[]): Html {
   return eventLog(
     entries.map(({ t, kind, who, agent, text }) => ({
       when: formatClock(t),
       label: kind,
-      tone: TONES[kind],
+      tone: ACTIVITY_TONES[kind],
       text: [
         agent !== undefined && html`<b>${agent}</b> `,
         text,
@@ -129,9 +129,9 @@ export function entryLog(entries: ActivityEntry[]): Html {
   );
 }
 
-const MOST_SHOWN = 200;
+const MAX_ENTRIES_SHOWN = 200;
 
-export function latestEntries(label: string, entries: ActivityEntry[]): Html {
-  if (entries.length === 0) return nothing("Nothing has happened yet.");
-  return scroller(`${label}, newest first`, entryLog(entries.slice(-MOST_SHOWN).reverse()));
+export function renderLatestActivity(label: string, entries: ActivityEntry[]): Html {
+  if (entries.length === 0) return emptyState("Nothing has happened yet.");
+  return scrollRegion(`${label}, newest first`, renderActivityLog(entries.slice(-MAX_ENTRIES_SHOWN).reverse()));
 }

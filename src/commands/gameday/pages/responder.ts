@@ -3,14 +3,14 @@ import { faults } from "../../../faults/index.js";
 import { type Action, ACTIONS, actions } from "../../../protocol/control.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { formatClock } from "../../../text/format.js";
-import type { Declaration } from "../activity.js";
-import type { Situation } from "../exercise.js";
+import type { DeclaredDiagnosis } from "../activity.js";
+import type { ResponderView } from "../exercise.js";
 import { DIAGNOSES } from "../http/requests.js";
-import { button, chooser, field } from "./forms.js";
-import { latestEntries, panel, type Visitor } from "./layout.js";
+import { button, selectWithDetails, textField } from "./forms.js";
+import { renderLatestActivity, panel, type Viewer } from "./layout.js";
 
 /** What an argument that is left empty means. */
-const DEFAULTS: Partial<Record<Action, string>> = {
+const ARG_PLACEHOLDERS: Partial<Record<Action, string>> = {
   context_reset: "true",
   mcp_restart: "all",
   workspace_sync: "rebase",
@@ -21,10 +21,10 @@ const DEFAULTS: Partial<Record<Action, string>> = {
 };
 
 /** `agent` is the one whose page this is. */
-export function responderLayout(situation: Situation, visitor: Visitor, main: Content, agent?: string): Html {
-  const { briefing, activity, monitor } = situation;
+export function renderResponderLayout(view: ResponderView, viewer: Viewer, main: Content, agent?: string): Html {
+  const { briefing, activity, monitor } = view;
   const entries = activity.entries.filter((entry) => agent === undefined || (entry.agent ?? agent) === agent);
-  const tools = visitor.tools(agent ?? monitor.fleet[0]?.name ?? "");
+  const examples = viewer.exampleCommands(agent ?? monitor.fleet[0]?.name ?? "");
   return html`<div id="desk" class="desk">
     <div class="stack">
       ${
@@ -41,7 +41,7 @@ export function responderLayout(situation: Situation, visitor: Visitor, main: Co
       ${main}
       <details id="tools" class="card">
         <summary>Commands for your own tools</summary>
-        ${tools.map(
+        ${examples.map(
           ({ label, command }) =>
             html`<h3>${label}</h3>
               <pre>${command}</pre>`,
@@ -49,50 +49,53 @@ export function responderLayout(situation: Situation, visitor: Visitor, main: Co
       </details>
     </div>
     <div class="stack">
-      ${respondPanel(situation, agent)} ${panel("activity", "Activity", latestEntries("Activity", entries))}
+      ${renderRespondPanel(view, agent)} ${panel("activity", "Activity", renderLatestActivity("Activity", entries))}
     </div>
   </div>`;
 }
 
-function respondPanel({ monitor }: Situation, chosen: string | undefined): Html {
+function renderRespondPanel({ monitor }: ResponderView, selectedAgent: string | undefined): Html {
   const diagnoses = DIAGNOSES.map((name) => ({
     name,
-    about: faults[name]?.summary ?? "Something is wrong, and you cannot say what yet. It is neither right nor wrong.",
-    fields: field("Why (optional)", "reason"),
+    description:
+      faults[name]?.summary ?? "Something is wrong, and you cannot say what yet. It is neither right nor wrong.",
+    fields: textField("Why (optional)", "reason"),
   }));
   const remedies = ACTIONS.map((name) => ({
     name,
-    about: actions[name].effect,
-    fields: Object.keys(actions[name].args).map((arg) => field(`${arg} (optional)`, `args.${arg}`, DEFAULTS[name])),
+    description: actions[name].effect,
+    fields: Object.keys(actions[name].args).map((arg) =>
+      textField(`${arg} (optional)`, `args.${arg}`, ARG_PLACEHOLDERS[name]),
+    ),
   }));
-  const box = ({ name }: { name: string }): Html =>
+  const checkbox = ({ name }: { name: string }): Html =>
     html`<label
-      ><input type="checkbox" name="agents" value="${name}" ${name === chosen && "checked"} /> ${name}</label
+      ><input type="checkbox" name="agents" value="${name}" ${name === selectedAgent && "checked"} /> ${name}</label
     >`;
   return html`<section id="respond" class="card panel" tabindex="-1" data-keep>
     <h2>Respond</h2>
     <label class="field"><span>Your name</span> <input id="name" maxlength="60" autocomplete="nickname" /></label>
     <fieldset class="boxes">
       <legend>Agents</legend>
-      ${monitor.fleet.map(box)}
+      ${monitor.fleet.map(checkbox)}
     </fieldset>
     <form class="row" data-path="/api/diagnoses" data-adds="name agents">
-      <div>${chooser("Diagnosis", "diagnosis", diagnoses)}</div>
+      <div>${selectWithDetails("Diagnosis", "diagnosis", diagnoses)}</div>
       <button>Declare</button>
     </form>
     <form class="row" data-path="/api/remedies" data-adds="name agents">
-      <div>${chooser("Remedy", "action", remedies)}</div>
+      <div>${selectWithDetails("Remedy", "action", remedies)}</div>
       <button class="primary">Apply</button>
     </form>
     <form class="row" data-path="/api/notes" data-adds="name">
-      <div>${field("Note", "text", "What you saw", true)}</div>
+      <div>${textField("Note", "text", "What you saw", true)}</div>
       <button>Add note</button>
     </form>
   </section>`;
 }
 
-export function declarationsOn({ activity }: Situation, agent: string): Html {
-  const item = ({ diagnosis, name, t }: Declaration): Html =>
+export function renderDiagnoses({ activity }: ResponderView, agent: string): Html {
+  const item = ({ diagnosis, name, t }: DeclaredDiagnosis): Html =>
     html`<li>
       <span
         ><b>${diagnosis}</b> <span class="note"><bdi>${name}</bdi>, ${formatClock(t)}</span></span
@@ -101,9 +104,9 @@ export function declarationsOn({ activity }: Situation, agent: string): Html {
         id: `withdraw-${agent}-${diagnosis}`,
         path: "/api/withdrawals",
         body: { agents: [agent], diagnosis },
-        adds: "name",
+        extraField: "name",
         label: "Withdraw",
-        about: `Withdraw ${diagnosis} for ${agent}`,
+        ariaLabel: `Withdraw ${diagnosis} for ${agent}`,
       })}
     </li>`;
   return html`<ul class="declared">

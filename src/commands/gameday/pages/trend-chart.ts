@@ -4,72 +4,74 @@ import type { AgentHistory } from "../../../telemetry/fleet-monitor.js";
 
 const [WIDTH, HEIGHT] = [200, 40];
 /** So that the first few points do not stretch across the chart. */
-const LEAST_SPAN_S = 600;
+const MIN_SPAN_S = 600;
 
 type Point = [t: number, value: number];
 
-interface Series {
+interface TrendSeries {
   title: string;
   /** The scale goes up to at least this, so that a healthy wobble stays small. */
-  least: number;
+  minScale: number;
   points(history: AgentHistory): Point[];
 }
 
-export const SERIES = {
+export const TREND_SERIES = {
   context: {
     title: "Context %",
-    least: 100,
+    minScale: 100,
     points: ({ status }) => status.map(({ t, context_stats }) => [t, context_stats.context_usage_percent]),
   },
   tokens: {
     title: "Tokens/min",
-    least: 5000,
+    minScale: 5000,
     points: ({ status }) => status.map(({ t, token_rate }) => [t, token_rate.tokens_per_minute]),
   },
   calls: {
     title: "Calls/min",
-    least: 15,
+    minScale: 15,
     points: ({ status }) => status.map(({ t, token_rate }) => [t, token_rate.tool_calls_per_minute]),
   },
   behind: {
     title: "Commits behind",
-    least: 10,
+    minScale: 10,
     points: ({ status }) => status.map(({ t, git }) => [t, git?.behind ?? 0]),
   },
   backlog: {
     title: "Messages in the inbox",
-    least: 5,
+    minScale: 5,
     points: ({ inbox }) => inbox.map(({ t, num_pending, num_ack_pending }) => [t, num_pending + num_ack_pending]),
   },
   redelivered: {
     title: "Messages redelivered",
-    least: 5,
+    minScale: 5,
     points: ({ inbox }) => inbox.map(({ t, num_redelivered }) => [t, num_redelivered]),
   },
-} satisfies Record<string, Series>;
+} satisfies Record<string, TrendSeries>;
 
 /** Drawn by hand, since every open page gets it anew each second. */
-export function trend(
-  { title, least, points: pointsOf }: Series,
+export function renderTrendChart(
+  { title, minScale, points: pointsOf }: TrendSeries,
   history: AgentHistory,
   t: number,
-  scales: boolean,
+  showScale: boolean,
 ): Html {
   const points = pointsOf(history);
   const values = points.map(([, value]) => Math.round(value));
   const from = points[0]?.[0] ?? 0;
-  const to = Math.max(t, from + LEAST_SPAN_S);
-  const top = Math.max(least, ...values);
+  const to = Math.max(t, from + MIN_SPAN_S);
+  const scaleMax = Math.max(minScale, ...values);
   const x = (time: number): string => (((time - from) / (to - from)) * WIDTH).toFixed(1);
-  const line = points.map(([time, value]) => `${x(time)},${(HEIGHT - (value / top) * HEIGHT).toFixed(1)}`).join(" ");
+  const line = points
+    .map(([time, value]) => `${x(time)},${(HEIGHT - (value / scaleMax) * HEIGHT).toFixed(1)}`)
+    .join(" ");
   const latest = formatNumber(values.at(-1) ?? 0);
   const summary = `${title} since ${formatClock(from)}: at most ${formatNumber(Math.max(0, ...values))}, last ${latest}`;
   return html`<figure class="trend">
-    <figcaption>${title}${scales && html` <b>${latest}</b>`}</figcaption>
+    <figcaption>${title}${showScale && html` <b>${latest}</b>`}</figcaption>
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${summary}">
       <polygon points="0,${HEIGHT} ${line} ${x(points.at(-1)?.[0] ?? from)},${HEIGHT}" />
       <polyline points="${line}" />
     </svg>
-    ${scales && html`<p class="note"><span>${formatClock(from)}</span> <span>scale 0 to ${formatNumber(top)}</span> <span>${formatClock(to)}</span></p>`}
+    ${showScale && html`<p class="note"><span>${formatClock(from)}</span> <span>scale 0 to ${formatNumber(scaleMax)}</span> <span>${formatClock(to)}</span></p>`}
   </figure>`;
 }

@@ -12,12 +12,12 @@ import type { Interference } from "../../../score/incident-tracker.js";
 import type { RecordedRun } from "./recorded-run.js";
 
 const STEPS_SHOWN = { before: 5, after: 10 };
-const MARGIN_S = { least: 120, most: 900 };
-const MOST_POINTS = 300;
-const MOST_SIGNALS = 3;
-const SIGNS_OF_WORK = ["token_rate.tokens_per_minute", "task.progress_percent"];
+const MARGIN_S = { min: 120, max: 900 };
+const MAX_POINTS = 300;
+const MAX_SIGNALS = 3;
+const PROGRESS_SIGNALS = ["token_rate.tokens_per_minute", "task.progress_percent"];
 
-export interface Series {
+export interface SignalSeries {
   signal: string;
   /** An alert gave it as a reason. */
   cited: boolean;
@@ -31,7 +31,7 @@ export interface Evidence {
   at: number;
   from: number;
   to: number;
-  series: Series[];
+  series: SignalSeries[];
   before: (StepEvent | LogEvent)[];
   after: (StepEvent | LogEvent)[];
   /** Times in which the watchdog did not get the telemetry as it was sent. */
@@ -41,14 +41,15 @@ export interface Evidence {
 }
 
 /** The first few signals that moved, or failing that, that were there at all. */
-export function signalsThatMattered({ series }: Evidence): Series[] {
-  const levels = ({ points }: Series): number => Math.min(2, new Set(points.flatMap(({ value }) => value ?? [])).size);
-  const present = series.filter((one) => levels(one) > 0);
-  return present.sort((one, other) => levels(other) - levels(one)).slice(0, MOST_SIGNALS);
+export function selectSignals({ series }: Evidence): SignalSeries[] {
+  const distinctValues = ({ points }: SignalSeries): number =>
+    Math.min(2, new Set(points.flatMap(({ value }) => value ?? [])).size);
+  const present = series.filter((one) => distinctValues(one) > 0);
+  return present.sort((one, other) => distinctValues(other) - distinctValues(one)).slice(0, MAX_SIGNALS);
 }
 
 export class EvidenceReader implements Reader {
-  readonly found: Evidence[];
+  readonly evidence: Evidence[];
   done = false;
   private readonly fleet: FleetView;
   /** Those whose `at` the reading has passed. Steps at that very time stand on either side of it. */
@@ -61,7 +62,7 @@ export class EvidenceReader implements Reader {
     private readonly run: RecordedRun,
     incidents: readonly Incident[],
   ) {
-    this.found = incidents.map((incident) => whereToLook(run, incident));
+    this.evidence = incidents.map((incident) => createEmptyEvidence(run, incident));
     this.fleet = new FleetView(run.header.fleet.agents);
   }
 
@@ -73,12 +74,12 @@ export class EvidenceReader implements Reader {
     }
     if (event.type === "injection" && event.fault === "broker-outage") this.outages.add(event.incident);
     if (event.type === "cure") this.outages.delete(event.incident);
-    if (event.type === "log") this.noteBlocked(event);
+    if (event.type === "log") this.recordBlockedCall(event);
     if (!Object.hasOwn(telemetrySchemas, event.type)) return;
     const telemetry = event as Telemetry;
     if (this.outages.size === 0) this.fleet.observe([telemetry]);
     if (telemetry.type !== "step" && telemetry.type !== "log") return;
-    for (const { incident, to, before, after } of this.found) {
+    for (const { incident, to, before, after } of this.evidence) {
       if (incident.agent !== telemetry.agent || telemetry.t > to) continue;
       const begun = this.begun.has(incident);
       if (begun && after.length < STEPS_SHOWN.after) after.push(telemetry);
@@ -86,10 +87,10 @@ export class EvidenceReader implements Reader {
     }
   }
 
-  private noteBlocked({ agent, message, t }: LogEvent): void {
+  private recordBlockedCall({ agent, message, t }: LogEvent): void {
     const [, tool] = BLOCKED_CALL.exec(message) ?? [];
     if (tool === undefined) return;
-    for (const evidence of this.found) {
+    for (const evidence of this.evidence) {
       const { incident } = evidence;
       if (incident.agent === agent && this.begun.has(incident) && t <= (incident.cure?.t ?? Infinity))
         evidence.blocked ??= { t, tool };
@@ -98,40 +99,40 @@ export class EvidenceReader implements Reader {
 
   /** At each tick, as the rules see them. Where ticks must share a point, it is the highest, so that no spike is lost. */
   private sample(t: number): void {
-    this.done = this.found.every(({ to }) => t > to);
+    this.done = this.evidence.every(({ to }) => t > to);
     const openGaps = this.run.tracker.interferences.filter(({ from, to = Infinity }) => from <= t && t < to);
-    for (const { incident, from, to, series, gaps } of this.found) {
+    for (const { incident, from, to, series, gaps } of this.evidence) {
       const view = this.fleet.agents.get(incident.agent);
       if (t < from || t > to || view === undefined) continue;
       for (const gap of openGaps) {
-        const hides = gap.agent === incident.agent || gap.detail === "watchdog-down";
-        if (hides && !gaps.includes(gap)) gaps.push(gap);
+        const affectsAgent = gap.agent === incident.agent || gap.detail === "watchdog-down";
+        if (affectsAgent && !gaps.includes(gap)) gaps.push(gap);
       }
       for (const { signal, points } of series) {
         const reading = signals[signal]?.read(view, t);
         const value = reading === undefined ? null : Number(reading);
         const last = points.at(-1);
-        if (last === undefined || t - last.t >= (to - from) / MOST_POINTS) points.push({ t, value });
+        if (last === undefined || t - last.t >= (to - from) / MAX_POINTS) points.push({ t, value });
         else if (value !== null) last.value = Math.max(value, last.value ?? value);
       }
     }
   }
 }
 
-function whereToLook({ lanes, until, header }: RecordedRun, incident: Incident): Evidence {
+function createEmptyEvidence({ lanes, until, header }: RecordedRun, incident: Incident): Evidence {
   const injectedAt = incident.injection?.t ?? 0;
   const at = incident.onsetAt ?? injectedAt;
   const end = Math.min(incident.closedAt ?? until, at + header.scenario.horizon);
-  const margin_s = Math.min(MARGIN_S.most, Math.max(MARGIN_S.least, (end - at) / 3));
+  const margin_s = Math.min(MARGIN_S.max, Math.max(MARGIN_S.min, (end - at) / 3));
   const alerts = lanes.get(incident.agent)?.alerts.filter(({ t }) => t >= injectedAt && t <= end) ?? [];
-  const named = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
-  const cited = [...named].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
+  const reasonParts = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
+  const cited = [...reasonParts].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
   const symptoms = faults[incident.fault]?.symptoms ?? [];
   const names = new Set([
     ...cited.slice(0, 1),
     ...symptoms,
     ...cited,
-    ...(incident.onsetAt === undefined ? [] : SIGNS_OF_WORK),
+    ...(incident.onsetAt === undefined ? [] : PROGRESS_SIGNALS),
   ]);
   return {
     incident,

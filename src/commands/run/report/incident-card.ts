@@ -18,21 +18,26 @@ import {
 import { stepLine } from "../../../page/step-line.js";
 import { formatClock, formatList, truncate, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 import type { ReportedIncident } from "./report-data.js";
-import { type Evidence, type Series, signalsThatMattered } from "./evidence.js";
-import { type Phase, phasesOf } from "./phases.js";
-import { judgeRemedies } from "./remedies.js";
-import { causeOf, nameOf, OUTCOME_WORDS } from "./sentences.js";
+import { type Evidence, type SignalSeries, selectSignals } from "./evidence.js";
+import { type IncidentPhase, splitIntoPhases } from "./phases.js";
+import { classifyRemedies } from "./remedies.js";
+import { describeCause, formatIncidentName, OUTCOME_LABELS } from "./sentences.js";
 import type { RecordedRun } from "./recorded-run.js";
-import { detailOf, LONGEST_STEP } from "./trajectory.js";
+import { formatStepDetail, MAX_STEP_LENGTH } from "./trajectory.js";
 
-const TONES: Record<Outcome, Tone> = { recovered: "pass", open: "fail", "no-effect": "plain", "not-injected": "plain" };
+const OUTCOME_TONES: Record<Outcome, Tone> = {
+  recovered: "pass",
+  open: "fail",
+  "no-effect": "plain",
+  "not-injected": "plain",
+};
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
-export const outcomeBadge = (outcome: Outcome): Html => badge(TONES[outcome], OUTCOME_WORDS[outcome]);
+export const outcomeBadge = (outcome: Outcome): Html => badge(OUTCOME_TONES[outcome], OUTCOME_LABELS[outcome]);
 
-export function incidentCard(incident: ReportedIncident, run: RecordedRun, unfolded: boolean): Html {
+export function renderIncidentCard(incident: ReportedIncident, run: RecordedRun, expanded: boolean): Html {
   const { result, evidence } = incident;
-  const { worked, inVain } = judgeRemedies(incident, run);
+  const { worked, ineffective } = classifyRemedies(incident, run);
   const column = (title: string, items: string[]): Content =>
     items.length > 0 &&
     html`<div>
@@ -40,25 +45,25 @@ export function incidentCard(incident: ReportedIncident, run: RecordedRun, unfol
       ${bulletList(items)}
     </div>`;
   return card(
-    html`<h3>${nameOf(incident)} ${result && outcomeBadge(result.outcome)}</h3>
-      <p>${causeOf(incident)}</p>`,
-    phaseBar(phasesOf(incident, run.header.scenario.horizon, run.until)),
-    html`<div class="columns">${column("What worked", worked)}${column("Tried in vain", inVain)}</div>`,
+    html`<h3>${formatIncidentName(incident)} ${result && outcomeBadge(result.outcome)}</h3>
+      <p>${describeCause(incident)}</p>`,
+    renderPhaseBar(splitIntoPhases(incident, run.header.scenario.horizon, run.until)),
+    html`<div class="columns">${column("What worked", worked)}${column("Tried in vain", ineffective)}</div>`,
     evidence && [
-      collapsible("Signals", signalCharts(evidence, run), unfolded),
+      collapsible("Signals", renderSignalCharts(evidence, run), expanded),
       collapsible(
         `Steps around the ${incident.onsetAt === undefined ? "injection" : "onset"}`,
-        steps(evidence),
-        unfolded,
+        renderSteps(evidence),
+        expanded,
       ),
     ],
   );
 }
 
-function phaseBar(phases: readonly Phase[]): Content {
-  const all_s = phases.reduce((sum, { length_s }) => sum + length_s, 0);
-  if (all_s === 0) return false;
-  const share = (length_s: number): string => `${((100 * length_s) / all_s).toFixed(2)}%`;
+function renderPhaseBar(phases: readonly IncidentPhase[]): Content {
+  const total_s = phases.reduce((sum, { length_s }) => sum + length_s, 0);
+  if (total_s === 0) return false;
+  const share = (length_s: number): string => `${((100 * length_s) / total_s).toFixed(2)}%`;
   let from_s = 0;
   const parts = phases.map(({ name, length_s }) => {
     from_s += length_s;
@@ -75,21 +80,24 @@ function phaseBar(phases: readonly Phase[]): Content {
   ];
 }
 
-function signalCharts(evidence: Evidence, run: RecordedRun): Content {
+function renderSignalCharts(evidence: Evidence, run: RecordedRun): Content {
   const { incident, from, to } = evidence;
-  const shown = signalsThatMattered(evidence);
+  const shown = selectSignals(evidence);
   if (evidence.series.length === 0)
     return note("There is nothing to chart: no onset followed, and no alert named a signal.");
   if (shown.length === 0) return note("None of the signals that would show it had a value at that time.");
   const alerts = (run.lanes.get(incident.agent)?.alerts ?? []).map(({ t }) => t).filter((t) => t >= from && t <= to);
-  const trouble = incident.onsetAt === undefined ? [] : [[incident.onsetAt, Math.min(to, incident.closedAt ?? to)]];
-  const draw = ({ signal, cited, points }: Series): Html => {
+  const incidentSpans =
+    incident.onsetAt === undefined ? [] : [[incident.onsetAt, Math.min(to, incident.closedAt ?? to)]];
+  const draw = ({ signal, cited, points }: SignalSeries): Html => {
     const values = points.flatMap(({ value }) => value ?? []);
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    const about = [signals[signal]?.about.replaceAll("`", ""), cited && "Named in an alert"].filter(Boolean).join(". ");
+    const [min, max] = [Math.min(...values), Math.max(...values)];
+    const description = [signals[signal]?.about.replaceAll("`", ""), cited && "Named in an alert"]
+      .filter(Boolean)
+      .join(". ");
     return chart({
-      title: html`<code>${signal}</code> <span class="note">${about}</span>`,
-      summary: `${signal} was between ${formatNumber(least)} and ${formatNumber(most)} from ${formatClock(from)} to ${formatClock(to)}.`,
+      title: html`<code>${signal}</code> <span class="note">${description}</span>`,
+      summary: `${signal} was between ${formatNumber(min)} and ${formatNumber(max)} from ${formatClock(from)} to ${formatClock(to)}.`,
       draw: () => ({
         height: 140,
         marginTop: 12,
@@ -98,29 +106,34 @@ function signalCharts(evidence: Evidence, run: RecordedRun): Content {
         marginBottom: 24,
         x: { domain: [from, to], ticks: timeTicks(from, to, 4), tickFormat: formatClock, label: null },
         y: {
-          domain: [0, Math.max(1, most)],
-          ticks: most < 3 ? Math.max(1, Math.floor(most)) : 3,
+          domain: [0, Math.max(1, max)],
+          ticks: max < 3 ? Math.max(1, Math.floor(max)) : 3,
           tickFormat: COMPACT.format,
           nice: true,
           grid: true,
           label: null,
         },
         marks: [
-          Plot.rectX(trouble, { x1: "0", x2: "1", fill: "var(--fail)", fillOpacity: 0.14 }),
+          Plot.rectX(incidentSpans, { x1: "0", x2: "1", fill: "var(--fail)", fillOpacity: 0.14 }),
           Plot.ruleX(alerts.slice(0, 50), { stroke: "var(--text)", strokeDasharray: "3 3" }),
           Plot.lineY(points, { x: "t", y: "value", curve: "step-after", stroke: "var(--accent)", strokeWidth: 2 }),
         ],
       }),
     });
   };
-  const key: [Html, string, number][] = [];
-  if (trouble.length > 0) key.push([html`<rect class="trouble" width="22" height="12" />`, "the incident", 22]);
+  const legendEntries: [Html, string, number][] = [];
+  if (incidentSpans.length > 0)
+    legendEntries.push([html`<rect class="trouble" width="22" height="12" />`, "the incident", 22]);
   if (alerts.length > 0)
-    key.push([html`<path d="M3 -1v15" stroke="var(--text)" stroke-dasharray="3 3" />`, "an alert", 6]);
-  return [gapNote(evidence), html`<div class="charts">${shown.map(draw)}</div>`, key.length > 0 && legend(key)];
+    legendEntries.push([html`<path d="M3 -1v15" stroke="var(--text)" stroke-dasharray="3 3" />`, "an alert", 6]);
+  return [
+    renderGapNote(evidence),
+    html`<div class="charts">${shown.map(draw)}</div>`,
+    legendEntries.length > 0 && legend(legendEntries),
+  ];
 }
 
-function gapNote({ gaps }: Evidence): Content {
+function renderGapNote({ gaps }: Evidence): Content {
   const times = gaps.map(
     ({ from, to, detail }) =>
       `from ${formatClock(from)} to ${to === undefined ? "the end" : formatClock(to)} (${detail})`,
@@ -133,12 +146,12 @@ function gapNote({ gaps }: Evidence): Content {
   );
 }
 
-function steps({ incident, at, before, after }: Evidence): Content {
+function renderSteps({ incident, at, before, after }: Evidence): Content {
   const line = (event: StepEvent | LogEvent): LogLine => {
     const when = formatClock(event.t);
     if (event.type === "log")
-      return { when, label: `log, ${event.level}`, text: truncate(event.message, LONGEST_STEP) };
-    return stepLine(when, event, detailOf(event));
+      return { when, label: `log, ${event.level}`, text: truncate(event.message, MAX_STEP_LENGTH) };
+    return stepLine(when, event, formatStepDetail(event));
   };
   const label = incident.onsetAt === undefined ? "▼ injected" : "▼ onset";
   return [

@@ -4,11 +4,11 @@ import { legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { note } from "../../../page/components.js";
 import { formatClock, formatRoundedDuration } from "../../../text/format.js";
-import type { Lane, Span, RecordedRun } from "./recorded-run.js";
+import type { Lane, LaneSpan, RecordedRun } from "./recorded-run.js";
 
 /** Each is shared out among the lanes, which bounds the page's size however long the run was. */
-const MOST = { spans: 20_000, marks: 6000 };
-const FINEST_SLICES = 1000;
+const MAX_SHAPES = { spans: 20_000, marks: 6000 };
+const MAX_SLICES = 1000;
 const BAR_PX = 14;
 const ROW_PX = 11;
 
@@ -25,11 +25,11 @@ type MarkKind = keyof typeof MARKS;
 interface Mark {
   kind: MarkKind;
   t: number;
-  about: string;
+  tooltip: string;
 }
 
 /** The fills that stand for something whatever the reader's sight. A page needs them once. */
-export const PATTERNS = html`<svg class="patterns" aria-hidden="true">
+export const FILL_PATTERNS = html`<svg class="patterns" aria-hidden="true">
   <pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
     <rect width="5" height="5" fill="var(--wasted-soft)" />
     <rect width="2.5" height="5" fill="var(--wasted)" />
@@ -44,12 +44,17 @@ export const PATTERNS = html`<svg class="patterns" aria-hidden="true">
   </pattern>
 </svg>`;
 
-export function lanes(run: RecordedRun): Content {
+export function renderLanes(run: RecordedRun): Content {
   const until = Math.max(1, run.until);
   const all = [...run.lanes.values()];
-  const slices = Math.min(FINEST_SLICES, Math.ceil(MOST.spans / all.length));
+  const slices = Math.min(MAX_SLICES, Math.ceil(MAX_SHAPES.spans / all.length));
   const ticks = timeTicks(0, until, 8);
-  const scale = { until, ticks, slices, markSlices: Math.min(FINEST_SLICES, Math.ceil(MOST.marks / all.length / 3)) };
+  const scale = {
+    until,
+    ticks,
+    slices,
+    markSlices: Math.min(MAX_SLICES, Math.ceil(MAX_SHAPES.marks / all.length / 3)),
+  };
   const labels = ticks.map(
     (t, position) =>
       html`<text class="${position % 2 === 1 && "minor"}" x="${percent(t, until)}" y="14"
@@ -71,7 +76,7 @@ export function lanes(run: RecordedRun): Content {
         12,
       ]),
     ]),
-    html`<div class="lanes">${all.length > 12 && axis}${all.map((lane) => drawLane(lane, scale))}${axis}</div>`,
+    html`<div class="lanes">${all.length > 12 && axis}${all.map((lane) => renderLane(lane, scale))}${axis}</div>`,
     all.some(({ spans }) => spans.length > slices) &&
       note(`A crowded lane shows what filled most of each ${formatRoundedDuration(until / slices)}.`),
     run.end?.status !== "complete" && note("A dotted outline is time that the record had not yet accounted for."),
@@ -87,21 +92,21 @@ interface Scale {
   markSlices: number;
 }
 
-function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html {
+function renderLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html {
   const at = (t: number): string => percent(t, until);
-  const marks = thinned(marksOf(lane), until / markSlices);
+  const marks = thinMarks(collectMarks(lane), until / markSlices);
   const rows = marks.reduce((most, { kind }) => Math.max(most, Math.abs(MARKS[kind].row)), 0);
   const top = 3 + rows * ROW_PX;
   const height = 2 * top + BAR_PX;
-  const box = (name: string, from: number, to: number, y: number, high: number): Html =>
-    html`<rect class="${name}" x="${at(from)}" width="${at(to - from)}" y="${y}" height="${high}" />`;
-  const bar = ({ kind, from, to }: Span): Html =>
+  const box = (name: string, from: number, to: number, y: number, boxHeight: number): Html =>
+    html`<rect class="${name}" x="${at(from)}" width="${at(to - from)}" y="${y}" height="${boxHeight}" />`;
+  const bar = ({ kind, from, to }: LaneSpan): Html =>
     kind === "idle" ? box(kind, from, to, top + BAR_PX / 2 - 1, 2) : box(kind, from, to, top, BAR_PX);
-  const mark = ({ kind, t, about }: Mark): Html => {
+  const mark = ({ kind, t, tooltip }: Mark): Html => {
     const { row, path } = MARKS[kind];
     const y = height / 2 + row * ROW_PX + Math.sign(row) * 2;
     return html`<svg x="${at(t)}" y="${y}" overflow="visible">
-      <path class="${kind}" d="${path}"><title>${formatClock(t)} ${about}</title></path>
+      <path class="${kind}" d="${path}"><title>${formatClock(t)} ${tooltip}</title></path>
     </svg>`;
   };
   const recorded = lane.spans.at(-1)?.to ?? 0;
@@ -111,7 +116,7 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
       (incident) =>
         incident.onsetAt !== undefined && box("trouble", incident.onsetAt, incident.closedAt ?? until, 2, height - 4),
     ),
-    joined(lane.spans.length > slices ? coarsened(lane.spans, until / slices) : lane.spans).map(bar),
+    mergeAdjacentSpans(lane.spans.length > slices ? downsampleSpans(lane.spans, until / slices) : lane.spans).map(bar),
     recorded < until - 1 && box("unrecorded", recorded, until, top, BAR_PX),
     marks.map(mark),
   ];
@@ -122,31 +127,31 @@ function drawLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html
     ><svg height="${height}" role="img" aria-label="${lane.agent}: ${spent.join(", ")}">${drawing}</svg>`;
 }
 
-function timeSpent_s(spans: readonly Span[], kind: SpanKind): number {
+function timeSpent_s(spans: readonly LaneSpan[], kind: SpanKind): number {
   return spans.reduce((sum, span) => sum + (span.kind === kind ? span.to - span.from : 0), 0);
 }
 
-function marksOf({ incidents, alerts, attempts }: Lane): Mark[] {
-  const moment = (kind: MarkKind, t: number | undefined, about: string): Mark[] =>
-    t === undefined ? [] : [{ kind, t, about }];
+function collectMarks({ incidents, alerts, attempts }: Lane): Mark[] {
+  const markAt = (kind: MarkKind, t: number | undefined, tooltip: string): Mark[] =>
+    t === undefined ? [] : [{ kind, t, tooltip }];
   return [
-    ...incidents.flatMap(({ fault, onsetAt }) => moment("onset", onsetAt, `onset of ${fault}`)),
+    ...incidents.flatMap(({ fault, onsetAt }) => markAt("onset", onsetAt, `onset of ${fault}`)),
     ...alerts.flatMap(({ t, classification, diagnosis }) =>
-      moment(classification === "false" ? "false-alarm" : "alert", t, diagnosis),
+      markAt(classification === "false" ? "false-alarm" : "alert", t, diagnosis),
     ),
-    ...attempts.flatMap(({ t, action }) => moment("remedy", t, action)),
-    ...incidents.flatMap(({ fault, recoveryAt }) => moment("recovery", recoveryAt, `recovery from ${fault}`)),
+    ...attempts.flatMap(({ t, action }) => markAt("remedy", t, action)),
+    ...incidents.flatMap(({ fault, recoveryAt }) => markAt("recovery", recoveryAt, `recovery from ${fault}`)),
   ];
 }
 
 /** One mark of a kind in each slice of time. */
-function thinned(marks: readonly Mark[], slice_s: number): Mark[] {
+function thinMarks(marks: readonly Mark[], slice_s: number): Mark[] {
   return [...new Map(marks.map((mark) => [`${mark.kind} ${Math.floor(mark.t / slice_s)}`, mark])).values()];
 }
 
 /** Two bars of a kind that touch would show a seam. */
-function joined(spans: readonly Span[]): Span[] {
-  const bars: Span[] = [];
+function mergeAdjacentSpans(spans: readonly LaneSpan[]): LaneSpan[] {
+  const bars: LaneSpan[] = [];
   for (const span of spans) {
     const last = bars.at(-1);
     if (last?.kind === span.kind && last.to === span.from) last.to = span.to;
@@ -156,7 +161,7 @@ function joined(spans: readonly Span[]): Span[] {
 }
 
 /** Each slice of time goes to the kind that filled most of it. */
-function coarsened(spans: readonly Span[], slice_s: number): Span[] {
+function downsampleSpans(spans: readonly LaneSpan[], slice_s: number): LaneSpan[] {
   const filled: Map<SpanKind, number>[] = [];
   for (const { kind, from, to } of spans) {
     for (let slice = Math.floor(from / slice_s); slice * slice_s < to; slice++) {

@@ -16,28 +16,29 @@ export interface OracleComparison {
   incidents: Map<Incident, IncidentResult>;
 }
 
-const METHOD = "oracle is told the truth, and applies the right cure at the tick after the onset.";
+const ORACLE_NOTE = "oracle is told the truth, and applies the right cure at the tick after the onset.";
 
 /** Runs `oracle` on the record's own inputs and seed. */
 export async function compareWithOracle(run: RecordedRun, signal?: AbortSignal): Promise<OracleComparison> {
   const { simulator, engine, watchdog } = run.header;
-  const none = (why: string): OracleComparison => ({
+  const noComparison = (why: string): OracleComparison => ({
     note: `There is no comparison with oracle: ${why}.`,
     incidents: new Map(),
   });
   const live = isLive(engine);
-  if (run.end?.status !== "complete") return none("the run was cut short");
-  if (run.tracker.incidents.every(({ injection }) => injection === undefined)) return none("no fault was injected");
-  if (watchdog.kind === "oracle" && !live) return none("this run's watchdog is oracle itself");
+  if (run.end?.status !== "complete") return noComparison("the run was cut short");
+  if (run.tracker.incidents.every(({ injection }) => injection === undefined))
+    return noComparison("no fault was injected");
+  if (watchdog.kind === "oracle" && !live) return noComparison("this run's watchdog is oracle itself");
   if (simulator !== SIMULATOR_VERSION) {
-    return none(
+    return noComparison(
       `fleet-chaos ${simulator} made this record, and ${SIMULATOR_VERSION} may do other work on the same seed`,
     );
   }
-  const damage = findInputProblem(run.header);
-  if (damage !== undefined) return none(`the record's first line is damaged (${damage})`);
+  const problem = findInputProblem(run.header);
+  if (problem !== undefined) return noComparison(`the record's first line is damaged (${problem})`);
   try {
-    const results = await oracleIncidents(run, signal);
+    const results = await runOracle(run, signal);
     const pairs = run.tracker.incidents.flatMap((incident): [Incident, IncidentResult][] => {
       const result = results.get(keyOf(incident));
       return result === undefined ? [] : [[incident, result]];
@@ -46,19 +47,19 @@ export async function compareWithOracle(run: RecordedRun, signal?: AbortSignal):
       ? "This run was live, and oracle ran on the embedded engine with the same inputs and seed, so their work and onsets may differ."
       : "It ran on the same inputs and seed.";
     return {
-      note: `${METHOD} ${engines} One seed is an example, and may favour either side.`,
+      note: `${ORACLE_NOTE} ${engines} One seed is an example, and may favour either side.`,
       incidents: new Map(pairs),
     };
   } catch (error) {
     signal?.throwIfAborted();
-    return none(`it could not run on this record's inputs (${messageOf(error)})`);
+    return noComparison(`it could not run on this record's inputs (${messageOf(error)})`);
   }
 }
 
 const keyOf = ({ entry, fault, agent }: Incident): string => JSON.stringify([entry, fault, agent]);
 
 /** The run stops when its last incident closes, since nothing after that can change one. */
-async function oracleIncidents(
+async function runOracle(
   { header }: RecordedRun,
   signal?: AbortSignal,
 ): Promise<Map<string, IncidentResult | undefined>> {
@@ -68,20 +69,21 @@ async function oracleIncidents(
   const host = new DetectorHost(inputs);
   const forks = header.forks?.map((fork) => ({ ...fork, before: { ...fork.before, watchdog }, host }));
   const run = new RecordedRun({ ...header, watchdog });
-  const settled = new AbortController();
+  const allClosed = new AbortController();
   const lastFork_s = forks?.at(-1)?.from_s ?? 0;
   const onTick = (t: number): void => {
     signal?.throwIfAborted();
     // A fork may add a fault that is not planned yet.
-    if (t >= lastFork_s && run.tracker.incidents.every((incident) => incident.closedAt !== undefined)) settled.abort();
+    if (t >= lastFork_s && run.tracker.incidents.every((incident) => incident.closedAt !== undefined))
+      allClosed.abort();
   };
   await runOnce(inputs, seed, {
-    signal: settled.signal,
+    signal: allClosed.signal,
     endsAtDuration: header.gameday,
     forks,
     observers: [{ onEvent: (event) => run.add(event), onTick }],
   }).catch((error: unknown) => {
-    if (error !== settled.signal.reason) throw error;
+    if (error !== allClosed.signal.reason) throw error;
   });
   run.add({ type: "end", t: run.until, status: "complete", lag_s: 0 });
   const { incidents } = run.scorer.result();

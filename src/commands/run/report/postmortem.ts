@@ -1,67 +1,69 @@
 import { bulletList, document, table, escapeMarkdown } from "../../../text/markdown.js";
 import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
 import { capitalize, formatClock, describeOmitted, formatRoundedDuration } from "../../../text/format.js";
-import type { ReportData, ReportedIncident } from "./report-data.js";
-import { MOST_ROWS } from "./page.js";
-import { phasesOf } from "./phases.js";
-import { judgeRemedies } from "./remedies.js";
-import { causeOf, impactOf, nameOf, ORACLE_HEAD, oracleRow } from "./sentences.js";
-import { settingOf } from "./setup.js";
-import { breachesOf, STEP_HEAD, stepRow } from "./trajectory.js";
-import { verdictOf } from "./verdict.js";
+import type { RunReportData, ReportedIncident } from "./report-data.js";
+import { MAX_ROWS } from "./page.js";
+import { splitIntoPhases } from "./phases.js";
+import { classifyRemedies } from "./remedies.js";
+import { describeCause, buildImpactTiles, formatIncidentName, ORACLE_HEAD, formatOracleRow } from "./sentences.js";
+import { describeSetup } from "./setup.js";
+import { findBrokenExpectations, STEP_HEAD, formatStepRow } from "./trajectory.js";
+import { describeVerdict } from "./verdict.js";
 
 /** A run's postmortem in Markdown, to be read and edited as it is. */
-export function postmortem(report: ReportData): string {
+export function renderPostmortem(report: RunReportData): string {
   const { run } = report;
   const { header, until } = run;
   const { name, description, horizon } = header.scenario;
-  const { tone, word = capitalize(tone), sentence, points = [] } = verdictOf(report);
-  const incidents = report.incidents.slice(0, MOST_ROWS);
-  const each = (tell: (incident: ReportedIncident) => string[]): string[] =>
+  const { tone, word = capitalize(tone), sentence, points = [] } = describeVerdict(report);
+  const incidents = report.incidents.slice(0, MAX_ROWS);
+  const linesPerIncident = (describe: (incident: ReportedIncident) => string[]): string[] =>
     incidents.flatMap((incident) =>
-      tell(incident).map((said) => `**${escapeMarkdown(nameOf(incident))}:** ${escapeMarkdown(said)}`),
+      describe(incident).map((said) => `**${escapeMarkdown(formatIncidentName(incident))}:** ${escapeMarkdown(said)}`),
     );
-  const split = (incident: ReportedIncident): string[] => {
-    const phases = phasesOf(incident, horizon, until);
+  const describePhases = (incident: ReportedIncident): string[] => {
+    const phases = splitIntoPhases(incident, horizon, until);
     const parts = phases.map(
       ({ name, length_s, remark }) => `${formatRoundedDuration(length_s)} ${name}${remark ? ` (${remark})` : ""}`,
     );
     return parts.length > 0 ? [`${parts.join(", ")}.`] : [];
   };
-  const figures = impactOf(report).map(([label, value, detail]) => escapeMarkdown(`${label}: ${value} (${detail})`));
+  const figures = buildImpactTiles(report).map(([label, value, detail]) =>
+    escapeMarkdown(`${label}: ${value} (${detail})`),
+  );
   const events = run.timeline.map(({ t, agent = "", label, text: said }) => [formatClock(t), agent, label, said]);
   const compared = incidents.some(({ oracle }) => oracle !== undefined);
-  const breaches = breachesOf(report.result).flatMap(({ sentence: how, steps }) => [
+  const breaches = findBrokenExpectations(report.result).flatMap(({ sentence: how, steps }) => [
     escapeMarkdown(how),
-    steps.length > 0 ? table(STEP_HEAD, steps.map(stepRow)) : "",
+    steps.length > 0 ? table(STEP_HEAD, steps.map(formatStepRow)) : "",
   ]);
   return document([
     `# Postmortem: ${escapeMarkdown(name)}`,
     `**${word}.** ${escapeMarkdown(sentence)}`,
     bulletList(points.map((point) => `Unmet: ${escapeMarkdown(point)}`)),
-    `Scenario: ${escapeMarkdown(`${description || `${name}.`} ${settingOf(header)}`)} All times are simulated.`,
+    `Scenario: ${escapeMarkdown(`${description || `${name}.`} ${describeSetup(header)}`)} All times are simulated.`,
     "## Cause",
-    bulletList(each((incident) => [causeOf(incident)])) || "The scenario has no fault.",
+    bulletList(linesPerIncident((incident) => [describeCause(incident)])) || "The scenario has no fault.",
     describeOmitted(report.incidents.length - incidents.length, RESULT_FILE),
     breaches.length > 0 ? "## Steps that broke an expectation" : "",
     ...breaches,
     "## Impact",
-    bulletList([...each(split), ...figures]) || "A run that was cut short is not scored.",
+    bulletList([...linesPerIncident(describePhases), ...figures]) || "A run that was cut short is not scored.",
     "## What worked",
-    bulletList(each((incident) => judgeRemedies(incident, run).worked)) || "No cause was ended.",
+    bulletList(linesPerIncident((incident) => classifyRemedies(incident, run).worked)) || "No cause was ended.",
     "## What was tried in vain",
-    bulletList(each((incident) => judgeRemedies(incident, run).inVain)) ||
+    bulletList(linesPerIncident((incident) => classifyRemedies(incident, run).ineffective)) ||
       "No remedy was spent on an incident in vain.",
     "## How far it was from oracle",
     compared
       ? table(
           ORACLE_HEAD,
-          incidents.map((incident) => oracleRow(incident, horizon, until)),
+          incidents.map((incident) => formatOracleRow(incident, horizon, until)),
         )
       : "",
     escapeMarkdown(report.oracleNote),
     "## Timeline",
     table(["Time", "Agent", "Event", "Detail"], events),
-    describeOmitted(run.entriesLeftOut, RECORD_FILE),
+    describeOmitted(run.omittedEntries, RECORD_FILE),
   ]);
 }

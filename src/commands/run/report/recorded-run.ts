@@ -3,12 +3,12 @@ import type { RemedyEvent } from "../../../protocol/telemetry.js";
 import { type Incident, isUnderWay } from "../../../score/incident.js";
 import type { IncidentTracker, ScoredAlert } from "../../../score/incident-tracker.js";
 import { Scorer } from "../../../score/scorer.js";
-import { type TimelineEntry, entryFor, entryForAlert, senderOf } from "./timeline.js";
+import { type TimelineEntry, toTimelineEntry, alertToTimelineEntry, describeSender } from "./timeline.js";
 
 /** Counted apart, so that a flood of false alarms cannot crowd out an incident. */
-const MOST_ENTRIES = { inIncidents: 1500, elsewhere: 500 };
+const MAX_TIMELINE_ENTRIES = { inIncidents: 1500, elsewhere: 500 };
 
-export interface Span {
+export interface LaneSpan {
   kind: SpanKind;
   from: number;
   to: number;
@@ -20,16 +20,16 @@ export interface RemedyAttempt {
   action: string;
   sender: string;
   paged: boolean;
-  answer?: Pick<RemedyEvent, "t" | "result" | "message">;
+  response?: Pick<RemedyEvent, "t" | "result" | "message">;
 }
 
 export interface Lane {
   agent: string;
-  spans: Span[];
+  spans: LaneSpan[];
   alerts: ScoredAlert[];
   attempts: RemedyAttempt[];
   /** The attempts that have no answer yet. */
-  waiting: RemedyAttempt[];
+  pending: RemedyAttempt[];
   incidents: readonly Incident[];
 }
 
@@ -39,11 +39,11 @@ export class RecordedRun {
   readonly tracker: IncidentTracker;
   readonly lanes = new Map<string, Lane>();
   readonly timeline: TimelineEntry[] = [];
-  entriesLeftOut = 0;
+  omittedEntries = 0;
   end: EndEvent | undefined;
   /** The last moment that the record has. */
   until = 0;
-  private readonly room = { ...MOST_ENTRIES };
+  private readonly remainingEntries = { ...MAX_TIMELINE_ENTRIES };
   private newAlert: ScoredAlert | undefined;
 
   constructor(readonly header: RecordHeader) {
@@ -51,7 +51,7 @@ export class RecordedRun {
     this.tracker = this.scorer.tracker;
     for (const { name } of header.fleet.agents) {
       const incidents = this.tracker.incidentsOf(name);
-      this.lanes.set(name, { agent: name, spans: [], alerts: [], attempts: [], waiting: [], incidents });
+      this.lanes.set(name, { agent: name, spans: [], alerts: [], attempts: [], pending: [], incidents });
     }
   }
 
@@ -62,11 +62,11 @@ export class RecordedRun {
     const lane = "agent" in event ? this.lanes.get(event.agent) : undefined;
     if (this.newAlert !== undefined && "by" in event && event.type !== "cure") {
       lane?.alerts.push(this.newAlert);
-      this.addToTimeline(entryForAlert(this.newAlert, event), lane);
+      this.addToTimeline(alertToTimelineEntry(this.newAlert, event), lane);
       this.newAlert = undefined;
     }
     if (lane !== undefined) this.addToLane(event, lane);
-    const entry = entryFor(event);
+    const entry = toTimelineEntry(event);
     if (entry !== undefined) this.addToTimeline(entry, lane, "incident" in event);
   }
 
@@ -75,27 +75,35 @@ export class RecordedRun {
     if (event.type === "span") lane.spans.push({ kind: event.kind, from: event.from, to: event.to });
     if (event.type === "loss")
       for (const [from, to] of event.spans ?? [[event.since, t]]) markWasted(lane.spans, from, to);
-    if (event.type === "remedy") matchAnswer(lane.waiting, event);
+    if (event.type === "remedy") matchResponse(lane.pending, event);
     if (event.type === "control" || event.type === "outside_change") {
-      const attempt: RemedyAttempt = { t, action: event.action, sender: senderOf(event), paged: "paged" in event };
-      if (event.type === "outside_change") attempt.answer = { t, result: "applied", message: "" };
-      else lane.waiting.push(attempt);
+      const attempt: RemedyAttempt = {
+        t,
+        action: event.action,
+        sender: describeSender(event),
+        paged: "paged" in event,
+      };
+      if (event.type === "outside_change") attempt.response = { t, result: "applied", message: "" };
+      else lane.pending.push(attempt);
       lane.attempts.push(attempt);
     }
   }
 
   private addToTimeline(entry: TimelineEntry, lane: Lane | undefined, always = false): void {
     const inIncident = lane?.incidents.some(isUnderWay);
-    const kept = always || entry.label === "end" || this.room[inIncident === false ? "elsewhere" : "inIncidents"]-- > 0;
+    const kept =
+      always ||
+      entry.label === "end" ||
+      this.remainingEntries[inIncident === false ? "elsewhere" : "inIncidents"]-- > 0;
     if (kept) this.timeline.push(entry);
-    else this.entriesLeftOut++;
+    else this.omittedEntries++;
   }
 }
 
 /** Useful time from `since` to `until` turns out to have been wasted. */
-function markWasted(spans: Span[], since: number, until: number): void {
+function markWasted(spans: LaneSpan[], since: number, until: number): void {
   for (const span of spans.splice(spans.findLastIndex(({ to }) => to <= since) + 1)) {
-    const lost: Span = { kind: "wasted", from: Math.max(span.from, since), to: Math.min(span.to, until) };
+    const lost: LaneSpan = { kind: "wasted", from: Math.max(span.from, since), to: Math.min(span.to, until) };
     const parts =
       span.kind === "useful" && lost.to > lost.from
         ? [{ ...span, to: lost.from }, lost, { ...span, from: lost.to }]
@@ -105,10 +113,10 @@ function markWasted(spans: Span[], since: number, until: number): void {
 }
 
 /** An agent carries out its remedies in order, except that it may refuse the newest at once. */
-function matchAnswer(waiting: RemedyAttempt[], { t, action, result, message }: RemedyEvent): void {
-  const alike = waiting.filter((attempt) => attempt.action === action);
-  const attempt = result === "refused" && alike.at(-1)?.t === t ? alike.at(-1) : alike[0];
+function matchResponse(waiting: RemedyAttempt[], { t, action, result, message }: RemedyEvent): void {
+  const sameAction = waiting.filter((attempt) => attempt.action === action);
+  const attempt = result === "refused" && sameAction.at(-1)?.t === t ? sameAction.at(-1) : sameAction[0];
   if (attempt === undefined) return;
-  attempt.answer = { t, result, message };
+  attempt.response = { t, result, message };
   waiting.splice(waiting.indexOf(attempt), 1);
 }

@@ -3,40 +3,40 @@ import { formatClock, formatCount } from "../../../text/format.js";
 import type { ReportedIncident } from "./report-data.js";
 import type { Incident } from "../../../score/incident.js";
 import type { RemedyAttempt, RecordedRun } from "./recorded-run.js";
-import { HEALERS } from "./timeline.js";
+import { ACTOR_LABELS } from "./timeline.js";
 
-export interface Judged {
+export interface ClassifiedRemedies {
   worked: string[];
-  inVain: string[];
+  ineffective: string[];
 }
 
-export function judgeRemedies(incident: ReportedIncident, { lanes, until }: RecordedRun): Judged {
+export function classifyRemedies(incident: ReportedIncident, { lanes, until }: RecordedRun): ClassifiedRemedies {
   const { injection, cure } = incident;
   const attempts = (lanes.get(incident.agent)?.attempts ?? []).filter(
-    ({ t, answer }) => t <= (incident.closedAt ?? until) && (answer?.t ?? until) >= (injection?.t ?? Infinity),
+    ({ t, response }) => t <= (incident.closedAt ?? until) && (response?.t ?? until) >= (injection?.t ?? Infinity),
   );
-  const curing = curingAttempt(incident, attempts);
+  const curing = findCuringAttempt(incident, attempts);
   const worked = new Map<RemedyAttempt, string>();
   const inVain = new Map<RemedyAttempt, string>();
   for (const attempt of attempts) {
-    const { action, answer } = attempt;
+    const { action, response } = attempt;
     if (attempt === curing) worked.set(attempt, "ended the cause");
-    else if (answer?.result === "refused") inVain.set(attempt, `was refused (${answer.message})`);
+    else if (response?.result === "refused") inVain.set(attempt, `was refused (${response.message})`);
     else if (action === "page_human" && curing?.paged === true) worked.set(attempt, "brought the person who ended it");
     else if (action === "page_human") inVain.set(attempt, "brought nobody in time");
-    else if (answer === undefined || answer.t > (incident.closedAt ?? until))
+    else if (response === undefined || response.t > (incident.closedAt ?? until))
       inVain.set(attempt, "did not finish in time");
-    else if (cure === undefined || answer.t < cure.t) inVain.set(attempt, "left the cause in place");
+    else if (cure === undefined || response.t < cure.t) inVain.set(attempt, "left the cause in place");
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
-  const unaided = curing === undefined ? endWithoutRemedy(incident) : [];
+  const withoutRemedy = curing === undefined ? describeEndWithoutRemedy(incident) : [];
   const curingFirst = [...worked].sort(([one], [other]) => Number(other === curing) - Number(one === curing));
-  return { worked: [...unaided, ...sentences(curingFirst)], inVain: sentences([...inVain]) };
+  return { worked: [...withoutRemedy, ...describeAttempts(curingFirst)], ineffective: describeAttempts([...inVain]) };
 }
 
-function endWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident): string[] {
+function describeEndWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident): string[] {
   if (cure === undefined) return [];
-  if (cure.by !== "itself") return [`The cause was ended by ${HEALERS[cure.by]} at ${formatClock(cure.t)}.`];
+  if (cure.by !== "itself") return [`The cause was ended by ${ACTOR_LABELS[cure.by]} at ${formatClock(cure.t)}.`];
   const blocked = onsetAt === undefined && evidence?.blocked;
   if (!blocked) return [`The cause ended by itself at ${formatClock(cure.t)}.`];
   return [
@@ -45,24 +45,25 @@ function endWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident): string
 }
 
 /** The record says who ended a cause, but not with what. That is the remedy which finished nearest to the moment. */
-function curingAttempt({ cure }: Incident, attempts: readonly RemedyAttempt[]): RemedyAttempt | undefined {
+function findCuringAttempt({ cure }: Incident, attempts: readonly RemedyAttempt[]): RemedyAttempt | undefined {
   if (cure === undefined || cure.by === "itself" || cure.by === "defence") return undefined;
-  const distance_s = ({ answer }: RemedyAttempt): number => Math.abs((answer?.t ?? Number.MAX_SAFE_INTEGER) - cure.t);
+  const distance_s = ({ response }: RemedyAttempt): number =>
+    Math.abs((response?.t ?? Number.MAX_SAFE_INTEGER) - cure.t);
   return attempts
-    .filter(({ t, action, answer }) => t <= cure.t && action !== "page_human" && answer?.result !== "refused")
+    .filter(({ t, action, response }) => t <= cure.t && action !== "page_human" && response?.result !== "refused")
     .sort((one, other) => distance_s(one) - distance_s(other))[0];
 }
 
 /** One sentence for attempts that went alike. */
-function sentences(judged: [RemedyAttempt, string][]): string[] {
-  const groups = new Map<string, { first: RemedyAttempt; fate: string; count: number }>();
-  for (const [attempt, fate] of judged) {
-    const key = JSON.stringify([attempt.action, attempt.sender, fate]);
-    const group = groups.get(key) ?? { first: attempt, fate, count: 0 };
+function describeAttempts(attempts: [RemedyAttempt, string][]): string[] {
+  const groups = new Map<string, { first: RemedyAttempt; outcome: string; count: number }>();
+  for (const [attempt, outcome] of attempts) {
+    const key = JSON.stringify([attempt.action, attempt.sender, outcome]);
+    const group = groups.get(key) ?? { first: attempt, outcome, count: 0 };
     groups.set(key, { ...group, count: group.count + 1 });
   }
-  return [...groups.values()].map(({ first: { action, sender, t }, fate, count }) => {
+  return [...groups.values()].map(({ first: { action, sender, t }, outcome, count }) => {
     const when = count === 1 ? `at ${formatClock(t)}` : `${formatCount(count, "time")} from ${formatClock(t)} on`;
-    return `${action}, sent by ${sender} ${when}, ${fate}.`;
+    return `${action}, sent by ${sender} ${when}, ${outcome}.`;
   });
 }

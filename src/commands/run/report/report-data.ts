@@ -6,7 +6,7 @@ import type { Incident } from "../../../score/incident.js";
 import { RecordedRun } from "./recorded-run.js";
 
 /** So many incidents are told in full. The longest are chosen. */
-const MOST_IN_FULL = 12;
+const MAX_DETAILED_INCIDENTS = 12;
 
 export interface ReportedIncident extends Incident {
   /** The options that the scenario gave its fault. */
@@ -19,7 +19,7 @@ export interface ReportedIncident extends Incident {
 }
 
 /** All that a run's page and postmortem say. */
-export interface ReportData {
+export interface RunReportData {
   run: RecordedRun;
   /** Absent when the run was cut short. */
   result?: RunResult;
@@ -28,29 +28,29 @@ export interface ReportData {
   oracleNote: string;
 }
 
-export async function readReportData(path: string, signal?: AbortSignal, onRead?: OnRead): Promise<ReportData> {
+export async function readReportData(path: string, signal?: AbortSignal, onRead?: OnRead): Promise<RunReportData> {
   const run = await readRecord(path, (header) => new RecordedRun(header), signal, onRead);
   const result = run.end?.status === "complete" ? run.scorer.result() : undefined;
   const length_s = (incident: Incident): number =>
     incident.onsetAt === undefined ? -1 : (incident.closedAt ?? Number.MAX_SAFE_INTEGER) - incident.onsetAt;
-  const inFull = run.tracker.incidents
+  const detailed = run.tracker.incidents
     .filter(({ injection }) => injection !== undefined)
     .sort((one, other) => length_s(other) - length_s(one))
-    .slice(0, MOST_IN_FULL);
-  const { found } = await readRecord(path, () => new EvidenceReader(run, inFull), signal);
+    .slice(0, MAX_DETAILED_INCIDENTS);
+  const { evidence: allEvidence } = await readRecord(path, () => new EvidenceReader(run, detailed), signal);
   const oracle = await compareWithOracle(run, signal);
-  const began = ({ onsetAt, injection }: Incident): number => onsetAt ?? injection?.t ?? Number.MAX_SAFE_INTEGER;
+  const startTime = ({ onsetAt, injection }: Incident): number => onsetAt ?? injection?.t ?? Number.MAX_SAFE_INTEGER;
   const incidents = run.tracker.incidents.map((incident, position) => ({
     ...incident,
     options: run.tracker.faults[incident.entry]?.with ?? {},
     result: result?.incidents[position],
     oracle: oracle.incidents.get(incident),
-    evidence: found.find((evidence) => evidence.incident === incident),
+    evidence: allEvidence.find((evidence) => evidence.incident === incident),
   }));
   return {
     run,
     result,
-    incidents: incidents.sort((one, other) => began(one) - began(other)),
+    incidents: incidents.sort((one, other) => startTime(one) - startTime(other)),
     oracleNote: oracle.note,
   };
 }

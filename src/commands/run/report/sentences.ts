@@ -4,23 +4,23 @@ import type { IncidentResult, Outcome } from "../../../protocol/result.js";
 import { hadOnset } from "../../../study/figures.js";
 import { formatClock, formatCount, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 import type { Tile } from "../../../page/components.js";
-import type { ReportData, ReportedIncident } from "./report-data.js";
+import type { RunReportData, ReportedIncident } from "./report-data.js";
 
 const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
-export const OUTCOME_WORDS: Record<Outcome, string> = {
+export const OUTCOME_LABELS: Record<Outcome, string> = {
   recovered: "recovered",
   open: "open",
   "no-effect": "no effect",
   "not-injected": "not injected",
 };
 
-export const FURTHER_REMEDIES =
+export const FALSE_ALARM_COUNT_NOTE =
   "Each further remedy under a false alarm counts as one more, so their total can be higher than the lines marked here.";
 
-export const nameOf = ({ fault, agent }: ReportedIncident): string => `${fault} on ${agent}`;
+export const formatIncidentName = ({ fault, agent }: ReportedIncident): string => `${fault} on ${agent}`;
 
-export function causeOf({ fault, options, injection, onsetAt, result }: ReportedIncident): string {
+export function describeCause({ fault, options, injection, onsetAt, result }: ReportedIncident): string {
   if (injection === undefined)
     return result
       ? "The run ended before it was due, or before its opportunity came."
@@ -31,22 +31,22 @@ export function causeOf({ fault, options, injection, onsetAt, result }: Reported
   const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
   const history = `It was injected at ${formatClock(injection.t)} (${injection.detail}), and ${onset}.`;
   // What a mode leads to did not happen unless there was an onset.
-  const usually =
+  const typicalEffect =
     onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
-  const plainly = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
-  return [...plainly(summary), history, ...plainly(usually)].join(" ");
+  const stripBackticks = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
+  return [...stripBackticks(summary), history, ...stripBackticks(typicalEffect)].join(" ");
 }
 
-export function detectionOf(result: IncidentResult): string {
+export function formatDetection(result: IncidentResult): string {
   if (!hadOnset(result)) return "-";
   return result.detect_s === null ? "missed" : formatRoundedDuration(result.detect_s);
 }
 
-export function recoveryOf({ recover_s, outcome }: IncidentResult): string {
-  return recover_s === null ? OUTCOME_WORDS[outcome] : formatRoundedDuration(recover_s);
+export function formatRecovery({ recover_s, outcome }: IncidentResult): string {
+  return recover_s === null ? OUTCOME_LABELS[outcome] : formatRoundedDuration(recover_s);
 }
 
-export function diagnosisOf({ diagnosed, diagnoses }: IncidentResult): string {
+export function formatDiagnosis({ diagnosed, diagnoses }: IncidentResult): string {
   return diagnosed ? "right" : diagnoses.length === 0 ? "-" : `said ${diagnoses.join(", ")}`;
 }
 
@@ -59,47 +59,47 @@ export const ORACLE_HEAD = [
   "Recovery gap",
 ];
 
-export function oracleRow(incident: ReportedIncident, horizon_s: number, until: number): string[] {
+export function formatOracleRow(incident: ReportedIncident, horizon_s: number, until: number): string[] {
   const { result, oracle, onsetAt = 0 } = incident;
   if (result === undefined) return [];
-  const ours_s = result.outcome === "open" ? Math.min(horizon_s, until - onsetAt) : result.recover_s;
+  const recover_s = result.outcome === "open" ? Math.min(horizon_s, until - onsetAt) : result.recover_s;
   let difference = "-";
-  if (ours_s !== null && typeof oracle?.recover_s === "number") {
-    const gap_s = Math.round(ours_s) - Math.round(oracle.recover_s);
+  if (recover_s !== null && typeof oracle?.recover_s === "number") {
+    const gap_s = Math.round(recover_s) - Math.round(oracle.recover_s);
     if (result.outcome !== "open")
       difference =
         gap_s === 0 ? "none" : `${formatRoundedDuration(Math.abs(gap_s))} ${gap_s > 0 ? "slower" : "faster"}`;
     else if (gap_s > 0) difference = `over ${formatRoundedDuration(gap_s)} slower`;
   }
   return [
-    nameOf(incident),
-    detectionOf(result),
-    oracle ? detectionOf(oracle) : "-",
-    recoveryOf(result),
-    oracle ? recoveryOf(oracle) : "not in the scenario",
+    formatIncidentName(incident),
+    formatDetection(result),
+    oracle ? formatDetection(oracle) : "-",
+    formatRecovery(result),
+    oracle ? formatRecovery(oracle) : "not in the scenario",
     difference,
   ];
 }
 
 /** The result's figures. None when the run was cut short. */
-export function impactOf({ result }: ReportData): Tile[] {
+export function buildImpactTiles({ result }: RunReportData): Tile[] {
   if (result === undefined) return [];
   const { tasks, manual_takeovers: paged } = result;
-  const mishaps = [`${tasks.late} late`, `${tasks.lost} lost`, `${tasks.duplicated} run again`];
-  const felt = result.incidents.filter(hadOnset);
+  const taskProblems = [`${tasks.late} late`, `${tasks.lost} lost`, `${tasks.duplicated} run again`];
+  const withOnset = result.incidents.filter(hadOnset);
   const slowest = (time: "detect_s" | "recover_s"): IncidentResult =>
-    felt.reduce((worst, one) => ((one[time] ?? Infinity) > (worst[time] ?? Infinity) ? one : worst));
-  const among = felt.length > 1 ? `the slowest of ${felt.length}` : "from the onset";
+    withOnset.reduce((worst, one) => ((one[time] ?? Infinity) > (worst[time] ?? Infinity) ? one : worst));
+  const among = withOnset.length > 1 ? `the slowest of ${withOnset.length}` : "from the onset";
   const detail = (time: "detect_s" | "recover_s"): string => {
-    const without = felt.filter((one) => one[time] === null).length;
-    return without === 0 ? among : `${without} of ${formatCount(felt.length, "incident")}`;
+    const missing = withOnset.filter((one) => one[time] === null).length;
+    return missing === 0 ? among : `${missing} of ${formatCount(withOnset.length, "incident")}`;
   };
   const times = (): Tile[] => [
-    ["Time to detect", detectionOf(slowest("detect_s")), detail("detect_s")],
-    ["Time to recover", recoveryOf(slowest("recover_s")), detail("recover_s")],
+    ["Time to detect", formatDetection(slowest("detect_s")), detail("detect_s")],
+    ["Time to recover", formatRecovery(slowest("recover_s")), detail("recover_s")],
   ];
   return [
-    ...(felt.length > 0 ? times() : []),
+    ...(withOnset.length > 0 ? times() : []),
     [
       "False alarms",
       formatNumber(result.false_alarms),
@@ -110,7 +110,7 @@ export function impactOf({ result }: ReportData): Tile[] {
     [
       "Tasks done",
       formatNumber(tasks.done),
-      mishaps.filter((mishap) => !mishap.startsWith("0")).join(", ") || "none late or lost",
+      taskProblems.filter((problem) => !problem.startsWith("0")).join(", ") || "none late or lost",
     ],
   ];
 }

@@ -4,10 +4,12 @@ import type { ScoredAlert } from "../../../score/incident-tracker.js";
 import type { Tone } from "../../../page/components.js";
 import { formatClock, truncate } from "../../../text/format.js";
 
-const LONGEST_TEXT = 500;
+const MAX_TEXT_LENGTH = 500;
 
-type Words = [label: string, text: string, tone?: Tone];
-type Wording = { [Type in RecordEvent["type"]]?: (event: Extract<RecordEvent, { type: Type }>) => Words | undefined };
+type EntryText = [label: string, text: string, tone?: Tone];
+type EventFormatters = {
+  [Type in RecordEvent["type"]]?: (event: Extract<RecordEvent, { type: Type }>) => EntryText | undefined;
+};
 
 export interface TimelineEntry {
   t: number;
@@ -17,7 +19,7 @@ export interface TimelineEntry {
   tone: Tone;
 }
 
-export const HEALERS: Record<CuredBy, string> = {
+export const ACTOR_LABELS: Record<CuredBy, string> = {
   watchdog: "the watchdog",
   human: "a person",
   defence: "a defence",
@@ -25,28 +27,28 @@ export const HEALERS: Record<CuredBy, string> = {
 };
 
 /** Who raised an alarm or sent a remedy. */
-export function senderOf({ by, name }: { by: Sender; name?: string }): string {
-  return name ?? HEALERS[by];
+export function describeSender({ by, name }: { by: Sender; name?: string }): string {
+  return name ?? ACTOR_LABELS[by];
 }
 
-const ENDINGS = {
+const END_MESSAGES = {
   complete: "The run is over",
   interrupted: "The run was interrupted",
   failed: "The run could not go on",
 };
 
-const WORDING: Wording = {
+const FORMATTERS: EventFormatters = {
   injection: ({ fault, detail }) => ["injected", `${fault} (${detail})`, "fail"],
   onset: ({ fault }) => ["onset", `${fault} takes hold`, "fail"],
   control: (event) => {
     const args = Object.keys(event.args).length > 0 ? ` ${JSON.stringify(event.args)}` : "";
-    return ["remedy sent", `${event.action}${args}, by ${senderOf(event)}`];
+    return ["remedy sent", `${event.action}${args}, by ${describeSender(event)}`];
   },
   remedy: ({ action, result, message }) => [result, `${action} (${message})`],
-  outside_change: (event) => ["outside change", `${event.action}, by ${senderOf(event)}`],
+  outside_change: (event) => ["outside change", `${event.action}, by ${describeSender(event)}`],
   cure: ({ fault, by }) => [
     "cause gone",
-    `${fault}, ended ${by === "itself" ? "without a remedy" : `by ${HEALERS[by]}`}`,
+    `${fault}, ended ${by === "itself" ? "without a remedy" : `by ${ACTOR_LABELS[by]}`}`,
     "pass",
   ],
   recovery: ({ fault }) => ["recovered", `useful work again after ${fault}`, "pass"],
@@ -66,24 +68,24 @@ const WORDING: Wording = {
   note: ({ name, text }) => ["note", `${name}: ${text}`],
   hint: ({ text }) => ["hint", text],
   pause: ({ paused }) => ["clock", paused ? "The host holds the clock" : "The host lets the clock run"],
-  end: ({ status }) => ["end", ENDINGS[status]],
+  end: ({ status }) => ["end", END_MESSAGES[status]],
 };
 
-export function entryFor(event: RecordEvent): TimelineEntry | undefined {
-  if (!Object.hasOwn(WORDING, event.type)) return undefined;
-  const words = (WORDING[event.type] as (event: RecordEvent) => Words | undefined)(event);
-  return words && entry(event.t, "agent" in event ? event.agent : undefined, words);
+export function toTimelineEntry(event: RecordEvent): TimelineEntry | undefined {
+  if (!Object.hasOwn(FORMATTERS, event.type)) return undefined;
+  const words = (FORMATTERS[event.type] as (event: RecordEvent) => EntryText | undefined)(event);
+  return words && createEntry(event.t, "agent" in event ? event.agent : undefined, words);
 }
 
 /** `cause` is the alarm or remedy that began the alert. */
-export function entryForAlert(
+export function alertToTimelineEntry(
   { t, agent, diagnosis, reason, classification }: ScoredAlert,
   cause: { by: Sender },
 ): TimelineEntry {
-  const text = `${diagnosis}${reason ? ` (${reason})` : ""}, by ${senderOf(cause)}`;
-  return entry(t, agent, [classification === "false" ? "false alarm" : "alert", text, "inconclusive"]);
+  const text = `${diagnosis}${reason ? ` (${reason})` : ""}, by ${describeSender(cause)}`;
+  return createEntry(t, agent, [classification === "false" ? "false alarm" : "alert", text, "inconclusive"]);
 }
 
-function entry(t: number, agent: string | undefined, [label, text, tone = "plain"]: Words): TimelineEntry {
-  return { t, agent, label, text: truncate(text, LONGEST_TEXT), tone };
+function createEntry(t: number, agent: string | undefined, [label, text, tone = "plain"]: EntryText): TimelineEntry {
+  return { t, agent, label, text: truncate(text, MAX_TEXT_LENGTH), tone };
 }

@@ -4,30 +4,30 @@ import type { StepEvent } from "../../../protocol/telemetry.js";
 import { withoutCredentials } from "../../../telemetry/tool-calls/credentials.js";
 import { formatClock, truncate, formatNumber } from "../../../text/format.js";
 
-export const LONGEST_STEP = 160;
+export const MAX_STEP_LENGTH = 160;
 
 export const STEP_HEAD = ["Time", "Agent", "Step", "Detail"];
 
-export interface Breach {
+export interface BrokenExpectation {
   expectation: string;
   sentence: string;
   steps: StepEvent[];
 }
 
-export function breachesOf(result: RunResult | undefined): Breach[] {
+export function findBrokenExpectations(result: RunResult | undefined): BrokenExpectation[] {
   const broken = result?.trajectory?.filter((one) => one.broken) ?? [];
   return broken.map(({ expectation, sentence = "", steps = [] }) => ({ expectation, sentence, steps }));
 }
 
 /** A call's arguments or a result's summary, short and with no credential. */
-export function detailOf(step: StepEvent): string | undefined {
+export function formatStepDetail(step: StepEvent): string | undefined {
   const { tool_args, tool_result_summary } = withoutCredentials(step);
-  const said = tool_args ? JSON.stringify(tool_args) : tool_result_summary;
-  return said && truncate(said, LONGEST_STEP);
+  const detail = tool_args ? JSON.stringify(tool_args) : tool_result_summary;
+  return detail && truncate(detail, MAX_STEP_LENGTH);
 }
 
 /** As plain text, under `STEP_HEAD`. */
-export function stepRow(step: StepEvent): string[] {
+export function formatStepRow(step: StepEvent): string[] {
   const { event_type, tool_name, is_error, output_tokens = 0, cost_usd = 0, stop_reason } = step;
   const turn = [
     `${formatNumber(output_tokens)} tokens out`,
@@ -36,8 +36,8 @@ export function stepRow(step: StepEvent): string[] {
   ];
   const [label, detail = ""] = {
     turn: ["turn", turn.filter(Boolean).join(", ")],
-    tool_call: [`call ${tool_name}`, detailOf(step)],
-    tool_result: [`${is_error ? "error" : "result"} ${tool_name}`, detailOf(step)],
+    tool_call: [`call ${tool_name}`, formatStepDetail(step)],
+    tool_result: [`${is_error ? "error" : "result"} ${tool_name}`, formatStepDetail(step)],
     compaction: ["compaction"],
   }[event_type];
   return [formatClock(step.t), step.agent, label ?? "", detail];

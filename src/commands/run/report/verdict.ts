@@ -11,33 +11,37 @@ import {
   formatNumber,
 } from "../../../text/format.js";
 import type { ReportPage, Tone } from "../../../page/components.js";
-import type { ReportData, ReportedIncident } from "./report-data.js";
-import { nameOf, OUTCOME_WORDS } from "./sentences.js";
+import type { RunReportData, ReportedIncident } from "./report-data.js";
+import { formatIncidentName, OUTCOME_LABELS } from "./sentences.js";
 
-const MOST_UNMET = 8;
+const MAX_UNMET_SHOWN = 8;
 
-export function verdictOf(report: ReportData): ReportPage["verdict"] {
+export function describeVerdict(report: RunReportData): ReportPage["verdict"] {
   const { run, result } = report;
   if (result === undefined) {
-    const how = {
+    const endMessages = {
       interrupted: "The run was interrupted",
       failed: "The run could not go on",
       complete: "The record breaks off",
     };
     const where = `at ${formatClock(run.until)} of ${formatClock(run.header.scenario.duration)}`;
-    const sentence = `${how[run.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
+    const sentence = `${endMessages[run.end?.status ?? "complete"]} ${where}, so there is no verdict or score. This is what happened until then.`;
     return { tone: "plain", word: "Cut short", sentence };
   }
   const { expect, faults: entries } = run.header.scenario;
-  const expects = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
-  if (!expects) {
+  const hasExpectations = [expect, ...entries.map((entry) => entry.expect)].some((one) => Object.keys(one).length > 0);
+  if (!hasExpectations) {
     const why = run.header.gameday ? "A game day has no expectations" : "The scenario sets no expectations";
-    return { ...recoveriesOf(result), sentence: [...summaryOf(report), `${why}, so it cannot fail.`].join(" ") };
+    return {
+      ...describeRecoveries(result),
+      sentence: [...summariseIncidents(report), `${why}, so it cannot fail.`].join(" "),
+    };
   }
-  const more = result.unmet.length - MOST_UNMET;
+  const more = result.unmet.length - MAX_UNMET_SHOWN;
   const [only, another] = report.incidents;
-  const toldBelow = only && !another && result.unmet.some((sentence) => sentence.startsWith(nameOf(only)));
-  const summary = toldBelow ? [] : summaryOf(report);
+  const isInUnmetList =
+    only && !another && result.unmet.some((sentence) => sentence.startsWith(formatIncidentName(only)));
+  const summary = isInUnmetList ? [] : summariseIncidents(report);
   const outcome = {
     pass: "Every expectation was met.",
     fail: "The run missed what was expected:",
@@ -46,40 +50,41 @@ export function verdictOf(report: ReportData): ReportPage["verdict"] {
   return {
     tone: result.verdict,
     sentence: [...summary, outcome[result.verdict]].join(" "),
-    points: more > 1 ? [...result.unmet.slice(0, MOST_UNMET), describeOmitted(more, RESULT_FILE)] : result.unmet,
+    points: more > 1 ? [...result.unmet.slice(0, MAX_UNMET_SHOWN), describeOmitted(more, RESULT_FILE)] : result.unmet,
   };
 }
 
 /** The headline where nothing was expected, since "Pass" would hide an open incident. */
-export function recoveriesOf({ incidents }: RunResult): { tone: Tone; word: string } {
-  const felt = incidents.filter(hadOnset);
-  if (felt.length === 0) return { tone: "plain", word: "No fault took hold" };
-  const recovered = felt.filter(({ outcome }) => outcome === "recovered").length;
+export function describeRecoveries({ incidents }: RunResult): { tone: Tone; word: string } {
+  const withOnset = incidents.filter(hadOnset);
+  if (withOnset.length === 0) return { tone: "plain", word: "No fault took hold" };
+  const recovered = withOnset.filter(({ outcome }) => outcome === "recovered").length;
   return {
-    tone: recovered === felt.length ? "pass" : "inconclusive",
-    word: `${recovered} of ${formatCount(felt.length, "incident")} recovered`,
+    tone: recovered === withOnset.length ? "pass" : "inconclusive",
+    word: `${recovered} of ${formatCount(withOnset.length, "incident")} recovered`,
   };
 }
 
-function summaryOf({ incidents, result, run }: ReportData): string[] {
+function summariseIncidents({ incidents, result, run }: RunReportData): string[] {
   const [first] = incidents;
-  const noise = result?.false_alarms ?? 0;
+  const falseAlarms = result?.false_alarms ?? 0;
   if (first?.result === undefined) {
     return [
-      `No fault was injected, and there ${noise === 1 ? "was" : "were"} ${formatCount(noise, "false alarm")} in ${formatRoundedDuration(run.until)}.`,
+      `No fault was injected, and there ${falseAlarms === 1 ? "was" : "were"} ${formatCount(falseAlarms, "false alarm")} in ${formatRoundedDuration(run.until)}.`,
     ];
   }
-  if (incidents.length === 1) return [`${nameOf(first)} ${fateOf(first, run.header.scenario.horizon, run.until)}.`];
+  if (incidents.length === 1)
+    return [`${formatIncidentName(first)} ${describeOutcome(first, run.header.scenario.horizon, run.until)}.`];
   if (incidents.every((one) => one.result?.outcome === "recovered"))
     return [`All ${formatNumber(incidents.length)} incidents recovered.`];
-  const counts = Object.entries(OUTCOME_WORDS).flatMap(([outcome, word]) => {
+  const counts = Object.entries(OUTCOME_LABELS).flatMap(([outcome, word]) => {
     const count = incidents.filter((incident) => incident.result?.outcome === outcome).length;
     return count === 0 ? [] : `${count} ${outcome === "no-effect" ? "with " : ""}${word}`;
   });
   return [`${formatCount(incidents.length, "incident")}: ${formatList(counts)}.`];
 }
 
-function fateOf({ result, onsetAt = 0 }: ReportedIncident, horizon_s: number, until: number): string {
+function describeOutcome({ result, onsetAt = 0 }: ReportedIncident, horizon_s: number, until: number): string {
   if (result?.outcome === "no-effect") return "was injected, but had no effect";
   if (result === undefined || result.outcome === "not-injected") return "was never injected";
   const detection =
