@@ -8,14 +8,14 @@ import { PACKAGE_ROOT } from "../package.js";
 import { noteLeftover } from "./leftovers.js";
 import { identifyProcess } from "./process-identity.js";
 
-const KEPT_OUTPUT_CHARACTERS = 16_384;
+const MAX_OUTPUT_CHARACTERS = 16_384;
 const STOP_GRACE_MS = 5000;
 const LAST_OUTPUT_WAIT_MS = 200;
 /**
  * A process can be noted only once it has a pid. So a shell takes that pid and waits for our word, and then becomes the
  * program. If we are killed before that, it reads the end of its input and exits.
  */
-const AWAIT_NOTE = 'read -r _ && exec "$0" "$@"';
+const WAIT_THEN_EXEC = 'read -r _ && exec "$0" "$@"';
 
 export interface Program {
   /** 0 if no process could be made, in which case `onExit` gets the reason. */
@@ -41,44 +41,44 @@ export function findProgram(name: string): string | undefined {
 
 export function startProgram(path: string, args: string[], { env, onExit }: ProgramOptions = {}): Program {
   // In a process group of its own, so that Ctrl-C at a terminal leaves it up while we clean up.
-  const child = spawn("/bin/sh", ["-c", AWAIT_NOTE, path, ...args], {
+  const child = spawn("/bin/sh", ["-c", WAIT_THEN_EXEC, path, ...args], {
     detached: true,
     env: { ...process.env, ...env },
   });
   const pid = child.pid ?? 0;
   let output = "";
   let stopping = false;
-  let forget: (() => void) | undefined;
-  const keep = (text: string): void => {
-    output = (output + text).slice(-KEPT_OUTPUT_CHARACTERS);
+  let deleteNote: (() => void) | undefined;
+  const appendOutput = (text: string): void => {
+    output = (output + text).slice(-MAX_OUTPUT_CHARACTERS);
   };
-  child.stdout.setEncoding("utf8").on("data", keep);
-  child.stderr.setEncoding("utf8").on("data", keep);
-  child.on("error", (error) => keep(error.message));
+  child.stdout.setEncoding("utf8").on("data", appendOutput);
+  child.stderr.setEncoding("utf8").on("data", appendOutput);
+  child.on("error", (error) => appendOutput(error.message));
   // It has been killed already, which `onExit` reports.
   child.stdin.on("error", () => undefined);
   child.once("exit", () => {
-    running.delete(pid);
+    runningPids.delete(pid);
     // A child of its own may keep the pipes open.
     setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS).unref();
   });
   const ended = new Promise<void>((done) => {
     child.once("close", () => {
-      forget?.();
+      deleteNote?.();
       done();
       if (!stopping) onExit?.(output);
     });
   });
 
   const signal = (name: NodeJS.Signals): void => {
-    if (running.has(pid)) signalGroup(pid, name);
+    if (runningPids.has(pid)) signalGroup(pid, name);
   };
   if (pid !== 0) {
     if (!process.listeners("exit").includes(killAll)) process.on("exit", killAll);
-    running.add(pid);
+    runningPids.add(pid);
     try {
       const identity = identifyProcess(pid);
-      if (identity !== undefined) forget = noteLeftover({ kind: "process", name: basename(path), ...identity });
+      if (identity !== undefined) deleteNote = noteLeftover({ kind: "process", name: basename(path), ...identity });
     } catch (error) {
       stopping = true;
       signal("SIGKILL");
@@ -93,15 +93,15 @@ export function startProgram(path: string, args: string[], { env, onExit }: Prog
     async stop(): Promise<void> {
       stopping = true;
       signal("SIGTERM");
-      const impatience = setTimeout(() => signal("SIGKILL"), STOP_GRACE_MS);
+      const killTimer = setTimeout(() => signal("SIGKILL"), STOP_GRACE_MS);
       await ended;
-      clearTimeout(impatience);
+      clearTimeout(killTimer);
     },
   };
 }
 
 /** A loopback port that was free a moment ago. */
-export async function freePort(): Promise<number> {
+export async function findFreePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
@@ -137,10 +137,10 @@ export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-const running = new Set<number>();
+const runningPids = new Set<number>();
 
 function killAll(): void {
-  for (const pid of running) signalGroup(pid, "SIGKILL");
+  for (const pid of runningPids) signalGroup(pid, "SIGKILL");
 }
 
 function isExecutable(path: string): boolean {

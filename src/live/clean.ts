@@ -13,17 +13,17 @@ import {
   partialNoteSuffix,
 } from "./leftovers.js";
 import { identifyProcess, isRunning, thisMachine } from "./process-identity.js";
-import type { Credentials } from "./nats/options.js";
+import type { NatsCredentials } from "./nats/options.js";
 import { signalGroup } from "./child-processes.js";
 
 const STOP_WAIT_MS = 5000;
 /** Remote resources go first, because removing them may need a process or a file of the same run. */
-const LAST_KINDS = ["process", "folder"];
+const KINDS_REMOVED_LAST = ["process", "folder"];
 
 interface CleanOptions {
   /** Credentials are never noted, so they are given again. With `natsUrl`, they go to that server and no other. */
   natsUrl?: string;
-  credentials?: Credentials;
+  credentials?: NatsCredentials;
 }
 
 const identitySchema = z.object({ pid: z.int().min(1), started: z.string() });
@@ -55,18 +55,20 @@ export async function clean(options: CleanOptions = {}): Promise<{ removed: stri
       if (machine === thisMachine() && !isRunning(owner)) abandoned.push({ path, leftover });
     } catch (error) {
       // The owner may have just deleted the note.
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT") failed.push(unreadable(path));
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") failed.push(describeUnreadableNote(path));
     }
   }
 
-  abandoned.sort((a, b) => LAST_KINDS.indexOf(a.leftover.kind) - LAST_KINDS.indexOf(b.leftover.kind));
+  abandoned.sort((a, b) => KINDS_REMOVED_LAST.indexOf(a.leftover.kind) - KINDS_REMOVED_LAST.indexOf(b.leftover.kind));
   for (const { path, leftover } of abandoned) {
     try {
-      const what = await remove(leftover, options);
-      if (what !== undefined) removed.push(what);
+      const description = await remove(leftover, options);
+      if (description !== undefined) removed.push(description);
       rmSync(path, { force: true });
     } catch (error) {
-      failed.push(error instanceof z.ZodError ? unreadable(path) : `${messageOf(error)} (noted in ${path})`);
+      failed.push(
+        error instanceof z.ZodError ? describeUnreadableNote(path) : `${messageOf(error)} (noted in ${path})`,
+      );
     }
   }
   return { removed, failed };
@@ -92,14 +94,14 @@ async function remove(leftover: Leftover, options: CleanOptions): Promise<string
 
 async function stopProcess(program: z.infer<typeof processSchema>): Promise<string | undefined> {
   if (!isRunning(program)) return undefined;
-  const what = `${program.name} (pid ${program.pid})`;
+  const description = `${program.name} (pid ${program.pid})`;
   signalGroup(program.pid, "SIGKILL");
   const deadline_ms = performance.now() + STOP_WAIT_MS;
   while (isRunning(program)) {
-    if (performance.now() > deadline_ms) throw new RunError(`${what} would not end.`);
+    if (performance.now() > deadline_ms) throw new RunError(`${description} would not end.`);
     await sleep(10);
   }
-  return what;
+  return description;
 }
 
 function removePath(path: string, options?: RmOptions): string | undefined {
@@ -112,6 +114,6 @@ function removePath(path: string, options?: RmOptions): string | undefined {
   }
 }
 
-function unreadable(path: string): string {
+function describeUnreadableNote(path: string): string {
   return `${path} is not a note that this version of fleet-chaos can read. Use a newer one, or delete the file.`;
 }

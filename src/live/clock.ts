@@ -2,9 +2,9 @@ import { createHistogram } from "node:perf_hooks";
 import type { Scheduler } from "../sim/scheduler.js";
 
 /** The longest that the clock sleeps before it looks again, in real milliseconds. */
-const LONGEST_SLEEP_MS = 1000;
+const MAX_SLEEP_MS = 1000;
 /** How far past the oldest timer that has yet to run real I/O may enter, in simulated seconds. */
-const LONGEST_LEAD_S = 10;
+const MAX_LEAD_S = 10;
 
 /**
  * Drives a scheduler by the wall clock times `speed`, and lets real I/O enter it. It starts out held.
@@ -13,13 +13,13 @@ const LONGEST_LEAD_S = 10;
 export class LiveClock {
   private anchor = { simulated_s: 0, wall_ms: 0 };
   private rate = 0;
-  private holds = 1;
-  private slows = 0;
+  private holdCount = 1;
+  private slowCount = 0;
   private failure: Error | undefined;
   private wake: (() => void) | undefined;
   private readonly paceListeners: (() => void)[] = [];
   private readonly posted: (() => void)[] = [];
-  private entered = 0;
+  private deliveredCount = 0;
   private readonly lags_ms = createHistogram();
 
   constructor(
@@ -49,28 +49,28 @@ export class LiveClock {
 
   /** Ends the hold that the clock starts with. */
   start(): void {
-    this.changePace(() => this.holds--);
+    this.changePace(() => this.holdCount--);
   }
 
   /** Stops the clock until the returned function is called. */
   hold(): () => void {
-    this.changePace(() => this.holds++);
-    return once(() => this.changePace(() => this.holds--));
+    this.changePace(() => this.holdCount++);
+    return once(() => this.changePace(() => this.holdCount--));
   }
 
   /** Runs the clock at 1× until the returned function is called. */
   slow(): () => void {
-    this.changePace(() => this.slows++);
-    return once(() => this.changePace(() => this.slows--));
+    this.changePace(() => this.slowCount++);
+    return once(() => this.changePace(() => this.slowCount--));
   }
 
   /** Brings the result of real I/O into the simulation, after all that was posted before it. */
   post(event: () => void): void {
-    const turn = this.entered + this.posted.push(event);
+    const position = this.deliveredCount + this.posted.push(event);
     // A hold sets the clock back to the scheduler's time, so an earlier event may be planned for later than this one.
-    this.scheduler.at(this.reached(), () => {
-      while (this.entered < turn) {
-        this.entered++;
+    this.scheduler.at(this.cappedNow(), () => {
+      while (this.deliveredCount < position) {
+        this.deliveredCount++;
         this.posted.shift()?.();
       }
     });
@@ -96,24 +96,24 @@ export class LiveClock {
         await this.sleep(this.rate === 0 ? Infinity : (-lag_s / this.rate) * 1000);
         continue;
       }
-      this.noteLag(lag_s);
+      this.recordLag(lag_s);
       this.scheduler.runUntil(next);
       if (next === time) return;
     }
   }
 
   /** After a stall `now` is far ahead of the simulation, and every answer would seem to take as long as the stall. */
-  private reached(): number {
-    return Math.min(this.now(), this.scheduler.nextTime + LONGEST_LEAD_S);
+  private cappedNow(): number {
+    return Math.min(this.now(), this.scheduler.nextTime + MAX_LEAD_S);
   }
 
-  private noteLag(lag_s: number): void {
+  private recordLag(lag_s: number): void {
     this.lags_ms.record(Math.max(1, Math.round(lag_s * 1000)));
   }
 
   private sleep(real_ms: number): Promise<void> {
     return new Promise((resolve) => {
-      const timeout = setTimeout(resolve, Math.min(real_ms, LONGEST_SLEEP_MS));
+      const timeout = setTimeout(resolve, Math.min(real_ms, MAX_SLEEP_MS));
       this.wake = (): void => {
         clearTimeout(timeout);
         resolve();
@@ -125,10 +125,10 @@ export class LiveClock {
     const wasAtSpeed = this.atSpeed;
     // The new anchor drops such a lag before any timer has run late by it.
     const lag_s = this.now() - this.scheduler.nextTime;
-    if (lag_s > LONGEST_LEAD_S) this.noteLag(lag_s);
-    this.anchor = { simulated_s: this.reached(), wall_ms: performance.now() };
+    if (lag_s > MAX_LEAD_S) this.recordLag(lag_s);
+    this.anchor = { simulated_s: this.cappedNow(), wall_ms: performance.now() };
     change();
-    this.rate = this.holds > 0 ? 0 : this.slows > 0 ? Math.min(1, this.speed) : this.speed;
+    this.rate = this.holdCount > 0 ? 0 : this.slowCount > 0 ? Math.min(1, this.speed) : this.speed;
     if (this.atSpeed !== wasAtSpeed) for (const listener of this.paceListeners) listener();
     this.wake?.();
   }

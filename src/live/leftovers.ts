@@ -43,9 +43,9 @@ export function notesFolder(): string {
 
 /** Call this before creating the resource. Returns a function that deletes the note, for when the resource is gone. */
 export function noteLeftover<Fields extends Leftover>(leftover: Fields): () => void {
-  self ??= identifyProcess(process.pid);
-  if (self === undefined) throw new RunError("Cannot read this process's start time: /proc or ps is needed.");
-  const note: Note = { version: NOTE_VERSION, machine: thisMachine(), owner: self, leftover };
+  thisProcess ??= identifyProcess(process.pid);
+  if (thisProcess === undefined) throw new RunError("Cannot read this process's start time: /proc or ps is needed.");
+  const note: Note = { version: NOTE_VERSION, machine: thisMachine(), owner: thisProcess, leftover };
   const path = join(notesFolder(), `${process.pid}-${randomName()}.json`);
   const partial = path + partialNoteSuffix();
   try {
@@ -59,7 +59,7 @@ export function noteLeftover<Fields extends Leftover>(leftover: Fields): () => v
   return () => rmSync(path, { force: true });
 }
 
-let self: ProcessIdentity | undefined;
+let thisProcess: ProcessIdentity | undefined;
 
 /** A half-written note cannot be parsed, so its name gives its owner: the pid first, and the machine in this suffix. */
 export function partialNoteSuffix(): string {
@@ -68,18 +68,18 @@ export function partialNoteSuffix(): string {
 
 export function makeTempFolder(label: string): TempPath {
   const path = resolve(tmpdir(), `${TEMP_FOLDER_PREFIX}${label}-${randomName()}`);
-  const forget = noteLeftover({ kind: "folder", path });
+  const deleteNote = noteLeftover({ kind: "folder", path });
   try {
     mkdirSync(path, { mode: 0o700 });
   } catch (error) {
-    forget();
+    deleteNote();
     throw new RunError(`Cannot make a temporary folder (${messageOf(error)}). Set TMPDIR to a folder you can write.`);
   }
   return {
     path,
     remove(): void {
       rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-      forget();
+      deleteNote();
     },
   };
 }
@@ -88,10 +88,10 @@ export function makeTempFolder(label: string): TempPath {
 export function reserveDraft(folder: string): TempPath {
   const name = `.${TEMP_FOLDER_PREFIX}${randomName()}.part`;
   let path = join(folder, name);
-  let forget: (() => void) | undefined;
+  let deleteNote: (() => void) | undefined;
   try {
     path = join(realpathSync(folder), name);
-    forget = noteLeftover({ kind: "draft", path });
+    deleteNote = noteLeftover({ kind: "draft", path });
   } catch {
     // Results can be written without a state folder, and the caller reports a missing `folder` when it writes.
   }
@@ -103,7 +103,7 @@ export function reserveDraft(folder: string): TempPath {
       } catch {
         // The folder is not accessible, which the caller's write has already reported.
       }
-      forget?.();
+      deleteNote?.();
     },
   };
 }

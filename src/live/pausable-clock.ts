@@ -17,9 +17,9 @@ export class PausableClock extends LiveClock {
   /** Holds the clock until the returned function is called. One pause at a time. */
   pause(): () => void {
     const release = this.hold();
-    this.change(() => (this.paused = true));
+    this.changeState(() => (this.paused = true));
     return () => {
-      this.change(() => (this.paused = false));
+      this.changeState(() => (this.paused = false));
       release();
     };
   }
@@ -27,41 +27,41 @@ export class PausableClock extends LiveClock {
   /** The cluster slows the clock for as long as it is busy. */
   override slow(): () => void {
     const release = super.slow();
-    this.change(() => this.busyCount++);
+    this.changeState(() => this.busyCount++);
     return () => {
-      this.change(() => this.busyCount--);
+      this.changeState(() => this.busyCount--);
       release();
     };
   }
 
-  private change(step: () => void): void {
+  private changeState(change: () => void): void {
     const caughtUp = !this.paused && this.busyCount === 0;
     this.lead = { s: caughtUp ? 0 : this.clusterLead_s, at_ms: performance.now() };
-    step();
+    change();
   }
 }
 
 /** The cluster, with its changes in their order and put off by its lead. */
-export function keepingToPauses(cluster: Cluster, clock: PausableClock, agents: string[]): Cluster {
+export function withPauseDelay(cluster: Cluster, clock: PausableClock, agents: string[]): Cluster {
   const { scheduler } = clock;
   const states = new Map(agents.map((agent) => [agent, cluster.state(agent)]));
   const listeners: ((agent: string, state: DeploymentState) => void)[] = [];
-  let waiting = 0;
+  let pendingCount = 0;
   let lastAt = -Infinity;
 
-  function enter(event: () => void): void {
+  function deliver(event: () => void): void {
     const { clusterLead_s } = clock;
-    if (clusterLead_s === 0 && waiting === 0) return event();
-    waiting++;
+    if (clusterLead_s === 0 && pendingCount === 0) return event();
+    pendingCount++;
     lastAt = Math.max(lastAt, scheduler.now + clusterLead_s);
     scheduler.at(lastAt, () => {
-      waiting--;
+      pendingCount--;
       event();
     });
   }
 
   cluster.onChange((agent, state) =>
-    enter(() => {
+    deliver(() => {
       states.set(agent, state);
       for (const listener of listeners) listener(agent, state);
     }),
@@ -70,6 +70,6 @@ export function keepingToPauses(cluster: Cluster, clock: PausableClock, agents: 
     ...cluster,
     state: (agent) => states.get(agent) ?? cluster.state(agent),
     onChange: (listener) => void listeners.push(listener),
-    onOutsideChange: (listener) => cluster.onOutsideChange((agent, action) => enter(() => listener(agent, action))),
+    onOutsideChange: (listener) => cluster.onOutsideChange((agent, action) => deliver(() => listener(agent, action))),
   };
 }

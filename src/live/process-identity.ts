@@ -11,7 +11,7 @@ export interface ProcessIdentity {
 /** Undefined when no such process runs. A zombie does not. */
 export function identifyProcess(pid: number): ProcessIdentity | undefined {
   try {
-    const [state, started] = process.platform === "linux" ? readProc(pid) : askPs(pid);
+    const [state, started] = process.platform === "linux" ? readProc(pid) : readPs(pid);
     return state.startsWith("Z") ? undefined : { pid, started };
   } catch (error) {
     // Any other failure says nothing about the process, and must not pass for its death.
@@ -40,7 +40,7 @@ function readProc(pid: number): [state: string, started: string] {
   return [state, `${boot} ${fields[19]}`];
 }
 
-function askPs(pid: number): [state: string, started: string] {
+function readPs(pid: number): [state: string, started: string] {
   const options = { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } } as const;
   const [state = "", ...started] = execFileSync("/bin/ps", ["-o", "stat=,lstart=", "-p", String(pid)], options)
     .trim()

@@ -6,7 +6,7 @@ import { WARM_UP_S } from "../fleet/fleet.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { EngineParts } from "../protocol/record.js";
 import { type Engine, engineConfigFor } from "./engine.js";
-import { keepingToPauses, PausableClock } from "../live/pausable-clock.js";
+import { withPauseDelay, PausableClock } from "../live/pausable-clock.js";
 
 export interface LiveOptions {
   speed: number;
@@ -57,7 +57,7 @@ export async function openLiveEngine(fleet: FleetSpec, options: LiveOptions): Pr
     broker,
     kubernetes,
     cluster: kubernetes
-      ? keepingToPauses(kubernetes, clock, configs.cluster.agents)
+      ? withPauseDelay(kubernetes, clock, configs.cluster.agents)
       : embeddedCluster(scheduler, configs.cluster),
     get epoch_s(): number {
       return Math.floor(Date.now() / 1000);

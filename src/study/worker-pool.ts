@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { Piscina } from "piscina";
-import { doneOrLate } from "../live/timeout.js";
+import { waitWithTimeout } from "../live/timeout.js";
 import { PACKAGE_ROOT } from "../package.js";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import { commandFor, type Study } from "./plan.js";
@@ -64,7 +64,7 @@ async function serve(work: Work, fail: (error: unknown) => void): Promise<void> 
   const stopped = worker.run(undefined, { name: "stop" }).then((failure?: Failure) => {
     if (failure !== undefined) fail(errorOf(failure));
   }, fail);
-  await (work.signal.aborted ? doneOrLate(stopped, STOP_GRACE_MS) : stopped);
+  await (work.signal.aborted ? waitWithTimeout(stopped, STOP_GRACE_MS) : stopped);
   await worker.destroy();
   await batches;
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import typescript from "typescript";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
-import { freePort } from "../../src/live/child-processes.js";
+import { findFreePort } from "../../src/live/child-processes.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
 import { run } from "../../src/commands/run/library.js";
 import { describeWithNats } from "../support/nats.js";
@@ -61,7 +61,7 @@ describeWithNats("the example external watchdog", () => {
       faults: [{ fault: "mcp-drop", agent: "all", at: "0s" }],
     };
     const folder = folderWith({ "short.yaml": stringify(scenario) });
-    const port = await freePort();
+    const port = await findFreePort();
     const flags = ["--watchdog", "external", "--nats-port", `${port}`, "--speed", "60", "--json"];
     const watchdog = start(folder, example("external.mjs"), `nats://127.0.0.1:${port}`);
     const { code, stdout, stderr } = await start(folder, CLI, "run", "short.yaml", ...flags);

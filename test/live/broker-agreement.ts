@@ -5,15 +5,15 @@ import type { Delivery, InboxInfo } from "../../src/sim/ports.js";
 import { AGENT, embeddedRig, natsRig, type Rig, type Settings } from "../support/broker-rig.js";
 
 const limits = { max_deliver: fc.constantFrom(1, 2, 3, 5, -1), max_ack_pending: fc.constantFrom(2, 4, 1000) };
-const some = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbitrary });
+const weighted = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbitrary });
 const call = fc.oneof(
-  some(3, fc.constant({ call: "send" as const })),
-  some(5, fc.constant({ call: "pull" as const })),
-  some(1, fc.record({ call: fc.constant("outage" as const), seconds: fc.constantFrom(0, 13, 61) })),
-  some(1, fc.record({ call: fc.constant("cancel" as const), which: fc.nat(20) })),
-  some(3, fc.record({ call: fc.constantFrom("renew" as const, "ack" as const), which: fc.nat(20) })),
-  some(4, fc.record({ call: fc.constant("pass" as const), seconds: fc.constantFrom(7, 19, 45) })),
-  some(
+  weighted(3, fc.constant({ call: "send" as const })),
+  weighted(5, fc.constant({ call: "pull" as const })),
+  weighted(1, fc.record({ call: fc.constant("outage" as const), seconds: fc.constantFrom(0, 13, 61) })),
+  weighted(1, fc.record({ call: fc.constant("cancel" as const), which: fc.nat(20) })),
+  weighted(3, fc.record({ call: fc.constantFrom("renew" as const, "ack" as const), which: fc.nat(20) })),
+  weighted(4, fc.record({ call: fc.constant("pass" as const), seconds: fc.constantFrom(7, 19, 45) })),
+  weighted(
     1,
     fc.record({
       call: fc.constant("update" as const),

@@ -7,7 +7,7 @@ import { identifyProcess, thisMachine } from "../../src/live/process-identity.js
 import { startProgram } from "../../src/live/child-processes.js";
 import { describeWithNats } from "../support/nats.js";
 import { startChild } from "./child.js";
-import { isolate, notes, outsider, run, server } from "./nats/support.js";
+import { isolate, readNotes, connectOutsider, startRig, startServer } from "./nats/support.js";
 
 let folder: string;
 beforeEach(() => void (folder = isolate()));
@@ -15,7 +15,7 @@ beforeEach(() => void (folder = isolate()));
 /** Its owner had the pid that this process has now. */
 function noteOfDeadRun(leftover: object, fields = {}) {
   const note = { version: 1, machine: thisMachine(), owner: { pid: process.pid, started: "earlier" }, leftover };
-  writeFileSync(join(notesFolder(), `${notes().length}.json`), JSON.stringify({ ...note, ...fields }));
+  writeFileSync(join(notesFolder(), `${readNotes().length}.json`), JSON.stringify({ ...note, ...fields }));
 }
 
 function idleProgram() {
@@ -46,7 +46,7 @@ describe("clean", () => {
     expect(await clean()).toEqual({ removed: [], failed: [] });
     expect([identifyProcess(pid)?.pid, existsSync(temporary.path)]).toEqual([pid, true]);
     temporary.remove();
-    expect([existsSync(temporary.path), notes("folder")]).toEqual([false, []]);
+    expect([existsSync(temporary.path), readNotes("folder")]).toEqual([false, []]);
   });
 
   it("leaves a process that only has a noted pid, and whatever another machine noted", async () => {
@@ -55,7 +55,7 @@ describe("clean", () => {
     noteOfDeadRun({ kind: "process", name: "sleep", ...program }, { machine: "another" });
     expect(await clean()).toEqual({ removed: [], failed: [] });
     expect(identifyProcess(program.pid)).toEqual(program);
-    expect(notes()).toHaveLength(2);
+    expect(readNotes()).toHaveLength(2);
   });
 
   it("keeps a note that it cannot act on, says so, and goes on", async () => {
@@ -74,11 +74,11 @@ describe("clean", () => {
 
 describeWithNats("clean, after kill -9", () => {
   it("removes that run's streams, server and folder in that order, and no other run's", async () => {
-    const { url } = await server(["--auth", "hunter2"]);
+    const { url } = await startServer(["--auth", "hunter2"]);
     const natsUrl = url.replace("//", "//hunter2@");
-    const { streams } = await outsider(url, { token: "hunter2" });
-    const alive = await run({ nats: natsUrl });
-    const [streamsBefore, notesBefore] = [await streams(), notes()];
+    const { streams } = await connectOutsider(url, { token: "hunter2" });
+    const alive = await startRig({ nats: natsUrl });
+    const [streamsBefore, notesBefore] = [await streams(), readNotes()];
     const child = await startChild(`
       const { natsRig } = await load("test/support/broker-rig.ts");
       await natsRig({ nats: ${JSON.stringify(natsUrl)} });
@@ -92,14 +92,14 @@ describeWithNats("clean, after kill -9", () => {
       ),
       failed: [],
     });
-    await expect(outsider(child.line)).rejects.toThrow("CONNECTION_REFUSED");
-    expect([await streams(), notes()]).toEqual([streamsBefore, notesBefore]);
+    await expect(connectOutsider(child.line)).rejects.toThrow("CONNECTION_REFUSED");
+    expect([await streams(), readNotes()]).toEqual([streamsBefore, notesBefore]);
     expect(await alive.take()).toMatchObject({ sequence: 1 });
   });
 
   it("sends credentials only to the server that they are for, and removes only marked streams", async () => {
-    const { url } = await server(["--auth", "hunter2"]);
-    const { manager, streams } = await outsider(url, { token: "hunter2" });
+    const { url } = await startServer(["--auth", "hunter2"]);
+    const { manager, streams } = await connectOutsider(url, { token: "hunter2" });
     await manager.streams.add({ name: "OURS", description: "mark" });
     await manager.streams.add({ name: "SINCE_TAKEN" });
     noteOfDeadRun({ kind: "nats", url, streams: ["OURS", "SINCE_TAKEN", "NEVER_MADE"], mark: "mark" });

@@ -1,11 +1,11 @@
 import { describe, expect, it, vi } from "vitest";
 import { LiveClock } from "../../src/live/clock.js";
-import { afterWaiting } from "../../src/live/timeout.js";
+import { startTimeout } from "../../src/live/timeout.js";
 import { Scheduler } from "../../src/sim/scheduler.js";
 import { useFakeTime } from "../support/stall.js";
 
 describe("the live clock", () => {
-  function running() {
+  function startClock() {
     const time = useFakeTime();
     const scheduler = new Scheduler();
     const clock = new LiveClock(scheduler, 120);
@@ -15,7 +15,7 @@ describe("the live clock", () => {
   }
 
   it("lets I/O in at the time when it comes, but not as late as a stall was long", async () => {
-    const { time, scheduler, clock } = running();
+    const { time, scheduler, clock } = startClock();
     const times: number[] = [];
     for (const stall_ms of [125, 4875]) {
       time.stall(stall_ms);
@@ -27,7 +27,7 @@ describe("the live clock", () => {
   });
 
   it("does not race through a stall's time while it is slowed for a pod", () => {
-    const { time, clock } = running();
+    const { time, clock } = startClock();
     time.stall(5000);
     clock.slow();
     time.stall(1000);
@@ -36,28 +36,28 @@ describe("the live clock", () => {
   });
 
   it("keeps I/O in its order when a hold comes between", () => {
-    const { time, scheduler, clock } = running();
-    const entered: string[] = [];
+    const { time, scheduler, clock } = startClock();
+    const delivered: string[] = [];
     time.stall(50);
-    clock.post(() => entered.push("first"));
+    clock.post(() => delivered.push("first"));
     clock.hold();
-    clock.post(() => entered.push("second"));
+    clock.post(() => delivered.push("second"));
     scheduler.runUntil(0);
-    expect(entered).toEqual(["first", "second"]);
+    expect(delivered).toEqual(["first", "second"]);
     scheduler.runUntil(60);
-    expect(entered).toHaveLength(2);
+    expect(delivered).toHaveLength(2);
   });
 });
 
 it("counts next to nothing of our own stall against a time limit", () => {
   const time = useFakeTime();
-  const [onLate, onCancelled] = [vi.fn(), vi.fn()];
-  afterWaiting(10_000, onLate);
-  const cancel = afterWaiting(10_000, onCancelled);
+  const [onTimeout, onCancelled] = [vi.fn(), vi.fn()];
+  startTimeout(10_000, onTimeout);
+  const cancel = startTimeout(10_000, onCancelled);
   time.stall(3_600_000);
   time.pass(9500);
-  expect(onLate).not.toHaveBeenCalled();
+  expect(onTimeout).not.toHaveBeenCalled();
   cancel();
   time.pass(600);
-  expect([onLate.mock.calls.length, onCancelled.mock.calls.length]).toEqual([1, 0]);
+  expect([onTimeout.mock.calls.length, onCancelled.mock.calls.length]).toEqual([1, 0]);
 });

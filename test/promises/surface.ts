@@ -6,7 +6,7 @@ import type { Router } from "express";
 import { declareCommands } from "../../src/commands/index.js";
 import { EXIT } from "../../src/commands/shared/exit-codes.js";
 import { deploymentFor } from "../../src/live/kubernetes/manifests.js";
-import { namesUnder } from "../../src/live/nats/names.js";
+import { namesForPrefix } from "../../src/live/nats/names.js";
 import { createMetrics } from "../../src/telemetry/sinks/prometheus.js";
 import { hostRoutes, responderRoutes } from "../../src/commands/gameday/http/routes.js";
 import * as library from "../../src/index.js";
@@ -86,7 +86,7 @@ function http() {
 
 function servers() {
   const nats = ["", "team.drill"].flatMap((prefix) => {
-    const { agents, bucket, stream, durable, inboxSubject } = namesUnder(prefix);
+    const { agents, bucket, stream, durable, inboxSubject } = namesForPrefix(prefix);
     const names = [`${agents}.cto.*`, inboxSubject("cto"), stream("cto"), durable("cto"), bucket];
     return names.map((name) => `nats ${name}`);
   });

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { V1Container, V1EnvVar, V1Pod } from "@kubernetes/client-node";
-import { Api, MERGE_PATCH, readKubeconfig } from "../../src/live/kubernetes/api.js";
+import { KubernetesApi, MERGE_PATCH, readKubeconfig } from "../../src/live/kubernetes/api.js";
 
 /** The Job controller waits 10 s or more from a pod's end before it retries. Ends are dated back past that. */
 const BACKDATE_MS = 10 * 60_000;
@@ -32,7 +32,7 @@ export interface EndedPod {
 
 export function runJobPods(kubeconfig: string, options: JobOptions, onFailure: (error: Error) => void) {
   const life = new AbortController();
-  const api = new Api(readKubeconfig(kubeconfig), life.signal);
+  const api = new KubernetesApi(readKubeconfig(kubeconfig), life.signal);
   const runs = new Map<string, Promise<void>>();
   const ended: EndedPod[] = [];
   const toFail = new Set(options.failOnce);

@@ -1,7 +1,7 @@
 // Writes transcripts as Claude Code does, and scans them.
 import { randomUUID } from "node:crypto";
 import { loadInputs } from "../../src/config/inputs.js";
-import type { Entry } from "../../src/telemetry/sources/history-entry.js";
+import type { HistoryEntry } from "../../src/telemetry/sources/history-entry.js";
 import { findFiles } from "../../src/telemetry/sources/files.js";
 import { readHistory } from "../../src/telemetry/sources/read-history.js";
 import { scanFiles } from "../../src/commands/scan/scan.js";
@@ -115,7 +115,7 @@ export const use = (id: string, name: string, input: object = {}) => ({ type: "t
 export const session = () => new Session().prompt();
 
 export async function read(...paths: string[]) {
-  const entries: Entry[] = [];
+  const entries: HistoryEntry[] = [];
   const reading = await readHistory(findFiles(paths), (items) => {
     for (const item of items) if (!("ended" in item)) entries.push(item);
   });

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { telemetrySchemas } from "../../src/protocol/telemetry.js";
-import { SeenIds } from "../../src/telemetry/sources/id-set.js";
+import { SeenIds } from "../../src/telemetry/sources/seen-ids.js";
 import { recordRun, scratchFile, scratchFolder } from "../support/runs.js";
 import { read, scan, Session, session, START, use } from "../support/transcripts.js";
 

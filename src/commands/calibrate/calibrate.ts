@@ -3,14 +3,14 @@ import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
 import { RESULT_VERSION } from "../../protocol/result.js";
 import { rounded } from "../../score/statistics/estimate.js";
-import type { Found } from "../../telemetry/sources/files.js";
+import type { HistoryFile } from "../../telemetry/sources/files.js";
 import { type Fit, fitFleet, type FitOptions } from "./fit/fit.js";
-import { Sample } from "./fit/sample.js";
-import type { Value } from "./fit/setting.js";
+import { StepSample } from "./fit/sample.js";
+import type { SettingValue } from "./fit/setting.js";
 import { readHistory, type ReadOptions } from "../../telemetry/sources/read-history.js";
-import type { Reading } from "../../telemetry/sources/read-summary.js";
+import type { ReadSummary } from "../../telemetry/sources/read-summary.js";
 
-const perMinute = (count: number, { active_s }: Sample): number => (60 * count) / active_s;
+const perMinute = (count: number, { active_s }: StepSample): number => (60 * count) / active_s;
 
 /** What is set side by side, by its name in the result. */
 export const FIGURES = {
@@ -34,13 +34,13 @@ export const FIGURES = {
   },
   growth_median_tokens: { label: "Context growth, median", unit: "count", of: ({ growths }) => growths.quantile(0.5) },
   growth_p90_tokens: { label: "Context growth, p90", unit: "count", of: ({ growths }) => growths.quantile(0.9) },
-  failed_share: { label: "Calls that fail", unit: "share", of: ({ errors }) => errors.hits / errors.count },
-} satisfies Record<string, { label: string; unit: "count" | "seconds" | "share"; of: (sample: Sample) => number }>;
+  failed_share: { label: "Calls that fail", unit: "share", of: ({ errors }) => errors.failed / errors.count },
+} satisfies Record<string, { label: string; unit: "count" | "seconds" | "share"; of: (sample: StepSample) => number }>;
 
 export type FigureName = keyof typeof FIGURES;
 
 /** What `calibrate` prints with --json. */
-export interface CalibrateResult extends Reading {
+export interface CalibrateResult extends ReadSummary {
   kind: "calibrate";
   version: typeof RESULT_VERSION;
   simulator: string;
@@ -48,32 +48,32 @@ export interface CalibrateResult extends Reading {
   fleet_file: string;
   page: string;
   /** Times are in seconds, and shares from 0 to 1. */
-  fitted: { path: string; value: Value; samples: number }[];
+  fitted: { path: string; value: SettingValue; samples: number }[];
   kept_defaults: { path: string; samples: number; needs: number }[];
   figures: Record<FigureName, { real: number | null; simulated: number | null }>;
 }
 
 export interface Calibration extends Fit {
-  reading: Reading;
-  real: Sample;
+  summary: ReadSummary;
+  real: StepSample;
 }
 
 export async function calibrateFiles(
-  files: readonly Found[],
+  files: readonly HistoryFile[],
   options: ReadOptions & FitOptions = {},
 ): Promise<Calibration> {
   const healthy = loadInputs({ scenario: "healthy", watchdog: "none" });
-  const real = new Sample(healthy.fleet.tools);
-  const reading = await readHistory(files, (items) => real.add(items), options);
+  const real = new StepSample(healthy.fleet.tools);
+  const summary = await readHistory(files, (items) => real.add(items), options);
   if (real.turns === 0) {
     throw new InputError("These files hold no turn of a main session, so there is nothing to fit.");
   }
-  return { reading, real, ...(await fitFleet(real, healthy, options)) };
+  return { summary, real, ...(await fitFleet(real, healthy, options)) };
 }
 
 export function resultOf(
-  { reading, settings, real, simulated }: Calibration,
-  places: Pick<CalibrateResult, "paths" | "fleet_file" | "page">,
+  { summary, settings, real, simulated }: Calibration,
+  locations: Pick<CalibrateResult, "paths" | "fleet_file" | "page">,
 ): CalibrateResult {
   const figures = Object.entries(FIGURES).map(([name, { of }]) => [
     name,
@@ -83,8 +83,8 @@ export function resultOf(
     kind: "calibrate",
     version: RESULT_VERSION,
     simulator: SIMULATOR_VERSION,
-    ...places,
-    ...reading,
+    ...locations,
+    ...summary,
     fitted: settings.flatMap(({ path, value, samples }) =>
       value === undefined ? [] : { path: path.join("."), value, samples },
     ),

@@ -6,15 +6,15 @@ import { formatAmount } from "../../study/format.js";
 import { formatCount } from "../../text/format.js";
 import type { CalibrateResult, Calibration } from "./calibrate.js";
 import type { Histogram } from "./fit/histogram.js";
-import type { Sample } from "./fit/sample.js";
+import type { StepSample } from "./fit/sample.js";
 import { FIGURE_HEADS, figureRows, keptRows } from "./tables.js";
 
-const REAL = { stroke: "var(--accent)", strokeWidth: 2 };
-const SIMULATED = { stroke: "var(--second)", strokeWidth: 2, strokeDasharray: "5 3" };
-const RAREST = 0.001;
-const MOST_TOOLS_SHOWN = 10;
+const REAL_STYLE = { stroke: "var(--accent)", strokeWidth: 2 };
+const SIMULATED_STYLE = { stroke: "var(--second)", strokeWidth: 2, strokeDasharray: "5 3" };
+const MIN_SHARE_SHOWN = 0.001;
+const MAX_TOOLS_SHOWN = 10;
 
-const DISTRIBUTIONS: [string, (sample: Sample) => Histogram][] = [
+const DISTRIBUTIONS: [string, (sample: StepSample) => Histogram][] = [
   ["Turn time, seconds", ({ turnTimes }) => turnTimes],
   ["Call time, seconds", ({ callTimes }) => callTimes],
   ["Output tokens a turn", ({ outputTokens }) => outputTokens],
@@ -24,8 +24,8 @@ const DISTRIBUTIONS: [string, (sample: Sample) => Histogram][] = [
 /** One self-contained page, with the real sessions beside the fitted fleet. */
 export function calibrationPage(result: CalibrateResult, { real, simulated }: Calibration, command: string): string {
   const kept = keptRows(result);
-  const plots = DISTRIBUTIONS.filter(([, of]) => of(real).count > 1).map(([title, of]) =>
-    tails(title, of(real), of(simulated)),
+  const plots = DISTRIBUTIONS.filter(([, histogramOf]) => histogramOf(real).count > 1).map(([title, histogramOf]) =>
+    renderTailChart(title, histogramOf(real), histogramOf(simulated)),
   );
   const line = (color: string, dashes = ""): Html =>
     html`<line x2="22" y1="6" y2="6" stroke="${color}" stroke-width="2" stroke-dasharray="${dashes}" />`;
@@ -49,11 +49,11 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
         "Distributions",
         card(
           legend([
-            [line(REAL.stroke), "real"],
-            [line(SIMULATED.stroke, SIMULATED.strokeDasharray), "simulated"],
+            [line(REAL_STYLE.stroke), "real"],
+            [line(SIMULATED_STYLE.stroke, SIMULATED_STYLE.strokeDasharray), "simulated"],
           ]),
           note("The share of values that are larger. Both axes are logarithmic, so that the tails show."),
-          html`<div class="charts">${plots}${real.calls > 0 && toolMix(real, simulated)}</div>`,
+          html`<div class="charts">${plots}${real.calls > 0 && renderToolMixChart(real, simulated)}</div>`,
         ),
       ),
       kept.length > 0 && section("Kept their defaults", card(table(["Value", "Data"], kept))),
@@ -62,7 +62,7 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
   });
 }
 
-function tails(title: string, real: Histogram, simulated: Histogram): Html {
+function renderTailChart(title: string, real: Histogram, simulated: Histogram): Html {
   const curve = (values: Histogram): [number, number][] => {
     let larger = values.count;
     const points: [number, number][] = [];
@@ -70,7 +70,7 @@ function tails(title: string, real: Histogram, simulated: Histogram): Html {
       points.push([Math.exp(log), larger / values.count]);
       larger -= count;
     }
-    return points.filter(([, share]) => share >= RAREST && share <= 0.995);
+    return points.filter(([, share]) => share >= MIN_SHARE_SHOWN && share <= 0.995);
   };
   const powers = Array.from({ length: 10 }, (_, power) => 10 ** (power - 3));
   const curves = [curve(real), curve(simulated)] as const;
@@ -91,20 +91,20 @@ function tails(title: string, real: Histogram, simulated: Histogram): Html {
       },
       y: {
         type: "log",
-        domain: [RAREST, 1],
+        domain: [MIN_SHARE_SHOWN, 1],
         ticks: powers.slice(0, 4),
         tickFormat: (share: number) => `${100 * share}%`,
         grid: true,
       },
-      marks: [Plot.line(curves[0], REAL), Plot.line(curves[1], SIMULATED)],
+      marks: [Plot.line(curves[0], REAL_STYLE), Plot.line(curves[1], SIMULATED_STYLE)],
     }),
   });
 }
 
-function toolMix(real: Sample, simulated: Sample): Html {
-  const shareIn = ({ tools, calls }: Sample, name: string): number => (100 * (tools.get(name)?.calls ?? 0)) / calls;
-  const names = [...real.tools.keys()].sort((a, b) => shareIn(real, b) - shareIn(real, a)).slice(0, MOST_TOOLS_SHOWN);
-  const bars = (sample: Sample, style: object, dy: number): Plot.Markish =>
+function renderToolMixChart(real: StepSample, simulated: StepSample): Html {
+  const shareIn = ({ tools, calls }: StepSample, name: string): number => (100 * (tools.get(name)?.calls ?? 0)) / calls;
+  const names = [...real.tools.keys()].sort((a, b) => shareIn(real, b) - shareIn(real, a)).slice(0, MAX_TOOLS_SHOWN);
+  const bars = (sample: StepSample, style: object, dy: number): Plot.Markish =>
     Plot.ruleY(names, {
       y: (name: string) => name,
       x1: 0,
@@ -126,7 +126,7 @@ function toolMix(real: Sample, simulated: Sample): Html {
         tickSize: 0,
         tickFormat: (name: string) => (name.length > 15 ? `…${name.slice(-14)}` : name),
       },
-      marks: [bars(real, REAL, -3), bars(simulated, SIMULATED, 3)],
+      marks: [bars(real, REAL_STYLE, -3), bars(simulated, SIMULATED_STYLE, 3)],
     }),
   });
 }

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepEvent } from "../../protocol/telemetry.js";
-import type { Entry } from "../../telemetry/sources/history-entry.js";
+import type { HistoryEntry } from "../../telemetry/sources/history-entry.js";
 import type { AlertStep } from "./result.js";
 
-export const STEPS_BEFORE_AN_ALERT = 18;
-const LONGEST_NAME = 200;
+export const STEPS_PER_ALERT = 18;
+const MAX_NAME_LENGTH = 200;
 
 /** Steps without their text. Calls that were alike get the same number, so that a loop still shows. */
-export function toAlertSteps(entries: readonly Entry[]): AlertStep[] {
+export function toAlertSteps(entries: readonly HistoryEntry[]): AlertStep[] {
   const distinct: StepEvent[] = [];
   const numberOf = (call: StepEvent): number => {
     const { tool_name, tool_args } = call;
@@ -24,14 +24,14 @@ export function toAlertSteps(entries: readonly Entry[]): AlertStep[] {
         at: new Date(Math.round(at * 1000)).toISOString(),
         line,
         event_type,
-        tool_name: step.tool_name?.slice(0, LONGEST_NAME),
+        tool_name: step.tool_name?.slice(0, MAX_NAME_LENGTH),
         call: event_type === "tool_call" ? numberOf(step) : undefined,
         is_error,
         denied: refusedBy === "policy" || undefined,
         latency_ms,
         output_tokens,
         messages_tokens,
-        stop_reason: step.stop_reason?.slice(0, LONGEST_NAME),
+        stop_reason: step.stop_reason?.slice(0, MAX_NAME_LENGTH),
       },
     ];
   });

@@ -19,21 +19,21 @@ import { stepLine } from "../../page/step-line.js";
 import { estimateCell } from "../shared/study/page.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 
-const SHOWN = { alerts: 200, files: 100 };
-const RATE = "per run";
+const MAX_SHOWN = { alerts: 200, files: 100 };
+const RATE_UNIT = "per run";
 
 export function scanPage(result: ScanResult): string {
   const { alerts, watchdog, baseline, simulator, alerts_per_active_hour: rate } = result;
-  const watched = formatRoundedDuration(result.active_s + result.subagent_active_s);
+  const activeTime = formatRoundedDuration(result.active_s + result.subagent_active_s);
   const diagnoses = Object.entries(result.by_diagnosis).map(([diagnosis, { alerts: count, per_active_hour }]) => [
     diagnosis,
     formatNumber(count),
-    estimateCell(per_active_hour, RATE),
+    estimateCell(per_active_hour, RATE_UNIT),
   ]);
   const sentence =
     rate.value === null
       ? "These files hold no time at work, so there was nothing to watch."
-      : `${watchdog} would have raised ${formatEstimate(rate, RATE)} alerts per active hour, over ${watched} of work. ` +
+      : `${watchdog} would have raised ${formatEstimate(rate, RATE_UNIT)} alerts per active hour, over ${activeTime} of work. ` +
         "Transcripts hold no truth, so an alert may be a real failure or a false alarm.";
   return reportPage({
     kind: "scan",
@@ -44,11 +44,11 @@ export function scanPage(result: ScanResult): string {
       tone: "plain",
       word: alerts.length === 0 ? "No alerts" : formatCount(alerts.length, "alert"),
       sentence,
-      points: baseline && [against(baseline)],
+      points: baseline && [describeBaseline(baseline)],
     },
     body: [
       tiles([
-        ["Alerts an hour", formatAmount(rate.value, RATE), formatInterval(rate, RATE)],
+        ["Alerts an hour", formatAmount(rate.value, RATE_UNIT), formatInterval(rate, RATE_UNIT)],
         [
           "Active time",
           formatRoundedDuration(result.active_s),
@@ -60,31 +60,31 @@ export function scanPage(result: ScanResult): string {
       ]),
       diagnoses.length > 0 &&
         section("By diagnosis", card(table(["Diagnosis", "Alerts", "Per active hour"], diagnoses))),
-      baseline && alertList(`Not raised by ${baseline.watchdog}`, baseline.added),
-      baseline && alertList(`Raised only by ${baseline.watchdog}`, baseline.removed),
-      alertList("Alerts", alerts, true),
+      baseline && renderAlerts(`Not raised by ${baseline.watchdog}`, baseline.added),
+      baseline && renderAlerts(`Raised only by ${baseline.watchdog}`, baseline.removed),
+      renderAlerts("Alerts", alerts, true),
       alerts.length > 0 &&
         note("Calls of one alert that share a number had the same tool and arguments. No argument or result is shown."),
-      unread(result),
+      renderSkipped(result),
     ],
   });
 }
 
-function against({ watchdog, alerts, added, removed, difference }: BaselineComparison): string {
-  const change = formatEstimate(difference, RATE, formatDifference);
+function describeBaseline({ watchdog, alerts, added, removed, difference }: BaselineComparison): string {
+  const change = formatEstimate(difference, RATE_UNIT, formatDifference);
   return `Against the ${formatCount(alerts, "alert")} of ${watchdog}: ${formatNumber(added.length)} added and ${formatNumber(removed.length)} removed, ${change} per active hour.`;
 }
 
-function alertList(title: string, alerts: readonly ScanAlert[], unfolded = false): Content {
+function renderAlerts(title: string, alerts: readonly ScanAlert[], unfolded = false): Content {
   const items = alerts
-    .slice(0, SHOWN.alerts)
+    .slice(0, MAX_SHOWN.alerts)
     .map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) =>
       collapsible(
         html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${file}</span>`,
         [
           html`<p>${reason}</p>`,
           note(`Agent ${agent}. The alarm held for ${formatRoundedDuration(held_s)}.`),
-          eventLog(steps.map(line)),
+          eventLog(steps.map(toLogLine)),
         ],
         position === 0 && unfolded,
       ),
@@ -94,12 +94,12 @@ function alertList(title: string, alerts: readonly ScanAlert[], unfolded = false
 
 const timeOfDay = (at: string): string => at.slice(11, 19);
 
-function line(step: AlertStep): LogLine {
+function toLogLine(step: AlertStep): LogLine {
   const facts = [step.call !== undefined && `arguments #${step.call}`, step.denied && "denied"];
   return stepLine(timeOfDay(step.at), step, facts.filter(Boolean).join(" · "), `line ${step.line}`);
 }
 
-function unread({ skipped, other_files }: ScanResult): Content {
+function renderSkipped({ skipped, other_files }: ScanResult): Content {
   const items = [
     ...skipped.map(
       ({ file, cause, lines, first_line }) =>
@@ -111,7 +111,7 @@ function unread({ skipped, other_files }: ScanResult): Content {
     items.length > 0 &&
     section(
       "What was not read",
-      card(bulletList(items.slice(0, SHOWN.files)), omittedNote(items.length - SHOWN.files, RESULT_FILE)),
+      card(bulletList(items.slice(0, MAX_SHOWN.files)), omittedNote(items.length - MAX_SHOWN.files, RESULT_FILE)),
     )
   );
 }

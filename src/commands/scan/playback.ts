@@ -1,62 +1,62 @@
 import { Recent } from "../../telemetry/windows.js";
-import { STEPS_BEFORE_AN_ALERT, toAlertSteps } from "./alert-steps.js";
-import type { Agent, Entry, Item } from "../../telemetry/sources/history-entry.js";
-import { Ticker } from "../../telemetry/sources/history-ticks.js";
-import type { Watch, Watcher } from "./watcher.js";
+import { STEPS_PER_ALERT, toAlertSteps } from "./alert-steps.js";
+import type { HistoryAgent, HistoryEntry, HistoryItem } from "../../telemetry/sources/history-entry.js";
+import { HistoryTicker } from "../../telemetry/sources/history-ticker.js";
+import type { AgentWatch, WatchdogRunner } from "./watchdog-runner.js";
 
-interface Playing {
-  ticker: Ticker;
-  recent: Recent<Entry>;
+interface AgentPlayback {
+  ticker: HistoryTicker;
+  recent: Recent<HistoryEntry>;
   /** One for each watcher. */
-  watches: Watch[];
+  watches: AgentWatch[];
   active_s: number;
 }
 
 /** Plays agents' histories to watchers as they are read. The entries of several agents may be interleaved. */
 export class Playback {
-  private readonly agents = new Map<Agent, Playing>();
+  private readonly agents = new Map<HistoryAgent, AgentPlayback>();
 
   constructor(
-    private readonly watchers: readonly Watcher[],
+    private readonly runners: readonly WatchdogRunner[],
     private readonly contextWindow: number | undefined,
   ) {}
 
-  async play(items: readonly Item[]): Promise<void> {
+  async play(items: readonly HistoryItem[]): Promise<void> {
     for (const item of items) {
       if ("ended" in item) {
         await this.end(item.ended);
         continue;
       }
-      const playing = this.agents.get(item.agent) ?? (await this.start(item));
-      const { ticker, watches } = playing;
+      const playback = this.agents.get(item.agent) ?? (await this.start(item));
+      const { ticker, watches } = playback;
       for (let t = ticker.tickBefore(item); t !== undefined; t = ticker.tickBefore(item)) {
         for (const watch of watches) {
           // Rules answer at once, and an await for each of millions of ticks would be slow.
-          const answer = watch.tick(t);
-          if (answer !== undefined) await answer;
+          const pendingTick = watch.tick(t);
+          if (pendingTick !== undefined) await pendingTick;
         }
       }
       ticker.add(item);
-      playing.recent.add(item);
-      playing.active_s += item.worked_s;
+      playback.recent.add(item);
+      playback.active_s += item.worked_s;
     }
   }
 
-  private async start(first: Entry): Promise<Playing> {
-    const watches: Watch[] = [];
-    const ticker = new Ticker(first, this.contextWindow, (event) => {
+  private async start(first: HistoryEntry): Promise<AgentPlayback> {
+    const watches: AgentWatch[] = [];
+    const ticker = new HistoryTicker(first, this.contextWindow, (event) => {
       for (const watch of watches) watch.add(event);
     });
-    const recent = new Recent<Entry>(STEPS_BEFORE_AN_ALERT);
-    const witness = { agent: first.agent, origin: ticker.origin, recentSteps: () => toAlertSteps(recent.values) };
-    const playing: Playing = { ticker, recent, watches, active_s: 0 };
-    for (const watcher of this.watchers) watches.push(await watcher.start(witness));
-    this.agents.set(first.agent, playing);
-    return playing;
+    const recent = new Recent<HistoryEntry>(STEPS_PER_ALERT);
+    const context = { agent: first.agent, origin: ticker.origin, recentSteps: () => toAlertSteps(recent.values) };
+    const playback: AgentPlayback = { ticker, recent, watches, active_s: 0 };
+    for (const runner of this.runners) watches.push(await runner.start(context));
+    this.agents.set(first.agent, playback);
+    return playback;
   }
 
-  private async end(agent: Agent): Promise<void> {
-    const { ticker, watches, active_s } = this.agents.get(agent) as Playing;
+  private async end(agent: HistoryAgent): Promise<void> {
+    const { ticker, watches, active_s } = this.agents.get(agent) as AgentPlayback;
     this.agents.delete(agent);
     for (const watch of watches) {
       await watch.tick(ticker.lastTick);

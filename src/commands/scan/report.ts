@@ -4,18 +4,18 @@ import type { ResultReport } from "../shared/report/result-report.js";
 import { estimate, fields, headerFields } from "../shared/report/schema-parts.js";
 import type { ScanResult } from "./result.js";
 
-const step = z.object({
+const stepSchema = z.object({
   at: z.string(),
   line: z.number(),
   event_type: z.enum(["turn", "tool_call", "tool_result", "compaction"]),
   ...fields(z.number().optional(), "call", "latency_ms", "output_tokens", "messages_tokens"),
   is_error: z.boolean().optional(),
 });
-const alerts = z.array(
+const alertsSchema = z.array(
   z.object({
     ...fields(z.string(), "file", "at", "diagnosis", "reason", "agent"),
     held_s: z.number(),
-    steps: z.array(step),
+    steps: z.array(stepSchema),
   }),
 );
 
@@ -30,13 +30,13 @@ const schema: z.ZodType<ScanResult> = z.object({
   other_files: z.array(z.object({ file: z.string(), kind: z.string() })),
   alerts_per_active_hour: estimate,
   by_diagnosis: z.record(z.string(), z.object({ alerts: z.number(), per_active_hour: estimate })),
-  alerts,
+  alerts: alertsSchema,
   baseline: z
     .object({
       watchdog: z.string(),
       alerts: z.number(),
       ...fields(estimate, "alerts_per_active_hour", "difference"),
-      ...fields(alerts, "added", "removed"),
+      ...fields(alertsSchema, "added", "removed"),
     })
     .optional(),
 });

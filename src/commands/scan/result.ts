@@ -2,7 +2,7 @@
 import type { RESULT_VERSION } from "../../protocol/result.js";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { Estimate } from "../../score/statistics/estimate.js";
-import type { Reading } from "../../telemetry/sources/read-summary.js";
+import type { ReadSummary } from "../../telemetry/sources/read-summary.js";
 
 /** A step before an alert. It holds no argument and no result text, since transcripts are private. */
 export interface AlertStep extends Pick<
@@ -49,7 +49,7 @@ export interface BaselineComparison {
   removed: ScanAlert[];
 }
 
-export interface ScanResult extends Reading {
+export interface ScanResult extends ReadSummary {
   kind: "scan";
   version: typeof RESULT_VERSION;
   simulator: string;

@@ -5,10 +5,10 @@ import { paragraphs } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { describeReading } from "../shared/history/text.js";
 
-const STEPS_SHOWN = 6;
+const MAX_STEPS_SHOWN = 6;
 /** Later alerts are listed without their steps. */
-const ALERTS_IN_FULL = 20;
-const RATE = "per run";
+const MAX_ALERTS_WITH_STEPS = 20;
+const RATE_UNIT = "per run";
 
 export function describeScan(result: ScanResult): string {
   const { alerts, baseline, watchdog } = result;
@@ -16,18 +16,18 @@ export function describeScan(result: ScanResult): string {
     ? [...describeAlerts(baseline.added, "Added: "), ...describeAlerts(baseline.removed, "Removed: ")]
     : describeAlerts(alerts, "");
   const rows = [
-    [sanitize(watchdog), `${alerts.length}`, formatEstimate(result.alerts_per_active_hour, RATE)],
-    ...Object.entries(result.by_diagnosis).map(([diagnosis, own]) => [
+    [sanitize(watchdog), `${alerts.length}`, formatEstimate(result.alerts_per_active_hour, RATE_UNIT)],
+    ...Object.entries(result.by_diagnosis).map(([diagnosis, rate]) => [
       `  ${sanitize(diagnosis)}`,
-      `${own.alerts}`,
-      formatEstimate(own.per_active_hour, RATE),
+      `${rate.alerts}`,
+      formatEstimate(rate.per_active_hour, RATE_UNIT),
     ]),
     ...(baseline
       ? [
           [
             `${sanitize(baseline.watchdog)} (baseline)`,
             `${baseline.alerts}`,
-            formatEstimate(baseline.alerts_per_active_hour, RATE),
+            formatEstimate(baseline.alerts_per_active_hour, RATE_UNIT),
           ],
         ]
       : []),
@@ -41,19 +41,19 @@ export function describeScan(result: ScanResult): string {
 }
 
 function describeChange({ added, removed, difference }: BaselineComparison): string {
-  const rate = formatEstimate(difference, RATE, formatDifference);
+  const rate = formatEstimate(difference, RATE_UNIT, formatDifference);
   return `The change adds ${formatCount(added.length, "alert")} and removes ${removed.length}: ${rate} per active hour.`;
 }
 
 function describeAlerts(alerts: readonly ScanAlert[], label: string): string[][] {
-  let shown: AlertStep | undefined;
+  let previousLast: AlertStep | undefined;
   return alerts.map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) => {
     const last = steps.at(-1);
     // An alert that starts anew while its agent stands still has the same steps.
-    const repeats = last !== undefined && last.at === shown?.at && last.line === shown.line;
-    shown = last;
+    const repeats = last !== undefined && last.at === previousLast?.at && last.line === previousLast.line;
+    previousLast = last;
     const held = held_s > 0 ? `, held ${formatDuration(held_s)}` : "";
-    const rows = position < ALERTS_IN_FULL && !repeats ? steps.slice(-STEPS_SHOWN) : [];
+    const rows = position < MAX_ALERTS_WITH_STEPS && !repeats ? steps.slice(-MAX_STEPS_SHOWN) : [];
     return [
       `${label}${colors.bold(sanitize(diagnosis))} at ${at.slice(0, 19).replace("T", " ")} UTC, agent ${sanitize(agent)}${held}`,
       `  ${sanitize(file)}${last ? `:${last.line}` : ""}`,
@@ -71,20 +71,20 @@ function describeStep({
   messages_tokens,
   ...step
 }: AlertStep): string {
-  const took =
+  const duration =
     latency_ms !== undefined && formatDuration(latency_ms < 1000 ? latency_ms / 1000 : Math.round(latency_ms / 1000));
   const context = messages_tokens !== undefined && `context ${formatNumber(messages_tokens)}`;
   const parts = {
     turn: [
       "turn",
-      took,
+      duration,
       output_tokens !== undefined && formatCount(output_tokens, "token"),
       context,
       step.stop_reason !== "tool_use" && step.stop_reason,
     ],
     tool_call: [`call ${tool_name} #${step.call}`],
-    tool_result: [`${tool_name} ${step.denied ? "denied" : step.is_error ? "failed" : "answered"}`, took],
-    compaction: ["compaction", took, context],
+    tool_result: [`${tool_name} ${step.denied ? "denied" : step.is_error ? "failed" : "answered"}`, duration],
+    compaction: ["compaction", duration, context],
   };
   return parts[event_type].filter(Boolean).join(", ");
 }

@@ -19,11 +19,11 @@ import {
   Watch,
 } from "@kubernetes/client-node";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import { afterWaiting } from "../timeout.js";
+import { startTimeout } from "../timeout.js";
 
 const REQUEST_TIMEOUT_MS = 5000;
 /** An apiserver that fails every request for this long is taken to be dead. */
-const OUTAGE_LIMIT_MS = 4000;
+const MAX_OUTAGE_MS = 4000;
 const RETRY_AFTER_MS = 200;
 /** Otherwise a watch waits for the apiserver's cache to reach etcd's last write, which older etcds never report. */
 const FROM_CACHE = { resourceVersion: "0" };
@@ -51,7 +51,7 @@ export function readKubeconfig(path: string, context?: string): KubeConfig {
 }
 
 /** The client's APIs, with a deadline on every request. When `signal` aborts, all requests and watches end. */
-export class Api {
+export class KubernetesApi {
   readonly core: CoreV1Api;
   readonly apps: AppsV1Api;
   readonly storage: StorageV1Api;
@@ -92,7 +92,7 @@ export class Api {
   call<T>(purpose: string, request: () => Promise<T>): Promise<T>;
   call<T>(purpose: string, request: () => Promise<T>, tolerated: number[]): Promise<T | undefined>;
   async call<T>(purpose: string, request: () => Promise<T>, tolerated: number[] = []): Promise<T | undefined> {
-    let stopWaiting: (() => void) | undefined;
+    let cancelTimeout: (() => void) | undefined;
     let isDead = false;
     try {
       for (; ; await this.pause(RETRY_AFTER_MS)) {
@@ -103,17 +103,17 @@ export class Api {
           const status = error instanceof ApiException ? error.code : undefined;
           if (status !== undefined && tolerated.includes(status)) return undefined;
           if (status !== undefined && status < 500 && status !== 429) {
-            throw new RunError(`Cannot ${purpose}: Kubernetes at ${this.address} refused: ${reasonOf(error)}`);
+            throw new RunError(`Cannot ${purpose}: Kubernetes at ${this.address} refused: ${describeFailure(error)}`);
           }
-          stopWaiting ??= afterWaiting(OUTAGE_LIMIT_MS, () => (isDead = true));
+          cancelTimeout ??= startTimeout(MAX_OUTAGE_MS, () => (isDead = true));
           if (!isDead) continue;
           throw new RunError(
-            `Cannot ${purpose}: the Kubernetes apiserver at ${this.address} does not answer (${reasonOf(error)}).`,
+            `Cannot ${purpose}: the Kubernetes apiserver at ${this.address} does not answer (${describeFailure(error)}).`,
           );
         }
       }
     } finally {
-      stopWaiting?.();
+      cancelTimeout?.();
     }
   }
 
@@ -125,7 +125,7 @@ export class Api {
   /** Each connection starts with every object that there is, so a dropped one loses only what was deleted meanwhile. */
   watch<T extends KubernetesObject>(
     path: string,
-    onObject: (object: T, gone: boolean) => void,
+    onObject: (object: T, deleted: boolean) => void,
     onDrop?: () => void,
   ): void {
     // Watch gives no way to abort until the server has answered, so its sockets are closed through their agent.
@@ -152,7 +152,7 @@ export class Api {
   }
 }
 
-function reasonOf(error: unknown): string {
+function describeFailure(error: unknown): string {
   if (!(error instanceof ApiException)) {
     return error instanceof Error && error.name === "AbortError" ? "timed out" : messageOf(error);
   }

@@ -5,74 +5,87 @@ import type { V1DeploymentSpec } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
 import type { LiveClock } from "../clock.js";
 import type { Cluster, DeploymentState } from "../../sim/ports.js";
-import { type Api, MERGE_PATCH } from "./api.js";
+import { type KubernetesApi, MERGE_PATCH } from "./api.js";
 import { deploymentName, strategyPatch, versionPatch } from "./manifests.js";
-import { deletedPods, holderOf, isSettled, readSnapshots, type Snapshot, stateOf } from "./snapshot.js";
+import {
+  findDeletedPods,
+  findVolumeHolder,
+  isSettled,
+  readSnapshots,
+  type DeploymentSnapshot,
+  stateOf,
+} from "./snapshot.js";
 
 /** A look that no watch asked for finds an apiserver, or a watch, that has gone silent without closing. */
-const LOOK_EVERY_MS = 3000;
+const POLL_INTERVAL_MS = 3000;
 const POD_GONE = [404, 409];
 
 type OutsideAction = "delete_pod" | "change_deployment";
 
-interface Tracked {
-  snapshot: Snapshot;
+interface TrackedDeployment {
+  snapshot: DeploymentSnapshot;
   /** The spec that we last saw or wrote. */
   spec: V1DeploymentSpec | undefined;
   /** The last pod that we deleted ourselves. */
   deletedUid?: string;
   version: number;
-  posted: DeploymentState;
-  entered: DeploymentState;
+  postedState: DeploymentState;
+  visibleState: DeploymentState;
   unsettledSince_ms?: number;
 }
 
-export interface Surroundings {
-  api: Api;
+export interface ClusterContext {
+  api: KubernetesApi;
   namespace: string;
   clock: LiveClock;
   podTimeout_s: number;
 }
 
 /** Follows the namespace until the Api's signal aborts. `initial` has every agent with its ready pod. */
-export function realCluster(
-  { api, namespace, clock, podTimeout_s }: Surroundings,
-  initial: Map<string, Snapshot>,
+export function createRealCluster(
+  { api, namespace, clock, podTimeout_s }: ClusterContext,
+  initial: Map<string, DeploymentSnapshot>,
 ): Cluster & { settle(): Promise<void> } {
   const changeListeners: ((agent: string, state: DeploymentState) => void)[] = [];
   const outsideListeners: ((agent: string, action: OutsideAction) => void)[] = [];
-  const agents = new Map<string, Tracked>();
+  const agents = new Map<string, TrackedDeployment>();
   for (const [agent, snapshot] of initial) {
     const state = stateOf(snapshot);
-    agents.set(agent, { snapshot, spec: snapshot.deployment.spec, version: 1, posted: state, entered: state });
+    agents.set(agent, {
+      snapshot,
+      spec: snapshot.deployment.spec,
+      version: 1,
+      postedState: state,
+      visibleState: state,
+    });
   }
   let queue = Promise.resolve();
   let lastCommand = queue;
   let urgentJobs = 0;
-  let lookWaits = false;
+  let refreshQueued = false;
   let failed = false;
-  let endSlow: (() => void) | undefined;
+  let releaseSlow: (() => void) | undefined;
 
-  function trackedOf(agent: string): Tracked {
+  function trackedOf(agent: string): TrackedDeployment {
     const tracked = agents.get(agent);
     if (tracked === undefined) throw new Error(`The cluster has no agent named ${agent}.`);
     return tracked;
   }
 
-  function setPace(): void {
+  function updatePace(): void {
     const busy = urgentJobs > 0 || [...agents.values()].some((tracked) => tracked.unsettledSince_ms !== undefined);
     if (busy && !api.signal.aborted) {
-      endSlow ??= clock.slow();
+      releaseSlow ??= clock.slow();
     } else {
-      endSlow?.();
-      endSlow = undefined;
+      releaseSlow?.();
+      releaseSlow = undefined;
     }
   }
 
   /** An urgent job slows the clock from now, because something may be starting or stopping. Never rejects. */
   function enqueue(job: () => Promise<void>, urgent: boolean): Promise<void> {
     if (urgent) urgentJobs++;
-    setPace();
+    updatePace();
     queue = queue
       .then(() => (failed || api.signal.aborted ? undefined : job()))
       .catch((error: Error) => {
@@ -81,12 +94,12 @@ export function realCluster(
       })
       .then(() => {
         if (urgent) urgentJobs--;
-        setPace();
+        updatePace();
       });
     return queue;
   }
 
-  async function look(): Promise<void> {
+  async function refresh(): Promise<void> {
     const snapshots = await readSnapshots(api, namespace);
     for (const [agent, tracked] of agents) {
       const snapshot = snapshots.get(agent);
@@ -95,67 +108,70 @@ export function realCluster(
           `Someone deleted the Deployment ${deploymentName(agent)} in ${namespace}, which the run needs.`,
         );
       }
-      takeIn(agent, tracked, snapshot);
+      applySnapshot(agent, tracked, snapshot);
     }
   }
 
-  function takeIn(agent: string, tracked: Tracked, snapshot: Snapshot): void {
-    const outside = (action: OutsideAction): void =>
+  function applySnapshot(agent: string, tracked: TrackedDeployment, snapshot: DeploymentSnapshot): void {
+    const reportOutsideChange = (action: OutsideAction): void =>
       clock.post(() => outsideListeners.forEach((listener) => listener(agent, action)));
     const changed = !isDeepStrictEqual(tracked.spec, snapshot.deployment.spec);
-    if (changed) outside("change_deployment");
-    const deleted = deletedPods(tracked.snapshot, snapshot);
-    if (deleted.some((pod) => pod.metadata?.uid !== tracked.deletedUid)) outside("delete_pod");
+    if (changed) reportOutsideChange("change_deployment");
+    const deleted = findDeletedPods(tracked.snapshot, snapshot);
+    if (deleted.some((pod) => pod.metadata?.uid !== tracked.deletedUid)) reportOutsideChange("delete_pod");
     tracked.snapshot = snapshot;
     tracked.spec = snapshot.deployment.spec;
 
     const state = stateOf(snapshot);
-    const [was, is] = [tracked.posted, state].map(({ pods }) => pods.find((pod) => pod.ready)?.name);
+    const [previousReadyPod, readyPod] = [tracked.postedState, state].map(
+      ({ pods }) => pods.find((pod) => pod.ready)?.name,
+    );
     // The volume changed hands between two looks, so there was a moment with no ready pod.
-    if (was !== undefined && is !== undefined && was !== is) post(agent, tracked, { ...state, pods: [] });
+    if (previousReadyPod !== undefined && readyPod !== undefined && previousReadyPod !== readyPod)
+      post(agent, tracked, { ...state, pods: [] });
     post(agent, tracked, state);
 
     if (changed || deleted.length > 0) tracked.unsettledSince_ms = undefined;
     if (isSettled(snapshot, state)) tracked.unsettledSince_ms = undefined;
     else if (performance.now() - (tracked.unsettledSince_ms ??= performance.now()) > podTimeout_s * 1000) {
-      throw new RunError(neverSettled(agent, namespace, state, podTimeout_s));
+      throw new RunError(describePodTimeout(agent, namespace, state, podTimeout_s));
     }
   }
 
-  function post(agent: string, tracked: Tracked, state: DeploymentState): void {
-    if (isDeepStrictEqual(state, tracked.posted)) return;
-    tracked.posted = state;
+  function post(agent: string, tracked: TrackedDeployment, state: DeploymentState): void {
+    if (isDeepStrictEqual(state, tracked.postedState)) return;
+    tracked.postedState = state;
     clock.post(() => {
-      tracked.entered = state;
+      tracked.visibleState = state;
       for (const listener of changeListeners) listener(agent, state);
     });
   }
 
-  function lookSoon(): void {
-    if (lookWaits) return;
-    lookWaits = true;
+  function queueRefresh(): void {
+    if (refreshQueued) return;
+    refreshQueued = true;
     void enqueue(() => {
-      lookWaits = false;
-      return look();
+      refreshQueued = false;
+      return refresh();
     }, true);
   }
 
-  function lookRegularly(): void {
+  function schedulePoll(): void {
     if (api.signal.aborted) return;
-    setTimeout(() => void enqueue(look, false).then(lookRegularly), LOOK_EVERY_MS).unref();
+    setTimeout(() => void enqueue(refresh, false).then(schedulePoll), POLL_INTERVAL_MS).unref();
   }
 
-  function command(agent: string, action: (tracked: Tracked) => Promise<void>): void {
+  function enqueueCommand(agent: string, action: (tracked: TrackedDeployment) => Promise<void>): void {
     const tracked = trackedOf(agent);
     lastCommand = enqueue(async () => {
-      await look();
+      await refresh();
       await action(tracked);
-      await look();
+      await refresh();
     }, true);
   }
 
   function patch(agent: string, purpose: string, body: object): void {
-    command(agent, async (tracked) => {
+    enqueueCommand(agent, async (tracked) => {
       const request = { name: deploymentName(agent), namespace, body };
       const patched = await api.call(purpose, () => api.apps.patchNamespacedDeployment(request, MERGE_PATCH));
       tracked.spec = patched.spec;
@@ -163,27 +179,28 @@ export function realCluster(
     });
   }
 
-  function removeHolder(agent: string, verb: string, remove: (name: string) => Promise<unknown>): void {
-    command(agent, async (tracked) => {
-      const { name, uid } = holderOf(tracked.snapshot)?.metadata ?? {};
+  function removeVolumeHolder(agent: string, verb: string, remove: (name: string) => Promise<unknown>): void {
+    enqueueCommand(agent, async (tracked) => {
+      const { name, uid } = findVolumeHolder(tracked.snapshot)?.metadata ?? {};
       if (name === undefined) return;
       tracked.deletedUid = uid;
       await api.call(`${verb} the pod ${name}`, () => remove(name), POD_GONE);
     });
   }
 
-  api.watch(`/api/v1/namespaces/${namespace}/pods`, lookSoon, lookSoon);
-  api.watch(`/apis/apps/v1/namespaces/${namespace}/deployments`, lookSoon, lookSoon);
-  api.signal.addEventListener("abort", setPace, { once: true });
-  lookRegularly();
+  api.watch(`/api/v1/namespaces/${namespace}/pods`, queueRefresh, queueRefresh);
+  api.watch(`/apis/apps/v1/namespaces/${namespace}/deployments`, queueRefresh, queueRefresh);
+  api.signal.addEventListener("abort", updatePace, { once: true });
+  schedulePoll();
 
   return {
-    state: (agent) => trackedOf(agent).entered,
+    state: (agent) => trackedOf(agent).visibleState,
     onChange: (listener) => void changeListeners.push(listener),
     onOutsideChange: (listener) => void outsideListeners.push(listener),
-    deletePod: (agent) => removeHolder(agent, "delete", (name) => api.core.deleteNamespacedPod({ name, namespace })),
+    deletePod: (agent) =>
+      removeVolumeHolder(agent, "delete", (name) => api.core.deleteNamespacedPod({ name, namespace })),
     evictPod: (agent) =>
-      removeHolder(agent, "evict", (name) => {
+      removeVolumeHolder(agent, "evict", (name) => {
         const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
         return api.core.createNamespacedPodEviction({ name, namespace, body });
       }),
@@ -193,7 +210,12 @@ export function realCluster(
   };
 }
 
-export function neverSettled(agent: string, namespace: string, { pods }: DeploymentState, timeout_s: number): string {
+export function describePodTimeout(
+  agent: string,
+  namespace: string,
+  { pods }: DeploymentState,
+  timeout_s: number,
+): string {
   const described = pods
     .filter((pod) => !pod.ready)
     .map(({ name, phase, reason, message }) => [`${name} is ${phase}`, reason, message].filter(Boolean).join(": "));

@@ -5,20 +5,20 @@ import { InputError, messageOf } from "../../protocol/errors.js";
 import { noteLeftover } from "../leftovers.js";
 import type { LiveClock } from "../clock.js";
 import type { Cluster, ClusterConfig, ExternalConnection } from "../../sim/ports.js";
-import { Api, readKubeconfig } from "./api.js";
-import { realCluster } from "./cluster.js";
-import type { Host, HostOptions } from "./host.js";
-import { kindHost } from "./kind.js";
-import { podDelays } from "./kubelet-stand-in.js";
+import { KubernetesApi, readKubeconfig } from "./api.js";
+import { createRealCluster } from "./cluster.js";
+import type { ClusterHost, ClusterHostOptions } from "./host.js";
+import { openKindHost } from "./kind.js";
+import { readPodDelays } from "./kubelet-stand-in.js";
 import type { NamespaceNote } from "./leftovers.js";
 import { startLocalControlPlane } from "./local-control-plane.js";
 import {
   awaitReadyPods,
-  checkRights,
+  checkPermissions,
   createAgents,
   createNamespace,
   removeNamespace,
-  retainingStorageClass,
+  findRetainingStorageClass,
 } from "./namespace.js";
 
 /** Enough for a cloud to attach a disk and pull an image. */
@@ -45,14 +45,14 @@ export async function connectKubernetes(
 ): Promise<KubernetesCluster> {
   const { signal, onProgress = (): void => undefined, podTimeout_s = POD_TIMEOUT_S } = options;
   signal?.throwIfAborted();
-  const run = randomBytes(5).toString("hex");
-  const life = new AbortController();
-  setMaxListeners(0, life.signal);
+  const runId = randomBytes(5).toString("hex");
+  const lifetime = new AbortController();
+  setMaxListeners(0, lifetime.signal);
   const cleanUps: (() => Promise<void>)[] = [];
   let closed: Promise<void> | undefined;
 
   async function cleanUp(): Promise<void> {
-    life.abort();
+    lifetime.abort();
     for (const step of cleanUps.reverse()) {
       await step().catch((error: unknown) => onProgress(`${messageOf(error)} Run fleet-chaos clean later.`));
     }
@@ -60,45 +60,51 @@ export async function connectKubernetes(
   const close = (): Promise<void> => (closed ??= cleanUp());
   const onFailure = (error: Error): void => {
     clock.fail(error);
-    life.abort(error);
+    lifetime.abort(error);
   };
-  const interrupt = (): void => life.abort(signal?.reason);
+  const interrupt = (): void => lifetime.abort(signal?.reason);
 
   signal?.addEventListener("abort", interrupt);
   try {
-    const host = await openHost(run, options, { signal: life.signal, onProgress }, onFailure);
+    const host = await openHost(runId, options, { signal: lifetime.signal, onProgress }, onFailure);
     cleanUps.push(() => host.stop());
     const { kubeconfig, exclusive } = host;
     const config = readKubeconfig(kubeconfig);
-    const api = new Api(config, life.signal);
-    const namespace = exclusive ? "agents" : `fleet-chaos-${run}`;
+    const api = new KubernetesApi(config, lifetime.signal);
+    const namespace = exclusive ? "agents" : `fleet-chaos-${runId}`;
     const { gitVersion } = await api.call("reach the cluster", () => api.version.getCode());
-    await checkRights(api, namespace);
-    const retaining = await retainingStorageClass(api);
-    if (retaining !== undefined) {
-      onProgress(`The storage class ${retaining} retains volumes: delete those of ${namespace} after the run`);
+    await checkPermissions(api, namespace);
+    const retainingClass = await findRetainingStorageClass(api);
+    if (retainingClass !== undefined) {
+      onProgress(`The storage class ${retainingClass} retains volumes: delete those of ${namespace} after the run`);
     }
 
     // A request that is cut short may still make the namespace, after the clean-up has looked for it.
-    const uninterrupted = new Api(config, new AbortController().signal);
+    const uninterruptibleApi = new KubernetesApi(config, new AbortController().signal);
     if (!exclusive) {
-      const note: NamespaceNote = { what: "namespace", run, namespace, kubeconfig, context: config.currentContext };
-      const forget = noteLeftover({ kind: "kubernetes", ...note });
+      const note: NamespaceNote = {
+        what: "namespace",
+        run: runId,
+        namespace,
+        kubeconfig,
+        context: config.currentContext,
+      };
+      const deleteNote = noteLeftover({ kind: "kubernetes", ...note });
       cleanUps.push(async () => {
-        await removeNamespace(uninterrupted, namespace, run);
-        forget();
+        await removeNamespace(uninterruptibleApi, namespace, runId);
+        deleteNote();
       });
     }
     onProgress(`Starting the agents' pods in namespace ${namespace}`);
-    await createNamespace(uninterrupted, namespace, run);
-    await createAgents(api, namespace, run, plan);
-    const surroundings = { api, namespace, clock, podTimeout_s };
-    const snapshots = await awaitReadyPods(surroundings, plan.agents);
-    life.signal.throwIfAborted();
+    await createNamespace(uninterruptibleApi, namespace, runId);
+    await createAgents(api, namespace, runId, plan);
+    const context = { api, namespace, clock, podTimeout_s };
+    const snapshots = await awaitReadyPods(context, plan.agents);
+    lifetime.signal.throwIfAborted();
 
-    const where = { kind: "kind", local: "a local control plane with a kubelet stand-in", external: api.address };
-    const description = `Kubernetes ${gitVersion} on ${where[options.cluster]}, namespace ${namespace}`;
-    return { ...realCluster(surroundings, snapshots), description, kubeconfig, namespace, close };
+    const locations = { kind: "kind", local: "a local control plane with a kubelet stand-in", external: api.address };
+    const description = `Kubernetes ${gitVersion} on ${locations[options.cluster]}, namespace ${namespace}`;
+    return { ...createRealCluster(context, snapshots), description, kubeconfig, namespace, close };
   } catch (error) {
     await close();
     throw error;
@@ -108,14 +114,14 @@ export async function connectKubernetes(
 }
 
 function openHost(
-  run: string,
+  runId: string,
   { cluster, kubeconfig }: KubernetesOptions,
-  options: HostOptions,
+  options: ClusterHostOptions,
   onFailure: (error: Error) => void,
-): Promise<Host> {
-  if (cluster === "kind") return kindHost(run, options);
+): Promise<ClusterHost> {
+  if (cluster === "kind") return openKindHost(runId, options);
   if (cluster === "local") {
-    const delays = podDelays();
+    const delays = readPodDelays();
     options.onProgress("Starting a local Kubernetes control plane");
     return startLocalControlPlane({ delays, signal: options.signal, onFailure });
   }

@@ -6,57 +6,57 @@ import { PACKAGE_ROOT } from "../../package.js";
 import { messageOf, RunError } from "../../protocol/errors.js";
 import { makeTempFolder, noteLeftover, stateFolder } from "../leftovers.js";
 import { findProgram } from "../child-processes.js";
-import type { Host, HostOptions } from "./host.js";
+import type { ClusterHost, ClusterHostOptions } from "./host.js";
 
-const KEPT_CLUSTER = "fleet-chaos";
-const CONFIG = join(PACKAGE_ROOT, "kind-config", "cluster.yaml");
-const ASK_TIMEOUT_MS = 60_000;
+const PERSISTENT_CLUSTER = "fleet-chaos";
+const CONFIG_PATH = join(PACKAGE_ROOT, "kind-config", "cluster.yaml");
+const COMMAND_TIMEOUT_MS = 60_000;
 /** The first one downloads the node image. */
 const CREATE_TIMEOUT_MS = 15 * 60_000;
-const INSTEAD = "or use --cluster local";
+const ALTERNATIVE = "or use --cluster local";
 
 /** Creates the cluster that runs reuse, unless it is there. Returns its kubeconfig. */
 export async function createKindCluster(onProgress: (line: string) => void): Promise<string> {
   await checkVersions();
-  const kubeconfig = keptKubeconfig();
-  if (!(await exists(KEPT_CLUSTER))) {
+  const kubeconfig = persistentKubeconfig();
+  if (!(await clusterExists(PERSISTENT_CLUSTER))) {
     rmSync(kubeconfig, { force: true });
-    await create(KEPT_CLUSTER, kubeconfig, onProgress);
+    await createCluster(PERSISTENT_CLUSTER, kubeconfig, onProgress);
   } else if (existsSync(kubeconfig)) {
-    onProgress(`The kind cluster ${KEPT_CLUSTER} is already up`);
+    onProgress(`The kind cluster ${PERSISTENT_CLUSTER} is already up`);
   } else {
-    throw notOurs();
+    throw foreignClusterError();
   }
   return kubeconfig;
 }
 
 /** Deletes the cluster that `createKindCluster` made. False if there was none. */
 export async function deleteKindCluster(): Promise<boolean> {
-  const kubeconfig = keptKubeconfig();
-  const found = await exists(KEPT_CLUSTER);
-  if (found && !existsSync(kubeconfig)) throw notOurs();
-  if (found) await kind(["delete", "cluster", "--name", KEPT_CLUSTER, "--kubeconfig", kubeconfig]);
+  const kubeconfig = persistentKubeconfig();
+  const found = await clusterExists(PERSISTENT_CLUSTER);
+  if (found && !existsSync(kubeconfig)) throw foreignClusterError();
+  if (found) await runKind(["delete", "cluster", "--name", PERSISTENT_CLUSTER, "--kubeconfig", kubeconfig]);
   rmSync(kubeconfig, { force: true });
   return found;
 }
 
 /** The kept cluster if there is one, else a new one that goes with the run. */
-export async function kindHost(run: string, { signal, onProgress }: HostOptions): Promise<Host> {
+export async function openKindHost(runId: string, { signal, onProgress }: ClusterHostOptions): Promise<ClusterHost> {
   await checkVersions(signal);
-  if (existsSync(keptKubeconfig()) && (await exists(KEPT_CLUSTER, signal))) {
-    onProgress(`Using the kind cluster ${KEPT_CLUSTER}`);
-    return { kubeconfig: keptKubeconfig(), exclusive: false, stop: () => Promise.resolve() };
+  if (existsSync(persistentKubeconfig()) && (await clusterExists(PERSISTENT_CLUSTER, signal))) {
+    onProgress(`Using the kind cluster ${PERSISTENT_CLUSTER}`);
+    return { kubeconfig: persistentKubeconfig(), exclusive: false, stop: () => Promise.resolve() };
   }
-  const forget = noteLeftover({ kind: "kubernetes", what: "kind-cluster", run });
+  const deleteNote = noteLeftover({ kind: "kubernetes", what: "kind-cluster", run: runId });
   const folder = makeTempFolder("kind");
   const kubeconfig = join(folder.path, "kubeconfig");
   const stop = async (): Promise<void> => {
     folder.remove();
-    await removeKindClusterOf(run);
-    forget();
+    await removeRunCluster(runId);
+    deleteNote();
   };
   try {
-    await create(clusterOf(run), kubeconfig, onProgress, signal);
+    await createCluster(runClusterName(runId), kubeconfig, onProgress, signal);
   } catch (error) {
     await stop().catch((failure: unknown) => onProgress(`${messageOf(failure)} Run fleet-chaos clean later.`));
     throw error;
@@ -65,33 +65,44 @@ export async function kindHost(run: string, { signal, onProgress }: HostOptions)
 }
 
 /** Says what it removed: nothing, if that run has no cluster. */
-export async function removeKindClusterOf(run: string): Promise<string | undefined> {
-  const name = clusterOf(run);
-  if (!(await exists(name))) return undefined;
+export async function removeRunCluster(runId: string): Promise<string | undefined> {
+  const name = runClusterName(runId);
+  if (!(await clusterExists(name))) return undefined;
   // Without a kubeconfig of its own, kind would rewrite the user's.
   const folder = makeTempFolder("kind");
   try {
-    await kind(["delete", "cluster", "--name", name, "--kubeconfig", join(folder.path, "kubeconfig")]);
+    await runKind(["delete", "cluster", "--name", name, "--kubeconfig", join(folder.path, "kubeconfig")]);
   } finally {
     folder.remove();
   }
   return `kind cluster ${name}`;
 }
 
-async function create(
+async function createCluster(
   name: string,
   kubeconfig: string,
   onProgress: (line: string) => void,
   signal?: AbortSignal,
 ): Promise<void> {
   onProgress(`Creating the kind cluster ${name}`);
-  const args = ["create", "cluster", "--name", name, "--config", CONFIG, "--kubeconfig", kubeconfig, "--wait", "120s"];
-  await kind(args, signal, CREATE_TIMEOUT_MS);
+  const args = [
+    "create",
+    "cluster",
+    "--name",
+    name,
+    "--config",
+    CONFIG_PATH,
+    "--kubeconfig",
+    kubeconfig,
+    "--wait",
+    "120s",
+  ];
+  await runKind(args, signal, CREATE_TIMEOUT_MS);
 }
 
 async function checkVersions(signal?: AbortSignal): Promise<void> {
   // Older ones cannot provision ReadWriteOncePod volumes.
-  requireVersion("kind", await kind(["version"], signal), [0, 26]);
+  requireVersion("kind", await runKind(["version"], signal), [0, 26]);
   const engine = await execute("docker", ["version", "--format", "{{.Server.Version}}"], signal).catch(
     (error: unknown) => {
       signal?.throwIfAborted();
@@ -104,32 +115,39 @@ async function checkVersions(signal?: AbortSignal): Promise<void> {
 function requireVersion(program: string, output: string, [major, minor]: [number, number]): void {
   const [found, foundMajor, foundMinor] = /(?<=^|\sv)(\d+)\.(\d+)\.\d+/.exec(output.trim()) ?? [];
   if ((Number(foundMajor) - major || Number(foundMinor) - minor) >= 0 && found !== undefined) return;
-  const has = found ?? `one that gives its version as ${JSON.stringify(output.trim())}`;
-  throw new RunError(`${program} ${major}.${minor} or later is needed, and this is ${has}. Upgrade it, ${INSTEAD}.`);
+  const actual = found ?? `one that gives its version as ${JSON.stringify(output.trim())}`;
+  throw new RunError(
+    `${program} ${major}.${minor} or later is needed, and this is ${actual}. Upgrade it, ${ALTERNATIVE}.`,
+  );
 }
 
-async function exists(name: string, signal?: AbortSignal): Promise<boolean> {
-  return (await kind(["get", "clusters"], signal)).split(/\s+/).includes(name);
+async function clusterExists(name: string, signal?: AbortSignal): Promise<boolean> {
+  return (await runKind(["get", "clusters"], signal)).split(/\s+/).includes(name);
 }
 
-function kind(args: string[], signal?: AbortSignal, timeout_ms?: number): Promise<string> {
+function runKind(args: string[], signal?: AbortSignal, timeout_ms?: number): Promise<string> {
   return execute("kind", args, signal, timeout_ms);
 }
 
 /** Gives its standard output. It settles only once the program has ended, so that nothing is made after a clean-up. */
-async function execute(name: string, args: string[], signal?: AbortSignal, timeout = ASK_TIMEOUT_MS): Promise<string> {
+async function execute(
+  name: string,
+  args: string[],
+  signal?: AbortSignal,
+  timeout_ms = COMMAND_TIMEOUT_MS,
+): Promise<string> {
   signal?.throwIfAborted();
   const path = findProgram(name);
-  if (path === undefined) throw new RunError(`${name} is not on PATH. Install it, ${INSTEAD}.`);
+  if (path === undefined) throw new RunError(`${name} is not on PATH. Install it, ${ALTERNATIVE}.`);
   // Left to choose, kind may take an engine other than the one that was checked.
   const env = { ...process.env, KIND_EXPERIMENTAL_PROVIDER: "docker" };
   return new Promise((resolve, reject) => {
     const interrupt = (): void => void child.kill();
-    const child = execFile(path, args, { env, timeout }, (error, stdout, stderr) => {
+    const child = execFile(path, args, { env, timeout: timeout_ms }, (error, stdout, stderr) => {
       signal?.removeEventListener("abort", interrupt);
       if (signal?.aborted) return reject(signal.reason as Error);
       if (error === null) return resolve(stdout);
-      const reason = error.killed ? `no answer in ${timeout / 1000} s` : stderr.trim().slice(-2000) || error.message;
+      const reason = error.killed ? `no answer in ${timeout_ms / 1000} s` : stderr.trim().slice(-2000) || error.message;
       reject(new RunError(`${name} ${args.slice(0, name === "kind" ? 2 : 1).join(" ")} failed: ${reason}`));
     });
     signal?.addEventListener("abort", interrupt);
@@ -137,18 +155,18 @@ async function execute(name: string, args: string[], signal?: AbortSignal, timeo
 }
 
 /** A kind cluster takes no labels, so a run's own has the run's id in its name. */
-function clusterOf(run: string): string {
-  return `${KEPT_CLUSTER}-${run}`;
+function runClusterName(runId: string): string {
+  return `${PERSISTENT_CLUSTER}-${runId}`;
 }
 
 /** That this file exists is also the sign that we made the cluster. */
-function keptKubeconfig(): string {
+function persistentKubeconfig(): string {
   return join(stateFolder(), "kind.kubeconfig");
 }
 
-function notOurs(): RunError {
+function foreignClusterError(): RunError {
   return new RunError(
-    `There is a kind cluster named ${KEPT_CLUSTER}, but no record that fleet-chaos made it, so it is left alone. ` +
-      `If it can go: kind delete cluster --name ${KEPT_CLUSTER}`,
+    `There is a kind cluster named ${PERSISTENT_CLUSTER}, but no record that fleet-chaos made it, so it is left alone. ` +
+      `If it can go: kind delete cluster --name ${PERSISTENT_CLUSTER}`,
   );
 }

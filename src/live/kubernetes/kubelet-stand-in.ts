@@ -2,12 +2,12 @@
 // volumes. It runs nothing and stores nothing.
 import type { KubernetesObject, V1PersistentVolume, V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
 import { InputError } from "../../protocol/errors.js";
-import { type Api, MERGE_PATCH } from "./api.js";
+import { type KubernetesApi, MERGE_PATCH } from "./api.js";
 
 const NODE = "local";
 const STORAGE_CLASS = "standard";
 const PROVISIONER = "stand-in.fleet-chaos";
-const LONGEST_POD_DELAY_S = 30;
+const MAX_POD_DELAY_S = 30;
 const GONE_OR_CHANGED = [404, 409, 422];
 
 export interface PodDelays {
@@ -15,36 +15,45 @@ export interface PodDelays {
   stop_s: number;
 }
 
-export function podDelays(): PodDelays {
+export function readPodDelays(): PodDelays {
   const text = process.env.FLEET_CHAOS_POD_DELAY_S?.trim() ?? "";
   if (text === "") return { start_s: 2, stop_s: 1 };
   const delay_s = Number(text);
-  if (delay_s >= 0 && delay_s <= LONGEST_POD_DELAY_S) return { start_s: delay_s, stop_s: delay_s };
+  if (delay_s >= 0 && delay_s <= MAX_POD_DELAY_S) return { start_s: delay_s, stop_s: delay_s };
   throw new InputError(
-    `FLEET_CHAOS_POD_DELAY_S is ${JSON.stringify(text)}: give a number of seconds from 0 to ${LONGEST_POD_DELAY_S}.`,
+    `FLEET_CHAOS_POD_DELAY_S is ${JSON.stringify(text)}: give a number of seconds from 0 to ${MAX_POD_DELAY_S}.`,
   );
 }
 
 /** Works until the Api's signal aborts. */
-export async function startKubeletStandIn(api: Api, delays: PodDelays, onError: (error: Error) => void): Promise<void> {
+export async function startKubeletStandIn(
+  api: KubernetesApi,
+  delays: PodDelays,
+  onError: (error: Error) => void,
+): Promise<void> {
   /** By the object's uid. A watch shows an object many times, and each step is taken once. */
-  const taken = new Map<string | undefined, string[]>();
-  function step({ metadata }: KubernetesObject, verb: string, delay_s: number, request: () => Promise<unknown>): void {
-    const verbs = taken.get(metadata?.uid) ?? [];
+  const scheduledVerbs = new Map<string | undefined, string[]>();
+  function scheduleOnce(
+    { metadata }: KubernetesObject,
+    verb: string,
+    delay_s: number,
+    request: () => Promise<unknown>,
+  ): void {
+    const verbs = scheduledVerbs.get(metadata?.uid) ?? [];
     if (verbs.includes(verb)) return;
-    taken.set(metadata?.uid, [...verbs, verb]);
-    const take = (): void => {
+    scheduledVerbs.set(metadata?.uid, [...verbs, verb]);
+    const send = (): void => {
       // A later step overtakes this one: a pod that is deleted as it starts never runs.
-      if (taken.get(metadata?.uid)?.at(-1) !== verb) return;
+      if (scheduledVerbs.get(metadata?.uid)?.at(-1) !== verb) return;
       api.call(`${verb} ${metadata?.name}`, request, GONE_OR_CHANGED).catch((error: Error) => {
         if (!api.signal.aborted) onError(error);
       });
     };
-    setTimeout(take, delay_s * 1000).unref();
+    setTimeout(send, delay_s * 1000).unref();
   }
   function watch<T extends KubernetesObject>(resource: string, onObject: (object: T) => void): void {
-    api.watch<T>(`/api/v1/${resource}`, (object, gone) =>
-      gone ? taken.delete(object.metadata?.uid) : onObject(object),
+    api.watch<T>(`/api/v1/${resource}`, (object, deleted) =>
+      deleted ? scheduledVerbs.delete(object.metadata?.uid) : onObject(object),
     );
   }
 
@@ -58,24 +67,24 @@ export async function startKubeletStandIn(api: Api, delays: PodDelays, onError: 
     if (pod.spec?.nodeName !== NODE) return;
     if (deletionTimestamp !== undefined) {
       const body = { gracePeriodSeconds: 0, preconditions: { uid } };
-      step(pod, "stop", delays.stop_s, () => api.core.deleteNamespacedPod({ name, namespace, body }));
+      scheduleOnce(pod, "stop", delays.stop_s, () => api.core.deleteNamespacedPod({ name, namespace, body }));
     } else if (pod.status?.phase === "Pending") {
-      step(pod, "start", delays.start_s, () =>
-        api.core.patchNamespacedPodStatus({ name, namespace, body: running(pod) }, MERGE_PATCH),
+      scheduleOnce(pod, "start", delays.start_s, () =>
+        api.core.patchNamespacedPodStatus({ name, namespace, body: runningStatusPatch(pod) }, MERGE_PATCH),
       );
     }
   });
   watch<V1PersistentVolumeClaim>("persistentvolumeclaims", (claim) => {
     if (claim.spec?.storageClassName !== STORAGE_CLASS || claim.spec.volumeName !== undefined) return;
-    step(claim, "provision", 0, () => api.core.createPersistentVolume({ body: volumeFor(claim) }));
+    scheduleOnce(claim, "provision", 0, () => api.core.createPersistentVolume({ body: volumeFor(claim) }));
   });
   watch<V1PersistentVolume>("persistentvolumes", (volume) => {
     if (volume.spec?.csi?.driver !== PROVISIONER || volume.status?.phase !== "Released") return;
-    step(volume, "delete", 0, () => api.core.deletePersistentVolume({ name: volume.metadata?.name ?? "" }));
+    scheduleOnce(volume, "delete", 0, () => api.core.deletePersistentVolume({ name: volume.metadata?.name ?? "" }));
   });
 }
 
-async function registerNode(api: Api): Promise<void> {
+async function registerNode(api: KubernetesApi): Promise<void> {
   const capacity = { cpu: "1000", memory: "1000Gi", pods: "10000" };
   const body = {
     metadata: { name: NODE, labels: { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux" } },
@@ -84,7 +93,7 @@ async function registerNode(api: Api): Promise<void> {
   await api.call("register a node", () => api.core.createNode({ body }), [409]);
 }
 
-function running(pod: V1Pod): V1Pod {
+function runningStatusPatch(pod: V1Pod): V1Pod {
   const now = new Date();
   const conditions = ["PodScheduled", "Initialized", "ContainersReady", "Ready"].map((type) => ({
     type,

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../package.js";
 import { RunError } from "../../protocol/errors.js";
 import { makeTempFolder } from "../leftovers.js";
-import { findProgram, freePort, type Program, signalGroup, startProgram } from "../child-processes.js";
-import { Api, readKubeconfig } from "./api.js";
-import type { Host } from "./host.js";
+import { findProgram, findFreePort, type Program, signalGroup, startProgram } from "../child-processes.js";
+import { KubernetesApi, readKubeconfig } from "./api.js";
+import type { ClusterHost } from "./host.js";
 import { type PodDelays, startKubeletStandIn } from "./kubelet-stand-in.js";
 
 export const CONTROL_PLANE_PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const;
@@ -37,11 +37,11 @@ interface LocalOptions {
   onFailure(error: Error): void;
 }
 
-export interface LocalControlPlane extends Host {
+export interface LocalControlPlane extends ClusterHost {
   pids: Partial<Record<ProgramName, number>>;
 }
 
-class PortTaken extends RunError {}
+class PortInUseError extends RunError {}
 
 export async function startLocalControlPlane(options: LocalOptions): Promise<LocalControlPlane> {
   const missing = CONTROL_PLANE_PROGRAMS.filter((name) => findProgram(name) === undefined);
@@ -56,27 +56,27 @@ export async function startLocalControlPlane(options: LocalOptions): Promise<Loc
       return await startOnce(options);
     } catch (error) {
       // Another program can take a free port before ours listens on it.
-      if (!(error instanceof PortTaken) || attempt === START_ATTEMPTS) throw error;
+      if (!(error instanceof PortInUseError) || attempt === START_ATTEMPTS) throw error;
     }
   }
 }
 
 async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<LocalControlPlane> {
   signal.throwIfAborted();
-  const [etcdPort, peerPort, apiPort] = await Promise.all([freePort(), freePort(), freePort()]);
+  const [etcdPort, peerPort, apiPort] = await Promise.all([findFreePort(), findFreePort(), findFreePort()]);
   const folder = makeTempFolder("kubernetes");
-  const life = new AbortController();
+  const lifetime = new AbortController();
   const programs = new Set<Program>();
   const pids: LocalControlPlane["pids"] = {};
-  let fail = (error: Error): void => life.abort(error);
+  let fail = (error: Error): void => lifetime.abort(error);
 
   function start(name: ProgramName, flags: Record<string, string | number | boolean>): void {
-    life.signal.throwIfAborted();
+    lifetime.signal.throwIfAborted();
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
     const onExit = (output: string): void => {
       programs.delete(program);
       const message = `The local control plane's ${name} has stopped. Its last output:\n${lastLines(output)}`;
-      fail(output.includes("address already in use") ? new PortTaken(message) : new RunError(message));
+      fail(output.includes("address already in use") ? new PortInUseError(message) : new RunError(message));
     };
     const program = startProgram(findProgram(name) ?? name, args, { env: withoutEtcdSettings(), onExit });
     programs.add(program);
@@ -84,7 +84,7 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
   }
 
   async function stop(): Promise<void> {
-    life.abort();
+    lifetime.abort();
     const stopped = [...programs].map((program) => program.stop());
     // Nothing here is worth saving, and an apiserver that is asked nicely takes many seconds.
     for (const { pid } of programs) if (pid !== 0) signalGroup(pid, "SIGKILL");
@@ -93,10 +93,10 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
     folder.remove();
   }
 
-  const interrupt = (): void => life.abort(signal.reason);
+  const interrupt = (): void => lifetime.abort(signal.reason);
   signal.addEventListener("abort", interrupt);
   let awaited: ProgramName = "kube-apiserver";
-  const timeout = setTimeout(() => fail(notReady(awaited)), START_TIMEOUT_MS);
+  const timeout = setTimeout(() => fail(notReadyError(awaited)), START_TIMEOUT_MS);
   try {
     signal.throwIfAborted();
     const { kubeconfig, tokens, key } = writeCredentials(folder.path, apiPort);
@@ -130,13 +130,13 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
       // Only the node controller, which is off, would lift the taint of a new node.
       "disable-admission-plugins": "TaintNodesByCondition",
     });
-    const api = new Api(readKubeconfig(kubeconfig), life.signal);
-    await until(api, () => api.core.readNamespace({ name: "default" }).catch(() => undefined));
+    const api = new KubernetesApi(readKubeconfig(kubeconfig), lifetime.signal);
+    await pollUntilFound(api, () => api.core.readNamespace({ name: "default" }).catch(() => undefined));
 
-    const client = { kubeconfig, "secure-port": 0, "leader-elect": false };
-    start("kube-scheduler", client);
+    const clientFlags = { kubeconfig, "secure-port": 0, "leader-elect": false };
+    start("kube-scheduler", clientFlags);
     start("kube-controller-manager", {
-      ...client,
+      ...clientFlags,
       controllers: CONTROLLERS.join(","),
       "kube-api-qps": 500,
       "kube-api-burst": 500,
@@ -145,10 +145,10 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
     await startKubeletStandIn(api, delays, (error) => fail(error));
     awaited = "kube-controller-manager";
     // The first thing that a controller makes.
-    const account = (): Promise<unknown> =>
+    const readServiceAccount = (): Promise<unknown> =>
       api.core.readNamespacedServiceAccount({ name: "default", namespace: "default" });
     // `call` notices an apiserver that was asked to stop, which lives on for a minute while a watch is open.
-    await until(api, () => api.call("start the local control plane", account, [404]));
+    await pollUntilFound(api, () => api.call("start the local control plane", readServiceAccount, [404]));
     fail = onFailure;
     return { kubeconfig, exclusive: true, pids, stop };
   } catch (error) {
@@ -185,12 +185,12 @@ function writeCredentials(folder: string, port: number): { kubeconfig: string; t
   };
 }
 
-async function until(api: Api, find: () => Promise<unknown>): Promise<void> {
+async function pollUntilFound(api: KubernetesApi, find: () => Promise<unknown>): Promise<void> {
   while ((await find()) === undefined) await api.pause(START_POLL_MS);
   api.signal.throwIfAborted();
 }
 
-function notReady(name: ProgramName): RunError {
+function notReadyError(name: ProgramName): RunError {
   return new RunError(
     `The local control plane did not start within ${START_TIMEOUT_MS / 1000} s: its ${name} is not ready. ` +
       "Try again on a quieter machine, or use --cluster embedded.",

@@ -13,17 +13,17 @@ export function deploymentName(agent: string): string {
   return `${agent}-agent`;
 }
 
-export function claimFor(agent: string, run: string): V1PersistentVolumeClaim {
+export function claimFor(agent: string, runId: string): V1PersistentVolumeClaim {
   return {
-    metadata: { name: `${agent}-workspace`, labels: { [RUN_LABEL]: run, [AGENT_LABEL]: agent } },
+    metadata: { name: `${agent}-workspace`, labels: { [RUN_LABEL]: runId, [AGENT_LABEL]: agent } },
     // ReadWriteOnce would let both pods of a rollout have the volume, as long as they share a node.
     spec: { accessModes: ["ReadWriteOncePod"], resources: { requests: { storage: "1Gi" } } },
   };
 }
 
 /** The pod meets the `restricted` Pod Security Standard, and states its resources for the sake of quotas. */
-export function deploymentFor(agent: string, run: string, strategy: Strategy): V1Deployment {
-  const labels = { [RUN_LABEL]: run, [AGENT_LABEL]: agent };
+export function deploymentFor(agent: string, runId: string, strategy: Strategy): V1Deployment {
+  const labels = { [RUN_LABEL]: runId, [AGENT_LABEL]: agent };
   const container = {
     name: "agent",
     image: PAUSE_IMAGE,

@@ -2,16 +2,16 @@
 import type { CoreV1Event } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
 import type { ClusterConfig } from "../../sim/ports.js";
-import type { Api } from "./api.js";
-import { neverSettled, type Surroundings } from "./cluster.js";
+import type { KubernetesApi } from "./api.js";
+import { describePodTimeout, type ClusterContext } from "./cluster.js";
 import { claimFor, deploymentFor, RUN_LABEL } from "./manifests.js";
-import { isSettled, readSnapshots, type Snapshot, stateOf } from "./snapshot.js";
+import { isSettled, readSnapshots, type DeploymentSnapshot, stateOf } from "./snapshot.js";
 
 const POLL_MS = 200;
 const REMOVAL_TIMEOUT_MS = 60_000;
 /** The answer to a create that is repeated after its first answer was lost. */
-const EXISTS = [409];
-const RIGHTS: [group: string, resource: string, verbs: string[]][] = [
+const ALREADY_EXISTS = [409];
+const REQUIRED_PERMISSIONS: [group: string, resource: string, verbs: string[]][] = [
   ["", "namespaces", ["create", "get", "delete"]],
   ["", "persistentvolumeclaims", ["create", "deletecollection"]],
   ["", "pods", ["list", "watch", "delete"]],
@@ -21,8 +21,8 @@ const RIGHTS: [group: string, resource: string, verbs: string[]][] = [
   ["apps", "replicasets", ["list"]],
 ];
 
-export async function checkRights(api: Api, namespace: string): Promise<void> {
-  const reviews = RIGHTS.flatMap(([group, path, verbs]) =>
+export async function checkPermissions(api: KubernetesApi, namespace: string): Promise<void> {
+  const reviews = REQUIRED_PERMISSIONS.flatMap(([group, path, verbs]) =>
     verbs.map(async (verb) => {
       const [resource, subresource] = path.split("/");
       const scope = resource === "namespaces" && verb === "create" ? {} : { namespace };
@@ -40,7 +40,7 @@ export async function checkRights(api: Api, namespace: string): Promise<void> {
 }
 
 /** The volumes of a class that retains them are outside the namespace, and so not ours to delete. */
-export async function retainingStorageClass(api: Api): Promise<string | undefined> {
+export async function findRetainingStorageClass(api: KubernetesApi): Promise<string | undefined> {
   const classes = await api.call("read storage classes", () => api.storage.listStorageClass(), [403]);
   return classes?.items.find(
     ({ metadata, reclaimPolicy }) =>
@@ -48,58 +48,68 @@ export async function retainingStorageClass(api: Api): Promise<string | undefine
   )?.metadata?.name;
 }
 
-export async function createNamespace(api: Api, name: string, run: string): Promise<void> {
-  const body = { metadata: { name, labels: { [RUN_LABEL]: run } } };
-  await api.call(`create the namespace ${name}`, () => api.core.createNamespace({ body }), EXISTS);
+export async function createNamespace(api: KubernetesApi, name: string, runId: string): Promise<void> {
+  const body = { metadata: { name, labels: { [RUN_LABEL]: runId } } };
+  await api.call(`create the namespace ${name}`, () => api.core.createNamespace({ body }), ALREADY_EXISTS);
 }
 
-export async function createAgents(api: Api, namespace: string, run: string, plan: ClusterConfig): Promise<void> {
+export async function createAgents(
+  api: KubernetesApi,
+  namespace: string,
+  runId: string,
+  plan: ClusterConfig,
+): Promise<void> {
   for (const agent of plan.agents) {
-    const claim = { namespace, body: claimFor(agent, run) };
-    const deployment = { namespace, body: deploymentFor(agent, run, plan.strategy) };
+    const claim = { namespace, body: claimFor(agent, runId) };
+    const deployment = { namespace, body: deploymentFor(agent, runId, plan.strategy) };
     const createClaim = (): Promise<unknown> => api.core.createNamespacedPersistentVolumeClaim(claim);
-    await api.call(`create a ReadWriteOncePod claim for ${agent}`, createClaim, EXISTS);
-    await api.call(`create a Deployment for ${agent}`, () => api.apps.createNamespacedDeployment(deployment), EXISTS);
+    await api.call(`create a ReadWriteOncePod claim for ${agent}`, createClaim, ALREADY_EXISTS);
+    await api.call(
+      `create a Deployment for ${agent}`,
+      () => api.apps.createNamespacedDeployment(deployment),
+      ALREADY_EXISTS,
+    );
   }
 }
 
 export async function awaitReadyPods(
-  { api, namespace, podTimeout_s }: Surroundings,
+  { api, namespace, podTimeout_s }: ClusterContext,
   agents: string[],
-): Promise<Map<string, Snapshot>> {
+): Promise<Map<string, DeploymentSnapshot>> {
   for (const start_ms = performance.now(); ; await api.pause(POLL_MS)) {
     const snapshots = await readSnapshots(api, namespace);
-    const late = agents.find((agent) => !isReady(snapshots.get(agent)));
-    if (late === undefined) return snapshots;
+    const unreadyAgent = agents.find((agent) => !isReady(snapshots.get(agent)));
+    if (unreadyAgent === undefined) return snapshots;
 
     const query = { namespace, fieldSelector: "type=Warning" };
     const warnings = (await api.call("read events", () => api.core.listNamespacedEvent(query))).items;
     // A claim that nothing can bind is a Normal event.
     const unbound = { namespace, fieldSelector: "reason=FailedBinding" };
     const failures = (await api.call("read events", () => api.core.listNamespacedEvent(unbound))).items;
-    const refusal = [...warnings, ...failures].find(refusesVolume);
-    if (refusal !== undefined) {
+    const volumeFailure = [...warnings, ...failures].find(isPermanentVolumeFailure);
+    if (volumeFailure !== undefined) {
       throw new RunError(
-        `The cluster's storage cannot give ${refusal.involvedObject.name} a ReadWriteOncePod volume: ` +
-          `${refusal.message}. It needs a default StorageClass whose driver supports that access mode.`,
+        `The cluster's storage cannot give ${volumeFailure.involvedObject.name} a ReadWriteOncePod volume: ` +
+          `${volumeFailure.message}. It needs a default StorageClass whose driver supports that access mode.`,
       );
     }
     if (performance.now() - start_ms < podTimeout_s * 1000) continue;
-    const snapshot = snapshots.get(late);
-    if (snapshot === undefined) throw new RunError(`Someone deleted the Deployment of ${late} in ${namespace}.`);
-    const warning = warnings.findLast(({ involvedObject }) => involvedObject.name?.startsWith(`${late}-`));
+    const snapshot = snapshots.get(unreadyAgent);
+    if (snapshot === undefined)
+      throw new RunError(`Someone deleted the Deployment of ${unreadyAgent} in ${namespace}.`);
+    const warning = warnings.findLast(({ involvedObject }) => involvedObject.name?.startsWith(`${unreadyAgent}-`));
     const hint = warning === undefined ? "" : ` Kubernetes last warned: ${warning.message}`;
-    throw new RunError(neverSettled(late, namespace, stateOf(snapshot), podTimeout_s) + hint);
+    throw new RunError(describePodTimeout(unreadyAgent, namespace, stateOf(snapshot), podTimeout_s) + hint);
   }
 }
 
 /** Returns when it is gone. False if there was no such namespace with that run's label. */
-export async function removeNamespace(api: Api, name: string, run: string): Promise<boolean> {
+export async function removeNamespace(api: KubernetesApi, name: string, runId: string): Promise<boolean> {
   const purpose = `remove the namespace ${name}`;
   const read = (): Promise<{ metadata?: { uid?: string; labels?: Record<string, string> } } | undefined> =>
     api.call(purpose, () => api.core.readNamespace({ name }), [404]);
   const { uid, labels } = (await read())?.metadata ?? {};
-  if (labels?.[RUN_LABEL] !== run) return false;
+  if (labels?.[RUN_LABEL] !== runId) return false;
   await api.call(purpose, () => api.core.deleteNamespace({ name, body: { preconditions: { uid } } }), [404, 409]);
   // The namespace controller starts after 5 s, and waits as long again if it finds anything that takes time to go.
   const contents = { namespace: name };
@@ -113,14 +123,14 @@ export async function removeNamespace(api: Api, name: string, run: string): Prom
   return true;
 }
 
-function isReady(snapshot: Snapshot | undefined): boolean {
+function isReady(snapshot: DeploymentSnapshot | undefined): boolean {
   if (snapshot === undefined) return false;
   const state = stateOf(snapshot);
   return isSettled(snapshot, state) && state.pods.some((pod) => pod.ready);
 }
 
 /** Other failures to provision may pass. These will not. */
-function refusesVolume({ reason, message = "" }: CoreV1Event): boolean {
+function isPermanentVolumeFailure({ reason, message = "" }: CoreV1Event): boolean {
   if (reason === "FailedBinding") return message.includes("no storage class");
   return reason === "ProvisioningFailed" && /access.?mode|ReadWriteOnce|SINGLE_NODE|capabilit/i.test(message);
 }

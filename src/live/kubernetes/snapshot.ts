@@ -2,12 +2,12 @@
 import { createHash } from "node:crypto";
 import type { V1Deployment, V1Pod, V1PodTemplateSpec, V1ReplicaSet } from "@kubernetes/client-node";
 import type { DeploymentState, PodState } from "../../sim/ports.js";
-import type { Api } from "./api.js";
+import type { KubernetesApi } from "./api.js";
 import { AGENT_LABEL } from "./manifests.js";
 
 const TEMPLATE_HASH_LABEL = "pod-template-hash";
 
-export interface Snapshot {
+export interface DeploymentSnapshot {
   deployment: V1Deployment;
   replicaSets: V1ReplicaSet[];
   /** Oldest first, without those that have ended. */
@@ -15,13 +15,13 @@ export interface Snapshot {
 }
 
 /** By agent. Effects are read before their causes, so a snapshot never shows a change without the reason for it. */
-export async function readSnapshots(api: Api, namespace: string): Promise<Map<string, Snapshot>> {
+export async function readSnapshots(api: KubernetesApi, namespace: string): Promise<Map<string, DeploymentSnapshot>> {
   const query = { namespace, labelSelector: AGENT_LABEL };
   const pods = await api.call("read the agents' pods", () => api.core.listNamespacedPod(query));
   const replicaSets = await api.call("read ReplicaSets", () => api.apps.listNamespacedReplicaSet(query));
   const deployments = await api.call("read Deployments", () => api.apps.listNamespacedDeployment(query));
 
-  const snapshots = new Map<string, Snapshot>();
+  const snapshots = new Map<string, DeploymentSnapshot>();
   const agentOf = ({ metadata }: V1Pod | V1ReplicaSet | V1Deployment): string => metadata?.labels?.[AGENT_LABEL] ?? "";
   for (const deployment of deployments.items)
     snapshots.set(agentOf(deployment), { deployment, replicaSets: [], pods: [] });
@@ -33,7 +33,7 @@ export async function readSnapshots(api: Api, namespace: string): Promise<Map<st
   return snapshots;
 }
 
-export function stateOf(snapshot: Snapshot): DeploymentState {
+export function stateOf(snapshot: DeploymentSnapshot): DeploymentState {
   const { strategy, template, replicas = 1 } = snapshot.deployment.spec ?? {};
   const recreates = strategy?.type === "Recreate";
   const { maxUnavailable, maxSurge } = strategy?.rollingUpdate ?? {};
@@ -48,7 +48,10 @@ export function stateOf(snapshot: Snapshot): DeploymentState {
 }
 
 /** Whether nothing more will happen until someone acts. */
-export function isSettled({ deployment }: Snapshot, { pods, revision, keepsOldPod }: DeploymentState): boolean {
+export function isSettled(
+  { deployment }: DeploymentSnapshot,
+  { pods, revision, keepsOldPod }: DeploymentState,
+): boolean {
   const { replicas = 1, paused = false } = deployment.spec ?? {};
   if ((deployment.status?.observedGeneration ?? 0) < (deployment.metadata?.generation ?? 0)) return false;
   if (pods.length < replicas || !pods.every((pod) => pod.ready || pod.reason === "Unschedulable")) return false;
@@ -63,7 +66,7 @@ export function isSettled({ deployment }: Snapshot, { pods, revision, keepsOldPo
 }
 
 /** The pods that have been deleted between two snapshots, other than by a controller that wanted fewer. */
-export function deletedPods(before: Snapshot, after: Snapshot): V1Pod[] {
+export function findDeletedPods(before: DeploymentSnapshot, after: DeploymentSnapshot): V1Pod[] {
   const alive = before.pods.filter((pod) => !isTerminating(pod));
   return alive.filter((pod) => {
     if (after.pods.some((other) => other.metadata?.uid === pod.metadata?.uid && !isTerminating(other))) return false;
@@ -72,21 +75,21 @@ export function deletedPods(before: Snapshot, after: Snapshot): V1Pod[] {
   });
 }
 
-export function holderOf({ pods }: Snapshot): V1Pod | undefined {
+export function findVolumeHolder({ pods }: DeploymentSnapshot): V1Pod | undefined {
   return pods.find((pod) => pod.spec?.nodeName !== undefined && !isTerminating(pod));
 }
 
-function podStateOf(pod: V1Pod, snapshot: Snapshot): PodState {
+function podStateOf(pod: V1Pod, snapshot: DeploymentSnapshot): PodState {
   const { phase = "Pending", conditions = [], containerStatuses = [] } = pod.status ?? {};
   const unscheduled = conditions.find(({ type, status }) => type === "PodScheduled" && status === "False");
-  const obstacle = unscheduled ?? containerStatuses.find(({ state }) => state?.waiting)?.state?.waiting;
+  const waitingOn = unscheduled ?? containerStatuses.find(({ state }) => state?.waiting)?.state?.waiting;
   const terminating = isTerminating(pod);
   return {
     name: pod.metadata?.name ?? "",
     revision: revisionOf(replicaSetOf(pod, snapshot)?.spec?.template),
     phase,
-    reason: terminating ? "Terminating" : (obstacle?.reason ?? null),
-    message: terminating ? null : (obstacle?.message ?? null),
+    reason: terminating ? "Terminating" : (waitingOn?.reason ?? null),
+    message: terminating ? null : (waitingOn?.message ?? null),
     restarts: containerStatuses.reduce((sum, { restartCount }) => sum + restartCount, 0),
     ready: !terminating && conditions.some(({ type, status }) => type === "Ready" && status === "True"),
   };
@@ -104,7 +107,7 @@ function podCount(limit: number | string | undefined, replicas: number): number 
   return typeof limit === "string" ? (parseInt(limit) * replicas) / 100 : (limit ?? 0);
 }
 
-function replicaSetOf(pod: V1Pod, { replicaSets }: Snapshot): V1ReplicaSet | undefined {
+function replicaSetOf(pod: V1Pod, { replicaSets }: DeploymentSnapshot): V1ReplicaSet | undefined {
   return replicaSets.find(({ metadata }) => metadata?.uid === ownerOf(pod));
 }
 

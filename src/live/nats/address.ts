@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { connect, type ConnectionOptions, credsAuthenticator, type NatsConnection, nkeyAuthenticator } from "nats";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
-import type { Credentials } from "./options.js";
+import type { NatsCredentials } from "./options.js";
 
-const CONNECT_LIMIT_MS = 5000;
+const CONNECT_TIMEOUT_MS = 5000;
 /** A server that has frozen is given up after about five seconds. One that has died is noticed at once. */
 const LIVENESS = { pingInterval: 1000, maxPingOut: 4 };
 
-const FILES = {
+const CREDENTIAL_FILES = {
   credsFile: { flag: "--nats-creds", variable: "NATS_CREDS" },
   nkeyFile: { flag: "--nats-nkey", variable: "NATS_NKEY" },
   tlsCa: { flag: "--nats-ca", variable: "NATS_CA" },
@@ -16,7 +16,7 @@ const FILES = {
   tlsKey: { flag: "--nats-key", variable: "NATS_KEY" },
 } as const;
 
-export interface Address {
+export interface NatsAddress {
   /** Without credentials. */
   url: string;
   /** `127.0.0.1:4222` */
@@ -26,26 +26,26 @@ export interface Address {
 
 type Environment = Record<string, string | undefined>;
 
-export function readAddress(typed: string | URL, files: Credentials = {}, env: Environment = {}): Address {
-  const url = parseUrl(String(typed).trim());
+export function readAddress(input: string | URL, files: NatsCredentials = {}, env: Environment = {}): NatsAddress {
+  const url = parseUrl(String(input).trim());
   const host = `${url.hostname.toLowerCase()}:${url.port || 4222}`;
   // Whoever signs in on the command line does not mean the user in the environment as well.
-  const typedUser = url.username !== "" || files.credsFile !== undefined || files.nkeyFile !== undefined;
-  const secrets = { ...signIn(url, files, typedUser ? {} : env), ...tls(url, files, env) };
+  const hasExplicitUser = url.username !== "" || files.credsFile !== undefined || files.nkeyFile !== undefined;
+  const secrets = { ...authOptions(url, files, hasExplicitUser ? {} : env), ...tlsOptions(url, files, env) };
   return { url: `${url.protocol}//${host}`, host, secrets };
 }
 
-export async function connectTo({ host, secrets }: Address): Promise<NatsConnection> {
+export async function connectTo({ host, secrets }: NatsAddress): Promise<NatsConnection> {
   try {
     // A run that has lost messages or time cannot be scored, so there is no reconnecting.
-    const manner = { name: "fleet-chaos", reconnect: false, ignoreClusterUpdates: true, noAsyncTraces: true };
-    return await connect({ servers: host, timeout: CONNECT_LIMIT_MS, ...manner, ...LIVENESS, ...secrets });
+    const behaviour = { name: "fleet-chaos", reconnect: false, ignoreClusterUpdates: true, noAsyncTraces: true };
+    return await connect({ servers: host, timeout: CONNECT_TIMEOUT_MS, ...behaviour, ...LIVENESS, ...secrets });
   } catch (error) {
-    throw new RunError(`Cannot connect to NATS at ${host}: ${explain(error, secrets.tls !== undefined)}`);
+    throw new RunError(`Cannot connect to NATS at ${host}: ${describeConnectError(error, secrets.tls !== undefined)}`);
   }
 }
 
-function explain(error: unknown, usesTls: boolean): string {
+function describeConnectError(error: unknown, usesTls: boolean): string {
   const { code = "" } = error as { code?: string };
   if (/^AUTH/.test(code)) {
     return "it refused the credentials. Give them in the URL, with --nats-creds or --nats-nkey, or in NATS_USER and NATS_PASSWORD.";
@@ -59,40 +59,44 @@ function explain(error: unknown, usesTls: boolean): string {
 }
 
 function parseUrl(text: string): URL {
-  const whole = /^[^/]*:\d+$/.test(text) ? `nats://${text}` : text;
-  const url = URL.canParse(whole) ? new URL(whole) : undefined;
-  const plain = url !== undefined && /^\/?$/.test(url.pathname + url.search + url.hash);
-  if (plain && ["nats:", "tls:"].includes(url.protocol) && /^[^,]+$/.test(url.hostname)) return url;
+  const withScheme = /^[^/]*:\d+$/.test(text) ? `nats://${text}` : text;
+  const url = URL.canParse(withScheme) ? new URL(withScheme) : undefined;
+  const hasNoPath = url !== undefined && /^\/?$/.test(url.pathname + url.search + url.hash);
+  if (hasNoPath && ["nats:", "tls:"].includes(url.protocol) && /^[^,]+$/.test(url.hostname)) return url;
   throw new InputError(
     "--nats takes local, docker, or one URL such as nats://user:password@host:4222 or tls://host. " +
       "In a password, write / as %2F, ? as %3F and # as %23.",
   );
 }
 
-function signIn(url: URL, files: Credentials, env: Environment): ConnectionOptions {
+function authOptions(url: URL, files: NatsCredentials, env: Environment): ConnectionOptions {
   const user = decode(url.username) || env.NATS_USER;
   const pass = decode(url.password) || env.NATS_PASSWORD;
   const token = (pass ? undefined : user) || env.NATS_TOKEN;
-  const creds = readFile("credsFile", files, env);
-  const seed = readFile("nkeyFile", files, env);
-  if (creds !== undefined) return signer("credsFile", credsAuthenticator(Buffer.from(`${creds}\n`)));
-  if (seed !== undefined) return signer("nkeyFile", nkeyAuthenticator(Buffer.from(/^S\w+$/m.exec(seed)?.[0] ?? "?")));
+  const creds = readCredentialFile("credsFile", files, env);
+  const seed = readCredentialFile("nkeyFile", files, env);
+  if (creds !== undefined) return checkedAuthenticator("credsFile", credsAuthenticator(Buffer.from(`${creds}\n`)));
+  if (seed !== undefined)
+    return checkedAuthenticator("nkeyFile", nkeyAuthenticator(Buffer.from(/^S\w+$/m.exec(seed)?.[0] ?? "?")));
   if (user && pass) return { user, pass };
   return token ? { token } : {};
 }
 
-function signer(file: keyof Credentials, authenticator: (nonce?: string) => unknown): ConnectionOptions {
+function checkedAuthenticator(
+  file: keyof NatsCredentials,
+  authenticator: (nonce?: string) => unknown,
+): ConnectionOptions {
   try {
     authenticator("trial");
   } catch {
-    const wanted = file === "credsFile" ? "a user's JWT and seed" : "an nkey seed";
-    throw new InputError(`${nameOf(file)} does not hold ${wanted}.`);
+    const expected = file === "credsFile" ? "a user's JWT and seed" : "an nkey seed";
+    throw new InputError(`${describeFile(file)} does not hold ${expected}.`);
   }
   return { authenticator } as ConnectionOptions;
 }
 
-function tls(url: URL, files: Credentials, env: Environment): ConnectionOptions {
-  const [ca, cert, key] = (["tlsCa", "tlsCert", "tlsKey"] as const).map((file) => readFile(file, files, env));
+function tlsOptions(url: URL, files: NatsCredentials, env: Environment): ConnectionOptions {
+  const [ca, cert, key] = (["tlsCa", "tlsCert", "tlsKey"] as const).map((file) => readCredentialFile(file, files, env));
   if ((cert === undefined) !== (key === undefined)) throw new InputError("Give both --nats-cert and --nats-key.");
   if (url.protocol !== "tls:" && ca === undefined && cert === undefined) return {};
   // Without `host`, the client checks a server that was named by its IP address against "localhost".
@@ -100,17 +104,19 @@ function tls(url: URL, files: Credentials, env: Environment): ConnectionOptions 
   return { tls: options };
 }
 
-function readFile(file: keyof Credentials, files: Credentials, env: Environment): string | undefined {
-  const path = files[file] ?? (env[FILES[file].variable] || undefined);
+function readCredentialFile(file: keyof NatsCredentials, files: NatsCredentials, env: Environment): string | undefined {
+  const path = files[file] ?? (env[CREDENTIAL_FILES[file].variable] || undefined);
   try {
     return path === undefined ? undefined : readFileSync(path, "utf8").replaceAll("\r", "").trim();
   } catch (error) {
-    throw new InputError(`${nameOf(file)} cannot be read (${(error as NodeJS.ErrnoException).code}). Check its path.`);
+    throw new InputError(
+      `${describeFile(file)} cannot be read (${(error as NodeJS.ErrnoException).code}). Check its path.`,
+    );
   }
 }
 
-function nameOf(file: keyof Credentials): string {
-  return `The file in ${FILES[file].flag} or ${FILES[file].variable}`;
+function describeFile(file: keyof NatsCredentials): string {
+  return `The file in ${CREDENTIAL_FILES[file].flag} or ${CREDENTIAL_FILES[file].variable}`;
 }
 
 function decode(part: string): string {

@@ -3,34 +3,34 @@
 import { ackWaitOf } from "../../sim/broker/consumer-settings.js";
 import type { ConsumerSettings, Delivery } from "../../sim/ports.js";
 import type { Timer } from "../../sim/scheduler.js";
-import { type Link, REQUEST_LIMIT_MS } from "./connection.js";
+import { type NatsClient, REQUEST_TIMEOUT_MS } from "./client.js";
 import { toNanos } from "./consumer-config.js";
 
 /** A nak with a delay sets a message's deadline, and costs it no delivery. This one is a year. */
-const PARK = nakFor(365 * 86_400 * 1e9);
+const PARK_NAK = nakWithDelay(365 * 86_400 * 1e9);
 
-interface Unacked {
+interface UnackedMessage {
   delivery: Delivery;
   /** When it was handed over or last renewed. Undefined until an agent has it. */
   since_s?: number;
   timer?: Timer;
   /** It was left parked because no agent had it. */
-  shelved?: boolean;
+  parkedUntilHandOver?: boolean;
 }
 
 /** The deadlines of one consumer's unacked messages. */
-export class Deadlines {
-  private readonly unacked = new Map<number, Unacked>();
+export class AckDeadlines {
+  private readonly unacked = new Map<number, UnackedMessage>();
   /** In the order in which their deadlines passed. As on the server, a renewal takes none out. */
-  private readonly overdue = new Set<Unacked>();
-  private restating = false;
+  private readonly overdue = new Set<UnackedMessage>();
+  private syncQueued = false;
 
   constructor(
-    private readonly link: Link,
-    private readonly inTurn: ReturnType<Link["lane"]>,
+    private readonly client: NatsClient,
+    private readonly enqueue: ReturnType<NatsClient["createQueue"]>,
     private readonly settings: () => ConsumerSettings,
   ) {
-    link.clock.onPaceChange(() => this.restate());
+    client.clock.onPaceChange(() => this.syncToServer());
   }
 
   get unackedCount(): number {
@@ -50,21 +50,21 @@ export class Deadlines {
   arrived(delivery: Delivery): void {
     this.forget(delivery.sequence);
     this.unacked.set(delivery.sequence, { delivery });
-    if (!this.link.clock.atSpeed) this.restate();
+    if (!this.client.clock.atSpeed) this.syncToServer();
   }
 
   handedOver(sequence: number): void {
     const message = this.unacked.get(sequence);
     if (message === undefined) return;
-    this.count(message, this.link.clock.scheduler.now);
-    if (message.shelved && this.link.clock.atSpeed) this.restate();
+    this.startTimer(message, this.client.clock.scheduler.now);
+    if (message.parkedUntilHandOver && this.client.clock.atSpeed) this.syncToServer();
   }
 
   renew(sequence: number): void {
     const message = this.unacked.get(sequence);
     if (message?.since_s === undefined || this.overdue.has(message)) return;
-    this.count(message, this.link.clock.scheduler.now);
-    if (this.link.clock.atSpeed) this.inTurn(() => this.link.publish(message.delivery.receipt, "+WPI"));
+    this.startTimer(message, this.client.clock.scheduler.now);
+    if (this.client.clock.atSpeed) this.enqueue(() => this.client.publish(message.delivery.receipt, "+WPI"));
   }
 
   forget(sequence: number): void {
@@ -79,9 +79,9 @@ export class Deadlines {
   settingsChanged(): void {
     // Those that fall overdue together are redelivered in the stream's order.
     for (const [, message] of [...this.unacked].sort(([a], [b]) => a - b)) {
-      if (message.since_s !== undefined) this.count(message, message.since_s);
+      if (message.since_s !== undefined) this.startTimer(message, message.since_s);
     }
-    this.restate();
+    this.syncToServer();
   }
 
   /** A server that has started again knows what is overdue but not since when, so it goes by the stream's order. */
@@ -90,15 +90,15 @@ export class Deadlines {
     this.overdue.clear();
     for (const message of overdue) this.overdue.add(message);
     // Left alone, it takes up to 1.5 real seconds to find them, and hands out new messages until then.
-    this.restate();
+    this.syncToServer();
   }
 
   /** Tells the server every deadline anew. */
-  restate(): void {
-    if (this.restating || this.unacked.size === 0) return;
-    this.restating = true;
-    this.inTurn(() => {
-      this.restating = false;
+  syncToServer(): void {
+    if (this.syncQueued || this.unacked.size === 0) return;
+    this.syncQueued = true;
+    this.enqueue(() => {
+      this.syncQueued = false;
       return this.whileParked(() => Promise.resolve());
     });
   }
@@ -108,38 +108,38 @@ export class Deadlines {
    * confirmed, so no message is made overdue twice. Call it in turn.
    */
   async whileParked(job: () => Promise<void>): Promise<void> {
-    await Promise.all([...this.unacked.values()].map((message) => this.tell(message, PARK)));
+    await Promise.all([...this.unacked.values()].map((message) => this.sendAck(message, PARK_NAK)));
     await job();
-    const told = [...this.overdue].map((message) => this.tell(message, "-NAK"));
+    const replies = [...this.overdue].map((message) => this.sendAck(message, "-NAK"));
     for (const message of this.unacked.values()) {
       if (message.since_s === undefined) {
-        message.shelved = true;
-        told.push(this.tell(message, PARK));
-      } else if (this.link.clock.atSpeed && !this.overdue.has(message)) {
+        message.parkedUntilHandOver = true;
+        replies.push(this.sendAck(message, PARK_NAK));
+      } else if (this.client.clock.atSpeed && !this.overdue.has(message)) {
         // The server adds what backoff gives a later delivery over the first, so that is left out here.
-        const left_s = message.since_s + this.settings().ack_wait_s - this.link.clock.now();
-        told.push(this.tell(message, nakFor(toNanos(left_s, this.link.clock.speed))));
+        const remaining_s = message.since_s + this.settings().ack_wait_s - this.client.clock.now();
+        replies.push(this.sendAck(message, nakWithDelay(toNanos(remaining_s, this.client.clock.speed))));
       }
     }
-    await Promise.all(told);
+    await Promise.all(replies);
   }
 
-  private count(message: Unacked, since_s: number): void {
-    const { clock } = this.link;
+  private startTimer(message: UnackedMessage, since_s: number): void {
+    const { clock } = this.client;
     message.since_s = since_s;
     message.timer?.cancel();
     message.timer = clock.scheduler.at(since_s + ackWaitOf(this.settings(), message.delivery.count), () => {
       this.overdue.add(message);
       // Before 2.10.23 the server's timer can sleep through one message's backoff while it waits for another's.
-      if (!clock.atSpeed || this.settings().backoff_s.length > 0) this.restate();
+      if (!clock.atSpeed || this.settings().backoff_s.length > 0) this.syncToServer();
     });
   }
 
-  private async tell({ delivery }: Unacked, word: string): Promise<void> {
-    await this.link.connection.request(delivery.receipt, word, { timeout: REQUEST_LIMIT_MS });
+  private async sendAck({ delivery }: UnackedMessage, payload: string): Promise<void> {
+    await this.client.connection.request(delivery.receipt, payload, { timeout: REQUEST_TIMEOUT_MS });
   }
 }
 
-function nakFor(delay_ns: number): string {
+function nakWithDelay(delay_ns: number): string {
   return `-NAK ${JSON.stringify({ delay: delay_ns })}`;
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { NatsContainer } from "@testcontainers/nats";
 import { messageOf, RunError } from "../../protocol/errors.js";
-import type { OwnServer } from "./local-server.js";
+import type { ManagedServer } from "./local-server.js";
 
 /** The release line that the embedded broker models. */
 const IMAGE = "nats:2.9";
@@ -9,7 +9,7 @@ const CLIENT_PORT = 4222;
 const USER = "fleet-chaos";
 
 /** If this process is killed, the reaper of testcontainers removes the container. */
-export async function startContainer(port?: number): Promise<OwnServer> {
+export async function startContainer(port?: number): Promise<ManagedServer> {
   // Docker publishes ports on every interface, so this server gets a password of its own.
   const password = randomBytes(16).toString("hex");
   const container = new NatsContainer(IMAGE).withJetStream().withUsername(USER).withPass(password);

@@ -1,23 +1,28 @@
 import type { ConsumerSettings, Inboxes } from "../../sim/ports.js";
-import { Consumer } from "./consumer.js";
-import type { Link } from "./connection.js";
-import type { Names } from "./names.js";
+import { NatsConsumer } from "./consumer.js";
+import type { NatsClient } from "./client.js";
+import type { NatsNames } from "./names.js";
 import { readReceipt } from "./receipts.js";
 
 export interface NatsInboxes {
   inboxes: Inboxes;
   /** Whether no delivery is about to arrive. */
   isSettled(): boolean;
-  deliveriesDue(): Promise<void>;
+  waitForDueDeliveries(): Promise<void>;
   serverRestarted(): void;
 }
 
-export function natsInboxes(link: Link, names: Names, agents: string[], settings: ConsumerSettings): NatsInboxes {
+export function createNatsInboxes(
+  client: NatsClient,
+  names: NatsNames,
+  agents: string[],
+  settings: ConsumerSettings,
+): NatsInboxes {
   const exhaustedListeners: ((agent: string, sequence: number) => void)[] = [];
   const changeListeners: ((agent: string) => void)[] = [];
-  const byStream = new Map<string, Consumer>();
+  const byStream = new Map<string, NatsConsumer>();
   for (const agent of agents) {
-    const consumer = new Consumer(link, names, agent, settings, {
+    const consumer = new NatsConsumer(client, names, agent, settings, {
       onExhausted: (sequence) => exhaustedListeners.forEach((listener) => listener(agent, sequence)),
       onOutsideChange: () => changeListeners.forEach((listener) => listener(agent)),
     });
@@ -25,14 +30,14 @@ export function natsInboxes(link: Link, names: Names, agents: string[], settings
   }
   const allPulls = [...byStream.values()].map(({ pulls }) => pulls);
 
-  function consumerOf(agent: string): Consumer {
+  function consumerOf(agent: string): NatsConsumer {
     const consumer = byStream.get(names.stream(agent));
     if (consumer === undefined) throw new Error(`No inbox was planned for ${agent}.`);
     return consumer;
   }
 
   /** A saved receipt comes from the bucket, where others can write. One for a stream not ours is never used. */
-  function locate(receipt: string): [consumer: Consumer | undefined, sequence: number] {
+  function locate(receipt: string): [consumer: NatsConsumer | undefined, sequence: number] {
     const { stream = "", sequence = 0 } = readReceipt(receipt) ?? {};
     return [byStream.get(stream), sequence];
   }
@@ -57,6 +62,7 @@ export function natsInboxes(link: Link, names: Names, agents: string[], settings
     },
     serverRestarted: () => byStream.forEach((consumer) => consumer.serverRestarted()),
     isSettled: () => !allPulls.some((pulls) => pulls.isDue),
-    deliveriesDue: async () => void (await Promise.all(allPulls.map((pulls) => pulls.waitWhile(() => pulls.isDue)))),
+    waitForDueDeliveries: async () =>
+      void (await Promise.all(allPulls.map((pulls) => pulls.waitWhile(() => pulls.isDue)))),
   };
 }

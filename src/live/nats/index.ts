@@ -6,20 +6,20 @@ import type { LiveClock } from "../clock.js";
 import { withOutages } from "../../sim/broker/outages.js";
 import type { Broker, BrokerConfig, ExternalConnection } from "../../sim/ports.js";
 import { connectTo, readAddress } from "./address.js";
-import { natsBus } from "./bus.js";
-import { natsInboxes } from "./inboxes.js";
-import { type NatsLeftover, removeFrom } from "./leftovers.js";
-import { Link } from "./connection.js";
-import { namesUnder, readPrefix } from "./names.js";
+import { createNatsBus } from "./bus.js";
+import { createNatsInboxes } from "./inboxes.js";
+import { type NatsLeftover, removeNotedStreams } from "./leftovers.js";
+import { NatsClient } from "./client.js";
+import { namesForPrefix, readPrefix } from "./names.js";
 import type { NatsOptions } from "./options.js";
-import { type OwnServer, startLocalServer } from "./local-server.js";
+import { type ManagedServer, startLocalServer } from "./local-server.js";
 import { toConfig, toSettings } from "./consumer-config.js";
-import { natsStore } from "./store.js";
-import { createStreams, managerOf, streamsOf } from "./streams.js";
+import { createNatsStore } from "./store.js";
+import { createStreams, openJetStreamManager, streamNamesOf } from "./streams.js";
 import { waitForSubscriber } from "./wait-for-subscriber.js";
 import { NatsSwitch } from "./outage.js";
 
-export type { Credentials, NatsOptions } from "./options.js";
+export type { NatsCredentials as Credentials, NatsOptions } from "./options.js";
 
 export interface NatsBroker extends Broker, ExternalConnection {
   /** Where another client connects. It never holds the user's credentials, but a container's has its own password. */
@@ -34,14 +34,14 @@ export interface NatsBroker extends Broker, ExternalConnection {
   ignoredMessages(): number;
 }
 
-type Undo = () => Promise<void> | void;
+type CleanUp = () => Promise<void> | void;
 
 export async function connectNats(clock: LiveClock, plan: BrokerConfig, options: NatsOptions): Promise<NatsBroker> {
-  const undos: Undo[] = [];
+  const cleanUps: CleanUp[] = [];
   let closing: Promise<void> | undefined;
-  const close = (): Promise<void> => (closing = closing?.catch(() => undefined) ?? undoAll(undos));
+  const close = (): Promise<void> => (closing = closing?.catch(() => undefined) ?? runCleanUps(cleanUps));
   try {
-    return { ...(await setUp(clock, plan, options, undos)), close };
+    return { ...(await setUp(clock, plan, options, cleanUps)), close };
   } catch (error) {
     await close().catch(() => undefined);
     if (error instanceof InputError || error instanceof RunError) throw error;
@@ -53,30 +53,30 @@ async function setUp(
   clock: LiveClock,
   plan: BrokerConfig,
   options: NatsOptions,
-  undos: Undo[],
+  cleanUps: CleanUp[],
 ): Promise<Omit<NatsBroker, "close">> {
   const chosenPrefix = options.prefix === undefined ? undefined : readPrefix(options.prefix);
-  const server = await startOwnServer(options);
-  if (server !== undefined) undos.push(server.stop);
+  const server = await startManagedServer(options);
+  if (server !== undefined) cleanUps.push(server.stop);
   const address = server ? readAddress(server.url) : readAddress(options.nats, options.credentials, process.env);
   const runId = randomBytes(8).toString("hex");
-  const names = namesUnder(chosenPrefix ?? (server ? "" : `chaos-${runId.slice(0, 8)}`));
+  const names = namesForPrefix(chosenPrefix ?? (server ? "" : `chaos-${runId.slice(0, 8)}`));
   const mark = `Made by fleet-chaos run ${runId}`;
 
   const connection = await connectTo(address);
-  undos.push(() => connection.close());
-  const manager = await managerOf(connection, address.host);
+  cleanUps.push(() => connection.close());
+  const manager = await openJetStreamManager(connection, address.host);
   const advice = server ? "" : " If the run's streams are left there, `fleet-chaos clean` removes them.";
-  const link = new Link(clock, connection, manager, address.host, advice);
-  undos.push(() => link.end());
+  const client = new NatsClient(clock, connection, manager, address.host, advice);
+  cleanUps.push(() => client.end());
   if (server === undefined) {
-    const leftover: NatsLeftover = { kind: "nats", url: address.url, streams: streamsOf(names, plan.agents), mark };
-    const forget = noteLeftover(leftover);
-    undos.push(async () => {
-      link.end();
+    const leftover: NatsLeftover = { kind: "nats", url: address.url, streams: streamNamesOf(names, plan.agents), mark };
+    const deleteNote = noteLeftover(leftover);
+    cleanUps.push(async () => {
+      client.end();
       // The failure that ended the run has told the user what to do.
-      await removeFrom(address, leftover).then(forget, (error: unknown) => {
-        if (link.failure === undefined) throw error;
+      await removeNotedStreams(address, leftover).then(deleteNote, (error: unknown) => {
+        if (client.failure === undefined) throw error;
       });
     });
   }
@@ -85,32 +85,34 @@ async function setUp(
   const settings = toSettings(toConfig(effectiveSettings(plan.consumer), clock.speed), clock.speed);
   const {
     inboxes,
-    deliveriesDue,
+    waitForDueDeliveries,
     serverRestarted,
-    isSettled: noneDue,
-  } = natsInboxes(link, names, plan.agents, settings);
-  const { bus, ignoredMessages, isSettled: allCarried } = natsBus(link, names, plan.agents);
-  const store = natsStore(link, names.bucket);
+    isSettled: inboxesSettled,
+  } = createNatsInboxes(client, names, plan.agents, settings);
+  const { bus, ignoredMessages, isSettled: busSettled } = createNatsBus(client, names, plan.agents);
+  const store = createNatsStore(client, names.bucket);
   // A subscription that this user may not make is refused before this is answered.
   await manager.getAccountInfo();
-  if (link.failure !== undefined) throw link.failure;
+  if (client.failure !== undefined) throw client.failure;
 
-  const isQuiet = (): boolean => link.isIdle && allCarried();
+  const isQuiet = (): boolean => client.isIdle && busSettled();
   let hasSubscriber = false;
-  const serverSwitch = new NatsSwitch(link, {
+  const serverSwitch = new NatsSwitch(client, {
     address,
     process: server?.process,
     inboxes: plan.agents.map((agent) => ({ stream: names.stream(agent), durable: names.durable(agent) })),
     isQuiet,
     serverRestarted,
-    async othersBack(): Promise<void> {
+    async waitForOtherClients(): Promise<void> {
       if (!hasSubscriber) return;
       // One that does not come back is a finding, and no reason to end the run.
-      await waitForSubscriber(link, names, plan.agents, AbortSignal.timeout(RECONNECT_WAIT_MS)).catch(() => undefined);
+      await waitForSubscriber(client, names, plan.agents, AbortSignal.timeout(RECONNECT_WAIT_MS)).catch(
+        () => undefined,
+      );
     },
   });
-  undos.push(() => serverSwitch.close());
-  undos.push(async () => void (await link.until(isQuiet, LAST_WORDS_LIMIT_MS)));
+  cleanUps.push(() => serverSwitch.close());
+  cleanUps.push(async () => void (await client.until(isQuiet, FLUSH_TIMEOUT_MS)));
   return {
     ...withOutages({ bus, inboxes, store }, serverSwitch),
     description: `nats-server ${connection.info?.version} on ${address.host}`,
@@ -119,22 +121,23 @@ async function setUp(
     subjectRoot: names.agents,
     ignoredMessages,
     async waitForSubscriber(signal): Promise<void> {
-      await waitForSubscriber(link, names, plan.agents, signal);
+      await waitForSubscriber(client, names, plan.agents, signal);
       hasSubscriber = true;
     },
     async settle(): Promise<void> {
       await serverSwitch.settle();
-      while (link.isOpen && !(isQuiet() && noneDue())) await (isQuiet() ? deliveriesDue() : link.until(isQuiet));
+      while (client.isOpen && !(isQuiet() && inboxesSettled()))
+        await (isQuiet() ? waitForDueDeliveries() : client.until(isQuiet));
     },
   };
 }
 
 /** How long `close` lets the last telemetry reach whoever listens. */
-const LAST_WORDS_LIMIT_MS = 1000;
+const FLUSH_TIMEOUT_MS = 1000;
 /** NATS clients try again every 2 real seconds, which would be minutes of blindness if the clock ran on. */
 const RECONNECT_WAIT_MS = 5000;
 
-async function startOwnServer({ nats, port }: NatsOptions): Promise<OwnServer | undefined> {
+async function startManagedServer({ nats, port }: NatsOptions): Promise<ManagedServer | undefined> {
   const kind = String(nats).trim().toLowerCase();
   if (kind === "local") return startLocalServer(port);
   if (kind === "docker") return (await import("./docker.js")).startContainer(port);
@@ -143,11 +146,11 @@ async function startOwnServer({ nats, port }: NatsOptions): Promise<OwnServer | 
 }
 
 /** Last first. One that fails does not keep the others from being done. */
-async function undoAll(undos: Undo[]): Promise<void> {
+async function runCleanUps(cleanUps: CleanUp[]): Promise<void> {
   const errors: unknown[] = [];
-  for (const undo of undos.toReversed()) {
+  for (const cleanUp of cleanUps.toReversed()) {
     try {
-      await undo();
+      await cleanUp();
     } catch (error) {
       errors.push(error);
     }

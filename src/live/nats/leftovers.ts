@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { messageOf, RunError } from "../../protocol/errors.js";
 import type { Leftover } from "../leftovers.js";
-import { type Address, connectTo, readAddress } from "./address.js";
-import type { Credentials } from "./options.js";
-import { managerOf, removeStreams } from "./streams.js";
+import { type NatsAddress, connectTo, readAddress } from "./address.js";
+import type { NatsCredentials } from "./options.js";
+import { openJetStreamManager, removeStreams } from "./streams.js";
 
 const leftoverSchema = z.object({
   kind: z.literal("nats"),
@@ -17,21 +17,21 @@ export type NatsLeftover = z.infer<typeof leftoverSchema>;
 
 export async function removeLeftover(
   leftover: Leftover,
-  { natsUrl, credentials }: { natsUrl?: string; credentials?: Credentials },
+  { natsUrl, credentials }: { natsUrl?: string; credentials?: NatsCredentials },
 ): Promise<string | undefined> {
   const noted = leftoverSchema.parse(leftover);
   const given = readAddress(natsUrl ?? noted.url, credentials, process.env);
-  const bare = readAddress(noted.url);
-  const removed = await removeFrom(given.host === bare.host ? given : bare, noted);
-  return removed === 0 ? undefined : `${removed} ${removed === 1 ? "stream" : "streams"} on ${bare.host}`;
+  const withoutCredentials = readAddress(noted.url);
+  const removed = await removeNotedStreams(given.host === withoutCredentials.host ? given : withoutCredentials, noted);
+  return removed === 0 ? undefined : `${removed} ${removed === 1 ? "stream" : "streams"} on ${withoutCredentials.host}`;
 }
 
 /** On a connection of its own, since the run's may be what failed. */
-export async function removeFrom(address: Address, { streams, mark }: NatsLeftover): Promise<number> {
+export async function removeNotedStreams(address: NatsAddress, { streams, mark }: NatsLeftover): Promise<number> {
   try {
     const connection = await connectTo(address);
     try {
-      return await removeStreams(await managerOf(connection, address.host), streams, mark);
+      return await removeStreams(await openJetStreamManager(connection, address.host), streams, mark);
     } finally {
       await connection.close();
     }

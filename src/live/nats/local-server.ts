@@ -4,9 +4,9 @@ import { RunError } from "../../protocol/errors.js";
 import { makeTempFolder } from "../leftovers.js";
 import { findProgram, type Program, reservePort, startProgram } from "../child-processes.js";
 
-const START_LIMIT_MS = 30_000;
+const START_TIMEOUT_MS = 30_000;
 
-export interface OwnServer {
+export interface ManagedServer {
   url: string;
   stop(): Promise<void>;
   /** Only for a server whose process we can replace. */
@@ -28,7 +28,7 @@ export function hasLocalNats(): boolean {
 export async function startLocalServer(
   port?: number,
   extraArgs: string[] = [],
-): Promise<Required<OwnServer> & { pid: number }> {
+): Promise<Required<ManagedServer> & { pid: number }> {
   const path = findProgram("nats-server");
   if (path === undefined) {
     const sources = "apt install nats-server, brew install nats-server, or https://nats.io/download";
@@ -49,7 +49,7 @@ export async function startLocalServer(
     const args = ["--addr", "127.0.0.1", "--port", String(onPort ?? -1), "--jetstream", "--store_dir", folder.path];
     program = startProgram(path, [...args, ...extraArgs], { onExit: () => (exited = true) });
     // Only its own word will do: whatever answers on a chosen port may be someone else's server.
-    const deadline_ms = performance.now() + START_LIMIT_MS;
+    const deadline_ms = performance.now() + START_TIMEOUT_MS;
     for (;;) {
       const address = /client connections on (\S+)[^]*Server is ready/.exec(program.output())?.[1];
       if (address !== undefined) return { url: `nats://${address}`, pid: program.pid };
@@ -60,14 +60,14 @@ export async function startLocalServer(
 
   try {
     const { url, pid } = await launch(port);
-    const ownPort = Number(new URL(url).port);
+    const boundPort = Number(new URL(url).port);
     const end = async (): Promise<void> => {
       await program?.stop();
-      releasePort = await reservePort(ownPort);
+      releasePort = await reservePort(boundPort);
     };
     const replace = async (): Promise<void> => {
       releasePort?.();
-      await launch(ownPort);
+      await launch(boundPort);
     };
     return { url, pid, stop, process: { end, replace } };
   } catch (error) {

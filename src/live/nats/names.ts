@@ -2,10 +2,10 @@ import { InputError } from "../../protocol/errors.js";
 import { quote } from "../../text/format.js";
 
 const FLEET_TOKEN = "genbrain";
-const LONGEST_PREFIX = 64;
+const MAX_PREFIX_LENGTH = 64;
 
 /** What one run calls its things on a server. */
-export interface Names {
+export interface NatsNames {
   /** Empty when there is none. */
   prefix: string;
   /** Every subject of the run's, but for those of its bucket, starts with this and a dot. */
@@ -19,7 +19,7 @@ export interface Names {
   inboxSubject(agent: string): string;
 }
 
-export function namesUnder(prefix: string): Names {
+export function namesForPrefix(prefix: string): NatsNames {
   const root = prefix === "" ? FLEET_TOKEN : `${prefix}.${FLEET_TOKEN}`;
   const stem = prefix === "" ? "" : `${prefix.replaceAll(".", "_").toUpperCase()}_`;
   return {
@@ -33,11 +33,11 @@ export function namesUnder(prefix: string): Names {
   };
 }
 
-export function readPrefix(typed: string): string {
-  const prefix = typed.trim().replace(/\.$/, "");
-  if (prefix.length > LONGEST_PREFIX || !/^[a-z\d][\w-]*(\.[\w-]+)*$/i.test(prefix)) {
+export function readPrefix(input: string): string {
+  const prefix = input.trim().replace(/\.$/, "");
+  if (prefix.length > MAX_PREFIX_LENGTH || !/^[a-z\d][\w-]*(\.[\w-]+)*$/i.test(prefix)) {
     throw new InputError(
-      `--prefix ${quote(typed)} will not do. Use up to ${LONGEST_PREFIX} letters, digits, - and _, as in drill-7 or team.drill.`,
+      `--prefix ${quote(input)} will not do. Use up to ${MAX_PREFIX_LENGTH} letters, digits, - and _, as in drill-7 or team.drill.`,
     );
   }
   if (prefix.split(".")[0] === FLEET_TOKEN) {

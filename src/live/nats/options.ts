@@ -1,5 +1,5 @@
 /** Paths of files. */
-export interface Credentials {
+export interface NatsCredentials {
   credsFile?: string;
   nkeyFile?: string;
   tlsCa?: string;
@@ -13,5 +13,5 @@ export interface NatsOptions {
   /** For a server that we start. By default any free one. */
   port?: number;
   prefix?: string;
-  credentials?: Credentials;
+  credentials?: NatsCredentials;
 }

@@ -2,95 +2,95 @@
 // because the server stores deadlines to the real second, and a second is minutes at speed.
 import { messageOf } from "../../protocol/errors.js";
 import type { ServerControl } from "../../sim/broker/outages.js";
-import { type Address, connectTo } from "./address.js";
-import { type Backup, backUp, type Inbox, restoreIfBehind } from "./backups.js";
-import type { Link } from "./connection.js";
+import { type NatsAddress, connectTo } from "./address.js";
+import { type StreamBackup, backUp, type ConsumerId, restoreIfBehind } from "./backups.js";
+import type { NatsClient } from "./client.js";
 import type { ServerProcess } from "./local-server.js";
-import { managerOf } from "./streams.js";
+import { openJetStreamManager } from "./streams.js";
 
-export interface SwitchParts {
-  address: Address;
+export interface OutageDependencies {
+  address: NatsAddress;
   /** Without it the server stays up, and only our use of it stops. */
   process: ServerProcess | undefined;
-  inboxes: Inbox[];
+  inboxes: ConsumerId[];
   /** Whether all that was asked of the server has been answered. */
   isQuiet(): boolean;
   serverRestarted(): void;
   /** Gives other clients time to find the new process. */
-  othersBack(): Promise<void>;
+  waitForOtherClients(): Promise<void>;
 }
 
 export class NatsSwitch implements ServerControl {
-  private last = Promise.resolve();
-  private backups: Backup[] = [];
+  private lastJob = Promise.resolve();
+  private backups: StreamBackup[] = [];
 
   constructor(
-    private readonly link: Link,
-    private readonly parts: SwitchParts,
+    private readonly client: NatsClient,
+    private readonly dependencies: OutageDependencies,
   ) {}
 
   stop(): void {
-    const { link, parts } = this;
+    const { client, dependencies } = this;
     this.whileHeld(async () => {
-      while (link.isOpen && !parts.isQuiet()) await link.until(parts.isQuiet);
-      link.suspend();
-      if (parts.process === undefined) return;
-      this.backups = await Promise.all(parts.inboxes.map((inbox) => backUp(link, inbox)));
-      await link.hangUp();
-      await parts.process.end();
+      while (client.isOpen && !dependencies.isQuiet()) await client.until(dependencies.isQuiet);
+      client.suspend();
+      if (dependencies.process === undefined) return;
+      this.backups = await Promise.all(dependencies.inboxes.map((inbox) => backUp(client, inbox)));
+      await client.disconnect();
+      await dependencies.process.end();
     });
   }
 
   start(onBack: () => void): void {
-    const { link, parts } = this;
+    const { client, dependencies } = this;
     this.whileHeld(async () => {
       // What others sent to a server that stayed up must be lost in the outage. It arrives before this answer.
-      await (parts.process === undefined ? link.manager.getAccountInfo() : this.replace(parts.process));
+      await (dependencies.process === undefined ? client.manager.getAccountInfo() : this.replace(dependencies.process));
       // In an event, so that it follows every deadline that passes at this very moment.
-      link.clock.post(() => {
-        parts.serverRestarted();
+      client.clock.post(() => {
+        dependencies.serverRestarted();
         onBack();
       });
-      link.resume();
-      await link.until(parts.isQuiet);
+      client.resume();
+      await client.until(dependencies.isQuiet);
     });
   }
 
   settle(): Promise<void> {
-    return this.last;
+    return this.lastJob;
   }
 
   /** Lets a process that is starting come up first, so that whoever stops the server finds it. */
   async close(): Promise<void> {
-    this.link.end();
-    await this.link.hangUp();
-    await this.last;
+    this.client.end();
+    await this.client.disconnect();
+    await this.lastJob;
     // It may have connected again meanwhile.
-    await this.link.hangUp();
+    await this.client.disconnect();
   }
 
   private async replace(process: ServerProcess): Promise<void> {
-    const { address, othersBack } = this.parts;
+    const { address, waitForOtherClients } = this.dependencies;
     await process.replace().catch((error: unknown) => {
       throw new Error(`it did not come back from its outage (${messageOf(error)})`);
     });
     const connection = await connectTo(address);
     try {
-      const manager = await managerOf(connection, address.host);
+      const manager = await openJetStreamManager(connection, address.host);
       for (const backup of this.backups.splice(0)) await restoreIfBehind({ connection, manager }, backup);
-      this.link.reconnect(connection, manager);
+      this.client.reconnect(connection, manager);
     } catch (error) {
       await connection.close();
       throw error;
     }
-    if (this.link.isOpen) await othersBack();
+    if (this.client.isOpen) await waitForOtherClients();
   }
 
   private whileHeld(job: () => Promise<void>): void {
-    const release = this.link.clock.hold();
-    this.last = this.last
-      .then(() => (this.link.isOpen ? job() : undefined))
-      .catch((error: unknown) => this.link.fail(error))
+    const release = this.client.clock.hold();
+    this.lastJob = this.lastJob
+      .then(() => (this.client.isOpen ? job() : undefined))
+      .catch((error: unknown) => this.client.fail(error))
       .finally(release);
   }
 }

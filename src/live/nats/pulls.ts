@@ -2,13 +2,13 @@
 // message falls due costs that message a delivery. So a pull here has no expiry, and is withdrawn with care.
 import { createInbox, type Msg, type Subscription } from "nats";
 import type { ConsumerSettings, Delivery } from "../../sim/ports.js";
-import type { Deadlines } from "./deadlines.js";
+import type { AckDeadlines } from "./deadlines.js";
 import { readJson } from "./json.js";
-import type { Link } from "./connection.js";
+import type { NatsClient } from "./client.js";
 import { readReceipt } from "./receipts.js";
 
 /** A message that is due but does not come was taken or purged by someone else. */
-const DUE_PATIENCE = { waits: 4, each_ms: 500 };
+const DUE_WAIT = { waits: 4, each_ms: 500 };
 
 export interface PullTarget {
   stream: string;
@@ -24,27 +24,27 @@ export class Pulls {
   private request: Subscription | undefined;
   private lastSent = 0;
   private lastDelivered = 0;
-  private misled = false;
+  private gaveUpWaiting = false;
 
   constructor(
-    private readonly link: Link,
-    private readonly inTurn: ReturnType<Link["lane"]>,
-    private readonly deadlines: Deadlines,
+    private readonly client: NatsClient,
+    private readonly enqueue: ReturnType<NatsClient["createQueue"]>,
+    private readonly deadlines: AckDeadlines,
     private readonly target: PullTarget,
   ) {}
 
   /** Whether the server is about to answer the open request. */
   get isDue(): boolean {
-    return this.isFreshDue || (this.request !== undefined && !this.misled && this.deadlines.hasOverdue);
+    return this.isNewMessageDue || (this.request !== undefined && !this.gaveUpWaiting && this.deadlines.hasOverdue);
   }
 
   add(onDelivery: (delivery: Delivery) => void): () => void {
     const pull = { onDelivery };
     this.waiting.add(pull);
-    if (this.arrived.size > 0) this.link.clock.post(() => this.handOver());
+    if (this.arrived.size > 0) this.client.clock.post(() => this.handOver());
     this.openSoon();
     return () => {
-      if (this.waiting.delete(pull)) this.inTurn(() => this.withdrawUnwanted());
+      if (this.waiting.delete(pull)) this.enqueue(() => this.withdrawUnwanted());
     };
   }
 
@@ -60,29 +60,29 @@ export class Pulls {
   async withdrawUnwanted(): Promise<void> {
     if (this.isWanted || this.request === undefined) return;
     await this.deadlines.whileParked(async () => {
-      await this.waitWhile(() => this.isFreshDue);
+      await this.waitWhile(() => this.isNewMessageDue);
       if (this.request === undefined) return;
       await this.request.drain();
       this.request = undefined;
       // Asking about the consumer makes the server drop requests that nobody listens to.
-      await this.link.manager.consumers.info(this.target.stream, this.target.durable);
+      await this.client.manager.consumers.info(this.target.stream, this.target.durable);
     });
   }
 
   async waitWhile(isDue: () => boolean): Promise<void> {
-    const { link } = this;
-    for (let waits = 0; waits < DUE_PATIENCE.waits; waits++) {
-      if (await link.until(() => !isDue(), DUE_PATIENCE.each_ms)) return;
+    const { client } = this;
+    for (let waits = 0; waits < DUE_WAIT.waits; waits++) {
+      if (await client.until(() => !isDue(), DUE_WAIT.each_ms)) return;
       // The server, or this process, may only have stalled. The next wait starts when both are running.
-      await link.manager.getAccountInfo().catch((error: unknown) => link.fail(error));
+      await client.manager.getAccountInfo().catch((error: unknown) => client.fail(error));
     }
-    if (isDue()) this.misled = true;
+    if (isDue()) this.gaveUpWaiting = true;
   }
 
-  private get isFreshDue(): boolean {
+  private get isNewMessageDue(): boolean {
     const { max_ack_pending } = this.target.settings();
     const hasRoom = max_ack_pending <= 0 || this.deadlines.unackedCount < max_ack_pending;
-    return this.request !== undefined && !this.misled && this.lastSent > this.lastDelivered && hasRoom;
+    return this.request !== undefined && !this.gaveUpWaiting && this.lastSent > this.lastDelivered && hasRoom;
   }
 
   private get isWanted(): boolean {
@@ -91,8 +91,8 @@ export class Pulls {
 
   /** It goes to the back of the lane twice, so that an ack later in the same event is not overtaken. */
   private openSoon(): void {
-    this.inTurn(() =>
-      this.inTurn(() => {
+    this.enqueue(() =>
+      this.enqueue(() => {
         if (this.isWanted && this.request === undefined) this.open();
       }),
     );
@@ -101,25 +101,25 @@ export class Pulls {
   private open(): void {
     const { stream, durable } = this.target;
     const reply = createInbox();
-    this.request = this.link.subscribe(reply, (message) => this.receive(message), 1);
-    this.link.publish(`$JS.API.CONSUMER.MSG.NEXT.${stream}.${durable}`, JSON.stringify({ batch: 1 }), reply);
+    this.request = this.client.subscribe(reply, (message) => this.receive(message), 1);
+    this.client.publish(`$JS.API.CONSUMER.MSG.NEXT.${stream}.${durable}`, JSON.stringify({ batch: 1 }), reply);
   }
 
   private receive(message: Msg): void {
     this.request = undefined;
     const receipt = message.reply ?? "";
-    const place = readReceipt(receipt);
-    if (place === undefined) {
+    const parsed = readReceipt(receipt);
+    if (parsed === undefined) {
       const { code, description } = message.headers ?? {};
-      return this.link.fail(`it ended a pull from ${this.target.stream} (${code} ${description})`);
+      return this.client.fail(`it ended a pull from ${this.target.stream} (${code} ${description})`);
     }
-    const { sequence, count } = place;
+    const { sequence, count } = parsed;
     const delivery = { body: readJson(message.string()), sequence, count, receipt };
     this.lastDelivered = Math.max(this.lastDelivered, sequence);
-    this.misled = false;
+    this.gaveUpWaiting = false;
     this.arrived.set(sequence, delivery);
     this.deadlines.arrived(delivery);
-    this.link.clock.post(() => this.handOver());
+    this.client.clock.post(() => this.handOver());
     if (this.isWanted) this.openSoon();
   }
 
@@ -127,7 +127,7 @@ export class Pulls {
     const [pull] = this.waiting;
     const [delivery] = this.arrived.values();
     if (delivery === undefined) return;
-    if (pull === undefined) return this.deadlines.restate();
+    if (pull === undefined) return this.deadlines.syncToServer();
     this.waiting.delete(pull);
     this.arrived.delete(delivery.sequence);
     this.deadlines.handedOver(delivery.sequence);

@@ -1,27 +1,27 @@
 import type { KV } from "nats";
 import type { Store } from "../../sim/ports.js";
 import { readJson } from "./json.js";
-import type { Link } from "./connection.js";
+import type { NatsClient } from "./client.js";
 
-export function natsStore(link: Link, bucketName: string): Store {
-  const inTurn = link.lane();
+export function createNatsStore(client: NatsClient, bucketName: string): Store {
+  const enqueue = client.createQueue();
   let bucket: KV;
-  link.onEachConnection(() =>
-    inTurn(async () => void (bucket = await link.jetstream.views.kv(bucketName, { bindOnly: true }))),
+  client.onEachConnection(() =>
+    enqueue(async () => void (bucket = await client.jetstream.views.kv(bucketName, { bindOnly: true }))),
   );
   return {
     put(key, value): void {
       const text = JSON.stringify(value);
-      inTurn(async () => void (await bucket.put(escapeKey(key), text)));
+      enqueue(async () => void (await bucket.put(escapeKey(key), text)));
     },
     get(key, onValue): void {
-      inTurn(async () => {
+      enqueue(async () => {
         const entry = await bucket.get(escapeKey(key));
         const value = entry?.operation === "PUT" ? readJson(entry.string()) : undefined;
-        link.clock.post(() => onValue(value));
+        client.clock.post(() => onValue(value));
       });
     },
-    delete: (key) => inTurn(() => bucket.delete(escapeKey(key))),
+    delete: (key) => enqueue(() => bucket.delete(escapeKey(key))),
   };
 }
 

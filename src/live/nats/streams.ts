@@ -10,8 +10,8 @@ import {
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { effectiveSettings, refusedConfigError, findInvalidSetting } from "../../sim/broker/consumer-settings.js";
 import type { BrokerConfig } from "../../sim/ports.js";
-import { REQUEST_LIMIT_MS } from "./connection.js";
-import type { Names } from "./names.js";
+import { REQUEST_TIMEOUT_MS } from "./client.js";
+import type { NatsNames } from "./names.js";
 import { toConfig } from "./consumer-config.js";
 
 const ERROR_CODES = {
@@ -22,9 +22,9 @@ const ERROR_CODES = {
   backoffTooLong: 10116,
 };
 
-export async function managerOf(connection: NatsConnection, host: string): Promise<JetStreamManager> {
+export async function openJetStreamManager(connection: NatsConnection, host: string): Promise<JetStreamManager> {
   try {
-    return await connection.jetstreamManager({ timeout: REQUEST_LIMIT_MS });
+    return await connection.jetstreamManager({ timeout: REQUEST_TIMEOUT_MS });
   } catch (error) {
     if (connection.isClosed()) throw new RunError(`The NATS server at ${host} went away as the run connected to it.`);
     throw new RunError(
@@ -33,21 +33,21 @@ export async function managerOf(connection: NatsConnection, host: string): Promi
   }
 }
 
-export function streamsOf(names: Names, agents: string[]): string[] {
+export function streamNamesOf(names: NatsNames, agents: string[]): string[] {
   return [`KV_${names.bucket}`, ...agents.map((agent) => names.stream(agent))];
 }
 
 /** `mark` is this run's alone. The server adopts a stream only if all its settings are equal, so it adopts none. */
 export async function createStreams(
   manager: JetStreamManager,
-  names: Names,
+  names: NatsNames,
   mark: string,
   plan: BrokerConfig,
   speed: number,
 ): Promise<void> {
   const settings = effectiveSettings(plan.consumer);
-  const senseless = findInvalidSetting(settings);
-  if (senseless !== undefined) throw refusedConfigError(senseless);
+  const problem = findInvalidSetting(settings);
+  if (problem !== undefined) throw refusedConfigError(problem);
   const inUse = new InputError(
     `The prefix ${names.prefix} is in use on this server. Choose another --prefix, or leave that flag out. ` +
       "If a run that died was using it, `fleet-chaos clean` frees it.",

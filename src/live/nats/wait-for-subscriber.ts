@@ -4,15 +4,15 @@ import { RequestStrategy } from "nats";
 import { z } from "zod";
 import { messageOf, RunError } from "../../protocol/errors.js";
 import { telemetrySchemas } from "../../protocol/telemetry.js";
-import type { Link } from "./connection.js";
-import type { Names } from "./names.js";
+import type { NatsClient } from "./client.js";
+import type { NatsNames } from "./names.js";
 
 /** Any user may ask this about its own account. Each server of a cluster answers for itself. */
 const CONNECTIONS_REQUEST = "$SYS.REQ.ACCOUNT.PING.CONNZ";
-const ANSWER_WAIT_MS = 2000;
-const ASK_EVERY_MS = 100;
+const RESPONSE_TIMEOUT_MS = 2000;
+const POLL_INTERVAL_MS = 100;
 
-const answerSchema = z.object({
+const responseSchema = z.object({
   data: z.object({
     server_id: z.string(),
     connections: z.array(z.object({ cid: z.number(), subscriptions_list: z.array(z.string()).default([]) })),
@@ -20,8 +20,8 @@ const answerSchema = z.object({
 });
 
 export async function waitForSubscriber(
-  link: Link,
-  names: Names,
+  client: NatsClient,
+  names: NatsNames,
   agents: string[],
   signal: AbortSignal,
 ): Promise<void> {
@@ -29,23 +29,24 @@ export async function waitForSubscriber(
   const subjects = agents.flatMap((agent) => types.map((type) => `${names.agents}.${agent}.${type}`));
   for (;;) {
     signal.throwIfAborted();
-    const patterns = await othersSubscriptions(link, names).catch((error: unknown) => {
+    const patterns = await listOtherSubscriptions(client, names).catch((error: unknown) => {
       throw (
-        link.failure ?? new RunError(`The server will not say who subscribes (${messageOf(error)}). Use --nats local.`)
+        client.failure ??
+        new RunError(`The server will not say who subscribes (${messageOf(error)}). Use --nats local.`)
       );
     });
     if (patterns.some((pattern) => subjects.some((subject) => matches(pattern, subject)))) return;
-    await sleep(ASK_EVERY_MS);
+    await sleep(POLL_INTERVAL_MS);
   }
 }
 
-async function othersSubscriptions({ connection }: Link, { prefix }: Names): Promise<string[]> {
+async function listOtherSubscriptions({ connection }: NatsClient, { prefix }: NatsNames): Promise<string[]> {
   // On a shared server, a logger that listens to everything is not our watchdog.
-  const question = { subscriptions: true, filter_subject: prefix === "" ? undefined : `${prefix}.>` };
-  const options = { strategy: RequestStrategy.JitterTimer, jitter: 50, maxWait: ANSWER_WAIT_MS };
+  const request = { subscriptions: true, filter_subject: prefix === "" ? undefined : `${prefix}.>` };
+  const options = { strategy: RequestStrategy.JitterTimer, jitter: 50, maxWait: RESPONSE_TIMEOUT_MS };
   const patterns: string[] = [];
-  for await (const answer of await connection.requestMany(CONNECTIONS_REQUEST, JSON.stringify(question), options)) {
-    const { server_id, connections } = answerSchema.parse(answer.json()).data;
+  for await (const response of await connection.requestMany(CONNECTIONS_REQUEST, JSON.stringify(request), options)) {
+    const { server_id, connections } = responseSchema.parse(response.json()).data;
     const others = connections.filter(
       ({ cid }) => server_id !== connection.info?.server_id || cid !== connection.info.client_id,
     );
@@ -55,8 +56,9 @@ async function othersSubscriptions({ connection }: Link, { prefix }: Names): Pro
 }
 
 function matches(pattern: string, subject: string): boolean {
-  const wanted = pattern.split(".");
+  const patternTokens = pattern.split(".");
   const tokens = subject.split(".");
-  const fits = wanted.at(-1) === ">" ? wanted.length <= tokens.length : wanted.length === tokens.length;
-  return fits && wanted.every((token, index) => token === ">" || token === "*" || token === tokens[index]);
+  const fits =
+    patternTokens.at(-1) === ">" ? patternTokens.length <= tokens.length : patternTokens.length === tokens.length;
+  return fits && patternTokens.every((token, index) => token === ">" || token === "*" || token === tokens[index]);
 }

@@ -4,7 +4,7 @@ import type { Telemetry } from "../../protocol/telemetry.js";
 import type { AgentState, FleetMonitor } from "../fleet-monitor.js";
 
 /** What a scrape reads. */
-interface Situation {
+interface ScrapeState {
   monitor: FleetMonitor;
   t: number;
   phase: string;
@@ -20,39 +20,54 @@ interface AgentGauge {
   read(agent: AgentState, t: number): number | undefined | Sample[];
 }
 
-const connections = ({
+const mcpConnectionsOf = ({
   status,
 }: AgentState): NonNullable<NonNullable<AgentState["status"]>["mcp_status"]>["connections"] =>
   status?.mcp_status?.connections ?? [];
 
 const GAUGES: Record<string, AgentGauge> = {
-  heartbeat_age_seconds: { help: "Time since the last heartbeat.", read: (a, t) => a.heartbeat && t - a.heartbeat.t },
-  step_age_seconds: { help: "Time since the last step.", read: (a, t) => a.step && t - a.step.t },
-  active: { help: "1 if the last heartbeat said active.", read: (a) => Number(a.heartbeat?.status === "active") },
-  open_tasks: { help: "Tasks assigned and not completed.", read: (a) => a.tasks.length },
-  context_tokens: { help: "Tokens in the context.", read: (a) => a.status?.context_stats.context_current_tokens },
+  heartbeat_age_seconds: {
+    help: "Time since the last heartbeat.",
+    read: (agent, t) => agent.heartbeat && t - agent.heartbeat.t,
+  },
+  step_age_seconds: { help: "Time since the last step.", read: (agent, t) => agent.step && t - agent.step.t },
+  active: {
+    help: "1 if the last heartbeat said active.",
+    read: (agent) => Number(agent.heartbeat?.status === "active"),
+  },
+  open_tasks: { help: "Tasks assigned and not completed.", read: (agent) => agent.tasks.length },
+  context_tokens: {
+    help: "Tokens in the context.",
+    read: (agent) => agent.status?.context_stats.context_current_tokens,
+  },
   context_usage_ratio: {
     help: "The share of the context window in use.",
-    read: (a) => a.status && a.status.context_stats.context_usage_percent / 100,
+    read: (agent) => agent.status && agent.status.context_stats.context_usage_percent / 100,
   },
-  session_compactions: { help: "Compactions in this session.", read: (a) => a.status?.context_stats.compaction_count },
+  session_compactions: {
+    help: "Compactions in this session.",
+    read: (agent) => agent.status?.context_stats.compaction_count,
+  },
   recent_output_tokens: {
     help: "Output tokens in the last 60 s.",
-    read: (a) => a.status?.token_rate.tokens_per_minute,
+    read: (agent) => agent.status?.token_rate.tokens_per_minute,
   },
-  recent_tool_calls: { help: "Tool calls in the last 60 s.", read: (a) => a.status?.token_rate.tool_calls_per_minute },
+  recent_tool_calls: {
+    help: "Tool calls in the last 60 s.",
+    read: (agent) => agent.status?.token_rate.tool_calls_per_minute,
+  },
   mcp_connected: {
     help: "1 if the MCP server shows as connected.",
     label: "server",
-    read: (a) => connections(a).map(({ server, status }) => [{ server }, Number(status === "connected")]),
+    read: (agent) => mcpConnectionsOf(agent).map(({ server, status }) => [{ server }, Number(status === "connected")]),
   },
   mcp_retries: {
     help: "Retries on the MCP server's connection.",
     label: "server",
-    read: (a) => connections(a).map(({ server, retry_count }) => [{ server }, retry_count]),
+    read: (agent) => mcpConnectionsOf(agent).map(({ server, retry_count }) => [{ server }, retry_count]),
   },
-  git_ahead_commits: { help: "Commits ahead of main.", read: (a) => a.status?.git?.ahead },
-  git_behind_commits: { help: "Commits behind main.", read: (a) => a.status?.git?.behind },
+  git_ahead_commits: { help: "Commits ahead of main.", read: (agent) => agent.status?.git?.ahead },
+  git_behind_commits: { help: "Commits behind main.", read: (agent) => agent.status?.git?.behind },
   inbox_messages: {
     help: "Messages in the inbox, by state.",
     label: "state",
@@ -62,7 +77,7 @@ const GAUGES: Record<string, AgentGauge> = {
         inbox?.[`num_${state}`],
       ]),
   },
-  inbox_ack_wait_seconds: { help: "The inbox consumer's ack wait.", read: (a) => a.inbox?.ack_wait_s },
+  inbox_ack_wait_seconds: { help: "The inbox consumer's ack wait.", read: (agent) => agent.inbox?.ack_wait_s },
   pods: {
     help: "Pods of the Deployment, by state.",
     label: "state",
@@ -79,10 +94,10 @@ export interface Metrics {
   count(event: Telemetry): void;
 }
 
-export function createMetrics(situation: () => Situation): Metrics {
+export function createMetrics(readState: () => ScrapeState): Metrics {
   const registry = new Registry();
   const registers = [registry];
-  const gauge = (name: string, help: string, labelNames: string[], samples: (now: Situation) => Sample[]): Gauge =>
+  const gauge = (name: string, help: string, labelNames: string[], samples: (now: ScrapeState) => Sample[]): Gauge =>
     new Gauge({
       name,
       help,
@@ -90,7 +105,7 @@ export function createMetrics(situation: () => Situation): Metrics {
       registers,
       collect(): void {
         this.reset();
-        for (const [labels, value] of samples(situation())) if (value !== undefined) this.set(labels, value);
+        for (const [labels, value] of samples(readState())) if (value !== undefined) this.set(labels, value);
       },
     });
   const counter = (name: string, help: string, ...labels: string[]): Counter =>
@@ -103,8 +118,8 @@ export function createMetrics(situation: () => Situation): Metrics {
   for (const [name, { help, label, read }] of Object.entries(GAUGES)) {
     gauge(`fleet_agent_${name}`, help, ["agent", ...(label ? [label] : [])], ({ monitor, t }) =>
       monitor.fleet.flatMap((agent) => {
-        const found = read(agent, t);
-        const samples: Sample[] = Array.isArray(found) ? found : [[{}, found]];
+        const reading = read(agent, t);
+        const samples: Sample[] = Array.isArray(reading) ? reading : [[{}, reading]];
         return samples.map(([labels, value]): Sample => [{ agent: agent.name, ...labels }, value]);
       }),
     );
@@ -116,8 +131,8 @@ export function createMetrics(situation: () => Situation): Metrics {
   const tasks = counter("tasks_completed", "Tasks completed.");
   const remedies = counter("remedies", "Control messages answered.", "action", "result");
   // A series that appears with its first event shows no increase for that event.
-  for (const { name: agent } of situation().monitor.fleet) {
-    for (const plain of [tokens, cost, tasks]) plain.inc({ agent }, 0);
+  for (const { name: agent } of readState().monitor.fleet) {
+    for (const agentCounter of [tokens, cost, tasks]) agentCounter.inc({ agent }, 0);
     for (const result of ["ok", "error"]) calls.inc({ agent, result }, 0);
     for (const level of ["info", "warn", "error"]) logs.inc({ agent, level }, 0);
   }

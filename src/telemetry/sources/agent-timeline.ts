@@ -1,30 +1,30 @@
 import { TICK_S } from "../../protocol/alarm.js";
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
 import { mcpServerOf } from "../tool-calls/tool-names.js";
-import { type Agent, type Entry, type Item, LONGEST_SILENCE_S } from "./history-entry.js";
+import { type HistoryAgent, type HistoryEntry, type HistoryItem, MAX_SILENCE_S } from "./history-entry.js";
 
 const DENIAL =
   /permission.*denied|denied by|requested permissions to|requires? approval|was blocked\. For security|blocked by .*hook|not (allowed|permitted)/i;
 const LOST_CONNECTION = /MCP error -3200[01]|connection closed|not connected/i;
-const PERSON_SAID_NO = /^The user doesn't want to|^\[Request interrupted by user/;
+const USER_REJECTION = /^The user doesn't want to|^\[Request interrupted by user/;
 
-export const isPersonsRefusal = (result: string): boolean => PERSON_SAID_NO.test(result);
+export const isUserRejection = (result: string): boolean => USER_REJECTION.test(result);
 
 /** Puts one agent's steps on its own clock, and adds the log lines that its harness would have written. */
-export class Trail {
+export class AgentTimeline {
   /** The time of the last entry. */
   at = -Infinity;
   private origin: number | undefined;
 
   constructor(
-    readonly agent: Agent,
-    private readonly items: Item[],
+    readonly agent: HistoryAgent,
+    private readonly items: HistoryItem[],
   ) {}
 
   /** An entry that says only that the agent was at work from `since` to `at`. */
-  mark(at: number, since: number, line: number): Entry {
+  addWork(at: number, since: number, line: number): HistoryEntry {
     at = Math.max(at, this.at);
-    const worked_s = Math.min(LONGEST_SILENCE_S, Math.max(0, at - Math.max(since, this.at)));
+    const worked_s = Math.min(MAX_SILENCE_S, Math.max(0, at - Math.max(since, this.at)));
     // A tick before the first work, so that a detector meets an idle agent first.
     this.origin ??= Math.floor(at - worked_s) - TICK_S;
     this.at = at;
@@ -35,25 +35,25 @@ export class Trail {
   }
 
   /** Fills in the step's agent and times. */
-  step(at: number, since: number, line: number, step: StepEvent): void {
-    const entry = this.mark(at, since, line);
+  addStep(at: number, since: number, line: number, step: StepEvent): void {
+    const entry = this.addWork(at, since, line);
     step.agent = this.agent.name;
     step.t = entry.t;
     step.ts = Math.floor(entry.at);
     entry.step = step;
     if (step.is_error !== true) return;
     const { tool_name = "a tool", tool_result_summary: result = "" } = step;
-    if (isPersonsRefusal(result)) {
+    if (isUserRejection(result)) {
       entry.refusedBy = "person";
     } else if (DENIAL.test(result.slice(0, 300))) {
       entry.refusedBy = "policy";
-      this.log(entry, "warn", `Permission to use ${tool_name} has been denied`);
+      this.attachLog(entry, "warn", `Permission to use ${tool_name} has been denied`);
     } else if (mcpServerOf(tool_name) !== undefined && LOST_CONNECTION.test(result)) {
-      this.log(entry, "error", `${tool_name}: MCP error: the server did not answer`);
+      this.attachLog(entry, "error", `${tool_name}: MCP error: the server did not answer`);
     }
   }
 
-  log(entry: Entry, level: LogEvent["level"], message: string): void {
+  attachLog(entry: HistoryEntry, level: LogEvent["level"], message: string): void {
     entry.log = { type: "log", agent: this.agent.name, t: entry.t, ts: Math.floor(entry.at), level, message };
   }
 

@@ -1,53 +1,54 @@
 import { LIMITS } from "../../protocol/limits.js";
 import { isWithinDepth, parseJson } from "../../text/json.js";
-import { type Fields, isFields } from "./claude-code/line.js";
+import { type LineFields, isObject } from "./claude-code/line.js";
 import { isTranscriptLine, Transcript } from "./claude-code/transcript.js";
-import type { Item } from "./history-entry.js";
+import type { HistoryItem } from "./history-entry.js";
 import type { SkippedLines } from "./read-summary.js";
-import type { SeenIds } from "./id-set.js";
+import type { SeenIds } from "./seen-ids.js";
 import { isStepLogLine, StepLog } from "./step-log.js";
 
 /** A file with this many lines of no known format at its start is of another kind. */
-const MOST_STRANGE_LINES = 1000;
-export const UNFINISHED = "is a last line still being written";
+const MAX_UNRECOGNISED_LINES = 1000;
+export const UNFINISHED_LINE = "is a last line still being written";
 
 /** One file's lines. The first that has a known format decides the format of all. */
-export class FileReading {
+export class HistoryFileReader {
   readonly skipped = new Map<string, SkippedLines>();
   private format: Transcript | StepLog | undefined;
   private line = 0;
-  private strangeLines = 0;
-  private seems: string | undefined;
+  private unrecognisedLines = 0;
+  private guessedKind: string | undefined;
 
   constructor(
     private readonly file: string,
-    private readonly items: Item[],
+    private readonly items: HistoryItem[],
     private readonly seen: SeenIds,
   ) {}
 
   /** What the file seems to be, if it is neither empty nor of a known format. */
   get otherKind(): string | undefined {
-    return this.format === undefined ? this.seems : undefined;
+    return this.format === undefined ? this.guessedKind : undefined;
   }
 
-  get hopeless(): boolean {
-    return this.format === undefined && this.strangeLines > MOST_STRANGE_LINES;
+  get hasGivenUp(): boolean {
+    return this.format === undefined && this.unrecognisedLines > MAX_UNRECOGNISED_LINES;
   }
 
-  read(written: string | undefined, ended: boolean): void {
+  read(rawText: string | undefined, hasLineBreak: boolean): void {
     this.line++;
     // Trimming takes a byte order mark and a carriage return too.
-    const text = written?.trim();
-    if (text === "" || this.hopeless) return;
+    const text = rawText?.trim();
+    if (text === "" || this.hasGivenUp) return;
     if (text === undefined) return this.skip(`is longer than ${LIMITS.line_bytes / 2 ** 20} MB`);
     const value = parseJson(text);
-    if (isFields(value)) this.format ??= this.formatOf(value);
-    if (value === undefined && !ended && text.startsWith('{"') && !text.includes("\r")) return this.skip(UNFINISHED);
+    if (isObject(value)) this.format ??= this.detectFormat(value);
+    if (value === undefined && !hasLineBreak && text.startsWith('{"') && !text.includes("\r"))
+      return this.skip(UNFINISHED_LINE);
     if (this.format === undefined) {
-      this.strangeLines++;
-      this.seems ??= kindOf(text, value);
+      this.unrecognisedLines++;
+      this.guessedKind ??= guessFileKind(text, value);
     }
-    if (!isFields(value)) return this.skip(value === undefined ? "is not JSON" : "is not a JSON object");
+    if (!isObject(value)) return this.skip(value === undefined ? "is not JSON" : "is not a JSON object");
     if (isTooDeep(text, value)) return this.skip(`is nested more than ${LIMITS.line_nesting} levels deep`);
     const cause = this.format === undefined ? "is of no known format" : this.format.read(value, this.line);
     if (cause !== undefined) this.skip(cause);
@@ -57,7 +58,7 @@ export class FileReading {
     this.format?.end();
   }
 
-  private formatOf(fields: Fields): Transcript | StepLog | undefined {
+  private detectFormat(fields: LineFields): Transcript | StepLog | undefined {
     if (isStepLogLine(fields)) return new StepLog(this.file, this.items);
     return isTranscriptLine(fields) ? new Transcript(this.file, this.items, this.seen) : undefined;
   }
@@ -70,16 +71,16 @@ export class FileReading {
 }
 
 /** Each level takes two characters, which spares most lines the walk. */
-function isTooDeep(text: string, value: Fields): boolean {
+function isTooDeep(text: string, value: LineFields): boolean {
   return text.length > 2 * LIMITS.line_nesting && !isWithinDepth(LIMITS.line_nesting, value);
 }
 
-function kindOf(firstLine: string, value: unknown): string {
+function guessFileKind(firstLine: string, value: unknown): string {
   if (firstLine.slice(0, 1000).includes("\0")) return "not UTF-8 text (unpack it, or save it as UTF-8)";
   if (value === undefined && firstLine.includes("\r")) return "text whose lines end in CR alone (save it with LF)";
-  if (isFields(value) && typeof value.session_id === "string" && typeof value.type === "string") {
+  if (isObject(value) && typeof value.session_id === "string" && typeof value.type === "string") {
     return "the output of claude --print, which has no times (use the session's file in ~/.claude/projects)";
   }
-  if (isFields(value)) return "JSON Lines of another kind";
+  if (isObject(value)) return "JSON Lines of another kind";
   return /^[[{]/.test(firstLine) ? "JSON, but not with one event on each line" : "text that is not JSON Lines";
 }

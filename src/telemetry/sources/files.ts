@@ -8,24 +8,27 @@ import { InputError, messageOf } from "../../protocol/errors.js";
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 10;
 
-export interface Found {
+export interface HistoryFile {
   path: string;
   bytes: number;
 }
 
 /** Each file that is named, and each .jsonl file under a folder that is named, once and in a fixed order. */
-export function findFiles(paths: readonly string[]): Found[] {
-  const found: Found[] = [];
+export function findFiles(paths: readonly string[]): HistoryFile[] {
+  const files: HistoryFile[] = [];
   const visited = new Set<string>();
-  const visit = (path: string, named: boolean): void => {
+  const visit = (path: string, isExplicit: boolean): void => {
     const stats = statsOf(path);
-    if (stats === undefined && named) throw new InputError(`There is no file or folder ${path}.`);
-    if (stats === undefined || !(named || stats.isDirectory() || (stats.isFile() && /\.(jsonl|ndjson)$/i.test(path))))
+    if (stats === undefined && isExplicit) throw new InputError(`There is no file or folder ${path}.`);
+    if (
+      stats === undefined ||
+      !(isExplicit || stats.isDirectory() || (stats.isFile() && /\.(jsonl|ndjson)$/i.test(path)))
+    )
       return;
-    const real = stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : path;
-    if (visited.has(real)) return;
-    visited.add(real);
-    if (!stats.isDirectory()) found.push({ path, bytes: stats.size });
+    const realPath = stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : path;
+    if (visited.has(realPath)) return;
+    visited.add(realPath);
+    if (!stats.isDirectory()) files.push({ path, bytes: stats.size });
     else for (const name of readdirSync(path).sort()) visit(join(path, name), false);
   };
   try {
@@ -33,12 +36,12 @@ export function findFiles(paths: readonly string[]): Found[] {
   } catch (error) {
     throw error instanceof InputError ? error : new InputError(`Could not read the transcripts: ${messageOf(error)}`);
   }
-  if (found.length === 0) {
+  if (files.length === 0) {
     throw new InputError(
       `There is no .jsonl file in ${paths.join(", ")}. Claude Code keeps its own in ~/.claude/projects.`,
     );
   }
-  return found;
+  return files;
 }
 
 /** Undefined for a link that leads nowhere, or back to itself. */
@@ -52,7 +55,7 @@ function statsOf(path: string): Stats | undefined {
 }
 
 /** `text` is undefined for a line over the limit, and `ended` false for a last line with no line break. */
-export type OnLine = (text: string | undefined, ended: boolean) => void;
+export type OnLine = (text: string | undefined, hasLineBreak: boolean) => void;
 
 /** Reads files one after another through one buffer. */
 export class LineReader {
@@ -60,31 +63,31 @@ export class LineReader {
 
   /** Yields the size of each chunk once `onLine` has had its lines. */
   async *read(path: string, onLine: OnLine): AsyncGenerator<number> {
-    const refuse = (error: unknown): never => {
+    const throwReadError = (error: unknown): never => {
       throw new InputError(`Could not read ${path}: ${messageOf(error)}`);
     };
-    const file = await open(path).catch(refuse);
+    const file = await open(path).catch(throwReadError);
     let pieces: Buffer[] = [];
-    let heldBytes = 0;
-    const finish = (rest: Buffer, ended: boolean): void => {
-      const fits = heldBytes + rest.length <= LIMITS.line_bytes;
+    let pendingBytes = 0;
+    const finishLine = (rest: Buffer, hasLineBreak: boolean): void => {
+      const fits = pendingBytes + rest.length <= LIMITS.line_bytes;
       const text = fits ? Buffer.concat([...pieces, rest]).toString() : undefined;
-      [pieces, heldBytes] = [[], 0];
-      onLine(text, ended);
+      [pieces, pendingBytes] = [[], 0];
+      onLine(text, hasLineBreak);
     };
     try {
       for (;;) {
-        const { bytesRead } = await file.read(this.buffer, 0, CHUNK_BYTES, null).catch(refuse);
+        const { bytesRead } = await file.read(this.buffer, 0, CHUNK_BYTES, null).catch(throwReadError);
         const chunk = this.buffer.subarray(0, bytesRead);
         let start = 0;
         for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
-          if (heldBytes > 0) finish(chunk.subarray(start, end), true);
+          if (pendingBytes > 0) finishLine(chunk.subarray(start, end), true);
           else onLine(chunk.toString("utf8", start, end), true);
         }
-        heldBytes += bytesRead - start;
-        if (heldBytes > LIMITS.line_bytes) pieces = [];
+        pendingBytes += bytesRead - start;
+        if (pendingBytes > LIMITS.line_bytes) pieces = [];
         else if (start < bytesRead) pieces.push(Buffer.from(chunk.subarray(start)));
-        if (bytesRead === 0) return heldBytes > 0 ? finish(chunk, false) : undefined;
+        if (bytesRead === 0) return pendingBytes > 0 ? finishLine(chunk, false) : undefined;
         yield bytesRead;
       }
     } finally {

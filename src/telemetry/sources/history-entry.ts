@@ -1,18 +1,18 @@
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
 
 /** A silence counts as work for no longer than this. The rest is a closed laptop, or a wrong clock. */
-export const LONGEST_SILENCE_S = 3 * 3600;
+export const MAX_SILENCE_S = 3 * 3600;
 
 /** One main session, one subagent, or one agent of a step log. */
-export interface Agent {
+export interface HistoryAgent {
   file: string;
   name: string;
   subagent: boolean;
 }
 
 /** A moment of one agent's history. An agent's entries never go back in time. */
-export interface Entry {
-  agent: Agent;
+export interface HistoryEntry {
+  agent: HistoryAgent;
   /** Unix seconds. */
   at: number;
   line: number;
@@ -27,4 +27,4 @@ export interface Entry {
 }
 
 /** What a reader gives off: entries, and for each agent that had any, word that there are no more. */
-export type Item = Entry | { ended: Agent };
+export type HistoryItem = HistoryEntry | { ended: HistoryAgent };

@@ -1,9 +1,9 @@
 import { InputError } from "../../protocol/errors.js";
-import type { Item } from "./history-entry.js";
-import { FileReading, UNFINISHED } from "./file-reader.js";
-import { type Found, LineReader } from "./files.js";
-import type { Reading } from "./read-summary.js";
-import { SeenIds } from "./id-set.js";
+import type { HistoryItem } from "./history-entry.js";
+import { HistoryFileReader, UNFINISHED_LINE } from "./file-reader.js";
+import { type HistoryFile, LineReader } from "./files.js";
+import type { ReadSummary } from "./read-summary.js";
+import { SeenIds } from "./seen-ids.js";
 
 export interface ReadOptions {
   signal?: AbortSignal;
@@ -13,11 +13,11 @@ export interface ReadOptions {
 
 /** Streams the files' agents to `take`, a chunk at a time, and counts what they hold. */
 export async function readHistory(
-  files: readonly Found[],
-  take: (items: readonly Item[]) => void | Promise<void>,
+  files: readonly HistoryFile[],
+  onItems: (items: readonly HistoryItem[]) => void | Promise<void>,
   { signal, onProgress }: ReadOptions = {},
-): Promise<Reading> {
-  const reading: Reading = {
+): Promise<ReadSummary> {
+  const summary: ReadSummary = {
     files: 0,
     skipped_lines: 0,
     turns: 0,
@@ -30,56 +30,56 @@ export async function readHistory(
     other_files: [],
   };
   const [lines, seen] = [new LineReader(), new SeenIds()];
-  const items: Item[] = [];
-  const handOver = async (): Promise<void> => {
+  const items: HistoryItem[] = [];
+  const flush = async (): Promise<void> => {
     signal?.throwIfAborted();
-    for (const item of items) count(item, reading);
-    await take(items);
+    for (const item of items) addToSummary(item, summary);
+    await onItems(items);
     items.length = 0;
   };
   let readBytes = 0;
   for (const { path } of files) {
-    const file = new FileReading(path, items, seen);
+    const file = new HistoryFileReader(path, items, seen);
     for await (const bytes of lines.read(path, (text, ended) => file.read(text, ended))) {
-      await handOver();
+      await flush();
       onProgress?.((readBytes += bytes));
-      if (file.hopeless) break;
+      if (file.hasGivenUp) break;
     }
     file.end();
-    await handOver();
+    await flush();
     if (file.otherKind !== undefined) {
-      reading.other_files.push({ file: path, kind: file.otherKind });
+      summary.other_files.push({ file: path, kind: file.otherKind });
       continue;
     }
-    reading.files++;
-    reading.skipped.push(...file.skipped.values());
+    summary.files++;
+    summary.skipped.push(...file.skipped.values());
   }
-  for (const { lines } of reading.skipped) reading.skipped_lines += lines;
-  reading.active_s = Math.round(reading.active_s);
-  reading.subagent_active_s = Math.round(reading.subagent_active_s);
+  for (const { lines } of summary.skipped) summary.skipped_lines += lines;
+  summary.active_s = Math.round(summary.active_s);
+  summary.subagent_active_s = Math.round(summary.subagent_active_s);
   const unusable =
-    reading.turns + reading.tool_calls === 0 && reading.skipped.some(({ cause }) => cause !== UNFINISHED);
-  if (reading.files === 0 || unusable) throw nothingToRead(reading);
-  return reading;
+    summary.turns + summary.tool_calls === 0 && summary.skipped.some(({ cause }) => cause !== UNFINISHED_LINE);
+  if (summary.files === 0 || unusable) throw nothingToReadError(summary);
+  return summary;
 }
 
-function count(item: Item, reading: Reading): void {
+function addToSummary(item: HistoryItem, summary: ReadSummary): void {
   if ("ended" in item) return;
-  if (item.agent.subagent) reading.subagent_active_s += item.worked_s;
-  else reading.active_s += item.worked_s;
+  if (item.agent.subagent) summary.subagent_active_s += item.worked_s;
+  else summary.active_s += item.worked_s;
   const type = item.step?.event_type;
-  if (type === "turn") reading.turns++;
-  else if (type === "tool_call") reading.tool_calls++;
-  else if (type === "compaction") reading.compactions++;
-  else if (item.step?.is_error === true) reading.tool_errors++;
+  if (type === "turn") summary.turns++;
+  else if (type === "tool_call") summary.tool_calls++;
+  else if (type === "compaction") summary.compactions++;
+  else if (item.step?.is_error === true) summary.tool_errors++;
 }
 
-function nothingToRead({ other_files, skipped }: Reading): InputError {
-  const named = [
+function nothingToReadError({ other_files, skipped }: ReadSummary): InputError {
+  const problems = [
     ...other_files.map(({ file, kind }) => `${file} is ${kind}.`),
     ...skipped.map(({ file, first_line, cause }) => `${file}:${first_line} ${cause}.`),
   ]
     .slice(0, 10)
     .map((line) => line.replace(/\p{Cc}/gu, "?"));
-  return new InputError([...named, "Give Claude Code transcripts, or a JSON Lines log of step events."].join("\n"));
+  return new InputError([...problems, "Give Claude Code transcripts, or a JSON Lines log of step events."].join("\n"));
 }

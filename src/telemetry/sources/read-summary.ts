@@ -9,7 +9,7 @@ export interface SkippedLines {
 }
 
 /** What was read. Turns, calls and errors count once, however many files repeat them. */
-export interface Reading {
+export interface ReadSummary {
   /** Empty files included; `other_files` not. */
   files: number;
   skipped_lines: number;

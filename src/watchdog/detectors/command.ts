@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../protocol/limits.js";
 import { parseJson } from "../../text/json.js";
 import type { Tick } from "../../protocol/alarm.js";
-import { afterWaiting, doneOrLate } from "../../live/timeout.js";
+import { startTimeout, waitWithTimeout } from "../../live/timeout.js";
 import { signalGroup } from "../../live/child-processes.js";
 import { quote } from "../../text/format.js";
 import { detectorError, MAX_OUTPUT_CHARACTERS, type Plugin, printable, timeoutMessage } from "./plugin.js";
@@ -65,7 +65,7 @@ export class CommandPlugin implements Plugin {
   }
 
   async tick({ t, events }: Tick): Promise<unknown> {
-    const stopWaiting = afterWaiting(this.timeout_ms, () => this.stopWith(this.describeTimeout()));
+    const stopWaiting = startTimeout(this.timeout_ms, () => this.stopWith(this.describeTimeout()));
     try {
       if (this.failure !== undefined) return await this.report(this.failure);
       const alarms = await new Promise((resolve, reject) => {
@@ -162,7 +162,7 @@ export class CommandPlugin implements Plugin {
   }
 
   private waitForExit(): Promise<void> {
-    return doneOrLate(this.ended, GRACE_MS);
+    return waitWithTimeout(this.ended, GRACE_MS);
   }
 }
 

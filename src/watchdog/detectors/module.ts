@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { afterWaiting } from "../../live/timeout.js";
+import { startTimeout } from "../../live/timeout.js";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
 import { type CompiledModule, compileModule } from "./compile-module.js";
@@ -105,7 +105,7 @@ class ModulePlugin implements Plugin, HookedModule {
         try {
           const value = action();
           if (!isThenable(value)) return answer(value);
-          if (this.busy) this.stopWaiting = afterWaiting(this.timeout_ms, () => this.onTimeout());
+          if (this.busy) this.stopWaiting = startTimeout(this.timeout_ms, () => this.onTimeout());
           value.then(answer, (error) => this.onError(error));
         } catch (error) {
           this.onError(error);

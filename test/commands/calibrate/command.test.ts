@@ -12,13 +12,13 @@ it("fits a fleet that runs, shows it beside the sessions, and keeps their text o
   const around = (median: number) => chance.logNormal({ median, sigma: 0.5, max: Infinity });
   const tools = ["Bash", "bash", "Read", "constructor", "mcp__shop__find", "cat /secret/path"];
   for (let file = 0; file < 4; file++) {
-    const written = session().prompt(0, "secret prompt");
-    written.times(100, () => {
+    const transcript = session().prompt(0, "secret prompt");
+    transcript.times(100, () => {
       const tokens = Math.round(around(300));
       const options = { tokens, took: around(8) + tokens / 50, runs: around(2), adds: Math.round(around(900)) };
-      written.call(chance.pick(tools), { file_path: "/secret/file" }, "secret result", options);
+      transcript.call(chance.pick(tools), { file_path: "/secret/file" }, "secret result", options);
     });
-    write(`secret-project/${file}.jsonl`, written.text);
+    write(`secret-project/${file}.jsonl`, transcript.text);
   }
   const { code, stdout } = await cli("calibrate secret-project --out fitted --json");
   expect([code, stdout]).toEqual([0, read("fitted/result.json")]);

@@ -5,7 +5,7 @@ import { Histogram } from "../../../src/commands/calibrate/fit/histogram.js";
 import { fitSpread } from "../../../src/commands/calibrate/fit/log-normal.js";
 import { MAIN_VALUES, OTHER_FLEET, recover } from "./recovery.js";
 
-function drawn(spread: LogNormal, count: number) {
+function drawHistogram(spread: LogNormal, count: number) {
   const [chance, values] = [new Random("fit"), new Histogram()];
   while (values.count < count) values.add(chance.logNormal(spread));
   return values;
@@ -14,7 +14,7 @@ const near = (value: number) => expect.toSatisfy((got: number) => Math.abs(got /
 
 it("fits a spread with its tail, even one that its limit cuts off", () => {
   const fitted = fitSpread(
-    drawn({ median: 2, sigma: 0.8, max: 120, tail: { share: 0.1, median: 90, sigma: 0.6 } }, 20_000),
+    drawHistogram({ median: 2, sigma: 0.8, max: 120, tail: { share: 0.1, median: 90, sigma: 0.6 } }, 20_000),
   );
   expect(fitted).toEqual({
     median: near(2),
@@ -25,12 +25,16 @@ it("fits a spread with its tail, even one that its limit cuts off", () => {
 });
 
 it("finds no tail where there is none, and copes with values that are all alike", () => {
-  expect(fitSpread(drawn({ median: 2, sigma: 1.5, max: 30 }, 5000))).toEqual({
+  expect(fitSpread(drawHistogram({ median: 2, sigma: 1.5, max: 30 }, 5000))).toEqual({
     median: near(2),
     sigma: near(1.5),
     max: 30,
   });
-  expect(fitSpread(drawn({ median: 5, sigma: 0, max: 5 }, 500))).toEqual({ median: near(5), sigma: 0.1, max: 5 });
+  expect(fitSpread(drawHistogram({ median: 5, sigma: 0, max: 5 }, 500))).toEqual({
+    median: near(5),
+    sigma: 0.1,
+    max: 5,
+  });
 });
 
 it("recovers a simulated fleet's main values within 10% from a day of its steps", async () => {

@@ -9,15 +9,15 @@ const THINKING = [{ type: "thinking", thinking: "Or perhaps not. ".repeat(7000) 
 const DENIED = "Claude requested permissions to use Bash, but you haven't granted it yet.";
 const ISSUE = "mcp__github__get_issue";
 
-type Story = (s: Session) => unknown;
-const diagnosesOf = async (story: Story) => {
-  const written = session().work(10);
-  story(written);
-  return [...new Set((await scan(written.save())).alerts.map(({ diagnosis }) => diagnosis))];
+type AddSteps = (s: Session) => unknown;
+const diagnosesOf = async (addSteps: AddSteps) => {
+  const transcript = session().work(10);
+  addSteps(transcript);
+  return [...new Set((await scan(transcript.save())).alerts.map(({ diagnosis }) => diagnosis))];
 };
 
 describe("default", () => {
-  it.each<[string, string, Story]>([
+  it.each<[string, string, AddSteps]>([
     [
       "thinking that runs to the cap twice",
       "reasoning-loop",
@@ -75,11 +75,11 @@ describe("default", () => {
       "tool-loop",
       (s) => s.times(12, (n) => s.call("Edit", { edits: [{ to: n % 2 }] }, "ok")),
     ],
-  ])("catches %s", async (_, diagnosis, story) => {
-    expect(await diagnosesOf(story)).toEqual([diagnosis]);
+  ])("catches %s", async (_, diagnosis, addSteps) => {
+    expect(await diagnosesOf(addSteps)).toEqual([diagnosis]);
   });
 
-  it.each<[string, Story]>([
+  it.each<[string, AddSteps]>([
     [
       "eight polls that sleep and fail",
       (s) => s.times(8, () => s.call("Bash", { command: "sleep 5 && curl ci" }, "503", { runs: 5, fails: true })),
@@ -117,8 +117,8 @@ describe("default", () => {
       "a person who keeps saying no",
       (s) => s.times(6, (n) => s.call("Bash", { n }, "The user doesn't want to proceed", { fails: true }).prompt(5)),
     ],
-  ])("lets %s pass", async (_, story) => {
-    expect(await diagnosesOf(story)).toEqual([]);
+  ])("lets %s pass", async (_, addSteps) => {
+    expect(await diagnosesOf(addSteps)).toEqual([]);
   });
 
   it("finds in a run's steps the fault that it finds in the run", async () => {
@@ -162,21 +162,21 @@ describe("a scan", () => {
   });
 
   it("takes a context that outgrows 200,000 tokens for one in the large window", async () => {
-    const written = session();
-    written.context = 300_000;
-    const { alerts } = await scan(written.work(10).save(), rule("context_stats.context_usage_percent > 0"));
+    const transcript = session();
+    transcript.context = 300_000;
+    const { alerts } = await scan(transcript.work(10).save(), rule("context_stats.context_usage_percent > 0"));
     expect(alerts[0]!.reason).toMatch(/= 30\.\d$/);
   });
 
   it("says what a watchdog adds to a baseline and what it removes", async () => {
-    const written = looping(session().call(ISSUE, {}, "ok", { runs: 200 })).call("Task", {}, "ok", { runs: 400 });
+    const transcript = looping(session().call(ISSUE, {}, "ok", { runs: 200 })).call("Task", {}, "ok", { runs: 400 });
     const rules = { "tool-loop": null, unknown: { when: "calls.oldest_open_s > 5m" } };
     const mine = scratchFile("mine.yaml", {
       extends: "default",
       rules,
       params: { mcp_call_limit: "150s", loop_repeats: null },
     });
-    const { baseline, alerts } = await scan(written.save(), mine, "default");
+    const { baseline, alerts } = await scan(transcript.save(), mine, "default");
     expect(alerts).toHaveLength(2);
     expect(baseline).toMatchObject({
       alerts: 2,
@@ -198,9 +198,10 @@ describe("a scan", () => {
       const watchdog = scratchFile("mine.yaml", { detectors: { mine } });
       writeFileSync(join(dirname(watchdog), "mine.mjs"), MODULE);
       writeFileSync(join(dirname(watchdog), "run.mjs"), COMMAND);
-      const written = session().work(2);
-      for (const calls of [3, 2]) written.lines.push(...new Session({ isSidechain: true }).prompt().work(calls).lines);
-      expect((await scan(written.answer().save(), watchdog)).alerts).toMatchObject([{ agent: "subagent" }]);
+      const transcript = session().work(2);
+      for (const calls of [3, 2])
+        transcript.lines.push(...new Session({ isSidechain: true }).prompt().work(calls).lines);
+      expect((await scan(transcript.answer().save(), watchdog)).alerts).toMatchObject([{ agent: "subagent" }]);
     },
   );
 });

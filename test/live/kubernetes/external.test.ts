@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { AppsV1Api, AuthorizationV1Api, CoreV1Api, StorageV1Api } from "@kubernetes/client-node";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { parse } from "yaml";
-import { Api, readKubeconfig } from "../../../src/live/kubernetes/api.js";
+import { KubernetesApi, readKubeconfig } from "../../../src/live/kubernetes/api.js";
 import { removeLeftover } from "../../../src/live/kubernetes/leftovers.js";
 import { PACKAGE_ROOT } from "../../../src/package.js";
 import { InputError, RunError } from "../../../src/protocol/errors.js";
@@ -122,7 +122,7 @@ describeWithKubernetes("someone's cluster", () => {
     onTestFinished(() => life.abort());
     await api.core.createNamespacedConfigMap({ namespace: "default", body: { metadata: { name: "later-write" } } });
     const first = await new Promise((resolve) =>
-      new Api(api.config, life.signal).watch(
+      new KubernetesApi(api.config, life.signal).watch(
         "/api/v1/nodes",
         ({ metadata }) => resolve(metadata!.name),
         () => resolve("dropped"),
@@ -137,7 +137,7 @@ describeWithKubernetes("someone's cluster", () => {
     const now = vi.spyOn(performance, "now").mockImplementation(() => ticking() + (failures < 2 ? 0 : 4000));
     onTestFinished(() => now.mockRestore());
     const request = () => (++failures > 2 ? Promise.resolve("answer") : Promise.reject(new Error("ECONNRESET")));
-    expect(await new Api(api.config, new AbortController().signal).call("ask", request)).toBe("answer");
+    expect(await new KubernetesApi(api.config, new AbortController().signal).call("ask", request)).toBe("answer");
   });
 
   it("is never found through KUBECONFIG", async () => {

@@ -2,7 +2,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { createKindCluster, deleteKindCluster, kindHost } from "../../../src/live/kubernetes/kind.js";
+import { createKindCluster, deleteKindCluster, openKindHost } from "../../../src/live/kubernetes/kind.js";
 import { removeLeftover } from "../../../src/live/kubernetes/leftovers.js";
 import { stateFolder } from "../../../src/live/leftovers.js";
 import { PACKAGE_ROOT } from "../../../src/package.js";
@@ -63,7 +63,7 @@ describe("a kept kind cluster", () => {
       `kind create cluster --name fleet-chaos --config ${CONFIG} --kubeconfig ${kept()} --wait 120s`,
     ]);
     await createKindCluster(quiet);
-    const host = await kindHost("abc123", options);
+    const host = await openKindHost("abc123", options);
     await host.stop();
     expect(host).toMatchObject({ kubeconfig: kept(), exclusive: false });
     expect(fakes.calls().filter((call) => /^kind (create|delete)/.test(call))).toHaveLength(1);
@@ -79,7 +79,7 @@ describe("a kept kind cluster", () => {
     fakes.add("fleet-chaos");
     await expect(createKindCluster(quiet)).rejects.toThrow("left alone");
     await expect(deleteKindCluster()).rejects.toThrow("left alone");
-    const host = await kindHost("abc123", options);
+    const host = await openKindHost("abc123", options);
     await host.stop();
     expect([host.exclusive, fakes.has("fleet-chaos")]).toEqual([true, true]);
   });
@@ -88,7 +88,7 @@ describe("a kept kind cluster", () => {
 describe("a run's own kind cluster", () => {
   it("goes with the run, and the user's kubeconfig is named to neither command", async () => {
     const fakes = useFakes();
-    const host = await kindHost("abc123", options);
+    const host = await openKindHost("abc123", options);
     expect(fakes.has("fleet-chaos-abc123")).toBe(true);
     await host.stop();
     const changes = fakes.calls().filter((call) => /^kind (create|delete)/.test(call));
@@ -101,7 +101,7 @@ describe("a run's own kind cluster", () => {
 
   it("is deleted when its creation fails, and kind's own words are shown", async () => {
     const fakes = useFakes({ onCreate: 'echo "ERROR: failed to pull image" >&2; exit 1' });
-    await expect(kindHost("abc123", options)).rejects.toThrow(
+    await expect(openKindHost("abc123", options)).rejects.toThrow(
       "kind create cluster failed: ERROR: failed to pull image",
     );
     expect([fakes.has("fleet-chaos-abc123"), folders.left()]).toEqual([false, []]);
@@ -110,7 +110,7 @@ describe("a run's own kind cluster", () => {
   it("is deleted when the run is interrupted during its creation", async () => {
     const fakes = useFakes({ onCreate: "exec /bin/sleep 100" });
     const interrupt = new AbortController();
-    const starting = kindHost("abc123", { ...options, signal: interrupt.signal });
+    const starting = openKindHost("abc123", { ...options, signal: interrupt.signal });
     await expect.poll(() => fakes.has("fleet-chaos-abc123"), { timeout: 30_000 }).toBe(true);
     interrupt.abort(new Error("interrupted"));
     await expect(starting).rejects.toThrow("interrupted");
@@ -120,7 +120,7 @@ describe("a run's own kind cluster", () => {
   it("is removed by its note, and no other cluster is", async () => {
     const fakes = useFakes();
     for (const name of ["kind", "fleet-chaos", "fleet-chaos-abc1234"]) fakes.add(name);
-    const host = await kindHost("abc123", options);
+    const host = await openKindHost("abc123", options);
     const note = folders.notes().find(({ kind }) => kind === "kubernetes");
     expect(await removeLeftover(note)).toBe("kind cluster fleet-chaos-abc123");
     expect(await removeLeftover(note)).toBeUndefined();

@@ -9,7 +9,7 @@ import { LiveClock } from "../../../src/live/clock.js";
 import { Scheduler } from "../../../src/sim/scheduler.js";
 
 const SPEED = 120;
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** A connected cluster whose clock runs. `log` has outside changes and changes, as they enter the simulation. */
 export async function connect(agents: string[], options: KubernetesOptions) {
@@ -25,7 +25,7 @@ export async function connect(agents: string[], options: KubernetesOptions) {
     for (const start_ms = performance.now(); ; await new Promise((resolve) => setTimeout(resolve, 10))) {
       await clock.advanceTo(clock.now());
       if (condition()) return;
-      if (performance.now() - start_ms > PATIENCE_MS) throw new Error(`Never came true: ${condition}`);
+      if (performance.now() - start_ms > TIMEOUT_MS) throw new Error(`Never came true: ${condition}`);
     }
   }
   async function rest() {

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { podDelays } from "../../../src/live/kubernetes/kubelet-stand-in.js";
+import { readPodDelays } from "../../../src/live/kubernetes/kubelet-stand-in.js";
 import { identifyProcess } from "../../../src/live/process-identity.js";
 import { InputError } from "../../../src/protocol/errors.js";
 import { describeWithKubernetes } from "../../support/kubernetes.js";
@@ -15,7 +15,7 @@ describe("FLEET_CHAOS_POD_DELAY_S", () => {
     ["0", { start_s: 0, stop_s: 0 }],
   ])("reads %j", (text, delays) => {
     vi.stubEnv("FLEET_CHAOS_POD_DELAY_S", text);
-    expect(podDelays()).toEqual(delays);
+    expect(readPodDelays()).toEqual(delays);
   });
 
   it.each(["soon", "-1", "1,5", "3000"])("refuses %j before anything is started", async (text) => {

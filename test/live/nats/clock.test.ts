@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, describe, expect, it } from "vitest";
 import { describeWithNats } from "../../support/nats.js";
 import { AGENT } from "../../support/broker-rig.js";
-import { isolate, outsider, run } from "./support.js";
+import { isolate, connectOutsider, startRig } from "./support.js";
 
 const LOCAL = { nats: "local" };
 
@@ -12,13 +12,13 @@ describe("JetStream's deadlines", () =>
     beforeEach(() => void isolate());
 
     it("are simulated seconds divided by the speed", async () => {
-      const rig = await run(LOCAL, { ack_wait_s: 30 }, 120);
-      const { manager } = await outsider(rig.broker.url);
+      const rig = await startRig(LOCAL, { ack_wait_s: 30 }, 120);
+      const { manager } = await connectOutsider(rig.broker.url);
       expect((await manager.consumers.info("AGENT_INBOX_CTO", "cto-durable-v1")).config.ack_wait).toBe(250e6);
     });
 
     it("pass by the server's own timer, and not early, while the clock is at speed", async () => {
-      const rig = await run(LOCAL, { ack_wait_s: 30 }, 120);
+      const rig = await startRig(LOCAL, { ack_wait_s: 30 }, 120);
       rig.start();
       const since_ms = performance.now();
       rig.inboxes.send(AGENT, {});
@@ -29,10 +29,10 @@ describe("JetStream's deadlines", () =>
     });
 
     it("are renewed on the server at speed, parked by a hold, and given back after it", async () => {
-      const rig = await run(LOCAL, { ack_wait_s: 1800 }, 1);
-      const { client } = await outsider(rig.broker.url);
-      const words: string[][] = [];
-      client.subscribe("$JS.ACK.>", { callback: (_, message) => void words.push([message.subject, message.string()]) });
+      const rig = await startRig(LOCAL, { ack_wait_s: 1800 }, 1);
+      const { client } = await connectOutsider(rig.broker.url);
+      const acks: string[][] = [];
+      client.subscribe("$JS.ACK.>", { callback: (_, message) => void acks.push([message.subject, message.string()]) });
       await client.flush();
       rig.start();
       const { receipt } = await rig.take();
@@ -41,12 +41,12 @@ describe("JetStream's deadlines", () =>
       await rig.broker.settle();
       release();
       const nakFor = (delay: RegExp) => [receipt, expect.stringMatching(delay)];
-      await expect.poll(() => words.at(-1)).toEqual(nakFor(/^-NAK {"delay":1[78]\d{11}}$/));
-      expect(words.slice(0, 2)).toEqual([[receipt, "+WPI"], nakFor(/^-NAK {"delay":31536\d{12}}$/)]);
+      await expect.poll(() => acks.at(-1)).toEqual(nakFor(/^-NAK {"delay":1[78]\d{11}}$/));
+      expect(acks.slice(0, 2)).toEqual([[receipt, "+WPI"], nakFor(/^-NAK {"delay":31536\d{12}}$/)]);
     });
 
     it("stand still under the hold that a clock starts with", async () => {
-      const rig = await run(LOCAL, { ack_wait_s: 30 }, 120);
+      const rig = await startRig(LOCAL, { ack_wait_s: 30 }, 120);
       await rig.take();
       rig.pull();
       await sleep(600);
@@ -60,7 +60,7 @@ describe("JetStream's deadlines", () =>
       { settings: { ack_wait_s: 60 }, before: 0, due_s: 60 },
       { settings: { backoff_s: [10, 60] }, before: 1, due_s: 70 },
     ])("go on from where a hold stopped them, with $settings", async ({ settings, before, due_s }) => {
-      const rig = await run(LOCAL, settings, 1);
+      const rig = await startRig(LOCAL, settings, 1);
       await rig.take();
       for (let pull = 0; pull <= before; pull++) rig.pull();
       await rig.pass(15);
@@ -77,7 +77,7 @@ describe("JetStream's deadlines", () =>
     });
 
     it("pass in simulated time while the clock is slowed", async () => {
-      const rig = await run(LOCAL, { ack_wait_s: 30 }, 120);
+      const rig = await startRig(LOCAL, { ack_wait_s: 30 }, 120);
       await rig.take();
       await rig.pass(29.4);
       await rig.take();
@@ -91,7 +91,7 @@ describe("JetStream's deadlines", () =>
     });
 
     it("keep a task whose pull was cancelled as it arrived, at no cost", async () => {
-      const rig = await run(LOCAL, { ack_wait_s: 30, max_deliver: 1 }, 1);
+      const rig = await startRig(LOCAL, { ack_wait_s: 30, max_deliver: 1 }, 1);
       const cancel = rig.pull();
       rig.inboxes.send(AGENT, {});
       await rig.broker.settle();

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, it } from "vitest";
 import { describeWithNats } from "../../support/nats.js";
 import { AGENT } from "../../support/broker-rig.js";
-import { isolate, run } from "./support.js";
+import { isolate, startRig } from "./support.js";
 
 const LOCAL = { nats: "local" };
 
@@ -14,7 +14,7 @@ describeWithNats("JetStream's deadlines at speed 120", () => {
     { settings: { ack_wait_s: 60 }, before: 0, due_s: 60 },
     { settings: { backoff_s: [10, 60] }, before: 1, due_s: 70 },
   ])("go on from where a hold stopped them, with $settings", async ({ settings, before, due_s }) => {
-    const rig = await run(LOCAL, settings, 120);
+    const rig = await startRig(LOCAL, settings, 120);
     await rig.take();
     for (let pull = 0; pull <= before; pull++) rig.pull();
     await rig.pass(15);
@@ -30,7 +30,7 @@ describeWithNats("JetStream's deadlines at speed 120", () => {
   });
 
   it("keep a task whose pull was cancelled as it arrived, at no cost", async () => {
-    const rig = await run(LOCAL, { ack_wait_s: 30, max_deliver: 1 }, 120);
+    const rig = await startRig(LOCAL, { ack_wait_s: 30, max_deliver: 1 }, 120);
     const cancel = rig.pull();
     rig.inboxes.send(AGENT, {});
     await rig.broker.settle();

@@ -7,30 +7,31 @@ import type { NatsOptions } from "../../../src/live/nats/index.js";
 import { InputError, RunError } from "../../../src/protocol/errors.js";
 import { describeWithNats } from "../../support/nats.js";
 import { heartbeat } from "../../support/broker-rig.js";
-import { isolate, notes, run, server } from "./support.js";
+import { isolate, readNotes, startRig, startServer } from "./support.js";
 
 const SECRET = "hunter2";
 let folder: string;
 
-function file(name: string, text: string) {
+function writeFile(name: string, text: string) {
   writeFileSync(join(folder, name), text);
   return join(folder, name);
 }
 
-const serverWith = (config: object) => server(["--config", file("server.conf", JSON.stringify(config, null, 1))]);
+const serverWith = (config: object) =>
+  startServer(["--config", writeFile("server.conf", JSON.stringify(config, null, 1))]);
 const signedIn = (url: string, user: string) => url.replace("//", `//${user}@`);
 const seedOf = (pair: ReturnType<typeof nkeys.createUser>) => Buffer.from(pair.getSeed()).toString();
 
-async function works(options: NatsOptions) {
-  const rig = await run(options);
+async function expectConnects(options: NatsOptions) {
+  const rig = await startRig(options);
   expect(await rig.take()).toMatchObject({ sequence: 1 });
-  expect([rig.broker.url, rig.broker.description, ...notes()].join()).not.toContain(SECRET);
+  expect([rig.broker.url, rig.broker.description, ...readNotes()].join()).not.toContain(SECRET);
   await rig.close();
-  expect(notes("nats")).toEqual([]);
+  expect(readNotes("nats")).toEqual([]);
 }
 
-async function refused(options: NatsOptions, kind: typeof InputError | typeof RunError, why: RegExp) {
-  const error = await run(options).catch((thrown: unknown) => thrown);
+async function expectRefused(options: NatsOptions, kind: typeof InputError | typeof RunError, why: RegExp) {
+  const error = await startRig(options).catch((thrown: unknown) => thrown);
   expect(error).toBeInstanceOf(kind);
   expect(String(error)).toMatch(why);
   expect(String(error)).not.toContain(SECRET);
@@ -48,34 +49,38 @@ describeWithNats("signing in", () => {
 
   it("takes a user and password from the URL before the environment", async () => {
     const pass = `${SECRET}/@:#%`;
-    const { url } = await server(["--user", "tester", "--pass", pass]);
-    await refused({ nats: url }, RunError, /refused the credentials/);
-    await refused({ nats: signedIn(url, `tester:${SECRET}`) }, RunError, /refused the credentials/);
+    const { url } = await startServer(["--user", "tester", "--pass", pass]);
+    await expectRefused({ nats: url }, RunError, /refused the credentials/);
+    await expectRefused({ nats: signedIn(url, `tester:${SECRET}`) }, RunError, /refused the credentials/);
     vi.stubEnv("NATS_USER", "tester");
     vi.stubEnv("NATS_PASSWORD", pass);
-    await works({ nats: url });
+    await expectConnects({ nats: url });
     vi.stubEnv("NATS_PASSWORD", "wrong");
     vi.stubEnv("NATS_CREDS", join(folder, "missing"));
-    await works({ nats: signedIn(url, `tester:${encodeURIComponent(pass)}`) });
-    await works({ nats: "local" });
+    await expectConnects({ nats: signedIn(url, `tester:${encodeURIComponent(pass)}`) });
+    await expectConnects({ nats: "local" });
   });
 
   it("takes a token", async () => {
-    const { url } = await server(["--auth", SECRET]);
-    await works({ nats: signedIn(url, SECRET) });
+    const { url } = await startServer(["--auth", SECRET]);
+    await expectConnects({ nats: signedIn(url, SECRET) });
     vi.stubEnv("NATS_TOKEN", SECRET);
-    await works({ nats: url });
+    await expectConnects({ nats: url });
   });
 
   it("takes an nkey's seed", async () => {
     const user = nkeys.createUser();
     const { url } = await serverWith({ authorization: { users: [{ nkey: user.getPublicKey() }] } });
-    const nkeyFile = file("user.nk", `\uFEFF${seedOf(user)}\r\n`);
-    await works({ nats: url, credentials: { nkeyFile } });
+    const nkeyFile = writeFile("user.nk", `\uFEFF${seedOf(user)}\r\n`);
+    await expectConnects({ nats: url, credentials: { nkeyFile } });
     vi.stubEnv("NATS_NKEY", nkeyFile);
-    await works({ nats: url });
-    await refused({ nats: url, credentials: { nkeyFile: file("bad.nk", SECRET) } }, InputError, /not hold an nkey/);
-    await refused({ nats: url, credentials: { nkeyFile: SECRET } }, InputError, /--nats-nkey.*ENOENT/);
+    await expectConnects({ nats: url });
+    await expectRefused(
+      { nats: url, credentials: { nkeyFile: writeFile("bad.nk", SECRET) } },
+      InputError,
+      /not hold an nkey/,
+    );
+    await expectRefused({ nats: url, credentials: { nkeyFile: SECRET } }, InputError, /--nats-nkey.*ENOENT/);
   });
 
   it("takes a creds file", async () => {
@@ -84,7 +89,7 @@ describeWithNats("signing in", () => {
     const unlimited = { subs: -1, data: -1, payload: -1 };
     const limits = { ...unlimited, conn: -1, imports: -1, disk_storage: -1, streams: -1, consumer: -1 };
     const { url } = await serverWith({
-      operator: file("operator.jwt", jwt(operator, operator, { type: "operator" })),
+      operator: writeFile("operator.jwt", jwt(operator, operator, { type: "operator" })),
       system_account: system.getPublicKey(),
       resolver: "MEMORY",
       resolver_preload: {
@@ -94,11 +99,15 @@ describeWithNats("signing in", () => {
     });
     const block = (name: string, text: string) => `-----BEGIN ${name}-----\r\n${text}\r\n------END ${name}------\r\n`;
     const userJwt = block("NATS USER JWT", jwt(account, user, { type: "user", ...unlimited }));
-    const credsFile = file("user.creds", `${userJwt}\r\n${block("USER NKEY SEED", seedOf(user))}`);
-    await works({ nats: url, credentials: { credsFile } });
+    const credsFile = writeFile("user.creds", `${userJwt}\r\n${block("USER NKEY SEED", seedOf(user))}`);
+    await expectConnects({ nats: url, credentials: { credsFile } });
     vi.stubEnv("NATS_CREDS", credsFile);
-    await works({ nats: url });
-    await refused({ nats: url, credentials: { credsFile: file("bad.creds", SECRET) } }, InputError, /JWT and seed/);
+    await expectConnects({ nats: url });
+    await expectRefused(
+      { nats: url, credentials: { credsFile: writeFile("bad.creds", SECRET) } },
+      InputError,
+      /JWT and seed/,
+    );
   });
 
   it("checks the server's certificate, and shows its own", async () => {
@@ -108,18 +117,18 @@ describeWithNats("signing in", () => {
     const { url } = await serverWith({
       tls: { cert_file: tlsCert, key_file: tlsKey, ca_file: tlsCert, verify: true, timeout: 10 },
     });
-    await works({ nats: url, credentials: { tlsCa: tlsCert, tlsCert, tlsKey } });
-    await refused({ nats: url, credentials: { tlsCert, tlsKey } }, RunError, /TLS failed/);
-    await refused({ nats: url, credentials: { tlsCa: tlsCert } }, RunError, /--nats-cert/);
-    await refused({ nats: url, credentials: { tlsCert } }, InputError, /both/);
+    await expectConnects({ nats: url, credentials: { tlsCa: tlsCert, tlsCert, tlsKey } });
+    await expectRefused({ nats: url, credentials: { tlsCert, tlsKey } }, RunError, /TLS failed/);
+    await expectRefused({ nats: url, credentials: { tlsCa: tlsCert } }, RunError, /--nats-cert/);
+    await expectRefused({ nats: url, credentials: { tlsCert } }, InputError, /both/);
     vi.stubEnv("NATS_CA", tlsCert);
     vi.stubEnv("NATS_CERT", tlsCert);
     vi.stubEnv("NATS_KEY", tlsKey);
-    await works({ nats: url.replace("nats:", "tls:") });
+    await expectConnects({ nats: url.replace("nats:", "tls:") });
   });
 
   it("never falls back from tls:// to plain text", async () => {
-    await refused({ nats: (await server()).url.replace("nats:", "tls:") }, RunError, /does not offer TLS/);
+    await expectRefused({ nats: (await startServer()).url.replace("nats:", "tls:") }, RunError, /does not offer TLS/);
   });
 
   it("names the subject that the user may not use", async () => {
@@ -127,8 +136,12 @@ describeWithNats("signing in", () => {
     const deny = { deny: ["drill.genbrain.agents.>"] };
     const users = [user("deaf", { subscribe: deny }), user("mute", { publish: deny })];
     const { url } = await serverWith({ authorization: { users } });
-    await refused({ nats: signedIn(url, `deaf:${SECRET}`), prefix: "drill" }, RunError, /drill\.genbrain\.agents/);
-    const rig = await run({ nats: signedIn(url, `mute:${SECRET}`), prefix: "drill" });
+    await expectRefused(
+      { nats: signedIn(url, `deaf:${SECRET}`), prefix: "drill" },
+      RunError,
+      /drill\.genbrain\.agents/,
+    );
+    const rig = await startRig({ nats: signedIn(url, `mute:${SECRET}`), prefix: "drill" });
     rig.bus.sendTelemetry(heartbeat(0));
     await expect(rig.pass(0)).rejects.toThrow("may not publish to drill.genbrain.agents.cto.heartbeat");
   });
@@ -139,7 +152,7 @@ describeWithNats("signing in", () => {
       subscribe: ["drill.>", "_INBOX.>", "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES.>"],
     };
     const { url } = await serverWith({ authorization: { users: [{ user: "tester", password: SECRET, permissions }] } });
-    const rig = await run({ nats: signedIn(url, `tester:${SECRET}`), prefix: "drill" }, { max_deliver: 1 });
+    const rig = await startRig({ nats: signedIn(url, `tester:${SECRET}`), prefix: "drill" }, { max_deliver: 1 });
     rig.store.put("key", await rig.take());
     rig.pull();
     await rig.pass(31);
@@ -154,4 +167,6 @@ it.each([
   `nats://127.0.0.1:1#${SECRET}@127.0.0.1:1`,
   `nats://tester:${SECRET}%@127.0.0.1:1`,
   `nats://${SECRET}@127.0.0.1:1,nats://127.0.0.1:2`,
-])("says what is wrong with the address %s, and does not repeat it", (nats) => refused({ nats }, InputError, /URL/));
+])("says what is wrong with the address %s, and does not repeat it", (nats) =>
+  expectRefused({ nats }, InputError, /URL/),
+);

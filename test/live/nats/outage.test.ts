@@ -10,13 +10,13 @@ import { isAlive } from "../../support/leftovers.js";
 import { describeWithNats } from "../../support/nats.js";
 import { itWithPython } from "../../support/python.js";
 import { AGENT, heartbeat } from "../../support/broker-rig.js";
-import { isolate, notes, outsider, run, server } from "./support.js";
+import { isolate, readNotes, connectOutsider, startRig, startServer } from "./support.js";
 
-const pids = () => notes("process").map((note) => JSON.parse(note).leftover.pid as number);
+const pids = () => readNotes("process").map((note) => JSON.parse(note).leftover.pid as number);
 
-async function stopped() {
+async function startInOutage() {
   isolate();
-  const rig = await run({ nats: "local" });
+  const rig = await startRig({ nats: "local" });
   const [first] = pids();
   rig.start();
   rig.server.stop();
@@ -26,7 +26,7 @@ async function stopped() {
 
 describeWithNats("an outage of our own server", () => {
   it("ends its process, and starts another in no simulated time", async () => {
-    const { rig, first } = await stopped();
+    const { rig, first } = await startInOutage();
     expect([isAlive(first), pids()]).toEqual([false, []]);
     const times: number[] = [];
     rig.scheduler.after(1, () => {
@@ -40,8 +40,8 @@ describeWithNats("an outage of our own server", () => {
 
   it.each(["empty", "out of date"])("repeats no finished task if it left a consumer's state %s", async (damage) => {
     isolate();
-    const rig = await run({ nats: "local" });
-    const [store] = notes("folder").map((note) => JSON.parse(note).leftover.path as string);
+    const rig = await startRig({ nats: "local" });
+    const [store] = readNotes("folder").map((note) => JSON.parse(note).leftover.path as string);
     const stateFile = join(store!, "jetstream/$G/streams/AGENT_INBOX_CTO/obs/cto-durable-v1/o.dat");
     const outage = async (meanwhile: () => void) => {
       rig.server.stop();
@@ -70,22 +70,22 @@ describeWithNats("an outage of our own server", () => {
   });
 
   it("still takes the new process's death for a failure", async () => {
-    const { rig } = await stopped();
+    const { rig } = await startInOutage();
     await rig.comeBack();
     process.kill(pids()[0]!, "SIGKILL");
     await expect(rig.pass(3600)).rejects.toThrow(/the connection was lost/);
   });
 
   itWithPython("refuses connections meanwhile, and keeps its port from being handed to another program", async () => {
-    const { rig } = await stopped();
+    const { rig } = await startInOutage();
     // Node cannot bind as strictly as the system does when it picks a free port.
     const bind = `import socket; socket.socket().bind(("127.0.0.1", ${new URL(rig.broker.url).port}))`;
     expect(spawnSync("python3", ["-c", bind], { encoding: "utf8" }).stderr).toMatch(/already in use/);
-    await expect(outsider(rig.broker.url)).rejects.toThrow("CONNECTION_REFUSED");
+    await expect(connectOutsider(rig.broker.url)).rejects.toThrow("CONNECTION_REFUSED");
   });
 
   it("fails, and never connects, if something else has taken the port", async () => {
-    const { rig } = await stopped();
+    const { rig } = await startInOutage();
     let connections = 0;
     const squatter = createServer(() => connections++).listen(Number(new URL(rig.broker.url).port), "127.0.0.1");
     onTestFinished(() => void squatter.close());
@@ -97,40 +97,40 @@ describeWithNats("an outage of our own server", () => {
   });
 
   it.each(["away", "starting"])("leaves nothing when the run ends while it is %s", async (state) => {
-    const { rig } = await stopped();
+    const { rig } = await startInOutage();
     if (state === "starting") {
       rig.server.start(() => undefined);
       await expect.poll(pids, { interval: 1 }).toHaveLength(1);
     }
     const running = pids();
     await rig.close();
-    expect([notes(), running.filter(isAlive)]).toEqual([[], []]);
+    expect([readNotes(), running.filter(isAlive)]).toEqual([[], []]);
   });
 
   it("holds the clock for an external watchdog to reconnect", async () => {
     isolate();
-    const rig = await run({ nats: "local" });
+    const rig = await startRig({ nats: "local" });
     const watchdog = await connect({ servers: rig.broker.url, reconnectTimeWait: 300, maxReconnectAttempts: -1 });
     onTestFinished(() => watchdog.close());
-    const heard: unknown[] = [];
-    watchdog.subscribe("genbrain.agents.>", { callback: (_, message) => void heard.push(message.json()) });
+    const received: unknown[] = [];
+    watchdog.subscribe("genbrain.agents.>", { callback: (_, message) => void received.push(message.json()) });
     await rig.broker.waitForSubscriber(AbortSignal.timeout(60_000));
     rig.server.stop();
     await rig.pass(60);
     await rig.comeBack();
     rig.bus.sendTelemetry(heartbeat(60));
-    await expect.poll(() => heard).toEqual([heartbeat(60)]);
+    await expect.poll(() => received).toEqual([heartbeat(60)]);
   });
 });
 
 describeWithNats("an outage of someone else's server", () => {
   it("leaves it up, and cuts only the run's use of it", async () => {
     isolate();
-    const { url, pid } = await server();
-    const { client, streams } = await outsider(url);
-    const rig = await run({ nats: url, prefix: "drill" });
-    const heard: unknown[] = [];
-    rig.bus.onMessage(({ body }) => heard.push(body));
+    const { url, pid } = await startServer();
+    const { client, streams } = await connectOutsider(url);
+    const rig = await startRig({ nats: url, prefix: "drill" });
+    const received: unknown[] = [];
+    rig.bus.onMessage(({ body }) => received.push(body));
     const control = async (action: string) => {
       client.publish(`drill.genbrain.agents.${AGENT}.control`, JSON.stringify({ action }));
       await client.flush();
@@ -142,7 +142,7 @@ describeWithNats("an outage of someone else's server", () => {
     await rig.pass(60);
     await rig.comeBack();
     await control("nudge");
-    await expect.poll(() => rig.pass(1).then(() => heard)).toEqual([{ action: "nudge" }]);
+    await expect.poll(() => rig.pass(1).then(() => received)).toEqual([{ action: "nudge" }]);
 
     rig.server.stop();
     await rig.close();
@@ -151,10 +151,10 @@ describeWithNats("an outage of someone else's server", () => {
 
   it("loses a message that was sent during the outage, however late we read it", async () => {
     isolate();
-    const { url } = await server();
-    const rig = await run({ nats: url, prefix: "drill" });
-    const heard: unknown[] = [];
-    rig.bus.onMessage(({ body }) => heard.push(body));
+    const { url } = await startServer();
+    const rig = await startRig({ nats: url, prefix: "drill" });
+    const received: unknown[] = [];
+    rig.bus.onMessage(({ body }) => received.push(body));
     rig.server.stop();
     await rig.pass(1);
     // This process reads nothing while it waits for the other, as on a busy machine.
@@ -171,16 +171,16 @@ describeWithNats("an outage of someone else's server", () => {
     await rig.comeBack();
     rig.bus.send("control", AGENT, { action: "nudge" });
     await rig.pass(1);
-    expect(heard).toEqual([{ action: "nudge" }]);
+    expect(received).toEqual([{ action: "nudge" }]);
   });
 
   it("loses a message that was read during the outage, however far the run lags behind its clock", async () => {
     isolate();
-    const { url } = await server();
-    const { client } = await outsider(url);
-    const rig = await run({ nats: url, prefix: "drill" });
-    const heard: unknown[] = [];
-    rig.bus.onMessage(({ body }) => heard.push(body));
+    const { url } = await startServer();
+    const { client } = await connectOutsider(url);
+    const rig = await startRig({ nats: url, prefix: "drill" });
+    const received: unknown[] = [];
+    rig.bus.onMessage(({ body }) => received.push(body));
     rig.start();
     rig.server.stop();
     await rig.pass(1);
@@ -190,13 +190,13 @@ describeWithNats("an outage of someone else's server", () => {
     const readBy_s = rig.clock.now();
     await rig.comeBack();
     await rig.pass(readBy_s);
-    expect(heard).toEqual([]);
+    expect(received).toEqual([]);
   });
 
   it("still takes its death for a failure", async () => {
     isolate();
-    const { url, stop } = await server();
-    const rig = await run({ nats: url });
+    const { url, stop } = await startServer();
+    const rig = await startRig({ nats: url });
     rig.start();
     rig.server.stop();
     await rig.pass(1);

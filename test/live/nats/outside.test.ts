@@ -5,28 +5,28 @@ import { beforeEach, expect, it } from "vitest";
 import type { BusMessage } from "../../../src/sim/ports.js";
 import { describeWithNats } from "../../support/nats.js";
 import { AGENT, heartbeat } from "../../support/broker-rig.js";
-import { isolate, outsider, run, server } from "./support.js";
+import { isolate, connectOutsider, startRig, startServer } from "./support.js";
 
-async function watched() {
-  const rig = await run({ nats: "local" });
+async function startWithOutsider() {
+  const rig = await startRig({ nats: "local" });
   const messages: BusMessage[] = [];
   rig.bus.onMessage((message) => messages.push(message));
-  const other = await outsider(rig.broker.url);
+  const other = await connectOutsider(rig.broker.url);
   /** Once our own message has come round, all that the outsider sent before it has too. */
-  const heard = async () => {
+  const outsideMessages = async () => {
     await other.client.flush();
     rig.bus.send("control", "backend-2", { action: "nudge" });
     await rig.pass(0);
     return messages.filter(({ own }) => !own);
   };
-  return { rig, heard, ...other };
+  return { rig, outsideMessages, ...other };
 }
 
 describeWithNats("other clients", () => {
   beforeEach(() => void isolate());
 
   it("see the published names, and no mark on a message", async () => {
-    const { rig, client, streams } = await watched();
+    const { rig, client, streams } = await startWithOutsider();
     const seen: unknown[] = [];
     client.subscribe("genbrain.agents.>", { callback: (_, m) => seen.push([m.subject, m.json(), m.headers, m.reply]) });
     await client.flush();
@@ -43,22 +43,22 @@ describeWithNats("other clients", () => {
   });
 
   it("can send alarms and control messages, and a bad one has no body", async () => {
-    const { client, heard } = await watched();
+    const { client, outsideMessages } = await startWithOutsider();
     client.publish("genbrain.agents.cto.control", '{"action":"restart"}');
     const bad = ["", "restart", JSON.stringify("x".repeat(40_000)), "[".repeat(9000) + "]".repeat(9000)];
     for (const text of bad) client.publish("genbrain.agents.cto.alarm", text);
     client.publish("genbrain.agents.nobody.control", '{"action":"restart"}');
-    expect(await heard()).toEqual([
+    expect(await outsideMessages()).toEqual([
       { topic: "control", agent: AGENT, body: { action: "restart" }, own: false },
       ...bad.map(() => ({ topic: "alarm", agent: AGENT, body: undefined, own: false })),
     ]);
   });
 
   it("cannot flood a run, nor crowd out control messages with alarms", async () => {
-    const { rig, client, heard } = await watched();
+    const { rig, client, outsideMessages } = await startWithOutsider();
     for (let count = 0; count < 20_000; count++) client.publish("genbrain.agents.cto.alarm", "{}");
     client.publish("genbrain.agents.cto.control", "{}");
-    const messages = await heard();
+    const messages = await outsideMessages();
     expect(messages.length).toBeGreaterThan(1000);
     expect(messages.length).toBeLessThan(10_000);
     expect(messages.at(-1)!.topic).toBe("control");
@@ -66,17 +66,17 @@ describeWithNats("other clients", () => {
   });
 
   it("cannot forge or replay telemetry", async () => {
-    const { rig, client, heard } = await watched();
+    const { rig, client, outsideMessages } = await startWithOutsider();
     const events: unknown[] = [];
     rig.bus.onTelemetry((event) => events.push(event));
     for (const t of [0, 10]) client.publish("genbrain.agents.cto.heartbeat", JSON.stringify(heartbeat(t)));
     rig.bus.sendTelemetry(heartbeat(0));
-    await heard();
+    await outsideMessages();
     expect(events).toEqual([heartbeat(0)]);
   });
 
   it("are noticed when they change a consumer, before anyone asks", async () => {
-    const { rig, manager } = await watched();
+    const { rig, manager } = await startWithOutsider();
     const changes: string[] = [];
     rig.inboxes.onOutsideChange((agent) => changes.push(agent));
     await manager.consumers.update("AGENT_INBOX_CTO", "cto-durable-v1", { ack_wait: 15e9 });
@@ -95,11 +95,11 @@ describeWithNats("other clients", () => {
       config,
       JSON.stringify({ authorization: { users: [...users, { user: "other", password: "other" }] } }, null, 1),
     );
-    const { url } = await server(["--config", config]);
-    const rig = await run({ nats: url.replace("//", "//run:run@"), prefix: "drill" });
+    const { url } = await startServer(["--config", config]);
+    const rig = await startRig({ nats: url.replace("//", "//run:run@"), prefix: "drill" });
     const changes: string[] = [];
     rig.inboxes.onOutsideChange((agent) => changes.push(agent));
-    const { client, manager } = await outsider(url, { user: "other", pass: "other" });
+    const { client, manager } = await connectOutsider(url, { user: "other", pass: "other" });
     const [stream_name, durable] = ["DRILL_AGENT_INBOX_CTO", "cto-durable-v1"];
     const before = await manager.consumers.info(stream_name, durable);
     const request = (verb: string, change = {}) =>
@@ -109,16 +109,16 @@ describeWithNats("other clients", () => {
         { timeout: 60_000 },
       );
 
-    const looks = client.subscribe("$JS.API.CONSUMER.INFO.>");
+    const infoRequests = client.subscribe("$JS.API.CONSUMER.INFO.>");
     await request(seen!);
-    await expect.poll(() => looks.getReceived(), { interval: 5 }).toBeGreaterThan(0);
+    await expect.poll(() => infoRequests.getReceived(), { interval: 5 }).toBeGreaterThan(0);
     await rig.broker.settle();
     await request(unseen!, { ack_wait: 15e9 });
     await expect.poll(() => rig.pass(0).then(() => changes)).toEqual([AGENT]);
   });
 
   it("can put anything in an inbox, or purge it, and the run goes on", async () => {
-    const { rig, client, manager } = await watched();
+    const { rig, client, manager } = await startWithOutsider();
     await client.jetstream({ timeout: 60_000 }).publish("genbrain.inbox.cto", "not JSON");
     rig.pull();
     await expect.poll(() => rig.pass(0).then(() => rig.deliveries)).toMatchObject([{ body: undefined }]);
@@ -131,14 +131,14 @@ describeWithNats("other clients", () => {
   });
 
   it("end the run if they delete a consumer", async () => {
-    const { rig, manager } = await watched();
+    const { rig, manager } = await startWithOutsider();
     await manager.consumers.delete("AGENT_INBOX_CTO", "cto-durable-v1");
     await expect(rig.info()).rejects.toThrow(/cannot go on .*consumer not found/);
   });
 
   it.each(["our own", "someone else's"])("are waited for on %s server, until one takes telemetry", async (whose) => {
-    const { broker } = await run({ nats: whose === "our own" ? "local" : (await server()).url });
-    const { client } = await outsider(broker.url);
+    const { broker } = await startRig({ nats: whose === "our own" ? "local" : (await startServer()).url });
+    const { client } = await connectOutsider(broker.url);
     client.subscribe(`${broker.subjectRoot}.*.alarm`);
     if (whose !== "our own") client.subscribe(">");
     await client.flush();

@@ -19,26 +19,26 @@ export function isolate() {
   return folder;
 }
 
-export function notes(kind?: string) {
+export function readNotes(kind?: string) {
   return readdirSync(notesFolder())
     .map((name) => readFileSync(join(notesFolder(), name), "utf8"))
     .filter((text) => kind === undefined || JSON.parse(text).leftover.kind === kind);
 }
 
-export async function server(args: string[] = []) {
+export async function startServer(args: string[] = []) {
   const started = await startTestServer(args);
   onTestFinished(started.stop);
   return started;
 }
 
-export async function run(...args: Parameters<typeof natsRig>) {
+export async function startRig(...args: Parameters<typeof natsRig>) {
   const rig = await natsRig(...args);
   onTestFinished(rig.broker.close);
   return rig;
 }
 
 /** Someone else's client. */
-export async function outsider(url: string, secrets = {}) {
+export async function connectOutsider(url: string, secrets = {}) {
   const client = await connect({ servers: url, reconnect: false, ...secrets });
   onTestFinished(() => client.close());
   const manager = await client.jetstreamManager({ timeout: 60_000 });

@@ -2,7 +2,7 @@ import type { LogNormal } from "../../../protocol/inputs.js";
 import type { Setting } from "./setting.js";
 
 /** A round changes no median by more than this factor. */
-const LARGEST_STEP = 1.5;
+const MAX_STEP_FACTOR = 1.5;
 
 type MedianAndSigma = Pick<LogNormal, "median" | "sigma">;
 
@@ -10,38 +10,38 @@ type MedianAndSigma = Pick<LogNormal, "median" | "sigma">;
  * Moves a setting so that simulated steps come closer to its target. `reached` is what they gave in the last round,
  * and `first` is the setting as the real steps gave it.
  */
-export function steer(setting: Setting, first: Setting, reached: Setting["target"]): Setting {
-  const { value, target, most = Infinity } = setting;
-  if (value === undefined || target === undefined || reached === undefined) return setting;
+export function adjustSetting(setting: Setting, initial: Setting, simulated: Setting["target"]): Setting {
+  const { value, target, max = Infinity } = setting;
+  if (value === undefined || target === undefined || simulated === undefined) return setting;
   if (typeof target !== "number")
-    return { ...setting, value: steerSpread(value as LogNormal, target, reached as LogNormal) };
+    return { ...setting, value: adjustSpread(value as LogNormal, target, simulated as LogNormal) };
   // A target may be in another unit than its value, so the miss is taken as a share of the first value.
-  const missing = target > 0 ? (first.value as number) * (1 - (reached as number) / target) : 0;
-  const next = Math.max((value as number) / LARGEST_STEP ** 2, (value as number) + missing);
-  return { ...setting, value: Math.min(most, next) };
+  const shortfall = target > 0 ? (initial.value as number) * (1 - (simulated as number) / target) : 0;
+  const next = Math.max((value as number) / MAX_STEP_FACTOR ** 2, (value as number) + shortfall);
+  return { ...setting, value: Math.min(max, next) };
 }
 
-function steerSpread(spread: LogNormal, target: LogNormal, reached: LogNormal): LogNormal {
-  const next = { ...spread, ...steerLogNormal(spread, target, reached) };
-  if (spread.tail && target.tail && reached.tail) {
+function adjustSpread(spread: LogNormal, target: LogNormal, simulated: LogNormal): LogNormal {
+  const next = { ...spread, ...adjustLogNormal(spread, target, simulated) };
+  if (spread.tail && target.tail && simulated.tail) {
     next.tail = {
-      share: towards(spread.tail.share, target.tail.share, reached.tail.share),
-      ...steerLogNormal(spread.tail, target.tail, reached.tail),
+      share: scaleTowards(spread.tail.share, target.tail.share, simulated.tail.share),
+      ...adjustLogNormal(spread.tail, target.tail, simulated.tail),
     };
   }
   return next;
 }
 
 /** Variances add up, where medians multiply. */
-function steerLogNormal(
+function adjustLogNormal(
   { median, sigma }: MedianAndSigma,
   target: MedianAndSigma,
-  reached: MedianAndSigma,
+  simulated: MedianAndSigma,
 ): MedianAndSigma {
-  const variance = Math.max(sigma ** 2 / LARGEST_STEP, sigma ** 2 + target.sigma ** 2 - reached.sigma ** 2);
-  return { median: towards(median, target.median, reached.median), sigma: Math.sqrt(variance) };
+  const variance = Math.max(sigma ** 2 / MAX_STEP_FACTOR, sigma ** 2 + target.sigma ** 2 - simulated.sigma ** 2);
+  return { median: scaleTowards(median, target.median, simulated.median), sigma: Math.sqrt(variance) };
 }
 
-function towards(value: number, target: number, reached: number): number {
-  return reached > 0 ? value * Math.min(LARGEST_STEP, Math.max(1 / LARGEST_STEP, target / reached)) : value;
+function scaleTowards(value: number, target: number, simulated: number): number {
+  return simulated > 0 ? value * Math.min(MAX_STEP_FACTOR, Math.max(1 / MAX_STEP_FACTOR, target / simulated)) : value;
 }

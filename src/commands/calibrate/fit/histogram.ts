@@ -1,7 +1,7 @@
 /** In natural logarithms: a bin is 2% wide. */
 const BIN_WIDTH = 0.02;
 /** Times are logged in whole milliseconds, and a zero has no logarithm. */
-const LEAST = 0.0005;
+const MIN_VALUE = 0.0005;
 
 /** Positive values of any number, in little room. */
 export class Histogram {
@@ -9,13 +9,13 @@ export class Histogram {
   min = Infinity;
   max = 0;
   /** How many values equal `max`. Several show a limit that cut them off. */
-  atMax = 0;
+  countAtMax = 0;
   private readonly counts = new Map<number, number>();
 
   add(value: number): void {
-    value = Math.max(LEAST, value);
-    if (value > this.max) [this.max, this.atMax] = [value, 0];
-    if (value === this.max) this.atMax++;
+    value = Math.max(MIN_VALUE, value);
+    if (value > this.max) [this.max, this.countAtMax] = [value, 0];
+    if (value === this.max) this.countAtMax++;
     this.min = Math.min(this.min, value);
     this.count++;
     const bin = Math.round(Math.log(value) / BIN_WIDTH);

@@ -3,29 +3,29 @@ import jStat from "jstat";
 import type { LogNormal } from "../../../protocol/inputs.js";
 import type { Histogram } from "./histogram.js";
 
-const ROUNDS = 2000;
+const MAX_ITERATIONS = 2000;
 /** The gain in log-likelihood for each value under which the fit has settled. */
-const SETTLED = 1e-9;
+const CONVERGENCE_TOLERANCE = 1e-9;
 /** Keeps a part from shrinking onto a few equal values. */
-const LEAST_SIGMA = 0.1;
-const LEAST_FOR_A_TAIL = 100;
-const QUARTILES_APART_SIGMAS = 1.349;
+const MIN_SIGMA = 0.1;
+const MIN_VALUES_FOR_TAIL = 100;
+const IQR_IN_SIGMAS = 1.349;
 /** The shares from which a fit with a tail is tried. */
-const TAIL_GUESSES = [0.03, 0.3];
+const INITIAL_TAIL_SHARES = [0.03, 0.3];
 
 /** A normal distribution of logarithms. */
-interface Part {
+interface Component {
   share: number;
   mean: number;
   sigma: number;
   /** Known beforehand, and no part of the spread. */
-  given?: boolean;
+  fixed?: boolean;
 }
 
-interface Logs {
+interface LogValues {
   bins: { log: number; count: number }[];
   /** Values known only to have reached `limit`. */
-  cutOff: number;
+  censored: number;
   limit: number;
   count: number;
 }
@@ -34,100 +34,113 @@ interface Logs {
  * It has a tail only if that fits better by the Bayesian information criterion. With `like`, the fit has that
  * spread's parts and starts from them. `others` is a known share of the values that comes from elsewhere.
  */
-export function fitSpread(values: Histogram, like?: LogNormal, others?: LogNormal["tail"]): LogNormal {
-  const logs = logsOf(values);
-  const given = others?.share
-    ? [{ share: others.share, mean: Math.log(others.median), sigma: others.sigma, given: true }]
+export function fitSpread(values: Histogram, template?: LogNormal, knownComponent?: LogNormal["tail"]): LogNormal {
+  const logs = toLogValues(values);
+  const fixed = knownComponent?.share
+    ? [{ share: knownComponent.share, mean: Math.log(knownComponent.median), sigma: knownComponent.sigma, fixed: true }]
     : [];
-  const fit = (...parts: Part[]): ReturnType<typeof refine> => {
-    const refined = refine([...parts, ...given], logs);
-    return { ...refined, parts: refined.parts.slice(0, parts.length) };
+  const fit = (...components: Component[]): ReturnType<typeof runEm> => {
+    const refined = runEm([...components, ...fixed], logs);
+    return { ...refined, components: refined.components.slice(0, components.length) };
   };
-  const at = (share: number): number => Math.log(values.quantile(share));
-  const sigma = Math.max(LEAST_SIGMA, (at(0.75) - at(0.25)) / QUARTILES_APART_SIGMAS);
-  if (like?.tail !== undefined) {
-    const { share, median, sigma } = like.tail;
-    const body = { share: 1 - share, mean: Math.log(like.median), sigma: like.sigma };
-    return toSpread(fit(body, { share, mean: Math.log(median), sigma }).parts, values.max);
+  const logQuantile = (share: number): number => Math.log(values.quantile(share));
+  const sigma = Math.max(MIN_SIGMA, (logQuantile(0.75) - logQuantile(0.25)) / IQR_IN_SIGMAS);
+  if (template?.tail !== undefined) {
+    const { share, median, sigma } = template.tail;
+    const body = { share: 1 - share, mean: Math.log(template.median), sigma: template.sigma };
+    return toSpread(fit(body, { share, mean: Math.log(median), sigma }).components, values.max);
   }
-  let best = fit({ share: 1, mean: at(0.5), sigma });
-  let toBeat = best.likelihood + 1.5 * Math.log(values.count);
-  for (const share of like === undefined && values.count >= LEAST_FOR_A_TAIL ? TAIL_GUESSES : []) {
-    const body = { share: 1 - share, mean: at((1 - share) / 2), sigma };
-    const mixed = fit(body, { share, mean: at(1 - share / 2), sigma });
-    if (mixed.likelihood > toBeat) [best, toBeat] = [mixed, mixed.likelihood + 1];
+  let best = fit({ share: 1, mean: logQuantile(0.5), sigma });
+  let likelihoodToBeat = best.likelihood + 1.5 * Math.log(values.count);
+  for (const share of template === undefined && values.count >= MIN_VALUES_FOR_TAIL ? INITIAL_TAIL_SHARES : []) {
+    const body = { share: 1 - share, mean: logQuantile((1 - share) / 2), sigma };
+    const mixed = fit(body, { share, mean: logQuantile(1 - share / 2), sigma });
+    if (mixed.likelihood > likelihoodToBeat) [best, likelihoodToBeat] = [mixed, mixed.likelihood + 1];
   }
-  const slowEnd = ({ mean, sigma }: Part): number => mean + 2 * sigma;
+  const upperEnd = ({ mean, sigma }: Component): number => mean + 2 * sigma;
   return toSpread(
-    best.parts.toSorted((a, b) => slowEnd(a) - slowEnd(b)),
+    best.components.toSorted((a, b) => upperEnd(a) - upperEnd(b)),
     values.max,
   );
 }
 
-function logsOf(values: Histogram): Logs {
+function toLogValues(values: Histogram): LogValues {
   const bins = values.bins();
-  const cutOff = values.atMax > 1 && values.atMax < values.count / 2 ? values.atMax : 0;
+  const censored = values.countAtMax > 1 && values.countAtMax < values.count / 2 ? values.countAtMax : 0;
   const last = bins.at(-1);
-  if (last !== undefined) last.count -= cutOff;
-  return { bins, cutOff, limit: Math.log(values.max), count: values.count };
+  if (last !== undefined) last.count -= censored;
+  return { bins, censored, limit: Math.log(values.max), count: values.count };
 }
 
-function toSpread(parts: Part[], max: number): LogNormal {
-  const [body, tail] = parts as [Part, Part?];
-  const medianOf = ({ mean }: Part): number => Math.min(max, Math.exp(mean));
+function toSpread(components: Component[], max: number): LogNormal {
+  const [body, tail] = components as [Component, Component?];
+  const medianOf = ({ mean }: Component): number => Math.min(max, Math.exp(mean));
   const spread = { median: medianOf(body), sigma: body.sigma, max };
   return tail ? { ...spread, tail: { share: tail.share, median: medianOf(tail), sigma: tail.sigma } } : spread;
 }
 
-function refine(parts: Part[], logs: Logs): { parts: Part[]; likelihood: number } {
+function runEm(components: Component[], logs: LogValues): { components: Component[]; likelihood: number } {
   let likelihood = -Infinity;
-  for (let round = 0; round < ROUNDS; round++) {
-    const next = improve(parts, logs);
-    if (!(next.likelihood - likelihood > SETTLED * logs.count) || next.parts.some(({ share }) => !(share > 0))) break;
-    parts = next.parts;
+  for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+    const next = emStep(components, logs);
+    if (
+      !(next.likelihood - likelihood > CONVERGENCE_TOLERANCE * logs.count) ||
+      next.components.some(({ share }) => !(share > 0))
+    )
+      break;
+    components = next.components;
     // The first guess's shares need not add up, so its likelihood does not count.
-    if (round > 0) likelihood = next.likelihood;
+    if (iteration > 0) likelihood = next.likelihood;
   }
-  return { parts, likelihood };
+  return { components, likelihood };
 }
 
 /** One round. The likelihood is that of the parts that came in. */
-function improve(parts: Part[], { bins, cutOff, limit, count: total }: Logs): { parts: Part[]; likelihood: number } {
-  const sums = parts.map((part) => ({ ...part, chance: 0, count: 0, first: 0, second: 0 }));
+function emStep(
+  components: Component[],
+  { bins, censored, limit, count: total }: LogValues,
+): { components: Component[]; likelihood: number } {
+  const sums = components.map((component) => ({ ...component, density: 0, count: 0, sumOfLogs: 0, sumOfSquares: 0 }));
   let likelihood = 0;
   for (const { log, count } of bins) {
-    let whole = Number.MIN_VALUE;
-    for (const part of sums) whole += part.chance = (part.share * density((log - part.mean) / part.sigma)) / part.sigma;
-    likelihood += count * Math.log(whole);
-    for (const part of sums) {
-      const own = (count * part.chance) / whole;
-      part.count += own;
-      part.first += own * log;
-      part.second += own * log * log;
+    let totalDensity = Number.MIN_VALUE;
+    for (const component of sums)
+      totalDensity += component.density =
+        (component.share * normalDensity((log - component.mean) / component.sigma)) / component.sigma;
+    likelihood += count * Math.log(totalDensity);
+    for (const component of sums) {
+      const weight = (count * component.density) / totalDensity;
+      component.count += weight;
+      component.sumOfLogs += weight * log;
+      component.sumOfSquares += weight * log * log;
     }
   }
-  if (cutOff > 0) {
-    const beyond = ({ mean, sigma }: Part): number => Math.max(1e-12, 1 - jStat.normal.cdf(limit, mean, sigma));
-    const whole = parts.reduce((sum, part) => sum + part.share * beyond(part), 0);
-    likelihood += cutOff * Math.log(whole);
-    for (const part of sums) {
+  if (censored > 0) {
+    const survival = ({ mean, sigma }: Component): number => Math.max(1e-12, 1 - jStat.normal.cdf(limit, mean, sigma));
+    const totalDensity = components.reduce((sum, component) => sum + component.share * survival(component), 0);
+    likelihood += censored * Math.log(totalDensity);
+    for (const component of sums) {
       // The moments of a normal distribution's end beyond the limit.
-      const { share, mean, sigma } = part;
-      const own = (cutOff * share * beyond(part)) / whole;
-      const lift = Math.max(limit - mean, (sigma * density((limit - mean) / sigma)) / beyond(part));
-      part.count += own;
-      part.first += own * (mean + lift);
-      part.second += own * (mean * mean + sigma * sigma + lift * (limit + mean));
+      const { share, mean, sigma } = component;
+      const weight = (censored * share * survival(component)) / totalDensity;
+      const meanExcess = Math.max(limit - mean, (sigma * normalDensity((limit - mean) / sigma)) / survival(component));
+      component.count += weight;
+      component.sumOfLogs += weight * (mean + meanExcess);
+      component.sumOfSquares += weight * (mean * mean + sigma * sigma + meanExcess * (limit + mean));
     }
   }
-  const improved = sums.map(({ count, first, second, given }, position): Part => {
-    if (given) return parts[position] as Part;
-    const mean = first / count;
-    return { share: count / total, mean, sigma: Math.sqrt(Math.max(LEAST_SIGMA ** 2, second / count - mean * mean)) };
+  const improved = sums.map(({ count, sumOfLogs, sumOfSquares, fixed }, position): Component => {
+    if (fixed) return components[position] as Component;
+    const mean = sumOfLogs / count;
+    return {
+      share: count / total,
+      mean,
+      sigma: Math.sqrt(Math.max(MIN_SIGMA ** 2, sumOfSquares / count - mean * mean)),
+    };
   });
-  return { parts: improved, likelihood };
+  return { components: improved, likelihood };
 }
 
-function density(deviation: number): number {
+function normalDensity(deviation: number): number {
   return Math.exp(-0.5 * deviation * deviation) / Math.sqrt(2 * Math.PI);
 }

@@ -1,25 +1,25 @@
 import type { ToolSpec } from "../../../protocol/inputs.js";
 import type { StepEvent } from "../../../protocol/telemetry.js";
 import { canonical } from "../../../text/names.js";
-import type { Agent, Entry, Item } from "../../../telemetry/sources/history-entry.js";
+import type { HistoryAgent, HistoryEntry, HistoryItem } from "../../../telemetry/sources/history-entry.js";
 import { Histogram } from "./histogram.js";
 import { kindOfTool } from "./tool-kinds.js";
 import type { TimedTurn } from "./turn-time.js";
 
 /** More would change no figure. */
-const MOST_TIMED_TURNS = 300_000;
-const MOST_TOOLS = 200;
+const MAX_TIMED_TURNS = 300_000;
+const MAX_TOOLS = 200;
 /** A model may put anything where a name belongs, and no text of a transcript may reach the fleet file. */
 const TOOL_NAME = /^[A-Za-z][\w-]{0,127}$/;
 const OTHER_TOOLS = "Other";
 
-class Trials {
+class FailureCount {
   count = 0;
-  hits = 0;
+  failed = 0;
 
-  add(hit: boolean): void {
+  add(failed: boolean): void {
     this.count++;
-    if (hit) this.hits++;
+    if (failed) this.failed++;
   }
 }
 
@@ -27,13 +27,13 @@ export class ToolSample {
   calls = 0;
   readonly times = new Histogram();
   /** Of calls that follow one that did not fail. */
-  readonly failures = new Trials();
+  readonly failures = new FailureCount();
 
   constructor(readonly kind: ToolSpec["kind"]) {}
 }
 
-interface Followed {
-  trace: string | undefined;
+interface AgentProgress {
+  traceId: string | undefined;
   task: TimedTurn[];
   lastTurn: StepEvent | undefined;
   lastFailed: boolean;
@@ -42,7 +42,7 @@ interface Followed {
 }
 
 /** All that a fit needs to know of main sessions. A subagent is one long call, as it is in the fleet. */
-export class Sample {
+export class StepSample {
   active_s = 0;
   turns = 0;
   calls = 0;
@@ -51,51 +51,51 @@ export class Sample {
   readonly growths = new Histogram();
   readonly starts = new Histogram();
   readonly callTimes = new Histogram();
-  readonly errors = new Trials();
-  readonly failsAgain = new Trials();
+  readonly errors = new FailureCount();
+  readonly failsAgain = new FailureCount();
   readonly compactions = { before: new Histogram(), after: new Histogram(), times: new Histogram() };
   largestContext = 0;
   readonly tasks: TimedTurn[][] = [];
   readonly tools = new Map<string, ToolSample>();
   readonly kinds = new Map<ToolSpec["kind"], ToolSample>();
   private timedTurns = 0;
-  private readonly agents = new Map<Agent, Followed>();
+  private readonly agents = new Map<HistoryAgent, AgentProgress>();
 
   /** A tool that the fleet has already keeps its spelling and kind. */
   constructor(private readonly known: Record<string, ToolSpec>) {}
 
-  add(items: readonly Item[]): void {
+  add(items: readonly HistoryItem[]): void {
     for (const item of items) {
       if ("ended" in item) this.end(item.ended);
       else if (!item.agent.subagent) this.addEntry(item);
     }
   }
 
-  private end(agent: Agent): void {
-    const followed = this.agents.get(agent);
-    if (followed !== undefined) this.settleCalls(followed);
+  private end(agent: HistoryAgent): void {
+    const progress = this.agents.get(agent);
+    if (progress !== undefined) this.countFailures(progress);
     this.agents.delete(agent);
   }
 
-  private addEntry({ agent, worked_s, step, refusedBy }: Entry): void {
+  private addEntry({ agent, worked_s, step, refusedBy }: HistoryEntry): void {
     this.active_s += worked_s;
     if (step === undefined) return;
-    let followed = this.agents.get(agent);
-    if (followed === undefined) {
-      followed = { trace: undefined, task: [], lastTurn: undefined, lastFailed: false, calls: new Map() };
-      this.agents.set(agent, followed);
+    let progress = this.agents.get(agent);
+    if (progress === undefined) {
+      progress = { traceId: undefined, task: [], lastTurn: undefined, lastFailed: false, calls: new Map() };
+      this.agents.set(agent, progress);
     }
-    if (step.event_type === "turn") this.addTurn(step, followed);
-    else if (step.event_type === "tool_call") this.addCall(step, followed);
-    else if (step.event_type === "compaction") this.addCompaction(step, followed);
-    else if (refusedBy === undefined) this.addResult(step, followed);
+    if (step.event_type === "turn") this.addTurn(step, progress);
+    else if (step.event_type === "tool_call") this.addCall(step, progress);
+    else if (step.event_type === "compaction") this.addCompaction(step, progress);
+    else if (refusedBy === undefined) this.addResult(step, progress);
   }
 
-  private addTurn(turn: StepEvent, followed: Followed): void {
+  private addTurn(turn: StepEvent, progress: AgentProgress): void {
     const { latency_ms, input_tokens: context, output_tokens: tokens } = turn;
-    const before = followed.lastTurn?.session_id === turn.session_id ? followed.lastTurn.input_tokens : undefined;
-    this.settleCalls(followed);
-    followed.lastTurn = turn;
+    const before = progress.lastTurn?.session_id === turn.session_id ? progress.lastTurn.input_tokens : undefined;
+    this.countFailures(progress);
+    progress.lastTurn = turn;
     this.turns++;
     if (tokens) this.outputTokens.add(tokens);
     if (context) {
@@ -105,24 +105,24 @@ export class Sample {
     }
     if (!latency_ms) return;
     this.turnTimes.add(latency_ms / 1000);
-    if (this.timedTurns++ >= MOST_TIMED_TURNS) return;
-    if (turn.trace_id !== followed.trace) this.tasks.push((followed.task = []));
-    followed.trace = turn.trace_id;
-    followed.task.push({ time_s: latency_ms / 1000, tokens: tokens ?? NaN });
+    if (this.timedTurns++ >= MAX_TIMED_TURNS) return;
+    if (turn.trace_id !== progress.traceId) this.tasks.push((progress.task = []));
+    progress.traceId = turn.trace_id;
+    progress.task.push({ time_s: latency_ms / 1000, tokens: tokens ?? NaN });
   }
 
-  private addCall({ call_id, tool_name = "", tool_args }: StepEvent, followed: Followed): void {
-    const own = this.tools.get(tool_name) ?? this.toolNamed(tool_name);
-    if (!this.kinds.has(own.kind)) this.kinds.set(own.kind, new ToolSample(own.kind));
-    const samples = [own, this.kinds.get(own.kind) as ToolSample];
+  private addCall({ call_id, tool_name = "", tool_args }: StepEvent, progress: AgentProgress): void {
+    const tool = this.tools.get(tool_name) ?? this.findOrAddTool(tool_name);
+    if (!this.kinds.has(tool.kind)) this.kinds.set(tool.kind, new ToolSample(tool.kind));
+    const samples = [tool, this.kinds.get(tool.kind) as ToolSample];
     for (const sample of samples) sample.calls++;
     this.calls++;
     const sleeps = typeof tool_args?.command === "string" && tool_args.command.startsWith("sleep ");
-    followed.calls.set(call_id, { samples, sleeps });
+    progress.calls.set(call_id, { samples, sleeps });
   }
 
-  private addResult({ call_id, is_error = false, latency_ms }: StepEvent, followed: Followed): void {
-    const call = followed.calls.get(call_id);
+  private addResult({ call_id, is_error = false, latency_ms }: StepEvent, progress: AgentProgress): void {
+    const call = progress.calls.get(call_id);
     if (call === undefined) return;
     call.failed = is_error;
     this.errors.add(is_error);
@@ -132,8 +132,8 @@ export class Sample {
     if (!call.sleeps) for (const { times } of call.samples) times.add(latency_ms / 1000);
   }
 
-  private addCompaction({ input_tokens, messages_tokens, latency_ms }: StepEvent, followed: Followed): void {
-    followed.lastTurn = undefined;
+  private addCompaction({ input_tokens, messages_tokens, latency_ms }: StepEvent, progress: AgentProgress): void {
+    progress.lastTurn = undefined;
     if (messages_tokens) this.compactions.after.add(messages_tokens);
     // One that a person asked for has no time, and says nothing of the threshold.
     if (!latency_ms) return;
@@ -141,20 +141,20 @@ export class Sample {
     if (input_tokens) this.compactions.before.add(input_tokens);
   }
 
-  private settleCalls(followed: Followed): void {
-    for (const { samples, failed } of followed.calls.values()) {
+  private countFailures(progress: AgentProgress): void {
+    for (const { samples, failed } of progress.calls.values()) {
       if (failed === undefined) continue;
-      if (followed.lastFailed) this.failsAgain.add(failed);
+      if (progress.lastFailed) this.failsAgain.add(failed);
       else for (const { failures } of samples) failures.add(failed);
-      followed.lastFailed = failed;
+      progress.lastFailed = failed;
     }
-    followed.calls.clear();
+    progress.calls.clear();
   }
 
   /** A fleet file takes no notice of letter case, so spellings of one name are one tool. */
-  private toolNamed(written: string): ToolSample {
-    const given = TOOL_NAME.test(written) && this.tools.size < MOST_TOOLS ? written : OTHER_TOOLS;
-    const name = canonical(given, [...Object.keys(this.known), ...this.tools.keys()]) ?? given;
+  private findOrAddTool(rawName: string): ToolSample {
+    const safeName = TOOL_NAME.test(rawName) && this.tools.size < MAX_TOOLS ? rawName : OTHER_TOOLS;
+    const name = canonical(safeName, [...Object.keys(this.known), ...this.tools.keys()]) ?? safeName;
     const known = Object.hasOwn(this.known, name) ? this.known[name] : undefined;
     const tool = this.tools.get(name) ?? new ToolSample(known?.kind ?? kindOfTool(name));
     this.tools.set(name, tool);

@@ -11,6 +11,6 @@ const KINDS: [RegExp, ToolSpec["kind"]][] = [
 
 /** What a tool does, as far as its name tells. */
 export function kindOfTool(name: string): ToolSpec["kind"] {
-  const own = withoutMcpServer(name);
-  return KINDS.find(([names]) => names.test(own))?.[1] ?? "other";
+  const shortName = withoutMcpServer(name);
+  return KINDS.find(([pattern]) => pattern.test(shortName))?.[1] ?? "other";
 }

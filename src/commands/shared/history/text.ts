@@ -1,7 +1,7 @@
 // What scan and calibrate print about the files that they read.
 import { formatAmount } from "../../../study/format.js";
-import type { Found } from "../../../telemetry/sources/files.js";
-import type { Reading } from "../../../telemetry/sources/read-summary.js";
+import type { HistoryFile } from "../../../telemetry/sources/files.js";
+import type { ReadSummary } from "../../../telemetry/sources/read-summary.js";
 import { formatCount, formatNumber } from "../../../text/format.js";
 import { openProgress, type ProgressIndicator } from "../../../terminal/progress.js";
 import { colors, sanitize } from "../../../terminal/terminal.js";
@@ -10,13 +10,13 @@ const MAX_LINES_LISTED = 5;
 
 /** A progress bar that counts the bytes read. */
 export function readingProgress(
-  files: readonly Found[],
+  files: readonly HistoryFile[],
 ): Pick<ProgressIndicator, "close"> & { onProgress(bytes: number): void } {
   const bar = openProgress(files.reduce((sum, { bytes }) => sum + bytes, 0));
   return { onProgress: (bytes) => bar.update(bytes, `${Math.round(bytes / 1e6)} MB read`), close: bar.close };
 }
 
-export function describeReading(reading: Reading): string[] {
+export function describeReading(reading: ReadSummary): string[] {
   const { files, turns, tool_calls, tool_errors, compactions, active_s, subagent_active_s, skipped, other_files } =
     reading;
   const calls = `${formatCount(tool_calls, "call")} (${formatNumber(tool_errors)} failed)`;

@@ -1,5 +1,5 @@
 // Turns flags into the live engine's options.
-import type { Credentials } from "../../../live/nats/options.js";
+import type { NatsCredentials } from "../../../live/nats/options.js";
 import { InputError } from "../../../protocol/errors.js";
 import type { Inputs } from "../../../protocol/inputs.js";
 import type { LiveOptions } from "../../../run/live-engine.js";
@@ -25,7 +25,7 @@ export function liveOptionsOf(flags: LiveEngineFlags, { scenario, watchdog }: In
   };
 }
 
-export function credentialsOf(flags: NatsFlags): Credentials {
+export function credentialsOf(flags: NatsFlags): NatsCredentials {
   const { natsCreds, natsNkey, natsCa, natsCert, natsKey } = flags;
   return { credsFile: natsCreds, nkeyFile: natsNkey, tlsCa: natsCa, tlsCert: natsCert, tlsKey: natsKey };
 }

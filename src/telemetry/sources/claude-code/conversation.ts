@@ -1,44 +1,44 @@
 import type { StepEvent } from "../../../protocol/telemetry.js";
 import { mcpServerOf } from "../../tool-calls/tool-names.js";
-import { LONGEST_SILENCE_S } from "../history-entry.js";
-import { isPersonsRefusal, type Trail } from "../agent-timeline.js";
+import { MAX_SILENCE_S } from "../history-entry.js";
+import { isUserRejection, type AgentTimeline } from "../agent-timeline.js";
 import { runsSubagent, workingTime } from "./approval-waits.js";
-import type { Fields } from "./line.js";
+import type { LineFields } from "./line.js";
 
 /** An answer this quick had no person in it. */
-const UNATTENDED_S = 2;
+const MAX_UNATTENDED_S = 2;
 
-interface Placed {
+interface Position {
   at: number;
   line: number;
 }
-export interface Call extends Placed {
+export interface TranscriptCall extends Position {
   id: string;
   tool: string;
-  args: Fields;
+  args: LineFields;
   cwd: string | undefined;
 }
-export interface Result extends Placed {
+export interface TranscriptResult extends Position {
   id: string;
   summary: string;
   failed: boolean;
-  own_s: number | undefined;
+  reported_s: number | undefined;
 }
-export interface Turn extends Placed {
+export interface TranscriptTurn extends Position {
   id: string;
   model: string | undefined;
   stopReason: string | undefined;
-  context: number | undefined;
+  contextTokens: number | undefined;
   outputTokens: number;
 }
-export interface Compaction extends Placed {
+export interface TranscriptCompaction extends Position {
   manual: boolean;
-  before: number | undefined;
-  after: number | undefined;
-  took_s: number | undefined;
+  tokensBefore: number | undefined;
+  tokensAfter: number | undefined;
+  duration_s: number | undefined;
 }
 
-const milliseconds = (seconds: number): number => Math.round(Math.min(seconds, LONGEST_SILENCE_S) * 1000);
+const toLatencyMs = (seconds: number): number => Math.round(Math.min(seconds, MAX_SILENCE_S) * 1000);
 
 /** One agent's whole turns, calls and results as steps, with its work told from its waits for a person. */
 export class Conversation {
@@ -46,146 +46,148 @@ export class Conversation {
   asksApproval = true;
   iteration = 0;
   /** Since when the agent has been at work with nothing to show yet. Infinity while it waits for a prompt. */
-  private since = Infinity;
+  private workingSince = Infinity;
   private lastWaitEnded = -Infinity;
   private prompts = 0;
-  private trace: string;
+  private traceId: string;
   private totalTokens = 0;
-  private readonly open = new Map<string, Call>();
+  private readonly openCalls = new Map<string, TranscriptCall>();
   private readonly approvedTools = new Set<string>();
   /** Kept until the next turn shows how much context it left. */
-  private compaction: (Compaction & { since: number }) | undefined;
+  private pendingCompaction: (TranscriptCompaction & { since: number }) | undefined;
 
   constructor(
-    private readonly trail: Trail,
+    private readonly timeline: AgentTimeline,
     private readonly session: string,
   ) {
-    this.trace = `${session}-0`;
+    this.traceId = `${session}-0`;
   }
 
   /** The model starts from here, for a cause that gives no step: a prompt, or a line that was read before. */
   resumeAt(at: number): void {
-    this.since = Math.max(at, this.trail.at);
+    this.workingSince = Math.max(at, this.timeline.at);
   }
 
-  prompt(at: number, line: number): void {
+  addPrompt(at: number, line: number): void {
     this.abandonCalls(at, line);
-    if (this.since === Infinity) this.trace = `${this.session}-${++this.prompts}`;
+    if (this.workingSince === Infinity) this.traceId = `${this.session}-${++this.prompts}`;
     this.resumeAt(at);
   }
 
   /** A person or the provider ended the work. */
   stop(at: number, line: number, error?: string): void {
-    this.reportCompaction();
+    this.flushCompaction();
     this.abandonCalls(at, line);
-    const entry = this.trail.mark(at, this.since, line);
-    if (error !== undefined) this.trail.log(entry, "error", error);
-    this.since = Infinity;
+    const entry = this.timeline.addWork(at, this.workingSince, line);
+    if (error !== undefined) this.timeline.attachLog(entry, "error", error);
+    this.workingSince = Infinity;
   }
 
-  turn({ at, line, model, stopReason, context, outputTokens }: Turn, makesCalls: boolean): void {
-    this.reportCompaction(context);
-    this.open.clear();
+  addTurn({ at, line, model, stopReason, contextTokens, outputTokens }: TranscriptTurn, makesCalls: boolean): void {
+    this.flushCompaction(contextTokens);
+    this.openCalls.clear();
     this.iteration++;
-    this.totalTokens += (context ?? 0) + outputTokens;
+    this.totalTokens += (contextTokens ?? 0) + outputTokens;
     const step = this.newStep("turn");
     step.model = model;
-    step.latency_ms = at >= this.since ? milliseconds(at - this.since) : undefined;
-    step.messages_tokens = context === undefined ? undefined : context + outputTokens;
-    step.input_tokens = context;
+    step.latency_ms = at >= this.workingSince ? toLatencyMs(at - this.workingSince) : undefined;
+    step.messages_tokens = contextTokens === undefined ? undefined : contextTokens + outputTokens;
+    step.input_tokens = contextTokens;
     step.output_tokens = outputTokens;
     step.cumulative_tokens = this.totalTokens;
     step.stop_reason = stopReason ?? (makesCalls ? "tool_use" : "end_turn");
-    this.trail.step(at, this.since, line, step);
-    this.since = stopReason === "end_turn" && !makesCalls ? Infinity : this.trail.at;
+    this.timeline.addStep(at, this.workingSince, line, step);
+    this.workingSince = stopReason === "end_turn" && !makesCalls ? Infinity : this.timeline.at;
   }
 
-  call(call: Call): void {
+  addCall(call: TranscriptCall): void {
     const step = this.newStep("tool_call");
     step.call_id = call.id;
     step.tool_name = call.tool;
     step.tool_args = call.args;
     step.cwd = call.cwd;
-    this.trail.step(call.at, this.since, call.line, step);
-    call.at = this.since = this.trail.at;
-    this.open.set(call.id, call);
+    this.timeline.addStep(call.at, this.workingSince, call.line, step);
+    call.at = this.workingSince = this.timeline.at;
+    this.openCalls.set(call.id, call);
   }
 
-  result({ id, at, line, summary, failed, own_s }: Result): void {
-    this.reportCompaction();
-    const call = this.open.get(id);
-    this.open.delete(id);
-    const rejected = failed && summary.startsWith("The user") && isPersonsRefusal(summary);
-    const worked_s = call && this.timeOf(call, at, rejected, own_s);
+  addResult({ id, at, line, summary, failed, reported_s }: TranscriptResult): void {
+    this.flushCompaction();
+    const call = this.openCalls.get(id);
+    this.openCalls.delete(id);
+    const rejected = failed && summary.startsWith("The user") && isUserRejection(summary);
+    const worked_s = call && this.workingTimeOf(call, at, rejected, reported_s);
     const step = this.newStep("tool_result");
     step.call_id = id;
     step.tool_name = call?.tool;
     step.tool_result_summary = summary;
     step.is_error = failed;
-    step.latency_ms = worked_s === undefined ? undefined : milliseconds(worked_s);
+    step.latency_ms = worked_s === undefined ? undefined : toLatencyMs(worked_s);
 
-    const began = this.waitsForSubagent() ? this.trail.at : at - (worked_s ?? 0);
-    if (began > this.trail.at + UNATTENDED_S) this.lastWaitEnded = began;
-    else if (call && !failed && at - call.at < UNATTENDED_S && mcpServerOf(call.tool))
+    const workStart = this.waitsForSubagent() ? this.timeline.at : at - (worked_s ?? 0);
+    if (workStart > this.timeline.at + MAX_UNATTENDED_S) this.lastWaitEnded = workStart;
+    else if (call && !failed && at - call.at < MAX_UNATTENDED_S && mcpServerOf(call.tool))
       this.approvedTools.add(call.tool);
-    this.trail.step(at, began, line, step);
-    this.since = this.trail.at;
+    this.timeline.addStep(at, workStart, line, step);
+    this.workingSince = this.timeline.at;
   }
 
-  compact(compaction: Compaction): void {
-    this.reportCompaction();
-    const { at, manual, took_s } = compaction;
-    const since = took_s !== undefined ? at - took_s : manual ? Infinity : this.since;
-    this.compaction = { ...compaction, since };
+  addCompaction(compaction: TranscriptCompaction): void {
+    this.flushCompaction();
+    const { at, manual, duration_s } = compaction;
+    const since = duration_s !== undefined ? at - duration_s : manual ? Infinity : this.workingSince;
+    this.pendingCompaction = { ...compaction, since };
     this.resumeAt(at);
   }
 
   /** `lastSign` is the last line that shows Claude Code still running. */
-  end(lastSign: Placed): void {
-    this.reportCompaction();
-    this.abandonCalls(lastSign.at, lastSign.line);
-    this.trail.end();
+  end(lastActivity: Position): void {
+    this.flushCompaction();
+    this.abandonCalls(lastActivity.at, lastActivity.line);
+    this.timeline.end();
   }
 
-  private timeOf(
-    { tool, args, at: calledAt }: Call,
+  private workingTimeOf(
+    { tool, args, at: calledAt }: TranscriptCall,
     at: number,
     rejected: boolean,
-    own_s?: number,
+    reported_s?: number,
   ): number | undefined {
     // A call cannot have run while an earlier one of its turn waited for approval.
-    const took_s = Math.max(0, at - Math.max(calledAt, this.lastWaitEnded));
+    const duration_s = Math.max(0, at - Math.max(calledAt, this.lastWaitEnded));
     const unattended = !this.asksApproval || this.approvedTools.has(tool);
-    return workingTime({ tool, args, took_s, own_s, rejected, unattended });
+    return workingTime({ tool, args, duration_s, reported_s, rejected, unattended });
   }
 
   private waitsForSubagent(): boolean {
-    if (this.open.size > 0) for (const { tool } of this.open.values()) if (runsSubagent(tool)) return true;
+    if (this.openCalls.size > 0) for (const { tool } of this.openCalls.values()) if (runsSubagent(tool)) return true;
     return false;
   }
 
   /** Calls that never got a result ran until `at`, unless they may have been waiting for a person. */
   private abandonCalls(at: number, line: number): void {
-    if (this.open.size === 0) return;
-    const hung = [...this.open.values()].some((call) => mcpServerOf(call.tool) && this.timeOf(call, at, false));
-    if (hung) this.trail.mark(Math.min(at, this.trail.at + LONGEST_SILENCE_S), this.trail.at, line);
-    this.open.clear();
-    this.since = Infinity;
+    if (this.openCalls.size === 0) return;
+    const hung = [...this.openCalls.values()].some(
+      (call) => mcpServerOf(call.tool) && this.workingTimeOf(call, at, false),
+    );
+    if (hung) this.timeline.addWork(Math.min(at, this.timeline.at + MAX_SILENCE_S), this.timeline.at, line);
+    this.openCalls.clear();
+    this.workingSince = Infinity;
   }
 
-  private reportCompaction(nextContext?: number): void {
-    if (this.compaction === undefined) return;
-    const { at, line, since, manual, before, after } = this.compaction;
-    this.compaction = undefined;
+  private flushCompaction(nextContext?: number): void {
+    if (this.pendingCompaction === undefined) return;
+    const { at, line, since, manual, tokensBefore, tokensAfter } = this.pendingCompaction;
+    this.pendingCompaction = undefined;
     const step = this.newStep("compaction");
-    step.latency_ms = at >= since && !manual ? milliseconds(at - since) : undefined;
-    step.messages_tokens = nextContext ?? after;
-    step.input_tokens = before;
-    this.trail.step(at, since, line, step);
+    step.latency_ms = at >= since && !manual ? toLatencyMs(at - since) : undefined;
+    step.messages_tokens = nextContext ?? tokensAfter;
+    step.input_tokens = tokensBefore;
+    this.timeline.addStep(at, since, line, step);
   }
 
   private newStep(event_type: StepEvent["event_type"]): StepEvent {
-    const { session: session_id, trace: trace_id, iteration } = this;
+    const { session: session_id, traceId: trace_id, iteration } = this;
     return { type: "step", agent: "", t: 0, ts: 0, event_type, session_id, trace_id, iteration };
   }
 }

@@ -2,67 +2,67 @@
 import { crc32 } from "node:zlib";
 
 const SUMMARY_LENGTH = 200;
-const CHARACTERS_A_TOKEN = 3.5;
-const TOKENS_A_CALL = 50;
-const DEEPEST_ARGUMENT = 32;
+const CHARACTERS_PER_TOKEN = 3.5;
+const TOKENS_PER_CALL = 50;
+const MAX_ARGUMENT_DEPTH = 32;
 
-export type Fields = Record<string, unknown>;
+export type LineFields = Record<string, unknown>;
 
-export const isFields = (value: unknown): value is Fields =>
+export const isObject = (value: unknown): value is LineFields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
-export const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-export const amountOf = (value: unknown): number | undefined =>
+export const asString = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+export const asAmount = (value: unknown): number | undefined =>
   typeof value === "number" && value >= 0 && value < 1e12 ? Math.round(value) : undefined;
 
 /** Unix seconds, or NaN. */
-export function timeOf({ timestamp }: Fields): number {
+export function timeOf({ timestamp }: LineFields): number {
   return typeof timestamp === "string" && timestamp[4] === "-" ? Date.parse(timestamp) / 1000 : NaN;
 }
 
-export function blocksOf(content: unknown): Fields[] {
+export function blocksOf(content: unknown): LineFields[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
-  return Array.isArray(content) ? content.filter(isFields) : [];
+  return Array.isArray(content) ? content.filter(isObject) : [];
 }
 
 /** All that the model had before it. */
-export function contextOf(usage: Fields): number {
-  const cached = (amountOf(usage.cache_creation_input_tokens) ?? 0) + (amountOf(usage.cache_read_input_tokens) ?? 0);
-  return (amountOf(usage.input_tokens) ?? 0) + cached;
+export function contextTokensOf(usage: LineFields): number {
+  const cached = (asAmount(usage.cache_creation_input_tokens) ?? 0) + (asAmount(usage.cache_read_input_tokens) ?? 0);
+  return (asAmount(usage.input_tokens) ?? 0) + cached;
 }
 
 /** About how many tokens the model spent on a block. */
-export function tokensOf(block: Fields): number {
-  if (block.type === "tool_use") return TOKENS_A_CALL + charactersOf(block.input, 0) / CHARACTERS_A_TOKEN;
-  return (textOf(block.text) ?? textOf(block.thinking) ?? "").length / CHARACTERS_A_TOKEN;
+export function estimateTokens(block: LineFields): number {
+  if (block.type === "tool_use") return TOKENS_PER_CALL + estimateJsonLength(block.input, 0) / CHARACTERS_PER_TOKEN;
+  return (asString(block.text) ?? asString(block.thinking) ?? "").length / CHARACTERS_PER_TOKEN;
 }
 
-function charactersOf(value: unknown, depth: number): number {
+function estimateJsonLength(value: unknown, depth: number): number {
   if (typeof value === "string") return value.length + 2;
-  if (typeof value !== "object" || value === null || depth > DEEPEST_ARGUMENT) return 4;
+  if (typeof value !== "object" || value === null || depth > MAX_ARGUMENT_DEPTH) return 4;
   let characters = 2;
-  for (const key in value) characters += key.length + 4 + charactersOf((value as Fields)[key], depth + 1);
+  for (const key in value) characters += key.length + 4 + estimateJsonLength((value as LineFields)[key], depth + 1);
   return characters;
 }
 
 /** A result's start. A checksum stands for the rest, so that two summaries are equal only if the results are. */
-export function summaryOf(content: unknown): string {
-  const whole = textOf(content) ?? blocksOf(content).map(contentOf).join("\n");
-  if (whole.length <= SUMMARY_LENGTH) return whole;
+export function summariseResult(content: unknown): string {
+  const fullText = asString(content) ?? blocksOf(content).map(blockToText).join("\n");
+  if (fullText.length <= SUMMARY_LENGTH) return fullText;
   // Joined, because a slice would keep the whole result in memory.
-  return [whole.slice(0, SUMMARY_LENGTH), crc32(whole).toString(16)].join("… ");
+  return [fullText.slice(0, SUMMARY_LENGTH), crc32(fullText).toString(16)].join("… ");
 }
 
-function contentOf({ type, text, source, tool_name }: Fields): string {
-  const data = isFields(source) ? textOf(source.data) : undefined;
-  return textOf(text) ?? `[${textOf(type) ?? ""} ${data?.length ?? textOf(tool_name) ?? ""}]`;
+function blockToText({ type, text, source, tool_name }: LineFields): string {
+  const data = isObject(source) ? asString(source.data) : undefined;
+  return asString(text) ?? `[${asString(type) ?? ""} ${data?.length ?? asString(tool_name) ?? ""}]`;
 }
 
 /** The time that a tool says it took, in seconds. */
-export function ownTimeOf({ toolUseResult: result }: Fields): number | undefined {
-  if (!isFields(result)) return undefined;
+export function reportedDurationOf({ toolUseResult: result }: LineFields): number | undefined {
+  if (!isObject(result)) return undefined;
   const { durationMs, totalDurationMs, durationSeconds } = result;
-  const own_ms = amountOf(
+  const reported_ms = asAmount(
     typeof durationSeconds === "number" ? durationSeconds * 1000 : (durationMs ?? totalDurationMs),
   );
-  return own_ms === undefined ? undefined : own_ms / 1000;
+  return reported_ms === undefined ? undefined : reported_ms / 1000;
 }

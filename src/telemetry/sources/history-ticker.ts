@@ -1,23 +1,23 @@
 import { TICK_S } from "../../protocol/alarm.js";
 import { StepMeter, type Stream } from "../step-meter.js";
 import { STATUS_EVERY_S, type Telemetry } from "../../protocol/telemetry.js";
-import type { Entry } from "./history-entry.js";
+import type { HistoryEntry } from "./history-entry.js";
 
-const USUAL_WINDOW = 200_000;
+const DEFAULT_WINDOW = 200_000;
 const LARGE_WINDOW = 1_000_000;
 /** Ticks go on for this long into a wait, and then jump to its end. A wait may last for months. */
-const IDLE_TICKS_FOR_S = 120;
+const MAX_IDLE_TICKING_S = 120;
 
 /** No transcript names its model's window, so a context that outgrows the usual one shows the large one. */
-export function windowFor(contextTokens: number): number {
-  return contextTokens <= USUAL_WINDOW ? USUAL_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
+export function inferContextWindow(contextTokens: number): number {
+  return contextTokens <= DEFAULT_WINDOW ? DEFAULT_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
 }
 
 /**
  * History has steps and logs alone. This adds the heartbeats and `status` that one agent would have sent between
  * them, and says when a monitor's ticks would have come.
  */
-export class Ticker {
+export class HistoryTicker {
   /** The Unix time at which `t` is 0. */
   readonly origin: number;
   private readonly agent: string;
@@ -25,41 +25,41 @@ export class Ticker {
   private nextTick = TICK_S;
   private nextStatus = 0;
   private lastEntryAt = 0;
-  private trace: string | null = null;
+  private traceId: string | null = null;
 
   constructor(
-    first: Entry,
+    first: HistoryEntry,
     private readonly givenWindow: number | undefined,
     private readonly emit: (event: Telemetry) => void,
   ) {
     this.origin = Math.round(first.at - first.t);
     this.agent = first.agent.name;
-    this.meter = new StepMeter(givenWindow ?? USUAL_WINDOW);
+    this.meter = new StepMeter(givenWindow ?? DEFAULT_WINDOW);
   }
 
   /** Emits the telemetry of the next tick that comes before this entry, and returns its time. There may be none. */
-  tickBefore(entry: Entry): number | undefined {
+  tickBefore(entry: HistoryEntry): number | undefined {
     if (this.nextTick >= entry.t) return undefined;
-    const began = entry.t - entry.worked_s;
-    if (this.nextTick > this.lastEntryAt + IDLE_TICKS_FOR_S) {
-      this.nextTick = Math.max(this.nextTick, Math.floor(began / TICK_S) * TICK_S);
+    const workStart = entry.t - entry.worked_s;
+    if (this.nextTick > this.lastEntryAt + MAX_IDLE_TICKING_S) {
+      this.nextTick = Math.max(this.nextTick, Math.floor(workStart / TICK_S) * TICK_S);
       if (this.nextTick >= entry.t) return undefined;
     }
     const { step } = entry;
-    const active = this.nextTick >= began;
-    const writes = active && step?.event_type === "turn";
-    const streaming = writes ? { from: began, to: entry.t, tokens: step.output_tokens ?? 0 } : undefined;
-    return this.tick(active ? (step?.trace_id ?? this.trace ?? "") : null, streaming);
+    const active = this.nextTick >= workStart;
+    const isGenerating = active && step?.event_type === "turn";
+    const streaming = isGenerating ? { from: workStart, to: entry.t, tokens: step.output_tokens ?? 0 } : undefined;
+    return this.tick(active ? (step?.trace_id ?? this.traceId ?? "") : null, streaming);
   }
 
-  add({ t, step, log }: Entry): void {
+  add({ t, step, log }: HistoryEntry): void {
     this.lastEntryAt = t;
     if (step !== undefined) {
-      this.trace = step.trace_id;
+      this.traceId = step.trace_id;
       this.meter.observe(step);
       this.emit(step);
       if (this.givenWindow === undefined)
-        this.meter.window = Math.max(this.meter.window, windowFor(step.input_tokens ?? 0));
+        this.meter.window = Math.max(this.meter.window, inferContextWindow(step.input_tokens ?? 0));
     }
     if (log !== undefined) this.emit(log);
   }

@@ -4,17 +4,17 @@ import { messageOf, RunError } from "../../protocol/errors.js";
 import type { LiveClock } from "../clock.js";
 
 /** Long, because a pause of this process would pass for a timeout. Pings tell whether the server is alive. */
-export const REQUEST_LIMIT_MS = 30_000;
+export const REQUEST_TIMEOUT_MS = 30_000;
 
 /** A run's connection: the work that is under way on it, and the one place where its failures end the run. */
-export class Link {
+export class NatsClient {
   jetstream: JetStreamClient;
   failure: RunError | undefined;
   private ended = false;
-  private working = 0;
-  private hungUp: NatsConnection | undefined;
+  private pendingJobs = 0;
+  private closedOnPurpose: NatsConnection | undefined;
   /** Set while the server is away. */
-  private putOff: (() => void)[] | undefined;
+  private deferredJobs: (() => void)[] | undefined;
   private readonly waiters = new Set<() => void>();
   private readonly subscribers: (() => void)[] = [];
 
@@ -26,7 +26,7 @@ export class Link {
     /** What to tell the user to do after a failure. */
     private readonly advice: string,
   ) {
-    this.jetstream = this.adopt(connection);
+    this.jetstream = this.attach(connection);
   }
 
   get isOpen(): boolean {
@@ -34,12 +34,12 @@ export class Link {
   }
 
   get isIdle(): boolean {
-    return this.working === 0;
+    return this.pendingJobs === 0;
   }
 
   fail(reason: unknown): void {
     if (this.ended) return;
-    const isLost = this.connection.isClosed() && this.connection !== this.hungUp;
+    const isLost = this.connection.isClosed() && this.connection !== this.closedOnPurpose;
     const cause = isLost ? "the connection was lost" : messageOf(reason);
     this.failure = new RunError(`The run cannot go on with NATS at ${this.host}: ${cause}.${this.advice}`);
     this.clock.fail(this.failure);
@@ -49,30 +49,30 @@ export class Link {
   /** From now on no work starts, nobody waits, and nothing is a failure. */
   end(): void {
     this.ended = true;
-    this.changed();
+    this.notifyWaiters();
   }
 
   /** Jobs from now on wait for `resume`, and do not count as work. Call it when the link is idle. */
   suspend(): void {
-    this.putOff = [];
+    this.deferredJobs = [];
   }
 
   resume(): void {
-    const { putOff = [] } = this;
-    this.putOff = undefined;
-    for (const enqueue of putOff) enqueue();
+    const { deferredJobs = [] } = this;
+    this.deferredJobs = undefined;
+    for (const enqueue of deferredJobs) enqueue();
   }
 
   /** Closes the connection, which is no failure. */
-  hangUp(): Promise<void> {
-    this.hungUp = this.connection;
+  disconnect(): Promise<void> {
+    this.closedOnPurpose = this.connection;
     return this.connection.close();
   }
 
   reconnect(connection: NatsConnection, manager: JetStreamManager): void {
     this.connection = connection;
     this.manager = manager;
-    this.jetstream = this.adopt(connection);
+    this.jetstream = this.attach(connection);
     for (const subscribe of this.subscribers) subscribe();
   }
 
@@ -83,17 +83,17 @@ export class Link {
   }
 
   /** Returns a function that takes jobs, and does them one after another. */
-  lane(): (job: () => Promise<void> | void) => void {
+  createQueue(): (job: () => Promise<void> | void) => void {
     let last = Promise.resolve();
     const enqueue = (job: () => Promise<void> | void): void => {
-      if (this.putOff !== undefined) return void this.putOff.push(() => enqueue(job));
-      this.working++;
+      if (this.deferredJobs !== undefined) return void this.deferredJobs.push(() => enqueue(job));
+      this.pendingJobs++;
       last = last
         .then(() => (this.ended ? undefined : job()))
         .catch((error: unknown) => this.fail(error))
         .finally(() => {
-          this.working--;
-          this.changed();
+          this.pendingJobs--;
+          this.notifyWaiters();
         });
     };
     return enqueue;
@@ -116,38 +116,38 @@ export class Link {
         // A listener's own fault. Inside the client it would be lost, and stop the client from reading.
         this.clock.fail(thrown as Error);
       }
-      this.changed();
+      this.notifyWaiters();
     };
     return this.connection.subscribe(subject, { callback, max });
   }
 
   /** Resolves to false if `limit_ms` passes first. The condition is looked at after each job and each message. */
-  until(condition: () => boolean, limit_ms?: number): Promise<boolean> {
+  until(condition: () => boolean, timeout_ms?: number): Promise<boolean> {
     return new Promise((resolve) => {
       const finish = (met: boolean): void => {
-        this.waiters.delete(look);
+        this.waiters.delete(check);
         clearTimeout(timeout);
         resolve(met);
       };
-      const look = (): void => {
+      const check = (): void => {
         if (this.ended || condition()) finish(true);
       };
-      const timeout = limit_ms === undefined ? undefined : setTimeout(finish, limit_ms, false);
-      this.waiters.add(look);
-      look();
+      const timeout = timeout_ms === undefined ? undefined : setTimeout(finish, timeout_ms, false);
+      this.waiters.add(check);
+      check();
     });
   }
 
-  private adopt(connection: NatsConnection): JetStreamClient {
+  private attach(connection: NatsConnection): JetStreamClient {
     void connection.closed().then(() => {
-      if (connection !== this.hungUp) this.fail("the connection was lost");
+      if (connection !== this.closedOnPurpose) this.fail("the connection was lost");
     });
     void this.watchPermissions(connection);
-    return connection.jetstream({ timeout: REQUEST_LIMIT_MS });
+    return connection.jetstream({ timeout: REQUEST_TIMEOUT_MS });
   }
 
-  private changed(): void {
-    for (const look of this.waiters) look();
+  private notifyWaiters(): void {
+    for (const check of this.waiters) check();
   }
 
   /** The server drops a message that this user may not publish, and says so only here. */

@@ -7,21 +7,21 @@ import type { Alert } from "../../watchdog/alerts.js";
 import { DetectorHost } from "../../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../../watchdog/feed.js";
 import { startWatchdog } from "../../watchdog/watchdog.js";
-import type { Agent } from "../../telemetry/sources/history-entry.js";
+import type { HistoryAgent } from "../../telemetry/sources/history-entry.js";
 import type { AlertStep, ScanAlert } from "./result.js";
 
 export type WatchdogInputs = Pick<Inputs, "watchdog" | "detectorFolders" | "detectorCommands">;
 
 /** What an alert needs to know of its agent's history. */
-export interface Witness {
-  agent: Agent;
+export interface AlertContext {
+  agent: HistoryAgent;
   /** The Unix time at which `t` is 0. */
   origin: number;
   recentSteps(): AlertStep[];
 }
 
 /** One watchdog over one agent's history, which to its detectors is one run. */
-export interface Watch {
+export interface AgentWatch {
   add(event: Telemetry): void;
   /** A promise only if there are modules or commands to wait for. */
   tick(t: number): Promise<unknown> | undefined;
@@ -29,21 +29,21 @@ export interface Watch {
 }
 
 /** An agent's alerts, and the hours in which it could have had them. */
-export interface Watched {
+export interface AgentAlerts {
   alerts: ScanAlert[];
   active_h: number;
 }
 
-export function talliesOf(watched: readonly Watched[], diagnosis?: string): Tally[] {
-  return watched.map(({ alerts, active_h }) => ({
+export function talliesOf(agentAlerts: readonly AgentAlerts[], diagnosis?: string): Tally[] {
+  return agentAlerts.map(({ alerts, active_h }) => ({
     amount: alerts.filter((alert) => diagnosis === undefined || alert.diagnosis === diagnosis).length,
     base: active_h,
   }));
 }
 
 /** Runs a watchdog over agents' histories, and keeps its alerts. Its remedies are dropped, since none can act on the past. */
-export class Watcher {
-  readonly watched: Watched[] = [];
+export class WatchdogRunner {
+  readonly agentAlerts: AgentAlerts[] = [];
   private readonly hosts: DetectorHost[] = [];
   private readonly freeHosts: DetectorHost[] = [];
 
@@ -52,30 +52,30 @@ export class Watcher {
     private readonly signal: AbortSignal | undefined,
   ) {}
 
-  async start(witness: Witness): Promise<Watch> {
-    const { name, file } = witness.agent;
+  async start(context: AlertContext): Promise<AgentWatch> {
+    const { name, file } = context.agent;
     const agents = [{ name, role: name }];
     const host = Object.keys(this.inputs.watchdog.detectors).length > 0 ? this.takeHost(file) : undefined;
     const detectors = (await host?.start(agents, this.signal && AbortSignal.any([this.signal]))) ?? [];
     const raised: [Alert, AlertStep[]][] = [];
     const watchdog = startWatchdog(this.inputs.watchdog, agents, detectors);
-    const feed = new WatchdogFeed(watchdog, (alert) => raised.push([alert, witness.recentSteps()]));
+    const feed = new WatchdogFeed(watchdog, (alert) => raised.push([alert, context.recentSteps()]));
     return {
       add: (event) => feed.add(event),
       tick(t) {
         const output = feed.tick(t);
         if (!(output instanceof Promise)) return undefined;
         return output.catch((error: unknown) => {
-          if (error instanceof RunError) error.message = `${file}, at ${momentOf(witness, t)}: ${error.message}`;
+          if (error instanceof RunError) error.message = `${file}, at ${toIsoTime(context, t)}: ${error.message}`;
           throw error;
         });
       },
       end: (active_s) => {
         if (host !== undefined) this.freeHosts.push(host);
-        const own = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): ScanAlert => {
-          return { file, at: momentOf(witness, t), diagnosis, reason, agent: name, held_s: lastAlarmAt - t, steps };
+        const alerts = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): ScanAlert => {
+          return { file, at: toIsoTime(context, t), diagnosis, reason, agent: name, held_s: lastAlarmAt - t, steps };
         });
-        this.watched.push({ alerts: own, active_h: active_s / 3600 });
+        this.agentAlerts.push({ alerts: alerts, active_h: active_s / 3600 });
       },
     };
   }
@@ -99,6 +99,6 @@ export class Watcher {
   }
 }
 
-function momentOf({ origin }: Witness, t: number): string {
+function toIsoTime({ origin }: AlertContext, t: number): string {
   return new Date((origin + t) * 1000).toISOString();
 }

@@ -5,7 +5,7 @@ import { beforeEach, expect, it, vi } from "vitest";
 import { identifyProcess } from "../../src/live/process-identity.js";
 import { findProgram, startProgram } from "../../src/live/child-processes.js";
 import { startChild } from "./child.js";
-import { isolate, notes } from "./nats/support.js";
+import { isolate, readNotes } from "./nats/support.js";
 
 let folder: string;
 beforeEach(() => void (folder = isolate()));
@@ -25,10 +25,10 @@ it("runs a program in a group of its own, and stops it with its children, quietl
   const program = startProgram("sh", ["-c", "sleep 600 & echo $!; wait"], { onExit });
   await expect.poll(program.output).toMatch(/\d\n/);
   expect(Number(execFileSync("ps", ["-o", "pgid=", "-p", String(program.pid)]))).toBe(program.pid);
-  expect(notes("process")).toHaveLength(1);
+  expect(readNotes("process")).toHaveLength(1);
   await Promise.all([program.stop(), program.stop()]);
   await expect.poll(() => identifyProcess(Number(program.output()))).toBeUndefined();
-  expect([notes(), onExit.mock.calls]).toEqual([[], []]);
+  expect([readNotes(), onExit.mock.calls]).toEqual([[], []]);
 });
 
 it.each([
@@ -38,7 +38,7 @@ it.each([
   const options = { env: { WORDS: "last words" } };
   const output = new Promise((onExit) => startProgram(path, ["-c", "echo $WORDS >&2"], { ...options, onExit }));
   expect(await output).toMatch(words);
-  expect(notes()).toEqual([]);
+  expect(readNotes()).toEqual([]);
 });
 
 it("kills what is still running when the process exits", async () => {
