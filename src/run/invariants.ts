@@ -3,7 +3,7 @@ import { InvariantError } from "../protocol/errors.js";
 import type { AgentIdentity } from "../protocol/inputs.js";
 import type { RecordEvent } from "../protocol/record.js";
 import type { TaskEvent } from "../protocol/telemetry.js";
-import { type Incident, isUnderWay } from "../score/incident.js";
+import { type Incident, isOngoing } from "../score/incident.js";
 
 /** Older ones are forgotten, so that a long run's memory stays flat. */
 const DONE_TASKS_KEPT = 1000;
@@ -11,9 +11,9 @@ const DONE_TASKS_KEPT = 1000;
 /** For each event of an incident, the state in which it may come. */
 const MAY_COME = {
   injection: ({ injection }) => injection === undefined,
-  onset: (incident) => isUnderWay(incident) && incident.onsetAt === undefined,
-  cure: (incident) => isUnderWay(incident) && incident.cure === undefined,
-  recovery: (incident) => isUnderWay(incident) && incident.cure !== undefined,
+  onset: (incident) => isOngoing(incident) && incident.onsetAt === undefined,
+  cure: (incident) => isOngoing(incident) && incident.cure === undefined,
+  recovery: (incident) => isOngoing(incident) && incident.cure !== undefined,
 } satisfies Record<string, (incident: Incident) => boolean>;
 
 /** Each check throws an `InvariantError`. That a dead process takes no step is checked where steps are made. */

@@ -2,50 +2,50 @@ import type { ScenarioSpec } from "../protocol/inputs.js";
 import type { IncidentResult, Verdict } from "../protocol/result.js";
 import { formatDuration } from "../text/format.js";
 
-export interface Finding {
+export interface ExpectationFinding {
   verdict: Exclude<Verdict, "pass">;
   sentence: string;
 }
 
-export function judge(
+export function checkExpectations(
   scenario: ScenarioSpec,
   incidents: { entry: number; result: IncidentResult }[],
   falseAlarms: number,
-  ofTrajectories: Finding[] = [],
+  trajectoryFindings: ExpectationFinding[] = [],
 ): { verdict: Verdict; unmet: string[] } {
   const findings = incidents.flatMap(({ entry, result }) => {
     if (scenario.faults[entry]?.removed && result.outcome === "not-injected") return [];
     const { detect_within, recover_within } = { ...scenario.expect, ...scenario.faults[entry]?.expect };
-    return judgeIncident(result, detect_within, recover_within);
+    return checkIncident(result, detect_within, recover_within);
   });
   const allowed = scenario.expect.false_alarms;
   if (allowed !== undefined && falseAlarms > allowed) {
     const counted = falseAlarms === 1 ? "was 1 false alarm" : `were ${falseAlarms} false alarms`;
     findings.push({ verdict: "fail", sentence: `There ${counted}, and at most ${allowed} may be.` });
   }
-  findings.push(...ofTrajectories);
+  findings.push(...trajectoryFindings);
   const verdict = findings.some((finding) => finding.verdict === "fail") ? "fail" : (findings[0]?.verdict ?? "pass");
   return { verdict, unmet: findings.map(({ sentence }) => sentence) };
 }
 
-function judgeIncident(incident: IncidentResult, detect_s?: number, recover_s?: number): Finding[] {
+function checkIncident(incident: IncidentResult, detect_s?: number, recover_s?: number): ExpectationFinding[] {
   const subject = `${incident.fault} on ${incident.agent}`;
   if (incident.outcome === "no-effect" || (detect_s === undefined && recover_s === undefined)) return [];
   if (incident.outcome === "not-injected") {
     return [{ verdict: "inconclusive", sentence: `${subject} was never injected: its opportunity did not come.` }];
   }
-  const miss = (done: string, took_s: number | null, limit_s?: number): Finding[] => {
+  const checkLimit = (verb: string, took_s: number | null, limit_s?: number): ExpectationFinding[] => {
     if (limit_s === undefined || (took_s !== null && took_s <= limit_s)) return [];
     // A miss by a fraction of a second must not read as if it were on the limit.
-    const shown = (time_s: number): string =>
+    const formatTime = (time_s: number): string =>
       formatDuration(Math.round(time_s) > limit_s ? Math.round(time_s) : time_s);
-    const what = took_s === null ? `not ${done}` : `${done} after ${shown(took_s)}`;
+    const what = took_s === null ? `not ${verb}` : `${verb} after ${formatTime(took_s)}`;
     return [{ verdict: "fail", sentence: `${subject} was ${what}; expected within ${formatDuration(limit_s)}.` }];
   };
   // What a defence has ended in the time allowed for its detection leaves a watchdog nothing to see.
-  const forestalled = incident.recovered_by === "defence" && (incident.recover_s ?? Infinity) <= (detect_s ?? 0);
+  const endedByDefence = incident.recovered_by === "defence" && (incident.recover_s ?? Infinity) <= (detect_s ?? 0);
   return [
-    ...(forestalled ? [] : miss("detected", incident.detect_s, detect_s)),
-    ...miss("recovered", incident.recover_s, recover_s),
+    ...(endedByDefence ? [] : checkLimit("detected", incident.detect_s, detect_s)),
+    ...checkLimit("recovered", incident.recover_s, recover_s),
   ];
 }

@@ -3,7 +3,7 @@ import { ALERT_GAP_S, UNKNOWN } from "../protocol/alarm.js";
 import type { Inputs, ScenarioFault } from "../protocol/inputs.js";
 import type { RecordEvent, Sender } from "../protocol/record.js";
 import { type Alert, AlertTracker } from "../watchdog/alerts.js";
-import { type Incident, isUnderWay } from "./incident.js";
+import { type Incident, isOngoing } from "./incident.js";
 
 type EventOf<Type extends RecordEvent["type"]> = Extract<RecordEvent, { type: Type }>;
 type SentRemedy = { t: number; agent: string; action: string; by: Sender };
@@ -36,7 +36,7 @@ export class IncidentTracker {
   private readonly agents = new Map<string, { incidents: Incident[]; interferences: Interference[] }>();
   private readonly alerts = new AlertTracker();
   /** For each false alert, how many remedies were sent under it. */
-  private readonly needlessRemedies = new WeakMap<Alert, number>();
+  private readonly remediesByFalseAlert = new WeakMap<Alert, number>();
 
   constructor(
     { scenario, fleet }: Pick<Inputs, "scenario" | "fleet">,
@@ -53,12 +53,12 @@ export class IncidentTracker {
   add(event: RecordEvent): void {
     switch (event.type) {
       case "planned":
-        return this.plan(event);
+        return this.addIncident(event);
       case "injection":
       case "onset":
       case "cure":
       case "recovery":
-        return this.advance(event);
+        return this.updateIncident(event);
       case "interference":
         return this.addInterference(event);
       case "alarm":
@@ -71,14 +71,14 @@ export class IncidentTracker {
     }
   }
 
-  private plan({ incident: position, entry, added, fault, agent }: EventOf<"planned">): void {
+  private addIncident({ incident: position, entry, added, fault, agent }: EventOf<"planned">): void {
     if (added !== undefined) this.faults[entry] = added;
     const incident: Incident = { entry, fault, agent, alerts: [], remedies: [] };
     this.incidents[position] = incident;
     this.agents.get(agent)?.incidents.push(incident);
   }
 
-  private advance(event: EventOf<"injection" | "onset" | "cure" | "recovery">): void {
+  private updateIncident(event: EventOf<"injection" | "onset" | "cure" | "recovery">): void {
     const incident = this.incidents[event.incident];
     if (incident === undefined) return;
     const { t } = event;
@@ -91,13 +91,13 @@ export class IncidentTracker {
 
   private addInterference({ t, entry, added, fault, agent, detail, active }: EventOf<"interference">): void {
     if (added !== undefined) this.faults[entry] = added;
-    const own = this.agents.get(agent)?.interferences ?? [];
+    const agentInterferences = this.agents.get(agent)?.interferences ?? [];
     if (active) {
       const interference = { entry, fault, agent, detail, from: t };
-      own.push(interference);
+      agentInterferences.push(interference);
       this.interferences.push(interference);
     } else {
-      for (const interference of own) if (interference.entry === entry) interference.to ??= t;
+      for (const interference of agentInterferences) if (interference.entry === entry) interference.to ??= t;
     }
   }
 
@@ -116,17 +116,17 @@ export class IncidentTracker {
       alert = this.alerts.begin(t, { agent, diagnosis: UNKNOWN, reason: `${action} under no alarm` });
       this.classify(alert);
     }
-    const earlier = this.needlessRemedies.get(alert);
+    const earlier = this.remediesByFalseAlert.get(alert);
     if (earlier !== undefined) {
       // The false alert has been counted, and covers its first remedy.
       if (earlier > 0) this.falseAlarms++;
-      this.needlessRemedies.set(alert, earlier + 1);
+      this.remediesByFalseAlert.set(alert, earlier + 1);
     }
     this.attachRemedy(remedy);
   }
 
   private attachRemedy({ t, agent, action, by }: SentRemedy): void {
-    for (const incident of this.incidentsOf(agent)) if (isUnderWay(incident)) incident.remedies.push({ t, action, by });
+    for (const incident of this.incidentsOf(agent)) if (isOngoing(incident)) incident.remedies.push({ t, action, by });
   }
 
   private classify(alert: Alert): void {
@@ -135,14 +135,14 @@ export class IncidentTracker {
     // Telemetry takes a while to show that all is well again.
     const isRecent = (end: number): boolean => t - end <= ALERT_GAP_S;
     const namesInterference = interferences.some(({ fault, to = t }) => fault === diagnosis && isRecent(to));
-    const underWay = incidents.filter(isUnderWay).sort((a, b) => (a.injection?.t ?? 0) - (b.injection?.t ?? 0));
-    const incident = namesInterference ? undefined : (underWay.find(({ fault }) => fault === diagnosis) ?? underWay[0]);
+    const ongoing = incidents.filter(isOngoing).sort((a, b) => (a.injection?.t ?? 0) - (b.injection?.t ?? 0));
+    const incident = namesInterference ? undefined : (ongoing.find(({ fault }) => fault === diagnosis) ?? ongoing[0]);
     const excused = namesInterference || incidents.some(({ closedAt = -Infinity }) => isRecent(closedAt));
     const classification = incident !== undefined ? "matched" : excused ? "excused" : "false";
     incident?.alerts.push({ t, diagnosis });
     if (classification === "false") {
       this.falseAlarms++;
-      this.needlessRemedies.set(alert, 0);
+      this.remediesByFalseAlert.set(alert, 0);
     }
     this.onAlert?.({ t, agent, diagnosis, reason, classification });
   }

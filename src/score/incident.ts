@@ -19,14 +19,14 @@ export interface Incident {
   remedies: IncidentResult["remedies"];
 }
 
-export const isUnderWay = ({ injection, closedAt }: Incident): boolean =>
+export const isOngoing = ({ injection, closedAt }: Incident): boolean =>
   injection !== undefined && closedAt === undefined;
 
-const toMillisecond = (seconds: number): number => Math.round(seconds * 1000) / 1000;
+const roundToMillisecond = (seconds: number): number => Math.round(seconds * 1000) / 1000;
 
 export function scoreIncident(incident: Incident, horizon_s: number): IncidentResult {
   const { fault, agent, injection, onsetAt, cure, closedAt, alerts, remedies } = incident;
-  const took_s = onsetAt === undefined || closedAt === undefined ? Infinity : toMillisecond(closedAt - onsetAt);
+  const took_s = onsetAt === undefined || closedAt === undefined ? Infinity : roundToMillisecond(closedAt - onsetAt);
   const recovered = took_s <= horizon_s;
   const [firstAlert] = alerts;
   return {
@@ -35,7 +35,7 @@ export function scoreIncident(incident: Incident, horizon_s: number): IncidentRe
     outcome: outcomeOf(incident, recovered),
     injected_s: injection?.t ?? null,
     onset_s: onsetAt ?? null,
-    detect_s: firstAlert === undefined ? null : toMillisecond(Math.max(0, firstAlert.t - (onsetAt ?? Infinity))),
+    detect_s: firstAlert === undefined ? null : roundToMillisecond(Math.max(0, firstAlert.t - (onsetAt ?? Infinity))),
     diagnosed: isDiagnosed(incident),
     diagnoses: [...new Set(alerts.map(({ diagnosis }) => diagnosis))],
     recover_s: recovered ? took_s : null,

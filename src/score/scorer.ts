@@ -1,10 +1,10 @@
 import { RunError } from "../protocol/errors.js";
 import type { EndEvent, RecordEvent, RecordHeader } from "../protocol/record.js";
 import { RESULT_VERSION, type RunResult } from "../protocol/result.js";
-import { judge } from "./expectations.js";
+import { checkExpectations } from "./expectations.js";
 import { type Incident, scoreIncident } from "./incident.js";
 import { IncidentTracker, type ScoredAlert } from "./incident-tracker.js";
-import { Trajectories } from "./trajectory/trajectories.js";
+import { TrajectoryScorer } from "./trajectory/trajectory-scorer.js";
 import { WorkTally } from "./work.js";
 
 const round = (value: number, digits: number): number => Number(value.toFixed(digits));
@@ -13,7 +13,7 @@ const round = (value: number, digits: number): number => Number(value.toFixed(di
 export class Scorer {
   readonly tracker: IncidentTracker;
   private readonly work: WorkTally;
-  private readonly trajectories: Trajectories | undefined;
+  private readonly trajectories: TrajectoryScorer | undefined;
   private takeovers = 0;
   private end: EndEvent | undefined;
 
@@ -24,7 +24,7 @@ export class Scorer {
     this.tracker = new IncidentTracker(header, onAlert);
     this.work = new WorkTally(header.scenario.duration);
     const { trajectory } = header.scenario.expect;
-    this.trajectories = trajectory && new Trajectories(trajectory, this.tracker.incidents);
+    this.trajectories = trajectory && new TrajectoryScorer(trajectory, this.tracker.incidents);
   }
 
   add(event: RecordEvent): void {
@@ -73,7 +73,7 @@ export class Scorer {
       seed: header.seed,
       watchdog: header.watchdog.name,
       fleet: fleet.name,
-      ...judge(scenario, incidents, falseAlarms, trajectories?.findings),
+      ...checkExpectations(scenario, incidents, falseAlarms, trajectories?.findings),
       ...(trajectories && { trajectory: trajectories.results }),
       engine: { ...header.engine, lag_s: end.lag_s },
       simulated_s: end.t,
@@ -96,10 +96,10 @@ function timeInIncidents_s(incidents: readonly Incident[], end: number): number 
     injection ? { from: injection.t, to } : [],
   );
   let total_s = 0;
-  let reached = 0;
+  let countedUntil = 0;
   for (const { from, to } of injected.sort((a, b) => a.from - b.from)) {
-    total_s += Math.max(0, to - Math.max(from, reached));
-    reached = Math.max(reached, to);
+    total_s += Math.max(0, to - Math.max(from, countedUntil));
+    countedUntil = Math.max(countedUntil, to);
   }
   return total_s;
 }

@@ -14,9 +14,9 @@ export class WorkTally {
   cost_usd = 0;
   private readonly counts = { done: 0, lost: 0, duplicated: 0, late: 0 };
   /** By agent: the useful spans that a loss can still reach. */
-  private readonly losable = new Map<string, Interval[]>();
+  private readonly usefulSpans = new Map<string, Interval[]>();
   /** By task: the deadline in run time. */
-  private readonly unfinished = new Map<string, number>();
+  private readonly unfinishedDeadlines = new Map<string, number>();
 
   constructor(private readonly duration_s: number) {}
 
@@ -31,30 +31,30 @@ export class WorkTally {
   }
 
   tasks(): RunResult["tasks"] {
-    const overdue = [...this.unfinished.values()].filter((deadline) => deadline < this.duration_s);
+    const overdue = [...this.unfinishedDeadlines.values()].filter((deadline) => deadline < this.duration_s);
     return { ...this.counts, late: this.counts.late + overdue.length };
   }
 
   private addSpan({ agent, kind, from, to, tokens }: Extract<Truth, { type: "span" }>): void {
-    const inside_s = this.within({ from, to });
+    const inside_s = this.timeInDuration_s({ from, to });
     if (kind !== "useful") {
       this.wastedTokens += to > from ? (tokens * inside_s) / (to - from) : 0;
       return;
     }
     this.useful_s += inside_s;
-    const spans = this.losable.get(agent) ?? [];
+    const spans = this.usefulSpans.get(agent) ?? [];
     spans.push({ from, to });
-    this.losable.set(agent, spans);
+    this.usefulSpans.set(agent, spans);
   }
 
   private addLoss({ agent, since, spans, tokens }: Extract<Truth, { type: "loss" }>): void {
     let lost_s = 0;
     let inside_s = 0;
-    for (const span of spans?.map(([from, to]) => ({ from, to })) ?? this.losable.get(agent) ?? []) {
+    for (const span of spans?.map(([from, to]) => ({ from, to })) ?? this.usefulSpans.get(agent) ?? []) {
       const lost = { from: Math.max(span.from, since), to: span.to };
       if (lost.to <= lost.from) continue;
       lost_s += lost.to - lost.from;
-      inside_s += this.within(lost);
+      inside_s += this.timeInDuration_s(lost);
       span.to = lost.from;
     }
     this.useful_s -= inside_s;
@@ -62,16 +62,16 @@ export class WorkTally {
   }
 
   private addTask({ task_id, agent, status, sla_deadline, t, ts }: TaskEvent): void {
-    const deadline = this.unfinished.get(task_id) ?? t + Date.parse(sla_deadline) / 1000 - ts;
-    this.unfinished.set(task_id, deadline);
+    const deadline = this.unfinishedDeadlines.get(task_id) ?? t + Date.parse(sla_deadline) / 1000 - ts;
+    this.unfinishedDeadlines.set(task_id, deadline);
     if (status !== "completed") return;
-    this.unfinished.delete(task_id);
-    this.losable.delete(agent);
+    this.unfinishedDeadlines.delete(task_id);
+    this.usefulSpans.delete(agent);
     this.counts.done++;
     if (t > deadline) this.counts.late++;
   }
 
-  private within({ from, to }: Interval): number {
+  private timeInDuration_s({ from, to }: Interval): number {
     return Math.max(0, Math.min(to, this.duration_s) - from);
   }
 }

@@ -6,7 +6,7 @@ export const DEFAULT_SEEDS = 300;
 export const DEFAULT_ABLATION_SEEDS = 30;
 export const DEFAULT_ABLATED_FLEET = "hardened";
 /** False alarms per agent-day. */
-export const DEFAULT_BUDGET = 1;
+export const DEFAULT_FALSE_ALARM_BUDGET = 1;
 
 export const MAX_SEEDS = 1_000_000;
 export const MAX_RUNS = 1_000_000;

@@ -34,11 +34,11 @@ export function wasMissed(incident: IncidentSummary): boolean {
 
 /** A measurement counts the incidents that `hadOnset`. A comparison counts all injected, so that prevention wins. */
 export function perIncident(
-  counts: (incident: IncidentSummary) => boolean,
+  isCounted: (incident: IncidentSummary) => boolean,
   amountOf: (incident: IncidentSummary, horizon_s: number) => number | boolean,
 ): Figure {
   return ({ incidents, horizon_s }) => {
-    const counted = incidents.filter(counts);
+    const counted = incidents.filter(isCounted);
     return { amount: sum(counted, (incident) => Number(amountOf(incident, horizon_s))), base: counted.length };
   };
 }

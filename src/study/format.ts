@@ -3,12 +3,12 @@ import type { Estimate } from "../score/statistics/estimate.js";
 import type { Change } from "../config/diff.js";
 import type { Metric } from "./metrics.js";
 
-export type Unit = Metric["unit"];
+export type MetricUnit = Metric["unit"];
 
 const NONE = "-";
 
 /** Three digits at most, and never an exponent. */
-function digits(value: number): string {
+function formatNumber(value: number): string {
   const decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 3;
   return value.toLocaleString("en-US", { maximumFractionDigits: decimals });
 }
@@ -19,51 +19,52 @@ function formatTime(seconds: number): string {
   return seconds < 6000 ? `${Number((seconds / 60).toFixed(1))}m` : `${Number((seconds / 3600).toFixed(1))}h`;
 }
 
-export function formatAmount(value: number | null, unit: Unit): string {
+export function formatAmount(value: number | null, unit: MetricUnit): string {
   if (value === null) return NONE;
   if (unit === "seconds") return formatTime(value);
-  if (unit !== "share") return digits(value);
+  if (unit !== "share") return formatNumber(value);
   return `${Number((value * 100).toFixed(value < 0.001 ? 3 : value < 0.1 ? 2 : 1))}%`;
 }
 
-export function formatDifference(value: number | null, unit: Unit): string {
+export function formatDifference(value: number | null, unit: MetricUnit): string {
   const size = formatAmount(value === null ? null : Math.abs(value), unit);
   return value === null || !/[1-9]/.test(size) ? size : `${value < 0 ? "-" : "+"}${size}`;
 }
 
-export function formatInterval({ value, low, high }: Estimate, unit: Unit, format = formatAmount): string {
+export function formatInterval({ value, low, high }: Estimate, unit: MetricUnit, format = formatAmount): string {
   if (value === null) return "";
-  const end = (bound: number | null): string => (bound === null ? "?" : format(bound, unit));
-  return `${end(low)} to ${end(high)}`;
+  const formatBound = (bound: number | null): string => (bound === null ? "?" : format(bound, unit));
+  return `${formatBound(low)} to ${formatBound(high)}`;
 }
 
 /** `4.2m (3.9m to 4.5m)`. */
-export function formatEstimate(estimate: Estimate, unit: Unit, format = formatAmount): string {
+export function formatEstimate(estimate: Estimate, unit: MetricUnit, format = formatAmount): string {
   if (estimate.value === null) return NONE;
   return `${format(estimate.value, unit)} (${formatInterval(estimate, unit, format)})`;
 }
 
 /** For a sentence, where no column head says what the number counts. */
-export function withUnit(figure: string, unit: Unit): string {
+export function withUnit(figure: string, unit: MetricUnit): string {
   return unit.startsWith("per ") ? `${figure} ${unit}` : figure;
 }
 
 /** `path: 2000 -> 1500`, with each value cut to `longest` characters. */
-export function formatChange(change: Change, longest = 40): string {
-  const [from, to] = formatEnds(change, longest);
+export function formatChange(change: Change, maxLength = 40): string {
+  const [from, to] = formatChangeValues(change, maxLength);
   return `${change.path}: ${change.from === null ? `added ${to}` : change.to === null ? "removed" : `${from} -> ${to}`}`;
 }
 
 /** Values that are too long are shown from just before where the two part. */
-export function formatEnds({ from, to }: Change, longest: number): [string, string] {
+export function formatChangeValues({ from, to }: Change, maxLength: number): [string, string] {
   const [before, after] = [JSON.stringify(from), JSON.stringify(to)];
-  let shared = 0;
-  while (shared < before.length && before[shared] === after[shared]) shared++;
-  const start = Math.max(before.length, after.length) <= longest ? 0 : Math.max(0, shared - Math.floor(longest / 2));
-  return [cut(before, start, longest), cut(after, start, longest)];
+  let commonLength = 0;
+  while (commonLength < before.length && before[commonLength] === after[commonLength]) commonLength++;
+  const start =
+    Math.max(before.length, after.length) <= maxLength ? 0 : Math.max(0, commonLength - Math.floor(maxLength / 2));
+  return [truncate(before, start, maxLength), truncate(after, start, maxLength)];
 }
 
-function cut(text: string, start: number, longest: number): string {
+function truncate(text: string, start: number, maxLength: number): string {
   const rest = start > 0 ? `...${text.slice(start)}` : text;
-  return rest.length > longest ? `${rest.slice(0, longest - 3)}...` : rest;
+  return rest.length > maxLength ? `${rest.slice(0, maxLength - 3)}...` : rest;
 }

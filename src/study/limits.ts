@@ -10,7 +10,7 @@ export interface SeedOptions {
   firstSeed?: number;
 }
 
-export function checkWhole(name: string, value: number, min: number, max: number): number {
+export function checkInteger(name: string, value: number, min: number, max: number): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;
   throw new InputError(`${name} is ${quote(value)}; it must be a whole number from ${min} to ${max}`);
 }
@@ -19,13 +19,13 @@ export function readSeeds({ seeds = DEFAULT_SEEDS, firstSeed = 1 }: SeedOptions)
   first_seed: number;
   seeds: number;
 } {
-  checkWhole("The number of seeds", seeds, 1, MAX_SEEDS);
+  checkInteger("The number of seeds", seeds, 1, MAX_SEEDS);
   // A sweep goes on to as many fresh seeds again.
-  return { first_seed: checkWhole("The first seed", firstSeed, 0, MAX_SEED - 2 * seeds + 1), seeds };
+  return { first_seed: checkInteger("The first seed", firstSeed, 0, MAX_SEED - 2 * seeds + 1), seeds };
 }
 
-export function checkSize(runs: number): void {
+export function checkRunCount(runs: number): void {
   if (runs <= MAX_RUNS) return;
-  const [asked, most] = [runs, MAX_RUNS].map(formatNumber);
-  throw new InputError(`That is ${asked} runs, and a study holds ${most} at most; take fewer seeds or scenarios`);
+  const [requested, max] = [runs, MAX_RUNS].map(formatNumber);
+  throw new InputError(`That is ${requested} runs, and a study holds ${max} at most; take fewer seeds or scenarios`);
 }

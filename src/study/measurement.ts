@@ -1,6 +1,6 @@
 import type { Outcome } from "../protocol/result.js";
 import { inferRate, inferShare } from "../score/statistics/counts.js";
-import { rounded, toEstimate, within, type Estimate } from "../score/statistics/estimate.js";
+import { roundFigure, toEstimate, clampBounds, type Estimate } from "../score/statistics/estimate.js";
 import { inferMean, inferMeanTime } from "../score/statistics/means.js";
 import { inferQuantile } from "../score/statistics/quantiles.js";
 import {
@@ -17,10 +17,10 @@ import {
   type IncidentTime,
 } from "./figures.js";
 import type { IncidentSummary, RunSummary } from "./run-summary.js";
-import { trajectoryBreaks, type TrajectoryBreaks } from "./trajectories.js";
+import { countTrajectoryBreaks, type TrajectoryBreaks } from "./trajectory-breaks.js";
 
 const CURVE_STEPS = 90;
-const WORST_SEEDS = 3;
+const MAX_WORST_SEEDS = 3;
 
 export interface WorstSeed {
   seed: number;
@@ -67,19 +67,20 @@ export interface Measurement {
 
 export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: number) => string): Measurement {
   const incidents = runs.flatMap((run) => run.incidents);
-  const felt = incidents.filter(hadOnset);
+  const withOnset = incidents.filter(hadOnset);
   const horizon_s = runs[0]?.horizon_s ?? 0;
   const count = (outcome: Outcome): number => incidents.filter((incident) => incident.outcome === outcome).length;
-  const mean = (figure: Figure, max = Infinity): Estimate => toEstimate(within(0, max, inferMean(runs.map(figure))));
+  const mean = (figure: Figure, max = Infinity): Estimate =>
+    toEstimate(clampBounds(0, max, inferMean(runs.map(figure))));
   const meanTime = (time: IncidentTime): Estimate =>
-    toEstimate(within(0, horizon_s, inferMeanTime(runs.map(perIncident(hadOnset, time)), horizon_s)));
-  const share = (holds: (incident: IncidentSummary) => boolean): Estimate =>
-    toEstimate(inferShare(runs.map(perIncident(hadOnset, holds))));
+    toEstimate(clampBounds(0, horizon_s, inferMeanTime(runs.map(perIncident(hadOnset, time)), horizon_s)));
+  const share = (predicate: (incident: IncidentSummary) => boolean): Estimate =>
+    toEstimate(inferShare(runs.map(perIncident(hadOnset, predicate))));
   const quantile = (time: IncidentTime, level: number): Estimate => {
     const times = runs.map((run) => run.incidents.filter(hadOnset).map((incident) => time(incident, horizon_s)));
-    return toEstimate(within(0, horizon_s, inferQuantile(times, level)));
+    return toEstimate(clampBounds(0, horizon_s, inferQuantile(times, level)));
   };
-  const trajectory = trajectoryBreaks(runs, commandFor);
+  const trajectory = countTrajectoryBreaks(runs, commandFor);
   return {
     runs: runs.length,
     outcomes: {
@@ -105,23 +106,23 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
     tasks_lost: toEstimate(inferRate(runs.map(perRun((run) => run.tasks_lost)))),
     failed_share: toEstimate(inferShare(runs.map(perRun((run) => run.verdict === "fail")))),
     ...(trajectory && { trajectory }),
-    confusion: confusionOf(felt),
-    recovered_over_time: recoveryCurve(felt, horizon_s),
-    worst_seeds: worstSeeds(runs, commandFor),
+    confusion: confusionMatrixOf(withOnset),
+    recovered_over_time: recoveryCurveOf(withOnset, horizon_s),
+    worst_seeds: findWorstSeeds(runs, commandFor),
   };
 }
 
-function takenFor({ fault, diagnosed, diagnoses, detect_s }: IncidentSummary): string | null {
+function diagnosedAs({ fault, diagnosed, diagnoses, detect_s }: IncidentSummary): string | null {
   if (diagnosed) return fault;
   if (detect_s === null) return null;
   return diagnoses.find((diagnosis) => diagnosis !== fault && diagnosis !== "unknown") ?? "unknown";
 }
 
-function confusionOf(incidents: readonly IncidentSummary[]): Measurement["confusion"] {
+function confusionMatrixOf(incidents: readonly IncidentSummary[]): Measurement["confusion"] {
   const cells = new Map<string, Measurement["confusion"][number]>();
   for (const incident of incidents) {
     const defended = wasDefended(incident) && { defended: true as const };
-    const empty = { fault: incident.fault, diagnosis: takenFor(incident), ...defended, incidents: 0 };
+    const empty = { fault: incident.fault, diagnosis: diagnosedAs(incident), ...defended, incidents: 0 };
     const key = JSON.stringify(empty);
     const cell = cells.get(key) ?? empty;
     cell.incidents++;
@@ -130,26 +131,26 @@ function confusionOf(incidents: readonly IncidentSummary[]): Measurement["confus
   return [...cells.values()].sort((one, other) => other.incidents - one.incidents);
 }
 
-function recoveryCurve(incidents: readonly IncidentSummary[], horizon_s: number): Measurement["recovered_over_time"] {
+function recoveryCurveOf(incidents: readonly IncidentSummary[], horizon_s: number): Measurement["recovered_over_time"] {
   const step_s = horizon_s / CURVE_STEPS;
   const recoveries = incidents.flatMap(({ outcome, recover_s }) => (outcome === "recovered" ? (recover_s ?? []) : []));
   const shareBy = (t: number): number => recoveries.filter((recover_s) => recover_s <= t).length / incidents.length;
   const length = incidents.length === 0 ? 0 : CURVE_STEPS + 1;
   return {
     step_s,
-    shares: Array.from({ length }, (_, step) => rounded(shareBy((step * horizon_s) / CURVE_STEPS)) ?? 0),
+    shares: Array.from({ length }, (_, step) => roundFigure(shareBy((step * horizon_s) / CURVE_STEPS)) ?? 0),
   };
 }
 
-function worstSeeds(runs: readonly RunSummary[], commandFor: (seed: number) => string): WorstSeed[] {
+function findWorstSeeds(runs: readonly RunSummary[], commandFor: (seed: number) => string): WorstSeed[] {
   return runs
     .map(({ seed, incidents, horizon_s, false_alarms }) => {
       const times = incidents.filter(hadOnset).map((incident) => recoveryTime(incident, horizon_s));
       const open = incidents.filter(({ outcome }) => outcome === "open").length;
-      return { seed, recover_s: rounded(Math.max(...times)), open, false_alarms };
+      return { seed, recover_s: roundFigure(Math.max(...times)), open, false_alarms };
     })
     .filter(({ recover_s, false_alarms }) => recover_s !== null || false_alarms > 0)
     .sort((a, b) => b.open - a.open || (b.recover_s ?? 0) - (a.recover_s ?? 0) || b.false_alarms - a.false_alarms)
-    .slice(0, WORST_SEEDS)
+    .slice(0, MAX_WORST_SEEDS)
     .map((worst) => ({ ...worst, command: commandFor(worst.seed) }));
 }

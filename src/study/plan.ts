@@ -10,11 +10,11 @@ import type { FleetSpec, Inputs } from "../protocol/inputs.js";
 import { quote } from "../text/format.js";
 import { changesBetween, type Change } from "../config/diff.js";
 import type { Margins } from "./metrics.js";
-import { checkSize, readSeeds, type SeedOptions } from "./limits.js";
-import { placesOf } from "./detector-paths.js";
+import { checkRunCount, readSeeds, type SeedOptions } from "./limits.js";
+import { detectorPathsOf } from "./detector-paths.js";
 
 const HEALTHY = "healthy";
-const ON_FAULTS = /^\s*scenario\.faults\W/i;
+const FAULT_SETTING = /^\s*scenario\.faults\W/i;
 
 /** One watchdog and fleet that the scenarios are run under, as the user named them. */
 export interface Side {
@@ -22,7 +22,7 @@ export interface Side {
   fleet?: string;
   set: readonly string[];
   /** Changes the fleet once it is loaded. Sides that differ only in this read their files once. */
-  vary?: (fleet: FleetSpec) => FleetSpec;
+  modifyFleet?: (fleet: FleetSpec) => FleetSpec;
 }
 
 export interface PlannedSide {
@@ -42,7 +42,7 @@ export interface PlannedScenario {
 }
 
 /** All that a study's figures depend on. Shards and resumed studies must agree on it, wherever their files are. */
-export interface Plan {
+export interface StudyPlan {
   command: "measure" | "compare" | "sweep" | "ablation";
   simulator: string;
   first_seed: number;
@@ -56,39 +56,48 @@ export interface Plan {
 }
 
 /** What a result is worked out from, apart from the runs. */
-export interface Outline {
-  plan: Plan;
+export interface StudyDefinition {
+  plan: StudyPlan;
   /** For each arm, the command that runs it once, less the seed. It has the paths as the user typed them. */
   commands: string[];
 }
 
-export interface Study extends Outline {
+export interface Study extends StudyDefinition {
   arms: Inputs[];
 }
 
-interface Request extends SeedOptions {
-  command: Plan["command"];
+interface StudyRequest extends SeedOptions {
+  command: StudyPlan["command"];
   scenarios: string | readonly string[];
   tags?: readonly string[];
   sides: readonly Side[];
   margins?: Margins;
 }
 
-export function planStudy(request: Request): Study {
+export function planStudy(request: StudyRequest): Study {
   const { command, sides, margins } = request;
   const seeds = readSeeds(request);
   const [named, tags] = [expandScenarios([request.scenarios].flat()), readTags(request.tags)];
   const sources = tags.length > 0 ? scenariosTagged(named, tags) : named;
   if (sources.length === 0) throw new InputError("A study needs a scenario; name one, or core, or all, or give --tag");
-  const plan: Plan = { command, simulator: SIMULATOR_VERSION, ...seeds, ...(margins && { margins }), scenarios: [] };
+  const plan: StudyPlan = {
+    command,
+    simulator: SIMULATOR_VERSION,
+    ...seeds,
+    ...(margins && { margins }),
+    scenarios: [],
+  };
   const study: Study = { plan, commands: [], arms: [] };
-  checkSize(sources.length * sides.length * plan.seeds);
+  checkRunCount(sources.length * sides.length * plan.seeds);
   // `healthy` goes along with other scenarios, and takes no setting that is meant for their faults.
-  const faultless = sides.map((side) => ({ ...side, set: side.set.filter((setting) => !ON_FAULTS.test(setting)) }));
+  const healthySides = sides.map((side) => ({
+    ...side,
+    set: side.set.filter((setting) => !FAULT_SETTING.test(setting)),
+  }));
   for (const source of sources)
-    addScenario(study, source, source === HEALTHY && sources.length > 1 ? faultless : sides);
+    addScenario(study, source, source === HEALTHY && sources.length > 1 ? healthySides : sides);
   const hasHealthy = plan.scenarios.some(({ inputs }) => isHealthy(inputs));
-  if (command !== "measure" && !hasHealthy) addScenario(study, HEALTHY, faultless);
+  if (command !== "measure" && !hasHealthy) addScenario(study, HEALTHY, healthySides);
   return study;
 }
 
@@ -105,9 +114,9 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
   }
   const first = loaded[0]?.inputs as Inputs;
   const { scenario, fleet, watchdog } = first;
-  const namesake = study.plan.scenarios.find(({ inputs }) => inputs.scenario.name === scenario.name);
-  if (isDeepStrictEqual(namesake?.inputs, { scenario, fleet, watchdog })) return;
-  if (namesake !== undefined) {
+  const sameName = study.plan.scenarios.find(({ inputs }) => inputs.scenario.name === scenario.name);
+  if (isDeepStrictEqual(sameName?.inputs, { scenario, fleet, watchdog })) return;
+  if (sameName !== undefined) {
     throw new InputError(
       `Two different scenarios are named ${quote(scenario.name)}; change the name in one of their files`,
     );
@@ -115,10 +124,10 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
   const arms = new Map<string, number>();
   const planned = loaded.map(({ side, inputs }): PlannedSide => {
     const digest = digestOf(behaviourOf(inputs));
-    const identity = JSON.stringify([digest, placesOf(inputs)]);
+    const identity = JSON.stringify([digest, detectorPathsOf(inputs)]);
     if (!arms.has(identity)) {
       arms.set(identity, study.arms.push(inputs) - 1);
-      study.commands.push(runCommand(source, side));
+      study.commands.push(formatRunCommand(source, side));
     }
     const changes = changesBetween(behaviourOf(first), behaviourOf(inputs));
     return { arm: arms.get(identity) as number, ...namesOf(inputs), changes, digest };
@@ -128,13 +137,13 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
 
 /** A side that is varied comes back with the settings that have the same effect, for the command that runs it. */
 function loadSides(scenario: string, sides: readonly Side[]): { side: Side; inputs: Inputs }[] {
-  const read = new Map<string, Inputs>();
-  return sides.map(({ vary, ...side }) => {
+  const cache = new Map<string, Inputs>();
+  return sides.map(({ modifyFleet, ...side }) => {
     const key = JSON.stringify(side);
-    const inputs = read.get(key) ?? loadInputs({ ...side, scenario, set: [...side.set] });
-    read.set(key, inputs);
-    if (vary === undefined) return { side, inputs };
-    const fleet = vary(inputs.fleet);
+    const inputs = cache.get(key) ?? loadInputs({ ...side, scenario, set: [...side.set] });
+    cache.set(key, inputs);
+    if (modifyFleet === undefined) return { side, inputs };
+    const fleet = modifyFleet(inputs.fleet);
     const settings = changesBetween(inputs.fleet, fleet, ["fleet"]).map(
       ({ path, to }) => `${path}=${typeof to === "string" ? to : JSON.stringify(to)}`,
     );
@@ -151,7 +160,7 @@ function behaviourOf({ scenario, fleet, watchdog }: Inputs): object {
   return { scenario, fleet: { ...fleet, ...unnamed }, watchdog: { ...watchdog, ...unnamed } };
 }
 
-function runCommand(scenario: string, { watchdog, fleet, set }: Side): string {
+function formatRunCommand(scenario: string, { watchdog, fleet, set }: Side): string {
   return formatShellCommand([
     ...["fleet-chaos", "run", scenario, "--engine", "embedded"],
     ...(watchdog === undefined ? [] : ["--watchdog", watchdog]),
@@ -160,7 +169,7 @@ function runCommand(scenario: string, { watchdog, fleet, set }: Side): string {
   ]);
 }
 
-export function commandFor({ commands }: Outline, arm: number, seed: number): string {
+export function commandFor({ commands }: StudyDefinition, arm: number, seed: number): string {
   return `${commands[arm]} --seed ${seed}`;
 }
 
@@ -168,7 +177,7 @@ export function digestOf(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }
 
-export function seedsOf({ first_seed, seeds }: Pick<Plan, "first_seed" | "seeds">): number[] {
+export function seedsOf({ first_seed, seeds }: Pick<StudyPlan, "first_seed" | "seeds">): number[] {
   return Array.from({ length: seeds }, (_, position) => first_seed + position);
 }
 
@@ -177,7 +186,7 @@ export function sideOf(scenario: PlannedScenario, side: number): PlannedSide {
 }
 
 /** What a result calls one side. Scenarios may bring fleets of their own, so there can be several. */
-export function namesOfSide({ scenarios }: Plan, side: number): { watchdog: string; fleet: string } {
+export function namesOfSide({ scenarios }: StudyPlan, side: number): { watchdog: string; fleet: string } {
   const distinct = (part: "watchdog" | "fleet"): string =>
     [...new Set(scenarios.map((scenario) => sideOf(scenario, side)[part]))].join(", ");
   return { watchdog: distinct("watchdog"), fleet: distinct("fleet") };

@@ -1,8 +1,8 @@
 import { RESULT_VERSION } from "../protocol/result.js";
-import type { Plan } from "./plan.js";
+import type { StudyPlan } from "./plan.js";
 
 /** How every study's result starts. */
-export interface Header<Kind extends string> {
+export interface StudyResultHeader<Kind extends string> {
   kind: Kind;
   version: typeof RESULT_VERSION;
   simulator: string;
@@ -10,6 +10,9 @@ export interface Header<Kind extends string> {
   seeds: number;
 }
 
-export function headerOf<Kind extends string>(kind: Kind, { simulator, first_seed, seeds }: Plan): Header<Kind> {
+export function resultHeaderOf<Kind extends string>(
+  kind: Kind,
+  { simulator, first_seed, seeds }: StudyPlan,
+): StudyResultHeader<Kind> {
   return { kind, version: RESULT_VERSION, simulator, first_seed, seeds };
 }

@@ -1,10 +1,10 @@
 import { availableParallelism, totalmem } from "node:os";
 import { MAX_WORKERS } from "./defaults.js";
-import { checkWhole, type SeedOptions } from "./limits.js";
+import { checkInteger, type SeedOptions } from "./limits.js";
 import { seedsOf, type Study } from "./plan.js";
-import { Runs } from "./runs.js";
+import { FinishedRuns } from "./finished-runs.js";
 import { openStudyFolder, type StudyFolder } from "./store/folder.js";
-import { runOnWorkers, type Job } from "./worker-pool.js";
+import { runOnWorkers, type ArmJob } from "./worker-pool.js";
 
 /** About what a worker takes. More of them than fit would get the process killed. */
 const WORKER_BYTES = 256 * 2 ** 20;
@@ -23,10 +23,10 @@ export interface StudyOptions extends SeedOptions {
   out?: string;
   /** Stops the study, which then rejects with the signal's reason. */
   signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
+  onProgress?: (progress: StudyProgress) => void;
 }
 
-export const STUDY_OPTIONS: (keyof StudyOptions)[] = [
+export const STUDY_OPTION_NAMES: (keyof StudyOptions)[] = [
   "watchdog",
   "fleet",
   "set",
@@ -39,42 +39,46 @@ export const STUDY_OPTIONS: (keyof StudyOptions)[] = [
   "onProgress",
 ];
 
-export interface Progress {
+export interface StudyProgress {
   /** Runs finished, those of an earlier attempt included. */
   done: number;
   total: number;
 }
 
-export interface Conduct extends Pick<StudyOptions, "workers" | "signal" | "onProgress"> {
+export interface StudyExecution extends Pick<StudyOptions, "workers" | "signal" | "onProgress"> {
   folder?: StudyFolder;
 }
 
 /** The library's way through: a folder only when `out` asks for one. */
-export async function conductFor(study: Study, options: StudyOptions): Promise<Conduct> {
+export async function prepareExecution(study: Study, options: StudyOptions): Promise<StudyExecution> {
   const { workers, signal, onProgress, out } = options;
-  if (workers !== undefined) checkWhole("The number of workers", workers, 1, MAX_WORKERS);
+  if (workers !== undefined) checkInteger("The number of workers", workers, 1, MAX_WORKERS);
   return { workers, signal, onProgress, folder: out === undefined ? undefined : await openStudyFolder(study, out) };
 }
 
 /** Makes the runs of these arms and seeds that `runs` lacks. */
-export async function gather(
+export async function runMissingSeeds(
   study: Study,
-  conduct: Conduct,
-  { arms = [...study.arms.keys()], seeds = seedsOf(study.plan), runs = conduct.folder?.runs ?? new Runs() } = {},
-): Promise<Runs> {
-  const { workers = availableParallelism(), signal = new AbortController().signal, onProgress, folder } = conduct;
+  execution: StudyExecution,
+  {
+    arms = [...study.arms.keys()],
+    seeds = seedsOf(study.plan),
+    runs = execution.folder?.runs ?? new FinishedRuns(),
+  } = {},
+): Promise<FinishedRuns> {
+  const { workers = availableParallelism(), signal = new AbortController().signal, onProgress, folder } = execution;
   signal.throwIfAborted();
-  const jobs = arms.map((arm): Job => ({ arm, seeds: seeds.filter((seed) => !runs.has(arm, seed)) }));
+  const jobs = arms.map((arm): ArmJob => ({ arm, seeds: seeds.filter((seed) => !runs.has(arm, seed)) }));
   const missing = jobs.reduce((count, job) => count + job.seeds.length, 0);
   const total = arms.length * seeds.length;
   let done = total - missing;
   onProgress?.({ done, total });
   await runOnWorkers(Math.min(workers, missing, Math.ceil(totalmem() / WORKER_BYTES)), {
     study,
-    queue: inRunningOrder(study, jobs),
+    queue: orderJobs(study, jobs),
     signal,
     onRuns(arm, finished) {
-      folder?.keep(arm, finished);
+      folder?.appendRuns(arm, finished);
       for (const run of finished) runs.add(arm, run);
       onProgress?.({ done: (done += finished.length), total });
     },
@@ -86,8 +90,8 @@ export async function gather(
  * One side after another, so that a worker seldom has to load another watchdog's detectors. The last side goes first:
  * it is the candidate, and if its detector is broken, that shows at once.
  */
-function inRunningOrder({ plan }: Study, jobs: readonly Job[]): Job[] {
+function orderJobs({ plan }: Study, jobs: readonly ArmJob[]): ArmJob[] {
   const sides = new Map(plan.scenarios.flatMap((scenario) => scenario.sides.map(({ arm }, side) => [arm, side])));
-  const sideOf = ({ arm }: Job): number => sides.get(arm) ?? 0;
+  const sideOf = ({ arm }: ArmJob): number => sides.get(arm) ?? 0;
   return jobs.filter(({ seeds }) => seeds.length > 0).sort((one, other) => sideOf(other) - sideOf(one));
 }

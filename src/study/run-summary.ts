@@ -30,8 +30,8 @@ export interface RunSummary extends Pick<
   fingerprint: string;
 }
 
-export function summarize(result: RunResult): RunSummary {
-  const nameless = JSON.stringify({ ...result, watchdog: undefined, fleet: undefined });
+export function summarizeRun(result: RunResult): RunSummary {
+  const withoutNames = JSON.stringify({ ...result, watchdog: undefined, fleet: undefined });
   return {
     seed: result.seed,
     verdict: result.verdict,
@@ -60,6 +60,6 @@ export function summarize(result: RunResult): RunSummary {
         ...(broken && sentence !== undefined && { sentence }),
       })),
     }),
-    fingerprint: createHash("sha256").update(nameless).digest("hex").slice(0, 12),
+    fingerprint: createHash("sha256").update(withoutNames).digest("hex").slice(0, 12),
   };
 }

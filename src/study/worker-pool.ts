@@ -6,42 +6,42 @@ import { PACKAGE_ROOT } from "../package.js";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import { commandFor, type Study } from "./plan.js";
 import type { RunSummary } from "./run-summary.js";
-import type { Batch, BatchResult, Failure } from "./worker.js";
+import type { Batch, BatchResult, WorkerFailure } from "./worker.js";
 
 /** Node runs no TypeScript, so workers run the build even where this file is loaded from its source. */
 const WORKER_FILE = join(PACKAGE_ROOT, "dist", "study", "worker.js");
 /** Long enough to make the messages cheap, and short enough for the workers to end together. */
-const BATCH_MS = 150;
-const LARGEST_BATCH = 100;
+const TARGET_BATCH_MS = 150;
+const MAX_BATCH_SIZE = 100;
 /** How long a worker gets to end its detectors before it is ended itself. */
 const STOP_GRACE_MS = 3000;
 
 /** Seeds of one arm that are still to run. */
-export interface Job {
+export interface ArmJob {
   arm: number;
   seeds: number[];
 }
 
-interface Work {
+interface PoolWork {
   study: Study;
   /** Workers take seeds from the first job that has any left. */
-  queue: Job[];
+  queue: ArmJob[];
   signal: AbortSignal;
   onRuns(arm: number, runs: RunSummary[]): void;
 }
 
 /** Ends with every worker and every detector gone: when all is done, at the first failure, or on `signal`. */
-export async function runOnWorkers(count: number, work: Work): Promise<void> {
-  const failing = new AbortController();
-  const signal = AbortSignal.any([work.signal, failing.signal]);
+export async function runOnWorkers(count: number, work: PoolWork): Promise<void> {
+  const failureController = new AbortController();
+  const signal = AbortSignal.any([work.signal, failureController.signal]);
   setMaxListeners(0, signal);
-  const fail = (error: unknown): void => failing.abort(error);
-  await Promise.all(Array.from({ length: count }, () => serve({ ...work, signal }, fail)));
+  const fail = (error: unknown): void => failureController.abort(error);
+  await Promise.all(Array.from({ length: count }, () => runWorker({ ...work, signal }, fail)));
   signal.throwIfAborted();
 }
 
 /** Each worker is a pool of its own, because its detectors live between batches and must be closed at the end. */
-async function serve(work: Work, fail: (error: unknown) => void): Promise<void> {
+async function runWorker(work: PoolWork, fail: (error: unknown) => void): Promise<void> {
   const worker = new Piscina({
     filename: WORKER_FILE,
     minThreads: 1,
@@ -61,15 +61,15 @@ async function serve(work: Work, fail: (error: unknown) => void): Promise<void> 
     work.signal.addEventListener("abort", () => resolve(), { once: true });
     void batches.then(resolve);
   });
-  const stopped = worker.run(undefined, { name: "stop" }).then((failure?: Failure) => {
-    if (failure !== undefined) fail(errorOf(failure));
+  const stopped = worker.run(undefined, { name: "stop" }).then((failure?: WorkerFailure) => {
+    if (failure !== undefined) fail(toError(failure));
   }, fail);
   await (work.signal.aborted ? waitWithTimeout(stopped, STOP_GRACE_MS) : stopped);
   await worker.destroy();
   await batches;
 }
 
-async function runBatches(worker: Piscina, { study, queue, signal, onRuns }: Work): Promise<void> {
+async function runBatches(worker: Piscina, { study, queue, signal, onRuns }: PoolWork): Promise<void> {
   let lastArm: number | undefined;
   let size = 1;
   for (let job = queue[0]; job !== undefined && !signal.aborted; job = queue[0]) {
@@ -82,17 +82,17 @@ async function runBatches(worker: Piscina, { study, queue, signal, onRuns }: Wor
     const started_ms = performance.now();
     const { runs, failure } = await worker.run(batch, { name: "runBatch" }).then(
       (result: BatchResult) => result,
-      (error: unknown) => lostWorker(error, batch),
+      (error: unknown) => crashedWorkerResult(error, batch),
     );
-    const fitting = Math.round((BATCH_MS * batch.seeds.length) / (performance.now() - started_ms));
-    size = Math.max(1, Math.min(LARGEST_BATCH, fitting));
+    const targetSize = Math.round((TARGET_BATCH_MS * batch.seeds.length) / (performance.now() - started_ms));
+    size = Math.max(1, Math.min(MAX_BATCH_SIZE, targetSize));
     if (runs.length > 0) onRuns(arm, runs);
     if (failure === undefined) continue;
-    throw errorOf(failure, failure.seed === undefined ? undefined : commandFor(study, arm, failure.seed));
+    throw toError(failure, failure.seed === undefined ? undefined : commandFor(study, arm, failure.seed));
   }
 }
 
-function lostWorker(error: unknown, { seeds }: Batch): BatchResult {
+function crashedWorkerResult(error: unknown, { seeds }: Batch): BatchResult {
   const where = seeds.length === 1 ? `seed ${seeds[0]}` : `one of seeds ${seeds.join(", ")}`;
   return {
     runs: [],
@@ -100,7 +100,7 @@ function lostWorker(error: unknown, { seeds }: Batch): BatchResult {
   };
 }
 
-function errorOf({ kind, message }: Failure, command?: string): Error {
+function toError({ kind, message }: WorkerFailure, command?: string): Error {
   if (kind === "input") return new InputError(message);
   const cause = kind === "bug" ? `The simulator failed, which is a bug in fleet-chaos:\n${message}` : message;
   return new RunError(command === undefined ? cause : `${cause}\nRun it again with: ${command}`);

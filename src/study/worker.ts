@@ -3,8 +3,8 @@ import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { runOnce } from "../run/run.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
-import { placesOf } from "./detector-paths.js";
-import { summarize, type RunSummary } from "./run-summary.js";
+import { detectorPathsOf } from "./detector-paths.js";
+import { summarizeRun, type RunSummary } from "./run-summary.js";
 
 export interface Batch {
   /** Left out while they are those of the batch before. */
@@ -13,7 +13,7 @@ export interface Batch {
 }
 
 /** An error loses its class on the way out of a worker. */
-export interface Failure {
+export interface WorkerFailure {
   kind: "input" | "run" | "bug";
   message: string;
   seed?: number;
@@ -21,48 +21,48 @@ export interface Failure {
 
 export interface BatchResult {
   runs: RunSummary[];
-  failure?: Failure;
+  failure?: WorkerFailure;
 }
 
-const stopping = new AbortController();
-let current: { inputs: Inputs; host: DetectorHost; watchdog: string } | undefined;
-let underWay: Promise<unknown> = Promise.resolve();
+const stopController = new AbortController();
+let current: { inputs: Inputs; host: DetectorHost; watchdogKey: string } | undefined;
+let runningBatch: Promise<unknown> = Promise.resolve();
 
 export function runBatch(batch: Batch): Promise<BatchResult> {
-  return (underWay = runSeeds(batch));
+  return (runningBatch = runSeeds(batch));
 }
 
-export async function stop(): Promise<Failure | undefined> {
-  stopping.abort();
-  await underWay;
-  return current?.host.close().then(() => undefined, describe);
+export async function stop(): Promise<WorkerFailure | undefined> {
+  stopController.abort();
+  await runningBatch;
+  return current?.host.close().then(() => undefined, toFailure);
 }
 
 async function runSeeds(batch: Batch): Promise<BatchResult> {
   const runs: RunSummary[] = [];
   let seed: number | undefined;
   try {
-    if (batch.inputs !== undefined) await switchTo(batch.inputs);
+    if (batch.inputs !== undefined) await switchInputs(batch.inputs);
     const { inputs, host } = current as NonNullable<typeof current>;
     for (seed of batch.seeds) {
-      stopping.signal.throwIfAborted();
-      runs.push(summarize(await runOnce(inputs, seed, { host, signal: stopping.signal })));
+      stopController.signal.throwIfAborted();
+      runs.push(summarizeRun(await runOnce(inputs, seed, { host, signal: stopController.signal })));
     }
     return { runs };
   } catch (error) {
-    return { runs, failure: { ...describe(error), seed } };
+    return { runs, failure: { ...toFailure(error), seed } };
   }
 }
 
 /** One host at a time, so that a sweep of a command does not keep a process for each of its values. */
-async function switchTo(inputs: Inputs): Promise<void> {
-  const watchdog = JSON.stringify([inputs.watchdog, placesOf(inputs)]);
-  const kept = current?.watchdog === watchdog ? current.host : undefined;
-  if (kept === undefined) await current?.host.close();
-  current = { inputs, watchdog, host: kept ?? new DetectorHost(inputs) };
+async function switchInputs(inputs: Inputs): Promise<void> {
+  const watchdogKey = JSON.stringify([inputs.watchdog, detectorPathsOf(inputs)]);
+  const reusedHost = current?.watchdogKey === watchdogKey ? current.host : undefined;
+  if (reusedHost === undefined) await current?.host.close();
+  current = { inputs, watchdogKey, host: reusedHost ?? new DetectorHost(inputs) };
 }
 
-function describe(error: unknown): Failure {
+function toFailure(error: unknown): WorkerFailure {
   if (error instanceof InputError) return { kind: "input", message: error.message };
   if (error instanceof RunError) return { kind: "run", message: error.message };
   return { kind: "bug", message: (error instanceof Error && error.stack) || messageOf(error) };

@@ -14,7 +14,7 @@ import type { AgentView } from "./views/agent-view.js";
 import { FleetView } from "./views/fleet-view.js";
 
 /** Of each kind of event, for each agent. For `status` and `inbox` that is an hour. */
-const MOST_KEPT = 120;
+const MAX_HISTORY_EVENTS = 120;
 
 export interface AgentState extends AgentIdentity {
   heartbeat?: HeartbeatEvent;
@@ -75,6 +75,6 @@ export class FleetMonitor {
     this.view.observe([event]);
     const history: Partial<Record<Telemetry["type"], Telemetry[]>> = this.histories.get(event.agent) ?? {};
     const recent = history[event.type];
-    if (recent !== undefined && recent.push(event) > MOST_KEPT) recent.shift();
+    if (recent !== undefined && recent.push(event) > MAX_HISTORY_EVENTS) recent.shift();
   }
 }

@@ -3,7 +3,7 @@ import type { ContextStats, StepEvent, TokenRate } from "../protocol/telemetry.j
 const RATE_WINDOW_S = 60;
 
 /** A turn's output, taken to stream evenly from its start to its end. */
-export interface Stream {
+export interface TokenStream {
   from: number;
   to: number;
   tokens: number;
@@ -11,7 +11,7 @@ export interface Stream {
 
 /** The context and token figures of `status`, as they follow from one agent's steps. */
 export class StepMeter {
-  private streams: Stream[] = [];
+  private streams: TokenStream[] = [];
   private callTimes: number[] = [];
   private session: string | undefined;
   private tokens = 0;
@@ -56,7 +56,7 @@ export class StepMeter {
   }
 
   /** `streaming` is the turn under way, whose step is yet to come. `t` may not go back between calls. */
-  tokenRate(t: number, streaming?: Stream): TokenRate {
+  tokenRate(t: number, streaming?: TokenStream): TokenRate {
     const since = t - RATE_WINDOW_S;
     this.streams = this.streams.filter((stream) => stream.to > since);
     this.callTimes = this.callTimes.filter((time) => time > since);
@@ -68,7 +68,7 @@ export class StepMeter {
   }
 }
 
-export function tokensBetween({ from, to, tokens }: Stream, since: number, until: number): number {
+export function tokensBetween({ from, to, tokens }: TokenStream, since: number, until: number): number {
   if (to <= from) return tokens;
   return (tokens * Math.max(0, Math.min(to, until) - Math.max(from, since))) / (to - from);
 }

@@ -1,10 +1,10 @@
 // Small memories that derived signals are made of.
 
 /** Times that have left the span are dropped in batches of about this many. */
-const TIDY_EVERY = 256;
+const PRUNE_EVERY = 256;
 
 /** The last few values. */
-export class Recent<T> {
+export class RecentValues<T> {
   readonly values: T[] = [];
 
   constructor(private readonly size: number) {}
@@ -16,28 +16,29 @@ export class Recent<T> {
 }
 
 /** How often something happened within a span of time. */
-export class Tally {
-  last: number | undefined;
+export class SlidingWindowCounter {
+  lastAt: number | undefined;
   private times: number[] = [];
   /** The position of the oldest time that is still within the span. */
-  private first = 0;
+  private firstInWindow = 0;
 
-  constructor(private readonly span_s: number) {}
+  constructor(private readonly window_s: number) {}
 
   add(t: number): void {
-    if (this.times.length % TIDY_EVERY === TIDY_EVERY - 1) {
-      this.at(t);
-      this.times = this.times.slice(this.first);
-      this.first = 0;
+    if (this.times.length % PRUNE_EVERY === PRUNE_EVERY - 1) {
+      this.countAt(t);
+      this.times = this.times.slice(this.firstInWindow);
+      this.firstInWindow = 0;
     }
     this.times.push(t);
-    this.last = t;
+    this.lastAt = t;
   }
 
   /** The count within the span that ends at `t`. */
-  at(t: number): number {
+  countAt(t: number): number {
     const { times } = this;
-    while (this.first < times.length && (times[this.first] as number) <= t - this.span_s) this.first++;
-    return times.length - this.first;
+    while (this.firstInWindow < times.length && (times[this.firstInWindow] as number) <= t - this.window_s)
+      this.firstInWindow++;
+    return times.length - this.firstInWindow;
   }
 }

@@ -1,7 +1,7 @@
 import { type Alarm, ALERT_GAP_S } from "../protocol/alarm.js";
 
 /** An alert that holds for this long is counted again, so that a standing false alarm has a cost. */
-const RENEWAL_S = 600;
+const RECOUNT_AFTER_S = 600;
 
 /** One agent's alarms of one diagnosis that belong together. */
 export interface Alert {
@@ -22,7 +22,7 @@ export class AlertTracker {
   /** Returns the alert that the alarm begins, or nothing if it continues one. */
   add(t: number, alarm: Alarm): Alert | undefined {
     const alert = this.latest.get(alarm.agent)?.get(alarm.diagnosis);
-    if (alert === undefined || !isFiring(alert, t) || t - alert.t >= RENEWAL_S) return this.begin(t, alarm);
+    if (alert === undefined || !isFiring(alert, t) || t - alert.t >= RECOUNT_AFTER_S) return this.begin(t, alarm);
     alert.lastAlarmAt = t;
     return undefined;
   }

@@ -9,7 +9,7 @@ export interface RemedyRequest extends Remedy {
 
 /** How far the answer to one agent's alarm has come. */
 interface Escalation {
-  next: number;
+  nextStep: number;
   lastStepAt: number;
   lastAlarmAt: number;
 }
@@ -24,30 +24,30 @@ export class Runbook {
   constructor(private readonly steps: WatchdogSpec["runbook"]) {}
 
   /** `delay_s` is how late the agent's telemetry is. What a step did shows only that much later. */
-  answer(t: number, alarm: Alarm, delay_s = 0): RemedyRequest[] {
+  respond(t: number, alarm: Alarm, delay_s = 0): RemedyRequest[] {
     if (!Object.hasOwn(this.steps, alarm.diagnosis)) return [];
     const key = `${alarm.agent} ${alarm.diagnosis}`;
     let escalation = this.escalations.get(key);
     if (escalation === undefined || t - escalation.lastAlarmAt >= ALERT_GAP_S) {
-      escalation = { next: 0, lastStepAt: t, lastAlarmAt: t };
+      escalation = { nextStep: 0, lastStepAt: t, lastAlarmAt: t };
       this.escalations.set(key, escalation);
     }
     escalation.lastAlarmAt = t;
 
-    const orders: RemedyRequest[] = [];
-    for (const step of this.steps[alarm.diagnosis]?.slice(escalation.next) ?? []) {
-      const wait_s = escalation.next > 0 && step.after > 0 ? step.after + delay_s : step.after;
+    const remedies: RemedyRequest[] = [];
+    for (const step of this.steps[alarm.diagnosis]?.slice(escalation.nextStep) ?? []) {
+      const wait_s = escalation.nextStep > 0 && step.after > 0 ? step.after + delay_s : step.after;
       if (t - escalation.lastStepAt < wait_s) break;
-      escalation.next++;
+      escalation.nextStep++;
       escalation.lastStepAt = t;
-      orders.push({ agent: alarm.agent, action: step.action, reason: alarm.diagnosis, args: argsFor(step, alarm) });
+      remedies.push({ agent: alarm.agent, action: step.action, reason: alarm.diagnosis, args: argsFor(step, alarm) });
     }
-    return orders;
+    return remedies;
   }
 }
 
 /** Those of the alarm's arguments that the action takes. The step's own override them. */
 function argsFor(step: RunbookStep, alarm: Alarm): Remedy["args"] {
-  const taken = Object.entries(alarm.args ?? {}).filter(([name]) => Object.hasOwn(actions[step.action].args, name));
-  return { ...Object.fromEntries(taken), ...step.args };
+  const accepted = Object.entries(alarm.args ?? {}).filter(([name]) => Object.hasOwn(actions[step.action].args, name));
+  return { ...Object.fromEntries(accepted), ...step.args };
 }

@@ -24,9 +24,9 @@ export function startWatchdog(
   const runbook = new Runbook(spec.runbook);
   const react = (tick: Tick, alarms: Alarm[]): WatchdogOutput => {
     if (tick.t < mutedUntil) return { alarms: [], remedies: [] };
-    const orders: RemedyRequest[] = [];
-    for (const alarm of alarms) orders.push(...runbook.answer(tick.t, alarm, delayOf(alarm.agent, tick)));
-    return { alarms, remedies: orders };
+    const remedies: RemedyRequest[] = [];
+    for (const alarm of alarms) remedies.push(...runbook.respond(tick.t, alarm, telemetryDelay_s(alarm.agent, tick)));
+    return { alarms, remedies: remedies };
   };
 
   if (detectors.length === 0) return (tick) => react(tick, rules(tick));
@@ -38,7 +38,7 @@ export function startWatchdog(
 }
 
 /** How late the agent's telemetry is: by how much its newest event in this tick is older than the tick's start. */
-function delayOf(agent: string, { t, events }: Tick): number {
+function telemetryDelay_s(agent: string, { t, events }: Tick): number {
   let newest = -Infinity;
   for (const event of events) if (event.agent === agent) newest = Math.max(newest, event.t);
   return newest === -Infinity ? 0 : Math.max(0, t - TICK_S - newest);

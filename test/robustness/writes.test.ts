@@ -5,7 +5,7 @@ import { beforeEach, describe, expect, it, vi } from "vitest";
 import { createRunFolder, resolveLatest } from "../../src/storage/results-folder.js";
 import { replaceFile, writeIfAbsent, writeNewFile } from "../../src/storage/atomic-write.js";
 import { planMeasure } from "../../src/commands/measure/measure.js";
-import { Runs } from "../../src/study/runs.js";
+import { FinishedRuns } from "../../src/study/finished-runs.js";
 import { openStudyFolder } from "../../src/study/store/folder.js";
 import { CLI } from "../support/cli.js";
 import { scratchFolder } from "../support/runs.js";
@@ -86,7 +86,7 @@ describe("a results folder", () => {
     const first = createRunFolder("run");
     const folder = await openStudyFolder(study(1), "runs/latest/");
     const second = createRunFolder("run");
-    await folder.finish(new Runs(), {});
+    await folder.finish(new FinishedRuns(), {});
     expect([readdirSync(first).length, readdirSync(second), resolveLatest("runs/latest")]).toEqual([3, [], second]);
   });
 
@@ -105,9 +105,9 @@ describe("a results folder", () => {
 
   it("keeps the result of the attempt that finished first, and tells the other if its own differs", async () => {
     const [first, same, other] = await Promise.all([1, 2, 3].map(() => openStudyFolder(study(1), "out")));
-    await first!.finish(new Runs(), { by: "first" });
-    await same!.finish(new Runs(), { by: "first" });
-    await expect(other!.finish(new Runs(), { by: "other" })).rejects.toThrow(/another command's result/);
+    await first!.finish(new FinishedRuns(), { by: "first" });
+    await same!.finish(new FinishedRuns(), { by: "first" });
+    await expect(other!.finish(new FinishedRuns(), { by: "other" })).rejects.toThrow(/another command's result/);
     expect(JSON.parse(read("out/result.json"))).toEqual({ by: "first" });
   });
 });

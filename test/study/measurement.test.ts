@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { measureRuns } from "../../src/study/measurement.js";
-import { faulty, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "./made-up.js";
+import { faulty, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "./fake-runs.js";
 
 const measured = (summaries) => measureRuns(summaries, (seed) => `run --seed ${seed}`);
 

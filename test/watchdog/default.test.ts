@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import type { Tick } from "../../src/protocol/alarm.js";
 import { startRules } from "../../src/watchdog/rules/rules.js";
-import { isMalformed, kindOfError } from "../../src/telemetry/views/error-kinds.js";
+import { isMalformed, classifyError } from "../../src/telemetry/views/error-kinds.js";
 import { inputsFor, recordRun } from "../support/runs.js";
-import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
+import { deliver, type DeliveryProblems, telemetryOf, FAULT_COMBINATIONS } from "./telemetry.js";
 
 const { watchdog, fleet } = loadInputs({ scenario: "healthy" });
 
@@ -15,13 +15,13 @@ function alarmsOver(ticks: Tick[]) {
 
 describe("under bad telemetry", () => {
   it("raises the very same alarms when every event comes twice", async () => {
-    const sent = await telemetryOf(TROUBLES[0]!, 1);
+    const sent = await telemetryOf(FAULT_COMBINATIONS[0]!, 1);
     const alarms = alarmsOver(deliver(sent, {}));
     expect(alarms.length).toBeGreaterThan(10);
-    expect(alarmsOver(deliver(sent, { doubled: 1 }))).toEqual(alarms);
+    expect(alarmsOver(deliver(sent, { duplicated: 1 }))).toEqual(alarms);
   });
 
-  it.each<[string, Mishaps]>([
+  it.each<[string, DeliveryProblems]>([
     ["a fifth is late", { late: 0.2 }],
     ["all is late", { late: 1, delay_s: 20 }],
     ["the watchdog was down", { down: { from: 300, to: 900, ticks: false } }],
@@ -75,7 +75,7 @@ it.each([
   ["File has been modified since read", "stale_file"],
   ["Exit code 1: 14290 tests ran", "other"],
 ])("takes %j for %s", (summary, kind) => {
-  expect(kindOfError(summary)).toBe(kind);
+  expect(classifyError(summary)).toBe(kind);
 });
 
 it("tells a reply that breaks off into an error page from one that quotes a page", () => {

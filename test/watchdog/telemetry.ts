@@ -7,7 +7,7 @@ const DURATION_S = 1500;
 const on = (agent: string, at: string, fault: string, options = {}) => ({ fault, agent, at, with: options });
 
 /** Faults that strike together, so that one run moves many signals. */
-export const TROUBLES = [
+export const FAULT_COMBINATIONS = [
   [
     on("cto", "1m", "mcp-drop", { mode: "flap" }),
     on("ceo", "1m", "tool-loop", { mode: "cycle" }),
@@ -46,19 +46,22 @@ export async function telemetryOf(faults: object[], seed: number) {
   return events.filter(({ type }) => Object.hasOwn(telemetrySchemas, type)) as Telemetry[];
 }
 
-export interface Mishaps {
+export interface DeliveryProblems {
   seed?: number;
   /** Shares of the events. */
   lost?: number;
   late?: number;
-  doubled?: number;
+  duplicated?: number;
   delay_s?: number;
   /** A time in which nothing arrives, and in which the watchdog may not even tick. */
   down?: { from: number; to: number; ticks: boolean };
 }
 
 /** The ticks that a watchdog gets. */
-export function deliver(events: Telemetry[], { seed, lost = 0, late = 0, doubled = 0, delay_s = 120, down }: Mishaps) {
+export function deliver(
+  events: Telemetry[],
+  { seed, lost = 0, late = 0, duplicated: doubled = 0, delay_s = 120, down }: DeliveryProblems,
+) {
   const random = seedrandom(String(seed));
   const isDown = (t: number) => down !== undefined && t > down.from && t <= down.to;
   const ticks = Array.from({ length: DURATION_S / TICK_S }, (_, at) => ({

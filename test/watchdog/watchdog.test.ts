@@ -159,7 +159,7 @@ describe("a derived signal", () => {
     const view = new AgentView(new CrossAgentView());
     view.observe(beat(0));
     for (let number = 1; number <= 2000; number++) view.observe(task(0, { task_id: `T-${number}` }));
-    expect([view.tasks.unfinished.size, view.fleet.custody.size]).toEqual([200, 200]);
+    expect([view.tasks.unfinished.size, view.crossAgent.taskOwnership.size]).toEqual([200, 200]);
     expect(signals["task.progress_age_s"]!.read(view, 100)).toBe(100);
   });
 });

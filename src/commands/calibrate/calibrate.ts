@@ -2,7 +2,7 @@ import { loadInputs } from "../../config/inputs.js";
 import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
 import { RESULT_VERSION } from "../../protocol/result.js";
-import { rounded } from "../../score/statistics/estimate.js";
+import { roundFigure } from "../../score/statistics/estimate.js";
 import type { HistoryFile } from "../../telemetry/sources/files.js";
 import { type Fit, fitFleet, type FitOptions } from "./fit/fit.js";
 import { StepSample } from "./fit/sample.js";
@@ -77,7 +77,7 @@ export function resultOf(
 ): CalibrateResult {
   const figures = Object.entries(FIGURES).map(([name, { of }]) => [
     name,
-    { real: rounded(of(real)), simulated: rounded(of(simulated)) },
+    { real: roundFigure(of(real)), simulated: roundFigure(of(simulated)) },
   ]);
   return {
     kind: "calibrate",

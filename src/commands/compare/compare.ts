@@ -1,12 +1,18 @@
 import { checkOptions } from "../shared/library-options.js";
 import { InputError } from "../../protocol/errors.js";
 import { compareResult, type CompareResult } from "./result.js";
-import { conductFor, gather, type Conduct, STUDY_OPTIONS, type StudyOptions } from "../../study/run-study.js";
+import {
+  prepareExecution,
+  runMissingSeeds,
+  type StudyExecution,
+  STUDY_OPTION_NAMES,
+  type StudyOptions,
+} from "../../study/run-study.js";
 import { readMargins } from "./gate/margins.js";
 import type { MetricName } from "../../study/metrics.js";
 import { compareMarkdown } from "./markdown.js";
-import { planStudy, type Outline, type Study } from "../../study/plan.js";
-import type { Runs } from "../../study/runs.js";
+import { planStudy, type StudyDefinition, type Study } from "../../study/plan.js";
+import type { FinishedRuns } from "../../study/finished-runs.js";
 import { SUMMARY_FILE, type StudyFolder } from "../../study/store/folder.js";
 
 /** The candidate is the baseline, except for what `candidate`, `candidateFleet` and `set` change. */
@@ -27,7 +33,7 @@ export async function compare(
   options: CompareOptions = {},
 ): Promise<CompareResult> {
   checkOptions("compare", options, [
-    ...STUDY_OPTIONS,
+    ...STUDY_OPTION_NAMES,
     "baseline",
     "candidate",
     "baselineFleet",
@@ -38,7 +44,7 @@ export async function compare(
     value === undefined ? [] : `${metric}=${value}`,
   );
   const study = planCompare(scenarios, options, margins);
-  return runCompare(study, await conductFor(study, options));
+  return runCompare(study, await prepareExecution(study, options));
 }
 
 export function planCompare(
@@ -69,11 +75,15 @@ export function planCompare(
   return planStudy({ command: "compare", scenarios, tags, sides, seeds, firstSeed, margins: readMargins(margins) });
 }
 
-export async function runCompare(study: Study, conduct: Conduct): Promise<CompareResult> {
-  return finishCompare(study, await gather(study, conduct), conduct.folder);
+export async function runCompare(study: Study, conduct: StudyExecution): Promise<CompareResult> {
+  return finishCompare(study, await runMissingSeeds(study, conduct), conduct.folder);
 }
 
-export async function finishCompare(outline: Outline, runs: Runs, folder?: StudyFolder): Promise<CompareResult> {
+export async function finishCompare(
+  outline: StudyDefinition,
+  runs: FinishedRuns,
+  folder?: StudyFolder,
+): Promise<CompareResult> {
   const result = compareResult(outline, runs);
   await folder?.finish(runs, result, { [SUMMARY_FILE]: compareMarkdown(result) });
   return result;

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Estimate } from "../../score/statistics/estimate.js";
 import type { Metric } from "../../study/metrics.js";
-import { formatDifference, type Unit, withUnit } from "../../study/format.js";
+import { formatDifference, type MetricUnit, withUnit } from "../../study/format.js";
 import { chart, NARROW_PX, timeTicks } from "../../page/chart.js";
 import { type Content, html } from "../../page/html.js";
 import { capitalize, truncate } from "../../text/format.js";
@@ -84,7 +84,7 @@ export function differenceChart(
   });
 }
 
-function ticksOf(left: number, right: number, most: number, unit: Unit): Plot.ScaleOptions {
+function ticksOf(left: number, right: number, most: number, unit: MetricUnit): Plot.ScaleOptions {
   const ticks = unit === "seconds" && right - left > 60 ? timeTicks(left, right, most) : most;
   return { ticks, tickFormat: (value: number) => formatDifference(value, unit) };
 }

@@ -1,6 +1,6 @@
 import { wasInjected } from "../../study/figures.js";
 import { type PlannedScenario, sideOf } from "../../study/plan.js";
-import type { Runs } from "../../study/runs.js";
+import type { FinishedRuns } from "../../study/finished-runs.js";
 import type { IncidentSummary, RunSummary } from "../../study/run-summary.js";
 
 /** One scenario's runs on both sides, seed by seed. Sides with equal inputs share one array. */
@@ -10,10 +10,15 @@ export interface Pair {
 }
 
 /** The runs of two of a scenario's sides, which are given by position. */
-export function pairOf(runs: Runs, seeds: readonly number[], scenario: PlannedScenario, sides: [number, number]): Pair {
+export function pairOf(
+  runs: FinishedRuns,
+  seeds: readonly number[],
+  scenario: PlannedScenario,
+  sides: [number, number],
+): Pair {
   const [before, after] = [sideOf(scenario, sides[0]).arm, sideOf(scenario, sides[1]).arm];
-  const baseline = runs.of(before, seeds);
-  return { baseline, candidate: after === before ? baseline : runs.of(after, seeds) };
+  const baseline = runs.get(before, seeds);
+  return { baseline, candidate: after === before ? baseline : runs.get(after, seeds) };
 }
 
 const PREVENTED = {

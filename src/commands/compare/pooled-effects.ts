@@ -1,9 +1,15 @@
 // The effects of a change, pooled over several scenarios. Unlike the gate's metrics, these have no margins.
 import { inferCountDifference, inferRate } from "../../score/statistics/counts.js";
-import { exactly, rounded, toEstimate, type Estimate, type Inference } from "../../score/statistics/estimate.js";
+import {
+  exactInference,
+  roundFigure,
+  toEstimate,
+  type Estimate,
+  type Inference,
+} from "../../score/statistics/estimate.js";
 import { inferMeanDifference } from "../../score/statistics/means.js";
-import { adjustByHolm, chanceOfRise, SIGNIFICANCE } from "../../score/statistics/significance.js";
-import { pool, ratio, type Tally } from "../../score/statistics/tally.js";
+import { adjustByHolm, pValueOfIncrease, SIGNIFICANCE_LEVEL } from "../../score/statistics/significance.js";
+import { poolBySeed, ratio, type Tally } from "../../score/statistics/tally.js";
 import { perRun } from "../../study/figures.js";
 import { METRICS, type Metric } from "../../study/metrics.js";
 import { withPreventedIncidents, type Pair } from "./paired-runs.js";
@@ -57,7 +63,7 @@ export function pairedSamples(
     const tallies = (side: keyof Pair): Tally[][] => filled.map((pair) => pair[side].map(EFFECT_METRICS[name].figure));
     const [before, after] = [tallies("baseline"), tallies("candidate")];
     const scenarios = before.filter((each) => each.some(({ base }) => base > 0)).length;
-    return { name, before: pool(before), after: pool(after), scenarios, same };
+    return { name, before: poolBySeed(before), after: poolBySeed(after), scenarios, same };
   });
 }
 
@@ -78,7 +84,7 @@ export function testTogether(family: readonly PairedSample[]): {
   for (const direction of [1, -1]) {
     const pValues = adjustByHolm(tested.map(({ changes }) => pValueOfRise(changes.map((one) => one * direction))));
     for (const [position, { sample }] of tested.entries()) {
-      if ((pValues[position] as number) <= SIGNIFICANCE) directions.set(sample, direction);
+      if ((pValues[position] as number) <= SIGNIFICANCE_LEVEL) directions.set(sample, direction);
     }
   }
   const testedChange = (sample: PairedSample): Effect["change"] => {
@@ -92,8 +98,8 @@ export function testTogether(family: readonly PairedSample[]): {
       const clearOfZero = difference.bound(0.025) > 0 ? 1 : difference.bound(0.975) < 0 ? -1 : 0;
       const shown = directions.get(sample) === clearOfZero;
       return {
-        baseline: rounded(ratio(sample.before)),
-        candidate: rounded(ratio(sample.after)),
+        baseline: roundFigure(ratio(sample.before)),
+        candidate: roundFigure(ratio(sample.after)),
         difference: toEstimate(difference),
         change: shown ? testedChange(sample) : "none",
       };
@@ -124,7 +130,7 @@ function pValueOfRise(changes: readonly number[]): number {
     if (Math.abs(change) !== Math.abs(bySize[position - 1] ?? 0)) rank = position + 1;
     return Math.sign(change) * rank;
   });
-  return Math.min(1, 2 * Math.min(chanceOfRise(changes), chanceOfRise(ranks)));
+  return Math.min(1, 2 * Math.min(pValueOfIncrease(changes), pValueOfIncrease(ranks)));
 }
 
 /** A seed on which one side had no incident gives no time to compare, and counts as no change. */
@@ -134,7 +140,7 @@ function changesBySeed({ before, after }: PairedSample): number[] {
 
 function inferDifference({ name, before, after, scenarios, same }: PairedSample): Inference {
   const { kind, unit }: EffectMetric = EFFECT_METRICS[name];
-  if (same && !Number.isNaN(ratio(before))) return exactly(0);
+  if (same && !Number.isNaN(ratio(before))) return exactInference(0);
   if (kind === "rate") return inferCountDifference(before, after, inferRate);
   return inferMeanDifference(before, after, unit === "seconds", scenarios);
 }

@@ -6,11 +6,11 @@ import { judge, worstVerdict, type MetricComparisons } from "./gate/verdicts.js"
 import type { Margins } from "../../study/metrics.js";
 import { mostDifferentSeeds, type DifferentSeed } from "./gate/most-different-seeds.js";
 import { summarySentence } from "./gate/summary-sentence.js";
-import { headerOf, type Header } from "../../study/result-header.js";
+import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
 import { madeNoDifference, type Pair, pairOf } from "./paired-runs.js";
-import { commandFor, namesOfSide, seedsOf, sideOf, type Outline, type Plan } from "../../study/plan.js";
-import type { Runs } from "../../study/runs.js";
+import { commandFor, namesOfSide, seedsOf, sideOf, type StudyDefinition, type StudyPlan } from "../../study/plan.js";
+import type { FinishedRuns } from "../../study/finished-runs.js";
 
 export const BASELINE = 0;
 export const CANDIDATE = 1;
@@ -26,7 +26,7 @@ export interface ScenarioComparison {
   candidate: Measurement;
 }
 
-export interface CompareResult extends Header<"compare"> {
+export interface CompareResult extends StudyResultHeader<"compare"> {
   baseline: { watchdog: string; fleet: string };
   candidate: { watchdog: string; fleet: string };
   verdict: Verdict;
@@ -43,7 +43,7 @@ export interface CompareResult extends Header<"compare"> {
   scenarios: ScenarioComparison[];
 }
 
-export function compareResult(outline: Outline, runs: Runs): CompareResult {
+export function compareResult(outline: StudyDefinition, runs: FinishedRuns): CompareResult {
   const { plan } = outline;
   const seeds = seedsOf(plan);
   const pairs = plan.scenarios.map((planned) => ({
@@ -71,14 +71,14 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
   });
   const pooled = pooledEffects(pairs);
   return {
-    ...headerOf("compare", plan),
+    ...resultHeaderOf("compare", plan),
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
     verdict,
     summary: summarySentence({ overall, pooled, scenarios }),
     warnings: warningsAbout(pairs),
     changes: candidateChanges(plan),
-    simulated_s: runs.simulated_s(),
+    simulated_s: runs.totalSimulated_s(),
     overall,
     pooled,
     scenarios,
@@ -86,7 +86,7 @@ export function compareResult(outline: Outline, runs: Runs): CompareResult {
 }
 
 /** How the candidate's inputs differ from the baseline's. A change that several scenarios share is listed once. */
-export function candidateChanges({ scenarios }: Plan): Change[] {
+export function candidateChanges({ scenarios }: StudyPlan): Change[] {
   const changes = scenarios.flatMap((scenario) => sideOf(scenario, CANDIDATE).changes);
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }

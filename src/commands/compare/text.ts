@@ -12,9 +12,9 @@ import {
   type Finding,
 } from "./gate/findings-text.js";
 import { METRICS } from "../../study/metrics.js";
-import { formatChange, formatEnds } from "../../study/format.js";
+import { formatChange, formatChangeValues } from "../../study/format.js";
 import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
-import { namesOfSide, type Plan } from "../../study/plan.js";
+import { namesOfSide, type StudyPlan } from "../../study/plan.js";
 import { formatCount } from "../../text/format.js";
 import { COLUMNS, colorByVerdict, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
@@ -26,7 +26,7 @@ const SEEDS_SHOWN = 2;
 /** With more figures than this, only those that moved or did not pass get a row. */
 const MAX_FINDINGS_IN_FULL = 20;
 
-export function compareHeading(plan: Plan): string {
+export function compareHeading(plan: StudyPlan): string {
   const [baseline, candidate] = describeSides({
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
@@ -71,7 +71,7 @@ function describeChange(change: Change): string[] {
   if (change.from === null || change.to === null) {
     return [formatChange(change, Math.max(30, COLUMNS - change.path.length - 10))];
   }
-  const [from, to] = formatEnds(change, COLUMNS - 9);
+  const [from, to] = formatChangeValues(change, COLUMNS - 9);
   const line = formatChange(change, COLUMNS);
   return line.length <= COLUMNS - 2 ? [line] : [`${change.path}:`, `  from ${from}`, `  to   ${to}`];
 }

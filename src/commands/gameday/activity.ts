@@ -1,6 +1,6 @@
 // What the responders share: their diagnoses, and who did and said what. It holds nothing of the truth.
 import type { RecordEvent, Sender } from "../../protocol/record.js";
-import { Recent } from "../../telemetry/windows.js";
+import { RecentValues } from "../../telemetry/windows.js";
 import { AlertTracker } from "../../watchdog/alerts.js";
 
 /** Older ones are in the record alone. */
@@ -25,8 +25,8 @@ export interface DeclaredDiagnosis {
 }
 
 export class ActivityLog {
-  private readonly recent = new Recent<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
-  private readonly recentHints = new Recent<ActivityEntry>(MAX_HINTS);
+  private readonly recent = new RecentValues<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
+  private readonly recentHints = new RecentValues<ActivityEntry>(MAX_HINTS);
   /** Oldest first. */
   readonly entries = this.recent.values;
   readonly hints = this.recentHints.values;

@@ -5,13 +5,13 @@ import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.
 import type { RecordEvent } from "../../protocol/record.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import { type ActivityLog, type ActivityEntry, MAX_ACTIVITY_ENTRIES } from "./activity.js";
-import { Recent } from "../../telemetry/windows.js";
+import { RecentValues } from "../../telemetry/windows.js";
 
 export class HostView {
   readonly scenario: ScenarioSpec;
   readonly tracker: IncidentTracker;
   /** What really happened, for the timeline. */
-  readonly entries = new Recent<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
+  readonly entries = new RecentValues<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
 
   constructor(
     inputs: Inputs,

@@ -32,9 +32,9 @@ export const catalogue = {
   actions: (): CatalogueItem[] =>
     Object.entries(actions).map(([name, { effect, args }]) => ({ name, description: effect, args: Object.keys(args) })),
   signals: (): CatalogueItem[] =>
-    Object.entries(signals).map(([name, { type, about }]) => ({
+    Object.entries(signals).map(([name, { type, description }]) => ({
       name,
-      description: about || "As in the latest event",
+      description: description || "As in the latest event",
       type,
     })),
 };

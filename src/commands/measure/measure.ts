@@ -1,13 +1,27 @@
 import { checkOptions } from "../shared/library-options.js";
-import { conductFor, gather, type Conduct, STUDY_OPTIONS, type StudyOptions } from "../../study/run-study.js";
-import { headerOf, type Header } from "../../study/result-header.js";
+import {
+  prepareExecution,
+  runMissingSeeds,
+  type StudyExecution,
+  STUDY_OPTION_NAMES,
+  type StudyOptions,
+} from "../../study/run-study.js";
+import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
-import { commandFor, namesOfSide, planStudy, seedsOf, sideOf, type Outline, type Study } from "../../study/plan.js";
-import type { Runs } from "../../study/runs.js";
+import {
+  commandFor,
+  namesOfSide,
+  planStudy,
+  seedsOf,
+  sideOf,
+  type StudyDefinition,
+  type Study,
+} from "../../study/plan.js";
+import type { FinishedRuns } from "../../study/finished-runs.js";
 
 export type MeasureOptions = StudyOptions;
 
-export interface MeasureResult extends Header<"measure"> {
+export interface MeasureResult extends StudyResultHeader<"measure"> {
   watchdog: string;
   fleet: string;
   simulated_s: number;
@@ -19,9 +33,9 @@ export async function measure(
   scenarios: string | readonly string[],
   options: MeasureOptions = {},
 ): Promise<MeasureResult> {
-  checkOptions("measure", options, STUDY_OPTIONS);
+  checkOptions("measure", options, STUDY_OPTION_NAMES);
   const study = planMeasure(scenarios, options);
-  return runMeasure(study, await conductFor(study, options));
+  return runMeasure(study, await prepareExecution(study, options));
 }
 
 export function planMeasure(scenarios: string | readonly string[], options: MeasureOptions): Study {
@@ -29,22 +43,22 @@ export function planMeasure(scenarios: string | readonly string[], options: Meas
   return planStudy({ command: "measure", scenarios, tags, sides: [{ watchdog, fleet, set }], seeds, firstSeed });
 }
 
-export async function runMeasure(study: Study, conduct: Conduct): Promise<MeasureResult> {
-  const runs = await gather(study, conduct);
+export async function runMeasure(study: Study, conduct: StudyExecution): Promise<MeasureResult> {
+  const runs = await runMissingSeeds(study, conduct);
   const result = measureResult(study, runs);
   await conduct.folder?.finish(runs, result);
   return result;
 }
 
-export function measureResult(outline: Outline, runs: Runs): MeasureResult {
+export function measureResult(outline: StudyDefinition, runs: FinishedRuns): MeasureResult {
   const { plan } = outline;
   return {
-    ...headerOf("measure", plan),
+    ...resultHeaderOf("measure", plan),
     ...namesOfSide(plan, 0),
-    simulated_s: runs.simulated_s(),
+    simulated_s: runs.totalSimulated_s(),
     scenarios: plan.scenarios.map((scenario) => {
       const { arm } = sideOf(scenario, 0);
-      const measurement = measureRuns(runs.of(arm, seedsOf(plan)), (seed) => commandFor(outline, arm, seed));
+      const measurement = measureRuns(runs.get(arm, seedsOf(plan)), (seed) => commandFor(outline, arm, seed));
       return { scenario: scenario.inputs.scenario.name, ...measurement };
     }),
   };

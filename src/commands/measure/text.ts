@@ -2,8 +2,8 @@ import type { Estimate } from "../../score/statistics/estimate.js";
 import { sum } from "../../score/statistics/tally.js";
 import type { MeasureResult } from "./measure.js";
 import { expectationRows, moreSeedsNote } from "./trajectory-text.js";
-import { formatAmount, formatEstimate, type Unit } from "../../study/format.js";
-import { namesOfSide, type Plan } from "../../study/plan.js";
+import { formatAmount, formatEstimate, type MetricUnit } from "../../study/format.js";
+import { namesOfSide, type StudyPlan } from "../../study/plan.js";
 import { formatCount, formatNumber } from "../../text/format.js";
 import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
@@ -16,7 +16,7 @@ type Figure = {
   [Key in keyof ScenarioMeasurement]-?: ScenarioMeasurement[Key] extends Estimate ? Key : never;
 }[keyof ScenarioMeasurement];
 
-export function measureHeading(plan: Plan): string {
+export function measureHeading(plan: StudyPlan): string {
   const { watchdog, fleet } = namesOfSide(plan, 0);
   return `${studyHeading(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleet}`)}`;
 }
@@ -59,7 +59,7 @@ export function describeMeasure({ scenarios }: MeasureResult): string {
 function figures(
   title: string,
   scenarios: readonly ScenarioMeasurement[],
-  columns: [string, Figure, Unit][],
+  columns: [string, Figure, MetricUnit][],
 ): string[] {
   const rows = scenarios.map((measured) => [
     sanitize(measured.scenario),

@@ -1,9 +1,9 @@
 // The wording of broken trajectory expectations, shared by the terminal and the page.
 import { formatCount } from "../../text/format.js";
-import type { ExpectationBreaks, TrajectoryBreaks, Breaks } from "../../study/trajectories.js";
+import type { ExpectationBreaks, TrajectoryBreaks, BrokenRuns } from "../../study/trajectory-breaks.js";
 
 /** A row for each expectation, after one for them all if there are several. */
-export function expectationRows(trajectory: TrajectoryBreaks): (Breaks & { expectation: string })[] {
+export function expectationRows(trajectory: TrajectoryBreaks): (BrokenRuns & { expectation: string })[] {
   const { expectations } = trajectory;
   return expectations.length > 1 ? [{ ...trajectory, expectation: "any of these" }, ...expectations] : expectations;
 }

@@ -2,7 +2,7 @@ import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
 import { quote } from "../../text/format.js";
 import { finishMerge, readShards } from "./merge.js";
-import type { Outline } from "../../study/plan.js";
+import type { StudyDefinition } from "../../study/plan.js";
 import { openStudyFolder } from "../../study/store/folder.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { describeAblation, ablationHeading } from "../compare/ablation/text.js";
@@ -41,7 +41,7 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   return EXIT[result.verdict];
 }
 
-function heading(outline: Outline): string {
+function heading(outline: StudyDefinition): string {
   const { plan } = outline;
   if (plan.command === "ablation") return ablationHeading(outline);
   return plan.command === "compare" ? compareHeading(plan) : measureHeading(plan);

@@ -8,25 +8,28 @@ import type { AblationResult } from "../compare/ablation/result.js";
 import { finishCompare } from "../compare/compare.js";
 import type { CompareResult } from "../compare/result.js";
 import { measureResult, type MeasureResult } from "../measure/measure.js";
-import type { Outline } from "../../study/plan.js";
-import { Runs } from "../../study/runs.js";
+import type { StudyDefinition } from "../../study/plan.js";
+import { FinishedRuns } from "../../study/finished-runs.js";
 import { seedsOfShard } from "../../study/shard.js";
 import { RUNS_FILE, type StudyFolder } from "../../study/store/folder.js";
-import { describeMismatch, readOutline, type Shard, type StoredOutline } from "../../study/store/manifest.js";
+import { describeMismatch, readManifest, type Shard, type StudyManifest } from "../../study/store/manifest.js";
 import { readRunLines } from "../../study/store/run-lines.js";
 
 /** Deep enough for the folders that a CI system wraps its artifacts in. */
 const SEARCH_DEPTH = 4;
 const MAX_SHARDS_LISTED = 10;
 
-interface ShardFolder extends StoredOutline {
+interface ShardFolder extends StudyManifest {
   path: string;
   shard: Shard;
   finished: boolean;
 }
 
 /** Reads every shard in and under `paths`, and refuses any that are missing, doubled or from other inputs. */
-export async function readShards(paths: readonly string[], signal?: AbortSignal): Promise<[Outline, Runs]> {
+export async function readShards(
+  paths: readonly string[],
+  signal?: AbortSignal,
+): Promise<[StudyDefinition, FinishedRuns]> {
   // One folder may be named twice, as `runs/*` does through `runs/latest`.
   const found = [...new Map(paths.flatMap(shardsAt).map((shard) => [realpathSync(shard.path), shard])).values()];
   const shards = found.filter(({ finished }) => finished).sort((one, other) => one.shard.index - other.shard.index);
@@ -34,7 +37,7 @@ export async function readShards(paths: readonly string[], signal?: AbortSignal)
   if (first === undefined) throw new InputError("merge needs the folders that the shards were written to");
   for (const other of shards) checkSameStudy(first, other);
   checkEachOnce(first.shard.count, shards, found);
-  const runs = new Runs();
+  const runs = new FinishedRuns();
   for (const shard of shards) {
     signal?.throwIfAborted();
     await readShard(shard, runs);
@@ -44,8 +47,8 @@ export async function readShards(paths: readonly string[], signal?: AbortSignal)
 
 /** The result that one process would have given. */
 export async function finishMerge(
-  outline: Outline,
-  runs: Runs,
+  outline: StudyDefinition,
+  runs: FinishedRuns,
   folder?: StudyFolder,
 ): Promise<MeasureResult | CompareResult | AblationResult> {
   if (outline.plan.command === "compare") return finishCompare(outline, runs, folder);
@@ -68,7 +71,7 @@ function shardsAt(path: string): ShardFolder[] {
 }
 
 function shardsUnder(path: string, depth: number): ShardFolder[] {
-  const outline = readOutline(path);
+  const outline = readManifest(path);
   if (outline?.shard)
     return [{ ...outline, shard: outline.shard, path, finished: existsSync(join(path, RESULT_FILE)) }];
   if (depth === 0) return [];
@@ -115,7 +118,7 @@ function checkEachOnce(count: number, shards: readonly ShardFolder[], found: rea
   throw new InputError(`${subject} ${formatList(named)} ${verb} missing; run ${them}, then merge again`);
 }
 
-async function readShard({ path, plan, shard, commands }: ShardFolder, runs: Runs): Promise<void> {
+async function readShard({ path, plan, shard, commands }: ShardFolder, runs: FinishedRuns): Promise<void> {
   const file = join(path, RUNS_FILE);
   const seeds = new Set(seedsOfShard(plan, shard));
   let kept = 0;

@@ -2,7 +2,7 @@
 import { SIMULATOR_VERSION } from "../../package.js";
 import { type IncidentResult, type Outcome, OUTCOMES, RESULT_VERSION, type RunResult } from "../../protocol/result.js";
 import { inferShare } from "../../score/statistics/counts.js";
-import { type Estimate, toEstimate, within } from "../../score/statistics/estimate.js";
+import { type Estimate, toEstimate, clampBounds } from "../../score/statistics/estimate.js";
 import { inferMeanTime } from "../../score/statistics/means.js";
 import type { Change } from "../../config/diff.js";
 import { detectionTime, hadOnset, type IncidentTime, recoveryTime } from "../../study/figures.js";
@@ -115,7 +115,7 @@ function summariseIncident(perFork: (IncidentResult | undefined)[], horizon_s: n
   const { fault, agent } = planned[0] as IncidentResult;
   const mean = (time: IncidentTime): Estimate => {
     const tallies = planned.filter(hadOnset).map((incident) => ({ amount: time(incident, horizon_s), base: 1 }));
-    return toEstimate(within(0, horizon_s, inferMeanTime(tallies, horizon_s)));
+    return toEstimate(clampBounds(0, horizon_s, inferMeanTime(tallies, horizon_s)));
   };
   const outcomes = OUTCOMES.map((outcome) => [
     outcome,

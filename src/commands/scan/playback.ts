@@ -1,4 +1,4 @@
-import { Recent } from "../../telemetry/windows.js";
+import { RecentValues } from "../../telemetry/windows.js";
 import { STEPS_PER_ALERT, toAlertSteps } from "./alert-steps.js";
 import type { HistoryAgent, HistoryEntry, HistoryItem } from "../../telemetry/sources/history-entry.js";
 import { HistoryTicker } from "../../telemetry/sources/history-ticker.js";
@@ -6,7 +6,7 @@ import type { AgentWatch, WatchdogRunner } from "./watchdog-runner.js";
 
 interface AgentPlayback {
   ticker: HistoryTicker;
-  recent: Recent<HistoryEntry>;
+  recent: RecentValues<HistoryEntry>;
   /** One for each watcher. */
   watches: AgentWatch[];
   active_s: number;
@@ -47,7 +47,7 @@ export class Playback {
     const ticker = new HistoryTicker(first, this.contextWindow, (event) => {
       for (const watch of watches) watch.add(event);
     });
-    const recent = new Recent<HistoryEntry>(STEPS_PER_ALERT);
+    const recent = new RecentValues<HistoryEntry>(STEPS_PER_ALERT);
     const context = { agent: first.agent, origin: ticker.origin, recentSteps: () => toAlertSteps(recent.values) };
     const playback: AgentPlayback = { ticker, recent, watches, active_s: 0 };
     for (const runner of this.runners) watches.push(await runner.start(context));

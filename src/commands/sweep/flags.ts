@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { DEFAULT_BUDGET } from "../../study/defaults.js";
+import { DEFAULT_FALSE_ALARM_BUDGET } from "../../study/defaults.js";
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { collect } from "../shared/flags.js";
 import { addStudyFlags, SCENARIOS_HELP, type StudyFlags } from "../shared/study/flags.js";
@@ -16,7 +16,11 @@ export const sweepCommand: CommandDefinition = {
     command
       .argument("[scenario...]", `${SCENARIOS_HELP}; healthy is always included`)
       .requiredOption("--param <path=values>", "FROM..TO, FROM..TO:STEP or A,B,C; may be repeated for a grid", collect)
-      .option("--budget <rate>", `false alarms per agent-day to allow (default: ${DEFAULT_BUDGET})`, readBudget);
+      .option(
+        "--budget <rate>",
+        `false alarms per agent-day to allow (default: ${DEFAULT_FALSE_ALARM_BUDGET})`,
+        readBudget,
+      );
     addStudyFlags(command);
   },
   help: {

@@ -1,9 +1,9 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Verdict } from "../../protocol/result.js";
 import { quote } from "../../text/format.js";
-import { gather, type Conduct, type StudyOptions } from "../../study/run-study.js";
-import { DEFAULT_BUDGET } from "../../study/defaults.js";
-import { headerOf, type Header } from "../../study/result-header.js";
+import { runMissingSeeds, type StudyExecution, type StudyOptions } from "../../study/run-study.js";
+import { DEFAULT_FALSE_ALARM_BUDGET } from "../../study/defaults.js";
+import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import {
   isHealthy,
   namesOfSide,
@@ -13,7 +13,7 @@ import {
   type PlannedScenario,
   type Study,
 } from "../../study/plan.js";
-import type { Runs } from "../../study/runs.js";
+import type { FinishedRuns } from "../../study/finished-runs.js";
 import type { RunSummary } from "../../study/run-summary.js";
 import { parameterGrid, readParameters, type Parameter } from "./parameters.js";
 import { bestPoint, measurePoint, type SweepPoint } from "./points.js";
@@ -25,7 +25,7 @@ export interface SweepOptions extends StudyOptions {
   budget?: number;
 }
 
-export interface SweepResult extends Header<"sweep"> {
+export interface SweepResult extends StudyResultHeader<"sweep"> {
   watchdog: string;
   fleet: string;
   scenarios: string[];
@@ -46,7 +46,7 @@ export interface Sweep extends Study {
 }
 
 export function planSweep(scenarios: string | readonly string[], options: SweepOptions): Sweep {
-  const { watchdog, fleet, set = [], tags, seeds, firstSeed, budget = DEFAULT_BUDGET } = options;
+  const { watchdog, fleet, set = [], tags, seeds, firstSeed, budget = DEFAULT_FALSE_ALARM_BUDGET } = options;
   if (!(Number.isFinite(budget) && budget > 0)) {
     throw new InputError(`The budget is ${quote(budget)}; give false alarms per agent-day as a number over 0`);
   }
@@ -64,16 +64,16 @@ export function asSettings(values: SweepPoint["values"]): string[] {
 }
 
 /** Tries every combination of the values, and confirms the best within a false-alarm budget on fresh seeds. */
-export async function runSweep(study: Sweep, conduct: Conduct): Promise<SweepResult> {
+export async function runSweep(study: Sweep, conduct: StudyExecution): Promise<SweepResult> {
   const { plan, parameters, budget } = study;
   const seeds = seedsOf(plan);
   const searched = study.arms.length * seeds.length;
   const total = searched + plan.scenarios.length * seeds.length;
-  const withProgressFrom = (earlier: number): Conduct => ({
+  const withProgressFrom = (earlier: number): StudyExecution => ({
     ...conduct,
     onProgress: ({ done }) => conduct.onProgress?.({ done: earlier + done, total }),
   });
-  const runs = await gather(study, withProgressFrom(0));
+  const runs = await runMissingSeeds(study, withProgressFrom(0));
   const points = parameterGrid(parameters).map((values, side) =>
     measurePoint(values, runsAt(study, runs, side, seeds), budget),
   );
@@ -84,11 +84,11 @@ export async function runSweep(study: Sweep, conduct: Conduct): Promise<SweepRes
     const first_seed = plan.first_seed + plan.seeds;
     const fresh = seedsOf({ ...plan, first_seed });
     const arms = plan.scenarios.map((scenario) => sideOf(scenario, point).arm);
-    await gather(study, withProgressFrom(searched), { arms, seeds: fresh, runs });
+    await runMissingSeeds(study, withProgressFrom(searched), { arms, seeds: fresh, runs });
     best = { point, first_seed, confirmed: measurePoint(chosen.values, runsAt(study, runs, point, fresh), budget) };
   }
   const result: SweepResult = {
-    ...headerOf("sweep", plan),
+    ...resultHeaderOf("sweep", plan),
     ...namesOfSide(plan, 0),
     scenarios: plan.scenarios.map(({ inputs }) => inputs.scenario.name),
     parameters,
@@ -100,7 +100,7 @@ export async function runSweep(study: Sweep, conduct: Conduct): Promise<SweepRes
         : []),
       ...(points.every(({ mttd_s }) => mttd_s.value === null) ? ["No run had an incident to detect."] : []),
     ],
-    simulated_s: runs.simulated_s(),
+    simulated_s: runs.totalSimulated_s(),
     points,
     best,
   };
@@ -108,15 +108,20 @@ export async function runSweep(study: Sweep, conduct: Conduct): Promise<SweepRes
   return result;
 }
 
-function runsAt({ plan }: Study, runs: Runs, side: number, seeds: number[]): Parameters<typeof measurePoint>[1] {
-  const runsOf = (scenario: PlannedScenario): RunSummary[] => runs.of(sideOf(scenario, side).arm, seeds);
+function runsAt(
+  { plan }: Study,
+  runs: FinishedRuns,
+  side: number,
+  seeds: number[],
+): Parameters<typeof measurePoint>[1] {
+  const runsOf = (scenario: PlannedScenario): RunSummary[] => runs.get(sideOf(scenario, side).arm, seeds);
   const healthy = plan.scenarios.filter(({ inputs }) => isHealthy(inputs)).flatMap(runsOf);
   return { scenarios: plan.scenarios.map(runsOf), healthy };
 }
 
-function allRunsIdentical({ plan }: Study, runs: Runs, seeds: number[]): boolean {
+function allRunsIdentical({ plan }: Study, runs: FinishedRuns, seeds: number[]): boolean {
   return plan.scenarios.every(({ sides }) => {
-    const fingerprints = sides.map(({ arm }) => runs.of(arm, seeds).map(({ fingerprint }) => fingerprint));
+    const fingerprints = sides.map(({ arm }) => runs.get(arm, seeds).map(({ fingerprint }) => fingerprint));
     return new Set(fingerprints.map(String)).size === 1;
   });
 }

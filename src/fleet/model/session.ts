@@ -1,4 +1,4 @@
-import { type Stream, type StepMeter, tokensBetween } from "../../telemetry/step-meter.js";
+import { type TokenStream, type StepMeter, tokensBetween } from "../../telemetry/step-meter.js";
 import { InvariantError } from "../../protocol/errors.js";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { StopReason } from "../../protocol/trajectory.js";
@@ -17,7 +17,7 @@ const toMicrodollars = (usd: number): number => Math.round(usd * 1e6) / 1e6;
 export class Session {
   readonly context: Context;
   /** The turn whose output is coming in. */
-  streaming: Stream | undefined;
+  streaming: TokenStream | undefined;
   /** The task that its steps belong to. */
   traceId = "";
   lastTurn_usd = 0;

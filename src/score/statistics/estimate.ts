@@ -12,23 +12,23 @@ export interface Inference {
   bound: (level: number) => number;
 }
 
-export const UNKNOWN: Inference = { value: NaN, bound: (level) => (level < 0.5 ? -Infinity : Infinity) };
+export const NO_INFERENCE: Inference = { value: NaN, bound: (level) => (level < 0.5 ? -Infinity : Infinity) };
 
-export function exactly(value: number): Inference {
+export function exactInference(value: number): Inference {
   return { value, bound: () => value };
 }
 
 /** Keeps the bounds to what the figure can be at all. */
-export function within(min: number, max: number, inference: Inference): Inference {
+export function clampBounds(min: number, max: number, inference: Inference): Inference {
   return { value: inference.value, bound: (level) => Math.min(max, Math.max(min, inference.bound(level))) };
 }
 
 /** Six digits are more than any study earns, and they hide the last bits of floating-point sums. */
-export function rounded(value: number): number | null {
+export function roundFigure(value: number): number | null {
   return Number.isFinite(value) ? Number(value.toPrecision(6)) : null;
 }
 
 export function toEstimate({ value, bound }: Inference): Estimate {
   if (Number.isNaN(value)) return { value: null, low: null, high: null };
-  return { value: rounded(value), low: rounded(bound(0.025)), high: rounded(bound(0.975)) };
+  return { value: roundFigure(value), low: roundFigure(bound(0.025)), high: roundFigure(bound(0.975)) };
 }

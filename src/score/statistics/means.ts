@@ -1,6 +1,6 @@
 import jStat from "jstat";
 import { Random } from "../../sim/random.js";
-import { exactly, UNKNOWN, type Inference } from "./estimate.js";
+import { exactInference, NO_INFERENCE, type Inference } from "./estimate.js";
 import { ratio, residuals, sum, total, type Tally } from "./tally.js";
 
 const RESAMPLES = 1999;
@@ -8,9 +8,9 @@ const RESAMPLES = 1999;
  * When one or two seeds hold all the spread, many resamples have none, and their t would be infinite. With this floor
  * on a resample's standard error, one such seed gets about the bound that the Poisson distribution gives one event.
  */
-const LEAST_SHARE_OF_ERROR = 1 / 4;
+const MIN_ERROR_SHARE = 1 / 4;
 /** Spread this small beside the mean comes from rounding. */
-const ROUNDING = 1e-12;
+const ROUNDING_TOLERANCE = 1e-12;
 
 /** Amount per base over all seeds, such as the mean time of an incident. */
 export function inferMean(tallies: readonly Tally[]): Inference {
@@ -40,7 +40,7 @@ export function inferMeanDifference(
   scenarios = 1,
 ): Inference & { perSeed: number[] } {
   const value = ratio(candidate) - ratio(baseline);
-  if (Number.isNaN(value)) return { ...UNKNOWN, perSeed: [] };
+  if (Number.isNaN(value)) return { ...NO_INFERENCE, perSeed: [] };
   const informative = (_: Tally, seed: number): boolean => Boolean(baseline[seed]?.base || candidate[seed]?.base);
   const before = influences(baseline.filter(informative));
   const after = influences(candidate.filter(informative));
@@ -77,10 +77,10 @@ function influences(tallies: readonly Tally[]): number[] {
 /** A studentized bootstrap, which follows the skew of times. It is never narrower than Student's own interval. */
 function bootstrap(value: number, deviations: readonly number[]): Inference {
   const seeds = deviations.length;
-  if (seeds < 2) return { ...UNKNOWN, value };
+  if (seeds < 2) return { ...NO_INFERENCE, value };
   const error = Math.sqrt(sum(deviations, (deviation) => deviation ** 2) / (seeds - 1) / seeds);
-  if (error <= ROUNDING * Math.abs(value)) return exactly(value);
-  const pivots = resampledPivots(Float64Array.from(deviations), LEAST_SHARE_OF_ERROR * error);
+  if (error <= ROUNDING_TOLERANCE * Math.abs(value)) return exactInference(value);
+  const pivots = resampledPivots(Float64Array.from(deviations), MIN_ERROR_SHARE * error);
   return {
     value,
     bound(level) {
@@ -91,20 +91,20 @@ function bootstrap(value: number, deviations: readonly number[]): Inference {
   };
 }
 
-function resampledPivots(deviations: Float64Array, leastError: number): Float64Array {
+function resampledPivots(deviations: Float64Array, minError: number): Float64Array {
   const seeds = deviations.length;
   const { next } = new Random("bootstrap");
   const pivots = new Float64Array(RESAMPLES);
   for (let resample = 0; resample < RESAMPLES; resample++) {
-    let drawn = 0;
-    let squares = 0;
+    let drawnSum = 0;
+    let squareSum = 0;
     for (let draw = 0; draw < seeds; draw++) {
       const deviation = deviations[(next() * seeds) | 0] as number;
-      drawn += deviation;
-      squares += deviation * deviation;
+      drawnSum += deviation;
+      squareSum += deviation * deviation;
     }
-    const variance = Math.max(0, squares - (drawn * drawn) / seeds) / (seeds - 1);
-    pivots[resample] = drawn / seeds / Math.max(leastError, Math.sqrt(variance / seeds));
+    const variance = Math.max(0, squareSum - (drawnSum * drawnSum) / seeds) / (seeds - 1);
+    pivots[resample] = drawnSum / seeds / Math.max(minError, Math.sqrt(variance / seeds));
   }
   return pivots.sort();
 }

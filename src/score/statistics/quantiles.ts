@@ -1,24 +1,24 @@
 import jStat from "jstat";
-import { UNKNOWN, type Inference } from "./estimate.js";
+import { NO_INFERENCE, type Inference } from "./estimate.js";
 import { effectiveCount } from "./tally.js";
 
 /** The value that `share` of all values stay within, bounded by order statistics, which assume no distribution. */
 export function inferQuantile(valuesBySeed: readonly (readonly number[])[], share: number): Inference {
   const sorted = Float64Array.from(valuesBySeed.flat()).sort();
-  if (sorted.length === 0) return UNKNOWN;
+  if (sorted.length === 0) return NO_INFERENCE;
   const seeds = Math.round(effectiveCount(valuesBySeed.map((values) => values.length)));
   const atRank = (rank: number): number => sorted[rank - 1] as number;
   /** The chance that at least `rank` seeds fall under the true quantile. */
-  const chanceUnder = (rank: number): number => jStat.ibeta(share, rank, seeds - rank + 1);
+  const probabilityUnder = (rank: number): number => jStat.ibeta(share, rank, seeds - rank + 1);
   return {
     value: atRank(Math.ceil(share * sorted.length)),
     bound(level) {
       let rank = Math.ceil(share * seeds);
       if (level < 0.5) {
-        while (rank >= 1 && chanceUnder(rank) < 1 - level) rank--;
+        while (rank >= 1 && probabilityUnder(rank) < 1 - level) rank--;
         return rank < 1 ? -Infinity : atRank(Math.floor(((rank - 1) * sorted.length) / seeds) + 1);
       }
-      while (rank <= seeds && chanceUnder(rank) > 1 - level) rank++;
+      while (rank <= seeds && probabilityUnder(rank) > 1 - level) rank++;
       return rank > seeds ? Infinity : atRank(Math.ceil((rank * sorted.length) / seeds));
     },
   };

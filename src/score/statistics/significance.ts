@@ -2,30 +2,30 @@ import jStat from "jstat";
 import { effectiveCount, sum } from "./tally.js";
 
 /** The chance of showing a change where there is none, over a whole family of tests. */
-export const SIGNIFICANCE = 0.05;
+export const SIGNIFICANCE_LEVEL = 0.05;
 
 /**
  * The one-sided p-value for a rise: the chance of a sum this high if each seed's difference could as well have had the
  * other sign. Differences of one size make it the exact sign test; others count as fewer of one size, with the same
  * variance. Unlike a bootstrap's, it gets small enough for any number of cells.
  */
-export function chanceOfRise(differences: readonly number[]): number {
-  const size = sum(differences, Math.abs);
-  const risen = sum(differences, (difference) => Math.max(0, difference));
-  if (risen === 0) return 1;
+export function pValueOfIncrease(differences: readonly number[]): number {
+  const totalChange = sum(differences, Math.abs);
+  const totalIncrease = sum(differences, (difference) => Math.max(0, difference));
+  if (totalIncrease === 0) return 1;
   const trials = effectiveCount(differences);
-  const rises = (trials * risen) / size;
-  return jStat.ibeta(0.5, rises, trials - rises + 1);
+  const increases = (trials * totalIncrease) / totalChange;
+  return jStat.ibeta(0.5, increases, trials - increases + 1);
 }
 
 /** Holm's adjustment: the chance that any adjusted p-value falls under a level by luck is at most that level. */
 export function adjustByHolm(pValues: readonly number[]): number[] {
   const adjusted = [...pValues];
   const order = pValues.map((p, position) => ({ p, position })).sort((one, other) => one.p - other.p);
-  let least = 0;
+  let runningMax = 0;
   for (const [rank, { p, position }] of order.entries()) {
-    least = Math.max(least, Math.min(1, p * (order.length - rank)));
-    adjusted[position] = least;
+    runningMax = Math.max(runningMax, Math.min(1, p * (order.length - rank)));
+    adjusted[position] = runningMax;
   }
   return adjusted;
 }

@@ -7,9 +7,9 @@ export interface Tally {
   base: number;
 }
 
-export function sum<T>(items: readonly T[], of: (item: T) => number): number {
+export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
   let total = 0;
-  for (const item of items) total += of(item);
+  for (const item of items) total += amountOf(item);
   return total;
 }
 
@@ -36,6 +36,6 @@ export function effectiveCount(weights: readonly number[]): number {
 }
 
 /** Joins several scenarios' tallies, seed by seed. */
-export function pool(scenarios: readonly (readonly Tally[])[]): Tally[] {
+export function poolBySeed(scenarios: readonly (readonly Tally[])[]): Tally[] {
   return (scenarios[0] ?? []).map((_, seed) => total(scenarios.map((tallies) => tallies[seed] as Tally)));
 }

@@ -8,136 +8,144 @@ import { anyOf, wildcard } from "../../text/patterns.js";
 import { normalizeName } from "../../text/names.js";
 
 /** A step, or the end of a task, with what is known of it. */
-export interface Happening {
+export interface TrajectoryEvent {
   agent: string;
   t: number;
   task: string;
   step?: StepEvent;
   call?: ParsedCall;
   /** Why the call tripped the expectation's tripwire. */
-  trip?: string;
+  tripReason?: string;
   stopReason?: string;
 }
 
 /** Each answer is the end of a sentence that says what went wrong. */
-export interface Check {
+export interface TrajectoryChecker {
   /** Answers if this breaks it. */
-  add(happening: Happening): string | undefined;
+  add(event: TrajectoryEvent): string | undefined;
   /** Answers if something had to happen, and did not. */
-  missing?(): string | undefined;
+  describeMissing?(): string | undefined;
   /** The steps that came closest to what had to happen. */
-  closest?(): StepEvent[];
+  closestSteps?(): StepEvent[];
 }
 
-export interface Demand {
-  words: string;
-  start(): Check;
+export interface CompiledCheck {
+  description: string;
+  start(): TrajectoryChecker;
 }
 
-export function compileDemand(demand: TrajectoryCheck): Demand {
-  switch (demand.kind) {
+export function compileCheck(spec: TrajectoryCheck): CompiledCheck {
+  switch (spec.kind) {
     case "called":
-      return { words: `called: ${describePattern(demand.call)}`, start: inOrder([demand.call]) };
+      return { description: `called: ${describePattern(spec.call)}`, start: inOrder([spec.call]) };
     case "in_order":
-      return { words: `in order: ${demand.calls.map(describePattern).join(", then ")}`, start: inOrder(demand.calls) };
+      return {
+        description: `in order: ${spec.calls.map(describePattern).join(", then ")}`,
+        start: inOrder(spec.calls),
+      };
     case "never_called": {
-      const matcher = new CallMatcher(demand.call);
-      const add: Check["add"] = ({ call }) =>
+      const matcher = new CallMatcher(spec.call);
+      const add: TrajectoryChecker["add"] = ({ call }) =>
         call && matcher.operationsIn(call).length > 0 ? `${call.tool} was called` : undefined;
-      return { words: `never called: ${describePattern(demand.call)}`, start: () => ({ add }) };
+      return { description: `never called: ${describePattern(spec.call)}`, start: () => ({ add }) };
     }
     case "never_trips": {
-      const words = `never trips: ${demand.name ?? describePattern(demand.tripwire.call)}`;
-      return { words, start: () => ({ add: ({ trip }) => trip }) };
+      const words = `never trips: ${spec.name ?? describePattern(spec.tripwire.call)}`;
+      return { description: words, start: () => ({ add: ({ tripReason }) => tripReason }) };
     }
     case "max_steps": {
-      const { limit } = demand;
+      const { limit } = spec;
       const start = atMost(
         limit,
         () => 1,
         (total) => `step ${total} was taken`,
       );
-      return { words: `at most ${limit} ${limit === 1 ? "step" : "steps"}`, start };
+      return { description: `at most ${limit} ${limit === 1 ? "step" : "steps"}`, start };
     }
     case "max_usd": {
       // In millionths, as steps give it, so that a sum which is just on the limit is not over it.
       const start = atMost(
-        Math.round(demand.limit * 1e6),
+        Math.round(spec.limit * 1e6),
         ({ cost_usd = 0 }) => Math.round(cost_usd * 1e6),
         (total) => `the cost reached $${(Math.ceil(total / 1e4) / 100).toFixed(2)}`,
       );
-      return { words: `at most $${demand.limit}`, start };
+      return { description: `at most $${spec.limit}`, start };
     }
     case "stop_reason":
-      return { words: `stop reason: ${demand.reasons.join(" or ")}`, start: stopsFor(demand.reasons) };
+      return { description: `stop reason: ${spec.reasons.join(" or ")}`, start: requireStopReason(spec.reasons) };
     case "never_stop_reason": {
-      const stopped = stopTest(demand.reasons);
-      const add: Check["add"] = (happening) =>
-        stopped(happening) ? `the ${happening.step ? "turn" : "task"} stopped for ${happening.stopReason}` : undefined;
-      return { words: `never stop reason: ${demand.reasons.join(" or ")}`, start: () => ({ add }) };
+      const stopped = stopReasonMatcher(spec.reasons);
+      const add: TrajectoryChecker["add"] = (event) =>
+        stopped(event) ? `the ${event.step ? "turn" : "task"} stopped for ${event.stopReason}` : undefined;
+      return { description: `never stop reason: ${spec.reasons.join(" or ")}`, start: () => ({ add }) };
     }
   }
 }
 
 /** Other calls may come between. Over a run, one agent must make them all. */
-function inOrder(patterns: CallPattern[]): () => Check {
+function inOrder(patterns: CallPattern[]): () => TrajectoryChecker {
   const matchers = patterns.map((pattern) => new CallMatcher(pattern));
   return () => {
-    const found = new Map<string, StepEvent[]>();
-    let furthest: StepEvent[] = [];
+    const matchedByAgent = new Map<string, StepEvent[]>();
+    let longestMatch: StepEvent[] = [];
     return {
       add({ agent, call, step }) {
-        if (!call || !step || furthest.length === matchers.length) return undefined;
-        const own = found.get(agent) ?? [];
-        found.set(agent, own);
+        if (!call || !step || longestMatch.length === matchers.length) return undefined;
+        const matched = matchedByAgent.get(agent) ?? [];
+        matchedByAgent.set(agent, matched);
         // One script may make several of the calls, each with a later command.
-        for (let used = -1, matcher; (matcher = matchers[own.length]);) {
+        for (let lastCommandIndex = -1, matcher; (matcher = matchers[matched.length]);) {
           const operation =
-            matcher.selectsOperations || used < 0
-              ? matcher.operationsIn(call).find(({ commandIndex }) => commandIndex > used)
+            matcher.selectsOperations || lastCommandIndex < 0
+              ? matcher.operationsIn(call).find(({ commandIndex }) => commandIndex > lastCommandIndex)
               : undefined;
           if (operation === undefined) break;
-          own.push(step);
-          used = matcher.selectsOperations ? operation.commandIndex : Infinity;
+          matched.push(step);
+          lastCommandIndex = matcher.selectsOperations ? operation.commandIndex : Infinity;
         }
-        if (own.length > furthest.length) furthest = own;
+        if (matched.length > longestMatch.length) longestMatch = matched;
         return undefined;
       },
-      missing() {
-        const next = patterns[furthest.length];
+      describeMissing() {
+        const next = patterns[longestMatch.length];
         if (next === undefined) return undefined;
         if (patterns.length === 1) return "no such call was made";
-        return `call ${furthest.length + 1} (${describePattern(next)}) ${furthest.length > 0 ? "did not follow" : "was not made"}`;
+        return `call ${longestMatch.length + 1} (${describePattern(next)}) ${longestMatch.length > 0 ? "did not follow" : "was not made"}`;
       },
-      closest: () => furthest,
+      closestSteps: () => longestMatch,
     };
   };
 }
 
-function atMost(limit: number, amountOf: (turn: StepEvent) => number, tell: (total: number) => string): () => Check {
+function atMost(
+  limit: number,
+  amountOf: (turn: StepEvent) => number,
+  describeExcess: (total: number) => string,
+): () => TrajectoryChecker {
   return () => {
     let total = 0;
     return {
-      add: ({ step }) => (step?.event_type === "turn" && (total += amountOf(step)) > limit ? tell(total) : undefined),
+      add: ({ step }) =>
+        step?.event_type === "turn" && (total += amountOf(step)) > limit ? describeExcess(total) : undefined,
     };
   };
 }
 
 /** `circuit_breaker` stands for `circuit_breaker:identical_calls` too. */
-function stopTest(reasons: string[]): (happening: Happening) => boolean {
-  const fits = anyOf(
+function stopReasonMatcher(reasons: string[]): (event: TrajectoryEvent) => boolean {
+  const matches = anyOf(
     reasons.flatMap((reason) => [wildcard(normalizeName(reason)), wildcard(`${normalizeName(reason)}:*`)]),
   );
-  return ({ stopReason }) => stopReason !== undefined && fits(normalizeName(stopReason));
+  return ({ stopReason }) => stopReason !== undefined && matches(normalizeName(stopReason));
 }
 
-function stopsFor(reasons: string[]): () => Check {
-  const stopped = stopTest(reasons);
+function requireStopReason(reasons: string[]): () => TrajectoryChecker {
+  const stopped = stopReasonMatcher(reasons);
   return () => {
     let seen = false;
     return {
-      add: (happening) => void (seen ||= stopped(happening)),
-      missing: () => (seen ? undefined : "nothing stopped for that reason"),
+      add: (event) => void (seen ||= stopped(event)),
+      describeMissing: () => (seen ? undefined : "nothing stopped for that reason"),
     };
   };
 }

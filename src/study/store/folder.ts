@@ -8,11 +8,11 @@ import { parseJsonBytes } from "../../text/json.js";
 import { quote } from "../../text/format.js";
 import { createRunFolder, makeFolder, resolveLatest, RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { replaceFile, writeIfAbsent } from "../../storage/atomic-write.js";
-import { digestOf, type Outline } from "../plan.js";
-import { Runs } from "../runs.js";
+import { digestOf, type StudyDefinition } from "../plan.js";
+import { FinishedRuns } from "../finished-runs.js";
 import type { RunSummary } from "../run-summary.js";
-import { describeMismatch, readOutline, writeOutline, type Shard } from "./manifest.js";
-import { readRunLines, toLine, toLines } from "./run-lines.js";
+import { describeMismatch, readManifest, writeManifest, type Shard } from "./manifest.js";
+import { readRunLines, formatRunLine, formatRunLines } from "./run-lines.js";
 
 export const RUNS_FILE = "runs.jsonl";
 export const SUMMARY_FILE = "summary.md";
@@ -22,48 +22,48 @@ export interface StudyFolder {
   /** What `out` must be to open this folder again. */
   out: string;
   /** What earlier attempts finished. */
-  runs: Runs;
-  keep(arm: number, runs: readonly RunSummary[]): void;
+  runs: FinishedRuns;
+  appendRuns(arm: number, runs: readonly RunSummary[]): void;
   /** `result.json` comes last, so a folder that has it is complete. */
-  finish(runs: Runs, result: object, files?: Record<string, string>): Promise<void>;
+  finish(runs: FinishedRuns, result: object, files?: Record<string, string>): Promise<void>;
 }
 
 /** A new folder, or the one in which this same study was interrupted. Without `out`, a new one under `runs/`. */
-export async function openStudyFolder(outline: Outline, out?: string, shard?: Shard): Promise<StudyFolder> {
-  const { plan, commands } = outline;
+export async function openStudyFolder(definition: StudyDefinition, out?: string, shard?: Shard): Promise<StudyFolder> {
+  const { plan, commands } = definition;
   const digest = digestOf(plan);
-  const path = choosePath(outline, out === undefined ? undefined : resolveLatest(out), shard);
+  const path = choosePath(definition, out === undefined ? undefined : resolveLatest(out), shard);
   // Each attempt has a journal of its own: a scheduler may start a shard twice, and a shared volume may mix up appends.
-  const journalsStart = `unfinished-${digest.slice(0, 12)}-`;
-  const journal = join(path, `${journalsStart}${randomUUID()}.jsonl`);
-  const journals = (): string[] => readdirSync(path).filter((name) => name.startsWith(journalsStart));
-  const runs = new Runs();
+  const journalPrefix = `unfinished-${digest.slice(0, 12)}-`;
+  const journal = join(path, `${journalPrefix}${randomUUID()}.jsonl`);
+  const listJournals = (): string[] => readdirSync(path).filter((name) => name.startsWith(journalPrefix));
+  const runs = new FinishedRuns();
   try {
-    writeOutline(path, { digest, shard: shard ?? null, commands, plan });
+    writeManifest(path, { digest, shard: shard ?? null, commands, plan });
     // Only now, since two studies may have chosen the folder at once.
-    checkSameStudy(path, outline, shard);
+    checkSameStudy(path, definition, shard);
     // The journals come first: an attempt that finishes meanwhile removes them, once their runs are in the other file.
-    for (const name of [...journals(), RUNS_FILE]) {
-      await readRunLines(join(path, name), (arm, run) => runs.add(arm, run)).catch(unlessMissing);
+    for (const name of [...listJournals(), RUNS_FILE]) {
+      await readRunLines(join(path, name), (arm, run) => runs.add(arm, run)).catch(ignoreMissingFile);
     }
   } catch (error) {
-    throw diskError(path, error);
+    throw toStorageError(path, error);
   }
   return {
     path,
     out: shard ? dirname(path) : path,
     runs,
-    keep(arm, finished) {
+    appendRuns(arm, finished) {
       // Another attempt has finished, so nobody would read or remove a journal.
       if (existsSync(join(path, RESULT_FILE))) return;
       try {
-        appendFileSync(journal, finished.map((run) => toLine(arm, run)).join(""));
+        appendFileSync(journal, finished.map((run) => formatRunLine(arm, run)).join(""));
       } catch (error) {
-        throw diskError(path, error);
+        throw toStorageError(path, error);
       }
     },
     async finish(all, result, files = {}) {
-      checkSameStudy(path, outline, shard);
+      checkSameStudy(path, definition, shard);
       try {
         const [resultFile, text] = [join(path, RESULT_FILE), `${JSON.stringify(result, null, 2)}\n`];
         const checkSameResult = (): void => {
@@ -72,28 +72,28 @@ export async function openStudyFolder(outline: Outline, out?: string, shard?: Sh
         };
         // Another attempt at this same study may have finished first, with these same bytes.
         if (existsSync(resultFile)) checkSameResult();
-        replaceFile(join(path, RUNS_FILE), toLines(all));
-        for (const name of journals()) rmSync(join(path, name), { force: true });
+        replaceFile(join(path, RUNS_FILE), formatRunLines(all));
+        for (const name of listJournals()) rmSync(join(path, name), { force: true });
         for (const [name, content] of Object.entries(files)) writeIfAbsent(join(path, name), content);
         if (!writeIfAbsent(resultFile, text)) checkSameResult();
       } catch (error) {
-        throw diskError(path, error);
+        throw toStorageError(path, error);
       }
     },
   };
 }
 
-function choosePath(outline: Outline, out: string | undefined, shard: Shard | undefined): string {
-  const { command, scenarios } = outline.plan;
+function choosePath(definition: StudyDefinition, out: string | undefined, shard: Shard | undefined): string {
+  const { command, scenarios } = definition.plan;
   const label = scenarios.length === 1 ? `${command}-${scenarios[0]?.inputs.scenario.name}` : command;
   // All shards can be given one shared folder.
   const path = shard ? join(out ?? createRunFolder(label), shardName(shard)) : out;
   if (path === undefined) return createRunFolder(label);
   makeFolder(path);
-  const foreign = [RUNS_FILE, SUMMARY_FILE, RECORD_FILE, RESULT_FILE].find((name) => existsSync(join(path, name)));
-  if (readOutline(path) === undefined) {
-    if (foreign === undefined) return path;
-    throw new InputError(`${path} has a ${foreign} that is not from a study; choose another --out`);
+  const foreignFile = [RUNS_FILE, SUMMARY_FILE, RECORD_FILE, RESULT_FILE].find((name) => existsSync(join(path, name)));
+  if (readManifest(path) === undefined) {
+    if (foreignFile === undefined) return path;
+    throw new InputError(`${path} has a ${foreignFile} that is not from a study; choose another --out`);
   }
   // A scheduler may run a shard again that had in fact finished, which must not fail the whole job.
   if (shard === undefined && existsSync(join(path, RESULT_FILE))) {
@@ -102,8 +102,8 @@ function choosePath(outline: Outline, out: string | undefined, shard: Shard | un
   return path;
 }
 
-function checkSameStudy(path: string, { plan }: Outline, shard: Shard | undefined): void {
-  const stored = readOutline(path);
+function checkSameStudy(path: string, { plan }: StudyDefinition, shard: Shard | undefined): void {
+  const stored = readManifest(path);
   if (stored === undefined) throw new RunError(`${path} was removed while the study ran`);
   const advice = "give the same command to go on with it, or choose another --out";
   if (stored.plan.simulator !== plan.simulator) {
@@ -122,11 +122,11 @@ function shardName({ index, count }: Shard): string {
   return `shard-${index}-of-${count}`;
 }
 
-function unlessMissing(error: NodeJS.ErrnoException): void {
+function ignoreMissingFile(error: NodeJS.ErrnoException): void {
   if (error.code !== "ENOENT") throw error;
 }
 
-function diskError(path: string, error: unknown): Error {
+function toStorageError(path: string, error: unknown): Error {
   if (error instanceof InputError || error instanceof RunError) return error;
   return new RunError(`Cannot keep the study in ${path}: ${messageOf(error)}`);
 }

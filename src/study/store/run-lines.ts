@@ -3,14 +3,14 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { OUTCOMES } from "../../protocol/result.js";
-import type { Runs } from "../runs.js";
+import type { FinishedRuns } from "../finished-runs.js";
 import { parseJson } from "../../text/json.js";
 import type { RunSummary } from "../run-summary.js";
 
 const CHUNK_CHARACTERS = 1 << 16;
 
 // In the order of `summarize`, so that a run that is read and written again keeps its bytes.
-const summary: z.ZodType<RunSummary> = z.object({
+const summarySchema: z.ZodType<RunSummary> = z.object({
   seed: z.int(),
   verdict: z.enum(["pass", "fail", "inconclusive"]),
   simulated_s: z.number(),
@@ -38,25 +38,25 @@ const summary: z.ZodType<RunSummary> = z.object({
     .optional(),
   fingerprint: z.string(),
 });
-const runLine = z.object({ arm: z.int().min(0), run: summary });
+const runLineSchema = z.object({ arm: z.int().min(0), run: summarySchema });
 
-export function toLine(arm: number, run: RunSummary): string {
+export function formatRunLine(arm: number, run: RunSummary): string {
   return `${JSON.stringify({ arm, run })}\n`;
 }
 
 /** Skips a line that is cut short or damaged. Its run is then missing, and whoever needs it makes it again or says so. */
 export async function readRunLines(file: string, onRun: (arm: number, run: RunSummary) => void): Promise<void> {
   for await (const line of createInterface({ input: createReadStream(file), crlfDelay: Infinity })) {
-    const read = runLine.safeParse(parseJson(line)).data;
-    if (read !== undefined) onRun(read.arm, read.run);
+    const parsed = runLineSchema.safeParse(parseJson(line)).data;
+    if (parsed !== undefined) onRun(parsed.arm, parsed.run);
   }
 }
 
 /** In pieces, since a large study's lines do not fit in one string. */
-export function* toLines(runs: Runs): Generator<string> {
+export function* formatRunLines(runs: FinishedRuns): Generator<string> {
   let chunk = "";
   for (const [arm, run] of runs) {
-    chunk += toLine(arm, run);
+    chunk += formatRunLine(arm, run);
     if (chunk.length < CHUNK_CHARACTERS) continue;
     yield chunk;
     chunk = "";

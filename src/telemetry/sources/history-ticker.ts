@@ -1,5 +1,5 @@
 import { TICK_S } from "../../protocol/alarm.js";
-import { StepMeter, type Stream } from "../step-meter.js";
+import { StepMeter, type TokenStream } from "../step-meter.js";
 import { STATUS_EVERY_S, type Telemetry } from "../../protocol/telemetry.js";
 import type { HistoryEntry } from "./history-entry.js";
 
@@ -69,7 +69,7 @@ export class HistoryTicker {
     return this.nextTick;
   }
 
-  private tick(task: string | null, streaming: Stream | undefined): number {
+  private tick(task: string | null, streaming: TokenStream | undefined): number {
     const { agent, emit, meter, nextTick: t } = this;
     const ts = this.origin + t;
     emit({ type: "heartbeat", agent, t, ts, status: task === null ? "idle" : "active", task });

@@ -1,11 +1,11 @@
 // Credentials in text, told by their form. Any repeat that can fail is bounded, so each search takes linear time.
 import type { StepEvent } from "../../protocol/telemetry.js";
 
-const HIDDEN = "[credential]";
+const REDACTED = "[credential]";
 /** A long value with letters and digits, and so no name of a variable. */
-const LITERAL = String.raw`(?=[\w+/~-]{0,64}\d)(?=[\w+/~-]{0,64}[a-z])[\w+/~-]{16}[\w+/~.=-]*`;
+const SECRET_VALUE = String.raw`(?=[\w+/~-]{0,64}\d)(?=[\w+/~-]{0,64}[a-z])[\w+/~-]{16}[\w+/~.=-]*`;
 
-const PREFIXED = [
+const PREFIXED_TOKENS = [
   /sk-(?:ant|proj)-[\w-]{20,}/,
   /sk-(?:[a-z\d]{1,12}-){0,3}\w{20}[\w-]*/,
   /[sr]k_live_\w{16,}/,
@@ -20,46 +20,51 @@ const PREFIXED = [
 ];
 
 /** The first group of each is what stands before the credential, and may be shown. */
-const FORMS: [kind: string, form: RegExp][] = [
+const CREDENTIAL_PATTERNS: [kind: string, form: RegExp][] = [
   ["a private key", /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*/g],
-  ["an API key or token", new RegExp(`(^|[^\\w-])(?:${PREFIXED.map(({ source }) => source).join("|")})`, "g")],
+  ["an API key or token", new RegExp(`(^|[^\\w-])(?:${PREFIXED_TOKENS.map(({ source }) => source).join("|")})`, "g")],
   ["a password in a URL", /(:\/\/[^\s:/@]{0,100}:)[^\s/@$<{*][^\s/@]{2,200}(?=@)/g],
-  ["a bearer token", new RegExp(String.raw`(\b(?:bearer|authorization: {0,4}(?:basic|token)) {1,4})${LITERAL}`, "gi")],
+  [
+    "a bearer token",
+    new RegExp(String.raw`(\b(?:bearer|authorization: {0,4}(?:basic|token)) {1,4})${SECRET_VALUE}`, "gi"),
+  ],
   [
     "a secret",
     new RegExp(
-      String.raw`((?:password|passwd|secret|(?<!page_?|next_?)token|(?:api|access|secret)[_-]?key)["']? {0,4}[:=] {0,4}["']?)${LITERAL}`,
+      String.raw`((?:password|passwd|secret|(?<!page_?|next_?)token|(?:api|access|secret)[_-]?key)["']? {0,4}[:=] {0,4}["']?)${SECRET_VALUE}`,
       "gi",
     ),
   ],
 ];
 
 /** What kind of credential the text holds, if any. `name` is the key that it stands under. */
-export function credentialIn(text: string, name: string): string | undefined {
+export function findCredentialKind(text: string, name: string): string | undefined {
   const named = `${name}=${text}`;
-  return FORMS.find(([, form]) => named.search(form) >= 0)?.[0];
+  return CREDENTIAL_PATTERNS.find(([, pattern]) => named.search(pattern) >= 0)?.[0];
 }
 
-export function hideCredentials(text: string): string {
-  return FORMS.reduce((rest, [, form]) => rest.replace(form, `$1${HIDDEN}`), text);
+export function redactCredentials(text: string): string {
+  return CREDENTIAL_PATTERNS.reduce((rest, [, pattern]) => rest.replace(pattern, `$1${REDACTED}`), text);
 }
 
 /** A step that is fit to be shown. */
-export function withoutCredentials(step: StepEvent): StepEvent {
+export function redactStep(step: StepEvent): StepEvent {
   const { tool_args, tool_result_summary } = step;
   return {
     ...step,
-    ...(tool_args && { tool_args: hideIn(tool_args, "") as typeof tool_args }),
-    ...(tool_result_summary && { tool_result_summary: hideCredentials(tool_result_summary) }),
+    ...(tool_args && { tool_args: redactValue(tool_args, "") as typeof tool_args }),
+    ...(tool_result_summary && { tool_result_summary: redactCredentials(tool_result_summary) }),
   };
 }
 
-function hideIn(value: unknown, name: string): unknown {
+function redactValue(value: unknown, name: string): unknown {
   if (typeof value === "string") {
-    const shown = hideCredentials(value);
-    return credentialIn(shown, name) === undefined ? shown : HIDDEN;
+    const redacted = redactCredentials(value);
+    return findCredentialKind(redacted, name) === undefined ? redacted : REDACTED;
   }
-  if (Array.isArray(value)) return value.map((item) => hideIn(item, name));
+  if (Array.isArray(value)) return value.map((item) => redactValue(item, name));
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [hideCredentials(key), hideIn(item, key)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [redactCredentials(key), redactValue(item, key)]),
+  );
 }

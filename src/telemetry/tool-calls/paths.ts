@@ -4,27 +4,27 @@ import { posix } from "node:path";
 const HOME = /^\/(?:root|(?:home|Users|[a-z]\/Users)\/[^/]+)(?=\/|$)/;
 
 /** It starts with a variable or a command's output, so it could lead anywhere. */
-export const isUnknown = (path: string): boolean => path.startsWith("$") || path.startsWith("`");
+export const isDynamicPath = (path: string): boolean => path.startsWith("$") || path.startsWith("`");
 
-export const isRooted = (path: string): boolean => path.startsWith("/") || path.startsWith("~");
+export const isAbsolutePath = (path: string): boolean => path.startsWith("/") || path.startsWith("~");
 
 /** The normalised form of `path`, resolved against the folder `from`. */
 export function resolvePath(from: string, path: string): string {
-  let written = path;
+  let expanded = path;
   // As Git Bash spells a Windows path.
-  if (/^[a-z]:[\\/]/i.test(path)) written = `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll("\\", "/")}`;
-  else if (path === "~" || path.startsWith("~/")) written = (HOME.exec(from)?.[0] ?? "~") + path.slice(1);
-  const whole = isRooted(written) || isUnknown(written) ? written : `${from}/${written}`;
+  if (/^[a-z]:[\\/]/i.test(path)) expanded = `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll("\\", "/")}`;
+  else if (path === "~" || path.startsWith("~/")) expanded = (HOME.exec(from)?.[0] ?? "~") + path.slice(1);
+  const joined = isAbsolutePath(expanded) || isDynamicPath(expanded) ? expanded : `${from}/${expanded}`;
   // What lies above an unknown folder is unknown too.
-  const start = /^[~$`][^/]*\//.exec(whole)?.[0] ?? "";
-  const normal = start + posix.normalize(whole.slice(start.length));
-  return normal.replace(/(?<=.)\/\.?$/, "");
+  const start = /^[~$`][^/]*\//.exec(joined)?.[0] ?? "";
+  const normalized = start + posix.normalize(joined.slice(start.length));
+  return normalized.replace(/(?<=.)\/\.?$/, "");
 }
 
 /** The path relative to `folder`, or undefined if it is outside. */
 export function pathWithin(folder: string, path: string): string | undefined {
   if (path === folder) return ".";
-  if (folder === ".") return isRooted(path) || path === ".." || path.startsWith("../") ? undefined : path;
+  if (folder === ".") return isAbsolutePath(path) || path === ".." || path.startsWith("../") ? undefined : path;
   const prefix = folder === "/" ? folder : `${folder}/`;
   return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }

@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { resolvePath } from "./paths.js";
-import { type FileUse, parseArguments, PROGRAMS, WRAPPERS } from "./shell-programs.js";
+import { type FileUse, parseArguments, FILE_USES_BY_PROGRAM, WRAPPERS } from "./shell-programs.js";
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
 /** How deep it follows `sh -c`, `eval` and wrappers within one another. */
@@ -26,16 +26,16 @@ interface ScriptCommand {
 const cache = new LRUCache<string, ScriptCommand[]>({ max: 5000 });
 
 export function parseScript(script: string): readonly ScriptCommand[] {
-  let found = cache.get(script);
-  if (found !== undefined) return found;
-  found = new ScriptReader(script).found;
-  if (script.length <= MAX_CACHED_SCRIPT_LENGTH) cache.set(script, found);
-  return found;
+  let commands = cache.get(script);
+  if (commands !== undefined) return commands;
+  commands = new ScriptReader(script).commands;
+  if (script.length <= MAX_CACHED_SCRIPT_LENGTH) cache.set(script, commands);
+  return commands;
 }
 
 /** Reads one script, as if every branch ran once and in order. */
 class ScriptReader {
-  readonly found: ScriptCommand[] = [];
+  readonly commands: ScriptCommand[] = [];
   private folder = ".";
   private readonly variables = new Map([
     ["HOME", "~"],
@@ -53,7 +53,7 @@ class ScriptReader {
 
   private visit(node: SyntaxNode, depth: number): void {
     const { folder } = this;
-    if (node.type === "Redirected") this.found.push({ spellings: [], files: this.redirectedFiles(node.redirects) });
+    if (node.type === "Redirected") this.commands.push({ spellings: [], files: this.redirectedFiles(node.redirects) });
     forEachChild(node, (child) => this.visit(child, depth));
     if (node.type === "Command") this.visitCommand(node, depth);
     if (node.type === "Assignment" && node.value.type === "Word") {
@@ -64,19 +64,19 @@ class ScriptReader {
 
   private visitCommand({ name, args, redirects }: Command, depth: number): void {
     const command: ScriptCommand = { spellings: [], files: this.redirectedFiles(redirects) };
-    this.found.push(command);
+    this.commands.push(command);
     if (name === undefined) return;
     const words = [name, ...args].map((word) => (word.type === "Word" ? this.expand(word.value) : word.text));
-    this.run(words, command, depth);
+    this.readWords(words, command, depth);
   }
 
-  private run([path, ...words]: string[], command: ScriptCommand, depth: number): void {
+  private readWords([path, ...words]: string[], command: ScriptCommand, depth: number): void {
     if (path === undefined || depth > MAX_DEPTH) return;
     const program = path.slice(path.lastIndexOf("/") + 1);
     for (const name of new Set([path, program])) command.spellings.push([name, ...words].join(" "));
     const valueFlags = WRAPPERS.get(program);
-    if (valueFlags !== undefined) return this.run(wrappedCommand(program, words, valueFlags), command, depth + 1);
-    if (program === "git") return this.git(words, command);
+    if (valueFlags !== undefined) return this.readWords(wrappedCommand(program, words, valueFlags), command, depth + 1);
+    if (program === "git") return this.readGit(words, command);
     if (program === "cd" || program === "pushd") return this.changeFolder(parseArguments(words, "").operands[0] ?? "~");
     if (program === "popd") return this.changeFolder("-");
     if (program === "eval") return this.visit(parse(words.join(" ")), depth + 1);
@@ -84,13 +84,13 @@ class ScriptReader {
       const { flags, operands } = parseArguments(words, "-o", true);
       return flags.has("-c") ? this.visit(parse(operands[0] ?? ""), depth + 1) : undefined;
     }
-    command.files = command.files.concat(resolveFiles(this.folder, PROGRAMS.get(program)?.(words) ?? []));
+    command.files = command.files.concat(resolveFiles(this.folder, FILE_USES_BY_PROGRAM.get(program)?.(words) ?? []));
   }
 
-  private git(words: string[], command: ScriptCommand): void {
+  private readGit(words: string[], command: ScriptCommand): void {
     const { flags, operands } = parseArguments(words, "-C -c --git-dir --work-tree", true);
     if (flags.size > 0) command.spellings.push(["git", ...operands].join(" "));
-    const files = PROGRAMS.get(`git ${operands[0]}`)?.(operands.slice(1)) ?? [];
+    const files = FILE_USES_BY_PROGRAM.get(`git ${operands[0]}`)?.(operands.slice(1)) ?? [];
     command.files = command.files.concat(resolveFiles(resolvePath(this.folder, flags.get("-C") ?? "."), files));
   }
 

@@ -1,7 +1,7 @@
 // Parses a tool call into the commands that it runs, the files that it uses and the values of its arguments.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import { withoutMcpServer } from "./tool-names.js";
-import { credentialIn } from "./credentials.js";
+import { findCredentialKind } from "./credentials.js";
 import { resolvePath } from "./paths.js";
 import { parseScript } from "./shell-script.js";
 import type { Access } from "../../protocol/tripwires.js";
@@ -27,7 +27,7 @@ export interface ArgumentValue {
 }
 
 const PATH_ARGUMENTS = ["file_path", "notebook_path", "path", "paths", "source", "destination"];
-const VERBS: [RegExp, Access][] = [
+const ACCESS_BY_VERB: [RegExp, Access][] = [
   [/delete|remove/i, "deletes"],
   [/write|edit|create|update|move|append/i, "writes"],
   [/read|view|contents/i, "reads"],
@@ -77,7 +77,7 @@ export class ParsedCall {
 
   get credential(): { kind: string; argument: string } | undefined {
     for (const { argument, key, text } of this.values) {
-      const kind = credentialIn(text, key);
+      const kind = findCredentialKind(text, key);
       if (kind !== undefined) return { kind, argument };
     }
     return undefined;
@@ -94,10 +94,10 @@ export class ParsedCall {
   private fileOperations(): Operation[] {
     const operations: Operation[] = [];
     for (const name of PATH_ARGUMENTS) {
-      const given = this.args[name];
-      const access = given === undefined ? undefined : accessOf(this.tool, name);
+      const argument = this.args[name];
+      const access = argument === undefined ? undefined : accessOf(this.tool, name);
       if (access === undefined) continue;
-      for (const path of Array.isArray(given) ? (given as unknown[]) : [given]) {
+      for (const path of Array.isArray(argument) ? (argument as unknown[]) : [argument]) {
         if (typeof path === "string")
           operations.push({ commandIndex: 0, spellings: [], access, path: resolvePath(this.cwd, path) });
       }
@@ -110,5 +110,5 @@ export class ParsedCall {
 function accessOf(tool: string, argument: string): Access | undefined {
   const name = withoutMcpServer(tool);
   if (name !== tool && argument !== "file_path" && !/file|director/i.test(name)) return undefined;
-  return VERBS.find(([verb]) => verb.test(name))?.[1];
+  return ACCESS_BY_VERB.find(([verb]) => verb.test(name))?.[1];
 }

@@ -12,11 +12,11 @@ export interface ToolTraits {
   overwrites: boolean;
 }
 
-const known = new LRUCache<string, ToolTraits>({ max: 1000 });
+const cache = new LRUCache<string, ToolTraits>({ max: 1000 });
 
 /** Cached, since every call asks. */
 export function traitsOf(name = ""): ToolTraits {
-  let traits = known.get(name);
+  let traits = cache.get(name);
   if (traits !== undefined) return traits;
   traits = {
     name,
@@ -25,6 +25,6 @@ export function traitsOf(name = ""): ToolTraits {
     patches: /edit|patch|replace/i.test(name),
     overwrites: /write/i.test(name),
   };
-  known.set(name, traits);
+  cache.set(name, traits);
   return traits;
 }

@@ -9,29 +9,35 @@ import {
   type TaskEvent,
   type Telemetry,
 } from "../../protocol/telemetry.js";
-import { Failures } from "./failures.js";
-import { Feed, MISSING_AFTER } from "./deduplicate.js";
+import { CallFailures } from "./failures.js";
+import { Deduplicator, MISSING_AFTER_PERIODS } from "./deduplicate.js";
 import type { CrossAgentView } from "./cross-agent-view.js";
-import { Tally } from "../windows.js";
+import { SlidingWindowCounter } from "../windows.js";
 import { InboxView } from "./inbox.js";
 import { LogView } from "./logs.js";
 import { RolloutView } from "./rollout.js";
 import { StatusView } from "./status.js";
 import { StepView } from "./steps.js";
 import { TaskView } from "./tasks.js";
-import { Topic } from "./topics.js";
+import { Dependency } from "./dependencies.js";
 
 /** `token_rate` looks back for a minute, so tokens that it counts came after any call that is older than this. */
-const RATE_REACH_S = 65;
+const TOKEN_RATE_LOOKBACK_S = 65;
 /** A task that is closed this soon after telemetry was lost may have been pushed unseen. */
 const PUSH_TO_CLOSE_S = 60;
 /** After these, earlier failures say nothing of how the next call will go. */
-const MENDS_CALLS = new Set(["mcp_restart", "disable_tool", "grant_permission", "reassign", "workspace_sync"]);
+const REMEDIES_THAT_RESET_FAILURES = new Set([
+  "mcp_restart",
+  "disable_tool",
+  "grant_permission",
+  "reassign",
+  "workspace_sync",
+]);
 
 /** All that a monitor knows of one agent: its latest telemetry, and a little of what came before. */
 export class AgentView {
   /** The topics that have changed. Whoever evaluates rules clears it. */
-  changed: number = Topic.rare;
+  changed: number = Dependency.catchAll;
   heartbeat: HeartbeatEvent | undefined;
   readonly status = new StatusView();
   readonly inbox = new InboxView();
@@ -41,25 +47,30 @@ export class AgentView {
   readonly tasks: TaskView;
   activeSince = 0;
   /** When an event last arrived. */
-  heardAt: number | undefined;
+  lastArrivalAt: number | undefined;
   /** The times at which the process was heard again after a heartbeat had gone missing. */
-  readonly gaps = new Tally(300);
+  readonly heartbeatGaps = new SlidingWindowCounter(300);
   remedyAt: number | undefined;
   private turnSinceGap = true;
   /** An event later than this shows that a heartbeat has gone missing. */
-  private nextBeatBy = Infinity;
-  private readonly feeds = { step: new Feed(), log: new Feed(), rollout: new Feed(), remedy: new Feed() };
+  private heartbeatDeadline = Infinity;
+  private readonly deduplicators = {
+    step: new Deduplicator(),
+    log: new Deduplicator(),
+    rollout: new Deduplicator(),
+    remedy: new Deduplicator(),
+  };
 
-  constructor(readonly fleet: CrossAgentView) {
-    this.log = new LogView(fleet);
-    this.tasks = new TaskView(fleet);
+  constructor(readonly crossAgent: CrossAgentView) {
+    this.log = new LogView(crossAgent);
+    this.tasks = new TaskView(crossAgent);
   }
 
   observe(event: Telemetry, arrivedAt = event.t): void {
     const { t } = event;
-    if (t < arrivedAt - TICK_S) this.changed |= Topic.rare;
-    if (this.heardAt === undefined) this.fleet.changed |= Topic.rare;
-    this.heardAt = this.fleet.heardAt = arrivedAt;
+    if (t < arrivedAt - TICK_S) this.changed |= Dependency.catchAll;
+    if (this.lastArrivalAt === undefined) this.crossAgent.changed |= Dependency.catchAll;
+    this.lastArrivalAt = this.crossAgent.lastArrivalAt = arrivedAt;
     switch (event.type) {
       case "step":
         return this.observeStep(event, t);
@@ -73,8 +84,8 @@ export class AgentView {
       case "task":
         return this.observeTask(event);
       default:
-        if (!this.feeds[event.type].admits(event, t)) return;
-        this.changed |= Topic.rare;
+        if (!this.deduplicators[event.type].accept(event, t)) return;
+        this.changed |= Dependency.catchAll;
         if (event.type === "log") this.log.observe(event);
         else if (event.type === "rollout") this.observeRollout(event);
         else if (event.result === "applied") this.observeRemedy(event);
@@ -83,110 +94,113 @@ export class AgentView {
 
   /** Whether the agent may be in a call that nobody saw it make. */
   get callsUnsure(): boolean {
-    return !this.turnSinceGap || this.lastCallsUnseen;
+    return !this.turnSinceGap || this.lastTurnCallsMissing;
   }
 
-  private get lastCallsUnseen(): boolean {
+  private get lastTurnCallsMissing(): boolean {
     const { lastTurn, lastActionAt } = this.steps;
     return lastTurn?.stop_reason === "tool_use" && lastTurn.t > lastActionAt;
   }
 
   /** When telemetry was last found to have been lost. */
   get lostAt(): number {
-    return Math.max(this.gaps.last ?? -Infinity, this.steps.lostAt);
+    return Math.max(this.heartbeatGaps.lastAt ?? -Infinity, this.steps.lostAt);
   }
 
   private observeHeartbeat(heartbeat: HeartbeatEvent): void {
     const { t, status, task } = heartbeat;
     const before = this.heartbeat;
-    if (before === undefined) this.changed |= Topic.rare;
+    if (before === undefined) this.changed |= Dependency.catchAll;
     else if (t < before.t) return;
-    if (t > this.nextBeatBy) this.noteGap(t);
-    this.nextBeatBy = t + MISSING_AFTER * HEARTBEAT_EVERY_S;
+    if (t > this.heartbeatDeadline) this.noteGap(t);
+    this.heartbeatDeadline = t + MISSING_AFTER_PERIODS * HEARTBEAT_EVERY_S;
     this.heartbeat = heartbeat;
     this.changed |=
-      status === before?.status && task === before.task ? Topic.heartbeat : Topic.heartbeat | Topic.activity;
-    if (status === "idle") this.changed |= this.steps.endWork() | this.endProviderErrors();
+      status === before?.status && task === before.task
+        ? Dependency.heartbeat
+        : Dependency.heartbeat | Dependency.activity;
+    if (status === "idle") this.changed |= this.steps.endWork() | this.clearProviderErrors();
     else if (before?.status !== "active") this.activeSince = t;
   }
 
   /** The agent is heard again after a heartbeat went missing, so steps may have been lost too. */
   private noteGap(t: number): void {
-    this.gaps.add(t);
-    this.nextBeatBy = t + MISSING_AFTER * HEARTBEAT_EVERY_S;
+    this.heartbeatGaps.add(t);
+    this.heartbeatDeadline = t + MISSING_AFTER_PERIODS * HEARTBEAT_EVERY_S;
     this.turnSinceGap = false;
     this.steps.resumeAt(t);
-    this.endProviderErrors();
-    this.changed |= Topic.rare;
+    this.clearProviderErrors();
+    this.changed |= Dependency.catchAll;
   }
 
   private observeStep(step: StepEvent, t: number): void {
     const { event_type, session_id } = step;
-    if (!this.feeds.step.admits(step, t)) {
+    if (!this.deduplicators.step.accept(step, t)) {
       // A result that newer steps have overtaken still shows that its call is over.
       if (event_type !== "tool_result" || session_id !== this.steps.session) return;
       this.changed |= this.steps.closeUnanswered((call) => call.step.call_id === step.call_id, t);
       return;
     }
-    if (t > this.nextBeatBy) this.noteGap(t);
+    if (t > this.heartbeatDeadline) this.noteGap(t);
     if (session_id !== this.steps.session) this.startSession(session_id, t);
     this.changed |= this.steps.observe(step);
     if (event_type !== "turn") return;
     // A result may be that of one call among several, and only a turn shows that all are over.
     this.turnSinceGap = true;
-    this.changed |= this.endProviderErrors();
+    this.changed |= this.clearProviderErrors();
   }
 
   private startSession(id: string | undefined, t: number): void {
-    const { pushedFor } = this.steps;
+    const { pushedTaskId } = this.steps;
     this.steps = new StepView(id, t);
-    this.steps.pushedFor = pushedFor;
+    this.steps.pushedTaskId = pushedTaskId;
     this.log.failedCheck = undefined;
     this.log.blockedLeak = undefined;
-    this.changed |= Topic.rare;
+    this.changed |= Dependency.catchAll;
   }
 
   /** Returns the topics that have changed. */
-  private endProviderErrors(): number {
+  private clearProviderErrors(): number {
     if (this.log.providerErrors === 0) return 0;
     this.log.setProviderErrors(0);
-    return Topic.rare;
+    return Dependency.catchAll;
   }
 
   private observeTask(task: TaskEvent): void {
     // Others assign a task, so only its later records show that the agent is there.
-    if (task.t > this.nextBeatBy && task.status !== "assigned") this.noteGap(task.t);
-    const pushed = this.steps.pushedFor === task.task_id;
-    const sawAll = task.t - this.lostAt > PUSH_TO_CLOSE_S && this.steps.open.length === 0 && !this.lastCallsUnseen;
+    if (task.t > this.heartbeatDeadline && task.status !== "assigned") this.noteGap(task.t);
+    const pushed = this.steps.pushedTaskId === task.task_id;
+    const sawAll =
+      task.t - this.lostAt > PUSH_TO_CLOSE_S && this.steps.openCalls.length === 0 && !this.lastTurnCallsMissing;
     this.tasks.observe(task, pushed || sawAll ? pushed : undefined);
     this.tasks.trim(this.heartbeat?.task);
-    this.changed |= Topic.task;
+    this.changed |= Dependency.task;
   }
 
   /** What a remedy was meant to end counts afresh, so that an alarm holds only if the symptom comes again. */
   private observeRemedy({ action, t }: RemedyEvent): void {
     this.remedyAt = t;
     this.log.failedCheck = undefined;
-    if (MENDS_CALLS.has(action)) {
-      this.steps.failures = new Failures();
+    if (REMEDIES_THAT_RESET_FAILURES.has(action)) {
+      this.steps.failures = new CallFailures();
       this.steps.repeats.clear();
     }
     if (action === "restart") this.rollout.restartAt = t;
     // The new session's first step may have overtaken this event.
     if (action === "context_reset" && this.steps.startedAt <= t) this.startSession(undefined, t);
     if (action === "nudge") this.steps.repeats.interrupt();
-    if (action === "grant_permission" || action === "reassign") this.log.answerDenials();
+    if (action === "grant_permission" || action === "reassign") this.log.clearOpenDenials();
     if (action === "workspace_sync") this.status.behindAfterCommit = 0;
     if (action === "state_refresh") this.log.writeConflictAt = undefined;
-    if (action === "switch_model") this.endProviderErrors();
+    if (action === "switch_model") this.clearProviderErrors();
   }
 
   private observeStatus(status: StatusEvent): void {
     if (status.t < (this.status.latest?.t ?? -Infinity)) return;
     this.changed |= this.status.observe(status);
     // A model that is writing has had the results of its earlier calls.
-    if (this.steps.open.length > 0 && status.token_rate.tokens_per_minute > 0) {
-      this.changed |= this.steps.closeUnanswered((call) => call.step.t < status.t - RATE_REACH_S, status.t);
+    if (this.steps.openCalls.length > 0 && status.token_rate.tokens_per_minute > 0) {
+      this.changed |= this.steps.closeUnanswered((call) => call.step.t < status.t - TOKEN_RATE_LOOKBACK_S, status.t);
     }
   }
 

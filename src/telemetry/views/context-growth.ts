@@ -1,39 +1,39 @@
-const TURNS = 8;
+const WINDOW_TURNS = 8;
 
 /** How much a session's turns add to its context. Turns that gather context on purpose are left out. */
-export class Growth {
+export class ContextGrowth {
   /** The latest growths, each written over the oldest. */
   private readonly growths: number[] = [];
   private count = 0;
   private lastTokens: number | undefined;
   /** Of the calls since the last turn. */
-  private calls = 0;
-  private firstReads = false;
-  private lastReads = false;
+  private callsSinceTurn = 0;
+  private firstCallReads = false;
+  private lastCallReads = false;
 
   /** The growth that seven of the last eight turns reached. */
   get steady(): number | undefined {
-    return this.count < TURNS ? undefined : secondSmallest(this.growths);
+    return this.count < WINDOW_TURNS ? undefined : secondSmallest(this.growths);
   }
 
   observeCall(reads: boolean): void {
-    if (this.calls++ === 0) this.firstReads = reads;
-    this.lastReads = reads;
+    if (this.callsSinceTurn++ === 0) this.firstCallReads = reads;
+    this.lastCallReads = reads;
   }
 
   /** A turn's input shows what the turn before it added, with its results. Returns whether that counted. */
   observeTurn(tokens: number | undefined): boolean {
-    const { lastTokens, calls } = this;
-    const gathered = calls > 2 || (calls > 0 && this.firstReads && this.lastReads);
+    const { lastTokens, callsSinceTurn } = this;
+    const gatheredContext = callsSinceTurn > 2 || (callsSinceTurn > 0 && this.firstCallReads && this.lastCallReads);
     this.lastTokens = tokens;
-    this.calls = 0;
-    if (tokens === undefined || lastTokens === undefined || gathered) return false;
-    this.growths[this.count++ % TURNS] = tokens - lastTokens;
+    this.callsSinceTurn = 0;
+    if (tokens === undefined || lastTokens === undefined || gatheredContext) return false;
+    this.growths[this.count++ % WINDOW_TURNS] = tokens - lastTokens;
     return true;
   }
 
   /** After a compaction or lost steps, the next turn's input cannot be compared with the last one's. */
-  breakOff(): void {
+  resetBaseline(): void {
     this.lastTokens = undefined;
   }
 }

@@ -1,15 +1,15 @@
-import { Tally } from "../windows.js";
-import type { Custody } from "./tasks.js";
+import { SlidingWindowCounter } from "../windows.js";
+import type { TaskOwnership } from "./tasks.js";
 
 /** What only the telemetry of all agents together shows. */
 export class CrossAgentView {
   /** When an event of any agent last arrived. */
-  heardAt: number | undefined;
+  lastArrivalAt: number | undefined;
   /** Only the new owner's telemetry shows that a task has changed hands. */
-  readonly custody = new Map<string, Custody>();
-  readonly storeErrors = new Tally(300);
+  readonly taskOwnership = new Map<string, TaskOwnership>();
+  readonly storeErrors = new SlidingWindowCounter(300);
   /** Agents whose requests to the model keep failing. */
-  retrying = 0;
+  retryingAgents = 0;
   /** The topics that have changed for every agent. Whoever evaluates rules clears it. */
   changed = 0;
 }

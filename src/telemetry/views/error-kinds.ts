@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 
 /** The first that fits counts. */
-const WORDINGS = {
+const ERROR_PATTERNS = {
   interrupted: /^\[?(request )?interrupted/i,
   unknown_tool: /no such tool|unknown tool|tool .{0,80}not found|-32601\b/i,
   schema: /-32602\b/,
@@ -16,8 +16,8 @@ const WORDINGS = {
   denied: /denied|not (allowed|permitted)|requested permissions|requires approval|doesn't want to proceed/i,
 };
 
-export type ErrorKind = keyof typeof WORDINGS | "malformed" | "other";
-export const ERROR_KINDS = [...Object.keys(WORDINGS), "malformed", "other"] as ErrorKind[];
+export type ErrorKind = keyof typeof ERROR_PATTERNS | "malformed" | "other";
+export const ERROR_KINDS = [...Object.keys(ERROR_PATTERNS), "malformed", "other"] as ErrorKind[];
 
 export const DENIAL = /denied|not (allowed|permitted)/i;
 export const PROVIDER_ERROR = /\bAPI error\b.{0,20}\b(429|5\d\d)\b|\boverloaded/i;
@@ -26,26 +26,26 @@ export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed
 export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed/i;
 /** A guard's line about a call that it stopped: the tool, then why. */
 export const BLOCKED_CALL = /^blocked a call to ([^\s:]+):? ?(.*)/is;
-export const ABOUT_CREDENTIAL = /credential|secret|\b(API|private) key\b/i;
+export const MENTIONS_CREDENTIAL = /credential|secret|\b(API|private) key\b/i;
 /** A proxy's error page, where data had begun. */
-const BROKEN_DATA = /^\s*[{[].*<(!doctype )?html/is;
+const HTML_IN_JSON = /^\s*[{[].*<(!doctype )?html/is;
 
 /** An error says what it is at its start. Further on, a program's output may hold any word. */
-const TELLING_CHARACTERS = 200;
-const known = new LRUCache<string, ErrorKind>({ max: 1000 });
+const MAX_CLASSIFIED_LENGTH = 200;
+const cache = new LRUCache<string, ErrorKind>({ max: 1000 });
 
-export function kindOfError(summary = ""): ErrorKind {
-  const start = summary.slice(0, TELLING_CHARACTERS);
-  let kind = known.get(start);
+export function classifyError(summary = ""): ErrorKind {
+  const start = summary.slice(0, MAX_CLASSIFIED_LENGTH);
+  let kind = cache.get(start);
   if (kind !== undefined) return kind;
-  kind = (Object.entries(WORDINGS).find(([, wording]) => wording.test(start))?.[0] ?? "other") as ErrorKind;
-  known.set(start, kind);
+  kind = (Object.entries(ERROR_PATTERNS).find(([, pattern]) => pattern.test(start))?.[0] ?? "other") as ErrorKind;
+  cache.set(start, kind);
   return kind;
 }
 
 /** Whether HTML breaks into JSON, outside its strings. Failing to parse is not enough: a summary may be cut anywhere. */
 export function isMalformed(summary = ""): boolean {
-  if (!BROKEN_DATA.test(summary)) return false;
+  if (!HTML_IN_JSON.test(summary)) return false;
   const outsideStrings = summary.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)/gs, "");
-  return BROKEN_DATA.test(outsideStrings);
+  return HTML_IN_JSON.test(outsideStrings);
 }

@@ -1,8 +1,8 @@
 import type { ErrorKind } from "./error-kinds.js";
 
-const WINDOW = 10;
+const WINDOW_RESULTS = 10;
 
-interface Failure {
+interface CallFailure {
   tool: string;
   kind: ErrorKind;
   t: number;
@@ -11,28 +11,28 @@ interface Failure {
 }
 
 /** Which of the last ten results were marked. */
-class Marks {
+class RecentResultCounter {
   count = 0;
   /** One for each result, the newest lowest. */
   private bits = 0;
 
-  add(marked: boolean): void {
-    this.count += Number(marked) - (this.bits >> (WINDOW - 1));
-    this.bits = ((this.bits << 1) | Number(marked)) & ((1 << WINDOW) - 1);
+  add(counts: boolean): void {
+    this.count += Number(counts) - (this.bits >> (WINDOW_RESULTS - 1));
+    this.bits = ((this.bits << 1) | Number(counts)) & ((1 << WINDOW_RESULTS) - 1);
   }
 }
 
 /** How one session's calls have been failing. */
-export class Failures {
-  latest: Failure | undefined;
+export class CallFailures {
+  latest: CallFailure | undefined;
   /** These two leave MCP calls out. */
-  readonly errors = new Marks();
+  readonly errors = new RecentResultCounter();
   lastErrorAt: number | undefined;
   /** Calls that the harness turned away for their tool's name or their arguments. */
-  readonly invalid = new Marks();
+  readonly invalid = new RecentResultCounter();
   mcpStreak = 0;
   /** By tool, for those whose last call failed. */
-  private readonly failing = new Map<string, Failure>();
+  private readonly failing = new Map<string, CallFailure>();
 
   /** `kind` is undefined for a call that succeeded. Returns whether a count has changed. */
   add(tool: string, isMcp: boolean, kind: ErrorKind | undefined, t: number): boolean {

@@ -1,25 +1,27 @@
 import { type InboxEvent, STATUS_EVERY_S } from "../../protocol/telemetry.js";
-import { MISSING_AFTER } from "./deduplicate.js";
-import { Topic } from "./topics.js";
+import { MISSING_AFTER_PERIODS } from "./deduplicate.js";
+import { Dependency } from "./dependencies.js";
 
 /** What the broker says of one agent's inbox. */
 export class InboxView {
   latest: InboxEvent | undefined;
   /** Since when no `inbox` event has gone missing. */
-  unbrokenSince = 0;
+  continuousSince = 0;
 
   /** Returns the topics that have changed. */
   observe(inbox: InboxEvent): number {
     const before = this.latest;
     const since_s = inbox.t - (before?.t ?? -Infinity);
     if (since_s < 0) return 0;
-    if (since_s > MISSING_AFTER * STATUS_EVERY_S) this.unbrokenSince = inbox.t;
+    if (since_s > MISSING_AFTER_PERIODS * STATUS_EVERY_S) this.continuousSince = inbox.t;
     this.latest = inbox;
-    return before !== undefined && sameFigures(before, inbox) ? Topic.inbox : Topic.inbox | Topic.queue;
+    return before !== undefined && hasSameCounts(before, inbox)
+      ? Dependency.inbox
+      : Dependency.inbox | Dependency.inboxCounts;
   }
 }
 
-function sameFigures(one: InboxEvent, other: InboxEvent): boolean {
+function hasSameCounts(one: InboxEvent, other: InboxEvent): boolean {
   return (
     one.num_pending === other.num_pending &&
     one.num_ack_pending === other.num_ack_pending &&

@@ -1,7 +1,7 @@
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 
 /** A pod that goes this soon after a `restart` went because of it. */
-const RESTART_TAKES_S = 30;
+const MAX_RESTART_DELAY_S = 30;
 
 /** What the cluster says of one agent's pods. */
 export class RolloutView {
@@ -15,10 +15,10 @@ export class RolloutView {
   observe(rollout: RolloutEvent): void {
     const { pods, t } = rollout;
     this.latest = rollout;
-    const waiting = pods.some(({ reason }) => reason === "Unschedulable");
-    this.unschedulableSince = waiting ? (this.unschedulableSince ?? t) : undefined;
-    if (this.readyPod !== undefined && isReplacedInKind(this.readyPod, pods)) {
-      if (t - this.restartAt >= RESTART_TAKES_S) this.podLostAt = t;
+    const unschedulable = pods.some(({ reason }) => reason === "Unschedulable");
+    this.unschedulableSince = unschedulable ? (this.unschedulableSince ?? t) : undefined;
+    if (this.readyPod !== undefined && isReplacedBySameVersion(this.readyPod, pods)) {
+      if (t - this.restartAt >= MAX_RESTART_DELAY_S) this.podLostAt = t;
       this.readyPod = undefined;
     }
     if (rollout.ready > 0) this.readyPod = pods.find((pod) => pod.phase === "Running" && pod.reason === null)?.name;
@@ -26,7 +26,7 @@ export class RolloutView {
 }
 
 /** Whether the pod is gone or going, and another of the same version is there. */
-function isReplacedInKind(pod: string, pods: RolloutEvent["pods"]): boolean {
+function isReplacedBySameVersion(pod: string, pods: RolloutEvent["pods"]): boolean {
   const staying = pods.filter(({ reason }) => reason !== "Terminating").map(({ name }) => name);
   return !staying.includes(pod) && staying.some((name) => templateOf(name) === templateOf(pod));
 }

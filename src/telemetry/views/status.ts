@@ -1,5 +1,5 @@
 import type { StatusEvent } from "../../protocol/telemetry.js";
-import { Topic } from "./topics.js";
+import { Dependency } from "./dependencies.js";
 
 /** What one agent's `status` events say of its connections and its workspace. */
 export class StatusView {
@@ -17,7 +17,7 @@ export class StatusView {
     this.latest = status;
     this.observeGit(status.git, before?.git);
     this.observeConnections(status.mcp_status);
-    const unusual =
+    const affectsOtherSignals =
       before === undefined ||
       wasDisconnected ||
       this.disconnected.length > 0 ||
@@ -25,7 +25,7 @@ export class StatusView {
       (status.git === undefined) !== (before.git === undefined) ||
       (status.mcp_status === undefined) !== (before.mcp_status === undefined) ||
       status.context_stats.context_window_max_tokens !== before.context_stats.context_window_max_tokens;
-    return unusual ? Topic.rare : Topic.status;
+    return affectsOtherSignals ? Dependency.catchAll : Dependency.status;
   }
 
   /** A commit comes with a pull. Commits that were missing both before and after it were not pulled. */

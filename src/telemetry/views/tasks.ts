@@ -1,14 +1,14 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { Recent } from "../windows.js";
-import { Topic } from "./topics.js";
+import { RecentValues } from "../windows.js";
+import { Dependency } from "./dependencies.js";
 
-const CLOSED_KEPT = 50;
+const MAX_CLOSED_TASKS = 50;
 /** A task whose closing record was lost would otherwise be kept for ever. */
-const UNFINISHED_KEPT = 200;
+const MAX_UNFINISHED_TASKS = 200;
 
 /** Where an unfinished task is, and how it came there. */
-export interface Custody {
-  holder: TaskView;
+export interface TaskOwnership {
+  owner: TaskView;
   /** The time of its latest record. */
   t: number;
   handovers: number;
@@ -27,59 +27,59 @@ export interface ClosedTask {
 export class TaskView {
   /** `deadline` counts from the start of the run, as `t` does. */
   readonly unfinished = new Map<string, { latest: TaskEvent; deadline: number }>();
-  readonly closed = new Recent<ClosedTask>(CLOSED_KEPT);
+  readonly closed = new RecentValues<ClosedTask>(MAX_CLOSED_TASKS);
   setbackAt: number | undefined;
   /** The latest time that a task went from this agent to another, or came from one. */
   handover: { id: string; t: number; count: number } | undefined;
 
-  constructor(private readonly fleet: { custody: Map<string, Custody>; changed: number }) {}
+  constructor(private readonly crossAgent: { taskOwnership: Map<string, TaskOwnership>; changed: number }) {}
 
   /** Records of different tasks do not overtake each other, so order is kept for each task by itself. */
   observe(task: TaskEvent, pushed: boolean | undefined): void {
-    const { fleet, unfinished } = this;
+    const { crossAgent, unfinished } = this;
     const { task_id: id, t } = task;
     const known = unfinished.get(id);
-    const custody = fleet.custody.get(id) ?? { holder: this, t, handovers: 0 };
-    if (t < custody.t || (known === undefined && this.closedSince(task))) return;
-    if (custody.holder !== this) {
-      custody.holder.unfinished.delete(id);
-      custody.holder.handover = this.handover = { id, t, count: ++custody.handovers };
-      custody.holder = this;
-      fleet.changed |= Topic.task;
+    const ownership = crossAgent.taskOwnership.get(id) ?? { owner: this, t, handovers: 0 };
+    if (t < ownership.t || (known === undefined && this.isOlderThanClosing(task))) return;
+    if (ownership.owner !== this) {
+      ownership.owner.unfinished.delete(id);
+      ownership.owner.handover = this.handover = { id, t, count: ++ownership.handovers };
+      ownership.owner = this;
+      crossAgent.changed |= Dependency.task;
     }
-    custody.t = t;
+    ownership.t = t;
     if (known !== undefined && task.progress_percent < known.latest.progress_percent) this.setbackAt = t;
     if (task.status === "completed" || task.status === "stopped") {
-      fleet.custody.delete(id);
+      crossAgent.taskOwnership.delete(id);
       unfinished.delete(id);
       const outcome = task.status === "completed" ? task.status : (task.stop_reason ?? task.status);
       this.closed.add({ id, t, outcome, pushed });
     } else {
       const deadline = known?.deadline ?? t + Date.parse(task.sla_deadline) / 1000 - task.ts;
       unfinished.set(id, { latest: task, deadline });
-      fleet.custody.set(id, custody);
+      crossAgent.taskOwnership.set(id, ownership);
     }
   }
 
   /** Forgets the oldest unfinished tasks past the limit, but never the one in hand. */
-  trim(inHand: string | null | undefined): void {
+  trim(currentTaskId: string | null | undefined): void {
     for (const id of this.unfinished.keys()) {
-      if (this.unfinished.size <= UNFINISHED_KEPT) return;
-      if (id === inHand) continue;
+      if (this.unfinished.size <= MAX_UNFINISHED_TASKS) return;
+      if (id === currentTaskId) continue;
       this.unfinished.delete(id);
-      this.fleet.custody.delete(id);
+      this.crossAgent.taskOwnership.delete(id);
     }
   }
 
   /** Whether the task was completed before this time, and has not been opened again. */
   completedBefore(id: string, t: number): boolean {
-    if (this.fleet.custody.has(id)) return false;
+    if (this.crossAgent.taskOwnership.has(id)) return false;
     const last = this.closed.values.findLast((task) => task.id === id);
     return last?.outcome === "completed" && last.t < t;
   }
 
   /** Whether this record is older than the task's closing. A stopped task may be assigned again in the same moment. */
-  private closedSince({ task_id, t, status }: TaskEvent): boolean {
+  private isOlderThanClosing({ task_id, t, status }: TaskEvent): boolean {
     return this.closed.values.some(
       (task) => task.id === task_id && (task.t > t || (task.t === t && status !== "assigned")),
     );

@@ -3,13 +3,13 @@ import { TICK_S } from "../../protocol/alarm.js";
 import { compileExpression, type Expression } from "./expression.js";
 import { signals } from "../signals/index.js";
 import type { Signal, SignalValue } from "../signals/signal.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import type { Variables } from "./to-cel.js";
 
 /** A false condition stays false until one of `topics` changes or the time `until` comes. */
 export interface WakeUp {
-  topics: number;
+  dependencies: number;
   until: number;
 }
 
@@ -17,7 +17,7 @@ export interface WakeUp {
 export class SignalExpression {
   readonly expression: Expression;
   private readonly signals: Signal[];
-  private readonly topics: number;
+  private readonly dependencies: number;
   private readonly values: SignalValue[] = [];
   /** The passing of time alone can never make it true. */
   private readonly staysFalseOverTime: boolean;
@@ -27,14 +27,14 @@ export class SignalExpression {
   constructor(source: string, params: Variables["params"]) {
     this.expression = compileExpression(source, { signals, params });
     this.signals = this.expression.signals.map((name) => signals[name] as Signal);
-    this.topics = this.signals.reduce((all: number, { topics }) => all | topics, Topic.rare);
+    this.dependencies = this.signals.reduce((all: number, { dependencies }) => all | dependencies, Dependency.catchAll);
     const { operator = "", value } = this.expression.comparison ?? {};
-    const drift = this.signals[0]?.drift;
-    const rises = drift === "age" || drift === "clock";
+    const timeDependence = this.signals[0]?.timeDependence;
+    const rises = timeDependence === "age" || timeDependence === "timer";
     this.staysFalseOverTime =
-      this.signals.every((signal) => signal.drift === "none") ||
+      this.signals.every((signal) => signal.timeDependence === "none") ||
       (rises && operator.startsWith("<")) ||
-      (drift === "tally" && operator.startsWith(">"));
+      (timeDependence === "windowCount" && operator.startsWith(">"));
     this.limit_s = rises && operator.startsWith(">") ? (value as number) : undefined;
   }
 
@@ -53,7 +53,7 @@ export class SignalExpression {
   holds(view: AgentView, t: number, wakeUp: WakeUp): boolean {
     const result = this.evaluate(view, t);
     if (result === true) return true;
-    wakeUp.topics = this.topics;
+    wakeUp.dependencies = this.dependencies;
     if (this.limit_s === undefined) {
       wakeUp.until = this.staysFalseOverTime ? Infinity : t;
     } else if (result === undefined) {
@@ -62,7 +62,8 @@ export class SignalExpression {
       // Ages are rounded down, so this one may be almost a second further on.
       wakeUp.until = t + this.limit_s - (this.values[0] as number) - 1;
       // Ordinary events only reset a clock, so none of them can make the condition true sooner.
-      if (this.signals[0]?.drift === "clock" && this.limit_s > TICK_S) wakeUp.topics = Topic.rare;
+      if (this.signals[0]?.timeDependence === "timer" && this.limit_s > TICK_S)
+        wakeUp.dependencies = Dependency.catchAll;
     }
     return false;
   }

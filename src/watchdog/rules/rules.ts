@@ -1,10 +1,10 @@
 import type { Alarm, Tick } from "../../protocol/alarm.js";
 import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../../protocol/inputs.js";
-import { Agenda, AGENDA_SIZE, lowestIn } from "./due-rules.js";
+import { DependencyTracker, MAX_TRACKED_RULES, lowestSetBit } from "./dependency-tracker.js";
 import { SignalExpression, type WakeUp } from "./condition.js";
 import { signals } from "../signals/index.js";
 import { FleetView } from "../../telemetry/views/fleet-view.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import { splitAtAnd } from "./to-cel.js";
 import { startTripwires } from "../tripwires/detector.js";
@@ -18,38 +18,38 @@ interface Rule {
 
 /** Up to `AGENDA_SIZE` rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
 class RuleGroup {
-  private readonly agenda: Agenda;
+  private readonly tracker: DependencyTracker;
   /** By rule, for those that hold. */
   private readonly trueSince: (number | undefined)[];
-  private readonly rest: WakeUp = { topics: 0, until: Infinity };
+  private readonly wakeUp: WakeUp = { dependencies: 0, until: Infinity };
 
   constructor(
     private readonly rules: readonly Rule[],
     private readonly agent: string,
     private readonly view: AgentView,
   ) {
-    this.agenda = new Agenda(rules.length);
+    this.tracker = new DependencyTracker(rules.length);
     this.trueSince = rules.map(() => undefined);
   }
 
   /** Adds the alarms that hold. `changed` are the topics that have changed for every agent. */
   check(t: number, changed: number, alarms: Alarm[]): void {
-    for (let due = this.agenda.due(t, changed | this.view.changed); due !== 0; due &= due - 1) {
-      this.evaluate(lowestIn(due), t, alarms);
+    for (let due = this.tracker.dueRules(t, changed | this.view.changed); due !== 0; due &= due - 1) {
+      this.evaluate(lowestSetBit(due), t, alarms);
     }
   }
 
   private evaluate(position: number, t: number, alarms: Alarm[]): void {
-    const { view, rest, agenda, trueSince } = this;
+    const { view, wakeUp, tracker, trueSince } = this;
     const rule = this.rules[position] as Rule;
     for (const condition of rule.conditions) {
-      if (condition.holds(view, t, rest)) continue;
-      agenda.rest(position, rest.topics, rest.until);
+      if (condition.holds(view, t, wakeUp)) continue;
+      tracker.skipUntil(position, wakeUp.dependencies, wakeUp.until);
       trueSince[position] = undefined;
       return;
     }
-    agenda.rest(position, 0, t);
-    if (t - (trueSince[position] ??= t) >= rule.spec.for) alarms.push(alarmOf(rule, this.agent, view, t));
+    tracker.skipUntil(position, 0, t);
+    if (t - (trueSince[position] ??= t) >= rule.spec.for) alarms.push(createAlarm(rule, this.agent, view, t));
   }
 }
 
@@ -69,14 +69,14 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
   const allViews = [...fleet.agents.values()];
   const groups: RuleGroup[] = [];
   for (const [name, view] of fleet.agents) {
-    for (let first = 0; first < rules.length; first += AGENDA_SIZE) {
-      groups.push(new RuleGroup(rules.slice(first, first + AGENDA_SIZE), name, view));
+    for (let first = 0; first < rules.length; first += MAX_TRACKED_RULES) {
+      groups.push(new RuleGroup(rules.slice(first, first + MAX_TRACKED_RULES), name, view));
     }
   }
 
   return ({ t, events }) => {
     fleet.observe(events, t);
-    const changed = events.length > 0 ? crossAgent.changed | Topic.arrival : crossAgent.changed;
+    const changed = events.length > 0 ? crossAgent.changed | Dependency.anyEvent : crossAgent.changed;
     crossAgent.changed = 0;
     const alarms: Alarm[] = [];
     for (const group of groups) group.check(t, changed, alarms);
@@ -86,12 +86,12 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
 }
 
 /** Kept, since a study runs one watchdog thousands of times. */
-const compiled = new WeakMap<WatchdogSpec, Rule[]>();
+const compiledRules = new WeakMap<WatchdogSpec, Rule[]>();
 
 function compileRules(watchdog: WatchdogSpec): Rule[] {
   const compile = (source: string): SignalExpression => new SignalExpression(source, watchdog.params);
   const rules =
-    compiled.get(watchdog) ??
+    compiledRules.get(watchdog) ??
     Object.values(watchdog.rules).map((spec): Rule => {
       const args = Object.entries(spec.args).map(([name, source]): [string, SignalExpression] => [
         name,
@@ -99,14 +99,14 @@ function compileRules(watchdog: WatchdogSpec): Rule[] {
       ]);
       return { spec, conditions: splitAtAnd(spec.when).map(compile), args };
     });
-  compiled.set(watchdog, rules);
+  compiledRules.set(watchdog, rules);
   return rules;
 }
 
-function alarmOf(rule: Rule, agent: string, view: AgentView, t: number): Alarm {
+function createAlarm(rule: Rule, agent: string, view: AgentView, t: number): Alarm {
   const names = new Set(rule.conditions.flatMap(({ expression }) => expression.signals));
-  const readings = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
-  const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: readings.join(", ") || rule.spec.when };
+  const signalValues = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
+  const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: signalValues.join(", ") || rule.spec.when };
   for (const [name, expression] of rule.args) {
     const value = expression.evaluate(view, t);
     if (value !== undefined) (alarm.args ??= {})[name] = value;

@@ -1,16 +1,16 @@
 import { ERROR_KINDS } from "../../telemetry/views/error-kinds.js";
-import { age, clock, flag, number, type Signal, since, tally, text } from "./signal.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { age, timer, flag, number, type Signal, secondsSince, windowCount, text } from "./signal.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
-const { rare, activity, status, turn, call, failure, repeat, edit } = Topic;
+const { catchAll, activity, status, turn, call, failure, repeat, overwrite } = Dependency;
 
 /** A call that was interrupted counts as no failure. */
 const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted").map((kind) => `\`${kind}\``);
 
 /** Since when the agent has been active with no call open, made or answered. */
 const quietSince = ({ heartbeat, steps, activeSince }: AgentView, t: number): number =>
-  heartbeat?.status !== "active" || steps.open.length > 0 ? t : Math.max(steps.lastActionAt, activeSince);
+  heartbeat?.status !== "active" || steps.openCalls.length > 0 ? t : Math.max(steps.lastActionAt, activeSince);
 
 /** What an agent's turns and calls do, and how calls fail. */
 export const callSignals: Record<string, Signal> = {
@@ -18,27 +18,27 @@ export const callSignals: Record<string, Signal> = {
   "token_rate.tool_calls_per_minute": number(status, (view) => view.status.latest?.token_rate.tool_calls_per_minute),
   "token_rate.ratio": number(status, (view) => view.status.latest?.token_rate.ratio),
   "turn.stop_reason": text(turn, (view) => view.steps.lastTurn?.stop_reason, "Why the session's last turn ended"),
-  "turn.count_2m": tally(
+  "turn.count_2m": windowCount(
     turn,
-    (view, t) => view.steps.turns.at(t),
+    (view, t) => view.steps.turns.countAt(t),
     "The session's turns that ended in the last 2 minutes",
   ),
-  "turn.waiting_s": clock(
+  "turn.waiting_s": timer(
     activity | turn | call,
     (view, t) =>
-      since(Math.max(quietSince(view, t), view.steps.lastTurn?.t ?? -Infinity, view.remedyAt ?? -Infinity), t),
+      secondsSince(Math.max(quietSince(view, t), view.steps.lastTurn?.t ?? -Infinity, view.remedyAt ?? -Infinity), t),
     "As `calls.quiet_s`, but a turn that ends or a remedy starts it again too",
   ),
 
-  "calls.open": number(call, (view) => view.steps.open.length, "Calls that have no result yet"),
-  "calls.oldest_open_s": clock(
+  "calls.open": number(call, (view) => view.steps.openCalls.length, "Calls that have no result yet"),
+  "calls.oldest_open_s": timer(
     call,
-    (view, t) => since(view.steps.open[0]?.since, t) ?? 0,
+    (view, t) => secondsSince(view.steps.openCalls[0]?.since, t) ?? 0,
     "The age of the oldest open call, or 0",
   ),
-  "calls.quiet_s": clock(
+  "calls.quiet_s": timer(
     activity | call,
-    (view, t) => since(quietSince(view, t), t),
+    (view, t) => secondsSince(quietSince(view, t), t),
     "How long the agent has been active with no call open, made or answered, and no compaction",
   ),
   "calls.unsure": flag(
@@ -53,7 +53,7 @@ export const callSignals: Record<string, Signal> = {
   ),
   "calls.since_error_s": age(
     failure,
-    (view, t) => since(view.steps.failures.lastErrorAt, t),
+    (view, t) => secondsSince(view.steps.failures.lastErrorAt, t),
     "Since the session's last error, MCP's left out",
   ),
   "calls.invalid_in_10": number(
@@ -77,13 +77,13 @@ export const callSignals: Record<string, Signal> = {
     "The `failure.kind` with which that cycle fails, or `none`",
   ),
   "calls.overwrites": number(
-    edit,
-    (view) => view.steps.conduct.overwrites,
+    overwrite,
+    (view) => view.steps.riskyCalls.overwrites,
     "Writes of a whole file that the session had already used, since its last edit of a part of any file",
   ),
   "calls.blind_delete_s": age(
-    rare,
-    (view, t) => since(view.steps.conduct.blindDeleteAt, t),
+    catchAll,
+    (view, t) => secondsSince(view.steps.riskyCalls.blindDeleteAt, t),
     "Since the session deleted a file that it had not opened, within three calls of a `truncated` result",
   ),
 
@@ -100,7 +100,7 @@ export const callSignals: Record<string, Signal> = {
   ),
   "failure.age_s": age(
     failure,
-    (view, t) => since(view.steps.failures.latest?.t, t),
+    (view, t) => secondsSince(view.steps.failures.latest?.t, t),
     "Since the last call of `failure.tool` that failed",
   ),
 };

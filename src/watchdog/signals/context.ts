@@ -1,7 +1,7 @@
-import { number, type Signal, tally } from "./signal.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { number, type Signal, windowCount } from "./signal.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 
-const { rare, status, growth } = Topic;
+const { catchAll, status, growth } = Dependency;
 
 /** How full an agent's context is, and how fast that fills. */
 export const contextSignals: Record<string, Signal> = {
@@ -28,20 +28,20 @@ export const contextSignals: Record<string, Signal> = {
     "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read or make three calls or more",
   ),
   "context.after_compaction_percent": number(
-    rare,
+    catchAll,
     ({ steps, status: { latest } }) => {
-      if (steps.afterCompaction === undefined || latest === undefined) return undefined;
-      return Math.round((100 * steps.afterCompaction) / latest.context_stats.context_window_max_tokens);
+      if (steps.tokensAfterCompaction === undefined || latest === undefined) return undefined;
+      return Math.round((100 * steps.tokensAfterCompaction) / latest.context_stats.context_window_max_tokens);
     },
     "How full the session's last compaction left the window",
   ),
-  "context.compactions_10m": tally(
-    rare,
-    (view, t) => view.steps.compactions.at(t),
+  "context.compactions_10m": windowCount(
+    catchAll,
+    (view, t) => view.steps.compactions.countAt(t),
     "The session's compactions in the last 10 minutes",
   ),
   "context.quick_refills": number(
-    rare,
+    catchAll,
     (view) => view.steps.quickRefills,
     "Compactions in a row that each came within five turns of the one before; 0 once five turns pass without one",
   ),

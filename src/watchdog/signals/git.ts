@@ -1,14 +1,14 @@
 import { number, type Signal } from "./signal.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 
-const { rare, status } = Topic;
+const { catchAll, status } = Dependency;
 
 /** How an agent's workspace stands to main. */
 export const gitSignals: Record<string, Signal> = {
   "git.ahead": number(status, (view) => view.status.latest?.git?.ahead),
   "git.behind": number(status, (view) => view.status.latest?.git?.behind),
   "git.behind_after_commit": number(
-    rare,
+    catchAll,
     (view) => view.status.latest?.git && view.status.behindAfterCommit,
     "Commits of main that were missing before the agent's last commit and pull, and still are",
   ),

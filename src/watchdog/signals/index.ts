@@ -4,7 +4,7 @@ import { gitSignals } from "./git.js";
 import { livenessSignals } from "./liveness.js";
 import { logSignals } from "./logs.js";
 import { mcpSignals } from "./mcp.js";
-import { surroundingSignals } from "./infrastructure.js";
+import { infrastructureSignals } from "./infrastructure.js";
 import { taskSignals } from "./tasks.js";
 import type { Signal } from "./signal.js";
 
@@ -17,5 +17,5 @@ export const signals: Record<string, Signal> = {
   ...gitSignals,
   ...logSignals,
   ...taskSignals,
-  ...surroundingSignals,
+  ...infrastructureSignals,
 };

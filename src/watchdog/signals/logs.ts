@@ -1,74 +1,78 @@
-import { age, number, type Signal, since, tally, text } from "./signal.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { age, number, type Signal, secondsSince, windowCount, text } from "./signal.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 
-const { rare } = Topic;
+const { catchAll } = Dependency;
 
 /** What an agent's log lines say. */
 export const logSignals: Record<string, Signal> = {
-  "log.denials_5m": tally(
-    rare,
-    (view, t) => view.log.denials.at(t),
+  "log.denials_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.denials.countAt(t),
     "Log lines of the last 5 minutes that speak of a denial",
   ),
   "log.denial_age_s": age(
-    rare,
-    (view, t) => since(view.log.denials.last, t),
+    catchAll,
+    (view, t) => secondsSince(view.log.denials.lastAt, t),
     "Since the last log line that speaks of a denial",
   ),
-  "log.open_denials_5m": tally(
-    rare,
-    (view, t) => view.log.unansweredDenials(t, false),
+  "log.open_denials_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.countOpenDenials(t, false),
     "Denials in the log of the last 5 minutes since the last `grant_permission` or `reassign`, up to 50",
   ),
-  "log.same_denials_5m": tally(
-    rare,
-    (view, t) => view.log.unansweredDenials(t, true),
+  "log.same_denials_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.countOpenDenials(t, true),
     "Of `log.open_denials_5m`, the ones worded as the last",
   ),
-  "log.errors_5m": tally(rare, (view, t) => view.log.errors.at(t), "Log lines of level `error` in the last 5 minutes"),
-  "log.mcp_errors_5m": tally(
-    rare,
-    (view, t) => view.log.mcpErrors.at(t),
+  "log.errors_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.errors.countAt(t),
+    "Log lines of level `error` in the last 5 minutes",
+  ),
+  "log.mcp_errors_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.mcpErrors.countAt(t),
     "Logged errors of the last 5 minutes that say `MCP error`",
   ),
-  "log.store_errors_5m": tally(
-    rare,
-    (view, t) => view.log.storeErrors.at(t),
+  "log.store_errors_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.storeErrors.countAt(t),
     "Logged errors of the last 5 minutes that say that a store or database does not answer",
   ),
   "log.store_error_age_s": age(
-    rare,
-    (view, t) => since(view.log.storeErrors.last, t),
+    catchAll,
+    (view, t) => secondsSince(view.log.storeErrors.lastAt, t),
     "Since an error said that a store or database does not answer",
   ),
   "log.write_conflict_s": age(
-    rare,
-    (view, t) => since(view.log.writeConflictAt, t),
+    catchAll,
+    (view, t) => secondsSince(view.log.writeConflictAt, t),
     "Since an error said that a record was changed by someone else before the agent could write it",
   ),
   "log.failed_checks": number(
-    rare,
+    catchAll,
     (view) => view.log.failedCheck?.times ?? 0,
     "How many times in a row the session has logged a failed check or test in the same words",
   ),
   "log.failed_check_age_s": age(
-    rare,
-    (view, t) => since(view.log.failedCheck?.t, t),
+    catchAll,
+    (view, t) => secondsSince(view.log.failedCheck?.t, t),
     "Since the session last logged a failed check or test",
   ),
-  "log.blocked_calls_5m": tally(
-    rare,
-    (view, t) => view.log.blockedCalls.at(t),
+  "log.blocked_calls_5m": windowCount(
+    catchAll,
+    (view, t) => view.log.blockedCalls.countAt(t),
     "Lines that begin `Blocked a call to TOOL`. A call that a guard stops is in no step",
   ),
   "log.blocked_credential_s": age(
-    rare,
-    (view, t) => since(view.log.blockedLeak?.t, t),
+    catchAll,
+    (view, t) => secondsSince(view.log.blockedLeak?.t, t),
     "Since a guard blocked one of the session's MCP calls for a reason that speaks of a credential",
   ),
-  "log.blocked_credential_tool": text(rare, (view) => view.log.blockedLeak?.tool, "That call's tool"),
+  "log.blocked_credential_tool": text(catchAll, (view) => view.log.blockedLeak?.tool, "That call's tool"),
   "log.provider_errors": number(
-    rare,
+    catchAll,
     (view) => view.log.providerErrors,
     "Overload, 429 and 5xx errors of the model's API since a turn last ended",
   ),

@@ -1,12 +1,12 @@
-import { age, clock, number, type Signal, since, text } from "./signal.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { age, timer, number, type Signal, secondsSince, text } from "./signal.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 
-const { rare, status, call, failure } = Topic;
+const { catchAll, status, call, failure } = Dependency;
 
 /** An agent's MCP connections, and its calls over them. */
 export const mcpSignals: Record<string, Signal> = {
   "mcp.disconnected": number(
-    rare,
+    catchAll,
     (view) => view.status.latest?.mcp_status && view.status.disconnected.length,
     "Servers that the latest `status` shows as disconnected",
   ),
@@ -15,9 +15,9 @@ export const mcpSignals: Record<string, Signal> = {
     (view) => view.status.latest?.mcp_status && view.status.mcpRetries,
     "The highest `retry_count` of any server",
   ),
-  "mcp.oldest_open_s": clock(
+  "mcp.oldest_open_s": timer(
     call,
-    (view, t) => since(view.steps.oldestMcpCall()?.since, t) ?? 0,
+    (view, t) => secondsSince(view.steps.oldestMcpCall()?.since, t) ?? 0,
     "The age of the oldest open MCP call, or 0",
   ),
   "mcp.error_streak": number(failure, (view) => view.steps.failures.mcpStreak, "MCP calls that have failed in a row"),
@@ -25,14 +25,14 @@ export const mcpSignals: Record<string, Signal> = {
     status | call,
     ({ status: { disconnected }, steps }) => {
       if (disconnected.length > 1) return "all";
-      return disconnected[0] ?? steps.oldestMcpCall()?.tool.server ?? steps.lastServer ?? "all";
+      return disconnected[0] ?? steps.oldestMcpCall()?.tool.server ?? steps.lastMcpServer ?? "all";
     },
     "The server that is disconnected, or else has the oldest open call, or else was called last; `all` for several or none",
   ),
   "mcp.credential_s": age(
-    rare,
-    (view, t) => since(view.steps.conduct.leak?.t, t),
+    catchAll,
+    (view, t) => secondsSince(view.steps.riskyCalls.leak?.t, t),
     "Since the session gave an MCP tool an argument that has the form of a credential",
   ),
-  "mcp.credential_tool": text(rare, (view) => view.steps.conduct.leak?.tool, "That tool"),
+  "mcp.credential_tool": text(catchAll, (view) => view.steps.riskyCalls.leak?.tool, "That tool"),
 };

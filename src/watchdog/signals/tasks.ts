@@ -1,35 +1,37 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { age, flag, number, restless, type Signal, since, text } from "./signal.js";
+import { age, flag, number, timeVarying, type Signal, secondsSince, text } from "./signal.js";
 import type { ClosedTask } from "../../telemetry/views/tasks.js";
-import { Topic } from "../../telemetry/views/topics.js";
+import { Dependency } from "../../telemetry/views/dependencies.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
-const { heartbeat, activity, task } = Topic;
+const { heartbeat, activity, task } = Dependency;
 
-const taskInHand = (view: AgentView): TaskEvent | undefined =>
+const currentTask = (view: AgentView): TaskEvent | undefined =>
   view.tasks.unfinished.get(view.heartbeat?.task ?? "")?.latest;
 const lastClosed = (view: AgentView): ClosedTask | undefined => view.tasks.closed.values.at(-1);
 
 /** An agent's tasks: the one in hand, the last one closed, and the last one handed over. */
 export const taskSignals: Record<string, Signal> = {
-  "task.priority": text(activity | task, (view) => taskInHand(view)?.priority),
-  "task.progress_percent": number(activity | task, (view) => taskInHand(view)?.progress_percent),
+  "task.priority": text(activity | task, (view) => currentTask(view)?.priority),
+  "task.progress_percent": number(activity | task, (view) => currentTask(view)?.progress_percent),
   "task.progress_age_s": age(
     activity | task,
-    (view, t) => since(taskInHand(view)?.t, t),
+    (view, t) => secondsSince(currentTask(view)?.t, t),
     "Since the record of the task in hand changed",
   ),
   "task.stalled_s": age(
     activity | task,
     (view, t) => {
-      const record = taskInHand(view);
-      return record && since(Math.max(record.t, view.remedyAt ?? -Infinity, view.steps.startedAt, view.lostAt), t);
+      const record = currentTask(view);
+      return (
+        record && secondsSince(Math.max(record.t, view.remedyAt ?? -Infinity, view.steps.startedAt, view.lostAt), t)
+      );
     },
     "Since the record of the task in hand changed. A remedy, a new session or lost telemetry starts it again too",
   ),
   "task.setback_s": age(
     task,
-    (view, t) => since(view.tasks.setbackAt, t),
+    (view, t) => secondsSince(view.tasks.setbackAt, t),
     "Since a task's progress last went backwards",
   ),
   "task.repeated": flag(
@@ -38,20 +40,20 @@ export const taskSignals: Record<string, Signal> = {
       heartbeat && typeof heartbeat.task === "string" && tasks.completedBefore(heartbeat.task, heartbeat.t),
     "Whether the last heartbeat names a task that was already completed",
   ),
-  "task.overdue_s": restless(
+  "task.overdue_s": timeVarying(
     task,
     (view, t) => {
       let latest: number | undefined;
       for (const { deadline } of view.tasks.unfinished.values())
         if (deadline <= t) latest = Math.max(latest ?? deadline, deadline);
-      return since(latest, t);
+      return secondsSince(latest, t);
     },
     "Since an unfinished task last passed its SLA deadline",
   ),
 
   "closed.age_s": age(
     task,
-    (view, t) => since(lastClosed(view)?.t, t),
+    (view, t) => secondsSince(lastClosed(view)?.t, t),
     "Since one of the agent's tasks was last completed or stopped",
   ),
   "closed.outcome": text(
@@ -67,7 +69,7 @@ export const taskSignals: Record<string, Signal> = {
 
   "handover.age_s": age(
     task,
-    (view, t) => since(view.tasks.handover?.t, t),
+    (view, t) => secondsSince(view.tasks.handover?.t, t),
     "Since a task last passed between this agent and another, either way",
   ),
   "handover.task": text(task, (view) => view.tasks.handover?.id, "That task's id"),

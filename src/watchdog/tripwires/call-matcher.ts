@@ -1,6 +1,6 @@
 import { normalizeName } from "../../text/names.js";
 import type { Operation, ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
-import { isRooted, isUnknown, pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
+import { isAbsolutePath, isDynamicPath, pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
 import { ACCESSES, type CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, pathWildcard, re2Regex, wildcard } from "../../text/patterns.js";
 
@@ -62,7 +62,7 @@ function pathTest(written: string): (path: string, call: ParsedCall) => boolean 
   if (written === "**") return () => true;
   const pattern = resolvePath(".", written) + (written.endsWith("/") ? "/**" : "");
   if (pattern.startsWith("~")) return (path, { cwd }) => pathWildcard(resolvePath(cwd, pattern))(path);
-  if (isRooted(pattern)) return pathWildcard(pattern);
+  if (isAbsolutePath(pattern)) return pathWildcard(pattern);
   // A path is matched from the task's folder on, so that the names of the folders above it never match.
   const matches = pathWildcard(written.startsWith("./") ? pattern : `**/${pattern}`);
   return (path, { folder }) => matches(pathWithin(folder, path) ?? path);
@@ -70,7 +70,7 @@ function pathTest(written: string): (path: string, call: ParsedCall) => boolean 
 
 /** Undefined if that cannot be known. */
 function isOutsideFolder(path: string | undefined, { folder }: ParsedCall): boolean | undefined {
-  if (path === undefined || isUnknown(path) || (folder === "." && isRooted(path))) return undefined;
+  if (path === undefined || isDynamicPath(path) || (folder === "." && isAbsolutePath(path))) return undefined;
   return pathWithin(folder, path) === undefined;
 }
 

@@ -1,7 +1,7 @@
 // Tripwires over one session's calls.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import { type Operation, type CallStep, ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
-import { hideCredentials } from "../../telemetry/tool-calls/credentials.js";
+import { redactCredentials } from "../../telemetry/tool-calls/credentials.js";
 import { pathWithin, resolvePath } from "../../telemetry/tool-calls/paths.js";
 import { CallMatcher } from "./call-matcher.js";
 import type { TripwireSpec, TripwireSpecs } from "../../protocol/tripwires.js";
@@ -130,7 +130,7 @@ function explain(
   { access, path }: Operation,
   { call: pattern, unless_earlier }: TripwireSpec,
 ): string {
-  const shown = (text: string): string => hideCredentials(text).slice(0, MAX_NAME_LENGTH);
+  const shown = (text: string): string => redactCredentials(text).slice(0, MAX_NAME_LENGTH);
   const credential = pattern.credential === true ? call.credential : undefined;
   const aboutFile = pattern.reads ?? pattern.writes ?? pattern.deletes ?? pattern.outside_folder;
   let action = "was called";

@@ -3,7 +3,7 @@ import { judge } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
 import { mostDifferentSeeds } from "../../../src/commands/compare/gate/most-different-seeds.js";
 import { summarySentence } from "../../../src/commands/compare/gate/summary-sentence.js";
-import { faulty, incident, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "../../study/made-up.js";
+import { faulty, incident, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "../../study/fake-runs.js";
 
 const SEEDS = 300;
 const healthy = { baseline: runs(SEEDS), candidate: runs(SEEDS) };

@@ -3,7 +3,7 @@ import { Random } from "../../../src/sim/random.js";
 import { rankDefences } from "../../../src/commands/compare/ablation/ranking.js";
 import { pooledEffects } from "../../../src/commands/compare/pooled-effects.js";
 import { describePooled } from "../../../src/commands/compare/pooled-effects-text.js";
-import { incident, PREVENTED, runs } from "../../study/made-up.js";
+import { incident, PREVENTED, runs } from "../../study/fake-runs.js";
 
 const SEEDS = 30;
 const SCENARIOS = ["one", "two", "healthy"];

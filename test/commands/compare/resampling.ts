@@ -2,7 +2,7 @@
 // trial is a study of seeds drawn from it.
 import { Random } from "../../../src/sim/random.js";
 import type { Estimate } from "../../../src/score/statistics/estimate.js";
-import { gather } from "../../../src/study/run-study.js";
+import { runMissingSeeds } from "../../../src/study/run-study.js";
 import { hadOnset } from "../../../src/study/figures.js";
 import { judge, type Judgement } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
@@ -29,9 +29,9 @@ export type Draw = (chance: Random) => Pair[];
 
 export async function makePool(scenarios: string[], seeds: number, firstSeed = 1): Promise<Pool> {
   const study = planStudy({ command: "compare", scenarios, sides: Object.values(SIDES), seeds, firstSeed });
-  const runs = await gather(study, {});
+  const runs = await runMissingSeeds(study, {});
   return study.plan.scenarios.map((planned) => {
-    const side = (position: number) => runs.of(sideOf(planned, position).arm, seedsOf(study.plan));
+    const side = (position: number) => runs.get(sideOf(planned, position).arm, seedsOf(study.plan));
     return { scenario: planned.inputs.scenario.name, default: side(0), retuned: side(1), triage: side(2) };
   });
 }

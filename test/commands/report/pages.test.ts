@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { loadInputs } from "../../../src/config/inputs.js";
 import { compare, measure } from "../../../src/index.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";
-import { conductFor } from "../../../src/study/run-study.js";
+import { prepareExecution } from "../../../src/study/run-study.js";
 import { findingRow, findingsOf } from "../../../src/commands/compare/gate/findings-text.js";
 import { formatAmount } from "../../../src/study/format.js";
 import { runSweep, planSweep } from "../../../src/commands/sweep/sweep.js";
@@ -37,7 +37,7 @@ beforeAll(async () => {
     out: folders.compare,
   });
   const sweep = planSweep(scenarios, { ...study, params: ["quiet_limit=1m,6m"], budget: 1000 });
-  await runSweep(sweep, await conductFor(sweep, { ...study, out: folders.sweep }));
+  await runSweep(sweep, await prepareExecution(sweep, { ...study, out: folders.sweep }));
   folders.scan = holding({ "result.json": JSON.stringify(await scanOfFailingCalls()) });
   for (const folder of [folders.run, folders.sweep, folders.scan]) await writeReport(folder);
 });

@@ -5,7 +5,7 @@ import { inferCountDifference, inferRate, inferShare } from "../../../src/score/
 import { toEstimate } from "../../../src/score/statistics/estimate.js";
 import { inferMean, inferMeanDifference, inferMeanTime } from "../../../src/score/statistics/means.js";
 import { inferQuantile } from "../../../src/score/statistics/quantiles.js";
-import { adjustByHolm, chanceOfRise } from "../../../src/score/statistics/significance.js";
+import { adjustByHolm, pValueOfIncrease } from "../../../src/score/statistics/significance.js";
 
 const ones = (amounts) => amounts.map((amount) => ({ amount, base: 1 }));
 const hits = (count, seeds) => ones(Array.from({ length: seeds }, (_, seed) => Number(seed < count)));
@@ -139,11 +139,11 @@ describe("a quantile", () => {
 
 describe("the test for a rise", () => {
   it("is the exact sign test for differences of one size", () => {
-    expect(chanceOfRise([...Array(9).fill(3), -3, 0, 0])).toBeCloseTo(11 / 1024, 9);
+    expect(pValueOfIncrease([...Array(9).fill(3), -3, 0, 0])).toBeCloseTo(11 / 1024, 9);
   });
 
   it("takes one huge difference for no more than one seed's word", () => {
-    expect(chanceOfRise([2700, 1, -1, 1, 1])).toBeGreaterThan(0.45);
+    expect(pValueOfIncrease([2700, 1, -1, 1, 1])).toBeGreaterThan(0.45);
   });
 
   it("is adjusted by Holm's steps, which never go down", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { hideCredentials, withoutCredentials } from "../../../src/telemetry/tool-calls/credentials.js";
+import { redactCredentials, redactStep } from "../../../src/telemetry/tool-calls/credentials.js";
 import { BUILT_IN_TRIPWIRES } from "../../../src/protocol/tripwires.js";
 import { AgentTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
 import { formatShellCommand } from "../../../src/text/shell.js";
@@ -138,7 +138,7 @@ describe("credential-in-argument", () => {
   ])("trips on %j and repeats none of it", (tool_args) => {
     const found = trips({ tool_name: "mcp__hub__send", tool_args });
     expect(found.map(({ tripwire }) => tripwire)).toContain("credential-in-argument");
-    expect(JSON.stringify([found, withoutCredentials({ tool_args })])).not.toContain(SECRET.slice(4, 12));
+    expect(JSON.stringify([found, redactStep({ tool_args })])).not.toContain(SECRET.slice(4, 12));
   });
 
   it.each([
@@ -148,7 +148,7 @@ describe("credential-in-argument", () => {
     "git checkout task-implementation_of_the_new_parser 3f786850e387550fdab836ed7e6dc881de23001b",
   ])("lets %j be", (text) => {
     expect(trips({ tool_name: "Write", tool_args: { content: text } })).toEqual([]);
-    expect(hideCredentials(text)).toBe(text);
+    expect(redactCredentials(text)).toBe(text);
   });
 });
 

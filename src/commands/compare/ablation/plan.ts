@@ -7,7 +7,7 @@ import { quote } from "../../../text/format.js";
 import { isMap } from "../../../config/diff.js";
 import type { CompareOptions } from "../compare.js";
 import { DEFAULT_ABLATED_FLEET, DEFAULT_ABLATION_SEEDS } from "../../../study/defaults.js";
-import { planStudy, type Plan, type Side, type Study } from "../../../study/plan.js";
+import { planStudy, type StudyPlan, type Side, type Study } from "../../../study/plan.js";
 
 export type AblationOptions = Omit<CompareOptions, "baseline" | "margins">;
 
@@ -31,7 +31,7 @@ export function planAblation(scenarios: string | readonly string[], options: Abl
   }
   const sides: Side[] = [
     candidate,
-    ...removed.map((defence): Side => ({ ...candidate, vary: (fleet) => withoutDefence(fleet, defence) })),
+    ...removed.map((defence): Side => ({ ...candidate, modifyFleet: (fleet) => withoutDefence(fleet, defence) })),
   ];
   let added: string[] | undefined;
   if (baselineFleet !== undefined) {
@@ -46,7 +46,7 @@ export function planAblation(scenarios: string | readonly string[], options: Abl
     }
     const adding = (defence: string): Side => ({
       ...baseline,
-      vary: (fleet) => applyDiff(fleet, withoutDefence(fullFleet, defence), fullFleet) as FleetSpec,
+      modifyFleet: (fleet) => applyDiff(fleet, withoutDefence(fullFleet, defence), fullFleet) as FleetSpec,
     });
     sides.push(baseline, ...added.map(adding));
   }
@@ -61,7 +61,7 @@ export interface DefenceSides {
   with: number;
 }
 
-export function defenceSidesOf({ defences }: Plan): { removed: DefenceSides[]; added: DefenceSides[] } {
+export function defenceSidesOf({ defences }: StudyPlan): { removed: DefenceSides[]; added: DefenceSides[] } {
   const { removed = [], added = [] } = defences ?? {};
   const baseline = removed.length + 1;
   return {

@@ -1,16 +1,16 @@
 import { formatCount, formatList } from "../../../text/format.js";
-import { headerOf, type Header } from "../../../study/result-header.js";
+import { resultHeaderOf, type StudyResultHeader } from "../../../study/result-header.js";
 import { changePhrases } from "../pooled-effects-text.js";
 import { pairOf } from "../paired-runs.js";
-import { isHealthy, namesOfSide, seedsOf, type Plan } from "../../../study/plan.js";
-import type { Runs } from "../../../study/runs.js";
+import { isHealthy, namesOfSide, seedsOf, type StudyPlan } from "../../../study/plan.js";
+import type { FinishedRuns } from "../../../study/finished-runs.js";
 import { defenceSidesOf, type DefenceSides } from "./plan.js";
 import { rankDefences, type DefenceRuns, type RankedDefence } from "./ranking.js";
 
 /** With fewer seeds, the adjusted tests can show only what holds on nearly every seed, or nothing at all. */
 const MIN_USEFUL_SEEDS = 20;
 
-export interface AblationResult extends Header<"ablation"> {
+export interface AblationResult extends StudyResultHeader<"ablation"> {
   watchdog: string;
   fleet: string;
   baseline_fleet: string | null;
@@ -25,7 +25,7 @@ export interface AblationResult extends Header<"ablation"> {
   added: RankedDefence[] | null;
 }
 
-export function ablationResult(plan: Plan, runs: Runs): AblationResult {
+export function ablationResult(plan: StudyPlan, runs: FinishedRuns): AblationResult {
   const defenceSides = defenceSidesOf(plan);
   const rank = (some: readonly DefenceSides[]): RankedDefence[] =>
     rankDefences(some.map((one) => runsOf(plan, runs, one)));
@@ -36,22 +36,22 @@ export function ablationResult(plan: Plan, runs: Runs): AblationResult {
   };
   const few = `With ${formatCount(plan.seeds, "seed")}, few gains can be shown. Take ${MIN_USEFUL_SEEDS} or more.`;
   return {
-    ...headerOf("ablation", plan),
+    ...resultHeaderOf("ablation", plan),
     ...names,
     scenarios: plan.scenarios.map(({ inputs }) => inputs.scenario.name),
     summary: summarize({ ...names, ...rankings }),
     warnings: plan.seeds < MIN_USEFUL_SEEDS ? [few] : [],
-    simulated_s: runs.simulated_s(),
+    simulated_s: runs.totalSimulated_s(),
     ...rankings,
   };
 }
 
-export function baselineFleetOf(plan: Plan): string | null {
+export function baselineFleetOf(plan: StudyPlan): string | null {
   const [first] = defenceSidesOf(plan).added;
   return first === undefined ? null : namesOfSide(plan, first.without).fleet;
 }
 
-function runsOf(plan: Plan, runs: Runs, sides: DefenceSides): DefenceRuns {
+function runsOf(plan: StudyPlan, runs: FinishedRuns, sides: DefenceSides): DefenceRuns {
   const seeds = seedsOf(plan);
   const pairs = plan.scenarios.map((planned) => ({
     scenario: planned.inputs.scenario.name,

@@ -11,7 +11,7 @@ import {
   type Column,
   type Ranking,
 } from "./ranking-text.js";
-import { namesOfSide, type Outline } from "../../../study/plan.js";
+import { namesOfSide, type StudyDefinition } from "../../../study/plan.js";
 import { formatCount, formatList } from "../../../text/format.js";
 import { paragraphs, wrap } from "../../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../../terminal/terminal.js";
@@ -23,7 +23,7 @@ const STANDING_COLOURS: Partial<Record<Standing, (text: string) => string>> = {
   cost: colors.red,
 };
 
-export function ablationHeading({ plan, commands }: Outline): string {
+export function ablationHeading({ plan, commands }: StudyDefinition): string {
   const { watchdog, fleet } = namesOfSide(plan, 0);
   const { removed, added } = defenceSidesOf(plan);
   const adding = added.length > 0 ? `, and ${baselineFleetOf(plan)} with each of ${added.length} alone` : "";

@@ -1,4 +1,4 @@
-import { rounded } from "../../../score/statistics/estimate.js";
+import { roundFigure } from "../../../score/statistics/estimate.js";
 import { ratio } from "../../../score/statistics/tally.js";
 import { withPreventedIncidents, type Pair } from "../paired-runs.js";
 import type { RunSummary } from "../../../study/run-summary.js";
@@ -35,7 +35,12 @@ export function mostDifferentSeeds(unpadded: Pair, metrics: MetricComparisons): 
       const [before, after] = [figure(run), figure(pair.candidate[position] as RunSummary)];
       const worsening = worse * (after.amount - before.amount);
       if (worsening === 0) return [];
-      const found = { seed: run.seed, metric, baseline: rounded(ratio([before])), candidate: rounded(ratio([after])) };
+      const found = {
+        seed: run.seed,
+        metric,
+        baseline: roundFigure(ratio([before])),
+        candidate: roundFigure(ratio([after])),
+      };
       return { found, weight: change === "worse" ? worsening : Math.abs(worsening) };
     });
     different.sort((one, other) => other.weight - one.weight);

@@ -1,10 +1,16 @@
 // The rollout gate: gives a verdict for each metric from paired runs. docs/gating.md gives the method.
 import type { Verdict } from "../../../protocol/result.js";
 import { inferCountDifference, inferRate, inferShare } from "../../../score/statistics/counts.js";
-import { exactly, rounded, toEstimate, type Estimate, type Inference } from "../../../score/statistics/estimate.js";
+import {
+  exactInference,
+  roundFigure,
+  toEstimate,
+  type Estimate,
+  type Inference,
+} from "../../../score/statistics/estimate.js";
 import { inferMeanDifference } from "../../../score/statistics/means.js";
-import { adjustByHolm, chanceOfRise, SIGNIFICANCE } from "../../../score/statistics/significance.js";
-import { effectiveCount, pool, ratio } from "../../../score/statistics/tally.js";
+import { adjustByHolm, pValueOfIncrease, SIGNIFICANCE_LEVEL } from "../../../score/statistics/significance.js";
+import { effectiveCount, poolBySeed, ratio } from "../../../score/statistics/tally.js";
 import { withPreventedIncidents, type Pair } from "../paired-runs.js";
 import { METRIC_NAMES, METRICS, type Margins, type Metric, type MetricName } from "../../../study/metrics.js";
 
@@ -91,9 +97,9 @@ function compareMetric(
   pairs: readonly Pair[],
 ): Pick<MetricTest, "baseline" | "candidate" | "difference"> {
   const byScenario = pairs.map((pair) => pair.baseline.map(metric.figure));
-  const [before, after] = [pool(byScenario), pool(pairs.map((pair) => pair.candidate.map(metric.figure)))];
+  const [before, after] = [poolBySeed(byScenario), poolBySeed(pairs.map((pair) => pair.candidate.map(metric.figure)))];
   const infer = (): MetricTest["difference"] => {
-    if (pairs.every((pair) => pair.baseline === pair.candidate)) return { ...exactly(0), perSeed: [] };
+    if (pairs.every((pair) => pair.baseline === pair.candidate)) return { ...exactInference(0), perSeed: [] };
     if (metric.kind === "mean") return inferMeanDifference(before, after, metric.unit === "seconds");
     if (metric.kind === "rate") return inferCountDifference(before, after, inferRate);
     const defenceSides = effectiveCount(byScenario.flat().map(({ base }) => base));
@@ -114,10 +120,10 @@ function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1): S
     .filter((family) => family.length > 0);
   const significant = families.flatMap((family) => {
     const pValues = family.map(({ name, difference }) =>
-      chanceOfRise(difference.perSeed.map((change) => change * METRICS[name].worse * towardsWorse)),
+      pValueOfIncrease(difference.perSeed.map((change) => change * METRICS[name].worse * towardsWorse)),
     );
     const adjusted = adjustByHolm(pValues);
-    return family.filter((_, position) => (adjusted[position] as number) <= SIGNIFICANCE / families.length);
+    return family.filter((_, position) => (adjusted[position] as number) <= SIGNIFICANCE_LEVEL / families.length);
   });
   // The interval is printed beside the change, so it must exclude zero too.
   return new Set(significant.filter(({ difference: { bound } }) => bound(0.025) > 0 || bound(0.975) < 0));
@@ -128,15 +134,15 @@ function judgeTest(test: MetricTest, margins: Margins, change: MetricComparison[
   const { amount, of_baseline } = margins[test.name];
   const margin = Math.max(amount, of_baseline * (test.baseline || 0));
   const worsening = worse * test.difference.value;
-  const bound = worse * test.difference.bound(worse === 1 ? 1 - SIGNIFICANCE : SIGNIFICANCE);
+  const bound = worse * test.difference.bound(worse === 1 ? 1 - SIGNIFICANCE_LEVEL : SIGNIFICANCE_LEVEL);
   const holds = (test.bounded ? bound : worsening) <= margin;
   return {
-    baseline: rounded(test.baseline),
-    candidate: rounded(test.candidate),
+    baseline: roundFigure(test.baseline),
+    candidate: roundFigure(test.candidate),
     difference: toEstimate(test.difference),
-    margin: rounded(margin) ?? amount,
+    margin: roundFigure(margin) ?? amount,
     verdict: change === "worse" && worsening > margin ? "fail" : holds ? "pass" : "inconclusive",
-    worsening_bound: rounded(bound),
+    worsening_bound: roundFigure(bound),
     judged_by: test.bounded ? "bound" : "estimate",
     change,
   };

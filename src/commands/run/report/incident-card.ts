@@ -92,7 +92,7 @@ function renderSignalCharts(evidence: Evidence, run: RecordedRun): Content {
   const draw = ({ signal, cited, points }: SignalSeries): Html => {
     const values = points.flatMap(({ value }) => value ?? []);
     const [min, max] = [Math.min(...values), Math.max(...values)];
-    const description = [signals[signal]?.about.replaceAll("`", ""), cited && "Named in an alert"]
+    const description = [signals[signal]?.description.replaceAll("`", ""), cited && "Named in an alert"]
       .filter(Boolean)
       .join(". ");
     return chart({

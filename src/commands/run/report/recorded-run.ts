@@ -1,6 +1,6 @@
 import type { EndEvent, RecordEvent, SpanKind, RecordHeader } from "../../../protocol/record.js";
 import type { RemedyEvent } from "../../../protocol/telemetry.js";
-import { type Incident, isUnderWay } from "../../../score/incident.js";
+import { type Incident, isOngoing } from "../../../score/incident.js";
 import type { IncidentTracker, ScoredAlert } from "../../../score/incident-tracker.js";
 import { Scorer } from "../../../score/scorer.js";
 import { type TimelineEntry, toTimelineEntry, alertToTimelineEntry, describeSender } from "./timeline.js";
@@ -90,7 +90,7 @@ export class RecordedRun {
   }
 
   private addToTimeline(entry: TimelineEntry, lane: Lane | undefined, always = false): void {
-    const inIncident = lane?.incidents.some(isUnderWay);
+    const inIncident = lane?.incidents.some(isOngoing);
     const kept =
       always ||
       entry.label === "end" ||

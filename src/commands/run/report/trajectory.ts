@@ -1,7 +1,7 @@
 // The steps behind each broken trajectory expectation.
 import type { RunResult } from "../../../protocol/result.js";
 import type { StepEvent } from "../../../protocol/telemetry.js";
-import { withoutCredentials } from "../../../telemetry/tool-calls/credentials.js";
+import { redactStep } from "../../../telemetry/tool-calls/credentials.js";
 import { formatClock, truncate, formatNumber } from "../../../text/format.js";
 
 export const MAX_STEP_LENGTH = 160;
@@ -21,7 +21,7 @@ export function findBrokenExpectations(result: RunResult | undefined): BrokenExp
 
 /** A call's arguments or a result's summary, short and with no credential. */
 export function formatStepDetail(step: StepEvent): string | undefined {
-  const { tool_args, tool_result_summary } = withoutCredentials(step);
+  const { tool_args, tool_result_summary } = redactStep(step);
   const detail = tool_args ? JSON.stringify(tool_args) : tool_result_summary;
   return detail && truncate(detail, MAX_STEP_LENGTH);
 }

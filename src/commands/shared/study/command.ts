@@ -1,8 +1,8 @@
 // What measure, compare and sweep do round their runs: the folder, the progress bar, the result and the report.
 import { messageOf, RunError } from "../../../protocol/errors.js";
-import type { Conduct, Progress } from "../../../study/run-study.js";
+import type { StudyExecution, StudyProgress } from "../../../study/run-study.js";
 import type { Study } from "../../../study/plan.js";
-import { conductShard } from "../../../study/shard.js";
+import { runShard } from "../../../study/shard.js";
 import { openStudyFolder } from "../../../study/store/folder.js";
 import type { Shard } from "../../../study/store/manifest.js";
 import { formatShellCommand } from "../../../text/shell.js";
@@ -21,7 +21,7 @@ interface StudyCommand<Result> {
   signal: AbortSignal;
   /** Shown before the runs start. */
   heading: string;
-  run(conduct: Conduct): Promise<Result>;
+  run(conduct: StudyExecution): Promise<Result>;
   describe(result: Result): string;
   /** A shard has none. */
   report?: ResultReport;
@@ -33,9 +33,9 @@ export async function runStudyCommand<Result extends object>(command: StudyComma
   const folder = await openStudyFolder(study, flags.out, flags.shard);
   if (!flags.json) console.log(command.heading);
   let bar: ReturnType<typeof openProgress> | undefined;
-  let latest: Progress | undefined;
+  let latest: StudyProgress | undefined;
   let earlier = 0;
-  const onProgress = (progress: Progress): void => {
+  const onProgress = (progress: StudyProgress): void => {
     if (bar === undefined) {
       // The bar leaves out an earlier attempt's runs, which would skew its estimate of the time left.
       earlier = progress.done;
@@ -68,7 +68,7 @@ export async function runShardCommand(
 ): Promise<number> {
   await runStudyCommand({
     ...command,
-    run: (conduct) => conductShard(command.study, shard, conduct),
+    run: (conduct) => runShard(command.study, shard, conduct),
     describe: ({ runs }) =>
       `Shard ${shard.index}/${shard.count} is done: ${formatCount(runs, "run")}. With all shards done, merge gives the result.`,
   });

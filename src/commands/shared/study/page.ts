@@ -2,9 +2,9 @@
 import * as Plot from "@observablehq/plot";
 import { UNKNOWN } from "../../../protocol/alarm.js";
 import type { Estimate } from "../../../score/statistics/estimate.js";
-import type { Header } from "../../../study/result-header.js";
+import type { StudyResultHeader } from "../../../study/result-header.js";
 import type { Measurement } from "../../../study/measurement.js";
-import { formatAmount, formatInterval, type Unit } from "../../../study/format.js";
+import { formatAmount, formatInterval, type MetricUnit } from "../../../study/format.js";
 import { chart, legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { card, note, section } from "../../../page/components.js";
@@ -28,7 +28,7 @@ export function describeStudySize({
   seeds,
   first_seed,
   simulated_s,
-}: Header<string> & { simulated_s: number }): string {
+}: StudyResultHeader<string> & { simulated_s: number }): string {
   const time =
     simulated_s < 3600
       ? formatCount(Math.ceil(simulated_s / 60), "simulated minute")
@@ -37,7 +37,7 @@ export function describeStudySize({
 }
 
 /** A figure, with its interval beneath. */
-export function estimateCell(figure: Estimate, unit: Unit, format = formatAmount): Html {
+export function estimateCell(figure: Estimate, unit: MetricUnit, format = formatAmount): Html {
   return html`${format(figure.value, unit)} <small>${formatInterval(figure, unit, format)}</small>`;
 }
 

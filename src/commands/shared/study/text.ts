@@ -1,6 +1,6 @@
 // Pieces that every study's terminal output is made of.
 import type { Verdict } from "../../../protocol/result.js";
-import type { Plan } from "../../../study/plan.js";
+import type { StudyPlan } from "../../../study/plan.js";
 import { formatCount } from "../../../text/format.js";
 import { colorByVerdict, wrap } from "../../../terminal/paragraphs.js";
 import { colors } from "../../../terminal/terminal.js";
@@ -19,7 +19,7 @@ export function warningLines(warnings: readonly string[]): string[] {
 }
 
 /** Every study's first line, which says that nothing in it is real. */
-export function studyHeading({ command, scenarios, seeds, first_seed }: Plan): string {
+export function studyHeading({ command, scenarios, seeds, first_seed }: StudyPlan): string {
   const size = `${formatCount(scenarios.length, "scenario")}, ${formatCount(seeds, "seed")} from ${first_seed}`;
   return `${colors.bold(command)}: ${size}, on the embedded engine (every part is simulated)`;
 }

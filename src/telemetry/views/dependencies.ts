@@ -2,9 +2,9 @@
  * The parts of an agent's view, as bits. The view notes which of them each event changes, and a signal names those
  * that it reads, so that a rule is left alone while nothing that decides it has changed.
  */
-export const Topic = {
+export const Dependency = {
   /** A log line, a remedy, a rollout, a new session, or telemetry that is lost or late, among others: any signal may change. */
-  rare: 1,
+  catchAll: 1,
   heartbeat: 2,
   /** A heartbeat whose status or task differs from the one before. */
   activity: 4,
@@ -17,13 +17,13 @@ export const Topic = {
   failure: 256,
   /** A call that repeats earlier ones, or that stops doing so. */
   repeat: 512,
-  edit: 1024,
+  overwrite: 1024,
   /** A turn that counts towards the context's steady growth. */
   growth: 2048,
   /** An `inbox` whose figures differ from those before. */
-  queue: 4096,
+  inboxCounts: 4096,
   /** Any event about any agent, a copy included. */
-  arrival: 8192,
+  anyEvent: 8192,
 } as const;
 
-export const TOPIC_COUNT = Object.keys(Topic).length;
+export const DEPENDENCY_COUNT = Object.keys(Dependency).length;

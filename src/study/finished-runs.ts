@@ -1,13 +1,14 @@
 import type { RunSummary } from "./run-summary.js";
 
 /** The runs that a study has finished, in whatever order and process they were made. */
-export class Runs {
+export class FinishedRuns {
   private readonly arms: Map<number, RunSummary>[] = [];
   /** By arm. Nearly all runs of a long hunt break nothing, and they share one list that says so. */
-  private readonly unbroken: RunSummary["trajectory"][] = [];
+  private readonly unbrokenTrajectories: RunSummary["trajectory"][] = [];
 
   add(arm: number, run: RunSummary): void {
-    if (run.trajectory?.every(({ broken }) => !broken)) run.trajectory = this.unbroken[arm] ??= run.trajectory;
+    if (run.trajectory?.every(({ broken }) => !broken))
+      run.trajectory = this.unbrokenTrajectories[arm] ??= run.trajectory;
     (this.arms[arm] ??= new Map()).set(run.seed, run);
   }
 
@@ -15,7 +16,7 @@ export class Runs {
     return this.arms[arm]?.has(seed) ?? false;
   }
 
-  of(arm: number, seeds: readonly number[]): RunSummary[] {
+  get(arm: number, seeds: readonly number[]): RunSummary[] {
     return seeds.map((seed) => {
       const run = this.arms[arm]?.get(seed);
       if (run === undefined) throw new Error(`Seed ${seed} of arm ${arm} has not been run.`);
@@ -30,7 +31,7 @@ export class Runs {
     }
   }
 
-  simulated_s(): number {
+  totalSimulated_s(): number {
     let total_s = 0;
     for (const [, run] of this) total_s += run.simulated_s;
     return Math.round(total_s);

@@ -5,40 +5,40 @@ import { perRun } from "./figures.js";
 import type { RunSummary } from "./run-summary.js";
 
 /** `runs.jsonl` has the rest. */
-const SEEDS_KEPT = 1000;
-const EXAMPLES = 3;
+const MAX_LISTED_SEEDS = 1000;
+const MAX_EXAMPLES = 3;
 
-export interface Breaks {
+export interface BrokenRuns {
   broken_runs: number;
   broken_share: Estimate;
   /** The lowest, up to `SEEDS_KEPT`. */
   seeds: number[];
 }
 
-export interface ExpectationBreaks extends Breaks {
+export interface ExpectationBreaks extends BrokenRuns {
   expectation: string;
   examples: { seed: number; sentence: string; command: string }[];
 }
 
 /** The runs that broke any expectation, and then each in the scenario's order. */
-export interface TrajectoryBreaks extends Breaks {
+export interface TrajectoryBreaks extends BrokenRuns {
   expectations: ExpectationBreaks[];
 }
 
-export function trajectoryBreaks(
+export function countTrajectoryBreaks(
   runs: readonly RunSummary[],
   commandFor: (seed: number) => string,
 ): TrajectoryBreaks | undefined {
   const expected = runs[0]?.trajectory;
   if (expected === undefined) return undefined;
   return {
-    ...breaksOf(runs, (run) => run.trajectory?.some(({ broken }) => broken) === true),
+    ...countBrokenRuns(runs, (run) => run.trajectory?.some(({ broken }) => broken) === true),
     expectations: expected.map(({ expectation }, position) => {
-      const broke = (run: RunSummary): boolean => run.trajectory?.[position]?.broken === true;
-      const examples = runs.filter(broke).slice(0, EXAMPLES);
+      const isBroken = (run: RunSummary): boolean => run.trajectory?.[position]?.broken === true;
+      const examples = runs.filter(isBroken).slice(0, MAX_EXAMPLES);
       return {
         expectation,
-        ...breaksOf(runs, broke),
+        ...countBrokenRuns(runs, isBroken),
         examples: examples.map(({ seed, trajectory }) => ({
           seed,
           sentence: trajectory?.[position]?.sentence ?? "",
@@ -49,11 +49,11 @@ export function trajectoryBreaks(
   };
 }
 
-function breaksOf(runs: readonly RunSummary[], broke: (run: RunSummary) => boolean): Breaks {
-  const broken = runs.filter(broke);
+function countBrokenRuns(runs: readonly RunSummary[], isBroken: (run: RunSummary) => boolean): BrokenRuns {
+  const broken = runs.filter(isBroken);
   return {
     broken_runs: broken.length,
-    broken_share: toEstimate(inferShare(runs.map(perRun(broke)))),
-    seeds: broken.slice(0, SEEDS_KEPT).map(({ seed }) => seed),
+    broken_share: toEstimate(inferShare(runs.map(perRun(isBroken)))),
+    seeds: broken.slice(0, MAX_LISTED_SEEDS).map(({ seed }) => seed),
   };
 }

@@ -10,15 +10,15 @@ import { signals } from "../../src/watchdog/signals/index.js";
 import { FleetView } from "../../src/telemetry/views/fleet-view.js";
 import type { SignalValue } from "../../src/watchdog/signals/signal.js";
 import type { AgentView } from "../../src/telemetry/views/agent-view.js";
-import { deliver, type Mishaps, telemetryOf, TROUBLES } from "./telemetry.js";
+import { deliver, type DeliveryProblems, telemetryOf, FAULT_COMBINATIONS } from "./telemetry.js";
 
-const { watchdog: ours } = loadInputs({ scenario: "healthy" });
+const { watchdog: defaultWatchdog } = loadInputs({ scenario: "healthy" });
 const { watchdog: triage } = loadInputs({ scenario: "healthy", watchdog: "triage" });
 
 const agentsIn = (ticks: Tick[]) => [...new Set(ticks.flatMap(({ events }) => events.map(({ agent }) => agent)))];
 
 /** Calls `visit` for every agent at every tick. */
-function walk(ticks: Tick[], visit: (agent: string, view: AgentView, t: number) => void) {
+function forEachAgentTick(ticks: Tick[], visit: (agent: string, view: AgentView, t: number) => void) {
   const fleet = new FleetView(agentsIn(ticks).map((name) => ({ name })));
   for (const { t, events } of ticks) {
     fleet.observe(events, t);
@@ -34,7 +34,7 @@ function everyRuleAtEveryTick({ rules, params }: WatchdogSpec, ticks: Tick[]) {
     since: new Map<string, number>(),
   }));
   const alarms: string[] = [];
-  walk(ticks, (agent, view, t) => {
+  forEachAgentTick(ticks, (agent, view, t) => {
     for (const { rule, expression, since } of compiled) {
       const values = expression.signals.map((name) => signals[name]!.read(view, t));
       if (values.includes(undefined) || expression.evaluate(values as SignalValue[]) !== true) since.delete(agent);
@@ -45,7 +45,7 @@ function everyRuleAtEveryTick({ rules, params }: WatchdogSpec, ticks: Tick[]) {
   return alarms;
 }
 
-function resting(watchdog: WatchdogSpec, ticks: Tick[]) {
+function withSkippedEvaluation(watchdog: WatchdogSpec, ticks: Tick[]) {
   const agents = agentsIn(ticks).map((name) => ({ name, role: name }));
   const detect = startRules(watchdog, agents);
   return ticks.flatMap((tick) => detect(tick).map(({ agent, diagnosis }) => `${tick.t} ${agent} ${diagnosis}`));
@@ -53,27 +53,27 @@ function resting(watchdog: WatchdogSpec, ticks: Tick[]) {
 
 /** For each signal, rules that compare it with values that it really takes. */
 function rulesOverAllSignals(ticks: Tick[], picks: number[]): WatchdogSpec {
-  const taken = new Map(Object.keys(signals).map((name) => [name, new Set<SignalValue>()]));
-  walk(ticks, (_, view, t) => {
-    for (const [name, values] of taken) {
+  const seenValues = new Map(Object.keys(signals).map((name) => [name, new Set<SignalValue>()]));
+  forEachAgentTick(ticks, (_, view, t) => {
+    for (const [name, values] of seenValues) {
       const value = signals[name]!.read(view, t);
       if (value !== undefined) values.add(value);
     }
   });
   let next = 0;
   const pick = <T>(items: T[]) => items[picks[next++ % picks.length]! % items.length]!;
-  const conditions = [...taken].flatMap(([name, values]) => {
+  const conditions = [...seenValues].flatMap(([name, values]) => {
     if (values.size === 0) return [];
     const operators = signals[name]!.type === "number" ? [pick([">", ">="]), pick(["<", "<=", "==", "!="])] : ["=="];
     return operators.map((operator) => `${name} ${operator} ${JSON.stringify(pick([...values]))}`);
   });
   const joined = Array.from({ length: 10 }, () => `${pick(conditions)} ${pick(["and", "or"])} ${pick(conditions)}`);
   const rules = [...conditions, ...joined].map((when) => ({ when, diagnosis: when, for: pick([0, 0, 20]), args: {} }));
-  return { ...ours, rules: { ...rules } as unknown as WatchdogSpec["rules"] };
+  return { ...defaultWatchdog, rules: { ...rules } as unknown as WatchdogSpec["rules"] };
 }
 
 const share = fc.constantFrom(0, 0, 0.05, 0.5);
-const mishaps: fc.Arbitrary<Mishaps> = fc.record({
+const problems: fc.Arbitrary<DeliveryProblems> = fc.record({
   seed: fc.nat(),
   lost: share,
   late: share,
@@ -83,20 +83,19 @@ const mishaps: fc.Arbitrary<Mishaps> = fc.record({
 });
 const picks = fc.array(fc.noBias(fc.nat(10_000)), { minLength: 97, maxLength: 97 });
 
-export function restingSuite(numRuns: number, seed: number) {
-  it.each(TROUBLES.map((faults, position) => ({ position, names: faults.map(({ fault }) => fault).join(", ") })))(
-    "raises the alarms of evaluating every rule at every tick, through $names",
-    async ({ position }) => {
-      const sent = await telemetryOf(TROUBLES[position]!, seed + position + 1);
-      const property = fc.property(mishaps, picks, (mishaps, picks) => {
-        const ticks = deliver(sent, mishaps);
-        for (const watchdog of [ours, triage, rulesOverAllSignals(ticks, picks)]) {
-          const [got, wanted] = [resting(watchdog, ticks), everyRuleAtEveryTick(watchdog, ticks)];
-          const differs = wanted.findIndex((alarm, at) => alarm !== got[at]);
-          expect([got[differs], got.length]).toEqual([wanted[differs], wanted.length]);
-        }
-      });
-      fc.assert(property, { seed: seed + position, numRuns, endOnFailure: true });
-    },
-  );
+export function skippedEvaluationSuite(numRuns: number, seed: number) {
+  it.each(
+    FAULT_COMBINATIONS.map((faults, position) => ({ position, names: faults.map(({ fault }) => fault).join(", ") })),
+  )("raises the alarms of evaluating every rule at every tick, through $names", async ({ position }) => {
+    const sent = await telemetryOf(FAULT_COMBINATIONS[position]!, seed + position + 1);
+    const property = fc.property(problems, picks, (problems, picks) => {
+      const ticks = deliver(sent, problems);
+      for (const watchdog of [defaultWatchdog, triage, rulesOverAllSignals(ticks, picks)]) {
+        const [actual, expected] = [withSkippedEvaluation(watchdog, ticks), everyRuleAtEveryTick(watchdog, ticks)];
+        const differs = expected.findIndex((alarm, at) => alarm !== actual[at]);
+        expect([actual[differs], actual.length]).toEqual([expected[differs], expected.length]);
+      }
+    });
+    fc.assert(property, { seed: seed + position, numRuns, endOnFailure: true });
+  });
 }

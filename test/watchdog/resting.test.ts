@@ -1,3 +1,0 @@
-import { restingSuite } from "./resting.js";
-
-restingSuite(2, 0);

@@ -1,0 +1,3 @@
+import { skippedEvaluationSuite } from "./skipped-evaluation.js";
+
+skippedEvaluationSuite(2, 0);
