@@ -126,8 +126,8 @@ describe("standard output", () => {
 
 it("gives one message and exit code 3 for an error that nothing catches", () => {
   const script = `
-    import { perform } from ${JSON.stringify(join(CLI, "../perform.js"))};
-    await perform(() => new Promise(() => setTimeout(() => Promise.reject(new Error("Astray")))));`;
+    import { execute } from ${JSON.stringify(join(CLI, "../execute.js"))};
+    await execute(() => new Promise(() => setTimeout(() => Promise.reject(new Error("Astray")))));`;
   const { status, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", script], { encoding: "utf8" });
   expect([status, stderr]).toEqual([3, expect.stringMatching(/^Could not run: Astray\nSet FLEET_CHAOS_DEBUG.*\n$/)]);
 });
