@@ -20,24 +20,21 @@ export function parseJson(text: string): unknown {
 export function firstSchemaProblem(value: unknown, schema: z.ZodType): string | undefined {
   const issue = schema.safeParse(value, { reportInput: true }).error?.issues[0];
   if (issue === undefined) return undefined;
-  const { input, path, code } = issue;
-  const place = path.join(".").replace(/\p{Cc}/gu, "?");
-  if (input === undefined) return `${place} is missing`;
-  const found =
-    typeof input === "string"
-      ? quote(input)
-      : Array.isArray(input)
-        ? "a list"
-        : input instanceof Object
-          ? "a map"
-          : JSON.stringify(input);
-  const wanted =
-    code === "invalid_type"
-      ? `of the type ${issue.expected}`
-      : code === "invalid_value"
-        ? `one of ${issue.values.join(", ")}`
-        : "something else";
-  return `${place} is ${found}, and must be ${wanted.replace("of the type number", "a number")}`;
+  const path = issue.path.join(".").replace(/\p{Cc}/gu, "?");
+  if (issue.input === undefined) return `${path} is missing`;
+  return `${path} is ${describeValue(issue.input)}, and must be ${describeExpected(issue)}`;
+}
+
+function describeValue(value: unknown): string {
+  if (typeof value === "string") return quote(value);
+  if (Array.isArray(value)) return "a list";
+  return value instanceof Object ? "a map" : JSON.stringify(value);
+}
+
+function describeExpected(issue: z.core.$ZodIssue): string {
+  if (issue.code === "invalid_value") return `one of ${issue.values.join(", ")}`;
+  if (issue.code !== "invalid_type") return "something else";
+  return issue.expected === "number" ? "a number" : `of the type ${issue.expected}`;
 }
 
 /** Whether `value` is nested at most `levels` deep. JSON.parse accepts depths at which JSON.stringify overflows the stack. */

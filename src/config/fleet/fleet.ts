@@ -78,8 +78,9 @@ function mergeFleet(layers: Layer[], problems: Problems): Mapping {
     const written = find(map, "agents");
     if (!written) return mergeLayer(below, map, problems);
     const agents = agentsAsMap(written, problems);
-    const alone = index === 0 && agents.kind === "map" ? { ...agents, replaces: true } : agents;
-    return mergeLayer(below, withEntry(map, alone), problems);
+    // The first file's agents replace those of `standard`. Later files merge with them.
+    const own = index === 0 && agents.kind === "map" ? { ...agents, replaces: true } : agents;
+    return mergeLayer(below, withEntry(map, own), problems);
   }, bottom);
 }
 
