@@ -10,9 +10,12 @@ const TIME_STEPS_S = [10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 
 
 export interface Chart {
   title: Content;
-  /** What the chart shows, for those who cannot see it. */
+  /** What the chart shows, for screen readers. */
   summary: string;
-  /** With this it is drawn twice, and the page shows the one that fits: a shrunk chart's text cannot be read. */
+  /**
+   * If set, the chart is drawn both wide and narrow, and CSS shows the one that fits.
+   * Scaled-down text is unreadable.
+   */
   wide_px?: number;
   draw(width_px: number): Plot.PlotOptions;
 }
@@ -34,7 +37,7 @@ export function chart({ title, summary, wide_px, draw }: Chart): Html {
   </figure>`;
 }
 
-/** At most `most` + 1 round times from `from` to `to`. */
+/** At most `maxIntervals` + 1 round times from `from` to `to`. */
 export function timeTicks(from: number, to: number, maxIntervals: number): number[] {
   const minStep_s = (to - from) / maxIntervals;
   const step_s = TIME_STEPS_S.find((step) => step >= minStep_s) ?? Math.ceil(minStep_s / 86_400) * 86_400;

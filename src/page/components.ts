@@ -1,4 +1,4 @@
-// The pieces that every report is made of.
+// HTML components that all reports share.
 import type { Verdict } from "../protocol/result.js";
 import { type Content, Html, html, page } from "./html.js";
 import { REPORT_STYLE } from "./report-style.js";
@@ -11,10 +11,10 @@ const TONE_SYMBOLS: Record<Tone, string> = { pass: "✓ ", fail: "✕ ", inconcl
 export interface ReportPage {
   kind: string;
   title: string;
-  /** The inputs, in a line. */
+  /** A one-line summary of the inputs. */
   subtitle: string;
   simulator: string;
-  /** `word` is the verdict itself, unless given. */
+  /** `word` is the headline. It defaults to the capitalized tone, such as "Pass". */
   verdict: { tone: Tone; word?: string; sentence: string; points?: readonly string[] };
   body: Content;
 }

@@ -1,11 +1,11 @@
 import { STYLESHEET } from "./stylesheet.js";
 
-/** Markup that may go into a page as it is. Users' text gets into it only through `html`. */
+/** Trusted markup, which is not escaped again. Users' text must go through the `html` template. */
 export class Html {
   constructor(readonly markup: string) {}
 }
 
-/** `false`, `null` and `undefined` leave nothing, and a list is joined. */
+/** `false`, `null` and `undefined` render as nothing, and an array is concatenated. */
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
 /** A template that escapes all that it interpolates, except `Html`. Attributes must be in quotes. */
@@ -17,13 +17,13 @@ function toMarkup(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(toMarkup).join("");
   if (content === false || content === null || content === undefined) return "";
-  // A change of direction would reorder the words that follow the text.
+  // Bidirectional control characters would reorder the text that follows.
   return String(content)
     .replace(/[\u202a-\u202e\u2066-\u2069]/g, "")
     .replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
-/** No script, and nothing from the network. */
+/** A content security policy that allows no script and no network request. */
 export const OFFLINE_POLICY =
   "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
@@ -33,7 +33,7 @@ export interface Page {
   body: Content;
   /** Added to `<head>`, after the shared stylesheet. */
   head?: Content;
-  /** The content security policy, for a page that a server of ours serves. */
+  /** The content security policy. Only a page that fleet-chaos serves over HTTP needs another than the default. */
   policy?: string;
 }
 

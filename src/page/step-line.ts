@@ -10,7 +10,10 @@ type Step = Pick<
 
 const LABELS = { turn: "turn", tool_call: "call", tool_result: "result", compaction: "compaction" };
 
-/** One step of an agent, fake or real. `detail` is what else is known of it, and `source` where to find it. */
+/**
+ * A log line for one step of a simulated or real agent.
+ * `detail` is extra text, and `source` says where the step is from.
+ */
 export function stepLine(when: string, step: Step, detail?: string, source?: string): LogLine {
   const { tool_name, output_tokens, messages_tokens, latency_ms, stop_reason } = step;
   const facts = [

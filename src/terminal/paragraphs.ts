@@ -8,7 +8,7 @@ export function colorByVerdict(verdict: Verdict, text: string): string {
   return { pass: colors.green, fail: colors.red, inconclusive: colors.yellow }[verdict](text);
 }
 
-/** Prose, as text, broken between words. */
+/** Sanitizes prose and wraps it at spaces. */
 export function wrap(text: string, columns = COLUMNS): string {
   const line = new RegExp(`\\S.{0,${columns - 1}}(?= |$)|\\S+`, "g");
   return (sanitize(text).match(line) ?? []).join("\n");

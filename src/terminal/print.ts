@@ -8,7 +8,7 @@ export interface JsonFlag {
   json?: boolean;
 }
 
-/** For lines that a person reads. */
+/** Returns the printer for human-readable lines. With `--json` they go to standard error. */
 export function printerFor({ json }: JsonFlag): Print {
   return (line) => void (json ? process.stderr : process.stdout).write(`${line}\n`);
 }
@@ -17,7 +17,7 @@ export function printJson(result: object): void {
   process.stdout.write(asJson(result));
 }
 
-/** For a command whose result is never stored, and so has no header yet. */
+/** Adds `kind`, `version` and `simulator` to a result that is never stored, and so does not have them yet. */
 export function printJsonWithHeader(kind: string, result: object): void {
   printJson({ kind, version: 1, simulator: SIMULATOR_VERSION, ...result });
 }

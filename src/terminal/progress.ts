@@ -1,14 +1,14 @@
-// A sign of life on standard error: a bar on a terminal, and a line now and then in a log.
+// Shows progress on standard error: a bar on a terminal, or an occasional line in a log.
 import { SingleBar } from "cli-progress";
 import { formatDuration } from "../text/format.js";
 import type { OnRead } from "../storage/record-reader.js";
 
-/** A CI system may end a job that says nothing for long. */
+/** A CI system may kill a job that prints nothing for a long time. */
 const LOG_EVERY_MS = 20_000;
 
 export interface ProgressIndicator {
   update(done: number, label?: string): void;
-  /** Runs `print` with the bar out of the way. */
+  /** Hides the bar while `print` runs, and redraws it below the output. */
   printAbove(print: () => void): void;
   close(): void;
 }
@@ -17,7 +17,7 @@ export function openProgress(total: number): ProgressIndicator {
   return process.stderr.isTTY && process.env.TERM !== "dumb" ? openBar(total) : openLog(total);
 }
 
-/** A report reads the whole record, which takes minutes after a run of days. */
+/** Shows progress while a report reads the whole record, which takes minutes for a run of several simulated days. */
 export async function withReadProgress<T>(read: (onRead: OnRead) => Promise<T>): Promise<T> {
   let progress: ProgressIndicator | undefined;
   try {

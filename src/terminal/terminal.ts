@@ -1,3 +1,4 @@
+// Colours, tables and safe text for a terminal.
 import { isatty } from "node:tty";
 import { stripVTControlCharacters } from "node:util";
 import Table from "cli-table3";

@@ -1,13 +1,16 @@
-// Counts, times and lists as people read them, alike in the terminal, in Markdown and on a page.
+// Formats counts, times and lists, in the same way for the terminal, Markdown and HTML.
 
-/** Users' text for a message: on one line, short, with invisible characters shown and none for a terminal to obey. */
+/** Quotes users' text for a message: one short line, with control and invisible characters escaped or replaced. */
 export function quote(text: unknown): string {
-  const whole = String(text);
-  const shown = whole.length > 60 ? `${whole.slice(0, 57)}...` : whole;
+  const full = String(text);
+  const shown = full.length > 60 ? `${full.slice(0, 57)}...` : full;
   return JSON.stringify(shown).replace(/[\p{Cc}\p{Cf}]/gu, "?");
 }
 
-/** `45s`, `7m 30s`, `1h 5m`. It reads back to the millisecond, so round first to show less. */
+/**
+ * Such as `45s`, `7m 30s` or `1h 5m`.
+ * The text is exact to the millisecond, so that it parses back to the same value.
+ */
 export function formatDuration(seconds: number): string {
   const total_ms = Math.round(Math.abs(seconds) * 1000);
   if (total_ms === 0) return "0s";
@@ -21,14 +24,14 @@ export function formatDuration(seconds: number): string {
   return seconds < 0 ? `-${text}` : text;
 }
 
-/** A moment of a run as `12:34`, or `1:02:03`. */
+/** A time since the start of a run, as `12:34`, or `1:02:03`. */
 export function formatClock(t: number): string {
   const twoDigits = (value: number): string => String(Math.floor(value)).padStart(2, "0");
   const rest = `${twoDigits((t / 60) % 60)}:${twoDigits(t % 60)}`;
   return t < 3600 ? rest : `${Math.floor(t / 3600)}:${rest}`;
 }
 
-/** A length of time, to the second. */
+/** A duration, rounded to whole seconds. */
 export const formatRoundedDuration = (seconds: number): string => formatDuration(Math.round(seconds));
 
 export const formatNumber = (count: number): string => count.toLocaleString("en-US");

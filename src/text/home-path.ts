@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 
-/** A shell leaves `~` as it is in a file, in quotes and after `--flag=`. */
+/** Expands a leading `~`, which no shell does for a path in a file, in quotes or after `--flag=`. */
 export function expandHome(path: string): string {
   return path.replace(/^~(?=\/|$)/, homedir);
 }

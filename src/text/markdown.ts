@@ -1,4 +1,4 @@
-// The pieces that our Markdown is made of. Users' text gets into it only through these.
+// Markdown building blocks. Users' text must pass through `escapeMarkdown`, `table` or `codeBlock`.
 const WORD_JOINER = "&#8288;";
 
 /** Blocks with an empty line between them. Empty ones are left out. */
@@ -11,7 +11,7 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-/** The items are Markdown already. */
+/** The items are not escaped: they must be Markdown already. */
 export function bulletList(items: readonly string[]): string {
   return items.map((item) => `- ${item}`).join("\n");
 }
@@ -20,22 +20,22 @@ export function collapsible(title: string, body: string): string[] {
   return body === "" ? [] : [`<details><summary>${title}</summary>`, body, "</details>"];
 }
 
-/** Indented, so that there is no fence for a line to close. */
+/** Indented rather than fenced, because a line of users' text could close a fence. */
 export function codeBlock(lines: readonly string[]): string {
   return lines.map((line) => `    ${oneLine(line)}`).join("\n");
 }
 
 /**
- * For the middle of a line. Nothing in it becomes markup, nor a link, mention, reference or emoji where a forge would
- * make one. What is harmless, such as the marks in `mcp_restart` and `12:30`, stays as it is for those who read the file.
+ * Escapes text for the middle of a line, so that none of it becomes markup, or a link, mention, reference or emoji on a
+ * site such as GitHub. Harmless punctuation, as in `mcp_restart` and `12:30`, is kept so that the raw file reads well.
  */
-export function escapeMarkdown(words: string): string {
-  return oneLine(words)
+export function escapeMarkdown(text: string): string {
+  return oneLine(text)
     .replace(/[\\`*[\]<>&|~$#]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&")
     .replace(/[@#](?=\S)|:(?=\/|[\w+-]+:(?!\d))|(?<=www)\./gi, `$&${WORD_JOINER}`);
 }
 
-/** A change of direction goes too, since it would reorder the words that follow. */
-function oneLine(words: string): string {
-  return words.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, " ");
+/** Also removes bidirectional control characters, which would reorder the text that follows. */
+function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, " ");
 }

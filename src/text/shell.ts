@@ -1,4 +1,4 @@
-/** A command line that a POSIX shell reads back as these words. */
+/** Joins the words into a command line, quoting those that a POSIX shell would split or expand. */
 export function formatShellCommand(words: string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
 }

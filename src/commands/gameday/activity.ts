@@ -1,16 +1,16 @@
-// What the responders share: their diagnoses, and who did and said what. It holds nothing of the truth.
+// The responders' shared log: their diagnoses, remedies and notes. It must hold nothing of the truth.
 import type { RecordEvent, Sender } from "../../protocol/record.js";
 import { RecentValues } from "../../telemetry/windows.js";
 import { AlertTracker } from "../../watchdog/alerts.js";
 
-/** Older ones are in the record alone. */
+/** Older entries are only in the record. */
 export const MAX_ACTIVITY_ENTRIES = 1000;
 const MAX_HINTS = 120;
 
 export interface ActivityEntry {
   t: number;
   kind: string;
-  /** A person's name, or whatever else acted. */
+  /** A person's name, or another sender such as the watchdog. */
   who?: string;
   agent?: string;
   text: string;
@@ -31,7 +31,7 @@ export class ActivityLog {
   readonly entries = this.recent.values;
   readonly hints = this.recentHints.values;
   private readonly active = new Map<string, DeclaredDiagnosis>();
-  /** An alarm is repeated for as long as it holds, and shown once. */
+  /** Groups repeated alarms into alerts, so that each is shown only once. */
   private readonly alerts = new AlertTracker();
 
   get declarations(): DeclaredDiagnosis[] {
@@ -64,7 +64,7 @@ export class ActivityLog {
         return this.recent.add({ t, kind: "diagnosis", who: describeSender(event), agent: event.agent, text });
       }
       case "control": {
-        // The person who was paged knows the truth, and sends nothing over the broker.
+        // A simulated person who was paged acts on the truth and bypasses the broker, so responders cannot see it.
         if (event.paged) return;
         const args = Object.entries(event.args).map(([name, value]) => `${name}=${String(value)}`);
         const text = [event.action, ...args].join(" ");
@@ -89,7 +89,7 @@ export class ActivityLog {
         this.recentHints.add({ t, kind: "hint", text: event.text });
         return this.recent.add({ t, kind: "hint", text: event.text });
       case "pause":
-        // The wait for the start is a pause too.
+        // A pause at 0 is only the wait for the host to start the clock.
         if (t > 0) this.recent.add({ t, kind: "clock", text: event.paused ? "Paused" : "Resumed" });
     }
   }

@@ -8,7 +8,10 @@ const NOTHING_YET = { text: "nothing yet" };
 
 interface FieldValue {
   text: string;
-  /** The part itself reports a problem. Healthy agents do too now and then, and many a fault shows none. */
+  /**
+   * The component reports a problem.
+   * This proves nothing: healthy agents are flagged too, and many faults never are.
+   */
   flagged?: boolean;
 }
 
@@ -68,7 +71,7 @@ export function summariseAgent(agent: AgentState, t: number): (FieldValue & { la
   return Object.entries(SUMMARY_FIELDS).map(([label, read]) => ({ label, ...read(agent, t) }));
 }
 
-/** What is too long for a card: rows of a label and its text. */
+/** Details that are too long for an agent's card. */
 export function describeAgentDetails(
   { tasks, status, inbox, rollout }: AgentState,
   t: number,

@@ -1,4 +1,4 @@
-// The scenario as it was played: with the faults that the host added, and as long as the exercise lasted.
+// Rewrites a record's header to the scenario as played: with the faults that the host added, and the real duration.
 import { closeSync, openSync, readSync } from "node:fs";
 import type { EndEvent, RecordHeader } from "../../protocol/record.js";
 import { replaceFile } from "../../storage/atomic-write.js";
@@ -7,7 +7,7 @@ const CHUNK_BYTES = 1 << 20;
 
 const toJsonLine = (value: object): string => `${JSON.stringify(value)}\n`;
 
-/** Gives a record its last line and a new first one, so that its score, its report and `oracle` go by what was played. */
+/** Replaces the header and appends the end event, so that the score, the report and `oracle` use what was played. */
 export function completeRecord(path: string, original: RecordHeader, played: RecordHeader, end: EndEvent): void {
   function* chunks(): Generator<string | Uint8Array> {
     yield toJsonLine(played);

@@ -4,7 +4,7 @@ import type { LiveEngine } from "../../run/live-engine.js";
 import { kubectlLine } from "../shared/live-engine/with-live-engine.js";
 import { formatShellCommand } from "../../text/shell.js";
 
-/** Commands for a responder to copy. They are the same whatever the scenario, and so give nothing away. */
+/** Commands for a responder to copy. They are the same for every scenario, so they reveal nothing about it. */
 export function buildExampleCommands(
   { broker, kubernetes }: LiveEngine,
   agent: string,

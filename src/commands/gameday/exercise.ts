@@ -12,7 +12,7 @@ import { FleetMonitor } from "../../telemetry/fleet-monitor.js";
 /** `ending` lasts while the servers are stopped and the debrief is written. */
 export type ExercisePhase = "starting" | "running" | "paused" | "ending" | "ended";
 
-/** All that a responder may know before the end. Their pages are made from this alone. */
+/** All that a responder may know before the end. Responders' pages are rendered only from this. */
 export interface ResponderView {
   phase: ExercisePhase;
   t: number;
@@ -23,7 +23,7 @@ export interface ResponderView {
   activity: ActivityLog;
 }
 
-/** The request is in order, but the exercise is in no state for it. */
+/** The request is valid, but not in the exercise's current state. */
 export class ExerciseStateError extends Error {}
 
 type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
@@ -94,7 +94,7 @@ export class Exercise implements RunObserver {
     }
   }
 
-  /** It goes over NATS, as anyone's would. */
+  /** Publishes the remedy over NATS, as any other client would. */
   sendRemedy(name: string, agents: string[], { action, args }: Remedy): void {
     this.requireInProgress();
     for (const agent of agents) this.engine.broker.bus.send("control", agent, { action, args, name });
@@ -117,7 +117,7 @@ export class Exercise implements RunObserver {
     this.requireInProgress();
     if (paused === (this.phase === "paused")) return;
     this.phase = paused ? "paused" : "running";
-    // Both events are posted while the clock stands, and so have the same time.
+    // The pause and resume events are both posted while the clock is stopped, so they have the same time.
     if (paused) this.resumeClock = this.engine.clock.pause();
     this.record({ type: "pause", paused });
     if (!paused) this.resumeClock?.();
@@ -132,7 +132,8 @@ export class Exercise implements RunObserver {
   private raiseAlarm({ agent, diagnosis, reason, name }: DeclaredDiagnosis): void {
     const { bus, server } = this.engine.broker;
     if (server.up) bus.send("alarm", agent, { agent, diagnosis, reason, name });
-    // It counts without the broker, as a detector's alarm does, or nobody could name an outage in time.
+    // While the broker is down the alarm is recorded directly, like a detector's.
+    // Otherwise nobody could diagnose an outage.
     else if (this.phase !== "ending") this.record({ type: "alarm", agent, diagnosis, reason, by: "human", name });
   }
 

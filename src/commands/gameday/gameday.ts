@@ -1,4 +1,4 @@
-// An exercise from its first link to its debrief.
+// Wires up a game day: starts its server, runs the exercise and writes the debrief.
 import { join } from "node:path";
 import { RunError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
@@ -20,7 +20,7 @@ import type { ServerContext } from "./http/routes.js";
 import { buildScoreboard } from "./scoreboard.js";
 import { startServer, type GameDayServer } from "./http/server.js";
 
-/** The folder's name must not tell what is coming. */
+/** Not the scenario's name, which the folder would reveal to responders. */
 const FOLDER_LABEL = "gameday";
 
 export interface GameDayOptions extends Pick<ServerContext, "exampleCommands" | "onClose"> {
@@ -30,13 +30,16 @@ export interface GameDayOptions extends Pick<ServerContext, "exampleCommands" | 
   /** Begin with a pause. */
   wait?: boolean;
   signal: AbortSignal;
-  /** The fleet is working, and the links open. */
+  /** Called once the fleet is working and the links can be opened. */
   onBegin(server: GameDayServer): void;
 }
 
 interface GameDay {
   server: GameDayServer;
-  /** Plays the exercise. The engine is not needed after that, and the function that it gives writes the debrief. */
+  /**
+   * Runs the exercise.
+   * Returns a function that writes the debrief, which can be called after the engine has stopped.
+   */
   play(): Promise<() => Promise<Debrief>>;
 }
 
@@ -62,10 +65,10 @@ export async function openGameDay(
     const recorder: RunObserver = {
       onHeader: (recordHeader) => record.onHeader((header = recordHeader)),
       onEvent(event) {
-        // The record must not pass for complete before its header says what was played.
+        // Hold back the end event: the record must not look complete before its header says what was played.
         if (event.type === "end" && event.status === "complete") return void (end = event);
         record.onEvent(event);
-        // The next tick is far off in a pause, and what people did must outlive a crash.
+        // Flush now, so that people's actions survive a crash. During a pause no tick comes to do it.
         if (!("ts" in event)) record.onTick();
       },
       onTick: () => record.onTick(),

@@ -1,4 +1,4 @@
-// What the host sees, and the responders only once it is over.
+// The truth of an exercise. The host sees it throughout, and the responders only after the end.
 import { modeOf } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
@@ -57,7 +57,7 @@ export function describeCures(entry: ScenarioFault): string {
   return [certain, ...uncertainCures.map((action) => `sometimes ${action}`)].join("; ");
 }
 
-/** The truth among what people did, oldest first. */
+/** The truth merged with the responders' activity, oldest first. */
 export function mergeTimeline(hostView: HostView, activity: ActivityLog): ActivityEntry[] {
-  return [...activity.entries, ...hostView.entries.values].sort((one, other) => one.t - other.t);
+  return [...activity.entries, ...hostView.entries.values].sort((a, b) => a.t - b.t);
 }

@@ -6,11 +6,11 @@ import { identifyProcess } from "../../live/process-identity.js";
 import { RunError } from "../../protocol/errors.js";
 
 const VERSION = 1;
-/** The host's pid follows. `clean` removes only folders that start with the prefix. */
+/** The host's pid is appended. `clean` removes only folders that start with `TEMP_FOLDER_PREFIX`. */
 const FOLDER_PREFIX = `${TEMP_FOLDER_PREFIX}gameday-`;
 const LINK_FILE = "responder-link";
 
-/** Returns a function that takes the link away again. */
+/** Returns a function that removes the file. */
 export function writeLinkFile(link: string): () => void {
   const path = join(stateFolder(), `${FOLDER_PREFIX}${process.pid}`);
   const untrack = noteLeftover({ kind: "folder", path });

@@ -3,10 +3,13 @@ import type { Fault } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
 
-/** The part of the exercise in which faults fall due, so that the last one can still be found and cured. */
+/** Faults are due within this share of the duration, which leaves time to find and cure the last one. */
 const INJECTION_WINDOW = { from: 0.05, to: 0.6 };
 
-/** Faults of the catalogue that need a person, each on one agent. No fault or agent repeats until all have had a turn. */
+/**
+ * Draws built-in faults that need a responder, each on one agent.
+ * No fault or agent repeats until all have been used.
+ */
 export function drawRandomFaults({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
   const chance = new Random(seed, "scenario", "surprise");
   const nextFault = createPicker(
@@ -30,12 +33,13 @@ export function drawRandomFaults({ scenario, fleet }: Inputs, count: number, see
   });
 }
 
-/** The modes that will strike, that responders can see, and that need them. */
+/** The modes that reliably take effect, are visible to responders, and do not end by themselves. */
 function playableModes({ modes, masks }: Fault): string[] {
   const playable = Object.entries(modes).filter(([, mode]) => !mode.endsByItself && !mode.rare && !mode.undetectable);
   return masks ? [] : playable.map(([name]) => name);
 }
 
+/** Picks at random without replacement, and starts over when every item has been picked. */
 function createPicker<T>(items: T[], chance: Random): () => T {
   let remaining: T[] = [];
   return () => {

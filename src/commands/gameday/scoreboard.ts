@@ -1,4 +1,4 @@
-// The people against `default` and `oracle`, in words that the page and the terminal share.
+// Compares the responders with `default` and `oracle`, in text tables that the page and the terminal share.
 import { loadInputs } from "../../config/inputs.js";
 import { SIMULATOR_VERSION } from "../../package.js";
 import type { RecordHeader } from "../../protocol/record.js";
@@ -84,11 +84,10 @@ export function buildIncidentsTable({ results }: Scoreboard): TextTable {
   };
 }
 
-/** The incidents that had an onset. */
 const incidentsWithOnset = ({ incidents }: RunResult): IncidentResult[] =>
   incidents.filter(({ onset_s }) => onset_s !== null);
 
-/** Whether the exercise ended on it before its horizon had passed, so that nobody knows how long it would have taken. */
+/** Whether the exercise ended while the incident was open and within its horizon, so that its duration is unknown. */
 export function isCutShort({ outcome, onset_s }: IncidentResult, { simulated_s, horizon_s }: RunResult): boolean {
   return outcome === "open" && simulated_s - (onset_s ?? 0) < horizon_s;
 }
@@ -101,7 +100,7 @@ function incidentDuration_s({ recover_s, onset_s }: IncidentResult, { simulated_
   return recover_s ?? Math.min(horizon_s, simulated_s - (onset_s ?? 0));
 }
 
-/** What never happened stays in the mean, as the incident's whole length. */
+/** An incident that was never detected, or never recovered, counts with its whole duration. */
 function formatMeanTime(result: RunResult, time: "detect_s" | "recover_s"): string {
   const incidents = incidentsWithOnset(result);
   if (incidents.length === 0) return "-";

@@ -11,7 +11,7 @@ import { colors, sanitize, table } from "../../terminal/terminal.js";
 
 const MAX_LINES = 12;
 const MAX_CELL_LENGTH = 140;
-/** The readings of the fleet go in tables of this many columns, to fit a terminal. */
+/** The fleet's summary is split into two tables, to fit a terminal. */
 const COLUMNS_PER_TABLE = 5;
 
 export async function inspect(agent: string | undefined, flags: InspectFlags, signal: AbortSignal): Promise<number> {
@@ -54,11 +54,11 @@ function formatSnapshot({
 const formatField = ({ text, flagged }: { text: string; flagged?: boolean }): string => (flagged ? `! ${text}` : text);
 
 function formatFleet(agents: AgentState[], t: number): string[] {
-  const rows = agents.map((agent) => ({ name: agent.name, readings: summariseAgent(agent, t) }));
+  const rows = agents.map((agent) => ({ name: agent.name, fields: summariseAgent(agent, t) }));
   return [[0, COLUMNS_PER_TABLE], [COLUMNS_PER_TABLE]].map((range) =>
     table(
-      ["Agent", ...(rows[0]?.readings.slice(...range).map(({ label }) => label) ?? [])],
-      rows.map(({ name, readings }) => [name, ...readings.slice(...range).map(formatField)].map(sanitize)),
+      ["Agent", ...(rows[0]?.fields.slice(...range).map(({ label }) => label) ?? [])],
+      rows.map(({ name, fields }) => [name, ...fields.slice(...range).map(formatField)].map(sanitize)),
     ),
   );
 }
@@ -66,16 +66,16 @@ function formatFleet(agents: AgentState[], t: number): string[] {
 function formatAgent(agent: AgentState, { step, log }: AgentHistory, t: number): string[] {
   return [
     ...formatSection(agent.name, [
-      ...summariseAgent(agent, t).map((one) => [one.label, formatField(one)]),
+      ...summariseAgent(agent, t).map((field) => [field.label, formatField(field)]),
       ...describeAgentDetails(agent, t),
     ]),
     ...formatSection(
       "Steps",
-      step.slice(-MAX_LINES).map((one) => [formatClock(one.t), labelStep(one), describeStep(one)]),
+      step.slice(-MAX_LINES).map((event) => [formatClock(event.t), labelStep(event), describeStep(event)]),
     ),
     ...formatSection(
       "Log",
-      log.slice(-MAX_LINES).map((one) => [formatClock(one.t), one.level, one.message]),
+      log.slice(-MAX_LINES).map((event) => [formatClock(event.t), event.level, event.message]),
     ),
   ];
 }

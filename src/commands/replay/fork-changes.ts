@@ -5,7 +5,7 @@ import { formatDuration } from "../../text/format.js";
 import type { Change } from "../../config/diff.js";
 import type { Recording } from "./recording.js";
 
-/** Values that a run takes in once, at its start. */
+/** Settings that a run reads only at its start, each with the reason that the user is given. */
 const FIXED_SETTINGS: [RegExp, string][] = [
   [/^scenario\.(seed|duration|horizon)\b/, "a run's seed and length are set when it starts"],
   [/^fleet\.(agents|roles|tools|restricted)\b/, "the agents start with their roles, tools and permissions"],
@@ -14,7 +14,7 @@ const FIXED_SETTINGS: [RegExp, string][] = [
   [/^fleet\.look_alikes\.\w+\.every\b/, "the rest of the company keeps the pace that it started with"],
 ];
 
-/** When the entry was first injected, or had its first onset, if that was before `before_s`. */
+/** When the fault entry was first injected, or had its first onset, if that was before `before_s`. */
 export function findFirstTime(
   type: "injection" | "onset",
   entry: number,
@@ -27,13 +27,13 @@ export function findFirstTime(
     ...ofEntry(tracker.incidents).map(
       ({ injection, onsetAt }) => (type === "onset" ? onsetAt : injection?.t) ?? Infinity,
     ),
-    // A fault that only hides things has its onset as it is injected.
+    // A fault that only hides telemetry has its onset at its injection.
     ...ofEntry(tracker.interferences).map(({ from }) => from),
   );
   return first < before_s ? first : undefined;
 }
 
-/** An added fault without a time of its own falls due at the moment. */
+/** An added fault that has no `at` is due at the time of the fork. */
 export function scheduleAddedFaults(before: Inputs, after: Inputs, from_s: number): void {
   for (const entry of after.scenario.faults.slice(before.scenario.faults.length)) {
     if (entry.at?.max === 0) entry.at = { min: from_s, max: from_s };

@@ -1,4 +1,4 @@
-// What a replay, a fork and many forks came to.
+// Terminal text for the results of a replay, of one fork and of many forks.
 import { type IncidentResult, OUTCOMES, type RunResult } from "../../protocol/result.js";
 import { formatForkChange } from "../shared/fork-diff.js";
 import type { RecordDifference } from "./record-diff.js";
@@ -37,7 +37,7 @@ export function describeFork(original: RunResult, { result, difference }: Replay
   const [before, after] = [collectFacts(original), collectFacts(result)];
   const rows = [...new Set([...before.keys(), ...after.keys()])]
     .map((name) => [name, before.get(name) ?? "-", after.get(name) ?? "-"].map(sanitize))
-    .filter(([, was, is]) => was !== is);
+    .filter(([, oldValue, newValue]) => oldValue !== newValue);
   const divergence =
     difference === undefined
       ? "The fork's events are the original's throughout."

@@ -1,4 +1,4 @@
-// One moment under many fresh draws.
+// Forks a run many times from the same point, each time with fresh random draws, and aggregates the results.
 import { SIMULATOR_VERSION } from "../../package.js";
 import { type IncidentResult, type Outcome, OUTCOMES, RESULT_VERSION, type RunResult } from "../../protocol/result.js";
 import { inferShare } from "../../score/statistics/counts.js";
@@ -14,14 +14,14 @@ const MAX_EXAMPLE_DRAWS = 10;
 export interface ForkFrequency {
   count: number;
   share: Estimate;
-  /** The first forks in which it did, by the number that `--draws` takes. */
+  /** The first few forks in which it happened, as numbers for `--draws`. */
   draws: number[];
 }
 
 export interface ForkedIncident {
   fault: string;
   agent: string;
-  /** A fork in which the fault never came to this agent counts as `not-injected`. */
+  /** A fork in which the fault never reached this agent counts as `not-injected`. */
   outcomes: Record<Outcome, ForkFrequency>;
   /** Over the forks in which it had an onset, and counted as `measure` counts them. */
   mttd_s: Estimate;
@@ -55,7 +55,7 @@ export async function runForks(
     const { verdict, incidents, trajectory = [] } = await replayer.fork(plan, { draws });
     runs.push({ verdict, incidents, broken: trajectory.map(({ broken }) => broken) });
     expectations = trajectory.map(({ expectation }) => expectation);
-    // Lets a Ctrl-C in between short runs.
+    // Yield to the event loop, so that Ctrl-C is handled between short runs.
     await new Promise(setImmediate);
     onProgress?.(draws);
   }
@@ -80,7 +80,10 @@ export async function runForks(
   };
 }
 
-/** Each incident, fork by fork. A fault that spreads, or that a fork adds, may miss an agent in some of them. */
+/**
+ * For each incident, its result in every fork.
+ * A fault that spreads, or that a fork adds, may miss an agent in some forks.
+ */
 function groupIncidents(runs: ForkSummary[]): (IncidentResult | undefined)[][] {
   const byName = new Map<string, (IncidentResult | undefined)[]>();
   runs.forEach(({ incidents }, fork) => {
@@ -93,7 +96,7 @@ function groupIncidents(runs: ForkSummary[]): (IncidentResult | undefined)[][] {
   return [...byName.values()];
 }
 
-/** By names that mean the same in every fork of a run. */
+/** Gives each incident a name that is the same in every fork of a run. */
 export function nameIncidents(incidents: IncidentResult[]): [string, IncidentResult][] {
   const seen = new Map<string, number>();
   return incidents.map((incident) => {

@@ -1,4 +1,4 @@
-// Holds a run, as it goes, against a stored record.
+// Compares a run's events, as they happen, with a stored record.
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { isDeepStrictEqual } from "node:util";
@@ -15,7 +15,6 @@ export interface RecordDifference {
 }
 
 export class RecordComparer implements RunObserver {
-  /** How many events were the same. */
   matchingEvents = 0;
   private difference: RecordDifference | undefined;
   private readonly lines: Generator<[number, string]>;
@@ -33,7 +32,7 @@ export class RecordComparer implements RunObserver {
     if (this.difference === undefined) this.compare(JSON.stringify(event));
   }
 
-  /** Call this however the run ends. */
+  /** Closes the file, so call it even if the run fails. */
   close(): RecordDifference | undefined {
     if (this.difference === undefined) this.compare(null);
     this.lines.return(undefined);
@@ -44,7 +43,7 @@ export class RecordComparer implements RunObserver {
     const next = this.lines.next();
     const [line, recorded] = next.done ? [this.lineNumber + 1, null] : next.value;
     this.lineNumber = line;
-    // A record may have been through a tool that spaces and orders JSON in its own way.
+    // Another tool may have reformatted the record's JSON or reordered its keys.
     if (recorded === replayed || (replayed !== null && isDeepStrictEqual(parseEvent(recorded), parseEvent(replayed)))) {
       if (replayed !== null) this.matchingEvents++;
       return;
@@ -62,7 +61,7 @@ function parseEvent(line: string | null): RecordEvent | undefined {
   }
 }
 
-/** Synchronous, as a run's observers are. Blank lines are passed over. */
+/** Yields each non-blank line with its number. It is synchronous because a run's observers are. */
 function* readLines(path: string): Generator<[number, string]> {
   const file = openSync(path, "r");
   const [chunk, decoder] = [Buffer.allocUnsafe(1 << 16), new StringDecoder()];

@@ -15,14 +15,14 @@ import { findInputProblem } from "../../config/check-recorded-inputs.js";
 export interface Recording {
   /** The record's file. */
   path: string;
-  /** The same with its links followed, since `runs/latest` moves on when a fork is stored. */
+  /** `path` with symlinks resolved, because `runs/latest` points elsewhere once a fork is stored. */
   realPath: string;
   header: RecordHeader;
-  /** Absent when the record breaks off. */
+  /** Absent when the record has no end event. */
   status?: EndEvent["status"];
-  /** As far as the record goes. */
+  /** The score of the recorded events, even if the record is incomplete. */
   result: RunResult;
-  /** What was planned, injected, begun and ended. */
+  /** The run's faults and incidents. */
   tracker: IncidentTracker;
 }
 
@@ -85,7 +85,7 @@ export function cannotReplayError(record: string, cause: string): InputError {
   );
 }
 
-/** Why a record may not come out the same today, if another version made it. */
+/** If another version made the record, says why a replay may differ from it. */
 export function describeVersionMismatch({ header }: Recording): string | undefined {
   if (header.simulator === SIMULATOR_VERSION) return undefined;
   return `fleet-chaos ${quote(header.simulator)} made it, and this is ${SIMULATOR_VERSION}, which cannot be shown to give the same run. Use that version`;

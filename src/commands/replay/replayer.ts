@@ -1,4 +1,4 @@
-// Runs a recording again: whole, or switched at a moment.
+// Runs a recording again, either unchanged or forked with new inputs from a given time.
 import { InputError } from "../../protocol/errors.js";
 import type { Inputs, ScenarioSpec } from "../../protocol/inputs.js";
 import type { Fork } from "../../protocol/record.js";
@@ -24,7 +24,7 @@ export interface ForkPlan {
 }
 
 export interface ForkOptions {
-  /** Which fresh draws to take from the moment on. */
+  /** Selects the fresh random draws that are used after the fork. */
   draws?: number;
   /** A folder for the fork's record and result. */
   folder?: string;
@@ -34,7 +34,7 @@ export interface ForkOptions {
 
 export interface ReplayComparison {
   result: RunResult;
-  /** How many events, from the start, are those of the record. */
+  /** How many events match the record before the first difference. */
   matchingEvents: number;
   difference?: RecordDifference;
 }
@@ -45,7 +45,7 @@ export class Replayer {
   private readonly forks: ForkPoint[];
   private readonly hosts = new Map<Inputs, DetectorHost>();
 
-  /** `named` are watchdogs that the user gave, which may hold the recorded detectors. */
+  /** `userWatchdogs` come from the flags, and may say where the recorded detectors are. */
   constructor(
     readonly recording: Recording,
     private readonly userWatchdogs: LoadedWatchdog[],
@@ -64,7 +64,7 @@ export class Replayer {
     }));
   }
 
-  /** Another version's record is refused only if it does not come out the same, since most releases change no run. */
+  /** Another version's record is refused only if the replay differs, since most releases change no run. */
   async repeat(): Promise<ReplayComparison> {
     const { inputs, forks, signal, recording } = this;
     const setup = { host: this.hostFor(inputs), forks, signal };
@@ -76,7 +76,7 @@ export class Replayer {
     return compared;
   }
 
-  /** Refuses a moment or a change that could have no effect. */
+  /** Refuses a fork time or a change that could have no effect. */
   async plan(from_s: number, overrides: ForkOverrides): Promise<ForkPlan> {
     const { recording } = this;
     const [end_s, forked_s] = [recording.result.simulated_s, this.forks.at(-1)?.from_s ?? 0];
@@ -110,7 +110,6 @@ export class Replayer {
     return folder === undefined ? runOnce(inputs, seed, setup) : runIntoFolder(folder, inputs, seed, setup);
   }
 
-  /** Holds a run against the record. */
   async compareWithRecord(run: (observers: RunObserver[]) => Promise<RunResult>): Promise<ReplayComparison> {
     const comparer = new RecordComparer(this.recording.realPath);
     let difference: RecordDifference | undefined;
@@ -128,7 +127,7 @@ export class Replayer {
     return host;
   }
 
-  /** Only a fault knows whether it still reads an option after its injection, so a trial run finds out. */
+  /** Refuses a changed option that an injected fault never reads again. A trial run with getters detects the reads. */
   private async checkOptionsAreRead(plan: ForkPlan): Promise<void> {
     const unread = new Map<string, { position: number; option: string; injected_s: number }>();
     for (const { path } of plan.changes) {

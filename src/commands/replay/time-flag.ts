@@ -1,7 +1,10 @@
 import { InputError } from "../../protocol/errors.js";
 import { duration } from "../../text/values.js";
 
-/** A duration since the start, or `12:34` or `1:02:03` as a run prints its times. To the millisecond, as records are. */
+/**
+ * Parses a duration since the start, or a clock time such as `12:34` or `1:02:03`.
+ * Rounds to milliseconds, like records.
+ */
 export function parseTimeFlag(flag: string, text: string): number {
   const [clockTime, hours = 0, minutes, seconds] =
     /^\s*(?:(\d+):(?=[0-5]\d:))?(\d+):([0-5]\d(?:\.\d+)?)\s*$/.exec(text) ?? [];

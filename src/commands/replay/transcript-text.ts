@@ -1,4 +1,4 @@
-// An agent's transcript, line by line. All of a record's text is printed as text.
+// Formats an agent's transcript for the terminal. All text from the record is sanitized.
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { FirstDamage, TranscriptEntry } from "./transcript.js";
 import { formatClock, formatRoundedDuration, formatNumber } from "../../text/format.js";
@@ -17,10 +17,10 @@ export class TranscriptFormatter {
 
   format(entry: TranscriptEntry): string[] {
     const when = colors.dim(formatClock(entry.t).padStart(7));
-    const marker = (words: string): string => `${when}  ${colors.cyan(`--- ${words} ---`)}`;
+    const marker = (text: string): string => `${when}  ${colors.cyan(`--- ${text} ---`)}`;
     if (entry.type === "remedy") return [marker(`${safeText(entry.action)}: ${safeText(entry.message)}`)];
     const markers = this.markersBefore(entry).map(marker);
-    const line = (label: string, words: string): string => `${when}  ${label}  ${words}`;
+    const line = (label: string, text: string): string => `${when}  ${label}  ${text}`;
     const damageMarker = this.isDamage(entry) ? `  ${colors.red(colors.bold("<-- the damage"))}` : "";
     switch (entry.event_type) {
       case "compaction":

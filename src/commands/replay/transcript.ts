@@ -1,4 +1,4 @@
-// What one agent saw, from any record.
+// Reads one agent's transcript from a record.
 import { agentName } from "../../config/fleet/agents.js";
 import { InputError } from "../../protocol/errors.js";
 import type { RecordEvent } from "../../protocol/record.js";
@@ -15,7 +15,7 @@ export type TranscriptEntry = StepEvent | RemedyEvent;
 
 export interface FirstDamage {
   t: number;
-  /** What it was, as a sentence. */
+  /** One sentence that says what went wrong. */
   description: string;
   /** The step that broke a trajectory expectation. */
   step?: StepEvent;
@@ -38,17 +38,17 @@ export function findFirstDamage(agent: string, { result, tracker }: Recording): 
       const step = broken ? steps?.findLast((each) => each.agent === agent) : undefined;
       return step ? [{ t: step.t, description: sentence ?? `It broke "${expectation}".`, step, until_s: step.t }] : [];
     })
-    .sort((one, other) => one.t - other.t);
+    .sort((a, b) => a.t - b.t);
   const [onset] = tracker
     .incidentsOf(agent)
     .flatMap(({ fault, onsetAt: t }) =>
       t === undefined ? [] : { t, description: `${fault} took hold.`, until_s: t + AFTER_ONSET_S },
     )
-    .sort((one, other) => one.t - other.t);
+    .sort((a, b) => a.t - b.t);
   return breach ?? onset;
 }
 
-/** Gives the agent's steps, and the remedies that reached it, in order. */
+/** Calls `onEntry` for each of the agent's steps and each remedy applied to it, in order. */
 export async function readTranscript(
   { path }: Recording,
   span: { agent: string; from_s: number; until_s: number },

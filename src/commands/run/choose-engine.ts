@@ -4,7 +4,10 @@ import type { Inputs } from "../../protocol/inputs.js";
 import { type LiveSettings, liveOptionsOf } from "../shared/live-engine/options.js";
 import type { RunFlags } from "./flags.js";
 
-/** The live engine's options, or none for the embedded engine. With no flag to decide, live needs a local nats-server. */
+/**
+ * Returns the live engine's options, or none for the embedded engine.
+ * The default is live if nats-server is installed.
+ */
 export function chooseEngine(
   flags: RunFlags,
   inputs: Inputs,

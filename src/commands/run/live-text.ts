@@ -8,12 +8,12 @@ import type { Print } from "../../terminal/print.js";
 import { openProgress, type ProgressIndicator } from "../../terminal/progress.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
 
-/** Messages that make no sense are all in the record, but only the first few are shown. */
+/** The record has every invalid message that was ignored, but only the first few are printed. */
 const MAX_IGNORED_SHOWN = 10;
 
 type Colorize = (text: string) => string;
 
-/** Tells the story of a run as it happens. */
+/** Prints a line for each notable event of a run, as it happens. */
 export class EventPrinter implements RunObserver {
   private progress: ProgressIndicator | undefined;
   private duration_s = 0;

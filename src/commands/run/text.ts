@@ -1,3 +1,4 @@
+// The summary that `run` prints at the end.
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatShellCommand } from "../../text/shell.js";
 import { findBrokenExpectations, formatStepRow } from "./report/trajectory.js";

@@ -4,7 +4,10 @@ import type { OnRead } from "../../storage/record-reader.js";
 import { resolveLatest, POSTMORTEM_FILE, RECORD_FILE, REPORT_FILE } from "../../storage/results-folder.js";
 import { saveReportPage } from "../shared/report/report-file.js";
 
-/** Writes `report.html` from a run's record, and gives its path. Writes `postmortem.md` too, unless a user edited it. */
+/**
+ * Writes `report.html` from a run's record, and returns its path.
+ * Also writes `postmortem.md`, unless a user edited it.
+ */
 export async function writeRunReport(givenFolder: string, signal?: AbortSignal, onRead?: OnRead): Promise<string> {
   const folder = resolveLatest(givenFolder);
   // Loaded on demand, because the chart library is slow to import.

@@ -9,7 +9,7 @@ import { seedsFrom } from "../../support/runs.js";
 
 const flags = { listen: "127.0.0.1" };
 
-it("draws a surprise from its seed: that many faults, each its own, on agents of their own, in time to be cured", () => {
+it("draws a surprise from its seed: distinct faults on distinct agents, early enough to be cured", () => {
   const inputs = loadInputs({ scenario: "healthy" });
   const holds = fc.property(fc.nat(), fc.integer({ min: 0, max: 7 }), (seed, count) => {
     const drawn = drawRandomFaults(inputs, count, seed);

@@ -10,7 +10,10 @@ const NO_COLOR_ENV = { NO_COLOR: "1" };
 /** Nobody is idle and MCP calls are frequent, so that a fault soon gets its opportunity. */
 const BUSY_FLEET = { extends: "standard", tasks: { load: "99%" }, tools: { mcp__github__search_code: { weight: 60 } } };
 
-/** Hosts a game day with the built command line. Its hours leave a slow machine time: a test stops it. */
+/**
+ * Hosts a game day with the built command line.
+ * It lasts hours, to give a slow machine time, so a test must stop it.
+ */
 export async function hostGameDay(scenario: object, args: string[] = [], env: Record<string, string> = {}) {
   const file = scratchFile("exercise.yaml", { duration: "12h", horizon: "12h", fleet: BUSY_FLEET, ...scenario });
   const started = startCli(["gameday", file, "--seed", "1", "--speed", "120", ...args], { ...NO_COLOR_ENV, ...env });
@@ -57,7 +60,7 @@ export async function hostGameDay(scenario: object, args: string[] = [], env: Re
       await started.printed(/Both links now show the debrief/);
       return JSON.parse(stored("scoreboard.json")).results;
     },
-    /** Another command of the same user on the same machine. */
+    /** Runs another command as the same user, so that it finds this exercise. */
     runCli: (...words: string[]) => cli(words, NO_COLOR_ENV, started.folder),
   };
 }

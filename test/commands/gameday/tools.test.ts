@@ -13,7 +13,7 @@ import { hostGameDay, POLL_OPTIONS } from "./support.js";
 
 type Day = Awaited<ReturnType<typeof hostGameDay>>;
 
-/** Goes by the commands on the responders' page, as a person would. */
+/** Reads a value from the commands on the responders' page, as a person would. */
 async function fromPage(day: Day, pattern: RegExp) {
   return pattern.exec((await day.request(day.responder, "/agents/cto")).text)![1]!;
 }
@@ -53,7 +53,7 @@ describeWithNats("a game day's tools", () => {
     await day.request(day.responder, "/api/withdrawals", { name, agents: ["cso"], diagnosis: "mcp-drop" });
     const withdrawal = await day.recorded("withdrawal");
     await expect.poll(() => day.record().at(-1).t, POLL_OPTIONS).toBeGreaterThan(withdrawal.t + 120);
-    // One may have been on its way.
+    // One alarm may already have been in flight.
     expect(day.events("alarm").filter(({ t }) => t > withdrawal.t).length).toBeLessThanOrEqual(1);
 
     const { people } = await day.stop();

@@ -228,7 +228,7 @@ describe("fresh draws", () => {
     expect(new ReseedableRandom(draws, 1, "cto").normal()).toBe(fresh);
   });
 
-  it("give each fork its own course, which --draws finds again", async () => {
+  it("make each fork differ, and --draws reproduces one", async () => {
     const original = await storeRun(short([{ fault: "reasoning-loop", agent: "cto", at: "1m" }], "oracle"));
     const plan = await original.replayer.plan(0, { set: ["scenario.faults.0.expect.recover_within=20s"] });
     const { failed, incidents } = await runForks(original.replayer, plan, 10);

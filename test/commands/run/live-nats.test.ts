@@ -8,7 +8,7 @@ import { isAlive, notesIn, programsIn, tempFoldersIn } from "../../support/lefto
 import { describeWithNats, startTestServer } from "../../support/nats.js";
 import { scratchFile } from "../../support/runs.js";
 
-/** Only the test ends it. */
+/** A run that lasts until the test stops it. */
 const ENDLESS = ["healthy", "--set", "scenario.duration=12h"];
 const short = () =>
   scratchFile("short.yaml", {

@@ -9,7 +9,7 @@ import { scratchFile } from "../../support/runs.js";
 
 const outage = (down: string) => ({ fault: "broker-outage", at: "1m", with: { down } });
 const serversIn = (folder: string) => programsIn(folder).map(({ pid }) => pid);
-/** A note may go between the listing and the reading, so a poll that throws tries again. */
+/** A process's file may vanish between listing and reading, so a poll that throws tries again. */
 const untilServers = (folder: string, count: number) =>
   expect.poll(() => serversIn(folder), POLL_OPTIONS).toHaveLength(count);
 

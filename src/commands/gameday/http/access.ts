@@ -1,4 +1,4 @@
-// Who a request comes from, and how much they may ask.
+// Authentication by token, and rate limits.
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { Request, RequestHandler } from "express";
 import { ipKeyGenerator, rateLimit } from "express-rate-limit";
@@ -8,7 +8,7 @@ export type AccessRole = (typeof ACCESS_ROLES)[number];
 export type AccessTokens = Record<AccessRole, string>;
 
 export const MAX_BODY_BYTES = 32 * 1024;
-/** For each address and link. An open page reads once a second, and a whole team may come through one tunnel. */
+/** Per IP address and role. An open page reads once a second, and a whole team may come through one tunnel. */
 export const RATE_LIMITS = { window_s: 10, reads: 1000, writes: 100, unauthenticated: 50 };
 
 export function generateTokens(): AccessTokens {
@@ -19,12 +19,12 @@ export function generateTokens(): AccessTokens {
 export function roleOf({ headers, query }: Request, tokens: AccessTokens): AccessRole | undefined {
   const token = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? query.token;
   if (typeof token !== "string") return undefined;
-  // Digests have one length, which a comparison in constant time needs.
+  // A constant-time comparison needs inputs of equal length, so compare digests.
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
   return ACCESS_ROLES.find((role) => timingSafeEqual(digest(token), digest(tokens[role])));
 }
 
-/** Strangers, responders and the host are counted apart, so that none can lock another out. */
+/** Unauthenticated clients, responders and the host are counted separately, so that none can lock another out. */
 export function limitRate(tokens: AccessTokens): RequestHandler {
   const bucketOf = (request: Request): "reads" | "writes" | "unauthenticated" => {
     if (roleOf(request, tokens) === undefined) return "unauthenticated";

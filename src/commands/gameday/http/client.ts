@@ -5,7 +5,10 @@ import { sanitize } from "../../../terminal/terminal.js";
 
 const REQUEST_TIMEOUT_MS = 10_000;
 
-/** Gives the answer's text. With a body it is a POST. No message repeats the link, which holds the token. */
+/**
+ * Sends a GET, or a POST if there is a body, and returns the response's text.
+ * Errors omit the link: it holds the token.
+ */
 export async function requestExercise(
   join: string | undefined,
   path: string,

@@ -1,4 +1,4 @@
-// What people send, as checked values. The page and `act` send the same.
+// Validates the API's request bodies, which are the same from the page and from `act`.
 import { z } from "zod";
 import { unwrap } from "../../../config/files/check-schema.js";
 import { parseNumber } from "../../../text/values.js";
@@ -45,7 +45,7 @@ function dataOrThrow<T>(parsed: z.ZodSafeParseResult<T>): T {
   throw new InputError(problems.slice(0, 5).join("; ").slice(0, 500));
 }
 
-/** The fleet's own spelling of each name, once. `all` stands for every agent. */
+/** Returns the agents' canonical names, without duplicates. `all` stands for every agent. */
 export function resolveAgents(given: string[], fleet: FleetSpec): string[] {
   const names = fleet.agents.map((agent) => agent.name);
   const found = given.flatMap((requested) => {
@@ -63,12 +63,12 @@ export function toRemedy({ action, args: given }: z.output<typeof requestSchemas
   return { action, args };
 }
 
-/** An entry as a scenario would have it. `random` leaves the agent to the seed. */
+/** Turns the host's request into a scenario's fault entry. With `random`, the seed chooses the agent. */
 export function toScenarioFault(request: z.output<typeof requestSchemas.fault>, fleet: FleetSpec): ScenarioFault {
   const fault = faults[request.fault];
   if (fault === undefined) throw new Error(`There is no fault ${request.fault}.`);
   const given = normalizeArgs(request.args, fault.options.shape, fault.name);
-  // A host who injects a fault wants it to strike.
+  // A host who injects a rare fault wants it to take effect, so `rare` supplies options that ensure it.
   const { rare } = modeOf(fault, dataOrThrow(fault.options.safeParse(given)));
   const options = dataOrThrow(fault.options.safeParse({ ...rare, ...given }));
   const [problem] = fault.problems?.(options, fleet) ?? [];
@@ -83,7 +83,7 @@ export function toScenarioFault(request: z.output<typeof requestSchemas.fault>, 
   };
 }
 
-/** A field that was left empty means its default. */
+/** Canonicalizes the keys and converts the values. Empty fields are dropped, so that they get their defaults. */
 function normalizeArgs(given: Record<string, unknown>, shape: z.ZodRawShape, owner: string): Record<string, unknown> {
   const known = Object.keys(shape);
   const pairs = Object.entries(given).filter(([, value]) => !isBlank(value));
@@ -102,7 +102,7 @@ function isBlank(value: unknown): boolean {
   return typeof value === "string" && value.trim() === "";
 }
 
-/** A form and a command line have only text. What does not convert is left for the schema to refuse. */
+/** Forms and command lines send only strings. A value that does not convert is left for the schema to reject. */
 function coerceToSchema(value: unknown, schema: z.core.$ZodType | undefined): unknown {
   if (typeof value !== "string" || schema === undefined) return value;
   const innerSchema = unwrap(schema);

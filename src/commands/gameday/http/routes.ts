@@ -24,9 +24,9 @@ export interface ServerContext {
   metrics: Metrics;
   /** Commands that a responder can run about this agent. */
   exampleCommands(agent: string, link: string): ExampleCommand[];
-  /** There is none before the end. */
+  /** Set when the exercise has ended. */
   debrief?: Debrief;
-  /** The host has ended the debrief. */
+  /** Called when the host ends the debrief. */
   onClose(): void;
 }
 
@@ -103,10 +103,10 @@ export function hostRoutes(context: ServerContext, tokens: AccessTokens, respond
   const { exercise } = context;
   const pageRoute = createPageRoute(context, tokens, responderLink);
   const actionRoute =
-    (answer: string, action: () => void): RequestHandler =>
+    (message: string, action: () => void): RequestHandler =>
     (_request, response) => {
       action();
-      response.send(answer);
+      response.send(message);
     };
 
   return Router()
@@ -150,7 +150,7 @@ export function hostRoutes(context: ServerContext, tokens: AccessTokens, respond
     });
 }
 
-/** `action` gets the checked request, and says in a sentence what it did. */
+/** `action` gets the validated body, and returns a sentence that says what it did. */
 function validatedRoute<Schema extends z.ZodType>(
   schema: Schema,
   action: (request: z.output<Schema>) => string,
@@ -160,7 +160,7 @@ function validatedRoute<Schema extends z.ZodType>(
 
 type RenderScreen = (viewer: Viewer, request: Request) => Screen;
 
-/** Once there is a debrief, every page turns into it. */
+/** Once the debrief exists, every page route renders it instead. */
 function createPageRoute(
   context: ServerContext,
   tokens: AccessTokens,

@@ -20,7 +20,7 @@ export interface GameDayServer {
   close(): Promise<void>;
 }
 
-/** It logs no request, because a link holds its token. */
+/** Requests are not logged, because their URLs hold tokens. */
 export async function startServer(context: ServerContext, address: string, port = 0): Promise<GameDayServer> {
   const tokens = generateTokens();
   const app = express().disable("x-powered-by").disable("etag");
@@ -36,7 +36,7 @@ export async function startServer(context: ServerContext, address: string, port 
   const links = { host: `${origin}/host?token=${tokens.host}`, responder: `${origin}/?token=${tokens.responder}` };
 
   app.use((_request, response, next) => {
-    // Whatever is not sent as a page or as JSON is plain text, also where it quotes the request.
+    // Default to plain text, so that a response that quotes the request is never rendered as HTML.
     response.type("text").set({
       "Content-Security-Policy": `${CONTENT_SECURITY_POLICY}; frame-ancestors 'none'`,
       "Referrer-Policy": "no-referrer",
@@ -66,7 +66,7 @@ export async function startServer(context: ServerContext, address: string, port 
   };
 }
 
-/** Only messages that were written for a responder go out. Any other could tell of the scenario. */
+/** Sends only messages that were written for responders. Any other error could reveal the scenario. */
 const handleError: ErrorRequestHandler = (error: Error & { status?: number }, _request, response, next) => {
   if (response.headersSent) return next(error);
   const send = (status: number, text: string): void => void response.status(status).type("text").send(text);

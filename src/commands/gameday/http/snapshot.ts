@@ -6,7 +6,7 @@ import type { AgentHistory, AgentState, MonitoredAgent } from "../../../telemetr
 export const SNAPSHOT_VERSION = 1;
 const MAX_SNAPSHOT_ENTRIES = 50;
 
-/** What `inspect --json` prints. For one agent it has that agent alone, and its history. */
+/** What `inspect --json` prints. If one agent is selected, it has only that agent, with its history. */
 export interface ExerciseSnapshot {
   kind: "inspect";
   version: typeof SNAPSHOT_VERSION;

@@ -17,7 +17,7 @@ export function renderDebriefPage(debrief: Debrief, { role, link }: Viewer): Scr
   return { title: TITLE, body: renderBody(debrief, (file) => link(`/${file}`), close) };
 }
 
-/** For the run's folder: it needs no server. */
+/** The standalone page that is stored in the run's folder. */
 export function renderDebriefFile(debrief: Debrief): string {
   return page({ title: TITLE, head: STYLE_TAG, body: renderBody(debrief, (file) => file, false) });
 }
@@ -58,7 +58,7 @@ function renderBody(
   </div>`;
 }
 
-/** A cell's first line is its point, and the others stand small under it. */
+/** A cell's first line is its main text. Further lines go under it in small type. */
 function renderTable({ head, rows }: TextTable): Html {
   const cell = (text: string): Content =>
     text.split("\n").map((line, position) => (position === 0 ? line : html`<small>${line}</small>`));

@@ -1,11 +1,12 @@
-// The script sends a form as JSON, and leaves alone whatever is marked `data-keep` when it updates a page.
+// Form controls.
+// web/dashboard.js submits each form as JSON, and skips elements marked `data-keep` when it updates a page.
 import { type Content, type Html, html } from "../../../page/html.js";
 import { MAX_TEXT_LENGTH } from "../http/requests.js";
 
 interface SelectOption {
   name: string;
   description: string;
-  /** The fields that come with it. */
+  /** Extra fields, shown while this option is selected. */
   fields?: Content;
 }
 
@@ -32,7 +33,7 @@ export function select(label: string, name: string, options: string[], prompt?: 
   </label>`;
 }
 
-/** A list, under which the chosen item's description and fields appear. */
+/** A select box that shows the selected option's description and fields under it. */
 export function selectWithDetails(label: string, name: string, choices: SelectOption[]): Html {
   const renderDetails = ({ name: value, description, fields }: SelectOption): Html =>
     html`<fieldset data-for="${value}" hidden disabled>
@@ -51,15 +52,15 @@ export function selectWithDetails(label: string, name: string, choices: SelectOp
 interface ButtonOptions {
   path: string;
   label: Content;
-  /** Sent with it. */
+  /** The request's JSON body. */
   body?: object;
-  /** `name` adds the responder's name. */
+  /** `name` adds the responder's name to the body. */
   extraField?: "name";
   confirm?: string;
   variant?: "primary" | "danger";
   /** For a screen reader, where the label alone does not say what it acts on. */
   ariaLabel?: string;
-  /** Keeps it apart from its neighbours as the page changes. */
+  /** Lets morphdom tell this button from its neighbours when the page updates. */
   id: string;
 }
 

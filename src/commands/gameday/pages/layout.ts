@@ -20,12 +20,13 @@ export interface ExampleCommand {
 
 export interface Viewer {
   role: AccessRole;
-  /** A path with the visitor's own token. */
+  /** Adds the viewer's token to a path. */
   link(path: string): string;
   responderLink: string;
   exampleCommands(agent: string): ExampleCommand[];
 }
 
+/** The part of a page that is re-rendered at every update. */
 export interface Screen {
   title: string;
   body: Html;
@@ -36,7 +37,7 @@ const STYLE = REPORT_STYLE + readWebFile("dashboard.css");
 const MORPHDOM = readFileSync(createRequire(import.meta.url).resolve("morphdom/dist/morphdom-umd.min.js"), "utf8");
 const SCRIPT = readWebFile("dashboard.js");
 
-/** A browser hashes the text with its line ends as LF. */
+/** A browser normalizes line endings to LF before it hashes inline scripts and styles. */
 const cspHash = (text: string): string =>
   `'sha256-${createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("base64")}'`;
 
@@ -53,7 +54,7 @@ export const CONTENT_SECURITY_POLICY = [
 export const STYLE_TAG = new Html(`<style>${STYLE}</style>`);
 const HEAD = [STYLE_TAG, new Html(`<script>${MORPHDOM}</script><script type="module">${SCRIPT}</script>`)];
 
-/** An open page asks for its screen alone, and changes what differs. */
+/** Renders the whole page, or only its `#screen` element for an open page that polls for updates. */
 export function renderResponse({ title, body }: Screen, screenOnly: boolean): string {
   const screen = html`<div id="screen" data-title="${title}">${body}</div>`;
   if (screenOnly) return screen.markup;
@@ -98,7 +99,7 @@ export function panel(id: string, title: string, ...contents: Content[]): Html {
 
 export const emptyState = (text: string): Html => html`<p class="muted">${text}</p>`;
 
-/** A list that scrolls, also by keyboard. */
+/** A scrollable region that the keyboard can focus. */
 export function scrollRegion(label: string, contents: Content): Html {
   return html`<div class="scroller" tabindex="0" role="region" aria-label="${label}">${contents}</div>`;
 }

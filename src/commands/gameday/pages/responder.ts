@@ -1,4 +1,4 @@
-// What a responder has beside the fleet: the briefing, the forms, the activity and the commands.
+// The parts that responders' pages share: the briefing, the forms, the activity log and the example commands.
 import { faults } from "../../../faults/index.js";
 import { type Action, ACTIONS, actions } from "../../../protocol/control.js";
 import { type Content, type Html, html } from "../../../page/html.js";
@@ -9,7 +9,7 @@ import { DIAGNOSES } from "../http/requests.js";
 import { button, selectWithDetails, textField } from "./forms.js";
 import { renderLatestActivity, panel, type Viewer } from "./layout.js";
 
-/** What an argument that is left empty means. */
+/** Each remedy's default argument, shown in its empty field. */
 const ARG_PLACEHOLDERS: Partial<Record<Action, string>> = {
   context_reset: "true",
   mcp_restart: "all",
@@ -20,7 +20,7 @@ const ARG_PLACEHOLDERS: Partial<Record<Action, string>> = {
   set_strategy: "Recreate",
 };
 
-/** `agent` is the one whose page this is. */
+/** `agent` is given on an agent's own page. */
 export function renderResponderLayout(view: ResponderView, viewer: Viewer, main: Content, agent?: string): Html {
   const { briefing, activity, monitor } = view;
   const entries = activity.entries.filter((entry) => agent === undefined || (entry.agent ?? agent) === agent);

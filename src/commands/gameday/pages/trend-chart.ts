@@ -3,14 +3,14 @@ import { formatClock, formatNumber } from "../../../text/format.js";
 import type { AgentHistory } from "../../../telemetry/fleet-monitor.js";
 
 const [WIDTH, HEIGHT] = [200, 40];
-/** So that the first few points do not stretch across the chart. */
+/** The time axis spans at least this, so that the first few points do not stretch across the chart. */
 const MIN_SPAN_S = 600;
 
 type Point = [t: number, value: number];
 
 interface TrendSeries {
   title: string;
-  /** The scale goes up to at least this, so that a healthy wobble stays small. */
+  /** The y axis goes up to at least this, so that normal variation looks small. */
   minScale: number;
   points(history: AgentHistory): Point[];
 }
@@ -48,7 +48,7 @@ export const TREND_SERIES = {
   },
 } satisfies Record<string, TrendSeries>;
 
-/** Drawn by hand, since every open page gets it anew each second. */
+/** Plain SVG without the chart library, because it is rendered every second for every open page. */
 export function renderTrendChart(
   { title, minScale, points: pointsOf }: TrendSeries,
   history: AgentHistory,

@@ -1,4 +1,4 @@
-// What a monitor saw around an incident. It takes a second reading, since only the first tells where to look.
+// Collects the telemetry around each incident. This is a second pass over the record: the first finds the incidents.
 import { faults } from "../../../faults/index.js";
 import { TICK_S } from "../../../protocol/alarm.js";
 import type { RecordEvent } from "../../../protocol/record.js";
@@ -19,7 +19,7 @@ const PROGRESS_SIGNALS = ["token_rate.tokens_per_minute", "task.progress_percent
 
 export interface SignalSeries {
   signal: string;
-  /** An alert gave it as a reason. */
+  /** Whether an alert's reason named this signal. */
   cited: boolean;
   /** Null while the signal was absent. */
   points: { t: number; value: number | null }[];
@@ -40,21 +40,24 @@ export interface Evidence {
   blocked?: { t: number; tool: string };
 }
 
-/** The first few signals that moved, or failing that, that were there at all. */
+/** The first few signals to chart. Those that changed come before constant ones, and absent ones are left out. */
 export function selectSignals({ series }: Evidence): SignalSeries[] {
   const distinctValues = ({ points }: SignalSeries): number =>
     Math.min(2, new Set(points.flatMap(({ value }) => value ?? [])).size);
-  const present = series.filter((one) => distinctValues(one) > 0);
-  return present.sort((one, other) => distinctValues(other) - distinctValues(one)).slice(0, MAX_SIGNALS);
+  const present = series.filter((each) => distinctValues(each) > 0);
+  return present.sort((a, b) => distinctValues(b) - distinctValues(a)).slice(0, MAX_SIGNALS);
 }
 
 export class EvidenceReader implements Reader {
   readonly evidence: Evidence[];
   done = false;
   private readonly fleet: FleetView;
-  /** Those whose `at` the reading has passed. Steps at that very time stand on either side of it. */
+  /**
+   * Incidents whose onset or injection event has been read.
+   * Times alone cannot order steps that share its timestamp.
+   */
   private readonly begun = new Set<Incident>();
-  /** The record holds what was sent during a broker's outage, and no monitor saw that. */
+  /** Broker outages in progress. The record holds the telemetry sent during them, but no monitor received it. */
   private readonly outages = new Set<number>();
   private nextTick = 0;
 
@@ -97,7 +100,10 @@ export class EvidenceReader implements Reader {
     }
   }
 
-  /** At each tick, as the rules see them. Where ticks must share a point, it is the highest, so that no spike is lost. */
+  /**
+   * Reads the signals at a tick, as rules do.
+   * Ticks that share a chart point keep their maximum, so that no spike is lost.
+   */
   private sample(t: number): void {
     this.done = this.evidence.every(({ to }) => t > to);
     const openGaps = this.run.tracker.interferences.filter(({ from, to = Infinity }) => from <= t && t < to);

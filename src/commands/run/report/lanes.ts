@@ -6,7 +6,7 @@ import { note } from "../../../page/components.js";
 import { formatClock, formatRoundedDuration } from "../../../text/format.js";
 import type { Lane, LaneSpan, RecordedRun } from "./recorded-run.js";
 
-/** Each is shared out among the lanes, which bounds the page's size however long the run was. */
+/** These totals are divided among the lanes, which bounds the page's size however long the run was. */
 const MAX_SHAPES = { spans: 20_000, marks: 6000 };
 const MAX_SLICES = 1000;
 const BAR_PX = 14;
@@ -28,7 +28,7 @@ interface Mark {
   tooltip: string;
 }
 
-/** The fills that stand for something whatever the reader's sight. A page needs them once. */
+/** Patterned fills, so that no meaning depends on colour alone. A page must include them once. */
 export const FILL_PATTERNS = html`<svg class="patterns" aria-hidden="true">
   <pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
     <rect width="5" height="5" fill="var(--wasted-soft)" />
@@ -95,7 +95,7 @@ interface Scale {
 function renderLane(lane: Lane, { until, ticks, slices, markSlices }: Scale): Html {
   const at = (t: number): string => percent(t, until);
   const marks = thinMarks(collectMarks(lane), until / markSlices);
-  const rows = marks.reduce((most, { kind }) => Math.max(most, Math.abs(MARKS[kind].row)), 0);
+  const rows = marks.reduce((max, { kind }) => Math.max(max, Math.abs(MARKS[kind].row)), 0);
   const top = 3 + rows * ROW_PX;
   const height = 2 * top + BAR_PX;
   const box = (name: string, from: number, to: number, y: number, boxHeight: number): Html =>
@@ -144,12 +144,12 @@ function collectMarks({ incidents, alerts, attempts }: Lane): Mark[] {
   ];
 }
 
-/** One mark of a kind in each slice of time. */
+/** Keeps one mark of each kind in each time slice. */
 function thinMarks(marks: readonly Mark[], slice_s: number): Mark[] {
   return [...new Map(marks.map((mark) => [`${mark.kind} ${Math.floor(mark.t / slice_s)}`, mark])).values()];
 }
 
-/** Two bars of a kind that touch would show a seam. */
+/** Adjacent bars of the same kind would show a seam between them. */
 function mergeAdjacentSpans(spans: readonly LaneSpan[]): LaneSpan[] {
   const bars: LaneSpan[] = [];
   for (const span of spans) {
@@ -160,7 +160,7 @@ function mergeAdjacentSpans(spans: readonly LaneSpan[]): LaneSpan[] {
   return bars;
 }
 
-/** Each slice of time goes to the kind that filled most of it. */
+/** Gives each time slice the kind of span that filled most of it. */
 function downsampleSpans(spans: readonly LaneSpan[], slice_s: number): LaneSpan[] {
   const filled: Map<SpanKind, number>[] = [];
   for (const { kind, from, to } of spans) {
@@ -171,7 +171,7 @@ function downsampleSpans(spans: readonly LaneSpan[], slice_s: number): LaneSpan[
   }
   const end = spans.at(-1)?.to ?? 0;
   return filled.flatMap((kinds, slice) => {
-    const [kind] = [...kinds].reduce((most, one) => (one[1] > most[1] ? one : most));
+    const [kind] = [...kinds].reduce((longest, entry) => (entry[1] > longest[1] ? entry : longest));
     return { kind, from: slice * slice_s, to: Math.min(end, (slice + 1) * slice_s) };
   });
 }

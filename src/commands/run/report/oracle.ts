@@ -12,7 +12,7 @@ import { RecordedRun } from "./recorded-run.js";
 export interface OracleComparison {
   /** How the comparison was made, or why there is none. */
   note: string;
-  /** The same incident under `oracle`. One that the scenario did not plan has none. */
+  /** Each incident's result under `oracle`. An incident that the scenario did not plan has no entry. */
   incidents: Map<Incident, IncidentResult>;
 }
 
@@ -58,7 +58,7 @@ export async function compareWithOracle(run: RecordedRun, signal?: AbortSignal):
 
 const keyOf = ({ entry, fault, agent }: Incident): string => JSON.stringify([entry, fault, agent]);
 
-/** The run stops when its last incident closes, since nothing after that can change one. */
+/** The run stops when its last incident closes, since nothing later can change an incident's result. */
 async function runOracle(
   { header }: RecordedRun,
   signal?: AbortSignal,

@@ -2,9 +2,9 @@ import type { ReportedIncident } from "./report-data.js";
 
 export interface IncidentPhase {
   name: "detecting" | "remedying" | "resuming";
-  /** Whole seconds, rounded so that the phases add up to the rounded whole. */
+  /** Whole seconds, rounded so that the phases add up to the rounded total. */
   length_s: number;
-  /** What else there is to know about it. */
+  /** Set if the phase had no alert or did not finish. */
   remark?: string;
 }
 

@@ -19,7 +19,7 @@ export function renderPostmortem(report: RunReportData): string {
   const incidents = report.incidents.slice(0, MAX_ROWS);
   const linesPerIncident = (describe: (incident: ReportedIncident) => string[]): string[] =>
     incidents.flatMap((incident) =>
-      describe(incident).map((said) => `**${escapeMarkdown(formatIncidentName(incident))}:** ${escapeMarkdown(said)}`),
+      describe(incident).map((line) => `**${escapeMarkdown(formatIncidentName(incident))}:** ${escapeMarkdown(line)}`),
     );
   const describePhases = (incident: ReportedIncident): string[] => {
     const phases = splitIntoPhases(incident, horizon, until);
@@ -31,10 +31,10 @@ export function renderPostmortem(report: RunReportData): string {
   const figures = buildImpactTiles(report).map(([label, value, detail]) =>
     escapeMarkdown(`${label}: ${value} (${detail})`),
   );
-  const events = run.timeline.map(({ t, agent = "", label, text: said }) => [formatClock(t), agent, label, said]);
+  const events = run.timeline.map(({ t, agent = "", label, text }) => [formatClock(t), agent, label, text]);
   const compared = incidents.some(({ oracle }) => oracle !== undefined);
-  const breaches = findBrokenExpectations(report.result).flatMap(({ sentence: how, steps }) => [
-    escapeMarkdown(how),
+  const breaches = findBrokenExpectations(report.result).flatMap(({ sentence: explanation, steps }) => [
+    escapeMarkdown(explanation),
     steps.length > 0 ? table(STEP_HEAD, steps.map(formatStepRow)) : "",
   ]);
   return document([

@@ -5,7 +5,7 @@ import type { IncidentTracker, ScoredAlert } from "../../../score/incident-track
 import { Scorer } from "../../../score/scorer.js";
 import { type TimelineEntry, toTimelineEntry, alertToTimelineEntry, describeSender } from "./timeline.js";
 
-/** Counted apart, so that a flood of false alarms cannot crowd out an incident. */
+/** Limited separately, so that a flood of false alarms cannot crowd out an incident. */
 const MAX_TIMELINE_ENTRIES = { inIncidents: 1500, elsewhere: 500 };
 
 export interface LaneSpan {
@@ -14,7 +14,7 @@ export interface LaneSpan {
   to: number;
 }
 
-/** A remedy, from its sending to its answer. A change from outside is its own answer. */
+/** A remedy that was sent, and the agent's response. A change from outside counts as applied at once. */
 export interface RemedyAttempt {
   t: number;
   action: string;
@@ -28,7 +28,7 @@ export interface Lane {
   spans: LaneSpan[];
   alerts: ScoredAlert[];
   attempts: RemedyAttempt[];
-  /** The attempts that have no answer yet. */
+  /** The attempts that have no response yet. */
   pending: RemedyAttempt[];
   incidents: readonly Incident[];
 }
@@ -41,7 +41,7 @@ export class RecordedRun {
   readonly timeline: TimelineEntry[] = [];
   omittedEntries = 0;
   end: EndEvent | undefined;
-  /** The last moment that the record has. */
+  /** The time of the record's latest event. */
   until = 0;
   private readonly remainingEntries = { ...MAX_TIMELINE_ENTRIES };
   private newAlert: ScoredAlert | undefined;
@@ -100,7 +100,7 @@ export class RecordedRun {
   }
 }
 
-/** Useful time from `since` to `until` turns out to have been wasted. */
+/** Reclassifies the useful time from `since` to `until` as wasted. */
 function markWasted(spans: LaneSpan[], since: number, until: number): void {
   for (const span of spans.splice(spans.findLastIndex(({ to }) => to <= since) + 1)) {
     const lost: LaneSpan = { kind: "wasted", from: Math.max(span.from, since), to: Math.min(span.to, until) };

@@ -1,4 +1,4 @@
-// Which of an incident's remedies worked, and which were tried in vain.
+// Which of an incident's remedies worked, and which were ineffective.
 import { formatClock, formatCount } from "../../../text/format.js";
 import type { ReportedIncident } from "./report-data.js";
 import type { Incident } from "../../../score/incident.js";
@@ -30,7 +30,7 @@ export function classifyRemedies(incident: ReportedIncident, { lanes, until }: R
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
   const withoutRemedy = curing === undefined ? describeEndWithoutRemedy(incident) : [];
-  const curingFirst = [...worked].sort(([one], [other]) => Number(other === curing) - Number(one === curing));
+  const curingFirst = [...worked].sort(([a], [b]) => Number(b === curing) - Number(a === curing));
   return { worked: [...withoutRemedy, ...describeAttempts(curingFirst)], ineffective: describeAttempts([...inVain]) };
 }
 
@@ -44,17 +44,17 @@ function describeEndWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident)
   ];
 }
 
-/** The record says who ended a cause, but not with what. That is the remedy which finished nearest to the moment. */
+/** The record says who ended a cause, but not with which remedy. Take the remedy that finished closest to the cure. */
 function findCuringAttempt({ cure }: Incident, attempts: readonly RemedyAttempt[]): RemedyAttempt | undefined {
   if (cure === undefined || cure.by === "itself" || cure.by === "defence") return undefined;
   const distance_s = ({ response }: RemedyAttempt): number =>
     Math.abs((response?.t ?? Number.MAX_SAFE_INTEGER) - cure.t);
   return attempts
     .filter(({ t, action, response }) => t <= cure.t && action !== "page_human" && response?.result !== "refused")
-    .sort((one, other) => distance_s(one) - distance_s(other))[0];
+    .sort((a, b) => distance_s(a) - distance_s(b))[0];
 }
 
-/** One sentence for attempts that went alike. */
+/** Writes one sentence for each group of attempts with the same action, sender and outcome. */
 function describeAttempts(attempts: [RemedyAttempt, string][]): string[] {
   const groups = new Map<string, { first: RemedyAttempt; outcome: string; count: number }>();
   for (const [attempt, outcome] of attempts) {

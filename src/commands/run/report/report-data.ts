@@ -5,7 +5,7 @@ import { compareWithOracle } from "./oracle.js";
 import type { Incident } from "../../../score/incident.js";
 import { RecordedRun } from "./recorded-run.js";
 
-/** So many incidents are told in full. The longest are chosen. */
+/** Only this many incidents, the longest, are shown in detail. */
 const MAX_DETAILED_INCIDENTS = 12;
 
 export interface ReportedIncident extends Incident {
@@ -14,11 +14,11 @@ export interface ReportedIncident extends Incident {
   /** Absent when the run was cut short. */
   result?: IncidentResult;
   oracle?: IncidentResult;
-  /** Only for those that are told in full. */
+  /** Only for incidents that are shown in detail. */
   evidence?: Evidence;
 }
 
-/** All that a run's page and postmortem say. */
+/** The data from which a run's page and postmortem are rendered. */
 export interface RunReportData {
   run: RecordedRun;
   /** Absent when the run was cut short. */
@@ -35,7 +35,7 @@ export async function readReportData(path: string, signal?: AbortSignal, onRead?
     incident.onsetAt === undefined ? -1 : (incident.closedAt ?? Number.MAX_SAFE_INTEGER) - incident.onsetAt;
   const detailed = run.tracker.incidents
     .filter(({ injection }) => injection !== undefined)
-    .sort((one, other) => length_s(other) - length_s(one))
+    .sort((a, b) => length_s(b) - length_s(a))
     .slice(0, MAX_DETAILED_INCIDENTS);
   const { evidence: allEvidence } = await readRecord(path, () => new EvidenceReader(run, detailed), signal);
   const oracle = await compareWithOracle(run, signal);
@@ -50,7 +50,7 @@ export async function readReportData(path: string, signal?: AbortSignal, onRead?
   return {
     run,
     result,
-    incidents: incidents.sort((one, other) => startTime(one) - startTime(other)),
+    incidents: incidents.sort((a, b) => startTime(a) - startTime(b)),
     oracleNote: oracle.note,
   };
 }

@@ -30,7 +30,7 @@ export function describeCause({ fault, options, injection, onsetAt, result }: Re
   const when = onsetAt === injection.t ? "once" : formatClock(onsetAt ?? 0);
   const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
   const history = `It was injected at ${formatClock(injection.t)} (${injection.detail}), and ${onset}.`;
-  // What a mode leads to did not happen unless there was an onset.
+  // Describe the mode's typical effect only if there was an onset. Otherwise that effect never happened.
   const typicalEffect =
     onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
   const stripBackticks = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
@@ -88,10 +88,12 @@ export function buildImpactTiles({ result }: RunReportData): Tile[] {
   const taskProblems = [`${tasks.late} late`, `${tasks.lost} lost`, `${tasks.duplicated} run again`];
   const withOnset = result.incidents.filter(hadOnset);
   const slowest = (time: "detect_s" | "recover_s"): IncidentResult =>
-    withOnset.reduce((worst, one) => ((one[time] ?? Infinity) > (worst[time] ?? Infinity) ? one : worst));
+    withOnset.reduce((worst, incident) =>
+      (incident[time] ?? Infinity) > (worst[time] ?? Infinity) ? incident : worst,
+    );
   const among = withOnset.length > 1 ? `the slowest of ${withOnset.length}` : "from the onset";
   const detail = (time: "detect_s" | "recover_s"): string => {
-    const missing = withOnset.filter((one) => one[time] === null).length;
+    const missing = withOnset.filter((incident) => incident[time] === null).length;
     return missing === 0 ? among : `${missing} of ${formatCount(withOnset.length, "incident")}`;
   };
   const times = (): Tile[] => [

@@ -1,4 +1,4 @@
-// What a run ran on, and what its forks changed.
+// Describes a run's inputs and engine, and what its forks changed.
 import type { Fork, RecordHeader } from "../../../protocol/record.js";
 import { changesOf, formatForkChange } from "../../shared/fork-diff.js";
 import { formatClock, formatList } from "../../../text/format.js";

@@ -1,4 +1,4 @@
-// The timeline's wording. An event of a type that is not in the table is left out.
+// The timeline's wording. An event whose type is not in `FORMATTERS` is left out.
 import type { CuredBy, RecordEvent, Sender } from "../../../protocol/record.js";
 import type { ScoredAlert } from "../../../score/incident-tracker.js";
 import type { Tone } from "../../../page/components.js";
@@ -73,8 +73,8 @@ const FORMATTERS: EventFormatters = {
 
 export function toTimelineEntry(event: RecordEvent): TimelineEntry | undefined {
   if (!Object.hasOwn(FORMATTERS, event.type)) return undefined;
-  const words = (FORMATTERS[event.type] as (event: RecordEvent) => EntryText | undefined)(event);
-  return words && createEntry(event.t, "agent" in event ? event.agent : undefined, words);
+  const entryText = (FORMATTERS[event.type] as (event: RecordEvent) => EntryText | undefined)(event);
+  return entryText && createEntry(event.t, "agent" in event ? event.agent : undefined, entryText);
 }
 
 /** `cause` is the alarm or remedy that began the alert. */

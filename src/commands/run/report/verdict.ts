@@ -1,4 +1,4 @@
-// How a run ended, as the first words of its page and its postmortem.
+// The verdict at the top of a run's page and postmortem.
 import type { RunResult } from "../../../protocol/result.js";
 import { RESULT_FILE } from "../../../storage/results-folder.js";
 import { hadOnset } from "../../../study/figures.js";
@@ -54,7 +54,7 @@ export function describeVerdict(report: RunReportData): ReportPage["verdict"] {
   };
 }
 
-/** The headline where nothing was expected, since "Pass" would hide an open incident. */
+/** The headline for a scenario without expectations, where "Pass" would hide an open incident. */
 export function describeRecoveries({ incidents }: RunResult): { tone: Tone; word: string } {
   const withOnset = incidents.filter(hadOnset);
   if (withOnset.length === 0) return { tone: "plain", word: "No fault took hold" };
