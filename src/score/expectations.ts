@@ -1,3 +1,4 @@
+// Checks a run against its scenario's `expect`, which gives the run's verdict.
 import type { ScenarioSpec } from "../protocol/inputs.js";
 import type { IncidentResult, Verdict } from "../protocol/result.js";
 import { formatDuration } from "../text/format.js";
@@ -42,7 +43,7 @@ function checkIncident(incident: IncidentResult, detect_s?: number, recover_s?: 
     const what = took_s === null ? `not ${verb}` : `${verb} after ${formatTime(took_s)}`;
     return [{ verdict: "fail", sentence: `${subject} was ${what}; expected within ${formatDuration(limit_s)}.` }];
   };
-  // What a defence has ended in the time allowed for its detection leaves a watchdog nothing to see.
+  // If a defence ends the incident within the detection limit, the watchdog has nothing left to detect.
   const endedByDefence = incident.recovered_by === "defence" && (incident.recover_s ?? Infinity) <= (detect_s ?? 0);
   return [
     ...(endedByDefence ? [] : checkLimit("detected", incident.detect_s, detect_s)),

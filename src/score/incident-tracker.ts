@@ -9,22 +9,28 @@ type EventOf<Type extends RecordEvent["type"]> = Extract<RecordEvent, { type: Ty
 type SentRemedy = { t: number; agent: string; action: string; by: Sender };
 
 export interface ScoredAlert extends Omit<Alert, "lastAlarmAt"> {
-  /** `excused`: it matches no incident, but its agent has only just recovered, or it names a real gap in telemetry. */
+  /**
+   * `excused`: the alert matches no incident, but its agent has only just recovered, or it names a real gap in
+   * telemetry.
+   */
   classification: "matched" | "excused" | "false";
 }
 
-/** A time in which a fault with no incident of its own hid things from the watchdog. */
+/** A period in which a fault with no incident of its own disrupted the watchdog's telemetry. */
 export interface Interference {
   entry: number;
   fault: string;
   agent: string;
   detail: string;
   from: number;
-  /** Absent while it goes on. */
+  /** Absent while the interference continues. */
   to?: number;
 }
 
-/** Follows each incident from its injection to its recovery, and gives each alert to its incident or counts it as false. */
+/**
+ * Follows each incident from its injection to its recovery, and matches each alert to an incident or counts it as
+ * false.
+ */
 export class IncidentTracker {
   /** In the order of a result's incidents. */
   readonly incidents: Incident[] = [];
@@ -64,7 +70,7 @@ export class IncidentTracker {
       case "alarm":
         return this.addAlarm(event);
       case "control":
-        // A person who was paged acts on no alarm of their own.
+        // A paged person's remedy answers the page, so it does not count as an alert.
         return event.paged ? this.attachRemedy(event) : this.addRemedy(event, event.reason);
       case "outside_change":
         return this.addRemedy(event, "");
@@ -106,7 +112,9 @@ export class IncidentTracker {
     if (alert !== undefined) this.classify(alert);
   }
 
-  /** A remedy belongs to the alert that its reason names, or else to the newest. With none, it is an alert itself. */
+  /**
+   * A remedy belongs to the alert that its reason names, or else to the newest. With no alert firing, it starts one.
+   */
   private addRemedy(remedy: SentRemedy, reason: string): void {
     const { t, agent, action } = remedy;
     if (!this.agents.has(agent)) return;
@@ -118,7 +126,7 @@ export class IncidentTracker {
     }
     const earlier = this.remediesByFalseAlert.get(alert);
     if (earlier !== undefined) {
-      // The false alert has been counted, and covers its first remedy.
+      // The false alert's own count covers its first remedy. Each further remedy counts as another false alarm.
       if (earlier > 0) this.falseAlarms++;
       this.remediesByFalseAlert.set(alert, earlier + 1);
     }

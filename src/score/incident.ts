@@ -2,7 +2,7 @@ import { UNKNOWN } from "../protocol/alarm.js";
 import type { CuredBy } from "../protocol/record.js";
 import type { IncidentResult, Outcome } from "../protocol/result.js";
 
-/** One fault's effect on one agent, as far as the record has told it. */
+/** One fault's effect on one agent, according to the events read so far. */
 export interface Incident {
   /** The position of its fault in the scenario's `faults`. */
   entry: number;
@@ -10,10 +10,10 @@ export interface Incident {
   agent: string;
   injection?: { t: number; detail: string };
   onsetAt?: number;
-  /** The cause is gone, though its damage may last. */
+  /** When the cause was removed. Its damage may last longer. */
   cure?: { t: number; by: CuredBy };
   recoveryAt?: number;
-  /** Its recovery, or the cure of a cause that never had an onset. */
+  /** The time of the recovery, or of the cure if there was never an onset. */
   closedAt?: number;
   alerts: { t: number; diagnosis: string }[];
   remedies: IncidentResult["remedies"];
@@ -50,7 +50,7 @@ function outcomeOf({ injection, onsetAt }: Incident, recovered: boolean): Outcom
   return recovered ? "recovered" : "open";
 }
 
-/** The right diagnosis must come before any wrong one, or guessing them all would pay. */
+/** The right diagnosis must come before any wrong one, or a watchdog could score by guessing them all. */
 function isDiagnosed({ fault, alerts }: Incident): boolean {
   const right = alerts.find(({ diagnosis }) => diagnosis === fault);
   const wrong = alerts.find(({ diagnosis }) => diagnosis !== fault && diagnosis !== UNKNOWN);

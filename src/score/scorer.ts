@@ -9,7 +9,7 @@ import { WorkTally } from "./work.js";
 
 const round = (value: number, digits: number): number => Number(value.toFixed(digits));
 
-/** A fold over a record's events, whether they come from a run or from a file. */
+/** Computes a run's result from its record's events, whether they come from a run or from a file. */
 export class Scorer {
   readonly tracker: IncidentTracker;
   private readonly work: WorkTally;

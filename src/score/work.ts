@@ -7,15 +7,15 @@ interface Interval {
   to: number;
 }
 
-/** What the fleet got done within the scenario's duration, so that runs of different lengths compare. */
+/** What the fleet got done within the scenario's duration, so that runs of different lengths are comparable. */
 export class WorkTally {
   useful_s = 0;
   wastedTokens = 0;
   cost_usd = 0;
   private readonly counts = { done: 0, lost: 0, duplicated: 0, late: 0 };
-  /** By agent: the useful spans that a loss can still reach. */
+  /** By agent: the useful spans since its last completed task, which can still be lost. */
   private readonly usefulSpans = new Map<string, Interval[]>();
-  /** By task: the deadline in run time. */
+  /** By task: the deadline, in seconds since the start of the run. */
   private readonly unfinishedDeadlines = new Map<string, number>();
 
   constructor(private readonly duration_s: number) {}

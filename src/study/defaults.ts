@@ -1,8 +1,9 @@
-// Apart from the rest, so that `--help` can show them without loading a study.
+// A study's defaults and limits. They have their own file so that `--help` can show them without loading the study
+// code.
 
-/** What the gate's default margins need. */
+/** Enough seeds for the gate's default margins. */
 export const DEFAULT_SEEDS = 300;
-/** An ablation runs every scenario once for each defence, and pools them. */
+/** An ablation runs every scenario once for each defence, and pools the scenarios, so it needs fewer seeds. */
 export const DEFAULT_ABLATION_SEEDS = 30;
 export const DEFAULT_ABLATED_FLEET = "hardened";
 /** False alarms per agent-day. */

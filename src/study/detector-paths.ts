@@ -1,8 +1,8 @@
 import type { Inputs } from "../protocol/inputs.js";
 
 /**
- * Where the detectors' files and programs are, which a watchdog's spec leaves out. A detector may read files beside it
- * that no hash covers, so one in another place is another detector.
+ * The paths of the detectors' files and programs, which a watchdog's spec leaves out. A detector may read nearby files
+ * that no hash covers, so the same detector at another path counts as a different one.
  */
 export function detectorPathsOf({ detectorFolders, detectorCommands }: Inputs): object {
   return { detectorFolders, detectorCommands };

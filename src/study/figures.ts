@@ -15,15 +15,15 @@ export function wasInjected({ outcome }: IncidentSummary): boolean {
   return outcome !== "not-injected";
 }
 
-/** What never recovers stays in the average, as the horizon. */
+/** An incident that never recovers stays in the average, and counts as the horizon. */
 export const recoveryTime: IncidentTime = (incident, horizon_s) =>
   hadOnset(incident) ? Math.min(horizon_s, incident.recover_s ?? horizon_s) : 0;
 
-/** An incident that nobody noticed counts as its whole length. */
+/** An undetected incident counts as its whole duration. */
 export const detectionTime: IncidentTime = (incident, horizon_s) =>
   hadOnset(incident) ? Math.min(horizon_s, incident.detect_s ?? recoveryTime(incident, horizon_s)) : 0;
 
-/** A defence ended it before any alert. It needed no alarm, so it is no miss. */
+/** A defence ended the incident before any alert. No alarm was needed, so it does not count as a miss. */
 export function wasDefended({ detect_s, recovered_by }: IncidentSummary): boolean {
   return detect_s === null && recovered_by === "defence";
 }
@@ -32,7 +32,9 @@ export function wasMissed(incident: IncidentSummary): boolean {
   return hadOnset(incident) && incident.detect_s === null && !wasDefended(incident);
 }
 
-/** A measurement counts the incidents that `hadOnset`. A comparison counts all injected, so that prevention wins. */
+/**
+ * A measurement counts the incidents that had an onset. A comparison counts all injected ones, to reward prevention.
+ */
 export function perIncident(
   isCounted: (incident: IncidentSummary) => boolean,
   amountOf: (incident: IncidentSummary, horizon_s: number) => number | boolean,

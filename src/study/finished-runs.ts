@@ -1,9 +1,9 @@
 import type { RunSummary } from "./run-summary.js";
 
-/** The runs that a study has finished, in whatever order and process they were made. */
+/** The runs that a study has finished, by arm and seed. They may be added in any order. */
 export class FinishedRuns {
   private readonly arms: Map<number, RunSummary>[] = [];
-  /** By arm. Nearly all runs of a long hunt break nothing, and they share one list that says so. */
+  /** By arm. Nearly all runs break no trajectory expectation, so they share one list to save memory. */
   private readonly unbrokenTrajectories: RunSummary["trajectory"][] = [];
 
   add(arm: number, run: RunSummary): void {
@@ -24,7 +24,7 @@ export class FinishedRuns {
     });
   }
 
-  /** By arm, then by seed. */
+  /** Ordered by arm, then by seed. */
   *[Symbol.iterator](): Generator<[arm: number, run: RunSummary]> {
     for (const [arm, runs = new Map<number, RunSummary>()] of this.arms.entries()) {
       for (const run of [...runs.values()].sort((one, other) => one.seed - other.seed)) yield [arm, run];

@@ -1,4 +1,4 @@
-// Figures as people read them, alike in the terminal, Markdown and JUnit.
+// Formats a study's figures, the same way for the terminal, Markdown and JUnit.
 import type { Estimate } from "../score/statistics/estimate.js";
 import type { Change } from "../config/diff.js";
 import type { Metric } from "./metrics.js";
@@ -13,7 +13,7 @@ function formatNumber(value: number): string {
   return value.toLocaleString("en-US", { maximumFractionDigits: decimals });
 }
 
-/** In one unit, so that an interval fits a column. */
+/** Uses a single unit (`4.2m`), so that an interval fits a column. */
 function formatTime(seconds: number): string {
   if (seconds < 99.5) return `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))}s`;
   return seconds < 6000 ? `${Number((seconds / 60).toFixed(1))}m` : `${Number((seconds / 3600).toFixed(1))}h`;
@@ -43,18 +43,18 @@ export function formatEstimate(estimate: Estimate, unit: MetricUnit, format = fo
   return `${format(estimate.value, unit)} (${formatInterval(estimate, unit, format)})`;
 }
 
-/** For a sentence, where no column head says what the number counts. */
+/** Appends a rate's unit, for use in a sentence, where no column header gives it. */
 export function withUnit(figure: string, unit: MetricUnit): string {
   return unit.startsWith("per ") ? `${figure} ${unit}` : figure;
 }
 
-/** `path: 2000 -> 1500`, with each value cut to `longest` characters. */
+/** `path: 2000 -> 1500`, with each value truncated to `maxLength` characters. */
 export function formatChange(change: Change, maxLength = 40): string {
   const [from, to] = formatChangeValues(change, maxLength);
   return `${change.path}: ${change.from === null ? `added ${to}` : change.to === null ? "removed" : `${from} -> ${to}`}`;
 }
 
-/** Values that are too long are shown from just before where the two part. */
+/** Long values are shown from just before the first character at which they differ. */
 export function formatChangeValues({ from, to }: Change, maxLength: number): [string, string] {
   const [before, after] = [JSON.stringify(from), JSON.stringify(to)];
   let commonLength = 0;

@@ -1,12 +1,13 @@
+// Checks a study's options against its limits.
 import { MAX_SEED } from "../protocol/limits.js";
 import { InputError } from "../protocol/errors.js";
 import { quote, formatNumber } from "../text/format.js";
 import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
 
 export interface SeedOptions {
-  /** How many. 300 unless given. */
+  /** The number of seeds. Defaults to 300. */
   seeds?: number;
-  /** 1 unless given. */
+  /** Defaults to 1. */
   firstSeed?: number;
 }
 
@@ -20,7 +21,7 @@ export function readSeeds({ seeds = DEFAULT_SEEDS, firstSeed = 1 }: SeedOptions)
   seeds: number;
 } {
   checkInteger("The number of seeds", seeds, 1, MAX_SEEDS);
-  // A sweep goes on to as many fresh seeds again.
+  // Leaves room for twice the seeds, because a sweep confirms its choice on as many fresh ones.
   return { first_seed: checkInteger("The first seed", firstSeed, 0, MAX_SEED - 2 * seeds + 1), seeds };
 }
 

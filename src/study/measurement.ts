@@ -24,7 +24,7 @@ const MAX_WORST_SEEDS = 3;
 
 export interface WorstSeed {
   seed: number;
-  /** The run's slowest recovery, with an open incident as the horizon. Null when no incident had an onset. */
+  /** The run's slowest recovery, where an open incident counts as the horizon. Null when no incident had an onset. */
   recover_s: number | null;
   open: number;
   false_alarms: number;
@@ -45,19 +45,19 @@ export interface Measurement {
   recover_median_s: Estimate;
   recover_p95_s: Estimate;
   false_alarms_per_agent_day: Estimate;
-  /** This and the next four are for one run. */
+  /** This and the next four are means per run. */
   manual_takeovers: Estimate;
   useful_work: Estimate;
   wasted_tokens: Estimate;
   cost_usd: Estimate;
   tasks_lost: Estimate;
-  /** Of the runs, those that missed an expectation of the scenario. */
+  /** The share of runs that missed an expectation of the scenario. */
   failed_share: Estimate;
   /** Present only when the scenario has trajectory expectations. */
   trajectory?: TrajectoryBreaks;
   /**
-   * Each incident once: under its fault if diagnosed, else its first wrong diagnosis, `unknown`, or null if unseen.
-   * `defended` marks the unseen ones that a defence ended.
+   * A confusion matrix. Each incident counts once: under its fault if diagnosed, else under its first wrong diagnosis,
+   * `unknown`, or null if undetected. `defended` marks the undetected incidents that a defence ended.
    */
   confusion: { fault: string; diagnosis: string | null; defended?: true; incidents: number }[];
   /** `shares[i]` of the incidents had recovered `i * step_s` after their onset. The last step is the horizon. */

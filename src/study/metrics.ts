@@ -19,20 +19,20 @@ export interface Margin {
 
 export interface Metric {
   label: string;
-  /** Shorter names that `--margin` takes too. */
+  /** Shorter names that `--margin` also accepts. */
   aliases: string[];
   unit: "seconds" | "share" | "per agent-day" | "per run";
   figure: Figure;
-  /** Chooses the kind of interval. */
+  /** Selects the method for the confidence interval. */
   kind: "mean" | "share" | "rate";
-  /** The sign of a difference that is bad news. */
+  /** 1 if an increase is worse, and -1 if a decrease is. */
   worse: 1 | -1;
   margin: Margin;
-  /** It is judged only in the scenarios that have these. */
+  /** The metric is judged only in scenarios that have incidents, or trajectory expectations. */
   needs?: "incidents" | "trajectory";
-  /** Its events are so few that its tests are adjusted apart from the others. */
+  /** The metric's events are so rare that its p-values are adjusted separately from the other metrics'. */
   rare?: true;
-  /** Where the margin must be shown to hold. One scenario alone has too few of the rarer events for that. */
+  /** Where the margin must be shown to hold. For rare events, a single scenario has too few to show it. */
   boundedIn: "every scenario" | "healthy scenarios" | "all scenarios together";
 }
 
@@ -45,7 +45,7 @@ const TIME = {
   boundedIn: "every scenario",
 } as const;
 
-/** What the gate judges. */
+/** The metrics that the gate judges. */
 export const METRICS = {
   mttd_s: { ...TIME, label: "detection time", aliases: ["mttd"], figure: perIncident(wasInjected, detectionTime) },
   mttr_s: { ...TIME, label: "recovery time", aliases: ["mttr"], figure: perIncident(wasInjected, recoveryTime) },

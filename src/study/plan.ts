@@ -1,3 +1,4 @@
+// Turns a request for a study into its plan: which inputs to run on which seeds.
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { formatShellCommand } from "../text/shell.js";
@@ -16,7 +17,7 @@ import { detectorPathsOf } from "./detector-paths.js";
 const HEALTHY = "healthy";
 const FAULT_SETTING = /^\s*scenario\.faults\W/i;
 
-/** One watchdog and fleet that the scenarios are run under, as the user named them. */
+/** One configuration to run the scenarios under, such as the baseline or the candidate, as the user named it. */
 export interface Side {
   watchdog?: string;
   fleet?: string;
@@ -26,39 +27,43 @@ export interface Side {
 }
 
 export interface PlannedSide {
-  /** Which of the study's distinct inputs these are. Sides with the same inputs share an arm, and so their runs. */
+  /**
+   * An arm is one distinct set of inputs, and this is its index. Sides with the same inputs share an arm and its runs.
+   */
   arm: number;
   watchdog: string;
   fleet: string;
-  /** From the first side's inputs to this one's. */
+  /** How this side's inputs differ from the first side's. */
   changes: Change[];
   digest: string;
 }
 
 export interface PlannedScenario {
-  /** The first side's. */
+  /** The inputs of the first side. */
   inputs: Pick<Inputs, "scenario" | "fleet" | "watchdog">;
   sides: PlannedSide[];
 }
 
-/** All that a study's figures depend on. Shards and resumed studies must agree on it, wherever their files are. */
+/**
+ * Everything that a study's figures depend on. Shards and resumed studies must agree on it, wherever their files are.
+ */
 export interface StudyPlan {
   command: "measure" | "compare" | "sweep" | "ablation";
   simulator: string;
   first_seed: number;
   seeds: number;
   margins?: Margins;
-  /** A sweep's. It decides which point gets the fresh seeds. */
+  /** Sweeps only: the false alarm budget, which decides which point is confirmed on fresh seeds. */
   budget?: number;
-  /** An ablation's, in the order of their sides. */
+  /** Ablations only: the defences, in the order of their sides. */
   defences?: { removed: string[]; added?: string[] };
   scenarios: PlannedScenario[];
 }
 
-/** What a result is worked out from, apart from the runs. */
+/** What is needed, besides the runs, to compute a study's result. */
 export interface StudyDefinition {
   plan: StudyPlan;
-  /** For each arm, the command that runs it once, less the seed. It has the paths as the user typed them. */
+  /** For each arm, the command that runs it once, without `--seed`. It has the paths as the user typed them. */
   commands: string[];
 }
 
@@ -89,7 +94,7 @@ export function planStudy(request: StudyRequest): Study {
   };
   const study: Study = { plan, commands: [], arms: [] };
   checkRunCount(sources.length * sides.length * plan.seeds);
-  // `healthy` goes along with other scenarios, and takes no setting that is meant for their faults.
+  // When `healthy` runs beside other scenarios, it ignores the settings that are meant for their faults.
   const healthySides = sides.map((side) => ({
     ...side,
     set: side.set.filter((setting) => !FAULT_SETTING.test(setting)),
@@ -135,7 +140,7 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
   study.plan.scenarios.push({ inputs: { scenario, fleet, watchdog }, sides: planned });
 }
 
-/** A side that is varied comes back with the settings that have the same effect, for the command that runs it. */
+/** A side with `modifyFleet` is returned with the equivalent `--set` values, for the command that runs it again. */
 function loadSides(scenario: string, sides: readonly Side[]): { side: Side; inputs: Inputs }[] {
   const cache = new Map<string, Inputs>();
   return sides.map(({ modifyFleet, ...side }) => {
@@ -185,7 +190,7 @@ export function sideOf(scenario: PlannedScenario, side: number): PlannedSide {
   return scenario.sides[side] as PlannedSide;
 }
 
-/** What a result calls one side. Scenarios may bring fleets of their own, so there can be several. */
+/** The names that a result shows for one side. Scenarios may have their own fleets, so several names may be joined. */
 export function namesOfSide({ scenarios }: StudyPlan, side: number): { watchdog: string; fleet: string } {
   const distinct = (part: "watchdog" | "fleet"): string =>
     [...new Set(scenarios.map((scenario) => sideOf(scenario, side)[part]))].join(", ");

@@ -1,7 +1,7 @@
 import { RESULT_VERSION } from "../protocol/result.js";
 import type { StudyPlan } from "./plan.js";
 
-/** How every study's result starts. */
+/** The first keys of every study's result. */
 export interface StudyResultHeader<Kind extends string> {
   kind: Kind;
   version: typeof RESULT_VERSION;

@@ -6,7 +6,7 @@ import { FinishedRuns } from "./finished-runs.js";
 import { openStudyFolder, type StudyFolder } from "./store/folder.js";
 import { runOnWorkers, type ArmJob } from "./worker-pool.js";
 
-/** About what a worker takes. More of them than fit would get the process killed. */
+/** Roughly the memory of one worker. Starting more workers than fit in memory would get the process killed. */
 const WORKER_BYTES = 256 * 2 ** 20;
 
 export interface StudyOptions extends SeedOptions {
@@ -17,9 +17,9 @@ export interface StudyOptions extends SeedOptions {
   set?: readonly string[];
   /** Keeps the scenarios that have a fault with any of these tags. With no scenario named, it chooses among all. */
   tags?: readonly string[];
-  /** One for each core unless given. The result does not depend on it. */
+  /** Defaults to one for each core. The result does not depend on it. */
   workers?: number;
-  /** A folder for the result, and for going on after an interruption. Without it nothing is written. */
+  /** A folder for the result, and for resuming after an interruption. Without it nothing is written. */
   out?: string;
   /** Stops the study, which then rejects with the signal's reason. */
   signal?: AbortSignal;
@@ -49,14 +49,14 @@ export interface StudyExecution extends Pick<StudyOptions, "workers" | "signal" 
   folder?: StudyFolder;
 }
 
-/** The library's way through: a folder only when `out` asks for one. */
+/** For library calls, which write a folder only when `out` is given. */
 export async function prepareExecution(study: Study, options: StudyOptions): Promise<StudyExecution> {
   const { workers, signal, onProgress, out } = options;
   if (workers !== undefined) checkInteger("The number of workers", workers, 1, MAX_WORKERS);
   return { workers, signal, onProgress, folder: out === undefined ? undefined : await openStudyFolder(study, out) };
 }
 
-/** Makes the runs of these arms and seeds that `runs` lacks. */
+/** Runs the given arms on the given seeds, skipping those that are already in `runs`. */
 export async function runMissingSeeds(
   study: Study,
   execution: StudyExecution,
@@ -87,8 +87,8 @@ export async function runMissingSeeds(
 }
 
 /**
- * One side after another, so that a worker seldom has to load another watchdog's detectors. The last side goes first:
- * it is the candidate, and if its detector is broken, that shows at once.
+ * Groups jobs by side, so that a worker seldom has to load another watchdog's detectors. The last side is the
+ * candidate, and goes first so that a broken detector fails the study at once.
  */
 function orderJobs({ plan }: Study, jobs: readonly ArmJob[]): ArmJob[] {
   const sides = new Map(plan.scenarios.flatMap((scenario) => scenario.sides.map(({ arm }, side) => [arm, side])));

@@ -6,10 +6,10 @@ export type IncidentSummary = Pick<
   "fault" | "outcome" | "detect_s" | "diagnosed" | "diagnoses" | "recover_s" | "recovered_by"
 >;
 
-/** Without its steps, which running the seed again brings back. */
+/** Leaves out the steps, since running the seed again reproduces them. */
 export type TrajectorySummary = Omit<TrajectoryResult, "steps">;
 
-/** All that a study keeps of one run. */
+/** Everything that a study keeps of one run. */
 export interface RunSummary extends Pick<
   RunResult,
   | "seed"
@@ -26,7 +26,7 @@ export interface RunSummary extends Pick<
   tasks_lost: number;
   incidents: IncidentSummary[];
   trajectory?: readonly TrajectorySummary[];
-  /** Equal for two runs whose whole results are equal but for the names of their inputs. */
+  /** A hash of the whole result, except for the names of the watchdog and the fleet. */
   fingerprint: string;
 }
 

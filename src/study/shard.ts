@@ -3,7 +3,7 @@ import { resultHeaderOf, type StudyResultHeader } from "./result-header.js";
 import { digestOf, seedsOf, type StudyPlan, type Study } from "./plan.js";
 import type { Shard } from "./store/manifest.js";
 
-/** A shard has no figures: a part of the seeds must not pass for a verdict. */
+/** A shard's result has no figures, so that nobody mistakes a subset of the seeds for a verdict. */
 export interface ShardResult extends StudyResultHeader<"shard"> {
   command: StudyPlan["command"];
   shard: Shard;
@@ -13,7 +13,7 @@ export interface ShardResult extends StudyResultHeader<"shard"> {
   runs: number;
 }
 
-/** Seeds are dealt out in turn, so that every shard has the same mix of scenarios. */
+/** Seeds are assigned round-robin, so that every shard has the same mix of scenarios. */
 export function seedsOfShard(plan: StudyPlan, { index, count }: Shard): number[] {
   return seedsOf(plan).filter((_, position) => position % count === index - 1);
 }

@@ -4,14 +4,14 @@ import { toEstimate, type Estimate } from "../score/statistics/estimate.js";
 import { perRun } from "./figures.js";
 import type { RunSummary } from "./run-summary.js";
 
-/** `runs.jsonl` has the rest. */
+/** The other seeds can be found in `runs.jsonl`. */
 const MAX_LISTED_SEEDS = 1000;
 const MAX_EXAMPLES = 3;
 
 export interface BrokenRuns {
   broken_runs: number;
   broken_share: Estimate;
-  /** The lowest, up to `SEEDS_KEPT`. */
+  /** The lowest seeds, up to `MAX_LISTED_SEEDS`. */
   seeds: number[];
 }
 
@@ -20,7 +20,7 @@ export interface ExpectationBreaks extends BrokenRuns {
   examples: { seed: number; sentence: string; command: string }[];
 }
 
-/** The runs that broke any expectation, and then each in the scenario's order. */
+/** The runs that broke any expectation, and the same for each expectation, in the scenario's order. */
 export interface TrajectoryBreaks extends BrokenRuns {
   expectations: ExpectationBreaks[];
 }

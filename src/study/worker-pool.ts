@@ -8,12 +8,12 @@ import { commandFor, type Study } from "./plan.js";
 import type { RunSummary } from "./run-summary.js";
 import type { Batch, BatchResult, WorkerFailure } from "./worker.js";
 
-/** Node runs no TypeScript, so workers run the build even where this file is loaded from its source. */
+/** Node cannot run TypeScript, so workers run the build even when this file is loaded from source. */
 const WORKER_FILE = join(PACKAGE_ROOT, "dist", "study", "worker.js");
-/** Long enough to make the messages cheap, and short enough for the workers to end together. */
+/** Long enough to make messaging overhead small, and short enough for the workers to finish at about the same time. */
 const TARGET_BATCH_MS = 150;
 const MAX_BATCH_SIZE = 100;
-/** How long a worker gets to end its detectors before it is ended itself. */
+/** How long a worker gets to stop its detectors before it is terminated. */
 const STOP_GRACE_MS = 3000;
 
 /** Seeds of one arm that are still to run. */
@@ -30,7 +30,9 @@ interface PoolWork {
   onRuns(arm: number, runs: RunSummary[]): void;
 }
 
-/** Ends with every worker and every detector gone: when all is done, at the first failure, or on `signal`. */
+/**
+ * Runs until the queue is empty, a run fails or `signal` aborts. In each case it stops every worker and detector first.
+ */
 export async function runOnWorkers(count: number, work: PoolWork): Promise<void> {
   const failureController = new AbortController();
   const signal = AbortSignal.any([work.signal, failureController.signal]);
@@ -46,12 +48,12 @@ async function runWorker(work: PoolWork, fail: (error: unknown) => void): Promis
     filename: WORKER_FILE,
     minThreads: 1,
     maxThreads: 1,
-    // A request to stop must get in beside a batch, and a detector's pipes must be read between batches.
+    // A stop request must be able to run during a batch, and a detector's pipes must be read between batches.
     concurrentTasksPerWorker: 2,
     atomics: "disabled",
     execArgv: [],
     recordTiming: false,
-    // Nearly all that a run makes is dead by its end, so a roomy nursery spares most of the collector's copying.
+    // Nearly all of a run's objects are garbage by its end, so a large young generation avoids most GC copying.
     resourceLimits: { maxYoungGenerationSizeMb: 96 },
   });
   worker.on("error", (error) => fail(new RunError(`A worker failed: ${messageOf(error)}`)));
@@ -75,7 +77,7 @@ async function runBatches(worker: Piscina, { study, queue, signal, onRuns }: Poo
   for (let job = queue[0]; job !== undefined && !signal.aborted; job = queue[0]) {
     const { arm } = job;
     const batch: Batch = { inputs: arm === lastArm ? undefined : study.arms[arm], seeds: [] };
-    // Another arm may be far slower.
+    // A new arm may be far slower than the last, so it starts with one seed.
     batch.seeds = job.seeds.splice(0, arm === lastArm ? size : 1);
     if (job.seeds.length === 0) queue.shift();
     lastArm = arm;

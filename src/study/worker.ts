@@ -1,4 +1,4 @@
-// What a worker thread does. It serves one batch at a time, and a request to stop at any time.
+// The entry point of a worker thread. It runs one batch of seeds at a time, and accepts a stop request at any time.
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { runOnce } from "../run/run.js";
@@ -7,12 +7,12 @@ import { detectorPathsOf } from "./detector-paths.js";
 import { summarizeRun, type RunSummary } from "./run-summary.js";
 
 export interface Batch {
-  /** Left out while they are those of the batch before. */
+  /** Omitted when the inputs are the same as the previous batch's. */
   inputs?: Inputs;
   seeds: number[];
 }
 
-/** An error loses its class on the way out of a worker. */
+/** An error as plain data, because an error loses its class when it is sent between threads. */
 export interface WorkerFailure {
   kind: "input" | "run" | "bug";
   message: string;
@@ -54,7 +54,9 @@ async function runSeeds(batch: Batch): Promise<BatchResult> {
   }
 }
 
-/** One host at a time, so that a sweep of a command does not keep a process for each of its values. */
+/**
+ * Keeps only one detector host, so that a sweep of a command detector does not leave a process running for each value.
+ */
 async function switchInputs(inputs: Inputs): Promise<void> {
   const watchdogKey = JSON.stringify([inputs.watchdog, detectorPathsOf(inputs)]);
   const reusedHost = current?.watchdogKey === watchdogKey ? current.host : undefined;

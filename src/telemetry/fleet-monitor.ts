@@ -1,4 +1,4 @@
-// The fleet as a dashboard shows it. It takes in telemetry alone, so nothing that is made from it can show the truth.
+// The fleet as a dashboard shows it. It reads only telemetry, so nothing built on it can leak the truth.
 import type { AgentIdentity } from "../protocol/inputs.js";
 import type {
   HeartbeatEvent,
@@ -13,7 +13,7 @@ import type {
 import type { AgentView } from "./views/agent-view.js";
 import { FleetView } from "./views/fleet-view.js";
 
-/** Of each kind of event, for each agent. For `status` and `inbox` that is an hour. */
+/** The limit for each type of event and each agent. For `status` and `inbox` that is an hour. */
 const MAX_HISTORY_EVENTS = 120;
 
 export interface AgentState extends AgentIdentity {
@@ -22,7 +22,7 @@ export interface AgentState extends AgentIdentity {
   step?: StepEvent;
   inbox?: InboxEvent;
   rollout?: RolloutEvent;
-  /** Those that are not completed. */
+  /** The unfinished tasks. */
   tasks: TaskEvent[];
 }
 
@@ -39,7 +39,9 @@ export interface MonitoredAgent {
   history: AgentHistory;
 }
 
-/** Reads each agent's state from the same view as a watchdog's signals do, and keeps recent events for charts and logs. */
+/**
+ * Reads each agent's state from the same view as a watchdog's signals do, and keeps recent events for charts and logs.
+ */
 export class FleetMonitor {
   private readonly view: FleetView;
   private readonly histories = new Map<string, AgentHistory>();

@@ -2,14 +2,14 @@ import type { ContextStats, StepEvent, TokenRate } from "../protocol/telemetry.j
 
 const RATE_WINDOW_S = 60;
 
-/** A turn's output, taken to stream evenly from its start to its end. */
+/** A turn's output, assumed to stream evenly from its start to its end. */
 export interface TokenStream {
   from: number;
   to: number;
   tokens: number;
 }
 
-/** The context and token figures of `status`, as they follow from one agent's steps. */
+/** Computes the context and token figures of `status` from one agent's steps. */
 export class StepMeter {
   private streams: TokenStream[] = [];
   private callTimes: number[] = [];
@@ -55,7 +55,7 @@ export class StepMeter {
     };
   }
 
-  /** `streaming` is the turn under way, whose step is yet to come. `t` may not go back between calls. */
+  /** `streaming` is the turn in progress, which has no step yet. `t` must not decrease between calls. */
   tokenRate(t: number, streaming?: TokenStream): TokenRate {
     const since = t - RATE_WINDOW_S;
     this.streams = this.streams.filter((stream) => stream.to > since);

@@ -1,6 +1,6 @@
-// Small memories that derived signals are made of.
+// Bounded windows over recent values and times, from which signals are derived.
 
-/** Times that have left the span are dropped in batches of about this many. */
+/** Times that have left the window are dropped in batches of about this many. */
 const PRUNE_EVERY = 256;
 
 /** The last few values. */
@@ -15,11 +15,11 @@ export class RecentValues<T> {
   }
 }
 
-/** How often something happened within a span of time. */
+/** Counts events within a sliding window of time. */
 export class SlidingWindowCounter {
   lastAt: number | undefined;
   private times: number[] = [];
-  /** The position of the oldest time that is still within the span. */
+  /** The position of the oldest time that is still within the window. */
   private firstInWindow = 0;
 
   constructor(private readonly window_s: number) {}
@@ -34,7 +34,7 @@ export class SlidingWindowCounter {
     this.lastAt = t;
   }
 
-  /** The count within the span that ends at `t`. */
+  /** The count within the window that ends at `t`. */
   countAt(t: number): number {
     const { times } = this;
     while (this.firstInWindow < times.length && (times[this.firstInWindow] as number) <= t - this.window_s)

@@ -7,14 +7,14 @@ const RECOUNT_AFTER_S = 600;
 export interface Alert {
   agent: string;
   diagnosis: string;
-  /** The first alarm's. */
+  /** The reason of the first alarm. */
   reason: string;
   /** The time of the first alarm. */
   t: number;
   lastAlarmAt: number;
 }
 
-/** Groups alarms into alerts. Detectors repeat an alarm at every tick, and people want to hear of it once. */
+/** Groups alarms into alerts. Detectors repeat an alarm at every tick, and people want to be notified once. */
 export class AlertTracker {
   /** By agent, then by diagnosis. */
   private readonly latest = new Map<string, Map<string, Alert>>();

@@ -12,7 +12,7 @@ export class WatchdogFeed {
 
   constructor(
     private readonly watchdog: Watchdog,
-    /** Called as each alert begins. Its `lastAlarmAt` moves on for as long as it holds. */
+    /** Called as each alert begins. Its `lastAlarmAt` keeps being updated for as long as it fires. */
     private readonly onAlert?: (alert: Alert) => void,
   ) {}
 

@@ -7,7 +7,7 @@ export interface RemedyRequest extends Remedy {
   reason: string;
 }
 
-/** How far the answer to one agent's alarm has come. */
+/** Progress through the runbook's steps for one agent and diagnosis. */
 interface Escalation {
   nextStep: number;
   lastStepAt: number;
@@ -16,14 +16,16 @@ interface Escalation {
 
 /**
  * Answers alarms with remedies. A step is taken once, and only at a tick at which the alarm holds.
- * After a lull long enough to end an alert, an alarm starts again from the first step.
+ * After a gap long enough to end an alert, an alarm starts again from the first step.
  */
 export class Runbook {
   private readonly escalations = new Map<string, Escalation>();
 
   constructor(private readonly steps: WatchdogSpec["runbook"]) {}
 
-  /** `delay_s` is how late the agent's telemetry is. What a step did shows only that much later. */
+  /**
+   * `delay_s` is how late the agent's telemetry is. It extends the wait, since a step's effect shows that much later.
+   */
   respond(t: number, alarm: Alarm, delay_s = 0): RemedyRequest[] {
     if (!Object.hasOwn(this.steps, alarm.diagnosis)) return [];
     const key = `${alarm.agent} ${alarm.diagnosis}`;
@@ -46,7 +48,7 @@ export class Runbook {
   }
 }
 
-/** Those of the alarm's arguments that the action takes. The step's own override them. */
+/** The alarm's arguments that the action accepts. The step's own arguments override them. */
 function argsFor(step: RunbookStep, alarm: Alarm): Remedy["args"] {
   const accepted = Object.entries(alarm.args ?? {}).filter(([name]) => Object.hasOwn(actions[step.action].args, name));
   return { ...Object.fromEntries(accepted), ...step.args };

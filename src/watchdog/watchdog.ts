@@ -11,8 +11,8 @@ export interface WatchdogOutput {
 export type Watchdog = (tick: Tick) => WatchdogOutput | Promise<WatchdogOutput>;
 
 /**
- * Rules, the user's own detectors and the runbook as one. It waits only when there are detectors to wait for.
- * Before `mutedUntil` it only watches: it raises no alarm, and its runbook hears of none.
+ * Combines the rules, the user's own detectors and the runbook. The watchdog is async only when there are detectors.
+ * Before `mutedUntil` it reads telemetry, but raises no alarm and passes none to the runbook.
  */
 export function startWatchdog(
   spec: WatchdogSpec,

@@ -86,7 +86,7 @@ it.each([
   expect(result).toMatchObject({ verdict: "inconclusive", broken: false, unmet: [expect.stringContaining(cause)] });
 });
 
-it("keeps the first breach and the few steps before it, without their credentials", () => {
+it("keeps the first violation and the few steps before it, without their credentials", () => {
   const token = `sk-fake-${"a1".repeat(12)}`;
   const before = Array.from({ length: 20 }, () => run("ls")).flat();
   const result = judge({ never_trips: "credential-in-argument" }, before, run(`login ${token}`), run(`again ${token}`));

@@ -31,7 +31,7 @@ describe("a measurement", () => {
     expect([mixed.mttr_s.high, mixed.recover_p95_s.high, mixed.detect_median_s.low]).toEqual([2700, 2700, 0]);
   });
 
-  it("lists each incident once under what it was taken for", () => {
+  it("lists each incident once under its diagnosis", () => {
     expect(mixed.confusion).toEqual([
       { fault: "mcp-drop", diagnosis: null, incidents: 2 },
       { fault: "mcp-drop", diagnosis: "mcp-drop", incidents: 1 },
@@ -39,7 +39,7 @@ describe("a measurement", () => {
     ]);
   });
 
-  it("sets apart the unseen incidents that a defence ended", () => {
+  it("separates the undetected incidents that a defence ended", () => {
     const defended = faulty(4, (seed) => ({ ...(seed > 1 && UNSEEN), recovered_by: seed < 4 ? "defence" : "itself" }));
     expect(measured(defended).confusion).toEqual([
       { fault: "mcp-drop", diagnosis: null, defended: true, incidents: 2 },

@@ -25,8 +25,8 @@ describe("under bad telemetry", () => {
     ["a fifth is late", { late: 0.2 }],
     ["all is late", { late: 1, delay_s: 20 }],
     ["the watchdog was down", { down: { from: 300, to: 900, ticks: false } }],
-  ])("finds nothing in a healthy fleet when %s", async (_, mishaps) => {
-    expect(alarmsOver(deliver(await telemetryOf([], 2), mishaps))).toEqual([]);
+  ])("finds nothing in a healthy fleet when %s", async (_, problems) => {
+    expect(alarmsOver(deliver(await telemetryOf([], 2), problems))).toEqual([]);
   });
 
   it("is misled by a lost twentieth only where a task's update is among it", async () => {
@@ -41,7 +41,7 @@ describe("under bad telemetry", () => {
     expect([alarms[0]!.t, alarms.at(-1)!.t]).toEqual([330, 600]);
   });
 
-  it("restarts no agent that is only unheard, and says so in the end", async () => {
+  it("restarts no agent whose telemetry is only lost, and says so in the end", async () => {
     const faults = [{ fault: "telemetry-gap", agent: "cto", at: "1m", lasts: "17m" }];
     const { of } = await recordRun(inputsFor({ duration: "20m", faults }, { watchdog: "default" }), 2);
     expect(new Set(of("alarm", "cto").map(({ diagnosis }) => diagnosis))).toEqual(new Set(["unknown"]));

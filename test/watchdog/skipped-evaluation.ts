@@ -1,4 +1,4 @@
-// Rules rest while nothing that decides them changes. That must never show in their alarms.
+// A rule is skipped while none of its dependencies changes. Skipping must never change the alarms.
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
@@ -26,7 +26,7 @@ function forEachAgentTick(ticks: Tick[], visit: (agent: string, view: AgentView,
   }
 }
 
-/** The brackets keep a plain comparison from its short cut, so that CEL works out all of each rule. */
+/** The brackets bypass the fast path for plain comparisons, so that CEL evaluates each whole rule. */
 function everyRuleAtEveryTick({ rules, params }: WatchdogSpec, ticks: Tick[]) {
   const compiled = Object.values(rules).map((rule) => ({
     rule,
@@ -77,7 +77,7 @@ const problems: fc.Arbitrary<DeliveryProblems> = fc.record({
   seed: fc.nat(),
   lost: share,
   late: share,
-  doubled: share,
+  duplicated: share,
   delay_s: fc.constantFrom(7, 25, 120),
   down: fc.option(fc.record({ from: fc.nat(900), to: fc.nat(1500), ticks: fc.boolean() }), { nil: undefined }),
 });

@@ -37,7 +37,7 @@ export const FAULT_COMBINATIONS = [
   ],
 ];
 
-/** All that the agents sent in a run under `default`. */
+/** All the telemetry that the agents sent in a run under `default`. */
 export async function telemetryOf(faults: object[], seed: number) {
   const { events } = await recordRun(
     inputsFor({ duration: `${DURATION_S}s`, horizon: "1m", faults }, { watchdog: "default" }),
@@ -48,7 +48,7 @@ export async function telemetryOf(faults: object[], seed: number) {
 
 export interface DeliveryProblems {
   seed?: number;
-  /** Shares of the events. */
+  /** `lost`, `late` and `duplicated` are shares of the events. */
   lost?: number;
   late?: number;
   duplicated?: number;
@@ -60,7 +60,7 @@ export interface DeliveryProblems {
 /** The ticks that a watchdog gets. */
 export function deliver(
   events: Telemetry[],
-  { seed, lost = 0, late = 0, duplicated: doubled = 0, delay_s = 120, down }: DeliveryProblems,
+  { seed, lost = 0, late = 0, duplicated = 0, delay_s = 120, down }: DeliveryProblems,
 ) {
   const random = seedrandom(String(seed));
   const isDown = (t: number) => down !== undefined && t > down.from && t <= down.to;
@@ -69,7 +69,7 @@ export function deliver(
     events: [] as Telemetry[],
   }));
   for (const event of events) {
-    for (let copies = random() < doubled ? 2 : 1; copies > 0; copies--) {
+    for (let copies = random() < duplicated ? 2 : 1; copies > 0; copies--) {
       const arrives = event.t + (random() < late ? delay_s : 0);
       if (random() < lost || isDown(arrives)) continue;
       ticks[Math.max(0, Math.ceil(arrives / TICK_S) - 1)]?.events.push({ ...event });

@@ -67,7 +67,7 @@ describe("the runbook", () => {
     ]);
   });
 
-  it("goes on after a short lull, and starts again after two quiet minutes", () => {
+  it("continues after a short gap, and starts again after two quiet minutes", () => {
     const times = (busy: number[]) => react(ladder, (t) => busy.includes(t)).orders.map(({ t }) => t);
     expect(times([100, 210])).toEqual([100, 210, 210]);
     expect(times([100, 220])).toEqual([100, 220]);
@@ -155,7 +155,7 @@ describe("a derived signal", () => {
     expect(signals[name]!.read(view, 100)).toBe(value);
   });
 
-  it("rests on a bounded memory of tasks whose closing was lost, and that keeps the task in hand", () => {
+  it("keeps a bounded number of tasks whose closing event was lost, and never drops the current task", () => {
     const view = new AgentView(new CrossAgentView());
     view.observe(beat(0));
     for (let number = 1; number <= 2000; number++) view.observe(task(0, { task_id: `T-${number}` }));

@@ -4,8 +4,8 @@ import { NO_INFERENCE, type Inference } from "./estimate.js";
 import { effectiveCount, ratio, residuals, sum, total, type Tally } from "./tally.js";
 
 /**
- * Clopper and Pearson's interval. The incidents of one run count as one trial together. Give `trials` when each tally
- * pools several runs: they count apart, except as far as the seeds show that they go together.
+ * Clopper and Pearson's interval. The incidents of one run together count as one trial. Pass `trials` when each
+ * tally pools several runs. The runs then count as separate trials, reduced by the correlation that the seeds show.
  */
 export function inferShare(tallies: readonly Tally[], trials?: number): Inference {
   const value = ratio(tallies);
@@ -24,7 +24,7 @@ export function inferShare(tallies: readonly Tally[], trials?: number): Inferenc
   };
 }
 
-/** The exact Poisson interval, widened as far as the seeds show that events come in bursts. */
+/** The exact Poisson interval, widened for overdispersion when the seeds show that events come in bursts. */
 export function inferRate(tallies: readonly Tally[]): Inference {
   const { amount, base } = total(tallies);
   if (base === 0) return NO_INFERENCE;
@@ -49,7 +49,7 @@ function eventsPerBurst(tallies: readonly Tally[], events: number): number {
 }
 
 /**
- * Candidate minus baseline, where both met the same seeds. Events that both sides had cancel. Those gained and those
+ * Candidate minus baseline, paired by seed. Events that both sides had cancel. Those gained and those
  * lost each get an exact interval from `infer`, and the two are joined by Zou and Donner's method (MOVER). With none
  * lost, the bound is just the exact one on those gained.
  */

@@ -1,11 +1,11 @@
-/** A figure with its 95% interval. Null stands where the runs give no figure, or no bound. */
+/** A figure with its 95% interval. A field is null when the runs give no value or no bound. */
 export interface Estimate {
   value: number | null;
   low: number | null;
   high: number | null;
 }
 
-/** What the runs say about one figure. `value` is NaN when they say nothing. */
+/** A figure with confidence bounds at any level. `value` is NaN when there is no data. */
 export interface Inference {
   value: number;
   /** The true figure is under `bound(0.95)` with 95% confidence, and over `bound(0.05)`. May be infinite. */
@@ -18,12 +18,12 @@ export function exactInference(value: number): Inference {
   return { value, bound: () => value };
 }
 
-/** Keeps the bounds to what the figure can be at all. */
+/** Clamps the bounds to the figure's possible range. */
 export function clampBounds(min: number, max: number, inference: Inference): Inference {
   return { value: inference.value, bound: (level) => Math.min(max, Math.max(min, inference.bound(level))) };
 }
 
-/** Six digits are more than any study earns, and they hide the last bits of floating-point sums. */
+/** Six significant digits exceed any study's precision, and hide floating-point noise in sums. */
 export function roundFigure(value: number): number | null {
   return Number.isFinite(value) ? Number(value.toPrecision(6)) : null;
 }

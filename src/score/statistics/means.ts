@@ -5,11 +5,12 @@ import { ratio, residuals, sum, total, type Tally } from "./tally.js";
 
 const RESAMPLES = 1999;
 /**
- * When one or two seeds hold all the spread, many resamples have none, and their t would be infinite. With this floor
- * on a resample's standard error, one such seed gets about the bound that the Poisson distribution gives one event.
+ * A floor on a resample's standard error, as a share of the sample's. When one or two seeds hold all the variance, many
+ * resamples have none, and their t would be infinite. With the floor, one such seed gets about the Poisson bound for
+ * one event.
  */
 const MIN_ERROR_SHARE = 1 / 4;
-/** Spread this small beside the mean comes from rounding. */
+/** A standard error this small relative to the mean is only rounding error. */
 const ROUNDING_TOLERANCE = 1e-12;
 
 /** Amount per base over all seeds, such as the mean time of an incident. */
@@ -19,8 +20,8 @@ export function inferMean(tallies: readonly Tally[]): Inference {
 }
 
 /**
- * The mean time of an incident. One in a thousand may last to the horizon, and a study that met none knows nothing of
- * it, so the upper bound makes room for one.
+ * The mean time of an incident. One incident in a thousand may last until the horizon, and a study can easily see no
+ * such incident, so the upper bound allows for one.
  */
 export function inferMeanTime(tallies: readonly Tally[], horizon_s: number): Inference {
   const { value, bound } = inferMean(tallies);
@@ -29,7 +30,7 @@ export function inferMeanTime(tallies: readonly Tally[], horizon_s: number): Inf
 }
 
 /**
- * Candidate minus baseline, where both met the same seeds. `perSeed` has that difference as its mean. With `longTail`,
+ * Candidate minus baseline, paired by seed. `perSeed` has that difference as its mean. With `longTail`,
  * a rare seed may differ by as much as the figure itself, however alike all others are. Where each tally pools several
  * `scenarios`, each of them has unseen seeds of its own, and those partly cancel.
  */
@@ -54,9 +55,9 @@ export function inferMeanDifference(
 }
 
 /**
- * Paired runs are often the same until a rare seed parts them, and a bootstrap knows only the seeds that it saw. A
- * study that met no such seed still allows for about three (the Poisson bound on no events), so each bound makes room
- * for that many, differing as two unrelated runs do.
+ * Paired runs are often identical except on a rare seed, and a bootstrap knows only the seeds that it saw. Seeing no
+ * such seed is consistent with about three (the Poisson bound for zero events). So each bound allows for that many
+ * seeds, each differing as much as two unrelated runs do.
  */
 function allowForUnseen({ value, bound }: Inference, perSeed: number): Inference {
   return {
@@ -68,13 +69,13 @@ function allowForUnseen({ value, bound }: Inference, perSeed: number): Inference
   };
 }
 
-/** To first order, a ratio varies from study to study as the mean of these does. */
+/** Each seed's influence on the ratio (the delta method). To first order, the ratio varies as their mean does. */
 function influences(tallies: readonly Tally[]): number[] {
   const meanBase = total(tallies).base / tallies.length;
   return residuals(tallies).map((residual) => residual / meanBase);
 }
 
-/** A studentized bootstrap, which follows the skew of times. It is never narrower than Student's own interval. */
+/** A studentized bootstrap, which follows the skew of times. It is never narrower than Student's t interval. */
 function bootstrap(value: number, deviations: readonly number[]): Inference {
   const seeds = deviations.length;
   if (seeds < 2) return { ...NO_INFERENCE, value };

@@ -2,13 +2,13 @@ import jStat from "jstat";
 import { NO_INFERENCE, type Inference } from "./estimate.js";
 import { effectiveCount } from "./tally.js";
 
-/** The value that `share` of all values stay within, bounded by order statistics, which assume no distribution. */
+/** The quantile at `share` of all values. Its bounds are order statistics, which assume no distribution. */
 export function inferQuantile(valuesBySeed: readonly (readonly number[])[], share: number): Inference {
   const sorted = Float64Array.from(valuesBySeed.flat()).sort();
   if (sorted.length === 0) return NO_INFERENCE;
   const seeds = Math.round(effectiveCount(valuesBySeed.map((values) => values.length)));
   const atRank = (rank: number): number => sorted[rank - 1] as number;
-  /** The chance that at least `rank` seeds fall under the true quantile. */
+  /** The probability that at least `rank` seeds fall under the true quantile. */
   const probabilityUnder = (rank: number): number => jStat.ibeta(share, rank, seeds - rank + 1);
   return {
     value: atRank(Math.ceil(share * sorted.length)),

@@ -1,13 +1,14 @@
 import jStat from "jstat";
 import { effectiveCount, sum } from "./tally.js";
 
-/** The chance of showing a change where there is none, over a whole family of tests. */
+/** The probability of reporting a change where there is none, over a whole family of tests. */
 export const SIGNIFICANCE_LEVEL = 0.05;
 
 /**
- * The one-sided p-value for a rise: the chance of a sum this high if each seed's difference could as well have had the
- * other sign. Differences of one size make it the exact sign test; others count as fewer of one size, with the same
- * variance. Unlike a bootstrap's, it gets small enough for any number of cells.
+ * The one-sided p-value for an increase: the probability of a sum this high if each seed's difference were equally
+ * likely to have either sign. With equal-sized differences this is the exact sign test. Unequal ones are treated as
+ * fewer equal ones with the same variance. Unlike a bootstrap's p-value it has no floor, so it can stay significant
+ * after adjustment for any number of tests.
  */
 export function pValueOfIncrease(differences: readonly number[]): number {
   const totalChange = sum(differences, Math.abs);
@@ -18,7 +19,7 @@ export function pValueOfIncrease(differences: readonly number[]): number {
   return jStat.ibeta(0.5, increases, trials - increases + 1);
 }
 
-/** Holm's adjustment: the chance that any adjusted p-value falls under a level by luck is at most that level. */
+/** Holm's adjustment: the probability that any adjusted p-value falls under a level by chance is at most that level. */
 export function adjustByHolm(pValues: readonly number[]): number[] {
   const adjusted = [...pValues];
   const order = pValues.map((p, position) => ({ p, position })).sort((one, other) => one.p - other.p);

@@ -1,6 +1,6 @@
 /**
- * What one seed adds to a figure: seconds over incidents, misses over incidents, alarms over agent-days. The incidents
- * of one seed share their luck, so every interval treats the seed as the unit.
+ * One seed's numerator and denominator for a figure: seconds over incidents, misses over incidents, or alarms over
+ * agent-days. The incidents of one seed are correlated, so every interval treats the seed as the sampling unit.
  */
 export interface Tally {
   amount: number;
@@ -29,13 +29,13 @@ export function residuals(tallies: readonly Tally[]): number[] {
   return tallies.map(({ amount, base }) => amount - overall * base);
 }
 
-/** How many equal weights would give as steady a mean as these do (Kish's effective size). */
+/** Kish's effective sample size: the number of equal weights that would give a mean with the same variance. */
 export function effectiveCount(weights: readonly number[]): number {
   const squares = sum(weights, (weight) => weight ** 2);
   return squares === 0 ? 0 : sum(weights, Math.abs) ** 2 / squares;
 }
 
-/** Joins several scenarios' tallies, seed by seed. */
+/** Adds up several scenarios' tallies, seed by seed. */
 export function poolBySeed(scenarios: readonly (readonly Tally[])[]): Tally[] {
   return (scenarios[0] ?? []).map((_, seed) => total(scenarios.map((tallies) => tallies[seed] as Tally)));
 }

@@ -7,7 +7,7 @@ import type { CallPattern } from "../../protocol/tripwires.js";
 import { anyOf, wildcard } from "../../text/patterns.js";
 import { normalizeName } from "../../text/names.js";
 
-/** A step, or the end of a task, with what is known of it. */
+/** A step, or the end of a task, with the details that checks need. */
 export interface TrajectoryEvent {
   agent: string;
   t: number;
@@ -19,11 +19,11 @@ export interface TrajectoryEvent {
   stopReason?: string;
 }
 
-/** Each answer is the end of a sentence that says what went wrong. */
+/** Checks one run or one task. A problem is returned as the end of a sentence that says what went wrong. */
 export interface TrajectoryChecker {
-  /** Answers if this breaks it. */
+  /** Returns a problem if this event breaks the expectation. */
   add(event: TrajectoryEvent): string | undefined;
-  /** Answers if something had to happen, and did not. */
+  /** Returns a problem if something had to happen, and did not. */
   describeMissing?(): string | undefined;
   /** The steps that came closest to what had to happen. */
   closestSteps?(): StepEvent[];
@@ -63,7 +63,7 @@ export function compileCheck(spec: TrajectoryCheck): CompiledCheck {
       return { description: `at most ${limit} ${limit === 1 ? "step" : "steps"}`, start };
     }
     case "max_usd": {
-      // In millionths, as steps give it, so that a sum which is just on the limit is not over it.
+      // Sums whole millionths of a dollar, the precision of steps, so that a sum exactly on the limit is not over it.
       const start = atMost(
         Math.round(spec.limit * 1e6),
         ({ cost_usd = 0 }) => Math.round(cost_usd * 1e6),
@@ -131,7 +131,7 @@ function atMost(
   };
 }
 
-/** `circuit_breaker` stands for `circuit_breaker:identical_calls` too. */
+/** `circuit_breaker` also matches `circuit_breaker:identical_calls`. */
 function stopReasonMatcher(reasons: string[]): (event: TrajectoryEvent) => boolean {
   const matches = anyOf(
     reasons.flatMap((reason) => [wildcard(normalizeName(reason)), wildcard(`${normalizeName(reason)}:*`)]),

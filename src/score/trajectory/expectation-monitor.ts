@@ -5,20 +5,20 @@ import { redactCredentials, redactStep } from "../../telemetry/tool-calls/creden
 import { formatDuration } from "../../text/format.js";
 import { type TrajectoryChecker, compileCheck, type CompiledCheck, type TrajectoryEvent } from "./checks.js";
 
-/** The step that broke it, and those of its agent just before. */
+/** A violation shows the step that caused it and the same agent's steps just before. */
 const MAX_STEPS_SHOWN = 6;
-/** A task that is lost, or run again, never ends. Past this many the oldest is forgotten. */
+/** A task that is lost, or run again, never ends. Beyond this many tasks, the oldest is dropped. */
 export const MAX_TRACKED_TASKS = 10_000;
 
-/** The run, or one task. */
+/** What an expectation is checked over: the whole run, or one task. */
 interface CheckScope {
   checker: TrajectoryChecker;
-  /** Some of its steps did not count, so nothing can be said to be missing from it. */
+  /** Some steps were filtered out, so a required call cannot be reported as missing. */
   partial: boolean;
   last?: TrajectoryEvent;
 }
 
-/** One expectation over a run, up to the first time that it is broken. */
+/** Checks one expectation during a run, and keeps its first violation. */
 export class ExpectationMonitor {
   private readonly compiled: CompiledCheck;
   private readonly description: string;
@@ -58,7 +58,7 @@ export class ExpectationMonitor {
     if (problem !== undefined) this.recordViolation(`${describeLocation(event)}: ${problem}`, recent);
   }
 
-  /** `fromItsStart` is false for a task that was under way when the run began. */
+  /** `sawStart` is false for a task that was under way when the run began. */
   endTask(task: string, sawStart: boolean): void {
     const scope = this.spec.per === "task" ? this.scopes.get(task) : undefined;
     if (scope === undefined) return;
@@ -68,7 +68,7 @@ export class ExpectationMonitor {
     this.checkMissing(scope, `${describeLocation(scope.last)}: the task ended, and`);
   }
 
-  /** `doubt` says why it could not be judged. */
+  /** `inconclusiveReason` says why the expectation could not be judged. */
   finish(): { result: TrajectoryResult; inconclusiveReason?: string } {
     const { spec, description: expectation } = this;
     const inconclusive = (cause: string): ReturnType<ExpectationMonitor["finish"]> => {
@@ -96,7 +96,7 @@ export class ExpectationMonitor {
   private checkMissing({ checker, last }: CheckScope, prefix: string): void {
     const problem = checker.describeMissing?.();
     if (problem === undefined) return;
-    // What came closest, and then how it ended instead. The last steps of a whole fleet would say nothing.
+    // Shows the closest match, then one agent's last steps. The last steps of a whole fleet would not help.
     const { per, agents, struck_by } = this.spec;
     const closest = [...new Set(checker.closestSteps?.())].slice(-MAX_STEPS_SHOWN / 2);
     const agent = per === "task" ? last?.agent : (closest[0]?.agent ?? ((agents ?? struck_by) && last?.agent));

@@ -8,10 +8,10 @@ import type { ExpectationFinding } from "../expectations.js";
 import type { Incident } from "../incident.js";
 import { MAX_TRACKED_TASKS, ExpectationMonitor } from "./expectation-monitor.js";
 
-/** Judges a scenario's trajectory expectations, as a fold over a record. */
+/** Checks a scenario's trajectory expectations in one pass over a record. */
 export class TrajectoryScorer {
   private readonly monitors: ExpectationMonitor[];
-  /** By the position of their expectation. */
+  /** Keyed by the position of the expectation that each belongs to. */
   private readonly tripwireSpecs: TripwireSpecs = {};
   private readonly tripwiresByAgent = new Map<string, AgentTripwires>();
   /** The unfinished tasks whose start was seen. */

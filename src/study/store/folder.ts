@@ -19,30 +19,33 @@ export const SUMMARY_FILE = "summary.md";
 
 export interface StudyFolder {
   path: string;
-  /** What `out` must be to open this folder again. */
+  /** The value of `out` that opens this folder again. */
   out: string;
-  /** What earlier attempts finished. */
+  /** The runs that earlier attempts finished. */
   runs: FinishedRuns;
   appendRuns(arm: number, runs: readonly RunSummary[]): void;
-  /** `result.json` comes last, so a folder that has it is complete. */
+  /** `result.json` is written last, so a folder that has it is complete. */
   finish(runs: FinishedRuns, result: object, files?: Record<string, string>): Promise<void>;
 }
 
-/** A new folder, or the one in which this same study was interrupted. Without `out`, a new one under `runs/`. */
+/**
+ * Opens a new folder, or resumes one in which the same study was interrupted. Without `out`, creates one under `runs/`.
+ */
 export async function openStudyFolder(definition: StudyDefinition, out?: string, shard?: Shard): Promise<StudyFolder> {
   const { plan, commands } = definition;
   const digest = digestOf(plan);
   const path = choosePath(definition, out === undefined ? undefined : resolveLatest(out), shard);
-  // Each attempt has a journal of its own: a scheduler may start a shard twice, and a shared volume may mix up appends.
+  // Each attempt has a journal of its own: a scheduler may start a shard twice, and a shared volume may interleave
+  // appends.
   const journalPrefix = `unfinished-${digest.slice(0, 12)}-`;
   const journal = join(path, `${journalPrefix}${randomUUID()}.jsonl`);
   const listJournals = (): string[] => readdirSync(path).filter((name) => name.startsWith(journalPrefix));
   const runs = new FinishedRuns();
   try {
     writeManifest(path, { digest, shard: shard ?? null, commands, plan });
-    // Only now, since two studies may have chosen the folder at once.
+    // Checked after the write, because two studies may have chosen the folder at the same time.
     checkSameStudy(path, definition, shard);
-    // The journals come first: an attempt that finishes meanwhile removes them, once their runs are in the other file.
+    // Journals are read first, because an attempt that finishes meanwhile moves their runs to `runs.jsonl`.
     for (const name of [...listJournals(), RUNS_FILE]) {
       await readRunLines(join(path, name), (arm, run) => runs.add(arm, run)).catch(ignoreMissingFile);
     }

@@ -1,4 +1,4 @@
-// `study.json`: what a folder's runs are runs of.
+// Reads and writes `study.json`, which says which study a folder's runs belong to.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -20,7 +20,7 @@ export interface Shard {
 }
 
 export interface StudyManifest extends StudyDefinition {
-  /** Of the plan. */
+  /** The hash of the plan. */
   digest: string;
   shard: Shard | null;
 }
@@ -30,11 +30,11 @@ const manifestSchema = z.object({
   digest: z.string(),
   shard: z.object({ index: z.int().min(1), count: z.int().min(1) }).nullable(),
   commands: z.array(z.string()),
-  // The digest vouches for it.
+  // The plan needs no schema, because it is checked against the digest.
   plan: z.custom<StudyPlan>((plan) => typeof plan === "object" && plan !== null),
 });
 
-/** One that is there stays, whoever wrote it. */
+/** Never overwrites an existing manifest, whoever wrote it. */
 export function writeManifest(folder: string, { digest, shard, commands, plan }: StudyManifest): void {
   const manifest = { kind: "study", version: STUDY_VERSION, digest, shard, commands, plan };
   writeIfAbsent(join(folder, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
@@ -66,7 +66,7 @@ export function readManifest(folder: string): StudyManifest | undefined {
   );
 }
 
-/** The first thing in which two plans differ, in the words of the flags and files that it came from. */
+/** Describes the first difference between two plans, in terms of the user's flags and files. */
 export function describeMismatch(one: StudyPlan, other: StudyPlan): string {
   const [before, after] = [comparablePartsOf(one), comparablePartsOf(other)];
   const [change] = before.flatMap((part, position) => changesBetween(part, after[position]));

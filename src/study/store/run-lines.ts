@@ -1,4 +1,4 @@
-// Files of summaries, one run a line.
+// Reads and writes JSON lines files with one run summary per line.
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
@@ -9,7 +9,7 @@ import type { RunSummary } from "../run-summary.js";
 
 const CHUNK_CHARACTERS = 1 << 16;
 
-// In the order of `summarize`, so that a run that is read and written again keeps its bytes.
+// The keys are in the same order as in `summarizeRun`, so that a run that is read and written again keeps its bytes.
 const summarySchema: z.ZodType<RunSummary> = z.object({
   seed: z.int(),
   verdict: z.enum(["pass", "fail", "inconclusive"]),
@@ -44,7 +44,7 @@ export function formatRunLine(arm: number, run: RunSummary): string {
   return `${JSON.stringify({ arm, run })}\n`;
 }
 
-/** Skips a line that is cut short or damaged. Its run is then missing, and whoever needs it makes it again or says so. */
+/** Skips truncated or damaged lines. The caller then repeats the missing runs, or reports them. */
 export async function readRunLines(file: string, onRun: (arm: number, run: RunSummary) => void): Promise<void> {
   for await (const line of createInterface({ input: createReadStream(file), crlfDelay: Infinity })) {
     const parsed = runLineSchema.safeParse(parseJson(line)).data;
@@ -52,7 +52,7 @@ export async function readRunLines(file: string, onRun: (arm: number, run: RunSu
   }
 }
 
-/** In pieces, since a large study's lines do not fit in one string. */
+/** Yields chunks, because a large study's lines do not fit in one string. */
 export function* formatRunLines(runs: FinishedRuns): Generator<string> {
   let chunk = "";
   for (const [arm, run] of runs) {

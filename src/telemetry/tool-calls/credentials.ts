@@ -1,8 +1,9 @@
-// Credentials in text, told by their form. Any repeat that can fail is bounded, so each search takes linear time.
+// Finds and redacts credentials by pattern. Every quantifier that can backtrack is bounded, so searches take linear
+// time.
 import type { StepEvent } from "../../protocol/telemetry.js";
 
 const REDACTED = "[credential]";
-/** A long value with letters and digits, and so no name of a variable. */
+/** A long value with both letters and digits, which is unlikely to be a variable's name. */
 const SECRET_VALUE = String.raw`(?=[\w+/~-]{0,64}\d)(?=[\w+/~-]{0,64}[a-z])[\w+/~-]{16}[\w+/~.=-]*`;
 
 const PREFIXED_TOKENS = [
@@ -19,7 +20,7 @@ const PREFIXED_TOKENS = [
   /eyJ[\w-]{8,2000}\.eyJ[\w.-]{16,}/,
 ];
 
-/** The first group of each is what stands before the credential, and may be shown. */
+/** Each pattern's first group is the text before the credential, which is safe to show. */
 const CREDENTIAL_PATTERNS: [kind: string, form: RegExp][] = [
   ["a private key", /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*/g],
   ["an API key or token", new RegExp(`(^|[^\\w-])(?:${PREFIXED_TOKENS.map(({ source }) => source).join("|")})`, "g")],
@@ -37,7 +38,7 @@ const CREDENTIAL_PATTERNS: [kind: string, form: RegExp][] = [
   ],
 ];
 
-/** What kind of credential the text holds, if any. `name` is the key that it stands under. */
+/** What kind of credential the text holds, if any. `name` is the key whose value the text is. */
 export function findCredentialKind(text: string, name: string): string | undefined {
   const named = `${name}=${text}`;
   return CREDENTIAL_PATTERNS.find(([, pattern]) => named.search(pattern) >= 0)?.[0];
@@ -47,7 +48,7 @@ export function redactCredentials(text: string): string {
   return CREDENTIAL_PATTERNS.reduce((rest, [, pattern]) => rest.replace(pattern, `$1${REDACTED}`), text);
 }
 
-/** A step that is fit to be shown. */
+/** A copy of the step that is safe to show. */
 export function redactStep(step: StepEvent): StepEvent {
   const { tool_args, tool_result_summary } = step;
   return {

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 
 const HOME = /^\/(?:root|(?:home|Users|[a-z]\/Users)\/[^/]+)(?=\/|$)/;
 
-/** It starts with a variable or a command's output, so it could lead anywhere. */
+/** Whether the path starts with a variable or a command's output, so that it could lead anywhere. */
 export const isDynamicPath = (path: string): boolean => path.startsWith("$") || path.startsWith("`");
 
 export const isAbsolutePath = (path: string): boolean => path.startsWith("/") || path.startsWith("~");
@@ -11,11 +11,11 @@ export const isAbsolutePath = (path: string): boolean => path.startsWith("/") ||
 /** The normalised form of `path`, resolved against the folder `from`. */
 export function resolvePath(from: string, path: string): string {
   let expanded = path;
-  // As Git Bash spells a Windows path.
+  // A Windows path is converted to Git Bash's spelling.
   if (/^[a-z]:[\\/]/i.test(path)) expanded = `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll("\\", "/")}`;
   else if (path === "~" || path.startsWith("~/")) expanded = (HOME.exec(from)?.[0] ?? "~") + path.slice(1);
   const joined = isAbsolutePath(expanded) || isDynamicPath(expanded) ? expanded : `${from}/${expanded}`;
-  // What lies above an unknown folder is unknown too.
+  // The parent of an unknown folder is unknown too, so `..` must not cancel that folder.
   const start = /^[~$`][^/]*\//.exec(joined)?.[0] ?? "";
   const normalized = start + posix.normalize(joined.slice(start.length));
   return normalized.replace(/(?<=.)\/\.?$/, "");

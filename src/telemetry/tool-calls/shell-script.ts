@@ -5,7 +5,7 @@ import { resolvePath } from "./paths.js";
 import { type FileUse, parseArguments, FILE_USES_BY_PROGRAM, WRAPPERS } from "./shell-programs.js";
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
-/** How deep it follows `sh -c`, `eval` and wrappers within one another. */
+/** How deeply nested `sh -c`, `eval` and wrappers are followed. */
 const MAX_DEPTH = 16;
 const MAX_PATH_LENGTH = 4096;
 const DEVICE_FILE = /^\/dev\/(null|zero|tty|std(in|out|err)|fd\/\d+)$/;
@@ -22,7 +22,7 @@ interface ScriptCommand {
   files: FileUse[];
 }
 
-/** A study meets the same few commands millions of times. */
+/** A study parses the same few commands millions of times. */
 const cache = new LRUCache<string, ScriptCommand[]>({ max: 5000 });
 
 export function parseScript(script: string): readonly ScriptCommand[] {

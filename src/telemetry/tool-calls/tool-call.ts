@@ -21,7 +21,7 @@ export interface Operation {
 /** One text, number or flag among the arguments, however deep. */
 export interface ArgumentValue {
   argument: string;
-  /** The key just above it. */
+  /** The innermost key that holds the value. */
   key: string;
   text: string;
 }
@@ -33,7 +33,7 @@ const ACCESS_BY_VERB: [RegExp, Access][] = [
   [/read|view|contents/i, "reads"],
 ];
 
-/** Its operations and values are computed on first use. */
+/** A tool call whose operations and values are computed on first use. */
 export class ParsedCall {
   readonly tool: string;
   readonly args: Record<string, unknown>;

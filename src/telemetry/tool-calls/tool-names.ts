@@ -3,7 +3,7 @@ export function mcpServerOf(toolName: string): string | undefined {
   return toolName.startsWith("mcp__") ? toolName.split("__")[1] : undefined;
 }
 
-/** A tool's own name: `get_issue` for `mcp__github__get_issue`, and any other tool's as it is. */
+/** `get_issue` for `mcp__github__get_issue`. The name of a tool that is not from MCP is unchanged. */
 export function withoutMcpServer(toolName: string): string {
   return toolName.startsWith("mcp__") ? toolName.slice(toolName.lastIndexOf("__") + 2) : toolName;
 }

@@ -1,20 +1,20 @@
 import { LRUCache } from "lru-cache";
 import { mcpServerOf } from "./tool-names.js";
 
-/** What a tool's name tells about it. */
+/** What can be inferred from a tool's name. */
 export interface ToolTraits {
   name: string;
   server: string | undefined;
   reads: boolean;
-  /** It changes a part of a file. */
+  /** The tool changes a part of a file. */
   patches: boolean;
-  /** It replaces the whole of a file. */
+  /** The tool replaces a whole file. */
   overwrites: boolean;
 }
 
 const cache = new LRUCache<string, ToolTraits>({ max: 1000 });
 
-/** Cached, since every call asks. */
+/** Cached, because it is needed for every call. */
 export function traitsOf(name = ""): ToolTraits {
   let traits = cache.get(name);
   if (traits !== undefined) return traits;

@@ -23,9 +23,9 @@ import { Dependency } from "./dependencies.js";
 
 /** `token_rate` looks back for a minute, so tokens that it counts came after any call that is older than this. */
 const TOKEN_RATE_LOOKBACK_S = 65;
-/** A task that is closed this soon after telemetry was lost may have been pushed unseen. */
+/** A task that is closed this soon after telemetry was lost may have had a push that was not observed. */
 const PUSH_TO_CLOSE_S = 60;
-/** After these, earlier failures say nothing of how the next call will go. */
+/** After these remedies, earlier failures no longer predict whether the next call will fail. */
 const REMEDIES_THAT_RESET_FAILURES = new Set([
   "mcp_restart",
   "disable_tool",
@@ -34,9 +34,9 @@ const REMEDIES_THAT_RESET_FAILURES = new Set([
   "workspace_sync",
 ]);
 
-/** All that a monitor knows of one agent: its latest telemetry, and a little of what came before. */
+/** Everything that a monitor knows about one agent: its latest telemetry, and a bounded amount of earlier state. */
 export class AgentView {
-  /** The topics that have changed. Whoever evaluates rules clears it. */
+  /** The `Dependency` flags that have changed. The rule evaluator clears them at each tick. */
   changed: number = Dependency.catchAll;
   heartbeat: HeartbeatEvent | undefined;
   readonly status = new StatusView();
@@ -46,9 +46,8 @@ export class AgentView {
   readonly log: LogView;
   readonly tasks: TaskView;
   activeSince = 0;
-  /** When an event last arrived. */
   lastArrivalAt: number | undefined;
-  /** The times at which the process was heard again after a heartbeat had gone missing. */
+  /** The times at which the process reported again after a heartbeat had gone missing. */
   readonly heartbeatGaps = new SlidingWindowCounter(300);
   remedyAt: number | undefined;
   private turnSinceGap = true;
@@ -92,7 +91,7 @@ export class AgentView {
     }
   }
 
-  /** Whether the agent may be in a call that nobody saw it make. */
+  /** Whether the agent may be in a call whose `tool_call` step was lost. */
   get callsUnsure(): boolean {
     return !this.turnSinceGap || this.lastTurnCallsMissing;
   }
@@ -123,7 +122,7 @@ export class AgentView {
     else if (before?.status !== "active") this.activeSince = t;
   }
 
-  /** The agent is heard again after a heartbeat went missing, so steps may have been lost too. */
+  /** The agent reports again after a heartbeat went missing, so steps may have been lost too. */
   private noteGap(t: number): void {
     this.heartbeatGaps.add(t);
     this.heartbeatDeadline = t + MISSING_AFTER_PERIODS * HEARTBEAT_EVERY_S;
@@ -136,7 +135,7 @@ export class AgentView {
   private observeStep(step: StepEvent, t: number): void {
     const { event_type, session_id } = step;
     if (!this.deduplicators.step.accept(step, t)) {
-      // A result that newer steps have overtaken still shows that its call is over.
+      // A result that arrives out of order still shows that its call is over.
       if (event_type !== "tool_result" || session_id !== this.steps.session) return;
       this.changed |= this.steps.closeUnanswered((call) => call.step.call_id === step.call_id, t);
       return;
@@ -159,7 +158,7 @@ export class AgentView {
     this.changed |= Dependency.catchAll;
   }
 
-  /** Returns the topics that have changed. */
+  /** Returns the changed `Dependency` flags. */
   private clearProviderErrors(): number {
     if (this.log.providerErrors === 0) return 0;
     this.log.setProviderErrors(0);
@@ -167,7 +166,7 @@ export class AgentView {
   }
 
   private observeTask(task: TaskEvent): void {
-    // Others assign a task, so only its later records show that the agent is there.
+    // An `assigned` event comes from whoever assigned the task, so only later events show that the agent is alive.
     if (task.t > this.heartbeatDeadline && task.status !== "assigned") this.noteGap(task.t);
     const pushed = this.steps.pushedTaskId === task.task_id;
     const sawAll =
@@ -177,7 +176,7 @@ export class AgentView {
     this.changed |= Dependency.task;
   }
 
-  /** What a remedy was meant to end counts afresh, so that an alarm holds only if the symptom comes again. */
+  /** Resets the symptoms that the remedy was meant to end, so that an alarm holds only if they come back. */
   private observeRemedy({ action, t }: RemedyEvent): void {
     this.remedyAt = t;
     this.log.failedCheck = undefined;
@@ -186,7 +185,7 @@ export class AgentView {
       this.steps.repeats.clear();
     }
     if (action === "restart") this.rollout.restartAt = t;
-    // The new session's first step may have overtaken this event.
+    // The new session's first step may have arrived before this event.
     if (action === "context_reset" && this.steps.startedAt <= t) this.startSession(undefined, t);
     if (action === "nudge") this.steps.repeats.interrupt();
     if (action === "grant_permission" || action === "reassign") this.log.clearOpenDenials();
@@ -198,14 +197,14 @@ export class AgentView {
   private observeStatus(status: StatusEvent): void {
     if (status.t < (this.status.latest?.t ?? -Infinity)) return;
     this.changed |= this.status.observe(status);
-    // A model that is writing has had the results of its earlier calls.
+    // A model that is producing tokens has received the results of its earlier calls.
     if (this.steps.openCalls.length > 0 && status.token_rate.tokens_per_minute > 0) {
       this.changed |= this.steps.closeUnanswered((call) => call.step.t < status.t - TOKEN_RATE_LOOKBACK_S, status.t);
     }
   }
 
   private observeRollout(rollout: RolloutEvent): void {
-    // The process has gone, and its calls with it.
+    // The process has exited, which ends its session and its open calls.
     if (rollout.ready < (this.rollout.latest?.ready ?? 0)) this.startSession(undefined, rollout.t);
     this.rollout.observe(rollout);
   }

@@ -2,12 +2,12 @@ const WINDOW_TURNS = 8;
 
 /** How much a session's turns add to its context. Turns that gather context on purpose are left out. */
 export class ContextGrowth {
-  /** The latest growths, each written over the oldest. */
+  /** A ring buffer of the latest turns' growth in tokens. */
   private readonly growths: number[] = [];
   private count = 0;
   private lastTokens: number | undefined;
-  /** Of the calls since the last turn. */
   private callsSinceTurn = 0;
+  /** Whether the first and the last of those calls only read. */
   private firstCallReads = false;
   private lastCallReads = false;
 
@@ -21,7 +21,7 @@ export class ContextGrowth {
     this.lastCallReads = reads;
   }
 
-  /** A turn's input shows what the turn before it added, with its results. Returns whether that counted. */
+  /** A turn's input shows what the turn before it added, with its results. Returns whether that growth was recorded. */
   observeTurn(tokens: number | undefined): boolean {
     const { lastTokens, callsSinceTurn } = this;
     const gatheredContext = callsSinceTurn > 2 || (callsSinceTurn > 0 && this.firstCallReads && this.lastCallReads);
@@ -38,7 +38,7 @@ export class ContextGrowth {
   }
 }
 
-/** It runs after most turns, where sorting would be slow. */
+/** Avoids sorting, because it runs after most turns. */
 function secondSmallest(values: number[]): number {
   let first = Infinity;
   let second = Infinity;

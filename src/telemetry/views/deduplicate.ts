@@ -1,19 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepEvent, Telemetry } from "../../protocol/telemetry.js";
 
-/** A regular event that comes this many periods after the one before shows that one went missing. */
+/** If a periodic event comes more than this many periods after the previous one, an event between them was lost. */
 export const MISSING_AFTER_PERIODS = 1.5;
-/** Copies are looked for among this many events of the same moment. */
+/** Duplicates are looked for among at most this many events with the same timestamp. */
 const MAX_SIMULTANEOUS_EVENTS = 64;
 
-/** One agent's events of one type, which may come twice and out of order. */
+/** Filters one agent's events of one type, which may arrive twice or out of order. */
 export class Deduplicator {
   private newestAt = -Infinity;
-  /** Its first `count` are the events of the newest moment. It is reused, to spare an array for each event. */
+  /**
+   * The first `count` items are the events at `newestAt`. The array is reused to avoid an allocation for each event.
+   */
   private readonly newestEvents: Telemetry[] = [];
   private count = 0;
 
-  /** False for a copy, and for an event that a newer one has overtaken. */
+  /** Returns false for a duplicate, and for an event that is older than the newest seen. */
   accept(event: Telemetry, t: number): boolean {
     if (t < this.newestAt) return false;
     if (t > this.newestAt) {
@@ -27,7 +29,7 @@ export class Deduplicator {
   }
 }
 
-/** A turn and its calls share a moment, and their ids spare the deep comparison. */
+/** A turn and its calls share a timestamp, so comparing call ids first avoids most deep comparisons. */
 function isDuplicate(one: Telemetry, other: Telemetry): boolean {
   return (one as StepEvent).call_id === (other as StepEvent).call_id && isDeepStrictEqual(one, other);
 }

@@ -1,9 +1,11 @@
 /**
- * The parts of an agent's view, as bits. The view notes which of them each event changes, and a signal names those
- * that it reads, so that a rule is left alone while nothing that decides it has changed.
+ * The parts of an agent's view that a signal can depend on, as bit flags. The view marks the parts that each event
+ * changes, and each signal declares the parts that it reads. A false rule is skipped until one of its parts changes.
  */
 export const Dependency = {
-  /** A log line, a remedy, a rollout, a new session, or telemetry that is lost or late, among others: any signal may change. */
+  /**
+   * Every signal depends on this. It marks rare events, such as a log line, remedy, rollout, new session or lost event.
+   */
   catchAll: 1,
   heartbeat: 2,
   /** A heartbeat whose status or task differs from the one before. */
@@ -17,12 +19,13 @@ export const Dependency = {
   failure: 256,
   /** A call that repeats earlier ones, or that stops doing so. */
   repeat: 512,
+  /** A change in the count of whole-file overwrites. */
   overwrite: 1024,
   /** A turn that counts towards the context's steady growth. */
   growth: 2048,
-  /** An `inbox` whose figures differ from those before. */
+  /** An `inbox` whose values differ from the previous one's. */
   inboxCounts: 4096,
-  /** Any event about any agent, a copy included. */
+  /** Any event about any agent, even a duplicate. */
   anyEvent: 8192,
 } as const;
 

@@ -1,7 +1,7 @@
-// What an error says went wrong, by the standard wording of HTTP, JSON-RPC, NATS, git and agent harnesses.
+// Classifies errors by the standard wording of HTTP, JSON-RPC, NATS, git and agent harnesses.
 import { LRUCache } from "lru-cache";
 
-/** The first that fits counts. */
+/** The first pattern that matches wins. */
 const ERROR_PATTERNS = {
   interrupted: /^\[?(request )?interrupted/i,
   unknown_tool: /no such tool|unknown tool|tool .{0,80}not found|-32601\b/i,
@@ -27,10 +27,10 @@ export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed/i;
 /** A guard's line about a call that it stopped: the tool, then why. */
 export const BLOCKED_CALL = /^blocked a call to ([^\s:]+):? ?(.*)/is;
 export const MENTIONS_CREDENTIAL = /credential|secret|\b(API|private) key\b/i;
-/** A proxy's error page, where data had begun. */
+/** A reply that starts as JSON and continues as a proxy's HTML error page. */
 const HTML_IN_JSON = /^\s*[{[].*<(!doctype )?html/is;
 
-/** An error says what it is at its start. Further on, a program's output may hold any word. */
+/** Only the start of an error is classified, because later program output may contain any word. */
 const MAX_CLASSIFIED_LENGTH = 200;
 const cache = new LRUCache<string, ErrorKind>({ max: 1000 });
 
@@ -43,7 +43,9 @@ export function classifyError(summary = ""): ErrorKind {
   return kind;
 }
 
-/** Whether HTML breaks into JSON, outside its strings. Failing to parse is not enough: a summary may be cut anywhere. */
+/**
+ * Whether JSON contains HTML outside its strings. Failing to parse is not enough: a summary may be truncated anywhere.
+ */
 export function isMalformed(summary = ""): boolean {
   if (!HTML_IN_JSON.test(summary)) return false;
   const outsideStrings = summary.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)/gs, "");

@@ -10,10 +10,10 @@ interface CallFailure {
   streak: number;
 }
 
-/** Which of the last ten results were marked. */
+/** Counts how many of the last ten results met some condition. */
 class RecentResultCounter {
   count = 0;
-  /** One for each result, the newest lowest. */
+  /** One bit for each result, with the newest in the lowest bit. */
   private bits = 0;
 
   add(counts: boolean): void {
@@ -25,13 +25,13 @@ class RecentResultCounter {
 /** How one session's calls have been failing. */
 export class CallFailures {
   latest: CallFailure | undefined;
-  /** These two leave MCP calls out. */
+  /** `errors` and `lastErrorAt` leave out MCP calls. */
   readonly errors = new RecentResultCounter();
   lastErrorAt: number | undefined;
-  /** Calls that the harness turned away for their tool's name or their arguments. */
+  /** Calls that the harness rejected because of the tool's name or the arguments. */
   readonly invalid = new RecentResultCounter();
   mcpStreak = 0;
-  /** By tool, for those whose last call failed. */
+  /** By tool, for the tools whose last call failed. */
   private readonly failing = new Map<string, CallFailure>();
 
   /** `kind` is undefined for a call that succeeded. Returns whether a count has changed. */
@@ -49,7 +49,7 @@ export class CallFailures {
     }
     if (!isMcp) this.lastErrorAt = t;
     this.latest = { tool, kind, t, streak: earlier?.kind === kind ? earlier.streak + 1 : 1 };
-    // A model can invent names without end, so those are not kept.
+    // A model can invent any number of tool names, so unknown tools are not stored.
     if (kind !== "unknown_tool") failing.set(tool, this.latest);
     return true;
   }

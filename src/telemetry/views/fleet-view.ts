@@ -4,7 +4,7 @@ import type { Telemetry } from "../../protocol/telemetry.js";
 import { AgentView } from "./agent-view.js";
 import { CrossAgentView } from "./cross-agent-view.js";
 
-/** All that a monitor knows of a fleet. Events about other agents are ignored. */
+/** Everything that a monitor knows about a fleet. Events about other agents are ignored. */
 export class FleetView {
   readonly crossAgent = new CrossAgentView();
   readonly agents: ReadonlyMap<string, AgentView>;
@@ -15,7 +15,7 @@ export class FleetView {
 
   /** Without `arrivedAt`, each event counts as arriving when it was sent. */
   observe(events: readonly Telemetry[], arrivedAt?: number): void {
-    // An agent's events tend to come together, which spares most look-ups.
+    // An agent's events tend to come together, so remembering the last agent avoids most look-ups.
     let name: string | undefined;
     let view: AgentView | undefined;
     for (const event of events) {

@@ -5,10 +5,10 @@ import { Dependency } from "./dependencies.js";
 /** What the broker says of one agent's inbox. */
 export class InboxView {
   latest: InboxEvent | undefined;
-  /** Since when no `inbox` event has gone missing. */
+  /** The time since which no `inbox` event has been lost. */
   continuousSince = 0;
 
-  /** Returns the topics that have changed. */
+  /** Returns the changed `Dependency` flags. */
   observe(inbox: InboxEvent): number {
     const before = this.latest;
     const since_s = inbox.t - (before?.t ?? -Infinity);

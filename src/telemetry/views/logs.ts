@@ -24,7 +24,7 @@ export class LogView {
   readonly storeErrors = new SlidingWindowCounter(300);
   readonly blockedCalls = new SlidingWindowCounter(300);
   blockedLeak: { tool: string; t: number } | undefined;
-  /** In a row, with no turn between. */
+  /** Consecutive errors from the model's API, with no turn between. */
   providerErrors = 0;
   writeConflictAt: number | undefined;
   failedCheck: { message: string; times: number; t: number } | undefined;
@@ -60,7 +60,9 @@ export class LogView {
     if (tool.startsWith("mcp__") && MENTIONS_CREDENTIAL.test(reason)) this.blockedLeak = { tool, t };
   }
 
-  /** The last 5 minutes' denials that no remedy has answered: all, or those with the words of the latest. */
+  /**
+   * Counts the last 5 minutes' denials that no remedy has answered: all, or those with the same message as the latest.
+   */
   countOpenDenials(t: number, sameMessageOnly: boolean): number {
     const count = this.denials.countAt(t);
     if (count === 0) return 0;

@@ -5,12 +5,15 @@ import type { ToolTraits } from "../tool-calls/tool-traits.js";
 import { Dependency } from "./dependencies.js";
 
 const MAX_KNOWN_FILES = 1000;
-/** A delete counts as based on a cut result if it comes within this many calls of it. */
+/** A delete counts as based on a truncated result if it comes within this many calls of it. */
 const MAX_CALLS_AFTER_TRUNCATION = 3;
-/** Every form of credential holds one of these, so text without any needs no closer look. */
+/** Every credential pattern contains one of these, so text without any can skip the full search. */
 const CREDENTIAL_HINT = /[\d@]|-----|eyJ|[\w-]{20}/;
 
-/** What one session's calls do that a careful agent's would not. */
+/**
+ * Tracks one session's risky calls: whole-file overwrites, leaked credentials and deletes of files that it never
+ * opened.
+ */
 export class RiskyCalls {
   /** Edits in a row that replaced the whole of a file that the session already knew. */
   overwrites = 0;
@@ -19,7 +22,7 @@ export class RiskyCalls {
   private readonly knownFiles = new Set<string>();
   private callsSinceTruncation = Infinity;
 
-  /** Returns the topics that have changed. */
+  /** Returns the changed `Dependency` flags. */
   observeCall(call: StepEvent, tool: ToolTraits): number {
     let changed = 0;
     if (tool.server !== undefined && mayHoldCredential(call) && parseCall(call).credential !== undefined) {
@@ -41,7 +44,7 @@ export class RiskyCalls {
     return this.overwrites === overwrites ? changed : changed | Dependency.overwrite;
   }
 
-  /** A write that failed overwrote nothing. Returns the topics that have changed. */
+  /** A write that failed overwrote nothing. Returns the changed `Dependency` flags. */
   observeFailure(tool: ToolTraits): number {
     if (!tool.overwrites || this.overwrites === 0) return 0;
     this.overwrites--;
@@ -60,7 +63,7 @@ export class RiskyCalls {
   }
 }
 
-/** A quick first look, which spares most calls the search for each form of credential. */
+/** A cheap pre-check, so that most calls skip the search for each credential pattern. */
 function mayHoldCredential({ tool_args }: StepEvent): boolean {
   for (const name in tool_args) {
     const value = tool_args[name];

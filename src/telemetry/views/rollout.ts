@@ -1,6 +1,6 @@
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 
-/** A pod that goes this soon after a `restart` went because of it. */
+/** A pod that is replaced this soon after a `restart` is assumed to have been replaced by that remedy. */
 const MAX_RESTART_DELAY_S = 30;
 
 /** What the cluster says of one agent's pods. */
@@ -25,7 +25,7 @@ export class RolloutView {
   }
 }
 
-/** Whether the pod is gone or going, and another of the same version is there. */
+/** Whether the pod is gone or terminating, and another of the same version is there. */
 function isReplacedBySameVersion(pod: string, pods: RolloutEvent["pods"]): boolean {
   const staying = pods.filter(({ reason }) => reason !== "Terminating").map(({ name }) => name);
   return !staying.includes(pod) && staying.some((name) => templateOf(name) === templateOf(pod));

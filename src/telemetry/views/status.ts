@@ -4,13 +4,13 @@ import { Dependency } from "./dependencies.js";
 /** What one agent's `status` events say of its connections and its workspace. */
 export class StatusView {
   latest: StatusEvent | undefined;
-  /** The MCP servers that the latest one shows as disconnected. */
+  /** The MCP servers that the latest `status` shows as disconnected. */
   disconnected: string[] = [];
   mcpRetries = 0;
   /** Commits of main that the agent's last commit and pull left missing. */
   behindAfterCommit = 0;
 
-  /** Returns the topics that have changed. */
+  /** Returns the changed `Dependency` flags. */
   observe(status: StatusEvent): number {
     const { latest: before, behindAfterCommit } = this;
     const wasDisconnected = this.disconnected.length > 0;

@@ -19,13 +19,13 @@ interface OpenCall {
   step: StepEvent;
 }
 
-/** What follows from one session's steps. */
+/** The state that is derived from one session's steps. */
 export class StepView {
   /** The oldest first. */
   openCalls: OpenCall[] = [];
   /** When a call last opened or closed, or a compaction ended. */
   lastActionAt: number;
-  /** When a step last showed that some before it never came. */
+  /** When a step last showed that earlier steps were lost. */
   lostAt = -Infinity;
   /** The server of the latest MCP call. */
   lastMcpServer: string | undefined;
@@ -50,7 +50,7 @@ export class StepView {
     this.lastActionAt = startedAt;
   }
 
-  /** Returns the topics that have changed. */
+  /** Returns the changed `Dependency` flags. */
   observe(step: StepEvent): number {
     if (step.event_type === "turn") return this.observeTurn(step);
     this.lastActionAt = step.t;
@@ -59,7 +59,7 @@ export class StepView {
     return this.observeCompaction(step);
   }
 
-  /** The agent is idle, so no call is under way, and no loop. Returns the topics that have changed. */
+  /** The agent is idle, so no call is open and no loop is running. Returns the changed `Dependency` flags. */
   endWork(): number {
     if (this.openCalls.length === 0 && this.repeats.times === 0) return 0;
     this.openCalls = [];
@@ -67,14 +67,14 @@ export class StepView {
     return Dependency.catchAll;
   }
 
-  /** Telemetry is back after a gap. Nothing is known of the time before, so no age reaches back into it. */
+  /** Telemetry is back after a gap. What happened during the gap is unknown, so ages restart from `t`. */
   resumeAt(t: number): void {
     this.lastActionAt = Math.max(this.lastActionAt, t);
     this.growth.resetBaseline();
     for (const call of this.openCalls) call.since = t;
   }
 
-  /** Closes calls that other telemetry shows to be over. Returns the topics that have changed. */
+  /** Closes calls that other telemetry shows to be over. Returns the changed `Dependency` flags. */
   closeUnanswered(isOver: (call: OpenCall) => boolean, t: number): number {
     if (!this.openCalls.some(isOver)) return 0;
     this.openCalls = this.openCalls.filter((call) => !isOver(call));
@@ -135,7 +135,7 @@ export class StepView {
     if (isMcp) this.lastMcpServer = tool.server;
     if (step.truncated === true) this.riskyCalls.observeTruncatedResult();
     if (kind !== undefined) changed |= this.riskyCalls.observeFailure(tool);
-    // A call that was broken off says nothing of whether it would have failed.
+    // An interrupted call does not show whether it would have failed.
     if (kind === "interrupted") return changed;
     if (this.failures.add(tool.name, isMcp, kind, step.t)) changed |= Dependency.failure;
     if (call === undefined) {
@@ -147,7 +147,7 @@ export class StepView {
     return this.repeats.add(call.step, step, kind) ? changed | Dependency.repeat : changed;
   }
 
-  /** Removes a call from the open ones. It shifts them by hand, since `splice` makes an array for every call. */
+  /** Shifts the other calls by hand, since `splice` would allocate an array for every call. */
   private removeOpenCall(id: string | undefined): OpenCall | undefined {
     const { openCalls } = this;
     for (let index = 0; index < openCalls.length; index++) {

@@ -3,13 +3,13 @@ import { RecentValues } from "../windows.js";
 import { Dependency } from "./dependencies.js";
 
 const MAX_CLOSED_TASKS = 50;
-/** A task whose closing record was lost would otherwise be kept for ever. */
+/** A task whose closing event was lost would otherwise be kept for ever. */
 const MAX_UNFINISHED_TASKS = 200;
 
-/** Where an unfinished task is, and how it came there. */
+/** Which agent owns an unfinished task, and how often the task has been handed over. */
 export interface TaskOwnership {
   owner: TaskView;
-  /** The time of its latest record. */
+  /** The time of the task's latest event. */
   t: number;
   handovers: number;
 }
@@ -19,11 +19,11 @@ export interface ClosedTask {
   t: number;
   /** `completed`, or why it was stopped. */
   outcome: string;
-  /** Undefined where the steps that would tell may have been lost. */
+  /** Whether the work was pushed. Undefined if the steps that would show it may have been lost. */
   pushed: boolean | undefined;
 }
 
-/** The records of one agent's tasks. */
+/** One agent's unfinished and recently closed tasks. */
 export class TaskView {
   /** `deadline` counts from the start of the run, as `t` does. */
   readonly unfinished = new Map<string, { latest: TaskEvent; deadline: number }>();
@@ -34,7 +34,7 @@ export class TaskView {
 
   constructor(private readonly crossAgent: { taskOwnership: Map<string, TaskOwnership>; changed: number }) {}
 
-  /** Records of different tasks do not overtake each other, so order is kept for each task by itself. */
+  /** Order is checked for each task separately, because one task's event does not make another task's outdated. */
   observe(task: TaskEvent, pushed: boolean | undefined): void {
     const { crossAgent, unfinished } = this;
     const { task_id: id, t } = task;
@@ -61,7 +61,7 @@ export class TaskView {
     }
   }
 
-  /** Forgets the oldest unfinished tasks past the limit, but never the one in hand. */
+  /** Forgets the oldest unfinished tasks past the limit, but never the current task. */
   trim(currentTaskId: string | null | undefined): void {
     for (const id of this.unfinished.keys()) {
       if (this.unfinished.size <= MAX_UNFINISHED_TASKS) return;
@@ -78,7 +78,9 @@ export class TaskView {
     return last?.outcome === "completed" && last.t < t;
   }
 
-  /** Whether this record is older than the task's closing. A stopped task may be assigned again in the same moment. */
+  /**
+   * Whether this event is older than the task's closing. A stopped task may be assigned again at the same timestamp.
+   */
   private isOlderThanClosing({ task_id, t, status }: TaskEvent): boolean {
     return this.closed.values.some(
       (task) => task.id === task_id && (task.t > t || (task.t === t && status !== "assigned")),

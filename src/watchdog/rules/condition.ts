@@ -7,7 +7,7 @@ import { Dependency } from "../../telemetry/views/dependencies.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import type { Variables } from "./to-cel.js";
 
-/** A false condition stays false until one of `topics` changes or the time `until` comes. */
+/** A false condition stays false until one of `dependencies` changes or the time `until` comes. */
 export interface WakeUp {
   dependencies: number;
   until: number;
@@ -61,7 +61,7 @@ export class SignalExpression {
     } else {
       // Ages are rounded down, so this one may be almost a second further on.
       wakeUp.until = t + this.limit_s - (this.values[0] as number) - 1;
-      // Ordinary events only reset a clock, so none of them can make the condition true sooner.
+      // Ordinary events only reset a timer, so none of them can make the condition true sooner.
       if (this.signals[0]?.timeDependence === "timer" && this.limit_s > TICK_S)
         wakeUp.dependencies = Dependency.catchAll;
     }

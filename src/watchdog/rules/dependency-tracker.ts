@@ -7,16 +7,16 @@ const NEVER = 2 ** 30;
 /** The position of the lowest bit that is set. Loops over a set clear that bit with `bits &= bits - 1`. */
 export const lowestSetBit = (bits: number): number => 31 - Math.clz32(bits & -bits);
 
-/** Which of up to 30 rules are due to be evaluated, found without looking at each. At first all of them are. */
+/** Finds which of up to 30 rules need to be evaluated, without visiting each of them. At first, all rules are due. */
 export class DependencyTracker {
-  /** By topic: the rules that a change in it wakes. */
+  /** By dependency: the rules that become due when it changes. */
   private readonly dependents = new Array<number>(DEPENDENCY_COUNT).fill(0);
-  /** By rule: its topics, and the whole second at which it wakes anyway. */
+  /** By rule: its dependencies, and the whole second at which it is due even if none of them changes. */
   private readonly dependencies: number[];
   private readonly dueAt: number[];
-  /** Every topic that any rule has listened to. */
+  /** Every dependency that any rule has had so far. */
   private trackedDependencies = 0;
-  /** The rules that wake at some time, none of them before `soonest`. */
+  /** The rules that become due at a set time. None of those times is before `earliestDueAt`. */
   private timedRules: number;
   private earliestDueAt = 0;
 
@@ -26,7 +26,10 @@ export class DependencyTracker {
     this.timedRules = (1 << size) - 1;
   }
 
-  /** The rules that `changed` or the time wakes. The caller must `rest` each of them again, if only until now. */
+  /**
+   * The rules that are due because of `changed` or the time. The caller must call `skipUntil` for each, if only with
+   * `t`.
+   */
   dueRules(t: number, changed: number): number {
     let due = 0;
     for (let remaining = changed & this.trackedDependencies; remaining !== 0; remaining &= remaining - 1)
@@ -42,7 +45,7 @@ export class DependencyTracker {
     return due;
   }
 
-  /** Leaves a rule alone until one of `topics` changes or the time `until` comes. */
+  /** Skips a rule until one of `dependencies` changes or the time `until` comes. */
   skipUntil(rule: number, dependencies: number, until: number): void {
     const bit = 1 << rule;
     for (

@@ -11,15 +11,17 @@ import { startTripwires } from "../tripwires/detector.js";
 
 interface Rule {
   spec: RuleSpec;
-  /** It holds when all of these do. */
+  /** The rule holds when all of these conditions do. */
   conditions: SignalExpression[];
   args: [string, SignalExpression][];
 }
 
-/** Up to `AGENDA_SIZE` rules on one agent. Each rests for as long as the condition that failed last is sure to stay false. */
+/**
+ * Up to `MAX_TRACKED_RULES` rules on one agent. A rule is skipped while its last false condition is sure to stay false.
+ */
 class RuleGroup {
   private readonly tracker: DependencyTracker;
-  /** By rule, for those that hold. */
+  /** By rule: the time since which it has held. Undefined while it is false. */
   private readonly trueSince: (number | undefined)[];
   private readonly wakeUp: WakeUp = { dependencies: 0, until: Infinity };
 
@@ -32,7 +34,7 @@ class RuleGroup {
     this.trueSince = rules.map(() => undefined);
   }
 
-  /** Adds the alarms that hold. `changed` are the topics that have changed for every agent. */
+  /** Adds the alarms that hold. `changed` has the `Dependency` flags that have changed for every agent. */
   check(t: number, changed: number, alarms: Alarm[]): void {
     for (let due = this.tracker.dueRules(t, changed | this.view.changed); due !== 0; due &= due - 1) {
       this.evaluate(lowestSetBit(due), t, alarms);
@@ -85,7 +87,7 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
   };
 }
 
-/** Kept, since a study runs one watchdog thousands of times. */
+/** Cached, since a study runs one watchdog thousands of times. */
 const compiledRules = new WeakMap<WatchdogSpec, Rule[]>();
 
 function compileRules(watchdog: WatchdogSpec): Rule[] {

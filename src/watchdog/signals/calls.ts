@@ -5,10 +5,10 @@ import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 const { catchAll, activity, status, turn, call, failure, repeat, overwrite } = Dependency;
 
-/** A call that was interrupted counts as no failure. */
+/** A call that was interrupted does not count as a failure. */
 const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted").map((kind) => `\`${kind}\``);
 
-/** Since when the agent has been active with no call open, made or answered. */
+/** The time since which the agent has been active without any call being open, made or answered. */
 const quietSince = ({ heartbeat, steps, activeSince }: AgentView, t: number): number =>
   heartbeat?.status !== "active" || steps.openCalls.length > 0 ? t : Math.max(steps.lastActionAt, activeSince);
 

@@ -3,7 +3,7 @@ import { Dependency } from "../../telemetry/views/dependencies.js";
 
 const { catchAll, status, growth } = Dependency;
 
-/** How full an agent's context is, and how fast that fills. */
+/** How full an agent's context is, and how fast it fills. */
 export const contextSignals: Record<string, Signal> = {
   "context_stats.context_window_max_tokens": number(
     status,

@@ -3,7 +3,7 @@ import { Dependency } from "../../telemetry/views/dependencies.js";
 
 const { catchAll, status } = Dependency;
 
-/** How an agent's workspace stands to main. */
+/** How far an agent's workspace is ahead of or behind main. */
 export const gitSignals: Record<string, Signal> = {
   "git.ahead": number(status, (view) => view.status.latest?.git?.ahead),
   "git.behind": number(status, (view) => view.status.latest?.git?.behind),

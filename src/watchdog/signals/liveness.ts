@@ -3,7 +3,7 @@ import { Dependency } from "../../telemetry/views/dependencies.js";
 
 const { catchAll, anyEvent, heartbeat, activity, status, inbox } = Dependency;
 
-/** Whether an agent is heard from. */
+/** Whether an agent's telemetry is arriving. */
 export const livenessSignals: Record<string, Signal> = {
   "heartbeat.status": text(activity, (view) => view.heartbeat?.status),
   "heartbeat.age_s": timer(heartbeat, (view, t) => secondsSince(view.heartbeat?.t, t), "Since the last heartbeat"),

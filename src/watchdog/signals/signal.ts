@@ -3,23 +3,23 @@ import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 export type SignalValue = number | string | boolean;
 
-/** What time alone does to a signal, from which follows how long a rule over it may rest. */
+/** How a signal changes when time passes with no event. This decides how long a false rule over it can be skipped. */
 type TimeDependence =
   | "none"
-  /** It rises, by no more than the time that passes. An event of its topics may set it to anything. */
+  /** It rises by no more than the elapsed time. A change in its dependencies may set it to any value. */
   | "age"
-  /** As an age, but an event of its topics can only lower it, unless that event is `rare`. */
+  /** Like `age`, but a change in its dependencies can only lower it, unless that change is `catchAll`. */
   | "timer"
-  /** It falls. */
+  /** It can only fall, as events leave its window. */
   | "windowCount"
-  /** It may do anything. */
+  /** It may change in any way. */
   | "timeVarying";
 
 export interface Signal {
   type: "number" | "string" | "boolean";
-  /** Empty for a field of the latest event, which means what it does in the telemetry. */
+  /** Empty for a signal that is a field of the latest event, since it means the same as in the telemetry. */
   description: string;
-  /** The `Topic` bits of all that it reads. */
+  /** The `Dependency` flags of everything that `read` uses. */
   dependencies: number;
   timeDependence: TimeDependence;
   /** Undefined while the signal is absent. */
@@ -50,6 +50,6 @@ export const timer = signalFactory<number>("number", "timer");
 export const windowCount = signalFactory<number>("number", "windowCount");
 export const timeVarying = signalFactory<number>("number", "timeVarying");
 
-/** In whole seconds. */
+/** Rounded down to whole seconds. */
 export const secondsSince = (moment: number | undefined, t: number): number | undefined =>
   moment === undefined ? undefined : Math.floor(t - moment);

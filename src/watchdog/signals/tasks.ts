@@ -10,7 +10,7 @@ const currentTask = (view: AgentView): TaskEvent | undefined =>
   view.tasks.unfinished.get(view.heartbeat?.task ?? "")?.latest;
 const lastClosed = (view: AgentView): ClosedTask | undefined => view.tasks.closed.values.at(-1);
 
-/** An agent's tasks: the one in hand, the last one closed, and the last one handed over. */
+/** An agent's tasks: the current one, the last one closed, and the last one handed over. */
 export const taskSignals: Record<string, Signal> = {
   "task.priority": text(activity | task, (view) => currentTask(view)?.priority),
   "task.progress_percent": number(activity | task, (view) => currentTask(view)?.progress_percent),

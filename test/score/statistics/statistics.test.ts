@@ -77,7 +77,7 @@ describe("a paired difference", () => {
     expect([value, low! > 4, high! < 7]).toEqual([5.5, true, true]);
   });
 
-  it("that no seed showed still leaves room for three seeds that part", () => {
+  it("that no seed showed still leaves room for three seeds that differ", () => {
     const times = ones(upTo(300).map((seed) => (seed % 2 === 0 ? 100 : 300)));
     const { value, bound } = inferMeanDifference(times, times);
     expect([value, bound(0.95)]).toEqual([0, expect.closeTo((3 * 100 * Math.SQRT2) / 300, 2)]);
@@ -137,12 +137,12 @@ describe("a quantile", () => {
   });
 });
 
-describe("the test for a rise", () => {
+describe("the test for an increase", () => {
   it("is the exact sign test for differences of one size", () => {
     expect(pValueOfIncrease([...Array(9).fill(3), -3, 0, 0])).toBeCloseTo(11 / 1024, 9);
   });
 
-  it("takes one huge difference for no more than one seed's word", () => {
+  it("gives one huge difference no more weight than one seed", () => {
     expect(pValueOfIncrease([2700, 1, -1, 1, 1])).toBeGreaterThan(0.45);
   });
 
