@@ -12,15 +12,15 @@ const MAX_OUTPUT_CHARACTERS = 16_384;
 const STOP_GRACE_MS = 5000;
 const LAST_OUTPUT_WAIT_MS = 200;
 /**
- * A process can be noted only once it has a pid. So a shell takes that pid and waits for our word, and then becomes the
- * program. If we are killed before that, it reads the end of its input and exits.
+ * A leftover note needs the process's pid. So a shell starts first, waits for a line from us that says the note is
+ * written, and then execs the program. If we are killed before that, the shell reads end-of-file and exits.
  */
 const WAIT_THEN_EXEC = 'read -r _ && exec "$0" "$@"';
 
 export interface Program {
   /** 0 if no process could be made, in which case `onExit` gets the reason. */
   pid: number;
-  /** The end of what it has written, both streams together. */
+  /** The tail of its stdout and stderr, interleaved. */
   output(): string;
   stop(): Promise<void>;
 }
@@ -28,7 +28,7 @@ export interface Program {
 export interface ProgramOptions {
   /** Added to this process's environment. */
   env?: NodeJS.ProcessEnv;
-  /** Only for an exit that `stop` did not ask for. */
+  /** Called only if the program exits without a call to `stop`. */
   onExit?: (lastOutput: string) => void;
 }
 
@@ -40,7 +40,7 @@ export function findProgram(name: string): string | undefined {
 }
 
 export function startProgram(path: string, args: string[], { env, onExit }: ProgramOptions = {}): Program {
-  // In a process group of its own, so that Ctrl-C at a terminal leaves it up while we clean up.
+  // The program gets its own process group, so that Ctrl-C at a terminal leaves it running while we clean up.
   const child = spawn("/bin/sh", ["-c", WAIT_THEN_EXEC, path, ...args], {
     detached: true,
     env: { ...process.env, ...env },
@@ -55,11 +55,11 @@ export function startProgram(path: string, args: string[], { env, onExit }: Prog
   child.stdout.setEncoding("utf8").on("data", appendOutput);
   child.stderr.setEncoding("utf8").on("data", appendOutput);
   child.on("error", (error) => appendOutput(error.message));
-  // It has been killed already, which `onExit` reports.
+  // A write fails only if the child has already been killed, which `onExit` reports.
   child.stdin.on("error", () => undefined);
   child.once("exit", () => {
     runningPids.delete(pid);
-    // A child of its own may keep the pipes open.
+    // A grandchild may keep the pipes open, which would hold back the `close` event.
     setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS).unref();
   });
   const ended = new Promise<void>((done) => {
@@ -110,15 +110,15 @@ export async function findFreePort(): Promise<number> {
 }
 
 /**
- * Keeps the system from handing a loopback port to another program, until the returned function is called. The port
- * is one end of a connection to ourselves, so whoever connects to it is refused.
+ * Keeps the system from assigning a loopback port to another program, until the returned function is called. The port
+ * is held as the client end of a connection to ourselves, so connections to it are refused.
  */
 export async function reservePort(localPort: number): Promise<() => void> {
   const host = "127.0.0.1";
   const otherEnd = createServer((socket) => socket.on("error", () => undefined).resume()).listen(0, host);
   await once(otherEnd, "listening");
   const socket = connect({ host, port: (otherEnd.address() as AddressInfo).port, localAddress: host, localPort });
-  // It has been taken already, which the next one to listen on it will find.
+  // A failure means that the port is already taken. The next attempt to listen on it reports that.
   await once(socket, "connect").catch(() => undefined);
   socket.on("error", () => undefined);
   return () => {
@@ -132,7 +132,7 @@ export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(-pid, signal);
   } catch (error) {
-    // It has just ended. For a group of zombies macOS says EPERM.
+    // The group has just exited. For a group of zombies, macOS gives EPERM instead of ESRCH.
     if (!["ESRCH", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
   }
 }

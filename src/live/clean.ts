@@ -21,7 +21,7 @@ const STOP_WAIT_MS = 5000;
 const KINDS_REMOVED_LAST = ["process", "folder"];
 
 interface CleanOptions {
-  /** Credentials are never noted, so they are given again. With `natsUrl`, they go to that server and no other. */
+  /** Notes hold no credentials, so the user gives them again. With `natsUrl`, they are sent only to that server. */
   natsUrl?: string;
   credentials?: NatsCredentials;
 }
@@ -33,13 +33,13 @@ const noteSchema = z.object({
   owner: identitySchema,
   leftover: z.looseObject({ kind: z.string() }),
 });
-// To `kill`, the group of pid 1 means every process.
+// Pid 1 is refused because `kill(-1)` signals every process.
 const processSchema = identitySchema.extend({ pid: z.int().min(2), name: z.string() });
 const absolutePath = z.string().refine(isAbsolute);
 const folderPath = absolutePath.refine((path) => basename(path).startsWith(TEMP_FOLDER_PREFIX));
 const draftPath = absolutePath.refine((path) => DRAFT_NAME.test(basename(path)));
 
-/** What could not be removed stays noted, for the next time. */
+/** A resource that cannot be removed keeps its note, so the next `clean` tries again. */
 export async function clean(options: CleanOptions = {}): Promise<{ removed: string[]; failed: string[] }> {
   const removed: string[] = [];
   const failed: string[] = [];

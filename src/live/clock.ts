@@ -1,14 +1,13 @@
 import { createHistogram } from "node:perf_hooks";
 import type { Scheduler } from "../sim/scheduler.js";
 
-/** The longest that the clock sleeps before it looks again, in real milliseconds. */
 const MAX_SLEEP_MS = 1000;
-/** How far past the oldest timer that has yet to run real I/O may enter, in simulated seconds. */
+/** How far past the oldest pending timer an I/O result may be scheduled, in simulated seconds. */
 const MAX_LEAD_S = 10;
 
 /**
- * Drives a scheduler by the wall clock times `speed`, and lets real I/O enter it. It starts out held.
- * A timer always runs at its planned simulated time, even when the machine gets to it late.
+ * Drives a scheduler at `speed` times the wall clock, and feeds it the results of real I/O. The clock is held until
+ * `start` is called. A timer always runs at its planned simulated time, even when the machine gets to it late.
  */
 export class LiveClock {
   private anchor = { simulated_s: 0, wall_ms: 0 };
@@ -33,7 +32,7 @@ export class LiveClock {
     return this.rate === 0 ? this.scheduler.now : this.anchor.simulated_s + elapsed_s * this.rate;
   }
 
-  /** False while the clock is held or slowed, when real deadlines would run ahead of it. */
+  /** False while the clock is held or slowed. A real server's timers would then run ahead of simulated time. */
   get atSpeed(): boolean {
     return this.rate === this.speed;
   }
@@ -77,7 +76,7 @@ export class LiveClock {
     this.wake?.();
   }
 
-  /** Ends the run: `advanceTo` throws the first error given here. */
+  /** Fails the run: `advanceTo` and `check` throw the first error given here. */
   fail(error: Error): void {
     this.failure ??= error;
     this.wake?.();
@@ -102,7 +101,10 @@ export class LiveClock {
     }
   }
 
-  /** After a stall `now` is far ahead of the simulation, and every answer would seem to take as long as the stall. */
+  /**
+   * `now`, capped near the oldest pending timer. After this process stalls, `now` is far ahead of the simulation, and
+   * without the cap every response would seem to take as long as the stall.
+   */
   private cappedNow(): number {
     return Math.min(this.now(), this.scheduler.nextTime + MAX_LEAD_S);
   }
@@ -123,7 +125,7 @@ export class LiveClock {
 
   private changePace(change: () => void): void {
     const wasAtSpeed = this.atSpeed;
-    // The new anchor drops such a lag before any timer has run late by it.
+    // Moving the anchor discards a large lag before any timer has run late by it, so it is recorded here.
     const lag_s = this.now() - this.scheduler.nextTime;
     if (lag_s > MAX_LEAD_S) this.recordLag(lag_s);
     this.anchor = { simulated_s: this.cappedNow(), wall_ms: performance.now() };

@@ -29,7 +29,7 @@ export interface TempPath {
   remove: () => void;
 }
 
-/** The user's own folder for what fleet-chaos keeps between commands. It is made if need be. */
+/** The per-user folder for state that lasts between commands. It is created if it is missing. */
 export function stateFolder(): string {
   const { FLEET_CHAOS_HOME, XDG_STATE_HOME } = process.env;
   return makePrivateFolder(

@@ -1,5 +1,5 @@
-// Real pods go on starting and stopping while a run is paused. Were that let in as it came, a restart would take no
-// simulated time. So it is put off until after the pause, and keeps the spacing that it had.
+// Real pods keep starting and stopping while a run is paused. If those changes were applied as they arrived, a restart
+// would take no simulated time. So they are delayed until after the pause, and keep their original spacing.
 import { LiveClock } from "./clock.js";
 import type { Cluster, DeploymentState } from "../sim/ports.js";
 
@@ -41,7 +41,7 @@ export class PausableClock extends LiveClock {
   }
 }
 
-/** The cluster, with its changes in their order and put off by its lead. */
+/** Wraps a cluster so that its changes arrive in order, each delayed by `clusterLead_s`. */
 export function withPauseDelay(cluster: Cluster, clock: PausableClock, agents: string[]): Cluster {
   const { scheduler } = clock;
   const states = new Map(agents.map((agent) => [agent, cluster.state(agent)]));

@@ -2,19 +2,19 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 
-/** A pid alone names no process, because pids are used again. */
+/** Pids are reused, so a process is identified by its pid and its start time. */
 export interface ProcessIdentity {
   pid: number;
   started: string;
 }
 
-/** Undefined when no such process runs. A zombie does not. */
+/** Undefined if no such process is running. A zombie counts as not running. */
 export function identifyProcess(pid: number): ProcessIdentity | undefined {
   try {
     const [state, started] = process.platform === "linux" ? readProc(pid) : readPs(pid);
     return state.startsWith("Z") ? undefined : { pid, started };
   } catch (error) {
-    // Any other failure says nothing about the process, and must not pass for its death.
+    // Any other error says nothing about the process, and must not be mistaken for its exit.
     const { code, status } = error as { code?: string; status?: number };
     if (code === "ESRCH" || (process.platform === "linux" ? code === "ENOENT" : status === 1)) return undefined;
     throw error;
@@ -35,7 +35,7 @@ function readProc(pid: number): [state: string, started: string] {
   // The program's name comes first, in brackets, and may hold anything.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-  // The state is the first thread's. Until the others have ended too, ports stay open and files may be written.
+  // /proc gives the main thread's state. While other threads are alive, ports stay open and files may be written.
   const state = Number(fields[17]) > 1 ? "R" : (fields[0] ?? "");
   return [state, `${boot} ${fields[19]}`];
 }

@@ -1,10 +1,11 @@
 const POLL_INTERVAL_MS = 100;
-/** A look that comes later than this shows that this process was not running. */
+/** A longer gap between polls means that this process was not running, so the excess is not counted. */
 const MAX_POLL_GAP_MS = 250;
 
 /**
- * Calls `onLate` once this process has waited for `limit_ms`, and returns a function that cancels that. A plain timer
- * would blame the other side for our own stall (Ctrl-Z, sleep, a busy machine), and fire before its answer is read.
+ * Calls `onTimeout` after `limit_ms` of this process's running time, and returns a function that cancels the timeout. A
+ * plain timer would count our own stalls (Ctrl-Z, sleep, a busy machine) against the other side, and could fire before
+ * a response that has already arrived is read.
  */
 export function startTimeout(limit_ms: number, onTimeout: () => void): () => void {
   let timer: NodeJS.Timeout;

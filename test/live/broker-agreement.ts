@@ -1,4 +1,4 @@
-// Gives the model and nats-server the same work, to compare all that each answers.
+// Gives the embedded broker and nats-server the same calls, and compares all their responses.
 import fc from "fast-check";
 import { expect } from "vitest";
 import type { Delivery, InboxInfo } from "../../src/sim/ports.js";

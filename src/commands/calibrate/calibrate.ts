@@ -12,7 +12,7 @@ import type { ReadSummary } from "../../telemetry/sources/read-summary.js";
 
 const perMinute = (count: number, { active_s }: StepSample): number => (60 * count) / active_s;
 
-/** What is set side by side, by its name in the result. */
+/** The figures that are compared between real and simulated steps, keyed by their names in the result. */
 export const FIGURES = {
   calls_per_minute: { label: "Calls a minute", unit: "count", of: (sample) => perMinute(sample.calls, sample) },
   turns_per_minute: { label: "Turns a minute", unit: "count", of: (sample) => perMinute(sample.turns, sample) },

@@ -1,4 +1,4 @@
-// A calibration as people read it, alike in the terminal and on its page.
+// The tables of a calibration, shared by the terminal output and the page.
 import { formatCount, formatDuration } from "../../text/format.js";
 import { formatAmount, formatDifference } from "../../study/format.js";
 import { type CalibrateResult, type FigureName, FIGURES } from "./calibrate.js";

@@ -1,16 +1,16 @@
-// A scan's alerts as rates, and beside those of a baseline.
+// Computes a scan's alert rates, and compares its alerts with a baseline's.
 import { inferCountDifference, inferRate } from "../../score/statistics/counts.js";
 import { type Estimate, toEstimate } from "../../score/statistics/estimate.js";
 import type { BaselineComparison, ScanAlert } from "./result.js";
 import { talliesOf, type AgentAlerts } from "./watchdog-runner.js";
 
-/** Two watchdogs' alerts are the same one if they agree in diagnosis, and come within this of each other. */
+/** Two watchdogs' alerts match if they have the same diagnosis and come within this time of each other. */
 const MATCH_WINDOW_S = 120;
 
 const startOf = (alert: ScanAlert): number => Date.parse(alert.at) / 1000;
 const matchableUntil = (alert: ScanAlert): number => startOf(alert) + alert.held_s + MATCH_WINDOW_S;
 
-/** Alerts come in bursts, so the interval takes an agent's whole history as its unit. */
+/** Alerts come in bursts, so the confidence interval treats an agent's whole history as one sample. */
 export function alertRateOf(agentAlerts: readonly AgentAlerts[], diagnosis?: string): Estimate {
   return toEstimate(inferRate(talliesOf(agentAlerts, diagnosis)));
 }
@@ -19,7 +19,7 @@ export function sortByTime(alerts: ScanAlert[]): ScanAlert[] {
   return alerts.sort((a, b) => startOf(a) - startOf(b));
 }
 
-/** `before` is what the baseline made of the agents, and `after` what the watchdog did, in the same order. */
+/** `before` holds the baseline's alerts and `after` the watchdog's, for the same agents in the same order. */
 export function compareWithBaseline(baseline: string, before: AgentAlerts[], after: AgentAlerts[]): BaselineComparison {
   const onlyIn = (one: AgentAlerts[], other: AgentAlerts[]): ScanAlert[] =>
     sortByTime(one.flatMap(({ alerts }, agent) => findUnmatched(alerts, other[agent]?.alerts ?? [])));
@@ -33,9 +33,9 @@ export function compareWithBaseline(baseline: string, before: AgentAlerts[], aft
   };
 }
 
-/** Those of one agent's alerts that have no counterpart of their own among `others`. Both are in order of time. */
+/** One agent's alerts that have no match in `others`, each of which can match only once. Both are sorted by time. */
 function findUnmatched(alerts: ScanAlert[], others: ScanAlert[]): ScanAlert[] {
-  // By diagnosis: the others that are still free, the earliest last.
+  // By diagnosis, with the earliest alert last.
   const unclaimed = new Map<string, ScanAlert[]>(others.map(({ diagnosis }) => [diagnosis, []]));
   for (const other of others.toReversed()) unclaimed.get(other.diagnosis)?.push(other);
   return alerts.filter((alert) => {

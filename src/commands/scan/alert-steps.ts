@@ -6,7 +6,7 @@ import type { AlertStep } from "./result.js";
 export const STEPS_PER_ALERT = 18;
 const MAX_NAME_LENGTH = 200;
 
-/** Steps without their text. Calls that were alike get the same number, so that a loop still shows. */
+/** Strips the text from steps. Identical calls get the same number, so that a loop is still visible. */
 export function toAlertSteps(entries: readonly HistoryEntry[]): AlertStep[] {
   const distinct: StepEvent[] = [];
   const numberOf = (call: StepEvent): number => {

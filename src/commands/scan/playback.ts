@@ -7,12 +7,12 @@ import type { AgentWatch, WatchdogRunner } from "./watchdog-runner.js";
 interface AgentPlayback {
   ticker: HistoryTicker;
   recent: RecentValues<HistoryEntry>;
-  /** One for each watcher. */
+  /** One for each runner. */
   watches: AgentWatch[];
   active_s: number;
 }
 
-/** Plays agents' histories to watchers as they are read. The entries of several agents may be interleaved. */
+/** Plays agents' histories to watchdogs as they are read. The entries of several agents may be interleaved. */
 export class Playback {
   private readonly agents = new Map<HistoryAgent, AgentPlayback>();
 
@@ -31,7 +31,7 @@ export class Playback {
       const { ticker, watches } = playback;
       for (let t = ticker.tickBefore(item); t !== undefined; t = ticker.tickBefore(item)) {
         for (const watch of watches) {
-          // Rules answer at once, and an await for each of millions of ticks would be slow.
+          // Rules are synchronous, and an await for each of millions of ticks would be slow.
           const pendingTick = watch.tick(t);
           if (pendingTick !== undefined) await pendingTick;
         }

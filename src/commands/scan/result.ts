@@ -38,7 +38,7 @@ export interface AlertRate {
   per_active_hour: Estimate;
 }
 
-/** What the watchdog does on the same history that the baseline does not, and the other way round. */
+/** How the watchdog's alerts differ from the baseline's on the same history. */
 export interface BaselineComparison {
   watchdog: string;
   alerts: number;
@@ -53,7 +53,7 @@ export interface ScanResult extends ReadSummary {
   kind: "scan";
   version: typeof RESULT_VERSION;
   simulator: string;
-  /** As they were given. */
+  /** As the user typed them. */
   paths: string[];
   watchdog: string;
   /** Per hour of `active_s` and `subagent_active_s` together, since each agent is watched. */

@@ -8,7 +8,7 @@ import type { ScanResult } from "./result.js";
 import { type WatchdogInputs, WatchdogRunner } from "./watchdog-runner.js";
 
 export interface ScanOptions extends ReadOptions {
-  /** What the user named, for the result. */
+  /** The paths as the user typed them. They are only copied into the result. */
   paths: string[];
   watchdog: WatchdogInputs;
   baseline?: WatchdogInputs;

@@ -49,7 +49,7 @@ function describeAlerts(alerts: readonly ScanAlert[], label: string): string[][]
   let previousLast: AlertStep | undefined;
   return alerts.map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) => {
     const last = steps.at(-1);
-    // An alert that starts anew while its agent stands still has the same steps.
+    // An alert that fires again while its agent is stalled has the same steps, which are printed only once.
     const repeats = last !== undefined && last.at === previousLast?.at && last.line === previousLast.line;
     previousLast = last;
     const held = held_s > 0 ? `, held ${formatDuration(held_s)}` : "";

@@ -20,7 +20,7 @@ export interface AlertContext {
   recentSteps(): AlertStep[];
 }
 
-/** One watchdog over one agent's history, which to its detectors is one run. */
+/** One watchdog running over one agent's history. Its detectors see that history as one run. */
 export interface AgentWatch {
   add(event: Telemetry): void;
   /** A promise only if there are modules or commands to wait for. */
@@ -28,7 +28,7 @@ export interface AgentWatch {
   end(active_s: number): void;
 }
 
-/** An agent's alerts, and the hours in which it could have had them. */
+/** An agent's alerts, and its active hours. */
 export interface AgentAlerts {
   alerts: ScanAlert[];
   active_h: number;

@@ -30,14 +30,14 @@ const FROM_CACHE = { resourceVersion: "0" };
 
 export const MERGE_PATCH = setHeaderOptions("Content-Type", PatchStrategy.MergePatch);
 
-/** Reads that file alone: never the default kubeconfig, nor KUBECONFIG. */
+/** Reads only the given file, never the default kubeconfig or KUBECONFIG. */
 export function readKubeconfig(path: string, context?: string): KubeConfig {
   const config = new KubeConfig();
   try {
     config.loadFromString(readFileSync(path, "utf8").trim() || "{}");
     config.makePathsAbsolute(dirname(path));
   } catch (error) {
-    // A YAML error goes on to quote the file, which holds credentials.
+    // Only the first line is shown: the rest of a YAML error quotes the file, which holds credentials.
     throw new InputError(`Cannot read the kubeconfig ${path}: ${messageOf(error).split("\n")[0]}`);
   }
   if (context !== undefined) config.setCurrentContext(context);
@@ -67,7 +67,7 @@ export class KubernetesApi {
     const server = config.getCurrentCluster()?.server ?? "";
     this.address = new URL(server).host;
     const pre = (request: RequestContext): Promise<RequestContext> => {
-      // Not AbortSignal.timeout, which Node 20 may collect unfired once it is inside AbortSignal.any.
+      // AbortSignal.timeout is unsafe here: inside AbortSignal.any, Node 20 may garbage-collect it before it fires.
       const deadline = new AbortController();
       setTimeout(() => deadline.abort(), REQUEST_TIMEOUT_MS).unref();
       request.setSignal(AbortSignal.any([signal, deadline.signal]));
@@ -86,8 +86,8 @@ export class KubernetesApi {
   }
 
   /**
-   * Repeats `request` through a short outage, so it must be safe to repeat. Gives undefined if the answer's status is
-   * one of `tolerated`, and throws a RunError that starts "Cannot `purpose`" for any other failure.
+   * Retries `request` through a short outage, so it must be idempotent. Returns undefined if the response's status is
+   * in `tolerated`, and throws a RunError that starts "Cannot `purpose`" for any other failure.
    */
   call<T>(purpose: string, request: () => Promise<T>): Promise<T>;
   call<T>(purpose: string, request: () => Promise<T>, tolerated: number[]): Promise<T | undefined>;
@@ -117,12 +117,12 @@ export class KubernetesApi {
     }
   }
 
-  /** Throws the signal's own reason, where the timer would throw one of its own. */
+  /** Sleeps. On abort it throws the signal's reason instead of the timer's AbortError. */
   async pause(duration_ms: number): Promise<void> {
     await sleep(duration_ms, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
   }
 
-  /** Each connection starts with every object that there is, so a dropped one loses only what was deleted meanwhile. */
+  /** Reconnects when dropped. Each connection first lists every object, so only deletions in the gap are missed. */
   watch<T extends KubernetesObject>(
     path: string,
     onObject: (object: T, deleted: boolean) => void,
@@ -160,7 +160,7 @@ function describeFailure(error: unknown): string {
   try {
     return (JSON.parse(error.body as string) as { message?: string }).message ?? `status ${error.code}`;
   } catch {
-    // A proxy's own page, or no body at all.
+    // The body is a proxy's error page, or is empty.
     return `status ${error.code}`;
   }
 }

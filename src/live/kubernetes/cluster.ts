@@ -1,5 +1,5 @@
-// The cluster port on a real namespace. Watches of different kinds arrive in no fixed order, so they only say when to
-// look. Looks and commands take turns in one queue, which is how our own changes are told from other people's.
+// Implements `Cluster` on a real namespace. Watches on different resource kinds arrive in no fixed order, so they only
+// trigger a refresh. Refreshes and commands run in one queue, which lets us tell our own changes from other people's.
 import { isDeepStrictEqual } from "node:util";
 import type { V1DeploymentSpec } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
@@ -16,7 +16,7 @@ import {
   stateOf,
 } from "./snapshot.js";
 
-/** A look that no watch asked for finds an apiserver, or a watch, that has gone silent without closing. */
+/** Polling detects an apiserver or a watch that has gone silent without closing its connection. */
 const POLL_INTERVAL_MS = 3000;
 const POD_GONE = [404, 409];
 
@@ -41,7 +41,7 @@ export interface ClusterContext {
   podTimeout_s: number;
 }
 
-/** Follows the namespace until the Api's signal aborts. `initial` has every agent with its ready pod. */
+/** Tracks the namespace until `api.signal` aborts. In `initial`, every agent must have a ready pod. */
 export function createRealCluster(
   { api, namespace, clock, podTimeout_s }: ClusterContext,
   initial: Map<string, DeploymentSnapshot>,
@@ -82,7 +82,7 @@ export function createRealCluster(
     }
   }
 
-  /** An urgent job slows the clock from now, because something may be starting or stopping. Never rejects. */
+  /** An urgent job slows the clock as soon as it is queued, since a pod may be starting or stopping. Never rejects. */
   function enqueue(job: () => Promise<void>, urgent: boolean): Promise<void> {
     if (urgent) urgentJobs++;
     updatePace();
@@ -126,7 +126,7 @@ export function createRealCluster(
     const [previousReadyPod, readyPod] = [tracked.postedState, state].map(
       ({ pods }) => pods.find((pod) => pod.ready)?.name,
     );
-    // The volume changed hands between two looks, so there was a moment with no ready pod.
+    // The volume moved to another pod between two refreshes, so there was a moment with no ready pod.
     if (previousReadyPod !== undefined && readyPod !== undefined && previousReadyPod !== readyPod)
       post(agent, tracked, { ...state, pods: [] });
     post(agent, tracked, state);

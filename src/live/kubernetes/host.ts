@@ -1,7 +1,7 @@
-/** A way to a cluster. From the kubeconfig on, all of them are treated alike. */
+/** Where a cluster runs: kind, the local control plane or the user's own. Other code needs only its kubeconfig. */
 export interface ClusterHost {
   kubeconfig: string;
-  /** Whether the whole cluster is this run's, and goes when it is stopped. */
+  /** Whether the whole cluster belongs to this run, and is deleted by `stop`. */
   exclusive: boolean;
   stop(): Promise<void>;
 }

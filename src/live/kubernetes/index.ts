@@ -1,3 +1,4 @@
+// Connects a run to a real Kubernetes cluster, and creates its agents' pods there.
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
@@ -28,7 +29,7 @@ export interface KubernetesOptions {
   cluster: "kind" | "local" | "external";
   /** For `external`. */
   kubeconfig?: string;
-  /** Ends the start-up, which then cleans up and throws the signal's reason. Afterwards, call `close`. */
+  /** Aborts the start-up, which then cleans up and throws the signal's reason. Once connected, use `close` instead. */
   signal?: AbortSignal;
   onProgress?(line: string): void;
   /** How long a pod may take to start or stop, in real seconds. */
@@ -79,7 +80,7 @@ export async function connectKubernetes(
       onProgress(`The storage class ${retainingClass} retains volumes: delete those of ${namespace} after the run`);
     }
 
-    // A request that is cut short may still make the namespace, after the clean-up has looked for it.
+    // An aborted request could still create the namespace, after the clean-up has already checked for it.
     const uninterruptibleApi = new KubernetesApi(config, new AbortController().signal);
     if (!exclusive) {
       const note: NamespaceNote = {

@@ -1,4 +1,4 @@
-// kind clusters: one that is kept between runs, or one for a single run. Each has a kubeconfig of its own.
+// Manages kind clusters: a persistent one that runs share, or one for a single run. Each has its own kubeconfig.
 import { execFile } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -11,11 +11,11 @@ import type { ClusterHost, ClusterHostOptions } from "./host.js";
 const PERSISTENT_CLUSTER = "fleet-chaos";
 const CONFIG_PATH = join(PACKAGE_ROOT, "kind-config", "cluster.yaml");
 const COMMAND_TIMEOUT_MS = 60_000;
-/** The first one downloads the node image. */
+/** Creating the first cluster also downloads the node image. */
 const CREATE_TIMEOUT_MS = 15 * 60_000;
 const ALTERNATIVE = "or use --cluster local";
 
-/** Creates the cluster that runs reuse, unless it is there. Returns its kubeconfig. */
+/** Creates the persistent cluster unless it exists. Returns the path of its kubeconfig. */
 export async function createKindCluster(onProgress: (line: string) => void): Promise<string> {
   await checkVersions();
   const kubeconfig = persistentKubeconfig();
@@ -40,7 +40,7 @@ export async function deleteKindCluster(): Promise<boolean> {
   return found;
 }
 
-/** The kept cluster if there is one, else a new one that goes with the run. */
+/** Uses the persistent cluster if there is one. Otherwise creates a cluster that is deleted when the run ends. */
 export async function openKindHost(runId: string, { signal, onProgress }: ClusterHostOptions): Promise<ClusterHost> {
   await checkVersions(signal);
   if (existsSync(persistentKubeconfig()) && (await clusterExists(PERSISTENT_CLUSTER, signal))) {
@@ -64,7 +64,7 @@ export async function openKindHost(runId: string, { signal, onProgress }: Cluste
   return { kubeconfig, exclusive: true, stop };
 }
 
-/** Says what it removed: nothing, if that run has no cluster. */
+/** Describes what it removed, or returns undefined if that run has no cluster. */
 export async function removeRunCluster(runId: string): Promise<string | undefined> {
   const name = runClusterName(runId);
   if (!(await clusterExists(name))) return undefined;
@@ -101,7 +101,7 @@ async function createCluster(
 }
 
 async function checkVersions(signal?: AbortSignal): Promise<void> {
-  // Older ones cannot provision ReadWriteOncePod volumes.
+  // Older versions of kind cannot provision ReadWriteOncePod volumes.
   requireVersion("kind", await runKind(["version"], signal), [0, 26]);
   const engine = await execute("docker", ["version", "--format", "{{.Server.Version}}"], signal).catch(
     (error: unknown) => {
@@ -129,7 +129,7 @@ function runKind(args: string[], signal?: AbortSignal, timeout_ms?: number): Pro
   return execute("kind", args, signal, timeout_ms);
 }
 
-/** Gives its standard output. It settles only once the program has ended, so that nothing is made after a clean-up. */
+/** Returns the program's stdout. Settles only after the program exits, so that it creates nothing after a clean-up. */
 async function execute(
   name: string,
   args: string[],
@@ -139,7 +139,7 @@ async function execute(
   signal?.throwIfAborted();
   const path = findProgram(name);
   if (path === undefined) throw new RunError(`${name} is not on PATH. Install it, ${ALTERNATIVE}.`);
-  // Left to choose, kind may take an engine other than the one that was checked.
+  // By default, kind may pick a container engine other than the Docker whose version was checked.
   const env = { ...process.env, KIND_EXPERIMENTAL_PROVIDER: "docker" };
   return new Promise((resolve, reject) => {
     const interrupt = (): void => void child.kill();
@@ -154,12 +154,12 @@ async function execute(
   });
 }
 
-/** A kind cluster takes no labels, so a run's own has the run's id in its name. */
+/** kind clusters have no labels, so the run's id goes in the name. */
 function runClusterName(runId: string): string {
   return `${PERSISTENT_CLUSTER}-${runId}`;
 }
 
-/** That this file exists is also the sign that we made the cluster. */
+/** This file also marks the persistent cluster as one that fleet-chaos created. */
 function persistentKubeconfig(): string {
   return join(stateFolder(), "kind.kubeconfig");
 }

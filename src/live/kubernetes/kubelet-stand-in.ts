@@ -1,5 +1,5 @@
-// Plays the parts of a node for the local control plane: it reports pods as started and stopped, and provisions
-// volumes. It runs nothing and stores nothing.
+// Stands in for a node on the local control plane: it reports pods as started and stopped, and provisions volumes. It
+// runs no containers and stores no data.
 import type { KubernetesObject, V1PersistentVolume, V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
 import { InputError } from "../../protocol/errors.js";
 import { type KubernetesApi, MERGE_PATCH } from "./api.js";
@@ -25,13 +25,13 @@ export function readPodDelays(): PodDelays {
   );
 }
 
-/** Works until the Api's signal aborts. */
+/** Runs until `api.signal` aborts. */
 export async function startKubeletStandIn(
   api: KubernetesApi,
   delays: PodDelays,
   onError: (error: Error) => void,
 ): Promise<void> {
-  /** By the object's uid. A watch shows an object many times, and each step is taken once. */
+  /** By object uid. A watch reports an object many times, but each action must be scheduled only once. */
   const scheduledVerbs = new Map<string | undefined, string[]>();
   function scheduleOnce(
     { metadata }: KubernetesObject,
@@ -43,7 +43,7 @@ export async function startKubeletStandIn(
     if (verbs.includes(verb)) return;
     scheduledVerbs.set(metadata?.uid, [...verbs, verb]);
     const send = (): void => {
-      // A later step overtakes this one: a pod that is deleted as it starts never runs.
+      // A later action supersedes this one: a pod that is deleted while it starts never runs.
       if (scheduledVerbs.get(metadata?.uid)?.at(-1) !== verb) return;
       api.call(`${verb} ${metadata?.name}`, request, GONE_OR_CHANGED).catch((error: Error) => {
         if (!api.signal.aborted) onError(error);

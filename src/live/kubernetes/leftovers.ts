@@ -1,3 +1,4 @@
+// Removes the namespace or kind cluster that a killed run left behind.
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { RunError } from "../../protocol/errors.js";
@@ -21,7 +22,7 @@ const noteSchema = z.discriminatedUnion("what", [
 
 export type NamespaceNote = z.infer<typeof namespaceNoteSchema>;
 
-/** Removes what a run noted, if it still carries that run's id. Says what it removed: nothing, if it was gone. */
+/** Removes a noted resource if it still has that run's id. Describes what it removed, or returns undefined. */
 export async function removeLeftover(leftover: Leftover): Promise<string | undefined> {
   const parsed = noteSchema.safeParse(leftover);
   if (!parsed.success) throw new RunError("This version does not understand the note of a Kubernetes leftover.");

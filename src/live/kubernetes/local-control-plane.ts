@@ -14,7 +14,9 @@ export const CONTROL_PLANE_PROGRAMS = ["etcd", "kube-apiserver", "kube-controlle
 const START_TIMEOUT_MS = 60_000;
 const START_POLL_MS = 100;
 const START_ATTEMPTS = 3;
-/** Those that Deployments, Jobs, volumes and namespaces need. Others would miss a real kubelet, or slow the start. */
+/**
+ * The controllers that Deployments, Jobs, volumes and namespaces need. Others expect a real kubelet, or slow the start.
+ */
 const CONTROLLERS = [
   "deployment",
   "replicaset",
@@ -31,9 +33,9 @@ type ProgramName = (typeof CONTROL_PLANE_PROGRAMS)[number];
 
 interface LocalOptions {
   delays: PodDelays;
-  /** Ends the start. Afterwards only `stop` ends the control plane. */
+  /** Aborts the start-up. Once the control plane is up, only `stop` ends it. */
   signal: AbortSignal;
-  /** A part of it has died, after the start. */
+  /** Called if a component dies after the start-up. */
   onFailure(error: Error): void;
 }
 
@@ -86,7 +88,7 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
   async function stop(): Promise<void> {
     lifetime.abort();
     const stopped = [...programs].map((program) => program.stop());
-    // Nothing here is worth saving, and an apiserver that is asked nicely takes many seconds.
+    // No state needs saving, and a graceful shutdown of the apiserver takes many seconds.
     for (const { pid } of programs) if (pid !== 0) signalGroup(pid, "SIGKILL");
     programs.clear();
     await Promise.all(stopped);
@@ -108,7 +110,7 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
       "listen-peer-urls": peerUrl,
       "initial-advertise-peer-urls": peerUrl,
       "initial-cluster": `default=${peerUrl}`,
-      // A lone member waits out an election before it serves.
+      // Even a single member waits for an election before it serves, so these times are short.
       "heartbeat-interval": 20,
       "election-timeout": 100,
       "unsafe-no-fsync": true,
@@ -144,10 +146,10 @@ async function startOnce({ delays, signal, onFailure }: LocalOptions): Promise<L
     });
     await startKubeletStandIn(api, delays, (error) => fail(error));
     awaited = "kube-controller-manager";
-    // The first thing that a controller makes.
+    // The default service account is the first object that a controller creates, so it shows that they are running.
     const readServiceAccount = (): Promise<unknown> =>
       api.core.readNamespacedServiceAccount({ name: "default", namespace: "default" });
-    // `call` notices an apiserver that was asked to stop, which lives on for a minute while a watch is open.
+    // `call` detects an apiserver that is shutting down, whose process lingers for a minute while a watch is open.
     await pollUntilFound(api, () => api.call("start the local control plane", readServiceAccount, [404]));
     fail = onFailure;
     return { kubeconfig, exclusive: true, pids, stop };
@@ -197,7 +199,7 @@ function notReadyError(name: ProgramName): RunError {
   );
 }
 
-/** etcd takes settings from ETCD_ variables, which would be meant for another one. */
+/** etcd reads ETCD_ variables, and any that the user has set are meant for another etcd. */
 function withoutEtcdSettings(): NodeJS.ProcessEnv {
   const names = Object.keys(process.env).filter((name) => name.startsWith("ETCD_") && name !== "ETCD_UNSUPPORTED_ARCH");
   return Object.fromEntries(names.map((name) => [name, undefined]));

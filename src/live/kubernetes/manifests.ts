@@ -5,7 +5,7 @@ import type { Strategy } from "../../protocol/telemetry.js";
 export const RUN_LABEL = "fleet-chaos/run";
 export const AGENT_LABEL = "fleet-chaos/agent";
 const VERSION_ANNOTATION = "fleet-chaos/version";
-/** kind's nodes come with it. */
+/** kind's nodes have this image preloaded. */
 const PAUSE_IMAGE = "registry.k8s.io/pause:3.10";
 const NOBODY = 65535;
 

@@ -9,7 +9,7 @@ import { isSettled, readSnapshots, type DeploymentSnapshot, stateOf } from "./sn
 
 const POLL_MS = 200;
 const REMOVAL_TIMEOUT_MS = 60_000;
-/** The answer to a create that is repeated after its first answer was lost. */
+/** The status of a create that is retried after its first response was lost. */
 const ALREADY_EXISTS = [409];
 const REQUIRED_PERMISSIONS: [group: string, resource: string, verbs: string[]][] = [
   ["", "namespaces", ["create", "get", "delete"]],
@@ -39,7 +39,7 @@ export async function checkPermissions(api: KubernetesApi, namespace: string): P
   );
 }
 
-/** The volumes of a class that retains them are outside the namespace, and so not ours to delete. */
+/** The default storage class's name, if it retains volumes. Those are outside the namespace, so a run leaves them. */
 export async function findRetainingStorageClass(api: KubernetesApi): Promise<string | undefined> {
   const classes = await api.call("read storage classes", () => api.storage.listStorageClass(), [403]);
   return classes?.items.find(
@@ -83,7 +83,7 @@ export async function awaitReadyPods(
 
     const query = { namespace, fieldSelector: "type=Warning" };
     const warnings = (await api.call("read events", () => api.core.listNamespacedEvent(query))).items;
-    // A claim that nothing can bind is a Normal event.
+    // Kubernetes reports a claim that cannot be bound as a Normal event, not as a Warning.
     const unbound = { namespace, fieldSelector: "reason=FailedBinding" };
     const failures = (await api.call("read events", () => api.core.listNamespacedEvent(unbound))).items;
     const volumeFailure = [...warnings, ...failures].find(isPermanentVolumeFailure);
@@ -103,7 +103,7 @@ export async function awaitReadyPods(
   }
 }
 
-/** Returns when it is gone. False if there was no such namespace with that run's label. */
+/** Resolves when the namespace is gone. False if there was no such namespace with that run's label. */
 export async function removeNamespace(api: KubernetesApi, name: string, runId: string): Promise<boolean> {
   const purpose = `remove the namespace ${name}`;
   const read = (): Promise<{ metadata?: { uid?: string; labels?: Record<string, string> } } | undefined> =>
@@ -111,7 +111,8 @@ export async function removeNamespace(api: KubernetesApi, name: string, runId: s
   const { uid, labels } = (await read())?.metadata ?? {};
   if (labels?.[RUN_LABEL] !== runId) return false;
   await api.call(purpose, () => api.core.deleteNamespace({ name, body: { preconditions: { uid } } }), [404, 409]);
-  // The namespace controller starts after 5 s, and waits as long again if it finds anything that takes time to go.
+  // Deleting the contents ourselves is faster: the namespace controller starts after 5 s, and waits another 5 s if it
+  // finds anything that is slow to delete.
   const contents = { namespace: name };
   await api.call(purpose, () => api.apps.deleteCollectionNamespacedDeployment(contents), [403, 404]);
   await api.call(purpose, () => api.core.deleteCollectionNamespacedPersistentVolumeClaim(contents), [403, 404]);
@@ -129,7 +130,7 @@ function isReady(snapshot: DeploymentSnapshot | undefined): boolean {
   return isSettled(snapshot, state) && state.pods.some((pod) => pod.ready);
 }
 
-/** Other failures to provision may pass. These will not. */
+/** Other provisioning failures may be temporary, and are waited out. */
 function isPermanentVolumeFailure({ reason, message = "" }: CoreV1Event): boolean {
   if (reason === "FailedBinding") return message.includes("no storage class");
   return reason === "ProvisioningFailed" && /access.?mode|ReadWriteOnce|SINGLE_NODE|capabilit/i.test(message);

@@ -1,4 +1,4 @@
-// What one agent's objects in Kubernetes mean for the simulation.
+// Reads each agent's Kubernetes objects, and converts them to the simulation's `DeploymentState`.
 import { createHash } from "node:crypto";
 import type { V1Deployment, V1Pod, V1PodTemplateSpec, V1ReplicaSet } from "@kubernetes/client-node";
 import type { DeploymentState, PodState } from "../../sim/ports.js";
@@ -14,7 +14,7 @@ export interface DeploymentSnapshot {
   pods: V1Pod[];
 }
 
-/** By agent. Effects are read before their causes, so a snapshot never shows a change without the reason for it. */
+/** By agent. Pods are read before their owners, so a snapshot never shows a change without its cause. */
 export async function readSnapshots(api: KubernetesApi, namespace: string): Promise<Map<string, DeploymentSnapshot>> {
   const query = { namespace, labelSelector: AGENT_LABEL };
   const pods = await api.call("read the agents' pods", () => api.core.listNamespacedPod(query));
@@ -37,7 +37,7 @@ export function stateOf(snapshot: DeploymentSnapshot): DeploymentState {
   const { strategy, template, replicas = 1 } = snapshot.deployment.spec ?? {};
   const recreates = strategy?.type === "Recreate";
   const { maxUnavailable, maxSurge } = strategy?.rollingUpdate ?? {};
-  // Kubernetes rounds the first down and the second up, and lets one pod go if both come to zero.
+  // Kubernetes rounds maxUnavailable down and maxSurge up, and allows one unavailable pod if both come to zero.
   const keepsOldPod = !recreates && podCount(maxUnavailable, replicas) < 1 && podCount(maxSurge, replicas || 1) > 0;
   return {
     strategy: recreates ? "Recreate" : "RollingUpdate",
@@ -61,11 +61,12 @@ export function isSettled(
   const updated = pods.filter((pod) => pod.revision === revision).length;
   if (updated === pods.length) return updated === replicas;
   if (paused) return true;
-  // A rollout that can go no further. Other counts of replicas cannot all be ready, and stick in many ways.
+  // A stuck rollout is settled too. Several replicas share one volume, so they cannot all be ready and stick in many
+  // ways.
   return replicas === 1 ? keepsOldPod && updated === 1 && holder?.revision !== revision : replicas > 1 && updated > 0;
 }
 
-/** The pods that have been deleted between two snapshots, other than by a controller that wanted fewer. */
+/** The pods that were deleted between two snapshots, except by a scale-down. */
 export function findDeletedPods(before: DeploymentSnapshot, after: DeploymentSnapshot): V1Pod[] {
   const alive = before.pods.filter((pod) => !isTerminating(pod));
   return alive.filter((pod) => {
@@ -95,7 +96,7 @@ function podStateOf(pod: V1Pod, snapshot: DeploymentSnapshot): PodState {
   };
 }
 
-/** Kubernetes' own hash will not do: under Recreate the newest template has none until the old pod is gone. */
+/** Kubernetes' own hash cannot be used: under Recreate, the newest template has none until the old pod is gone. */
 function revisionOf(template: V1PodTemplateSpec | undefined): string {
   const text = JSON.stringify(template ?? {}, (key, value: unknown) =>
     key === TEMPLATE_HASH_LABEL ? undefined : value,
@@ -119,7 +120,7 @@ function isTerminating(pod: V1Pod): boolean {
   return pod.metadata?.deletionTimestamp !== undefined;
 }
 
-/** Creation times are whole seconds. Within one, the pod that has a node came first. */
+/** Creation times are whole seconds. Within the same second, the pod that has a node is the older. */
 function byAge(a: V1Pod, b: V1Pod): number {
   const age_ms = Number(a.metadata?.creationTimestamp) - Number(b.metadata?.creationTimestamp);
   return age_ms || Number(a.spec?.nodeName === undefined) - Number(b.spec?.nodeName === undefined);

@@ -1,11 +1,11 @@
-// Where a server is and how to sign in. No message here repeats a URL or a file's name: either may be a secret.
+// A server's address and credentials. No error message here quotes a URL or a file name, since either may be a secret.
 import { readFileSync } from "node:fs";
 import { connect, type ConnectionOptions, credsAuthenticator, type NatsConnection, nkeyAuthenticator } from "nats";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import type { NatsCredentials } from "./options.js";
 
 const CONNECT_TIMEOUT_MS = 5000;
-/** A server that has frozen is given up after about five seconds. One that has died is noticed at once. */
+/** A frozen server is detected after about five seconds. A dead one is detected at once. */
 const LIVENESS = { pingInterval: 1000, maxPingOut: 4 };
 
 const CREDENTIAL_FILES = {
@@ -29,7 +29,7 @@ type Environment = Record<string, string | undefined>;
 export function readAddress(input: string | URL, files: NatsCredentials = {}, env: Environment = {}): NatsAddress {
   const url = parseUrl(String(input).trim());
   const host = `${url.hostname.toLowerCase()}:${url.port || 4222}`;
-  // Whoever signs in on the command line does not mean the user in the environment as well.
+  // Credentials on the command line replace those in the environment, so that the two are never mixed.
   const hasExplicitUser = url.username !== "" || files.credsFile !== undefined || files.nkeyFile !== undefined;
   const secrets = { ...authOptions(url, files, hasExplicitUser ? {} : env), ...tlsOptions(url, files, env) };
   return { url: `${url.protocol}//${host}`, host, secrets };
@@ -51,7 +51,7 @@ function describeConnectError(error: unknown, usesTls: boolean): string {
     return "it refused the credentials. Give them in the URL, with --nats-creds or --nats-nkey, or in NATS_USER and NATS_PASSWORD.";
   }
   if (code === "SERVER_OPT_NA") return "it does not offer TLS. Use a nats:// URL, and no certificates.";
-  // A server that misses our certificate may just hang up.
+  // A server that requires a client certificate may just close the connection.
   if (/TLS|SSL|CERT|SIGNATURE/.test(code) || (usesTls && /ECONNRESET|EPIPE|CONNECTION_CLOSED/.test(code))) {
     return `TLS failed (${code}). Check --nats-ca, --nats-cert and --nats-key.`;
   }

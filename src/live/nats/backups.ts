@@ -1,5 +1,6 @@
-// A server that is told to stop does not wait for a write of a consumer's state that is under way. It then starts
-// again with an older state or none, and delivers finished tasks anew. The client has no calls for backups.
+// Backs up and restores streams around an outage. A server that shuts down does not wait for a pending write of a
+// consumer's state. It then restarts with an older state or none, and redelivers finished tasks. The NATS client
+// library has no backup API, so this file makes the JetStream requests itself.
 import { type ApiError, createInbox, type JetStreamManager, type NatsConnection } from "nats";
 import { REQUEST_TIMEOUT_MS } from "./client.js";
 
@@ -21,7 +22,7 @@ export interface StreamBackup extends ConsumerId {
   chunks: Uint8Array[];
 }
 
-/** From the server's memory. Call it while nothing is being delivered or acked. */
+/** Snapshots a stream from the server's memory. Call it only while nothing is being delivered or acked. */
 export async function backUp(
   { connection, manager }: JetStreamConnection,
   { stream, durable }: ConsumerId,
@@ -45,7 +46,10 @@ export async function backUp(
   return { stream, durable, deliveries: delivered.consumer_seq, unacked: num_ack_pending, metadata, chunks };
 }
 
-/** Messages that ran out of deliveries are unacked again after any restart. The backup then changes nothing. */
+/**
+ * Restores the backup if the consumer's state differs from it. Messages that ran out of deliveries count as unacked
+ * again after any restart. That also triggers a restore, which then changes nothing.
+ */
 export async function restoreIfBehind(
   { connection, manager }: JetStreamConnection,
   backup: StreamBackup,

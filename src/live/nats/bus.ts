@@ -1,3 +1,4 @@
+// Carries telemetry, alarms and control messages over NATS subjects.
 import type { Msg } from "nats";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Telemetry } from "../../protocol/telemetry.js";
@@ -8,7 +9,7 @@ import type { NatsNames } from "./names.js";
 
 export interface NatsBus {
   bus: Bus;
-  /** Whether all that we sent has come back. */
+  /** Whether the server has echoed every message that we sent. */
   isSettled(): boolean;
   ignoredMessages(): number;
 }
@@ -16,8 +17,8 @@ export interface NatsBus {
 export function createNatsBus(client: NatsClient, names: NatsNames, agents: string[]): NatsBus {
   const telemetryListeners: ((event: Telemetry) => void)[] = [];
   const messageListeners: ((message: BusMessage) => void)[] = [];
-  // Our messages come back in the order in which we sent them. That tells them from others', with no mark on them
-  // that a watchdog could see or a forger could copy.
+  // The server echoes our messages in the order that we sent them, which is how we tell them from other clients'. They
+  // therefore need no marker, which a watchdog could see or a forger could copy.
   const inFlight = new Set<{ subject: string; text: string }>();
   const rateLimiters = {
     alarm: createRateLimiter(LIMITS.messages_per_s),
@@ -73,7 +74,7 @@ export function createNatsBus(client: NatsClient, names: NatsNames, agents: stri
   };
 }
 
-/** Returns a function that says yes at most `per_s` times in each second. */
+/** Returns a function that returns true at most `per_s` times in each second. */
 function createRateLimiter(per_s: number): () => boolean {
   let since_ms = -Infinity;
   let used = 0;

@@ -3,17 +3,17 @@ import type { Subscription } from "nats";
 import { messageOf, RunError } from "../../protocol/errors.js";
 import type { LiveClock } from "../clock.js";
 
-/** Long, because a pause of this process would pass for a timeout. Pings tell whether the server is alive. */
+/** Long, so that a stall of this process is not mistaken for a timeout. Pings detect a dead server. */
 export const REQUEST_TIMEOUT_MS = 30_000;
 
-/** A run's connection: the work that is under way on it, and the one place where its failures end the run. */
+/** A run's NATS connection. It tracks the pending jobs, and is the one place where a NATS failure ends the run. */
 export class NatsClient {
   jetstream: JetStreamClient;
   failure: RunError | undefined;
   private ended = false;
   private pendingJobs = 0;
   private closedOnPurpose: NatsConnection | undefined;
-  /** Set while the server is away. */
+  /** Defined only during an outage. */
   private deferredJobs: (() => void)[] | undefined;
   private readonly waiters = new Set<() => void>();
   private readonly subscribers: (() => void)[] = [];
@@ -46,13 +46,13 @@ export class NatsClient {
     this.end();
   }
 
-  /** From now on no work starts, nobody waits, and nothing is a failure. */
+  /** After this, no job starts, every `until` resolves, and errors are ignored. */
   end(): void {
     this.ended = true;
     this.notifyWaiters();
   }
 
-  /** Jobs from now on wait for `resume`, and do not count as work. Call it when the link is idle. */
+  /** Defers new jobs until `resume`. They do not count as pending. Call it only when the client is idle. */
   suspend(): void {
     this.deferredJobs = [];
   }
@@ -63,7 +63,7 @@ export class NatsClient {
     for (const enqueue of deferredJobs) enqueue();
   }
 
-  /** Closes the connection, which is no failure. */
+  /** Closes the connection without failing the run. */
   disconnect(): Promise<void> {
     this.closedOnPurpose = this.connection;
     return this.connection.close();
@@ -82,7 +82,7 @@ export class NatsClient {
     subscribe();
   }
 
-  /** Returns a function that takes jobs, and does them one after another. */
+  /** Creates a queue whose jobs run one at a time, and returns the function that adds a job to it. */
   createQueue(): (job: () => Promise<void> | void) => void {
     let last = Promise.resolve();
     const enqueue = (job: () => Promise<void> | void): void => {
@@ -113,7 +113,7 @@ export class NatsClient {
       try {
         if (!this.ended) onMessage(message);
       } catch (thrown) {
-        // A listener's own fault. Inside the client it would be lost, and stop the client from reading.
+        // This is a bug in a listener. Thrown into the NATS library, it would be lost and stop the library's read loop.
         this.clock.fail(thrown as Error);
       }
       this.notifyWaiters();
@@ -121,7 +121,7 @@ export class NatsClient {
     return this.connection.subscribe(subject, { callback, max });
   }
 
-  /** Resolves to false if `limit_ms` passes first. The condition is looked at after each job and each message. */
+  /** Resolves to false if `timeout_ms` passes first. The condition is checked after each job and each message. */
   until(condition: () => boolean, timeout_ms?: number): Promise<boolean> {
     return new Promise((resolve) => {
       const finish = (met: boolean): void => {
@@ -150,7 +150,7 @@ export class NatsClient {
     for (const check of this.waiters) check();
   }
 
-  /** The server drops a message that this user may not publish, and says so only here. */
+  /** The server drops a message that this user may not publish, and reports that only as a status event. */
   private async watchPermissions(connection: NatsConnection): Promise<void> {
     for await (const { type, permissionContext } of connection.status()) {
       if (type === Events.Error && permissionContext?.operation === "publish") {

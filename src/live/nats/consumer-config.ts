@@ -16,7 +16,7 @@ export function toConfig(settings: ConsumerSettings, speed: number): Partial<Con
 }
 
 export function toSettings(config: Partial<ConsumerConfig>, speed: number): ConsumerSettings {
-  // To the millisecond, so that a value comes back as it was given.
+  // Rounded to the millisecond, so that a value survives the round trip unchanged.
   const toSeconds = (nanos: number): number => Math.round((nanos * speed) / 1e6) / 1000;
   return {
     ack_wait_s: toSeconds(config.ack_wait ?? 0),

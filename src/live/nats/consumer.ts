@@ -9,7 +9,7 @@ import type { NatsNames } from "./names.js";
 import { Pulls } from "./pulls.js";
 import { toConfig, toSettings } from "./consumer-config.js";
 
-/** We see another client's request to change a consumer as the server does, which may take its time to obey. */
+/** We see another client's update request when the server does, and the server may be slow to apply it. */
 const OUTSIDE_CHANGE_DELAYS_MS = [25, 100, 500, 2500, 12_500];
 
 export interface ConsumerEvents {
@@ -17,7 +17,7 @@ export interface ConsumerEvents {
   onOutsideChange(): void;
 }
 
-/** One agent's stream and durable. Its calls reach the server one after another, so none overtakes an ack. */
+/** One agent's stream and durable consumer. Its requests are sent one at a time, so none overtakes an ack. */
 export class NatsConsumer {
   readonly pulls: Pulls;
   readonly deadlines: AckDeadlines;
@@ -28,7 +28,7 @@ export class NatsConsumer {
   private exhaustedCount = 0;
   /** The receipts of unacked messages that ran out of deliveries, by sequence. */
   private readonly exhaustedReceipts = new Map<number, string>();
-  /** Those of them that the server no longer counts as redelivered. */
+  /** Exhausted messages that we terminated after a restart. The server no longer counts them as redelivered. */
   private readonly terminated = new Set<number>();
   private refreshTimer: NodeJS.Timeout | undefined;
   private refreshesSinceRequest = 0;
@@ -64,7 +64,7 @@ export class NatsConsumer {
     forget();
     this.enqueue(async () => {
       await this.client.connection.request(receipt, "+ACK", { timeout: REQUEST_TIMEOUT_MS });
-      // A redelivery may have crossed the ack.
+      // A redelivery may have arrived while the ack was in flight.
       forget();
       this.exhaustedReceipts.delete(sequence);
       this.terminated.delete(sequence);
@@ -95,7 +95,9 @@ export class NatsConsumer {
     });
   }
 
-  /** The store does not hold that a message ran out of deliveries, so a new process would announce it again. */
+  /**
+   * The server does not persist that a message ran out of deliveries, so after a restart it would announce it again.
+   */
   serverRestarted(): void {
     this.enqueue(async () => {
       for (const [sequence, receipt] of this.exhaustedReceipts) {
@@ -118,7 +120,8 @@ export class NatsConsumer {
       this.deadlines.forget(sequence);
       client.clock.post(() => events.onExhausted(sequence));
     });
-    // There is no advisory for an update. A user who may not listen here learns of one from the next `info`.
+    // NATS has no advisory for an update, so we subscribe to the update requests. If this user may not do that, the
+    // next `info` detects the change.
     for (const request of [`CREATE.${stream}.>`, `DURABLE.CREATE.${stream}.*`]) {
       client.connection.subscribe(`$JS.API.CONSUMER.${request}`, { callback: () => this.pollForOutsideChange() });
     }
@@ -129,7 +132,7 @@ export class NatsConsumer {
     const { manager, clock } = this.client;
     try {
       await manager.consumers.update(this.stream, this.durable, toConfig(wanted, clock.speed));
-      // A server that has started again answers the first update with the settings from before it.
+      // A restarted server answers the first update with the old settings, so they are read back separately.
       const { config } = await manager.consumers.info(this.stream, this.durable);
       this.applySettings(toSettings(config, clock.speed));
       return undefined;
@@ -152,7 +155,7 @@ export class NatsConsumer {
   }
 
   private pollForOutsideChange(): void {
-    // The first look is still to come, and a stream of requests must not put it off.
+    // The first refresh is still pending, and a stream of requests must not keep postponing it.
     if (this.refreshTimer !== undefined && this.refreshesSinceRequest === 0) return;
     clearTimeout(this.refreshTimer);
     this.refreshesSinceRequest = 0;

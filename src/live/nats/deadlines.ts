@@ -1,12 +1,13 @@
-// While the clock is at speed, JetStream's own timers decide what is redelivered. While it is held or slowed they
-// would run ahead, so each unacked message is parked, and its deadline is kept here in simulated time.
+// While the clock is at full speed, JetStream's own timers decide what is redelivered. While it is held or slowed, they
+// would run ahead. So each unacked message is then parked (its deadline on the server is moved a year ahead), and its
+// real deadline is tracked here in simulated time.
 import { ackWaitOf } from "../../sim/broker/consumer-settings.js";
 import type { ConsumerSettings, Delivery } from "../../sim/ports.js";
 import type { Timer } from "../../sim/scheduler.js";
 import { type NatsClient, REQUEST_TIMEOUT_MS } from "./client.js";
 import { toNanos } from "./consumer-config.js";
 
-/** A nak with a delay sets a message's deadline, and costs it no delivery. This one is a year. */
+/** A nak with a delay sets a message's deadline without using up a delivery. This delay is a year. */
 const PARK_NAK = nakWithDelay(365 * 86_400 * 1e9);
 
 interface UnackedMessage {
@@ -14,14 +15,16 @@ interface UnackedMessage {
   /** When it was handed over or last renewed. Undefined until an agent has it. */
   since_s?: number;
   timer?: Timer;
-  /** It was left parked because no agent had it. */
+  /** The message was left parked because no agent had it yet. */
   parkedUntilHandOver?: boolean;
 }
 
 /** The deadlines of one consumer's unacked messages. */
 export class AckDeadlines {
   private readonly unacked = new Map<number, UnackedMessage>();
-  /** In the order in which their deadlines passed. As on the server, a renewal takes none out. */
+  /**
+   * In the order in which their deadlines passed. As on the server, a renewal does not remove a message from this set.
+   */
   private readonly overdue = new Set<UnackedMessage>();
   private syncQueued = false;
 
@@ -75,25 +78,25 @@ export class AckDeadlines {
     this.unacked.delete(sequence);
   }
 
-  /** Left alone, the server would look at its deadlines again only after 100 real milliseconds. */
+  /** Syncs at once, because the server would recheck its deadlines only after 100 real milliseconds. */
   settingsChanged(): void {
-    // Those that fall overdue together are redelivered in the stream's order.
+    // Messages that become overdue together are redelivered in stream order.
     for (const [, message] of [...this.unacked].sort(([a], [b]) => a - b)) {
       if (message.since_s !== undefined) this.startTimer(message, message.since_s);
     }
     this.syncToServer();
   }
 
-  /** A server that has started again knows what is overdue but not since when, so it goes by the stream's order. */
+  /** A restarted server knows which messages are overdue but not since when, so it redelivers them in stream order. */
   serverRestarted(): void {
     const overdue = [...this.overdue].sort((a, b) => a.delivery.sequence - b.delivery.sequence);
     this.overdue.clear();
     for (const message of overdue) this.overdue.add(message);
-    // Left alone, it takes up to 1.5 real seconds to find them, and hands out new messages until then.
+    // Without a sync, the server takes up to 1.5 real seconds to find them, and delivers new messages meanwhile.
     this.syncToServer();
   }
 
-  /** Tells the server every deadline anew. */
+  /** Sends every deadline to the server again. */
   syncToServer(): void {
     if (this.syncQueued || this.unacked.size === 0) return;
     this.syncQueued = true;
@@ -104,8 +107,8 @@ export class AckDeadlines {
   }
 
   /**
-   * Runs `job` while nothing can be redelivered. A redelivery that was on its way arrives before the parking is
-   * confirmed, so no message is made overdue twice. Call it in turn.
+   * Runs `job` while nothing can be redelivered. A redelivery in flight arrives before the parking is confirmed, so no
+   * message is made overdue twice. Call it only from a job in the consumer's queue.
    */
   async whileParked(job: () => Promise<void>): Promise<void> {
     await Promise.all([...this.unacked.values()].map((message) => this.sendAck(message, PARK_NAK)));
@@ -116,7 +119,7 @@ export class AckDeadlines {
         message.parkedUntilHandOver = true;
         replies.push(this.sendAck(message, PARK_NAK));
       } else if (this.client.clock.atSpeed && !this.overdue.has(message)) {
-        // The server adds what backoff gives a later delivery over the first, so that is left out here.
+        // The server itself adds the extra backoff of a later delivery, so only the base ack wait is used here.
         const remaining_s = message.since_s + this.settings().ack_wait_s - this.client.clock.now();
         replies.push(this.sendAck(message, nakWithDelay(toNanos(remaining_s, this.client.clock.speed))));
       }

@@ -1,3 +1,4 @@
+// Implements `Inboxes` on JetStream, with one stream and one consumer for each agent.
 import type { ConsumerSettings, Inboxes } from "../../sim/ports.js";
 import { NatsConsumer } from "./consumer.js";
 import type { NatsClient } from "./client.js";
@@ -36,7 +37,7 @@ export function createNatsInboxes(
     return consumer;
   }
 
-  /** A saved receipt comes from the bucket, where others can write. One for a stream not ours is never used. */
+  /** A saved receipt comes from the bucket, which other clients can write. A receipt for another stream is ignored. */
   function locate(receipt: string): [consumer: NatsConsumer | undefined, sequence: number] {
     const { stream = "", sequence = 0 } = readReceipt(receipt) ?? {};
     return [byStream.get(stream), sequence];

@@ -1,3 +1,4 @@
+// Connects a run to a real NATS server, which it starts first if asked to.
 import { randomBytes } from "node:crypto";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { effectiveSettings } from "../../sim/broker/consumer-settings.js";
@@ -22,15 +23,19 @@ import { NatsSwitch } from "./outage.js";
 export type { NatsCredentials as Credentials, NatsOptions } from "./options.js";
 
 export interface NatsBroker extends Broker, ExternalConnection {
-  /** Where another client connects. It never holds the user's credentials, but a container's has its own password. */
+  /**
+   * The URL for other clients. It never holds the user's credentials, but does hold a container's generated password.
+   */
   url: string;
-  /** Without a dot at its end. Empty when there is none. */
+  /** Has no trailing dot. Empty when there is no prefix. */
   prefix: string;
   /** What comes before `.<agent>.<type>` in this run's subjects. */
   subjectRoot: string;
   /** Resolves when another client subscribes to some of the run's telemetry. */
   waitForSubscriber(signal: AbortSignal): Promise<void>;
-  /** How many outside messages were dropped: past the rate limit, for no agent of ours, or forged telemetry. */
+  /**
+   * How many messages from other clients were dropped: over the rate limit, for an unknown agent, or forged telemetry.
+   */
   ignoredMessages(): number;
 }
 
@@ -74,7 +79,7 @@ async function setUp(
     const deleteNote = noteLeftover(leftover);
     cleanUps.push(async () => {
       client.end();
-      // The failure that ended the run has told the user what to do.
+      // If a NATS failure ended the run, its message has already told the user to run `clean`.
       await removeNotedStreams(address, leftover).then(deleteNote, (error: unknown) => {
         if (client.failure === undefined) throw error;
       });
@@ -91,7 +96,7 @@ async function setUp(
   } = createNatsInboxes(client, names, plan.agents, settings);
   const { bus, ignoredMessages, isSettled: busSettled } = createNatsBus(client, names, plan.agents);
   const store = createNatsStore(client, names.bucket);
-  // A subscription that this user may not make is refused before this is answered.
+  // This round trip makes sure that any refusal of a subscription has arrived.
   await manager.getAccountInfo();
   if (client.failure !== undefined) throw client.failure;
 
@@ -105,7 +110,7 @@ async function setUp(
     serverRestarted,
     async waitForOtherClients(): Promise<void> {
       if (!hasSubscriber) return;
-      // One that does not come back is a finding, and no reason to end the run.
+      // A watchdog that does not reconnect is a result of the test, and no reason to end the run.
       await waitForSubscriber(client, names, plan.agents, AbortSignal.timeout(RECONNECT_WAIT_MS)).catch(
         () => undefined,
       );
@@ -132,9 +137,9 @@ async function setUp(
   };
 }
 
-/** How long `close` lets the last telemetry reach whoever listens. */
+/** How long `close` waits for the last telemetry to reach subscribers. */
 const FLUSH_TIMEOUT_MS = 1000;
-/** NATS clients try again every 2 real seconds, which would be minutes of blindness if the clock ran on. */
+/** NATS clients retry every 2 real seconds. If the clock kept running, they would miss minutes of telemetry. */
 const RECONNECT_WAIT_MS = 5000;
 
 async function startManagedServer({ nats, port }: NatsOptions): Promise<ManagedServer | undefined> {
@@ -145,7 +150,7 @@ async function startManagedServer({ nats, port }: NatsOptions): Promise<ManagedS
   return undefined;
 }
 
-/** Last first. One that fails does not keep the others from being done. */
+/** Runs them in reverse order. A failure does not stop the rest, and the first error is thrown at the end. */
 async function runCleanUps(cleanUps: CleanUp[]): Promise<void> {
   const errors: unknown[] = [];
   for (const cleanUp of cleanUps.toReversed()) {

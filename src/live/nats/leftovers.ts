@@ -1,4 +1,4 @@
-// A run's streams on someone else's server.
+// Removes the streams that a run left on an external server.
 import { z } from "zod";
 import { messageOf, RunError } from "../../protocol/errors.js";
 import type { Leftover } from "../leftovers.js";
@@ -26,7 +26,7 @@ export async function removeLeftover(
   return removed === 0 ? undefined : `${removed} ${removed === 1 ? "stream" : "streams"} on ${withoutCredentials.host}`;
 }
 
-/** On a connection of its own, since the run's may be what failed. */
+/** Uses a new connection, since the run's connection may be what failed. */
 export async function removeNotedStreams(address: NatsAddress, { streams, mark }: NatsLeftover): Promise<number> {
   try {
     const connection = await connectTo(address);

@@ -1,4 +1,5 @@
-// A private nats-server on loopback. Every live run asks whether there is one, so this file leaves the client out.
+// Runs a private nats-server on loopback. Every live run calls `hasLocalNats`, so this file avoids loading the NATS
+// library.
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunError } from "../../protocol/errors.js";
 import { makeTempFolder } from "../leftovers.js";
@@ -16,7 +17,7 @@ export interface ManagedServer {
 export interface ServerProcess {
   /** Ends the process, and keeps its store and its port. */
   end(): Promise<void>;
-  /** Starts another on the same port and store. */
+  /** Starts a new process on the same port and store. */
   replace(): Promise<void>;
 }
 
@@ -48,7 +49,7 @@ export async function startLocalServer(
     // With port -1 the server picks a free one itself, so two runs cannot pick the same.
     const args = ["--addr", "127.0.0.1", "--port", String(onPort ?? -1), "--jetstream", "--store_dir", folder.path];
     program = startProgram(path, [...args, ...extraArgs], { onExit: () => (exited = true) });
-    // Only its own word will do: whatever answers on a chosen port may be someone else's server.
+    // Readiness is read from the server's log, because whatever answers on a chosen port may be another server.
     const deadline_ms = performance.now() + START_TIMEOUT_MS;
     for (;;) {
       const address = /client connections on (\S+)[^]*Server is ready/.exec(program.output())?.[1];

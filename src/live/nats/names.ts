@@ -4,18 +4,18 @@ import { quote } from "../../text/format.js";
 const FLEET_TOKEN = "genbrain";
 const MAX_PREFIX_LENGTH = 64;
 
-/** What one run calls its things on a server. */
+/** The names of one run's subjects, streams, consumers and bucket. */
 export interface NatsNames {
-  /** Empty when there is none. */
+  /** Empty when there is no prefix. */
   prefix: string;
-  /** Every subject of the run's, but for those of its bucket, starts with this and a dot. */
+  /** All of the run's subjects, except the bucket's, start with this and a dot. */
   root: string;
   /** `<agents>.<name>.<type>` is an agent's telemetry, alarm or control subject. */
   agents: string;
   bucket: string;
   stream(agent: string): string;
   durable(agent: string): string;
-  /** Not under `agents`, where a watchdog would see the tasks and `inbox` is a type of telemetry. */
+  /** Kept outside `agents`, where a watchdog would see the tasks and where `inbox` is already a telemetry type. */
   inboxSubject(agent: string): string;
 }
 

@@ -1,5 +1,6 @@
-// The clock holds while the server goes and while it comes back. That parks every unacked message, which matters
-// because the server stores deadlines to the real second, and a second is minutes at speed.
+// Carries out a broker outage on a real server. The clock is held while the server stops and while it restarts. That
+// parks every unacked message, which matters because the server stores deadlines only to the real second, and at full
+// speed one real second is minutes of simulated time.
 import { messageOf } from "../../protocol/errors.js";
 import type { ServerControl } from "../../sim/broker/outages.js";
 import { type NatsAddress, connectTo } from "./address.js";
@@ -10,13 +11,13 @@ import { openJetStreamManager } from "./streams.js";
 
 export interface OutageDependencies {
   address: NatsAddress;
-  /** Without it the server stays up, and only our use of it stops. */
+  /** Undefined for a server that we cannot restart. It then stays up, and the run only stops using it. */
   process: ServerProcess | undefined;
   inboxes: ConsumerId[];
-  /** Whether all that was asked of the server has been answered. */
+  /** Whether every request to the server has been answered. */
   isQuiet(): boolean;
   serverRestarted(): void;
-  /** Gives other clients time to find the new process. */
+  /** Gives other clients time to reconnect to the new process. */
   waitForOtherClients(): Promise<void>;
 }
 
@@ -44,9 +45,10 @@ export class NatsSwitch implements ServerControl {
   start(onBack: () => void): void {
     const { client, dependencies } = this;
     this.whileHeld(async () => {
-      // What others sent to a server that stayed up must be lost in the outage. It arrives before this answer.
+      // If the server stayed up, messages that others sent during the outage must still be dropped. This round trip
+      // makes sure that they have arrived before the outage ends.
       await (dependencies.process === undefined ? client.manager.getAccountInfo() : this.replace(dependencies.process));
-      // In an event, so that it follows every deadline that passes at this very moment.
+      // Posted as an event, so that it runs after every deadline that expires at this same instant.
       client.clock.post(() => {
         dependencies.serverRestarted();
         onBack();
@@ -60,12 +62,12 @@ export class NatsSwitch implements ServerControl {
     return this.lastJob;
   }
 
-  /** Lets a process that is starting come up first, so that whoever stops the server finds it. */
+  /** Waits for a restart in progress, so that the clean-up which stops the server finds the new process. */
   async close(): Promise<void> {
     this.client.end();
     await this.client.disconnect();
     await this.lastJob;
-    // It may have connected again meanwhile.
+    // The restart may have opened a new connection meanwhile.
     await this.client.disconnect();
   }
 

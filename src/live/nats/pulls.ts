@@ -1,5 +1,6 @@
-// The client's own pulls expire and cannot be withdrawn, and before 2.9.16 a pull that expires or is abandoned as a
-// message falls due costs that message a delivery. So a pull here has no expiry, and is withdrawn with care.
+// The NATS library's pulls expire and cannot be withdrawn. Before nats-server 2.9.16, a pull that expires or is
+// abandoned just as a message falls due uses up one of that message's deliveries. So the pulls here never expire, and
+// are withdrawn only while every unacked message is parked.
 import { createInbox, type Msg, type Subscription } from "nats";
 import type { ConsumerSettings, Delivery } from "../../sim/ports.js";
 import type { AckDeadlines } from "./deadlines.js";
@@ -7,7 +8,7 @@ import { readJson } from "./json.js";
 import type { NatsClient } from "./client.js";
 import { readReceipt } from "./receipts.js";
 
-/** A message that is due but does not come was taken or purged by someone else. */
+/** How long to wait for a message that is due. If it never comes, another client has taken or purged it. */
 const DUE_WAIT = { waits: 4, each_ms: 500 };
 
 export interface PullTarget {
@@ -19,7 +20,7 @@ export interface PullTarget {
 /** The agent's pulls on one consumer, and the one request that is open on the server for them. */
 export class Pulls {
   private readonly waiting = new Set<{ onDelivery: (delivery: Delivery) => void }>();
-  /** By sequence. One whose pull was cancelled stays here, parked, for the next pull. */
+  /** By sequence. A delivery whose pull was cancelled stays here, parked, for the next pull. */
   private readonly arrived = new Map<number, Delivery>();
   private request: Subscription | undefined;
   private lastSent = 0;
@@ -56,7 +57,7 @@ export class Pulls {
     if (this.arrived.delete(sequence)) this.openSoon();
   }
 
-  /** Call it in turn. */
+  /** Withdraws the open request if no pull needs it. Call it only from a job in the consumer's queue. */
   async withdrawUnwanted(): Promise<void> {
     if (this.isWanted || this.request === undefined) return;
     await this.deadlines.whileParked(async () => {
@@ -64,7 +65,7 @@ export class Pulls {
       if (this.request === undefined) return;
       await this.request.drain();
       this.request = undefined;
-      // Asking about the consumer makes the server drop requests that nobody listens to.
+      // An info request makes the server drop pull requests that have no subscriber.
       await this.client.manager.consumers.info(this.target.stream, this.target.durable);
     });
   }
@@ -73,7 +74,7 @@ export class Pulls {
     const { client } = this;
     for (let waits = 0; waits < DUE_WAIT.waits; waits++) {
       if (await client.until(() => !isDue(), DUE_WAIT.each_ms)) return;
-      // The server, or this process, may only have stalled. The next wait starts when both are running.
+      // The server or this process may only have stalled. After this round trip, both are known to be running.
       await client.manager.getAccountInfo().catch((error: unknown) => client.fail(error));
     }
     if (isDue()) this.gaveUpWaiting = true;
@@ -89,7 +90,7 @@ export class Pulls {
     return this.waiting.size > this.arrived.size;
   }
 
-  /** It goes to the back of the lane twice, so that an ack later in the same event is not overtaken. */
+  /** Enqueues twice, so that the pull does not overtake an ack made later in the same event. */
   private openSoon(): void {
     this.enqueue(() =>
       this.enqueue(() => {

@@ -1,3 +1,4 @@
+// Implements `Store` on a JetStream key-value bucket.
 import type { KV } from "nats";
 import type { Store } from "../../sim/ports.js";
 import { readJson } from "./json.js";

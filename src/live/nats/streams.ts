@@ -37,7 +37,9 @@ export function streamNamesOf(names: NatsNames, agents: string[]): string[] {
   return [`KV_${names.bucket}`, ...agents.map((agent) => names.stream(agent))];
 }
 
-/** `mark` is this run's alone. The server adopts a stream only if all its settings are equal, so it adopts none. */
+/**
+ * `mark` is unique to this run. The server reuses a stream only if all its settings match, so it never reuses one here.
+ */
 export async function createStreams(
   manager: JetStreamManager,
   names: NatsNames,
@@ -52,11 +54,12 @@ export async function createStreams(
     `The prefix ${names.prefix} is in use on this server. Choose another --prefix, or leave that flag out. ` +
       "If a run that died was using it, `fleet-chaos clean` frees it.",
   );
-  // Someone's stream would store our messages.
+  // An existing stream on these subjects would store our messages.
   if ((await manager.streams.names(`${names.root}.>`).next()).length > 0) throw inUse;
 
   try {
-    // The client's own way to make a bucket takes over any that has the name. Of two runs, only one gets past this.
+    // The library's bucket API would take over an existing bucket of this name. Creating the stream directly fails
+    // instead, so of two runs with the same prefix only one gets past this.
     await addStream(manager, {
       name: `KV_${names.bucket}`,
       description: mark,
@@ -78,7 +81,7 @@ export async function createStreams(
   }
 }
 
-/** Removes those of `streams` that bear the mark, and says how many that were. */
+/** Removes those of `streams` that have the mark, and returns how many it removed. */
 export async function removeStreams(manager: JetStreamManager, streams: string[], mark: string): Promise<number> {
   let removed = 0;
   // The bucket goes last, so the prefix is not free before all else is gone.
@@ -94,7 +97,9 @@ export async function removeStreams(manager: JetStreamManager, streams: string[]
   return removed;
 }
 
-/** Removing an account's last stream removes its folder, from under a stream that another run is just making. */
+/**
+ * Retries, because removing an account's last stream deletes its folder, even while another run is creating a stream.
+ */
 async function addStream(manager: JetStreamManager, config: Partial<StreamConfig>, retries = 3): Promise<void> {
   try {
     await manager.streams.add(config);

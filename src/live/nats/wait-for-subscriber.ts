@@ -1,4 +1,4 @@
-// Asks the server who listens. A probe on a telemetry subject would do as well, but the watchdog would receive it.
+// Asks the server for its subscriptions. A probe on a telemetry subject would also work, but the watchdog would see it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { RequestStrategy } from "nats";
 import { z } from "zod";

@@ -1,4 +1,4 @@
-// The telemetry in Prometheus' format.
+// Exposes telemetry as Prometheus metrics.
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Telemetry } from "../../protocol/telemetry.js";
 import type { AgentState, FleetMonitor } from "../fleet-monitor.js";
@@ -130,7 +130,7 @@ export function createMetrics(readState: () => ScrapeState): Metrics {
   const logs = counter("log_lines", "Lines in the log.", "level");
   const tasks = counter("tasks_completed", "Tasks completed.");
   const remedies = counter("remedies", "Control messages answered.", "action", "result");
-  // A series that appears with its first event shows no increase for that event.
+  // Counters start at zero, because Prometheus sees no increase for the event that creates a series.
   for (const { name: agent } of readState().monitor.fleet) {
     for (const agentCounter of [tokens, cost, tasks]) agentCounter.inc({ agent }, 0);
     for (const result of ["ok", "error"]) calls.inc({ agent, result }, 0);

@@ -10,7 +10,10 @@ const USER_REJECTION = /^The user doesn't want to|^\[Request interrupted by user
 
 export const isUserRejection = (result: string): boolean => USER_REJECTION.test(result);
 
-/** Puts one agent's steps on its own clock, and adds the log lines that its harness would have written. */
+/**
+ * Builds one agent's entries. It times each step from the agent's start, and adds the log lines that the agent's
+ * harness would have written.
+ */
 export class AgentTimeline {
   /** The time of the last entry. */
   at = -Infinity;
@@ -21,11 +24,11 @@ export class AgentTimeline {
     private readonly items: HistoryItem[],
   ) {}
 
-  /** An entry that says only that the agent was at work from `since` to `at`. */
+  /** Adds an entry with no step, which says only that the agent was working from `since` to `at`. */
   addWork(at: number, since: number, line: number): HistoryEntry {
     at = Math.max(at, this.at);
     const worked_s = Math.min(MAX_SILENCE_S, Math.max(0, at - Math.max(since, this.at)));
-    // A tick before the first work, so that a detector meets an idle agent first.
+    // `t` starts one tick before the first work, so that a detector first sees an idle agent.
     this.origin ??= Math.floor(at - worked_s) - TICK_S;
     this.at = at;
     const t = Math.round((at - this.origin) * 1000) / 1000;

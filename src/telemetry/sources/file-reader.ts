@@ -7,11 +7,11 @@ import type { SkippedLines } from "./read-summary.js";
 import type { SeenIds } from "./seen-ids.js";
 import { isStepLogLine, StepLog } from "./step-log.js";
 
-/** A file with this many lines of no known format at its start is of another kind. */
+/** A file that starts with more than this many lines of no known format is not read any further. */
 const MAX_UNRECOGNISED_LINES = 1000;
 export const UNFINISHED_LINE = "is a last line still being written";
 
-/** One file's lines. The first that has a known format decides the format of all. */
+/** Parses one file's lines. The first line of a known format decides the format of the whole file. */
 export class HistoryFileReader {
   readonly skipped = new Map<string, SkippedLines>();
   private format: Transcript | StepLog | undefined;
@@ -36,7 +36,7 @@ export class HistoryFileReader {
 
   read(rawText: string | undefined, hasLineBreak: boolean): void {
     this.line++;
-    // Trimming takes a byte order mark and a carriage return too.
+    // Trimming also removes a byte order mark and a carriage return.
     const text = rawText?.trim();
     if (text === "" || this.hasGivenUp) return;
     if (text === undefined) return this.skip(`is longer than ${LIMITS.line_bytes / 2 ** 20} MB`);
@@ -70,7 +70,7 @@ export class HistoryFileReader {
   }
 }
 
-/** Each level takes two characters, which spares most lines the walk. */
+/** Each level of nesting takes at least two characters, so short lines need no traversal. */
 function isTooDeep(text: string, value: LineFields): boolean {
   return text.length > 2 * LIMITS.line_nesting && !isWithinDepth(LIMITS.line_nesting, value);
 }

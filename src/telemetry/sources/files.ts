@@ -1,3 +1,4 @@
+// Finds history files, and reads them line by line.
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
@@ -13,7 +14,7 @@ export interface HistoryFile {
   bytes: number;
 }
 
-/** Each file that is named, and each .jsonl file under a folder that is named, once and in a fixed order. */
+/** Lists the given files and the .jsonl files under the given folders, without duplicates and in a fixed order. */
 export function findFiles(paths: readonly string[]): HistoryFile[] {
   const files: HistoryFile[] = [];
   const visited = new Set<string>();
@@ -44,7 +45,7 @@ export function findFiles(paths: readonly string[]): HistoryFile[] {
   return files;
 }
 
-/** Undefined for a link that leads nowhere, or back to itself. */
+/** Undefined for a broken or circular symbolic link. */
 function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
@@ -54,7 +55,7 @@ function statsOf(path: string): Stats | undefined {
   }
 }
 
-/** `text` is undefined for a line over the limit, and `ended` false for a last line with no line break. */
+/** `text` is undefined for a line over the size limit. `hasLineBreak` can be false only for the last line. */
 export type OnLine = (text: string | undefined, hasLineBreak: boolean) => void;
 
 /** Reads files one after another through one buffer. */

@@ -1,6 +1,6 @@
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
 
-/** A silence counts as work for no longer than this. The rest is a closed laptop, or a wrong clock. */
+/** A silence counts as work for at most this long. The rest is put down to a closed laptop or a wrong clock. */
 export const MAX_SILENCE_S = 3 * 3600;
 
 /** One main session, one subagent, or one agent of a step log. */
@@ -16,15 +16,15 @@ export interface HistoryEntry {
   /** Unix seconds. */
   at: number;
   line: number;
-  /** How much of the time just before `at` the agent was at work. Before that, back to its last entry, it was idle. */
+  /** How long the agent had been working at `at`. From its previous entry until that work began, it was idle. */
   worked_s: number;
-  /** Its `t` counts from the agent's first entry. */
+  /** Seconds on the agent's own clock, which starts just before its first entry. */
   t: number;
   step?: StepEvent;
   log?: LogEvent;
-  /** On a result: who turned the call down. */
+  /** On a tool result: who refused the call. */
   refusedBy?: "policy" | "person";
 }
 
-/** What a reader gives off: entries, and for each agent that had any, word that there are no more. */
+/** What a reader emits: entries, and an end marker for each agent that had any. */
 export type HistoryItem = HistoryEntry | { ended: HistoryAgent };

@@ -5,17 +5,17 @@ import type { HistoryEntry } from "./history-entry.js";
 
 const DEFAULT_WINDOW = 200_000;
 const LARGE_WINDOW = 1_000_000;
-/** Ticks go on for this long into a wait, and then jump to its end. A wait may last for months. */
+/** Ticks continue for this long into an idle period, and then skip to its end, since it may last for months. */
 const MAX_IDLE_TICKING_S = 120;
 
-/** No transcript names its model's window, so a context that outgrows the usual one shows the large one. */
+/** Transcripts do not state the context window, so a context that outgrows the default one implies the large one. */
 export function inferContextWindow(contextTokens: number): number {
   return contextTokens <= DEFAULT_WINDOW ? DEFAULT_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
 }
 
 /**
- * History has steps and logs alone. This adds the heartbeats and `status` that one agent would have sent between
- * them, and says when a monitor's ticks would have come.
+ * History holds only steps and logs. This adds the heartbeats and `status` events that one agent would have sent
+ * between them, and gives the times of the watchdog's ticks.
  */
 export class HistoryTicker {
   /** The Unix time at which `t` is 0. */
@@ -37,7 +37,9 @@ export class HistoryTicker {
     this.meter = new StepMeter(givenWindow ?? DEFAULT_WINDOW);
   }
 
-  /** Emits the telemetry of the next tick that comes before this entry, and returns its time. There may be none. */
+  /**
+   * Emits the telemetry of the next tick before this entry, and returns its time. Undefined if there is no such tick.
+   */
   tickBefore(entry: HistoryEntry): number | undefined {
     if (this.nextTick >= entry.t) return undefined;
     const workStart = entry.t - entry.worked_s;
@@ -64,7 +66,7 @@ export class HistoryTicker {
     if (log !== undefined) this.emit(log);
   }
 
-  /** The time of the tick that brings the last steps. It has no heartbeat, since nothing is known of the time after them. */
+  /** The time of the tick that delivers the last steps. It has no heartbeat, since nothing is known after them. */
   get lastTick(): number {
     return this.nextTick;
   }

@@ -11,7 +11,7 @@ export interface ReadOptions {
   onProgress?: (bytes: number) => void;
 }
 
-/** Streams the files' agents to `take`, a chunk at a time, and counts what they hold. */
+/** Streams the files' entries to `onItems`, a chunk at a time, and returns a summary of what was read. */
 export async function readHistory(
   files: readonly HistoryFile[],
   onItems: (items: readonly HistoryItem[]) => void | Promise<void>,

@@ -10,7 +10,7 @@ export interface SkippedLines {
 
 /** What was read. Turns, calls and errors count once, however many files repeat them. */
 export interface ReadSummary {
-  /** Empty files included; `other_files` not. */
+  /** Includes empty files, but not `other_files`. */
   files: number;
   skipped_lines: number;
   turns: number;

@@ -1,9 +1,9 @@
-/** Ids met so far. It keeps 52-bit hashes in one array, since a Set of millions of ids would take ten times the room. */
+/** The ids seen so far, as 52-bit hashes in one array. A Set of millions of ids would take ten times the memory. */
 export class SeenIds {
   private slots = new Float64Array(1024);
   private count = 0;
 
-  /** Whether the id is new. Ids of different kinds never meet. */
+  /** Returns whether the id is new. Each kind has its own namespace. */
   add(kind: "turn" | "call" | "result" | "other", id: string): boolean {
     let low = kind.charCodeAt(0);
     let high = 0x9e3779b9 ^ low;

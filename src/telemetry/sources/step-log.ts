@@ -1,4 +1,4 @@
-// A JSON Lines log of our own `step` events, as an agent of any make can write it, and as a run's record holds it.
+// Reads a JSON Lines log of `step` events. Any agent framework can write one, and a run's record is one too.
 import { z } from "zod";
 import { LIMITS } from "../../protocol/limits.js";
 import { InputError } from "../../protocol/errors.js";
@@ -7,9 +7,9 @@ import type { LineFields } from "./claude-code/line.js";
 import { type HistoryItem, MAX_SILENCE_S } from "./history-entry.js";
 import { AgentTimeline } from "./agent-timeline.js";
 
-/** Time that goes back by more than this belongs to another run, whose log was appended. */
+/** If time goes back by more than this, the lines belong to another run whose log was appended. */
 const MAX_TIME_REWIND_S = 600;
-/** The year 5138 in seconds, and 1973 in milliseconds. */
+/** The year 5138 in seconds, but 1973 in milliseconds, so a timestamp in milliseconds is refused. */
 const MAX_TIME_S = 1e11;
 
 const seconds = z.number().min(0).max(MAX_TIME_S);
@@ -26,11 +26,11 @@ const stepSchema = telemetrySchemas.step.extend({
 
 interface AgentLogState {
   timeline: AgentTimeline;
-  /** From the log's `t` to Unix seconds. */
+  /** Added to the log's `t` to get Unix seconds. */
   offset_s: number;
   turns: number;
   lastStep: StepEvent | undefined;
-  /** The tool of each open call. */
+  /** By call id. */
   openCalls: Map<string | undefined, { tool: string | undefined; at: number }>;
   lastHeartbeat: { at: number; line: number };
 }
@@ -47,12 +47,12 @@ export class StepLog {
     private readonly items: HistoryItem[],
   ) {}
 
-  /** Returns why the line is of no use, if it should have been. */
+  /** Returns the reason if the line is invalid. Lines that are merely irrelevant are ignored. */
   read(fields: LineFields, line: number): string | undefined {
     if (fields.kind === "record") return void this.end();
     if (fields.type === "heartbeat") return void this.noteHeartbeat(fields, line);
     if (typeof fields.type === "string" && fields.event_type === undefined && fields.type !== "step") return undefined;
-    // Python writes null for what it lacks.
+    // Python loggers write null for a missing value.
     for (const key in fields) if (fields[key] === null) fields[key] = undefined;
     const { data, error } = stepSchema.safeParse(fields);
     if (error) return describeInvalidField(String(error.issues[0]?.path[0]));
@@ -75,7 +75,7 @@ export class StepLog {
     for (const name of this.agents.keys()) this.closeAgent(name);
   }
 
-  /** A call that is never answered is known to have hung only for as long as its agent was seen alive. */
+  /** A call with no result counts as hung only until its agent's last active heartbeat. */
   private noteHeartbeat({ agent, status, t, ts }: LineFields, line: number): void {
     const state = this.agents.get(stepSchema.shape.agent.safeParse(agent ?? undefined).data);
     const times = { t: seconds.safeParse(t).data, ts: seconds.safeParse(ts).data };
@@ -134,7 +134,7 @@ function appendStep(state: AgentLogState, step: StepEvent, at: number, line: num
     step.tool_name ??= call.tool;
     step.latency_ms ??= Math.max(0, Math.round((at - call.at) * 1000));
   }
-  // Without a time of its own, a step took since the one before, unless that one ended the agent's work.
+  // A step with no latency is taken to have run since the previous step, unless that step ended the agent's work.
   const busy = sameTask && lastStep.stop_reason !== "end_turn";
   if (step.event_type === "turn" && busy) step.latency_ms ??= Math.max(0, Math.round((at - timeline.at) * 1000));
   const workedThroughout = openCalls.size > 0 || (busy && step.latency_ms === undefined);

@@ -7,7 +7,7 @@ import type { Live } from "./live.js";
 
 const COMMANDS = ["rollOut", "rollOut", "deletePod", "evictPod", "Recreate", "RollingUpdate"] as const;
 
-/** Gives each agent a drawn command in each round, on both clusters, and compares where they come to rest. */
+/** Gives each agent a random command in each round, on both clusters, and compares their settled states. */
 export async function expectSameAsModel(live: Live, agents: string[], rounds: number) {
   const scheduler = new Scheduler();
   const model = embeddedCluster(scheduler, { agents, strategy: "RollingUpdate" });

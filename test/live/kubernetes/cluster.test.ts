@@ -15,7 +15,7 @@ describeWithKubernetes("the cluster port on a local control plane", () => {
   const asPerson = (...args: string[]) => kubectl(live.cluster.kubeconfig, "-n", "agents", ...args);
   const shape = (agent: string) => shapeOf(live.cluster.state(agent));
 
-  /** Does it with kubectl, and waits until the run has noticed and is at rest. */
+  /** Runs kubectl, and waits until the run has noticed the change and has settled. */
   async function outside(agent: string, ...args: string[]) {
     const before = live.outsideChanges(agent).length;
     await asPerson(...args);

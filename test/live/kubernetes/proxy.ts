@@ -11,7 +11,7 @@ export function copyKubeconfig(kubeconfig: string, name: string, change: { serve
   return `${kubeconfig}-${name}`;
 }
 
-/** A way to a test's apiserver that the test can cut. */
+/** A proxy to a test's apiserver, which the test can cut off. */
 export async function startProxy(kubeconfig: string) {
   const target = new URL(JSON.parse(readFileSync(kubeconfig, "utf8")).clusters[0].cluster.server);
   const sockets = new Set<Socket>();
@@ -28,7 +28,7 @@ export async function startProxy(kubeconfig: string) {
       from.on("error", () => to.destroy());
       from.on("close", () => {
         sockets.delete(from);
-        // What it has not read would keep it open.
+        // Unread data would keep the socket open.
         to.unpipe().resume();
       });
     }

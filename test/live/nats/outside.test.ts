@@ -12,7 +12,7 @@ async function startWithOutsider() {
   const messages: BusMessage[] = [];
   rig.bus.onMessage((message) => messages.push(message));
   const other = await connectOutsider(rig.broker.url);
-  /** Once our own message has come round, all that the outsider sent before it has too. */
+  /** Once our own message has been echoed, every message that the other client sent before it has arrived too. */
   const outsideMessages = async () => {
     await other.client.flush();
     rig.bus.send("control", "backend-2", { action: "nudge" });
@@ -87,7 +87,8 @@ describeWithNats("other clients", () => {
   });
 
   it("are noticed when the server obeys their request only after we have looked", async () => {
-    // The run sees one request, which changes nothing, and is deaf to the one that stands for its late effect.
+    // The run sees one request, which changes nothing. A second, which it may not subscribe to, simulates a late
+    // effect.
     const [seen, unseen] = ["CREATE", "DURABLE.CREATE"].map((verb) => `$JS.API.CONSUMER.${verb}`);
     const users = [{ user: "run", password: "run", permissions: { subscribe: { deny: [`${unseen}.>`] } } }];
     const config = join(isolate(), "server.conf");

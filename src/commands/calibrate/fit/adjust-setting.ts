@@ -7,15 +7,15 @@ const MAX_STEP_FACTOR = 1.5;
 type MedianAndSigma = Pick<LogNormal, "median" | "sigma">;
 
 /**
- * Moves a setting so that simulated steps come closer to its target. `reached` is what they gave in the last round,
- * and `first` is the setting as the real steps gave it.
+ * Moves a setting so that simulated steps come closer to its target. `simulated` is the figure that the last round
+ * gave, and `initial` is the setting as estimated from the real steps.
  */
 export function adjustSetting(setting: Setting, initial: Setting, simulated: Setting["target"]): Setting {
   const { value, target, max = Infinity } = setting;
   if (value === undefined || target === undefined || simulated === undefined) return setting;
   if (typeof target !== "number")
     return { ...setting, value: adjustSpread(value as LogNormal, target, simulated as LogNormal) };
-  // A target may be in another unit than its value, so the miss is taken as a share of the first value.
+  // A target may have a different unit from its value, so the relative error is applied to the initial value.
   const shortfall = target > 0 ? (initial.value as number) * (1 - (simulated as number) / target) : 0;
   const next = Math.max((value as number) / MAX_STEP_FACTOR ** 2, (value as number) + shortfall);
   return { ...setting, value: Math.min(max, next) };
@@ -32,7 +32,7 @@ function adjustSpread(spread: LogNormal, target: LogNormal, simulated: LogNormal
   return next;
 }
 
-/** Variances add up, where medians multiply. */
+/** The variance is corrected by a difference, and the median by a ratio. */
 function adjustLogNormal(
   { median, sigma }: MedianAndSigma,
   target: MedianAndSigma,

@@ -4,7 +4,7 @@ import type { Histogram } from "./histogram.js";
 import type { StepSample } from "./sample.js";
 import { type Setting, createSetting } from "./setting.js";
 
-/** Sessions start and compact rarely, so this few must do. */
+/** Session starts and compactions are rare, so a few samples have to be enough. */
 const MIN_EVENTS = 3;
 
 /** A fleet file needs `start` and `after_compaction` under `compact_at`, and that under the window. */
@@ -26,7 +26,7 @@ export function contextSettings(
     );
   const { before, after, times } = compactions;
 
-  // A compaction comes with the first turn past the threshold, so the lowest ones show it.
+  // A compaction happens on the first turn past the threshold, so the smallest compacted contexts are closest to it.
   const threshold = contextSetting("compact_at", before, () =>
     Math.max(10, Math.min(window - 1, Math.round(before.quantile(0.1)))),
   );
@@ -50,7 +50,7 @@ export function contextSettings(
   ];
 }
 
-/** The even range with the same quartiles, which one stray value does not stretch. */
+/** The uniform range with the same quartiles, so that one outlier does not stretch it. */
 function uniformRange(values: Histogram): Range {
   const [low, high] = [values.quantile(0.25), values.quantile(0.75)];
   return { min: Math.max(values.min, low - (high - low) / 2), max: Math.min(values.max, high + (high - low) / 2) };

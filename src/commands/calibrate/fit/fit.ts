@@ -1,5 +1,6 @@
-// The fleet adds habits of its own to what its file says: checks, commits, planning turns, spells of reading. So the
-// file is first read off the real steps, and then steered until the same reading of simulated steps agrees.
+// Simulated agents do more than their fleet file says: checks, commits, planning turns and bursts of reading. So the
+// settings are first estimated from the real steps, and then adjusted in rounds until simulated steps give the same
+// estimates.
 import type { FleetSpec, Inputs } from "../../../protocol/inputs.js";
 import { runOnce } from "../../../run/run.js";
 import type { HistoryItem } from "../../../telemetry/sources/history-entry.js";
@@ -21,7 +22,7 @@ export interface FitOptions {
 
 export interface Fit {
   settings: Setting[];
-  /** The fitted fleet's steps, on a seed that the fit did not meet. */
+  /** The fitted fleet's steps, on a seed that was not used for fitting. */
   simulated: StepSample;
 }
 
@@ -33,12 +34,12 @@ export async function fitFleet(
 ): Promise<Fit> {
   const { fleet } = healthy;
   const initial = estimateSettings(real, { fleet, contextWindow });
-  // More simulated time than real, so that steering adds little noise of its own.
+  // Simulate more time than the real steps cover, so that the adjustment adds little noise of its own.
   const hours = Math.min(FLEET_HOURS.max, Math.max(FLEET_HOURS.min, (2 * real.active_s) / 3600 / fleet.agents.length));
   const scenario = { ...healthy.scenario, duration: Math.round(hours) * 3600 };
   let settings = initial.map(roundSetting);
   for (let round = 1; ; round++) {
-    // The last round only measures, on a seed that steering has not met.
+    // The last round only measures, on a seed that the adjustment has not used.
     const seed = round > STEERING_ROUNDS ? 2 : 1;
     const simulated = await simulate({ ...healthy, scenario, fleet: applySettings(fleet, settings) }, seed, signal);
     onRound?.(round);
@@ -51,7 +52,7 @@ export async function fitFleet(
   }
 }
 
-/** A run's steps, read as any step log is. */
+/** Runs the fleet, and reads its steps with the same code as a real step log. */
 export async function simulate(inputs: Inputs, seed: number, signal?: AbortSignal): Promise<StepSample> {
   const sample = new StepSample(inputs.fleet.tools);
   const items: HistoryItem[] = [];

@@ -3,12 +3,12 @@ const BIN_WIDTH = 0.02;
 /** Times are logged in whole milliseconds, and a zero has no logarithm. */
 const MIN_VALUE = 0.0005;
 
-/** Positive values of any number, in little room. */
+/** A histogram with logarithmic bins, which holds any number of positive values in little memory. */
 export class Histogram {
   count = 0;
   min = Infinity;
   max = 0;
-  /** How many values equal `max`. Several show a limit that cut them off. */
+  /** More than one value at `max` suggests that a limit, such as a timeout, cut them off. */
   countAtMax = 0;
   private readonly counts = new Map<number, number>();
 
@@ -22,7 +22,7 @@ export class Histogram {
     this.counts.set(bin, (this.counts.get(bin) ?? 0) + 1);
   }
 
-  /** From the least to the greatest. */
+  /** In ascending order. */
   bins(): { log: number; count: number }[] {
     return [...this.counts].sort(([a], [b]) => a - b).map(([bin, count]) => ({ log: bin * BIN_WIDTH, count }));
   }

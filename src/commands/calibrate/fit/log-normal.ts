@@ -1,16 +1,16 @@
-// Fits the fleet's spread, a log-normal with a cut-off and perhaps a slower tail, by expectation-maximisation.
+// Fits a log-normal distribution with a maximum and an optional slower tail, by expectation-maximisation (EM).
 import jStat from "jstat";
 import type { LogNormal } from "../../../protocol/inputs.js";
 import type { Histogram } from "./histogram.js";
 
 const MAX_ITERATIONS = 2000;
-/** The gain in log-likelihood for each value under which the fit has settled. */
+/** The fit has converged when an iteration gains less log-likelihood than this for each value. */
 const CONVERGENCE_TOLERANCE = 1e-9;
-/** Keeps a part from shrinking onto a few equal values. */
+/** Keeps a component from collapsing onto a few equal values. */
 const MIN_SIGMA = 0.1;
 const MIN_VALUES_FOR_TAIL = 100;
 const IQR_IN_SIGMAS = 1.349;
-/** The shares from which a fit with a tail is tried. */
+/** A fit with a tail is tried from each of these. */
 const INITIAL_TAIL_SHARES = [0.03, 0.3];
 
 /** A normal distribution of logarithms. */
@@ -18,21 +18,22 @@ interface Component {
   share: number;
   mean: number;
   sigma: number;
-  /** Known beforehand, and no part of the spread. */
+  /** The component is known in advance. It is not fitted, and is left out of the result. */
   fixed?: boolean;
 }
 
 interface LogValues {
   bins: { log: number; count: number }[];
-  /** Values known only to have reached `limit`. */
+  /** How many values were cut off at `limit`, so that their true size is unknown. */
   censored: number;
   limit: number;
   count: number;
 }
 
 /**
- * It has a tail only if that fits better by the Bayesian information criterion. With `like`, the fit has that
- * spread's parts and starts from them. `others` is a known share of the values that comes from elsewhere.
+ * The result has a tail only if that fits better by the Bayesian information criterion. With `template`, the fit has
+ * the same components as the template and starts from them. `knownComponent` describes a share of the values that has
+ * another source, and is left out of the result.
  */
 export function fitSpread(values: Histogram, template?: LogNormal, knownComponent?: LogNormal["tail"]): LogNormal {
   const logs = toLogValues(values);
@@ -95,7 +96,7 @@ function runEm(components: Component[], logs: LogValues): { components: Componen
   return { components, likelihood };
 }
 
-/** One round. The likelihood is that of the parts that came in. */
+/** One EM iteration. The likelihood is that of the input components. */
 function emStep(
   components: Component[],
   { bins, censored, limit, count: total }: LogValues,
@@ -120,7 +121,7 @@ function emStep(
     const totalDensity = components.reduce((sum, component) => sum + component.share * survival(component), 0);
     likelihood += censored * Math.log(totalDensity);
     for (const component of sums) {
-      // The moments of a normal distribution's end beyond the limit.
+      // The moments of a normal distribution's tail beyond the limit.
       const { share, mean, sigma } = component;
       const weight = (censored * share * survival(component)) / totalDensity;
       const meanExcess = Math.max(limit - mean, (sigma * normalDensity((limit - mean) / sigma)) / survival(component));

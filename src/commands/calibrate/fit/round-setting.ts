@@ -6,7 +6,7 @@ const MIN_LATENCY_S = 0.01;
 
 const toSignificant = (value: number, count = 3): number => Number(value.toPrecision(count));
 
-/** A setting as a fleet file can hold it: within the file's limits, and rounded to three digits or whole tokens. */
+/** Clamps a setting to a fleet file's limits, and rounds it to three significant digits or to whole tokens. */
 export function roundSetting(setting: Setting): Setting {
   const min_s = setting.path.at(-1) === "latency" ? MIN_LATENCY_S : 0.001;
   const rounders: Record<SettingUnit, (value: number) => number> = {

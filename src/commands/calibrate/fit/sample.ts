@@ -6,10 +6,10 @@ import { Histogram } from "./histogram.js";
 import { kindOfTool } from "./tool-kinds.js";
 import type { TimedTurn } from "./turn-time.js";
 
-/** More would change no figure. */
+/** More turns than this would not change the estimates. */
 const MAX_TIMED_TURNS = 300_000;
 const MAX_TOOLS = 200;
-/** A model may put anything where a name belongs, and no text of a transcript may reach the fleet file. */
+/** A model may put any text in a tool name, and no transcript text may reach the fleet file. */
 const TOOL_NAME = /^[A-Za-z][\w-]{0,127}$/;
 const OTHER_TOOLS = "Other";
 
@@ -26,7 +26,7 @@ class FailureCount {
 export class ToolSample {
   calls = 0;
   readonly times = new Histogram();
-  /** Of calls that follow one that did not fail. */
+  /** Counts only calls whose previous call succeeded. The others count towards `failsAgain`. */
   readonly failures = new FailureCount();
 
   constructor(readonly kind: ToolSpec["kind"]) {}
@@ -41,7 +41,7 @@ interface AgentProgress {
   calls: Map<string | undefined, { samples: ToolSample[]; sleeps: boolean; failed?: boolean }>;
 }
 
-/** All that a fit needs to know of main sessions. A subagent is one long call, as it is in the fleet. */
+/** The statistics of main sessions that a fit needs. A subagent counts as one long call, as it does in the fleet. */
 export class StepSample {
   active_s = 0;
   turns = 0;
@@ -61,7 +61,7 @@ export class StepSample {
   private timedTurns = 0;
   private readonly agents = new Map<HistoryAgent, AgentProgress>();
 
-  /** A tool that the fleet has already keeps its spelling and kind. */
+  /** A tool in `known` keeps the fleet's spelling and kind. */
   constructor(private readonly known: Record<string, ToolSpec>) {}
 
   add(items: readonly HistoryItem[]): void {
@@ -128,14 +128,14 @@ export class StepSample {
     this.errors.add(is_error);
     if (latency_ms === undefined) return;
     this.callTimes.add(latency_ms / 1000);
-    // The fleet's polling stands for these.
+    // `sleep` commands are left out of a tool's times, because the fleet simulates them as polling.
     if (!call.sleeps) for (const { times } of call.samples) times.add(latency_ms / 1000);
   }
 
   private addCompaction({ input_tokens, messages_tokens, latency_ms }: StepEvent, progress: AgentProgress): void {
     progress.lastTurn = undefined;
     if (messages_tokens) this.compactions.after.add(messages_tokens);
-    // One that a person asked for has no time, and says nothing of the threshold.
+    // A manual compaction has no latency, and says nothing about the threshold.
     if (!latency_ms) return;
     this.compactions.times.add(latency_ms / 1000);
     if (input_tokens) this.compactions.before.add(input_tokens);
@@ -151,7 +151,7 @@ export class StepSample {
     progress.calls.clear();
   }
 
-  /** A fleet file takes no notice of letter case, so spellings of one name are one tool. */
+  /** Tool names in a fleet file are case-insensitive, so different spellings of a name are one tool. */
   private findOrAddTool(rawName: string): ToolSample {
     const safeName = TOOL_NAME.test(rawName) && this.tools.size < MAX_TOOLS ? rawName : OTHER_TOOLS;
     const name = canonical(safeName, [...Object.keys(this.known), ...this.tools.keys()]) ?? safeName;

@@ -3,24 +3,24 @@ import type { Range, LogNormal } from "../../../protocol/inputs.js";
 export type SettingValue = number | string | Range | LogNormal;
 export type SettingUnit = "seconds" | "tokens" | "share" | "number";
 
-/** One value of the fleet file, as a sample gives it. */
+/** One value of the fleet file, as estimated from a sample. */
 export interface Setting {
   path: string[];
   unit: SettingUnit;
-  /** The observations behind it, and the least that would do. */
+  /** How many observations there were. `needs` is the minimum for an estimate. */
   samples: number;
   needs: number;
-  /** Undefined when there were too few. */
+  /** Undefined when there were too few observations. */
   value: SettingValue | undefined;
-  /** Stands in for a new tool's missing value, since the fleet has no default of that name. */
+  /** Used in place of a missing value where the fleet's default is absent or unsuitable, as for a new tool. */
   fallback?: SettingValue;
-  /** For a value that the fleet's own habits distort: the figure that simulated steps must share with the real ones. */
+  /** Set if simulated agents' extra work skews this value: the figure that simulated steps must match. */
   target?: number | LogNormal;
-  /** The most that a number may become. */
+  /** The upper limit for a numeric value. */
   max?: number;
 }
 
-/** `work` gives the value, and is called only if there are enough samples. */
+/** `compute` is called only if there are enough samples. */
 export function createSetting(
   path: string[],
   unit: SettingUnit,
@@ -31,7 +31,7 @@ export function createSetting(
   return { path, unit, samples, needs, value: samples >= needs ? compute() : undefined };
 }
 
-/** The same setting, with its value as the target that simulated steps are steered to. */
+/** The same setting, with its value as the target that simulated steps must match. */
 export function withTarget(setting: Setting, max?: number): Setting {
   const value = typeof setting.value === "number" ? Math.min(setting.value, max ?? Infinity) : setting.value;
   return { ...setting, value, target: value as number | LogNormal | undefined, max };

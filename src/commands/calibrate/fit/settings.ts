@@ -9,10 +9,12 @@ import { estimateLatencies, estimateTokensPerSecond } from "./turn-time.js";
 
 const MIN_SAMPLES = { values: 30, turnsForRegression: 100, tasks: 10, turnsForPlanning: 3000 };
 const LONG_TURN_S = 120;
-/** The share of the standard fleet's planning turns that are long: a first guess, which steering corrects. */
+/**
+ * The share of the standard fleet's planning turns that are long. It is a first guess, which the adjustment corrects.
+ */
 const LONG_SHARE_OF_PLANNING = 0.4;
 
-/** A turn with more output may be a planning turn, whose time follows another law. */
+/** A turn with more output may be a planning turn, whose time has a different distribution. */
 const MAX_ORDINARY_TOKENS = 2000;
 
 type SpreadSetting = (
@@ -23,14 +25,14 @@ type SpreadSetting = (
 ) => Setting;
 
 export interface FitContext {
-  /** The fleet whose values stand where the sample has too little. */
+  /** The fleet whose values are used where the sample is too small. */
   fleet: FleetSpec;
   contextWindow?: number;
-  /** When the sample is simulated: the real one, and its settings, which these must be comparable to. */
+  /** Set when the sample is simulated: the real sample and its settings, to which the new ones must be comparable. */
   real?: { sample: StepSample; settings: Setting[] };
 }
 
-/** Every value that steps can tell, in the order of a fleet file. */
+/** Estimates every setting that steps can reveal, in the order of a fleet file. */
 export function estimateSettings(sample: StepSample, context: FitContext): Setting[] {
   const { model, look_alikes } = context.fleet;
   const findRealSetting = (path: string[]): Setting | undefined =>
@@ -62,7 +64,7 @@ export function estimateSettings(sample: StepSample, context: FitContext): Setti
   return [
     ...timeSettings(sample, context.fleet, spread),
     spread(["model", "output_tokens"], "tokens", sample.outputTokens, planningOutput),
-    // Every turn of the fleet makes a call, so real turns that make none count against those that make several.
+    // Every simulated turn makes a call, so real turns with no call offset those with several.
     share(["model", "parallel_calls"], calls > 0 ? turns : 0, MIN_SAMPLES.values, 1 - turns / calls),
     share(["model", "fails_again"], failsAgain.count, MIN_SAMPLES.values, failsAgain.failed / failsAgain.count),
     spread(["context", "growth"], "tokens", sample.growths),
@@ -81,7 +83,7 @@ function timeSettings(sample: StepSample, { model }: FleetSpec, spread: SpreadSe
     MIN_SAMPLES.turnsForRegression,
     () => estimateTokensPerSecond(withTokens),
   );
-  // A log without tokens still gives turn times, of which the fleet's usual output takes its part.
+  // A log without token counts still gives turn times. Its turns are assumed to have the fleet's median output.
   const tasks = sample.tasks.map((turns) =>
     turns
       .map((turn) => (turn.tokens >= 0 ? turn : { ...turn, tokens: model.output_tokens.median }))
@@ -107,7 +109,7 @@ function timeSettings(sample: StepSample, { model }: FleetSpec, spread: SpreadSe
   return [latency, withTarget(correlation, 0.9), withTarget(pace, 2), withTarget(speed, 100_000)];
 }
 
-/** Takes the variance between tasks out of a spread, since the fleet adds it again as each task's pace. */
+/** Removes the variance between tasks from a distribution, since the fleet adds it back as each task's pace. */
 function withoutPace(paced: LogNormal, paceSigma: number): LogNormal {
   const withinTask = (sigma: number): number => Math.sqrt(Math.max(sigma ** 2 - paceSigma ** 2, sigma ** 2 / 9));
   return {

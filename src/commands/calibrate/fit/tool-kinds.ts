@@ -9,7 +9,7 @@ const KINDS: [RegExp, ToolSpec["kind"]][] = [
   [/^(grep|glob|ls)$|search/i, "search"],
 ];
 
-/** What a tool does, as far as its name tells. */
+/** Guesses a tool's kind from its name. */
 export function kindOfTool(name: string): ToolSpec["kind"] {
   const shortName = withoutMcpServer(name);
   return KINDS.find(([pattern]) => pattern.test(shortName))?.[1] ?? "other";

@@ -7,7 +7,7 @@ import { fitSpread } from "./log-normal.js";
 
 const MIN_SAMPLES = { callsForMix: 50, times: 20, trials: 30 };
 
-/** The fleet's tools and the real ones, measured on `sample`. */
+/** The settings of the fleet's tools and of the tools in `real`, measured on `sample`. */
 export function toolSettings(sample: StepSample, real: StepSample, { tools: defaults }: FleetSpec): Setting[] {
   const unseen = Object.keys(defaults).filter((name) => !real.tools.has(name));
   if (real.calls < MIN_SAMPLES.callsForMix)
@@ -20,7 +20,8 @@ export function toolSettings(sample: StepSample, real: StepSample, { tools: defa
   const names = [...real.tools].sort(([, a], [, b]) => b.calls - a.calls).map(([name]) => name);
   const callsOf = (name: string): number => sample.tools.get(name)?.calls ?? 0;
 
-  // The fleet adds checks, commits and briefs with its first shell and reader, and reads in place of some edits.
+  // Simulated agents use the fleet's first shell and read tools for extra checks, commits and briefs, and replace some
+  // edits by reads. So weights are adjusted by group: each of those two tools, the edit tools, and the rest.
   const firstOf = (kind: ToolSpec["kind"]): [string, ToolSpec] | undefined =>
     Object.entries(defaults).find(([, tool]) => tool.kind === kind);
   const routineTools = [firstOf("shell")?.[0], firstOf("read")?.[0]];

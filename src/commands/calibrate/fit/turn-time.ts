@@ -1,10 +1,10 @@
-// Takes turn times apart as the fleet puts them together: pace × latency + output tokens ÷ tokens per second.
+// Splits turn times into the terms of the fleet's formula: pace × latency + output tokens ÷ tokens per second.
 import { sum } from "../../../score/statistics/tally.js";
 import { Histogram } from "./histogram.js";
 
-/** A latency this far under the median is a quicker model's, or comes of a wrong count of tokens. */
+/** A latency below this share of the median comes from a faster model, or from a wrong token count. */
 const MIN_PLAUSIBLE_LATENCY_SHARE = 0.15;
-/** Logarithms are held within this of their median, so that a few slow turns do not set a task's pace. */
+/** Logarithms are clamped to this distance from their median, so that a few slow turns do not set a task's pace. */
 const MAX_LOG_DEVIATION = 1.5;
 
 export interface TimedTurn {
@@ -31,9 +31,9 @@ export function estimateTokensPerSecond(turns: readonly TimedTurn[]): number | u
 }
 
 export interface Latencies {
-  /** Each turn's time less its output's, with its task's pace still in it. */
+  /** Each turn's time minus the time to generate its output. It still includes the task's pace. */
   paced: Histogram;
-  /** How many tasks had turns enough to show a pace. */
+  /** How many tasks had enough turns to show a pace. */
   tasks: number;
   paceSigma: number;
   correlation: number;
@@ -53,7 +53,7 @@ export function estimateLatencies(tasks: readonly (readonly TimedTurn[])[], toke
       const mean = sum(latencies, boundedLog) / latencies.length;
       return { mean, size: latencies.length, deviations: latencies.map((latency) => boundedLog(latency) - mean) };
     });
-  // One-way analysis of variance: what lies between tasks, beyond what chance within them explains.
+  // One-way analysis of variance: the variance between tasks, beyond what the variance within them explains.
   const turns = sum(groups, ({ size }) => size);
   const overall = sum(groups, ({ mean, size }) => mean * size) / turns;
   const squares = sum(groups, ({ deviations }) => sum(deviations, (deviation) => deviation ** 2));

@@ -1,11 +1,11 @@
-// A transcript does not say when Claude Code waited for approval: the wait hides inside the call's time.
+// A transcript does not record when Claude Code waited for approval. The wait is included in the call's duration.
 import { mcpServerOf } from "../../tool-calls/tool-names.js";
 import { asAmount, type LineFields } from "./line.js";
 
 const INTERACTIVE_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode", "EnterPlanMode", "exit_plan_mode"]);
 const SUBAGENT_TOOLS = new Set(["Task", "Agent"]);
 const BLOCKING_TOOLS = new Set(["TaskOutput", "AgentOutputTool", "Monitor", "Sleep"]);
-/** Longer than any built-in tool works on files or a page, hooks included. */
+/** Longer than any built-in tool takes on files or a web page, hooks included. */
 const MAX_BUILT_IN_TOOL_S = 30;
 const SHELL_TIMEOUT_S = 120;
 const SHELL_GRACE_S = 10;
@@ -16,7 +16,7 @@ export interface EndedCall {
   duration_s: number;
   /** The time that the tool itself reports. */
   reported_s?: number;
-  /** A person turned it down at the prompt, or broke it off; Claude Code words both alike. */
+  /** The user rejected the call at the prompt, or interrupted it. Claude Code uses the same text for both. */
   rejected: boolean;
   /** The call cannot have waited for approval. */
   unattended: boolean;
@@ -36,7 +36,8 @@ export function workingTime({
   if (INTERACTIVE_TOOLS.has(tool)) return undefined;
   if (unattended || SUBAGENT_TOOLS.has(tool) || BLOCKING_TOOLS.has(tool)) return duration_s;
   if (rejected) return undefined;
-  // An MCP server's result is its own, and Claude Code sets its calls no limit that a person would outlast.
+  // An MCP call counts in full: a duration in its result is the server's own data, and Claude Code sets no timeout
+  // short enough to reveal a wait for a person.
   if (mcpServerOf(tool) !== undefined) return duration_s;
   if (reported_s !== undefined) return Math.min(reported_s, duration_s);
   return duration_s <= maxRunTimeOf(tool, args) ? duration_s : undefined;

@@ -5,7 +5,7 @@ import { isUserRejection, type AgentTimeline } from "../agent-timeline.js";
 import { runsSubagent, workingTime } from "./approval-waits.js";
 import type { LineFields } from "./line.js";
 
-/** An answer this quick had no person in it. */
+/** A result that comes this quickly cannot have waited for a person. */
 const MAX_UNATTENDED_S = 2;
 
 interface Position {
@@ -40,12 +40,12 @@ export interface TranscriptCompaction extends Position {
 
 const toLatencyMs = (seconds: number): number => Math.round(Math.min(seconds, MAX_SILENCE_S) * 1000);
 
-/** One agent's whole turns, calls and results as steps, with its work told from its waits for a person. */
+/** Converts one agent's assembled turns, calls and results to steps, and separates its work from waits for a person. */
 export class Conversation {
   /** Whether Claude Code may stop to ask for approval. */
   asksApproval = true;
   iteration = 0;
-  /** Since when the agent has been at work with nothing to show yet. Infinity while it waits for a prompt. */
+  /** When the work towards the next step began. Infinity while the agent waits for a prompt. */
   private workingSince = Infinity;
   private lastWaitEnded = -Infinity;
   private prompts = 0;
@@ -63,7 +63,7 @@ export class Conversation {
     this.traceId = `${session}-0`;
   }
 
-  /** The model starts from here, for a cause that gives no step: a prompt, or a line that was read before. */
+  /** Marks the start of work when the cause produces no step: a prompt, or a line that was already read. */
   resumeAt(at: number): void {
     this.workingSince = Math.max(at, this.timeline.at);
   }
@@ -140,7 +140,7 @@ export class Conversation {
     this.resumeAt(at);
   }
 
-  /** `lastSign` is the last line that shows Claude Code still running. */
+  /** `lastActivity` is the last line that shows Claude Code still running. */
   end(lastActivity: Position): void {
     this.flushCompaction();
     this.abandonCalls(lastActivity.at, lastActivity.line);

@@ -1,4 +1,4 @@
-// The parts of a Claude Code line that we use. The format has no specification, so nothing here is taken on trust.
+// Reads the fields of a Claude Code line. The format has no specification, so every field's type is checked.
 import { crc32 } from "node:zlib";
 
 const SUMMARY_LENGTH = 200;
@@ -24,7 +24,7 @@ export function blocksOf(content: unknown): LineFields[] {
   return Array.isArray(content) ? content.filter(isObject) : [];
 }
 
-/** All that the model had before it. */
+/** The size of the turn's whole input, cached tokens included. */
 export function contextTokensOf(usage: LineFields): number {
   const cached = (asAmount(usage.cache_creation_input_tokens) ?? 0) + (asAmount(usage.cache_read_input_tokens) ?? 0);
   return (asAmount(usage.input_tokens) ?? 0) + cached;
@@ -44,7 +44,7 @@ function estimateJsonLength(value: unknown, depth: number): number {
   return characters;
 }
 
-/** A result's start. A checksum stands for the rest, so that two summaries are equal only if the results are. */
+/** The start of a result, with a checksum of the whole, so that two summaries are equal only if the results are. */
 export function summariseResult(content: unknown): string {
   const fullText = asString(content) ?? blocksOf(content).map(blockToText).join("\n");
   if (fullText.length <= SUMMARY_LENGTH) return fullText;

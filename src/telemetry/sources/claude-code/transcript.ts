@@ -6,7 +6,7 @@ import { TurnAssembler } from "./turn-assembler.js";
 import { Conversation } from "./conversation.js";
 import { type LineFields, isObject, asString, timeOf } from "./line.js";
 
-/** Lines with no session id that Claude Code writes, sometimes as all that a file holds. */
+/** Line types that Claude Code writes without a session id. Some files hold nothing else. */
 const SESSIONLESS_TYPES = new Set(["summary", "file-history-snapshot"]);
 /** More subagents than Claude Code runs at once. */
 const MAX_SUBAGENTS = 24;
@@ -22,7 +22,7 @@ export function isTranscriptLine({ type, message, sessionId, timestamp }: LineFi
 export class Transcript {
   private main: TurnAssembler | undefined;
   private readonly subagents = new Map<string, TurnAssembler>();
-  /** Early versions give a subagent no id. Its lines are told from another's by their chain of parents. */
+  /** Early versions give a subagent no id, so its lines are grouped by their chain of parents. Keyed by line uuid. */
   private readonly chains = new Map<unknown, string>();
   private latestChain = "";
   private asksApproval = true;
@@ -33,7 +33,7 @@ export class Transcript {
     private readonly seen: SeenIds,
   ) {}
 
-  /** Returns why the line is of no use, if it should have been. */
+  /** Returns the reason if the line is invalid. Lines that are merely irrelevant are ignored. */
   read(fields: LineFields, line: number): string | undefined {
     const { type, message, permissionMode } = fields;
     if (typeof permissionMode === "string") this.asksApproval = !/^(bypassPermissions|dontAsk)$/.test(permissionMode);

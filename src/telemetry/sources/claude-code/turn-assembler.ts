@@ -13,9 +13,9 @@ import {
 } from "./line.js";
 
 const INTERRUPTION = "[Request interrupted by user";
-/** `output_tokens` under this share of what the text needs is a placeholder from the start of the stream. */
+/** An `output_tokens` below this share of the estimate is a placeholder, written at the start of the stream. */
 const MIN_PLAUSIBLE_TOKEN_SHARE = 0.5;
-/** No real turn has this many calls and results. It keeps a damaged file from filling the memory. */
+/** No real turn has this many calls and results. The limit keeps a damaged file from exhausting memory. */
 const MAX_PARTS_PER_TURN = 2000;
 
 interface PendingTurn extends TranscriptTurn {
@@ -26,7 +26,7 @@ interface PendingTurn extends TranscriptTurn {
   hasResult: boolean;
 }
 
-/** Puts one agent's lines together, since a turn spans several, and drops those that were read before. */
+/** Assembles one agent's lines into turns, since a turn spans several lines, and drops duplicates. */
 export class TurnAssembler {
   readonly lastActivity = { at: -Infinity, line: 0 };
   private pending: PendingTurn | undefined;
@@ -105,7 +105,7 @@ export class TurnAssembler {
     this.conversation.addCompaction({
       at,
       line,
-      // With no boundary, nothing says that the time before the summary was work.
+      // Without a boundary line, nothing shows that the time before the summary was work.
       manual: trigger === "manual" || fields.type !== "system",
       tokensBefore: asAmount(preTokens),
       tokensAfter: asAmount(postTokens),
@@ -118,7 +118,7 @@ export class TurnAssembler {
     this.conversation.end(this.lastActivity);
   }
 
-  /** Undefined for a turn that was read before. */
+  /** Undefined for a turn that was already read. */
   private beginTurn(id: string, at: number, line: number): PendingTurn | undefined {
     this.flush();
     if (this.seen.add("turn", id)) {
