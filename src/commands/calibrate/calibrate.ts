@@ -71,7 +71,7 @@ export async function calibrateFiles(
   return { summary, real, ...(await fitFleet(real, healthy, options)) };
 }
 
-export function resultOf(
+export function toCalibrateResult(
   { summary, settings, real, simulated }: Calibration,
   locations: Pick<CalibrateResult, "paths" | "fleet_file" | "page">,
 ): CalibrateResult {

@@ -4,11 +4,11 @@ import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { checkFolderIsFree, createRunFolder, makeFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
-import { calibrateFiles, type CalibrateResult, resultOf } from "./calibrate.js";
+import { calibrateFiles, type CalibrateResult, toCalibrateResult } from "./calibrate.js";
 import { findFiles } from "../../telemetry/sources/files.js";
-import { STEERING_ROUNDS } from "./fit/fit.js";
-import { fleetFile } from "./fleet-file.js";
-import { FIGURE_HEADS, figureRows, keptRows } from "./tables.js";
+import { ADJUSTMENT_ROUNDS } from "./fit/fit.js";
+import { formatFleetFile } from "./fleet-file.js";
+import { FIGURE_HEADERS, figureRows, keptDefaultRows } from "./tables.js";
 import { formatCount } from "../../text/format.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
@@ -43,7 +43,7 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
   let rounds: ProgressIndicator | undefined;
   const onRound = (done: number): void => {
     close();
-    (rounds ??= openProgress(STEERING_ROUNDS + 1)).update(done, "fitting");
+    (rounds ??= openProgress(ADJUSTMENT_ROUNDS + 1)).update(done, "fitting");
   };
   const calibration = await calibrateFiles(files, { contextWindow, signal, onProgress, onRound }).finally(() => {
     close();
@@ -51,10 +51,10 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
   });
 
   const folder = namedFiles ? makeFolder(dirname(namedFiles.fleet_file)) : createRunFolder("calibrate", out);
-  const result = resultOf(calibration, { paths, ...(namedFiles ?? outputPathsIn(folder)) });
+  const result = toCalibrateResult(calibration, { paths, ...(namedFiles ?? outputPathsIn(folder)) });
   const next = formatShellCommand(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
   const { calibrationPage } = await import("./page.js");
-  writeNewFile(result.fleet_file, fleetFile(calibration.settings, namedFiles ? undefined : "calibrated"));
+  writeNewFile(result.fleet_file, formatFleetFile(calibration.settings, namedFiles ? undefined : "calibrated"));
   writeNewFile(result.page, calibrationPage(result, calibration, next));
   if (!namedFiles) writeNewFile(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
@@ -63,10 +63,10 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
 }
 
 function describe(result: CalibrateResult, next: string): string {
-  const kept = keptRows(result);
+  const kept = keptDefaultRows(result);
   return paragraphs(
     describeReading(result),
-    [table(FIGURE_HEADS, figureRows(result))],
+    [table(FIGURE_HEADERS, figureRows(result))],
     kept.length === 0 ? [] : [table(["Kept their defaults", "data"], kept)],
     [
       `Fitted ${formatCount(result.fitted.length, "value")}: ${sanitize(result.fleet_file)}`,

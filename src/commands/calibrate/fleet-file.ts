@@ -5,7 +5,7 @@ const HEADER_COMMENT =
   " Fitted by fleet-chaos calibrate. It holds numbers and tool names only.\n Whatever it leaves out is as in the standard fleet.";
 
 /** The text of a fleet file with these settings. Omit `name` if the fleet should be named after its file. */
-export function fleetFile(settings: readonly Setting[], name?: string): string {
+export function formatFleetFile(settings: readonly Setting[], name?: string): string {
   const file = new Document({ version: 1, name, extends: "standard" });
   file.commentBefore = HEADER_COMMENT;
   for (const { path, unit, value, fallback } of settings) {

@@ -7,7 +7,7 @@ import { formatCount } from "../../text/format.js";
 import type { CalibrateResult, Calibration } from "./calibrate.js";
 import type { Histogram } from "./fit/histogram.js";
 import type { StepSample } from "./fit/sample.js";
-import { FIGURE_HEADS, figureRows, keptRows } from "./tables.js";
+import { FIGURE_HEADERS, figureRows, keptDefaultRows } from "./tables.js";
 
 const REAL_STYLE = { stroke: "var(--accent)", strokeWidth: 2 };
 const SIMULATED_STYLE = { stroke: "var(--second)", strokeWidth: 2, strokeDasharray: "5 3" };
@@ -23,7 +23,7 @@ const DISTRIBUTIONS: [string, (sample: StepSample) => Histogram][] = [
 
 /** One self-contained page, with the real sessions beside the fitted fleet. */
 export function calibrationPage(result: CalibrateResult, { real, simulated }: Calibration, command: string): string {
-  const kept = keptRows(result);
+  const kept = keptDefaultRows(result);
   const plots = DISTRIBUTIONS.filter(([, histogramOf]) => histogramOf(real).count > 1).map(([title, histogramOf]) =>
     renderTailChart(title, histogramOf(real), histogramOf(simulated)),
   );
@@ -42,7 +42,7 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
     body: [
       section(
         "Figures",
-        card(table(FIGURE_HEADS, figureRows(result))),
+        card(table(FIGURE_HEADERS, figureRows(result))),
         note("The fit met these sessions, so others will differ by more."),
       ),
       section(

@@ -3,7 +3,7 @@ import { formatCount, formatDuration } from "../../text/format.js";
 import { formatAmount, formatDifference } from "../../study/format.js";
 import { type CalibrateResult, type FigureName, FIGURES } from "./calibrate.js";
 
-export const FIGURE_HEADS = ["Main sessions", "real", "simulated", "difference"];
+export const FIGURE_HEADERS = ["Main sessions", "real", "simulated", "difference"];
 
 export function figureRows({ figures }: CalibrateResult): string[][] {
   return Object.entries(FIGURES).map(([name, { label, unit }]) => {
@@ -17,7 +17,7 @@ export function figureRows({ figures }: CalibrateResult): string[][] {
   });
 }
 
-export function keptRows({ kept_defaults }: CalibrateResult): string[][] {
+export function keptDefaultRows({ kept_defaults }: CalibrateResult): string[][] {
   return kept_defaults.map(({ path, samples, needs }) => [
     path,
     samples < needs ? `${samples} seen, ${needs} needed` : `${formatCount(samples, "value")} gave no answer`,

@@ -2,7 +2,7 @@ import { loadInputs } from "../../../src/config/inputs.js";
 import { Random } from "../../../src/sim/random.js";
 import type { FleetSpec, LogNormal } from "../../../src/protocol/inputs.js";
 import { fitFleet, simulate } from "../../../src/commands/calibrate/fit/fit.js";
-import { fleetFile } from "../../../src/commands/calibrate/fleet-file.js";
+import { formatFleetFile } from "../../../src/commands/calibrate/fleet-file.js";
 import { scratchFile } from "../../support/runs.js";
 
 /** Far from the standard fleet, from which the fit starts. */
@@ -41,7 +41,7 @@ export async function recover(hours: number, set: string[]) {
   const healthy = { scenario: "healthy", watchdog: "none" };
   const truth = loadInputs({ ...healthy, set: [...set, `scenario.duration=${hours}h`] });
   const { settings } = await fitFleet(await simulate(truth, 100_001), loadInputs(healthy));
-  const { fleet } = loadInputs({ ...healthy, fleet: scratchFile("fitted.yaml", fleetFile(settings)) });
+  const { fleet } = loadInputs({ ...healthy, fleet: scratchFile("fitted.yaml", formatFleetFile(settings)) });
   const at = (spec: FleetSpec, path: string) =>
     path
       .split(".")

@@ -11,7 +11,7 @@ import { estimateSettings } from "./settings.js";
 import { adjustSetting } from "./adjust-setting.js";
 import { roundSetting } from "./round-setting.js";
 
-export const STEERING_ROUNDS = 3;
+export const ADJUSTMENT_ROUNDS = 3;
 const FLEET_HOURS = { min: 12, max: 100 };
 
 export interface FitOptions {
@@ -40,10 +40,10 @@ export async function fitFleet(
   let settings = initial.map(roundSetting);
   for (let round = 1; ; round++) {
     // The last round only measures, on a seed that the adjustment has not used.
-    const seed = round > STEERING_ROUNDS ? 2 : 1;
+    const seed = round > ADJUSTMENT_ROUNDS ? 2 : 1;
     const simulated = await simulate({ ...healthy, scenario, fleet: applySettings(fleet, settings) }, seed, signal);
     onRound?.(round);
-    if (round > STEERING_ROUNDS) return { settings, simulated };
+    if (round > ADJUSTMENT_ROUNDS) return { settings, simulated };
     const refitted = estimateSettings(simulated, { fleet, contextWindow, real: { sample: real, settings: initial } });
     const simulatedTargets = new Map(refitted.map(({ path, target }) => [path.join(), target]));
     settings = settings.map((setting, position) =>
