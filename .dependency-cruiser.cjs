@@ -70,7 +70,7 @@ module.exports = {
     forbid(
       "only-the-registry-imports-a-definition",
       { pathNot: "/registry\\.ts$" },
-      { path: "^src/(faults|fleet/defences)/[^/]+$", pathNot: "/(index|registry|fault|defence|definition)\\.ts$" },
+      { path: "^src/(faults|fleet/defences)/[^/]+$", pathNot: "/(index|registry|fault|hooks|definition)\\.ts$" },
     ),
     onlyIn("live/nats", "nats|testcontainers|@testcontainers"),
     onlyIn("live/kubernetes", "@kubernetes"),

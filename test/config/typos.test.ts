@@ -24,7 +24,7 @@ it.each([
 it.each([
   ["identical_call_breaker: { repeats: 9, within: 8 }", "repeats (9) is above within (8)"],
   ["admission_gate: 70%", "defences.admission_gate.enabled: must be true or false"],
-  ["recreate: true", 'unknown key "recreate"'],
+  ["recreate: true", "set rollout.strategy to Recreate"],
 ])("refuses the defence %s", (text, advice) => {
   expect(defending(text)).toEqual([at("fleet.yaml:2", advice)]);
 });

@@ -23,6 +23,9 @@ export type Draft<T> = T extends readonly (infer Item)[]
 /** Maps that may be written as a single value, which then stands for this key. */
 export const shorthands = z.registry<{ key: string }>();
 
+/** For a map: keys that belong elsewhere and are often put in it, each with what to write instead. */
+export const misplacedKeys = z.registry<{ advice: Record<string, string> }>();
+
 /** Lists whose items may hold a comma. In any other, `a, b` is two items that lack their brackets. */
 export const commasAllowed = z.registry();
 /** Lists of commands or paths, where quotes show that a comma belongs to one item. */
@@ -85,7 +88,8 @@ function checkObject(schema: z.ZodObject, tree: Tree, context: CheckContext, sib
   for (const entry of map.entries.values()) {
     if (canonical(keyOf(entry), keys) !== undefined) continue;
     suggested.add(nearest(keyOf(entry), keys));
-    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${adviceForUnknownKey(entry, keys)}`);
+    const advice = adviceForUnknownKey(entry, keys, misplacedKeys.get(schema)?.advice);
+    problems.addAtKey(entry, `unknown key ${quote(keyOf(entry))}; ${advice}`);
   }
   const result: Record<string, unknown> = {};
   const missing: string[] = [];

@@ -1,10 +1,12 @@
 // Messages for an unknown key and for zod's issues.
 import type { z } from "zod";
-import { suggest } from "../../text/names.js";
+import { canonical, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { isNull, keyOf, type Tree } from "./tree.js";
 
-export function adviceForUnknownKey(entry: Tree, keys: string[]): string {
+export function adviceForUnknownKey(entry: Tree, keys: string[], misplaced: Record<string, string> = {}): string {
+  const known = canonical(keyOf(entry), Object.keys(misplaced));
+  if (known !== undefined) return misplaced[known] as string;
   if (keyOf(entry).startsWith("\u00a0")) return "it is indented with no-break spaces; type plain ones";
   if (keyOf(entry).includes(":")) return "put a space after the colon";
   return suggest(keyOf(entry), keys);

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { DefenceDefinition } from "../../fleet/defences/definition.js";
 import { defences } from "../../fleet/defences/index.js";
 import type { DefenceSpecs, FleetSpec } from "../../protocol/inputs.js";
-import { shorthands, type Draft } from "../files/check-schema.js";
+import { misplacedKeys, shorthands, type Draft } from "../files/check-schema.js";
 import type { Problems } from "../files/problems.js";
 import { mostLikelyCause, closest, type Mapping, type Tree } from "../files/tree.js";
 
@@ -17,6 +17,8 @@ function schemaOf({ summary, cost, settings }: DefenceDefinition): z.ZodType {
 const shape = Object.fromEntries(defences.map((defence) => [defence.name, schemaOf(defence)]));
 
 export const defencesSchema = z.strictObject(shape) as unknown as z.ZodType<DefenceSpecs, object>;
+
+misplacedKeys.add(defencesSchema, { advice: { recreate: "set rollout.strategy to Recreate instead" } });
 
 /** Reports settings of one defence that contradict each other. */
 export function checkDefences(written: Draft<DefenceSpecs> | undefined, root: Mapping, problems: Problems): void {

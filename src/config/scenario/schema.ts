@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { faults } from "../../faults/index.js";
 import { choice } from "../../text/values.js";
-import { commasAllowed, shorthands } from "../files/check-schema.js";
+import { commasAllowed, shorthands, misplacedKeys } from "../files/check-schema.js";
 import { header, time, timeRange, shortText } from "../common-fields.js";
 import { LIMITS, MAX_SEED } from "../../protocol/limits.js";
 import { callSchema, patterns, tripwireSchema } from "../tripwires/schema.js";
@@ -79,4 +79,21 @@ export const scenarioSchema = z.strictObject({
         .describe("Of the agents' steps"),
     })
     .prefault({}),
+});
+
+const advise = (keys: string[], advice: string): Record<string, string> =>
+  Object.fromEntries(keys.map((key) => [key, advice]));
+const FAULT_OPTIONS = Object.values(faults).flatMap(({ options }) => Object.keys(options.shape));
+
+misplacedKeys.add(faultEntrySchema, {
+  advice: {
+    ...advise(FAULT_OPTIONS, "a fault's own options go under with, as in with: { mode: hang }"),
+    ...advise(Object.keys(faults), "name the fault with a key, as in fault: mcp-drop"),
+  },
+});
+misplacedKeys.add(scenarioSchema, {
+  advice: {
+    ...advise(["agent", "at", "after", "lasts", "with"], "it belongs to an entry of faults; indent it under one"),
+    extends: "only fleets and watchdogs have it; copy the scenario, or change it with --set",
+  },
 });
