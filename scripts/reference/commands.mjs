@@ -1,13 +1,15 @@
 // The commands, their flags and the exit codes, from what the command line itself declares.
 import { Command } from "commander";
-import { declareCommands } from "../../dist/commands/index.js";
+import { declareCommands, loadCommands } from "../../dist/commands/index.js";
 import { EXIT } from "../../dist/commands/shared/exit-codes.js";
 import { capitalised, code, codes, explained, table } from "./markdown.mjs";
+
+const allCommands = await loadCommands();
 
 /** The real parser, with nothing behind its commands. It throws where the command line would complain. */
 export function commandLine() {
   const program = new Command("fleet-chaos").exitOverride().configureOutput({ writeOut() {}, writeErr() {} });
-  declareCommands(program, async () => {});
+  declareCommands(program, allCommands, async () => {});
   return program;
 }
 

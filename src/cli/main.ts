@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { SIMULATOR_VERSION } from "../package.js";
-import { declareCommands } from "../commands/index.js";
+import { declareCommands, loadCommands } from "../commands/index.js";
 import { watchOutput } from "./output-errors.js";
 import { execute } from "./execute.js";
 import { EXIT } from "../commands/shared/exit-codes.js";
@@ -13,7 +13,7 @@ const program = new Command("fleet-chaos")
   .version(SIMULATOR_VERSION)
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .exitOverride();
-declareCommands(program, execute);
+declareCommands(program, await loadCommands(process.argv[2]), execute);
 
 const finishOutput = watchOutput();
 try {

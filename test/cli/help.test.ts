@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { describe, expect, it } from "vitest";
-import { declareCommands } from "../../src/commands/index.js";
+import { declareCommands, loadCommands } from "../../src/commands/index.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
 
 /** The command line without its work: what it prints, and whether it would have run a command. */
@@ -10,7 +10,7 @@ async function typed(line: string) {
   const outcome = { printed: "", ran: false };
   const write = (text: string) => void (outcome.printed += text);
   const program = new Command("fleet-chaos").exitOverride().configureOutput({ writeOut: write, writeErr: write });
-  declareCommands(program, async () => void (outcome.ran = true));
+  declareCommands(program, await loadCommands(), async () => void (outcome.ran = true));
   const words = line.match(/"[^"]*"|\S+/g) ?? [];
   await program.parseAsync(words, { from: "user" }).catch(() => undefined);
   return { ...outcome, commands: program.commands.map((command) => command.name()) };
@@ -47,6 +47,13 @@ describe("help", () => {
   it("is not needed for a list in the singular", async () => {
     expect((await typed("list Fault")).ran).toBe(true);
   });
+});
+
+it("loads only the command that is named, and all of them for any other first argument", async () => {
+  const loaded = async (first?: string) => (await loadCommands(first)).map(({ name }) => name);
+  expect(await loaded("compare")).toEqual(["compare"]);
+  expect(await loaded()).toEqual(expect.arrayContaining(["run", "compare"]));
+  for (const first of ["--help", "help", "comapre", "constructor"]) expect(await loaded(first)).toEqual(await loaded());
 });
 
 it("lists make's targets when given none, and refuses a scenario as a target before any work", () => {

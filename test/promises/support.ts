@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { onTestFinished, vi } from "vitest";
-import { declareCommands } from "../../src/commands/index.js";
+import { declareCommands, loadCommands } from "../../src/commands/index.js";
 import { EXIT } from "../../src/commands/shared/exit-codes.js";
 import { InputError } from "../../src/protocol/errors.js";
 import { scratchFolder } from "../support/runs.js";
@@ -48,7 +48,7 @@ export async function fleetChaos(command: string) {
     vi.spyOn(process.stderr, "write").mockImplementation((piece) => Boolean((ended.stderr += piece))),
   ];
   const program = new Command().exitOverride();
-  declareCommands(program, async (action) => {
+  declareCommands(program, await loadCommands(), async (action) => {
     ended.code = await action(new AbortController().signal).catch((error) => {
       if (!(error instanceof InputError)) throw error;
       ended.stderr += error.message;

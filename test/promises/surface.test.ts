@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Command } from "commander";
 import { expect, it } from "vitest";
-import { declareCommands } from "../../src/commands/index.js";
+import { declareCommands, loadCommands } from "../../src/commands/index.js";
 import { expandScenarios } from "../../src/config/built-ins.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import { planCompare } from "../../src/commands/compare/compare.js";
@@ -31,7 +31,7 @@ it.each([
 ])("accepts `%s`", async (command) => {
   let performed = false;
   const program = new Command().exitOverride();
-  declareCommands(program, async () => void (performed = true));
+  declareCommands(program, await loadCommands(), async () => void (performed = true));
   await program.parseAsync(command.split(" "), { from: "user" });
   expect(performed).toBe(true);
 });

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import type { Router } from "express";
-import { declareCommands } from "../../src/commands/index.js";
+import { declareCommands, loadCommands } from "../../src/commands/index.js";
 import { EXIT } from "../../src/commands/shared/exit-codes.js";
 import { deploymentFor } from "../../src/live/kubernetes/manifests.js";
 import { namesForPrefix } from "../../src/live/nats/names.js";
@@ -17,6 +17,8 @@ import { catalogue } from "../../src/commands/list/catalogue.js";
 import { METRICS } from "../../src/study/metrics.js";
 import { json, text } from "./support.js";
 
+const allCommands = await loadCommands();
+
 const filesIn = (folder: string, ending: string) =>
   readdirSync(join(PACKAGE_ROOT, folder), { recursive: true, encoding: "utf8" }).filter((n) => n.endsWith(ending));
 
@@ -24,7 +26,7 @@ const matches = (source: string, pattern: RegExp) => [...source.matchAll(pattern
 
 function commands() {
   const program = new Command();
-  declareCommands(program, async () => undefined);
+  declareCommands(program, allCommands, async () => undefined);
   return program.commands.flatMap((command) => {
     const parts = [
       ...command.registeredArguments.flatMap(({ required, variadic, defaultValue }, position) =>

@@ -7,8 +7,7 @@ export interface ActFlags {
   name?: string;
 }
 
-export const actCommand: CommandDefinition = {
-  name: "act",
+export const definition: CommandDefinition = {
   description: "in a game day, apply a remedy, declare or withdraw a diagnosis, or keep a note",
   addFlags: (command) =>
     command

@@ -8,8 +8,7 @@ export interface CalibrateFlags extends JsonFlag {
   out?: string;
 }
 
-export const calibrateCommand: CommandDefinition = {
-  name: "calibrate",
+export const definition: CommandDefinition = {
   description: "fit a fleet file to real agents' transcripts, and show real beside simulated",
   addFlags: (command) =>
     command

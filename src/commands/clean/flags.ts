@@ -5,8 +5,7 @@ import { addCredentialFlags, type NatsFlags } from "../shared/live-engine/flags.
 
 export type CleanFlags = NatsFlags & JsonFlag;
 
-export const cleanCommand: CommandDefinition = {
-  name: "clean",
+export const definition: CommandDefinition = {
   description: "remove the processes, streams, namespaces and files that killed runs left behind",
   addFlags: (command) => {
     command.option("--json", JSON_FLAG_HELP).option("--nats <url>", "the server that the credentials are for");

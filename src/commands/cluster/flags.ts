@@ -1,8 +1,7 @@
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { oneOf } from "../shared/flags.js";
 
-export const clusterCommand: CommandDefinition = {
-  name: "cluster",
+export const definition: CommandDefinition = {
   description: "keep a kind cluster between runs, or delete it",
   addFlags: (command) =>
     command.argument("<up|down>", "up makes the cluster, and down deletes it", oneOf(["up", "down"])),

@@ -13,8 +13,7 @@ export interface CompareFlags
 
 export const JUNIT_FLAG_HELP = "also write the verdicts to FILE as JUnit XML";
 
-export const compareCommand: CommandDefinition = {
-  name: "compare",
+export const definition: CommandDefinition = {
   description: "the rollout gate: judge a candidate watchdog or fleet against a baseline on the same seeds",
   addFlags: (command) => {
     command

@@ -21,8 +21,7 @@ export interface GamedayFlags extends LiveEngineFlags, JsonFlag {
 
 const MAX_INCIDENTS = 20;
 
-export const gamedayCommand: CommandDefinition = {
-  name: "gameday",
+export const definition: CommandDefinition = {
   description: "host a live exercise for people on call, with a dashboard and a debrief",
   addFlags: (command) => {
     command

@@ -1,8 +1,7 @@
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { JSON_FLAG_HELP } from "../shared/flags.js";
 
-export const initCommand: CommandDefinition = {
-  name: "init",
+export const definition: CommandDefinition = {
   description: "write a starter scenario, watchdog and CI job",
   addFlags: (command) => command.argument("[folder]", "where to put them", ".").option("--json", JSON_FLAG_HELP),
   help: {

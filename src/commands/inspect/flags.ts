@@ -6,8 +6,7 @@ export interface InspectFlags {
   json?: boolean;
 }
 
-export const inspectCommand: CommandDefinition = {
-  name: "inspect",
+export const definition: CommandDefinition = {
   description: "in a game day, show the fleet, or one agent with its steps and log",
   addFlags: (command) =>
     command

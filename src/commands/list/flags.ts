@@ -9,8 +9,7 @@ export interface ListFlags extends JsonFlag {
   tag?: string[];
 }
 
-export const listCommand: CommandDefinition = {
-  name: "list",
+export const definition: CommandDefinition = {
   description: "show the built-in scenarios, exercises, watchdogs and fleets, or the faults, actions or signals",
   addFlags: (command) =>
     command

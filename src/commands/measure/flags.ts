@@ -1,8 +1,7 @@
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { addStudyFlags, SCENARIOS_HELP, shardOption } from "../shared/study/flags.js";
 
-export const measureCommand: CommandDefinition = {
-  name: "measure",
+export const definition: CommandDefinition = {
   description: "run scenarios on many seeds, and give each figure with its 95% interval",
   addFlags: (command) => {
     command.argument("[scenario...]", SCENARIOS_HELP);

@@ -4,8 +4,7 @@ import { JUNIT_FLAG_HELP, type CompareFlags } from "../compare/flags.js";
 
 export type MergeFlags = Pick<CompareFlags, "out" | "json" | "junit">;
 
-export const mergeCommand: CommandDefinition = {
-  name: "merge",
+export const definition: CommandDefinition = {
   description: "put the shards of a measure or compare together into its result",
   addFlags: (command) =>
     command

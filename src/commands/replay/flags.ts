@@ -20,8 +20,7 @@ export interface ReplayFlags {
 
 const FORK_FLAGS = ["fleet", "set", "forks", "draws", "out"];
 
-export const replayCommand: CommandDefinition = {
-  name: "replay",
+export const definition: CommandDefinition = {
   description: "repeat a stored run, fork it at a moment, or show what one agent saw",
   addFlags: (command) =>
     command

@@ -13,8 +13,7 @@ export interface RunFlags extends LiveEngineFlags, JsonFlag {
   engine?: "live" | "embedded";
 }
 
-export const runCommand: CommandDefinition = {
-  name: "run",
+export const definition: CommandDefinition = {
   description: "run one scenario, and say how long it took to detect and to recover",
   addFlags: (command) => {
     command

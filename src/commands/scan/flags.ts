@@ -11,8 +11,7 @@ export interface ScanFlags extends JsonFlag {
   out?: string;
 }
 
-export const scanCommand: CommandDefinition = {
-  name: "scan",
+export const definition: CommandDefinition = {
   description: "run a watchdog over real agents' transcripts, and show each alert that it would have raised",
   addFlags: (command) =>
     command

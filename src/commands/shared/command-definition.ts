@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 
-/** What each command's `flags.ts` exports. Every start loads all of those files, so they must import nothing heavy. */
+/** What each command's `flags.ts` exports. `fleet-chaos --help` loads them all, so they import nothing heavy. */
 export interface CommandDefinition {
-  name: string;
   description: string;
   /** Declares the command's arguments and flags. */
   addFlags(command: Command): void;

@@ -1,7 +1,6 @@
 import type { CommandDefinition } from "../shared/command-definition.js";
 
-export const showCommand: CommandDefinition = {
-  name: "show",
+export const definition: CommandDefinition = {
   description: "print a built-in scenario, watchdog or fleet, to read or to copy",
   addFlags: (command) => command.argument("<name>", "as list gives it"),
   help: {

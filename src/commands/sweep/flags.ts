@@ -9,8 +9,7 @@ export interface SweepFlags extends Omit<StudyFlags, "shard"> {
   budget?: number;
 }
 
-export const sweepCommand: CommandDefinition = {
-  name: "sweep",
+export const definition: CommandDefinition = {
   description: "try a range of values, and find the fastest detection within a false-alarm budget",
   addFlags: (command) => {
     command

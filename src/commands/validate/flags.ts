@@ -1,8 +1,7 @@
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { JSON_FLAG_HELP } from "../shared/flags.js";
 
-export const validateCommand: CommandDefinition = {
-  name: "validate",
+export const definition: CommandDefinition = {
   description: "check scenario, watchdog and fleet files, and run nothing",
   addFlags: (command) => command.argument("<file...>", "paths, or built-ins' names").option("--json", JSON_FLAG_HELP),
   help: {
