@@ -22,7 +22,7 @@ export async function compare(scenarios: string[], flags: CompareFlags, signal: 
   const writeJUnit = prepareJUnit(flags.junit);
   const result = await runStudyCommand({
     ...command,
-    run: (conduct) => runCompare(study, conduct),
+    run: (execution) => runCompare(study, execution),
     describe: describeCompare,
     report: compareReport,
   });
@@ -42,7 +42,7 @@ async function ablate(scenarios: string[], flags: CompareFlags, signal: AbortSig
   if (flags.shard !== undefined) return runShardCommand(flags.shard, command);
   await runStudyCommand({
     ...command,
-    run: (conduct) => runAblation(study, conduct),
+    run: (execution) => runAblation(study, execution),
     describe: describeAblation,
     report: ablationReport,
   });

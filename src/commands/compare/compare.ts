@@ -75,16 +75,16 @@ export function planCompare(
   return planStudy({ command: "compare", scenarios, tags, sides, seeds, firstSeed, margins: readMargins(margins) });
 }
 
-export async function runCompare(study: Study, conduct: StudyExecution): Promise<CompareResult> {
-  return finishCompare(study, await runMissingSeeds(study, conduct), conduct.folder);
+export async function runCompare(study: Study, execution: StudyExecution): Promise<CompareResult> {
+  return finishCompare(study, await runMissingSeeds(study, execution), execution.folder);
 }
 
 export async function finishCompare(
-  outline: StudyDefinition,
+  definition: StudyDefinition,
   runs: FinishedRuns,
   folder?: StudyFolder,
 ): Promise<CompareResult> {
-  const result = compareResult(outline, runs);
+  const result = compareResult(definition, runs);
   await folder?.finish(runs, result, { [SUMMARY_FILE]: compareMarkdown(result) });
   return result;
 }

@@ -43,8 +43,8 @@ export interface CompareResult extends StudyResultHeader<"compare"> {
   scenarios: ScenarioComparison[];
 }
 
-export function compareResult(outline: StudyDefinition, runs: FinishedRuns): CompareResult {
-  const { plan } = outline;
+export function compareResult(definition: StudyDefinition, runs: FinishedRuns): CompareResult {
+  const { plan } = definition;
   const seeds = seedsOf(plan);
   const pairs = plan.scenarios.map((planned) => ({
     name: planned.inputs.scenario.name,
@@ -54,8 +54,8 @@ export function compareResult(outline: StudyDefinition, runs: FinishedRuns): Com
   const { verdict, overall, scenarios: judged } = judge(pairs, plan.margins as Margins);
   const scenarios = pairs.map((pair, position): ScenarioComparison => {
     const metrics = judged[position] as MetricComparisons;
-    const before = (seed: number): string => commandFor(outline, sideOf(pair.planned, BASELINE).arm, seed);
-    const after = (seed: number): string => commandFor(outline, sideOf(pair.planned, CANDIDATE).arm, seed);
+    const before = (seed: number): string => commandFor(definition, sideOf(pair.planned, BASELINE).arm, seed);
+    const after = (seed: number): string => commandFor(definition, sideOf(pair.planned, CANDIDATE).arm, seed);
     return {
       scenario: pair.name,
       verdict: worstVerdict([metrics]),

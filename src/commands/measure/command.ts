@@ -11,7 +11,7 @@ export async function measure(scenarios: string[], flags: StudyFlags, signal: Ab
   if (flags.shard !== undefined) return runShardCommand(flags.shard, command);
   await runStudyCommand({
     ...command,
-    run: (conduct) => runMeasure(study, conduct),
+    run: (execution) => runMeasure(study, execution),
     describe: describeMeasure,
     report: measureReport,
   });

@@ -43,22 +43,22 @@ export function planMeasure(scenarios: string | readonly string[], options: Meas
   return planStudy({ command: "measure", scenarios, tags, sides: [{ watchdog, fleet, set }], seeds, firstSeed });
 }
 
-export async function runMeasure(study: Study, conduct: StudyExecution): Promise<MeasureResult> {
-  const runs = await runMissingSeeds(study, conduct);
+export async function runMeasure(study: Study, execution: StudyExecution): Promise<MeasureResult> {
+  const runs = await runMissingSeeds(study, execution);
   const result = measureResult(study, runs);
-  await conduct.folder?.finish(runs, result);
+  await execution.folder?.finish(runs, result);
   return result;
 }
 
-export function measureResult(outline: StudyDefinition, runs: FinishedRuns): MeasureResult {
-  const { plan } = outline;
+export function measureResult(definition: StudyDefinition, runs: FinishedRuns): MeasureResult {
+  const { plan } = definition;
   return {
     ...resultHeaderOf("measure", plan),
     ...namesOfSide(plan, 0),
     simulated_s: runs.totalSimulated_s(),
     scenarios: plan.scenarios.map((scenario) => {
       const { arm } = sideOf(scenario, 0);
-      const measurement = measureRuns(runs.get(arm, seedsOf(plan)), (seed) => commandFor(outline, arm, seed));
+      const measurement = measureRuns(runs.get(arm, seedsOf(plan)), (seed) => commandFor(definition, arm, seed));
       return { scenario: scenario.inputs.scenario.name, ...measurement };
     }),
   };

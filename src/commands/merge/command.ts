@@ -18,20 +18,20 @@ import { ablationReport } from "../compare/ablation/report.js";
 const REPORTS = { measure: measureReport, compare: compareReport, ablation: ablationReport };
 
 export async function merge(paths: string[], flags: MergeFlags, signal: AbortSignal): Promise<number> {
-  const [outline, runs] = await readShards(paths, signal);
-  const { plan } = outline;
+  const [definition, runs] = await readShards(paths, signal);
+  const { plan } = definition;
   if (plan.command !== "compare" && flags.junit !== undefined) {
     const command = plan.command === "ablation" ? "compare --ablate" : plan.command;
     throw new InputError(`These are shards of ${command}, which has no verdicts to write; leave out --junit`);
   }
   const writeJUnit = prepareJUnit(flags.junit);
-  const folder = await openStudyFolder(outline, flags.out);
-  if (!flags.json) console.log(heading(outline));
+  const folder = await openStudyFolder(definition, flags.out);
+  if (!flags.json) console.log(heading(definition));
   if (plan.simulator !== SIMULATOR_VERSION) {
     const versions = `fleet-chaos ${quote(plan.simulator)} ran these shards, and ${SIMULATOR_VERSION} works out the figures`;
     console.error(`${versions}. To repeat a seed, use the version that ran it.`);
   }
-  const result = await finishMerge(outline, runs, folder);
+  const result = await finishMerge(definition, runs, folder);
   if (result.kind === "measure") printResult(result, flags, describeMeasure, folder.path);
   if (result.kind === "ablation") printResult(result, flags, describeAblation, folder.path);
   if (result.kind === "compare") printResult(result, flags, describeCompare, folder.path);
@@ -41,8 +41,8 @@ export async function merge(paths: string[], flags: MergeFlags, signal: AbortSig
   return EXIT[result.verdict];
 }
 
-function heading(outline: StudyDefinition): string {
-  const { plan } = outline;
-  if (plan.command === "ablation") return ablationHeading(outline);
+function heading(definition: StudyDefinition): string {
+  const { plan } = definition;
+  if (plan.command === "ablation") return ablationHeading(definition);
   return plan.command === "compare" ? compareHeading(plan) : measureHeading(plan);
 }

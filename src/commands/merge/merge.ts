@@ -47,13 +47,13 @@ export async function readShards(
 
 /** The result that one process would have given. */
 export async function finishMerge(
-  outline: StudyDefinition,
+  definition: StudyDefinition,
   runs: FinishedRuns,
   folder?: StudyFolder,
 ): Promise<MeasureResult | CompareResult | AblationResult> {
-  if (outline.plan.command === "compare") return finishCompare(outline, runs, folder);
-  if (outline.plan.command === "ablation") return finishAblation(outline, runs, folder);
-  const result = measureResult(outline, runs);
+  if (definition.plan.command === "compare") return finishCompare(definition, runs, folder);
+  if (definition.plan.command === "ablation") return finishAblation(definition, runs, folder);
+  const result = measureResult(definition, runs);
   await folder?.finish(runs, result);
   return result;
 }
@@ -71,9 +71,9 @@ function shardsAt(path: string): ShardFolder[] {
 }
 
 function shardsUnder(path: string, depth: number): ShardFolder[] {
-  const outline = readManifest(path);
-  if (outline?.shard)
-    return [{ ...outline, shard: outline.shard, path, finished: existsSync(join(path, RESULT_FILE)) }];
+  const manifest = readManifest(path);
+  if (manifest?.shard)
+    return [{ ...manifest, shard: manifest.shard, path, finished: existsSync(join(path, RESULT_FILE)) }];
   if (depth === 0) return [];
   // A new volume has a `lost+found` that only root may read.
   const folders = readdirSync(path, { withFileTypes: true }).filter(

@@ -12,7 +12,7 @@ export async function sweep(scenarios: string[], flags: SweepFlags, signal: Abor
     flags,
     signal,
     heading: sweepHeading(study),
-    run: (conduct) => runSweep(study, conduct),
+    run: (execution) => runSweep(study, execution),
     describe: describeSweep,
     report: sweepReport,
   });

@@ -64,14 +64,14 @@ export function asSettings(values: SweepPoint["values"]): string[] {
 }
 
 /** Tries every combination of the values, and confirms the best within a false-alarm budget on fresh seeds. */
-export async function runSweep(study: Sweep, conduct: StudyExecution): Promise<SweepResult> {
+export async function runSweep(study: Sweep, execution: StudyExecution): Promise<SweepResult> {
   const { plan, parameters, budget } = study;
   const seeds = seedsOf(plan);
   const searched = study.arms.length * seeds.length;
   const total = searched + plan.scenarios.length * seeds.length;
   const withProgressFrom = (earlier: number): StudyExecution => ({
-    ...conduct,
-    onProgress: ({ done }) => conduct.onProgress?.({ done: earlier + done, total }),
+    ...execution,
+    onProgress: ({ done }) => execution.onProgress?.({ done: earlier + done, total }),
   });
   const runs = await runMissingSeeds(study, withProgressFrom(0));
   const points = parameterGrid(parameters).map((values, side) =>
@@ -104,7 +104,7 @@ export async function runSweep(study: Sweep, conduct: StudyExecution): Promise<S
     points,
     best,
   };
-  await conduct.folder?.finish(runs, result);
+  await execution.folder?.finish(runs, result);
   return result;
 }
 

@@ -5,8 +5,8 @@ import type { StudyDefinition, Study } from "../../../study/plan.js";
 import type { FinishedRuns } from "../../../study/finished-runs.js";
 import { SUMMARY_FILE, type StudyFolder } from "../../../study/store/folder.js";
 
-export async function runAblation(study: Study, conduct: StudyExecution): Promise<AblationResult> {
-  return finishAblation(study, await runMissingSeeds(study, conduct), conduct.folder);
+export async function runAblation(study: Study, execution: StudyExecution): Promise<AblationResult> {
+  return finishAblation(study, await runMissingSeeds(study, execution), execution.folder);
 }
 
 export async function finishAblation(

@@ -21,7 +21,7 @@ interface StudyCommand<Result> {
   signal: AbortSignal;
   /** Shown before the runs start. */
   heading: string;
-  run(conduct: StudyExecution): Promise<Result>;
+  run(execution: StudyExecution): Promise<Result>;
   describe(result: Result): string;
   /** A shard has none. */
   report?: ResultReport;
@@ -68,7 +68,7 @@ export async function runShardCommand(
 ): Promise<number> {
   await runStudyCommand({
     ...command,
-    run: (conduct) => runShard(command.study, shard, conduct),
+    run: (execution) => runShard(command.study, shard, execution),
     describe: ({ runs }) =>
       `Shard ${shard.index}/${shard.count} is done: ${formatCount(runs, "run")}. With all shards done, merge gives the result.`,
   });
