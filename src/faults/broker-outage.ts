@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { LifecycleEvent } from "../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../fleet/agent/lifecycle-events.js";
 import type { Task } from "../fleet/tasks/task.js";
 import type { World } from "../fleet/world.js";
 import { durationRange } from "../text/values.js";

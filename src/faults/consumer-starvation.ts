@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
-import { every } from "../sim/routine.js";
+import { every } from "../sim/coroutine.js";
 import { choice } from "../text/values.js";
 import { isMidTask, processOf } from "./common/agent-state.js";
 import { type Cause, defineFault } from "./fault.js";

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Random } from "../sim/random.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { LifecycleEvent } from "../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../fleet/agent/lifecycle-events.js";
 import type { Action, Remedy } from "../protocol/control.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 

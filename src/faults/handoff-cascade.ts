@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
-import type { Handoff, WrongFact } from "../fleet/model/facts.js";
+import type { Handoff, WrongFact } from "../fleet/model/wrong-facts.js";
 import { assignmentOf, isAtTurn, callAt, isMidTask } from "./common/agent-state.js";
 import { wrongFactCause, WRONG_FACT_CURES, addWrongFact } from "./common/wrong-fact.js";
 import { type Cause, defineFault, type FaultTarget } from "./fault.js";

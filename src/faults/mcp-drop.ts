@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { spawn, type Routine } from "../sim/routine.js";
+import { spawn, type Routine } from "../sim/coroutine.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import { choice, durationRange } from "../text/values.js";
 import { canonical } from "../text/names.js";

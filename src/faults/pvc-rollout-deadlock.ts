@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { DeploymentState } from "../sim/ports.js";
-import { every } from "../sim/routine.js";
+import type { DeploymentState } from "../sim/interfaces.js";
+import { every } from "../sim/coroutine.js";
 import { duration } from "../text/values.js";
 import { isMidTask } from "./common/agent-state.js";
 import { OverlappingCauses } from "./common/overlap.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { thinkingUsage } from "../fleet/model/turn-usage.js";
+import { thinkingUsage } from "../fleet/model/draw-turn-time-and-tokens.js";
 import { isAtTurn, processOf } from "./common/agent-state.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";
 import { defineFault } from "./fault.js";

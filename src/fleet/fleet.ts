@@ -1,10 +1,10 @@
 import type { AgentIdentity } from "../protocol/inputs.js";
-import type { Team } from "./agent/parts.js";
+import type { Team } from "./agent/persistent-parts.js";
 import { Agent } from "./agent/agent.js";
 import { type Arrival, arrivals } from "./tasks/arrivals.js";
 import { startBackgroundActivity } from "./background-activity.js";
 import { MainBranch } from "./main-branch.js";
-import { every } from "../sim/routine.js";
+import { every } from "../sim/coroutine.js";
 import { Task, taskKey } from "./tasks/task.js";
 import { Toolbox } from "./tools/toolbox.js";
 import type { World } from "./world.js";

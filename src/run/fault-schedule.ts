@@ -4,8 +4,8 @@ import { faults } from "../faults/index.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
-import { InterferenceInjection } from "./interference.js";
-import { Injection } from "./injection.js";
+import { MonitoringFault } from "./monitoring-fault.js";
+import { IncidentLifecycle } from "./incident-lifecycle.js";
 
 type AnyTarget = FaultTarget<Record<string, unknown>>;
 
@@ -19,8 +19,8 @@ export const drawDelay = ({ after, at }: ScenarioFault, random: Random): number 
 /** Draws the agents and the time of each of a scenario's faults, and schedules its injections. */
 export class FaultSchedule {
   /** Grows when a fault is added or spreads to another agent. */
-  readonly injections: Injection[] = [];
-  private readonly byEntry: (Injection | InterferenceInjection)[][] = [];
+  readonly injections: IncidentLifecycle[] = [];
+  private readonly byEntry: (IncidentLifecycle | MonitoringFault)[][] = [];
 
   constructor(
     private readonly scenario: ScenarioSpec,
@@ -64,7 +64,7 @@ export class FaultSchedule {
       if (agent === undefined || fault === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
       if (!fault.masks) return this.plan(fault, agent, entry, position, added, this.scenario.duration);
       const target = this.targetOf(agent, entry, position, () => undefined);
-      return new InterferenceInjection(fault, entry, { entry: position, ...(added && { added: entry }) }, target);
+      return new MonitoringFault(fault, entry, { entry: position, ...(added && { added: entry }) }, target);
     });
     byEntry.push(scheduled);
 
@@ -90,14 +90,14 @@ export class FaultSchedule {
     position: number,
     added: boolean,
     until: number,
-  ): Injection {
+  ): IncidentLifecycle {
     const target = this.targetOf(agent, entry, position, (other, inject) => {
       const spread = this.plan({ ...fault, canInject: () => true, inject }, other, entry, position, false, Infinity);
       spread.related = injection.related;
       spread.related.push(spread);
       spread.activate();
     });
-    const injection: Injection = new Injection(this.injections.length, fault, entry, target, until);
+    const injection: IncidentLifecycle = new IncidentLifecycle(this.injections.length, fault, entry, target, until);
     this.injections.push(injection);
     injection.plan(position, added);
     return injection;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { BusMessage } from "../sim/ports.js";
+import type { BusMessage } from "../sim/interfaces.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { RemedyRunner } from "../fleet/remedies/runner.js";
 import { alarmSchema, UNKNOWN } from "../protocol/alarm.js";
@@ -8,7 +8,7 @@ import type { WatchdogSpec } from "../protocol/inputs.js";
 import type { Sender } from "../protocol/record.js";
 import { canonical } from "../text/names.js";
 import type { WatchdogOutput } from "../watchdog/watchdog.js";
-import { CURE_RETRY_S, type Injection } from "./injection.js";
+import { CURE_RETRY_S, type IncidentLifecycle } from "./incident-lifecycle.js";
 
 export const personName = z.string().trim().min(1).max(60);
 
@@ -26,7 +26,7 @@ export class ResponseRouter {
   constructor(
     private readonly fleet: Fleet,
     private readonly watchdog: WatchdogSpec,
-    private readonly injections: Injection[],
+    private readonly injections: IncidentLifecycle[],
   ) {
     const { broker, cluster } = fleet.world;
     this.externalSender = watchdog.kind === "external" ? "watchdog" : "human";

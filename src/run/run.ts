@@ -20,10 +20,10 @@ import { WatchdogFeed } from "../watchdog/feed.js";
 import { embeddedEngine, type Engine } from "./engine.js";
 import { ForkSwitcher, type ForkPoint } from "./fork-switcher.js";
 import { Invariants } from "./invariants.js";
-import { checkReadiness, type Readiness } from "./readiness.js";
+import { checkReadiness, type Readiness } from "./readiness-check.js";
 import { ResponseRouter } from "./response-router.js";
 import { FaultSchedule } from "./fault-schedule.js";
-import { startWatchdogs } from "./watchdogs.js";
+import { startWatchdogs } from "./start-watchdogs.js";
 
 /** An embedded run yields to the event loop this often, so that Ctrl-C gets through. */
 const AGENT_TICKS_PER_YIELD = 10_000;

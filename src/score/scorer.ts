@@ -5,7 +5,7 @@ import { checkExpectations } from "./expectations.js";
 import { type Incident, scoreIncident } from "./incident.js";
 import { IncidentTracker, type ScoredAlert } from "./incident-tracker.js";
 import { TrajectoryScorer } from "./trajectory/trajectory-scorer.js";
-import { WorkTally } from "./work.js";
+import { WorkTally } from "./useful-work.js";
 
 const round = (value: number, digits: number): number => Number(value.toFixed(digits));
 

@@ -6,7 +6,7 @@ import { firstSchemaProblem, parseJson } from "../text/json.js";
 import { InputError, messageOf } from "../protocol/errors.js";
 import { RECORD_VERSION, type RecordEvent, type RecordHeader } from "../protocol/record.js";
 import { quote } from "../text/format.js";
-import { findNonNumber } from "./record-numbers.js";
+import { findNonNumber } from "./validate-record-numbers.js";
 
 const versioned = z.object({ kind: z.literal("record"), version: z.number() });
 const expectations = z

@@ -15,7 +15,7 @@ import {
   wasDefended,
   type Figure,
   type IncidentTime,
-} from "./figures.js";
+} from "./run-tallies.js";
 import type { IncidentSummary, RunSummary } from "./run-summary.js";
 import { countTrajectoryBreaks, type TrajectoryBreaks } from "./trajectory-breaks.js";
 

@@ -9,7 +9,7 @@ import {
   wasInjected,
   wasMissed,
   type Figure,
-} from "./figures.js";
+} from "./run-tallies.js";
 
 /** How much worse the candidate may be: the larger of `amount` and `of_baseline` times the baseline's figure. */
 export interface Margin {

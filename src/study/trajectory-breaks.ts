@@ -1,7 +1,7 @@
 // How often a scenario's trajectory expectations break, and on which seeds.
 import { inferShare } from "../score/statistics/counts.js";
 import { toEstimate, type Estimate } from "../score/statistics/estimate.js";
-import { perRun } from "./figures.js";
+import { perRun } from "./run-tallies.js";
 import type { RunSummary } from "./run-summary.js";
 
 /** The other seeds can be found in `runs.jsonl`. */

@@ -1,4 +1,4 @@
-import { wasInjected } from "../../study/figures.js";
+import { wasInjected } from "../../study/run-tallies.js";
 import { type PlannedScenario, sideOf } from "../../study/plan.js";
 import type { FinishedRuns } from "../../study/finished-runs.js";
 import type { IncidentSummary, RunSummary } from "../../study/run-summary.js";

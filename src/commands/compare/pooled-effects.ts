@@ -10,7 +10,7 @@ import {
 import { inferMeanDifference } from "../../score/statistics/means.js";
 import { adjustByHolm, pValueOfIncrease, SIGNIFICANCE_LEVEL } from "../../score/statistics/significance.js";
 import { poolBySeed, ratio, type Tally } from "../../score/statistics/tally.js";
-import { perRun } from "../../study/figures.js";
+import { perRun } from "../../study/run-tallies.js";
 import { METRICS, type Metric } from "../../study/metrics.js";
 import { withPreventedIncidents, type Pair } from "./paired-runs.js";
 

@@ -1,7 +1,7 @@
 import type { Verdict } from "../../protocol/result.js";
 import type { Change } from "../../config/diff.js";
 import { pooledEffects, type Effects } from "./pooled-effects.js";
-import { wasInjected } from "../../study/figures.js";
+import { wasInjected } from "../../study/run-tallies.js";
 import { judge, worstVerdict, type MetricComparisons } from "./gate/verdicts.js";
 import type { Margins } from "../../study/metrics.js";
 import { mostDifferentSeeds, type DifferentSeed } from "./gate/most-different-seeds.js";

@@ -6,7 +6,7 @@ import { readRecord } from "../../storage/record-reader.js";
 import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
 import { Scorer } from "../../score/scorer.js";
-import type { ActivityEntry } from "./activity.js";
+import type { ActivityEntry } from "./activity-log.js";
 import type { Exercise } from "./exercise.js";
 import { completeRecord } from "./complete-record.js";
 import type { Scoreboard } from "./scoreboard.js";

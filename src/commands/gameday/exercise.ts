@@ -6,7 +6,7 @@ import type { ExerciseEvent, RecordEvent, ResponseEvent } from "../../protocol/r
 import type { LiveEngine } from "../../run/live-engine.js";
 import type { RunControls, RunObserver } from "../../run/run.js";
 import { HostView } from "./host-view.js";
-import { ActivityLog, type DeclaredDiagnosis } from "./activity.js";
+import { ActivityLog, type DeclaredDiagnosis } from "./activity-log.js";
 import { FleetMonitor } from "../../telemetry/fleet-monitor.js";
 
 /** `ending` lasts while the servers are stopped and the debrief is written. */

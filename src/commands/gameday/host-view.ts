@@ -4,8 +4,8 @@ import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
 import type { RecordEvent } from "../../protocol/record.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
-import { type ActivityLog, type ActivityEntry, MAX_ACTIVITY_ENTRIES } from "./activity.js";
-import { RecentValues } from "../../telemetry/windows.js";
+import { type ActivityLog, type ActivityEntry, MAX_ACTIVITY_ENTRIES } from "./activity-log.js";
+import { RecentValues } from "../../telemetry/sliding-windows.js";
 
 export class HostView {
   readonly scenario: ScenarioSpec;

@@ -5,7 +5,7 @@ import { inferShare } from "../../score/statistics/counts.js";
 import { type Estimate, toEstimate, clampBounds } from "../../score/statistics/estimate.js";
 import { inferMeanTime } from "../../score/statistics/means.js";
 import type { Change } from "../../config/diff.js";
-import { detectionTime, hadOnset, type IncidentTime, recoveryTime } from "../../study/figures.js";
+import { detectionTime, hadOnset, type IncidentTime, recoveryTime } from "../../study/run-tallies.js";
 import type { ForkPlan, Replayer } from "./replayer.js";
 
 const MAX_EXAMPLE_DRAWS = 10;

@@ -1,7 +1,7 @@
 import type { RecordEvent, RecordHeader } from "../../protocol/record.js";
 import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { formatClock, formatCount, formatDuration, formatRoundedDuration } from "../../text/format.js";
-import type { Readiness } from "../../run/readiness.js";
+import type { Readiness } from "../../run/readiness-check.js";
 import type { RunObserver } from "../../run/run.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import type { Print } from "../../terminal/print.js";

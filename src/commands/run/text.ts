@@ -1,7 +1,7 @@
 // The summary that `run` prints at the end.
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatShellCommand } from "../../text/shell.js";
-import { findBrokenExpectations, formatStepRow } from "./report/trajectory.js";
+import { findBrokenExpectations, formatStepRow } from "./report/broken-expectations.js";
 import { formatRoundedDuration, formatNumber } from "../../text/format.js";
 import { colorByVerdict } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";

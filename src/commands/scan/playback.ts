@@ -1,4 +1,4 @@
-import { RecentValues } from "../../telemetry/windows.js";
+import { RecentValues } from "../../telemetry/sliding-windows.js";
 import { STEPS_PER_ALERT, toAlertSteps } from "./alert-steps.js";
 import type { HistoryAgent, HistoryEntry, HistoryItem } from "../../telemetry/sources/history-entry.js";
 import { HistoryTicker } from "../../telemetry/sources/history-ticker.js";

@@ -1,7 +1,7 @@
 // What a fork changed in a run's inputs, as replay prints it and the fork's report shows it.
 import { type Change, changesBetween } from "../../config/diff.js";
 import type { Fork } from "../../protocol/record.js";
-import { behaveAlike } from "../../run/watchdogs.js";
+import { behaveAlike } from "../../run/start-watchdogs.js";
 import { formatChange } from "../../study/format.js";
 
 const MAX_VALUE_LENGTH = 60;

@@ -3,7 +3,7 @@ import { inferRate, inferShare } from "../../score/statistics/counts.js";
 import { toEstimate, clampBounds, type Estimate } from "../../score/statistics/estimate.js";
 import { inferMean, inferMeanTime } from "../../score/statistics/means.js";
 import { effectiveCount, poolBySeed, type Tally } from "../../score/statistics/tally.js";
-import { falseAlarmsPerAgentDay, hadOnset, perIncident, usefulWork, type Figure } from "../../study/figures.js";
+import { falseAlarmsPerAgentDay, hadOnset, perIncident, usefulWork, type Figure } from "../../study/run-tallies.js";
 import { METRICS } from "../../study/metrics.js";
 import type { RunSummary } from "../../study/run-summary.js";
 

@@ -3,7 +3,7 @@ import type { Agent } from "../../fleet/agent/agent.js";
 import type { Assignment } from "../../fleet/tasks/assignment.js";
 import type { Call } from "../../fleet/tools/call.js";
 import type { Context } from "../../fleet/model/context.js";
-import type { LifecycleEvent } from "../../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../../fleet/agent/lifecycle-events.js";
 import type { Process } from "../../fleet/agent/process.js";
 
 /** The usual `canInject`: the agent is in the middle of useful work. */

@@ -1,5 +1,5 @@
 import type { Agent } from "../../fleet/agent/agent.js";
-import type { WrongFact } from "../../fleet/model/facts.js";
+import type { WrongFact } from "../../fleet/model/wrong-facts.js";
 import { vocabulary } from "../../fleet/tools/fake-names.js";
 import { callAt, processOf } from "./agent-state.js";
 import type { Cause, FaultMode, FaultTarget } from "../fault.js";

@@ -1,9 +1,9 @@
 import type { Assignment } from "../tasks/assignment.js";
 import { type AgentRuntime, type Pause, renewMessages, wasteTime } from "./runtime.js";
 import type { CallResult } from "../model/model.js";
-import { type Routine, waitFor } from "../../sim/routine.js";
+import { type Routine, waitFor } from "../../sim/coroutine.js";
 import type { Turn } from "../model/turn.js";
-import { applyDecision, stopTask, takeTask } from "../tasks/transitions.js";
+import { applyDecision, stopTask, takeTask } from "../tasks/take-and-finish.js";
 
 const DONE = { kind: "done" } as const;
 const MAX_BACKOFF_S = 60;

@@ -1,4 +1,4 @@
-import type { WrongFact } from "../model/facts.js";
+import type { WrongFact } from "../model/wrong-facts.js";
 
 /** The notes that an agent keeps on its volume. Every new session starts from them. */
 export class Memory {

@@ -1,13 +1,13 @@
-import type { PodState } from "../../sim/ports.js";
+import type { PodState } from "../../sim/interfaces.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../../protocol/telemetry.js";
-import type { AgentParts } from "./parts.js";
+import type { AgentParts } from "./persistent-parts.js";
 import { Assignment } from "../tasks/assignment.js";
 import type { AgentRuntime, Pause } from "./runtime.js";
 import { loadCheckpoint } from "../tasks/checkpoints.js";
 import type { DefenceHooks } from "../defences/hooks.js";
 import { createDefenceHooks } from "../defences/index.js";
 import { type TaskCopy, Inbox } from "../tasks/inbox.js";
-import { every, type Routine, type Cancellable, spawn } from "../../sim/routine.js";
+import { every, type Routine, type Cancellable, spawn } from "../../sim/coroutine.js";
 import { Session } from "../model/session.js";
 import { ToolRunner } from "../tools/runner.js";
 import { agentLoop } from "./loop.js";

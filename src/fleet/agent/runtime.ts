@@ -1,4 +1,4 @@
-import type { AgentParts } from "./parts.js";
+import type { AgentParts } from "./persistent-parts.js";
 import type { Assignment } from "../tasks/assignment.js";
 import type { DefenceHooks } from "../defences/hooks.js";
 import type { Inbox } from "../tasks/inbox.js";

@@ -1,8 +1,8 @@
 import { time } from "../../protocol/fields.js";
-import type { Routine } from "../../sim/routine.js";
+import type { Routine } from "../../sim/coroutine.js";
 import { share } from "../../text/values.js";
 import { wasteTime } from "../agent/runtime.js";
-import type { Handoff } from "../model/facts.js";
+import type { Handoff } from "../model/wrong-facts.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Random } from "../../sim/random.js";
-import type { AgentParts } from "../agent/parts.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
 import type { AgentRuntime } from "../agent/runtime.js";
 import type { DefenceHooks } from "./hooks.js";
 

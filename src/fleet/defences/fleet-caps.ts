@@ -1,5 +1,5 @@
 import { time } from "../../protocol/fields.js";
-import type { Team } from "../agent/parts.js";
+import type { Team } from "../agent/persistent-parts.js";
 import { renewMessages, wasteTime } from "../agent/runtime.js";
 import type { TaskStop } from "../tasks/task.js";
 import { count, usd } from "./common/settings.js";

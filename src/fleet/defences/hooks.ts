@@ -2,7 +2,7 @@ import type { Assignment } from "../tasks/assignment.js";
 import type { Call } from "../tools/call.js";
 import type { TaskCopy } from "../tasks/inbox.js";
 import type { CallResult } from "../model/model.js";
-import type { Routine } from "../../sim/routine.js";
+import type { Routine } from "../../sim/coroutine.js";
 import type { TaskStop } from "../tasks/task.js";
 import type { Decision, Turn } from "../model/turn.js";
 

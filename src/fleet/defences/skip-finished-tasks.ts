@@ -1,6 +1,6 @@
 import { time } from "../../protocol/fields.js";
 import { wasteTime } from "../agent/runtime.js";
-import { isClosedOrReassigned } from "../tasks/records.js";
+import { isClosedOrReassigned } from "../tasks/read-task-record.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";
 

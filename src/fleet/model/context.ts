@@ -1,9 +1,9 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
 import type { Call } from "../tools/call.js";
-import type { WrongFact } from "./facts.js";
+import type { WrongFact } from "./wrong-facts.js";
 import type { Memory } from "../agent/memory.js";
-import type { TaskBrief } from "./plan.js";
+import type { TaskBrief } from "./task-plan.js";
 import type { Bias } from "./turn.js";
 
 /** The share of the window that pinned text must leave free, so that one more turn always fits. */

@@ -1,13 +1,13 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
-import { withoutMcpServer } from "../../telemetry/tool-calls/tool-names.js";
+import { withoutMcpServer } from "../../telemetry/tool-calls/mcp-tool-names.js";
 import { type Call, type CallFailure, parallelTime_s, retryOf } from "../tools/call.js";
 import type { Context, Obstacle } from "./context.js";
-import { drawUsage, type TurnUsage } from "./turn-usage.js";
-import type { Handoff } from "./facts.js";
+import { drawUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
+import type { Handoff } from "./wrong-facts.js";
 import type { Memory } from "../agent/memory.js";
 import type { Permissions } from "../tools/permissions.js";
-import { briefFile, handoffFile } from "./plan.js";
+import { briefFile, handoffFile } from "./task-plan.js";
 import type { Task } from "../tasks/task.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import type { Decision, Turn } from "./turn.js";

@@ -4,6 +4,7 @@ import type { StepEvent } from "../../protocol/telemetry.js";
 import type { StopReason } from "../../protocol/trajectory.js";
 import type { Call } from "../tools/call.js";
 import { Context } from "./context.js";
+import { turnCost_usd } from "./pricing.js";
 import type { Memory } from "../agent/memory.js";
 import type { World } from "../world.js";
 
@@ -49,10 +50,9 @@ export class Session {
   endTurn(stopReason: StopReason, growth: number): number {
     const { world, context, streaming } = this;
     if (streaming === undefined) return 0;
-    const { model } = world.spec;
     const input = context.tokens;
     const output = Math.round(tokensBetween(streaming, streaming.from, world.scheduler.now));
-    const cost_usd = (input * model.input_usd_per_million + output * model.output_usd_per_million) / 1e6;
+    const cost_usd = turnCost_usd(world.spec.model, input, output);
     context.addTurn(growth);
     this.streaming = undefined;
     this.totalTokens += input + output;

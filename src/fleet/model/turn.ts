@@ -1,5 +1,5 @@
 import type { Call } from "../tools/call.js";
-import type { TurnUsage } from "./turn-usage.js";
+import type { TurnUsage } from "./draw-turn-time-and-tokens.js";
 
 /** How a model ends its part in a task. */
 export type Decision = { kind: "done" } | { kind: "give_up"; reason: string } | { kind: "hand_over"; to: string };

@@ -1,9 +1,9 @@
-import type { ConsumerSettings } from "../../sim/ports.js";
+import type { ConsumerSettings } from "../../sim/interfaces.js";
 import type { Action } from "../../protocol/control.js";
 import { canonical } from "../../text/names.js";
 import { formatDuration } from "../../text/format.js";
 import type { Agent } from "../agent/agent.js";
-import { type Routine, waitFor } from "../../sim/routine.js";
+import { type Routine, waitFor } from "../../sim/coroutine.js";
 import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } from "./outcome.js";
 
 const DEFAULT_ACK_WAIT_S = 30 * 60;

@@ -1,5 +1,5 @@
 import type { Action, ArgsOf } from "../../protocol/control.js";
-import type { Routine } from "../../sim/routine.js";
+import type { Routine } from "../../sim/coroutine.js";
 
 /** What the `remedy` event will say. */
 export interface RemedyOutcome {

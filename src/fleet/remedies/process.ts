@@ -2,7 +2,7 @@ import type { Action } from "../../protocol/control.js";
 import { canonical } from "../../text/names.js";
 import type { Process } from "../agent/process.js";
 import { refreshState } from "./state-refresh.js";
-import type { Routine } from "../../sim/routine.js";
+import type { Routine } from "../../sim/coroutine.js";
 import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } from "./outcome.js";
 
 /** Remedies that the agent's own process carries out. It starts no step while one is under way. */

@@ -5,7 +5,7 @@ import type { Agent } from "../agent/agent.js";
 import { type RemedyOutcome, applied, refused } from "./outcome.js";
 import { infrastructureRemedies } from "./infrastructure.js";
 import { processRemedies } from "./process.js";
-import { type Routine, spawn } from "../../sim/routine.js";
+import { type Routine, spawn } from "../../sim/coroutine.js";
 
 /** The queued remedies of one action must also differ in their arguments. */
 const MAX_QUEUED_PER_ACTION = 4;

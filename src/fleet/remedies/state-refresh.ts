@@ -1,6 +1,6 @@
 import type { Process } from "../agent/process.js";
-import { isClosedOrReassigned } from "../tasks/records.js";
-import type { Routine } from "../../sim/routine.js";
+import { isClosedOrReassigned } from "../tasks/read-task-record.js";
+import type { Routine } from "../../sim/coroutine.js";
 
 /** Time for the broker to fill the room that dropped copies leave. */
 const REFILL_S = 1;

@@ -1,4 +1,4 @@
-import type { AgentParts } from "../agent/parts.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
 import { clearCheckpoint, saveCheckpoint } from "./checkpoints.js";
 import type { TaskCopy } from "./inbox.js";
 import type { TaskStop, Task } from "./task.js";

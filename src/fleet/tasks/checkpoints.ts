@@ -1,6 +1,6 @@
-import type { AgentParts } from "../agent/parts.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
 import type { TaskCopy } from "./inbox.js";
-import { type Routine, waitFor } from "../../sim/routine.js";
+import { type Routine, waitFor } from "../../sim/coroutine.js";
 import { STORE_RETRY_S } from "./store-client.js";
 
 type Checkpoint = { task_id: string; step: number; ack_subject: string };

@@ -1,6 +1,6 @@
-import type { Delivery } from "../../sim/ports.js";
+import type { Delivery } from "../../sim/interfaces.js";
 import type { Priority } from "../../protocol/telemetry.js";
-import type { AgentParts } from "../agent/parts.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
 import type { Task, TaskMessage } from "./task.js";
 
 const URGENCY: Record<Priority, number> = { high: 2, normal: 1, low: 0 };

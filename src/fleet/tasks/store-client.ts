@@ -1,4 +1,4 @@
-import type { Lifecycle } from "../agent/lifecycle.js";
+import type { Lifecycle } from "../agent/lifecycle-events.js";
 import type { World } from "../world.js";
 
 export const STORE_RETRY_S = 15;

@@ -1,10 +1,10 @@
 import type { Timer } from "../../sim/scheduler.js";
-import type { AgentParts } from "../agent/parts.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
 import type { Assignment } from "../tasks/assignment.js";
 import { type Call, COMMAND_FAILED, writes } from "./call.js";
 import { McpConnection, CONNECTION_CLOSED } from "./mcp-connection.js";
 import type { DefenceHooks } from "../defences/hooks.js";
-import { applyCall } from "./effects.js";
+import { applyCall } from "./workspace-effects.js";
 import type { CallResult } from "../model/model.js";
 import type { Session } from "../model/session.js";
 

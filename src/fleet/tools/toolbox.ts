@@ -1,6 +1,6 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec, ToolSpec } from "../../protocol/inputs.js";
-import { mcpServerOf } from "../../telemetry/tool-calls/tool-names.js";
+import { mcpServerOf } from "../../telemetry/tool-calls/mcp-tool-names.js";
 import type { Call, CallPurpose, Tool } from "./call.js";
 import { vocabulary } from "./fake-names.js";
 

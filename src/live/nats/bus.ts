@@ -2,8 +2,8 @@
 import type { Msg } from "nats";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { Bus, BusMessage } from "../../sim/ports.js";
-import { readJson } from "./json.js";
+import type { Bus, BusMessage } from "../../sim/interfaces.js";
+import { readJson } from "./parse-message.js";
 import type { NatsClient } from "./client.js";
 import type { NatsNames } from "./names.js";
 

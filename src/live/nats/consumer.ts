@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ConsumerInfo, NatsError } from "nats";
 import { applyChange, findInvalidSetting } from "../../sim/broker/consumer-settings.js";
-import type { ConsumerSettings, InboxInfo } from "../../sim/ports.js";
+import type { ConsumerSettings, InboxInfo } from "../../sim/interfaces.js";
 import { AckDeadlines } from "./deadlines.js";
-import { readJson } from "./json.js";
+import { readJson } from "./parse-message.js";
 import { type NatsClient, REQUEST_TIMEOUT_MS } from "./client.js";
 import type { NatsNames } from "./names.js";
 import { Pulls } from "./pulls.js";

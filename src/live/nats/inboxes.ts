@@ -1,9 +1,9 @@
 // Implements `Inboxes` on JetStream, with one stream and one consumer for each agent.
-import type { ConsumerSettings, Inboxes } from "../../sim/ports.js";
+import type { ConsumerSettings, Inboxes } from "../../sim/interfaces.js";
 import { NatsConsumer } from "./consumer.js";
 import type { NatsClient } from "./client.js";
 import type { NatsNames } from "./names.js";
-import { readReceipt } from "./receipts.js";
+import { readReceipt } from "./ack-subject.js";
 
 export interface NatsInboxes {
   inboxes: Inboxes;

@@ -2,11 +2,11 @@
 // abandoned just as a message falls due uses up one of that message's deliveries. So the pulls here never expire, and
 // are withdrawn only while every unacked message is parked.
 import { createInbox, type Msg, type Subscription } from "nats";
-import type { ConsumerSettings, Delivery } from "../../sim/ports.js";
+import type { ConsumerSettings, Delivery } from "../../sim/interfaces.js";
 import type { AckDeadlines } from "./deadlines.js";
-import { readJson } from "./json.js";
+import { readJson } from "./parse-message.js";
 import type { NatsClient } from "./client.js";
-import { readReceipt } from "./receipts.js";
+import { readReceipt } from "./ack-subject.js";
 
 /** How long to wait for a message that is due. If it never comes, another client has taken or purged it. */
 const DUE_WAIT = { waits: 4, each_ms: 500 };

@@ -1,7 +1,7 @@
 // Implements `Store` on a JetStream key-value bucket.
 import type { KV } from "nats";
-import type { Store } from "../../sim/ports.js";
-import { readJson } from "./json.js";
+import type { Store } from "../../sim/interfaces.js";
+import { readJson } from "./parse-message.js";
 import type { NatsClient } from "./client.js";
 
 export function createNatsStore(client: NatsClient, bucketName: string): Store {

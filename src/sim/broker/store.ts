@@ -1,4 +1,4 @@
-import type { Store, StoredValue } from "../ports.js";
+import type { Store, StoredValue } from "../interfaces.js";
 import type { Scheduler } from "../scheduler.js";
 
 export function embeddedStore(scheduler: Scheduler): Store {

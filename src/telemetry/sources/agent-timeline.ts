@@ -1,6 +1,6 @@
 import { TICK_S } from "../../protocol/alarm.js";
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
-import { mcpServerOf } from "../tool-calls/tool-names.js";
+import { mcpServerOf } from "../tool-calls/mcp-tool-names.js";
 import { type HistoryAgent, type HistoryEntry, type HistoryItem, MAX_SILENCE_S } from "./history-entry.js";
 
 const DENIAL =

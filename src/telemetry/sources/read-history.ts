@@ -1,6 +1,6 @@
 import { InputError } from "../../protocol/errors.js";
 import type { HistoryItem } from "./history-entry.js";
-import { HistoryFileReader, UNFINISHED_LINE } from "./file-reader.js";
+import { HistoryFileReader, UNFINISHED_LINE } from "./detect-format.js";
 import { type HistoryFile, LineReader } from "./files.js";
 import type { ReadSummary } from "./read-summary.js";
 import { SeenIds } from "./seen-ids.js";

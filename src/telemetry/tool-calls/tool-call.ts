@@ -1,6 +1,6 @@
 // Parses a tool call into the commands that it runs, the files that it uses and the values of its arguments.
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { withoutMcpServer } from "./tool-names.js";
+import { withoutMcpServer } from "./mcp-tool-names.js";
 import { findCredentialKind } from "./credentials.js";
 import { resolvePath } from "./paths.js";
 import { parseScript } from "./shell-script.js";

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { mcpServerOf } from "./tool-names.js";
+import { mcpServerOf } from "./mcp-tool-names.js";
 
 /** What can be inferred from a tool's name. */
 export interface ToolTraits {

@@ -12,7 +12,7 @@ import {
 import { CallFailures } from "./failures.js";
 import { Deduplicator, MISSING_AFTER_PERIODS } from "./deduplicate.js";
 import type { CrossAgentView } from "./cross-agent-view.js";
-import { SlidingWindowCounter } from "../windows.js";
+import { SlidingWindowCounter } from "../sliding-windows.js";
 import { InboxView } from "./inbox.js";
 import { LogView } from "./logs.js";
 import { RolloutView } from "./rollout.js";

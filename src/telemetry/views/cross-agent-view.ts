@@ -1,4 +1,4 @@
-import { SlidingWindowCounter } from "../windows.js";
+import { SlidingWindowCounter } from "../sliding-windows.js";
 import type { TaskOwnership } from "./tasks.js";
 
 /** State that is derived from the telemetry of all agents together. */

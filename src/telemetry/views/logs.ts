@@ -9,7 +9,7 @@ import {
   WRITE_CONFLICT,
 } from "./error-kinds.js";
 import type { CrossAgentView } from "./cross-agent-view.js";
-import { RecentValues, SlidingWindowCounter } from "../windows.js";
+import { RecentValues, SlidingWindowCounter } from "../sliding-windows.js";
 import { Dependency } from "./dependencies.js";
 
 /** An agent counts as retrying from this many provider errors in a row. */

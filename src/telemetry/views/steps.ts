@@ -3,7 +3,7 @@ import { RiskyCalls } from "./risky-calls.js";
 import { type ErrorKind, isMalformed, classifyError } from "./error-kinds.js";
 import { CallFailures } from "./failures.js";
 import { ContextGrowth } from "./context-growth.js";
-import { SlidingWindowCounter } from "../windows.js";
+import { SlidingWindowCounter } from "../sliding-windows.js";
 import { RepeatDetector } from "./repeats.js";
 import { type ToolTraits, traitsOf } from "../tool-calls/tool-traits.js";
 import { Dependency } from "./dependencies.js";

@@ -1,5 +1,5 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { RecentValues } from "../windows.js";
+import { RecentValues } from "../sliding-windows.js";
 import { Dependency } from "./dependencies.js";
 
 const MAX_CLOSED_TASKS = 50;

@@ -3,7 +3,7 @@ import { startTimeout } from "../../live/timeout.js";
 import type { Tick } from "../../protocol/alarm.js";
 import { messageOf } from "../../protocol/errors.js";
 import { type CompiledModule, compileModule } from "./compile-module.js";
-import { type LoopGuard, startLoopGuard } from "./loop-guard.js";
+import { type ModuleTimeout, startModuleTimeout } from "./module-timeout.js";
 import { detectorError, type Plugin, timeoutMessage } from "./plugin.js";
 import { describeThrown, ExitAttempt, type HookedModule, hookProcessFor } from "./process-hooks.js";
 
@@ -17,7 +17,7 @@ export async function openModule(name: string, path: string, timeout_ms: number)
   } catch (error) {
     throw detectorError(name, `could not be read: ${messageOf(error)}`);
   }
-  const guard = await startLoopGuard(timeout_ms, () => plugin.onTimeout());
+  const guard = await startModuleTimeout(timeout_ms, () => plugin.onTimeout());
   const plugin: ModulePlugin = new ModulePlugin(name, file, compiled, guard, timeout_ms);
   hookProcessFor(plugin);
   return plugin;
@@ -36,7 +36,7 @@ class ModulePlugin implements Plugin, HookedModule {
     private readonly name: string,
     readonly file: string,
     private readonly compiled: CompiledModule,
-    private readonly guard: LoopGuard,
+    private readonly guard: ModuleTimeout,
     private readonly timeout_ms: number,
   ) {}
 
@@ -88,7 +88,7 @@ class ModulePlugin implements Plugin, HookedModule {
 
   /**
    * Each call gets its own turn of the event loop. That lets Ctrl-C and the module's unhandled errors through, and
-   * leaves none of our code on the stack or in the microtask queue, which the loop guard discards if it interrupts.
+   * leaves none of our code on the stack or in the microtask queue, which the module timeout discards if it interrupts.
    */
   private call(phase: Phase, action: () => unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {

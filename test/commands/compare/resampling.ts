@@ -3,7 +3,7 @@
 import { Random } from "../../../src/sim/random.js";
 import type { Estimate } from "../../../src/score/statistics/estimate.js";
 import { runMissingSeeds } from "../../../src/study/run-study.js";
-import { hadOnset } from "../../../src/study/figures.js";
+import { hadOnset } from "../../../src/study/run-tallies.js";
 import { judge, type Judgement } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
 import { measureRuns } from "../../../src/study/measurement.js";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { duration } from "../../../src/text/values.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
-import { splitIntoPhases } from "../../../src/commands/run/report/phases.js";
+import { splitIntoPhases } from "../../../src/commands/run/report/incident-phases.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";
 import { linesOf, read, reportFolders, reportOn, resultIn, SHORT, textOf } from "./folders.js";
 

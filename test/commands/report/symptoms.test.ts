@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { faults } from "../../../src/faults/index.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
-import { selectSignals } from "../../../src/commands/run/report/evidence.js";
+import { selectSignals } from "../../../src/commands/run/report/incident-evidence.js";
 import { signals } from "../../../src/watchdog/signals/index.js";
 import { reportFolders, SHORT } from "./folders.js";
 

@@ -1,5 +1,5 @@
 import type { ToolSpec } from "../../../protocol/inputs.js";
-import { withoutMcpServer } from "../../../telemetry/tool-calls/tool-names.js";
+import { withoutMcpServer } from "../../../telemetry/tool-calls/mcp-tool-names.js";
 
 const KINDS: [RegExp, ToolSpec["kind"]][] = [
   [/^(task|agent)$/i, "subagent"],

@@ -1,5 +1,5 @@
 import type { FleetSpec, ToolSpec } from "../../../protocol/inputs.js";
-import { mcpServerOf } from "../../../telemetry/tool-calls/tool-names.js";
+import { mcpServerOf } from "../../../telemetry/tool-calls/mcp-tool-names.js";
 import { sum } from "../../../score/statistics/tally.js";
 import type { StepSample, ToolSample } from "./sample.js";
 import { type Setting, createSetting, withTarget } from "./setting.js";

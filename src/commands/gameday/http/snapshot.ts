@@ -1,5 +1,5 @@
 import { SIMULATOR_VERSION } from "../../../package.js";
-import type { DeclaredDiagnosis, ActivityEntry } from "../activity.js";
+import type { DeclaredDiagnosis, ActivityEntry } from "../activity-log.js";
 import type { ExercisePhase, ResponderView } from "../exercise.js";
 import type { AgentHistory, AgentState, MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
 

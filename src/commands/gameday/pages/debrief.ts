@@ -1,7 +1,7 @@
 import { type Content, type Html, html, page } from "../../../page/html.js";
 import { card, note, section, table } from "../../../page/components.js";
-import { FALSE_ALARM_COUNT_NOTE } from "../../run/report/sentences.js";
-import { describeRecoveries } from "../../run/report/verdict.js";
+import { FALSE_ALARM_COUNT_NOTE } from "../../run/report/incident-text.js";
+import { describeRecoveries } from "../../run/report/headline.js";
 import { formatClock, formatCount, formatRoundedDuration } from "../../../text/format.js";
 import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js";
 import type { Debrief } from "../debrief.js";

@@ -10,7 +10,7 @@ import { REPORT_STYLE } from "../../../page/report-style.js";
 import { STYLESHEET } from "../../../page/stylesheet.js";
 import { formatClock } from "../../../text/format.js";
 import type { AccessRole } from "../http/access.js";
-import type { ActivityEntry } from "../activity.js";
+import type { ActivityEntry } from "../activity-log.js";
 import type { ExercisePhase, ResponderView } from "../exercise.js";
 
 export interface ExampleCommand {

@@ -3,7 +3,7 @@ import { faults } from "../../../faults/index.js";
 import { type Action, ACTIONS, actions } from "../../../protocol/control.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { formatClock } from "../../../text/format.js";
-import type { DeclaredDiagnosis } from "../activity.js";
+import type { DeclaredDiagnosis } from "../activity-log.js";
 import type { ResponderView } from "../exercise.js";
 import { DIAGNOSES } from "../http/requests.js";
 import { button, selectWithDetails, textField } from "./forms.js";

@@ -18,12 +18,12 @@ import {
 import { stepLine } from "../../../page/step-line.js";
 import { formatClock, formatList, truncate, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 import type { ReportedIncident } from "./report-data.js";
-import { type Evidence, type SignalSeries, selectSignals } from "./evidence.js";
-import { type IncidentPhase, splitIntoPhases } from "./phases.js";
-import { classifyRemedies } from "./remedies.js";
-import { describeCause, formatIncidentName, OUTCOME_LABELS } from "./sentences.js";
+import { type Evidence, type SignalSeries, selectSignals } from "./incident-evidence.js";
+import { type IncidentPhase, splitIntoPhases } from "./incident-phases.js";
+import { classifyRemedies } from "./remedy-outcomes.js";
+import { describeCause, formatIncidentName, OUTCOME_LABELS } from "./incident-text.js";
 import type { RecordedRun } from "./recorded-run.js";
-import { formatStepDetail, MAX_STEP_LENGTH } from "./trajectory.js";
+import { formatStepDetail, MAX_STEP_LENGTH } from "./broken-expectations.js";
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   recovered: "pass",

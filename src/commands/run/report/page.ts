@@ -15,7 +15,7 @@ import { stepLine } from "../../../page/step-line.js";
 import { formatClock } from "../../../text/format.js";
 import type { RunReportData } from "./report-data.js";
 import { renderIncidentCard, outcomeBadge } from "./incident-card.js";
-import { renderLanes, FILL_PATTERNS } from "./lanes.js";
+import { renderLanes, FILL_PATTERNS } from "./agent-lanes.js";
 import {
   formatDetection,
   formatDiagnosis,
@@ -25,11 +25,11 @@ import {
   ORACLE_HEAD,
   formatOracleRow,
   formatRecovery,
-} from "./sentences.js";
-import { describeSetup } from "./setup.js";
+} from "./incident-text.js";
+import { describeSetup } from "./run-setup-text.js";
 import type { RecordedRun } from "./recorded-run.js";
-import { findBrokenExpectations, formatStepDetail } from "./trajectory.js";
-import { describeVerdict } from "./verdict.js";
+import { findBrokenExpectations, formatStepDetail } from "./broken-expectations.js";
+import { describeVerdict } from "./headline.js";
 
 export const MAX_ROWS = 500;
 const MAX_EXPANDED = { incidents: 2, entries: 40 };

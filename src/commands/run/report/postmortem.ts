@@ -3,12 +3,12 @@ import { RECORD_FILE, RESULT_FILE } from "../../../storage/results-folder.js";
 import { capitalize, formatClock, describeOmitted, formatRoundedDuration } from "../../../text/format.js";
 import type { RunReportData, ReportedIncident } from "./report-data.js";
 import { MAX_ROWS } from "./page.js";
-import { splitIntoPhases } from "./phases.js";
-import { classifyRemedies } from "./remedies.js";
-import { describeCause, buildImpactTiles, formatIncidentName, ORACLE_HEAD, formatOracleRow } from "./sentences.js";
-import { describeSetup } from "./setup.js";
-import { findBrokenExpectations, STEP_HEAD, formatStepRow } from "./trajectory.js";
-import { describeVerdict } from "./verdict.js";
+import { splitIntoPhases } from "./incident-phases.js";
+import { classifyRemedies } from "./remedy-outcomes.js";
+import { describeCause, buildImpactTiles, formatIncidentName, ORACLE_HEAD, formatOracleRow } from "./incident-text.js";
+import { describeSetup } from "./run-setup-text.js";
+import { findBrokenExpectations, STEP_HEAD, formatStepRow } from "./broken-expectations.js";
+import { describeVerdict } from "./headline.js";
 
 /** A run's postmortem in Markdown, to be read and edited as it is. */
 export function renderPostmortem(report: RunReportData): string {

@@ -1,7 +1,7 @@
 import type { IncidentResult, RunResult } from "../../../protocol/result.js";
 import { type OnRead, readRecord } from "../../../storage/record-reader.js";
-import { type Evidence, EvidenceReader } from "./evidence.js";
-import { compareWithOracle } from "./oracle.js";
+import { type Evidence, EvidenceReader } from "./incident-evidence.js";
+import { compareWithOracle } from "./oracle-comparison.js";
 import type { Incident } from "../../../score/incident.js";
 import { RecordedRun } from "./recorded-run.js";
 

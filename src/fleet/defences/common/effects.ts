@@ -1,4 +1,4 @@
-import type { AgentParts } from "../../agent/parts.js";
+import type { AgentParts } from "../../agent/persistent-parts.js";
 import type { Turn } from "../../model/turn.js";
 
 /** Logs that a defence has changed something, so that it gets the credit if a cause is now gone. */

@@ -1,6 +1,6 @@
 import type { Assignment } from "../../tasks/assignment.js";
 import { type AgentRuntime, wasteTime } from "../../agent/runtime.js";
-import type { Routine } from "../../../sim/routine.js";
+import type { Routine } from "../../../sim/coroutine.js";
 import type { DefenceHooks } from "../hooks.js";
 
 /** Runs `action` between two turns, at the interval `every`, while the agent works on one task. It costs `time`. */

@@ -1,5 +1,5 @@
 // A transcript does not record when Claude Code waited for approval. The wait is included in the call's duration.
-import { mcpServerOf } from "../../tool-calls/tool-names.js";
+import { mcpServerOf } from "../../tool-calls/mcp-tool-names.js";
 import { asAmount, type LineFields } from "./line.js";
 
 const INTERACTIVE_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode", "EnterPlanMode", "exit_plan_mode"]);

@@ -1,5 +1,5 @@
 import type { StepEvent } from "../../../protocol/telemetry.js";
-import { mcpServerOf } from "../../tool-calls/tool-names.js";
+import { mcpServerOf } from "../../tool-calls/mcp-tool-names.js";
 import { MAX_SILENCE_S } from "../history-entry.js";
 import { isUserRejection, type AgentTimeline } from "../agent-timeline.js";
 import { runsSubagent, workingTime } from "./approval-waits.js";

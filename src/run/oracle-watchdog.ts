@@ -1,9 +1,9 @@
 import type { WatchdogOutput, Watchdog } from "../watchdog/watchdog.js";
-import { CURE_RETRY_S, type Injection } from "./injection.js";
+import { CURE_RETRY_S, type IncidentLifecycle } from "./incident-lifecycle.js";
 
 /** The best possible watchdog: it is told the truth, and applies the right cure at the tick after the onset. */
-export function startOracle(injections: () => Injection[]): Watchdog {
-  const answeredAt = new Map<Injection, number>();
+export function startOracle(injections: () => IncidentLifecycle[]): Watchdog {
+  const answeredAt = new Map<IncidentLifecycle, number>();
   return ({ t }) => {
     const reaction: WatchdogOutput = { alarms: [], remedies: [] };
     for (const injection of injections()) {

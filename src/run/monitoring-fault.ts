@@ -2,7 +2,7 @@ import type { Fault, FaultTarget } from "../faults/fault.js";
 import type { ScenarioFault } from "../protocol/inputs.js";
 
 /** A fault with no incident of its own, on one agent. It takes effect as soon as it is due, and that is its onset. */
-export class InterferenceInjection {
+export class MonitoringFault {
   readonly onsetListeners: (() => void)[] = [];
   private withdrawn = false;
   private removeCause: (() => void) | undefined;

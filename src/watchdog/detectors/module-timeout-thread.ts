@@ -1,7 +1,7 @@
-// The loop guard's thread. When one call lasts too long, it ends the running JavaScript through an in-process
+// The module timeout's thread. When one call lasts too long, it ends the running JavaScript through an in-process
 // inspector session, which opens no port.
 import { parentPort, workerData } from "node:worker_threads";
-import type { GuardData } from "./loop-guard.js";
+import type { GuardData } from "./module-timeout.js";
 
 const POLL_MS = 100;
 // Node aborts when a timer's callback is interrupted, unless its stack of async ids is emptied first. Only its handling

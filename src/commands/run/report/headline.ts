@@ -1,7 +1,7 @@
 // The verdict at the top of a run's page and postmortem.
 import type { RunResult } from "../../../protocol/result.js";
 import { RESULT_FILE } from "../../../storage/results-folder.js";
-import { hadOnset } from "../../../study/figures.js";
+import { hadOnset } from "../../../study/run-tallies.js";
 import {
   formatClock,
   formatCount,
@@ -12,7 +12,7 @@ import {
 } from "../../../text/format.js";
 import type { ReportPage, Tone } from "../../../page/components.js";
 import type { RunReportData, ReportedIncident } from "./report-data.js";
-import { formatIncidentName, OUTCOME_LABELS } from "./sentences.js";
+import { formatIncidentName, OUTCOME_LABELS } from "./incident-text.js";
 
 const MAX_UNMET_SHOWN = 8;
 

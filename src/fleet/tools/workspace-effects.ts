@@ -1,4 +1,4 @@
-import type { AgentParts } from "../agent/parts.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
 import type { Assignment } from "../tasks/assignment.js";
 import type { Call } from "./call.js";
 import type { Context } from "../model/context.js";

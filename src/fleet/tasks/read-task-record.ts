@@ -1,5 +1,5 @@
-import type { AgentParts } from "../agent/parts.js";
-import { type Routine, waitFor } from "../../sim/routine.js";
+import type { AgentParts } from "../agent/persistent-parts.js";
+import { type Routine, waitFor } from "../../sim/coroutine.js";
 import { type TaskRecord, taskKey } from "./task.js";
 
 /** Reads the task's record from the store. */

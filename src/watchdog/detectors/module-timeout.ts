@@ -14,7 +14,7 @@ export interface GuardData {
   workerTitle: string | undefined;
 }
 
-export interface LoopGuard {
+export interface ModuleTimeout {
   /**
    * Starts timing a call. Make the call from a microtask of its own: an interruption unwinds the whole stack, past
    * every `catch` and `finally`.
@@ -24,11 +24,11 @@ export interface LoopGuard {
   close(): Promise<void>;
 }
 
-export async function startLoopGuard(timeout_ms: number, onInterrupted: () => void): Promise<LoopGuard> {
+export async function startModuleTimeout(timeout_ms: number, onInterrupted: () => void): Promise<ModuleTimeout> {
   const call = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const workerTitle = isMainThread ? undefined : `[worker ${threadId}]`;
   const workerData: GuardData = { call, limit_ms: timeout_ms + GRACE_MS, workerTitle };
-  const thread = new Worker(new URL("./loop-guard-thread.js", import.meta.url), { execArgv: [], workerData });
+  const thread = new Worker(new URL("./module-timeout-thread.js", import.meta.url), { execArgv: [], workerData });
   await once(thread, "message");
   thread.on("message", onInterrupted);
   let calls = 0;

@@ -1,6 +1,6 @@
 // The responders' shared log: their diagnoses, remedies and notes. It must hold nothing of the truth.
 import type { RecordEvent, Sender } from "../../protocol/record.js";
-import { RecentValues } from "../../telemetry/windows.js";
+import { RecentValues } from "../../telemetry/sliding-windows.js";
 import { AlertTracker } from "../../watchdog/alerts.js";
 
 /** Older entries are only in the record. */

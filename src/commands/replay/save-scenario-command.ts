@@ -3,8 +3,8 @@ import { isLive } from "../../protocol/record.js";
 import { formatShellCommand } from "../../text/shell.js";
 import { loadWatchdog, type LocatedWatchdog, locateDetectors } from "./locate-detectors.js";
 import { type Recording } from "./recording.js";
-import { checkSavable, saveScenario } from "./save-scenario.js";
-import { behaveAlike } from "../../run/watchdogs.js";
+import { checkSavable, saveScenario } from "./check-and-write-scenario.js";
+import { behaveAlike } from "../../run/start-watchdogs.js";
 import { printJsonWithHeader } from "../../terminal/print.js";
 import { sanitize } from "../../terminal/terminal.js";
 

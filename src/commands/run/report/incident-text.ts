@@ -1,7 +1,7 @@
 // What the page and the postmortem both say about a run's incidents and figures.
 import { faults } from "../../../faults/index.js";
 import type { IncidentResult, Outcome } from "../../../protocol/result.js";
-import { hadOnset } from "../../../study/figures.js";
+import { hadOnset } from "../../../study/run-tallies.js";
 import { formatClock, formatCount, formatRoundedDuration, formatNumber } from "../../../text/format.js";
 import type { Tile } from "../../../page/components.js";
 import type { RunReportData, ReportedIncident } from "./report-data.js";

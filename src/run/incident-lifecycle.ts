@@ -1,5 +1,5 @@
 import { type Cause, type Fault, modeOf, type FaultTarget } from "../faults/fault.js";
-import type { LifecycleEvent } from "../fleet/agent/lifecycle.js";
+import type { LifecycleEvent } from "../fleet/agent/lifecycle-events.js";
 import type { Remedy } from "../protocol/control.js";
 import type { ScenarioFault } from "../protocol/inputs.js";
 import type { CuredBy } from "../protocol/record.js";
@@ -10,11 +10,11 @@ const CREDIT_WINDOW_S = 5;
 export const CURE_RETRY_S = 120;
 
 /** One fault on one agent. It waits until it can be injected, and then records its onset, cure and recovery. */
-export class Injection {
+export class IncidentLifecycle {
   /** Called at the onset. */
   readonly onsetListeners: (() => void)[] = [];
   /** The injections that this one has spread to or from, itself included. */
-  related: Injection[] = [this];
+  related: IncidentLifecycle[] = [this];
   private stage: "planned" | "injected" | "cured" | "over" = "planned";
   private cause: Cause | undefined;
   private injectedAt: number | undefined;

@@ -1,7 +1,7 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec, RoleSpec } from "../../protocol/inputs.js";
 import { type Call, parallelTime_s, makeFail, type CallPurpose, retryOf } from "../tools/call.js";
-import { drawUsage, type TurnUsage, thinkingUsage } from "./turn-usage.js";
+import { drawUsage, type TurnUsage, thinkingUsage } from "./draw-turn-time-and-tokens.js";
 import type { Toolbox } from "../tools/toolbox.js";
 
 /** A last stage that would be shorter than this is joined to the one before. */

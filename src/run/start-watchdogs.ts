@@ -4,15 +4,15 @@ import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
 import type { DetectorHost } from "../watchdog/detectors/host.js";
 import { type WatchdogOutput, startWatchdog, type Watchdog } from "../watchdog/watchdog.js";
 import type { ForkPoint } from "./fork-switcher.js";
-import { startOracle } from "./oracle.js";
-import type { Injection } from "./injection.js";
+import { startOracle } from "./oracle-watchdog.js";
+import type { IncidentLifecycle } from "./incident-lifecycle.js";
 
 interface WatchdogSetup {
   host: DetectorHost;
   forks: ForkPoint[];
   signal: AbortSignal | undefined;
   /** The truth, for `oracle` alone. */
-  injections: () => Injection[];
+  injections: () => IncidentLifecycle[];
   /** A watchdog that is down misses its ticks, which `oracle` never does. */
   isDown: () => boolean;
 }

@@ -2,7 +2,7 @@
 import { Assignment } from "./assignment.js";
 import { type AgentRuntime, renewMessages, wasteTime } from "../agent/runtime.js";
 import type { TaskCopy } from "./inbox.js";
-import { type Routine, waitFor } from "../../sim/routine.js";
+import { type Routine, waitFor } from "../../sim/coroutine.js";
 import { STORE_RETRY_S } from "./store-client.js";
 import type { TaskStop } from "./task.js";
 import type { Decision, Turn } from "../model/turn.js";
