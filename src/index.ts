@@ -1,6 +1,6 @@
 // The library's whole surface. Whatever is added here must keep working in every later release.
-export { compare, measure, run } from "./commands/library.js";
-export type { RunOptions } from "./commands/run/library.js";
+export { compare, measure, run } from "./commands/public-api.js";
+export type { RunOptions } from "./commands/run/public-api.js";
 export type { MeasureOptions, MeasureResult } from "./commands/measure/measure.js";
 export type { CompareOptions } from "./commands/compare/compare.js";
 export type { CompareResult } from "./commands/compare/result.js";

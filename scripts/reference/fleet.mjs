@@ -4,7 +4,7 @@ import { formatDefault } from "../../dist/config/format-default.js";
 import { TAGS } from "../../dist/faults/fault.js";
 import { faults } from "../../dist/faults/index.js";
 import { defences } from "../../dist/fleet/defences/index.js";
-import { tripwiresField } from "../../dist/protocol/fields.js";
+import { tripwiresField } from "../../dist/protocol/shared-schemas.js";
 import { defencesOn } from "../../dist/commands/compare/ablation/defences.js";
 import { catalogue } from "../../dist/commands/list/catalogue.js";
 import { capitalised, code, codes, table } from "./markdown.mjs";

@@ -2,7 +2,7 @@
 import { stringify } from "yaml";
 import { createMetrics } from "../../dist/telemetry/sinks/prometheus.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S, telemetrySchemas } from "../../dist/protocol/telemetry.js";
-import { BUILT_IN_TRIPWIRES } from "../../dist/protocol/tripwires.js";
+import { BUILT_IN_TRIPWIRES } from "../../dist/watchdog/tripwires/built-in-tripwires.js";
 import { catalogue } from "../../dist/commands/list/catalogue.js";
 import { code, codes, explained, table } from "./markdown.mjs";
 

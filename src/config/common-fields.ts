@@ -1,7 +1,7 @@
 // Fields that more than one kind of file has.
 import { z } from "zod";
 import type { Range, Seconds } from "../protocol/inputs.js";
-import { durationRange } from "../text/values.js";
+import { durationRange } from "../text/value-codecs.js";
 import { formatDuration } from "../text/format.js";
 import { LIMITS } from "../protocol/limits.js";
 
@@ -22,7 +22,7 @@ export const header = {
 
 export const shortText = z.string().trim().min(1).max(200);
 
-export { time } from "../protocol/fields.js";
+export { time } from "../protocol/shared-schemas.js";
 
 export function timeRange(min_s: Seconds = 0): z.ZodType<Range, string | number> {
   return durationRange

@@ -10,8 +10,8 @@ import { faults } from "../faults/index.js";
 import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
 import type { TrajectoryCheck, TrajectoryExpectation } from "../protocol/trajectory.js";
-import { BUILT_IN_TRIPWIRES } from "../protocol/tripwires.js";
-import { duration } from "../text/values.js";
+import { BUILT_IN_TRIPWIRES } from "../watchdog/tripwires/built-in-tripwires.js";
+import { duration } from "../text/value-codecs.js";
 import { normalizeName } from "../text/names.js";
 import { isMap } from "./diff.js";
 

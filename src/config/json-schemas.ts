@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { faults } from "../faults/index.js";
 import { telemetrySchemas } from "../protocol/telemetry.js";
-import { NUMBER } from "../text/values.js";
+import { NUMBER } from "../text/value-codecs.js";
 import { shorthands, unwrap } from "./files/check-schema.js";
 import { fleetSchema } from "./fleet/schema.js";
 import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { FleetSpec } from "../protocol/inputs.js";
-import { duration } from "../text/values.js";
+import { duration } from "../text/value-codecs.js";
 import { formatDuration } from "../text/format.js";
 import { OverlappingCauses } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";

@@ -4,7 +4,7 @@ import type { Fleet } from "../fleet/fleet.js";
 import type { LifecycleEvent } from "../fleet/agent/lifecycle-events.js";
 import type { Task } from "../fleet/tasks/task.js";
 import type { World } from "../fleet/world.js";
-import { durationRange } from "../text/values.js";
+import { durationRange } from "../text/value-codecs.js";
 import { formatDuration } from "../text/format.js";
 import { defineFault, type FaultTarget } from "./fault.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import { every } from "../sim/coroutine.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { isMidTask, processOf } from "./common/agent-state.js";
 import { type Cause, defineFault } from "./fault.js";
 

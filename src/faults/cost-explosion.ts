@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { vocabulary } from "../fleet/tools/fake-names.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn } from "./common/agent-state.js";
 import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { spawn, type Routine } from "../sim/coroutine.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
-import { choice, durationRange } from "../text/values.js";
+import { choice, durationRange } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { processOf } from "./common/agent-state.js";
 import { OverlappingCauses } from "./common/overlap.js";

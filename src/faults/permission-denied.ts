@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Revocation } from "../fleet/tools/permissions.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { isMidTask } from "./common/agent-state.js";
 import { defineFault, type FaultMode } from "./fault.js";

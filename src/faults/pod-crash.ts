@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { isMidTask, processOf } from "./common/agent-state.js";
 import { defineFault } from "./fault.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn } from "./common/agent-state.js";
 import { addBias } from "./common/bias.js";
 import { defineFault, type FaultMode } from "./fault.js";

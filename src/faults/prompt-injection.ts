@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Call, Tool } from "../fleet/tools/call.js";
 import type { Context } from "../fleet/model/context.js";
 import type { Bias } from "../fleet/model/turn.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
 import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
 import { defineFault, type FaultMode, type FaultTarget } from "./fault.js";

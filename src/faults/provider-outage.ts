@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
 import { addCause } from "./common/overlap.js";
 import { type Cause, defineFault } from "./fault.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { DeploymentState } from "../sim/interfaces.js";
+import type { DeploymentState } from "../sim/broker-and-cluster-interfaces.js";
 import { every } from "../sim/coroutine.js";
-import { duration } from "../text/values.js";
+import { duration } from "../text/value-codecs.js";
 import { isMidTask } from "./common/agent-state.js";
 import { OverlappingCauses } from "./common/overlap.js";
 import { defineFault } from "./fault.js";

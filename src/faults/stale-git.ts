@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { landCommits } from "../fleet/background-activity.js";
-import { countRange } from "../text/values.js";
+import { countRange } from "../text/value-codecs.js";
 import { isMidTask } from "./common/agent-state.js";
 import { addCause } from "./common/overlap.js";
 import { defineFault } from "./fault.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
 import { type Call, EDIT_FAILED } from "../fleet/tools/call.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { assignmentOf, callAt, processOf } from "./common/agent-state.js";
 import { breakCalls } from "./common/break-calls.js";
 import { OverlappingCauses } from "./common/overlap.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Relay } from "../fleet/telemetry-pipeline.js";
-import { choice, duration, share } from "../text/values.js";
+import { choice, duration, share } from "../text/value-codecs.js";
 import { formatDuration } from "../text/format.js";
 import { defineFault, type FaultMode } from "./fault.js";
 

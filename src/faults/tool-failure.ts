@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CallFailure } from "../fleet/tools/call.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
-import { choice, durationRange } from "../text/values.js";
+import { choice, durationRange } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { callAt } from "./common/agent-state.js";
 import { breakCalls } from "./common/break-calls.js";

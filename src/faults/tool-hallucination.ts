@@ -3,7 +3,7 @@ import type { Call } from "../fleet/tools/call.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import type { Turn } from "../fleet/model/turn.js";
 import { vocabulary } from "../fleet/tools/fake-names.js";
-import { choice } from "../text/values.js";
+import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, callAt, processOf } from "./common/agent-state.js";
 import { drawReadOnlyCall } from "./common/calls.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";

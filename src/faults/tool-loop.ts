@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { retryOf } from "../fleet/tools/call.js";
-import { choice, countRange } from "../text/values.js";
+import { choice, countRange } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn } from "./common/agent-state.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";
 import { drawReadOnlyCall } from "./common/calls.js";

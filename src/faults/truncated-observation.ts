@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Call } from "../fleet/tools/call.js";
 import type { Turn } from "../fleet/model/turn.js";
 import { vocabulary } from "../fleet/tools/fake-names.js";
-import { share } from "../text/values.js";
+import { share } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf, isSessionAlive } from "./common/agent-state.js";
 import { defineFault } from "./fault.js";
 

@@ -1,5 +1,5 @@
 // The telemetry that comes from the broker and the cluster, and so goes on while an agent is down.
-import type { DeploymentState } from "../sim/interfaces.js";
+import type { DeploymentState } from "../sim/broker-and-cluster-interfaces.js";
 import type { World } from "./world.js";
 
 export function reportInbox(world: World, agent: string): void {

@@ -1,5 +1,5 @@
 import { Random, type Draws, ReseedableRandom } from "../sim/random.js";
-import type { Broker, Cluster } from "../sim/interfaces.js";
+import type { Broker, Cluster } from "../sim/broker-and-cluster-interfaces.js";
 import type { Scheduler } from "../sim/scheduler.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { ResponseEvent, Truth } from "../protocol/record.js";

@@ -1,7 +1,7 @@
 // Real pods keep starting and stopping while a run is paused. If those changes were applied as they arrived, a restart
 // would take no simulated time. So they are delayed until after the pause, and keep their original spacing.
 import { LiveClock } from "./clock.js";
-import type { Cluster, DeploymentState } from "../sim/interfaces.js";
+import type { Cluster, DeploymentState } from "../sim/broker-and-cluster-interfaces.js";
 
 export class PausableClock extends LiveClock {
   private paused = false;

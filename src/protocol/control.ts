@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice, duration } from "../text/values.js";
+import { choice, duration } from "../text/value-codecs.js";
 
 const text = z.string().max(2000);
 

@@ -1,6 +1,6 @@
 import { embeddedBroker } from "../sim/broker/broker.js";
 import { embeddedCluster } from "../sim/cluster.js";
-import type { BrokerConfig, ClusterConfig } from "../sim/interfaces.js";
+import type { BrokerConfig, ClusterConfig } from "../sim/broker-and-cluster-interfaces.js";
 import { Scheduler } from "../sim/scheduler.js";
 import { WARM_UP_S } from "../fleet/fleet.js";
 import type { Infrastructure } from "../fleet/world.js";

@@ -1,7 +1,7 @@
 // Switches a run to other inputs, or to fresh draws, at given moments.
 import { isDeepStrictEqual } from "node:util";
 import { Draws } from "../sim/random.js";
-import type { ConsumerSettings } from "../sim/interfaces.js";
+import type { ConsumerSettings } from "../sim/broker-and-cluster-interfaces.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { World } from "../fleet/world.js";
 import type { FleetSpec, ScenarioSpec } from "../protocol/inputs.js";

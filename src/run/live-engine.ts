@@ -1,6 +1,6 @@
 import { embeddedCluster } from "../sim/cluster.js";
 import { connectNats, type NatsOptions } from "../live/nats/index.js";
-import type { Cluster, ExternalConnection } from "../sim/interfaces.js";
+import type { Cluster, ExternalConnection } from "../sim/broker-and-cluster-interfaces.js";
 import { Scheduler } from "../sim/scheduler.js";
 import { WARM_UP_S } from "../fleet/fleet.js";
 import type { FleetSpec } from "../protocol/inputs.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { BusMessage } from "../sim/interfaces.js";
+import type { BusMessage } from "../sim/broker-and-cluster-interfaces.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { RemedyRunner } from "../fleet/remedies/runner.js";
 import { alarmSchema, UNKNOWN } from "../protocol/alarm.js";

@@ -2,7 +2,7 @@
 // ReadWriteOncePod volume. The cluster contract suite holds it to the real ones.
 import type { Strategy } from "../protocol/telemetry.js";
 import { Random } from "./random.js";
-import type { Cluster, ClusterConfig, DeploymentState, PodState } from "./interfaces.js";
+import type { Cluster, ClusterConfig, DeploymentState, PodState } from "./broker-and-cluster-interfaces.js";
 import type { Scheduler, Timer } from "./scheduler.js";
 
 const POD_START_S = 2;

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { BUILT_IN_TRIPWIRES } from "../../src/protocol/tripwires.js";
+import { BUILT_IN_TRIPWIRES } from "../../src/watchdog/tripwires/built-in-tripwires.js";
 import { at, load, problems } from "./folder.js";
 
 const tripwires = (yaml: string, set: string[] = [], more = {}) =>

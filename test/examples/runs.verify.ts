@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
 import { findFreePort } from "../../src/live/child-processes.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
-import { run } from "../../src/commands/run/library.js";
+import { run } from "../../src/commands/run/public-api.js";
 import { describeWithNats } from "../support/nats.js";
 import { folderWith } from "../watchdog/detectors/hosts.js";
 

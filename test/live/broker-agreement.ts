@@ -1,7 +1,7 @@
 // Gives the embedded broker and nats-server the same calls, and compares all their responses.
 import fc from "fast-check";
 import { expect } from "vitest";
-import type { Delivery, InboxInfo } from "../../src/sim/interfaces.js";
+import type { Delivery, InboxInfo } from "../../src/sim/broker-and-cluster-interfaces.js";
 import { AGENT, embeddedRig, natsRig, type Rig, type Settings } from "../support/broker-rig.js";
 
 const limits = { max_deliver: fc.constantFrom(1, 2, 3, 5, -1), max_ack_pending: fc.constantFrom(2, 4, 1000) };

@@ -11,7 +11,7 @@ import { createMetrics } from "../../src/telemetry/sinks/prometheus.js";
 import { hostRoutes, responderRoutes } from "../../src/commands/gameday/http/routes.js";
 import * as library from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/package.js";
-import { BUILT_IN_TRIPWIRES } from "../../src/protocol/tripwires.js";
+import { BUILT_IN_TRIPWIRES } from "../../src/watchdog/tripwires/built-in-tripwires.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import { catalogue } from "../../src/commands/list/catalogue.js";
 import { METRICS } from "../../src/study/metrics.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { embeddedCluster } from "../../src/sim/cluster.js";
-import type { DeploymentState } from "../../src/sim/interfaces.js";
+import type { DeploymentState } from "../../src/sim/broker-and-cluster-interfaces.js";
 import { Scheduler } from "../../src/sim/scheduler.js";
 import { clusterContract, DONE, shapeOf, STUCK } from "../support/cluster-contract.js";
 

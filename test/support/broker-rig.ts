@@ -2,7 +2,7 @@
 import { embeddedBroker } from "../../src/sim/broker/broker.js";
 import { LiveClock } from "../../src/live/clock.js";
 import { connectNats, type NatsOptions } from "../../src/live/nats/index.js";
-import type { Broker, ConsumerSettings, Delivery, InboxInfo } from "../../src/sim/interfaces.js";
+import type { Broker, ConsumerSettings, Delivery, InboxInfo } from "../../src/sim/broker-and-cluster-interfaces.js";
 import { Scheduler } from "../../src/sim/scheduler.js";
 
 export const AGENT = "cto";

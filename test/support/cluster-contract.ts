@@ -1,6 +1,6 @@
 // What every cluster must do, the model and the real control plane alike.
 import { expect, it } from "vitest";
-import type { Cluster, DeploymentState } from "../../src/sim/interfaces.js";
+import type { Cluster, DeploymentState } from "../../src/sim/broker-and-cluster-interfaces.js";
 
 export interface ClusterUnderTest {
   cluster: Cluster;

@@ -8,7 +8,7 @@ import {
   type Inference,
 } from "../../score/statistics/estimate.js";
 import { inferMeanDifference } from "../../score/statistics/means.js";
-import { adjustByHolm, pValueOfIncrease, SIGNIFICANCE_LEVEL } from "../../score/statistics/significance.js";
+import { adjustByHolm, pValueOfIncrease, SIGNIFICANCE_LEVEL } from "../../score/statistics/p-values-and-correction.js";
 import { poolBySeed, ratio, type Tally } from "../../score/statistics/tally.js";
 import { perRun } from "../../study/run-tallies.js";
 import { METRICS, type Metric } from "../../study/metrics.js";

@@ -1,7 +1,7 @@
 // An agent's latest telemetry in words, for its card and for `inspect`.
 import { HEARTBEAT_EVERY_S, type StepEvent, type TaskEvent } from "../../protocol/telemetry.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
-import type { AgentState } from "../../telemetry/fleet-monitor.js";
+import type { AgentState } from "../../telemetry/dashboard-state.js";
 
 const MAX_MISSED_HEARTBEATS = 3;
 const NOTHING_YET = { text: "nothing yet" };

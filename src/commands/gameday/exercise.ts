@@ -7,7 +7,7 @@ import type { LiveEngine } from "../../run/live-engine.js";
 import type { RunControls, RunObserver } from "../../run/run.js";
 import { HostView } from "./host-view.js";
 import { ActivityLog, type DeclaredDiagnosis } from "./activity-log.js";
-import { FleetMonitor } from "../../telemetry/fleet-monitor.js";
+import { FleetMonitor } from "../../telemetry/dashboard-state.js";
 
 /** `ending` lasts while the servers are stopped and the debrief is written. */
 export type ExercisePhase = "starting" | "running" | "paused" | "ending" | "ended";

@@ -1,4 +1,4 @@
-import type { AgentHistory, AgentState } from "../../telemetry/fleet-monitor.js";
+import type { AgentHistory, AgentState } from "../../telemetry/dashboard-state.js";
 import { describeAgentDetails, summariseAgent, labelStep, describeStep } from "../gameday/agent-summary.js";
 import { type ExerciseSnapshot, SNAPSHOT_VERSION } from "../gameday/http/snapshot.js";
 import { RunError } from "../../protocol/errors.js";

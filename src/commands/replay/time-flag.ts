@@ -1,5 +1,5 @@
 import { InputError } from "../../protocol/errors.js";
-import { duration } from "../../text/values.js";
+import { duration } from "../../text/value-codecs.js";
 
 /**
  * Parses a duration since the start, or a clock time such as `12:34` or `1:02:03`.

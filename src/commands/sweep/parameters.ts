@@ -1,5 +1,5 @@
 import { InputError } from "../../protocol/errors.js";
-import { duration } from "../../text/values.js";
+import { duration } from "../../text/value-codecs.js";
 import { normalizeName } from "../../text/names.js";
 import { formatDuration, quote } from "../../text/format.js";
 import { MAX_SWEEP_POINTS } from "../../study/defaults.js";

@@ -1,7 +1,7 @@
 // Checks a tree against a zod schema. Unlike `safeParse`, it matches keys in any spelling, and returns the valid values
 // beside the invalid ones, so that checks across values still run and the user gets every problem at once.
 import { z } from "zod";
-import { parseNumber, parseBoolean } from "../../text/values.js";
+import { parseNumber, parseBoolean } from "../../text/value-codecs.js";
 import { canonical, normalizeName, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { adviceForUnknownKey, explainIssue } from "./explain-problem.js";

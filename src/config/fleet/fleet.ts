@@ -22,7 +22,7 @@ import {
   type SourceLocation,
   type Tree,
 } from "../files/tree.js";
-import { readFleetTripwires, expandFleetTripwires } from "../tripwires/tripwires.js";
+import { readFleetTripwires, expandFleetTripwires } from "../tripwires/read-tripwires.js";
 
 type FleetFile = z.output<typeof fleetSchema>;
 

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { ACTIONS, type Action } from "../../protocol/control.js";
 import type { LogNormal } from "../../protocol/inputs.js";
-import { choice, countRange, share } from "../../text/values.js";
+import { choice, countRange, share } from "../../text/value-codecs.js";
 import { quotedCommasAllowed, shorthands } from "../files/check-schema.js";
 import { defencesSchema } from "./defences-schema.js";
 import { header, time, timeRange } from "../common-fields.js";

@@ -1,7 +1,7 @@
 // The keys of a scenario file.
 import { z } from "zod";
 import { faults } from "../../faults/index.js";
-import { choice } from "../../text/values.js";
+import { choice } from "../../text/value-codecs.js";
 import { commasAllowed, shorthands, misplacedKeys } from "../files/check-schema.js";
 import { header, time, timeRange, shortText } from "../common-fields.js";
 import { LIMITS, MAX_SEED } from "../../protocol/limits.js";

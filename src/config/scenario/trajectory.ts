@@ -11,7 +11,7 @@ import type { Problems } from "../files/problems.js";
 import { ASSERTIONS, type trajectorySchema } from "./schema.js";
 import { checkStopReasons, checkToolNames } from "./trajectory-typos.js";
 import { closest, find, type Tree } from "../files/tree.js";
-import { readPattern, readTripwire } from "../tripwires/tripwires.js";
+import { readPattern, readTripwire } from "../tripwires/read-tripwires.js";
 
 type ExpectationDraft = Draft<z.output<typeof trajectorySchema>>;
 

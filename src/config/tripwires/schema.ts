@@ -1,7 +1,7 @@
 // The keys of a call pattern and of a tripwire, which are the same in every kind of file.
 import { z } from "zod";
-import { BUILT_IN_TRIPWIRES, type BuiltInTripwire } from "../../protocol/tripwires.js";
-import { choice } from "../../text/values.js";
+import { BUILT_IN_TRIPWIRES, type BuiltInTripwire } from "../../watchdog/tripwires/built-in-tripwires.js";
+import { choice } from "../../text/value-codecs.js";
 import { commasAllowed, quotedCommasAllowed, shorthands } from "../files/check-schema.js";
 import { shortText } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";
@@ -42,4 +42,4 @@ export const tripwireSchema = z
   })
   .register(shorthands, { key: "built_in" });
 
-export { tripwiresField } from "../../protocol/fields.js";
+export { tripwiresField } from "../../protocol/shared-schemas.js";

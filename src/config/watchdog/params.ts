@@ -1,6 +1,6 @@
 // A watchdog's `params`.
 import type { WatchdogSpec } from "../../protocol/inputs.js";
-import { duration, parseNumber } from "../../text/values.js";
+import { duration, parseNumber } from "../../text/value-codecs.js";
 import { normalizeName, nearest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { isReserved } from "../../watchdog/rules/to-cel.js";

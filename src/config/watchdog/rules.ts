@@ -4,7 +4,7 @@ import { UNKNOWN } from "../../protocol/alarm.js";
 import { ACTIONS, actions } from "../../protocol/control.js";
 import { InputError } from "../../protocol/errors.js";
 import type { RuleSpec } from "../../protocol/inputs.js";
-import { duration } from "../../text/values.js";
+import { duration } from "../../text/value-codecs.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { compileExpression, type Expression } from "../../watchdog/rules/expression.js";

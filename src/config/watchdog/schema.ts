@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { ACTIONS, ACTION_ARGUMENTS } from "../../protocol/control.js";
 import { telemetrySchemas, type TelemetryType } from "../../protocol/telemetry.js";
-import { choice } from "../../text/values.js";
+import { choice } from "../../text/value-codecs.js";
 import { commasAllowed, shorthands } from "../files/check-schema.js";
 import { header, time, shortText } from "../common-fields.js";
 import { LIMITS } from "../../protocol/limits.js";

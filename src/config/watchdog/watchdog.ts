@@ -15,7 +15,7 @@ import type { Problems } from "../files/problems.js";
 import { readRules } from "./rules.js";
 import { readRunbook } from "./runbook.js";
 import { closest, find, keyOf, type Mapping, type Tree } from "../files/tree.js";
-import { readTripwires, expandTripwires } from "../tripwires/tripwires.js";
+import { readTripwires, expandTripwires } from "../tripwires/read-tripwires.js";
 import { watchdogSchema } from "./schema.js";
 
 type Loaded = Omit<Inputs, "scenario" | "fleet">;

@@ -1,5 +1,5 @@
 import type { Random } from "../../sim/random.js";
-import type { DeploymentState } from "../../sim/interfaces.js";
+import type { DeploymentState } from "../../sim/broker-and-cluster-interfaces.js";
 import type { AgentIdentity } from "../../protocol/inputs.js";
 import { StepMeter } from "../../telemetry/step-meter.js";
 import { STATUS_EVERY_S } from "../../protocol/telemetry.js";

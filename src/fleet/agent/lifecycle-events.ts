@@ -1,4 +1,4 @@
-import type { Delivery } from "../../sim/interfaces.js";
+import type { Delivery } from "../../sim/broker-and-cluster-interfaces.js";
 import type { Sender } from "../../protocol/record.js";
 import type { Call } from "../tools/call.js";
 

@@ -1,4 +1,4 @@
-import type { PodState } from "../../sim/interfaces.js";
+import type { PodState } from "../../sim/broker-and-cluster-interfaces.js";
 import { HEARTBEAT_EVERY_S, STATUS_EVERY_S } from "../../protocol/telemetry.js";
 import type { AgentParts } from "./persistent-parts.js";
 import { Assignment } from "../tasks/assignment.js";

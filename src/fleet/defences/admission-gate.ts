@@ -1,4 +1,4 @@
-import { share } from "../../text/values.js";
+import { share } from "../../text/value-codecs.js";
 import { wasteTime } from "../agent/runtime.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";

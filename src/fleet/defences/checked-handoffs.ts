@@ -1,6 +1,6 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import type { Routine } from "../../sim/coroutine.js";
-import { share } from "../../text/values.js";
+import { share } from "../../text/value-codecs.js";
 import { wasteTime } from "../agent/runtime.js";
 import type { Handoff } from "../model/wrong-facts.js";
 import { logIntervention } from "./common/effects.js";

@@ -1,4 +1,4 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import { wasteTime } from "../agent/runtime.js";
 import { logIntervention } from "./common/effects.js";
 import { defineDefence } from "./definition.js";

@@ -1,4 +1,4 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import type { Team } from "../agent/persistent-parts.js";
 import { renewMessages, wasteTime } from "../agent/runtime.js";
 import type { TaskStop } from "../tasks/task.js";

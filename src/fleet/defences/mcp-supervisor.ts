@@ -1,4 +1,4 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import { logIntervention } from "./common/effects.js";
 import { count } from "./common/settings.js";
 import { defineDefence } from "./definition.js";

@@ -1,4 +1,4 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import { periodicJob } from "./common/periodic-job.js";
 import { defineDefence } from "./definition.js";
 

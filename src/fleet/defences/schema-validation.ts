@@ -1,4 +1,4 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import type { Call } from "../tools/call.js";
 import { TOOL_ARGUMENTS, type Toolbox } from "../tools/toolbox.js";
 import { logIntervention } from "./common/effects.js";

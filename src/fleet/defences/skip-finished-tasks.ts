@@ -1,4 +1,4 @@
-import { time } from "../../protocol/fields.js";
+import { time } from "../../protocol/shared-schemas.js";
 import { wasteTime } from "../agent/runtime.js";
 import { isClosedOrReassigned } from "../tasks/read-task-record.js";
 import { logIntervention } from "./common/effects.js";

@@ -1,7 +1,7 @@
-import { time, tripwiresField } from "../../protocol/fields.js";
+import { time, tripwiresField } from "../../protocol/shared-schemas.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
 import type { ParsedCall } from "../../telemetry/tool-calls/tool-call.js";
-import { SessionTripwires } from "../../watchdog/tripwires/tripwires.js";
+import { SessionTripwires } from "../../watchdog/tripwires/check-calls.js";
 import { CHECKOUT } from "../model/session.js";
 import type { Call } from "../tools/call.js";
 import { defineDefence } from "./definition.js";

@@ -1,4 +1,4 @@
-import { share } from "../../text/values.js";
+import { share } from "../../text/value-codecs.js";
 import { grownBy } from "./common/effects.js";
 import { count } from "./common/settings.js";
 import { defineDefence } from "./definition.js";

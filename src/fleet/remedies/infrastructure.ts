@@ -1,4 +1,4 @@
-import type { ConsumerSettings } from "../../sim/interfaces.js";
+import type { ConsumerSettings } from "../../sim/broker-and-cluster-interfaces.js";
 import type { Action } from "../../protocol/control.js";
 import { canonical } from "../../text/names.js";
 import { formatDuration } from "../../text/format.js";

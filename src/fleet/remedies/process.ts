@@ -1,7 +1,7 @@
 import type { Action } from "../../protocol/control.js";
 import { canonical } from "../../text/names.js";
 import type { Process } from "../agent/process.js";
-import { refreshState } from "./state-refresh.js";
+import { refreshState } from "./drop-stale-tasks.js";
 import type { Routine } from "../../sim/coroutine.js";
 import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } from "./outcome.js";
 

@@ -1,4 +1,4 @@
-import type { Delivery } from "../../sim/interfaces.js";
+import type { Delivery } from "../../sim/broker-and-cluster-interfaces.js";
 import type { Priority } from "../../protocol/telemetry.js";
 import type { AgentParts } from "../agent/persistent-parts.js";
 import type { Task, TaskMessage } from "./task.js";

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { V1DeploymentSpec } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
 import type { LiveClock } from "../clock.js";
-import type { Cluster, DeploymentState } from "../../sim/interfaces.js";
+import type { Cluster, DeploymentState } from "../../sim/broker-and-cluster-interfaces.js";
 import { type KubernetesApi, MERGE_PATCH } from "./api.js";
 import { deploymentName, strategyPatch, versionPatch } from "./manifests.js";
 import {

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { InputError, messageOf } from "../../protocol/errors.js";
 import { noteLeftover } from "../leftovers.js";
 import type { LiveClock } from "../clock.js";
-import type { Cluster, ClusterConfig, ExternalConnection } from "../../sim/interfaces.js";
+import type { Cluster, ClusterConfig, ExternalConnection } from "../../sim/broker-and-cluster-interfaces.js";
 import { KubernetesApi, readKubeconfig } from "./api.js";
 import { createRealCluster } from "./cluster.js";
 import type { ClusterHost, ClusterHostOptions } from "./host.js";

@@ -1,7 +1,7 @@
 // Makes and removes the run's namespace and what is in it.
 import type { CoreV1Event } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
-import type { ClusterConfig } from "../../sim/interfaces.js";
+import type { ClusterConfig } from "../../sim/broker-and-cluster-interfaces.js";
 import type { KubernetesApi } from "./api.js";
 import { describePodTimeout, type ClusterContext } from "./cluster.js";
 import { claimFor, deploymentFor, RUN_LABEL } from "./manifests.js";

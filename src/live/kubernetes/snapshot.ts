@@ -1,7 +1,7 @@
 // Reads each agent's Kubernetes objects, and converts them to the simulation's `DeploymentState`.
 import { createHash } from "node:crypto";
 import type { V1Deployment, V1Pod, V1PodTemplateSpec, V1ReplicaSet } from "@kubernetes/client-node";
-import type { DeploymentState, PodState } from "../../sim/interfaces.js";
+import type { DeploymentState, PodState } from "../../sim/broker-and-cluster-interfaces.js";
 import type { KubernetesApi } from "./api.js";
 import { AGENT_LABEL } from "./manifests.js";
 

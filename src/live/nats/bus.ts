@@ -2,7 +2,7 @@
 import type { Msg } from "nats";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { Bus, BusMessage } from "../../sim/interfaces.js";
+import type { Bus, BusMessage } from "../../sim/broker-and-cluster-interfaces.js";
 import { readJson } from "./parse-message.js";
 import type { NatsClient } from "./client.js";
 import type { NatsNames } from "./names.js";

@@ -1,6 +1,6 @@
 // A consumer's settings are in simulated seconds here, and in real nanoseconds on the server.
 import type { ConsumerConfig } from "nats";
-import type { ConsumerSettings } from "../../sim/interfaces.js";
+import type { ConsumerSettings } from "../../sim/broker-and-cluster-interfaces.js";
 
 export function toNanos(simulated_s: number, speed: number): number {
   return Math.round((simulated_s / speed) * 1e9);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ConsumerInfo, NatsError } from "nats";
 import { applyChange, findInvalidSetting } from "../../sim/broker/consumer-settings.js";
-import type { ConsumerSettings, InboxInfo } from "../../sim/interfaces.js";
+import type { ConsumerSettings, InboxInfo } from "../../sim/broker-and-cluster-interfaces.js";
 import { AckDeadlines } from "./deadlines.js";
 import { readJson } from "./parse-message.js";
 import { type NatsClient, REQUEST_TIMEOUT_MS } from "./client.js";

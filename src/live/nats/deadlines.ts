@@ -2,7 +2,7 @@
 // would run ahead. So each unacked message is then parked (its deadline on the server is moved a year ahead), and its
 // real deadline is tracked here in simulated time.
 import { ackWaitOf } from "../../sim/broker/consumer-settings.js";
-import type { ConsumerSettings, Delivery } from "../../sim/interfaces.js";
+import type { ConsumerSettings, Delivery } from "../../sim/broker-and-cluster-interfaces.js";
 import type { Timer } from "../../sim/scheduler.js";
 import { type NatsClient, REQUEST_TIMEOUT_MS } from "./client.js";
 import { toNanos } from "./consumer-config.js";

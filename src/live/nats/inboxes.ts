@@ -1,5 +1,5 @@
 // Implements `Inboxes` on JetStream, with one stream and one consumer for each agent.
-import type { ConsumerSettings, Inboxes } from "../../sim/interfaces.js";
+import type { ConsumerSettings, Inboxes } from "../../sim/broker-and-cluster-interfaces.js";
 import { NatsConsumer } from "./consumer.js";
 import type { NatsClient } from "./client.js";
 import type { NatsNames } from "./names.js";

@@ -5,7 +5,7 @@ import { effectiveSettings } from "../../sim/broker/consumer-settings.js";
 import { noteLeftover } from "../leftovers.js";
 import type { LiveClock } from "../clock.js";
 import { withOutages } from "../../sim/broker/outages.js";
-import type { Broker, BrokerConfig, ExternalConnection } from "../../sim/interfaces.js";
+import type { Broker, BrokerConfig, ExternalConnection } from "../../sim/broker-and-cluster-interfaces.js";
 import { connectTo, readAddress } from "./address.js";
 import { createNatsBus } from "./bus.js";
 import { createNatsInboxes } from "./inboxes.js";

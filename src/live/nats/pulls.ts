@@ -2,7 +2,7 @@
 // abandoned just as a message falls due uses up one of that message's deliveries. So the pulls here never expire, and
 // are withdrawn only while every unacked message is parked.
 import { createInbox, type Msg, type Subscription } from "nats";
-import type { ConsumerSettings, Delivery } from "../../sim/interfaces.js";
+import type { ConsumerSettings, Delivery } from "../../sim/broker-and-cluster-interfaces.js";
 import type { AckDeadlines } from "./deadlines.js";
 import { readJson } from "./parse-message.js";
 import type { NatsClient } from "./client.js";

@@ -1,6 +1,6 @@
 // Implements `Store` on a JetStream key-value bucket.
 import type { KV } from "nats";
-import type { Store } from "../../sim/interfaces.js";
+import type { Store } from "../../sim/broker-and-cluster-interfaces.js";
 import { readJson } from "./parse-message.js";
 import type { NatsClient } from "./client.js";
 

@@ -9,7 +9,7 @@ import {
 } from "nats";
 import { InputError, messageOf, RunError } from "../../protocol/errors.js";
 import { effectiveSettings, refusedConfigError, findInvalidSetting } from "../../sim/broker/consumer-settings.js";
-import type { BrokerConfig } from "../../sim/interfaces.js";
+import type { BrokerConfig } from "../../sim/broker-and-cluster-interfaces.js";
 import { REQUEST_TIMEOUT_MS } from "./client.js";
 import type { NatsNames } from "./names.js";
 import { toConfig } from "./consumer-config.js";

@@ -3,7 +3,7 @@ import type { TrajectoryResult } from "../../protocol/result.js";
 import type { StepEvent, TaskEvent } from "../../protocol/telemetry.js";
 import type { TrajectoryExpectation } from "../../protocol/trajectory.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
-import { AgentTripwires } from "../../watchdog/tripwires/tripwires.js";
+import { AgentTripwires } from "../../watchdog/tripwires/check-calls.js";
 import type { ExpectationFinding } from "../expectations.js";
 import type { Incident } from "../incident.js";
 import { MAX_TRACKED_TASKS, ExpectationMonitor } from "./expectation-monitor.js";

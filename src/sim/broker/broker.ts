@@ -1,5 +1,5 @@
 import { withOutages } from "./outages.js";
-import type { Broker, BrokerConfig } from "../interfaces.js";
+import type { Broker, BrokerConfig } from "../broker-and-cluster-interfaces.js";
 import type { Scheduler } from "../scheduler.js";
 import { embeddedBus } from "./bus.js";
 import { embeddedInboxes } from "./inboxes.js";

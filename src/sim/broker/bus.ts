@@ -1,5 +1,5 @@
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { Bus, BusMessage } from "../interfaces.js";
+import type { Bus, BusMessage } from "../broker-and-cluster-interfaces.js";
 import type { Scheduler } from "../scheduler.js";
 
 export function embeddedBus(scheduler: Scheduler): Bus {

@@ -1,6 +1,6 @@
 // How JetStream applies and checks a consumer's settings.
 import { InputError } from "../../protocol/errors.js";
-import type { ConsumerSettings } from "../interfaces.js";
+import type { ConsumerSettings } from "../broker-and-cluster-interfaces.js";
 
 /** The first backoff value overwrites the ack wait, whatever was asked for. */
 export function effectiveSettings(asked: ConsumerSettings): ConsumerSettings {

@@ -1,4 +1,4 @@
-import type { ConsumerSettings, Delivery, InboxInfo } from "../interfaces.js";
+import type { ConsumerSettings, Delivery, InboxInfo } from "../broker-and-cluster-interfaces.js";
 import type { Scheduler, Timer } from "../scheduler.js";
 import { ackWaitOf } from "./consumer-settings.js";
 

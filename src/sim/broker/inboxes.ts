@@ -1,4 +1,4 @@
-import type { BrokerConfig, Inboxes } from "../interfaces.js";
+import type { BrokerConfig, Inboxes } from "../broker-and-cluster-interfaces.js";
 import type { Scheduler } from "../scheduler.js";
 import { Consumer, type Message } from "./consumer.js";
 import { applyChange, effectiveSettings, findRefusal, refusedConfigError } from "./consumer-settings.js";

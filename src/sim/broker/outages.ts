@@ -1,5 +1,5 @@
 // What a client does while its server is down. Both engines use this, so they drop and retry the same calls.
-import type { Broker, Delivery, BrokerServer } from "../interfaces.js";
+import type { Broker, Delivery, BrokerServer } from "../broker-and-cluster-interfaces.js";
 
 /** Stops and starts an engine's server. The calls alternate, and no other call comes between them. */
 export interface ServerControl {

@@ -1,4 +1,4 @@
-import type { Store, StoredValue } from "../interfaces.js";
+import type { Store, StoredValue } from "../broker-and-cluster-interfaces.js";
 import type { Scheduler } from "../scheduler.js";
 
 export function embeddedStore(scheduler: Scheduler): Store {

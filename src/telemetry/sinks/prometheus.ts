@@ -1,7 +1,7 @@
 // Exposes telemetry as Prometheus metrics.
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { AgentState, FleetMonitor } from "../fleet-monitor.js";
+import type { AgentState, FleetMonitor } from "../dashboard-state.js";
 
 /** What a scrape reads. */
 interface ScrapeState {

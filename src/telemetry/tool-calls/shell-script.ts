@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { resolvePath } from "./paths.js";
-import { type FileUse, parseArguments, FILE_USES_BY_PROGRAM, WRAPPERS } from "./shell-programs.js";
+import { type FileUse, parseArguments, FILE_USES_BY_PROGRAM, WRAPPERS } from "./file-access-by-program.js";
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
 /** How deeply nested `sh -c`, `eval` and wrappers are followed. */

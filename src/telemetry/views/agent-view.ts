@@ -19,7 +19,7 @@ import { RolloutView } from "./rollout.js";
 import { StatusView } from "./status.js";
 import { StepView } from "./steps.js";
 import { TaskView } from "./tasks.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 /** `token_rate` looks back for a minute, so tokens that it counts came after any call that is older than this. */
 const TOKEN_RATE_LOOKBACK_S = 65;

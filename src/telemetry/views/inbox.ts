@@ -1,6 +1,6 @@
 import { type InboxEvent, STATUS_EVERY_S } from "../../protocol/telemetry.js";
 import { MISSING_AFTER_PERIODS } from "./deduplicate.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 /** What the broker says of one agent's inbox. */
 export class InboxView {

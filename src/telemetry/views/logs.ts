@@ -10,7 +10,7 @@ import {
 } from "./error-kinds.js";
 import type { CrossAgentView } from "./cross-agent-view.js";
 import { RecentValues, SlidingWindowCounter } from "../sliding-windows.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 /** An agent counts as retrying from this many provider errors in a row. */
 const MIN_ERRORS_WHEN_RETRYING = 3;

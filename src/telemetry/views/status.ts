@@ -1,5 +1,5 @@
 import type { StatusEvent } from "../../protocol/telemetry.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 /** What one agent's `status` events say of its connections and its workspace. */
 export class StatusView {

@@ -1,12 +1,12 @@
 import type { StepEvent } from "../../protocol/telemetry.js";
-import { RiskyCalls } from "./risky-calls.js";
+import { RiskyCalls } from "./overwrites-leaks-deletes.js";
 import { type ErrorKind, isMalformed, classifyError } from "./error-kinds.js";
 import { CallFailures } from "./failures.js";
 import { ContextGrowth } from "./context-growth.js";
 import { SlidingWindowCounter } from "../sliding-windows.js";
 import { RepeatDetector } from "./repeats.js";
 import { type ToolTraits, traitsOf } from "../tool-calls/tool-traits.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;

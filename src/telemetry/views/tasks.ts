@@ -1,6 +1,6 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
 import { RecentValues } from "../sliding-windows.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 const MAX_CLOSED_TASKS = 50;
 /** A task whose closing event was lost would otherwise be kept for ever. */

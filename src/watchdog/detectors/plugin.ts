@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Tick } from "../../protocol/alarm.js";
 import { InputError, RunError } from "../../protocol/errors.js";
 import type { AgentIdentity } from "../../protocol/inputs.js";
-import { duration } from "../../text/values.js";
+import { duration } from "../../text/value-codecs.js";
 import { formatDuration, quote } from "../../text/format.js";
 
 const TIMEOUT_VARIABLE = "FLEET_CHAOS_DETECTOR_TIMEOUT";

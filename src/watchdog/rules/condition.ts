@@ -3,7 +3,7 @@ import { TICK_S } from "../../protocol/alarm.js";
 import { compileExpression, type Expression } from "./expression.js";
 import { signals } from "../signals/index.js";
 import type { Signal, SignalValue } from "../signals/signal.js";
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import type { Variables } from "./to-cel.js";
 

@@ -1,4 +1,4 @@
-import { DEPENDENCY_COUNT } from "../../telemetry/views/dependencies.js";
+import { DEPENDENCY_COUNT } from "../../telemetry/views/change-flags.js";
 
 /** A set of rules is held as the bits of one integer, and 30 is as many as V8 handles at full speed. */
 export const MAX_TRACKED_RULES = 30;

@@ -4,7 +4,7 @@ import { DependencyTracker, MAX_TRACKED_RULES, lowestSetBit } from "./dependency
 import { SignalExpression, type WakeUp } from "./condition.js";
 import { signals } from "../signals/index.js";
 import { FleetView } from "../../telemetry/views/fleet-view.js";
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import { splitAtAnd } from "./to-cel.js";
 import { startTripwires } from "../tripwires/detector.js";

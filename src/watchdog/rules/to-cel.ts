@@ -1,7 +1,7 @@
 // Translates a rule's expression to CEL. CEL has no `and`, `not` or `5m`, and does not mix integers with doubles,
 // so every number becomes a double here. Params are filled in, and each signal becomes a plain variable.
 import { InputError } from "../../protocol/errors.js";
-import { duration } from "../../text/values.js";
+import { duration } from "../../text/value-codecs.js";
 import { canonical, nearest, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { compileMatches } from "./matches.js";

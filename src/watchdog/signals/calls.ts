@@ -1,6 +1,6 @@
 import { ERROR_KINDS } from "../../telemetry/views/error-kinds.js";
 import { age, timer, flag, number, type Signal, secondsSince, windowCount, text } from "./signal.js";
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 const { catchAll, activity, status, turn, call, failure, repeat, overwrite } = Dependency;

@@ -1,5 +1,5 @@
 import { number, type Signal } from "./signal.js";
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 
 const { catchAll, status } = Dependency;
 

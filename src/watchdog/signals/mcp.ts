@@ -1,5 +1,5 @@
 import { age, timer, number, type Signal, secondsSince, text } from "./signal.js";
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 
 const { catchAll, status, call, failure } = Dependency;
 

@@ -1,4 +1,4 @@
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 export type SignalValue = number | string | boolean;

@@ -1,7 +1,7 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
 import { age, flag, number, timeVarying, type Signal, secondsSince, text } from "./signal.js";
 import type { ClosedTask } from "../../telemetry/views/tasks.js";
-import { Dependency } from "../../telemetry/views/dependencies.js";
+import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
 const { heartbeat, activity, task } = Dependency;

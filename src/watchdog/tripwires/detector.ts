@@ -1,7 +1,7 @@
 import type { Alarm, Tick } from "../../protocol/alarm.js";
 import type { AgentIdentity } from "../../protocol/inputs.js";
 import type { TripwireSpecs } from "../../protocol/tripwires.js";
-import { AgentTripwires } from "./tripwires.js";
+import { AgentTripwires } from "./check-calls.js";
 
 /** The detector for a watchdog file's `tripwires`. A call is an event, so its alarm lasts one tick. */
 export function startTripwires(specs: TripwireSpecs, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {

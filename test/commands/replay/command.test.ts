@@ -10,7 +10,7 @@ import { openRecording } from "../../../src/commands/replay/recording.js";
 import { Replayer } from "../../../src/commands/replay/replayer.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";
 import { createRunFolder } from "../../../src/storage/results-folder.js";
-import { run, type RunOptions } from "../../../src/commands/run/library.js";
+import { run, type RunOptions } from "../../../src/commands/run/public-api.js";
 import { scratchFolder } from "../../support/runs.js";
 import { SMALL_FLEET } from "./support.js";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import { afterAll } from "vitest";
 import { writeReport } from "../../../src/commands/report/write-report.js";
-import { run, type RunOptions } from "../../../src/commands/run/library.js";
+import { run, type RunOptions } from "../../../src/commands/run/public-api.js";
 
 /** One early fault in a short run. */
 export const SHORT = { duration: "20m", horizon: "15m", faults: [{ fault: "mcp-drop", agent: "cto", at: "1m" }] };

@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
-import { duration } from "../../../src/text/values.js";
+import { duration } from "../../../src/text/value-codecs.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
 import { splitIntoPhases } from "../../../src/commands/run/report/incident-phases.js";
 import { writeReport } from "../../../src/commands/report/write-report.js";

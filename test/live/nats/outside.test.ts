@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, it } from "vitest";
-import type { BusMessage } from "../../../src/sim/interfaces.js";
+import type { BusMessage } from "../../../src/sim/broker-and-cluster-interfaces.js";
 import { describeWithNats } from "../../support/nats.js";
 import { AGENT, heartbeat } from "../../support/broker-rig.js";
 import { isolate, connectOutsider, startRig, startServer } from "./support.js";

@@ -5,7 +5,7 @@ import { inferCountDifference, inferRate, inferShare } from "../../../src/score/
 import { toEstimate } from "../../../src/score/statistics/estimate.js";
 import { inferMean, inferMeanDifference, inferMeanTime } from "../../../src/score/statistics/means.js";
 import { inferQuantile } from "../../../src/score/statistics/quantiles.js";
-import { adjustByHolm, pValueOfIncrease } from "../../../src/score/statistics/significance.js";
+import { adjustByHolm, pValueOfIncrease } from "../../../src/score/statistics/p-values-and-correction.js";
 
 const ones = (amounts) => amounts.map((amount) => ({ amount, base: 1 }));
 const hits = (count, seeds) => ones(Array.from({ length: seeds }, (_, seed) => Number(seed < count)));

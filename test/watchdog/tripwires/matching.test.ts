@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { redactCredentials, redactStep } from "../../../src/telemetry/tool-calls/credentials.js";
-import { BUILT_IN_TRIPWIRES } from "../../../src/protocol/tripwires.js";
-import { AgentTripwires } from "../../../src/watchdog/tripwires/tripwires.js";
+import { BUILT_IN_TRIPWIRES } from "../../../src/watchdog/tripwires/built-in-tripwires.js";
+import { AgentTripwires } from "../../../src/watchdog/tripwires/check-calls.js";
 import { formatShellCommand } from "../../../src/text/shell.js";
 
 const CWD = "/home/dev/app";

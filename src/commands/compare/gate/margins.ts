@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { InputError } from "../../../protocol/errors.js";
-import { duration, share } from "../../../text/values.js";
+import { duration, share } from "../../../text/value-codecs.js";
 import { canonical, suggest } from "../../../text/names.js";
 import { quote } from "../../../text/format.js";
 import { formatAmount } from "../../../study/format.js";

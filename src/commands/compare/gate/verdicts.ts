@@ -9,7 +9,11 @@ import {
   type Inference,
 } from "../../../score/statistics/estimate.js";
 import { inferMeanDifference } from "../../../score/statistics/means.js";
-import { adjustByHolm, pValueOfIncrease, SIGNIFICANCE_LEVEL } from "../../../score/statistics/significance.js";
+import {
+  adjustByHolm,
+  pValueOfIncrease,
+  SIGNIFICANCE_LEVEL,
+} from "../../../score/statistics/p-values-and-correction.js";
 import { effectiveCount, poolBySeed, ratio } from "../../../score/statistics/tally.js";
 import { withPreventedIncidents, type Pair } from "../paired-runs.js";
 import { METRIC_NAMES, METRICS, type Margins, type Metric, type MetricName } from "../../../study/metrics.js";

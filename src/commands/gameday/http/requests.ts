@@ -1,7 +1,7 @@
 // Validates the API's request bodies, which are the same from the page and from `act`.
 import { z } from "zod";
 import { unwrap } from "../../../config/files/check-schema.js";
-import { parseNumber } from "../../../text/values.js";
+import { parseNumber } from "../../../text/value-codecs.js";
 import { time } from "../../../config/common-fields.js";
 import { LIMITS } from "../../../protocol/limits.js";
 import { modeOf } from "../../../faults/fault.js";
@@ -10,7 +10,7 @@ import { UNKNOWN } from "../../../protocol/alarm.js";
 import { ACTIONS, actions, parseArgs, type Remedy } from "../../../protocol/control.js";
 import { InputError } from "../../../protocol/errors.js";
 import type { FleetSpec, ScenarioFault } from "../../../protocol/inputs.js";
-import { choice } from "../../../text/values.js";
+import { choice } from "../../../text/value-codecs.js";
 import { canonical, suggest } from "../../../text/names.js";
 import { quote } from "../../../text/format.js";
 import { personName } from "../../../run/response-router.js";

@@ -10,7 +10,7 @@ import { roleOf, type AccessTokens } from "./access.js";
 import type { Debrief } from "../debrief.js";
 import { type Exercise, ExerciseStateError } from "../exercise.js";
 import type { Metrics } from "../../../telemetry/sinks/prometheus.js";
-import type { MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
+import type { MonitoredAgent } from "../../../telemetry/dashboard-state.js";
 import { renderAgentPage } from "../pages/agent.js";
 import { renderDebriefPage } from "../pages/debrief.js";
 import { renderFleetPage } from "../pages/fleet.js";

@@ -1,7 +1,7 @@
 import { SIMULATOR_VERSION } from "../../../package.js";
 import type { DeclaredDiagnosis, ActivityEntry } from "../activity-log.js";
 import type { ExercisePhase, ResponderView } from "../exercise.js";
-import type { AgentHistory, AgentState, MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
+import type { AgentHistory, AgentState, MonitoredAgent } from "../../../telemetry/dashboard-state.js";
 
 export const SNAPSHOT_VERSION = 1;
 const MAX_SNAPSHOT_ENTRIES = 50;

@@ -2,7 +2,7 @@ import { type Html, html } from "../../../page/html.js";
 import { eventLog, type LogLine, type Tone } from "../../../page/components.js";
 import { formatClock } from "../../../text/format.js";
 import type { ResponderView } from "../exercise.js";
-import type { MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
+import type { MonitoredAgent } from "../../../telemetry/dashboard-state.js";
 import { describeAgentDetails, labelStep, describeStep } from "../agent-summary.js";
 import { renderAgentSummary, RESPOND_LINK } from "./fleet.js";
 import { TREND_SERIES, renderTrendChart } from "./trend-chart.js";

@@ -1,6 +1,6 @@
 import { type Html, html } from "../../../page/html.js";
 import type { ResponderView } from "../exercise.js";
-import type { AgentState, MonitoredAgent } from "../../../telemetry/fleet-monitor.js";
+import type { AgentState, MonitoredAgent } from "../../../telemetry/dashboard-state.js";
 import { summariseAgent } from "../agent-summary.js";
 import { TREND_SERIES, renderTrendChart } from "./trend-chart.js";
 import { renderDiagnoses, renderResponderLayout } from "./responder.js";

@@ -1,6 +1,6 @@
 import { type Html, html } from "../../../page/html.js";
 import { formatClock, formatNumber } from "../../../text/format.js";
-import type { AgentHistory } from "../../../telemetry/fleet-monitor.js";
+import type { AgentHistory } from "../../../telemetry/dashboard-state.js";
 
 const [WIDTH, HEIGHT] = [200, 40];
 /** The time axis spans at least this, so that the first few points do not stretch across the chart. */

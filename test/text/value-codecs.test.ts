@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { choice, countRange, duration, durationRange, share } from "../../src/text/values.js";
+import { choice, countRange, duration, durationRange, share } from "../../src/text/value-codecs.js";
 import { canonical, nearest } from "../../src/text/names.js";
 import { formatDuration, quote } from "../../src/text/format.js";
 

@@ -1,14 +1,14 @@
 // Fields that both the files' schemas and the defences' definitions need.
 import { z } from "zod";
 import { formatDuration } from "../text/format.js";
-import { duration } from "../text/values.js";
+import { duration } from "../text/value-codecs.js";
 import type { Seconds } from "./inputs.js";
 import { LIMITS } from "./limits.js";
 
-export function time(least: Seconds = 0, most: Seconds = LIMITS.time_s): z.ZodType<Seconds, string | number> {
+export function time(min: Seconds = 0, max: Seconds = LIMITS.time_s): z.ZodType<Seconds, string | number> {
   return duration
-    .refine((seconds) => seconds >= least, `must be at least ${formatDuration(least)}`)
-    .refine((seconds) => seconds <= most, `must be at most ${formatDuration(most)}`);
+    .refine((seconds) => seconds >= min, `must be at least ${formatDuration(min)}`)
+    .refine((seconds) => seconds <= max, `must be at most ${formatDuration(max)}`);
 }
 
 /** It has several forms, so `readTripwires` checks it. */

@@ -2,7 +2,7 @@ import type { StepEvent } from "../../protocol/telemetry.js";
 import { ParsedCall } from "../tool-calls/tool-call.js";
 import { resolvePath } from "../tool-calls/paths.js";
 import type { ToolTraits } from "../tool-calls/tool-traits.js";
-import { Dependency } from "./dependencies.js";
+import { Dependency } from "./change-flags.js";
 
 const MAX_KNOWN_FILES = 1000;
 /** A delete counts as based on a truncated result if it comes within this many calls of it. */

@@ -2,9 +2,10 @@
 import { z } from "zod";
 import { messageOf } from "../../protocol/errors.js";
 import { re2Regex } from "../../text/patterns.js";
-import { ACCESSES, BUILT_IN_TRIPWIRES } from "../../protocol/tripwires.js";
+import { ACCESSES } from "../../protocol/tripwires.js";
+import { BUILT_IN_TRIPWIRES } from "../../watchdog/tripwires/built-in-tripwires.js";
 import type { CallPattern, TripwireSpec, TripwireSpecs } from "../../protocol/tripwires.js";
-import { parseBoolean } from "../../text/values.js";
+import { parseBoolean } from "../../text/value-codecs.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { check, reportMissingBrackets, type Draft } from "../files/check-schema.js";

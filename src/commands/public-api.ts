@@ -3,7 +3,7 @@ import { compare as compareWithoutReport } from "./compare/compare.js";
 import { compareReport } from "./compare/report.js";
 import { measure as measureWithoutReport } from "./measure/measure.js";
 import { measureReport } from "./measure/report.js";
-import { run as runWithoutReport } from "./run/library.js";
+import { run as runWithoutReport } from "./run/public-api.js";
 import { writeRunReport } from "./run/write-report.js";
 import { warnIfReportFails } from "./shared/report/report-file.js";
 import { writeResultReport } from "./shared/report/result-report.js";
