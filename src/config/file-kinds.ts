@@ -1,6 +1,6 @@
 // Tells a file's kind by its top-level keys.
 import { canonical } from "../text/names.js";
-import { KINDS, open, type Kind, type OpenFile } from "./files/open.js";
+import { KINDS, open, type FileKind, type OpenFile } from "./files/open.js";
 import { fleetSchema } from "./fleet/schema.js";
 import type { Problems } from "./files/problems.js";
 import { scenarioSchema } from "./scenario/schema.js";
@@ -10,14 +10,19 @@ import { watchdogSchema } from "./watchdog/schema.js";
 const SCHEMAS = { scenario: scenarioSchema, fleet: fleetSchema, watchdog: watchdogSchema };
 
 /** The kind that has most of these top-level keys, if one does. */
-export function kindByKeys(keys: string[], match = canonical<string>): Kind | undefined {
+export function kindByKeys(keys: string[], match = canonical<string>): FileKind | undefined {
   const scores = KINDS.map((kind) => keys.filter((key) => match(key, Object.keys(SCHEMAS[kind].shape))).length);
   const [best, tied] = KINDS.filter((_kind, index) => scores[index] === Math.max(...scores));
   return tied ? undefined : best;
 }
 
 /** Like `open`, but reports a file of another kind once, instead of once for each unknown key. */
-export function openAs(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): OpenFile | undefined {
+export function openAs(
+  kind: FileKind,
+  reference: string,
+  problems: Problems,
+  from?: SourceLocation,
+): OpenFile | undefined {
   const top = open(kind, reference, problems, from);
   const found = top && kindByKeys([...top.map.entries.values()].map(keyOf));
   if (top === undefined || found === undefined || found === kind) return top;

@@ -37,14 +37,14 @@ export class ResponseRouter {
     cluster.onOutsideChange((agent, action) => this.changedFromOutside(agent, action));
   }
 
-  send({ alarms, remedies: orders }: WatchdogOutput): void {
+  send({ alarms, remedies: remedies }: WatchdogOutput): void {
     const { world } = this.fleet;
     for (const alarm of alarms) {
       const { agent, diagnosis, reason = "", args } = alarm;
       world.record({ type: "alarm", agent, t: world.t, diagnosis, reason, args, by: "watchdog" });
       world.broker.bus.send("alarm", agent, alarm);
     }
-    for (const { agent, action, reason, args } of orders)
+    for (const { agent, action, reason, args } of remedies)
       world.broker.bus.send("control", agent, { ...args, action, reason });
   }
 

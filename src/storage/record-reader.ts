@@ -23,7 +23,7 @@ const scoredFields = z.object({
   }),
 });
 
-export interface Reader {
+export interface RecordReader {
   add(event: RecordEvent): void;
   /** True once the rest of the record is of no use. */
   readonly done?: boolean;
@@ -33,7 +33,7 @@ export interface Reader {
 export type OnRead = (share: number) => void;
 
 /** Gives a stored record to a reader line by line. A last line that was only half written is left out. */
-export async function readRecord<R extends Reader>(
+export async function readRecord<R extends RecordReader>(
   path: string,
   start: (header: RecordHeader) => R,
   signal?: AbortSignal,

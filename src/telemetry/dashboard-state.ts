@@ -42,7 +42,7 @@ export interface MonitoredAgent {
 /**
  * Reads each agent's state from the same view as a watchdog's signals do, and keeps recent events for charts and logs.
  */
-export class FleetMonitor {
+export class DashboardState {
   private readonly view: FleetView;
   private readonly histories = new Map<string, AgentHistory>();
 

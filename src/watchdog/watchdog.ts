@@ -26,7 +26,7 @@ export function startWatchdog(
     if (tick.t < mutedUntil) return { alarms: [], remedies: [] };
     const remedies: RemedyRequest[] = [];
     for (const alarm of alarms) remedies.push(...runbook.respond(tick.t, alarm, telemetryDelay_s(alarm.agent, tick)));
-    return { alarms, remedies: remedies };
+    return { alarms, remedies };
   };
 
   if (detectors.length === 0) return (tick) => react(tick, rules(tick));

@@ -23,7 +23,7 @@ it.each([
 
 it.each([
   ["identical_call_breaker: { repeats: 9, within: 8 }", "repeats (9) is above within (8)"],
-  ["admission_gate: 70%", "defences.admission_gate.enabled: must be true or false"],
+  ["admission_gate: 70%", "defences.admission_gate: must be true, false or a map of its settings (above"],
   ["recreate: true", "set rollout.strategy to Recreate"],
 ])("refuses the defence %s", (text, advice) => {
   expect(defending(text)).toEqual([at("fleet.yaml:2", advice)]);
@@ -31,7 +31,7 @@ it.each([
 
 it("says the same of a flag, and takes a breaker that can just trip", () => {
   expect(problems({}, ["fleet.defences.admission_gate=70%"])).toEqual([
-    expect.stringContaining("must be true or false"),
+    expect.stringContaining("true, false or a map"),
   ]);
   expect(defending("identical_call_breaker: { repeats: 8, within: 8 }")).toEqual([]);
 });

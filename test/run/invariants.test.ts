@@ -63,6 +63,17 @@ describe("a record that is tampered with", () => {
   });
 });
 
+it("has no step from a frozen process whose hanging MCP connection comes back", async () => {
+  const faults = [
+    { id: "drop", fault: "mcp-drop", agent: "cto", at: "2m", lasts: "5m", with: { mode: "hang" } },
+    { fault: "pod-crash", agent: "cto", after: { fault: "drop", plus: "1m" }, with: { mode: "frozen" } },
+  ];
+  const { of } = await recordRun(inputsFor({ duration: "30m", faults }), 1);
+  const frozenAt = of("injection").find(({ fault }) => fault === "pod-crash")!.t;
+  expect(of("cure")).toMatchObject([{ fault: "mcp-drop" }]);
+  expect(of("step", "cto").filter(({ t }) => t > frozenAt)).toEqual([]);
+});
+
 describe("a run of a broken simulator", () => {
   afterEach(() => void vi.restoreAllMocks());
 

@@ -7,7 +7,7 @@ import type { LiveEngine } from "../../run/live-engine.js";
 import type { RunControls, RunObserver } from "../../run/run.js";
 import { HostView } from "./host-view.js";
 import { ActivityLog, type DeclaredDiagnosis } from "./activity-log.js";
-import { FleetMonitor } from "../../telemetry/dashboard-state.js";
+import { DashboardState } from "../../telemetry/dashboard-state.js";
 
 /** `ending` lasts while the servers are stopped and the debrief is written. */
 export type ExercisePhase = "starting" | "running" | "paused" | "ending" | "ended";
@@ -19,7 +19,7 @@ export interface ResponderView {
   duration_s: number;
   speed: number;
   briefing: string | undefined;
-  monitor: FleetMonitor;
+  monitor: DashboardState;
   activity: ActivityLog;
 }
 
@@ -31,7 +31,7 @@ type WithoutTime<Event> = Event extends unknown ? Omit<Event, "t"> : never;
 export class Exercise implements RunObserver {
   readonly fleet: FleetSpec;
   readonly hostView: HostView;
-  private readonly monitor: FleetMonitor;
+  private readonly monitor: DashboardState;
   private readonly activity = new ActivityLog();
   private phase: ExercisePhase = "starting";
   private controls: RunControls | undefined;
@@ -44,7 +44,7 @@ export class Exercise implements RunObserver {
   ) {
     this.fleet = inputs.fleet;
     this.hostView = new HostView(inputs, seed);
-    this.monitor = new FleetMonitor(inputs.fleet.agents);
+    this.monitor = new DashboardState(inputs.fleet.agents);
     engine.broker.bus.onTelemetry((event) => this.monitor.add(event));
   }
 

@@ -75,7 +75,7 @@ export class WatchdogRunner {
         const alerts = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): ScanAlert => {
           return { file, at: toIsoTime(context, t), diagnosis, reason, agent: name, held_s: lastAlarmAt - t, steps };
         });
-        this.agentAlerts.push({ alerts: alerts, active_h: active_s / 3600 });
+        this.agentAlerts.push({ alerts, active_h: active_s / 3600 });
       },
     };
   }

@@ -10,7 +10,7 @@ import {
   open,
   readMap,
   type InputFile,
-  type Kind,
+  type FileKind,
   type OpenFile,
 } from "../../config/files/open.js";
 import { buildFleet } from "../../config/fleet/fleet.js";
@@ -25,7 +25,7 @@ import { buildWatchdog } from "../../config/watchdog/watchdog.js";
 export interface FileCheck {
   file: string;
   /** Null when the file could not be read far enough to tell. */
-  kind: Kind | null;
+  kind: FileKind | null;
   valid: boolean;
   /** What a valid file holds, in a few words. */
   summary?: string;
@@ -35,7 +35,7 @@ export interface FileCheck {
 /** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
 export function checkFile(reference: string): FileCheck {
   const problems = new Problems();
-  let kind: Kind | null = null;
+  let kind: FileKind | null = null;
   try {
     const top = openAny(reference, problems);
     kind = top?.kind ?? null;
@@ -47,7 +47,7 @@ export function checkFile(reference: string): FileCheck {
   }
 }
 
-function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kind }) | undefined {
+function openAny(reference: string, problems: Problems): (OpenFile & { kind: FileKind }) | undefined {
   const builtIn = findBuiltIn(reference, KINDS);
   if (builtIn) return builtIn;
   const file = fileAt(expandHome(reference), reference);
@@ -68,12 +68,12 @@ function openAny(reference: string, problems: Problems): (OpenFile & { kind: Kin
   };
 }
 
-function kindFromKeys(map: Mapping, match: typeof canonical): Kind | undefined {
+function kindFromKeys(map: Mapping, match: typeof canonical): FileKind | undefined {
   const written = [...map.entries.values()].map(keyOf).filter((key) => !canonical(key, ["extends"]));
   return kindByKeys(written, match);
 }
 
-function kindFromExtends(file: InputFile, map: Mapping): Kind | undefined {
+function kindFromExtends(file: InputFile, map: Mapping): FileKind | undefined {
   if (!find(map, "extends")) return undefined;
   for (const kind of ["fleet", "watchdog"] as const) {
     const { layers } = loadExtendsChain(kind, { file, map }, new Problems());
@@ -84,12 +84,12 @@ function kindFromExtends(file: InputFile, map: Mapping): Kind | undefined {
 }
 
 /** A file with no more than a description is valid as any kind. */
-function kindFromFolder(file: InputFile, map: Mapping): Kind {
-  const possible: readonly Kind[] = find(map, "extends") ? ["watchdog", "fleet"] : KINDS;
+function kindFromFolder(file: InputFile, map: Mapping): FileKind {
+  const possible: readonly FileKind[] = find(map, "extends") ? ["watchdog", "fleet"] : KINDS;
   return possible.find((kind) => basename(file.origin.folder) === `${kind}s`) ?? possible[0] ?? "scenario";
 }
 
-function summarise(kind: Kind, top: OpenFile, problems: Problems): string {
+function summarise(kind: FileKind, top: OpenFile, problems: Problems): string {
   const count = (things: object | undefined, noun: string): string => {
     const { length } = Object.keys(things ?? {});
     return `${length} ${noun}${length === 1 ? "" : "s"}`;

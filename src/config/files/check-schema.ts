@@ -82,6 +82,7 @@ function asMap(schema: z.ZodObject, tree: Tree): Mapping | undefined {
 function checkObject(schema: z.ZodObject, tree: Tree, context: CheckContext, siblings: string[]): unknown {
   const { problems, partial } = context;
   const keys = Object.keys(schema.shape);
+  if (reportBadSwitch(schema, tree, problems)) return undefined;
   const map = asMap(schema, tree);
   if (!map) return void problems.add(tree, `must be a map with keys such as ${keys.slice(0, 3).join(", ")}`);
   const suggested = new Set<string | undefined>();
@@ -110,6 +111,19 @@ function checkObject(schema: z.ZodObject, tree: Tree, context: CheckContext, sib
     problems.add(tree, `lacks ${missing.join(", ")}; ${advice}`);
   }
   return result;
+}
+
+/** For a single value that stands for a map's switch, such as `retries: maybe`. The user never typed the switch's key. */
+function reportBadSwitch(schema: z.ZodObject, tree: Tree, problems: Problems): boolean {
+  const key = shorthands.get(schema)?.key;
+  const short = tree.kind === "map" ? tree.shorthand : tree;
+  if (key === undefined || short?.kind !== "scalar" || isNull(short)) return false;
+  const field = unwrap(schema.shape[key] as z.core.$ZodType);
+  if (!(field instanceof z.ZodBoolean) || typeof coerce(field, short) === "boolean") return false;
+  const settings = Object.keys(schema.shape).filter((other) => other !== key);
+  const forms = settings.length > 0 ? `true, false or a map of its settings (${settings.join(", ")})` : "true or false";
+  problems.add(short, `must be ${forms}, but is ${quote(short.text)}`);
+  return true;
 }
 
 function nearestSibling(entry: Tree, keys: string[]): string | undefined {

@@ -1,6 +1,6 @@
 // Follows `extends`, and merges a file over the files that it extends.
 import { realpathSync } from "node:fs";
-import type { InputFile, Kind } from "./open.js";
+import type { InputFile, FileKind } from "./open.js";
 import { openAs } from "../file-kinds.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
@@ -20,7 +20,7 @@ export interface ExtendsChain {
 }
 
 /** `top` and all that it extends. */
-export function loadExtendsChain(kind: Kind, top: Layer, problems: Problems): ExtendsChain {
+export function loadExtendsChain(kind: FileKind, top: Layer, problems: Problems): ExtendsChain {
   const layers = [top];
   for (let link = find(top.map, "extends"); link; link = find(layers[0]?.map, "extends")) {
     const below = follow(kind, link, layers, problems);
@@ -30,7 +30,7 @@ export function loadExtendsChain(kind: Kind, top: Layer, problems: Problems): Ex
   return { layers, complete: true };
 }
 
-function follow(kind: Kind, link: Tree, above: Layer[], problems: Problems): Layer | undefined {
+function follow(kind: FileKind, link: Tree, above: Layer[], problems: Problems): Layer | undefined {
   if (link.kind !== "scalar") return void problems.add(link, `must be one ${kind}'s name or path`);
   const below = openAs(kind, link.text.trim(), problems, link.place);
   if (!below) return undefined;

@@ -11,7 +11,7 @@ import { isNull, keyOf, without, type Mapping, type Origin, type SourceLocation 
 import { parseTree } from "./yaml.js";
 
 export const KINDS = ["scenario", "fleet", "watchdog"] as const;
-export type Kind = (typeof KINDS)[number];
+export type FileKind = (typeof KINDS)[number];
 
 export interface InputFile {
   /** Absolute. */
@@ -27,11 +27,11 @@ export interface OpenFile {
 }
 
 /** An exercise is a scenario for a game day. It can be opened by name, but is not part of `all`. */
-export type BuiltInKind = Kind | "exercise";
+export type BuiltInKind = FileKind | "exercise";
 
 const EXTENSIONS = [".yaml", ".yml", ".json"];
 
-const builtInKindsOf = (kind: Kind): BuiltInKind[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
+const builtInKindsOf = (kind: FileKind): BuiltInKind[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
 const folderOf = (builtInKind: BuiltInKind): string =>
   builtInKind === "exercise" ? "scenarios/exercises" : `${builtInKind}s`;
 
@@ -63,7 +63,10 @@ export function readBuiltIn(builtInKind: BuiltInKind, name: string): Mapping {
 }
 
 /** The built-in that `reference` names, if it is one of these kinds. */
-export function findBuiltIn(reference: string, kinds: readonly Kind[]): (OpenFile & { kind: Kind }) | undefined {
+export function findBuiltIn(
+  reference: string,
+  kinds: readonly FileKind[],
+): (OpenFile & { kind: FileKind }) | undefined {
   for (const kind of kinds) {
     for (const builtInKind of builtInKindsOf(kind)) {
       const name = canonical(reference, builtInNames(builtInKind));
@@ -74,7 +77,7 @@ export function findBuiltIn(reference: string, kinds: readonly Kind[]): (OpenFil
   return undefined;
 }
 
-function locate(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): InputFile | undefined {
+function locate(kind: FileKind, reference: string, problems: Problems, from?: SourceLocation): InputFile | undefined {
   const written = expandHome(reference);
   const path = resolve(from?.origin.folder ?? ".", written);
   const absolute = isAbsolute(written) || (from !== undefined && isAbsolute(from.origin.label));
@@ -96,7 +99,12 @@ function locate(kind: Kind, reference: string, problems: Problems, from?: Source
 }
 
 /** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
-export function open(kind: Kind, reference: string, problems: Problems, from?: SourceLocation): OpenFile | undefined {
+export function open(
+  kind: FileKind,
+  reference: string,
+  problems: Problems,
+  from?: SourceLocation,
+): OpenFile | undefined {
   const builtIn = findBuiltIn(reference, [kind]);
   if (builtIn) return builtIn;
   const file = locate(kind, reference, problems, from);

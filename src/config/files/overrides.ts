@@ -1,7 +1,7 @@
 // `--set path=value`.
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
-import { KINDS, type Kind } from "./open.js";
+import { KINDS, type FileKind } from "./open.js";
 import { kindByKeys } from "../file-kinds.js";
 import { merge } from "./extends.js";
 import { LIMITS } from "../../protocol/limits.js";
@@ -10,8 +10,8 @@ import { emptyMap, isNull, keyId, withEntry, type Mapping, type Origin, type Tre
 import { parseTree } from "./yaml.js";
 
 /** Each value's `path` says where it goes. */
-export function parseOverrides(flags: readonly string[], problems: Problems): Record<Kind, Tree[]> {
-  const overrides: Record<Kind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
+export function parseOverrides(flags: readonly string[], problems: Problems): Record<FileKind, Tree[]> {
+  const overrides: Record<FileKind, Tree[]> = { scenario: [], fleet: [], watchdog: [] };
   for (const flag of flags) {
     const override = parseOverride(flag, problems);
     if (override) overrides[override.kind].push(override.value);
@@ -19,7 +19,7 @@ export function parseOverrides(flags: readonly string[], problems: Problems): Re
   return overrides;
 }
 
-function parseOverride(flag: string, problems: Problems): { kind: Kind; value: Tree } | undefined {
+function parseOverride(flag: string, problems: Problems): { kind: FileKind; value: Tree } | undefined {
   const label = `--set ${flag.length > 120 ? `${flag.slice(0, 117)}...` : flag}`;
   const origin: Origin = { kind: "flag", label, folder: process.cwd() };
   const refuse = (message: string): undefined => void problems.addAt({ origin }, message);

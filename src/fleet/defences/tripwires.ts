@@ -16,7 +16,7 @@ export const tripwires = defineDefence({
     // The fleet loader has replaced what the file said by checked tripwires.
     const rules = settings.rules as TripwireSpecs;
     let { session } = runtime;
-    let wires = new SessionTripwires(rules);
+    let sessionTripwires = new SessionTripwires(rules);
     /** The calls of the turn under way. */
     const made = new Map<Call, ParsedCall>();
     return {
@@ -27,18 +27,18 @@ export const tripwires = defineDefence({
       checkCall(call) {
         if (session !== runtime.session) {
           session = runtime.session;
-          wires = new SessionTripwires(rules);
+          sessionTripwires = new SessionTripwires(rules);
         }
-        const seen = wires.parse({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
+        const seen = sessionTripwires.parse({ tool_name: call.tool.name, tool_args: call.args, cwd: CHECKOUT });
         made.set(call, seen);
-        const [trip] = wires.check(seen);
+        const [trip] = sessionTripwires.check(seen);
         return trip && `tripwire ${trip.tripwire}: ${trip.reason}`;
       },
 
       afterTurn(_turn, results) {
         for (const { call, isError } of results) {
           const seen = made.get(call);
-          if (seen !== undefined && !isError) wires.succeeded(seen);
+          if (seen !== undefined && !isError) sessionTripwires.succeeded(seen);
         }
         made.clear();
       },

@@ -29,6 +29,8 @@ interface Batch {
   onDone: (results: CallResult[]) => void;
   /** Set when every call was blocked, so that there is none to wait for. */
   timer: Timer | undefined;
+  /** The process hangs, so nothing that happens to these calls is reported. */
+  stalled: boolean;
 }
 
 /** Runs a process's tool calls: checks permissions, uses the MCP connections, and changes the workspace. */
@@ -46,7 +48,7 @@ export class ToolRunner {
 
   /** Opens all the calls at once. There must be at least one. */
   run(calls: Call[], session: Session, assignment: Assignment, onDone: Batch["onDone"]): void {
-    const batch: Batch = { session, assignment, open: [], results: [], onDone, timer: undefined };
+    const batch: Batch = { session, assignment, open: [], results: [], onDone, timer: undefined, stalled: false };
     this.batch = batch;
     for (const call of calls) this.open(call, batch);
     if (batch.open.length === 0) batch.timer = this.agent.world.scheduler.after(REJECTION_S, () => this.finish(batch));
@@ -62,7 +64,7 @@ export class ToolRunner {
     const old = this.connections.get(server);
     this.connections.set(server, new McpConnection(server, this.agent.world.scheduler));
     const { batch } = this;
-    if (batch === undefined) return;
+    if (batch === undefined || batch.stalled) return;
     for (const open of batch.open.filter(({ connection }) => connection === old)) {
       open.timer?.cancel();
       this.failDisconnected(open, batch);
@@ -71,8 +73,11 @@ export class ToolRunner {
 
   /** The open calls get no further, and report no result. */
   stall(): void {
-    this.batch?.timer?.cancel();
-    for (const { timer } of this.batch?.open ?? []) timer?.cancel();
+    const { batch } = this;
+    if (batch === undefined) return;
+    batch.stalled = true;
+    batch.timer?.cancel();
+    for (const { timer } of batch.open) timer?.cancel();
   }
 
   /** Gives up the open calls, each with an error. */

@@ -1,11 +1,11 @@
 // Exposes telemetry as Prometheus metrics.
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { AgentState, FleetMonitor } from "../dashboard-state.js";
+import type { AgentState, DashboardState } from "../dashboard-state.js";
 
 /** What a scrape reads. */
 interface ScrapeState {
-  monitor: FleetMonitor;
+  monitor: DashboardState;
   t: number;
   phase: string;
 }
@@ -89,12 +89,12 @@ const GAUGES: Record<string, AgentGauge> = {
   },
 };
 
-export interface Metrics {
+export interface PrometheusMetrics {
   registry: Registry;
   count(event: Telemetry): void;
 }
 
-export function createMetrics(readState: () => ScrapeState): Metrics {
+export function createMetrics(readState: () => ScrapeState): PrometheusMetrics {
   const registry = new Registry();
   const registers = [registry];
   const gauge = (name: string, help: string, labelNames: string[], samples: (now: ScrapeState) => Sample[]): Gauge =>

@@ -3,7 +3,7 @@ import { Environment } from "@marcbachmann/cel-js";
 import { LRUCache } from "lru-cache";
 import { InputError } from "../../protocol/errors.js";
 import { compileMatches } from "./matches.js";
-import { translate, type Value, type ValueType, type Variables } from "./to-cel.js";
+import { translate, type RuleValue, type ValueType, type Variables } from "./to-cel.js";
 
 export interface Expression {
   /** The signals and params that it reads. */
@@ -12,12 +12,12 @@ export interface Expression {
   /** Set if it only compares one signal with a constant. */
   comparison?: Comparison;
   /** `values` are those of `signals`, in that order, and all present. */
-  evaluate(values: readonly Value[]): unknown;
+  evaluate(values: readonly RuleValue[]): unknown;
 }
 
 interface Comparison {
   operator: string;
-  value: Value;
+  value: RuleValue;
 }
 
 interface Program {
@@ -59,13 +59,13 @@ export function compileExpression(source: string, variables: Variables, want?: V
 
 function comparisonIn(cel: string): Comparison | undefined {
   const [, operator, literal] = /^v0 ([<>]=?|[=!]=) ([\d.]+e[-+]\d+|"[^"\\]*") *$/.exec(cel) ?? [];
-  return operator === undefined ? undefined : { operator, value: JSON.parse(literal ?? "") as Value };
+  return operator === undefined ? undefined : { operator, value: JSON.parse(literal ?? "") as RuleValue };
 }
 
 /** A fast path for the most common kind of condition. CEL takes many times as long. */
 function compare({ operator, value }: Comparison): Expression["evaluate"] {
   return (values) => {
-    const read = values[0] as Value;
+    const read = values[0] as RuleValue;
     if (read === value) return operator === "==" || operator === "<=" || operator === ">=";
     return (
       operator === "!=" ||
@@ -84,7 +84,7 @@ function compile(cel: string, types: string[], source: string): Program {
   const run = environment.parse(cel);
   run.check();
   // Getters read the caller's values where they are, so a call copies nothing.
-  let current: readonly Value[] = [];
+  let current: readonly RuleValue[] = [];
   const context = {};
   types.forEach((_type, index) => Object.defineProperty(context, `v${index}`, { get: () => current[index] }));
   return {

@@ -6,12 +6,12 @@ import { canonical, nearest, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { compileMatches } from "./matches.js";
 
-export type Value = number | string | boolean;
+export type RuleValue = number | string | boolean;
 export type ValueType = "number" | "string" | "boolean";
 
 export interface Variables {
   signals: Readonly<Record<string, { type: ValueType }>>;
-  params: Readonly<Record<string, Value>>;
+  params: Readonly<Record<string, RuleValue>>;
 }
 
 export interface Translation {
@@ -150,7 +150,7 @@ function unquote(text: string): string {
   return text.slice(1, -1).replace(/\\(["'\\n])/g, (_all, escaped: string) => (escaped === "n" ? "\n" : escaped));
 }
 
-function literal(value: Value): string {
+function literal(value: RuleValue): string {
   if (typeof value !== "number") return JSON.stringify(value);
   return value < 0 ? `(-${literal(-value)})` : value.toExponential();
 }

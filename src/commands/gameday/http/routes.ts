@@ -9,7 +9,7 @@ import { POSTMORTEM_FILE, REPORT_FILE } from "../../../storage/results-folder.js
 import { roleOf, type AccessTokens } from "./access.js";
 import type { Debrief } from "../debrief.js";
 import { type Exercise, ExerciseStateError } from "../exercise.js";
-import type { Metrics } from "../../../telemetry/sinks/prometheus.js";
+import type { PrometheusMetrics } from "../../../telemetry/sinks/prometheus.js";
 import type { MonitoredAgent } from "../../../telemetry/dashboard-state.js";
 import { renderAgentPage } from "../pages/agent.js";
 import { renderDebriefPage } from "../pages/debrief.js";
@@ -21,7 +21,7 @@ import { takeSnapshot } from "./snapshot.js";
 
 export interface ServerContext {
   exercise: Exercise;
-  metrics: Metrics;
+  metrics: PrometheusMetrics;
   /** Commands that a responder can run about this agent. */
   exampleCommands(agent: string, link: string): ExampleCommand[];
   /** Set when the exercise has ended. */

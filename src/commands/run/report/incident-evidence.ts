@@ -6,7 +6,7 @@ import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from 
 import { signals } from "../../../watchdog/signals/index.js";
 import { BLOCKED_CALL } from "../../../telemetry/views/error-kinds.js";
 import { FleetView } from "../../../telemetry/views/fleet-view.js";
-import type { Reader } from "../../../storage/record-reader.js";
+import type { RecordReader } from "../../../storage/record-reader.js";
 import type { Incident } from "../../../score/incident.js";
 import type { Interference } from "../../../score/incident-tracker.js";
 import type { RecordedRun } from "./recorded-run.js";
@@ -48,7 +48,7 @@ export function selectSignals({ series }: Evidence): SignalSeries[] {
   return present.sort((a, b) => distinctValues(b) - distinctValues(a)).slice(0, MAX_SIGNALS);
 }
 
-export class EvidenceReader implements Reader {
+export class EvidenceReader implements RecordReader {
   readonly evidence: Evidence[];
   done = false;
   private readonly fleet: FleetView;

@@ -17,21 +17,24 @@ export function classifyRemedies(incident: ReportedIncident, { lanes, until }: R
   );
   const curing = findCuringAttempt(incident, attempts);
   const worked = new Map<RemedyAttempt, string>();
-  const inVain = new Map<RemedyAttempt, string>();
+  const ineffective = new Map<RemedyAttempt, string>();
   for (const attempt of attempts) {
     const { action, response } = attempt;
     if (attempt === curing) worked.set(attempt, "ended the cause");
-    else if (response?.result === "refused") inVain.set(attempt, `was refused (${response.message})`);
+    else if (response?.result === "refused") ineffective.set(attempt, `was refused (${response.message})`);
     else if (action === "page_human" && curing?.paged === true) worked.set(attempt, "brought the person who ended it");
-    else if (action === "page_human") inVain.set(attempt, "brought nobody in time");
+    else if (action === "page_human") ineffective.set(attempt, "brought nobody in time");
     else if (response === undefined || response.t > (incident.closedAt ?? until))
-      inVain.set(attempt, "did not finish in time");
-    else if (cure === undefined || response.t < cure.t) inVain.set(attempt, "left the cause in place");
+      ineffective.set(attempt, "did not finish in time");
+    else if (cure === undefined || response.t < cure.t) ineffective.set(attempt, "left the cause in place");
     else worked.set(attempt, "came after the cause was gone, and may have cleared its damage");
   }
   const withoutRemedy = curing === undefined ? describeEndWithoutRemedy(incident) : [];
   const curingFirst = [...worked].sort(([a], [b]) => Number(b === curing) - Number(a === curing));
-  return { worked: [...withoutRemedy, ...describeAttempts(curingFirst)], ineffective: describeAttempts([...inVain]) };
+  return {
+    worked: [...withoutRemedy, ...describeAttempts(curingFirst)],
+    ineffective: describeAttempts([...ineffective]),
+  };
 }
 
 function describeEndWithoutRemedy({ cure, onsetAt, evidence }: ReportedIncident): string[] {
