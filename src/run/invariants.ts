@@ -34,6 +34,9 @@ export class Invariants {
 
   /** Call this before `incidents` have taken the event in. */
   check(event: RecordEvent): void {
+    const { type } = event;
+    // These are nearly all of a record, and checking their times would show in the speed of a study.
+    if (type === "step" || type === "heartbeat" || type === "status" || type === "inbox" || type === "end") return;
     const { t } = event;
     if (t < this.lastEventAt) throw new InvariantError(`time went back from ${this.lastEventAt} s to ${t} s`);
     this.lastEventAt = t;

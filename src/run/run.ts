@@ -86,7 +86,7 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
   const scorer = new Scorer(header);
   const invariants = new Invariants(fleet.agents, scorer.tracker.incidents);
   const record = (event: RecordEvent): void => {
-    if (event.type !== "end") invariants.check(event);
+    invariants.check(event);
     scorer.add(event);
     for (const observer of observers) observer.onEvent?.(event);
   };
