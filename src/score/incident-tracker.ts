@@ -8,7 +8,7 @@ import { type Incident, isOngoing } from "./incident.js";
 type EventOf<Type extends RecordEvent["type"]> = Extract<RecordEvent, { type: Type }>;
 type SentRemedy = { t: number; agent: string; action: string; by: Sender };
 
-export interface ScoredAlert extends Omit<Alert, "lastAlarmAt"> {
+export interface ScoredAlert extends Omit<Alert, "lastAlarmAt" | "episode"> {
   /**
    * `excused`: the alert matches no incident, but its agent has only just recovered, or it names a real gap in
    * telemetry.

@@ -12,34 +12,52 @@ export interface Alert {
   /** The time of the first alarm. */
   t: number;
   lastAlarmAt: number;
+  episode: Episode;
+}
+
+/** An unbroken run of alerts. It grows for as long as they go on. */
+export interface Episode {
+  from: number;
+  to: number;
+  alerts: number;
 }
 
 /** Groups alarms into alerts. Detectors repeat an alarm at every tick, and people want to be notified once. */
 export class AlertTracker {
   /** By agent, then by diagnosis. */
   private readonly latest = new Map<string, Map<string, Alert>>();
+  private skipped = { from: NaN, to: NaN };
 
   /** Returns the alert that the alarm begins, or nothing if it continues one. */
   add(t: number, alarm: Alarm): Alert | undefined {
     const alert = this.latest.get(alarm.agent)?.get(alarm.diagnosis);
-    if (alert === undefined || !isFiring(alert, t) || t - alert.t >= RECOUNT_AFTER_S) return this.begin(t, alarm);
+    if (alert === undefined || !this.isFiring(alert, t)) return this.begin(t, alarm);
+    alert.episode.to = t;
+    if (t - alert.t >= RECOUNT_AFTER_S) return this.begin(t, alarm, alert.episode);
     alert.lastAlarmAt = t;
     return undefined;
   }
 
-  begin(t: number, { agent, diagnosis, reason = "" }: Alarm): Alert {
-    const alert: Alert = { agent, diagnosis, reason, t, lastAlarmAt: t };
+  begin(t: number, { agent, diagnosis, reason = "" }: Alarm, episode: Episode = { from: t, to: t, alerts: 0 }): Alert {
+    const alert: Alert = { agent, diagnosis, reason, t, lastAlarmAt: t, episode };
+    episode.alerts++;
     this.latest.set(agent, (this.latest.get(agent) ?? new Map<string, Alert>()).set(diagnosis, alert));
     return alert;
+  }
+
+  /** No alarm could come between these times. An alarm that holds on both sides of them has not been broken off. */
+  skip(from: number, to: number): void {
+    this.skipped = { from, to };
   }
 
   /** The agent's alerts that still hold at `t`, newest first. */
   firing(t: number, agent: string): Alert[] {
     const alerts = [...(this.latest.get(agent)?.values() ?? [])];
-    return alerts.filter((alert) => isFiring(alert, t)).sort((a, b) => b.t - a.t);
+    return alerts.filter((alert) => this.isFiring(alert, t)).sort((a, b) => b.t - a.t);
   }
-}
 
-function isFiring(alert: Alert, t: number): boolean {
-  return t - alert.lastAlarmAt < ALERT_GAP_S;
+  private isFiring({ lastAlarmAt }: Alert, t: number): boolean {
+    const { from, to } = this.skipped;
+    return t - (lastAlarmAt === from ? to : lastAlarmAt) < ALERT_GAP_S;
+  }
 }

@@ -1,14 +1,16 @@
+import { TICK_S } from "../protocol/alarm.js";
 import type { Telemetry } from "../protocol/telemetry.js";
 import { type Alert, AlertTracker } from "./alerts.js";
 import type { Watchdog, WatchdogOutput } from "./watchdog.js";
 
 /**
  * How telemetry reaches a watchdog, whatever its source: call `add` for each event as it arrives, and `tick` every
- * `TICK_S` seconds of the source's own clock.
+ * `TICK_S` seconds of the source's own clock. A source may skip the ticks of a long idle time.
  */
 export class WatchdogFeed {
   private events: Telemetry[] = [];
   private readonly alerts = new AlertTracker();
+  private lastTick = 0;
 
   constructor(
     private readonly watchdog: Watchdog,
@@ -29,6 +31,8 @@ export class WatchdogFeed {
   tick(t: number): WatchdogOutput | Promise<WatchdogOutput> {
     const { events } = this;
     this.events = [];
+    if (t - this.lastTick > TICK_S) this.alerts.skip(this.lastTick, t);
+    this.lastTick = t;
     const output = this.watchdog({ t, events });
     return output instanceof Promise ? output.then((ready) => this.raiseAlerts(t, ready)) : this.raiseAlerts(t, output);
   }

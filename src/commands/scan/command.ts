@@ -7,7 +7,7 @@ import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/r
 import { writeNewFile } from "../../storage/atomic-write.js";
 import { findFiles } from "../../telemetry/sources/files.js";
 import { scanFiles } from "./scan.js";
-import type { WatchdogInputs } from "./watchdog-runner.js";
+import type { WatchdogInputs } from "../../run/history/watchdog-runner.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
 import { colors, sanitize } from "../../terminal/terminal.js";

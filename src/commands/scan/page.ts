@@ -1,6 +1,7 @@
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../../study/format.js";
-import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./result.js";
+import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
+import type { BaselineComparison, ScanResult } from "./result.js";
 import { type Content, html } from "../../page/html.js";
 import {
   card,
@@ -75,7 +76,7 @@ function describeBaseline({ watchdog, alerts, added, removed, difference }: Base
   return `Against the ${formatCount(alerts, "alert")} of ${watchdog}: ${formatNumber(added.length)} added and ${formatNumber(removed.length)} removed, ${change} per active hour.`;
 }
 
-function renderAlerts(title: string, alerts: readonly ScanAlert[], unfolded = false): Content {
+function renderAlerts(title: string, alerts: readonly HistoryAlert[], unfolded = false): Content {
   const items = alerts
     .slice(0, MAX_SHOWN.alerts)
     .map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) =>

@@ -28,6 +28,7 @@ const schema: z.ZodType<ScanResult> = z.object({
   ...fields(z.number(), "active_s", "subagent_active_s"),
   skipped: z.array(z.object({ file: z.string(), cause: z.string(), lines: z.number(), first_line: z.number() })),
   other_files: z.array(z.object({ file: z.string(), kind: z.string() })),
+  warnings: z.array(z.string()).default([]),
   alerts_per_active_hour: estimate,
   by_diagnosis: z.record(z.string(), z.object({ alerts: z.number(), per_active_hour: estimate })),
   alerts: alertsSchema,

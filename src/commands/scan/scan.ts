@@ -2,33 +2,22 @@ import { SIMULATOR_VERSION } from "../../package.js";
 import { RESULT_VERSION } from "../../protocol/result.js";
 import { compareWithBaseline, sortByTime, alertRateOf } from "./alert-rates.js";
 import type { HistoryFile } from "../../telemetry/sources/files.js";
-import { Playback } from "./playback.js";
-import { readHistory, type ReadOptions } from "../../telemetry/sources/read-history.js";
+import { playHistory, type PlayOptions } from "../../run/history/play-history.js";
 import type { ScanResult } from "./result.js";
-import { type WatchdogInputs, WatchdogRunner } from "./watchdog-runner.js";
+import type { WatchdogInputs } from "../../run/history/watchdog-runner.js";
 
-export interface ScanOptions extends ReadOptions {
+export interface ScanOptions extends PlayOptions {
   /** The paths as the user typed them. They are only copied into the result. */
   paths: string[];
   watchdog: WatchdogInputs;
   baseline?: WatchdogInputs;
-  contextWindow?: number;
 }
 
 /** Plays each agent's history to a watchdog, and to a baseline beside it. */
 export async function scanFiles(files: readonly HistoryFile[], options: ScanOptions): Promise<ScanResult> {
-  const runner = new WatchdogRunner(options.watchdog, options.signal);
-  const baseline = options.baseline && new WatchdogRunner(options.baseline, options.signal);
-  const runners = baseline ? [runner, baseline] : [runner];
-  const closeAll = (): Promise<unknown> => Promise.all(runners.map((each) => each.close()));
-  const playback = new Playback(runners, options.contextWindow);
-  const summary = await readHistory(files, (items) => playback.play(items), options).catch(async (error) => {
-    await closeAll().catch(() => undefined);
-    throw error;
-  });
-  await closeAll();
-
-  const { agentAlerts } = runner;
+  const { watchdog, baseline } = options;
+  const { summary, byWatchdog } = await playHistory(files, baseline ? [watchdog, baseline] : [watchdog], options);
+  const [agentAlerts = [], baselineAlerts = []] = byWatchdog;
   const alerts = sortByTime(agentAlerts.flatMap((agent) => agent.alerts));
   const diagnoses = [...new Set(alerts.map(({ diagnosis }) => diagnosis))].sort();
   const rates = diagnoses.map((diagnosis) => {
@@ -40,11 +29,11 @@ export async function scanFiles(files: readonly HistoryFile[], options: ScanOpti
     version: RESULT_VERSION,
     simulator: SIMULATOR_VERSION,
     paths: options.paths,
-    watchdog: options.watchdog.watchdog.name,
+    watchdog: watchdog.watchdog.name,
     ...summary,
     alerts_per_active_hour: alertRateOf(agentAlerts),
     by_diagnosis: Object.fromEntries(rates),
     alerts,
-    baseline: baseline && compareWithBaseline(options.baseline?.watchdog.name ?? "", baseline.agentAlerts, agentAlerts),
+    baseline: baseline && compareWithBaseline(baseline.watchdog.name, baselineAlerts, agentAlerts),
   };
 }

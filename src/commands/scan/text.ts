@@ -1,6 +1,7 @@
 import { formatCount, formatDuration, formatNumber } from "../../text/format.js";
 import { formatDifference, formatEstimate } from "../../study/format.js";
-import type { AlertStep, BaselineComparison, ScanAlert, ScanResult } from "./result.js";
+import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
+import type { BaselineComparison, ScanResult } from "./result.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { describeReading } from "../shared/history/text.js";
@@ -45,7 +46,7 @@ function describeChange({ added, removed, difference }: BaselineComparison): str
   return `The change adds ${formatCount(added.length, "alert")} and removes ${removed.length}: ${rate} per active hour.`;
 }
 
-function describeAlerts(alerts: readonly ScanAlert[], label: string): string[][] {
+function describeAlerts(alerts: readonly HistoryAlert[], label: string): string[][] {
   let previousLast: AlertStep | undefined;
   return alerts.map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) => {
     const last = steps.at(-1);

@@ -6,6 +6,7 @@ import type { HistoryItem } from "./history-entry.js";
 import type { SkippedLines } from "./read-summary.js";
 import type { SeenIds } from "./seen-ids.js";
 import { isStepLogLine, StepLog } from "./step-log.js";
+import { FileWarnings } from "./warnings.js";
 
 /** A file that starts with more than this many lines of no known format is not read any further. */
 const MAX_UNRECOGNISED_LINES = 1000;
@@ -14,6 +15,7 @@ export const UNFINISHED_LINE = "is a last line still being written";
 /** Parses one file's lines. The first line of a known format decides the format of the whole file. */
 export class HistoryFileReader {
   readonly skipped = new Map<string, SkippedLines>();
+  readonly warnings: FileWarnings;
   private format: Transcript | StepLog | undefined;
   private line = 0;
   private unrecognisedLines = 0;
@@ -23,7 +25,9 @@ export class HistoryFileReader {
     private readonly file: string,
     private readonly items: HistoryItem[],
     private readonly seen: SeenIds,
-  ) {}
+  ) {
+    this.warnings = new FileWarnings(file);
+  }
 
   /** What the file seems to be, if it is neither empty nor of a known format. */
   get otherKind(): string | undefined {
@@ -60,7 +64,7 @@ export class HistoryFileReader {
 
   private detectFormat(fields: LineFields): Transcript | StepLog | undefined {
     if (isStepLogLine(fields)) return new StepLog(this.file, this.items);
-    return isTranscriptLine(fields) ? new Transcript(this.file, this.items, this.seen) : undefined;
+    return isTranscriptLine(fields) ? new Transcript(this.file, this.items, this.seen, this.warnings.warn) : undefined;
   }
 
   private skip(cause: string): void {

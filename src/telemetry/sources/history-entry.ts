@@ -22,6 +22,8 @@ export interface HistoryEntry {
   t: number;
   step?: StepEvent;
   log?: LogEvent;
+  /** The log line is the agent's own. Otherwise the reader wrote it, and only the few kinds that it knows can occur. */
+  ownLog?: true;
   /** On a tool result: who refused the call. */
   refusedBy?: "policy" | "person";
 }

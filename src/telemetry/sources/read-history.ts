@@ -28,6 +28,7 @@ export async function readHistory(
     subagent_active_s: 0,
     skipped: [],
     other_files: [],
+    warnings: [],
   };
   const [lines, seen] = [new LineReader(), new SeenIds()];
   const items: HistoryItem[] = [];
@@ -53,6 +54,7 @@ export async function readHistory(
     }
     summary.files++;
     summary.skipped.push(...file.skipped.values());
+    summary.warnings.push(...file.warnings.texts);
   }
   for (const { lines } of summary.skipped) summary.skipped_lines += lines;
   summary.active_s = Math.round(summary.active_s);

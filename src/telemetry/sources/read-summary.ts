@@ -24,4 +24,6 @@ export interface ReadSummary {
   skipped: SkippedLines[];
   /** Files that are neither a transcript nor a step log, and what each seems to be. */
   other_files: { file: string; kind: string }[];
+  /** What was odd and what was done about it, each with its file and line. */
+  warnings: string[];
 }

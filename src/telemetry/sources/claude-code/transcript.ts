@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { HistoryItem } from "../history-entry.js";
 import type { SeenIds } from "../seen-ids.js";
+import type { Warn } from "../warnings.js";
 import { AgentTimeline } from "../agent-timeline.js";
 import { TurnAssembler } from "./turn-assembler.js";
 import { Conversation } from "./conversation.js";
@@ -31,6 +32,7 @@ export class Transcript {
     private readonly file: string,
     private readonly items: HistoryItem[],
     private readonly seen: SeenIds,
+    private readonly warn: Warn,
   ) {}
 
   /** Returns the reason if the line is invalid. Lines that are merely irrelevant are ignored. */

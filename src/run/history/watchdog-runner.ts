@@ -8,7 +8,7 @@ import { DetectorHost } from "../../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../../watchdog/feed.js";
 import { startWatchdog } from "../../watchdog/watchdog.js";
 import type { HistoryAgent } from "../../telemetry/sources/history-entry.js";
-import type { AlertStep, ScanAlert } from "./result.js";
+import type { AlertStep, HistoryAlert, HistoryEpisode } from "../../protocol/history.js";
 
 export type WatchdogInputs = Pick<Inputs, "watchdog" | "detectorFolders" | "detectorCommands">;
 
@@ -28,9 +28,10 @@ export interface AgentWatch {
   end(active_s: number): void;
 }
 
-/** An agent's alerts, and its active hours. */
+/** An agent's alerts and episodes, and its active hours. */
 export interface AgentAlerts {
-  alerts: ScanAlert[];
+  alerts: HistoryAlert[];
+  episodes: HistoryEpisode[];
   active_h: number;
 }
 
@@ -72,10 +73,15 @@ export class WatchdogRunner {
       },
       end: (active_s) => {
         if (host !== undefined) this.freeHosts.push(host);
-        const alerts = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): ScanAlert => {
+        const alerts = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): HistoryAlert => {
           return { file, at: toIsoTime(context, t), diagnosis, reason, agent: name, held_s: lastAlarmAt - t, steps };
         });
-        this.agentAlerts.push({ alerts, active_h: active_s / 3600 });
+        const firstAlerts = raised.flatMap(([alert]) => (alert.t === alert.episode.from ? alert : []));
+        const episodes = firstAlerts.map(({ diagnosis, episode }): HistoryEpisode => {
+          const [from, to] = [toIsoTime(context, episode.from), toIsoTime(context, episode.to)];
+          return { file, agent: name, diagnosis, from, to, alerts: episode.alerts };
+        });
+        this.agentAlerts.push({ alerts, episodes, active_h: active_s / 3600 });
       },
     };
   }

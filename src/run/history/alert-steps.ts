@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { HistoryEntry } from "../../telemetry/sources/history-entry.js";
-import type { AlertStep } from "./result.js";
+import type { AlertStep } from "../../protocol/history.js";
 
 export const STEPS_PER_ALERT = 18;
 const MAX_NAME_LENGTH = 200;
