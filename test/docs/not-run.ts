@@ -6,7 +6,7 @@ const ON_A_CLUSTER = "It needs the reader's cluster. test/live/kubernetes/jobs.t
 
 export const NOT_RUN: Record<string, string> = {
   "make test": "It is this suite.",
-  "npm install --save-dev ../fleet-chaos/fleet-chaos-0.1.0.tgz":
+  "npm install --save-dev ../fleet-chaos/fleet-chaos-0.2.0.tgz":
     "It needs a package registry. test/cli/installed.verify.ts installs the tarball.",
   "fleet-chaos run mcp-drop --nats nats://nats.example.com --prefix drill": "It needs the reader's NATS server.",
   "fleet-chaos run pvc-rollout-deadlock --kubeconfig staging.kubeconfig": "It needs the reader's cluster.",

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import ts from "typescript";
 import { describe, expect, it } from "vitest";
-import { SIMULATOR_VERSION } from "../../src/package.js";
-import { json, RELEASES, workInCopyOf } from "./support.js";
+import { fleetChaos, json, RELEASES, workInCopyOf } from "./support.js";
 
-describe.each(RELEASES)("a program written against the library of %s", (release, samples) => {
+describe.each(RELEASES)("a program written against the library of %s", (_release, samples) => {
   const path = join(samples, "program.ts");
 
   it("compiles", () => {
@@ -21,11 +20,13 @@ describe.each(RELEASES)("a program written against the library of %s", (release,
 
     expect(got).toMatchObject({ fault: "stale-git", measured: { progress: "4 of 4", runs: 4 }, failure: "InputError" });
     expect([json("library-run/result.json").seed, json("gate/result.json").verdict]).toEqual([9, got.gate.verdict]);
-    // Another version may do other work on the same seeds.
-    if (release !== SIMULATOR_VERSION) return;
-    const [{ detect_s, recover_s }] = json(samples, "run/result.json").incidents;
-    const [{ mttr_s }] = json(samples, "measure/result.json").scenarios;
-    const { baseline, candidate, difference } = json(samples, "compare/result.json").scenarios[0].metrics.mttr_s;
+    // Another version does other work on the same seeds, so the commands are given again.
+    for (const command of json(samples, "commands.json") as string[]) {
+      if (/--out (run|measure|shards|compare)$/.test(command)) await fleetChaos(command);
+    }
+    const [{ detect_s, recover_s }] = json("run/result.json").incidents;
+    const [{ mttr_s }] = json("measure/result.json").scenarios;
+    const { baseline, candidate, difference } = json("compare/result.json").scenarios[0].metrics.mttr_s;
     expect(got).toMatchObject({
       times: [detect_s, recover_s],
       measured: { interval: [mttr_s.low, mttr_s.value, mttr_s.high] },

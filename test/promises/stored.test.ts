@@ -19,6 +19,10 @@ async function reportOn(folder: string) {
   return parseHTML(text(folder, "report.html")).document.body.textContent!.replaceAll(/\s+/g, " ");
 }
 
+/** The samples' command that wrote a folder. */
+const commandFor = (folder: string) =>
+  (json("commands.json") as string[]).find((command) => command.endsWith(`--out ${folder}`))!;
+
 /** As if version 0.0.1 had written it. */
 const backdateRecord = (folder: string) => edit(`${folder}/record.jsonl`, /"simulator":"[^"]*"/, '"simulator":"0.0.1"');
 
@@ -34,7 +38,7 @@ function interruptMeasure() {
   rmSync("measure/result.json");
   renameSync("measure/runs.jsonl", journal);
   edit(journal, /.*\n$/, "");
-  return (json("commands.json") as string[]).find((command) => command.startsWith("measure"))!;
+  return commandFor("measure");
 }
 
 describe.each(RELEASES)("what %s stored", (release, samples) => {
@@ -101,10 +105,10 @@ describe.each(RELEASES)("what %s stored", (release, samples) => {
       expect(JSON.parse(stdout).events).toMatchObject(json("printed/transcript.json").events);
     });
 
-    it.runIf(release === SIMULATOR_VERSION).each(["run", "fork"])("the %s replays the same", async (folder) => {
-      const { code, stdout } = await fleetChaos(`replay ${folder} --json`);
-      const events = jsonLines(folder, "record.jsonl").length - 1;
-      expect([code, JSON.parse(stdout)]).toMatchObject([0, { same: true, events }]);
+    it.each(["run", "fork"])("the %s replays the same, or names the release to use", async (folder) => {
+      const { code, stdout, stderr } = await fleetChaos(`replay ${folder} --json`);
+      if (code === 0 || release === SIMULATOR_VERSION) expect(JSON.parse(stdout)).toMatchObject({ same: true });
+      else expect([code, stderr]).toEqual([2, expect.stringContaining(`"${release}" made it`)]);
     });
   });
 
@@ -134,16 +138,10 @@ describe.each(RELEASES)("what %s stored", (release, samples) => {
       expect(figuresOf(merged)).toMatchObject(figuresOf(stored));
     });
 
-    it.runIf(release === SIMULATOR_VERSION)("an interrupted study goes on from the runs that it has", async () => {
-      const { simulated_s } = json("measure/result.json");
-      // A run that was made again would not have this second more.
-      edit(
-        "measure/runs.jsonl",
-        /(?<="simulated_s":)\d+/,
-        String(jsonLines("measure/runs.jsonl")[0].run.simulated_s + 1),
-      );
-      const { stdout } = await fleetChaos(`${interruptMeasure()} --json`);
-      expect(JSON.parse(stdout)).toMatchObject({ simulated_s: simulated_s + 1, scenarios: [{ runs: 4 }] });
+    it("an interrupted study goes on only in the release that began it", async () => {
+      const { code, stderr } = await fleetChaos(interruptMeasure());
+      if (release === SIMULATOR_VERSION) expect(code).toBe(0);
+      else expect([code, stderr]).toEqual([2, expect.stringContaining(release)]);
     });
   });
 
@@ -160,13 +158,6 @@ describe.each(RELEASES)("what %s stored", (release, samples) => {
     it("a record still gives its report, which says what it lacks", async () => {
       backdateRecord("run");
       expect(await reportOn("run")).toMatch(/recovered after 36s.*no comparison with oracle: fleet-chaos 0\.0\.1 made/);
-    });
-
-    it.runIf(release === SIMULATOR_VERSION)("a record that comes out the same can be forked and saved", async () => {
-      backdateRecord("run");
-      const forked = await fleetChaos("replay run --from 20s --watchdog none --forks 3 --json");
-      expect(JSON.parse(forked.stdout)).toMatchObject({ incidents: json("forks/result.json").incidents });
-      expect(await fleetChaos("replay run --save-scenario again.yaml")).toMatchObject({ code: 0 });
     });
 
     it.each(["replay run", "replay run --from 20s --watchdog none", "replay run --save-scenario again.yaml"])(
@@ -208,5 +199,40 @@ describe.each(RELEASES)("what %s stored", (release, samples) => {
     const { code, stderr } = await fleetChaos(command);
     expect([code, stderr]).toEqual([2, expect.stringMatching(/version 99, .*(update|upgrade) fleet-chaos/i)]);
     expect(stderr).toContain(file.split("/").at(-1));
+  });
+});
+
+// A seed gives the same run only within one version, so these make their files anew, with the latest samples' commands.
+describe("what this version stored", () => {
+  async function make(...folders: string[]) {
+    workInCopyOf(RELEASES.at(-1)![1], "written", "commands.json");
+    for (const folder of folders) expect([0, 1]).toContain((await fleetChaos(commandFor(folder))).code);
+  }
+
+  it("a run and its fork replay the same", async () => {
+    await make("run", "fork");
+    for (const folder of ["run", "fork"]) {
+      const { code, stdout } = await fleetChaos(`replay ${folder} --json`);
+      const events = jsonLines(folder, "record.jsonl").length - 1;
+      expect([code, JSON.parse(stdout)]).toMatchObject([0, { same: true, events }]);
+    }
+  });
+
+  it("a record that comes out the same in a later version can be forked and saved", async () => {
+    await make("run", "forks");
+    backdateRecord("run");
+    const forked = await fleetChaos("replay run --from 20s --watchdog none --forks 3 --json");
+    expect(JSON.parse(forked.stdout)).toMatchObject({ incidents: json("forks/result.json").incidents });
+    expect(await fleetChaos("replay run --save-scenario again.yaml")).toMatchObject({ code: 0 });
+  });
+
+  it("an interrupted study goes on from the runs that it has", async () => {
+    await make("measure");
+    const { simulated_s } = json("measure/result.json");
+    // A run that was made again would not have this second more.
+    const longer = jsonLines("measure/runs.jsonl")[0].run.simulated_s + 1;
+    edit("measure/runs.jsonl", /(?<="simulated_s":)\d+/, String(longer));
+    const { stdout } = await fleetChaos(`${interruptMeasure()} --json`);
+    expect(JSON.parse(stdout)).toMatchObject({ simulated_s: simulated_s + 1, scenarios: [{ runs: 4 }] });
   });
 });

@@ -26,10 +26,11 @@ export function edit(path: string, from: string | RegExp, to: string) {
   writeFileSync(path, edited);
 }
 
-/** For the rest of the test, the working folder is a copy of the samples, or of one part of them. */
-export function workInCopyOf(samples: string, part = "") {
+/** For the rest of the test, the working folder is a copy of the samples, or of some parts of them. */
+export function workInCopyOf(samples: string, ...parts: string[]) {
   const [before, folder] = [process.cwd(), scratchFolder()];
-  cpSync(join(samples, part), join(folder, part), { recursive: true });
+  for (const part of parts.length > 0 ? parts : [""])
+    cpSync(join(samples, part), join(folder, part), { recursive: true });
   process.chdir(folder);
   vi.stubEnv("FLEET_CHAOS_HOME", join(folder, "state"));
   onTestFinished(() => {

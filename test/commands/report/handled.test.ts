@@ -1,10 +1,9 @@
 // Stored files that went through a tool or a hand.
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { beforeEach, expect, it } from "vitest";
 import { edit, fleetChaos, json, jsonLines, RELEASES, text, workInCopyOf } from "../../promises/support.js";
-import { SIMULATOR_VERSION } from "../../../src/package.js";
 
-const [release, samples] = RELEASES.at(-1)!;
+const [, samples] = RELEASES.at(-1)!;
 beforeEach(() => workInCopyOf(samples));
 
 /** As `jq -cS` prints it. */
@@ -18,7 +17,10 @@ async function pageOf(folder: string) {
   return text(folder, "report.html");
 }
 
-it.runIf(release === SIMULATOR_VERSION)("a record with sorted keys is not run again, and says why", async () => {
+it("a record with sorted keys is not run again, and says why", async () => {
+  // Only this version's records are run again, so the sample is made anew.
+  rmSync("run", { recursive: true });
+  await fleetChaos(json("commands.json")[0]);
   const [header, ...events] = jsonLines("run/record.jsonl");
   writeFileSync("run/record.jsonl", [JSON.stringify(header), ...events.map(sorted)].join("\n"));
   expect(await fleetChaos("replay run")).toMatchObject({ code: 0 });
