@@ -12,12 +12,13 @@ export interface ScanFlags extends JsonFlag {
 }
 
 export const definition: CommandDefinition = {
-  description: "run a watchdog over real agents' transcripts, and show each alert that it would have raised",
+  description:
+    "run a watchdog over real agents' transcripts, and show each episode of alerts that it would have raised",
   addFlags: (command) =>
     command
       .argument("<path...>", HISTORY_PATHS_HELP)
       .option("--watchdog <watchdog>", "a built-in's name, a file, or a module (default: default)")
-      .option("--baseline <watchdog>", "also show which alerts --watchdog adds to this one's, and which it removes")
+      .option("--baseline <watchdog>", "also show which episodes --watchdog adds to this one's, and which it removes")
       .option("--set <path=value>", "change a value of the watchdog, but not of the baseline; may be repeated", collect)
       .addOption(contextWindowOption())
       .option("--out <dir>", "where to write the result and its page (default: a new folder under runs/)")

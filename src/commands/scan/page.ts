@@ -1,7 +1,10 @@
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../../study/format.js";
 import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
-import type { BaselineComparison, ScanResult } from "./result.js";
+import { endOf, explainEpisodes, startOf } from "./episodes.js";
+import type { StoredScan } from "./report.js";
+import type { ExplainedEpisode } from "./result.js";
+import type { Estimate } from "../../score/statistics/estimate.js";
 import { type Content, html } from "../../page/html.js";
 import {
   card,
@@ -14,28 +17,28 @@ import {
   reportPage,
   section,
   table,
+  type Tile,
   tiles,
 } from "../../page/components.js";
 import { stepLine } from "../../page/step-line.js";
 import { estimateCell } from "../shared/study/page.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 
-const MAX_SHOWN = { alerts: 200, files: 100 };
+const MAX_SHOWN = { episodes: 200, files: 100 };
 const RATE_UNIT = "per run";
 
-export function scanPage(result: ScanResult): string {
-  const { alerts, watchdog, baseline, simulator, alerts_per_active_hour: rate } = result;
+/** A result from before there were episodes lists its alerts in their place. */
+export function scanPage(result: StoredScan): string {
+  const { alerts, episodes, watchdog, baseline, simulator, alerts_per_active_hour: alertRate } = result;
+  const noun = episodes ? "episode" : "alert";
+  const listed = episodes ? explainEpisodes({ episodes, alerts }) : alerts;
+  const rate = result.episodes_per_active_hour ?? alertRate;
   const activeTime = formatRoundedDuration(result.active_s + result.subagent_active_s);
-  const diagnoses = Object.entries(result.by_diagnosis).map(([diagnosis, { alerts: count, per_active_hour }]) => [
-    diagnosis,
-    formatNumber(count),
-    estimateCell(per_active_hour, RATE_UNIT),
-  ]);
   const sentence =
     rate.value === null
       ? "These files hold no time at work, so there was nothing to watch."
-      : `${watchdog} would have raised ${formatEstimate(rate, RATE_UNIT)} alerts per active hour, over ${activeTime} of work. ` +
-        "Transcripts hold no truth, so an alert may be a real failure or a false alarm.";
+      : `${watchdog} would have raised ${formatEstimate(rate, RATE_UNIT)} ${noun}s per active hour, over ${activeTime} of work. ` +
+        "Transcripts hold no truth, so each may be a real failure or a false alarm.";
   return reportPage({
     kind: "scan",
     title: `${watchdog} on ${formatCount(result.files, "file")}`,
@@ -43,13 +46,14 @@ export function scanPage(result: ScanResult): string {
     simulator,
     verdict: {
       tone: "plain",
-      word: alerts.length === 0 ? "No alerts" : formatCount(alerts.length, "alert"),
+      word: listed.length === 0 ? `No ${noun}s` : formatCount(listed.length, noun),
       sentence,
-      points: baseline && [describeBaseline(baseline)],
+      points: baseline && describeBaseline(baseline),
     },
     body: [
       tiles([
-        ["Alerts an hour", formatAmount(rate.value, RATE_UNIT), formatInterval(rate, RATE_UNIT)],
+        ...(episodes ? [rateTile("Episodes an hour", rate)] : []),
+        rateTile("Alerts an hour", alertRate),
         [
           "Active time",
           formatRoundedDuration(result.active_s),
@@ -59,38 +63,74 @@ export function scanPage(result: ScanResult): string {
         ["Tool calls", formatNumber(result.tool_calls), formatCount(result.tool_errors, "error")],
         ["Files", formatNumber(result.files), `${formatCount(result.skipped_lines, "line")} skipped`],
       ]),
-      diagnoses.length > 0 &&
-        section("By diagnosis", card(table(["Diagnosis", "Alerts", "Per active hour"], diagnoses))),
-      baseline && renderAlerts(`Not raised by ${baseline.watchdog}`, baseline.added),
-      baseline && renderAlerts(`Raised only by ${baseline.watchdog}`, baseline.removed),
-      renderAlerts("Alerts", alerts, true),
-      alerts.length > 0 &&
-        note("Calls of one alert that share a number had the same tool and arguments. No argument or result is shown."),
+      renderDiagnoses(result),
+      baseline && renderListing(`Not raised by ${baseline.watchdog}`, baseline.added_episodes ?? baseline.added),
+      baseline && renderListing(`Raised only by ${baseline.watchdog}`, baseline.removed_episodes ?? baseline.removed),
+      renderListing(episodes ? "Episodes" : "Alerts", listed, true),
+      listed.length > 0 &&
+        note(
+          `Calls of one ${noun} that share a number had the same tool and arguments. No argument or result is shown.`,
+        ),
+      renderBlindRules(result),
+      renderList("Warnings", result.warnings ?? []),
       renderSkipped(result),
     ],
   });
 }
 
-function describeBaseline({ watchdog, alerts, added, removed, difference }: BaselineComparison): string {
-  const change = formatEstimate(difference, RATE_UNIT, formatDifference);
-  return `Against the ${formatCount(alerts, "alert")} of ${watchdog}: ${formatNumber(added.length)} added and ${formatNumber(removed.length)} removed, ${change} per active hour.`;
+function rateTile(label: string, rate: Estimate): Tile {
+  return [label, formatAmount(rate.value, RATE_UNIT), formatInterval(rate, RATE_UNIT)];
 }
 
-function renderAlerts(title: string, alerts: readonly HistoryAlert[], unfolded = false): Content {
-  const items = alerts
-    .slice(0, MAX_SHOWN.alerts)
-    .map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) =>
-      collapsible(
-        html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${file}</span>`,
-        [
-          html`<p>${reason}</p>`,
-          note(`Agent ${agent}. The alarm held for ${formatRoundedDuration(held_s)}.`),
-          eventLog(steps.map(toLogLine)),
-        ],
-        position === 0 && unfolded,
-      ),
+function describeBaseline(baseline: NonNullable<StoredScan["baseline"]>): string[] {
+  const { watchdog, episodes = 0, episode_difference, added_episodes = [], removed_episodes = [] } = baseline;
+  const against = (total: string, added: unknown[], removed: unknown[], difference: Estimate): string =>
+    `Against the ${total} of ${watchdog}: ${formatNumber(added.length)} added and ${formatNumber(removed.length)} removed, ` +
+    `${formatEstimate(difference, RATE_UNIT, formatDifference)} per active hour.`;
+  const inAlerts = against(
+    formatCount(baseline.alerts, "alert"),
+    baseline.added,
+    baseline.removed,
+    baseline.difference,
+  );
+  if (episode_difference === undefined) return [inAlerts];
+  return [against(formatCount(episodes, "episode"), added_episodes, removed_episodes, episode_difference), inAlerts];
+}
+
+function renderDiagnoses({ by_diagnosis, episodes }: StoredScan): Content {
+  const head = ["Diagnosis", ...(episodes ? ["Episodes", "Per active hour"] : []), "Alerts", "Per active hour"];
+  const cells = (count = 0, rate?: Estimate): Content[] =>
+    rate ? [formatNumber(count), estimateCell(rate, RATE_UNIT)] : [];
+  const rows = Object.entries(by_diagnosis).map(([diagnosis, rates]) => [
+    diagnosis,
+    ...cells(rates.episodes, rates.episodes_per_active_hour),
+    ...cells(rates.alerts, rates.per_active_hour),
+  ]);
+  return rows.length > 0 && section("By diagnosis", card(table(head, rows)));
+}
+
+function renderListing(title: string, all: readonly (ExplainedEpisode | HistoryAlert)[], unfolded = false): Content {
+  const items = all.slice(0, MAX_SHOWN.episodes).map((one, position) => {
+    const { file, diagnosis, reason, agent, steps } = one;
+    const [at, alerts] = "from" in one ? [one.from, one.alerts] : [one.at, 1];
+    const place = steps.length > 0 ? `${file}:${steps.at(-1)?.line}` : file;
+    const held = formatRoundedDuration(endOf(one) - startOf(one));
+    return collapsible(
+      html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${place}</span>`,
+      [
+        html`<p>${reason}</p>`,
+        note(`Agent ${agent}. The alarm held for ${held}${alerts > 1 ? `, which counts as ${alerts} alerts` : ""}.`),
+        eventLog(steps.map(toLogLine)),
+      ],
+      position === 0 && unfolded,
     );
-  return items.length > 0 && section(title, card(items, omittedNote(alerts.length - items.length, RESULT_FILE)));
+  });
+  return items.length > 0 && section(title, card(items, omittedNote(all.length - items.length, RESULT_FILE)));
+}
+
+function renderBlindRules({ blind_rules = [] }: StoredScan): Content {
+  const why = note("Each needs a signal that this history lacks, so the scan says nothing about these rules.");
+  return blind_rules.length > 0 && section("Rules that cannot fire", card(html`<p>${blind_rules.join(", ")}</p>`, why));
 }
 
 const timeOfDay = (at: string): string => at.slice(11, 19);
@@ -100,7 +140,7 @@ function toLogLine(step: AlertStep): LogLine {
   return stepLine(timeOfDay(step.at), step, facts.filter(Boolean).join(" · "), `line ${step.line}`);
 }
 
-function renderSkipped({ skipped, other_files }: ScanResult): Content {
+function renderSkipped({ skipped, other_files }: StoredScan): Content {
   const items = [
     ...skipped.map(
       ({ file, cause, lines, first_line }) =>
@@ -108,11 +148,10 @@ function renderSkipped({ skipped, other_files }: ScanResult): Content {
     ),
     ...other_files.map(({ file, kind }) => `${file}: ${kind}`),
   ];
-  return (
-    items.length > 0 &&
-    section(
-      "What was not read",
-      card(bulletList(items.slice(0, MAX_SHOWN.files)), omittedNote(items.length - MAX_SHOWN.files, RESULT_FILE)),
-    )
-  );
+  return renderList("What was not read", items);
+}
+
+function renderList(title: string, items: readonly string[]): Content {
+  const omitted = omittedNote(items.length - MAX_SHOWN.files, RESULT_FILE);
+  return items.length > 0 && section(title, card(bulletList(items.slice(0, MAX_SHOWN.files)), omitted));
 }

@@ -1,10 +1,14 @@
 import { SIMULATOR_VERSION } from "../../package.js";
 import { RESULT_VERSION } from "../../protocol/result.js";
-import { compareWithBaseline, sortByTime, alertRateOf } from "./alert-rates.js";
-import type { HistoryFile } from "../../telemetry/sources/files.js";
 import { playHistory, type PlayOptions } from "../../run/history/play-history.js";
-import type { ScanResult } from "./result.js";
 import type { WatchdogInputs } from "../../run/history/watchdog-runner.js";
+import type { HistoryFile } from "../../telemetry/sources/files.js";
+import type { OptionalTelemetry } from "../../watchdog/signals/required-telemetry.js";
+import { compareWithBaseline } from "./baseline.js";
+import { findBlindRules, noteTelemetry } from "./blind-rules.js";
+import { sortByTime } from "./episodes.js";
+import { rateOf } from "./rates.js";
+import type { DiagnosisRates, ScanResult } from "./result.js";
 
 export interface ScanOptions extends PlayOptions {
   /** The paths as the user typed them. They are only copied into the result. */
@@ -16,13 +20,20 @@ export interface ScanOptions extends PlayOptions {
 /** Plays each agent's history to a watchdog, and to a baseline beside it. */
 export async function scanFiles(files: readonly HistoryFile[], options: ScanOptions): Promise<ScanResult> {
   const { watchdog, baseline } = options;
-  const { summary, byWatchdog } = await playHistory(files, baseline ? [watchdog, baseline] : [watchdog], options);
-  const [agentAlerts = [], baselineAlerts = []] = byWatchdog;
-  const alerts = sortByTime(agentAlerts.flatMap((agent) => agent.alerts));
+  const telemetry = new Set<OptionalTelemetry>();
+  const { summary, byWatchdog } = await playHistory(files, baseline ? [watchdog, baseline] : [watchdog], {
+    ...options,
+    onItems: (items) => noteTelemetry(items, telemetry),
+  });
+  const [agents = [], baselineAgents = []] = byWatchdog;
+  const alerts = sortByTime(agents.flatMap((agent) => agent.alerts));
+  const episodes = sortByTime(agents.flatMap((agent) => agent.episodes));
   const diagnoses = [...new Set(alerts.map(({ diagnosis }) => diagnosis))].sort();
-  const rates = diagnoses.map((diagnosis) => {
-    const matching = alerts.filter((alert) => alert.diagnosis === diagnosis);
-    return [diagnosis, { alerts: matching.length, per_active_hour: alertRateOf(agentAlerts, diagnosis) }] as const;
+  const ratesOf = (diagnosis: string): DiagnosisRates => ({
+    alerts: alerts.filter((alert) => alert.diagnosis === diagnosis).length,
+    per_active_hour: rateOf(agents, "alerts", diagnosis),
+    episodes: episodes.filter((episode) => episode.diagnosis === diagnosis).length,
+    episodes_per_active_hour: rateOf(agents, "episodes", diagnosis),
   });
   return {
     kind: "scan",
@@ -31,9 +42,12 @@ export async function scanFiles(files: readonly HistoryFile[], options: ScanOpti
     paths: options.paths,
     watchdog: watchdog.watchdog.name,
     ...summary,
-    alerts_per_active_hour: alertRateOf(agentAlerts),
-    by_diagnosis: Object.fromEntries(rates),
+    blind_rules: findBlindRules(watchdog.watchdog, telemetry),
+    episodes_per_active_hour: rateOf(agents, "episodes"),
+    alerts_per_active_hour: rateOf(agents, "alerts"),
+    by_diagnosis: Object.fromEntries(diagnoses.map((diagnosis) => [diagnosis, ratesOf(diagnosis)])),
+    episodes,
     alerts,
-    baseline: baseline && compareWithBaseline(baseline.watchdog.name, baselineAlerts, agentAlerts),
+    baseline: baseline && compareWithBaseline(baseline.watchdog.name, baselineAgents, agents),
   };
 }

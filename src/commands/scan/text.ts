@@ -1,62 +1,82 @@
-import { formatCount, formatDuration, formatNumber } from "../../text/format.js";
+import type { AlertStep } from "../../protocol/history.js";
+import type { Estimate } from "../../score/statistics/estimate.js";
 import { formatDifference, formatEstimate } from "../../study/format.js";
-import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
-import type { BaselineComparison, ScanResult } from "./result.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
+import { formatCount, formatDuration, formatNumber } from "../../text/format.js";
 import { describeReading } from "../shared/history/text.js";
+import { endOf, explainEpisodes, startOf } from "./episodes.js";
+import type { BaselineComparison, ExplainedEpisode, ScanResult } from "./result.js";
 
 const MAX_STEPS_SHOWN = 6;
-/** Later alerts are listed without their steps. */
-const MAX_ALERTS_WITH_STEPS = 20;
+/** Later episodes are listed without their steps. */
+const MAX_EPISODES_WITH_STEPS = 20;
 const RATE_UNIT = "per run";
+const LINE_WIDTH = /\S.{0,96}(?= |$)|\S+/g;
 
 export function describeScan(result: ScanResult): string {
-  const { alerts, baseline, watchdog } = result;
+  const { alerts, episodes, baseline, watchdog } = result;
   const listing = baseline
-    ? [...describeAlerts(baseline.added, "Added: "), ...describeAlerts(baseline.removed, "Removed: ")]
-    : describeAlerts(alerts, "");
+    ? [
+        ...describeEpisodes(baseline.added_episodes, "Added: "),
+        ...describeEpisodes(baseline.removed_episodes, "Removed: "),
+      ]
+    : describeEpisodes(explainEpisodes(result), "");
   const rows = [
-    [sanitize(watchdog), `${alerts.length}`, formatEstimate(result.alerts_per_active_hour, RATE_UNIT)],
-    ...Object.entries(result.by_diagnosis).map(([diagnosis, rate]) => [
-      `  ${sanitize(diagnosis)}`,
-      `${rate.alerts}`,
-      formatEstimate(rate.per_active_hour, RATE_UNIT),
-    ]),
-    ...(baseline
-      ? [
-          [
-            `${sanitize(baseline.watchdog)} (baseline)`,
-            `${baseline.alerts}`,
-            formatEstimate(baseline.alerts_per_active_hour, RATE_UNIT),
-          ],
-        ]
-      : []),
+    rateRow(watchdog, { ...result, episodes: episodes.length, alerts: alerts.length }, result.alerts_per_active_hour),
+    ...Object.entries(result.by_diagnosis).map(([name, rates]) => rateRow(`  ${name}`, rates, rates.per_active_hour)),
+    ...(baseline ? [rateRow(`${baseline.watchdog} (baseline)`, baseline, baseline.alerts_per_active_hour)] : []),
   ];
   return paragraphs(
     ...listing,
     describeReading(result),
-    [table(["Watchdog", "alerts", "per active hour (95% interval)"], rows)],
-    baseline ? [describeChange(baseline)] : [],
+    describeBlindRules(result),
+    [table(["Watchdog", "episodes", "per active hour (95% interval)", "alerts", "per active hour"], rows)],
+    baseline ? describeChange(baseline) : [],
   );
 }
 
-function describeChange({ added, removed, difference }: BaselineComparison): string {
-  const rate = formatEstimate(difference, RATE_UNIT, formatDifference);
-  return `The change adds ${formatCount(added.length, "alert")} and removes ${removed.length}: ${rate} per active hour.`;
+function rateRow(
+  name: string,
+  counts: Pick<BaselineComparison, "episodes" | "episodes_per_active_hour" | "alerts">,
+  alertRate: Estimate,
+): string[] {
+  const episodeRate = formatEstimate(counts.episodes_per_active_hour, RATE_UNIT);
+  return [sanitize(name), `${counts.episodes}`, episodeRate, `${counts.alerts}`, formatEstimate(alertRate, RATE_UNIT)];
 }
 
-function describeAlerts(alerts: readonly HistoryAlert[], label: string): string[][] {
-  let previousLast: AlertStep | undefined;
-  return alerts.map(({ file, at, diagnosis, reason, agent, held_s, steps }, position) => {
+function describeBlindRules({ blind_rules, watchdog }: ScanResult): string[] {
+  if (blind_rules.length === 0) return [];
+  const rules = `${formatCount(blind_rules.length, "rule")} of ${sanitize(watchdog)}`;
+  const lines = sanitize(blind_rules.join(", ")).match(LINE_WIDTH) ?? [];
+  return [`${rules} cannot fire, for lack of a signal in this history:`, ...lines.map((line) => `  ${line}`)];
+}
+
+function describeChange(baseline: BaselineComparison): string[] {
+  const change = (noun: string, added: unknown[], removed: unknown[], difference: Estimate): string => {
+    const rate = formatEstimate(difference, RATE_UNIT, formatDifference);
+    return `adds ${formatCount(added.length, noun)} and removes ${removed.length}: ${rate} per active hour.`;
+  };
+  return [
+    `The change ${change("episode", baseline.added_episodes, baseline.removed_episodes, baseline.episode_difference)}`,
+    `It ${change("alert", baseline.added, baseline.removed, baseline.difference)}`,
+  ];
+}
+
+function describeEpisodes(episodes: readonly ExplainedEpisode[], label: string): string[][] {
+  return episodes.map((episode, position) => {
+    const { file, from, diagnosis, reason, agent, alerts, steps } = episode;
     const last = steps.at(-1);
-    // An alert that fires again while its agent is stalled has the same steps, which are printed only once.
-    const repeats = last !== undefined && last.at === previousLast?.at && last.line === previousLast.line;
-    previousLast = last;
-    const held = held_s > 0 ? `, held ${formatDuration(held_s)}` : "";
-    const rows = position < MAX_ALERTS_WITH_STEPS && !repeats ? steps.slice(-MAX_STEPS_SHOWN) : [];
+    const held_s = endOf(episode) - startOf(episode);
+    const facts = [
+      `at ${from.slice(0, 19).replace("T", " ")} UTC`,
+      `agent ${sanitize(agent)}`,
+      held_s > 0 && `held ${formatDuration(held_s)}`,
+      alerts > 1 && formatCount(alerts, "alert"),
+    ];
+    const rows = position < MAX_EPISODES_WITH_STEPS ? steps.slice(-MAX_STEPS_SHOWN) : [];
     return [
-      `${label}${colors.bold(sanitize(diagnosis))} at ${at.slice(0, 19).replace("T", " ")} UTC, agent ${sanitize(agent)}${held}`,
+      `${label}${colors.bold(sanitize(diagnosis))} ${facts.filter(Boolean).join(", ")}`,
       `  ${sanitize(file)}${last ? `:${last.line}` : ""}`,
       ...(reason === "" ? [] : [`  ${sanitize(reason)}`]),
       ...rows.map((step) => colors.dim(`    ${step.at.slice(11, 19)}  ${sanitize(describeStep(step))}`)),

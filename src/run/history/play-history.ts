@@ -1,4 +1,5 @@
 import type { HistoryFile } from "../../telemetry/sources/files.js";
+import type { HistoryItem } from "../../telemetry/sources/history-entry.js";
 import { readHistory, type ReadOptions } from "../../telemetry/sources/read-history.js";
 import type { ReadSummary } from "../../telemetry/sources/read-summary.js";
 import { Playback } from "./playback.js";
@@ -6,6 +7,8 @@ import { type AgentAlerts, type WatchdogInputs, WatchdogRunner } from "./watchdo
 
 export interface PlayOptions extends ReadOptions {
   contextWindow?: number;
+  /** Sees each chunk of history before it is played. */
+  onItems?: (items: readonly HistoryItem[]) => void;
 }
 
 export interface PlayedHistory {
@@ -23,7 +26,11 @@ export async function playHistory(
   const runners = watchdogs.map((watchdog) => new WatchdogRunner(watchdog, options.signal));
   const closeAll = (): Promise<unknown> => Promise.all(runners.map((runner) => runner.close()));
   const playback = new Playback(runners, options.contextWindow);
-  const summary = await readHistory(files, (items) => playback.play(items), options).catch(async (error) => {
+  const play = (items: readonly HistoryItem[]): Promise<void> => {
+    options.onItems?.(items);
+    return playback.play(items);
+  };
+  const summary = await readHistory(files, play, options).catch(async (error) => {
     await closeAll().catch(() => undefined);
     throw error;
   });

@@ -2,7 +2,6 @@ import { LIMITS } from "../../protocol/limits.js";
 import { InputError, RunError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
 import type { Telemetry } from "../../protocol/telemetry.js";
-import type { Tally } from "../../score/statistics/tally.js";
 import type { Alert } from "../../watchdog/alerts.js";
 import { DetectorHost } from "../../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../../watchdog/feed.js";
@@ -33,13 +32,6 @@ export interface AgentAlerts {
   alerts: HistoryAlert[];
   episodes: HistoryEpisode[];
   active_h: number;
-}
-
-export function talliesOf(agentAlerts: readonly AgentAlerts[], diagnosis?: string): Tally[] {
-  return agentAlerts.map(({ alerts, active_h }) => ({
-    amount: alerts.filter((alert) => diagnosis === undefined || alert.diagnosis === diagnosis).length,
-    base: active_h,
-  }));
 }
 
 /** Runs a watchdog over agents' histories, and keeps its alerts. Its remedies are dropped, since none can act on the past. */

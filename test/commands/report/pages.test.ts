@@ -94,10 +94,10 @@ describe("a study's page has the figures of result.json:", () => {
   });
 
   it("scan", async () => {
-    const [page, { alerts, tool_calls }] = [await reportOn(folders.scan), resultIn(folders.scan)];
-    expect(page.verdict).toMatch(new RegExp(`^${alerts.length} alert`));
+    const [page, { alerts, episodes, tool_calls }] = [await reportOn(folders.scan), resultIn(folders.scan)];
+    expect(page.verdict).toMatch(new RegExp(`^${episodes.length} episode`));
     expect(page.tiles["Tool calls"]).toBe(`${tool_calls}`);
-    expect(textOf(page.section("Alerts"))).toContain(alerts[0].reason);
+    expect(textOf(page.section("Episodes"))).toContain(alerts[0].reason);
   });
 });
 

@@ -10,13 +10,14 @@ write("history/looping.jsonl", `${looping.text}not JSON\n`);
 write("history/prices.jsonl", '{"price":3}\n');
 
 describe("scan", () => {
-  it("prints each alert with its steps, says what it could not use, and writes a result and a page", async () => {
+  it("prints each episode with its steps, says what it could not use, and writes a result and a page", async () => {
     const { code, stdout } = await cli("scan history --out first");
     expect(code).toBe(0);
     expect(stdout).toMatch(
       /^tool-loop at 2026-03-02 09:01:00 UTC.*\n {2}history\/looping.jsonl:31\n {2}calls.repeats = 5/,
     );
     expect(stdout).toMatch(/looping.jsonl:38 is not JSON\n.*\n.*prices.jsonl is JSON Lines of another kind/);
+    expect(stdout).toMatch(/\d+ rules of default cannot fire.*\n {2}.*stale-git/);
     expect(stdout).not.toContain("\x1b");
     expect(read("first/report.html")).not.toContain("<script");
     expect(stdout + read("first/result.json") + read("first/report.html")).not.toContain("secret");
@@ -33,7 +34,7 @@ describe("scan", () => {
       files: 1,
       skipped_lines: 1,
       alerts: [],
-      baseline: { added: [], removed: [{ diagnosis: "tool-loop" }] },
+      baseline: { added: [], removed: [{ diagnosis: "tool-loop" }], removed_episodes: [{ diagnosis: "tool-loop" }] },
     });
   });
 

@@ -33,6 +33,7 @@ export function describeReading(reading: ReadSummary): string[] {
       `Left out ${formatCount(other_files.length, "file")} of another kind:`,
       other_files.map(({ file, kind }) => `${file} is ${kind}`),
     ),
+    ...warning(`${formatCount(reading.warnings.length, "warning")}:`, reading.warnings),
   ];
 }
 

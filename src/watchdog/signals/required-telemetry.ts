@@ -1,0 +1,24 @@
+import { wildcard } from "../../text/patterns.js";
+
+/**
+ * The telemetry that a source may not have, and the signals that follow from each kind. `log` means the agent's own
+ * log, beyond denials and errors of MCP servers and of the model's API.
+ */
+const SIGNALS_BY_TELEMETRY = {
+  git: ["git.*"],
+  mcp_status: ["mcp.disconnected", "mcp.retry_count"],
+  task: ["task.*", "closed.*", "handover.*"],
+  inbox: ["inbox.*", "heartbeat.missed_s"],
+  rollout: ["rollout.*"],
+  remedy: ["remedy.*"],
+  truncated: ["calls.blind_delete_s"],
+  log: ["log.store_*", "log.write_conflict_s", "log.failed_check*", "log.blocked_*", "fleet.store_errors_5m"],
+};
+
+export type OptionalTelemetry = keyof typeof SIGNALS_BY_TELEMETRY;
+
+/** Undefined for a signal that every source feeds. */
+export function requiredTelemetryOf(signal: string): OptionalTelemetry | undefined {
+  const kinds = Object.keys(SIGNALS_BY_TELEMETRY) as OptionalTelemetry[];
+  return kinds.find((kind) => SIGNALS_BY_TELEMETRY[kind].some((pattern) => wildcard(pattern)(signal)));
+}
