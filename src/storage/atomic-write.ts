@@ -15,8 +15,11 @@ export function writeNewFile(path: string, content: Content): void {
 
 /** False if the path exists already. */
 export function writeIfAbsent(path: string, content: Content): boolean {
-  if (pathExists(path)) return false;
-  const draft = writeDraft(path, content);
+  return !pathExists(path) && publishDraft(writeDraft(path, content), path);
+}
+
+/** Gives a complete draft its name, and removes the draft. False if the path exists already. */
+export function publishDraft(draft: TempPath, path: string): boolean {
   try {
     // Unlike a rename, a link fails if the name is taken.
     linkSync(draft.path, path);

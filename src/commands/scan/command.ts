@@ -13,6 +13,10 @@ import { printJson } from "../../terminal/print.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
 import type { ScanFlags } from "./flags.js";
 import { readingProgress } from "../shared/history/text.js";
+import { explainEpisodes } from "./episodes.js";
+import { checkSaveFlags } from "./save/check-flags.js";
+import { saveScenario } from "./save/save-scenario.js";
+import { describeSaved } from "./save/text.js";
 import { describeScan } from "./text.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
 import { writeResultReport } from "../shared/report/result-report.js";
@@ -23,14 +27,21 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const baseline = flags.baseline === undefined ? undefined : loadWatchdog(flags.baseline);
   checkFolderIsFree(flags.out);
   const files = findFiles(paths);
+  const destination = checkSaveFlags(flags, files);
   const { onProgress, close } = readingProgress(files);
   const options = { paths, watchdog, baseline, contextWindow: flags.contextWindow, signal, onProgress };
   const result = await scanFiles(files, options).finally(close);
+  if (destination !== undefined) {
+    const { onProgress, close } = readingProgress(files);
+    const saving = { ...destination, watchdog, signal, onProgress };
+    result.saved_scenario = await saveScenario(files, explainEpisodes(result), saving).finally(close);
+  }
 
   const folder = createRunFolder("scan", flags.out);
   writeNewFile(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
   else console.log(describeScan(result));
+  if (!flags.json && result.saved_scenario) console.log(`\n${describeSaved(result.saved_scenario, flags)}\n`);
   const page = await warnIfReportFails(writeResultReport(folder, [scanReport]));
   const report = page === undefined ? "" : ` Report: ${page}`;
   if (!flags.json) console.log(colors.dim(sanitize(`Saved in ${folder}.${report}`)));

@@ -1,3 +1,4 @@
+import { InvalidArgumentError } from "commander";
 import type { JsonFlag } from "../../terminal/print.js";
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { collect, JSON_FLAG_HELP } from "../shared/flags.js";
@@ -8,7 +9,25 @@ export interface ScanFlags extends JsonFlag {
   baseline?: string;
   set?: string[];
   contextWindow?: number;
+  saveScenario?: string;
+  /** Unix seconds. */
+  from?: number;
+  until?: number;
   out?: string;
+}
+
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ]+(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) *(?:Z|UTC|([+-]\d\d)(?::?(\d\d))?)?)?$/i;
+
+/** Takes ISO 8601, and a time as `scan` prints it. A date alone stands for that day's start or end. */
+function time(side: "start" | "end"): (text: string) => number {
+  return (text) => {
+    const [, date = "", clock, hours, minutes = "00"] = TIME.exec(text.trim()) ?? [];
+    const zone = hours === undefined ? "Z" : `${hours}:${minutes}`;
+    const at = Date.parse(`${date}T${clock ?? (side === "start" ? "00:00" : "24:00")}${zone}`);
+    // Date.parse would take 30 February for a day in March.
+    if (new Date(date).toJSON()?.startsWith(date) && !Number.isNaN(at)) return at / 1000;
+    throw new InvalidArgumentError("Give a date and a time, such as 2026-03-02T09:00 or 2026-03-02T10:00+01:00.");
+  };
 }
 
 export const definition: CommandDefinition = {
@@ -22,14 +41,26 @@ export const definition: CommandDefinition = {
       .option("--set <path=value>", "change a value of the watchdog, but not of the baseline; may be repeated", collect)
       .addOption(contextWindowOption())
       .option("--out <dir>", "where to write the result and its page (default: a new folder under runs/)")
-      .option("--json", JSON_FLAG_HELP),
+      .option("--json", JSON_FLAG_HELP)
+      .optionsGroup("Saving a regression test:")
+      .option(
+        "--save-scenario <file>",
+        "write a recorded scenario, and beside it a copy of the history without its text",
+      )
+      .option(
+        "--from <time>",
+        "save only from this time on, such as 2026-03-02T09:00; UTC unless it has a zone",
+        time("start"),
+      )
+      .option("--until <time>", "save only up to this time; a date alone includes that day", time("end")),
   help: {
     notes: "Alerts do not change the exit code: nothing says that they are false.",
     examples: [
       "scan ~/.claude/projects",
       "scan ~/.claude/projects --watchdog ./mine.yaml --baseline default",
       "scan steps.jsonl --baseline default --set watchdog.params.quiet_limit=4m",
+      "scan session.jsonl --save-scenario incidents/stall.yaml --from 2026-03-02T09:00 --until 2026-03-02T10:00",
     ],
-    pages: ["transcripts.md"],
+    pages: ["transcripts.md", "regression-tests.md"],
   },
 };

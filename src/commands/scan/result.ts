@@ -31,6 +31,19 @@ export interface BaselineComparison {
   removed_episodes: ExplainedEpisode[];
 }
 
+/** What `--save-scenario` wrote. */
+export interface SavedScenario {
+  file: string;
+  /** The copy of the telemetry, and its size. */
+  history: string;
+  bytes: number;
+  incidents: number;
+  /** What the copy has not been cleared of. */
+  still_holds: string[];
+  /** Where the copy differs from the original, or holds more than was asked for. */
+  warnings: string[];
+}
+
 export interface ScanResult extends ReadSummary {
   kind: "scan";
   version: typeof RESULT_VERSION;
@@ -47,4 +60,5 @@ export interface ScanResult extends ReadSummary {
   episodes: HistoryEpisode[];
   alerts: HistoryAlert[];
   baseline?: BaselineComparison;
+  saved_scenario?: SavedScenario;
 }

@@ -4,6 +4,7 @@ import { type LineFields, isObject } from "./claude-code/line.js";
 import { isTranscriptLine, Transcript } from "./claude-code/transcript.js";
 import type { HistoryItem } from "./history-entry.js";
 import type { SkippedLines } from "./read-summary.js";
+import { isSavedHistoryLine, SavedHistory } from "./saved-history.js";
 import type { SeenIds } from "./seen-ids.js";
 import { isStepLogLine, StepLog } from "./step-log.js";
 import { FileWarnings } from "./warnings.js";
@@ -16,7 +17,7 @@ export const UNFINISHED_LINE = "is a last line still being written";
 export class HistoryFileReader {
   readonly skipped = new Map<string, SkippedLines>();
   readonly warnings: FileWarnings;
-  private format: Transcript | StepLog | undefined;
+  private format: Transcript | StepLog | SavedHistory | undefined;
   private line = 0;
   private unrecognisedLines = 0;
   private guessedKind: string | undefined;
@@ -62,7 +63,8 @@ export class HistoryFileReader {
     this.format?.end();
   }
 
-  private detectFormat(fields: LineFields): Transcript | StepLog | undefined {
+  private detectFormat(fields: LineFields): Transcript | StepLog | SavedHistory | undefined {
+    if (isSavedHistoryLine(fields)) return new SavedHistory(this.file, this.items, this.warnings.warn);
     if (isStepLogLine(fields)) return new StepLog(this.file, this.items);
     return isTranscriptLine(fields) ? new Transcript(this.file, this.items, this.seen, this.warnings.warn) : undefined;
   }

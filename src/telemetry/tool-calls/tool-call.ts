@@ -106,6 +106,10 @@ export class ParsedCall {
   }
 }
 
+export function isPathArgument(tool: string, argument: string): boolean {
+  return argument === "file_path" || (PATH_ARGUMENTS.includes(argument) && accessOf(tool, argument) !== undefined);
+}
+
 /** Goes by the verb in the tool's name. To an MCP tool that is not about files, `path` may mean anything. */
 function accessOf(tool: string, argument: string): Access | undefined {
   const name = withoutMcpServer(tool);
