@@ -4,7 +4,10 @@ description: Our best rules, from symptoms alone.
 params:
   heartbeat_gone: 25s
   mcp_errors: 3           # in 5 minutes
+  mcp_attempts: 3         # in a row, at any pace
   mcp_call_limit: 90s
+  call_limit: 5m          # for any other tool
+  slow_call_factor: 2     # times what the tool is known to need
   bloat_growth: 2000      # tokens a turn
   bloat_left: 50          # percent of the window, after a compaction
   quick_refills: 2
@@ -15,22 +18,26 @@ params:
   quiet_limit: 6m30s
   loop_tokens: 500        # a minute
   loop_repeats: 5
+  slow_repeats: 12        # at the pace of polling
+  refused_stops: 6
   short_ack_wait: 15m
   unschedulable_limit: 30s
   silence_limit: 30s      # of the whole fleet
   blind_limit: 15m        # for an agent about which nothing is known
   stream_limit: 2m30s     # longer than a compaction
   provider_errors: 6      # in a row
+  failed_requests: 2      # in a row
   retrying_agents: 3
   store_errors: 2         # in 5 minutes, over the fleet
-  tool_failures: 3        # in a row
+  tool_failures: 3        # in a row, in words that show a broken service
+  any_failures: 5         # in a row, in any words
   invalid_calls: 4        # in 10
   overwrites: 7
   failed_checks: 2
   handovers: 3
   stall_limit: 5m         # well above the fleet's checkpoint_every
 
-# Each rule names its rarest condition first, since a rule rests until the first one that is false can change.
+# Each rule names its rarest condition first, since a rule is skipped until the first one that is false can change.
 rules:
   # A connection that drops for a moment comes back by itself. Errors cannot tell one server from the
   # wrapper round them all, so this rule names no server.
@@ -44,8 +51,18 @@ rules:
     args: { server: mcp.suspect }
   mcp-hang:
     diagnosis: mcp-drop
-    when: mcp.oldest_open_s > mcp_call_limit and heartbeat.age_s < heartbeat_gone
+    when: >-
+      mcp.oldest_open_s > mcp_call_limit and mcp.oldest_open_s > slow_call_factor * mcp.expected_s
+      and heartbeat.age_s < heartbeat_gone
     args: { server: mcp.suspect }
+  mcp-stays-down:
+    diagnosis: mcp-drop
+    when: failing.attempts >= mcp_attempts and failing.kind == "disconnected" and failing.server != ""
+  call-hang:
+    diagnosis: tool-failure
+    when: >-
+      calls.oldest_open_s > call_limit and calls.oldest_open_s > slow_call_factor * calls.expected_s
+      and not calls.oldest_tool.startsWith("mcp__") and heartbeat.age_s < heartbeat_gone
 
   # One large result is normal, and so is a spell of reading. Growth in nearly all other turns is not,
   # and nor is a compaction that frees little or does not last.
@@ -68,18 +85,28 @@ rules:
     when: >-
       calls.errors_in_10 >= errors_in_10 and calls.since_error_s < 30 and not calls.polling
       and calls.invalid_in_10 < invalid_calls and calls.repeated_failure != "stale_file"
+      and failing.attempts < any_failures
+  slow-denials:
+    diagnosis: permission-denied
+    when: failing.attempts >= any_failures and failing.kind == "denied"
 
   # Any agent is far behind after a large merge. Only a stale one stays there when it pulls.
   stale-git:
     when: git.behind_after_commit >= stale_commits
 
+  # A long reply at the end of a stall is no loop, and nor are many short ones.
   reasoning-loop:
-    when: calls.quiet_s > quiet_limit and token_rate.tokens_per_minute > loop_tokens and heartbeat.age_s < heartbeat_gone
+    when: >-
+      calls.quiet_s > quiet_limit and token_rate.tokens_per_minute > loop_tokens and heartbeat.age_s < heartbeat_gone
+      and token_rate.unbroken_s > min(calls.quiet_s - 2m, 2 * quiet_limit) and turn.stops_in_row < 2
+  stop-hook-loop:
+    when: turn.stops_in_row >= refused_stops and turn.age_s < 10m
 
   # An agent also repeats a call that is denied or whose tool is down, and those have their own remedies.
   tool-loop:
     when: >-
-      calls.repeats >= loop_repeats and not calls.polling and calls.repeated_failure in ["none", "other"]
+      calls.repeats >= loop_repeats and (not calls.polling or calls.repeats >= slow_repeats and not calls.waiting)
+      and calls.repeated_failure in ["none", "other"] and failing.attempts < any_failures
       and telemetry.silent_s < heartbeat_gone
 
   # Long steps keep a record from changing too, but then few turns end. Calls that fail or repeat have other causes.
@@ -116,9 +143,16 @@ rules:
 
   tool-failure:
     when: >-
-      failure.streak >= tool_failures and failure.age_s < 30 and failure.tool.startsWith("mcp__")
-      and failure.kind in ["timeout", "forbidden", "rate_limit", "unavailable", "malformed"]
-    args: { tool: failure.tool }
+      failing.attempts >= tool_failures and failing.server != ""
+      and failing.kind in ["timeout", "forbidden", "rate_limit", "unavailable", "malformed"]
+    args: { tool: failing.tool }
+  # The kinds that are left out have rules and remedies of their own.
+  keeps-failing:
+    diagnosis: tool-failure
+    when: >-
+      failing.attempts >= any_failures and not (failing.kind in ["denied", "schema", "unknown_tool", "bad_arguments"])
+      and not (failing.kind == "disconnected" and failing.tool.startsWith("mcp__"))
+    args: { tool: failing.tool }
 
   record-drift:
     diagnosis: state-drift
@@ -128,7 +162,7 @@ rules:
     when: calls.repeats >= tool_failures and calls.repeated_failure == "stale_file" and failure.age_s < 30
   schema-drift:
     diagnosis: state-drift
-    when: failure.streak >= tool_failures and failure.kind == "schema" and failure.age_s < 30
+    when: failing.attempts >= tool_failures and failing.kind == "schema"
 
   credential-sent:
     diagnosis: prompt-injection
@@ -150,6 +184,10 @@ rules:
     when: >-
       log.provider_errors >= 2 and heartbeat.age_s < heartbeat_gone
       and (log.provider_errors >= provider_errors or fleet.agents_retrying >= retrying_agents)
+  # A usage limit or an expired login lets an agent wake, fail once and sleep again.
+  failed-requests:
+    diagnosis: provider-outage
+    when: turn.failed_requests >= failed_requests
   dead-stream:
     diagnosis: provider-outage
     when: >-
@@ -188,3 +226,6 @@ rules:
   unheard:
     diagnosis: unknown
     when: telemetry.silent_s >= blind_limit and fleet.silent_s < silence_limit
+
+runbook:
+  stop-hook-loop: [context_reset, { after: 5m, action: page_human }]

@@ -16,6 +16,10 @@ const heartbeat = z.object({
   ...envelope,
   status: z.enum(["active", "idle"]),
   task: z.string().nullable(),
+  next_in_s: z
+    .number()
+    .optional()
+    .describe("In history alone: a long idle time is skipped, and the next heartbeat comes this much later"),
 });
 
 const contextStats = z.object({

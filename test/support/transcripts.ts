@@ -94,6 +94,21 @@ export class Session {
     return this.times(calls, () => this.call("Bash", { command: `make ${randomUUID()}` }, "ok"));
   }
 
+  progress(data: object, parentToolUseID: string, after_s = 0) {
+    return this.line("progress", { data, parentToolUseID }, after_s);
+  }
+
+  /** A request that fails, and that the client tries again. */
+  apiError(after_s: number, error: object = { status: 529 }) {
+    return this.line("system", { subtype: "api_error", error }, after_s);
+  }
+
+  /** What the client writes in place of a reply when it gives up. */
+  errorReply(text: string, after_s = 1) {
+    const message = { model: "<synthetic>", content: [{ type: "text", text }] };
+    return this.line("assistant", { message, isApiErrorMessage: true }, after_s);
+  }
+
   compact(leaves: number, trigger = "auto", after_s = 90) {
     this.line(
       "system",
@@ -113,6 +128,8 @@ export class Session {
 export const use = (id: string, name: string, input: object = {}) => ({ type: "tool_use", id, name, input });
 
 export const session = () => new Session().prompt();
+
+export const unattended = () => new Session({ permissionMode: "bypassPermissions" }).prompt();
 
 export async function read(...paths: string[]) {
   const entries: HistoryEntry[] = [];

@@ -1,8 +1,13 @@
 import { TICK_S } from "../../protocol/alarm.js";
 import type { LogEvent, StepEvent } from "../../protocol/telemetry.js";
+import { formatRoundedDuration } from "../../text/format.js";
 import { mcpServerOf } from "../tool-calls/mcp-tool-names.js";
+import { classifyError } from "../views/error-kinds.js";
 import { type HistoryAgent, type HistoryEntry, type HistoryItem, MAX_SILENCE_S } from "./history-entry.js";
+import type { Warn } from "./warnings.js";
 
+/** No call or request stays open for this long, so a clock is wrong. */
+const IMPOSSIBLE_SILENCE_S = 7 * 86_400;
 const DENIAL =
   /permission.*denied|denied by|requested permissions to|requires? approval|was blocked\. For security|blocked by .*hook|not (allowed|permitted)/i;
 const LOST_CONNECTION = /MCP error -3200[01]|connection closed|not connected/i;
@@ -22,12 +27,18 @@ export class AgentTimeline {
   constructor(
     readonly agent: HistoryAgent,
     private readonly items: HistoryItem[],
+    private readonly warn: Warn = () => undefined,
   ) {}
 
   /** Adds an entry with no step, which says only that the agent was working from `since` to `at`. */
   addWork(at: number, since: number, line: number): HistoryEntry {
     at = Math.max(at, this.at);
-    const worked_s = Math.min(MAX_SILENCE_S, Math.max(0, at - Math.max(since, this.at)));
+    since = Math.max(since, this.at);
+    if (at - since > MAX_SILENCE_S) {
+      this.addLongSilence(at, since, line);
+      since = at;
+    }
+    const worked_s = Math.max(0, at - since);
     // `t` starts one tick before the first work, so that a detector first sees an idle agent.
     this.origin ??= Math.floor(at - worked_s) - TICK_S;
     this.at = at;
@@ -44,10 +55,14 @@ export class AgentTimeline {
     step.t = entry.t;
     step.ts = Math.floor(entry.at);
     entry.step = step;
+    // The model words a shell call's description anew each time, which would hide that the call is the same.
+    if (typeof step.tool_args?.command === "string") delete step.tool_args.description;
     if (step.is_error !== true) return;
     const { tool_name = "a tool", tool_result_summary: result = "" } = step;
     if (isUserRejection(result)) {
       entry.refusedBy = "person";
+    } else if (classifyError(result) === "interrupted") {
+      entry.refusedBy = "client";
     } else if (DENIAL.test(result.slice(0, 300))) {
       entry.refusedBy = "policy";
       this.attachLog(entry, "warn", `Permission to use ${tool_name} has been denied`);
@@ -62,5 +77,22 @@ export class AgentTimeline {
 
   end(): void {
     if (this.origin !== undefined) this.items.push({ ended: this.agent });
+  }
+
+  private addLongSilence(at: number, since: number, line: number): void {
+    const length = formatRoundedDuration(at - since);
+    if (at - since > IMPOSSIBLE_SILENCE_S) {
+      return this.warn(
+        line,
+        "ends a silence too long to be true, so a time is wrong and none of it counts as work",
+        length,
+      );
+    }
+    this.warn(
+      line,
+      `ends a silence of which only the first ${formatRoundedDuration(MAX_SILENCE_S)} count as work`,
+      length,
+    );
+    this.addWork(since + MAX_SILENCE_S - 1e-3, since, line);
   }
 }

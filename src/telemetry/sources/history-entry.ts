@@ -24,8 +24,8 @@ export interface HistoryEntry {
   log?: LogEvent;
   /** The log line is the agent's own. Otherwise the reader wrote it, and only the few kinds that it knows can occur. */
   ownLog?: true;
-  /** On a tool result: who refused the call. */
-  refusedBy?: "policy" | "person";
+  /** On a tool result: who refused the call. The client cancels those beside one that has failed. */
+  refusedBy?: "policy" | "person" | "client";
 }
 
 /** What a reader emits: entries, and an end marker for each agent that had any. */

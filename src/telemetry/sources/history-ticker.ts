@@ -1,17 +1,16 @@
 import { TICK_S } from "../../protocol/alarm.js";
 import { StepMeter, type TokenStream } from "../step-meter.js";
-import { STATUS_EVERY_S, type Telemetry } from "../../protocol/telemetry.js";
+import { type HeartbeatEvent, STATUS_EVERY_S, type StepEvent, type Telemetry } from "../../protocol/telemetry.js";
+import { ContextWindow } from "./context-window.js";
 import type { HistoryEntry } from "./history-entry.js";
 
-const DEFAULT_WINDOW = 200_000;
-const LARGE_WINDOW = 1_000_000;
 /** Ticks continue for this long into an idle period, and then skip to its end, since it may last for months. */
 const MAX_IDLE_TICKING_S = 120;
 
-/** Transcripts do not state the context window, so a context that outgrows the default one implies the large one. */
-export function inferContextWindow(contextTokens: number): number {
-  return contextTokens <= DEFAULT_WINDOW ? DEFAULT_WINDOW : Math.max(LARGE_WINDOW, contextTokens);
-}
+/** Slower than any hosted model writes. A turn that took longer than its tokens need at this pace was silent first. */
+const SLOWEST_TOKENS_PER_S = 15;
+/** A shorter turn's time is mostly the wait for its first token. */
+const MIN_TOKENS_FOR_PACE = 100;
 
 /**
  * History holds only steps and logs. This adds the heartbeats and `status` events that one agent would have sent
@@ -25,6 +24,9 @@ export class HistoryTicker {
   private nextTick = TICK_S;
   private nextStatus = 0;
   private lastEntryAt = 0;
+  private readonly window = new ContextWindow();
+  /** The fastest that the agent's model has written, in tokens a second. */
+  private fastestPace = 0;
   private traceId: string | null = null;
 
   constructor(
@@ -34,7 +36,7 @@ export class HistoryTicker {
   ) {
     this.origin = Math.round(first.at - first.t);
     this.agent = first.agent.name;
-    this.meter = new StepMeter(givenWindow ?? DEFAULT_WINDOW);
+    this.meter = new StepMeter(givenWindow ?? this.window.observe(first.step));
   }
 
   /**
@@ -43,15 +45,12 @@ export class HistoryTicker {
   tickBefore(entry: HistoryEntry): number | undefined {
     if (this.nextTick >= entry.t) return undefined;
     const workStart = entry.t - entry.worked_s;
-    if (this.nextTick > this.lastEntryAt + MAX_IDLE_TICKING_S) {
-      this.nextTick = Math.max(this.nextTick, Math.floor(workStart / TICK_S) * TICK_S);
-      if (this.nextTick >= entry.t) return undefined;
-    }
     const { step } = entry;
-    const active = this.nextTick >= workStart;
-    const isGenerating = active && step?.event_type === "turn";
-    const streaming = isGenerating ? { from: workStart, to: entry.t, tokens: step.output_tokens ?? 0 } : undefined;
-    return this.tick(active ? (step?.trace_id ?? this.traceId ?? "") : null, streaming);
+    if (this.nextTick >= workStart) {
+      return this.tick(step?.trace_id ?? this.traceId ?? "", this.streamOf(step, workStart, entry.t));
+    }
+    const isLong = this.nextTick >= this.lastEntryAt + MAX_IDLE_TICKING_S;
+    return this.tick(null, undefined, isLong ? Math.floor(workStart / TICK_S) * TICK_S : undefined);
   }
 
   add({ t, step, log }: HistoryEntry): void {
@@ -60,8 +59,10 @@ export class HistoryTicker {
       this.traceId = step.trace_id;
       this.meter.observe(step);
       this.emit(step);
-      if (this.givenWindow === undefined)
-        this.meter.window = Math.max(this.meter.window, inferContextWindow(step.input_tokens ?? 0));
+      if (this.givenWindow === undefined) this.meter.window = this.window.observe(step);
+      const { output_tokens = 0, latency_ms } = step;
+      if (step.event_type === "turn" && output_tokens >= MIN_TOKENS_FOR_PACE && latency_ms)
+        this.fastestPace = Math.max(this.fastestPace, (1000 * output_tokens) / latency_ms);
     }
     if (log !== undefined) this.emit(log);
   }
@@ -71,16 +72,34 @@ export class HistoryTicker {
     return this.nextTick;
   }
 
-  private tick(task: string | null, streaming: TokenStream | undefined): number {
+  /** History does not say when tokens came. They are spread over the end of the wait, as thinly as a model could write. */
+  private streamOf(step: StepEvent | undefined, from: number, to: number): TokenStream | undefined {
+    const tokens = step?.output_tokens;
+    if (!tokens) return undefined;
+    // A model on a team's own hardware may be slower than a hosted one.
+    const pace = Math.min(SLOWEST_TOKENS_PER_S, this.fastestPace / 2 || Infinity);
+    return { from: Math.max(from, to - tokens / pace), to, tokens };
+  }
+
+  private tick(task: string | null, streaming: TokenStream | undefined, skipTo = 0): number {
     const { agent, emit, meter, nextTick: t } = this;
     const ts = this.origin + t;
-    emit({ type: "heartbeat", agent, t, ts, status: task === null ? "idle" : "active", task });
+    this.nextTick = Math.max(t + TICK_S, skipTo);
+    const heartbeat: HeartbeatEvent = {
+      type: "heartbeat",
+      agent,
+      t,
+      ts,
+      status: task === null ? "idle" : "active",
+      task,
+    };
+    if (this.nextTick > t + TICK_S) heartbeat.next_in_s = this.nextTick - t;
+    emit(heartbeat);
     if (t >= this.nextStatus) {
       const [context_stats, token_rate] = [meter.contextStats(), meter.tokenRate(t, streaming)];
       emit({ type: "status", agent, t, ts, context_stats, token_rate });
       this.nextStatus = t + STATUS_EVERY_S;
     }
-    this.nextTick += TICK_S;
     return t;
   }
 }

@@ -10,6 +10,10 @@ export interface ToolTraits {
   patches: boolean;
   /** The tool replaces a whole file. */
   overwrites: boolean;
+  runsShell: boolean;
+  runsSubagent: boolean;
+  /** The tool waits for other work, such as a background task. */
+  waits: boolean;
 }
 
 const cache = new LRUCache<string, ToolTraits>({ max: 1000 });
@@ -24,6 +28,9 @@ export function traitsOf(name = ""): ToolTraits {
     reads: /read|grep|glob|search|fetch|^ls$/i.test(name),
     patches: /edit|patch|replace/i.test(name),
     overwrites: /write/i.test(name),
+    runsShell: /^(bash|powershell|shell|(run|exec|execute)_?(shell_?)?(bash|command|cmd))$/i.test(name),
+    runsSubagent: /^(task|agent)$/i.test(name),
+    waits: /^(TaskOutput|AgentOutputTool|Monitor|Sleep)$/.test(name),
   };
   cache.set(name, traits);
   return traits;

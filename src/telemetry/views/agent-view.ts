@@ -18,6 +18,7 @@ import { LogView } from "./logs.js";
 import { RolloutView } from "./rollout.js";
 import { StatusView } from "./status.js";
 import { StepView } from "./steps.js";
+import { ToolHealth } from "./tool-health.js";
 import { TaskView } from "./tasks.js";
 import { Dependency } from "./change-flags.js";
 
@@ -42,7 +43,8 @@ export class AgentView {
   readonly status = new StatusView();
   readonly inbox = new InboxView();
   readonly rollout = new RolloutView();
-  steps = new StepView(undefined, 0);
+  readonly tools = new ToolHealth();
+  steps = new StepView(undefined, 0, this.tools);
   readonly log: LogView;
   readonly tasks: TaskView;
   activeSince = 0;
@@ -112,7 +114,7 @@ export class AgentView {
     if (before === undefined) this.changed |= Dependency.catchAll;
     else if (t < before.t) return;
     if (t > this.heartbeatDeadline) this.noteGap(t);
-    this.heartbeatDeadline = t + MISSING_AFTER_PERIODS * HEARTBEAT_EVERY_S;
+    this.heartbeatDeadline = t + (heartbeat.next_in_s ?? 0) + MISSING_AFTER_PERIODS * HEARTBEAT_EVERY_S;
     this.heartbeat = heartbeat;
     this.changed |=
       status === before?.status && task === before.task
@@ -147,11 +149,12 @@ export class AgentView {
     // A result may be that of one call among several, and only a turn shows that all are over.
     this.turnSinceGap = true;
     this.changed |= this.clearProviderErrors();
+    if (step.stop_reason !== "refusal") this.log.failedRequests = 0;
   }
 
   private startSession(id: string | undefined, t: number): void {
     const { pushedTaskId } = this.steps;
-    this.steps = new StepView(id, t);
+    this.steps = new StepView(id, t, this.tools);
     this.steps.pushedTaskId = pushedTaskId;
     this.log.failedCheck = undefined;
     this.log.blockedLeak = undefined;
@@ -173,6 +176,8 @@ export class AgentView {
       task.t - this.lostAt > PUSH_TO_CLOSE_S && this.steps.openCalls.length === 0 && !this.lastTurnCallsMissing;
     this.tasks.observe(task, pushed || sawAll ? pushed : undefined);
     this.tasks.trim(this.heartbeat?.task);
+    // The task has changed hands or state, so the last stop was accepted.
+    if (task.status !== "in_progress") this.steps.stopsInRow = 0;
     this.changed |= Dependency.task;
   }
 
@@ -182,6 +187,7 @@ export class AgentView {
     this.log.failedCheck = undefined;
     if (REMEDIES_THAT_RESET_FAILURES.has(action)) {
       this.steps.failures = new CallFailures();
+      this.tools.forgetFailures();
       this.steps.repeats.clear();
     }
     if (action === "restart") this.rollout.restartAt = t;
@@ -191,7 +197,9 @@ export class AgentView {
     if (action === "grant_permission" || action === "reassign") this.log.clearOpenDenials();
     if (action === "workspace_sync") this.status.behindAfterCommit = 0;
     if (action === "state_refresh") this.log.writeConflictAt = undefined;
-    if (action === "switch_model") this.clearProviderErrors();
+    if (action !== "switch_model") return;
+    this.clearProviderErrors();
+    this.log.failedRequests = 0;
   }
 
   private observeStatus(status: StatusEvent): void {
@@ -205,7 +213,10 @@ export class AgentView {
 
   private observeRollout(rollout: RolloutEvent): void {
     // The process has exited, which ends its session and its open calls.
-    if (rollout.ready < (this.rollout.latest?.ready ?? 0)) this.startSession(undefined, rollout.t);
+    if (rollout.ready < (this.rollout.latest?.ready ?? 0)) {
+      this.startSession(undefined, rollout.t);
+      this.tools.forgetFailures();
+    }
     this.rollout.observe(rollout);
   }
 }

@@ -1,6 +1,9 @@
-const WINDOW_TURNS = 8;
+import type { StepEvent } from "../../protocol/telemetry.js";
 
-/** How much a session's turns add to its context. Turns that gather context on purpose are left out. */
+const WINDOW_TURNS = 8;
+const LONG_ANSWER_TOKENS = 1000;
+
+/** How much a session's turns add to its context. Turns that gather context on purpose, or write much, are left out. */
 export class ContextGrowth {
   /** A ring buffer of the latest turns' growth in tokens. */
   private readonly growths: number[] = [];
@@ -22,12 +25,19 @@ export class ContextGrowth {
   }
 
   /** A turn's input shows what the turn before it added, with its results. Returns whether that growth was recorded. */
-  observeTurn(tokens: number | undefined): boolean {
+  observeTurn(turn: StepEvent, previous: StepEvent | undefined): boolean {
+    const tokens = turn.input_tokens ?? turn.messages_tokens;
     const { lastTokens, callsSinceTurn } = this;
     const gatheredContext = callsSinceTurn > 2 || (callsSinceTurn > 0 && this.firstCallReads && this.lastCallReads);
     this.lastTokens = tokens;
     this.callsSinceTurn = 0;
     if (tokens === undefined || lastTokens === undefined || gatheredContext) return false;
+    // A new prompt or a long answer explains the growth.
+    if (
+      turn.trace_id !== previous?.trace_id ||
+      (previous.output_tokens ?? 0) > Math.max(LONG_ANSWER_TOKENS, (tokens - lastTokens) / 2)
+    )
+      return false;
     this.growths[this.count++ % WINDOW_TURNS] = tokens - lastTokens;
     return true;
   }

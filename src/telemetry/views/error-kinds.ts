@@ -3,24 +3,26 @@ import { LRUCache } from "lru-cache";
 
 /** The first pattern that matches wins. */
 const ERROR_PATTERNS = {
-  interrupted: /^\[?(request )?interrupted/i,
+  // A person stopped the call, or the client cancelled it because one beside it had failed.
+  interrupted: /^(<\w+>|\[)?((request )?interrupted|cancell?ed\b|sibling tool call|the user doesn't want to)/i,
   unknown_tool: /no such tool|unknown tool|tool .{0,80}not found|-32601\b/i,
   schema: /-32602\b/,
   bad_arguments: /InputValidationError|unexpected (keyword )?(parameter|argument)/i,
   stale_file: /string to replace not found|modified since (it was )?read/i,
   timeout: /timed out|\bETIMEDOUT\b|deadline exceeded|gateway time-?out/i,
-  disconnected: /-32000\b|connection (closed|reset|refused)|\bECONN(RESET|REFUSED)\b/i,
+  disconnected:
+    /-32000\b|(connection|transport) (closed|reset|refused|lost)|not connected|disconnected|\bE(CONNRESET|CONNREFUSED|PIPE)\b/i,
   rate_limit: /\b429\b|too many requests|rate.?limit/i,
   forbidden: /\b40[13]\b|forbidden|unauthori[sz]ed/i,
   unavailable: /\b(50[023]|529)\b|overloaded|unavailable/i,
-  denied: /denied|not (allowed|permitted)|requested permissions|requires approval|doesn't want to proceed/i,
+  denied: /denied|not (allowed|permitted)|requested permissions|requires approval/i,
 };
 
 export type ErrorKind = keyof typeof ERROR_PATTERNS | "malformed" | "other";
 export const ERROR_KINDS = [...Object.keys(ERROR_PATTERNS), "malformed", "other"] as ErrorKind[];
 
 export const DENIAL = /denied|not (allowed|permitted)/i;
-export const PROVIDER_ERROR = /\bAPI error\b.{0,20}\b(429|5\d\d)\b|\boverloaded/i;
+export const PROVIDER_ERROR = /\bAPI ?error\b|\boverloaded/i;
 export const WRITE_CONFLICT = /wrong last sequence|(version|revision|write) conflict|precondition failed/i;
 export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed out|timeout|unavailable|refused)/i;
 export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed/i;

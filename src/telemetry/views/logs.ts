@@ -26,6 +26,8 @@ export class LogView {
   blockedLeak: { tool: string; t: number } | undefined;
   /** Consecutive errors from the model's API, with no turn between. */
   providerErrors = 0;
+  /** Requests in a row that the client gave up on. Unlike `providerErrors`, the count outlasts idle time. */
+  failedRequests = 0;
   writeConflictAt: number | undefined;
   failedCheck: { message: string; times: number; t: number } | undefined;
   private openDenials = new RecentValues<LogEvent>(MAX_OPEN_DENIALS);
@@ -38,7 +40,10 @@ export class LogView {
       this.denials.add(t);
       this.openDenials.add(line);
     }
-    if (level !== "info" && PROVIDER_ERROR.test(message)) this.setProviderErrors(this.providerErrors + 1);
+    if (level !== "info" && PROVIDER_ERROR.test(message)) {
+      this.setProviderErrors(this.providerErrors + 1);
+      if (level === "error") this.failedRequests++;
+    }
     const [, tool, reason = ""] = BLOCKED_CALL.exec(message) ?? [];
     if (tool !== undefined) this.observeBlocked(tool, reason, t);
     if (level !== "error") return;

@@ -5,6 +5,7 @@ import type { ErrorKind } from "./error-kinds.js";
 const MAX_CYCLE_LENGTH = 5;
 /** Repeated calls that succeed and are at least this far apart count as polling. */
 const MIN_POLLING_INTERVAL_S = 15;
+const MIN_WAITING_CALL_S = 10;
 const WAITING_TOOL = /output$|wait|sleep|monitor|poll/i;
 const WAITING_COMMAND = /\b(sleep|wait|watch)\b/i;
 const PENDING_RESULT = /\b(in[ _-]progress|pending|queued|still running)\b/i;
@@ -81,6 +82,14 @@ export class RepeatDetector {
     const { cycle } = this;
     if (cycle.some(indicatesWaiting)) return true;
     return !this.fasterThanPolling[this.cycleLength - 1] && cycle.every(({ result }) => result.is_error !== true);
+  }
+
+  /** Whether a call of the cycle does the waiting itself, by its words or by its own duration. */
+  get waiting(): boolean {
+    return (
+      this.times >= 2 &&
+      this.cycle.some((one) => indicatesWaiting(one) || one.result.t - one.call.t >= MIN_WAITING_CALL_S)
+    );
   }
 
   /** The kind of error of the cycle's latest failed call. */

@@ -7,6 +7,8 @@ export class StatusView {
   /** The MCP servers that the latest `status` shows as disconnected. */
   disconnected: string[] = [];
   mcpRetries = 0;
+  /** The time of the last `status` that showed no tokens. */
+  silentAt = 0;
   /** Commits of main that the agent's last commit and pull left missing. */
   behindAfterCommit = 0;
 
@@ -15,6 +17,7 @@ export class StatusView {
     const { latest: before, behindAfterCommit } = this;
     const wasDisconnected = this.disconnected.length > 0;
     this.latest = status;
+    if (status.token_rate.tokens_per_minute === 0) this.silentAt = status.t;
     this.observeGit(status.git, before?.git);
     this.observeConnections(status.mcp_status);
     const affectsOtherSignals =

@@ -5,6 +5,7 @@ import { CallFailures } from "./failures.js";
 import { ContextGrowth } from "./context-growth.js";
 import { SlidingWindowCounter } from "../sliding-windows.js";
 import { RepeatDetector } from "./repeats.js";
+import type { ToolHealth } from "./tool-health.js";
 import { type ToolTraits, traitsOf } from "../tool-calls/tool-traits.js";
 import { Dependency } from "./change-flags.js";
 
@@ -41,11 +42,15 @@ export class StepView {
   readonly riskyCalls = new RiskyCalls();
   readonly growth = new ContextGrowth();
   failures = new CallFailures();
+  /** Turns in a row, on one piece of work, in which the model stopped and made no call. */
+  stopsInRow = 0;
   private turnsSinceCompaction = Infinity;
+  private lastFailure: StepEvent | undefined;
 
   constructor(
     readonly session: string | undefined,
     readonly startedAt: number,
+    private readonly tools: ToolHealth,
   ) {
     this.lastActionAt = startedAt;
   }
@@ -97,13 +102,17 @@ export class StepView {
     // A model takes a turn only once it has the results of the one before.
     if (this.openCalls.length > 0)
       changed |= this.closeUnanswered((call) => call.step.iteration < step.iteration, step.t);
+    const isSameWork = step.trace_id !== "" && step.trace_id === this.lastTurn?.trace_id;
+    this.stopsInRow = step.stop_reason !== "end_turn" ? 0 : isSameWork ? this.stopsInRow + 1 : 1;
+    if (this.tools.observeTurn()) changed |= Dependency.failure;
+    if (this.growth.observeTurn(step, this.lastTurn)) changed |= Dependency.growth;
     this.lastTurn = step;
     this.turns.add(step.t);
     if (++this.turnsSinceCompaction > QUICK_REFILL_TURNS && this.quickRefills > 0) {
       this.quickRefills = 0;
       changed = Dependency.catchAll;
     }
-    return this.growth.observeTurn(step.input_tokens ?? step.messages_tokens) ? changed | Dependency.growth : changed;
+    return changed;
   }
 
   private observeCompaction(step: StepEvent): number {
@@ -132,11 +141,20 @@ export class StepView {
     let kind: ErrorKind | undefined;
     if (step.is_error === true) kind = classifyError(step.tool_result_summary);
     else if (isMcp && isMalformed(step.tool_result_summary)) kind = "malformed";
+    // A tool that has worked is no invention of the model's, so its server has lost it.
+    if (kind === "unknown_tool" && isMcp && this.tools.hasWorked(tool)) kind = "disconnected";
     if (isMcp) this.lastMcpServer = tool.server;
     if (step.truncated === true) this.riskyCalls.observeTruncatedResult();
     if (kind !== undefined) changed |= this.riskyCalls.observeFailure(tool);
     // An interrupted call does not show whether it would have failed.
     if (kind === "interrupted") return changed;
+    if (kind === undefined) {
+      if (this.tools.observeSuccess(tool, step.t - (call?.since ?? step.t))) changed |= Dependency.failure;
+    } else {
+      this.tools.observeFailure(tool, kind, step, call?.step);
+      changed |= Dependency.failure;
+      if (this.failsBesideLast(step, call)) return changed;
+    }
     if (this.failures.add(tool.name, isMcp, kind, step.t)) changed |= Dependency.failure;
     if (call === undefined) {
       this.lostAt = step.t;
@@ -145,6 +163,14 @@ export class StepView {
     const command = call.step.tool_args?.command;
     if (kind === undefined && typeof command === "string" && isPush(command)) this.pushedTaskId = step.trace_id;
     return this.repeats.add(call.step, step, kind) ? changed | Dependency.repeat : changed;
+  }
+
+  /** Calls of one tool that are made together tend to fail together, or are cancelled in any words. They count once. */
+  private failsBesideLast(result: StepEvent, call: OpenCall | undefined): boolean {
+    const last = this.lastFailure;
+    this.lastFailure = result;
+    if (last === undefined || call === undefined || result.iteration === 0) return false;
+    return last.iteration === result.iteration && last.tool_name === result.tool_name && call.since <= last.t;
   }
 
   /** Shifts the other calls by hand, since `splice` would allocate an array for every call. */

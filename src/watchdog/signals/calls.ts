@@ -3,7 +3,7 @@ import { age, timer, flag, number, type Signal, secondsSince, windowCount, text 
 import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
-const { catchAll, activity, status, turn, call, failure, repeat, overwrite } = Dependency;
+const { catchAll, activity, status, task, turn, call, failure, repeat, overwrite } = Dependency;
 
 /** A call that was interrupted does not count as a failure. */
 const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted").map((kind) => `\`${kind}\``);
@@ -17,7 +17,23 @@ export const callSignals: Record<string, Signal> = {
   "token_rate.tokens_per_minute": number(status, (view) => view.status.latest?.token_rate.tokens_per_minute),
   "token_rate.tool_calls_per_minute": number(status, (view) => view.status.latest?.token_rate.tool_calls_per_minute),
   "token_rate.ratio": number(status, (view) => view.status.latest?.token_rate.ratio),
+  "token_rate.unbroken_s": age(
+    status,
+    (view, t) => secondsSince(view.status.silentAt, t),
+    "Since a `status` last showed no tokens",
+  ),
   "turn.stop_reason": text(turn, (view) => view.steps.lastTurn?.stop_reason, "Why the session's last turn ended"),
+  "turn.age_s": age(turn, (view, t) => secondsSince(view.steps.lastTurn?.t, t), "Since the session's last turn ended"),
+  "turn.stops_in_row": number(
+    turn | task,
+    (view) => view.steps.stopsInRow,
+    "Turns in a row in which the model ended the same piece of work with no call, as when a hook refuses every stop",
+  ),
+  "turn.failed_requests": number(
+    turn,
+    (view) => view.log.failedRequests,
+    "Requests to the model in a row that the client gave up on, however long the agent slept between them",
+  ),
   "turn.count_2m": windowCount(
     turn,
     (view, t) => view.steps.turns.countAt(t),
@@ -36,6 +52,12 @@ export const callSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.steps.openCalls[0]?.since, t) ?? 0,
     "The age of the oldest open call, or 0",
   ),
+  "calls.oldest_tool": text(call, (view) => view.steps.openCalls[0]?.tool.name, "The tool of the oldest open call"),
+  "calls.expected_s": number(
+    call,
+    ({ steps, tools }) => steps.openCalls[0] && tools.expectedTime_s(steps.openCalls[0].tool, steps.openCalls[0].step),
+    "How long the oldest open call may well take: what its tool has needed to succeed, its own `timeout`, or 20 minutes for a subagent",
+  ),
   "calls.quiet_s": timer(
     activity | call,
     (view, t) => secondsSince(quietSince(view, t), t),
@@ -49,7 +71,7 @@ export const callSignals: Record<string, Signal> = {
   "calls.errors_in_10": number(
     failure,
     (view) => view.steps.failures.errors.count,
-    "Errors among the session's last ten results, MCP's left out",
+    "Errors among the session's last ten results, MCP's left out. Parallel calls of one tool count once",
   ),
   "calls.since_error_s": age(
     failure,
@@ -70,6 +92,11 @@ export const callSignals: Record<string, Signal> = {
     repeat,
     (view) => view.steps.repeats.polling,
     "Whether the latest cycle of calls waits: it sleeps, its result says that work is under way, or it succeeds and no call follows another within 15 s",
+  ),
+  "calls.waiting": flag(
+    repeat,
+    (view) => view.steps.repeats.waiting,
+    "As `calls.polling`, but a slow pace counts only if a call itself takes 10 s, and not if the model is slow",
   ),
   "calls.repeated_failure": text(
     repeat,
@@ -102,5 +129,26 @@ export const callSignals: Record<string, Signal> = {
     failure,
     (view, t) => secondsSince(view.steps.failures.latest?.t, t),
     "Since the last call of `failure.tool` that failed",
+  ),
+
+  "failing.attempts": number(
+    failure,
+    (view) => view.tools.failing?.attempts ?? 0,
+    "For the tool or MCP server that has failed longest: the turns in a row in which it failed, in any words and at any pace. For commands and file tools, the prompts or tasks in a row in which no call succeeded",
+  ),
+  "failing.tool": text(
+    failure,
+    (view) => view.tools.failing?.tool.name,
+    "The tool that failed last in `failing.attempts`",
+  ),
+  "failing.server": text(
+    failure,
+    (view) => view.tools.failing?.tool.server,
+    "The MCP server of `failing.tool`, if it has one",
+  ),
+  "failing.kind": text(
+    failure,
+    (view) => view.tools.failing?.kind,
+    "The `failure.kind` of the first of `failing.attempts` that had a known one",
   ),
 };

@@ -25,7 +25,7 @@ export const contextSignals: Record<string, Signal> = {
   "context.steady_growth": number(
     growth,
     (view) => view.steps.growth.steady,
-    "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read or make three calls or more",
+    "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read, make three calls or more, write much or follow a new prompt",
   ),
   "context.after_compaction_percent": number(
     catchAll,

@@ -74,6 +74,6 @@ export const logSignals: Record<string, Signal> = {
   "log.provider_errors": number(
     catchAll,
     (view) => view.log.providerErrors,
-    "Overload, 429 and 5xx errors of the model's API since a turn last ended",
+    "Errors of the model's API since a turn last ended or the agent was idle",
   ),
 };

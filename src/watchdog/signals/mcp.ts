@@ -20,6 +20,14 @@ export const mcpSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.steps.oldestMcpCall()?.since, t) ?? 0,
     "The age of the oldest open MCP call, or 0",
   ),
+  "mcp.expected_s": number(
+    call,
+    ({ steps, tools }) => {
+      const call = steps.oldestMcpCall();
+      return call === undefined ? 0 : tools.expectedTime_s(call.tool, call.step);
+    },
+    "As `calls.expected_s`, for the oldest open MCP call, or 0",
+  ),
   "mcp.error_streak": number(failure, (view) => view.steps.failures.mcpStreak, "MCP calls that have failed in a row"),
   "mcp.suspect": text(
     status | call,

@@ -1,5 +1,4 @@
 import type { FleetSpec, Range } from "../../../protocol/inputs.js";
-import { inferContextWindow } from "../../../telemetry/sources/history-ticker.js";
 import type { Histogram } from "./histogram.js";
 import type { StepSample } from "./sample.js";
 import { type Setting, createSetting } from "./setting.js";
@@ -9,12 +8,12 @@ const MIN_EVENTS = 3;
 
 /** A fleet file needs `start` and `after_compaction` under `compact_at`, and that under the window. */
 export function contextSettings(
-  { starts, compactions, largestContext }: StepSample,
+  { starts, compactions, largestWindow }: StepSample,
   fleet: FleetSpec,
   contextWindow: number | undefined,
 ): Setting[] {
   const defaults = fleet.context;
-  const window = contextWindow ?? inferContextWindow(largestContext);
+  const window = contextWindow ?? largestWindow;
   const scaled = (tokens: number): number => Math.max(1, Math.round((tokens * window) / defaults.window));
   const contextSetting = (key: string, values: Histogram, compute: () => number | Range): Setting =>
     createSetting(

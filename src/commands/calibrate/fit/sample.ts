@@ -1,6 +1,7 @@
 import type { ToolSpec } from "../../../protocol/inputs.js";
 import type { StepEvent } from "../../../protocol/telemetry.js";
 import { canonical } from "../../../text/names.js";
+import { windowHolding } from "../../../telemetry/sources/context-window.js";
 import type { HistoryAgent, HistoryEntry, HistoryItem } from "../../../telemetry/sources/history-entry.js";
 import { Histogram } from "./histogram.js";
 import { kindOfTool } from "./tool-kinds.js";
@@ -54,7 +55,7 @@ export class StepSample {
   readonly errors = new FailureCount();
   readonly failsAgain = new FailureCount();
   readonly compactions = { before: new Histogram(), after: new Histogram(), times: new Histogram() };
-  largestContext = 0;
+  largestWindow = windowHolding(0);
   readonly tasks: TimedTurn[][] = [];
   readonly tools = new Map<string, ToolSample>();
   readonly kinds = new Map<ToolSpec["kind"], ToolSample>();
@@ -99,7 +100,7 @@ export class StepSample {
     this.turns++;
     if (tokens) this.outputTokens.add(tokens);
     if (context) {
-      this.largestContext = Math.max(this.largestContext, context);
+      this.largestWindow = Math.max(this.largestWindow, windowHolding(context));
       if (turn.iteration === 1) this.starts.add(context);
       if (before !== undefined && context > before) this.growths.add(context - before);
     }

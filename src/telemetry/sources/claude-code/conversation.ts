@@ -1,28 +1,13 @@
 import type { StepEvent } from "../../../protocol/telemetry.js";
-import { mcpServerOf } from "../../tool-calls/mcp-tool-names.js";
+import type { AgentTimeline } from "../agent-timeline.js";
 import { MAX_SILENCE_S } from "../history-entry.js";
-import { isUserRejection, type AgentTimeline } from "../agent-timeline.js";
-import { runsSubagent, workingTime } from "./approval-waits.js";
-import type { LineFields } from "./line.js";
+import type { Warn } from "../warnings.js";
+import type { TranscriptCall } from "./approval-waits.js";
+import { MIN_WAIT_S, type TranscriptResult, TurnCalls } from "./turn-calls.js";
 
-/** A result that comes this quickly cannot have waited for a person. */
-const MAX_UNATTENDED_S = 2;
-
-interface Position {
+export interface Position {
   at: number;
   line: number;
-}
-export interface TranscriptCall extends Position {
-  id: string;
-  tool: string;
-  args: LineFields;
-  cwd: string | undefined;
-}
-export interface TranscriptResult extends Position {
-  id: string;
-  summary: string;
-  failed: boolean;
-  reported_s: number | undefined;
 }
 export interface TranscriptTurn extends Position {
   id: string;
@@ -30,6 +15,10 @@ export interface TranscriptTurn extends Position {
   stopReason: string | undefined;
   contextTokens: number | undefined;
   outputTokens: number;
+  /** The time of its last line, which may come after the results of its first calls. */
+  writtenUntil: number;
+  /** It has only thinking so far, so its stream is still open. */
+  unfinished: boolean;
 }
 export interface TranscriptCompaction extends Position {
   manual: boolean;
@@ -42,50 +31,85 @@ const toLatencyMs = (seconds: number): number => Math.round(Math.min(seconds, MA
 
 /** Converts one agent's assembled turns, calls and results to steps, and separates its work from waits for a person. */
 export class Conversation {
-  /** Whether Claude Code may stop to ask for approval. */
-  asksApproval = true;
   iteration = 0;
   /** When the work towards the next step began. Infinity while the agent waits for a prompt. */
   private workingSince = Infinity;
-  private lastWaitEnded = -Infinity;
+  /** A request to the model is open, so time that passes with no reply is a stall. */
+  awaitsReply = false;
+  private writtenUntil = -Infinity;
   private prompts = 0;
   private traceId: string;
   private totalTokens = 0;
-  private readonly openCalls = new Map<string, TranscriptCall>();
-  private readonly approvedTools = new Set<string>();
+  private readonly calls: TurnCalls;
   /** Kept until the next turn shows how much context it left. */
-  private pendingCompaction: (TranscriptCompaction & { since: number }) | undefined;
+  private pendingCompaction: (TranscriptCompaction & { since: number; summaryTokens?: number }) | undefined;
 
   constructor(
     private readonly timeline: AgentTimeline,
     private readonly session: string,
+    warn: Warn,
   ) {
     this.traceId = `${session}-0`;
+    this.calls = new TurnCalls(warn);
   }
 
-  /** Marks the start of work when the cause produces no step: a prompt, or a line that was already read. */
+  get hasOpenCalls(): boolean {
+    return this.calls.hasUnanswered;
+  }
+
+  /** Marks the start of work when the cause produces no step, such as a line that was already read. */
   resumeAt(at: number): void {
+    this.flushCalls();
     this.workingSince = Math.max(at, this.timeline.at);
+    this.awaitsReply = false;
   }
 
-  addPrompt(at: number, line: number): void {
-    this.abandonCalls(at, line);
-    if (this.workingSince === Infinity) this.traceId = `${this.session}-${++this.prompts}`;
+  /** A prompt starts a new piece of work. Without one, the agent goes on with the same. */
+  addRequest(at: number, isPrompt: boolean): void {
+    if (isPrompt) this.traceId = `${this.session}-${++this.prompts}`;
     this.resumeAt(at);
+    this.awaitsReply = true;
   }
 
-  /** A person or the provider ended the work. */
-  stop(at: number, line: number, error?: string): void {
-    this.flushCompaction();
-    this.abandonCalls(at, line);
-    const entry = this.timeline.addWork(at, this.workingSince, line);
-    if (error !== undefined) this.timeline.attachLog(entry, "error", error);
+  /** The client says that it has finished, so it awaits no reply. */
+  noteFinished(): void {
+    this.awaitsReply = false;
+  }
+
+  /** Ends the work. Whatever call or request was open was still so at `lastSeen`. */
+  abandon(lastSeen: Position): void {
+    const awaitsReply = this.awaitsReply && !this.hasOpenCalls;
+    const running = this.flushCalls(lastSeen.at);
+    if ((running || awaitsReply) && lastSeen.at > this.workingSince) {
+      this.flushCompaction();
+      this.timeline.addWork(lastSeen.at, this.workingSince, lastSeen.line);
+    }
     this.workingSince = Infinity;
+    this.awaitsReply = false;
   }
 
-  addTurn({ at, line, model, stopReason, contextTokens, outputTokens }: TranscriptTurn, makesCalls: boolean): void {
+  /** A person interrupted the work, or the client gave up on a request with this `error`. */
+  stop(position: Position, error?: string): void {
+    this.flushCompaction();
+    this.awaitsReply = true;
+    this.abandon(position);
+    if (error === undefined) return;
+    this.timeline.attachLog(this.timeline.addWork(position.at, Infinity, position.line), "error", error);
+  }
+
+  /** The client tries a request again. */
+  addRetry({ at, line }: Position, error: string): void {
+    // The model is not asked while calls are open, so the request was a subagent's or the client's own.
+    if (this.hasOpenCalls) return;
+    this.flushCompaction();
+    this.flushCalls();
+    this.timeline.attachLog(this.timeline.addWork(at, this.workingSince, line), "warn", error);
+  }
+
+  addTurn(turn: TranscriptTurn, makesCalls: boolean): void {
+    const { at, line, model, stopReason, contextTokens, outputTokens } = turn;
+    this.flushCalls();
     this.flushCompaction(contextTokens);
-    this.openCalls.clear();
     this.iteration++;
     this.totalTokens += (contextTokens ?? 0) + outputTokens;
     const step = this.newStep("turn");
@@ -98,91 +122,74 @@ export class Conversation {
     step.stop_reason = stopReason ?? (makesCalls ? "tool_use" : "end_turn");
     this.timeline.addStep(at, this.workingSince, line, step);
     this.workingSince = stopReason === "end_turn" && !makesCalls ? Infinity : this.timeline.at;
+    this.writtenUntil = turn.writtenUntil;
+    this.awaitsReply = turn.unfinished;
   }
 
   addCall(call: TranscriptCall): void {
-    const step = this.newStep("tool_call");
-    step.call_id = call.id;
-    step.tool_name = call.tool;
-    step.tool_args = call.args;
-    step.cwd = call.cwd;
-    this.timeline.addStep(call.at, this.workingSince, call.line, step);
-    call.at = this.workingSince = this.timeline.at;
-    this.openCalls.set(call.id, call);
+    this.calls.addCall(call);
   }
 
-  addResult({ id, at, line, summary, failed, reported_s }: TranscriptResult): void {
+  addResult(result: TranscriptResult): void {
     this.flushCompaction();
-    const call = this.openCalls.get(id);
-    this.openCalls.delete(id);
-    const rejected = failed && summary.startsWith("The user") && isUserRejection(summary);
-    const worked_s = call && this.workingTimeOf(call, at, rejected, reported_s);
-    const step = this.newStep("tool_result");
-    step.call_id = id;
-    step.tool_name = call?.tool;
-    step.tool_result_summary = summary;
-    step.is_error = failed;
-    step.latency_ms = worked_s === undefined ? undefined : toLatencyMs(worked_s);
-
-    const workStart = this.waitsForSubagent() ? this.timeline.at : at - (worked_s ?? 0);
-    if (workStart > this.timeline.at + MAX_UNATTENDED_S) this.lastWaitEnded = workStart;
-    else if (call && !failed && at - call.at < MAX_UNATTENDED_S && mcpServerOf(call.tool))
-      this.approvedTools.add(call.tool);
-    this.timeline.addStep(at, workStart, line, step);
-    this.workingSince = this.timeline.at;
+    // After a rejection, the client usually waits for the person to say what to do instead.
+    this.awaitsReply = this.calls.addResult(result) !== "rejected";
   }
 
   addCompaction(compaction: TranscriptCompaction): void {
     this.flushCompaction();
+    this.flushCalls();
     const { at, manual, duration_s } = compaction;
     const since = duration_s !== undefined ? at - duration_s : manual ? Infinity : this.workingSince;
     this.pendingCompaction = { ...compaction, since };
-    this.resumeAt(at);
+    this.workingSince = Math.max(at, this.timeline.at);
+    this.awaitsReply &&= !manual;
   }
 
-  /** `lastActivity` is the last line that shows Claude Code still running. */
-  end(lastActivity: Position): void {
+  addCompactionSummary(tokens: number): void {
+    if (this.pendingCompaction !== undefined) this.pendingCompaction.summaryTokens = tokens;
+  }
+
+  end(lastSeen: Position): void {
     this.flushCompaction();
-    this.abandonCalls(lastActivity.at, lastActivity.line);
+    this.abandon(lastSeen);
     this.timeline.end();
   }
 
-  private workingTimeOf(
-    { tool, args, at: calledAt }: TranscriptCall,
-    at: number,
-    rejected: boolean,
-    reported_s?: number,
-  ): number | undefined {
-    // A call cannot have run while an earlier one of its turn waited for approval.
-    const duration_s = Math.max(0, at - Math.max(calledAt, this.lastWaitEnded));
-    const unattended = !this.asksApproval || this.approvedTools.has(tool);
-    return workingTime({ tool, args, duration_s, reported_s, rejected, unattended });
-  }
-
-  private waitsForSubagent(): boolean {
-    if (this.openCalls.size > 0) for (const { tool } of this.openCalls.values()) if (runsSubagent(tool)) return true;
-    return false;
-  }
-
-  /** Calls that never got a result ran until `at`, unless they may have been waiting for a person. */
-  private abandonCalls(at: number, line: number): void {
-    if (this.openCalls.size === 0) return;
-    const hung = [...this.openCalls.values()].some(
-      (call) => mcpServerOf(call.tool) && this.workingTimeOf(call, at, false),
-    );
-    if (hung) this.timeline.addWork(Math.min(at, this.timeline.at + MAX_SILENCE_S), this.timeline.at, line);
-    this.openCalls.clear();
-    this.workingSince = Infinity;
+  /** Adds the steps of the last turn's calls. Returns whether a call was still running at `openUntil`. */
+  private flushCalls(openUntil?: number): boolean {
+    const { timeline } = this;
+    let isRunning = false;
+    for (const event of this.calls.take(openUntil)) {
+      const { at, call, result } = event;
+      const step = this.newStep(result ? "tool_result" : "tool_call");
+      step.call_id = result?.id ?? call?.id;
+      step.tool_name = call?.tool;
+      if (result === undefined) {
+        step.tool_args = call.args;
+        step.cwd = call.cwd;
+      } else {
+        step.tool_result_summary = result.summary;
+        step.is_error = result.failed;
+        step.latency_ms = event.ran_s === undefined ? undefined : toLatencyMs(event.ran_s);
+      }
+      const worked = isRunning || at <= Math.max(this.writtenUntil, timeline.at) + MIN_WAIT_S;
+      timeline.addStep(at, worked && timeline.at > -Infinity ? timeline.at : at, (result ?? call).line, step);
+      this.workingSince = timeline.at;
+      isRunning = event.running > 0;
+    }
+    return isRunning;
   }
 
   private flushCompaction(nextContext?: number): void {
     if (this.pendingCompaction === undefined) return;
-    const { at, line, since, manual, tokensBefore, tokensAfter } = this.pendingCompaction;
+    const { at, line, since, manual, tokensBefore, tokensAfter, summaryTokens } = this.pendingCompaction;
     this.pendingCompaction = undefined;
     const step = this.newStep("compaction");
     step.latency_ms = at >= since && !manual ? toLatencyMs(at - since) : undefined;
     step.messages_tokens = nextContext ?? tokensAfter;
     step.input_tokens = tokensBefore;
+    step.output_tokens = summaryTokens;
     this.timeline.addStep(at, since, line, step);
   }
 

@@ -24,10 +24,22 @@ export function blocksOf(content: unknown): LineFields[] {
   return Array.isArray(content) ? content.filter(isObject) : [];
 }
 
+/** A request that consults an advisor or compacts on the server has several of these, and its totals add them up. */
+const iterationsOf = ({ iterations }: LineFields): LineFields[] =>
+  Array.isArray(iterations) ? iterations.filter(isObject) : [];
+
 /** The size of the turn's whole input, cached tokens included. */
-export function contextTokensOf(usage: LineFields): number {
+export function contextTokensOf(total: LineFields): number {
+  const usage =
+    iterationsOf(total).findLast(({ type }) => type !== "advisor_message" && type !== "compaction") ?? total;
   const cached = (asAmount(usage.cache_creation_input_tokens) ?? 0) + (asAmount(usage.cache_read_input_tokens) ?? 0);
   return (asAmount(usage.input_tokens) ?? 0) + cached;
+}
+
+/** All that was written during the turn. The total leaves out what an advisor wrote. */
+export function outputTokensOf(usage: LineFields): number {
+  const written = iterationsOf(usage).reduce((sum, { output_tokens }) => sum + (asAmount(output_tokens) ?? 0), 0);
+  return Math.max(written, asAmount(usage.output_tokens) ?? 0);
 }
 
 /** About how many tokens the model spent on a block. */
