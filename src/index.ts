@@ -7,6 +7,7 @@ export type { CompareResult } from "./commands/compare/result.js";
 export { InputError, RunError } from "./protocol/errors.js";
 
 export type { IncidentResult, RunResult } from "./protocol/result.js";
+export type { RecordedRunResult } from "./score/recorded/recorded-result.js";
 export type { Alarm, Detector, StartDetector, Tick } from "./protocol/alarm.js";
 export type {
   HeartbeatEvent,

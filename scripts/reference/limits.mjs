@@ -17,6 +17,8 @@ const REFUSED = [
   ["Agents", count(LIMITS.agents)],
   ["Faults", count(LIMITS.faults)],
   ["Faults, each counted once for every agent that it strikes", count(LIMITS.strikes)],
+  ["Paths in a scenario's `history`", count(LIMITS.history_paths)],
+  ["A recorded scenario's `incidents`, and its `ignore`", `${count(LIMITS.labels)} of each`],
   ["Rules, params, diagnoses, roles or tools", `${count(LIMITS.entries)} of each`],
   ["Detectors", LIMITS.detectors],
   ["Tripwires", LIMITS.tripwires],

@@ -4,16 +4,20 @@ import { compareReport } from "./compare/report.js";
 import { measure as measureWithoutReport } from "./measure/measure.js";
 import { measureReport } from "./measure/report.js";
 import { run as runWithoutReport } from "./run/public-api.js";
+import { recordedRunReport } from "./run/recorded/report.js";
 import { writeRunReport } from "./run/write-report.js";
 import { warnIfReportFails } from "./shared/report/report-file.js";
 import { writeResultReport } from "./shared/report/result-report.js";
 
 const warn = (text: string): void => process.emitWarning(text);
 
-/** Runs a scenario, by name or path, once on the embedded engine. */
+/** Runs a scenario, by name or path, once on the embedded engine, or plays its history. */
 export const run: typeof runWithoutReport = async (scenario, options) => {
   const result = await runWithoutReport(scenario, options);
-  if (options?.out !== undefined) await warnIfReportFails(writeRunReport(options.out, options.signal), warn);
+  if (options?.out === undefined) return result;
+  const { out, signal } = options;
+  const writing = "history" in result ? writeResultReport(out, [recordedRunReport]) : writeRunReport(out, signal);
+  await warnIfReportFails(writing, warn);
   return result;
 };
 

@@ -3,15 +3,20 @@ import { canonical } from "../text/names.js";
 import { KINDS, open, type FileKind, type OpenFile } from "./files/open.js";
 import { fleetSchema } from "./fleet/schema.js";
 import type { Problems } from "./files/problems.js";
+import { RECORDED_KEYS } from "./scenario/recorded-schema.js";
 import { scenarioSchema } from "./scenario/schema.js";
 import { keyOf, type SourceLocation } from "./files/tree.js";
 import { watchdogSchema } from "./watchdog/schema.js";
 
-const SCHEMAS = { scenario: scenarioSchema, fleet: fleetSchema, watchdog: watchdogSchema };
+const KEYS = {
+  scenario: [...Object.keys(scenarioSchema.shape), ...RECORDED_KEYS],
+  fleet: Object.keys(fleetSchema.shape),
+  watchdog: Object.keys(watchdogSchema.shape),
+};
 
 /** The kind that has most of these top-level keys, if one does. */
 export function kindByKeys(keys: string[], match = canonical<string>): FileKind | undefined {
-  const scores = KINDS.map((kind) => keys.filter((key) => match(key, Object.keys(SCHEMAS[kind].shape))).length);
+  const scores = KINDS.map((kind) => keys.filter((key) => match(key, KEYS[kind])).length);
   const [best, tied] = KINDS.filter((_kind, index) => scores[index] === Math.max(...scores));
   return tied ? undefined : best;
 }

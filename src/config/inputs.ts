@@ -1,8 +1,10 @@
+import { InputError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { loadFleet } from "./fleet/fleet.js";
 import { openAs } from "./file-kinds.js";
 import { parseOverrides } from "./files/overrides.js";
 import { Problems } from "./files/problems.js";
+import { isRecordedFile } from "./scenario/recorded-schema.js";
 import { buildScenario } from "./scenario/scenario.js";
 import { buildWatchdog } from "./watchdog/watchdog.js";
 
@@ -22,6 +24,12 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: 
   const problems = new Problems();
   const overrides = parseOverrides(set, problems);
   const scenarioFile = openAs("scenario", scenario, problems);
+  if (scenarioFile && isRecordedFile(scenarioFile.map)) {
+    throw new InputError(
+      `${scenario} is a recorded scenario, and this needs a simulated fleet to act on. ` +
+        "Give it to run, measure, compare or sweep, or name a scenario that has faults.",
+    );
+  }
   const chosenFleet = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
   const loadedScenario = scenarioFile && buildScenario(scenarioFile, { fleet: chosenFleet, overrides }, problems);
   const watchdogFile = openAs("watchdog", watchdog, problems);

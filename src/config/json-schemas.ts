@@ -5,6 +5,7 @@ import { telemetrySchemas } from "../protocol/telemetry.js";
 import { NUMBER } from "../text/value-codecs.js";
 import { shorthands, unwrap } from "./files/check-schema.js";
 import { fleetSchema } from "./fleet/schema.js";
+import { RECORDED_KEYS, recordedScenarioSchema } from "./scenario/recorded-schema.js";
 import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";
 import { BUILT_INS, tripwireSchema, tripwiresField } from "./tripwires/schema.js";
 import { watchdogSchema } from "./watchdog/schema.js";
@@ -28,7 +29,11 @@ export function jsonSchemas(): Record<string, JsonSchema> {
   fleet.properties.agents = { anyOf: [agents, { type: ["array", "string"], items: { type: "string" } }] };
   const scenario = fileJsonSchema(scenarioSchema, false, {});
   scenario.properties.fleet = { ...scenario.properties.fleet, anyOf: [{ type: "string" }, fleet] };
-  const files = { scenario, fleet, watchdog: fileJsonSchema(watchdogSchema, true, EXTENDS) };
+  const files = {
+    scenario: withRecordedScenario(scenario),
+    fleet,
+    watchdog: fileJsonSchema(watchdogSchema, true, EXTENDS),
+  };
   return Object.fromEntries([
     ...Object.entries(files).map(([kind, schema]) => [
       `${kind}.json`,
@@ -40,6 +45,20 @@ export function jsonSchemas(): Record<string, JsonSchema> {
       { ...z.toJSONSchema(schema, { target: "draft-7", io: "input" }), title: `A fleet-chaos ${type} event` },
     ]),
   ]) as Record<string, JsonSchema>;
+}
+
+/** Editors complete the keys of both kinds of scenario, and `history` decides which of them may stand together. */
+function withRecordedScenario(simulated: { properties: Record<string, JsonSchema> }): JsonSchema {
+  const { properties: recorded } = fileJsonSchema(recordedScenarioSchema, false, {});
+  const forbid = (keys: string[]): JsonSchema => Object.fromEntries(keys.map((key) => [key, false]));
+  const simulatedKeys = Object.keys(simulated.properties).filter((key) => !(key in recorded));
+  return {
+    ...simulated,
+    properties: { ...simulated.properties, ...Object.fromEntries(RECORDED_KEYS.map((key) => [key, recorded[key]])) },
+    if: { required: ["history"] },
+    then: { properties: { ...forbid(simulatedKeys), expect: recorded.expect } },
+    else: { if: { propertyNames: { not: { pattern: OTHER_SPELLING } } }, then: { properties: forbid(RECORDED_KEYS) } },
+  };
 }
 
 function fileJsonSchema(

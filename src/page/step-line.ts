@@ -1,3 +1,4 @@
+import type { AlertStep } from "../protocol/history.js";
 import type { StepEvent } from "../protocol/telemetry.js";
 import { formatDuration, formatRoundedDuration, formatNumber } from "../text/format.js";
 import { html } from "./html.js";
@@ -30,4 +31,10 @@ export function stepLine(when: string, step: Step, detail?: string, source?: str
     text: html`${tool_name && html`<code>${tool_name}</code>`} ${facts.filter(Boolean).join(" · ")}
     ${source && html`<span class="muted">(${source})</span>`}`,
   };
+}
+
+/** A log line for a step from history, with its time of day in UTC and its line in the file. */
+export function alertStepLine(step: AlertStep): LogLine {
+  const facts = [step.call !== undefined && `arguments #${step.call}`, step.denied && "denied"];
+  return stepLine(step.at.slice(11, 19), step, facts.filter(Boolean).join(" · "), `line ${step.line}`);
 }

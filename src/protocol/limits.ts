@@ -13,6 +13,9 @@ export const LIMITS = {
   faults: 1000,
   /** Each fault counted once for each agent that it strikes. */
   strikes: 20_000,
+  /** In a recorded scenario: the entries of `history`, and those of `incidents` or of `ignore`. */
+  history_paths: 1000,
+  labels: 1000,
   /** In any one map by name, such as rules, params, roles or tools. */
   entries: 1000,
   /** Each has a thread or a process of its own. */

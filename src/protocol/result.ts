@@ -4,7 +4,10 @@ import type { StepEvent } from "./telemetry.js";
 export const RESULT_VERSION = 1;
 
 export type Verdict = "pass" | "fail" | "inconclusive";
-export const OUTCOMES = ["recovered", "open", "no-effect", "not-injected"] as const;
+export const SIMULATED_OUTCOMES = ["recovered", "open", "no-effect", "not-injected"] as const;
+export type SimulatedOutcome = (typeof SIMULATED_OUTCOMES)[number];
+/** An incident from history is `recorded`, since no remedy can act on the past. */
+export const OUTCOMES = [...SIMULATED_OUTCOMES, "recorded"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export interface IncidentResult {

@@ -1,5 +1,5 @@
 // Checks a run against its scenario's `expect`, which gives the run's verdict.
-import type { ScenarioSpec } from "../protocol/inputs.js";
+import type { Expectations, ScenarioFault } from "../protocol/inputs.js";
 import type { IncidentResult, Verdict } from "../protocol/result.js";
 import { formatDuration } from "../text/format.js";
 
@@ -9,15 +9,15 @@ export interface ExpectationFinding {
 }
 
 export function checkExpectations(
-  scenario: ScenarioSpec,
-  incidents: { entry: number; result: IncidentResult }[],
+  scenario: { faults: readonly Pick<ScenarioFault, "expect" | "removed">[]; expect: Expectations },
+  incidents: { entry: number; result: IncidentResult; subject?: string }[],
   falseAlarms: number,
   trajectoryFindings: ExpectationFinding[] = [],
 ): { verdict: Verdict; unmet: string[] } {
-  const findings = incidents.flatMap(({ entry, result }) => {
+  const findings = incidents.flatMap(({ entry, result, subject = `${result.fault} on ${result.agent}` }) => {
     if (scenario.faults[entry]?.removed && result.outcome === "not-injected") return [];
     const { detect_within, recover_within } = { ...scenario.expect, ...scenario.faults[entry]?.expect };
-    return checkIncident(result, detect_within, recover_within);
+    return checkIncident(result, subject, detect_within, recover_within);
   });
   const allowed = scenario.expect.false_alarms;
   if (allowed !== undefined && falseAlarms > allowed) {
@@ -29,8 +29,12 @@ export function checkExpectations(
   return { verdict, unmet: findings.map(({ sentence }) => sentence) };
 }
 
-function checkIncident(incident: IncidentResult, detect_s?: number, recover_s?: number): ExpectationFinding[] {
-  const subject = `${incident.fault} on ${incident.agent}`;
+function checkIncident(
+  incident: IncidentResult,
+  subject: string,
+  detect_s?: number,
+  recover_s?: number,
+): ExpectationFinding[] {
   if (incident.outcome === "no-effect" || (detect_s === undefined && recover_s === undefined)) return [];
   if (incident.outcome === "not-injected") {
     return [{ verdict: "inconclusive", sentence: `${subject} was never injected: its opportunity did not come.` }];

@@ -22,7 +22,7 @@ export interface Incident {
 export const isOngoing = ({ injection, closedAt }: Incident): boolean =>
   injection !== undefined && closedAt === undefined;
 
-const roundToMillisecond = (seconds: number): number => Math.round(seconds * 1000) / 1000;
+export const roundToMillisecond = (seconds: number): number => Math.round(seconds * 1000) / 1000;
 
 export function scoreIncident(incident: Incident, horizon_s: number): IncidentResult {
   const { fault, agent, injection, onsetAt, cure, closedAt, alerts, remedies } = incident;
@@ -52,6 +52,8 @@ function outcomeOf({ injection, onsetAt }: Incident, recovered: boolean): Outcom
 
 /** The right diagnosis must come before any wrong one, or a watchdog could score by guessing them all. */
 function isDiagnosed({ fault, alerts }: Incident): boolean {
+  // Only history can have this label, where nobody knows the cause.
+  if (fault === UNKNOWN) return alerts.length > 0;
   const right = alerts.find(({ diagnosis }) => diagnosis === fault);
   const wrong = alerts.find(({ diagnosis }) => diagnosis !== fault && diagnosis !== UNKNOWN);
   return right !== undefined && (wrong === undefined || wrong.t > right.t);

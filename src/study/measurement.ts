@@ -1,4 +1,4 @@
-import type { Outcome } from "../protocol/result.js";
+import type { Outcome, SimulatedOutcome } from "../protocol/result.js";
 import { inferRate, inferShare } from "../score/statistics/counts.js";
 import { roundFigure, toEstimate, clampBounds, type Estimate } from "../score/statistics/estimate.js";
 import { inferMean, inferMeanTime } from "../score/statistics/means.js";
@@ -34,7 +34,7 @@ export interface WorstSeed {
 /** One scenario under one watchdog and fleet. Shares and times are over the incidents that had an onset. */
 export interface Measurement {
   runs: number;
-  outcomes: Record<Outcome, number>;
+  outcomes: Record<SimulatedOutcome, number> & { recorded?: number };
   detected_share: Estimate;
   diagnosed_share: Estimate;
   recovered_share: Estimate;

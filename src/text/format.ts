@@ -31,6 +31,9 @@ export function formatClock(t: number): string {
   return t < 3600 ? rest : `${Math.floor(t / 3600)}:${rest}`;
 }
 
+/** An ISO 8601 time in UTC as `2026-02-13 03:11:50 UTC`, which a recorded scenario takes as it is. */
+export const formatInstant = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
+
 /** A duration, rounded to whole seconds. */
 export const formatRoundedDuration = (seconds: number): string => formatDuration(Math.round(seconds));
 

@@ -63,6 +63,32 @@ function readShare(text: string): ParseResult<number> {
   return { problem: `${quote(text)} is more than the whole; ${hint}` };
 }
 
+const TIMESTAMP =
+  /^(\d{4})-(\d\d?)-(\d\d?)(?:(?:T|\s+)(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?\s*(Z|UTC|GMT)?\s*(?:([-+\u2212])(\d\d?)(?::?(\d\d))?)?)?$/i;
+
+/** A time with no zone is refused: a log's times are in UTC and a person's are local, so either guess is often wrong. */
+function readTimestamp(text: string): ParseResult<string> {
+  const refuse = (cause: string): ParseResult<string> => ({ problem: `${quote(text)} ${cause}` });
+  const match = TIMESTAMP.exec(text);
+  if (match === null) return refuse("is not a date and time; write one such as 2026-02-13T03:11:50Z");
+  const [, year, month, day, hour, minute, second, fraction = "", utc, sign, offsetHours = 0, offsetMinutes = 0] =
+    match;
+  if (hour === undefined) return refuse(`has no time of day; write one such as ${text}T09:00:00Z`);
+  if (utc === undefined && sign === undefined) {
+    return refuse("has no time zone; add Z for UTC, which scan prints, or an offset such as +01:00");
+  }
+  const two = (digits = "0"): string => digits.padStart(2, "0");
+  const written = `${year}-${two(month)}-${two(day)}T${two(hour)}:${minute}:${two(second)}`;
+  const asUtc = new Date(`${written}${fraction.replace(",", ".")}Z`);
+  const offset_min = (sign === "+" ? 1 : -1) * (Number(offsetHours) * 60 + Number(offsetMinutes));
+  // Date takes 30 February for a day in March.
+  const exists = !Number.isNaN(asUtc.getTime()) && asUtc.toISOString().startsWith(written);
+  if (!exists) return refuse("is not in the calendar; write year-month-day, and hours from 0 to 23");
+  if (Math.abs(offset_min) > 14 * 60 || Number(offsetMinutes) > 59)
+    return refuse("has an offset that no time zone has");
+  return { value: new Date(asUtc.getTime() - offset_min * 60_000).toISOString() };
+}
+
 function rangeOf(
   readEnd: (text: string) => ParseResult<number>,
 ): (text: string) => ParseResult<{ min: number; max: number }> {
@@ -119,6 +145,9 @@ export const duration = textCodec("a duration such as 90s or 5m", z.number(), re
 export const durationRange = rangeCodec("a duration or a range such as 2m..40m", readDuration, encodeDuration);
 export const countRange = rangeCodec("a whole number or a range such as 4..12", readCount, String);
 export const share = textCodec("a share such as 70% or 0.7", z.number(), readShare, Number);
+
+/** A date and time with its zone, to ISO 8601 in UTC. */
+export const timestamp = textCodec("a date and time such as 2026-02-13T03:11:50Z", z.string(), readTimestamp, String);
 
 /** Takes one of `options` in any spelling, and gives it as `options` spells it. */
 export function choice<const T extends string>(options: readonly T[]): TextCodec<T> {

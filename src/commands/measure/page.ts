@@ -1,4 +1,4 @@
-import type { Outcome } from "../../protocol/result.js";
+import type { SimulatedOutcome } from "../../protocol/result.js";
 import type { MeasureResult } from "./measure.js";
 import { expectationRows, moreSeedsNote } from "./trajectory-text.js";
 import { formatAmount, formatEstimate } from "../../study/format.js";
@@ -58,7 +58,8 @@ function headline(
   scenarios: readonly ScenarioMeasurement[],
   withOnset: readonly ScenarioMeasurement[],
 ): ReportPage["verdict"] {
-  const count = (outcome: Outcome): number => scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
+  const count = (outcome: SimulatedOutcome): number =>
+    scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
   const [slowest] = withOnset.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));
   const healthy = scenarios.find((measured) => !hasIncidents(measured));
   const sentences = [

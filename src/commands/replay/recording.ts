@@ -65,7 +65,8 @@ function findRecordFile(run: string): string {
   const path = join(isFolder ? run : dirname(run), RECORD_FILE);
   if (existsSync(path)) return path;
   throw new InputError(
-    `${quote(run)} holds no ${RECORD_FILE}. ${advice} A study keeps no records: it prints the commands that run its seeds.`,
+    `${quote(run)} holds no ${RECORD_FILE}. ${advice} A study keeps no records: it prints the commands that run its seeds. ` +
+      "Nor does a recorded scenario's run, since nothing in it is simulated: run it again, with another --watchdog if you like.",
   );
 }
 

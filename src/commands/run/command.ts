@@ -1,5 +1,6 @@
 import { expandScenarios } from "../../config/built-ins.js";
 import { loadInputs } from "../../config/inputs.js";
+import { isRecorded } from "../../config/recorded-inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import type { Inputs } from "../../protocol/inputs.js";
 import { embeddedEngine, type Engine } from "../../run/engine.js";
@@ -12,6 +13,7 @@ import { chooseEngine } from "./choose-engine.js";
 import type { RunFlags } from "./flags.js";
 import { ALWAYS_SIMULATED, withLiveEngine } from "../shared/live-engine/with-live-engine.js";
 import { EventPrinter } from "./live-text.js";
+import { runRecordedCommand } from "./recorded/command.js";
 import { formatRepeatCommand, formatRunSummary } from "./text.js";
 import { colors, sanitize } from "../../terminal/terminal.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
@@ -21,6 +23,7 @@ export async function run(scenario: string, userFlags: RunFlags, signal: AbortSi
   if (expandScenarios([scenario]).length > 1) {
     throw new InputError(`run takes one scenario. For several, use: fleet-chaos measure ${scenario}`);
   }
+  if (isRecorded(scenario)) return runRecordedCommand(scenario, userFlags, signal);
   const inputs = loadInputs({ scenario, fleet: userFlags.fleet, watchdog: userFlags.watchdog, set: userFlags.set });
   const flags = { seed: inputs.scenario.seed ?? 1, ...userFlags };
   const choice = chooseEngine(flags, inputs);

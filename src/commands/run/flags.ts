@@ -40,6 +40,7 @@ export const definition: CommandDefinition = {
     notes: `
 list has the built-ins' names, and show prints one with the values that --set can change.
 For several scenarios or seeds, use measure.
+A scenario with history in place of faults is played to the watchdog, and needs no engine or seed.
 Exit codes: 0 every expectation was met, 1 one was missed, 4 a fault was never injected.`,
     examples: [
       "run mcp-drop",

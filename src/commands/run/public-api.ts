@@ -1,9 +1,12 @@
 import { loadInputs } from "../../config/inputs.js";
+import { isRecorded, loadRecordedInputs } from "../../config/recorded-inputs.js";
 import { MAX_SEED } from "../../protocol/limits.js";
 import { checkOptions } from "../shared/library-options.js";
 import { InputError } from "../../protocol/errors.js";
 import type { RunResult } from "../../protocol/result.js";
-import { createRunFolder } from "../../storage/results-folder.js";
+import { checkFolderIsFree, createRunFolder } from "../../storage/results-folder.js";
+import { runRecorded } from "../../run/history/run-recorded.js";
+import { saveRecordedRun } from "./recorded/command.js";
 import { runOnce } from "../../run/run.js";
 import { runIntoFolder } from "../../run/run-into-folder.js";
 
@@ -21,7 +24,7 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
-/** Runs a scenario, by name or path, once on the embedded engine. */
+/** Runs a scenario, by name or path, once on the embedded engine, or plays its history. */
 export async function run(scenario: string, options: RunOptions = {}): Promise<RunResult> {
   const { seed: requestedSeed, watchdog, fleet, set, out, signal } = options;
   checkOptions("run", options, ["seed", "watchdog", "fleet", "set", "out", "signal"]);
@@ -30,6 +33,13 @@ export async function run(scenario: string, options: RunOptions = {}): Promise<R
     (!Number.isInteger(requestedSeed) || requestedSeed < 0 || requestedSeed > MAX_SEED)
   ) {
     throw new InputError(`The seed must be a whole number from 0 to ${MAX_SEED}, not ${requestedSeed}.`);
+  }
+  if (isRecorded(scenario)) {
+    const [recorded] = loadRecordedInputs(scenario, [{ watchdog, fleet, set }]);
+    checkFolderIsFree(out);
+    const { result } = await runRecorded(recorded, { signal });
+    if (out !== undefined) saveRecordedRun(result, out);
+    return result;
   }
   const inputs = loadInputs({ scenario, watchdog, fleet, set });
   const seed = requestedSeed ?? inputs.scenario.seed ?? 1;

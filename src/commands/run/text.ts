@@ -77,13 +77,15 @@ function describeLag({ p99_s, max_s }: typeof MAX_HARMLESS_LAG, speed: number): 
   return `${measured}\n${colors.yellow(advice)}`;
 }
 
+/** `--nats-port` for `natsPort`. */
+export const flagName = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
 /** The command that repeats a run. It leaves out the folder, and any credentials in a URL. */
-export function formatRepeatCommand(scenario: string, flags: RunFlags, engine: "live" | "embedded"): string {
+export function formatRepeatCommand(scenario: string, flags: RunFlags, engine?: "live" | "embedded"): string {
   const nats = flags.nats?.replace(/(^|\/\/)[^/]*@/g, "$1");
   const repeatedFlags = { ...flags, engine, nats, out: undefined, json: undefined };
-  const words = Object.entries(repeatedFlags).flatMap(([name, value]) => {
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    return [value ?? []].flat().flatMap((one) => [flag, String(one)]);
-  });
+  const words = Object.entries(repeatedFlags).flatMap(([name, value]) =>
+    [value ?? []].flat().flatMap((one) => [flagName(name), String(one)]),
+  );
   return formatShellCommand(["fleet-chaos", "run", scenario, ...words]);
 }

@@ -18,6 +18,11 @@ import { kindByKeys } from "../../config/file-kinds.js";
 import { loadExtendsChain } from "../../config/files/extends.js";
 import { expandHome } from "../../text/home-path.js";
 import { Problems } from "../../config/files/problems.js";
+import type { RecordedInputs } from "../../config/recorded-inputs.js";
+import { buildRecordedScenario } from "../../config/scenario/recorded.js";
+import { isRecordedFile } from "../../config/scenario/recorded-schema.js";
+import type { WatchdogSpec } from "../../protocol/inputs.js";
+import { checkHistory } from "../../run/history/run-recorded.js";
 import { buildScenario } from "../../config/scenario/scenario.js";
 import { find, keyOf, type Mapping } from "../../config/files/tree.js";
 import { buildWatchdog } from "../../config/watchdog/watchdog.js";
@@ -30,20 +35,50 @@ export interface FileCheck {
   /** What a valid file holds, in a few words. */
   summary?: string;
   problems: string[];
+  /** Of a recorded scenario: what is odd in its history or its labels. */
+  warnings?: string[];
+}
+
+/** What the files of one command tell each other, and leave for `checkFiles` to finish. */
+interface Found {
+  /** A recorded incident may have one of their diagnoses. */
+  watchdogs: WatchdogSpec[];
+  recorded: Map<string, Pick<RecordedInputs, "scenario" | "files">>;
+}
+
+/** Checks each file, and reads each recorded scenario's history to see that its incidents are in it. */
+export async function checkFiles(references: readonly string[], signal?: AbortSignal): Promise<FileCheck[]> {
+  const found: Found = { watchdogs: [], recorded: new Map() };
+  const checks: FileCheck[] = [];
+  for (const first of references.map((reference) => checkFile(reference, found))) {
+    // By now the watchdogs are known, wherever they stand on the command line.
+    const check = first.valid || first.kind !== "scenario" ? first : checkFile(first.file, found);
+    const recorded = check.valid ? found.recorded.get(check.file) : undefined;
+    try {
+      checks.push(recorded ? { ...check, warnings: await checkHistory(recorded, { signal }) } : check);
+    } catch (error) {
+      checks.push(invalid(check.file, check.kind, error));
+    }
+  }
+  return checks;
+}
+
+function invalid(file: string, kind: FileKind | null, error: unknown): FileCheck {
+  if (!(error instanceof InputError)) throw error;
+  return { file, kind, valid: false, problems: error.message.split("\n") };
 }
 
 /** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
-export function checkFile(reference: string): FileCheck {
+export function checkFile(reference: string, found: Found = { watchdogs: [], recorded: new Map() }): FileCheck {
   const problems = new Problems();
   let kind: FileKind | null = null;
   try {
     const top = openAny(reference, problems);
     kind = top?.kind ?? null;
-    const summary = problems.orThrow(top && summarise(top.kind, top, problems));
+    const summary = problems.orThrow(top && summarise(reference, top, found, problems));
     return { file: reference, kind, valid: true, summary, problems: [] };
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { file: reference, kind, valid: false, problems: error.message.split("\n") };
+    return invalid(reference, kind, error);
   }
 }
 
@@ -89,7 +124,8 @@ function kindFromFolder(file: InputFile, map: Mapping): FileKind {
   return possible.find((kind) => basename(file.origin.folder) === `${kind}s`) ?? possible[0] ?? "scenario";
 }
 
-function summarise(kind: FileKind, top: OpenFile, problems: Problems): string {
+function summarise(reference: string, top: OpenFile & { kind: FileKind }, found: Found, problems: Problems): string {
+  const { kind } = top;
   const count = (things: object | undefined, noun: string): string => {
     const { length } = Object.keys(things ?? {});
     return `${length} ${noun}${length === 1 ? "" : "s"}`;
@@ -97,8 +133,14 @@ function summarise(kind: FileKind, top: OpenFile, problems: Problems): string {
   if (kind === "fleet") return count(buildFleet(top, top.file.name, [], problems).spec?.agents, "agent");
   if (kind === "watchdog") {
     const watchdog = buildWatchdog(top, [], problems)?.watchdog;
+    if (watchdog) found.watchdogs.push(watchdog);
     const tripwires = watchdog?.tripwires ? `, ${count(watchdog.tripwires, "tripwire")}` : "";
     return `${count(watchdog?.rules, "rule")}${tripwires} and ${count(watchdog?.detectors, "detector")}`;
+  }
+  if (isRecordedFile(top.map)) {
+    const recorded = buildRecordedScenario(top, { overrides: [], watchdogs: found.watchdogs }, problems);
+    found.recorded.set(reference, recorded);
+    return `${count(recorded.scenario.incidents, "incident")} in ${count(recorded.files, "file")} of history`;
   }
   const { scenario, fleet } = buildScenario(top, { overrides: { scenario: [], fleet: [] } }, problems);
   return `${count(scenario.faults, "fault")} and ${count(fleet?.agents, "agent")}`;

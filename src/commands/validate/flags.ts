@@ -7,6 +7,7 @@ export const definition: CommandDefinition = {
   help: {
     notes: `
 It tells a file's kind by its keys, and gives every problem with its line. A detector's code is not loaded.
+A recorded scenario's history is read. If its incidents have diagnoses of your own, name their watchdog too.
 Exit codes: 0 all are valid, 2 one is not.`,
     examples: ["validate scenario.yaml watchdog.yaml"],
     pages: ["scenarios.md", "watchdogs.md", "fleets.md"],

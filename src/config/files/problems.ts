@@ -2,6 +2,11 @@ import { InputError } from "../../protocol/errors.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { SourceLocation, Tree } from "./tree.js";
 
+/** `file:line:column`, or the flag as typed. */
+export function formatLocation({ origin, line, column }: SourceLocation): string {
+  return [origin.label, line, column].filter((part) => part !== undefined).join(":");
+}
+
 /** Collects problems, so that the user gets them all in one error. */
 export class Problems {
   private readonly found = new Map<string, SourceLocation | undefined>();
@@ -18,7 +23,7 @@ export class Problems {
   }
 
   addAt(place: SourceLocation | undefined, message: string): void {
-    const where = [place?.origin.label, place?.line, place?.column].filter((part) => part !== undefined).join(":");
+    const where = place && formatLocation(place);
     this.found.set((where ? `${where}: ${message}` : message).replace(/\p{Cc}/gu, "?"), place);
     this.count += 1;
     if (this.count > LIMITS.problems) throw this.toError();

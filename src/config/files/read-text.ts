@@ -1,8 +1,11 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { messageOf } from "../../protocol/errors.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { Problems } from "./problems.js";
 import type { SourceLocation } from "./tree.js";
+
+/** A pipe can be read only once, and a scenario is opened once to tell its kind and once to load it. */
+const pipes = new Map<string, Buffer>();
 
 export function readText(path: string, place: SourceLocation, problems: Problems): string | undefined {
   try {
@@ -26,6 +29,8 @@ export function readText(path: string, place: SourceLocation, problems: Problems
 
 /** `readFileSync` has no limit, and a pipe's size is not known before it is read. */
 function readAtMost(path: string, bytes: number): Buffer {
+  const piped = pipes.get(path);
+  if (piped !== undefined) return piped;
   const buffer = Buffer.allocUnsafe(bytes);
   const file = openSync(path, "r");
   try {
@@ -33,6 +38,7 @@ function readAtMost(path: string, bytes: number): Buffer {
     for (let read = -1; read !== 0 && length < bytes; length += read) {
       read = readSync(file, buffer, length, bytes - length, null);
     }
+    if (fstatSync(file).isFIFO() || fstatSync(file).isSocket()) pipes.set(path, buffer.subarray(0, length));
     return buffer.subarray(0, length);
   } finally {
     closeSync(file);

@@ -81,7 +81,7 @@ export const scenarioSchema = z.strictObject({
     .prefault({}),
 });
 
-const advise = (keys: string[], advice: string): Record<string, string> =>
+export const advise = (keys: string[], advice: string): Record<string, string> =>
   Object.fromEntries(keys.map((key) => [key, advice]));
 const FAULT_OPTIONS = Object.values(faults).flatMap(({ options }) => Object.keys(options.shape));
 

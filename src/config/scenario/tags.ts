@@ -8,6 +8,7 @@ import { check } from "../files/check-schema.js";
 import { builtInNames } from "../files/open.js";
 import { openAs } from "../file-kinds.js";
 import { Problems } from "../files/problems.js";
+import { isRecordedFile, recordedScenarioSchema } from "./recorded-schema.js";
 import { scenarioSchema } from "./schema.js";
 
 const MAX_SCENARIOS_LISTED = 3;
@@ -27,8 +28,11 @@ export function readTags(typed: string | readonly string[] = []): Tag[] {
 export function tagsOfScenario(source: string): Tag[] {
   const problems = new Problems();
   const { map } = problems.orThrow(openAs("scenario", source, problems));
-  const entries = problems.orThrow(check(scenarioSchema, map, problems)).faults ?? [];
-  return TAGS.filter((tag) => entries.some((entry) => faults[entry?.fault ?? ""]?.tags?.includes(tag)));
+  const entries = isRecordedFile(map)
+    ? problems.orThrow(check(recordedScenarioSchema, map, problems)).incidents
+    : problems.orThrow(check(scenarioSchema, map, problems)).faults;
+  const names = (entries ?? []).flatMap((entry) => canonical(entry?.fault ?? "", Object.keys(faults)) ?? []);
+  return TAGS.filter((tag) => names.some((name) => faults[name]?.tags?.includes(tag)));
 }
 
 /** The `sources` that have any of the tags. With no sources, all built-ins are searched. */

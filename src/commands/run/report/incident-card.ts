@@ -30,6 +30,7 @@ const OUTCOME_TONES: Record<Outcome, Tone> = {
   open: "fail",
   "no-effect": "plain",
   "not-injected": "plain",
+  recorded: "plain",
 };
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 

@@ -12,6 +12,7 @@ export const OUTCOME_LABELS: Record<Outcome, string> = {
   recovered: "recovered",
   open: "open",
   "no-effect": "no effect",
+  recorded: "recorded",
   "not-injected": "not injected",
 };
 

@@ -60,7 +60,7 @@ async function drawPage(folder: string, reports: readonly ResultReport[]): Promi
 
 function reportFor(
   file: string,
-  { kind, version }: z.infer<typeof versioned>,
+  { kind, version, history }: z.infer<typeof versioned>,
   reports: readonly ResultReport[],
 ): ResultReport {
   if (version !== RESULT_VERSION) {
@@ -68,7 +68,8 @@ function reportFor(
       `${file} has version ${version}, and this fleet-chaos reads ${RESULT_VERSION}. Update fleet-chaos.`,
     );
   }
-  if (kind === "run") throw new InputError(`A run's report needs its ${RECORD_FILE}. Put that beside ${file}.`);
+  if (kind === "run" && history === undefined)
+    throw new InputError(`A run's report needs its ${RECORD_FILE}. Put that beside ${file}.`);
   if (kind === "shard")
     throw new InputError(`${file} is one shard's. Merge the shards, which writes the study's report.`);
   const report = reports.find((one) => one.kind === kind);

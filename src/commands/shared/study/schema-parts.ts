@@ -1,6 +1,6 @@
 // Parts of the schema of a study's stored result.
 import { z } from "zod";
-import { OUTCOMES } from "../../../protocol/result.js";
+import { SIMULATED_OUTCOMES } from "../../../protocol/result.js";
 import { estimate, fields, headerFields, nullableNumber } from "../report/schema-parts.js";
 
 export const verdict = z.enum(["pass", "fail", "inconclusive"]);
@@ -12,7 +12,7 @@ const breaks = { broken_runs: z.number(), broken_share: estimate, seeds: z.array
 const example = z.object({ seed: z.number(), sentence: z.string(), command: z.string() });
 export const measurement = z.object({
   runs: z.number(),
-  outcomes: z.object(fields(z.number(), ...OUTCOMES)),
+  outcomes: z.object({ ...fields(z.number(), ...SIMULATED_OUTCOMES), recorded: z.number().optional() }),
   ...fields(estimate, "detected_share", "diagnosed_share", "recovered_share", "failed_share"),
   ...fields(estimate, "mttd_s", "detect_median_s", "detect_p95_s", "mttr_s", "recover_median_s", "recover_p95_s"),
   ...fields(estimate, "false_alarms_per_agent_day", "manual_takeovers", "useful_work"),

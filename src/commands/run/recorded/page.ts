@@ -1,0 +1,119 @@
+import {
+  badge,
+  bulletList,
+  card,
+  collapsible,
+  eventLog,
+  note,
+  omittedNote,
+  reportPage,
+  section,
+  tiles,
+} from "../../../page/components.js";
+import { type Content, html } from "../../../page/html.js";
+import { alertStepLine } from "../../../page/step-line.js";
+import type { ScoredEpisode } from "../../../protocol/recorded-scenario.js";
+import { spanOf } from "../../../score/recorded/periods.js";
+import {
+  describeIncident,
+  type RecordedIncident,
+  type RecordedRunResult,
+} from "../../../score/recorded/recorded-result.js";
+import { RESULT_FILE } from "../../../storage/results-folder.js";
+import { formatCount, formatInstant, formatNumber, formatRoundedDuration } from "../../../text/format.js";
+import { describeDetection } from "../../shared/history/wording.js";
+import { describeHealthyTime, episodesThatAre, explainEarlyAlarm, notesOnPass } from "./wording.js";
+
+const MAX_SHOWN = { incidents: 200, episodes: 200, episodesOfIncident: 10, warnings: 100 };
+
+export function recordedRunPage(result: RecordedRunResult): string {
+  const { incidents, history, watchdog, simulator, verdict } = result;
+  const found = incidents.filter(({ detect_s }) => detect_s !== null);
+  const falseEpisodes = formatCount(result.false_alarms, "false episode");
+  const outcome =
+    incidents.length === 0 ? "" : `found ${found.length} of ${formatCount(incidents.length, "incident")}, and `;
+  const cards = incidents
+    .slice(0, MAX_SHOWN.incidents)
+    .map((incident, position) => incidentCard(incident, position, result));
+  return reportPage({
+    kind: "run",
+    title: result.scenario,
+    subtitle: `Watchdog ${watchdog} on recorded history, from ${formatInstant(history.from)} to ${formatInstant(history.to)}.`,
+    simulator,
+    verdict: {
+      tone: verdict,
+      sentence: `${watchdog} ${outcome}raised ${falseEpisodes} ${describeHealthyTime(result)}.`,
+      points: [...result.unmet, ...notesOnPass(result)],
+    },
+    body: [
+      tiles([
+        [
+          "Incidents found",
+          `${found.length} of ${incidents.length}`,
+          `${found.filter(({ diagnosed }) => diagnosed).length} diagnosed`,
+        ],
+        ["False episodes", formatNumber(result.false_alarms), describeHealthyTime(result)],
+        [
+          "Active time",
+          formatRoundedDuration(history.active_s),
+          `and ${formatRoundedDuration(history.subagent_active_s)} of subagents`,
+        ],
+        ["Files", formatNumber(history.files), formatCount(history.turns, "turn")],
+      ]),
+      cards.length > 0 && section("Incidents", cards, omittedNote(incidents.length - cards.length, RESULT_FILE)),
+      episodeSection("False episodes", episodesThatAre("false", result), true),
+      episodeSection("Ignored episodes", episodesThatAre("ignored", result), false),
+      result.episodes.length > 0 &&
+        note(
+          "Steps are those before the first alarm, in UTC. Calls that share a number had the same tool and arguments. No argument or result is shown.",
+        ),
+      warningSection(result),
+    ],
+  });
+}
+
+function incidentCard(incident: RecordedIncident, position: number, result: RecordedRunResult): Content {
+  const { from, to } = spanOf(incident.label);
+  const episodes = result.episodes.filter(({ incidents }) => incidents.includes(position));
+  const tone = incident.detect_s === null ? "fail" : incident.diagnosed ? "pass" : "inconclusive";
+  return card(
+    html`<h3>${describeIncident(incident)}</h3>
+      <p>${badge(tone, describeDetection(incident))} It lasted ${formatRoundedDuration(to - from)}.</p>`,
+    explainEarlyAlarm(result, position).map(note),
+    episodeList(episodes, MAX_SHOWN.episodesOfIncident, result.incidents.length === 1),
+  );
+}
+
+function episodeSection(title: string, episodes: readonly ScoredEpisode[], unfolded: boolean): Content {
+  return episodes.length > 0 && section(title, card(episodeList(episodes, MAX_SHOWN.episodes, unfolded)));
+}
+
+function episodeList(episodes: readonly ScoredEpisode[], max: number, unfoldFirst: boolean): Content {
+  const items = episodes.slice(0, max).map((episode, position) => {
+    const { from, to } = spanOf(episode);
+    return collapsible(
+      html`${episode.diagnosis} <span class="note">${formatInstant(episode.from)} · ${episode.file}</span>`,
+      [
+        html`<p>${episode.reason}</p>`,
+        note(
+          `Agent ${episode.agent}. It rang for ${formatRoundedDuration(to - from)}, in ${formatCount(episode.alerts, "alert")}.`,
+        ),
+        eventLog(episode.steps.map(alertStepLine)),
+      ],
+      unfoldFirst && position === 0,
+    );
+  });
+  return [items, omittedNote(episodes.length - items.length, RESULT_FILE)];
+}
+
+function warningSection({ warnings, history }: RecordedRunResult): Content {
+  const items = [
+    ...warnings,
+    ...history.skipped.map(
+      ({ file, cause, lines, first_line }) => `${file}:${first_line} ${cause} (${formatCount(lines, "line")} skipped)`,
+    ),
+    ...history.other_files.map(({ file, kind }) => `${file} is ${kind}, and was left out`),
+  ];
+  const list = bulletList(items.slice(0, MAX_SHOWN.warnings));
+  return list && section("Warnings", card(list, omittedNote(items.length - MAX_SHOWN.warnings, RESULT_FILE)));
+}

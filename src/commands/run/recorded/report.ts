@@ -1,0 +1,40 @@
+// The schema of what a recorded run's page needs from its stored result, and that page.
+import { z } from "zod";
+import { alertStep, episodeFields, labelledIncident } from "../../shared/history/schema-parts.js";
+import type { ResultReport } from "../../shared/report/result-report.js";
+import { fields, headerFields } from "../../shared/report/schema-parts.js";
+
+const positions = z.array(z.number());
+
+const schema = z.object({
+  kind: z.literal("run"),
+  ...headerFields,
+  ...fields(z.string(), "scenario", "watchdog"),
+  verdict: z.enum(["pass", "fail", "inconclusive"]),
+  ...fields(z.array(z.string()), "unmet", "warnings"),
+  ...fields(z.number(), "false_alarms", "healthy_agent_s"),
+  incidents: z.array(labelledIncident),
+  episodes: z.array(
+    z.object({
+      ...episodeFields,
+      classification: z.enum(["matched", "ignored", "false"]),
+      incidents: positions,
+      too_early_for: positions.optional(),
+      reason: z.string(),
+      steps: z.array(alertStep),
+    }),
+  ),
+  history: z.object({
+    ...fields(z.string(), "from", "to"),
+    ...fields(z.number(), "files", "turns", "active_s", "subagent_active_s"),
+    skipped: z.array(z.object({ file: z.string(), cause: z.string(), lines: z.number(), first_line: z.number() })),
+    other_files: z.array(z.object({ file: z.string(), kind: z.string() })),
+  }),
+  expect: z.object({ false_alarms: z.number().optional() }),
+});
+
+export const recordedRunReport: ResultReport = {
+  kind: "run",
+  schema,
+  loadPage: async () => (await import("./page.js")).recordedRunPage,
+};

@@ -1,0 +1,31 @@
+import type { RecordedInputs } from "../../config/recorded-inputs.js";
+import { Activity } from "../../score/recorded/activity.js";
+import { type RecordedRunResult, scoreHistory } from "../../score/recorded/recorded-result.js";
+import { readHistory, type ReadOptions } from "../../telemetry/sources/read-history.js";
+import { playHistory } from "./play-history.js";
+
+/** Plays a recorded scenario's history to its watchdog, and scores it. It writes no file. */
+export async function runRecorded(
+  inputs: RecordedInputs,
+  options: ReadOptions = {},
+): Promise<{ result: RecordedRunResult; activity: Activity }> {
+  const { scenario, files, watchdog } = inputs;
+  const activity = new Activity(scenario);
+  const { summary, byWatchdog } = await playHistory(files, [inputs], {
+    ...options,
+    contextWindow: scenario.context_window,
+    onItems: (items) => activity.add(items),
+  });
+  const result = scoreHistory(scenario, { watchdog: watchdog.name, summary, activity, agents: byWatchdog[0] ?? [] });
+  return { result, activity };
+}
+
+/** Reads the history with no watchdog, to check that it holds every incident. Returns the warnings. */
+export async function checkHistory(
+  { scenario, files }: Pick<RecordedInputs, "scenario" | "files">,
+  options: ReadOptions = {},
+): Promise<string[]> {
+  const activity = new Activity(scenario);
+  const { warnings } = await readHistory(files, (items) => activity.add(items), options);
+  return [...activity.checkLabels(), ...warnings];
+}

@@ -1,0 +1,113 @@
+// The result of a recorded scenario's run. Incidents and expectations are scored as a simulated run's are.
+import { SIMULATOR_VERSION } from "../../package.js";
+import type { HistoryAlert, HistoryEpisode } from "../../protocol/history.js";
+import type { IncidentLabel, Period, RecordedScenario, ScoredEpisode } from "../../protocol/recorded-scenario.js";
+import { type IncidentResult, RESULT_VERSION, type RunResult } from "../../protocol/result.js";
+import type { ReadSummary } from "../../telemetry/sources/read-summary.js";
+import { formatInstant } from "../../text/format.js";
+import { checkExpectations } from "../expectations.js";
+import { roundToMillisecond, scoreIncident } from "../incident.js";
+import { sum } from "../statistics/tally.js";
+import type { Activity } from "./activity.js";
+import { matchEpisode } from "./match-episodes.js";
+import { spanOf } from "./periods.js";
+
+/** History has no seed, and a result must have one. */
+export const NO_SEED = 0;
+/** What a result has in place of a fleet's name. */
+export const NO_FLEET = "recorded";
+
+export interface RecordedIncident extends IncidentResult {
+  /** As the scenario has it. */
+  label: Period;
+}
+
+export interface RecordedRunResult extends RunResult {
+  incidents: RecordedIncident[];
+  /** In the order in which they began. */
+  episodes: ScoredEpisode[];
+  /** What was odd in the history or the labels, each with its file and line. */
+  warnings: string[];
+  /** What was read. `from` and `to` are its first and last moment, and an incident's `onset_s` counts from `from`. */
+  history: Omit<ReadSummary, "warnings"> & { paths: string[]; from: string; to: string };
+  expect: RecordedScenario["expect"];
+}
+
+interface Played {
+  watchdog: string;
+  summary: ReadSummary;
+  activity: Activity;
+  agents: readonly { alerts: HistoryAlert[]; episodes: HistoryEpisode[] }[];
+}
+
+export function scoreHistory(scenario: RecordedScenario, played: Played): RecordedRunResult {
+  const {
+    activity,
+    summary: { warnings, ...summary },
+  } = played;
+  const labelWarnings = activity.checkLabels();
+  const episodes = scoreEpisodes(scenario, played.agents);
+  const { from: start, to: end } = activity.span;
+  const incidents = scenario.incidents.map((label, entry) => {
+    const found = episodes.filter((episode) => episode.incidents.includes(entry));
+    const result = scoreLabel(label, entry, found, activity);
+    return { entry, result, subject: describeIncident(result) };
+  });
+  const falseAlarms = episodes.filter(({ classification }) => classification === "false").length;
+  const toIso = (at: number): string => new Date(Math.round(at * 1000)).toISOString();
+  return {
+    kind: "run",
+    version: RESULT_VERSION,
+    simulator: SIMULATOR_VERSION,
+    scenario: scenario.name,
+    seed: NO_SEED,
+    watchdog: played.watchdog,
+    fleet: NO_FLEET,
+    ...checkExpectations({ faults: scenario.incidents, expect: scenario.expect }, incidents, falseAlarms),
+    engine: { broker: "embedded", cluster: "embedded", speed: null, lag_s: 0 },
+    simulated_s: 0,
+    horizon_s: 0,
+    incidents: incidents.map(({ result }) => result),
+    false_alarms: falseAlarms,
+    healthy_agent_s: roundToMillisecond(sum([...activity.healthyTimeByFile_s().values()], (time_s) => time_s)),
+    manual_takeovers: 0,
+    useful_work: 0,
+    wasted_tokens: 0,
+    cost_usd: 0,
+    tasks: { done: 0, lost: 0, duplicated: 0, late: 0 },
+    episodes,
+    warnings: [...labelWarnings, ...warnings],
+    history: { paths: scenario.history, from: toIso(start), to: toIso(end), ...summary },
+    expect: scenario.expect,
+  };
+}
+
+function scoreEpisodes(scenario: RecordedScenario, agents: Played["agents"]): ScoredEpisode[] {
+  const scored = agents.flatMap(({ alerts, episodes }) =>
+    episodes.map((episode): ScoredEpisode => {
+      const first = alerts.find(({ at, diagnosis }) => at === episode.from && diagnosis === episode.diagnosis);
+      return { ...episode, ...matchEpisode(episode, scenario), reason: first?.reason ?? "", steps: first?.steps ?? [] };
+    }),
+  );
+  return scored.sort((one, other) => Date.parse(one.from) - Date.parse(other.from));
+}
+
+function scoreLabel(label: IncidentLabel, entry: number, found: ScoredEpisode[], activity: Activity): RecordedIncident {
+  const { fault, file, from, to } = label;
+  const start = activity.span.from;
+  const onsetAt = roundToMillisecond(spanOf(label).from - start);
+  const [only, another] = activity.agentsIn(label);
+  const agent = found[0]?.agent ?? (another === undefined ? only : undefined) ?? "any";
+  const alerts = found.map((episode) => ({ t: spanOf(episode).from - start, diagnosis: episode.diagnosis }));
+  return {
+    ...scoreIncident({ entry, fault, agent, onsetAt, alerts, remedies: [] }, 0),
+    outcome: "recorded",
+    label: { ...(file && { file }), ...(label.agent && { agent: label.agent }), from, to },
+  };
+}
+
+/** Such as `provider-outage in 7d2ac826 at 2026-02-13 03:11:50 UTC`. */
+export function describeIncident({ fault, label }: Pick<RecordedIncident, "fault" | "label">): string {
+  const { file, agent, from } = label;
+  return [fault, agent && `on ${agent}`, file && `in ${file}`, `at ${formatInstant(from)}`].filter(Boolean).join(" ");
+}
