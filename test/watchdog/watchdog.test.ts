@@ -76,7 +76,7 @@ describe("the runbook", () => {
 
 describe("a derived signal", () => {
   const status = (t: number, behind: number, last_commit_at: string) =>
-    event(t, "status", { context_stats: {}, git: { behind, last_commit_at } });
+    event(t, "status", { context_stats: {}, token_rate: {}, git: { behind, last_commit_at } });
   const task = (t: number, fields = {}) =>
     event(t, "task", {
       task_id: "T-1",
