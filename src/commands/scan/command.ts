@@ -33,7 +33,7 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const result = await scanFiles(files, options).finally(close);
   if (destination !== undefined) {
     const { onProgress, close } = readingProgress(files);
-    const saving = { ...destination, watchdog, signal, onProgress };
+    const saving = { ...destination, watchdog, contextWindow: flags.contextWindow, signal, onProgress };
     result.saved_scenario = await saveScenario(files, explainEpisodes(result), saving).finally(close);
   }
 

@@ -1,4 +1,3 @@
-import { InvalidArgumentError } from "commander";
 import type { JsonFlag } from "../../terminal/print.js";
 import type { CommandDefinition } from "../shared/command-definition.js";
 import { collect, JSON_FLAG_HELP } from "../shared/flags.js";
@@ -10,24 +9,9 @@ export interface ScanFlags extends JsonFlag {
   set?: string[];
   contextWindow?: number;
   saveScenario?: string;
-  /** Unix seconds. */
-  from?: number;
-  until?: number;
+  from?: string;
+  until?: string;
   out?: string;
-}
-
-const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ]+(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) *(?:Z|UTC|([+-]\d\d)(?::?(\d\d))?)?)?$/i;
-
-/** Takes ISO 8601, and a time as `scan` prints it. A date alone stands for that day's start or end. */
-function time(side: "start" | "end"): (text: string) => number {
-  return (text) => {
-    const [, date = "", clock, hours, minutes = "00"] = TIME.exec(text.trim()) ?? [];
-    const zone = hours === undefined ? "Z" : `${hours}:${minutes}`;
-    const at = Date.parse(`${date}T${clock ?? (side === "start" ? "00:00" : "24:00")}${zone}`);
-    // Date.parse would take 30 February for a day in March.
-    if (new Date(date).toJSON()?.startsWith(date) && !Number.isNaN(at)) return at / 1000;
-    throw new InvalidArgumentError("Give a date and a time, such as 2026-03-02T09:00 or 2026-03-02T10:00+01:00.");
-  };
 }
 
 export const definition: CommandDefinition = {
@@ -49,17 +33,16 @@ export const definition: CommandDefinition = {
       )
       .option(
         "--from <time>",
-        "save only from this time on, such as 2026-03-02T09:00; UTC unless it has a zone",
-        time("start"),
+        "save only from this time on, such as 2026-03-02T09:00Z"
       )
-      .option("--until <time>", "save only up to this time; a date alone includes that day", time("end")),
+      .option("--until <time>", "save only up to this time"),
   help: {
     notes: "Alerts do not change the exit code: nothing says that they are false.",
     examples: [
       "scan ~/.claude/projects",
       "scan ~/.claude/projects --watchdog ./mine.yaml --baseline default",
       "scan steps.jsonl --baseline default --set watchdog.params.quiet_limit=4m",
-      "scan session.jsonl --save-scenario incidents/stall.yaml --from 2026-03-02T09:00 --until 2026-03-02T10:00",
+      "scan session.jsonl --save-scenario incidents/stall.yaml --from 2026-03-02T09:00Z --until 2026-03-02T10:00Z",
     ],
     pages: ["transcripts.md", "regression-tests.md"],
   },

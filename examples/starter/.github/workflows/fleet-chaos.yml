@@ -27,12 +27,15 @@ jobs:
       - run: npm ci
 
       # core is healthy and the seven basic faults. Both sides run each scenario on 300 seeds, which takes minutes.
+      # incidents/ is for your own recorded scenarios, which `fleet-chaos scan --save-scenario` writes.
       # Exit codes: 0 pass, 1 fail, 2 bad input, 3 could not run, 4 inconclusive (try more --seeds). All but 0 fail the job.
       - name: Compare
         run: |
           baseline=.baseline/watchdog.yaml
           [ -f "$baseline" ] || baseline=default
-          node_modules/.bin/fleet-chaos compare core scenario.yaml \
+          set -- core scenario.yaml
+          for file in incidents/*.yaml incidents/*.yml; do [ ! -f "$file" ] || set -- "$@" "$file"; done
+          node_modules/.bin/fleet-chaos compare "$@" \
             --baseline "$baseline" --candidate watchdog.yaml \
             --out runs/gate --junit runs/gate.xml
 

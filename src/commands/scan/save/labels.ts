@@ -75,7 +75,7 @@ export const formatTime = (seconds: number): string => new Date(seconds * 1000).
 export function describeDifferences({ lost, invented }: Labels): string[] {
   const name = ({ diagnosis, firstAlarm, file }: Label): string =>
     `${diagnosis} at ${formatTime(firstAlarm)} in ${file}`;
-  const cause = "It may depend on text that the copy lacks, or on --context-window.";
+  const cause = "It may depend on text that the copy lacks.";
   return [
     ...lost.map((label) => `The copy does not give ${name(label)}, so that is no incident. ${cause}`),
     ...invented.map((label) => `Only the copy gives ${name(label)}, so that time is ignored. ${cause}`),

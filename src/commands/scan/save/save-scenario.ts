@@ -26,6 +26,7 @@ const LEAD_INS_S = [0, 15 * 60, 2 * 3600, Infinity];
 
 interface SaveOptions extends Destination, ReadOptions {
   watchdog: WatchdogInputs;
+  contextWindow?: number;
 }
 
 interface Copy {
@@ -39,7 +40,7 @@ export async function saveScenario(
   episodes: readonly ExplainedEpisode[],
   options: SaveOptions,
 ): Promise<SavedScenario> {
-  const { scenarioFile, historyFile, watchdog, signal } = options;
+  const { scenarioFile, historyFile, watchdog, contextWindow, signal } = options;
   const shortNameOf = shortNames(files);
   const onsets = await findOnsets(files, episodes, options);
   const originals = episodes.map((one) => toLabel(one, shortNameOf(one.file), onsets.get(one) ?? startOf(one)));
@@ -64,7 +65,7 @@ export async function saveScenario(
       await writeCopy(files, window, draft.path, copying);
       agents ??= window.kept;
       if (agents.size === 0) throw nothingToSave(options.span);
-      const { byWatchdog } = await playHistory([{ path: draft.path, bytes: 0 }], [watchdog], { signal });
+      const { byWatchdog } = await playHistory([{ path: draft.path, bytes: 0 }], [watchdog], { contextWindow, signal });
       const prefix = draft.path + ORIGINAL_FILE_SEPARATOR;
       const found = byWatchdog.flat().flatMap((agent) => agent.episodes);
       const copied = found.map((one) => toLabel(one, one.file.slice(prefix.length), startOf(one)));
@@ -74,7 +75,7 @@ export async function saveScenario(
     }
     const { draft, leadIn_s, labels } = best as Copy;
     const bytes = statSync(draft.path).size;
-    publish(draft, formatScenario(labels, options, watchdog.watchdog.name), options);
+    publish(draft, formatScenario(labels, { historyFile, contextWindow, watchdog: watchdog.watchdog.name }), options);
     const warnings = [...describeWidening(options.span, span, leadIn_s), ...describeDifferences(labels)];
     const incidents = labels.incidents.length;
     return { file: scenarioFile, history: historyFile, bytes, incidents, still_holds: STILL_HELD, warnings };
@@ -99,7 +100,7 @@ function publish(draft: TempPath, scenario: string, { scenarioFile, historyFile 
 function nothingToSave({ from, to }: TimeSpan): InputError {
   if (from === -Infinity && to === Infinity) return new InputError("These files hold no work, so nothing is saved.");
   return new InputError(
-    "No agent worked in the time that --from and --until give. They are UTC unless they have a zone.",
+    "No agent worked in the time that --from and --until give. Check their dates and time zones.",
   );
 }
 

@@ -2,7 +2,6 @@
 import { basename } from "node:path";
 import { stringify } from "yaml";
 import { formatRoundedDuration } from "../../../text/format.js";
-import type { Destination } from "./check-flags.js";
 import { formatTime, type Label, type Labels } from "./labels.js";
 
 /** `detect_within` is the next multiple of this above the slowest detection. */
@@ -10,7 +9,13 @@ const DETECTION_STEP_MINUTES = 5;
 
 const scalar = (text: string): string => (/^[\w./-]+$/.test(text) ? stringify(text).trim() : JSON.stringify(text));
 
-export function formatScenario(labels: Labels, { historyFile }: Destination, watchdog: string): string {
+interface Settings {
+  historyFile: string;
+  watchdog: string;
+  contextWindow: number | undefined;
+}
+
+export function formatScenario(labels: Labels, { historyFile, watchdog, contextWindow }: Settings): string {
   const { incidents, outside, invented } = labels;
   const ignored = [
     ...outside.map((label) => ignoreLine(label, "an episode outside the time that was saved")),
@@ -25,6 +30,7 @@ export function formatScenario(labels: Labels, { historyFile }: Destination, wat
     "# - Add any that the watchdog missed. All other time is taken to be healthy.",
     "version: 1",
     `history: [${scalar(basename(historyFile))}]`,
+    ...(contextWindow === undefined ? [] : [`context_window: ${contextWindow}`]),
     "",
     incidents.length === 0 ? "incidents: []" : "incidents:",
     ...incidents.flatMap(incidentLines),
@@ -47,6 +53,6 @@ function incidentLines({ diagnosis, file, agent, from, to, firstAlarm }: Label):
   ];
 }
 
-function ignoreLine({ from, to }: Label, why: string): string {
-  return `  - { from: ${formatTime(from)}, to: ${formatTime(to)} }   # ${why}`;
+function ignoreLine({ file, from, to }: Label, why: string): string {
+  return `  - { file: ${scalar(file)}, from: ${formatTime(from)}, to: ${formatTime(to)} }   # ${why}`;
 }
