@@ -31,10 +31,7 @@ export const definition: CommandDefinition = {
         "--save-scenario <file>",
         "write a recorded scenario, and beside it a copy of the history without its text",
       )
-      .option(
-        "--from <time>",
-        "save only from this time on, such as 2026-03-02T09:00Z"
-      )
+      .option("--from <time>", "save only from this time on, such as 2026-03-02T09:00Z")
       .option("--until <time>", "save only up to this time"),
   help: {
     notes: "Alerts do not change the exit code: nothing says that they are false.",

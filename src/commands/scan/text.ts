@@ -3,7 +3,7 @@ import type { Estimate } from "../../score/statistics/estimate.js";
 import { formatDifference, formatEstimate } from "../../study/format.js";
 import { paragraphs } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
-import { formatCount, formatDuration, formatNumber } from "../../text/format.js";
+import { formatCount, formatDuration, formatInstant, formatNumber } from "../../text/format.js";
 import { describeReading } from "../shared/history/text.js";
 import { endOf, explainEpisodes, startOf } from "./episodes.js";
 import type { BaselineComparison, ExplainedEpisode, ScanResult } from "./result.js";
@@ -69,7 +69,7 @@ function describeEpisodes(episodes: readonly ExplainedEpisode[], label: string):
     const last = steps.at(-1);
     const held_s = endOf(episode) - startOf(episode);
     const facts = [
-      `at ${from.slice(0, 19).replace("T", " ")} UTC`,
+      `at ${formatInstant(from)}`,
       `agent ${sanitize(agent)}`,
       held_s > 0 && `held ${formatDuration(held_s)}`,
       alerts > 1 && formatCount(alerts, "alert"),

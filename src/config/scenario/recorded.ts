@@ -8,6 +8,7 @@ import { InputError } from "../../protocol/errors.js";
 import type { WatchdogSpec } from "../../protocol/inputs.js";
 import type { Label, RecordedScenario } from "../../protocol/recorded-scenario.js";
 import { findFiles, type HistoryFile } from "../../telemetry/sources/files.js";
+import { isSavedHistoryFile } from "../../telemetry/sources/saved-history.js";
 import { quote } from "../../text/format.js";
 import { expandHome } from "../../text/home-path.js";
 import { canonical, suggest } from "../../text/names.js";
@@ -107,7 +108,8 @@ function readLabel(
     problems.add(culprit, `to (${to}) is before from (${from}); swap them, or check the dates and time zones`);
   }
   const paths = file === undefined || files === undefined ? undefined : selectFiles(file, files);
-  if (files !== undefined && paths?.length === 0) {
+  // The names of the original files in a saved copy are known only once it is read.
+  if (files !== undefined && paths?.length === 0 && !files.some(({ path }) => isSavedHistoryFile(path))) {
     const message = `no file of the history has ${quote(file)} in its path`;
     problems.add(closest(tree, "file"), `${message}; give a part of a path such as ${files[0]?.name}`);
   }

@@ -2,6 +2,7 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Label, RecordedScenario } from "../../protocol/recorded-scenario.js";
 import type { HistoryAgent, HistoryEntry, HistoryItem } from "../../telemetry/sources/history-entry.js";
+import { originalFileOf } from "../../telemetry/sources/saved-history.js";
 import { formatInstant, quote } from "../../text/format.js";
 import { suggest } from "../../text/names.js";
 import { sum } from "../statistics/tally.js";
@@ -90,6 +91,10 @@ export class Activity {
     if (this.agentsIn(label).length > 0) return undefined;
     const where = label.file === undefined ? "the history" : quote(label.file);
     const inFiles = [...this.agents.values()].filter(({ file }) => appliesToFile(label, file));
+    if (inFiles.length === 0 && label.local.paths?.length === 0) {
+      const [{ file } = { file: "" }] = this.agents.values();
+      return `no file of the history has ${where} in its name; give a part of a name such as ${originalFileOf(file) ?? file}`;
+    }
     if (inFiles.length === 0) return `${where} holds no step that an earlier file does not; name another file`;
     const selected = this.select(label);
     const { agent = "" } = label;

@@ -1,5 +1,6 @@
 // Arithmetic on the periods that a recorded scenario labels.
 import type { Label, Period } from "../../protocol/recorded-scenario.js";
+import { ORIGINAL_FILE_SEPARATOR, originalFileOf } from "../../telemetry/sources/saved-history.js";
 
 /** In Unix seconds. */
 export interface Span {
@@ -11,7 +12,15 @@ export const spanOf = ({ from, to }: Period): Span => ({ from: Date.parse(from) 
 
 export const overlaps = (one: Span, other: Span): boolean => one.from <= other.to && other.from <= one.to;
 
-export const appliesToFile = ({ local }: Label, file: string): boolean => local.paths?.includes(file) ?? true;
+/** An agent of a saved copy is selected by the copy's path, or by the name of its original file. */
+export function appliesToFile({ local, file: part = "" }: Label, file: string): boolean {
+  if (local.paths?.includes(file) ?? true) return true;
+  const original = originalFileOf(file);
+  if (original === undefined) return false;
+  if (local.paths?.some((path) => file.startsWith(path + ORIGINAL_FILE_SEPARATOR))) return true;
+  const normalize = (name: string): string => name.replaceAll("\\", "/").normalize().toLowerCase();
+  return normalize(original).includes(normalize(part));
+}
 
 export function appliesTo(label: Label, { file, agent }: { file: string; agent: string }): boolean {
   return appliesToFile(label, file) && (label.agent ?? agent).toLowerCase() === agent.toLowerCase();

@@ -1,5 +1,6 @@
 // Our own format for history, which `scan --save-scenario` writes: a header, then one line for each agent's start,
 // each of its entries and its end. Fields that this release does not know pass through.
+import { closeSync, openSync, readSync } from "node:fs";
 import { z } from "zod";
 import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
@@ -14,6 +15,9 @@ const MAX_WORK_S = 31 * 86_400;
 /** An agent's `file` is the saved file's path, this, and the name of the file that the agent was first read from. */
 export const ORIGINAL_FILE_SEPARATOR = "#";
 
+/** Undefined for an agent that was not read from a saved file. A folder's name may have the separator in it too. */
+export const originalFileOf = (file: string): string | undefined => /\.\w+#(.+)/s.exec(file)?.[1];
+
 const seconds = z.number().min(0).max(1e11);
 const ENVELOPE = { type: true, agent: true, t: true, ts: true } as const;
 const agentSchema = z.looseObject({ file: z.string(), name: z.string().min(1), subagent: z.boolean() });
@@ -27,6 +31,20 @@ const entrySchema = z.looseObject({
 });
 
 export const isSavedHistoryLine = ({ kind }: Record<string, unknown>): boolean => kind === KIND;
+
+/** Goes by the file's first bytes. False if they cannot be read, which the reader will report. */
+export function isSavedHistoryFile(path: string): boolean {
+  const start = Buffer.alloc(200);
+  let file: number | undefined;
+  try {
+    readSync((file = openSync(path, "r")), start);
+  } catch {
+    return false;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+  return new RegExp(`^[^\\n]*"kind": *"${KIND}"`).test(start.toString());
+}
 
 /** Turns items into lines. It keeps only the agents that have not ended. */
 export class SavedHistoryWriter {

@@ -23,6 +23,8 @@ it("lists just the rules whose signals stay absent in a transcript in which ever
     .work(12)
     .call("mcp__a__b", { token: `ghp_${"a1".repeat(18)}` }, "ok", { runs: 40 })
     .call("mcp__a__b", {}, "MCP error -32000: Connection closed", fails)
+    .work(1)
+    .work(1)
     .call("Bash", { command: "rm a" }, "Permission to use Bash has been denied", fails)
     .call("Bash", { command: "git push" }, everything, fails)
     .compact(40_000)

@@ -99,9 +99,7 @@ function publish(draft: TempPath, scenario: string, { scenarioFile, historyFile 
 
 function nothingToSave({ from, to }: TimeSpan): InputError {
   if (from === -Infinity && to === Infinity) return new InputError("These files hold no work, so nothing is saved.");
-  return new InputError(
-    "No agent worked in the time that --from and --until give. Check their dates and time zones.",
-  );
+  return new InputError("No agent worked in the time that --from and --until give. Check their dates and time zones.");
 }
 
 function describeWidening(asked: TimeSpan, saved: TimeSpan, leadIn_s: number): string[] {

@@ -5,7 +5,7 @@ import { cannotWrite } from "../../../storage/atomic-write.js";
 import type { HistoryFile } from "../../../telemetry/sources/files.js";
 import type { HistoryAgent, HistoryItem } from "../../../telemetry/sources/history-entry.js";
 import { readHistory, type ReadOptions } from "../../../telemetry/sources/read-history.js";
-import { ORIGINAL_FILE_SEPARATOR, SavedHistoryWriter } from "../../../telemetry/sources/saved-history.js";
+import { originalFileOf, SavedHistoryWriter } from "../../../telemetry/sources/saved-history.js";
 import { redactCredentials } from "../../../telemetry/tool-calls/credentials.js";
 import type { Redactor } from "./redactor.js";
 import type { TimeWindow } from "./time-window.js";
@@ -63,7 +63,6 @@ export function shortNames(files: readonly HistoryFile[]): (file: string) => str
   return (file) => {
     if (paths.has(file)) return endsOf(file).find((end) => counts.get(end) === 1) ?? file;
     // An agent of an earlier copy keeps its name.
-    const separator = file.lastIndexOf(ORIGINAL_FILE_SEPARATOR);
-    return separator < 0 ? basename(file) : file.slice(separator + 1);
+    return originalFileOf(file) ?? basename(file);
   };
 }

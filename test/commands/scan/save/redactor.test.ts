@@ -31,7 +31,7 @@ it("leaves no prompt, model text or credential in a copy", async () => {
     .call("ExitPlanMode", { plan: "canary" }, "The plan: canary")
     .call("Grep", { pattern: "canary", path: "canary" }, "canary")
     .call("Bash", { command: "git commit -m canary && git -c x=canary push # canary" }, "[main] canary")
-    .call("Bash", { command: "cat > a.md <<EOF\ncanary\nEOF\ncat <<< canary; cat \"$(echo a canary)\"" }, "")
+    .call("Bash", { command: 'cat > a.md <<EOF\ncanary\nEOF\ncat <<< canary; cat "$(echo a canary)"' }, "")
     .call("Bash", { command: `curl -H 'Authorization: Bearer ${TOKEN}' -o ${TOKEN} canary` }, TOKEN)
     .call("mcp__a__b", { path: "canary", pin: 987654321, "a canary": 1, [TOKEN]: TOKEN }, "canaryDeniedCanary")
     .call("mcp__a__b", {}, "The tool canary was not found, canary", { fails: true })

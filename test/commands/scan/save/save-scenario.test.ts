@@ -1,16 +1,24 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { run } from "../../../../src/index.js";
 import { scratchFile, scratchFolder } from "../../../support/runs.js";
 import { type Session, session } from "../../../support/transcripts.js";
-import { folderWith } from "../../../watchdog/detectors/hosts.js";
 import { save, timeAt, withoutFiles } from "./saving.js";
 
 const ISSUE = "mcp__github__get_issue";
 const fails = { fails: true };
 /** From 65 s to 665 s. */
 const hang = () => session().work(10).call(ISSUE, {}, "ok", { runs: 600 });
+
+function folderWith(files: Record<string, string>) {
+  const folder = scratchFolder();
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  return folder;
+}
 
 describe("a saved scenario", () => {
   it.each<[string, number, (s: Session) => unknown]>([
@@ -41,7 +49,10 @@ describe("a saved scenario", () => {
   });
 
   it("tells files of one name apart, hides the folders above them, and can be saved again", async () => {
-    const folder = folderWith({ "private/a/full.jsonl": hang().text, "private/b/full.jsonl": session().work(120).text });
+    const folder = folderWith({
+      "private/a/full.jsonl": hang().text,
+      "private/b/full.jsonl": session().work(120).text,
+    });
     const { text, scenario, history, file } = await save(folder);
     expect(text).not.toContain("private");
     expect(scenario.incidents).toMatchObject([{ file: "a/full.jsonl" }]);
@@ -65,7 +76,7 @@ describe("a saved scenario", () => {
 
 describe("a window", () => {
   it("keeps only its own steps and episodes", async () => {
-    const path = hang().work(100).call(ISSUE, { n: 2 }, "ok", { runs: 700 }).work(100).save();
+    const path = hang().work(100).call("mcp__db__query", {}, "ok", { runs: 700 }).work(100).save();
     const { copy, original, scenario, warnings, file } = await save(path, { from: timeAt(1200), until: timeAt(2000) });
     expect(withoutFiles(copy)).toEqual(withoutFiles(original).slice(1));
     expect(copy.active_s).toBeLessThan(820);
@@ -94,7 +105,9 @@ describe("a window", () => {
   });
 
   it("keeps an alarm that comes after the agent's last step in it", async () => {
-    const watchdog = scratchFile("mine.yaml", { rules: { unknown: { when: 'heartbeat.status == "idle"', for: "1m" } } });
+    const watchdog = scratchFile("mine.yaml", {
+      rules: { unknown: { when: 'heartbeat.status == "idle"', for: "1m" } },
+    });
     const path = session().work(3).answer().prompt(3600).work(3).save();
     expect(await save(path, { watchdog, until: timeAt(600) })).toMatchObject({ incidents: 1, copy: { turns: 4 } });
   });
@@ -102,7 +115,7 @@ describe("a window", () => {
 
 describe("nothing is written", () => {
   it.each([
-    [{ from: "2026-03-02T09:00" }, "--from: \"2026-03-02T09:00\" has no time zone"],
+    [{ from: "2026-03-02T09:00" }, '--from: "2026-03-02T09:00" has no time zone'],
     [{ from: timeAt(9), until: timeAt(5) }, "--until must be later"],
     [{ from: timeAt(9000) }, "No agent worked"],
     [{ saveScenario: undefined, from: timeAt(0) }, "Give --save-scenario"],
@@ -115,7 +128,9 @@ describe("nothing is written", () => {
 
   it.each(["a.yaml", "a.history.jsonl"])("over %s", async (name) => {
     const mine = scratchFile(name, "mine");
-    await expect(save(hang().save(), { saveScenario: join(dirname(mine), "a.yaml") })).rejects.toThrow("exists already");
+    await expect(save(hang().save(), { saveScenario: join(dirname(mine), "a.yaml") })).rejects.toThrow(
+      "exists already",
+    );
     expect([readdirSync(dirname(mine)), readFileSync(mine, "utf8")]).toEqual([[name], "mine"]);
   });
 });
