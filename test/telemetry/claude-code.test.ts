@@ -167,6 +167,12 @@ describe("a wrong timestamp", () => {
     });
   });
 
+  it("is not seen in the prompt that a resumed session queues before its copied past", async () => {
+    const written = new Session().line("queue-operation", {}).prompt().work(10);
+    at(written, 0, 5 * HOUR);
+    expect(await read(written.save())).toMatchObject({ active_s: 60, warnings: [] });
+  });
+
   it("is told from a long silence, of which the first three hours count", async () => {
     const { entries, active_s, warnings } = await read(
       unattended()

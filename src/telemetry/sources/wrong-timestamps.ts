@@ -24,6 +24,8 @@ export class TimestampCorrector<Line extends TimedLine> {
   private clock = -Infinity;
   /** A line that jumps ahead, and those after it. */
   private held: Line[] = [];
+  /** Until then, a line from ahead is normal: a resumed session queues its prompt before it copies its past. */
+  private hasBegun = false;
 
   constructor(
     private readonly onLine: (line: Line) => void,
@@ -49,7 +51,8 @@ export class TimestampCorrector<Line extends TimedLine> {
     if (confirmations.length > 0 && confirmations.every(isBack) && Math.min(...later) < first.at - MIN_JUMP_S / 2) {
       const corrected = this.clock > -Infinity ? this.clock : Math.min(...confirmations, ...later.slice(0, 1));
       const detail = `${formatRoundedDuration(first.at - corrected)} ahead`;
-      this.warn(first.line, "has a time ahead of the lines around it, so it was given theirs", detail);
+      if (this.hasBegun || !first.mayBeLate)
+        this.warn(first.line, "has a time ahead of the lines around it, so it was given theirs", detail);
       first.at = corrected;
     }
     this.pass(first);
@@ -58,6 +61,7 @@ export class TimestampCorrector<Line extends TimedLine> {
 
   private pass(line: Line): void {
     this.clock = Math.max(this.clock, line.at);
+    this.hasBegun ||= !line.mayBeLate;
     this.onLine(line);
   }
 }
