@@ -8,6 +8,7 @@ import type { WatchdogInputs } from "../../../run/history/watchdog-runner.js";
 import { publishDraft, writeDraft, writeIfAbsent } from "../../../storage/atomic-write.js";
 import { makeFolder } from "../../../storage/results-folder.js";
 import type { HistoryFile } from "../../../telemetry/sources/files.js";
+import type { HistoryAgent } from "../../../telemetry/sources/history-entry.js";
 import type { ReadOptions } from "../../../telemetry/sources/read-history.js";
 import { ORIGINAL_FILE_SEPARATOR } from "../../../telemetry/sources/saved-history.js";
 import { formatDuration } from "../../../text/format.js";
@@ -21,7 +22,7 @@ import { formatScenario } from "./scenario-file.js";
 import { overlaps, type TimeSpan, TimeWindow } from "./time-window.js";
 import { type CopyOptions, shortNames, writeCopy } from "./write-copy.js";
 
-/** A signal may remember what came before the window. These much earlier starts are tried until the copy agrees. */
+/** A signal may remember what came before the window. The copy starts earlier by each of these until it agrees. */
 const LEAD_INS_S = [0, 15 * 60, 2 * 3600, Infinity];
 
 interface SaveOptions extends Destination, ReadOptions {
@@ -40,16 +41,17 @@ export async function saveScenario(
   episodes: readonly ExplainedEpisode[],
   options: SaveOptions,
 ): Promise<SavedScenario> {
-  const { scenarioFile, historyFile, watchdog, contextWindow, signal } = options;
+  const { scenarioFile, historyFile, span, watchdog, contextWindow, signal } = options;
   const shortNameOf = shortNames(files);
   const onsets = await findOnsets(files, episodes, options);
   const originals = episodes.map((one) => toLabel(one, shortNameOf(one.file), onsets.get(one) ?? startOf(one)));
-  const wanted = originals.filter((label) => overlaps(label, options.span));
-  // An incident that lies partly in the window is saved whole.
-  const span = wanted.reduce(
-    (all: TimeSpan, { from, to }) => ({ from: Math.min(all.from, from), to: Math.max(all.to, to) }),
-    options.span,
-  );
+  const wanted = originals.filter((label) => overlaps(label, span));
+  // An incident that lies partly in the window is saved whole, but that time of other agents is not.
+  const spanOf = ({ file, name }: HistoryAgent, leadIn_s: number): TimeSpan => {
+    const own = wanted.filter((label) => label.agent === name && label.file === shortNameOf(file));
+    const spans = [span, ...own];
+    return { from: Math.min(...spans.map(({ from }) => from)) - leadIn_s, to: Math.max(...spans.map(({ to }) => to)) };
+  };
   const redactor = new Redactor(watchdog.watchdog.tripwires);
   const copying: CopyOptions = { ...options, path: historyFile, redactor, shortNameOf };
 
@@ -61,10 +63,10 @@ export async function saveScenario(
     for (const leadIn_s of span.from === -Infinity ? [0] : LEAD_INS_S) {
       const draft = writeDraft(historyFile, "");
       drafts.push(draft);
-      const window = new TimeWindow({ from: span.from - leadIn_s, to: span.to }, agents);
+      const window = new TimeWindow((agent) => spanOf(agent, leadIn_s), agents);
       await writeCopy(files, window, draft.path, copying);
       agents ??= window.kept;
-      if (agents.size === 0) throw nothingToSave(options.span);
+      if (agents.size === 0) throw nothingToSave(span);
       const { byWatchdog } = await playHistory([{ path: draft.path, bytes: 0 }], [watchdog], { contextWindow, signal });
       const prefix = draft.path + ORIGINAL_FILE_SEPARATOR;
       const found = byWatchdog.flat().flatMap((agent) => agent.episodes);
@@ -76,7 +78,7 @@ export async function saveScenario(
     const { draft, leadIn_s, labels } = best as Copy;
     const bytes = statSync(draft.path).size;
     publish(draft, formatScenario(labels, { historyFile, contextWindow, watchdog: watchdog.watchdog.name }), options);
-    const warnings = [...describeWidening(options.span, span, leadIn_s), ...describeDifferences(labels)];
+    const warnings = [...describeWidening(span, wanted, leadIn_s), ...describeDifferences(labels)];
     const incidents = labels.incidents.length;
     return { file: scenarioFile, history: historyFile, bytes, incidents, still_holds: STILL_HELD, warnings };
   } finally {
@@ -102,9 +104,9 @@ function nothingToSave({ from, to }: TimeSpan): InputError {
   return new InputError("No agent worked in the time that --from and --until give. Check their dates and time zones.");
 }
 
-function describeWidening(asked: TimeSpan, saved: TimeSpan, leadIn_s: number): string[] {
+function describeWidening(asked: TimeSpan, incidents: TimeSpan[], leadIn_s: number): string[] {
   const notes: string[] = [];
-  if (saved.from < asked.from || saved.to > asked.to)
+  if (incidents.some(({ from, to }) => from < asked.from || to > asked.to))
     notes.push("An incident lies partly outside the time that you gave, and is saved whole.");
   const earlier = leadIn_s === Infinity ? "where its sessions do" : `up to ${formatDuration(leadIn_s)} earlier`;
   if (leadIn_s > 0) notes.push(`The copy starts ${earlier}, because the watchdog's episodes depend on that time.`);

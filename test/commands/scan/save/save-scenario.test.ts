@@ -84,10 +84,11 @@ describe("a window", () => {
     expect(await run(file)).toMatchObject({ verdict: "pass" });
   });
 
-  it("keeps the whole of an incident that it cuts through", async () => {
-    const { copy, original, warnings } = await save(hang().work(50).save(), { from: timeAt(600), until: timeAt(620) });
+  it("keeps the whole of an incident that it cuts through, and no more of other agents", async () => {
+    const folder = folderWith({ "a.jsonl": hang().work(50).text, "b.jsonl": session().work(150).text });
+    const { copy, original, warnings } = await save(folder, { from: timeAt(600), until: timeAt(620) });
     expect(withoutFiles(copy)).toEqual(withoutFiles(original));
-    expect(copy.turns).toBeLessThan(4);
+    expect(copy.turns).toBeLessThan(10);
     expect(warnings).toEqual([expect.stringContaining("saved whole")]);
   });
 
