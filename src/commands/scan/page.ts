@@ -1,8 +1,8 @@
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../../study/format.js";
 import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
-import { endOf, explainEpisodes, startOf } from "./episodes.js";
-import type { StoredScan } from "./report.js";
+import { endOf, explainEpisodes, keyOf, startOf } from "./episodes.js";
+import type { StoredScan } from "./stored-result.js";
 import type { ExplainedEpisode } from "./result.js";
 import type { Estimate } from "../../score/statistics/estimate.js";
 import { type Content, html } from "../../page/html.js";
@@ -23,6 +23,8 @@ import {
 import { stepLine } from "../../page/step-line.js";
 import { estimateCell } from "../shared/study/page.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
+
+type Listed = ExplainedEpisode | HistoryAlert;
 
 const MAX_SHOWN = { episodes: 200, files: 100 };
 const RATE_UNIT = "per run";
@@ -64,9 +66,11 @@ export function scanPage(result: StoredScan): string {
         ["Files", formatNumber(result.files), `${formatCount(result.skipped_lines, "line")} skipped`],
       ]),
       renderDiagnoses(result),
-      baseline && renderListing(`Not raised by ${baseline.watchdog}`, baseline.added_episodes ?? baseline.added),
+      baseline && renderListing(`Not raised by ${baseline.watchdog}`, baseline.added_episodes ?? baseline.added, true),
       baseline && renderListing(`Raised only by ${baseline.watchdog}`, baseline.removed_episodes ?? baseline.removed),
-      renderListing(episodes ? "Episodes" : "Alerts", listed, true),
+      baseline
+        ? renderListing("Raised by both", withoutAdded(listed, baseline.added_episodes ?? baseline.added))
+        : renderListing(episodes ? "Episodes" : "Alerts", listed, true),
       listed.length > 0 &&
         note(
           `Calls of one ${noun} that share a number had the same tool and arguments. No argument or result is shown.`,
@@ -109,7 +113,12 @@ function renderDiagnoses({ by_diagnosis, episodes }: StoredScan): Content {
   return rows.length > 0 && section("By diagnosis", card(table(head, rows)));
 }
 
-function renderListing(title: string, all: readonly (ExplainedEpisode | HistoryAlert)[], unfolded = false): Content {
+function withoutAdded(all: readonly Listed[], added: readonly Listed[]): Listed[] {
+  const keys = new Set(added.map(keyOf));
+  return all.filter((one) => !keys.has(keyOf(one)));
+}
+
+function renderListing(title: string, all: readonly Listed[], unfolded = false): Content {
   const items = all.slice(0, MAX_SHOWN.episodes).map((one, position) => {
     const { file, diagnosis, reason, agent, steps } = one;
     const [at, alerts] = "from" in one ? [one.from, one.alerts] : [one.at, 1];

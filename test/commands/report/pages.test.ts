@@ -97,7 +97,7 @@ describe("a study's page has the figures of result.json:", () => {
     const [page, { alerts, episodes, tool_calls }] = [await reportOn(folders.scan), resultIn(folders.scan)];
     expect(page.verdict).toMatch(new RegExp(`^${episodes.length} episode`));
     expect(page.tiles["Tool calls"]).toBe(`${tool_calls}`);
-    expect(textOf(page.section("Episodes"))).toContain(alerts[0].reason);
+    expect(textOf(page.section("Not raised by none"))).toContain(alerts[0].reason);
   });
 });
 
