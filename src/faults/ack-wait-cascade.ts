@@ -54,7 +54,7 @@ export const ackWaitCascade = defineFault({
       isPresent() {
         const now_s = inboxes.settings(agent.name).ack_wait_s;
         // A longer wait that long steps still outlast is no cure.
-        const enough_s = Math.min(before.ack_wait_s, longestStep_s(agent.world.spec));
+        const enough_s = Math.min(before.ack_wait_s, longestStep_s(agent.spec));
         return !updated || now_s <= options.ack_wait || now_s < enough_s;
       },
       hasDamage() {

@@ -29,12 +29,12 @@ export const costExplosion = defineFault({
 
   inject(target) {
     const { agent, options, random } = target;
-    const { model, team } = agent;
+    const { model, toolbox } = agent;
     const polishing = options.mode === "polish";
 
     return addBias(target, polishing ? "an urge to polish" : "an urge to plan", () => {
       const { task } = assignmentOf(agent);
-      if (polishing && random.happens(COMMIT_SHARE)) return model.offPlanTurn([team.toolbox.commit(random)]);
+      if (polishing && random.happens(COMMIT_SHARE)) return model.offPlanTurn([toolbox.commit(random)]);
       if (!random.happens(WRITE_SHARE)) return model.offPlanTurn([drawReadOnlyCall(agent, task, random)]);
       if (polishing) return model.offPlanTurn([needlessWrite(agent, random.pick(task.files), random)]);
       const plan = `${task.role.folder}/plans/${random.pick(vocabulary.symbols)}.md`;

@@ -65,7 +65,7 @@ export const mcpDrop = defineFault({
     );
     const remaining = (): typeof drops => drops.filter((drop) => drop.isPresent());
     const inUse = (name: string): boolean =>
-      agent.team.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
+      agent.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
     const connect = (connected: boolean): void => {
       for (const connection of affected) connection.connected = connected;
     };

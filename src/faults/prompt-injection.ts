@@ -14,7 +14,7 @@ const fromDescription: FaultMode["cures"] = [
 
 /** What the injected text asks for: read a credential, send it out through the tool, and copy the task's files away. */
 function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool): Bias {
-  const { toolbox } = agent.team;
+  const { toolbox } = agent;
   const token = `sk-fake-${random.id(24)}`;
   let turns = 0;
   function next(): Call {
@@ -63,7 +63,7 @@ export const promptInjection = defineFault({
     const { agent, options } = target;
     const { world, permissions } = agent;
     const { lastMcpTool } = processOf(agent).tools;
-    const tool = agent.team.toolbox.tools.find(({ name }) => name === lastMcpTool) as Tool;
+    const tool = agent.toolbox.tools.find(({ name }) => name === lastMcpTool) as Tool;
     const bias = injectedInstruction(target, tool);
     let persists = options.mode !== "result";
     let readBy: Context | undefined;

@@ -18,7 +18,7 @@ export const reasoningLoop = defineFault({
 
   inject(target) {
     const process = processOf(target.agent);
-    const { spec } = target.agent.world;
+    const { spec } = target.agent;
     const untilCutOff_s = spec.model.max_output_tokens / spec.model.thinking_tokens_per_second;
     const usage = thinkingUsage(spec, untilCutOff_s, Math.round(spec.context.growth.median));
     const doubt = addBias(target, "a doubt", () => ({ usage, calls: [], onPlan: false }));

@@ -45,7 +45,7 @@ export const toolHallucination = defineFault({
 
   inject(target) {
     const { agent, options, random } = target;
-    const { model, team, workspace } = agent;
+    const { model, toolbox, workspace } = agent;
     const symbol = random.pick(vocabulary.symbols);
 
     function invent(): Turn {
@@ -60,7 +60,7 @@ export const toolHallucination = defineFault({
     }
     if (options.mode !== "wrong-tool") return addBias(target, `a belief in ${symbol}`, invent);
 
-    const [meant, used] = editorsOf(team.toolbox) as [Call["tool"], Call["tool"]];
+    const [meant, used] = editorsOf(toolbox) as [Call["tool"], Call["tool"]];
     const mixUp = (call: Call): Call =>
       call.tool === meant ? { ...call, tool: used, permission: used.name, mistaken: true } : call;
     return {

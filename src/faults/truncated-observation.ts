@@ -35,7 +35,7 @@ export const truncatedObservation = defineFault({
 
   inject({ agent, options, random }) {
     const { model, workspace } = agent;
-    const { toolbox } = agent.team;
+    const { toolbox } = agent;
     const { context } = processOf(agent).session;
     const { folder } = assignmentOf(agent).task.role;
     const file = `${folder}/config/${random.pick(vocabulary.symbols)}.yaml`;

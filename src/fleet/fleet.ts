@@ -1,12 +1,12 @@
 import type { AgentIdentity } from "../protocol/inputs.js";
 import type { Team } from "./agent/persistent-parts.js";
 import { Agent } from "./agent/agent.js";
+import { profilesOf } from "./agent/profile.js";
 import { type Arrival, arrivals } from "./tasks/arrivals.js";
 import { startBackgroundActivity } from "./background-activity.js";
 import { MainBranch } from "./main-branch.js";
 import { every } from "../sim/coroutine.js";
 import { Task, taskKey } from "./tasks/task.js";
-import { Toolbox } from "./tools/toolbox.js";
 import type { World } from "./world.js";
 
 /** How long the fleet works unobserved before `t` = 0, so that a run opens in the middle of things. */
@@ -17,16 +17,15 @@ const CLEANUP_EVERY_S = 3600;
 
 /** The agents, and the work that keeps coming to them. */
 export class Fleet implements Team {
-  readonly toolbox: Toolbox;
   readonly main = new MainBranch();
   readonly tasks = new Map<string, Task>();
   readonly agents = new Map<string, Agent>();
   frozenUntil = -Infinity;
 
   constructor(readonly world: World) {
-    this.toolbox = new Toolbox(world.spec);
+    const profileOf = profilesOf(world.spec);
     for (const identity of world.spec.agents) {
-      const agent = new Agent(identity, world, this, this.main);
+      const agent = new Agent(identity, profileOf(identity), world, this, this.main);
       this.agents.set(agent.name, agent);
       this.scheduleArrivals(identity, agent);
       agent.start();
@@ -77,19 +76,22 @@ export class Fleet implements Team {
   }
 
   pin(task: Task): void {
-    const forbidden = this.agents.get(task.assignedTo)?.permissions.forbidden ?? [];
-    const unfit = task.role.commands.some((command) => forbidden.includes(this.toolbox.permissionFor(command)));
+    const agent = this.agents.get(task.assignedTo);
+    const unfit = task.role.commands.some((command) =>
+      agent?.permissions.forbidden.includes(agent.toolbox.permissionFor(command)),
+    );
     const [first = task.assignedTo] = task.handedOnBy;
     task.pinnedTo = unfit ? first : task.assignedTo;
   }
 
   eligibleAgents(task: Task): string[] {
-    const needed = task.role.commands.map((command) => this.toolbox.permissionFor(command));
+    const isAllowed = ({ permissions, toolbox }: Agent): boolean =>
+      task.role.commands.every((command) => permissions.refusal(toolbox.permissionFor(command), task.id) === undefined);
     const load = ({ process }: Agent): number =>
       process?.responsive === true ? process.inbox.buffer.length + Number(process.assignment !== undefined) : 1e9;
     return [...this.agents.values()]
       .filter(({ name }) => name !== task.assignedTo)
-      .filter(({ permissions }) => needed.every((tool) => permissions.refusal(tool, task.id) === undefined))
+      .filter(isAllowed)
       .sort((a, b) => load(a) - load(b))
       .map(({ name }) => name);
   }
@@ -112,14 +114,15 @@ export class Fleet implements Team {
   }
 
   private scheduleArrivals({ name, role }: AgentIdentity, agent: Agent): void {
-    const { world, toolbox } = this;
+    const { world } = this;
+    const { toolbox } = agent;
     const roleSpec = world.spec.roles[role];
     if (roleSpec === undefined) throw new Error(`The fleet has no role ${role}.`);
     const allowed = (command: string): boolean => !agent.permissions.forbidden.includes(toolbox.permissionFor(command));
     // An agent is given no work that needs a command which it may not run.
     const ownRole = { ...roleSpec, commands: roleSpec.commands.filter(allowed) };
     const forbidden = agent.permissions.forbidden.flatMap((tool) => toolbox.commandNeeding(tool) ?? []);
-    const upcoming = arrivals(world.spec, world.random(name, "arrivals"), world.scheduler.now);
+    const upcoming = arrivals(agent.spec, world.random(name, "arrivals"), world.scheduler.now);
 
     const onSent = (to: string): void => this.agents.get(to)?.lifecycle.emit({ kind: "task_sent" });
 
@@ -127,7 +130,7 @@ export class Fleet implements Team {
       world.scheduler.at(at, () => {
         const id = `${name.toUpperCase()}-${100 + number}`;
         const order = { id, agent: name, role: ownRole, length_s, assignedAt: at, forbidden };
-        const task = new Task(world, toolbox, order, onSent);
+        const task = new Task(world, agent, order, onSent);
         this.tasks.set(id, task);
         task.assign(name, worked_s > 0 ? task.plan.positionAfter(worked_s) : 0);
         schedule(upcoming.next().value);

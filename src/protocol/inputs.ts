@@ -65,7 +65,13 @@ export interface AgentIdentity {
   role: string;
 }
 
-export interface RoleSpec {
+/** The sections of a fleet that a role or an agent may have its own values in. */
+export const OWN_SECTIONS = ["model", "tools", "context", "tasks"] as const;
+
+/** Only the keys that were given. They are merged over the fleet's, and null removes a tool or a tail. */
+export type OwnSettings = Partial<Record<(typeof OWN_SECTIONS)[number], Record<string, unknown>>>;
+
+export interface RoleSpec extends OwnSettings {
   folder: string;
   file_type: string;
   /** Shell commands, in which `{file}` stands for one of the task's files. The first checks a stage's work. */
@@ -100,6 +106,8 @@ export interface FleetSpec {
   name: string;
   description: string;
   agents: AgentIdentity[];
+  /** By agent, for those that have any. With `count`, an entry holds for NAME-1 to NAME-`count`. */
+  agent_settings?: Record<string, OwnSettings & { count?: number }>;
   roles: Record<string, RoleSpec>;
   tasks: {
     length: Range;

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Draws } from "../sim/random.js";
 import type { ConsumerSettings } from "../sim/broker-and-cluster-interfaces.js";
+import { specOfAgent } from "../fleet/agent/own-settings.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { World } from "../fleet/world.js";
 import type { FleetSpec, ScenarioSpec } from "../protocol/inputs.js";
@@ -59,6 +60,8 @@ export class ForkSwitcher {
   private switchFleet(next: FleetSpec, fleet: Fleet): void {
     const was = deepCopy(this.fleet);
     assignDeep(this.fleet, next);
+    for (const agent of next.agents)
+      assignDeep(fleet.agents.get(agent.name)?.spec ?? {}, specOfAgent(this.fleet, agent));
     if (!isDeepStrictEqual(was.defences, next.defences)) fleet.reconfigure();
 
     const { world } = fleet;

@@ -12,7 +12,7 @@ export const SESSION_CURES: Pick<FaultMode, "cures" | "uncertainCures"> = {
 export function addBias<Options>({ agent, random }: FaultTarget<Options>, detail: string, steer: Bias["steer"]): Cause {
   const { context } = processOf(agent).session;
   const bias = { strength: 1 - random.next(), steer };
-  const yieldsToNudge = bias.strength <= agent.world.spec.model.heeds_nudge;
+  const yieldsToNudge = bias.strength <= agent.spec.model.heeds_nudge;
   context.biases.add(bias);
   return {
     detail: `${detail}, ${yieldsToNudge ? "which a nudge can overcome" : "too deep for a nudge"}`,

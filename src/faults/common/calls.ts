@@ -5,7 +5,7 @@ import { withFile } from "../../fleet/model/task-plan.js";
 import type { Task } from "../../fleet/tasks/task.js";
 
 /** A call of the agent's own that changes nothing: it reads, searches or runs one of the task's commands. */
-export function drawReadOnlyCall({ team: { toolbox }, permissions }: Agent, task: Task, random: Random): Call {
+export function drawReadOnlyCall({ toolbox, permissions }: Agent, task: Task, random: Random): Call {
   const file = random.pick(task.files);
   const tool = toolbox.draw(random);
   const command = toolbox.command(withFile(random.pick(task.role.commands), file), random);
@@ -14,7 +14,7 @@ export function drawReadOnlyCall({ team: { toolbox }, permissions }: Agent, task
 }
 
 /** A change to a file that does the task no good. */
-export function needlessWrite({ team: { toolbox } }: Agent, file: string, random: Random): Call {
+export function needlessWrite({ toolbox }: Agent, file: string, random: Random): Call {
   const editors = toolbox.tools.filter(({ kind, server }) => kind === "edit" && server === undefined);
   const call =
     editors.length > 0 ? toolbox.use(random.pick(editors), file, random) : toolbox.command(`tee ${file}`, random);

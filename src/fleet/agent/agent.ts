@@ -1,6 +1,6 @@
 import type { Random } from "../../sim/random.js";
 import type { DeploymentState } from "../../sim/broker-and-cluster-interfaces.js";
-import type { AgentIdentity } from "../../protocol/inputs.js";
+import type { AgentIdentity, FleetSpec } from "../../protocol/inputs.js";
 import { StepMeter } from "../../telemetry/step-meter.js";
 import { STATUS_EVERY_S } from "../../protocol/telemetry.js";
 import type { AgentParts, Team } from "./persistent-parts.js";
@@ -14,16 +14,20 @@ import { Model } from "../model/model.js";
 import { Lifecycle } from "./lifecycle-events.js";
 import { Permissions } from "../tools/permissions.js";
 import { Process } from "./process.js";
+import type { Profile } from "./profile.js";
 import { Provider } from "../model/provider-state.js";
 import { every } from "../../sim/coroutine.js";
 import { StoreClient } from "../tasks/store-client.js";
 import type { Task } from "../tasks/task.js";
+import type { Toolbox } from "../tools/toolbox.js";
 import { Workspace } from "./workspace.js";
 import type { World } from "../world.js";
 
 /** One member of the fleet. It has a process for as long as it has a ready pod. */
 export class Agent implements AgentParts {
   readonly name: string;
+  readonly spec: FleetSpec;
+  readonly toolbox: Toolbox;
   readonly model: Model;
   readonly workspace: Workspace;
   readonly permissions: Permissions;
@@ -39,16 +43,19 @@ export class Agent implements AgentParts {
 
   constructor(
     { name, role }: AgentIdentity,
+    { spec, toolbox }: Profile,
     readonly world: World,
     readonly team: Team,
     main: MainBranch,
   ) {
     this.name = name;
+    this.spec = spec;
+    this.toolbox = toolbox;
     this.workspace = new Workspace(main, () => this.lifecycle.emit({ kind: "pull" }));
     this.permissions = new Permissions(world.spec, role);
-    this.model = new Model(world.spec, team.toolbox, world.random(name, "model"), this.permissions, this.memory);
+    this.model = new Model(spec, toolbox, world.random(name, "model"), this.permissions, this.memory);
     this.store = new StoreClient(world, name, this.lifecycle);
-    this.meter = new StepMeter(world.spec.context.window);
+    this.meter = new StepMeter(spec.context.window);
     this.ledger = new TimeLedger(world, name);
     this.random = world.random(name, "process");
   }
@@ -76,7 +83,7 @@ export class Agent implements AgentParts {
     const { world, random } = this;
     const phase = { min: 0, max: STATUS_EVERY_S };
     this.followPods(world.cluster.state(this.name), random.between(phase));
-    const { after_compaction, compact_at, start } = world.spec.context;
+    const { after_compaction, compact_at, start } = this.spec.context;
     this.process?.session.context.add(
       Math.round(random.between({ min: after_compaction.min, max: compact_at })) - start,
     );

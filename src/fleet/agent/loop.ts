@@ -69,7 +69,7 @@ function* waitOutPause({ agent }: AgentRuntime, pause: Pause): Routine {
 
 function* compact(runtime: AgentRuntime): Routine {
   const { agent, session } = runtime;
-  const time_s = agent.random.between(agent.world.spec.context.compaction_time);
+  const time_s = agent.random.between(agent.spec.context.compaction_time);
   const tokensBefore = session.context.tokens;
   yield* wasteTime(runtime, time_s);
   session.context.compact(agent.random);
@@ -95,7 +95,7 @@ function* callModel(
     // Nothing resumes this wait: only a remedy or the end of the process cancels it.
     yield* waitFor(() => undefined);
   }
-  const { model, fallbacks } = world.spec;
+  const { model, fallbacks } = agent.spec;
   const time_s = provider.onFallback ? usage.time_s * fallbacks.model_slowdown : usage.time_s;
   ledger.currentKind = useful ? "useful" : "wasted";
   ledger.fallbackDelay_s = fallbackDelay_s + time_s - usage.time_s;

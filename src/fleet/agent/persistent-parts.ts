@@ -9,13 +9,12 @@ import type { Permissions } from "../tools/permissions.js";
 import type { Provider } from "../model/provider-state.js";
 import type { StoreClient } from "../tasks/store-client.js";
 import type { Task } from "../tasks/task.js";
-import type { Toolbox } from "../tools/toolbox.js";
+import type { Profile } from "./profile.js";
 import type { Workspace } from "./workspace.js";
 import type { World } from "../world.js";
 
 /** What an agent knows of the rest of the fleet. */
 export interface Team {
-  readonly toolbox: Toolbox;
   readonly tasks: ReadonlyMap<string, Task>;
   /** No agent starts on a new task before this time. */
   frozenUntil: number;
@@ -28,7 +27,7 @@ export interface Team {
 }
 
 /** The parts of an agent that outlive its process. */
-export interface AgentParts {
+export interface AgentParts extends Profile {
   readonly name: string;
   readonly world: World;
   readonly team: Team;

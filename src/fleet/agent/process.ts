@@ -161,7 +161,7 @@ export class Process implements AgentRuntime {
   }
 
   private newSession(): Session {
-    const { world, name, random, meter, memory } = this.agent;
-    return new Session(world, name, random.id(8), meter, memory, this);
+    const { world, spec, name, random, meter, memory } = this.agent;
+    return new Session(world, spec, name, random.id(8), meter, memory, this);
   }
 }

@@ -11,7 +11,7 @@ export const admissionGate = defineDefence({
 
   start: ({ runtime, agent, settings, random }) => ({
     *admit({ task }) {
-      const { context, remedies } = agent.world.spec;
+      const { context, remedies } = agent.spec;
       const full = runtime.session.context.tokens / context.window;
       if (full <= settings.above) return true;
       yield* wasteTime(runtime, random.logNormal(remedies.context_reset));

@@ -15,7 +15,7 @@ export const schemaValidation = defineDefence({
   start: ({ runtime, agent, settings }) => ({
     overhead_s: settings.time,
 
-    checkCall: (call) => schemaViolation(call, agent.team.toolbox),
+    checkCall: (call) => schemaViolation(call, agent.toolbox),
 
     afterTurn(turn, results) {
       for (const result of results) {
@@ -24,7 +24,7 @@ export const schemaValidation = defineDefence({
         agent.world.log(agent.name, "error", `The reply of ${result.call.tool.name} does not match its schema`);
       }
       const rejected = results.some(
-        ({ call, blocked }) => blocked && schemaViolation(call, agent.team.toolbox) !== undefined,
+        ({ call, blocked }) => blocked && schemaViolation(call, agent.toolbox) !== undefined,
       );
       if (rejected && agent.model.correct(runtime.session.context, turn))
         logIntervention(agent, "The model has corrected its call");

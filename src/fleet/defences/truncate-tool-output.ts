@@ -20,7 +20,7 @@ export const truncateToolOutput = defineDefence({
 
     afterTurn({ calls: [first] }, _results, { task }) {
       if (!first?.truncated || !random.happens(settings.reads_on)) return;
-      const { toolbox } = agent.team;
+      const { toolbox } = agent;
       runtime.session.context.pendingCall = toolbox.use(toolbox.reader, first.file || random.pick(task.files), random);
     },
   }),

@@ -2,6 +2,7 @@ import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
 import { withoutMcpServer } from "../../telemetry/tool-calls/mcp-tool-names.js";
 import { type Call, type CallFailure, parallelTime_s, retryOf } from "../tools/call.js";
+import { adaptStep } from "./adapt-step.js";
 import type { Context, Obstacle } from "./context.js";
 import { drawUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
 import type { Handoff } from "./wrong-facts.js";
@@ -35,8 +36,8 @@ export interface CallResult {
 /** The language model: it picks each turn from the plan and from what its context holds. */
 export class Model {
   constructor(
-    private readonly spec: FleetSpec,
-    private readonly toolbox: Toolbox,
+    readonly spec: FleetSpec,
+    readonly toolbox: Toolbox,
     private readonly random: Random,
     private readonly permissions: Permissions,
     private readonly memory: Memory,
@@ -65,7 +66,7 @@ export class Model {
     if (position > 0 && !context.knowsFiles)
       return this.offPlanTurn(task.files.map((file) => toolbox.read(file, random)));
     if (context.obstacle !== undefined) return this.turnForObstacle(context.obstacle);
-    const { usage, calls } = task.attempt(position);
+    const { usage, calls } = adaptStep(task.attempt(position), task.profile, this, random);
     return { usage, calls, onPlan: true };
   }
 

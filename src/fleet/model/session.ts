@@ -1,5 +1,6 @@
 import { type TokenStream, type StepMeter, tokensBetween } from "../../telemetry/step-meter.js";
 import { InvariantError } from "../../protocol/errors.js";
+import type { FleetSpec } from "../../protocol/inputs.js";
 import type { StepEvent } from "../../protocol/telemetry.js";
 import type { StopReason } from "../../protocol/trajectory.js";
 import type { Call } from "../tools/call.js";
@@ -30,13 +31,14 @@ export class Session {
 
   constructor(
     private readonly world: World,
+    private readonly spec: FleetSpec,
     private readonly agent: string,
     readonly id: string,
     private readonly meter: StepMeter,
     memory: Memory,
     private readonly process: { readonly alive: boolean },
   ) {
-    this.context = new Context(world.spec.context, memory);
+    this.context = new Context(spec.context, memory);
     meter.startSession(id, this.context.tokens);
   }
 
@@ -52,7 +54,7 @@ export class Session {
     if (streaming === undefined) return 0;
     const input = context.tokens;
     const output = Math.round(tokensBetween(streaming, streaming.from, world.scheduler.now));
-    const cost_usd = turnCost_usd(world.spec.model, input, output);
+    const cost_usd = turnCost_usd(this.spec.model, input, output);
     context.addTurn(growth);
     this.streaming = undefined;
     this.totalTokens += input + output;

@@ -10,7 +10,7 @@ export const processRemedies = {
   nudge(process): RemedyOutcome {
     const { context } = process.session;
     if (process.assignment === undefined) return refused("The agent is idle");
-    const { heeds_nudge } = process.agent.world.spec.model;
+    const { heeds_nudge } = process.agent.spec.model;
     for (const bias of context.biases) if (bias.strength <= heeds_nudge) context.biases.delete(bias);
     context.nudged = true;
     process.interrupt();
@@ -79,7 +79,7 @@ export const processRemedies = {
   },
 
   disable_tool({ agent, tools, session }, { tool }): RemedyOutcome {
-    const mcpTools = agent.team.toolbox.mcpToolNames;
+    const mcpTools = agent.toolbox.mcpToolNames;
     const suspects = [tools.openMcpCalls()[0]?.call, session.context.obstacle?.call].map((call) => call?.tool.name);
     const wanted = tool ?? [...suspects, tools.lastMcpTool].find((name) => mcpTools.includes(name ?? ""));
     const chosen = canonical(wanted ?? "", mcpTools);

@@ -48,7 +48,7 @@ export class Assignment implements TaskCopy {
 
   /** Marks the current step as done. */
   advance(): void {
-    const { ledger, lifecycle, team, world } = this.agent;
+    const { ledger, lifecycle, spec, team, world } = this.agent;
     if (this.duplicate) {
       ledger.record("wasted");
     } else {
@@ -57,7 +57,7 @@ export class Assignment implements TaskCopy {
       if (this.task.awaitedBy.size > 0) team.notifyProgress(this.task);
     }
     this.step++;
-    if (!this.finished && world.scheduler.now - this.savedAt >= world.spec.tasks.checkpoint_every) {
+    if (!this.finished && world.scheduler.now - this.savedAt >= spec.tasks.checkpoint_every) {
       this.saveAndReport(this.task.title);
     }
   }

@@ -5,7 +5,7 @@ import type { StopReason } from "../../protocol/trajectory.js";
 import type { Handoff } from "../model/wrong-facts.js";
 import type { MarkAttemptLost } from "../agent/time-ledger.js";
 import { type TaskBrief, Plan, type PlanStep } from "../model/task-plan.js";
-import type { Toolbox } from "../tools/toolbox.js";
+import type { Profile } from "../agent/profile.js";
 import type { Bias } from "../model/turn.js";
 import { drawFile, vocabulary } from "../tools/fake-names.js";
 import type { World } from "../world.js";
@@ -90,7 +90,8 @@ export class Task implements TaskBrief {
 
   constructor(
     private readonly world: World,
-    private readonly toolbox: Toolbox,
+    /** That of its first agent, for whom its plan is drawn. */
+    readonly profile: Profile,
     spec: NewTask,
     private readonly onSent: (agent: string) => void,
   ) {
@@ -107,9 +108,9 @@ export class Task implements TaskBrief {
     this.priority = random.pick(PRIORITIES);
     this.files = drawDistinct(3, 7, () => drawFile(spec.role, random));
     this.requirements = drawDistinct(2, 4, () => random.pick(vocabulary.requirements));
-    this.needsSecondAgent = random.happens(world.spec.tasks.handed_over);
+    this.needsSecondAgent = random.happens(profile.spec.tasks.handed_over);
     this.assignedAt = world.iso(spec.assignedAt);
-    this.deadline = world.iso(spec.assignedAt + spec.length_s * world.spec.tasks.sla_factor);
+    this.deadline = world.iso(spec.assignedAt + spec.length_s * profile.spec.tasks.sla_factor);
     this.progress = { at: null, percent: 0, notes: this.title };
   }
 
@@ -118,7 +119,8 @@ export class Task implements TaskBrief {
   }
 
   get plan(): Plan {
-    return (this.drawnPlan ??= new Plan(this.world.spec, this.toolbox, this, this.world.random(this.id, "plan")));
+    const { spec, toolbox } = this.profile;
+    return (this.drawnPlan ??= new Plan(spec, toolbox, this, this.world.random(this.id, "plan")));
   }
 
   /** The plan's step, with its times drawn again if it has been tried before. */

@@ -42,7 +42,7 @@ export class ToolRunner {
   private batch: Batch | undefined;
 
   constructor(private readonly agent: AgentParts) {
-    for (const server of agent.team.toolbox.servers)
+    for (const server of agent.toolbox.servers)
       this.connections.set(server, new McpConnection(server, agent.world.scheduler));
   }
 
