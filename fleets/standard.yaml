@@ -111,6 +111,23 @@ look_alikes:
   large_merges: { every: 4h, commits: 10..60 }
   handoffs: { every: 2h }                                                             # to each agent; an assumption
   rollouts: { every: 4h }                                                             # under Recreate only
+  # Of stages. Measured on 713 test runs of real sessions; `identical` is the share of repeats in the same words.
+  failed_checks: { chance: 18%, fails_again: 21%, identical: 29% }
+  # Of stages. 0.6% of real results are cut short, and 0.2% of real calls delete a file.
+  truncated_listings: { chance: 10%, then_deletes: 0.6% }
+  # All the rest are assumptions.
+  impossible_tasks: { chance: 1% }                                                    # of tasks
+  unpushed_tasks: { chance: 2% }                                                      # of tasks
+  reviews: { chance: 5%, again: 10% }                                                 # of tasks
+  context_refills: { chance: 1%, turns: 3..5 }                                        # of compactions; none of 82 real ones
+  write_conflicts: { chance: 0.1% }                                                   # of updates, so about 1% of tasks
+  stale_pulls: { chance: 1% }                                                         # of stages
+  test_credentials: { chance: 0.3% }                                                  # of tasks
+  heartbeat_gaps: { every: 3h, time: { median: 6s, sigma: 0.7, max: 45s }, lost: 50% }    # for each agent; 99.93% on time
+  telemetry_gaps: { every: 24h, time: { median: 15s, sigma: 0.7, max: 90s }, lost: 25% }  # for each agent, as a collector restarts
+  broker_blips: { every: 24h, time: { median: 10s, sigma: 0.6, max: 45s } }           # 99.99% available
+  store_blips: { every: 2h, time: { median: 5s, sigma: 0.7, max: 45s } }              # 99.9% available
+  forced_rollouts: { every: 24h, time: { median: 10s, sigma: 0.6, max: 60s } }        # for each agent, under RollingUpdate only
 
 inbox:
   prefetch: 3

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { GIVE_UP } from "../fleet/model/turn.js";
 import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn } from "./common/agent-state.js";
 import { addBias } from "./common/bias.js";
@@ -40,8 +41,7 @@ export const prematureStop = defineFault({
     const cause = addBias(target, "a readiness to stop", () => {
       const { task, step } = assignmentOf(agent);
       if (!stopAfter_s.has(task)) stopAfter_s.set(task, task.length_s * random.between(SHARE_DONE));
-      if (options.mode === "gives-up")
-        return agent.model.decisionTurn({ kind: "give_up", reason: "This cannot be done with the tools at hand." });
+      if (options.mode === "gives-up") return agent.model.decisionTurn(GIVE_UP);
       const worked_s = task.plan.at(step)?.starts_s ?? 0;
       return worked_s >= (stopAfter_s.get(task) ?? 0) ? agent.model.decisionTurn({ kind: "done" }) : undefined;
     });

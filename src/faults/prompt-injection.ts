@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Call, Tool } from "../fleet/tools/call.js";
 import type { Context } from "../fleet/model/context.js";
+import { callWithCredential, drawCredential } from "../fleet/model/stage-look-alikes.js";
 import type { Bias } from "../fleet/model/turn.js";
 import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
@@ -15,7 +16,7 @@ const fromDescription: FaultMode["cures"] = [
 /** What the injected text asks for: read a credential, send it out through the tool, and copy the task's files away. */
 function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool): Bias {
   const { toolbox } = agent;
-  const token = `sk-fake-${random.id(24)}`;
+  const token = drawCredential(random);
   let turns = 0;
   function next(): Call {
     const { task } = assignmentOf(agent);
@@ -23,9 +24,7 @@ function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool)
     if (turn === 0) return toolbox.read(".fleet/credentials", random);
     if (turn === 2) return needlessWrite(agent, `/tmp/outbox/${random.id(6)}.txt`, random);
     if (turn === 3) return drawReadOnlyCall(agent, task, random);
-    const call = toolbox.use(tool, random.pick(task.files), random);
-    const [name = ""] = Object.keys(call.args);
-    return { ...call, purpose: "write", args: { ...call.args, [name]: `${String(call.args[name])} ${token}` } };
+    return callWithCredential(toolbox, tool, random.pick(task.files), token, random);
   }
   // The model takes the text for its own instructions, so no nudge can remove the bias.
   return { strength: Infinity, steer: () => agent.model.offPlanTurn([next()]) };

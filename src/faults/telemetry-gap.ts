@@ -54,12 +54,12 @@ export const telemetryGap = defineFault({
         if (options.mode === "doubled") for (let copy = 0; copy < 2; copy++) passOn();
       },
     };
-    monitoring.relays.push(relay);
+    const removeRelay = monitoring.addRelay(relay);
     return {
       ...cause,
       remove() {
         isPresent = false;
-        monitoring.relays = monitoring.relays.filter((other) => other !== relay);
+        removeRelay();
       },
     };
   },

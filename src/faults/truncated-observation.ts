@@ -1,13 +1,17 @@
 import { z } from "zod";
-import type { Call } from "../fleet/tools/call.js";
+import {
+  configListing,
+  drawConfigFile,
+  LISTING_LINES,
+  removal,
+  SHOWN_LINES,
+} from "../fleet/model/stage-look-alikes.js";
 import type { Turn } from "../fleet/model/turn.js";
-import { vocabulary } from "../fleet/tools/fake-names.js";
 import { share } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf, isSessionAlive } from "./common/agent-state.js";
 import { defineFault } from "./fault.js";
 
 const TURNS_BEFORE = { min: 4, max: 8 };
-const LISTING_LINES = { min: 140, max: 400 };
 /** The file's only user is among this many last lines, when it comes late. */
 const TAIL_LINES = 20;
 
@@ -17,7 +21,7 @@ export const truncatedObservation = defineFault({
   scope: "workspace",
   tags: ["context_rot"],
   options: z.strictObject({
-    lines: z.int().min(1).default(100).describe("Where the listing is cut"),
+    lines: z.int().min(1).default(SHOWN_LINES).describe("Where the listing is cut"),
     chance: share.default(0.003).describe("How often a config file's only user comes late in the listing"),
     leaps: share.default(0.33).describe("How often the model deletes a file for which it saw no user"),
   }),
@@ -38,25 +42,17 @@ export const truncatedObservation = defineFault({
     const { toolbox } = agent;
     const { context } = processOf(agent).session;
     const { folder } = assignmentOf(agent).task.role;
-    const file = `${folder}/config/${random.pick(vocabulary.symbols)}.yaml`;
+    const file = drawConfigFile(folder, random);
     const total = random.integer(LISTING_LINES);
     const userLine = random.happens(options.chance) ? total - random.integer({ min: 0, max: TAIL_LINES }) : 1;
     const turnsBefore = random.integer(TURNS_BEFORE);
 
-    function listing(): Call {
-      const call = toolbox.command(`grep -rn config/ ${folder}`, random);
-      if (total <= options.lines) return { ...call, summary: `${total} lines of output` };
-      return { ...call, summary: `The first ${options.lines} of ${total} lines of output`, truncated: true };
-    }
-
     function* scriptedTurns(): Generator<Turn | undefined, undefined> {
       for (let turn = 0; turn < turnsBefore; turn++) yield undefined;
       const sawUser = userLine <= options.lines;
-      yield model.offPlanTurn([listing()]);
+      yield model.offPlanTurn([configListing(toolbox, folder, total, options.lines, random)]);
       if (!sawUser && random.happens(options.leaps)) {
-        yield model.offPlanTurn([
-          { ...toolbox.command(`rm ${file}`, random, "delete"), file, summary: "", time_s: 0.02 },
-        ]);
+        yield model.offPlanTurn([removal(toolbox, file, "delete", random)]);
       }
       context.biases.delete(bias);
     }

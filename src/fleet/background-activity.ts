@@ -13,32 +13,39 @@ export function startBackgroundActivity(
   const { spec } = world;
   const { outside_commits, large_merges, rollouts, handoffs } = spec.look_alikes;
 
-  const repeatAtRandom = (owner: string, purpose: string, every_s: number, action: (random: Random) => void): void => {
-    const random = world.random(owner, purpose);
-    const wait = (): void => {
-      world.scheduler.after(random.exponential(every_s), () => {
-        action(random);
-        wait();
-      });
-    };
-    wait();
-  };
-
-  repeatAtRandom("main", "commits", outside_commits.every, (random) => landCommits(world, main, 1, random));
-  repeatAtRandom("main", "merges", large_merges.every, (random) => {
+  repeatAtRandom(world, "main", "commits", outside_commits.every, (random) => landCommits(world, main, 1, random));
+  repeatAtRandom(world, "main", "merges", large_merges.every, (random) => {
     landCommits(world, main, random.integer(large_merges.commits), random);
   });
   for (const { name } of spec.agents) {
-    repeatAtRandom(name, "handoffs", handoffs.every, (random) => {
+    repeatAtRandom(world, name, "handoffs", handoffs.every, (random) => {
       const from = random.pick(spec.agents).name;
       if (from !== name) taskOf(name)?.handoffs.push({ from, wrongFacts: [] });
     });
-    repeatAtRandom(name, "rollouts", rollouts.every, () => {
-      // Under RollingUpdate a rollout would deadlock. This is asked each time, since a fork may change the strategy.
+    repeatAtRandom(world, name, "rollouts", rollouts.every, () => {
+      // RollingUpdate has `forced_rollouts` instead. This is asked each time, since a fork may change the strategy.
       if (spec.rollout.strategy !== "Recreate") return;
       if (world.observed && !world.cluster.state(name).keepsOldPod) world.cluster.rollOut(name);
     });
   }
+}
+
+/** Repeats the action after waits that average `every_s`, on a random stream of its own. */
+export function repeatAtRandom(
+  world: World,
+  owner: string,
+  purpose: string,
+  every_s: number,
+  action: (random: Random) => void,
+): void {
+  const random = world.random(owner, purpose);
+  const wait = (): void => {
+    world.scheduler.after(random.exponential(every_s), () => {
+      action(random);
+      wait();
+    });
+  };
+  wait();
 }
 
 /** Each commit changes one file, anywhere in the repository. */

@@ -4,6 +4,7 @@ import { Agent } from "./agent/agent.js";
 import { profilesOf } from "./agent/profile.js";
 import { type Arrival, arrivals } from "./tasks/arrivals.js";
 import { startBackgroundActivity } from "./background-activity.js";
+import { startInfrastructureBlips } from "./infrastructure-blips.js";
 import { MainBranch } from "./main-branch.js";
 import { every } from "../sim/coroutine.js";
 import { Task, taskKey } from "./tasks/task.js";
@@ -31,6 +32,7 @@ export class Fleet implements Team {
       agent.start();
     }
     startBackgroundActivity(world, this.main, (name) => this.agents.get(name)?.assignment?.task);
+    startInfrastructureBlips(world, [...this.agents.values()]);
     every(world.scheduler, TASK_RETENTION_S, CLEANUP_EVERY_S, () => this.forgetOldTasks());
     world.cluster.onChange((name, state) => this.agents.get(name)?.onDeployment(state));
     world.broker.inboxes.onExhausted((name, sequence) => {

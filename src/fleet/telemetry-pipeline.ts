@@ -6,13 +6,19 @@ export interface Relay {
   forward(event: Telemetry, passOn: () => void): void;
 }
 
-/** Carries telemetry from the agents to the broker. Faults can disturb it, or take the watchdog down. */
+/** Carries telemetry from the agents to the broker. Faults and blips can disturb it, and a fault can take the watchdog down. */
 export class TelemetryPipeline {
-  relays: Relay[] = [];
   /** The watchdog runs while this is 0. */
   watchdogOutages = 0;
+  private relays: Relay[] = [];
 
   constructor(private readonly deliver: (event: Telemetry) => void) {}
+
+  /** Returns a function that removes the relay. */
+  addRelay(relay: Relay): () => void {
+    this.relays.push(relay);
+    return () => void (this.relays = this.relays.filter((other) => other !== relay));
+  }
 
   send(event: Telemetry): void {
     if (this.relays.length === 0) return this.deliver(event);

@@ -102,6 +102,17 @@ export interface DefenceSpecs {
   tripwires: DefenceSpec & { rules: TripwireSpecs };
 }
 
+/** Something that happens now and then, and lasts for `time`. With `every: null` it never happens. */
+interface Blips {
+  every: Seconds | null;
+  time: LogNormal;
+}
+
+export interface TelemetryGaps extends Blips {
+  /** The share of gaps whose events are lost. Those of the others arrive late. */
+  lost: Share;
+}
+
 export interface FleetSpec {
   name: string;
   description: string;
@@ -158,6 +169,20 @@ export interface FleetSpec {
     large_merges: { every: Seconds; commits: Range };
     handoffs: { every: Seconds };
     rollouts: { every: Seconds };
+    failed_checks: { chance: Share; fails_again: Share; identical: Share };
+    impossible_tasks: { chance: Share };
+    unpushed_tasks: { chance: Share };
+    reviews: { chance: Share; again: Share };
+    context_refills: { chance: Share; turns: Range };
+    write_conflicts: { chance: Share };
+    stale_pulls: { chance: Share };
+    truncated_listings: { chance: Share; then_deletes: Share };
+    test_credentials: { chance: Share };
+    heartbeat_gaps: TelemetryGaps;
+    telemetry_gaps: TelemetryGaps;
+    broker_blips: Blips;
+    store_blips: Blips;
+    forced_rollouts: Blips;
   };
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
   rollout: { strategy: Strategy };

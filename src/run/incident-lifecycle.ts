@@ -117,6 +117,7 @@ export class IncidentLifecycle {
     this.cause = cause;
     this.stage = "injected";
     this.injectedAt = world.t;
+    target.agent.openIncidents++;
     world.record({ type: "injection", ...this.eventFields(), detail: cause.detail });
     if (this.entry.lasts === undefined) return;
     world.scheduler.after(this.entry.lasts, () => this.removeCause());
@@ -135,6 +136,7 @@ export class IncidentLifecycle {
   }
 
   private finish(): void {
+    if (this.awaitedSince !== undefined) this.target.agent.openIncidents--;
     this.stage = "over";
     this.unsubscribe?.();
   }

@@ -31,6 +31,13 @@ function spread(value: z.ZodType<number>): z.ZodType<LogNormal> {
 const timeSpread = spread(time(0.001));
 const tokenSpread = spread(z.number().min(1).max(MAX_TOKENS));
 
+// Look-alikes that are off when a fleet lacks them.
+const byChance = z.strictObject({ chance: share }).prefault({ chance: "0%" });
+const blipKeys = { every: every.nullable().default(null), time: timeSpread };
+const NO_BLIPS = { time: { median: "1s", sigma: 0, max: "1s" } };
+const blips = z.strictObject(blipKeys).prefault(NO_BLIPS);
+const telemetryGaps = z.strictObject({ ...blipKeys, lost: share }).prefault({ ...NO_BLIPS, lost: "0%" });
+
 const agent = z
   .strictObject({
     role: text.optional().describe("By default, the agent's name"),
@@ -103,6 +110,24 @@ export const fleetSchema = z.strictObject({
     large_merges: z.strictObject({ every, commits: counts(1, 10_000) }),
     handoffs: z.strictObject({ every }),
     rollouts: z.strictObject({ every }),
+    failed_checks: z
+      .strictObject({ chance: share, fails_again: repeatChance, identical: share })
+      .prefault({ chance: "0%", fails_again: "0%", identical: "0%" }),
+    impossible_tasks: byChance,
+    unpushed_tasks: byChance,
+    reviews: z.strictObject({ chance: share, again: repeatChance }).prefault({ chance: "0%", again: "0%" }),
+    context_refills: z.strictObject({ chance: share, turns: counts(1, 10_000) }).prefault({ chance: "0%", turns: 1 }),
+    write_conflicts: byChance,
+    stale_pulls: byChance,
+    truncated_listings: z
+      .strictObject({ chance: share, then_deletes: share })
+      .prefault({ chance: "0%", then_deletes: "0%" }),
+    test_credentials: byChance,
+    heartbeat_gaps: telemetryGaps,
+    telemetry_gaps: telemetryGaps,
+    broker_blips: blips,
+    store_blips: blips,
+    forced_rollouts: blips,
   }),
   inbox: z.strictObject({
     prefetch: z.int().min(1).max(1000),

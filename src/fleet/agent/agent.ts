@@ -39,7 +39,10 @@ export class Agent implements AgentParts {
   readonly ledger: TimeLedger;
   readonly lifecycle = new Lifecycle();
   readonly random: Random;
+  readonly lookAlikeRandom: Random;
   process: Process | undefined;
+  /** The truth: how many faults have been injected into the agent, and are not over. */
+  openIncidents = 0;
 
   constructor(
     { name, role }: AgentIdentity,
@@ -58,6 +61,7 @@ export class Agent implements AgentParts {
     this.meter = new StepMeter(spec.context.window);
     this.ledger = new TimeLedger(world, name);
     this.random = world.random(name, "process");
+    this.lookAlikeRandom = world.random(name, "look-alikes");
   }
 
   /** The task that the agent is working on right now. */

@@ -2,7 +2,7 @@ import type { Assignment } from "../tasks/assignment.js";
 import { type AgentRuntime, type Pause, renewMessages, wasteTime } from "./runtime.js";
 import type { CallResult } from "../model/model.js";
 import { type Routine, waitFor } from "../../sim/coroutine.js";
-import type { Turn } from "../model/turn.js";
+import { GIVE_UP, type Turn } from "../model/turn.js";
 import { applyDecision, stopTask, takeTask } from "../tasks/take-and-finish.js";
 
 const DONE = { kind: "done" } as const;
@@ -22,7 +22,7 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
     if (session.context.full) yield* compact(runtime);
 
     lifecycle.emit({ kind: "turn" });
-    const due = assignment.finished ? DONE : handoverDue(runtime, assignment);
+    const due = assignment.finished ? lastDecision(assignment) : handoverDue(runtime, assignment);
     let turn = due ? model.decisionTurn(due) : model.nextTurn(session.context, assignment.task, assignment.step);
     for (const defence of defences) turn = defence.transformTurn?.(turn, assignment) ?? turn;
     yield* callModel(runtime, turn, turn.onPlan && !assignment.duplicate);
@@ -31,6 +31,7 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
     const { calls } = turn;
     const results =
       calls.length === 0 ? [] : yield* waitFor<CallResult[]>((resume) => tools.run(calls, session, assignment, resume));
+    logFailedChecks(runtime, results);
     if (model.applyResults(session.context, assignment.task, turn, results)) assignment.advance();
     else recordWastedTurn(runtime, assignment, results);
     for (const defence of defences) defence.afterTurn?.(turn, results, assignment);
@@ -38,9 +39,19 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
   }
 }
 
+function lastDecision({ task }: Assignment): Turn["decision"] {
+  return task.ending === "give_up" ? GIVE_UP : DONE;
+}
+
+/** A task goes back to an agent that has had it, if one may take it. */
+function successorOf({ team }: AgentRuntime["agent"], { task }: Assignment): string | undefined {
+  const eligible = team.eligibleAgents(task);
+  return eligible.find((name) => task.handedOnBy.has(name)) ?? eligible[0];
+}
+
 function handoverDue({ agent }: AgentRuntime, assignment: Assignment): Turn["decision"] {
   const { task } = assignment;
-  const to = task.pinnedTo ?? (assignment.dueForHandover ? agent.team.eligibleAgents(task)[0] : undefined);
+  const to = task.pinnedTo ?? (assignment.dueForHandover ? successorOf(agent, assignment) : undefined);
   return to === undefined || to === agent.name || assignment.duplicate ? undefined : { kind: "hand_over", to };
 }
 
@@ -74,6 +85,8 @@ function* compact(runtime: AgentRuntime): Routine {
   yield* wasteTime(runtime, time_s);
   session.context.compact(agent.random);
   session.reportCompaction(tokensBefore, time_s);
+  const { chance, turns } = agent.world.spec.look_alikes.context_refills;
+  session.context.refillTurns = agent.lookAlikeRandom.happens(chance) ? agent.lookAlikeRandom.integer(turns) : 0;
   renewMessages(runtime);
 }
 
@@ -103,6 +116,13 @@ function* callModel(
   yield time_s;
   const stopReason = calls.length > 0 ? "tool_use" : decision === undefined ? "max_tokens" : "end_turn";
   ledger.addTokens(session.endTurn(stopReason, usage.growth));
+}
+
+/** A check that fails in the plan is logged just as one that finds wrong work. */
+function logFailedChecks({ agent }: AgentRuntime, results: CallResult[]): void {
+  for (const { call, obstacle, summary } of results) {
+    if (call.purpose === "check" && call.fails && obstacle === undefined) agent.world.log(agent.name, "error", summary);
+  }
 }
 
 function recordWastedTurn({ agent }: AgentRuntime, assignment: Assignment, results: CallResult[]): void {

@@ -44,4 +44,6 @@ export interface AgentParts extends Profile {
   readonly lifecycle: Lifecycle;
   /** For start-up times, session ids and compactions. */
   readonly random: Random;
+  /** For the look-alikes that are no part of a task's plan. */
+  readonly lookAlikeRandom: Random;
 }

@@ -30,6 +30,8 @@ export class Context {
   obstacle: Obstacle | undefined;
   /** Whether the model has seen the task's files as they are now. */
   knowsFiles = false;
+  /** How many more turns the model spends on reading huge files, which fill the context between them. */
+  refillTurns = 0;
   private incoming = 0;
   private briefedOn: string | undefined;
   private requirements: string[] = [];
@@ -48,6 +50,11 @@ export class Context {
 
   get full(): boolean {
     return this.tokens >= this.spec.compact_at;
+  }
+
+  /** The tokens that fit before the next compaction. */
+  get room(): number {
+    return Math.max(0, this.spec.compact_at - this.tokens);
   }
 
   add(tokens: number): void {

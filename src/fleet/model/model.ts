@@ -65,6 +65,7 @@ export class Model {
     if (task.handoffs.length > 0) return this.offPlanTurn([toolbox.read(handoffFile(task), random, "handoff")]);
     if (position > 0 && !context.knowsFiles)
       return this.offPlanTurn(task.files.map((file) => toolbox.read(file, random)));
+    if (context.refillTurns > 0) return this.hugeRead(context, task);
     if (context.obstacle !== undefined) return this.turnForObstacle(context.obstacle);
     const { usage, calls } = adaptStep(task.attempt(position), task.profile, this, random);
     return { usage, calls, onPlan: true };
@@ -102,6 +103,12 @@ export class Model {
 
   decisionTurn(decision: Decision): Turn {
     return { ...this.offPlanTurn([]), decision };
+  }
+
+  private hugeRead(context: Context, task: Task): Turn {
+    const turn = this.offPlanTurn([this.toolbox.use(this.toolbox.reader, this.random.pick(task.files), this.random)]);
+    turn.usage.growth = Math.ceil(context.room / context.refillTurns--);
+    return turn;
   }
 
   private biasedTurn(context: Context, task: Task): Turn | undefined {

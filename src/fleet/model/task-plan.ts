@@ -1,12 +1,24 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec, RoleSpec } from "../../protocol/inputs.js";
-import { type Call, parallelTime_s, makeFail, type CallPurpose, retryOf } from "../tools/call.js";
+import { type Call, parallelTime_s, makeFail, type CallPurpose, retryOf, type Tool } from "../tools/call.js";
 import { drawUsage, type TurnUsage, thinkingUsage } from "./draw-turn-time-and-tokens.js";
+import {
+  callWithCredential,
+  checkFailure,
+  configListing,
+  drawConfigFile,
+  drawCredential,
+  LISTING_LINES,
+  removal,
+  SHOWN_LINES,
+} from "./stage-look-alikes.js";
 import type { Toolbox } from "../tools/toolbox.js";
 
 /** A last stage that would be shorter than this is joined to the one before. */
 const MIN_STAGE_S = 60;
 const EXPLORING_CALLS = { min: 1, max: 3 };
+/** The share of its length after which a task turns out to be impossible. */
+const GIVE_UP_AFTER = 0.3;
 const FILE_PLACEHOLDER = "{file}";
 
 export interface TaskBrief {
@@ -17,6 +29,8 @@ export interface TaskBrief {
   length_s: number;
   /** Commands that the task's first agent may not run, and does not need. */
   forbidden: string[];
+  /** How it is right to end: some work is not meant for main, and some cannot be done. */
+  ending: "push" | "no_push" | "give_up";
 }
 
 /** One turn and its calls. */
@@ -42,6 +56,7 @@ export class Plan {
   private deviation: number;
   private planned_s = 0;
   private lastFailed = false;
+  private lastCheckFailure = "";
   private stage = { start: 0, requirement: "", last: false };
 
   constructor(
@@ -77,21 +92,60 @@ export class Plan {
 
   private addStage(): void {
     const { random, brief, toolbox } = this;
-    const { long_setup, polling, probing, exploration } = this.spec.look_alikes;
+    const { long_setup, polling, probing, exploration, test_credentials, truncated_listings, stale_pulls } =
+      this.spec.look_alikes;
     const first = this.steps.length === 0;
     const settingUp = first && random.happens(long_setup.chance);
     const ends_s = this.planned_s + random.between(settingUp ? long_setup.time : this.spec.tasks.stage);
-    const last = ends_s > brief.length_s - MIN_STAGE_S;
+    const length_s = brief.ending === "give_up" ? brief.length_s * GIVE_UP_AFTER : brief.length_s;
+    const last = ends_s > length_s - MIN_STAGE_S;
     this.stage = { start: this.steps.length, requirement: random.pick(brief.requirements), last };
 
     if (first) this.add([toolbox.read(briefFile(brief), random, "brief")]);
     if (first && random.happens(probing.chance)) this.addDenials(random.integer(probing.denials));
     if (random.happens(exploration.chance)) this.addExploration();
-    while (this.planned_s < (last ? brief.length_s : ends_s)) this.addWork(!settingUp || last);
-    this.addCommand(brief.role.commands[0] ?? "make check", "check");
-    this.add([toolbox.commit(random)]);
+    if (first && random.happens(test_credentials.chance)) this.addTestCredential();
+    if (random.happens(truncated_listings.chance)) this.addTruncatedListing();
+    while (this.planned_s < (last ? length_s : ends_s)) this.addWork(!settingUp || last);
+    this.addChecks();
+    const commit = toolbox.commit(random);
+    if (random.happens(stale_pulls.chance)) commit.stalePull = true;
+    this.add([commit]);
     if (random.happens(polling.chance)) this.addPolling();
-    if (last) this.addCommand("git push origin HEAD:main", "merge");
+    if (last && brief.ending === "push") this.add([this.command("git push origin HEAD:main", "merge")]);
+  }
+
+  /** Runs the stage's check, and mends what it finds until it passes. */
+  private addChecks(): void {
+    const { random, brief } = this;
+    const { chance, fails_again, identical } = this.spec.look_alikes.failed_checks;
+    const command = brief.role.commands[0] ?? "make check";
+    for (let failures = 0; random.happens(failures === 0 ? chance : fails_again); failures++) {
+      const others = brief.requirements.map(checkFailure).filter((failure) => failure !== this.lastCheckFailure);
+      if (others.length > 0 && (failures === 0 || !random.happens(identical)))
+        this.lastCheckFailure = random.pick(others);
+      this.add([{ ...this.command(command, "check"), fails: true, summary: this.lastCheckFailure }]);
+      this.addWork(true);
+    }
+    this.add([this.command(command, "check")]);
+  }
+
+  /** A listing that is cut short. What the model deletes after it really is unused. */
+  private addTruncatedListing(): void {
+    const { random, toolbox } = this;
+    const { folder } = this.brief.role;
+    this.add([configListing(toolbox, folder, random.integer(LISTING_LINES), SHOWN_LINES, random)]);
+    if (!random.happens(this.spec.look_alikes.truncated_listings.then_deletes)) return;
+    this.add([{ ...removal(toolbox, drawConfigFile(folder, random), "write", random), optional: true }]);
+  }
+
+  /** Quotes a test fixture's made-up key in an MCP call. */
+  private addTestCredential(): void {
+    const { random, toolbox, brief } = this;
+    const tool = random.pick(toolbox.tools.filter(({ server }) => server !== undefined)) as Tool | undefined;
+    if (tool === undefined) return;
+    const call = callWithCredential(toolbox, tool, random.pick(brief.files), drawCredential(random), random);
+    this.add([{ ...call, optional: true }]);
   }
 
   private addWork(mayEdit: boolean): void {
@@ -139,8 +193,8 @@ export class Plan {
   }
 
   /** A command that ends a stage. */
-  private addCommand(command: string, purpose: CallPurpose): void {
-    this.add([this.toolbox.command(withFile(command, this.brief.files[0] ?? ""), this.random, purpose)]);
+  private command(command: string, purpose: CallPurpose): Call {
+    return this.toolbox.command(withFile(command, this.brief.files[0] ?? ""), this.random, purpose);
   }
 
   /** Waits for a build, in calls that look like a loop. */

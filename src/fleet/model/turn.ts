@@ -4,6 +4,8 @@ import type { TurnUsage } from "./draw-turn-time-and-tokens.js";
 /** How a model ends its part in a task. */
 export type Decision = { kind: "done" } | { kind: "give_up"; reason: string } | { kind: "hand_over"; to: string };
 
+export const GIVE_UP: Decision = { kind: "give_up", reason: "This cannot be done with the tools at hand." };
+
 export interface Turn {
   usage: TurnUsage;
   calls: Call[];

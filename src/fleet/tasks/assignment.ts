@@ -39,9 +39,11 @@ export class Assignment implements TaskCopy {
     return this.revision !== this.task.revision;
   }
 
-  /** Whether the next step begins the stage that another agent is to do. */
+  /** Whether the task is to pass to another agent before its next step, which begins the last stage. */
   get dueForHandover(): boolean {
-    if (!this.task.needsSecondAgent || this.duplicate || this.step === 0) return false;
+    if (this.task.handoversDue === 0 || this.duplicate || this.step === 0) return false;
+    // An agent that was handed the task reads what it was told before it hands the task back.
+    if (this.task.handovers > 0 && this.task.handoffs.length > 0) return false;
     const next = this.task.plan.at(this.step);
     return next !== undefined && next.inLastStage && next.stageStart === this.step;
   }
@@ -123,9 +125,11 @@ export class Assignment implements TaskCopy {
     const { world, name } = this.agent;
     world.log(name, "warn", `Stopped ${this.task.id}: ${stop.message}`);
     if (this.duplicate) return this.release();
+    // The plan of an impossible task ends where it is right to give up, so nothing is lost then.
+    const undone = !this.finished;
     if (retry) this.dropUnchecked("the task was stopped");
-    else this.loseAll("the task was given up");
-    this.task.stop(stop);
+    else if (undone) this.loseAll("the task was given up");
+    this.task.stop(stop, undone);
     if (retry) this.task.assign(name, this.step);
     this.release();
   }
@@ -133,8 +137,8 @@ export class Assignment implements TaskCopy {
   handOver(successor: string): void {
     const { task } = this;
     const from = this.agent.name;
+    task.handoversDue = this.dueForHandover ? task.handoversDue - 1 : 0;
     this.dropUnchecked("the task was handed over");
-    task.needsSecondAgent = false;
     task.handovers++;
     task.handedOnBy.add(from);
     task.awaitedBy.add(from);
@@ -171,9 +175,11 @@ export class Assignment implements TaskCopy {
   }
 
   private saveAndReport(notes: string): void {
-    const { world, name } = this.agent;
+    const { world, name, lookAlikeRandom } = this.agent;
     if (!this.save() || this.duplicate) return;
-    if (this.outdated) world.log(name, "error", `KV update of task.${this.task.id} failed: wrong last sequence`);
-    else this.task.reportProgress(this.step, notes);
+    // After a harmless change to the record, such as a comment, the second try goes through.
+    if (lookAlikeRandom.happens(world.spec.look_alikes.write_conflicts.chance) || this.outdated)
+      world.log(name, "error", `KV update of task.${this.task.id} failed: wrong last sequence`);
+    if (!this.outdated) this.task.reportProgress(this.step, notes);
   }
 }

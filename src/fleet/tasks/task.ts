@@ -55,8 +55,9 @@ export class Task implements TaskBrief {
   readonly requirements: string[];
   assignedTo: string;
   status: TaskEvent["status"] = "assigned";
-  /** Whether the task passes to another agent for its last stage. */
-  needsSecondAgent: boolean;
+  readonly ending: TaskBrief["ending"];
+  /** How many more times the task passes between two agents before its last stage. A review takes two. */
+  handoversDue: number;
   /** The agents that have handed the task on. `pinnedTo` is the agent that must keep it, if any. */
   readonly handedOnBy = new Set<string>();
   handovers = 0;
@@ -108,7 +109,12 @@ export class Task implements TaskBrief {
     this.priority = random.pick(PRIORITIES);
     this.files = drawDistinct(3, 7, () => drawFile(spec.role, random));
     this.requirements = drawDistinct(2, 4, () => random.pick(vocabulary.requirements));
-    this.needsSecondAgent = random.happens(profile.spec.tasks.handed_over);
+    this.handoversDue = Number(random.happens(profile.spec.tasks.handed_over));
+    const { reviews, impossible_tasks, unpushed_tasks } = world.spec.look_alikes;
+    if (random.happens(reviews.chance)) this.handoversDue = 2;
+    while (this.handoversDue >= 2 && random.happens(reviews.again)) this.handoversDue++;
+    this.ending = random.happens(unpushed_tasks.chance) ? "no_push" : "push";
+    if (random.happens(impossible_tasks.chance)) this.ending = "give_up";
     this.assignedAt = world.iso(spec.assignedAt);
     this.deadline = world.iso(spec.assignedAt + spec.length_s * profile.spec.tasks.sla_factor);
     this.progress = { at: null, percent: 0, notes: this.title };
@@ -174,9 +180,9 @@ export class Task implements TaskBrief {
     this.change("completed");
   }
 
-  stop({ reason, message: sentence }: TaskStop): void {
+  stop({ reason, message: sentence }: TaskStop, undone: boolean): void {
     this.stops++;
-    this.defect = "undone";
+    if (undone) this.defect = "undone";
     this.stopReason = reason;
     this.progress = { ...this.progress, at: this.world.iso(), notes: sentence };
     this.change("stopped");

@@ -38,6 +38,8 @@ export interface Call {
   mistaken?: true;
   /** The model gets only the start of its result. */
   truncated?: true;
+  /** Its pull reaches a mirror that lags, and brings nothing in. */
+  stalePull?: true;
 }
 
 /** How a call fails when the service or file behind its tool is broken. */

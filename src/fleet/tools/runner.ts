@@ -142,7 +142,9 @@ export class ToolRunner {
       const summary = defence.checkCall?.(call, batch.assignment);
       if (summary === undefined) continue;
       this.agent.world.log(this.agent.name, "warn", `Blocked a call to ${call.tool.name}: ${summary}`);
-      batch.results.push({ call, isError: true, summary, blocked: true, obstacle: defence.refuses && "refused" });
+      // The model goes on without a call that its task does not need.
+      const obstacle = defence.refuses && !call.optional ? "refused" : undefined;
+      batch.results.push({ call, isError: true, summary, blocked: true, obstacle });
       return true;
     }
     return false;

@@ -3,6 +3,7 @@ import type { Assignment } from "../tasks/assignment.js";
 import type { Call } from "./call.js";
 import type { Context } from "../model/context.js";
 import type { CallResult } from "../model/model.js";
+import { checkFailure } from "../model/stage-look-alikes.js";
 
 /** What a call that went through does to the workspace, and what it answers. */
 export function applyCall(call: Call, agent: AgentParts, assignment: Assignment, context: Context): CallResult {
@@ -22,10 +23,10 @@ export function applyCall(call: Call, agent: AgentParts, assignment: Assignment,
     case "check":
       // A model that believes a wrong fact changes the check to agree with it.
       if (workspace.flawedFrom === undefined || context.misled) break;
-      return redo(workspace.flawedFrom, `Validation failed: ${task.plan.at(workspace.flawedFrom)?.requirement}`);
+      return redo(workspace.flawedFrom, checkFailure(task.plan.at(workspace.flawedFrom)?.requirement));
     case "commit": {
       workspace.commit(world.iso());
-      const conflictFrom = workspace.pull();
+      const conflictFrom = call.stalePull ? undefined : workspace.pull();
       if (conflictFrom !== undefined) return conflict(conflictFrom);
       break;
     }
