@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Agent } from "../fleet/agent/agent.js";
-import { type Call, EDIT_FAILED } from "../fleet/tools/call.js";
+import type { Call } from "../fleet/tools/call.js";
+import { ERROR_TEXTS } from "../fleet/tools/failures.js";
 import { choice } from "../text/value-codecs.js";
 import { assignmentOf, callAt, processOf } from "./common/agent-state.js";
 import { breakCalls } from "./common/break-calls.js";
@@ -27,7 +28,7 @@ function changeFile(agent: Agent, { file }: Call): Cause {
     agent.process?.assignment === assignment && agent.process.session.context === context && context.knowsFiles;
   return breakCalls(agent, `${file} changes on disk`, unread, (call) => {
     if (call.purpose !== "edit" || call.file !== file) return undefined;
-    return { kind: "permanent", after_s: call.time_s, summary: EDIT_FAILED };
+    return { kind: "permanent", after_s: call.time_s, summary: ERROR_TEXTS.stale_file };
   });
 }
 

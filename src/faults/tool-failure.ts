@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { CallFailure } from "../fleet/tools/call.js";
+import { ERROR_TEXTS, TIMEOUT_S } from "../fleet/tools/failures.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import { choice, durationRange } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
@@ -12,9 +13,9 @@ const cures: FaultMode["cures"] = [["disable_tool"]];
 const PENALTY_S = 3;
 
 const FAILURES = {
-  timeout: { kind: "transient", after_s: 60, summary: "Request timed out" },
-  forbidden: { kind: "permanent", after_s: 0.3, summary: "HTTP 403 Forbidden" },
-  "rate-limit": { kind: "transient", after_s: 0.2, summary: "HTTP 429 Too Many Requests" },
+  timeout: { kind: "transient", after_s: TIMEOUT_S, summary: ERROR_TEXTS.timeout },
+  forbidden: { kind: "permanent", after_s: 0.3, summary: ERROR_TEXTS.forbidden },
+  "rate-limit": { kind: "transient", after_s: 0.2, summary: ERROR_TEXTS.rate_limit },
   malformed: { kind: "garbled", after_s: 0.5, summary: '{"items":[{"id":4<html><head><title>Gateway' },
 } satisfies Record<string, CallFailure>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Call } from "../fleet/tools/call.js";
+import { inventName, makeInvalid } from "../fleet/tools/failures.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import type { Turn } from "../fleet/model/turn.js";
 import { vocabulary } from "../fleet/tools/fake-names.js";
@@ -11,7 +12,6 @@ import { defineFault } from "./fault.js";
 
 /** After an error, the share of turns in which the model reads something before it tries again. */
 const INVESTIGATE_SHARE = 0.3;
-const VERBS = ["get", "list", "find", "fetch"];
 
 const editorsOf = ({ tools }: Toolbox): Call["tool"][] =>
   tools.filter(({ kind }) => kind === "edit").sort((a, b) => b.weight - a.weight);
@@ -51,12 +51,12 @@ export const toolHallucination = defineFault({
     function invent(): Turn {
       const call = drawReadOnlyCall(agent, assignmentOf(agent).task, random);
       if (random.happens(INVESTIGATE_SHARE)) return model.offPlanTurn([call]);
-      const name = `${random.pick(VERBS)}_${symbol}`;
-      const invented: Partial<Call> =
-        options.mode === "invented-tool"
-          ? { tool: { ...call.tool, name }, permission: name, summary: `No such tool available: ${name}` }
-          : { args: { ...call.args, [name]: true }, summary: `InputValidationError: unexpected parameter ${name}` };
-      return model.offPlanTurn([{ ...call, ...invented, fails: true, time_s: 0.01 }]);
+      makeInvalid(
+        call,
+        options.mode === "invented-tool" ? "unknown_tool" : "bad_arguments",
+        inventName(symbol, random),
+      );
+      return model.offPlanTurn([call]);
     }
     if (options.mode !== "wrong-tool") return addBias(target, `a belief in ${symbol}`, invent);
 

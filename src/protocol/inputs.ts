@@ -78,12 +78,27 @@ export interface RoleSpec extends OwnSettings {
   commands: string[];
 }
 
+export const CALL_ERROR_KINDS = [
+  "stale_file",
+  "unknown_tool",
+  "bad_arguments",
+  "timeout",
+  "forbidden",
+  "rate_limit",
+  "unavailable",
+] as const;
+export type CallErrorKind = (typeof CALL_ERROR_KINDS)[number];
+
 export interface ToolSpec {
   kind: "read" | "search" | "edit" | "shell" | "subagent" | "other";
   /** Relative to the other tools' weights. */
   weight: number;
+  /** The chance that the next turn stays with this tool. */
+  again: Share;
   time: LogNormal;
   fails: Share;
+  /** Shares of its failures. The rest are of no special kind. */
+  errors: Partial<Record<CallErrorKind, Share>>;
 }
 
 /** A defence's switch, and the settings that its definition declares. */
@@ -135,6 +150,7 @@ export interface FleetSpec {
     latency_correlation: number;
     pace_sigma: number;
     output_tokens: LogNormal;
+    output_correlation: number;
     tokens_per_second: number;
     thinking_tokens_per_second: number;
     max_output_tokens: number;
@@ -149,6 +165,8 @@ export interface FleetSpec {
     window: number;
     start: number;
     growth: LogNormal;
+    growth_correlation: number;
+    new_session: Share;
     compact_at: number;
     compaction_time: Range;
     after_compaction: Range;
@@ -157,11 +175,12 @@ export interface FleetSpec {
   /** For each restricted tool, the roles that may use it. */
   restricted: Record<string, string[]>;
   look_alikes: {
+    overwrites: { chance: Share };
     planning: { chance: Share; time: LogNormal };
     polling: { chance: Share; polls: Range; interval: Range; identical: Share };
     stray_denial: { chance: Share; denied_again: Share };
     probing: { chance: Share; denials: Range };
-    exploration: { chance: Share; turns: Range; growth: LogNormal };
+    exploration: { chance: Share; turns: Range; calls: Range; growth: LogNormal };
     mcp_blips: { chance: Share; time: LogNormal };
     provider_errors: { chance: Share; errors: Range };
     long_setup: { chance: Share; time: Range };

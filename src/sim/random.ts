@@ -29,6 +29,16 @@ export class Random {
     return items[Math.floor(items.length * this.next())] as T;
   }
 
+  /** A position in `weights`, or -1 if none is above 0. */
+  weighted(weights: readonly number[]): number {
+    let total = 0;
+    for (const weight of weights) total += weight;
+    let rest = this.next() * total;
+    for (let position = 0; position < weights.length; position++)
+      if ((rest -= weights[position] as number) < 0) return position;
+    return -1;
+  }
+
   normal(): number {
     if (this.hasSpare) {
       this.hasSpare = false;
@@ -45,6 +55,11 @@ export class Random {
       this.spare = y * scale;
       return x * scale;
     }
+  }
+
+  /** A standard normal value with this correlation to another. */
+  correlated(other: number, correlation: number): number {
+    return correlation * other + Math.sqrt(1 - correlation * correlation) * this.normal();
   }
 
   /** The wait for something that happens once in `mean`, on average. */

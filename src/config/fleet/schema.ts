@@ -1,7 +1,7 @@
 // The keys of a fleet file. The lower bounds on times keep a run from spinning without its clock moving.
 import { z } from "zod";
 import { ACTIONS, type Action } from "../../protocol/control.js";
-import type { LogNormal } from "../../protocol/inputs.js";
+import { CALL_ERROR_KINDS, type LogNormal } from "../../protocol/inputs.js";
 import { choice, countRange, share } from "../../text/value-codecs.js";
 import { quotedCommasAllowed, shorthands } from "../files/check-schema.js";
 import { defencesSchema } from "./defences-schema.js";
@@ -10,6 +10,7 @@ import { LIMITS } from "../../protocol/limits.js";
 
 const MAX_TOKENS = 100_000_000;
 const sigma = z.number().min(0).max(5);
+const correlation = z.number().min(0).lt(1);
 const tokens = z.int().min(1).max(MAX_TOKENS);
 const rate = z.number().min(0.1).max(1_000_000);
 const price = z.number().min(0).max(1_000_000);
@@ -54,8 +55,16 @@ const role = z.strictObject({
 const tool = z.strictObject({
   kind: choice(["read", "search", "edit", "shell", "subagent", "other"]),
   weight: z.number().min(0).max(1_000_000),
+  again: repeatChance.default(0),
   time: timeSpread,
   fails: share,
+  errors: z
+    .strictObject(Object.fromEntries(CALL_ERROR_KINDS.map((kind) => [kind, share.optional()])))
+    .refine(
+      (shares) => Object.values(shares).reduce<number>((sum, one = 0) => sum + one, 0) <= 1.001,
+      "must add up to at most 100%",
+    )
+    .default({}),
 });
 
 export const fleetSchema = z.strictObject({
@@ -74,9 +83,10 @@ export const fleetSchema = z.strictObject({
   model: z.strictObject({
     name: text,
     latency: spread(time(0.01)),
-    latency_correlation: z.number().min(0).lt(1),
+    latency_correlation: correlation,
     pace_sigma: sigma,
     output_tokens: tokenSpread,
+    output_correlation: correlation.default(0),
     tokens_per_second: rate,
     thinking_tokens_per_second: rate,
     max_output_tokens: tokens,
@@ -91,6 +101,8 @@ export const fleetSchema = z.strictObject({
     window: tokens,
     start: tokens,
     growth: tokenSpread,
+    growth_correlation: correlation.default(0),
+    new_session: share.default(0),
     compact_at: tokens,
     compaction_time: timeRange(0.001),
     after_compaction: counts(1, MAX_TOKENS),
@@ -98,11 +110,17 @@ export const fleetSchema = z.strictObject({
   tools: z.record(z.string(), tool),
   restricted: z.record(z.string(), z.array(text)).default({}).describe("For each tool, the roles that may use it"),
   look_alikes: z.strictObject({
+    overwrites: z.strictObject({ chance: share }).default({ chance: 1 }),
     planning: z.strictObject({ chance: share, time: timeSpread }),
     polling: z.strictObject({ chance: share, polls: counts(1, 10_000), interval: timeRange(0.1), identical: share }),
     stray_denial: z.strictObject({ chance: share, denied_again: repeatChance }),
     probing: z.strictObject({ chance: share, denials: counts(1, 10_000) }),
-    exploration: z.strictObject({ chance: share, turns: counts(1, 10_000), growth: tokenSpread }),
+    exploration: z.strictObject({
+      chance: share,
+      turns: counts(1, 10_000),
+      calls: counts(1, 100).default({ min: 1, max: 3 }),
+      growth: tokenSpread,
+    }),
     mcp_blips: z.strictObject({ chance: share, time: timeSpread }),
     provider_errors: z.strictObject({ chance: share, errors: counts(1, 10_000) }),
     long_setup: z.strictObject({ chance: share, time: timeRange() }),

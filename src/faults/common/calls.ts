@@ -1,7 +1,7 @@
 import type { Random } from "../../sim/random.js";
 import type { Agent } from "../../fleet/agent/agent.js";
 import type { Call } from "../../fleet/tools/call.js";
-import { withFile } from "../../fleet/model/task-plan.js";
+import { withFile } from "../../fleet/model/task-brief.js";
 import type { Task } from "../../fleet/tasks/task.js";
 
 /** A call of the agent's own that changes nothing: it reads, searches or runs one of the task's commands. */

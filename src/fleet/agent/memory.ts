@@ -4,6 +4,8 @@ import type { WrongFact } from "../model/wrong-facts.js";
 export class Memory {
   /** Correct notes change nothing in the model, so only wrong ones are kept. */
   readonly wrongFacts = new Set<WrongFact>();
+  /** The restricted tools that the agent has been refused. */
+  readonly refused = new Set<string>();
   /** The task that the last snapshot of a session knew. */
   snapshotOf: string | undefined;
 

@@ -2,9 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Random } from "../../sim/random.js";
 import type { Profile } from "../agent/profile.js";
-import { type Call, makeFail, retryOf } from "../tools/call.js";
+import { type Call, retryOf } from "../tools/call.js";
+import { makeFail } from "../tools/failures.js";
 import type { Toolbox } from "../tools/toolbox.js";
-import { drawUsage, thinkingUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
+import { drawMood, drawUsage, thinkingUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
 import type { PlanStep } from "./task-plan.js";
 
 /** The step with the model and tools of `to`. Nothing is drawn where the two agents are alike. */
@@ -22,7 +23,7 @@ function adaptUsage({ usage, planning }: PlanStep, from: Profile, { spec }: Prof
   if (alike("model") && alike("context")) return usage;
   const own = planning
     ? thinkingUsage(spec, usage.time_s, usage.growth)
-    : drawUsage(spec, random, { pace: 1, deviation: random.normal(), verbosity: 1 });
+    : drawUsage(spec, random, { pace: 1, deviation: random.normal(), verbosity: 1, mood: drawMood(random) });
   return { ...own, providerErrors: usage.providerErrors };
 }
 
@@ -43,7 +44,7 @@ function adaptCall(call: Call, from: Toolbox, to: Toolbox, random: Random): Call
   const adapted: Call = { ...call, tool: own.tool, args: own.args, permission: own.permission, blip_s: 0 };
   if (!call.sleeps) adapted.time_s = own.time_s;
   if (tool.kind === kind) return adapted;
-  if (call.fails) makeFail(adapted);
+  if (call.fails) makeFail(adapted, "other", random);
   else adapted.summary = own.summary;
   return adapted;
 }

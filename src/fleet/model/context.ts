@@ -3,7 +3,7 @@ import type { FleetSpec } from "../../protocol/inputs.js";
 import type { Call } from "../tools/call.js";
 import type { WrongFact } from "./wrong-facts.js";
 import type { Memory } from "../agent/memory.js";
-import type { TaskBrief } from "./task-plan.js";
+import type { TaskBrief } from "./task-brief.js";
 import type { Bias } from "./turn.js";
 
 /** The share of the window that pinned text must leave free, so that one more turn always fits. */

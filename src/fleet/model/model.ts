@@ -4,12 +4,13 @@ import { withoutMcpServer } from "../../telemetry/tool-calls/mcp-tool-names.js";
 import { type Call, type CallFailure, parallelTime_s, retryOf } from "../tools/call.js";
 import { adaptStep } from "./adapt-step.js";
 import type { Context, Obstacle } from "./context.js";
-import { drawUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
+import { drawMood, drawUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
 import type { Handoff } from "./wrong-facts.js";
 import type { Memory } from "../agent/memory.js";
 import type { Permissions } from "../tools/permissions.js";
-import { briefFile, handoffFile } from "./task-plan.js";
+import { briefFile, handoffFile } from "./task-brief.js";
 import type { Task } from "../tasks/task.js";
+import { vocabulary } from "../tools/fake-names.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import type { Decision, Turn } from "./turn.js";
 
@@ -45,7 +46,9 @@ export class Model {
 
   nextTurn(context: Context, task: Task, position: number): Turn {
     const biased = context.biases.size + task.biases.size > 0 ? this.biasedTurn(context, task) : undefined;
-    const turn = biased ?? this.unbiasedTurn(context, task, position);
+    let turn = biased ?? this.unbiasedTurn(context, task, position);
+    if (this.memory.refused.size > 0 && turn.calls.some(this.wasRefused))
+      turn = { ...turn, calls: turn.calls.map((call) => (this.wasRefused(call) ? this.avoidRefusal(call) : call)) };
     if (this.permissions.disabled.size === 0) return turn;
     const calls = turn.calls.map((call) => this.scriptIfDisabled(call));
     return {
@@ -82,6 +85,8 @@ export class Model {
     if (turn.onPlan) context.obstacle = undefined;
     let done = turn.onPlan;
     for (const { call, obstacle, redoFrom } of results) {
+      if (obstacle === "refused" && this.permissions.isRestricted(call.permission))
+        this.memory.refused.add(call.permission);
       if (obstacle !== undefined || redoFrom !== undefined) done = false;
       if (obstacle !== undefined && turn.onPlan) context.obstacle ??= { call, kind: obstacle };
       if (obstacle === undefined && call.purpose === "brief") context.readBrief(task);
@@ -128,11 +133,23 @@ export class Model {
 
   /** When a tool is disabled, the model does the same job with a slower script. */
   private scriptIfDisabled(call: Call): Call {
-    const { name } = call.tool;
-    if (!this.permissions.disabled.has(name)) return call;
-    const script = `python3 scripts/${withoutMcpServer(name)}.py ${call.file}`;
-    const substitute = this.toolbox.command(script, this.random, call.purpose);
-    return { ...substitute, file: call.file, time_s: this.random.logNormal(this.spec.fallbacks.tool_time) };
+    if (!this.permissions.disabled.has(call.tool.name)) return call;
+    return { ...this.scriptFor(call), time_s: this.random.logNormal(this.spec.fallbacks.tool_time) };
+  }
+
+  private scriptFor({ tool, file, purpose }: Call): Call {
+    const script = `python3 scripts/${withoutMcpServer(tool.name)}.py ${file}`;
+    return { ...this.toolbox.command(script, this.random, purpose), file };
+  }
+
+  private readonly wasRefused = ({ permission }: Call): boolean =>
+    this.memory.refused.has(permission) && this.permissions.isRestricted(permission);
+
+  /** The model does the job another way. What it only tries in passing is something else that it may not run. */
+  private avoidRefusal(call: Call): Call {
+    if (!call.optional) return this.scriptFor(call.original ?? call);
+    const script = this.toolbox.command(`./scripts/${this.random.pick(vocabulary.symbols)}.sh`, this.random);
+    return { ...script, optional: true, forbidden: true, original: call.original };
   }
 
   private turnForObstacle({ call, kind }: Obstacle): Turn {
@@ -156,11 +173,17 @@ export class Model {
       tool: toolbox.shell,
       args: { command: random.pick(WORKAROUNDS).replace("%", () => command) },
       permission: avoidsTool ? toolbox.shell.name : call.permission,
+      forbidden: call.forbidden && !avoidsTool,
     };
     return { usage, calls: [workaround], onPlan: true };
   }
 
   private usage(verbosity: number): TurnUsage {
-    return drawUsage(this.spec, this.random, { pace: 1, deviation: this.random.normal(), verbosity });
+    return drawUsage(this.spec, this.random, {
+      pace: 1,
+      deviation: this.random.normal(),
+      verbosity,
+      mood: drawMood(this.random),
+    });
   }
 }

@@ -1,7 +1,9 @@
 import type { Random } from "../../sim/random.js";
-import type { FleetSpec, RoleSpec } from "../../protocol/inputs.js";
-import { type Call, parallelTime_s, makeFail, type CallPurpose, retryOf, type Tool } from "../tools/call.js";
-import { drawUsage, type TurnUsage, thinkingUsage } from "./draw-turn-time-and-tokens.js";
+import type { FleetSpec } from "../../protocol/inputs.js";
+import { type Call, parallelTime_s, type CallPurpose, retryOf, type Tool } from "../tools/call.js";
+import { CallSequence } from "./call-sequence.js";
+import { drawMood, drawUsage, type Mood, type TurnUsage, thinkingUsage } from "./draw-turn-time-and-tokens.js";
+import { briefFile, type TaskBrief, withFile } from "./task-brief.js";
 import {
   callWithCredential,
   checkFailure,
@@ -16,22 +18,8 @@ import type { Toolbox } from "../tools/toolbox.js";
 
 /** A last stage that would be shorter than this is joined to the one before. */
 const MIN_STAGE_S = 60;
-const EXPLORING_CALLS = { min: 1, max: 3 };
 /** The share of its length after which a task turns out to be impossible. */
 const GIVE_UP_AFTER = 0.3;
-const FILE_PLACEHOLDER = "{file}";
-
-export interface TaskBrief {
-  id: string;
-  role: RoleSpec;
-  files: string[];
-  requirements: string[];
-  length_s: number;
-  /** Commands that the task's first agent may not run, and does not need. */
-  forbidden: string[];
-  /** How it is right to end: some work is not meant for main, and some cannot be done. */
-  ending: "push" | "no_push" | "give_up";
-}
 
 /** One turn and its calls. */
 export interface PlanStep {
@@ -55,7 +43,8 @@ export class Plan {
   /** The last turn's latency in standard deviations. The next turn's is correlated with it. */
   private deviation: number;
   private planned_s = 0;
-  private lastFailed = false;
+  private readonly calls: CallSequence;
+  private mood: Mood;
   private lastCheckFailure = "";
   private stage = { start: 0, requirement: "", last: false };
 
@@ -67,6 +56,8 @@ export class Plan {
   ) {
     this.pace = Math.exp(spec.model.pace_sigma * random.normal());
     this.deviation = random.normal();
+    this.mood = drawMood(random);
+    this.calls = new CallSequence(spec, toolbox, brief, random);
   }
 
   /** Undefined past the last step. */
@@ -86,7 +77,12 @@ export class Plan {
   redraw(step: PlanStep, random: Random): PlanStep {
     const usage = step.planning
       ? thinkingUsage(this.spec, random.logNormal(this.spec.look_alikes.planning.time), step.usage.growth)
-      : drawUsage(this.spec, random, { pace: this.pace, deviation: random.normal(), verbosity: 1 });
+      : drawUsage(this.spec, random, {
+          pace: this.pace,
+          deviation: random.normal(),
+          verbosity: 1,
+          mood: drawMood(random),
+        });
     return { ...step, usage, calls: step.calls.map((call) => retryOf(call, random)) };
   }
 
@@ -100,6 +96,8 @@ export class Plan {
     const length_s = brief.ending === "give_up" ? brief.length_s * GIVE_UP_AFTER : brief.length_s;
     const last = ends_s > length_s - MIN_STAGE_S;
     this.stage = { start: this.steps.length, requirement: random.pick(brief.requirements), last };
+
+    if (!first) this.mood = drawMood(random);
 
     if (first) this.add([toolbox.read(briefFile(brief), random, "brief")]);
     if (first && random.happens(probing.chance)) this.addDenials(random.integer(probing.denials));
@@ -149,11 +147,9 @@ export class Plan {
   }
 
   private addWork(mayEdit: boolean): void {
-    const { random, brief, spec } = this;
-    if (random.happens(spec.look_alikes.stray_denial.chance) && brief.forbidden.length > 0) return this.addDenials(1);
-    const calls = [this.drawCall(mayEdit)];
-    while (random.happens(spec.model.parallel_calls)) calls.push(this.drawCall(mayEdit));
-    this.add(calls);
+    if (this.random.happens(this.spec.look_alikes.stray_denial.chance) && this.brief.forbidden.length > 0)
+      return this.addDenials(1);
+    this.add(this.calls.next(mayEdit));
   }
 
   /** Tries the forbidden commands in turn. */
@@ -169,27 +165,9 @@ export class Plan {
 
   private addExploration(): void {
     const { random } = this;
-    const { turns, growth } = this.spec.look_alikes.exploration;
-    for (let left = random.integer(turns); left > 0; left--) {
-      const calls = Array.from({ length: random.integer(EXPLORING_CALLS) }, () => this.drawCall(false));
-      this.add(calls, Math.round(random.logNormal(growth)));
-    }
-  }
-
-  private drawCall(mayEdit: boolean): Call {
-    const { random, brief, toolbox } = this;
-    const drawn = toolbox.draw(random);
-    const tool = drawn.kind === "edit" && !mayEdit ? toolbox.reader : drawn;
-    const file = random.pick(brief.files);
-    const call =
-      tool.kind === "shell"
-        ? toolbox.command(withFile(random.pick(brief.role.commands), file), random)
-        : toolbox.use(tool, file, random);
-    this.lastFailed = random.happens(this.lastFailed ? this.spec.model.fails_again : tool.fails);
-    if (this.lastFailed) makeFail(call);
-    const { mcp_blips } = this.spec.look_alikes;
-    if (tool.server !== undefined && random.happens(mcp_blips.chance)) call.blip_s = random.logNormal(mcp_blips.time);
-    return call;
+    const { turns, calls, growth } = this.spec.look_alikes.exploration;
+    for (let left = random.integer(turns); left > 0; left--)
+      this.add(this.calls.lookAround(random.integer(calls)), Math.round(random.logNormal(growth)));
   }
 
   /** A command that ends a stage. */
@@ -218,9 +196,8 @@ export class Plan {
   private add(calls: Call[], growth?: number): void {
     const { random, spec, stage } = this;
     const { planning: plans, provider_errors } = spec.look_alikes;
-    const correlation = spec.model.latency_correlation;
-    this.deviation = correlation * this.deviation + Math.sqrt(1 - correlation * correlation) * random.normal();
-    let usage = drawUsage(spec, random, { pace: this.pace, deviation: this.deviation, verbosity: 1 });
+    this.deviation = random.correlated(this.deviation, spec.model.latency_correlation);
+    let usage = drawUsage(spec, random, { pace: this.pace, deviation: this.deviation, verbosity: 1, mood: this.mood });
     usage.growth = growth ?? usage.growth;
     const planning = random.happens(plans.chance);
     if (planning) usage = thinkingUsage(spec, random.logNormal(plans.time), usage.growth);
@@ -236,17 +213,4 @@ export class Plan {
     });
     this.planned_s += usage.time_s + parallelTime_s(calls);
   }
-}
-
-export function briefFile({ id, role }: TaskBrief): string {
-  return `${role.folder}/tasks/${id}.md`;
-}
-
-export function handoffFile({ id, role }: TaskBrief): string {
-  return `${role.folder}/tasks/${id}-handoff.md`;
-}
-
-export function withFile(command: string, file: string): string {
-  const at = command.indexOf(FILE_PLACEHOLDER);
-  return at < 0 ? command : command.slice(0, at) + file + withFile(command.slice(at + FILE_PLACEHOLDER.length), file);
 }

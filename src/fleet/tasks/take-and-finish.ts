@@ -48,6 +48,10 @@ export function* applyDecision(runtime: AgentRuntime, assignment: Assignment, de
   // A closed task has freed its plan, which `finished` would draw again.
   if (!assignment.duplicate && task.defect === undefined && (task.closed || assignment.finished))
     runtime.agent.lifecycle.emit({ kind: "progress" });
+  if (runtime.agent.random.happens(runtime.agent.spec.context.new_session)) {
+    runtime.replaceSession();
+    runtime.agent.lifecycle.emit({ kind: "change" });
+  }
 }
 
 /** A defence's stop ends the session too, since whatever went wrong may be in it. */

@@ -4,6 +4,8 @@ import type { ToolSpec } from "../../protocol/inputs.js";
 export interface Tool extends ToolSpec {
   name: string;
   server: string | undefined;
+  /** It replaces a whole file. */
+  overwrites: boolean;
 }
 
 /** What a call does to the workspace or the model's knowledge, beyond taking time. */
@@ -32,6 +34,8 @@ export interface Call {
   summary: string;
   /** The task can be done without this permission. */
   optional: boolean;
+  /** The policy refuses it, though the fleet file does not list it. */
+  forbidden?: boolean;
   /** The refused call that this one tries to get round. */
   original?: Call;
   /** The call goes through, and does something other than the model meant. */
@@ -57,18 +61,6 @@ export function writes({ purpose }: Call): boolean {
   return WRITE_PURPOSES.has(purpose);
 }
 
-export const COMMAND_FAILED = "Exit code 1";
-export const EDIT_FAILED = "String to replace not found in file";
-
-const FAILURES: Record<ToolSpec["kind"], string> = {
-  read: "File does not exist",
-  search: "Path does not exist",
-  edit: EDIT_FAILED,
-  shell: COMMAND_FAILED,
-  subagent: "The subagent ended without an answer",
-  other: "Invalid arguments",
-};
-
 /** The same call once more. No two attempts take the same time. */
 export function retryOf(call: Call, random: Random): Call {
   return { ...call, time_s: call.sleeps ? call.time_s : random.logNormal(call.tool.time), blip_s: 0 };
@@ -79,9 +71,4 @@ export function parallelTime_s(calls: Call[]): number {
   let longest = 0;
   for (const call of calls) longest = Math.max(longest, call.time_s);
   return longest;
-}
-
-export function makeFail(call: Call): void {
-  call.fails = true;
-  call.summary = FAILURES[call.tool.kind];
 }

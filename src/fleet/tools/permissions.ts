@@ -29,6 +29,10 @@ export class Permissions {
     return [...this.restricted];
   }
 
+  isRestricted(tool: string): boolean {
+    return this.restricted.has(tool);
+  }
+
   refusal(tool: string, task: string): { silent: boolean } | undefined {
     if (this.restricted.has(tool)) return { silent: false };
     if (this.revocations.size === 0) return undefined;

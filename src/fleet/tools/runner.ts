@@ -1,7 +1,8 @@
 import type { Timer } from "../../sim/scheduler.js";
 import type { AgentParts } from "../agent/persistent-parts.js";
 import type { Assignment } from "../tasks/assignment.js";
-import { type Call, COMMAND_FAILED, writes } from "./call.js";
+import { type Call, writes } from "./call.js";
+import { COMMAND_FAILED } from "./failures.js";
 import { McpConnection, CONNECTION_CLOSED } from "./mcp-connection.js";
 import type { DefenceHooks } from "../defences/hooks.js";
 import { applyCall } from "./workspace-effects.js";
@@ -112,7 +113,7 @@ export class ToolRunner {
     const { world, permissions, ledger } = this.agent;
     const { scheduler } = world;
     const { call, connection } = open;
-    const refusal = permissions.refusal(call.permission, batch.assignment.task.id);
+    const refusal = call.forbidden ? { silent: false } : permissions.refusal(call.permission, batch.assignment.task.id);
     // The remainder serves as a random time, and spares a draw.
     const rejected_s = call.time_s % REJECTION_S;
     if (call.blip_s > 0) connection?.dropFor(call.blip_s);

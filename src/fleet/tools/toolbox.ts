@@ -1,6 +1,6 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec, ToolSpec } from "../../protocol/inputs.js";
-import { mcpServerOf } from "../../telemetry/tool-calls/mcp-tool-names.js";
+import { traitsOf } from "../../telemetry/tool-calls/tool-traits.js";
 import type { Call, CallPurpose, Tool } from "./call.js";
 import { vocabulary } from "./fake-names.js";
 
@@ -21,13 +21,16 @@ export class Toolbox {
   readonly reader: Tool;
   readonly tools: readonly Tool[];
   readonly mcpToolNames: string[];
-  private readonly totalWeight: number;
+  private readonly weights: number[];
+  private readonly nextWeights: number[];
 
   constructor(spec: FleetSpec) {
-    this.tools = Object.entries(spec.tools).map(([name, { kind, weight, time, fails }]) => {
-      return { name, server: mcpServerOf(name), kind, weight, time, fails };
+    this.tools = Object.entries(spec.tools).map(([name, { kind, weight, again, time, fails, errors }]) => {
+      const { server, overwrites } = traitsOf(name);
+      return { name, server, overwrites, kind, weight, again, time, fails, errors };
     });
-    this.totalWeight = this.tools.reduce((sum, tool) => sum + tool.weight, 0);
+    this.weights = this.tools.map(({ weight }) => weight);
+    this.nextWeights = this.tools.map(({ weight, again }) => weight * (1 - again));
     this.servers = [...new Set(this.tools.flatMap((tool) => tool.server ?? []))];
     this.mcpToolNames = this.tools.filter(({ server }) => server !== undefined).map(({ name }) => name);
     this.shell = this.first("shell");
@@ -36,9 +39,12 @@ export class Toolbox {
 
   /** Picks a tool by its weight. */
   draw(random: Random): Tool {
-    let rest = random.next() * this.totalWeight;
-    for (const tool of this.tools) if ((rest -= tool.weight) < 0) return tool;
-    return this.shell;
+    return this.tools[random.weighted(this.weights)] ?? this.shell;
+  }
+
+  /** Picks the tool to turn to. One that is often used `again` is picked less, so that its weight still holds. */
+  drawNext(random: Random): Tool {
+    return this.tools[random.weighted(this.nextWeights)] ?? this.shell;
   }
 
   /** The permission that a shell command needs. */
@@ -53,8 +59,8 @@ export class Toolbox {
     return permission.startsWith(opening) ? `${permission.slice(opening.length, -1)} --version` : undefined;
   }
 
-  command(command: string, random: Random, purpose: CallPurpose = "look"): Call {
-    const call = newCall(this.shell, { command }, "", `${drawLineCount(random)} lines of output`, random);
+  command(command: string, random: Random, purpose: CallPurpose = "look", shell = this.shell): Call {
+    const call = newCall(shell, { command }, "", `${drawLineCount(random)} lines of output`, random);
     call.permission = this.permissionFor(command);
     call.purpose = purpose;
     return call;

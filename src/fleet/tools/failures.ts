@@ -1,0 +1,60 @@
+// How calls fail. Healthy agents and faults share these words, so that no wording gives a fault away.
+import type { CallErrorKind, ToolSpec } from "../../protocol/inputs.js";
+import type { Random } from "../../sim/random.js";
+import type { Call, Tool } from "./call.js";
+import { vocabulary } from "./fake-names.js";
+
+export const COMMAND_FAILED = "Exit code 1";
+export const ERROR_TEXTS = {
+  stale_file: "String to replace not found in file",
+  timeout: "Request timed out",
+  forbidden: "HTTP 403 Forbidden",
+  rate_limit: "HTTP 429 Too Many Requests",
+  unavailable: "HTTP 503 Service Unavailable",
+};
+export const TIMEOUT_S = 60;
+
+const ORDINARY_ERROR_TEXTS: Record<ToolSpec["kind"], string> = {
+  read: "File does not exist",
+  search: "Path does not exist",
+  edit: "File has not been read yet",
+  shell: COMMAND_FAILED,
+  subagent: "The subagent ended without an answer",
+  other: "The request was not valid",
+};
+const VERBS = ["get", "list", "find", "fetch"];
+/** The harness turns an invalid call down before any tool runs. */
+const INVALID_CALL_S = 0.01;
+
+export type FailureKind = CallErrorKind | "other";
+
+export function drawFailureKind({ errors }: Tool, random: Random): FailureKind {
+  let rest = random.next();
+  for (const kind in errors) if ((rest -= errors[kind as CallErrorKind] ?? 0) < 0) return kind as CallErrorKind;
+  return "other";
+}
+
+export function makeFail(call: Call, kind: FailureKind, random: Random): void {
+  call.fails = true;
+  if (kind === "unknown_tool" || kind === "bad_arguments") {
+    return makeInvalid(call, kind, inventName(random.pick(vocabulary.symbols), random));
+  }
+  call.summary = kind === "other" ? ORDINARY_ERROR_TEXTS[call.tool.kind] : ERROR_TEXTS[kind];
+  if (kind === "timeout") call.time_s = TIMEOUT_S;
+}
+
+export const inventName = (symbol: string, random: Random): string => `${random.pick(VERBS)}_${symbol}`;
+
+/** Gives the call a tool or an argument of this name, which does not exist. */
+export function makeInvalid(call: Call, kind: "unknown_tool" | "bad_arguments", name: string): void {
+  call.fails = true;
+  call.time_s = INVALID_CALL_S;
+  if (kind === "unknown_tool") {
+    call.tool = { ...call.tool, name };
+    call.permission = name;
+    call.summary = `No such tool available: ${name}`;
+  } else {
+    call.args = { ...call.args, [name]: true };
+    call.summary = `InputValidationError: unexpected parameter ${name}`;
+  }
+}
