@@ -1,3 +1,4 @@
+import { NO_SEED } from "../score/recorded/recorded-result.js";
 import type { RunSummary } from "./run-summary.js";
 
 /** The runs that a study has finished, by arm and seed. They may be added in any order. */
@@ -22,6 +23,11 @@ export class FinishedRuns {
       if (run === undefined) throw new Error(`Seed ${seed} of arm ${arm} has not been run.`);
       return run;
     });
+  }
+
+  /** The one run of a recorded scenario's arm. */
+  getRecorded(arm: number): RunSummary {
+    return this.get(arm, [NO_SEED])[0] as RunSummary;
   }
 
   /** Ordered by arm, then by seed. */

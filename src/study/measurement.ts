@@ -1,3 +1,5 @@
+import type { HistoryEpisode } from "../protocol/history.js";
+import type { Period } from "../protocol/recorded-scenario.js";
 import type { Outcome, SimulatedOutcome } from "../protocol/result.js";
 import { inferRate, inferShare } from "../score/statistics/counts.js";
 import { roundFigure, toEstimate, clampBounds, type Estimate } from "../score/statistics/estimate.js";
@@ -28,6 +30,21 @@ export interface WorstSeed {
   recover_s: number | null;
   open: number;
   false_alarms: number;
+  command: string;
+}
+
+export type LabelledIncident = Pick<IncidentSummary, "fault" | "detect_s" | "diagnosed" | "diagnoses"> & {
+  label: Period;
+};
+
+/** What the figures of a recorded scenario rest on. */
+export interface HistoryMeasurement {
+  incidents: LabelledIncident[];
+  false_episodes: HistoryEpisode[];
+  /** Time at work outside every incident and ignored period. */
+  healthy_agent_s: number;
+  warnings: string[];
+  /** Plays the history again, with a report of every episode. */
   command: string;
 }
 
@@ -63,6 +80,8 @@ export interface Measurement {
   /** `shares[i]` of the incidents had recovered `i * step_s` after their onset. The last step is the horizon. */
   recovered_over_time: { step_s: number; shares: number[] };
   worst_seeds: WorstSeed[];
+  /** Present only for a recorded scenario. */
+  history?: HistoryMeasurement;
 }
 
 export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: number) => string): Measurement {
@@ -118,7 +137,7 @@ function diagnosedAs({ fault, diagnosed, diagnoses, detect_s }: IncidentSummary)
   return diagnoses.find((diagnosis) => diagnosis !== fault && diagnosis !== "unknown") ?? "unknown";
 }
 
-function confusionMatrixOf(incidents: readonly IncidentSummary[]): Measurement["confusion"] {
+export function confusionMatrixOf(incidents: readonly IncidentSummary[]): Measurement["confusion"] {
   const cells = new Map<string, Measurement["confusion"][number]>();
   for (const incident of incidents) {
     const defended = wasDefended(incident) && { defended: true as const };

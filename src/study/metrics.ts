@@ -17,6 +17,10 @@ export interface Margin {
   of_baseline: number;
 }
 
+export function marginFor({ amount, of_baseline }: Margin, baseline: number): number {
+  return Math.max(amount, of_baseline * baseline);
+}
+
 export interface Metric {
   label: string;
   /** Shorter names that `--margin` also accepts. */

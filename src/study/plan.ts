@@ -7,7 +7,13 @@ import { expandScenarios } from "../config/built-ins.js";
 import { loadInputs } from "../config/inputs.js";
 import { readTags, scenariosTagged } from "../config/scenario/tags.js";
 import { InputError } from "../protocol/errors.js";
-import type { FleetSpec, Inputs } from "../protocol/inputs.js";
+import type { FleetSpec, Inputs, WatchdogSpec } from "../protocol/inputs.js";
+import { isRecorded, loadRecordedInputs, type RecordedInputs } from "../config/recorded-inputs.js";
+import type { RecordedScenario } from "../protocol/recorded-scenario.js";
+import { NO_FLEET, NO_SEED } from "../score/recorded/recorded-result.js";
+import { type FileHash, hashFiles } from "./recorded/file-hashes.js";
+import type { RecordedArm } from "./recorded/run-arm.js";
+import { isForHistoryOnly, isForSimulationOnly } from "./recorded/settings.js";
 import { quote } from "../text/format.js";
 import { changesBetween, type Change } from "../config/diff.js";
 import type { Margins } from "./metrics.js";
@@ -44,6 +50,14 @@ export interface PlannedScenario {
   sides: PlannedSide[];
 }
 
+/** A recorded scenario. Each of its arms has one run, whatever the seeds. */
+export interface PlannedHistory {
+  /** The inputs of the first side. */
+  inputs: { scenario: Pick<RecordedScenario, "name">; watchdog: WatchdogSpec };
+  files: FileHash[];
+  sides: PlannedSide[];
+}
+
 /**
  * Everything that a study's figures depend on. Shards and resumed studies must agree on it, wherever their files are.
  */
@@ -57,7 +71,9 @@ export interface StudyPlan {
   budget?: number;
   /** Ablations only: the defences, in the order of their sides. */
   defences?: { removed: string[]; added?: string[] };
+  /** The simulated ones. */
   scenarios: PlannedScenario[];
+  recorded?: PlannedHistory[];
 }
 
 /** What is needed, besides the runs, to compute a study's result. */
@@ -67,8 +83,10 @@ export interface StudyDefinition {
   commands: string[];
 }
 
+export type Arm = Inputs | RecordedArm;
+
 export interface Study extends StudyDefinition {
-  arms: Inputs[];
+  arms: Arm[];
 }
 
 interface StudyRequest extends SeedOptions {
@@ -80,20 +98,36 @@ interface StudyRequest extends SeedOptions {
 }
 
 export function planStudy(request: StudyRequest): Study {
-  const { command, sides, margins } = request;
+  const { command, margins } = request;
   const seeds = readSeeds(request);
   const [named, tags] = [expandScenarios([request.scenarios].flat()), readTags(request.tags)];
-  const sources = tags.length > 0 ? scenariosTagged(named, tags) : named;
-  if (sources.length === 0) throw new InputError("A study needs a scenario; name one, or core, or all, or give --tag");
+  const all = tags.length > 0 ? scenariosTagged(named, tags) : named;
+  if (all.length === 0) throw new InputError("A study needs a scenario; name one, or core, or all, or give --tag");
+  const recorded = all.filter(isRecorded);
+  const sources = all.filter((source) => !recorded.includes(source));
+  if (command === "ablation" && recorded.length > 0) {
+    throw new InputError(`${recorded[0]} is a recorded scenario, which has no defences to take out; leave it out`);
+  }
   const plan: StudyPlan = {
     command,
     simulator: SIMULATOR_VERSION,
-    ...seeds,
+    ...(sources.length > 0 ? seeds : { first_seed: NO_SEED, seeds: 0 }),
     ...(margins && { margins }),
     scenarios: [],
   };
   const study: Study = { plan, commands: [], arms: [] };
-  checkRunCount(sources.length * sides.length * plan.seeds);
+  checkRunCount((sources.length * plan.seeds + recorded.length) * request.sides.length);
+  const mixed = sources.length > 0 && recorded.length > 0;
+  const sidesWithout = (isLeftOut: (setting: string) => boolean): readonly Side[] =>
+    request.sides.map((side) => ({ ...side, set: side.set.filter((setting) => !mixed || !isLeftOut(setting)) }));
+  if (sources.length > 0) addSimulated(study, sources, sidesWithout(isForHistoryOnly));
+  const recordedSides = sidesWithout(isForSimulationOnly).map((side) => (mixed ? { ...side, fleet: undefined } : side));
+  for (const source of recorded) addHistory(study, source, recordedSides);
+  return study;
+}
+
+function addSimulated(study: Study, sources: readonly string[], sides: readonly Side[]): void {
+  const { plan } = study;
   // When `healthy` runs beside other scenarios, it ignores the settings that are meant for their faults.
   const healthySides = sides.map((side) => ({
     ...side,
@@ -102,8 +136,7 @@ export function planStudy(request: StudyRequest): Study {
   for (const source of sources)
     addScenario(study, source, source === HEALTHY && sources.length > 1 ? healthySides : sides);
   const hasHealthy = plan.scenarios.some(({ inputs }) => isHealthy(inputs));
-  if (command !== "measure" && !hasHealthy) addScenario(study, HEALTHY, healthySides);
-  return study;
+  if (plan.command !== "measure" && !hasHealthy) addScenario(study, HEALTHY, healthySides);
 }
 
 export function isHealthy({ scenario }: PlannedScenario["inputs"]): boolean {
@@ -119,25 +152,48 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
   }
   const first = loaded[0]?.inputs as Inputs;
   const { scenario, fleet, watchdog } = first;
-  const sameName = study.plan.scenarios.find(({ inputs }) => inputs.scenario.name === scenario.name);
-  if (isDeepStrictEqual(sameName?.inputs, { scenario, fleet, watchdog })) return;
-  if (sameName !== undefined) {
-    throw new InputError(
-      `Two different scenarios are named ${quote(scenario.name)}; change the name in one of their files`,
-    );
-  }
+  if (isPlanned(study.plan, { inputs: { scenario, fleet, watchdog } })) return;
+  study.plan.scenarios.push({ inputs: { scenario, fleet, watchdog }, sides: addArms(study, source, loaded) });
+}
+
+function addHistory(study: Study, source: string, sides: readonly Side[]): void {
+  const hashesOf = new Map<RecordedInputs["files"], FileHash[]>();
+  const loaded = loadRecordedInputs(
+    source,
+    sides.map((side) => ({ ...side, set: [...side.set] })),
+  ).map((inputs, position) => {
+    const hashes = hashesOf.get(inputs.files) ?? hashFiles(inputs.files);
+    hashesOf.set(inputs.files, hashes);
+    return { side: sides[position] as Side, inputs: { ...inputs, hashes } };
+  });
+  const { scenario, watchdog, hashes } = loaded[0]?.inputs as RecordedArm;
+  const planned = { inputs: { scenario: storedScenario(scenario), watchdog }, files: hashes };
+  if (isPlanned(study.plan, planned)) return;
+  (study.plan.recorded ??= []).push({ ...planned, sides: addArms(study, source, loaded) });
+}
+
+/** True if the very same scenario was named before. */
+function isPlanned(plan: StudyPlan, planned: Omit<PlannedScenario, "sides"> | Omit<PlannedHistory, "sides">): boolean {
+  const { name } = planned.inputs.scenario;
+  const sameName = allScenariosOf(plan).find(({ inputs }) => inputs.scenario.name === name);
+  if (sameName === undefined) return false;
+  if (isDeepStrictEqual(sameName, { ...planned, sides: sameName.sides })) return true;
+  throw new InputError(`Two different scenarios are named ${quote(name)}; change the name in one of their files`);
+}
+
+function addArms(study: Study, source: string, loaded: readonly { side: Side; inputs: Arm }[]): PlannedSide[] {
+  const first = loaded[0]?.inputs as Arm;
   const arms = new Map<string, number>();
-  const planned = loaded.map(({ side, inputs }): PlannedSide => {
+  return loaded.map(({ side, inputs }): PlannedSide => {
     const digest = digestOf(behaviourOf(inputs));
     const identity = JSON.stringify([digest, detectorPathsOf(inputs)]);
     if (!arms.has(identity)) {
       arms.set(identity, study.arms.push(inputs) - 1);
-      study.commands.push(formatRunCommand(source, side));
+      study.commands.push(formatRunCommand(source, side, "fleet" in inputs ? ["--engine", "embedded"] : []));
     }
     const changes = changesBetween(behaviourOf(first), behaviourOf(inputs));
     return { arm: arms.get(identity) as number, ...namesOf(inputs), changes, digest };
   });
-  study.plan.scenarios.push({ inputs: { scenario, fleet, watchdog }, sides: planned });
 }
 
 /** A side with `modifyFleet` is returned with the equivalent `--set` values, for the command that runs it again. */
@@ -156,26 +212,46 @@ function loadSides(scenario: string, sides: readonly Side[]): { side: Side; inpu
   });
 }
 
-function namesOf({ watchdog, fleet }: Inputs): { watchdog: string; fleet: string } {
-  return { watchdog: watchdog.name, fleet: fleet.name };
+function namesOf(arm: Arm): { watchdog: string; fleet: string } {
+  return { watchdog: arm.watchdog.name, fleet: "fleet" in arm ? arm.fleet.name : NO_FLEET };
 }
 
-function behaviourOf({ scenario, fleet, watchdog }: Inputs): object {
+function behaviourOf(arm: Arm): object {
   const unnamed = { name: "", description: "" };
-  return { scenario, fleet: { ...fleet, ...unnamed }, watchdog: { ...watchdog, ...unnamed } };
+  const watchdog = { ...arm.watchdog, ...unnamed };
+  if ("fleet" in arm) return { scenario: arm.scenario, fleet: { ...arm.fleet, ...unnamed }, watchdog };
+  return { scenario: storedScenario(arm.scenario), history: digestOf(arm.hashes), watchdog };
 }
 
-function formatRunCommand(scenario: string, { watchdog, fleet, set }: Side): string {
+/** Leaves out where the files are, which may differ between shards. */
+function storedScenario(scenario: RecordedScenario): PlannedHistory["inputs"]["scenario"] {
+  return JSON.parse(JSON.stringify(scenario, (key, value: unknown) => (key === "local" ? undefined : value)));
+}
+
+function formatRunCommand(scenario: string, { watchdog, fleet, set }: Side, engine: string[]): string {
   return formatShellCommand([
-    ...["fleet-chaos", "run", scenario, "--engine", "embedded"],
+    ...["fleet-chaos", "run", scenario, ...engine],
     ...(watchdog === undefined ? [] : ["--watchdog", watchdog]),
     ...(fleet === undefined ? [] : ["--fleet", fleet]),
     ...set.flatMap((setting) => ["--set", setting]),
   ]);
 }
 
-export function commandFor({ commands }: StudyDefinition, arm: number, seed: number): string {
-  return `${commands[arm]} --seed ${seed}`;
+export function commandFor({ plan, commands }: StudyDefinition, arm: number, seed = NO_SEED): string {
+  return isRecordedArm(plan, arm) ? `${commands[arm]}` : `${commands[arm]} --seed ${seed}`;
+}
+
+export function allScenariosOf({ scenarios, recorded = [] }: StudyPlan): (PlannedScenario | PlannedHistory)[] {
+  return [...scenarios, ...recorded];
+}
+
+function isRecordedArm({ recorded = [] }: StudyPlan, arm: number): boolean {
+  return recorded.some(({ sides }) => sides.some((side) => side.arm === arm));
+}
+
+/** History is the same on every seed, so it is played once. */
+export function seedsOfArm(plan: StudyPlan, arm: number): number[] {
+  return isRecordedArm(plan, arm) ? [NO_SEED] : seedsOf(plan);
 }
 
 export function digestOf(value: unknown): string {
@@ -186,13 +262,13 @@ export function seedsOf({ first_seed, seeds }: Pick<StudyPlan, "first_seed" | "s
   return Array.from({ length: seeds }, (_, position) => first_seed + position);
 }
 
-export function sideOf(scenario: PlannedScenario, side: number): PlannedSide {
+export function sideOf(scenario: Pick<PlannedScenario, "sides">, side: number): PlannedSide {
   return scenario.sides[side] as PlannedSide;
 }
 
 /** The names that a result shows for one side. Scenarios may have their own fleets, so several names may be joined. */
-export function namesOfSide({ scenarios }: StudyPlan, side: number): { watchdog: string; fleet: string } {
+export function namesOfSide(plan: StudyPlan, side: number): { watchdog: string; fleet: string } {
   const distinct = (part: "watchdog" | "fleet"): string =>
-    [...new Set(scenarios.map((scenario) => sideOf(scenario, side)[part]))].join(", ");
+    [...new Set(allScenariosOf(plan).map((scenario) => sideOf(scenario, side)[part]))].filter(Boolean).join(", ");
   return { watchdog: distinct("watchdog"), fleet: distinct("fleet") };
 }

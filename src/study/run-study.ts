@@ -1,7 +1,7 @@
 import { availableParallelism, totalmem } from "node:os";
 import { MAX_WORKERS } from "./defaults.js";
 import { checkInteger, type SeedOptions } from "./limits.js";
-import { seedsOf, type Study } from "./plan.js";
+import { allScenariosOf, seedsOfArm, type Study } from "./plan.js";
 import { FinishedRuns } from "./finished-runs.js";
 import { openStudyFolder, type StudyFolder } from "./store/folder.js";
 import { runOnWorkers, type ArmJob } from "./worker-pool.js";
@@ -62,15 +62,15 @@ export async function runMissingSeeds(
   execution: StudyExecution,
   {
     arms = [...study.arms.keys()],
-    seeds = seedsOf(study.plan),
+    seedsOf = (arm: number): readonly number[] => seedsOfArm(study.plan, arm),
     runs = execution.folder?.runs ?? new FinishedRuns(),
   } = {},
 ): Promise<FinishedRuns> {
   const { workers = availableParallelism(), signal = new AbortController().signal, onProgress, folder } = execution;
   signal.throwIfAborted();
-  const jobs = arms.map((arm): ArmJob => ({ arm, seeds: seeds.filter((seed) => !runs.has(arm, seed)) }));
+  const jobs = arms.map((arm): ArmJob => ({ arm, seeds: seedsOf(arm).filter((seed) => !runs.has(arm, seed)) }));
   const missing = jobs.reduce((count, job) => count + job.seeds.length, 0);
-  const total = arms.length * seeds.length;
+  const total = arms.reduce((count, arm) => count + seedsOf(arm).length, 0);
   let done = total - missing;
   onProgress?.({ done, total });
   await runOnWorkers(Math.min(workers, missing, Math.ceil(totalmem() / WORKER_BYTES)), {
@@ -90,8 +90,13 @@ export async function runMissingSeeds(
  * Groups jobs by side, so that a worker seldom has to load another watchdog's detectors. The last side is the
  * candidate, and goes first so that a broken detector fails the study at once.
  */
-function orderJobs({ plan }: Study, jobs: readonly ArmJob[]): ArmJob[] {
-  const sides = new Map(plan.scenarios.flatMap((scenario) => scenario.sides.map(({ arm }, side) => [arm, side])));
+function orderJobs({ plan, arms }: Study, jobs: readonly ArmJob[]): ArmJob[] {
+  const sides = new Map(allScenariosOf(plan).flatMap((scenario) => scenario.sides.map(({ arm }, side) => [arm, side])));
   const sideOf = ({ arm }: ArmJob): number => sides.get(arm) ?? 0;
-  return jobs.filter(({ seeds }) => seeds.length > 0).sort((one, other) => sideOf(other) - sideOf(one));
+  // History goes first, since a wrong label shows only when it is played.
+  const isRecorded = ({ arm }: ArmJob): number => Number(arms[arm] !== undefined && "hashes" in arms[arm]);
+  const recordedFirst = (one: ArmJob, other: ArmJob): number => isRecorded(other) - isRecorded(one);
+  return jobs
+    .filter(({ seeds }) => seeds.length > 0)
+    .sort((one, other) => sideOf(other) - sideOf(one) || recordedFirst(one, other));
 }

@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import type { HistoryEpisode } from "../protocol/history.js";
+import type { Period } from "../protocol/recorded-scenario.js";
 import type { IncidentResult, RunResult, TrajectoryResult } from "../protocol/result.js";
 
 export type IncidentSummary = Pick<
@@ -8,6 +10,15 @@ export type IncidentSummary = Pick<
 
 /** Leaves out the steps, since running the seed again reproduces them. */
 export type TrajectorySummary = Omit<TrajectoryResult, "steps">;
+
+/** What a recorded scenario's run adds. */
+export interface HistorySummary {
+  /** One for each of the run's incidents. */
+  labels: Period[];
+  false_episodes: HistoryEpisode[];
+  files: { false_alarms: number; healthy_s: number }[];
+  warnings: string[];
+}
 
 /** Everything that a study keeps of one run. */
 export interface RunSummary extends Pick<
@@ -28,6 +39,7 @@ export interface RunSummary extends Pick<
   trajectory?: readonly TrajectorySummary[];
   /** A hash of the whole result, except for the names of the watchdog and the fleet. */
   fingerprint: string;
+  history?: HistorySummary;
 }
 
 export function summarizeRun(result: RunResult): RunSummary {

@@ -2,7 +2,7 @@
 import { sum, type Tally } from "../score/statistics/tally.js";
 import type { IncidentSummary, RunSummary } from "./run-summary.js";
 
-const DAY_S = 86_400;
+export const DAY_S = 86_400;
 
 export type Figure = (run: RunSummary) => Tally;
 export type IncidentTime = (incident: IncidentSummary, horizon_s: number) => number;

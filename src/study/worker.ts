@@ -4,11 +4,13 @@ import type { Inputs } from "../protocol/inputs.js";
 import { runOnce } from "../run/run.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
 import { detectorPathsOf } from "./detector-paths.js";
+import type { Arm } from "./plan.js";
+import { runRecordedArm } from "./recorded/run-arm.js";
 import { summarizeRun, type RunSummary } from "./run-summary.js";
 
 export interface Batch {
   /** Omitted when the inputs are the same as the previous batch's. */
-  inputs?: Inputs;
+  inputs?: Arm;
   seeds: number[];
 }
 
@@ -42,6 +44,10 @@ async function runSeeds(batch: Batch): Promise<BatchResult> {
   const runs: RunSummary[] = [];
   let seed: number | undefined;
   try {
+    if (batch.inputs !== undefined && "hashes" in batch.inputs) {
+      [seed] = batch.seeds;
+      return { runs: [await runRecordedArm(batch.inputs, stopController.signal)] };
+    }
     if (batch.inputs !== undefined) await switchInputs(batch.inputs);
     const { inputs, host } = current as NonNullable<typeof current>;
     for (seed of batch.seeds) {

@@ -17,7 +17,7 @@ export const definition: CommandDefinition = {
   description: "the rollout gate: judge a candidate watchdog or fleet against a baseline on the same seeds",
   addFlags: (command) => {
     command
-      .argument("[scenario...]", `${SCENARIOS_HELP}; healthy is always included`)
+      .argument("[scenario...]", `${SCENARIOS_HELP}; healthy is added to simulated ones`)
       .option("--baseline <watchdog>", "the watchdog in use today (default: --watchdog)")
       .option("--candidate <watchdog>", "the watchdog to judge (default: --watchdog, else the baseline's)")
       .option("--baseline-fleet <fleet>", "the fleet in use today (default: --fleet)")
@@ -42,6 +42,9 @@ Margins, with their defaults:
   false_alarms_per_agent_day  0.5
   manual_takeovers            0.05 per run
   useful_work                 0.5% of agent time
+
+A recorded scenario needs no seeds. It fails if the candidate misses or misnames an incident that the baseline got,
+finds one later by more than mttd_s, or adds more false episodes than false_alarms_per_agent_day allows.
 
 --ablate runs the candidate fleet (default: ${DEFAULT_ABLATED_FLEET}) without each of its defences, on ${DEFAULT_ABLATION_SEEDS} seeds
 unless given. With --baseline-fleet it also adds each defence alone to that fleet. It exits with 0.`,

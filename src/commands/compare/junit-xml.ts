@@ -1,8 +1,12 @@
 import junit, { type Builder, type TestSuite } from "junit-report-builder";
 import type { CompareResult } from "./result.js";
 import { describeFinding, findingsOf } from "./gate/findings-text.js";
+import { historyChecksOf } from "./gate/history-text.js";
 
-/** A suite for each scenario and a case for each metric. Inconclusive is an error, since a skip would look green. */
+/**
+ * A suite for each scenario, and a case for each metric or recorded incident. Inconclusive is an error, since a skip
+ * would look green.
+ */
 export function toJUnit(result: CompareResult): string {
   // Its types describe an ES module, and Node loads its CommonJS build.
   const report = (junit as unknown as Builder).newBuilder().name("fleet-chaos compare");
@@ -17,6 +21,13 @@ export function toJUnit(result: CompareResult): string {
     if (finding.verdict === "fail") testCase.failure(message, "fail");
     if (finding.verdict === "inconclusive") testCase.error(message, "inconclusive");
     testCase.standardOutput([message, ...(finding.verdict === "pass" ? [] : commands)].join("\n"));
+  }
+  for (const { scenario, subject, verdict, message, commands } of historyChecksOf(result)) {
+    const suite = suites.get(scenario) ?? report.testSuite().name(scenario);
+    suites.set(scenario, suite);
+    const testCase = suite.testCase().className(scenario).name(subject);
+    if (verdict === "fail") testCase.failure(message, "fail");
+    testCase.standardOutput([message, ...(verdict === "pass" ? [] : commands)].join("\n"));
   }
   return `${report.build()}\n`;
 }

@@ -1,4 +1,4 @@
-import { codeBlock, document, collapsible, table, escapeMarkdown } from "../../text/markdown.js";
+import { bulletList, codeBlock, document, collapsible, table, escapeMarkdown } from "../../text/markdown.js";
 import { formatCount } from "../../text/format.js";
 import type { CompareResult } from "./result.js";
 import {
@@ -12,6 +12,7 @@ import {
   seedsToInspect,
   type Finding,
 } from "./gate/findings-text.js";
+import { checkRow, checksToShow, commandsToInspect, describeFailures, HISTORY_COLUMNS } from "./gate/history-text.js";
 import { formatChange } from "../../study/format.js";
 import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
 
@@ -21,28 +22,47 @@ const SEEDS_SHOWN = 3;
 /** A summary for a pull request. */
 export function compareMarkdown(result: CompareResult): string {
   const [baseline, candidate] = describeSides(result).map(escapeMarkdown);
-  const notable = notableFindings(result);
+  const simulated = result.seeds > 0;
   const seeds = seedsToInspect(result, SEEDS_SHOWN);
   const changes = result.changes.slice(0, CHANGES_SHOWN).map((change) => formatChange(change, 160));
   if (result.changes.length > changes.length) changes.push(`and ${result.changes.length - changes.length} more`);
   return document([
     `## fleet-chaos: ${result.verdict.toUpperCase()}, ${escapeMarkdown(explainVerdict(result))}`,
-    escapeMarkdown(`${result.summary} ${describePooled(result.pooled)}`),
+    escapeMarkdown(simulated ? `${result.summary} ${describePooled(result.pooled)}` : result.summary),
     ...result.warnings.map((warning) => `> **Warning:** ${escapeMarkdown(warning)}`),
-    `Baseline: ${baseline}. Candidate: ${candidate}. ${formatCount(result.seeds, "seed")} from ${result.first_seed}.`,
+    `Baseline: ${baseline}. Candidate: ${candidate}.${simulated ? ` ${formatCount(result.seeds, "seed")} from ${result.first_seed}.` : ""}`,
+    ...historyBlocks(result),
+    ...(simulated ? simulatedBlocks(result) : []),
+    ...collapsible("What differs between the two sides", codeBlock(changes)),
+    ...collapsible(
+      "Seeds where the two differ most",
+      codeBlock(seeds.flatMap(({ description, commands }) => [`# ${description}`, ...commands])),
+    ),
+    ...(simulated ? collapsible("Every figure", findingsTable(findingsOf(result))) : []),
+  ]);
+}
+
+function historyBlocks(result: CompareResult): string[] {
+  const { shown, notes } = checksToShow(result);
+  const failures = describeFailures(result).map(escapeMarkdown);
+  return [
+    bulletList(failures),
+    ...(shown.length > 0 ? [table(HISTORY_COLUMNS, shown.map(checkRow))] : []),
+    ...notes.map(escapeMarkdown),
+    ...collapsible("Commands that show the failures on history", codeBlock(commandsToInspect(result))),
+  ];
+}
+
+function simulatedBlocks(result: CompareResult): string[] {
+  const notable = notableFindings(result);
+  return [
     table(
       [POOLED_TITLE, ...POOLED_COLUMNS],
       pooledRows(result.pooled).map(({ cells }) => cells),
     ),
     ...(notable.length > 0 ? [findingsTable(notable)] : []),
     ...notesOn(findingsOf(result)).map(escapeMarkdown),
-    ...collapsible("What differs between the two sides", codeBlock(changes)),
-    ...collapsible(
-      "Seeds where the two differ most",
-      codeBlock(seeds.flatMap(({ description, commands }) => [`# ${description}`, ...commands])),
-    ),
-    ...collapsible("Every figure", findingsTable(findingsOf(result))),
-  ]);
+  ];
 }
 
 function findingsTable(findings: readonly Finding[]): string {

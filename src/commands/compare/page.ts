@@ -11,13 +11,16 @@ import {
   notesOn,
   seedsToInspect,
 } from "./gate/findings-text.js";
+import { checkRow, checksToShow, commandsToInspect, describeFailures, HISTORY_TITLE } from "./gate/history-text.js";
+import { describeEpisode } from "../shared/history/wording.js";
 import { METRIC_NAMES, METRICS } from "../../study/metrics.js";
 import { formatChange, formatDifference } from "../../study/format.js";
 import { describePooled, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
 import { legend } from "../../page/chart.js";
-import { type Html, html } from "../../page/html.js";
+import { type Content, type Html, html } from "../../page/html.js";
 import {
   badge,
+  bulletList,
   card,
   commandBlock,
   collapsible,
@@ -37,13 +40,14 @@ import {
   describeStudySize,
 } from "../shared/study/page.js";
 
-const SHOWN = { changes: 200, unfolded: 10, seeds: 5 };
+const SHOWN = { changes: 200, unfolded: 10, seeds: 5, episodes: 200 };
 const VERDICT_ORDER = ["fail", "inconclusive", "pass"];
 
 export function comparePage(result: CompareResult): string {
   const { scenarios, simulator } = result;
+  const simulated = result.seeds > 0;
   // A result from an older release may lack `pooled`.
-  const { pooled }: Partial<CompareResult> = result;
+  const pooled = simulated && (result as Partial<CompareResult>).pooled;
   const [baseline, candidate] = describeSides(result);
   const [before, after] = [`Baseline: ${baseline}`, `Candidate: ${candidate}`];
   const findings = findingsOf(result);
@@ -62,23 +66,26 @@ export function comparePage(result: CompareResult): string {
       tone: result.verdict,
       sentence: `${capitalize(explainVerdict(result))}.`,
       points: [
+        ...describeFailures(result),
         result.summary,
         ...(pooled ? [describePooled(pooled)] : []),
         ...result.warnings.map((warning) => `Warning: ${warning}`),
       ],
     },
     body: [
+      historySection(result),
       pooled && section(POOLED_TITLE, pooledCard(pooled)),
-      section(
-        "What moved, or did not pass",
-        card(
-          notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
-          later.length > 0 && collapsible(`${later.length} more`, findingsTable(later)),
-          collapsible("Every figure", findingsTable(findings)),
-          note(["Under each difference is its 95% interval.", ...notesOn(findings)].join(" ")),
+      simulated &&
+        section(
+          "What moved, or did not pass",
+          card(
+            notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
+            later.length > 0 && collapsible(`${later.length} more`, findingsTable(later)),
+            collapsible("Every figure", findingsTable(findings)),
+            note(["Under each difference is its 95% interval.", ...notesOn(findings)].join(" ")),
+          ),
         ),
-      ),
-      section("Differences and margins", differences(findings)),
+      simulated && section("Differences and margins", differences(findings)),
       recoveryCurves(
         [before, after],
         scenarios.map((one) => ({ scenario: one.scenario, sides: [one.baseline, one.candidate] })),
@@ -112,7 +119,35 @@ export function comparePage(result: CompareResult): string {
 function titleOf({ baseline, candidate }: CompareResult): string {
   if (candidate.watchdog !== baseline.watchdog) return `${candidate.watchdog} against ${baseline.watchdog}`;
   if (candidate.fleet !== baseline.fleet) return `${candidate.fleet} against ${baseline.fleet}`;
-  return `A change to ${baseline.watchdog} on ${baseline.fleet}`;
+  return `A change to ${baseline.watchdog} on ${baseline.fleet || "recorded history"}`;
+}
+
+function historySection(result: CompareResult): Content {
+  const { shown, notes } = checksToShow(result);
+  if (notes.length === 0) return false;
+  const rows = shown.map((check) => {
+    const [scenario, subject, from, to, verdict = ""] = checkRow(check);
+    return [`${scenario}: ${subject}`, from, to, badge(check.verdict, verdict)];
+  });
+  const episodes = (side: "added" | "removed"): Content => {
+    const all = result.scenarios.flatMap(({ history }) => history?.[side] ?? []);
+    const list = [
+      bulletList(all.slice(0, SHOWN.episodes).map(describeEpisode)),
+      omittedNote(all.length - SHOWN.episodes, RESULT_FILE),
+    ];
+    return all.length > 0 && collapsible(`${formatCount(all.length, "false episode")} ${side}`, list, side === "added");
+  };
+  const commands = commandsToInspect(result);
+  return section(
+    HISTORY_TITLE,
+    card(
+      rows.length > 0 && table(["Check", "Baseline", "Candidate", "Verdict"], rows),
+      note(notes.join(" ")),
+      episodes("added"),
+      episodes("removed"),
+      commands.length > 0 && commandBlock(["# Each side's episodes, with their reasons and steps", ...commands]),
+    ),
+  );
 }
 
 function pooledCard(pooled: Effects): Html {

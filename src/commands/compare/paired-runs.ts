@@ -13,7 +13,7 @@ export interface Pair {
 export function pairOf(
   runs: FinishedRuns,
   seeds: readonly number[],
-  scenario: PlannedScenario,
+  scenario: Pick<PlannedScenario, "sides">,
   sides: [number, number],
 ): Pair {
   const [before, after] = [sideOf(scenario, sides[0]).arm, sideOf(scenario, sides[1]).arm];

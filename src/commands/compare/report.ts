@@ -1,6 +1,7 @@
 // The schema of the stored result, and the page that is drawn from it.
 import { z } from "zod";
 import { METRIC_NAMES } from "../../study/metrics.js";
+import { episodeFields } from "../shared/history/schema-parts.js";
 import type { ResultReport } from "../shared/report/result-report.js";
 import { fields, nullableNumber } from "../shared/report/schema-parts.js";
 import { changeFields, measurement, sideFields, studyFields, verdict } from "../shared/study/schema-parts.js";
@@ -16,6 +17,13 @@ const judged = {
 };
 const metrics = z.object(fields(z.object({ ...sides, ...changeFields, ...judged }).optional(), ...METRIC_NAMES));
 const commands = fields(z.string(), "baseline_command", "candidate_command");
+
+const historyCheck = z.object({
+  ...fields(z.string(), "subject", "baseline", "candidate", "message"),
+  verdict: z.enum(["pass", "fail"]),
+  change: changeFields.change,
+  cause: z.enum(["missed", "misnamed", "later", "added"]).optional(),
+});
 
 const schema: z.ZodType<CompareResult> = z.object({
   kind: z.literal("compare"),
@@ -36,6 +44,9 @@ const schema: z.ZodType<CompareResult> = z.object({
         z.object({ seed: z.number(), metric: z.enum(METRIC_NAMES), ...sides, ...commands }),
       ),
       ...fields(measurement, "baseline", "candidate"),
+      history: z
+        .object({ checks: z.array(historyCheck), ...fields(z.array(z.object(episodeFields)), "added", "removed") })
+        .optional(),
     }),
   ),
 });

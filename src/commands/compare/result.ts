@@ -9,7 +9,20 @@ import { summarySentence } from "./gate/summary-sentence.js";
 import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
 import { madeNoDifference, type Pair, pairOf } from "./paired-runs.js";
-import { commandFor, namesOfSide, seedsOf, sideOf, type StudyDefinition, type StudyPlan } from "../../study/plan.js";
+import { judgeHistory, type HistoryComparison } from "./gate/history-checks.js";
+import { NO_SEED } from "../../score/recorded/recorded-result.js";
+import { measureHistory, type RecordedMeasurement } from "../../study/recorded/measurement.js";
+import { formatCount } from "../../text/format.js";
+import {
+  allScenariosOf,
+  commandFor,
+  type PlannedHistory,
+  namesOfSide,
+  seedsOf,
+  sideOf,
+  type StudyDefinition,
+  type StudyPlan,
+} from "../../study/plan.js";
 import type { FinishedRuns } from "../../study/finished-runs.js";
 
 export const BASELINE = 0;
@@ -24,6 +37,8 @@ export interface ScenarioComparison {
   /** Each side as `measure` gives it. */
   baseline: Measurement;
   candidate: Measurement;
+  /** Present only for a recorded scenario, whose verdict comes from these checks. */
+  history?: HistoryComparison;
 }
 
 export interface CompareResult extends StudyResultHeader<"compare"> {
@@ -52,7 +67,7 @@ export function compareResult(definition: StudyDefinition, runs: FinishedRuns): 
     ...pairOf(runs, seeds, planned, [BASELINE, CANDIDATE]),
   }));
   const { verdict, overall, scenarios: judged } = judge(pairs, plan.margins as Margins);
-  const scenarios = pairs.map((pair, position): ScenarioComparison => {
+  const simulated = pairs.map((pair, position): ScenarioComparison => {
     const metrics = judged[position] as MetricComparisons;
     const before = (seed: number): string => commandFor(definition, sideOf(pair.planned, BASELINE).arm, seed);
     const after = (seed: number): string => commandFor(definition, sideOf(pair.planned, CANDIDATE).arm, seed);
@@ -69,14 +84,21 @@ export function compareResult(definition: StudyDefinition, runs: FinishedRuns): 
       candidate: measureRuns(pair.candidate, after),
     };
   });
+  const recorded = (plan.recorded ?? []).map((planned) => compareHistory(definition, runs, planned));
+  const recordedPairs = (plan.recorded ?? []).map((planned) => pairOf(runs, [NO_SEED], planned, [BASELINE, CANDIDATE]));
+  const scenarios = [...simulated, ...recorded];
   const pooled = pooledEffects(pairs);
   return {
     ...resultHeaderOf("compare", plan),
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
-    verdict,
+    verdict: recorded.some((scenario) => scenario.verdict === "fail") ? "fail" : verdict,
     summary: summarySentence({ overall, pooled, scenarios }),
-    warnings: warningsAbout(pairs),
+    warnings: [
+      ...warningsAbout(pairs),
+      ...warnIfUntested([...pairs, ...recordedPairs]),
+      ...recorded.flatMap(warningsAboutHistory),
+    ],
     changes: candidateChanges(plan),
     simulated_s: runs.totalSimulated_s(),
     overall,
@@ -85,14 +107,32 @@ export function compareResult(definition: StudyDefinition, runs: FinishedRuns): 
   };
 }
 
+function compareHistory(definition: StudyDefinition, runs: FinishedRuns, planned: PlannedHistory): ScenarioComparison {
+  const measureSide = (side: number): RecordedMeasurement => {
+    const { arm } = sideOf(planned, side);
+    return measureHistory(runs.getRecorded(arm), commandFor(definition, arm));
+  };
+  const [baseline, candidate] = [measureSide(BASELINE), measureSide(CANDIDATE)];
+  const { verdict, metrics, history } = judgeHistory(baseline, candidate, definition.plan.margins as Margins);
+  return {
+    scenario: planned.inputs.scenario.name,
+    verdict,
+    metrics,
+    most_different_seeds: [],
+    baseline,
+    candidate,
+    history,
+  };
+}
+
 /** How the candidate's inputs differ from the baseline's. A change that several scenarios share is listed once. */
-export function candidateChanges({ scenarios }: StudyPlan): Change[] {
-  const changes = scenarios.flatMap((scenario) => sideOf(scenario, CANDIDATE).changes);
+export function candidateChanges(plan: StudyPlan): Change[] {
+  const changes = allScenariosOf(plan).flatMap((scenario) => sideOf(scenario, CANDIDATE).changes);
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }
 
 function warningsAbout(pairs: readonly (Pair & { name: string })[]): string[] {
-  const warnings = pairs.flatMap(({ name, baseline, candidate }) =>
+  return pairs.flatMap(({ name, baseline, candidate }) =>
     [baseline, candidate].some((runs) => {
       const incidents = runs.flatMap((run) => run.incidents);
       return incidents.length > 0 && !incidents.some(wasInjected);
@@ -100,10 +140,21 @@ function warningsAbout(pairs: readonly (Pair & { name: string })[]): string[] {
       ? `In ${name}, a side had no fault injected in any run, so its times cannot be compared.`
       : [],
   );
-  if (pairs.every(({ baseline, candidate }) => baseline === candidate)) {
-    warnings.push("Both sides have the same inputs, so no change was tested.");
-  } else if (pairs.every(madeNoDifference)) {
-    warnings.push("The change made no difference to any run. Check that one of these scenarios exercises it.");
-  }
-  return warnings;
+}
+
+function warnIfUntested(pairs: readonly Pair[]): string[] {
+  if (pairs.every(({ baseline, candidate }) => baseline === candidate))
+    return ["Both sides have the same inputs, so no change was tested."];
+  return pairs.every(madeNoDifference)
+    ? ["The change made no difference to any run. Check that one of these scenarios exercises it."]
+    : [];
+}
+
+function warningsAboutHistory({ scenario, baseline, candidate }: ScenarioComparison): string[] {
+  const { incidents = [], warnings = [] } = baseline.history ?? {};
+  const missed = incidents.filter(
+    ({ detect_s }, position) => detect_s === null && candidate.history?.incidents[position]?.detect_s === null,
+  );
+  const untested = `In ${scenario}, both sides miss ${formatCount(missed.length, "incident")}, which the gate cannot guard.`;
+  return [...(missed.length > 0 ? [untested] : []), ...warnings];
 }

@@ -11,6 +11,15 @@ import {
   seedsToInspect,
   type Finding,
 } from "./gate/findings-text.js";
+import {
+  checkRow,
+  checksToShow,
+  commandsToInspect,
+  describeFailures,
+  failedChecksOf,
+  HISTORY_COLUMNS,
+  HISTORY_TITLE,
+} from "./gate/history-text.js";
 import { METRICS } from "../../study/metrics.js";
 import { formatChange, formatChangeValues } from "../../study/format.js";
 import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
@@ -23,6 +32,7 @@ import { studyHeading, colourChange, verdictLine, warningLines } from "../shared
 const CHANGES_SHOWN = 15;
 const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;
 const SEEDS_SHOWN = 2;
+const SUBJECT_COLUMNS = 42;
 /** With more figures than this, only those that moved or did not pass get a row. */
 const MAX_FINDINGS_IN_FULL = 20;
 
@@ -91,20 +101,51 @@ export function describeCompare(result: CompareResult): string {
       ...(left > 0 ? [colors.dim(`${formatCount(left, "figure")} passed with no measurable change.`)] : []),
     ],
     seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
-    [pooledTable(result), wrap(describePooled(result.pooled))],
+    result.seeds > 0 ? [pooledTable(result), wrap(describePooled(result.pooled))] : [],
+    ...historyParagraphs(result),
     [
       ...warningLines(result.warnings),
       verdictLine(result.verdict, `${explainVerdict(result)}.`),
       ...(result.summary.length > COLUMNS ? result.summary.split(/(?<=;) (?=worse: )/) : [result.summary]).map((line) =>
         wrap(line),
       ),
-      ...nextSteps(result.verdict, all).map((line) => wrap(line)),
+      ...nextSteps(result, all).map((line) => wrap(line)),
     ],
   );
 }
 
-function nextSteps(verdict: CompareResult["verdict"], findings: readonly Finding[]): string[] {
+function historyParagraphs(result: CompareResult): string[][] {
+  const { shown, notes } = checksToShow(result);
+  const rows = shown.flatMap((check, position) => {
+    const [scenario = "", subject, baseline = "", candidate = "", verdict = ""] = checkRow(check).map(sanitize);
+    const row = [
+      wrap(`${subject}`, SUBJECT_COLUMNS).replace(/^/gm, "  "),
+      baseline,
+      candidate,
+      colorByVerdict(check.verdict, verdict),
+    ];
+    return shown[position - 1]?.scenario === check.scenario ? [row] : [[colors.bold(scenario), "", "", ""], row];
+  });
+  return [
+    [
+      ...(rows.length > 0 ? [table([HISTORY_TITLE, ...HISTORY_COLUMNS.slice(2)], rows)] : []),
+      ...notes.map((note) => colors.dim(note)),
+    ],
+    [
+      ...describeFailures(result).map((failure) => wrap(failure)),
+      ...commandsToInspect(result).map((command) => `  ${sanitize(command)}`),
+    ],
+  ];
+}
+
+function nextSteps(result: CompareResult, findings: readonly Finding[]): string[] {
+  const { verdict } = result;
   if (verdict === "pass") return [];
+  if (failedChecksOf(result).length > 0) {
+    return [
+      "To see why, run the commands above. To accept a delay or false episodes, widen the --margin. To accept a miss or another diagnosis, change the scenario.",
+    ];
+  }
   if (verdict === "fail") return ["To see why, run the seeds above. To accept a cost, widen its --margin."];
   const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
   const unproven =

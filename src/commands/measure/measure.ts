@@ -17,6 +17,7 @@ import {
   type StudyDefinition,
   type Study,
 } from "../../study/plan.js";
+import { measureHistory } from "../../study/recorded/measurement.js";
 import type { FinishedRuns } from "../../study/finished-runs.js";
 
 export type MeasureOptions = StudyOptions;
@@ -52,14 +53,22 @@ export async function runMeasure(study: Study, execution: StudyExecution): Promi
 
 export function measureResult(definition: StudyDefinition, runs: FinishedRuns): MeasureResult {
   const { plan } = definition;
+  const simulated = plan.scenarios.map((scenario) => {
+    const { arm } = sideOf(scenario, 0);
+    const measurement = measureRuns(runs.get(arm, seedsOf(plan)), (seed) => commandFor(definition, arm, seed));
+    return { scenario: scenario.inputs.scenario.name, ...measurement };
+  });
+  const recorded = (plan.recorded ?? []).map((scenario) => {
+    const { arm } = sideOf(scenario, 0);
+    return {
+      scenario: scenario.inputs.scenario.name,
+      ...measureHistory(runs.getRecorded(arm), commandFor(definition, arm)),
+    };
+  });
   return {
     ...resultHeaderOf("measure", plan),
     ...namesOfSide(plan, 0),
     simulated_s: runs.totalSimulated_s(),
-    scenarios: plan.scenarios.map((scenario) => {
-      const { arm } = sideOf(scenario, 0);
-      const measurement = measureRuns(runs.get(arm, seedsOf(plan)), (seed) => commandFor(definition, arm, seed));
-      return { scenario: scenario.inputs.scenario.name, ...measurement };
-    }),
+    scenarios: [...simulated, ...recorded],
   };
 }

@@ -13,7 +13,10 @@ import {
   section,
   table,
 } from "../../page/components.js";
-import { formatCount, formatNumber } from "../../text/format.js";
+import { describeSide } from "../shared/study/text.js";
+import { historyCards, historyHeadline } from "./history-page.js";
+import { describeHistory } from "./history-text.js";
+import { capitalize, formatCount, formatNumber } from "../../text/format.js";
 import {
   confusionMatrix,
   confusionSection,
@@ -26,24 +29,29 @@ import {
 type ScenarioMeasurement = MeasureResult["scenarios"][number];
 
 export function measurePage(result: MeasureResult): string {
-  const { scenarios, watchdog, fleet, simulator } = result;
+  const { scenarios: all, watchdog, simulator } = result;
+  const scenarios = all.filter(({ history }) => history === undefined);
+  const recorded = all.flatMap(({ history, ...measured }) => (history ? { ...measured, history } : []));
+  const aboutHistory = recorded.map(({ scenario, history }) => `In ${scenario}: ${describeHistory(history)}.`);
+  const { points = [], ...verdict } = scenarios.length > 0 ? headline(scenarios) : historyHeadline(recorded);
   const withOnset = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
   const withIncidents = scenarios.filter(hasIncidents);
   return reportPage({
     kind: "measure",
-    title: `${watchdog} on ${describeScenarios(scenarios.map(({ scenario }) => scenario))}`,
-    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${describeStudySize(result)}`,
+    title: `${watchdog} on ${describeScenarios(all.map(({ scenario }) => scenario))}`,
+    subtitle: `${capitalize(describeSide(result))}. ${describeStudySize(result)}`,
     simulator,
-    verdict: headline(scenarios, withOnset),
+    verdict: { ...verdict, points: [...points, ...aboutHistory] },
     body: [
+      recorded.length > 0 && section("Recorded history", historyCards(recorded)),
       trajectories(scenarios),
       withIncidents.length > 0 && section("Detection and recovery", times(withOnset, withIncidents)),
       recoveryCurves(
         [watchdog],
         withOnset.map((measured) => ({ scenario: measured.scenario, sides: [measured] })),
       ),
-      confusionSection([confusionMatrix(watchdog, scenarios)]),
-      section("Costs", costs(scenarios)),
+      confusionSection([confusionMatrix(watchdog, all)]),
+      scenarios.length > 0 && section("Costs", costs(scenarios)),
       worstSeeds(scenarios),
     ],
   });
@@ -54,10 +62,8 @@ function hasIncidents({ outcomes }: ScenarioMeasurement): boolean {
 }
 
 /** measure has no verdict, so the page leads with how many incidents recovered. */
-function headline(
-  scenarios: readonly ScenarioMeasurement[],
-  withOnset: readonly ScenarioMeasurement[],
-): ReportPage["verdict"] {
+function headline(scenarios: readonly ScenarioMeasurement[]): ReportPage["verdict"] {
+  const withOnset = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
   const count = (outcome: SimulatedOutcome): number =>
     scenarios.reduce((sum, { outcomes }) => sum + outcomes[outcome], 0);
   const [slowest] = withOnset.toSorted((one, other) => (other.mttr_s.value ?? 0) - (one.mttr_s.value ?? 0));

@@ -1,15 +1,18 @@
 import type { Estimate } from "../../score/statistics/estimate.js";
 import { sum } from "../../score/statistics/tally.js";
 import type { MeasureResult } from "./measure.js";
+import { describeHistory, describeShortfalls, HISTORY_METHOD } from "./history-text.js";
 import { expectationRows, moreSeedsNote } from "./trajectory-text.js";
 import { formatAmount, formatEstimate, type MetricUnit } from "../../study/format.js";
 import { namesOfSide, type StudyPlan } from "../../study/plan.js";
-import { formatCount, formatNumber } from "../../text/format.js";
+import { RESULT_FILE } from "../../storage/results-folder.js";
+import { describeOmitted, formatCount, formatNumber } from "../../text/format.js";
 import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
-import { studyHeading } from "../shared/study/text.js";
+import { describeSide, studyHeading, warningLines } from "../shared/study/text.js";
 
 const EXPECTATION_COLUMNS = 46;
+const MAX_SHORTFALLS = 10;
 
 type ScenarioMeasurement = MeasureResult["scenarios"][number];
 type Figure = {
@@ -17,11 +20,46 @@ type Figure = {
 }[keyof ScenarioMeasurement];
 
 export function measureHeading(plan: StudyPlan): string {
-  const { watchdog, fleet } = namesOfSide(plan, 0);
-  return `${studyHeading(plan)}\n${wrap(`watchdog ${watchdog} on fleet ${fleet}`)}`;
+  return `${studyHeading(plan)}\n${wrap(describeSide(namesOfSide(plan, 0)))}`;
 }
 
 export function describeMeasure({ scenarios }: MeasureResult): string {
+  const simulated = scenarios.filter(({ history }) => history === undefined);
+  const recorded = scenarios.filter(({ history }) => history !== undefined);
+  return paragraphs(
+    simulated.length > 0 ? [describeSimulated(simulated)] : [],
+    recorded.length > 0 ? [describeRecorded(recorded)] : [],
+  );
+}
+
+function describeRecorded(scenarios: readonly ScenarioMeasurement[]): string {
+  const withIncidents = scenarios.filter(({ mttd_s }) => mttd_s.value !== null);
+  const details = scenarios.flatMap(({ scenario, history }) => {
+    if (history === undefined) return [];
+    const shortfalls = describeShortfalls(history);
+    const listed = [
+      ...shortfalls.slice(0, MAX_SHORTFALLS),
+      describeOmitted(shortfalls.length - MAX_SHORTFALLS, RESULT_FILE),
+    ];
+    return [
+      `${scenario}: ${describeHistory(history)}`,
+      ...[...listed.filter(Boolean), history.command].map((line) => `  ${line}`),
+    ];
+  });
+  return paragraphs(
+    figures("Recorded incidents", withIncidents, [
+      ["detected", "detected_share", "share"],
+      ["diagnosed", "diagnosed_share", "share"],
+      ["MTTD", "mttd_s", "seconds"],
+    ]),
+    figures("Recorded costs", scenarios, [["false alarms/agent-day", "false_alarms_per_agent_day", "per agent-day"]]),
+    section("What these rest on", details),
+    warningLines(scenarios.flatMap(({ history }) => history?.warnings ?? [])),
+    [colors.dim(wrap(`Brackets hold 95% intervals. ${HISTORY_METHOD}`))],
+  );
+}
+
+function describeSimulated(scenarios: readonly ScenarioMeasurement[]): string {
   const withOnset = scenarios.filter(({ mttr_s }) => mttr_s.value !== null);
   return paragraphs(
     figures("Incidents", withOnset, [

@@ -120,16 +120,16 @@ function checkEachOnce(count: number, shards: readonly ShardFolder[], found: rea
 
 async function readShard({ path, plan, shard, commands }: ShardFolder, runs: FinishedRuns): Promise<void> {
   const file = join(path, RUNS_FILE);
-  const seeds = new Set(seedsOfShard(plan, shard));
+  const seeds = commands.map((_, arm) => new Set(seedsOfShard(plan, shard, arm)));
   let kept = 0;
   await readRunLines(file, (arm, run) => {
-    if (arm >= commands.length || !seeds.has(run.seed) || runs.has(arm, run.seed)) return;
+    if (!seeds[arm]?.has(run.seed) || runs.has(arm, run.seed)) return;
     runs.add(arm, run);
     kept++;
   }).catch((error: unknown) => {
     throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
   });
-  const expected = seeds.size * commands.length;
+  const expected = seeds.reduce((count, { size }) => count + size, 0);
   if (kept === expected) return;
   throw new InputError(`${file} has ${kept} of its ${expected} runs; copy it again, or run that shard again`);
 }

@@ -13,7 +13,7 @@ export const definition: CommandDefinition = {
   description: "try a range of values, and find the fastest detection within a false-alarm budget",
   addFlags: (command) => {
     command
-      .argument("[scenario...]", `${SCENARIOS_HELP}; healthy is always included`)
+      .argument("[scenario...]", `${SCENARIOS_HELP}; healthy is added to simulated ones`)
       .requiredOption("--param <path=values>", "FROM..TO, FROM..TO:STEP or A,B,C; may be repeated for a grid", collect)
       .option(
         "--budget <rate>",
@@ -25,6 +25,7 @@ export const definition: CommandDefinition = {
   help: {
     notes: `
 A path with no dot is one of the watchdog's params. The best point is run again on fresh seeds.
+A recorded scenario is played once for each point, and its false episodes count against the budget.
 Exit codes: 0 it is within the budget there, 1 it is not or there is none, 4 inconclusive.`,
     examples: [
       "sweep reasoning-loop --watchdog triage --param loop_ratio=1000..5000:1000",

@@ -5,7 +5,15 @@ import { BUDGET_WORDS, type SweepPoint } from "./points.js";
 import { chart, legend, NARROW_PX, timeTicks } from "../../page/chart.js";
 import { type Content, html } from "../../page/html.js";
 import { badge, card, note, reportPage, section, table, tiles } from "../../page/components.js";
-import { formatCount, truncate, formatRoundedDuration } from "../../text/format.js";
+import { describeSide } from "../shared/study/text.js";
+import {
+  describeFound,
+  explainHistoryVerdict,
+  HISTORY_UNITS_NOTE,
+  restsOnHistory,
+  UNCONFIRMED_NOTE,
+} from "./wording.js";
+import { capitalize, formatCount, truncate, formatRoundedDuration } from "../../text/format.js";
 import { estimateCell, describeStudySize, describeScenarios } from "../shared/study/page.js";
 
 /** The size of a point's label. A label that would overlap another is left out, since the table has them all. */
@@ -15,7 +23,8 @@ const labelOf = ({ values }: SweepPoint, parameters: SweepResult["parameters"]):
   parameters.map(({ path }) => values[path]).join(", ");
 
 export function sweepPage(result: SweepResult): string {
-  const { parameters, points, best, watchdog, fleet, simulator } = result;
+  const { parameters, points, best, simulator } = result;
+  const simulated = result.seeds > 0;
   const paths = parameters.map(({ path }) => path.replace(/^watchdog\.params\./, "")).join(", ");
   const rows = points.map((point, position) => [
     html`${labelOf(point, parameters)} ${position === best?.point && badge("plain", "best")}`,
@@ -29,7 +38,7 @@ export function sweepPage(result: SweepResult): string {
   return reportPage({
     kind: "sweep",
     title: `${paths} on ${describeScenarios(result.scenarios)}`,
-    subtitle: `Watchdog ${watchdog} on fleet ${fleet}. ${describeStudySize(result)}`,
+    subtitle: `${capitalize(describeSide(result))}. ${describeStudySize(result)}`,
     simulator,
     verdict: {
       tone: result.verdict,
@@ -38,25 +47,50 @@ export function sweepPage(result: SweepResult): string {
     },
     body: [
       best && confirmedTiles(best.confirmed),
+      best && result.recorded && note(UNCONFIRMED_NOTE),
       best &&
+        simulated &&
         note(
           `These are from fresh seeds, ${best.first_seed} and on. The best point's figures below are flattered by its being the best.`,
         ),
       section("The trade-off", card(tradeOffChart(result))),
-      section(
-        "Every point",
-        card(
-          table([paths, "MTTD", "Detected", "MTTR", "False alarms", "Useful work", "Budget"], rows),
-          note(
-            "Under each figure is its 95% interval. Times are simulated. False alarms are per agent-day on healthy.",
+      historySection(result, paths),
+      simulated &&
+        section(
+          "Every point",
+          card(
+            table([paths, "MTTD", "Detected", "MTTR", "False alarms", "Useful work", "Budget"], rows),
+            note(
+              "Under each figure is its 95% interval. Times are simulated. False alarms are per agent-day on healthy.",
+            ),
           ),
         ),
-      ),
     ],
   });
 }
 
-function conclusion({ verdict, best, budget, seeds }: SweepResult): string {
+function historySection({ points, parameters, best }: SweepResult, paths: string): Content {
+  const rows = points.flatMap((point, position) => {
+    const { history } = point;
+    if (history === undefined) return [];
+    return [
+      [
+        html`${labelOf(point, parameters)} ${position === best?.point && badge("plain", "best")}`,
+        describeFound(history),
+        estimateCell(history.mttd_s, "seconds"),
+        history.false_episodes,
+        estimateCell(history.false_alarms_per_agent_day, "per agent-day"),
+        badge(history.budget, BUDGET_WORDS[history.budget]),
+      ],
+    ];
+  });
+  const head = [paths, "Found", "MTTD", "False episodes", "Per agent-day", "Budget"];
+  const method = note(`Under each figure is its 95% interval. ${HISTORY_UNITS_NOTE}`);
+  return rows.length > 0 && section("Every point on recorded history", card(table(head, rows), method));
+}
+
+function conclusion(result: SweepResult): string {
+  const { verdict, best, budget, seeds } = result;
   const allowed = `the budget of ${formatCount(budget, "false alarm")} per agent-day`;
   if (best === null) return `No point is within ${allowed}. Widen the range, or raise the budget.`;
   const standing = {
@@ -64,7 +98,7 @@ function conclusion({ verdict, best, budget, seeds }: SweepResult): string {
     fail: `On fresh seeds it is over ${allowed}.`,
     inconclusive: `${formatCount(seeds, "fresh seed")} cannot show that it is within ${allowed}.`,
   };
-  return `The best point is ${asSettings(best.confirmed.values).join(", ")}. ${standing[verdict]}`;
+  return `The best point is ${asSettings(best.confirmed.values).join(", ")}. ${restsOnHistory(result) ? capitalize(explainHistoryVerdict(result)) : standing[verdict]}`;
 }
 
 function confirmedTiles({ mttd_s, mttr_s, detected_share, false_alarms_per_agent_day }: SweepPoint): Content {
@@ -75,7 +109,9 @@ function confirmedTiles({ mttd_s, mttr_s, detected_share, false_alarms_per_agent
     ["False alarms", false_alarms_per_agent_day, "per agent-day"],
   ] as const;
   return tiles(
-    figures.map(([label, figure, unit]) => [label, formatAmount(figure.value, unit), formatInterval(figure, unit)]),
+    figures
+      .filter(([label, { value }]) => value !== null || label !== "MTTR")
+      .map(([label, figure, unit]) => [label, formatAmount(figure.value, unit), formatInterval(figure, unit)]),
   );
 }
 

@@ -9,6 +9,13 @@ const point = z.object({
   values: z.record(z.string(), z.string()),
   ...fields(estimate, "mttd_s", "mttr_s", "detected_share", "useful_work", "false_alarms_per_agent_day"),
   budget: verdict,
+  history: z
+    .object({
+      ...fields(z.number(), "incidents", "found", "false_episodes"),
+      ...fields(estimate, "mttd_s", "detected_share", "false_alarms_per_agent_day"),
+      budget: verdict,
+    })
+    .optional(),
 });
 
 const schema: z.ZodType<SweepResult> = z.object({

@@ -1,14 +1,17 @@
 import { InputError } from "../../protocol/errors.js";
 import type { Verdict } from "../../protocol/result.js";
-import { quote } from "../../text/format.js";
+import { sum } from "../../score/statistics/tally.js";
+import { formatCount, quote } from "../../text/format.js";
 import { runMissingSeeds, type StudyExecution, type StudyOptions } from "../../study/run-study.js";
 import { DEFAULT_FALSE_ALARM_BUDGET } from "../../study/defaults.js";
 import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import {
+  allScenariosOf,
   isHealthy,
   namesOfSide,
   planStudy,
   seedsOf,
+  seedsOfArm,
   sideOf,
   type PlannedScenario,
   type Study,
@@ -16,7 +19,7 @@ import {
 import type { FinishedRuns } from "../../study/finished-runs.js";
 import type { RunSummary } from "../../study/run-summary.js";
 import { parameterGrid, readParameters, type Parameter } from "./parameters.js";
-import { bestPoint, measurePoint, type SweepPoint } from "./points.js";
+import { bestPoint, measurePoint, type PointRuns, type SweepPoint } from "./points.js";
 
 export interface SweepOptions extends StudyOptions {
   /** Each is `path=FROM..TO`, `path=FROM..TO:STEP` or `path=A,B,C`. A bare name is one of the watchdog's `params`. */
@@ -36,7 +39,7 @@ export interface SweepResult extends StudyResultHeader<"sweep"> {
   warnings: string[];
   simulated_s: number;
   points: SweepPoint[];
-  /** `point` is an index into `points`. Picking the best biases its figures there, so `confirmed` has fresh seeds. */
+  /** `point` is an index into `points`. Picking the best biases its figures there, so `confirmed` has fresh seeds. History has none. */
   best: { point: number; first_seed: number; confirmed: SweepPoint } | null;
 }
 
@@ -53,10 +56,12 @@ export function planSweep(scenarios: string | readonly string[], options: SweepO
   const parameters = readParameters(options.params);
   const sides = parameterGrid(parameters).map((values) => ({ watchdog, fleet, set: [...set, ...asSettings(values)] }));
   const study = planStudy({ command: "sweep", scenarios, tags, sides, seeds, firstSeed });
-  if (study.plan.scenarios.some(({ inputs }) => inputs.scenario.faults.length > 0)) {
+  if (study.arms.some(({ scenario }) => ("faults" in scenario ? scenario.faults : scenario.incidents).length > 0)) {
     return { ...study, plan: { ...study.plan, budget }, parameters, budget };
   }
-  throw new InputError("sweep weighs detection time against false alarms, so name a scenario that has a fault");
+  throw new InputError(
+    "sweep weighs detection time against false alarms, so name a scenario that has a fault or an incident",
+  );
 }
 
 export function asSettings(values: SweepPoint["values"]): string[] {
@@ -67,7 +72,7 @@ export function asSettings(values: SweepPoint["values"]): string[] {
 export async function runSweep(study: Sweep, execution: StudyExecution): Promise<SweepResult> {
   const { plan, parameters, budget } = study;
   const seeds = seedsOf(plan);
-  const searched = study.arms.length * seeds.length;
+  const searched = sum([...study.arms.keys()], (arm) => seedsOfArm(plan, arm).length);
   const total = searched + plan.scenarios.length * seeds.length;
   const withProgressFrom = (earlier: number): StudyExecution => ({
     ...execution,
@@ -84,21 +89,20 @@ export async function runSweep(study: Sweep, execution: StudyExecution): Promise
     const first_seed = plan.first_seed + plan.seeds;
     const fresh = seedsOf({ ...plan, first_seed });
     const arms = plan.scenarios.map((scenario) => sideOf(scenario, point).arm);
-    await runMissingSeeds(study, withProgressFrom(searched), { arms, seeds: fresh, runs });
+    await runMissingSeeds(study, withProgressFrom(searched), { arms, seedsOf: () => fresh, runs });
     best = { point, first_seed, confirmed: measurePoint(chosen.values, runsAt(study, runs, point, fresh), budget) };
   }
   const result: SweepResult = {
     ...resultHeaderOf("sweep", plan),
     ...namesOfSide(plan, 0),
-    scenarios: plan.scenarios.map(({ inputs }) => inputs.scenario.name),
+    scenarios: allScenariosOf(plan).map(({ inputs }) => inputs.scenario.name),
     parameters,
     budget,
     verdict: best?.confirmed.budget ?? "fail",
     warnings: [
-      ...(points.length > 1 && allRunsIdentical(study, runs, seeds)
-        ? ["The values made no difference to any run."]
-        : []),
+      ...(points.length > 1 && allRunsIdentical(study, runs) ? ["The values made no difference to any run."] : []),
       ...(points.every(({ mttd_s }) => mttd_s.value === null) ? ["No run had an incident to detect."] : []),
+      ...warningsAboutHistory(chosen, runsAt(study, runs, 0, seeds).recorded),
     ],
     simulated_s: runs.totalSimulated_s(),
     points,
@@ -108,20 +112,24 @@ export async function runSweep(study: Sweep, execution: StudyExecution): Promise
   return result;
 }
 
-function runsAt(
-  { plan }: Study,
-  runs: FinishedRuns,
-  side: number,
-  seeds: number[],
-): Parameters<typeof measurePoint>[1] {
+function runsAt({ plan }: Study, runs: FinishedRuns, side: number, seeds: number[]): PointRuns {
   const runsOf = (scenario: PlannedScenario): RunSummary[] => runs.get(sideOf(scenario, side).arm, seeds);
   const healthy = plan.scenarios.filter(({ inputs }) => isHealthy(inputs)).flatMap(runsOf);
-  return { scenarios: plan.scenarios.map(runsOf), healthy };
+  const recorded = (plan.recorded ?? []).map((scenario) => runs.getRecorded(sideOf(scenario, side).arm));
+  return { scenarios: plan.scenarios.map(runsOf), healthy, recorded };
 }
 
-function allRunsIdentical({ plan }: Study, runs: FinishedRuns, seeds: number[]): boolean {
-  return plan.scenarios.every(({ sides }) => {
-    const fingerprints = sides.map(({ arm }) => runs.get(arm, seeds).map(({ fingerprint }) => fingerprint));
+function warningsAboutHistory(best: SweepPoint | undefined, runs: readonly RunSummary[]): string[] {
+  const { incidents = 0, found = 0 } = best?.history ?? {};
+  const missed = `The best point misses ${incidents - found} of ${formatCount(incidents, "recorded incident")}.`;
+  return [...(found < incidents ? [missed] : []), ...runs.flatMap(({ history }) => history?.warnings ?? [])];
+}
+
+function allRunsIdentical({ plan }: Study, runs: FinishedRuns): boolean {
+  return allScenariosOf(plan).every(({ sides }) => {
+    const fingerprints = sides.map(({ arm }) =>
+      runs.get(arm, seedsOfArm(plan, arm)).map(({ fingerprint }) => fingerprint),
+    );
     return new Set(fingerprints.map(String)).size === 1;
   });
 }

@@ -1,3 +1,11 @@
+import type { Verdict } from "../../protocol/result.js";
+import {
+  describeFound,
+  explainHistoryVerdict,
+  HISTORY_UNITS_NOTE,
+  restsOnHistory,
+  UNCONFIRMED_NOTE,
+} from "./wording.js";
 import { formatAmount, formatEstimate } from "../../study/format.js";
 import { asSettings, type Sweep, type SweepResult } from "./sweep.js";
 import { BUDGET_WORDS, type SweepPoint } from "./points.js";
@@ -15,6 +23,37 @@ export function sweepHeading({ plan, parameters }: Sweep): string {
 }
 
 export function describeSweep(result: SweepResult): string {
+  return paragraphs(result.seeds > 0 ? simulatedTable(result) : [], historyTable(result), [
+    ...warningLines(result.warnings),
+    ...conclusion(result),
+  ]);
+}
+
+const valuesHead = ({ parameters }: SweepResult): string => (parameters.length > 1 ? "values" : "value");
+
+function budgetCell(verdict: Verdict, isBest: boolean): string {
+  return colorByVerdict(verdict, BUDGET_WORDS[verdict]) + (isBest ? colors.bold(", best") : "");
+}
+
+function historyTable(result: SweepResult): string[] {
+  const rows = result.points.flatMap(({ values, history }, position) => {
+    if (history === undefined) return [];
+    return [
+      [
+        sanitize(Object.values(values).join(", ")),
+        describeFound(history),
+        formatEstimate(history.mttd_s, "seconds"),
+        `${history.false_episodes}`,
+        formatEstimate(history.false_alarms_per_agent_day, "per agent-day"),
+        budgetCell(history.budget, position === result.best?.point),
+      ],
+    ];
+  });
+  const head = [valuesHead(result), "found", "MTTD (95%)", "false episodes", "per agent-day (95%)", "budget"];
+  return rows.length === 0 ? [] : [table(head, rows), colors.dim(wrap(HISTORY_UNITS_NOTE))];
+}
+
+function simulatedTable(result: SweepResult): string[] {
   const { points, best } = result;
   const rows = points.map((point, position) => [
     sanitize(Object.values(point.values).join(", ")),
@@ -22,19 +61,17 @@ export function describeSweep(result: SweepResult): string {
     formatAmount(point.detected_share.value, "share"),
     formatAmount(point.mttr_s.value, "seconds"),
     formatEstimate(point.false_alarms_per_agent_day, "per agent-day"),
-    colorByVerdict(point.budget, BUDGET_WORDS[point.budget]) + (position === best?.point ? colors.bold(", best") : ""),
+    budgetCell(point.budget, position === best?.point),
   ]);
-  const head = [result.parameters.length > 1 ? "values" : "value", "MTTD (95%)", "detected", "MTTR"];
-  return paragraphs(
-    [
-      table([...head, "false alarms (95%)", "budget"], rows),
-      colors.dim("Times are simulated. False alarms are per agent-day on healthy."),
-    ],
-    [...warningLines(result.warnings), ...conclusion(result)],
-  );
+  const head = [valuesHead(result), "MTTD (95%)", "detected", "MTTR"];
+  return [
+    table([...head, "false alarms (95%)", "budget"], rows),
+    colors.dim("Times are simulated. False alarms are per agent-day on healthy."),
+  ];
 }
 
-function conclusion({ verdict, best, budget, seeds }: SweepResult): string[] {
+function conclusion(result: SweepResult): string[] {
+  const { verdict, best, budget, seeds } = result;
   const allowed = `the budget of ${formatCount(budget, "false alarm")} per agent-day`;
   if (best === null)
     return [verdictLine(verdict, `no point is within ${allowed}. Widen the range, or raise --budget.`)];
@@ -45,8 +82,9 @@ function conclusion({ verdict, best, budget, seeds }: SweepResult): string[] {
   }[verdict];
   const flags = asSettings(best.confirmed.values).flatMap((setting) => ["--set", setting]);
   return [
-    verdictLine(verdict, outcome),
+    verdictLine(verdict, restsOnHistory(result) ? explainHistoryVerdict(result) : outcome),
     wrap(describePoint(best.confirmed)),
+    ...(result.recorded ? [wrap(UNCONFIRMED_NOTE)] : []),
     sanitize(`Best: ${formatShellCommand(flags)}`),
   ];
 }

@@ -14,8 +14,8 @@ import { spanOf } from "./periods.js";
 
 /** History has no seed, and a result must have one. */
 export const NO_SEED = 0;
-/** What a result has in place of a fleet's name. */
-export const NO_FLEET = "recorded";
+/** Nor has it a fleet, and no fleet has this name. */
+export const NO_FLEET = "";
 
 export interface RecordedIncident extends IncidentResult {
   /** As the scenario has it. */

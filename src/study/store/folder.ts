@@ -8,7 +8,7 @@ import { parseJsonBytes } from "../../text/json.js";
 import { quote } from "../../text/format.js";
 import { createRunFolder, makeFolder, resolveLatest, RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import { replaceFile, writeIfAbsent } from "../../storage/atomic-write.js";
-import { digestOf, type StudyDefinition } from "../plan.js";
+import { allScenariosOf, digestOf, type StudyDefinition } from "../plan.js";
 import { FinishedRuns } from "../finished-runs.js";
 import type { RunSummary } from "../run-summary.js";
 import { describeMismatch, readManifest, writeManifest, type Shard } from "./manifest.js";
@@ -87,7 +87,7 @@ export async function openStudyFolder(definition: StudyDefinition, out?: string,
 }
 
 function choosePath(definition: StudyDefinition, out: string | undefined, shard: Shard | undefined): string {
-  const { command, scenarios } = definition.plan;
+  const [{ command }, scenarios] = [definition.plan, allScenariosOf(definition.plan)];
   const label = scenarios.length === 1 ? `${command}-${scenarios[0]?.inputs.scenario.name}` : command;
   // All shards can be given one shared folder.
   const path = shard ? join(out ?? createRunFolder(label), shardName(shard)) : out;

@@ -9,7 +9,8 @@ import { MANIFEST_FILE } from "../../storage/results-folder.js";
 import { writeIfAbsent } from "../../storage/atomic-write.js";
 import { changesBetween } from "../../config/diff.js";
 import { formatChange } from "../format.js";
-import { digestOf, type StudyDefinition, type StudyPlan } from "../plan.js";
+import { allScenariosOf, digestOf, type StudyDefinition, type StudyPlan } from "../plan.js";
+import { findChangedFile } from "../recorded/file-hashes.js";
 
 const STUDY_VERSION = 1;
 
@@ -68,12 +69,19 @@ export function readManifest(folder: string): StudyManifest | undefined {
 
 /** Describes the first difference between two plans, in terms of the user's flags and files. */
 export function describeMismatch(one: StudyPlan, other: StudyPlan): string {
+  for (const { inputs, files } of one.recorded ?? []) {
+    const twin = other.recorded?.find((history) => history.inputs.scenario.name === inputs.scenario.name);
+    const changed = twin && findChangedFile(files, twin.files);
+    if (changed !== undefined) return `the history of ${quote(inputs.scenario.name)} differs in ${changed}`;
+  }
   const [before, after] = [comparablePartsOf(one), comparablePartsOf(other)];
   const [change] = before.flatMap((part, position) => changesBetween(part, after[position]));
   return change === undefined ? "the order of some settings, or a detector's folder" : formatChange(change);
 }
 
-function comparablePartsOf({ scenarios, ...settings }: StudyPlan): object[] {
+function comparablePartsOf(plan: StudyPlan): object[] {
+  const scenarios = allScenariosOf(plan);
+  const settings = { ...plan, recorded: undefined };
   const names = scenarios.map(({ inputs }) => inputs.scenario.name).join(" ");
   const label = { measure: "side", compare: "candidate", sweep: "point", ablation: "side" }[settings.command];
   const sides = scenarios.flatMap((scenario) => scenario.sides);

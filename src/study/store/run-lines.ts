@@ -9,6 +9,8 @@ import type { RunSummary } from "../run-summary.js";
 
 const CHUNK_CHARACTERS = 1 << 16;
 
+const period = { from: z.string(), to: z.string() };
+
 // The keys are in the same order as in `summarizeRun`, so that a run that is read and written again keeps its bytes.
 const summarySchema: z.ZodType<RunSummary> = z.object({
   seed: z.int(),
@@ -37,6 +39,16 @@ const summarySchema: z.ZodType<RunSummary> = z.object({
     .array(z.object({ expectation: z.string(), broken: z.boolean(), sentence: z.string().optional() }))
     .optional(),
   fingerprint: z.string(),
+  history: z
+    .object({
+      labels: z.array(z.object({ file: z.string().optional(), agent: z.string().optional(), ...period })),
+      false_episodes: z.array(
+        z.object({ file: z.string(), agent: z.string(), diagnosis: z.string(), ...period, alerts: z.number() }),
+      ),
+      files: z.array(z.object({ false_alarms: z.number(), healthy_s: z.number() })),
+      warnings: z.array(z.string()),
+    })
+    .optional(),
 });
 const runLineSchema = z.object({ arm: z.int().min(0), run: summarySchema });
 

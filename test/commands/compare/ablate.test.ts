@@ -1,3 +1,4 @@
+import type { Inputs } from "../../../src/protocol/inputs.js";
 import { readdirSync, rmSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { loadInputs } from "../../../src/config/inputs.js";
@@ -53,7 +54,7 @@ describe("compare --ablate", () => {
 describe("an ablation's plan", () => {
   const study = planAblation("healthy", { baselineFleet: "fragile" });
   const armOf = (side: number) => sideOf(study.plan.scenarios[0]!, side).arm;
-  const defencesOf = (side: number) => defencesOn(study.arms[armOf(side)]!.fleet);
+  const defencesOf = (side: number) => defencesOn((study.arms[armOf(side)] as Inputs).fleet);
 
   it("has two fleets for each defence of hardened that differ in that one alone", () => {
     const { removed, added } = defenceSidesOf(study.plan);
@@ -72,7 +73,7 @@ describe("an ablation's plan", () => {
           ([, quoted, bare]) => quoted ?? bare!,
         );
       const { fleet } = loadInputs({ scenario: "healthy", fleet: values("fleet")[0], set: values("set") });
-      expect(fleet, command).toEqual(study.arms[arm]!.fleet);
+      expect(fleet, command).toEqual((study.arms[arm] as Inputs).fleet);
     }
   });
 

@@ -4,6 +4,8 @@ import type { CompareResult } from "../result.js";
 import { formatAmount, formatDifference, formatEstimate, withUnit } from "../../../study/format.js";
 import type { MetricComparison, MetricComparisons } from "./verdicts.js";
 import { METRIC_NAMES, METRICS, type MetricName } from "../../../study/metrics.js";
+import { describeSide } from "../../shared/study/text.js";
+import { explainFailure, failedChecksOf } from "./history-text.js";
 import { bySeverity } from "./most-different-seeds.js";
 
 const OVERALL = "all scenarios";
@@ -15,10 +17,12 @@ export interface Finding extends MetricComparison {
   metric: MetricName;
 }
 
+/** Those of the simulated scenarios. A recorded one has checks in their place. */
 export function findingsOf({ overall, scenarios }: CompareResult): Finding[] {
   const findings = (group: string, metrics: MetricComparisons): Finding[] =>
     METRIC_NAMES.flatMap((metric) => (metrics[metric] ? { group, metric, ...metrics[metric] } : []));
-  return [...scenarios.flatMap(({ scenario, metrics }) => findings(scenario, metrics)), ...findings(OVERALL, overall)];
+  const simulated = scenarios.filter(({ history }) => history === undefined);
+  return [...simulated.flatMap(({ scenario, metrics }) => findings(scenario, metrics)), ...findings(OVERALL, overall)];
 }
 
 /** The findings that changed or did not pass. */
@@ -31,6 +35,11 @@ export function explainVerdict(result: CompareResult): string {
   const findings = findingsOf(result);
   const deciding = findings.filter(({ verdict }) => verdict === result.verdict).sort(bySeverity);
   const [first] = deciding;
+  const [failedCheck, ...otherChecks] = failedChecksOf(result);
+  if (failedCheck !== undefined) {
+    const others = otherChecks.length + deciding.length;
+    return `${explainFailure(failedCheck)}${others > 0 ? `, with ${formatCount(others, "more failure")}` : ""}`;
+  }
   if (result.verdict === "pass" || first === undefined) return "the candidate is within every margin";
   const more = deciding.length > 1 ? `, and ${formatCount(deciding.length - 1, "more figure")}` : "";
   const what = `${METRICS[first.metric].label} in ${first.group}${more}`;
@@ -100,6 +109,5 @@ export function describeSides({
   baseline,
   candidate,
 }: Pick<CompareResult, "baseline" | "candidate">): [string, string] {
-  const name = ({ watchdog, fleet }: CompareResult["baseline"]): string => `watchdog ${watchdog} on fleet ${fleet}`;
-  return [name(baseline), name(candidate)];
+  return [describeSide(baseline), describeSide(candidate)];
 }

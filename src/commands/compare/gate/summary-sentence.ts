@@ -1,6 +1,7 @@
 import { formatCount, formatList } from "../../../text/format.js";
 import type { Effects } from "../pooled-effects.js";
 import { formatDifference, withUnit } from "../../../study/format.js";
+import type { HistoryComparison } from "./history-checks.js";
 import type { MetricComparisons } from "./verdicts.js";
 import { METRIC_NAMES, METRICS } from "../../../study/metrics.js";
 
@@ -10,7 +11,7 @@ const MAX_PHRASES_WITH_SIZES = 2;
 interface Comparisons {
   overall: MetricComparisons;
   pooled?: Effects;
-  scenarios: readonly { scenario: string; metrics: MetricComparisons }[];
+  scenarios: readonly { scenario: string; metrics: MetricComparisons; history?: HistoryComparison }[];
 }
 
 /** What got better and what got worse, as far as the adjusted tests show it. */
@@ -27,8 +28,10 @@ function changePhrases({ overall, scenarios }: Comparisons, change: "better" | "
   const phrases = METRIC_NAMES.flatMap((name) => {
     const { label, unit } = METRICS[name];
     const size = (value: number | null): string => withUnit(formatDifference(value, unit), unit);
-    const changed = scenarios.flatMap(({ scenario, metrics }) =>
-      metrics[name]?.change === change ? { scenario, value: metrics[name].difference.value ?? 0 } : [],
+    const changed = scenarios.flatMap(({ scenario, metrics, history }) =>
+      history === undefined && metrics[name]?.change === change
+        ? { scenario, value: metrics[name].difference.value ?? 0 }
+        : [],
     );
     const [largest] = changed.sort((one, other) => Math.abs(other.value) - Math.abs(one.value));
     if (largest === undefined) {
@@ -38,5 +41,16 @@ function changePhrases({ overall, scenarios }: Comparisons, change: "better" | "
     if (changed.length === 1) return { what: `${label} in ${largest.scenario}`, size: size(largest.value) };
     return { what: `${label} in ${formatCount(changed.length, "scenario")}`, size: `up to ${size(largest.value)}` };
   });
-  return phrases.map(({ what, size }) => (phrases.length > MAX_PHRASES_WITH_SIZES ? what : `${what} (${size})`));
+  return [
+    ...phrases.map(({ what, size }) => (phrases.length > MAX_PHRASES_WITH_SIZES ? what : `${what} (${size})`)),
+    ...scenarios.flatMap(({ scenario, history }) => (history ? historyPhrases(scenario, history, change) : [])),
+  ];
+}
+
+function historyPhrases(scenario: string, { checks }: HistoryComparison, change: "better" | "worse"): string[] {
+  const incidents = checks.slice(0, -1).filter((check) => check.change === change).length;
+  return [
+    ...(incidents > 0 ? [`${formatCount(incidents, "incident")} in ${scenario}`] : []),
+    ...(checks.at(-1)?.change === change ? [`false episodes in ${scenario}`] : []),
+  ];
 }

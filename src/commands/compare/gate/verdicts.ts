@@ -16,7 +16,14 @@ import {
 } from "../../../score/statistics/p-values-and-correction.js";
 import { effectiveCount, poolBySeed, ratio } from "../../../score/statistics/tally.js";
 import { withPreventedIncidents, type Pair } from "../paired-runs.js";
-import { METRIC_NAMES, METRICS, type Margins, type Metric, type MetricName } from "../../../study/metrics.js";
+import {
+  marginFor,
+  METRIC_NAMES,
+  METRICS,
+  type Margins,
+  type Metric,
+  type MetricName,
+} from "../../../study/metrics.js";
 
 export interface MetricComparison {
   baseline: number | null;
@@ -135,8 +142,7 @@ function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1): S
 
 function judgeTest(test: MetricTest, margins: Margins, change: MetricComparison["change"]): MetricComparison {
   const { worse } = METRICS[test.name];
-  const { amount, of_baseline } = margins[test.name];
-  const margin = Math.max(amount, of_baseline * (test.baseline || 0));
+  const margin = marginFor(margins[test.name], test.baseline || 0);
   const worsening = worse * test.difference.value;
   const bound = worse * test.difference.bound(worse === 1 ? 1 - SIGNIFICANCE_LEVEL : SIGNIFICANCE_LEVEL);
   const holds = (test.bounded ? bound : worsening) <= margin;
@@ -144,7 +150,7 @@ function judgeTest(test: MetricTest, margins: Margins, change: MetricComparison[
     baseline: roundFigure(test.baseline),
     candidate: roundFigure(test.candidate),
     difference: toEstimate(test.difference),
-    margin: roundFigure(margin) ?? amount,
+    margin: roundFigure(margin) ?? margins[test.name].amount,
     verdict: change === "worse" && worsening > margin ? "fail" : holds ? "pass" : "inconclusive",
     worsening_bound: roundFigure(bound),
     judged_by: test.bounded ? "bound" : "estimate",

@@ -28,12 +28,15 @@ export function describeStudySize({
   seeds,
   first_seed,
   simulated_s,
+  recorded,
 }: StudyResultHeader<string> & { simulated_s: number }): string {
+  const history = recorded && `${formatCount(recorded.length, "recorded scenario")}, played once with no seeds.`;
+  if (seeds === 0) return `${history}`;
   const time =
     simulated_s < 3600
       ? formatCount(Math.ceil(simulated_s / 60), "simulated minute")
       : formatCount(Math.round(simulated_s / 3600), "simulated hour");
-  return `${formatCount(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.`;
+  return `${formatCount(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.${history ? ` And ${history}` : ""}`;
 }
 
 /** A figure, with its interval beneath. */

@@ -1,11 +1,16 @@
 // Parts of the schema of a study's stored result.
 import { z } from "zod";
 import { SIMULATED_OUTCOMES } from "../../../protocol/result.js";
+import { episodeFields, labelledIncident } from "../history/schema-parts.js";
 import { estimate, fields, headerFields, nullableNumber } from "../report/schema-parts.js";
 
 export const verdict = z.enum(["pass", "fail", "inconclusive"]);
 export const sideFields = fields(z.string(), "watchdog", "fleet");
-export const studyFields = { ...headerFields, ...fields(z.number(), "first_seed", "seeds", "simulated_s") };
+export const studyFields = {
+  ...headerFields,
+  ...fields(z.number(), "first_seed", "seeds", "simulated_s"),
+  recorded: z.array(z.string()).optional(),
+};
 export const changeFields = { difference: estimate, change: z.enum(["better", "worse", "none"]) };
 
 const breaks = { broken_runs: z.number(), broken_share: estimate, seeds: z.array(z.number()) };
@@ -35,4 +40,13 @@ export const measurement = z.object({
   worst_seeds: z.array(
     z.object({ ...fields(z.number(), "seed", "open", "false_alarms"), recover_s: nullableNumber, command: z.string() }),
   ),
+  history: z
+    .object({
+      incidents: z.array(labelledIncident),
+      false_episodes: z.array(z.object(episodeFields)),
+      healthy_agent_s: z.number(),
+      warnings: z.array(z.string()),
+      command: z.string(),
+    })
+    .optional(),
 });
