@@ -38,10 +38,7 @@ const REFUSED = [
   ["Shards", count(MAX_SHARDS)],
   ["`--forks`", count(LIMITS.forks)],
   ["A line of a stored record", size(LIMITS.line_bytes)],
-  [
-    "Agents at work at once in a step log",
-    `${count(LIMITS.agents)}, or ${LIMITS.scanned_with_detectors} with detectors`,
-  ],
+  ["Agents at work at once in one file of history, for a watchdog with detectors", LIMITS.scanned_with_detectors],
 ];
 
 const OTHERS = [
@@ -65,6 +62,22 @@ const OTHERS = [
     "A line of a transcript",
     `${size(LIMITS.line_bytes)} and ${LIMITS.line_nesting} levels`,
     "It is skipped, and reported",
+  ],
+  [
+    "Ids of turns, calls and results by which a resumed session's repeated lines are known",
+    `The latest ${count(LIMITS.remembered_ids)}`,
+    "Lines that repeat older ones may count twice",
+  ],
+  ["Warnings about history", LIMITS.history_warnings, "A last entry says how many more there are"],
+  [
+    "A step log held in memory for sorting",
+    size(LIMITS.step_log_bytes_in_memory),
+    "The rest waits in a nameless temporary file, in `TMPDIR`",
+  ],
+  [
+    "Pages of a step log that are sorted together, each with up to 256 lines of one agent",
+    count(LIMITS.step_log_pages),
+    "Each agent's history starts anew there, with a warning",
   ],
 ];
 

@@ -10,6 +10,8 @@ export interface AlertStep extends Pick<
   at: string;
   /** Its line in the alert's file, from 1. */
   line: number;
+  /** The file that holds that line, if it is another part of a rotated log. */
+  file?: string;
   /** On a call: calls of this alert that have the same number had the same tool and arguments. From 1. */
   call?: number;
   /** On a result: the call was refused by a policy. */

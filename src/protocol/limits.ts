@@ -47,6 +47,13 @@ export const LIMITS = {
   /** In a transcript or a record. */
   line_bytes: 64 * 1024 * 1024,
   line_nesting: 500,
+  /** Of turns, calls and results, by which lines that a resumed session repeats are known. */
+  remembered_ids: 500_000,
+  history_warnings: 100,
+  /** The rest of a step log waits on disk until it can be sorted. */
+  step_log_bytes_in_memory: 8 * 1024 * 1024,
+  /** Each holds up to 256 lines of one agent. */
+  step_log_pages: 100_000,
   /** Agents at work at once in a scan, each with its own copy of every module and command. */
   scanned_with_detectors: 64,
   forks: 100_000,

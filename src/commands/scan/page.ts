@@ -1,3 +1,4 @@
+import { withoutSkipped } from "../../telemetry/sources/warnings.js";
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../../study/format.js";
 import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
@@ -76,7 +77,7 @@ export function scanPage(result: StoredScan): string {
           `Calls of one ${noun} that share a number had the same tool and arguments. No argument or result is shown.`,
         ),
       renderBlindRules(result),
-      renderList("Warnings", result.warnings ?? []),
+      renderList("Warnings", withoutSkipped(result.warnings ?? [])),
       renderSkipped(result),
     ],
   });
@@ -122,7 +123,7 @@ function renderListing(title: string, all: readonly Listed[], unfolded = false):
   const items = all.slice(0, MAX_SHOWN.episodes).map((one, position) => {
     const { file, diagnosis, reason, agent, steps } = one;
     const [at, alerts] = "from" in one ? [one.from, one.alerts] : [one.at, 1];
-    const place = steps.length > 0 ? `${file}:${steps.at(-1)?.line}` : file;
+    const place = steps.length > 0 ? `${steps.at(-1)?.file ?? file}:${steps.at(-1)?.line}` : file;
     const held = formatRoundedDuration(endOf(one) - startOf(one));
     return collapsible(
       html`${diagnosis} <span class="note">${at.slice(0, 10)} ${timeOfDay(at)} · ${place}</span>`,

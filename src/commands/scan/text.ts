@@ -77,7 +77,7 @@ function describeEpisodes(episodes: readonly ExplainedEpisode[], label: string):
     const rows = position < MAX_EPISODES_WITH_STEPS ? steps.slice(-MAX_STEPS_SHOWN) : [];
     return [
       `${label}${colors.bold(sanitize(diagnosis))} ${facts.filter(Boolean).join(", ")}`,
-      `  ${sanitize(file)}${last ? `:${last.line}` : ""}`,
+      `  ${sanitize(last?.file ?? file)}${last ? `:${last.line}` : ""}`,
       ...(reason === "" ? [] : [`  ${sanitize(reason)}`]),
       ...rows.map((step) => colors.dim(`    ${step.at.slice(11, 19)}  ${sanitize(describeStep(step))}`)),
     ];

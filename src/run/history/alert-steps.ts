@@ -16,13 +16,14 @@ export function toAlertSteps(entries: readonly HistoryEntry[]): AlertStep[] {
     );
     return known >= 0 && tool_args !== undefined ? known + 1 : distinct.push(call);
   };
-  return entries.flatMap(({ at, line, step, refusedBy }): AlertStep[] => {
+  return entries.flatMap(({ at, line, file, step, refusedBy }): AlertStep[] => {
     if (step === undefined) return [];
     const { event_type, is_error, latency_ms, output_tokens, messages_tokens } = step;
     return [
       {
         at: new Date(Math.round(at * 1000)).toISOString(),
         line,
+        file,
         event_type,
         tool_name: step.tool_name?.slice(0, MAX_NAME_LENGTH),
         call: event_type === "tool_call" ? numberOf(step) : undefined,

@@ -3,40 +3,64 @@ import { isWithinDepth, parseJson } from "../../text/json.js";
 import { type LineFields, isObject } from "./claude-code/line.js";
 import { isTranscriptLine, Transcript } from "./claude-code/transcript.js";
 import type { HistoryItem } from "./history-entry.js";
+import { guessFileKind, unreadDocumentOf, unreadFormatOf } from "./other-formats.js";
 import type { SkippedLines } from "./read-summary.js";
 import { isSavedHistoryLine, SavedHistory } from "./saved-history.js";
 import type { SeenIds } from "./seen-ids.js";
-import { isStepLogLine, StepLog } from "./step-log.js";
-import { FileWarnings } from "./warnings.js";
+import { isEventLine, isStepLogLine } from "./step-log/line.js";
+import type { StepLog } from "./step-log/step-log.js";
+import { isStreamJsonLine, StreamJson } from "./stream-json/stream-json.js";
+import type { Warnings } from "./warnings.js";
 
 /** A file that starts with more than this many lines of no known format is not read any further. */
 const MAX_UNRECOGNISED_LINES = 1000;
+const UNKNOWN_LINE = "is of no known format";
 export const UNFINISHED_LINE = "is a last line still being written";
+
+interface Format {
+  /** Returns the reason if the line is invalid. */
+  read(fields: LineFields, line: number, bytes: number): string | undefined;
+  end(): void;
+  /** What the file is, if it has turned out that it cannot be read. */
+  readonly refusal?: string | undefined;
+}
+
+/** What the readers of several files share. */
+export interface ReaderContext {
+  items: HistoryItem[];
+  seen: SeenIds;
+  warnings: Warnings;
+  /** Takes the file's lines if they are those of a step log. */
+  stepLog: StepLog;
+}
 
 /** Parses one file's lines. The first line of a known format decides the format of the whole file. */
 export class HistoryFileReader {
   readonly skipped = new Map<string, SkippedLines>();
-  readonly warnings: FileWarnings;
-  private format: Transcript | StepLog | SavedHistory | undefined;
-  private line = 0;
+  line = 0;
+  private format: Format | undefined;
   private unrecognisedLines = 0;
+  private unrecognisedEvents = 0;
   private guessedKind: string | undefined;
+  private unreadFormat: string | undefined;
 
   constructor(
     private readonly file: string,
-    private readonly items: HistoryItem[],
-    private readonly seen: SeenIds,
-  ) {
-    this.warnings = new FileWarnings(file);
+    private readonly context: ReaderContext,
+  ) {}
+
+  /** What the file is or seems to be, if it is neither empty nor of a format that can be read. */
+  get otherKind(): string | undefined {
+    return this.format === undefined ? (this.unreadFormat ?? this.guessedKind) : this.format.refusal;
   }
 
-  /** What the file seems to be, if it is neither empty nor of a known format. */
-  get otherKind(): string | undefined {
-    return this.format === undefined ? this.guessedKind : undefined;
+  get isStepLog(): boolean {
+    return this.format === this.context.stepLog;
   }
 
   get hasGivenUp(): boolean {
-    return this.format === undefined && this.unrecognisedLines > MAX_UNRECOGNISED_LINES;
+    if (this.format !== undefined) return this.format.refusal !== undefined;
+    return this.unreadFormat !== undefined || this.unrecognisedLines > MAX_UNRECOGNISED_LINES;
   }
 
   read(rawText: string | undefined, hasLineBreak: boolean): void {
@@ -46,16 +70,17 @@ export class HistoryFileReader {
     if (text === "" || this.hasGivenUp) return;
     if (text === undefined) return this.skip(`is longer than ${LIMITS.line_bytes / 2 ** 20} MB`);
     const value = parseJson(text);
-    if (isObject(value)) this.format ??= this.detectFormat(value);
+    if (this.format === undefined) this.detectFormat(text, value);
     if (value === undefined && !hasLineBreak && text.startsWith('{"') && !text.includes("\r"))
       return this.skip(UNFINISHED_LINE);
     if (this.format === undefined) {
       this.unrecognisedLines++;
+      if (isObject(value) && isEventLine(value)) this.unrecognisedEvents++;
       this.guessedKind ??= guessFileKind(text, value);
     }
     if (!isObject(value)) return this.skip(value === undefined ? "is not JSON" : "is not a JSON object");
     if (isTooDeep(text, value)) return this.skip(`is nested more than ${LIMITS.line_nesting} levels deep`);
-    const cause = this.format === undefined ? "is of no known format" : this.format.read(value, this.line);
+    const cause = this.format === undefined ? UNKNOWN_LINE : this.format.read(value, this.line, text.length);
     if (cause !== undefined) this.skip(cause);
   }
 
@@ -63,30 +88,35 @@ export class HistoryFileReader {
     this.format?.end();
   }
 
-  private detectFormat(fields: LineFields): Transcript | StepLog | SavedHistory | undefined {
-    if (isSavedHistoryLine(fields)) return new SavedHistory(this.file, this.items, this.warnings.warn);
-    if (isStepLogLine(fields)) return new StepLog(this.file, this.items);
-    return isTranscriptLine(fields) ? new Transcript(this.file, this.items, this.seen, this.warnings.warn) : undefined;
+  private detectFormat(text: string, value: unknown): void {
+    if (!isObject(value)) return void (this.unreadFormat = unreadDocumentOf(text));
+    const { file } = this;
+    const { items, seen, warnings, stepLog } = this.context;
+    const warn = warnings.about(file);
+    const openTranscript = (): Transcript => new Transcript(file, items, seen, warn);
+    if (isSavedHistoryLine(value)) {
+      this.format = new SavedHistory(file, items, warn);
+    } else if (isStepLogLine(value)) {
+      this.format = stepLog.startFile(file);
+      // A step log may hold events of any type, also ahead of its first step.
+      if (this.skipped.get(UNKNOWN_LINE)?.lines === this.unrecognisedEvents) this.skipped.delete(UNKNOWN_LINE);
+    } else if ((this.unreadFormat = unreadFormatOf(value)) !== undefined) {
+      return;
+    } else if (isStreamJsonLine(value)) {
+      this.format = new StreamJson(openTranscript, warn, (line, cause) => this.skip(cause, line));
+    } else if (isTranscriptLine(value)) {
+      this.format = openTranscript();
+    }
   }
 
-  private skip(cause: string): void {
+  private skip(cause: string, line = this.line): void {
     const known = this.skipped.get(cause);
     if (known !== undefined) known.lines++;
-    else this.skipped.set(cause, { file: this.file, cause, lines: 1, first_line: this.line });
+    else this.skipped.set(cause, { file: this.file, cause, lines: 1, first_line: line });
   }
 }
 
 /** Each level of nesting takes at least two characters, so short lines need no traversal. */
 function isTooDeep(text: string, value: LineFields): boolean {
   return text.length > 2 * LIMITS.line_nesting && !isWithinDepth(LIMITS.line_nesting, value);
-}
-
-function guessFileKind(firstLine: string, value: unknown): string {
-  if (firstLine.slice(0, 1000).includes("\0")) return "not UTF-8 text (unpack it, or save it as UTF-8)";
-  if (value === undefined && firstLine.includes("\r")) return "text whose lines end in CR alone (save it with LF)";
-  if (isObject(value) && typeof value.session_id === "string" && typeof value.type === "string") {
-    return "the output of claude --print, which has no times (use the session's file in ~/.claude/projects)";
-  }
-  if (isObject(value)) return "JSON Lines of another kind";
-  return /^[[{]/.test(firstLine) ? "JSON, but not with one event on each line" : "text that is not JSON Lines";
 }

@@ -1,30 +1,31 @@
 // Finds history files, and reads them line by line.
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
 import { LIMITS } from "../../protocol/limits.js";
 import { expandHome } from "../../text/home-path.js";
 import { InputError, messageOf } from "../../protocol/errors.js";
+import { isJsonLinesName } from "./rotation.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 10;
+const GZIP_MAGIC = [0x1f, 0x8b];
 
 export interface HistoryFile {
   path: string;
   bytes: number;
 }
 
-/** Lists the given files and the .jsonl files under the given folders, without duplicates and in a fixed order. */
+/** Lists the given files and the .jsonl files under the given folders, rotated ones too, without duplicates and in a fixed order. */
 export function findFiles(paths: readonly string[]): HistoryFile[] {
   const files: HistoryFile[] = [];
   const visited = new Set<string>();
   const visit = (path: string, isExplicit: boolean): void => {
     const stats = statsOf(path);
     if (stats === undefined && isExplicit) throw new InputError(`There is no file or folder ${path}.`);
-    if (
-      stats === undefined ||
-      !(isExplicit || stats.isDirectory() || (stats.isFile() && /\.(jsonl|ndjson)$/i.test(path)))
-    )
+    if (stats === undefined || !(isExplicit || stats.isDirectory() || (stats.isFile() && isJsonLinesName(path))))
       return;
     const realPath = stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : path;
     if (visited.has(realPath)) return;
@@ -58,12 +59,12 @@ function statsOf(path: string): Stats | undefined {
 /** `text` is undefined for a line over the size limit. `hasLineBreak` can be false only for the last line. */
 export type OnLine = (text: string | undefined, hasLineBreak: boolean) => void;
 
-/** Reads files one after another through one buffer. */
+/** Reads files one after another through one buffer, and unpacks those that gzip has packed. */
 export class LineReader {
   private readonly buffer = Buffer.allocUnsafe(CHUNK_BYTES);
 
-  /** Yields the size of each chunk once `onLine` has had its lines. */
-  async *read(path: string, onLine: OnLine): AsyncGenerator<number> {
+  /** Yields the size of each chunk once `onLine` has had its lines. `onDamage` hears of a packed file that breaks off. */
+  async *read(path: string, onLine: OnLine, onDamage: () => void): AsyncGenerator<number> {
     const throwReadError = (error: unknown): never => {
       throw new InputError(`Could not read ${path}: ${messageOf(error)}`);
     };
@@ -77,22 +78,45 @@ export class LineReader {
       onLine(text, hasLineBreak);
     };
     try {
-      for (;;) {
-        const { bytesRead } = await file.read(this.buffer, 0, CHUNK_BYTES, null).catch(throwReadError);
-        const chunk = this.buffer.subarray(0, bytesRead);
+      for await (const [chunk, bytesRead] of this.chunksOf(file)) {
         let start = 0;
         for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
           if (pendingBytes > 0) finishLine(chunk.subarray(start, end), true);
           else onLine(chunk.toString("utf8", start, end), true);
         }
-        pendingBytes += bytesRead - start;
+        pendingBytes += chunk.length - start;
         if (pendingBytes > LIMITS.line_bytes) pieces = [];
-        else if (start < bytesRead) pieces.push(Buffer.from(chunk.subarray(start)));
-        if (bytesRead === 0) return pendingBytes > 0 ? finishLine(chunk, false) : undefined;
+        else if (start < chunk.length) pieces.push(Buffer.from(chunk.subarray(start)));
         yield bytesRead;
       }
+      if (pendingBytes > 0) finishLine(Buffer.alloc(0), false);
+    } catch (error) {
+      const { code, syscall } = error as NodeJS.ErrnoException;
+      if (code?.startsWith("Z_")) onDamage();
+      else if (syscall === "read") throwReadError(error);
+      else throw error;
     } finally {
       await file.close();
+    }
+  }
+
+  /** Yields the file's content, each chunk with the number of bytes that were read for it. */
+  private async *chunksOf(file: FileHandle): AsyncGenerator<[chunk: Buffer, bytesRead: number]> {
+    const next = async (): Promise<Buffer> =>
+      this.buffer.subarray(0, (await file.read(this.buffer, 0, CHUNK_BYTES, null)).bytesRead);
+    let chunk = await next();
+    if (chunk[0] !== GZIP_MAGIC[0] || chunk[1] !== GZIP_MAGIC[1]) {
+      for (; chunk.length > 0; chunk = await next()) yield [chunk, chunk.length];
+      return;
+    }
+    const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
+    gunzip.write(Buffer.from(chunk));
+    pipeline(file.createReadStream({ autoClose: false }), gunzip, () => undefined);
+    let counted = 0;
+    for await (const unpacked of gunzip) {
+      const bytesRead = gunzip.bytesWritten - counted;
+      counted += bytesRead;
+      yield [unpacked as Buffer, bytesRead];
     }
   }
 }

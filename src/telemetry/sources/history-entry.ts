@@ -16,6 +16,8 @@ export interface HistoryEntry {
   /** Unix seconds. */
   at: number;
   line: number;
+  /** The file that holds the line, if that is not the agent's own, as in a rotated log. */
+  file?: string;
   /** How long the agent had been working at `at`. From its previous entry until that work began, it was idle. */
   worked_s: number;
   /** Seconds on the agent's own clock, which starts just before its first entry. */

@@ -1,9 +1,15 @@
+import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../protocol/errors.js";
 import type { HistoryItem } from "./history-entry.js";
-import { HistoryFileReader, UNFINISHED_LINE } from "./detect-format.js";
+import { HistoryFileReader, type ReaderContext, UNFINISHED_LINE } from "./detect-format.js";
 import { type HistoryFile, LineReader } from "./files.js";
-import type { ReadSummary } from "./read-summary.js";
+import type { ReadSummary, SkippedLines } from "./read-summary.js";
+import { groupByLog } from "./rotation.js";
 import { SeenIds } from "./seen-ids.js";
+import { StepLog } from "./step-log/step-log.js";
+import { FILE_LEFT_OUT, LINE_SKIPPED, Warnings } from "./warnings.js";
+
+const WITHOUT_STEPS = "a log of events, but with no step among them";
 
 export interface ReadOptions {
   signal?: AbortSignal;
@@ -30,32 +36,59 @@ export async function readHistory(
     other_files: [],
     warnings: [],
   };
-  const [lines, seen] = [new LineReader(), new SeenIds()];
+  const [lines, warnings] = [new LineReader(), new Warnings()];
   const items: HistoryItem[] = [];
+  const stepLog = new StepLog(items, warnings);
+  const context: ReaderContext = { items, warnings, stepLog, seen: new SeenIds() };
   const flush = async (): Promise<void> => {
     signal?.throwIfAborted();
     for (const item of items) addToSummary(item, summary);
     await onItems(items);
     items.length = 0;
   };
-  let readBytes = 0;
-  for (const { path } of files) {
-    const file = new HistoryFileReader(path, items, seen);
-    for await (const bytes of lines.read(path, (text, ended) => file.read(text, ended))) {
+  const playStepLog = async (): Promise<void> => {
+    for (const batches = stepLog.play(); !batches.next().done;) {
       await flush();
+      // No file is being read now, so nothing else would let a Ctrl-C through.
+      await setImmediate();
+    }
+    await flush();
+  };
+  let readBytes = 0;
+  const readFile = async (path: string): Promise<HistoryFileReader> => {
+    const file = new HistoryFileReader(path, context);
+    const onDamage = (): void =>
+      warnings.add(path, file.line + 1, "is where the packed file breaks off, so the rest is lost");
+    for await (const bytes of lines.read(path, (text, ended) => file.read(text, ended), onDamage)) {
+      await (stepLog.isFull ? playStepLog() : flush());
       onProgress?.((readBytes += bytes));
       if (file.hasGivenUp) break;
     }
     file.end();
     await flush();
-    if (file.otherKind !== undefined) {
-      summary.other_files.push({ file: path, kind: file.otherKind });
-      continue;
+    return file;
+  };
+  try {
+    for (const group of groupByLog(files)) {
+      const stepsBefore = stepLog.steps;
+      const logFiles: [path: string, skipped: SkippedLines[]][] = [];
+      for (const { path } of group) {
+        const file = await readFile(path);
+        if (file.isStepLog) logFiles.push([path, [...file.skipped.values()]]);
+        else addFile(path, file.otherKind, [...file.skipped.values()], summary, warnings);
+      }
+      if (logFiles.length === 0) continue;
+      const hasSteps = stepLog.steps > stepsBefore;
+      for (const [path, skipped] of logFiles) {
+        addFile(path, hasSteps || skipped.length > 0 ? undefined : WITHOUT_STEPS, skipped, summary, warnings);
+      }
+      if (hasSteps) await playStepLog();
+      else stepLog.clear();
     }
-    summary.files++;
-    summary.skipped.push(...file.skipped.values());
-    summary.warnings.push(...file.warnings.texts);
+  } finally {
+    stepLog.clear();
   }
+  summary.warnings = warnings.texts;
   for (const { lines } of summary.skipped) summary.skipped_lines += lines;
   summary.active_s = Math.round(summary.active_s);
   summary.subagent_active_s = Math.round(summary.subagent_active_s);
@@ -63,6 +96,23 @@ export async function readHistory(
     summary.turns + summary.tool_calls === 0 && summary.skipped.some(({ cause }) => cause !== UNFINISHED_LINE);
   if (summary.files === 0 || unusable) throw nothingToReadError(summary);
   return summary;
+}
+
+function addFile(
+  file: string,
+  otherKind: string | undefined,
+  skipped: readonly SkippedLines[],
+  summary: ReadSummary,
+  warnings: Warnings,
+): void {
+  if (otherKind !== undefined) {
+    summary.other_files.push({ file, kind: otherKind });
+    return warnings.add(file, 1, `is ${otherKind}, ${FILE_LEFT_OUT}`);
+  }
+  summary.files++;
+  summary.skipped.push(...skipped);
+  for (const { first_line, cause, lines } of skipped)
+    warnings.add(file, first_line, `${cause}, ${LINE_SKIPPED}`, undefined, lines);
 }
 
 function addToSummary(item: HistoryItem, summary: ReadSummary): void {

@@ -4,7 +4,7 @@
 import type { FleetSpec, Inputs } from "../../../protocol/inputs.js";
 import { runOnce } from "../../../run/run.js";
 import type { HistoryItem } from "../../../telemetry/sources/history-entry.js";
-import { StepLog } from "../../../telemetry/sources/step-log.js";
+import { AgentLog } from "../../../telemetry/sources/step-log/agent-log.js";
 import { StepSample } from "./sample.js";
 import type { Setting } from "./setting.js";
 import { estimateSettings } from "./settings.js";
@@ -56,13 +56,15 @@ export async function fitFleet(
 export async function simulate(inputs: Inputs, seed: number, signal?: AbortSignal): Promise<StepSample> {
   const sample = new StepSample(inputs.fleet.tools);
   const items: HistoryItem[] = [];
-  const log = new StepLog("", items);
+  const logs = new Map(inputs.fleet.agents.map(({ name }) => [name, new AgentLog("", name, items)]));
   const onTick = (): void => sample.add(items.splice(0));
   await runOnce(inputs, seed, {
     signal,
-    observers: [{ onEvent: (event) => event.type === "step" && log.read(event, 0), onTick }],
+    observers: [
+      { onEvent: (event) => event.type === "step" && logs.get(event.agent)?.add({ ...event }, "", 0), onTick },
+    ],
   });
-  log.end();
+  for (const log of logs.values()) log.end();
   onTick();
   return sample;
 }

@@ -1,3 +1,4 @@
+import { withoutSkipped } from "../../../telemetry/sources/warnings.js";
 import {
   badge,
   bulletList,
@@ -108,7 +109,7 @@ function episodeList(episodes: readonly ScoredEpisode[], max: number, unfoldFirs
 
 function warningSection({ warnings, history }: RecordedRunResult): Content {
   const items = [
-    ...warnings,
+    ...withoutSkipped(warnings),
     ...history.skipped.map(
       ({ file, cause, lines, first_line }) => `${file}:${first_line} ${cause} (${formatCount(lines, "line")} skipped)`,
     ),

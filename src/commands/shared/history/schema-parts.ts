@@ -5,6 +5,7 @@ import { fields, nullableNumber } from "../report/schema-parts.js";
 export const alertStep = z.object({
   at: z.string(),
   line: z.number(),
+  file: z.string().optional(),
   event_type: z.enum(["turn", "tool_call", "tool_result", "compaction"]),
   ...fields(z.number().optional(), "call", "latency_ms", "output_tokens", "messages_tokens"),
   is_error: z.boolean().optional(),

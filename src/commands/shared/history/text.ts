@@ -2,6 +2,7 @@
 import { formatAmount } from "../../../study/format.js";
 import type { HistoryFile } from "../../../telemetry/sources/files.js";
 import type { ReadSummary } from "../../../telemetry/sources/read-summary.js";
+import { withoutSkipped } from "../../../telemetry/sources/warnings.js";
 import { formatCount, formatNumber } from "../../../text/format.js";
 import { openProgress, type ProgressIndicator } from "../../../terminal/progress.js";
 import { colors, sanitize } from "../../../terminal/terminal.js";
@@ -21,6 +22,7 @@ export function describeReading(reading: ReadSummary): string[] {
     reading;
   const calls = `${formatCount(tool_calls, "call")} (${formatNumber(tool_errors)} failed)`;
   const subagents = subagent_active_s > 0 ? `, and subagents for ${formatAmount(subagent_active_s, "seconds")}` : "";
+  const warnings = withoutSkipped(reading.warnings);
   const lines = skipped.map(
     ({ file, cause, lines, first_line }) =>
       `${file}:${first_line} ${cause}${lines > 1 ? ` (and ${lines - 1} more like it)` : ""}`,
@@ -33,7 +35,7 @@ export function describeReading(reading: ReadSummary): string[] {
       `Left out ${formatCount(other_files.length, "file")} of another kind:`,
       other_files.map(({ file, kind }) => `${file} is ${kind}`),
     ),
-    ...warning(`${formatCount(reading.warnings.length, "warning")}:`, reading.warnings),
+    ...warning(`${formatCount(warnings.length, "warning")}:`, warnings),
   ];
 }
 
