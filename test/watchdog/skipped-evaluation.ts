@@ -67,7 +67,10 @@ function rulesOverAllSignals(ticks: Tick[], picks: number[]): WatchdogSpec {
     const operators = signals[name]!.type === "number" ? [pick([">", ">="]), pick(["<", "<=", "==", "!="])] : ["=="];
     return operators.map((operator) => `${name} ${operator} ${JSON.stringify(pick([...values]))}`);
   });
-  const joined = Array.from({ length: 10 }, () => `${pick(conditions)} ${pick(["and", "or"])} ${pick(conditions)}`);
+  const joined = Array.from(
+    { length: Math.min(10, conditions.length) },
+    () => `${pick(conditions)} ${pick(["and", "or"])} ${pick(conditions)}`,
+  );
   const rules = [...conditions, ...joined].map((when) => ({ when, diagnosis: when, for: pick([0, 0, 20]), args: {} }));
   return { ...defaultWatchdog, rules: { ...rules } as unknown as WatchdogSpec["rules"] };
 }
