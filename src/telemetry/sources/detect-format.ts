@@ -26,7 +26,7 @@ interface Format {
 }
 
 /** What the readers of several files share. */
-export interface ReaderContext {
+interface ReaderContext {
   items: HistoryItem[];
   seen: SeenIds;
   warnings: Warnings;

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../protocol/errors.js";
 import type { HistoryItem } from "./history-entry.js";
-import { HistoryFileReader, type ReaderContext, UNFINISHED_LINE } from "./detect-format.js";
+import { HistoryFileReader, UNFINISHED_LINE } from "./detect-format.js";
 import { type HistoryFile, LineReader } from "./files.js";
 import type { ReadSummary, SkippedLines } from "./read-summary.js";
 import { groupByLog } from "./rotation.js";
@@ -38,15 +38,14 @@ export async function readHistory(
   };
   const [lines, warnings] = [new LineReader(), new Warnings()];
   const items: HistoryItem[] = [];
-  const stepLog = new StepLog(items, warnings);
-  const context: ReaderContext = { items, warnings, stepLog, seen: new SeenIds() };
+  const seen = new SeenIds();
   const flush = async (): Promise<void> => {
     signal?.throwIfAborted();
     for (const item of items) addToSummary(item, summary);
     await onItems(items);
     items.length = 0;
   };
-  const playStepLog = async (): Promise<void> => {
+  const playStepLog = async (stepLog: StepLog): Promise<void> => {
     for (const batches = stepLog.play(); !batches.next().done;) {
       await flush();
       // No file is being read now, so nothing else would let a Ctrl-C through.
@@ -55,12 +54,12 @@ export async function readHistory(
     await flush();
   };
   let readBytes = 0;
-  const readFile = async (path: string): Promise<HistoryFileReader> => {
-    const file = new HistoryFileReader(path, context);
+  const readFile = async (path: string, stepLog: StepLog): Promise<HistoryFileReader> => {
+    const file = new HistoryFileReader(path, { items, seen, warnings, stepLog });
     const onDamage = (): void =>
       warnings.add(path, file.line + 1, "is where the packed file breaks off, so the rest is lost");
     for await (const bytes of lines.read(path, (text, ended) => file.read(text, ended), onDamage)) {
-      await (stepLog.isFull ? playStepLog() : flush());
+      await (stepLog.isFull ? playStepLog(stepLog) : flush());
       onProgress?.((readBytes += bytes));
       if (file.hasGivenUp) break;
     }
@@ -68,25 +67,22 @@ export async function readHistory(
     await flush();
     return file;
   };
-  try {
-    for (const group of groupByLog(files)) {
-      const stepsBefore = stepLog.steps;
+  for (const group of groupByLog(files)) {
+    const stepLog = new StepLog(group, items, warnings);
+    try {
       const logFiles: [path: string, skipped: SkippedLines[]][] = [];
       for (const { path } of group) {
-        const file = await readFile(path);
+        const file = await readFile(path, stepLog);
         if (file.isStepLog) logFiles.push([path, [...file.skipped.values()]]);
         else addFile(path, file.otherKind, [...file.skipped.values()], summary, warnings);
       }
-      if (logFiles.length === 0) continue;
-      const hasSteps = stepLog.steps > stepsBefore;
       for (const [path, skipped] of logFiles) {
-        addFile(path, hasSteps || skipped.length > 0 ? undefined : WITHOUT_STEPS, skipped, summary, warnings);
+        addFile(path, stepLog.steps > 0 || skipped.length > 0 ? undefined : WITHOUT_STEPS, skipped, summary, warnings);
       }
-      if (hasSteps) await playStepLog();
-      else stepLog.clear();
+      if (stepLog.steps > 0) await playStepLog(stepLog);
+    } finally {
+      stepLog.clear();
     }
-  } finally {
-    stepLog.clear();
   }
   summary.warnings = warnings.texts;
   for (const { lines } of summary.skipped) summary.skipped_lines += lines;

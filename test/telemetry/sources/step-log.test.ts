@@ -103,10 +103,11 @@ describe("a step log", () => {
     expect(await historiesOf(...paths)).toEqual(await historiesOf(folder));
   });
 
-  it("is sorted on disk if it is too large for memory", async () => {
+  it("reads the same if it is too large for memory, in order or not", async () => {
     const padding = "x".repeat((2.5 * LIMITS.step_log_bytes_in_memory) / CLEAN.length);
     const large = CLEAN.map((line) => ({ ...line, padding }));
-    expect(await historiesOf(one(reversed(large)))).toEqual(await historiesOf(one(CLEAN)));
+    for (const lines of [large, reversed(large), [...large.slice(-9), ...large.slice(0, -9)]])
+      expect(await historiesOf(one(lines))).toEqual(await historiesOf(one(CLEAN)));
   });
 
   const [FIRST, BESIDE] = [work(), work({ start: START + 1, label: "b" })];

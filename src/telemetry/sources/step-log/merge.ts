@@ -15,7 +15,7 @@ export interface MergedLine extends LogLine {
   order: number;
 }
 
-const byTime = (a: LogLine, b: LogLine): number => a.at - b.at || (a.event.t ?? 0) - (b.event.t ?? 0);
+export const byTime = (a: LogLine, b: LogLine): number => a.at - b.at || (a.event.t ?? 0) - (b.event.t ?? 0);
 const byTimeAndPlace = (a: MergedLine, b: MergedLine): number =>
   byTime(a, b) || a.index - b.index || a.block - b.block || a.order - b.order;
 
@@ -62,7 +62,7 @@ const kindOf = (event: LoggedEvent): string => (event.type === "step" ? event.ev
 const callIdOf = (event: LoggedEvent): string | undefined => (event.type === "step" ? event.call_id : undefined);
 
 /** Sorting by time cannot mend lines of one moment. But a turn comes before its calls, and a call before its result. */
-export function inCausalOrder(moment: MergedLine[]): MergedLine[] {
+export function inCausalOrder<Line extends LogLine>(moment: Line[]): Line[] {
   if (moment.length === 1) return moment;
   const kinds = moment.map(({ event }) => kindOf(event));
   const turn = kinds.indexOf("turn");
@@ -78,5 +78,5 @@ export function inCausalOrder(moment: MergedLine[]): MergedLine[] {
     const callPlace = call < turn && result > turn ? turn + 0.25 : call;
     return kinds[position] === "tool_call" ? callPlace : Math.max(position, callPlace + 0.25);
   });
-  return [...moment.keys()].sort((a, b) => (places[a] ?? 0) - (places[b] ?? 0)).map((at) => moment[at] as MergedLine);
+  return [...moment.keys()].sort((a, b) => (places[a] ?? 0) - (places[b] ?? 0)).map((at) => moment[at] as Line);
 }

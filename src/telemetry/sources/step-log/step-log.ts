@@ -1,9 +1,11 @@
 import { LIMITS } from "../../../protocol/limits.js";
 import type { LineFields } from "../claude-code/line.js";
+import type { HistoryFile } from "../files.js";
 import type { HistoryItem } from "../history-entry.js";
 import { hasRotatedName } from "../rotation.js";
 import type { Warnings } from "../warnings.js";
 import { AgentLog, SAME_FAILURE_S } from "./agent-log.js";
+import { InOrderPlayer, isInOrder } from "./in-order.js";
 import { type LogLine, parseEvent } from "./line.js";
 import { findCopies, inCausalOrder, momentsOf } from "./merge.js";
 import { PageStore } from "./page-store.js";
@@ -15,7 +17,7 @@ const ITEMS_PER_BATCH = 1000;
 
 /** One agent in the file that is being read. */
 interface AgentInFile {
-  filter: StrayTimeFilter;
+  lines: StrayTimeFilter | InOrderPlayer;
   /** `ts` less `t`, for lines that have only `t`. */
   offset_s: number;
 }
@@ -31,8 +33,10 @@ export class StepLog {
   private file: LogFile = { path: "", hasRotatedName: false, netRises: 0 };
   private record: number | undefined;
   private line = 0;
+  private needsSorting = true;
 
   constructor(
+    private readonly files: readonly HistoryFile[],
     private readonly items: HistoryItem[],
     private readonly warnings: Warnings,
   ) {}
@@ -45,6 +49,8 @@ export class StepLog {
   startFile(path: string): this {
     this.file = { path, hasRotatedName: hasRotatedName(path), netRises: 0 };
     this.record = undefined;
+    const isLargeAndAlone = this.files.length === 1 && (this.files[0]?.bytes ?? 0) > LIMITS.step_log_bytes_in_memory;
+    this.needsSorting = !(isLargeAndAlone && isInOrder(path));
     return this;
   }
 
@@ -62,14 +68,14 @@ export class StepLog {
     const agent = this.agents.get(event.agent) ?? this.openAgent(event.agent);
     const { t, ts } = event;
     if (t !== undefined && ts !== undefined) agent.offset_s = ts - t;
-    agent.filter.add({ at: ts ?? agent.offset_s + (t ?? 0), line, event });
-    this.store.noteBytes(bytes);
+    agent.lines.add({ at: ts ?? agent.offset_s + (t ?? 0), line, event });
+    if (this.needsSorting) this.store.noteBytes(bytes);
     return undefined;
   }
 
   /** Ends the current file. */
   end(): void {
-    for (const { filter } of this.agents.values()) filter.end();
+    for (const { lines } of this.agents.values()) lines.end();
     this.agents.clear();
   }
 
@@ -98,17 +104,25 @@ export class StepLog {
   }
 
   private openAgent(name: string): AgentInFile {
+    const { path } = this.file;
+    const lines = this.needsSorting
+      ? new StrayTimeFilter(this.storeOf(name), this.warnings.about(path))
+      : new InOrderPlayer(new AgentLog(path, name, this.items, this.warnings), path);
+    const agent = { lines, offset_s: 0 };
+    this.agents.set(name, agent);
+    return agent;
+  }
+
+  /** Gives the function that stores the agent's lines from the current file. */
+  private storeOf(name: string): (line: LogLine) => void {
     const segments = this.segments.get(name) ?? [];
     this.segments.set(name, segments);
     let segment: Segment | undefined;
-    const add = (line: LogLine): void => {
+    return (line) => {
       if (!segment?.continuesWith(line))
         segments.push((segment = new Segment(this.file, this.record, this.store, line)));
       segment.add(line);
     };
-    const agent = { filter: new StrayTimeFilter(add, this.warnings.about(this.file.path)), offset_s: 0 };
-    this.agents.set(name, agent);
-    return agent;
   }
 
   private *playRun(name: string, { segments, latest }: Run): Generator<void> {
