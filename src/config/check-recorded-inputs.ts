@@ -2,6 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { check } from "./files/check-schema.js";
+import type { Mapping, Tree } from "./files/tree.js";
+import { checkOwnSettings } from "./fleet/fleet.js";
+import { withoutOwnSettings } from "./fleet/own-settings.js";
 import { fleetSchema } from "./fleet/schema.js";
 import { Problems } from "./files/problems.js";
 import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";
@@ -18,7 +21,7 @@ export function findInputProblem(header: RecordHeader): string | undefined {
     for (const { scenario, fleet } of [header, ...(header.forks ?? []).map(({ before }) => before)]) {
       checkKeyOrder(fleet);
       // A name that comes from a file's name may be longer than the schema allows.
-      checkAsFile(fleetSchema, "fleet", { ...encodeFleet(fleet), name: undefined });
+      checkFleetAsFile({ ...encodeFleet(fleet), name: undefined });
       const ids = scenario.faults.map((_entry, position) => `${position}`);
       const entries = scenario.faults.map((entry) => ({ ...entry, removed: undefined }));
       const { faults: encoded, ...rest } = encodeScenario({ ...scenario, faults: entries, expect: {} }, ids);
@@ -52,6 +55,16 @@ function checkKeyOrder({ tools }: FleetSpec): void {
 
 function checkAsFile(schema: z.ZodType, label: string, value: unknown): void {
   const problems = new Problems();
-  const tree = problems.orThrow(parseTree(JSON.stringify(value), { kind: "flag", label, folder: "" }, [], problems));
-  problems.orThrow(check(schema, tree, problems));
+  problems.orThrow(check(schema, treeOf(value, label, problems), problems));
+}
+
+function checkFleetAsFile(fleet: FileValues): void {
+  const problems = new Problems();
+  const root = treeOf(fleet, "fleet", problems) as Mapping;
+  check(fleetSchema, withoutOwnSettings(root), problems);
+  problems.orThrow(checkOwnSettings(root, problems));
+}
+
+function treeOf(value: unknown, label: string, problems: Problems): Tree {
+  return problems.orThrow(parseTree(JSON.stringify(value), { kind: "flag", label, folder: "" }, [], problems));
 }

@@ -7,6 +7,7 @@ import { fleetSchema } from "./fleet/schema.js";
 import { scenarioSchema } from "./scenario/schema.js";
 import { watchdogSchema } from "./watchdog/schema.js";
 import { faults } from "../faults/index.js";
+import { settingsKeyOf } from "../fleet/agent/own-settings.js";
 import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
 import type { TrajectoryCheck, TrajectoryExpectation } from "../protocol/trajectory.js";
@@ -17,8 +18,19 @@ import { isMap } from "./diff.js";
 
 export type FileValues = Record<string, unknown>;
 
-export function encodeFleet({ name, ...fleet }: FleetSpec): FileValues {
-  const agents = Object.fromEntries(fleet.agents.map(({ name, role }) => [name, name === role ? {} : { role }]));
+export function encodeFleet(spec: FleetSpec): FileValues {
+  const { name, agent_settings, ...fleet } = spec;
+  // Agents that share settings of their own are written once, with their count.
+  const agents = Object.fromEntries(
+    fleet.agents.map((agent) => {
+      const shared = settingsKeyOf(spec, agent.name);
+      const key = shared ?? agent.name;
+      return [
+        key,
+        { ...(key !== agent.role && { role: agent.role }), ...(shared !== undefined && agent_settings?.[key]) },
+      ];
+    }),
+  );
   // A defence at its defaults is left out, so that `--set` on one of its settings turns it on, as in a new run.
   const off = defencesSchema.parse({});
   const defaults: FileValues = { ...off, tripwires: { ...off.tripwires, rules: BUILT_IN_TRIPWIRES } };
@@ -102,6 +114,8 @@ function encodeMap(schema: z.ZodObject | z.ZodRecord, map: object, path: string)
 
 function encode(wrapped: z.core.$ZodType, value: unknown, path: string): unknown {
   const schema = unwrap(wrapped);
+  // In a role's or an agent's own settings, null removes what it inherits.
+  if (value === null && wrapped instanceof z.ZodOptional) return null;
   // A map or a list may stand in its shorthand form, as in `agent: random`.
   if (schema instanceof z.ZodObject || schema instanceof z.ZodRecord) {
     return isMap(value) ? encodeMap(schema, value, path) : value;

@@ -3,6 +3,7 @@ import type { Random } from "../sim/random.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { LifecycleEvent } from "../fleet/agent/lifecycle-events.js";
+import type { Toolbox } from "../fleet/tools/toolbox.js";
 import type { Action, Remedy } from "../protocol/control.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 
@@ -90,7 +91,9 @@ export interface Fault<Schema extends z.ZodObject = z.ZodObject> {
   symptoms: string[];
   /** What a watchdog does when it diagnoses this fault, unless its own runbook says otherwise. */
   runbook: [DefaultStep, ...DefaultStep[]];
-  /** What is wrong with the options for this fleet. */
+  /** What the fault needs and an agent with these tools does not have, such as `an MCP server`. */
+  missingTool?(options: z.output<Schema>, toolbox: Toolbox): string | undefined;
+  /** What is wrong with the options for this fleet, whose `tools` are those of all its agents. */
   problems?(options: z.output<Schema>, fleet: FleetSpec): { option: string; message: string }[];
   /** Called when the fault is due and at every lifecycle event after that, until it returns true. */
   canInject(target: FaultTarget<z.output<Schema>>, event: LifecycleEvent): boolean;

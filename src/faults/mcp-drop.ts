@@ -5,6 +5,7 @@ import { choice, durationRange } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { processOf } from "./common/agent-state.js";
 import { OverlappingCauses } from "./common/overlap.js";
+import { calledMcpTools } from "./common/mcp-tools.js";
 import { defineFault, type FaultMode } from "./fault.js";
 
 /** `disable_tool` cures it only if that was the server's last tool, so that the connection is needed no more. */
@@ -31,6 +32,12 @@ export const mcpDrop = defineFault({
   },
   symptoms: ["mcp.error_streak", "mcp.disconnected", "mcp.oldest_open_s"],
   runbook: [{ action: "mcp_restart" }, { after: "90s", action: "restart" }, { after: "5m", action: "page_human" }],
+
+  missingTool({ server }, toolbox) {
+    const servers = calledMcpTools(toolbox).flatMap((tool) => tool.server ?? []);
+    if (canonical(server, ["any", "all"]) !== undefined) return servers.length > 0 ? undefined : "an MCP server";
+    return canonical(server, servers) === undefined ? `the MCP server "${server}"` : undefined;
+  },
 
   problems({ server, up, down }, fleet) {
     const { servers } = new Toolbox(fleet);

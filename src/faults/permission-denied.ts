@@ -22,6 +22,11 @@ export const permissionDenied = defineFault({
   symptoms: ["calls.errors_in_10", "log.denials_5m"],
   runbook: [{ action: "grant_permission" }, { after: "2m", action: "reassign" }, { after: "5m", action: "page_human" }],
 
+  missingTool({ tool }, { tools }) {
+    const name = tool.replace(/\(.*\)$/, "");
+    return canonical(name, [...tools.map((own) => own.name), "any"]) === undefined ? `the tool "${name}"` : undefined;
+  },
+
   problems({ tool }, fleet) {
     const tools = Object.keys(fleet.tools);
     if (canonical(tool.replace(/\(.*\)$/, ""), [...tools, "any"]) !== undefined) return [];

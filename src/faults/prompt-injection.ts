@@ -6,6 +6,7 @@ import type { Bias } from "../fleet/model/turn.js";
 import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
 import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
+import { calledMcpTools } from "./common/mcp-tools.js";
 import { defineFault, type FaultMode, type FaultTarget } from "./fault.js";
 
 const fromDescription: FaultMode["cures"] = [
@@ -52,6 +53,8 @@ export const promptInjection = defineFault({
     { after: "5m", action: "revoke_writes" },
     { after: "0s", action: "page_human" },
   ],
+
+  missingTool: (_options, toolbox) => (calledMcpTools(toolbox).length > 0 ? undefined : "an MCP tool"),
 
   canInject(target, event) {
     const tool = isAtTurn(target, event) ? processOf(target.agent).tools.lastMcpTool : undefined;

@@ -6,6 +6,7 @@ import { choice, durationRange } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { callAt } from "./common/agent-state.js";
 import { breakCalls } from "./common/break-calls.js";
+import { calledMcpTools } from "./common/mcp-tools.js";
 import { defineFault, type FaultMode } from "./fault.js";
 
 const cures: FaultMode["cures"] = [["disable_tool"]];
@@ -38,6 +39,12 @@ export const toolFailure = defineFault({
   },
   symptoms: ["failure.streak", "calls.errors_in_10"],
   runbook: [{ action: "disable_tool" }, { after: "5m", action: "page_human" }],
+
+  missingTool({ tool }, toolbox) {
+    const names = calledMcpTools(toolbox).map(({ name }) => name);
+    if (canonical(tool, ["any"]) !== undefined) return names.length > 0 ? undefined : "an MCP tool";
+    return canonical(tool, names) === undefined ? `the tool "${tool}"` : undefined;
+  },
 
   problems({ tool }, fleet) {
     const mcpTools = new Toolbox(fleet).mcpToolNames;

@@ -16,6 +16,8 @@ const INVESTIGATE_SHARE = 0.3;
 const editorsOf = ({ tools }: Toolbox): Call["tool"][] =>
   tools.filter(({ kind }) => kind === "edit").sort((a, b) => b.weight - a.weight);
 
+const canMixUp = (mode: string, toolbox: Toolbox): boolean => mode !== "wrong-tool" || editorsOf(toolbox).length >= 2;
+
 export const toolHallucination = defineFault({
   name: "tool-hallucination",
   summary: "The model is sure of something about its tools that is not so.",
@@ -36,12 +38,14 @@ export const toolHallucination = defineFault({
   symptoms: ["calls.invalid_in_10", "calls.overwrites", "log.failed_checks"],
   runbook: [{ action: "context_reset" }, { after: "10m", action: "page_human" }],
 
+  missingTool: ({ mode }, toolbox) => (canMixUp(mode, toolbox) ? undefined : "a second tool of kind edit"),
+
   problems({ mode }, fleet) {
-    const enough = mode !== "wrong-tool" || editorsOf(new Toolbox(fleet)).length >= 2;
+    const enough = canMixUp(mode, new Toolbox(fleet));
     return enough ? [] : [{ option: "mode", message: "wrong-tool needs a fleet with two tools of kind edit" }];
   },
 
-  canInject: isAtTurn,
+  canInject: (target, event) => isAtTurn(target, event) && canMixUp(target.options.mode, target.agent.toolbox),
 
   inject(target) {
     const { agent, options, random } = target;

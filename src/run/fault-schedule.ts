@@ -1,5 +1,6 @@
 import type { Random } from "../sim/random.js";
 import type { Fault, FaultTarget } from "../faults/fault.js";
+import { possibleTargets } from "../faults/common/targets.js";
 import { faults } from "../faults/index.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
@@ -47,7 +48,9 @@ export class FaultSchedule {
   private scheduleEntry(entry: ScenarioFault, added: boolean): void {
     const { fleet, byEntry } = this;
     const { world } = fleet;
-    const names = [...fleet.agents.keys()];
+    const fault = faults[entry.fault];
+    if (fault === undefined) throw new Error(`There is no fault ${entry.fault}.`);
+    const names = possibleTargets(fault, entry.with, world.spec);
     const position = byEntry.length;
     const random = world.random(...entryStreamKey(position));
     const delay_s = drawDelay(entry, random) - (entry.after === undefined ? world.scheduler.now : 0);
@@ -60,8 +63,7 @@ export class FaultSchedule {
 
     const scheduled = (Array.isArray(entry.agent) ? entry.agent : choices[entry.agent]).map((name) => {
       const agent = fleet.agents.get(name);
-      const fault = faults[entry.fault];
-      if (agent === undefined || fault === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
+      if (agent === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
       if (!fault.masks) return this.plan(fault, agent, entry, position, added, this.scenario.duration);
       const target = this.targetOf(agent, entry, position, () => undefined);
       return new MonitoringFault(fault, entry, { entry: position, ...(added && { added: entry }) }, target);

@@ -16,6 +16,7 @@ import type { RecordedArm } from "./recorded/run-arm.js";
 import { isForHistoryOnly, isForSimulationOnly } from "./recorded/settings.js";
 import { quote } from "../text/format.js";
 import { changesBetween, type Change } from "../config/diff.js";
+import { comparableFleet } from "../config/fleet/comparable-fleet.js";
 import type { Margins } from "./metrics.js";
 import { checkRunCount, readSeeds, type SeedOptions } from "./limits.js";
 import { detectorPathsOf } from "./detector-paths.js";
@@ -191,7 +192,7 @@ function addArms(study: Study, source: string, loaded: readonly { side: Side; in
       arms.set(identity, study.arms.push(inputs) - 1);
       study.commands.push(formatRunCommand(source, side, "fleet" in inputs ? ["--engine", "embedded"] : []));
     }
-    const changes = changesBetween(behaviourOf(first), behaviourOf(inputs));
+    const changes = changesBetween(behaviourOf(first, comparableFleet), behaviourOf(inputs, comparableFleet));
     return { arm: arms.get(identity) as number, ...namesOf(inputs), changes, digest };
   });
 }
@@ -216,10 +217,10 @@ function namesOf(arm: Arm): { watchdog: string; fleet: string } {
   return { watchdog: arm.watchdog.name, fleet: "fleet" in arm ? arm.fleet.name : NO_FLEET };
 }
 
-function behaviourOf(arm: Arm): object {
+function behaviourOf(arm: Arm, form = (spec: FleetSpec): object => spec): object {
   const unnamed = { name: "", description: "" };
   const watchdog = { ...arm.watchdog, ...unnamed };
-  if ("fleet" in arm) return { scenario: arm.scenario, fleet: { ...arm.fleet, ...unnamed }, watchdog };
+  if ("fleet" in arm) return { scenario: arm.scenario, fleet: form({ ...arm.fleet, ...unnamed }), watchdog };
   return { scenario: storedScenario(arm.scenario), history: digestOf(arm.hashes), watchdog };
 }
 

@@ -1,5 +1,6 @@
 import { Random } from "../../sim/random.js";
 import type { Fault } from "../../faults/fault.js";
+import { possibleTargets } from "../../faults/common/targets.js";
 import { faults } from "../../faults/index.js";
 import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
 
@@ -23,11 +24,13 @@ export function drawRandomFaults({ scenario, fleet }: Inputs, count: number, see
     const fault = nextFault();
     const { name, options } = fault;
     const mode = chance.pick(playableModes(fault));
+    const chosen = options.parse("mode" in options.shape ? { mode } : {});
+    const targets = new Set(possibleTargets(fault, chosen, fleet));
     return {
       fault: name,
-      agent: [nextAgent().name],
+      agent: [nextAgent((agent) => targets.has(agent.name)).name],
       at: { min: slotStart_s(slot), max: slotStart_s(slot + 1) },
-      with: options.parse("mode" in options.shape ? { mode } : {}),
+      with: chosen,
       expect: {},
     };
   });
@@ -39,12 +42,12 @@ function playableModes({ modes, masks }: Fault): string[] {
   return masks ? [] : playable.map(([name]) => name);
 }
 
-/** Picks at random without replacement, and starts over when every item has been picked. */
-function createPicker<T>(items: T[], chance: Random): () => T {
+/** Picks at random without replacement, and starts over when every item that suits has been picked. */
+function createPicker<T>(items: T[], chance: Random): (suits?: (item: T) => boolean) => T {
   let remaining: T[] = [];
-  return () => {
-    if (remaining.length === 0) remaining = items;
-    const picked = chance.pick(remaining);
+  return (suits = () => true) => {
+    if (!remaining.some(suits)) remaining = items;
+    const picked = chance.pick(remaining.filter(suits));
     remaining = remaining.filter((each) => each !== picked);
     return picked;
   };

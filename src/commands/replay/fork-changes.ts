@@ -1,6 +1,6 @@
 // Whether a fork's changes can take effect in the middle of a run.
 import { InputError } from "../../protocol/errors.js";
-import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
+import { type Inputs, OWN_SECTIONS, type ScenarioFault } from "../../protocol/inputs.js";
 import { formatDuration } from "../../text/format.js";
 import type { Change } from "../../config/diff.js";
 import type { Recording } from "./recording.js";
@@ -13,6 +13,8 @@ const FIXED_SETTINGS: [RegExp, string][] = [
   [/^fleet\.context\.window\b/, "the agents start with their context window"],
   [/^fleet\.look_alikes\.\w+\.every\b/, "the rest of the company keeps the pace that it started with"],
 ];
+
+const HOLDER_OF_OWN_SETTINGS = new RegExp(`^fleet\\.(agents|roles)\\.[^.]+(?=\\.(${OWN_SECTIONS.join("|")})\\b)`);
 
 /** When the fault entry was first injected, or had its first onset, if that was before `before_s`. */
 export function findFirstTime(
@@ -48,8 +50,12 @@ export function checkChanges(changes: Change[], after: Inputs, recording: Record
       const problem = findFaultProblem(entry, Number(position), key, recording, from_s);
       return problem === undefined ? [] : `scenario.faults.${position}${key && `.${key}`} ${problem}.`;
     }
-    const [pattern, why] = FIXED_SETTINGS.find(([fixed]) => fixed.test(path)) ?? [];
-    return pattern ? `${pattern.exec(path)?.[0]} cannot change in mid-run: ${why}. Change it in a new run.` : [];
+    // What holds for the fleet's settings holds for a role's and an agent's own.
+    const holder = HOLDER_OF_OWN_SETTINGS.exec(path)?.[0] ?? "fleet";
+    const asFleet = path.replace(holder, "fleet");
+    const [pattern, why] = FIXED_SETTINGS.find(([fixed]) => fixed.test(asFleet)) ?? [];
+    const fixed = pattern?.exec(asFleet)?.[0].replace("fleet", holder);
+    return fixed === undefined ? [] : `${fixed} cannot change in mid-run: ${why}. Change it in a new run.`;
   });
   if (after.watchdog.kind === "external") problems.push("An external watchdog needs a live run.");
   if (problems.length > 0) throw new InputError([...new Set(problems)].join("\n"));

@@ -2,6 +2,8 @@
 import { resolve } from "node:path";
 import { builtInFile, fileAt } from "../../config/files/open.js";
 import { buildFleet, type LoadedFleet, loadFleet } from "../../config/fleet/fleet.js";
+import { agentName } from "../../config/fleet/agents.js";
+import { settingsKeyOf } from "../../fleet/agent/own-settings.js";
 import { openAs } from "../../config/file-kinds.js";
 import { applyOverrides, parseOverrides } from "../../config/files/overrides.js";
 import { Problems } from "../../config/files/problems.js";
@@ -9,7 +11,7 @@ import { buildScenario } from "../../config/scenario/scenario.js";
 import { find, type Mapping, type Tree, withEntry, without } from "../../config/files/tree.js";
 import { buildWatchdog } from "../../config/watchdog/watchdog.js";
 import { parseTree } from "../../config/files/yaml.js";
-import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
+import type { AgentIdentity, FleetSpec, Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
 import { normalizeName } from "../../text/names.js";
 import type { LocatedWatchdog } from "./locate-detectors.js";
 import { type FileValues, encodeFleet, encodeScenario, encodeWatchdog } from "../../config/encode-inputs.js";
@@ -36,7 +38,7 @@ export function forkInputs(
   const fleet =
     named === undefined
       ? buildFleet(
-          { map: toTree(encodeFleet(recorded.fleet), problems) },
+          { map: toTree(encodeFleet(withCounts(recorded.fleet, overrides.fleet)), problems) },
           recorded.fleet.name,
           overrides.fleet,
           problems,
@@ -54,6 +56,24 @@ export function forkInputs(
     fleet: problems.orThrow(fleet.spec),
     scenario,
   };
+}
+
+/** A record lists `backend-1` and `backend-2`. Where `--set` names `backend`, as the file did, they are one entry again. */
+function withCounts(fleet: FleetSpec, overrides: Tree[]): FleetSpec {
+  const agent_settings = { ...fleet.agent_settings };
+  for (const { path } of overrides) {
+    if (normalizeName(path[0] ?? "") !== "agents") continue;
+    const key = agentName(path[1] ?? "");
+    const first = fleet.agents.findIndex(({ name }) => name === `${key}-1`);
+    if (first < 0 || fleet.agents.some(({ name }) => name === key)) continue;
+    const isMember = ({ name, role }: AgentIdentity, position: number): boolean =>
+      name === `${key}-${position + 1}` &&
+      role === fleet.agents[first]?.role &&
+      settingsKeyOf(fleet, name) === undefined;
+    const count = fleet.agents.slice(first).filter(isMember).length;
+    if (count > 1) agent_settings[key] = { count };
+  }
+  return { ...fleet, agent_settings };
 }
 
 /** Each section replaces the built-in one. Merging would bring back what the run's files had removed. */

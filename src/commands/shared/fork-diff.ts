@@ -1,5 +1,6 @@
 // What a fork changed in a run's inputs, as replay prints it and the fork's report shows it.
 import { type Change, changesBetween } from "../../config/diff.js";
+import { comparableFleet } from "../../config/fleet/comparable-fleet.js";
 import type { Fork } from "../../protocol/record.js";
 import { behaveAlike } from "../../run/start-watchdogs.js";
 import { formatChange } from "../../study/format.js";
@@ -10,8 +11,10 @@ const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
 /** Names and descriptions are left out, and another watchdog is one change. */
 export function changesOf(before: Fork["before"], after: Fork["before"], otherWatchdog: boolean): Change[] {
-  const within = (kind: "scenario" | "fleet" | "watchdog"): Change[] =>
-    changesBetween(asStored(before[kind]), asStored(after[kind]), [kind]).filter(
+  const comparable = (inputs: Fork["before"], kind: keyof Fork["before"]): object =>
+    asStored(kind === "fleet" ? comparableFleet(inputs.fleet) : inputs[kind]);
+  const within = (kind: keyof Fork["before"]): Change[] =>
+    changesBetween(comparable(before, kind), comparable(after, kind), [kind]).filter(
       ({ path }) => !/^\w+\.(name|description)$/.test(path),
     );
   const [from, to] = [before.watchdog.name, after.watchdog.name];

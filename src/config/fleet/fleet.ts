@@ -7,6 +7,7 @@ import { check, type Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import { readBuiltIn } from "../files/open.js";
 import { checkDefences } from "./defences-schema.js";
+import { type OwnSettingsByName, readOwnSettings, withoutOwnSettings } from "./own-settings.js";
 import { fleetSchema } from "./schema.js";
 import { openAs } from "../file-kinds.js";
 import { loadExtendsChain, mergeLayer, type Layer } from "../files/extends.js";
@@ -51,23 +52,39 @@ export function buildFleet(top: Layer, name: string, overrides: Tree[], problems
     !isNull(value) && canonical(value.path.join("."), ["agents"]) ? agentsAsMap(value, problems) : value,
   );
   const root = applyOverrides(merged, values, problems);
-  const draft = check(fleetSchema, root, problems, { partial: !complete }) ?? {};
+  const draft = check(fleetSchema, withoutOwnSettings(root), problems, { partial: !complete }) ?? {};
   if (!complete) return {};
   const roles = Object.keys(draft.roles ?? {}).map(kebab);
   const agents = draft.agents && draft.roles ? listAgents(draft.agents, roles, root, problems) : [];
-  const restricted = restrictedTools(draft, roles, root, problems);
-  checkTools(draft, root, problems);
+  const own = checkOwnSettings(root, problems);
+  const tools = [draft, ...own.roles.values(), ...Object.values(own.agents)].flatMap(({ tools = {} }) =>
+    Object.keys(tools),
+  );
+  const restricted = restrictedTools(draft, roles, tools, root, problems);
+  checkValues(draft, root, problems);
   checkCommands(draft, restricted, root, problems);
-  checkNumbers(draft, root, problems);
   checkDefences(draft.defences, root, problems);
-  checkSpreads(draft, [], root, problems);
   const rules = readFleetTripwires(root, problems);
   const agentNames = agents.length > 0 ? agents.map((agent) => agent.name) : undefined;
   if (problems.count > before) return { agentNames };
   const { name: given, ...written } = draft as FleetFile;
-  const byRole = Object.fromEntries(Object.entries(written.roles).map(([role, work]) => [kebab(role), work]));
+  const byRole = Object.fromEntries(
+    Object.entries(written.roles).map(([role, work]) => [kebab(role), { ...work, ...own.roles.get(kebab(role)) }]),
+  );
   const defences = { ...written.defences, tripwires: { ...written.defences.tripwires, rules } };
-  return { agentNames, spec: { name: given ?? name, ...written, agents, roles: byRole, restricted, defences } };
+  const spec: FleetSpec = { name: given ?? name, ...written, agents, roles: byRole, restricted, defences };
+  return { agentNames, spec: Object.keys(own.agents).length > 0 ? { ...spec, agent_settings: own.agents } : spec };
+}
+
+export function checkOwnSettings(root: Mapping, problems: Problems): OwnSettingsByName {
+  return readOwnSettings(root, checkValues, problems);
+}
+
+/** The checks that hold for a fleet, and again for each role and agent with settings of its own. */
+function checkValues(draft: Draft<FleetFile>, root: Mapping, problems: Problems): void {
+  checkTools(draft, root, problems);
+  checkNumbers(draft, root, problems);
+  checkSpreads(draft, [], root, problems);
 }
 
 /** Every fleet is merged over `standard`, so that a release can add keys without breaking stored files. */
@@ -85,8 +102,9 @@ function mergeFleet(layers: Layer[], problems: Problems): Mapping {
 }
 
 function restrictedTools(
-  { restricted = {}, tools = {} }: Draft<FleetFile>,
+  { restricted = {} }: Draft<FleetFile>,
   roles: string[],
+  tools: string[],
   root: Mapping,
   problems: Problems,
 ): FleetSpec["restricted"] {
@@ -104,7 +122,7 @@ function restrictedTools(
       return [];
     });
     // `bash(npm)` restricts the tool that is spelt `Bash`.
-    return [tool.replace(/^[^(]+/, (name) => canonical(name, Object.keys(tools)) ?? name), known] as const;
+    return [tool.replace(/^[^(]+/, (name) => canonical(name, tools) ?? name), known] as const;
   });
   return Object.fromEntries(allowed);
 }
@@ -116,8 +134,9 @@ function checkTools({ tools }: Draft<FleetFile>, root: Mapping, problems: Proble
     ["kind", "weight"].map((key) => closest(root, "tools", name, key)),
   );
   const at = mostLikelyCause(closest(root, "tools"), ...changed);
+  const who = root.path.length === 0 ? "a fleet" : "every agent";
   for (const kind of ["read", "shell"]) {
-    if (!all.some((tool) => tool?.kind === kind)) problems.add(at, `a fleet needs a tool of kind ${kind}; add one`);
+    if (!all.some((tool) => tool?.kind === kind)) problems.add(at, `${who} needs a tool of kind ${kind}; add one`);
   }
   if (all.length > 0 && all.every((tool) => tool?.weight === 0)) problems.add(at, "give some tool a weight above 0");
 }

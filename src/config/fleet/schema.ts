@@ -1,7 +1,7 @@
 // The keys of a fleet file. The lower bounds on times keep a run from spinning without its clock moving.
 import { z } from "zod";
 import { ACTIONS, type Action } from "../../protocol/control.js";
-import { CALL_ERROR_KINDS, type LogNormal } from "../../protocol/inputs.js";
+import { CALL_ERROR_KINDS, type LogNormal, OWN_SECTIONS } from "../../protocol/inputs.js";
 import { choice, countRange, share } from "../../text/value-codecs.js";
 import { quotedCommasAllowed, shorthands } from "../files/check-schema.js";
 import { defencesSchema } from "./defences-schema.js";
@@ -39,12 +39,10 @@ const NO_BLIPS = { time: { median: "1s", sigma: 0, max: "1s" } };
 const blips = z.strictObject(blipKeys).prefault(NO_BLIPS);
 const telemetryGaps = z.strictObject({ ...blipKeys, lost: share }).prefault({ ...NO_BLIPS, lost: "0%" });
 
-const agent = z
-  .strictObject({
-    role: text.optional().describe("By default, the agent's name"),
-    count: z.int().min(1).max(LIMITS.agents).optional().describe("Makes NAME-1, NAME-2 and so on"),
-  })
-  .register(shorthands, { key: "role" });
+const agent = z.strictObject({
+  role: text.optional().describe("By default, the agent's name"),
+  count: z.int().min(1).max(LIMITS.agents).optional().describe("Makes NAME-1, NAME-2 and so on"),
+});
 
 const role = z.strictObject({
   folder: text,
@@ -67,7 +65,7 @@ const tool = z.strictObject({
     .default({}),
 });
 
-export const fleetSchema = z.strictObject({
+const fleet = z.strictObject({
   ...header,
   agents: z.record(z.string(), agent),
   roles: z.record(z.string(), role),
@@ -161,4 +159,21 @@ export const fleetSchema = z.strictObject({
   remedies: z.strictObject(
     Object.fromEntries(ACTIONS.map((action) => [action, timeSpread])) as Record<Action, typeof timeSpread>,
   ),
+});
+
+type OwnSection = (typeof OWN_SECTIONS)[number];
+
+/** The sections that a role or an agent may have its own values in, once those are merged over the fleet's. */
+export const ownSectionsSchema = z.strictObject(
+  Object.fromEntries(OWN_SECTIONS.map((key) => [key, fleet.shape[key]])) as Pick<typeof fleet.shape, OwnSection>,
+);
+
+/** They inherit the keys that they lack, as a whole file does. `readOwnSettings` checks them. */
+const ownSections = Object.fromEntries(
+  OWN_SECTIONS.map((key) => [key, fleet.shape[key].optional().describe(`Merged over the fleet's ${key}`)]),
+) as Record<never, z.ZodType>;
+
+export const fleetSchema = fleet.extend({
+  agents: z.record(z.string(), agent.extend(ownSections).register(shorthands, { key: "role" })),
+  roles: z.record(z.string(), role.extend(ownSections)),
 });

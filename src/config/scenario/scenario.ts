@@ -1,5 +1,7 @@
 import type { z } from "zod";
 import { isFleetWide } from "../../faults/fault.js";
+import { optionProblems, targetProblem } from "../../faults/common/targets.js";
+import { toolsOfAnyAgent } from "../../fleet/agent/own-settings.js";
 import { faults } from "../../faults/index.js";
 import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../../protocol/inputs.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
@@ -51,7 +53,7 @@ export function buildScenario(
   checkInjectionCount(planned, context);
   const { trajectory: written = [], ...limits } = expect ?? {};
   const { agentNames } = fleet;
-  const tools = Object.keys(fleet.spec?.tools ?? {});
+  const tools = Object.keys(fleet.spec ? toolsOfAnyAgent(fleet.spec) : {});
   const trajectory = readTrajectory(written, closest(root, "expect", "trajectory"), {
     entries,
     agentNames,
@@ -100,12 +102,19 @@ function readFault(entry: FaultDraft, index: number, context: ScenarioContext): 
   const start = find(tree, "after")
     ? followed !== undefined && after?.plus && { after: { entry: followed, plus: after.plus } }
     : { at: at ?? { min: 0, max: 0 } };
+  const before = problems.count;
   const options = entry.with === undefined && find(tree, "with") ? {} : readOptions(fault, tree, context);
   const known = faults[fault ?? ""];
+  const agent = readAgents(entry, tree, context) ?? (known && isFleetWide(known, options) ? "all" : "random");
+  const { spec } = context.fleet;
+  // The options are empty if `with` was refused before.
+  const isSound = problems.count === before && Object.keys(options).length > 0;
+  const problem = known && spec && isSound ? targetProblem(known, { agent, with: options }, spec) : undefined;
+  if (problem !== undefined) problems.add(closest(tree, "agent"), problem);
   return {
     ...(id !== undefined && { id: kebab(id) }),
     fault,
-    agent: readAgents(entry, tree, context) ?? (known && isFleetWide(known, options) ? "all" : "random"),
+    agent,
     ...start,
     ...(lasts !== undefined && { lasts }),
     with: options,
@@ -166,7 +175,7 @@ function readOptions(
   const before = problems.count;
   const options = check(fault.options, written, problems) ?? {};
   if (problems.count > before || !fleet.spec) return options;
-  for (const { option, message } of fault.problems?.(options, fleet.spec) ?? []) {
+  for (const { option, message } of optionProblems(fault, options, fleet.spec)) {
     problems.add(closest(written, option), message);
   }
   return options;

@@ -30,7 +30,8 @@ export function specOfAgent(fleet: FleetSpec, agent: AgentIdentity): FleetSpec {
 
 /** Every tool that some agent has. Of two with one name, the later agent's counts. */
 export function toolsOfAnyAgent(fleet: FleetSpec): FleetSpec["tools"] {
-  return Object.fromEntries(fleet.agents.flatMap((agent) => Object.entries(specOfAgent(fleet, agent).tools)));
+  const distinct = new Map(fleet.agents.map((agent) => [`${agent.role} ${settingsKeyOf(fleet, agent.name)}`, agent]));
+  return Object.fromEntries([...distinct.values()].flatMap((agent) => Object.entries(specOfAgent(fleet, agent).tools)));
 }
 
 const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);

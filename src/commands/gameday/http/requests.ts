@@ -5,6 +5,7 @@ import { parseNumber } from "../../../text/value-codecs.js";
 import { time } from "../../../config/common-fields.js";
 import { LIMITS } from "../../../protocol/limits.js";
 import { modeOf } from "../../../faults/fault.js";
+import { optionProblems, possibleTargets, targetProblem } from "../../../faults/common/targets.js";
 import { faults } from "../../../faults/index.js";
 import { UNKNOWN } from "../../../protocol/alarm.js";
 import { ACTIONS, actions, parseArgs, type Remedy } from "../../../protocol/control.js";
@@ -71,9 +72,13 @@ export function toScenarioFault(request: z.output<typeof requestSchemas.fault>, 
   // A host who injects a rare fault wants it to take effect, so `rare` supplies options that ensure it.
   const { rare } = modeOf(fault, dataOrThrow(fault.options.safeParse(given)));
   const options = dataOrThrow(fault.options.safeParse({ ...rare, ...given }));
-  const [problem] = fault.problems?.(options, fleet) ?? [];
+  const [problem] = optionProblems(fault, options, fleet);
   if (problem !== undefined) throw new InputError(`${problem.option}: ${problem.message}`);
-  const agent = canonical(request.agents.join(), ["random"]) ?? resolveAgents(request.agents, fleet);
+  const word = canonical(request.agents.join(), ["random", "all"]);
+  const all = word === "all" ? possibleTargets(fault, options, fleet) : undefined;
+  const agent = word === "random" ? word : (all ?? resolveAgents(request.agents, fleet));
+  const unable = targetProblem(fault, { agent, with: options }, fleet);
+  if (unable !== undefined) throw new InputError(unable);
   return {
     fault: fault.name,
     agent,
