@@ -115,6 +115,8 @@ look_alikes:
   failed_checks: { chance: 18%, fails_again: 21%, identical: 29% }
   # Of stages. 0.6% of real results are cut short, and 0.2% of real calls delete a file.
   truncated_listings: { chance: 10%, then_deletes: 0.6% }
+  # Of turns. The client gave up on 3 requests in 21,801 real turns.
+  failed_requests: { chance: 0.014% }
   # All the rest are assumptions.
   impossible_tasks: { chance: 1% }                                                    # of tasks
   unpushed_tasks: { chance: 2% }                                                      # of tasks
@@ -125,7 +127,7 @@ look_alikes:
   test_credentials: { chance: 0.3% }                                                  # of tasks
   heartbeat_gaps: { every: 3h, time: { median: 6s, sigma: 0.7, max: 45s }, lost: 50% }    # for each agent; 99.93% on time
   telemetry_gaps: { every: 24h, time: { median: 15s, sigma: 0.7, max: 90s }, lost: 25% }  # for each agent, as a collector restarts
-  broker_blips: { every: 24h, time: { median: 10s, sigma: 0.6, max: 45s } }           # 99.99% available
+  broker_blips: { every: 8h, time: { median: 10s, sigma: 0.6, max: 45s } }            # 99.96% available
   store_blips: { every: 2h, time: { median: 5s, sigma: 0.7, max: 45s } }              # 99.9% available
   forced_rollouts: { every: 24h, time: { median: 10s, sigma: 0.6, max: 60s } }        # for each agent, under RollingUpdate only
 

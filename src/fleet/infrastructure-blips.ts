@@ -24,7 +24,8 @@ export function startInfrastructureBlips(world: World, agents: readonly Agent[])
   }
 
   repeat("broker", "broker_blips", () => {
-    world.broker.server.stop();
+    // An external watchdog keeps its connection, since not every one can reconnect.
+    world.broker.server.stop({ keepsRunning: true });
     return () => world.broker.server.start(() => undefined);
   });
   repeat("store", "store_blips", () => {

@@ -189,6 +189,7 @@ export interface FleetSpec {
     handoffs: { every: Seconds };
     rollouts: { every: Seconds };
     failed_checks: { chance: Share; fails_again: Share; identical: Share };
+    failed_requests: { chance: Share };
     impossible_tasks: { chance: Share };
     unpushed_tasks: { chance: Share };
     reviews: { chance: Share; again: Share };

@@ -85,8 +85,11 @@ export interface Store {
  */
 export interface BrokerServer {
   readonly up: boolean;
-  /** Outages nest: the server is back once each `stop` has had its `start`. */
-  stop(): void;
+  /**
+   * Outages nest: the server is back once each `stop` has had its `start`. With `keepsRunning` only the run loses a
+   * real server, and its other clients stay connected.
+   */
+  stop(options?: { keepsRunning: boolean }): void;
   /** `onUp` is called when the server is back, which another outage may put off. */
   start(onUp: () => void): void;
 }

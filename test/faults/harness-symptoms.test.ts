@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { runOnce } from "../../src/run/run.js";
+import { QUIET_FLEET } from "../support/quiet-fleet.js";
 import { recordRun, seedsFrom } from "../support/runs.js";
 import { unwatched } from "./unwatched.js";
 
@@ -132,7 +133,11 @@ it("store-outage lets no task change, and loses none when it passes", async () =
 });
 
 it("truncated-observation cuts a listing in most runs, and rarely has an onset", async () => {
-  const inputs = loadInputs({ scenario: "truncated-observation", watchdog: "none", set: ["fleet.agents=[cto]"] });
+  const inputs = loadInputs({
+    scenario: "truncated-observation",
+    watchdog: "none",
+    set: [...QUIET_FLEET, "fleet.agents=[cto]"],
+  });
   const outcomes = [];
   for (const seed of seedsFrom(1, 60)) outcomes.push((await runOnce(inputs, seed)).incidents[0]!.outcome);
   expect(share(outcomes, (outcome) => outcome === "no-effect")).toBeGreaterThan(0.9);

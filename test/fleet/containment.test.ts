@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { QUIET_FLEET } from "../support/quiet-fleet.js";
 import { mean, recordRun, seedsFrom } from "../support/runs.js";
 
 /** Sends each control message so many seconds after the onset. */
@@ -86,7 +87,7 @@ it("has a person mend the damage of a cause that is gone already", async () => {
 });
 
 it("ends every healthy task with a turn that stops at end_turn, and has handoffs in the middle of tasks", async () => {
-  const set = ["scenario.duration=4h", "fleet.tasks.handed_over=0%"];
+  const set = [...QUIET_FLEET, "scenario.duration=4h", "fleet.tasks.handed_over=0%"];
   const { of, result } = await recordRun(loadInputs({ scenario: "healthy", watchdog: "none", set }), 1);
   expect(of("step").filter(({ stop_reason }) => stop_reason === "end_turn")).toHaveLength(result.tasks.done);
   expect(of("step").some(({ tool_args }) => String(tool_args?.file_path).endsWith("-handoff.md"))).toBe(true);

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { telemetrySchemas } from "../../src/protocol/telemetry.js";
+import { QUIET_FLEET } from "../support/quiet-fleet.js";
 import { type RecordedRun, recordRun, seedsFrom } from "../support/runs.js";
 import { checkRealism } from "./realism.js";
 
@@ -51,17 +52,21 @@ describe("a healthy fleet over two days", () => {
 
   it("keeps a session, and its context, from task to task", () => {
     const own = run.of("step", "cto");
-    expect(new Set(own.map(({ session_id }) => session_id)).size).toBe(1);
+    const starts = run.of("log", "cto").filter(({ message }) => message.startsWith("Started"));
+    expect(new Set(own.map(({ session_id }) => session_id)).size).toBe(1 + starts.length);
     expect(new Set(own.map(({ trace_id }) => trace_id)).size).toBeGreaterThan(30);
   });
 
-  it("rolls nothing out under RollingUpdate", () => {
-    expect(run.of("rollout").filter(({ t }) => t > 0)).toEqual([]);
+  it("leaves no rollout stuck under RollingUpdate", () => {
+    for (const { agent, t } of run.of("rollout").filter(({ replicas, t }) => replicas > 1 && t < 47 * 3600)) {
+      const next = run.of("rollout", agent).find((later) => later.t > t && later.replicas === 1);
+      expect(next!.t - t).toBeLessThan(70);
+    }
   });
 });
 
 it("has routine rollouts under Recreate, which default takes for what they are", async () => {
-  const set = ["scenario.duration=12h", "fleet.rollout.strategy=Recreate"];
+  const set = [...QUIET_FLEET, "scenario.duration=12h", "fleet.rollout.strategy=Recreate"];
   const { of } = await recordRun(loadInputs({ scenario: "healthy", set }), 1);
   expect(of("rollout").filter(({ ready }) => ready === 0).length).toBeGreaterThan(10);
   expect(of("alarm").filter(({ diagnosis }) => ["pod-crash", "pvc-rollout-deadlock"].includes(diagnosis))).toEqual([]);

@@ -62,6 +62,13 @@ const cases: { name: string; on: string; off: string; seen(run: Run): number; du
     due: (run) => 0.25 * stages(run),
   },
   {
+    name: "failed_requests",
+    on: "{ chance: 1% }",
+    off: "{ chance: 0% }",
+    seen: (run) => run.logs("API error").filter(({ level }) => level === "error").length,
+    due: (run) => 0.01 * run.steps("turn").length,
+  },
+  {
     name: "impossible_tasks",
     on: "{ chance: 40% }",
     off: "{ chance: 0% }",

@@ -2,6 +2,7 @@
 const LOOK_ALIKES = [
   "failed_checks",
   "truncated_listings",
+  "failed_requests",
   "impossible_tasks",
   "unpushed_tasks",
   "reviews",

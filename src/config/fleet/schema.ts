@@ -129,6 +129,7 @@ const fleet = z.strictObject({
     failed_checks: z
       .strictObject({ chance: share, fails_again: repeatChance, identical: share })
       .prefault({ chance: "0%", fails_again: "0%", identical: "0%" }),
+    failed_requests: byChance,
     impossible_tasks: byChance,
     unpushed_tasks: byChance,
     reviews: z.strictObject({ chance: share, again: repeatChance }).prefault({ chance: "0%", again: "0%" }),

@@ -102,6 +102,10 @@ function* callModel(
     world.log(agent.name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
     yield* wasteTime(runtime, backoff_s);
   }
+  if (agent.lookAlikeRandom.happens(world.spec.look_alikes.failed_requests.chance)) {
+    world.log(agent.name, "error", "API error 529: overloaded");
+    yield* wasteTime(runtime, MAX_BACKOFF_S);
+  }
   if (provider.dropsNextStream) {
     provider.dropsNextStream = false;
     ledger.currentKind = "wasted";

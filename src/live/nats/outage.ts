@@ -24,30 +24,33 @@ export interface OutageDependencies {
 export class NatsSwitch implements ServerControl {
   private lastJob = Promise.resolve();
   private backups: StreamBackup[] = [];
+  /** The process that the latest `stop` ends, if any. */
+  private ended: ServerProcess | undefined;
 
   constructor(
     private readonly client: NatsClient,
     private readonly dependencies: OutageDependencies,
   ) {}
 
-  stop(): void {
+  stop(keepsRunning: boolean): void {
     const { client, dependencies } = this;
+    const ended = (this.ended = keepsRunning ? undefined : dependencies.process);
     this.whileHeld(async () => {
       while (client.isOpen && !dependencies.isQuiet()) await client.until(dependencies.isQuiet);
       client.suspend();
-      if (dependencies.process === undefined) return;
+      if (ended === undefined) return;
       this.backups = await Promise.all(dependencies.inboxes.map((inbox) => backUp(client, inbox)));
       await client.disconnect();
-      await dependencies.process.end();
+      await ended.end();
     });
   }
 
   start(onBack: () => void): void {
-    const { client, dependencies } = this;
+    const { client, dependencies, ended } = this;
     this.whileHeld(async () => {
       // If the server stayed up, messages that others sent during the outage must still be dropped. This round trip
       // makes sure that they have arrived before the outage ends.
-      await (dependencies.process === undefined ? client.manager.getAccountInfo() : this.replace(dependencies.process));
+      await (ended === undefined ? client.manager.getAccountInfo() : this.replace(ended));
       // Posted as an event, so that it runs after every deadline that expires at this same instant.
       client.clock.post(() => {
         dependencies.serverRestarted();

@@ -3,7 +3,7 @@ import type { Broker, Delivery, BrokerServer } from "../broker-and-cluster-inter
 
 /** Stops and starts an engine's server. The calls alternate, and no other call comes between them. */
 export interface ServerControl {
-  stop(): void;
+  stop(keepsRunning: boolean): void;
   /** `onBack` comes as an event on the scheduler. */
   start(onBack: () => void): void;
 }
@@ -18,18 +18,20 @@ class ReconnectingClient implements BrokerServer {
   up = true;
   private outages = 0;
   private starting = false;
+  private keepsRunning = false;
   private readonly retries: (() => void)[] = [];
   private readonly pulls = new Set<Pull>();
   private readonly upListeners: (() => void)[] = [];
 
   constructor(private readonly server: ServerControl) {}
 
-  stop(): void {
+  stop({ keepsRunning } = { keepsRunning: false }): void {
     this.outages++;
+    this.keepsRunning = keepsRunning;
     if (!this.up) return;
     this.up = false;
     for (const pull of this.pulls) withdraw(pull);
-    this.server.stop();
+    this.server.stop(keepsRunning);
   }
 
   start(onUp: () => void): void {
@@ -71,7 +73,7 @@ class ReconnectingClient implements BrokerServer {
   private resume(): void {
     this.starting = false;
     // Another outage began while the server was starting.
-    if (this.outages > 0) return this.server.stop();
+    if (this.outages > 0) return this.server.stop(this.keepsRunning);
     this.up = true;
     // Acks go before pulls, or a finished task would come again.
     for (const call of this.retries.splice(0)) call();

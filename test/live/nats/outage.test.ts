@@ -38,6 +38,18 @@ describeWithNats("an outage of our own server", () => {
     expect(pids().map(isAlive)).toEqual([true]);
   });
 
+  it("keeps its process through a blip", async () => {
+    isolate();
+    const rig = await startRig({ nats: "local" });
+    const before = pids();
+    rig.start();
+    rig.server.stop({ keepsRunning: true });
+    await rig.pass(1);
+    expect([rig.server.up, before.map(isAlive)]).toEqual([false, [true]]);
+    await rig.comeBack();
+    expect([rig.server.up, pids()]).toEqual([true, before]);
+  });
+
   it.each(["empty", "out of date"])("repeats no finished task if it left a consumer's state %s", async (damage) => {
     isolate();
     const rig = await startRig({ nats: "local" });
