@@ -4,7 +4,9 @@ import { InputError } from "../../protocol/errors.js";
 import { RESULT_VERSION } from "../../protocol/result.js";
 import { roundFigure } from "../../score/statistics/estimate.js";
 import type { HistoryFile } from "../../telemetry/sources/files.js";
+import type { HistoryItem } from "../../telemetry/sources/history-entry.js";
 import { type Fit, fitFleet, type FitOptions } from "./fit/fit.js";
+import { type AgentFit, type AgentFitOptions, type AgentFits, AgentSamples, fitAgents } from "./fit-agents.js";
 import { StepSample } from "./fit/sample.js";
 import type { SettingValue } from "./fit/setting.js";
 import { readHistory, type ReadOptions } from "../../telemetry/sources/read-history.js";
@@ -50,29 +52,39 @@ export interface CalibrateResult extends ReadSummary {
   /** Times are in seconds, and shares from 0 to 1. */
   fitted: { path: string; value: SettingValue; samples: number }[];
   kept_defaults: { path: string; samples: number; needs: number }[];
+  /** The busiest first. Empty if all steps have one agent's name, as in transcripts. */
+  agents: AgentFit[];
   figures: Record<FigureName, { real: number | null; simulated: number | null }>;
 }
 
 export interface Calibration extends Fit {
   summary: ReadSummary;
   real: StepSample;
+  byAgent: AgentFits;
 }
 
 export async function calibrateFiles(
   files: readonly HistoryFile[],
-  options: ReadOptions & FitOptions = {},
+  options: ReadOptions & FitOptions & AgentFitOptions = {},
 ): Promise<Calibration> {
   const healthy = loadInputs({ scenario: "healthy", watchdog: "none" });
   const real = new StepSample(healthy.fleet.tools);
-  const summary = await readHistory(files, (items) => real.add(items), options);
+  const agents = new AgentSamples(healthy.fleet.tools);
+  const add = (items: readonly HistoryItem[]): void => {
+    real.add(items);
+    agents.add(items);
+  };
+  const summary = await readHistory(files, add, options);
   if (real.turns === 0) {
     throw new InputError("These files hold no turn of a main session, so there is nothing to fit.");
   }
-  return { summary, real, ...(await fitFleet(real, healthy, options)) };
+  const fit = await fitFleet(real, healthy, options);
+  const byAgent = await fitAgents(agents, healthy, fit.settings, options);
+  return { summary, real, byAgent, ...fit };
 }
 
 export function toCalibrateResult(
-  { summary, settings, real, simulated }: Calibration,
+  { summary, settings, byAgent, real, simulated }: Calibration,
   locations: Pick<CalibrateResult, "paths" | "fleet_file" | "page">,
 ): CalibrateResult {
   const figures = Object.entries(FIGURES).map(([name, { of }]) => [
@@ -85,6 +97,7 @@ export function toCalibrateResult(
     simulator: SIMULATOR_VERSION,
     ...locations,
     ...summary,
+    agents: byAgent.agents,
     fitted: settings.flatMap(({ path, value, samples }) =>
       value === undefined ? [] : { path: path.join("."), value, samples },
     ),

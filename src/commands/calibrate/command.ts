@@ -4,6 +4,7 @@ import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { checkFolderIsFree, createRunFolder, makeFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
+import { AGENT_HEADERS, agentRows } from "./agent-table.js";
 import { calibrateFiles, type CalibrateResult, toCalibrateResult } from "./calibrate.js";
 import { findFiles } from "../../telemetry/sources/files.js";
 import { ADJUSTMENT_ROUNDS } from "./fit/fit.js";
@@ -45,16 +46,20 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
     close();
     (rounds ??= openProgress(ADJUSTMENT_ROUNDS + 1)).update(done, "fitting");
   };
-  const calibration = await calibrateFiles(files, { contextWindow, signal, onProgress, onRound }).finally(() => {
-    close();
-    rounds?.close();
-  });
+  const onAgent = (name: string): void => rounds?.update(ADJUSTMENT_ROUNDS + 1, `fitting ${name}`);
+  const calibration = await calibrateFiles(files, { contextWindow, signal, onProgress, onRound, onAgent }).finally(
+    () => {
+      close();
+      rounds?.close();
+    },
+  );
 
   const folder = namedFiles ? makeFolder(dirname(namedFiles.fleet_file)) : createRunFolder("calibrate", out);
   const result = toCalibrateResult(calibration, { paths, ...(namedFiles ?? outputPathsIn(folder)) });
   const next = formatShellCommand(["fleet-chaos", "measure", "core", "--fleet", result.fleet_file]);
   const { calibrationPage } = await import("./page.js");
-  writeNewFile(result.fleet_file, formatFleetFile(calibration.settings, namedFiles ? undefined : "calibrated"));
+  const settings = [...calibration.settings, ...calibration.byAgent.settings];
+  writeNewFile(result.fleet_file, formatFleetFile(settings, namedFiles ? undefined : "calibrated"));
   writeNewFile(result.page, calibrationPage(result, calibration, next));
   if (!namedFiles) writeNewFile(join(folder, RESULT_FILE), asJson(result));
   if (flags.json) printJson(result);
@@ -67,6 +72,7 @@ function describe(result: CalibrateResult, next: string): string {
   return paragraphs(
     describeReading(result),
     [table(FIGURE_HEADERS, figureRows(result))],
+    result.agents.length === 0 ? [] : [table(AGENT_HEADERS, agentRows(result.agents))],
     kept.length === 0 ? [] : [table(["Kept their defaults", "data"], kept)],
     [
       `Fitted ${formatCount(result.fitted.length, "value")}: ${sanitize(result.fleet_file)}`,

@@ -2,11 +2,13 @@ import { Document, isMap, isScalar } from "yaml";
 import type { Setting, SettingUnit, SettingValue } from "./fit/setting.js";
 
 const HEADER_COMMENT =
-  " Fitted by fleet-chaos calibrate. It holds numbers and tool names only.\n Whatever it leaves out is as in the standard fleet.";
+  " Fitted by fleet-chaos calibrate. It holds only numbers and the names of tools and agents.\n Whatever it leaves out is as in the standard fleet.";
 
 /** The text of a fleet file with these settings. Omit `name` if the fleet should be named after its file. */
 export function formatFleetFile(settings: readonly Setting[], name?: string): string {
-  const file = new Document({ version: 1, name, extends: "standard" });
+  // With `extends`, the standard fleet's agents would stay beside these.
+  const hasAgents = settings.some(({ path }) => path[0] === "agents");
+  const file = new Document({ version: 1, name, extends: hasAgents ? undefined : "standard" });
   file.commentBefore = HEADER_COMMENT;
   for (const { path, unit, value, fallback } of settings) {
     const given = value ?? fallback;

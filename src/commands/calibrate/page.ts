@@ -4,6 +4,7 @@ import { type Html, html } from "../../page/html.js";
 import { card, commandBlock, note, reportPage, section, table } from "../../page/components.js";
 import { formatAmount } from "../../study/format.js";
 import { formatCount } from "../../text/format.js";
+import { AGENT_HEADERS, agentRows } from "./agent-table.js";
 import type { CalibrateResult, Calibration } from "./calibrate.js";
 import type { Histogram } from "./fit/histogram.js";
 import type { StepSample } from "./fit/sample.js";
@@ -56,6 +57,7 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
           html`<div class="charts">${plots}${real.calls > 0 && renderToolMixChart(real, simulated)}</div>`,
         ),
       ),
+      result.agents.length > 0 && section("Agents", card(table(AGENT_HEADERS, agentRows(result.agents)))),
       kept.length > 0 && section("Kept their defaults", card(table(["Value", "Data"], kept))),
       section("Use it", commandBlock([command])),
     ],

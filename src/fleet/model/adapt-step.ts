@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Random } from "../../sim/random.js";
 import type { Profile } from "../agent/profile.js";
-import { type Call, retryOf } from "../tools/call.js";
+import type { Call } from "../tools/call.js";
 import { makeFail } from "../tools/failures.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import { drawMood, drawUsage, thinkingUsage, type TurnUsage } from "./draw-turn-time-and-tokens.js";
@@ -34,8 +34,10 @@ function adaptCall(call: Call, from: Toolbox, to: Toolbox, random: Random): Call
   if (!from.tools.some((tool) => tool.name === name)) return call;
   const ofKind = to.tools.filter((tool) => tool.kind === kind);
   const same = ofKind.find((tool) => tool.name === name);
-  if (same !== undefined && (kind !== "shell" || same === to.shell)) {
-    return { ...retryOf({ ...call, tool: same }, random), blip_s: call.blip_s };
+  // A command's permission is named after the agent's first shell.
+  if (same !== undefined && (kind !== "shell" || from.shell.name === to.shell.name)) {
+    // A timeout or an invalid call takes the same time with any tool.
+    return { ...call, tool: same, time_s: call.sleeps || call.fails ? call.time_s : random.logNormal(same.time) };
   }
   const tool =
     ofKind.find(({ server }) => server === undefined) ?? ofKind[0] ?? (kind === "edit" ? to.shell : to.reader);
