@@ -127,7 +127,7 @@ look_alikes:
   test_credentials: { chance: 0.3% }                                                  # of tasks
   heartbeat_gaps: { every: 3h, time: { median: 6s, sigma: 0.7, max: 45s }, lost: 50% }    # for each agent; 99.93% on time
   telemetry_gaps: { every: 24h, time: { median: 15s, sigma: 0.7, max: 90s }, lost: 25% }  # for each agent, as a collector restarts
-  broker_blips: { every: 8h, time: { median: 10s, sigma: 0.6, max: 45s } }            # 99.96% available
+  broker_blips: { every: 12h, time: { median: 20s, sigma: 0.4, max: 60s } }           # a restart or failover; 99.95% available
   store_blips: { every: 2h, time: { median: 5s, sigma: 0.7, max: 45s } }              # 99.9% available
   forced_rollouts: { every: 24h, time: { median: 10s, sigma: 0.6, max: 60s } }        # for each agent, under RollingUpdate only
 

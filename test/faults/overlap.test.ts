@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { QUIET_FLEET } from "../support/quiet-fleet.js";
 import { inputsFor, recordRun } from "../support/runs.js";
 
 describe.each([
@@ -46,7 +47,8 @@ describe.each([
       lasts: `${s}s`,
       with: options,
     }));
-    const inputs = inputsFor({ duration: "25m", horizon: "1m", faults });
+    // Some of these are injected only at an MCP call or an edit, which may be long in coming.
+    const inputs = inputsFor({ duration: "1h", horizon: "1m", faults }, { set: QUIET_FLEET });
     const settings: unknown[] = [];
     const { of } = await recordRun(inputs, 1, ({ type }, { engine }) => {
       if (type === "planned" || type === "end") settings.push({ ...engine.broker.inboxes.settings("cto") });
