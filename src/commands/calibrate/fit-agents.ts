@@ -82,8 +82,7 @@ export async function fitAgents(
     }
     const name = freeName(agent, taken);
     if (status === "fitted") onAgent?.(name);
-    const own =
-      status === "fitted" ? await fitAgent(sample, { ...healthy, fleet }, called, { contextWindow, signal }) : [];
+    const own = status === "fitted" ? await fitAgent(sample, healthy, fleet, called, { contextWindow, signal }) : [];
     const role = canonical(name.replace(/-\d+$/, ""), Object.keys(fleet.roles)) ?? DEFAULT_ROLE;
     const settings = [createSetting(["role"], "number", turns, 0, () => role), ...own];
     fits.settings.push(...settings.map((setting) => ({ ...setting, path: ["agents", name, ...setting.path] })));
@@ -98,11 +97,12 @@ export async function fitAgents(
 /** `called` holds the normalized names of the tools that any agent called. */
 async function fitAgent(
   sample: StepSample,
-  start: Inputs,
+  healthy: Inputs,
+  shared: FleetSpec,
   called: Set<string>,
   options: FitOptions,
 ): Promise<Setting[]> {
-  const { tools, agents } = start.fleet;
+  const { tools, agents, model } = shared;
   const seen = new Set([...sample.tools.keys()].map(normalizeName));
   // A fit keeps the weight of an MCP tool that it never saw, for the MCP faults. Here those are other agents' tools.
   const others = Object.keys(tools).filter(
@@ -114,10 +114,21 @@ async function fitAgent(
       // Two spellings of one tool under an agent would make the file invalid.
       .map(([name, tool]) => [canonical(name, [...sample.tools.keys()]) ?? name, tool]),
   );
-  const fleet = { ...start.fleet, tools: ownTools, agents: agents.slice(0, SIMULATED_AGENTS) };
-  const { settings } = await fitFleet(sample, { ...start, fleet }, options);
+  // In the fit of all agents together, their differences in speed count as differences between tasks.
+  const pace_sigma = Math.min(model.pace_sigma, healthy.fleet.model.pace_sigma);
+  const fleet = {
+    ...shared,
+    model: { ...model, pace_sigma },
+    tools: ownTools,
+    agents: agents.slice(0, SIMULATED_AGENTS),
+  };
+  const { settings } = await fitFleet(sample, { ...healthy, fleet }, options);
   return [
-    ...settings.filter(({ path }) => OWN_SECTIONS.some((section) => section === path[0])),
+    ...settings
+      .filter(({ path }) => OWN_SECTIONS.some((section) => section === path[0]))
+      .map((setting) =>
+        setting.path.join(".") === "model.pace_sigma" ? { ...setting, fallback: pace_sigma } : setting,
+      ),
     ...others.map((name) => createSetting(["tools", name, "weight"], "number", sample.calls, 0, () => 0)),
   ];
 }
