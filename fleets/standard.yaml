@@ -79,10 +79,10 @@ context:
 # MCP timings are assumptions. The others are fitted to real sessions.
 tools:
   Bash:
-    { kind: shell, weight: 30, fails: 10%, time: { median: 1.5s, sigma: 1.85, max: 185s, tail: { share: 1%, median: 3m, sigma: 0.3 } } }
-  Read: { kind: read, weight: 26, fails: 3%, time: &file { median: 0.1s, sigma: 1.78, max: 23s } }
+    { kind: shell, weight: 30, fails: 10%, errors: { timeout: 1%, forbidden: 0.3%, rate_limit: 0.3%, bad_arguments: 0.5% }, time: { median: 1.5s, sigma: 1.85, max: 185s, tail: { share: 1%, median: 3m, sigma: 0.3 } } }
+  Read: { kind: read, weight: 26, fails: 3%, errors: { unknown_tool: 3%, bad_arguments: 3% }, time: &file { median: 0.1s, sigma: 1.78, max: 23s } }
   Grep: { kind: search, weight: 9, fails: 2%, time: *file }
-  Edit: { kind: edit, weight: 19, fails: 6%, time: *file }
+  Edit: { kind: edit, weight: 19, fails: 6%, errors: { stale_file: 60% }, time: *file }
   Write: { kind: edit, weight: 4, fails: 3%, time: *file }
   Task: { kind: subagent, weight: 2, fails: 2%, time: { median: 59s, sigma: 1.3, max: 803s } }
   mcp__agent-hub__report_progress:
@@ -99,11 +99,12 @@ restricted:
 # Healthy behaviour that looks like a failure. Long builds, long waits for a subagent, silent
 # compactions and idle time come from the spreads above.
 look_alikes:
+  overwrites: { chance: 25% }
   planning: { chance: 0.3%, time: { median: 100s, sigma: 0.7, max: 430s } }           # of turns
   polling: { chance: 4%, polls: 4..12, interval: 15s..30s, identical: 50% }           # of stages
   stray_denial: { chance: 0.35%, denied_again: 25% }                                  # of turns
   probing: { chance: 1%, denials: 3..6 }                                              # of tasks
-  exploration: { chance: 4%, turns: 4..12, growth: { median: 3500, sigma: 0.5, max: 24300 } }   # of stages
+  exploration: { chance: 4%, turns: 2..6, calls: 1..5, growth: { median: 3500, sigma: 0.5, max: 24300 } }   # of stages
   mcp_blips: { chance: 0.3%, time: { median: 3s, sigma: 0.9, max: 45s } }             # of MCP calls; an assumption
   provider_errors: { chance: 0.2%, errors: 1..5 }                                     # of turns
   long_setup: { chance: 10%, time: 6m..15m }                                          # of tasks

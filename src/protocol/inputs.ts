@@ -152,9 +152,11 @@ export interface FleetSpec {
     output_tokens: LogNormal;
     output_correlation: number;
     tokens_per_second: number;
+    speed_sigma: number;
     thinking_tokens_per_second: number;
     max_output_tokens: number;
     parallel_calls: Share;
+    parallel_subagents: Share;
     fails_again: Share;
     heeds_nudge: Share;
     heeds_feedback: Share;

@@ -6,10 +6,11 @@ import { checkFolderIsFree, createRunFolder, makeFolder, RESULT_FILE } from "../
 import { writeNewFile } from "../../storage/atomic-write.js";
 import { AGENT_HEADERS, agentRows } from "./agent-table.js";
 import { calibrateFiles, type CalibrateResult, toCalibrateResult } from "./calibrate.js";
-import { findFiles } from "../../telemetry/sources/files.js";
-import { ADJUSTMENT_ROUNDS } from "./fit/fit.js";
+import { openHealthyHistory, YAML } from "./healthy-history.js";
+import { describeVerdict } from "./verdict.js";
+import { MAX_ROUNDS } from "./fit/fit.js";
 import { formatFleetFile } from "./fleet-file.js";
-import { FIGURE_HEADERS, figureRows, keptDefaultRows } from "./tables.js";
+import { FIGURE_HEADERS, figureRows, keptDefaultRows, LADDER_HEADERS, ladderRows } from "./tables.js";
 import { formatCount } from "../../text/format.js";
 import { EXIT } from "../shared/exit-codes.js";
 import { printJson } from "../../terminal/print.js";
@@ -20,8 +21,6 @@ import { sanitize, table } from "../../terminal/terminal.js";
 import type { CalibrateFlags } from "./flags.js";
 import { describeReading, readingProgress } from "../shared/history/text.js";
 
-const YAML = /\.ya?ml$/i;
-
 type OutputPaths = Pick<CalibrateResult, "fleet_file" | "page">;
 
 const outputPathsIn = (folder: string): OutputPaths => ({
@@ -30,7 +29,7 @@ const outputPathsIn = (folder: string): OutputPaths => ({
 });
 
 export async function calibrate(paths: string[], flags: CalibrateFlags, signal: AbortSignal): Promise<number> {
-  const { out, contextWindow } = flags;
+  const { out } = flags;
   const namedFiles =
     out !== undefined && YAML.test(out) ? { fleet_file: out, page: out.replace(YAML, ".html") } : undefined;
   if (!namedFiles) checkFolderIsFree(out);
@@ -39,15 +38,16 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
   if (existing !== undefined)
     throw new InputError(`${sanitize(existing)} is there already. Move it away, or give --out another path.`);
 
-  const files = findFiles(paths);
+  const { files, isHealthy, ...history } = openHealthyHistory(paths);
+  const contextWindow = flags.contextWindow ?? history.contextWindow;
   const { onProgress, close } = readingProgress(files);
   let rounds: ProgressIndicator | undefined;
   const onRound = (done: number): void => {
     close();
-    (rounds ??= openProgress(ADJUSTMENT_ROUNDS + 1)).update(done, "fitting");
+    (rounds ??= openProgress(MAX_ROUNDS + 1)).update(done, "fitting");
   };
   const onAgent = (name: string): void => rounds?.update(ADJUSTMENT_ROUNDS + 1, `fitting ${name}`);
-  const calibration = await calibrateFiles(files, { contextWindow, signal, onProgress, onRound, onAgent }).finally(
+  const calibration = await calibrateFiles(files, { contextWindow, isHealthy, signal, onProgress, onRound, onAgent }).finally(
     () => {
       close();
       rounds?.close();
@@ -74,6 +74,11 @@ function describe(result: CalibrateResult, next: string): string {
     [table(FIGURE_HEADERS, figureRows(result))],
     result.agents.length === 0 ? [] : [table(AGENT_HEADERS, agentRows(result.agents))],
     kept.length === 0 ? [] : [table(["Kept their defaults", "data"], kept)],
+    [table(LADDER_HEADERS, ladderRows(result))],
+    [
+      `${describeVerdict(result.verdict)} What not to trust:`,
+      ...result.verdict.do_not_trust.map((line) => `- ${line}`),
+    ],
     [
       `Fitted ${formatCount(result.fitted.length, "value")}: ${sanitize(result.fleet_file)}`,
       `Plots: ${sanitize(result.page)}`,

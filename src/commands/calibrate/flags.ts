@@ -12,7 +12,7 @@ export const definition: CommandDefinition = {
   description: "fit a fleet file to real agents' transcripts, and show real beside simulated",
   addFlags: (command) =>
     command
-      .argument("<path...>", HISTORY_PATHS_HELP)
+      .argument("<path...>", `${HISTORY_PATHS_HELP}; or a recorded scenario, whose incidents are left out`)
       .addOption(contextWindowOption())
       .option("--out <path>", "a folder, or a new .yaml file (default: a new folder under runs/)")
       .option("--json", JSON_FLAG_HELP),

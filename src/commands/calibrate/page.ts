@@ -8,7 +8,8 @@ import { AGENT_HEADERS, agentRows } from "./agent-table.js";
 import type { CalibrateResult, Calibration } from "./calibrate.js";
 import type { Histogram } from "./fit/histogram.js";
 import type { StepSample } from "./fit/sample.js";
-import { FIGURE_HEADERS, figureRows, keptDefaultRows } from "./tables.js";
+import { FIGURE_HEADERS, figureRows, keptDefaultRows, LADDER_HEADERS, ladderRows } from "./tables.js";
+import { describeVerdict } from "./verdict.js";
 
 const REAL_STYLE = { stroke: "var(--accent)", strokeWidth: 2 };
 const SIMULATED_STYLE = { stroke: "var(--second)", strokeWidth: 2, strokeDasharray: "5 3" };
@@ -38,9 +39,22 @@ export function calibrationPage(result: CalibrateResult, { real, simulated }: Ca
     verdict: {
       tone: "plain",
       word: `${formatCount(result.fitted.length, "value")} fitted`,
-      sentence: `${kept.length} had too little data and kept a default.`,
+      sentence: describeVerdict(result.verdict),
     },
     body: [
+      section(
+        "What not to trust",
+        card(
+          html`<ul>
+            ${result.verdict.do_not_trust.map((line) => html`<li>${line}</li>`)}
+          </ul>`,
+        ),
+      ),
+      section(
+        "Thresholds",
+        card(table(LADDER_HEADERS, ladderRows(result))),
+        note("How often each plain threshold would have fired. The number of real episodes is in brackets."),
+      ),
       section(
         "Figures",
         card(table(FIGURE_HEADERS, figureRows(result))),

@@ -1,7 +1,10 @@
 // The tables of a calibration, shared by the terminal output and the page.
 import { formatCount, formatDuration } from "../../text/format.js";
 import { formatAmount, formatDifference } from "../../study/format.js";
-import { type CalibrateResult, type FigureName, FIGURES } from "./calibrate.js";
+import type { CalibrateResult } from "./calibrate.js";
+import { type FigureName, FIGURES } from "./figures.js";
+import { isWithin } from "./ladder.js";
+import { CLOSE_FACTOR } from "./verdict.js";
 
 export const FIGURE_HEADERS = ["Main sessions", "real", "simulated", "difference"];
 
@@ -14,6 +17,16 @@ export function figureRows({ figures }: CalibrateResult): string[][] {
         : formatAmount(value, unit === "count" ? "per run" : unit);
     const difference = real && simulated !== null ? Math.round(100 * (simulated / real - 1)) / 100 : null;
     return [label, format(real), format(simulated), formatDifference(difference, "share")];
+  });
+}
+
+export const LADDER_HEADERS = ["Episodes per active hour", "real", "simulated", "ratio"];
+
+export function ladderRows({ ladder }: Pick<CalibrateResult, "ladder">): string[][] {
+  return ladder.map((row) => {
+    const { threshold, real, real_episodes, simulated, ratio } = row;
+    const judgement = ratio === null ? "too few" : `${ratio.toFixed(2)}×${isWithin(row, CLOSE_FACTOR) ? "" : ", off"}`;
+    return [threshold, `${real?.toFixed(2) ?? "-"} (${real_episodes})`, simulated?.toFixed(2) ?? "-", judgement];
   });
 }
 

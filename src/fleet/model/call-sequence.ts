@@ -30,6 +30,8 @@ export class CallSequence {
     const tool = this.tool !== undefined && random.happens(this.tool.again) ? this.tool : toolbox.drawNext(random);
     this.tool = tool;
     const calls = [this.call(tool, mayEdit)];
+    while (tool.kind === "subagent" && random.happens(this.spec.model.parallel_subagents))
+      calls.push(this.call(tool, mayEdit));
     while (random.happens(this.spec.model.parallel_calls))
       calls.push(this.call(random.happens(SAME_TOOL_IN_TURN) ? tool : toolbox.draw(random), mayEdit));
     return calls;

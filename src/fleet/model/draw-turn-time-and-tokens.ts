@@ -18,6 +18,7 @@ export interface TurnUsage {
 export interface Mood {
   output: number;
   growth: number;
+  speed: number;
 }
 
 export interface UsageFactors {
@@ -31,7 +32,7 @@ export interface UsageFactors {
 
 export function drawMood(random: Random): Mood {
   const output = random.normal();
-  return { output, growth: random.correlated(output, OUTPUT_GROWTH_CORRELATION) };
+  return { output, growth: random.correlated(output, OUTPUT_GROWTH_CORRELATION), speed: random.normal() };
 }
 
 export function drawUsage({ model, context }: FleetSpec, random: Random, factors: UsageFactors): TurnUsage {
@@ -41,7 +42,8 @@ export function drawUsage({ model, context }: FleetSpec, random: Random, factors
   const output = random.logNormal(model.output_tokens, blend(mood.output, ownOutput, model.output_correlation));
   const growth = random.logNormal(context.growth, blend(mood.growth, ownGrowth, context.growth_correlation));
   const outputTokens = Math.ceil(output * verbosity);
-  const time_s = pace * random.logNormal(model.latency, deviation) + outputTokens / model.tokens_per_second;
+  const speed = model.tokens_per_second * Math.exp(model.speed_sigma * mood.speed);
+  const time_s = pace * random.logNormal(model.latency, deviation) + outputTokens / speed;
   return { time_s, outputTokens, growth: Math.round(growth), providerErrors: 0 };
 }
 

@@ -17,7 +17,7 @@ export class Playback {
   private readonly agents = new Map<HistoryAgent, AgentPlayback>();
 
   constructor(
-    private readonly runners: readonly WatchdogRunner[],
+    private readonly runners: readonly Pick<WatchdogRunner, "start">[],
     private readonly contextWindow: number | undefined,
   ) {}
 
@@ -56,7 +56,10 @@ export class Playback {
   }
 
   private async end(agent: HistoryAgent): Promise<void> {
-    const { ticker, watches, active_s } = this.agents.get(agent) as AgentPlayback;
+    const playback = this.agents.get(agent);
+    // A caller may have left all of an agent's entries out.
+    if (playback === undefined) return;
+    const { ticker, watches, active_s } = playback;
     this.agents.delete(agent);
     for (const watch of watches) {
       await watch.tick(ticker.lastTick);

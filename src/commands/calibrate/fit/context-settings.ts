@@ -8,7 +8,7 @@ const MIN_EVENTS = 3;
 
 /** A fleet file needs `start` and `after_compaction` under `compact_at`, and that under the window. */
 export function contextSettings(
-  { starts, compactions, largestWindow }: StepSample,
+  { starts, compactions, largestWindow, active_s }: StepSample,
   fleet: FleetSpec,
   contextWindow: number | undefined,
 ): Setting[] {
@@ -40,8 +40,17 @@ export function contextSettings(
     afterCompaction.fallback = capRange(defaults.after_compaction);
   const windowSettings =
     window === defaults.window ? [] : [createSetting(["context", "window"], "tokens", 1, 1, () => window)];
+  const tasks = active_s / ((fleet.tasks.length.min + fleet.tasks.length.max) / 2);
+  const newSession = createSetting(
+    ["context", "new_session"],
+    "share",
+    starts.count,
+    MIN_EVENTS,
+    () => starts.count / tasks,
+  );
   return [
     ...windowSettings,
+    newSession,
     start,
     threshold,
     contextSetting("compaction_time", times, () => uniformRange(times)),

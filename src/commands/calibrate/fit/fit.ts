@@ -1,22 +1,26 @@
 // Simulated agents do more than their fleet file says: checks, commits, planning turns and bursts of reading. So the
 // settings are first estimated from the real steps, and then adjusted in rounds until simulated steps give the same
 // estimates.
-import type { FleetSpec, Inputs } from "../../../protocol/inputs.js";
-import { runOnce } from "../../../run/run.js";
-import type { HistoryItem } from "../../../telemetry/sources/history-entry.js";
-import { AgentLog } from "../../../telemetry/sources/step-log/agent-log.js";
-import { StepSample } from "./sample.js";
+import type { FleetSpec, Inputs, LogNormal } from "../../../protocol/inputs.js";
+import { type Correction, correctionsFor, correctSpread } from "./match-percentiles.js";
+import type { Ladder } from "../ladder.js";
+import type { StepSample } from "./sample.js";
+import { simulate } from "./simulate.js";
 import type { Setting } from "./setting.js";
 import { estimateSettings } from "./settings.js";
 import { adjustSetting } from "./adjust-setting.js";
 import { roundSetting } from "./round-setting.js";
 
-export const ADJUSTMENT_ROUNDS = 3;
-const FLEET_HOURS = { min: 12, max: 100 };
+export const MAX_ROUNDS = 8;
+/** After this many rounds, the times are steered by their percentiles. */
+const LIKELIHOOD_ROUNDS = 3;
+const FLEET_HOURS = { min: 12, max: 50 };
 
 export interface FitOptions {
   contextWindow?: number;
   signal?: AbortSignal;
+  /** Counts the fitted fleet's episodes. */
+  ladder?: Ladder;
   onRound?: (done: number) => void;
 }
 
@@ -30,43 +34,44 @@ export interface Fit {
 export async function fitFleet(
   real: StepSample,
   healthy: Inputs,
-  { contextWindow, signal, onRound }: FitOptions = {},
+  { contextWindow, signal, ladder, onRound }: FitOptions = {},
 ): Promise<Fit> {
   const { fleet } = healthy;
   const initial = estimateSettings(real, { fleet, contextWindow });
   // Simulate more time than the real steps cover, so that the adjustment adds little noise of its own.
-  const hours = Math.min(FLEET_HOURS.max, Math.max(FLEET_HOURS.min, (2 * real.active_s) / 3600 / fleet.agents.length));
+  const hours = Math.min(FLEET_HOURS.max, Math.max(FLEET_HOURS.min, (40 * real.active_s) / 3600 / fleet.agents.length));
   const scenario = { ...healthy.scenario, duration: Math.round(hours) * 3600 };
   let settings = initial.map(roundSetting);
-  for (let round = 1; ; round++) {
-    // The last round only measures, on a seed that the adjustment has not used.
-    const seed = round > ADJUSTMENT_ROUNDS ? 2 : 1;
-    const simulated = await simulate({ ...healthy, scenario, fleet: applySettings(fleet, settings) }, seed, signal);
+  const inputs = (): Inputs => ({ ...healthy, scenario, fleet: applySettings(fleet, settings) });
+  for (let round = 1; round <= MAX_ROUNDS; round++) {
+    const simulated = await simulate(inputs(), 1, { signal });
     onRound?.(round);
-    if (round > ADJUSTMENT_ROUNDS) return { settings, simulated };
+    const corrections = round > LIKELIHOOD_ROUNDS ? timeCorrections(real, simulated, inputs().fleet) : undefined;
+    if (corrections && Object.values(corrections).flat().length === 0) break;
     const refitted = estimateSettings(simulated, { fleet, contextWindow, real: { sample: real, settings: initial } });
     const simulatedTargets = new Map(refitted.map(({ path, target }) => [path.join(), target]));
-    settings = settings.map((setting, position) =>
-      roundSetting(adjustSetting(setting, initial[position] as Setting, simulatedTargets.get(setting.path.join()))),
-    );
+    settings = settings.map((setting, position) => {
+      const { path, value } = setting;
+      const correction = corrections?.[path[0] === "tools" ? `tools.${path[2]}` : path.join(".")];
+      if (correction === undefined || value === undefined)
+        return roundSetting(adjustSetting(setting, initial[position] as Setting, simulatedTargets.get(path.join())));
+      if (correction.length === 0) return setting;
+      return roundSetting({ ...setting, value: correctSpread(value as LogNormal, correction) });
+    });
   }
+  // The fleet is judged on a seed that the adjustment has not used.
+  return { settings, simulated: await simulate(inputs(), 2, { signal, ladder }) };
 }
 
-/** Runs the fleet, and reads its steps with the same code as a real step log. */
-export async function simulate(inputs: Inputs, seed: number, signal?: AbortSignal): Promise<StepSample> {
-  const sample = new StepSample(inputs.fleet.tools);
-  const items: HistoryItem[] = [];
-  const logs = new Map(inputs.fleet.agents.map(({ name }) => [name, new AgentLog("", name, items)]));
-  const onTick = (): void => sample.add(items.splice(0));
-  await runOnce(inputs, seed, {
-    signal,
-    observers: [
-      { onEvent: (event) => event.type === "step" && logs.get(event.agent)?.add({ ...event }, "", 0), onTick },
-    ],
-  });
-  for (const log of logs.values()) log.end();
-  onTick();
-  return sample;
+/** By setting. The terms that blur a turn's time get none, which holds them still meanwhile. */
+function timeCorrections(real: StepSample, simulated: StepSample, { model }: FleetSpec): Record<string, Correction[]> {
+  const writing_s = simulated.outputTokens.quantile(0.5) / model.tokens_per_second;
+  return {
+    "model.latency": correctionsFor(real.turnTimes, simulated.turnTimes, writing_s),
+    "model.pace_sigma": [],
+    "model.tokens_per_second": [],
+    "tools.time": correctionsFor(real.callTimes, simulated.callTimes),
+  };
 }
 
 function applySettings(defaults: FleetSpec, settings: readonly Setting[]): FleetSpec {
@@ -75,7 +80,7 @@ function applySettings(defaults: FleetSpec, settings: readonly Setting[]): Fleet
     if (value === undefined) continue;
     let parent = fleet as unknown as Record<string, unknown>;
     for (const key of path.slice(0, -1)) {
-      if (!Object.hasOwn(parent, key)) parent[key] = {};
+      if (!Object.hasOwn(parent, key)) parent[key] = parent === fleet.tools ? { again: 0, errors: {} } : {};
       parent = parent[key] as typeof parent;
     }
     parent[path.at(-1) ?? ""] = value;

@@ -1,13 +1,15 @@
 import type { FleetSpec, LogNormal } from "../../../protocol/inputs.js";
+import type { Autocorrelation } from "./autocorrelation.js";
+import { lookAlikeSettings } from "./look-alike-settings.js";
 import { contextSettings } from "./context-settings.js";
 import type { Histogram } from "./histogram.js";
 import type { StepSample } from "./sample.js";
 import { type Setting, createSetting, withTarget, type SettingUnit } from "./setting.js";
 import { fitSpread } from "./log-normal.js";
 import { toolSettings } from "./tool-settings.js";
-import { estimateLatencies, estimateTokensPerSecond } from "./turn-time.js";
+import { estimateLatencies, estimateSpeedSigma, estimateTokensPerSecond } from "./turn-time.js";
 
-const MIN_SAMPLES = { values: 30, turnsForRegression: 100, tasks: 10, turnsForPlanning: 3000 };
+const MIN_SAMPLES = { values: 30, turnsForRegression: 100, tasks: 10, turnsForPlanning: 500, pairs: 1000 };
 const LONG_TURN_S = 120;
 /**
  * The share of the standard fleet's planning turns that are long. It is a first guess, which the adjustment corrects.
@@ -16,6 +18,8 @@ const LONG_SHARE_OF_PLANNING = 0.4;
 
 /** A turn with more output may be a planning turn, whose time has a different distribution. */
 const MAX_ORDINARY_TOKENS = 2000;
+/** The time of a turn with this much output is mostly spent on writing it. */
+const MIN_TOKENS_FOR_SPEED = 800;
 
 type SpreadSetting = (
   path: string[],
@@ -48,8 +52,13 @@ export function estimateSettings(sample: StepSample, context: FitContext): Setti
       createSetting(path, "share", samples, needs, () => Math.max(0, value)),
       0.9,
     );
-  const { turns, calls, failsAgain, turnTimes } = sample;
-  const longShare = turnTimes.countOver(LONG_TURN_S) / turnTimes.count;
+  const correlation = (path: string[], { pairs, value }: Autocorrelation): Setting =>
+    withTarget(
+      createSetting(path, "number", pairs, MIN_SAMPLES.pairs, () => value),
+      0.9,
+    );
+  const { turns, calls, failsAgain, parallelSubagents, turnTimes } = sample;
+  const longShare = (turnTimes.countOver(LONG_TURN_S) + 0.5) / turnTimes.count;
   const planning = share(
     ["look_alikes", "planning", "chance"],
     turnTimes.count,
@@ -64,13 +73,17 @@ export function estimateSettings(sample: StepSample, context: FitContext): Setti
   return [
     ...timeSettings(sample, context.fleet, spread),
     spread(["model", "output_tokens"], "tokens", sample.outputTokens, planningOutput),
+    correlation(["model", "output_correlation"], sample.outputCorrelation),
     // Every simulated turn makes a call, so real turns with no call offset those with several.
     share(["model", "parallel_calls"], calls > 0 ? turns : 0, MIN_SAMPLES.values, 1 - turns / calls),
-    share(["model", "fails_again"], failsAgain.count, MIN_SAMPLES.values, failsAgain.failed / failsAgain.count),
+    share(["model", "parallel_subagents"], parallelSubagents.count, MIN_SAMPLES.tasks, parallelSubagents.share),
+    share(["model", "fails_again"], failsAgain.count, MIN_SAMPLES.values, failsAgain.hits / failsAgain.count),
     spread(["context", "growth"], "tokens", sample.growths),
+    correlation(["context", "growth_correlation"], sample.growthCorrelation),
     ...contextSettings(sample, context.fleet, context.contextWindow),
     ...toolSettings(sample, context.real?.sample ?? sample, context.fleet),
     planning,
+    ...lookAlikeSettings(sample.lookAlikes, context.fleet),
   ];
 }
 
@@ -106,7 +119,11 @@ function timeSettings(sample: StepSample, { model }: FleetSpec, spread: SpreadSe
   );
   const latency = spread(["model", "latency"], "seconds", latencies.paced);
   latency.value &&= withoutPace(latency.value as LogNormal, (pace.value as number | undefined) ?? model.pace_sigma);
-  return [latency, withTarget(correlation, 0.9), withTarget(pace, 2), withTarget(speed, 100_000)];
+  const long = withTokens.filter(({ tokens }) => tokens >= MIN_TOKENS_FOR_SPEED);
+  const speedSigma = createSetting(["model", "speed_sigma"], "number", long.length, MIN_SAMPLES.values, () =>
+    estimateSpeedSigma(long),
+  );
+  return [latency, withTarget(correlation, 0.9), withTarget(pace, 2), withTarget(speed, 100_000), speedSigma];
 }
 
 /** Removes the variance between tasks from a distribution, since the fleet adds it back as each task's pace. */

@@ -1,4 +1,4 @@
-import type { FleetSpec, ToolSpec } from "../../../protocol/inputs.js";
+import { CALL_ERROR_KINDS, type FleetSpec, type ToolSpec } from "../../../protocol/inputs.js";
 import { mcpServerOf } from "../../../telemetry/tool-calls/mcp-tool-names.js";
 import { sum } from "../../../score/statistics/tally.js";
 import type { StepSample, ToolSample } from "./sample.js";
@@ -6,6 +6,8 @@ import { type Setting, createSetting, withTarget } from "./setting.js";
 import { fitSpread } from "./log-normal.js";
 
 const MIN_SAMPLES = { callsForMix: 50, times: 20, trials: 30 };
+/** The default's kinds of error count for this many failures, so that a few failures do not rule a kind out. */
+const PRIOR_FAILURES = 3;
 
 /** The settings of the fleet's tools and of the tools in `real`, measured on `sample`. */
 export function toolSettings(sample: StepSample, real: StepSample, { tools: defaults }: FleetSpec): Setting[] {
@@ -42,10 +44,20 @@ export function toolSettings(sample: StepSample, real: StepSample, { tools: defa
     weight.target = shareOf(names.filter((other) => groupOf(other) === groupOf(name)));
     const sources = [sample.tools.get(name), sample.kinds.get(kind)];
     const [time, fails] = [timeSetting(name, sample === real ? sources : []), failureSetting(name, sources)];
-    if (known) return [weight, time, routineTools.includes(name) ? withTarget(fails, 1) : fails];
+    const habits = [
+      ...againSetting(name, sample),
+      ...errorSettings(name, sources, known ? defaults[name] : firstOf(kind)?.[1]),
+    ];
+    if (known) return [weight, time, routineTools.includes(name) ? withTarget(fails, 1) : fails, ...habits];
     const similarTool = firstOf(kind)?.[1];
     const kindSetting = createSetting(["tools", name, "kind"], "number", callsOf(name), 0, () => kind);
-    return [kindSetting, weight, { ...time, fallback: similarTool?.time }, { ...fails, fallback: similarTool?.fails }];
+    return [
+      kindSetting,
+      weight,
+      { ...time, fallback: similarTool?.time },
+      { ...fails, fallback: similarTool?.fails },
+      ...habits,
+    ];
   });
   const rest = unseen.map((name) =>
     createSetting(["tools", name, "weight"], "number", 0, keepsWeight(name) ? 1 : 0, () => 0),
@@ -67,6 +79,29 @@ function timeSetting(name: string, sources: (ToolSample | undefined)[]): Setting
 
 function failureSetting(name: string, sources: (ToolSample | undefined)[]): Setting {
   const source = sources.find((each) => (each?.failures.count ?? 0) >= MIN_SAMPLES.trials) ?? sources.at(-1);
-  const { count = 0, failed = 0 } = source?.failures ?? {};
-  return createSetting(["tools", name, "fails"], "share", count, MIN_SAMPLES.trials, () => failed / count);
+  const { count = 0, hits = 0 } = source?.failures ?? {};
+  return createSetting(["tools", name, "fails"], "share", count, MIN_SAMPLES.trials, () => hits / count);
+}
+
+/** A tool also comes twice in a row by chance. Rare tools are left at their default. */
+function againSetting(name: string, { tools, calls }: StepSample): Setting[] {
+  const tool = tools.get(name);
+  if (tool === undefined || tool.again.count < MIN_SAMPLES.trials) return [];
+  const { count, share } = tool.again;
+  const byChance = Math.min(0.9, tool.calls / calls);
+  const compute = (): number => Math.max(0, (share - byChance) / (1 - byChance));
+  const setting = createSetting(["tools", name, "again"], "share", count, MIN_SAMPLES.trials, compute);
+  return [{ ...withTarget(setting, 0.95), target: share }];
+}
+
+function errorSettings(name: string, sources: (ToolSample | undefined)[], usual: ToolSpec | undefined): Setting[] {
+  const source = sources.find((each) => (each?.failures.count ?? 0) >= MIN_SAMPLES.trials) ?? sources.at(-1);
+  const failures = source?.failures.hits ?? 0;
+  return CALL_ERROR_KINDS.flatMap((kind) => {
+    const expected = (source?.errors.get(kind) ?? 0) + PRIOR_FAILURES * (usual?.errors[kind] ?? 0);
+    const share = expected / (failures + PRIOR_FAILURES);
+    return share > 0 && failures > 0
+      ? createSetting(["tools", name, "errors", kind], "share", failures, 0, () => share)
+      : [];
+  });
 }

@@ -6,6 +6,7 @@ import { Histogram } from "./histogram.js";
 const MIN_PLAUSIBLE_LATENCY_SHARE = 0.15;
 /** Logarithms are clamped to this distance from their median, so that a few slow turns do not set a task's pace. */
 const MAX_LOG_DEVIATION = 1.5;
+const P90_IN_SIGMAS = 1.282;
 
 export interface TimedTurn {
   time_s: number;
@@ -28,6 +29,12 @@ export function estimateTokensPerSecond(turns: readonly TimedTurn[]): number | u
     slope += (0.7 * (quantile(long.map(residualOf), 0.5) - quantile(short.map(residualOf), 0.5))) / tokenGap;
   }
   return slope > 0 && top > middle ? 1 / slope : undefined;
+}
+
+/** Only the faster half counts, since a slow start can make any turn slow. */
+export function estimateSpeedSigma(turns: readonly TimedTurn[]): number {
+  const speeds = turns.map(({ time_s, tokens }) => Math.log(tokens / time_s));
+  return (quantile(speeds, 0.9) - quantile(speeds, 0.5)) / P90_IN_SIGMAS;
 }
 
 export interface Latencies {
