@@ -52,17 +52,21 @@ tasks:
   checkpoint_every: 3m
 
 # A spread is log-normal and cut off at `max`. A share of its draws may come from a slower `tail`.
+# `model`, `context.growth` and the built-in tools are fitted to real sessions.
 model:
   name: claude-sonnet-4-5
-  latency: { median: 3s, sigma: 0.45, max: 90s, tail: { share: 2%, median: 15s, sigma: 0.7 } }
+  latency: { median: 2.3s, sigma: 0.3, max: 250s, tail: { share: 1.5%, median: 20s, sigma: 0.8 } }
   latency_correlation: 0.3
-  pace_sigma: 0.34        # tasks differ in pace
-  output_tokens: { median: 190, sigma: 0.85, max: 8070, tail: { share: 4%, median: 1400, sigma: 0.7 } }
-  tokens_per_second: 86
+  pace_sigma: 0.3         # tasks differ in pace
+  output_tokens: { median: 165, sigma: 0.65, max: 10800, tail: { share: 17%, median: 850, sigma: 0.75 } }
+  output_correlation: 0.3
+  tokens_per_second: 74
+  speed_sigma: 0.25       # stages differ in speed
   thinking_tokens_per_second: 68
   max_output_tokens: 64000
-  parallel_calls: 20%     # the chance of one more call in the same turn
-  fails_again: 25%        # failed calls come in runs
+  parallel_calls: 3%      # the chance of one more call in the same turn; most come in explorations
+  parallel_subagents: 22%
+  fails_again: 17%        # a tool's failures come in runs
   heeds_nudge: 60%        # of the notions that steer a model off its plan give way to a nudge
   heeds_feedback: 70%     # of the times that it is told exactly what was wrong with a turn
   input_usd_per_million: 0.4
@@ -71,24 +75,40 @@ model:
 context:
   window: 200000
   start: 20000
-  growth: { median: 500, sigma: 1.0, max: 24300, tail: { share: 3%, median: 5500, sigma: 0.7 } }
+  growth: { median: 520, sigma: 0.85, max: 78000, tail: { share: 5%, median: 4000, sigma: 1.0 } }
+  growth_correlation: 0.15
+  new_session: 0%         # of tasks; in the imitated fleet a session outlives them
   compact_at: 168000
-  compaction_time: 71s..105s
+  compaction_time: 36s..108s
   after_compaction: 32000..43000
 
-# MCP timings are assumptions. The others are fitted to real sessions.
 tools:
   Bash:
-    { kind: shell, weight: 30, fails: 10%, errors: { timeout: 1%, forbidden: 0.3%, rate_limit: 0.3%, bad_arguments: 0.5% }, time: { median: 1.5s, sigma: 1.85, max: 185s, tail: { share: 1%, median: 3m, sigma: 0.3 } } }
-  Read: { kind: read, weight: 26, fails: 3%, errors: { unknown_tool: 3%, bad_arguments: 3% }, time: &file { median: 0.1s, sigma: 1.78, max: 23s } }
-  Grep: { kind: search, weight: 9, fails: 2%, time: *file }
-  Edit: { kind: edit, weight: 19, fails: 6%, errors: { stale_file: 60% }, time: *file }
-  Write: { kind: edit, weight: 4, fails: 3%, time: *file }
-  Task: { kind: subagent, weight: 2, fails: 2%, time: { median: 59s, sigma: 1.3, max: 803s } }
+    kind: shell
+    weight: 31
+    again: 69%
+    time: { median: 1.7s, sigma: 1.6, max: 10m, tail: { share: 1%, median: 100s, sigma: 0.9 } }
+    fails: 7.3%
+    errors: { bad_arguments: 0.4%, timeout: 0.9%, forbidden: 0.2%, rate_limit: 0.2% }
+  Read:
+    kind: read
+    weight: 16
+    time: { median: 0.02s, sigma: 2.1, max: 23s }
+    fails: 1.3%
+    errors: { unknown_tool: 1%, bad_arguments: 2.3% }
+  Grep: { kind: search, weight: 13, again: 25%, time: { median: 0.4s, sigma: 0.8, max: 29s }, fails: 0.9%, errors: { bad_arguments: 3.5% } }
+  Edit: { kind: edit, weight: 27, again: 13%, time: &edit { median: 0.12s, sigma: 2.4, max: 30s }, fails: 3.1%, errors: { stale_file: 58% } }
+  Write: { kind: edit, weight: 1.8, again: 11%, time: *edit, fails: 0.6% }
+  Task: { kind: subagent, weight: 1.1, again: 12%, time: { median: 62s, sigma: 1.0, max: 803s }, fails: 1.4% }
+  # The sessions hold too few MCP calls, so these three are assumptions.
   mcp__agent-hub__report_progress:
-    { kind: other, weight: 4, fails: 4%, time: &mcp { median: 0.4s, sigma: 1.0, max: 2m, tail: { share: 2%, median: 15s, sigma: 0.8 } } }
-  mcp__github__search_code: { kind: search, weight: 2, fails: 4%, time: *mcp }
-  mcp__filesystem__read_file: { kind: read, weight: 2, fails: 4%, time: *mcp }
+    kind: other
+    weight: 4
+    time: &mcp { median: 0.4s, sigma: 1.0, max: 2m, tail: { share: 2%, median: 15s, sigma: 0.8 } }
+    fails: 4%
+    errors: &service { timeout: 5%, rate_limit: 10%, forbidden: 2%, unavailable: 5%, bad_arguments: 5% }
+  mcp__github__search_code: { kind: search, weight: 2, time: *mcp, fails: 4%, errors: *service }
+  mcp__filesystem__read_file: { kind: read, weight: 2, time: *mcp, fails: 4% }
 
 # The roles that may use each restricted tool. Everything else is open to all.
 restricted:
@@ -99,14 +119,16 @@ restricted:
 # Healthy behaviour that looks like a failure. Long builds, long waits for a subagent, silent
 # compactions and idle time come from the spreads above.
 look_alikes:
-  overwrites: { chance: 25% }
-  planning: { chance: 0.3%, time: { median: 100s, sigma: 0.7, max: 430s } }           # of turns
-  polling: { chance: 4%, polls: 4..12, interval: 15s..30s, identical: 50% }           # of stages
-  stray_denial: { chance: 0.35%, denied_again: 25% }                                  # of turns
-  probing: { chance: 1%, denials: 3..6 }                                              # of tasks
-  exploration: { chance: 4%, turns: 2..6, calls: 1..5, growth: { median: 3500, sigma: 0.5, max: 24300 } }   # of stages
-  mcp_blips: { chance: 0.3%, time: { median: 3s, sigma: 0.9, max: 45s } }             # of MCP calls; an assumption
-  provider_errors: { chance: 0.2%, errors: 1..5 }                                     # of turns
+  # Fitted to real sessions.
+  overwrites: { chance: 24% }                                                         # of writes of a whole file
+  planning: { chance: 0.14%, time: { median: 100s, sigma: 0.7, max: 430s } }          # of turns
+  polling: { chance: 0.05%, polls: 4..12, interval: 15s..30s, identical: 50% }        # of stages
+  stray_denial: { chance: 0.045%, denied_again: 25% }                                 # of turns
+  probing: { chance: 0.4%, denials: 3..6 }                                            # of tasks
+  exploration: { chance: 45%, turns: 2..6, calls: 1..5, growth: { median: 3400, sigma: 1.2, max: 80000 } }   # of stages
+  provider_errors: { chance: 0.02%, errors: 1..5 }                                    # of turns
+  # Assumptions.
+  mcp_blips: { chance: 0.3%, time: { median: 3s, sigma: 0.9, max: 45s } }             # of MCP calls
   long_setup: { chance: 10%, time: 6m..15m }                                          # of tasks
   outside_commits: { every: 10m }
   large_merges: { every: 4h, commits: 10..60 }

@@ -3,16 +3,11 @@ import { SIMULATOR_VERSION } from "../../package.js";
 import { InputError } from "../../protocol/errors.js";
 import { RESULT_VERSION } from "../../protocol/result.js";
 import type { HistoryFile } from "../../telemetry/sources/files.js";
-<<<<<<< HEAD
 import type { HistoryItem } from "../../telemetry/sources/history-entry.js";
-||||||| base
-=======
 import { compareFigures, type Figures } from "./figures.js";
 import type { HealthyHistory } from "./healthy-history.js";
 import { Ladder, type LadderRow } from "./ladder.js";
 import { judge, type Verdict } from "./verdict.js";
-import type { HistoryItem } from "../../telemetry/sources/history-entry.js";
->>>>>>> yours
 import { type Fit, fitFleet, type FitOptions } from "./fit/fit.js";
 import { type AgentFit, type AgentFitOptions, type AgentFits, AgentSamples, fitAgents } from "./fit-agents.js";
 import { StepSample } from "./fit/sample.js";
@@ -41,57 +36,31 @@ export interface CalibrateResult extends ReadSummary {
 export interface Calibration extends Fit {
   summary: ReadSummary;
   real: StepSample;
-<<<<<<< HEAD
   byAgent: AgentFits;
-||||||| base
-=======
   ladder: LadderRow[];
->>>>>>> yours
 }
 
 export async function calibrateFiles(
   files: readonly HistoryFile[],
-<<<<<<< HEAD
-  options: ReadOptions & FitOptions & AgentFitOptions = {},
-||||||| base
-  options: ReadOptions & FitOptions = {},
-=======
-  options: ReadOptions & FitOptions & Pick<HealthyHistory, "isHealthy"> = {},
->>>>>>> yours
+  options: ReadOptions & FitOptions & AgentFitOptions & Pick<HealthyHistory, "isHealthy"> = {},
 ): Promise<Calibration> {
   const healthy = loadInputs({ scenario: "healthy", watchdog: "none" });
   const real = new StepSample(healthy.fleet.tools);
-<<<<<<< HEAD
   const agents = new AgentSamples(healthy.fleet.tools);
-  const add = (items: readonly HistoryItem[]): void => {
-    real.add(items);
-    agents.add(items);
-  };
-  const summary = await readHistory(files, add, options);
-||||||| base
-  const summary = await readHistory(files, (items) => real.add(items), options);
-=======
   const [realLadder, ladder] = [new Ladder(options.contextWindow), new Ladder(options.contextWindow)];
   const add = (all: readonly HistoryItem[]): Promise<void> => {
     const items = options.isHealthy ? all.filter(options.isHealthy) : all;
     real.add(items);
+    agents.add(items);
     return realLadder.add(items);
   };
   const summary = await readHistory(files, add, options);
->>>>>>> yours
   if (real.turns === 0) {
     throw new InputError("These files hold no turn of a main session, so there is nothing to fit.");
   }
-<<<<<<< HEAD
-  const fit = await fitFleet(real, healthy, options);
-  const byAgent = await fitAgents(agents, healthy, fit.settings, options);
-  return { summary, real, byAgent, ...fit };
-||||||| base
-  return { summary, real, ...(await fitFleet(real, healthy, options)) };
-=======
   const fit = await fitFleet(real, healthy, { ...options, ladder });
-  return { summary, real, ...fit, ladder: realLadder.compare(ladder) };
->>>>>>> yours
+  const byAgent = await fitAgents(agents, healthy, fit.settings, options);
+  return { summary, real, byAgent, ...fit, ladder: realLadder.compare(ladder) };
 }
 
 export function toCalibrateResult(

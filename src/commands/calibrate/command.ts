@@ -46,13 +46,18 @@ export async function calibrate(paths: string[], flags: CalibrateFlags, signal: 
     close();
     (rounds ??= openProgress(MAX_ROUNDS + 1)).update(done, "fitting");
   };
-  const onAgent = (name: string): void => rounds?.update(ADJUSTMENT_ROUNDS + 1, `fitting ${name}`);
-  const calibration = await calibrateFiles(files, { contextWindow, isHealthy, signal, onProgress, onRound, onAgent }).finally(
-    () => {
-      close();
-      rounds?.close();
-    },
-  );
+  const onAgent = (name: string): void => rounds?.update(MAX_ROUNDS + 1, `fitting ${name}`);
+  const calibration = await calibrateFiles(files, {
+    contextWindow,
+    isHealthy,
+    signal,
+    onProgress,
+    onRound,
+    onAgent,
+  }).finally(() => {
+    close();
+    rounds?.close();
+  });
 
   const folder = namedFiles ? makeFolder(dirname(namedFiles.fleet_file)) : createRunFolder("calibrate", out);
   const result = toCalibrateResult(calibration, { paths, ...(namedFiles ?? outputPathsIn(folder)) });
