@@ -98,7 +98,7 @@ function conclusion(result: SweepResult): string {
     fail: `On fresh seeds it is over ${allowed}.`,
     inconclusive: `${formatCount(seeds, "fresh seed")} cannot show that it is within ${allowed}.`,
   };
-  return `The best point is ${asSettings(best.confirmed.values).join(", ")}. ${restsOnHistory(result) ? capitalize(explainHistoryVerdict(result)) : standing[verdict]}`;
+  return `The best point is ${asSettings(best.confirmed.values).join(", ")}. ${restsOnHistory(result) ? explainHistoryVerdict(result, "It") : standing[verdict]}`;
 }
 
 function confirmedTiles({ mttd_s, mttr_s, detected_share, false_alarms_per_agent_day }: SweepPoint): Content {

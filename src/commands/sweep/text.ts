@@ -82,7 +82,7 @@ function conclusion(result: SweepResult): string[] {
   }[verdict];
   const flags = asSettings(best.confirmed.values).flatMap((setting) => ["--set", setting]);
   return [
-    verdictLine(verdict, restsOnHistory(result) ? explainHistoryVerdict(result) : outcome),
+    verdictLine(verdict, restsOnHistory(result) ? explainHistoryVerdict(result, "the best point") : outcome),
     wrap(describePoint(best.confirmed)),
     ...(result.recorded ? [wrap(UNCONFIRMED_NOTE)] : []),
     sanitize(`Best: ${formatShellCommand(flags)}`),

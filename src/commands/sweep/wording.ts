@@ -8,11 +8,11 @@ export function restsOnHistory({ seeds, verdict, best }: SweepResult): boolean {
   return seeds === 0 || (verdict === "inconclusive" && best?.confirmed.history?.budget === verdict);
 }
 
-export function explainHistoryVerdict({ verdict, budget }: SweepResult): string {
+export function explainHistoryVerdict({ verdict, budget }: SweepResult, subject: string): string {
   const allowed = `the budget of ${formatCount(budget, "false alarm")} per agent-day`;
   return verdict === "pass"
-    ? `the best point is within ${allowed} on this history.`
-    : `the best point seems to be within ${allowed}, but this history is too short to show it.`;
+    ? `${subject} is within ${allowed} on this history.`
+    : `${subject} seems to be within ${allowed}, but this history is too short to show it.`;
 }
 
 export const UNCONFIRMED_NOTE =

@@ -30,16 +30,11 @@ export async function runRecordedArm(arm: RecordedArm, signal: AbortSignal): Pro
     false_alarms: falseEpisodes.filter((episode) => episode.file === file).length,
     healthy_s,
   }));
-  const { skipped, other_files } = result.history;
-  const all = [
-    ...result.warnings,
-    ...skipped.map(({ file, first_line, cause }) => `${file}:${first_line} ${cause}, and was skipped`),
-    ...other_files.map(({ file, kind }) => `${file} is ${kind}, and was left out`),
-  ];
+  const all = result.warnings;
   const warnings = all.slice(0, MAX_WARNINGS);
   if (all.length > warnings.length) {
     warnings.push(
-      `${result.scenario} has ${formatCount(all.length - warnings.length, "more warning")}, which run lists`,
+      `${result.scenario} has ${formatCount(all.length - warnings.length, "more warning")}, which run lists.`,
     );
   }
   const labels = result.incidents.map(({ label }) => label);

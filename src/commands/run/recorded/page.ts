@@ -1,4 +1,3 @@
-import { withoutSkipped } from "../../../telemetry/sources/warnings.js";
 import {
   badge,
   bulletList,
@@ -107,14 +106,7 @@ function episodeList(episodes: readonly ScoredEpisode[], max: number, unfoldFirs
   return [items, omittedNote(episodes.length - items.length, RESULT_FILE)];
 }
 
-function warningSection({ warnings, history }: RecordedRunResult): Content {
-  const items = [
-    ...withoutSkipped(warnings),
-    ...history.skipped.map(
-      ({ file, cause, lines, first_line }) => `${file}:${first_line} ${cause} (${formatCount(lines, "line")} skipped)`,
-    ),
-    ...history.other_files.map(({ file, kind }) => `${file} is ${kind}, and was left out`),
-  ];
-  const list = bulletList(items.slice(0, MAX_SHOWN.warnings));
-  return list && section("Warnings", card(list, omittedNote(items.length - MAX_SHOWN.warnings, RESULT_FILE)));
+function warningSection({ warnings }: RecordedRunResult): Content {
+  const list = bulletList(warnings.slice(0, MAX_SHOWN.warnings));
+  return list && section("Warnings", card(list, omittedNote(warnings.length - MAX_SHOWN.warnings, RESULT_FILE)));
 }

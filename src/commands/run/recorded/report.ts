@@ -27,8 +27,6 @@ const schema = z.object({
   history: z.object({
     ...fields(z.string(), "from", "to"),
     ...fields(z.number(), "files", "turns", "active_s", "subagent_active_s"),
-    skipped: z.array(z.object({ file: z.string(), cause: z.string(), lines: z.number(), first_line: z.number() })),
-    other_files: z.array(z.object({ file: z.string(), kind: z.string() })),
   }),
   expect: z.object({ false_alarms: z.number().optional() }),
 });
