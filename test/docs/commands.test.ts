@@ -1,12 +1,12 @@
 // What can be checked of the manual's examples without running them all. commands.verify.ts runs them all.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { commandLine } from "../../scripts/reference/commands.mjs";
 import { checkFile } from "../../src/commands/validate/check-file.js";
 import { run } from "../../src/index.js";
-import { SIMULATOR_VERSION } from "../../src/package.js";
+import { PACKAGE_ROOT, SIMULATOR_VERSION } from "../../src/package.js";
 import { scratchFolder } from "../support/runs.js";
 import { follow } from "./follow.js";
 import { blocksOf, PAGES, read, shellStatementsOf, statementsOf, tokensOf } from "./manual.js";
@@ -57,6 +57,8 @@ describe.each(PAGES)("%s", (page) => {
 
   it("shows YAML that is valid", () => {
     const folder = scratchFolder();
+    mkdirSync(join(folder, "node_modules"));
+    symlinkSync(PACKAGE_ROOT, join(folder, "node_modules/fleet-chaos"));
     const paths = blocks.map(({ text, file }, index) => {
       const path = join(folder, file ?? `example-${index}.yaml`);
       writeFileSync(path, text);

@@ -1,7 +1,7 @@
 import { withoutSkipped } from "../../telemetry/sources/warnings.js";
 import { RESULT_FILE } from "../../storage/results-folder.js";
 import { formatAmount, formatDifference, formatEstimate, formatInterval } from "../../study/format.js";
-import type { AlertStep, HistoryAlert } from "../../protocol/history.js";
+import type { HistoryAlert } from "../../protocol/history.js";
 import { endOf, explainEpisodes, keyOf, startOf } from "./episodes.js";
 import type { StoredScan } from "./stored-result.js";
 import type { ExplainedEpisode } from "./result.js";
@@ -13,7 +13,6 @@ import {
   omittedNote,
   bulletList,
   eventLog,
-  type LogLine,
   note,
   reportPage,
   section,
@@ -21,7 +20,7 @@ import {
   type Tile,
   tiles,
 } from "../../page/components.js";
-import { stepLine } from "../../page/step-line.js";
+import { alertStepLine } from "../../page/step-line.js";
 import { estimateCell } from "../shared/study/page.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 
@@ -130,7 +129,7 @@ function renderListing(title: string, all: readonly Listed[], unfolded = false):
       [
         html`<p>${reason}</p>`,
         note(`Agent ${agent}. The alarm held for ${held}${alerts > 1 ? `, which counts as ${alerts} alerts` : ""}.`),
-        eventLog(steps.map(toLogLine)),
+        eventLog(steps.map(alertStepLine)),
       ],
       position === 0 && unfolded,
     );
@@ -144,11 +143,6 @@ function renderBlindRules({ blind_rules = [] }: StoredScan): Content {
 }
 
 const timeOfDay = (at: string): string => at.slice(11, 19);
-
-function toLogLine(step: AlertStep): LogLine {
-  const facts = [step.call !== undefined && `arguments #${step.call}`, step.denied && "denied"];
-  return stepLine(timeOfDay(step.at), step, facts.filter(Boolean).join(" · "), `line ${step.line}`);
-}
 
 function renderSkipped({ skipped, other_files }: StoredScan): Content {
   const items = [
