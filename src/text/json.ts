@@ -40,5 +40,8 @@ function describeExpected(issue: z.core.$ZodIssue): string {
 /** Whether `value` is nested at most `levels` deep. JSON.parse accepts depths at which JSON.stringify overflows the stack. */
 export function isWithinDepth(levels: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return true;
-  return levels > 0 && Object.values(value).every((part) => isWithinDepth(levels - 1, part));
+  if (levels <= 0) return false;
+  // This runs on every long line of a history, so it makes no list of the values.
+  for (const key in value) if (!isWithinDepth(levels - 1, (value as Record<string, unknown>)[key])) return false;
+  return true;
 }

@@ -1,8 +1,18 @@
 // Finds history files, and reads them line by line.
-import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { type FileHandle, open } from "node:fs/promises";
+import { isAscii } from "node:buffer";
+import {
+  closeSync,
+  createReadStream,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { LIMITS } from "../../protocol/limits.js";
 import { expandHome } from "../../text/home-path.js";
@@ -65,24 +75,20 @@ export class LineReader {
 
   /** Yields the size of each chunk once `onLine` has had its lines. `onDamage` hears of a packed file that breaks off. */
   async *read(path: string, onLine: OnLine, onDamage: () => void): AsyncGenerator<number> {
-    const throwReadError = (error: unknown): never => {
-      throw new InputError(`Could not read ${path}: ${messageOf(error)}`);
-    };
-    const file = await open(path).catch(throwReadError);
     let pieces: Buffer[] = [];
     let pendingBytes = 0;
     const finishLine = (rest: Buffer, hasLineBreak: boolean): void => {
       const fits = pendingBytes + rest.length <= LIMITS.line_bytes;
-      const text = fits ? Buffer.concat([...pieces, rest]).toString() : undefined;
+      const text = fits ? decode(Buffer.concat([...pieces, rest])) : undefined;
       [pieces, pendingBytes] = [[], 0];
       onLine(text, hasLineBreak);
     };
     try {
-      for await (const [chunk, bytesRead] of this.chunksOf(file)) {
+      for await (const [chunk, bytesRead] of this.unpackedChunksOf(path)) {
         let start = 0;
         for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
           if (pendingBytes > 0) finishLine(chunk.subarray(start, end), true);
-          else onLine(chunk.toString("utf8", start, end), true);
+          else onLine(decode(chunk.subarray(start, end)), true);
         }
         pendingBytes += chunk.length - start;
         if (pendingBytes > LIMITS.line_bytes) pieces = [];
@@ -93,30 +99,53 @@ export class LineReader {
     } catch (error) {
       const { code, syscall } = error as NodeJS.ErrnoException;
       if (code?.startsWith("Z_")) onDamage();
-      else if (syscall === "read") throwReadError(error);
-      else throw error;
-    } finally {
-      await file.close();
+      else throw syscall === undefined ? error : new InputError(`Could not read ${path}: ${messageOf(error)}`);
     }
   }
 
   /** Yields the file's content, each chunk with the number of bytes that were read for it. */
-  private async *chunksOf(file: FileHandle): AsyncGenerator<[chunk: Buffer, bytesRead: number]> {
-    const next = async (): Promise<Buffer> =>
-      this.buffer.subarray(0, (await file.read(this.buffer, 0, CHUNK_BYTES, null)).bytesRead);
-    let chunk = await next();
-    if (chunk[0] !== GZIP_MAGIC[0] || chunk[1] !== GZIP_MAGIC[1]) {
-      for (; chunk.length > 0; chunk = await next()) yield [chunk, chunk.length];
-      return;
+  private async *unpackedChunksOf(path: string): AsyncGenerator<[chunk: Buffer, bytesRead: number]> {
+    const chunks = this.chunksOf(path);
+    let isFirst = true;
+    for await (const chunk of chunks) {
+      if (isFirst && chunk[0] === GZIP_MAGIC[0] && chunk[1] === GZIP_MAGIC[1]) return yield* unpack(chunk, chunks);
+      isFirst = false;
+      yield [chunk, chunk.length];
     }
-    const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
-    gunzip.write(Buffer.from(chunk));
-    pipeline(file.createReadStream({ autoClose: false }), gunzip, () => undefined);
-    let counted = 0;
-    for await (const unpacked of gunzip) {
-      const bytesRead = gunzip.bytesWritten - counted;
-      counted += bytesRead;
-      yield [unpacked as Buffer, bytesRead];
+  }
+
+  /** A chunk is valid only until the next is read. */
+  private async *chunksOf(path: string): AsyncGenerator<Buffer> {
+    // Waiting for a pipe must not block. For a file on disk, a trip to the thread pool costs more than the read.
+    if (!statSync(path).isFile()) return yield* createReadStream(path);
+    const descriptor = openSync(path, "r");
+    try {
+      for (let bytes; (bytes = readSync(descriptor, this.buffer)) > 0;) {
+        // This lets a Ctrl-C through.
+        await setImmediate();
+        yield this.buffer.subarray(0, bytes);
+      }
+    } finally {
+      closeSync(descriptor);
     }
+  }
+}
+
+/** Most lines are ASCII, which is copied several times faster than UTF-8 is decoded. */
+const decode = (bytes: Buffer): string => bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+
+async function* unpack(first: Buffer, rest: AsyncIterable<Buffer>): AsyncGenerator<[chunk: Buffer, bytesRead: number]> {
+  async function* copies(): AsyncGenerator<Buffer> {
+    yield Buffer.from(first);
+    for await (const chunk of rest) yield Buffer.from(chunk);
+  }
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
+  // An error on either side comes out of the loop below.
+  pipeline(copies(), gunzip, () => undefined);
+  let counted = 0;
+  for await (const chunk of gunzip) {
+    const bytesRead = gunzip.bytesWritten - counted;
+    counted += bytesRead;
+    yield [chunk as Buffer, bytesRead];
   }
 }
