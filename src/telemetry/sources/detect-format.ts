@@ -75,7 +75,7 @@ export class HistoryFileReader {
       return this.skip(UNFINISHED_LINE);
     if (this.format === undefined) {
       this.unrecognisedLines++;
-      if (isObject(value) && isEventLine(value)) this.unrecognisedEvents++;
+      if (isObject(value) && isEventLine(value) && value.event_type === undefined) this.unrecognisedEvents++;
       this.guessedKind ??= guessFileKind(text, value);
     }
     if (!isObject(value)) return this.skip(value === undefined ? "is not JSON" : "is not a JSON object");

@@ -201,6 +201,12 @@ describe("a step log", () => {
     ]);
   });
 
+  it("may start with other events, but reports a first step whose type is misspelt", async () => {
+    const skippedBefore = async (first: Line) => (await read(one([first, ...work({ rounds: 1 })]))).skipped_lines;
+    expect(await skippedBefore({ type: "inbox", ts: START })).toBe(0);
+    expect(await skippedBefore({ type: "Step", event_type: "turn", ts: START })).toBe(1);
+  });
+
   it("is refused if it has no step", async () => {
     await expect(read(one([{ type: "log", ts: START, message: "Started" }]))).rejects.toThrow("no step among them");
   });
