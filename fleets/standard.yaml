@@ -127,20 +127,16 @@ look_alikes:
   probing: { chance: 0.4%, denials: 3..6 }                                            # of tasks
   exploration: { chance: 45%, turns: 2..6, calls: 1..5, growth: { median: 3400, sigma: 1.2, max: 80000 } }   # of stages
   provider_errors: { chance: 0.02%, errors: 1..5 }                                    # of turns
-  # Assumptions.
+  failed_requests: { chance: 0.014% }                                                 # of turns
+  failed_checks: { chance: 9%, fails_again: 17%, identical: 29% }                     # of stages
+  truncated_listings: { chance: 10%, then_deletes: 0.6% }                             # of stages
+  # All the rest are assumptions.
   mcp_blips: { chance: 0.3%, time: { median: 3s, sigma: 0.9, max: 45s } }             # of MCP calls
   long_setup: { chance: 10%, time: 6m..15m }                                          # of tasks
   outside_commits: { every: 10m }
   large_merges: { every: 4h, commits: 10..60 }
   handoffs: { every: 2h }                                                             # to each agent; an assumption
   rollouts: { every: 4h }                                                             # under Recreate only
-  # Of stages. Measured on 713 test runs of real sessions; `identical` is the share of repeats in the same words.
-  failed_checks: { chance: 18%, fails_again: 21%, identical: 29% }
-  # Of stages. 0.6% of real results are cut short, and 0.2% of real calls delete a file.
-  truncated_listings: { chance: 10%, then_deletes: 0.6% }
-  # Of turns. The client gave up on 3 requests in 21,801 real turns.
-  failed_requests: { chance: 0.014% }
-  # All the rest are assumptions.
   impossible_tasks: { chance: 1% }                                                    # of tasks
   unpushed_tasks: { chance: 2% }                                                      # of tasks
   reviews: { chance: 5%, again: 10% }                                                 # of tasks
