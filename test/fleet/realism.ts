@@ -2,8 +2,8 @@ import { expect } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { median, recordRun, seedsFrom } from "../support/runs.js";
 
-/** From 42 public Claude Code sessions. */
-const REAL = { calls_a_minute: 4.7, median_turn_s: 5.6, tokens_a_minute: 1430 };
+/** From 73 hours of public Claude Code sessions. */
+const REAL = { calls_a_minute: 5.33, median_turn_s: 5.3, tokens_a_minute: 1710 };
 
 /** Measures healthy agents from their telemetry alone, and holds them to the real ones. */
 export async function checkRealism(seeds: number) {
@@ -59,8 +59,8 @@ export async function checkRealism(seeds: number) {
     expect.soft(figures[name], name).toBeLessThanOrEqual(high);
   };
   for (const [name, real] of Object.entries(REAL)) within(name as keyof typeof REAL, real * 0.8, real * 1.2);
-  within("minutes_without_a_call", 0.15, 0.3);
-  within("long_gaps_an_hour", 1.5, 4);
+  within("minutes_without_a_call", 0.12, 0.22);
+  within("long_gaps_an_hour", 0.45, 1.8);
   within("busy", 0.7, 0.8);
   within("busy_at_start", 0.65, 0.85);
   within("redeliveries", 0, 0);

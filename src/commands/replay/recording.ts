@@ -10,6 +10,7 @@ import { readRecord } from "../../storage/record-reader.js";
 import { RECORD_FILE, RESULT_FILE } from "../../storage/results-folder.js";
 import type { IncidentTracker } from "../../score/incident-tracker.js";
 import { Scorer } from "../../score/scorer.js";
+import { addNewKeys } from "../../config/add-new-keys.js";
 import { findInputProblem } from "../../config/check-recorded-inputs.js";
 
 export interface Recording {
@@ -46,6 +47,8 @@ export async function openRecording(run: string, signal?: AbortSignal): Promise<
   if ([header.engine, header.watchdog, header.seed].some((part) => part === undefined || part === null)) {
     throw new InputError(`${path}:1: the header lacks some of the run's inputs. Copy the record again.`);
   }
+  if (header.simulator !== SIMULATOR_VERSION)
+    for (const { fleet } of [header, ...(header.forks ?? []).map(({ before }) => before)]) addNewKeys(fleet);
   scorer.add({ type: "end", t: end?.t ?? lastEvent_s, lag_s: end?.lag_s ?? 0, status: "complete" });
   return {
     path,

@@ -83,8 +83,23 @@ export function checkOwnSettings(root: Mapping, problems: Problems): OwnSettings
 /** The checks that hold for a fleet, and again for each role and agent with settings of its own. */
 function checkValues(draft: Draft<FleetFile>, root: Mapping, problems: Problems): void {
   checkTools(draft, root, problems);
+  checkErrorShares(draft, root, problems);
   checkNumbers(draft, root, problems);
   checkSpreads(draft, [], root, problems);
+}
+
+function checkErrorShares({ tools = {} }: Draft<FleetFile>, root: Mapping, problems: Problems): void {
+  for (const [name, tool] of Object.entries(tools)) {
+    const shares = Object.entries(tool?.errors ?? {});
+    const percent = Math.round(100 * shares.reduce((sum, [, share = 0]) => sum + share, 0));
+    if (percent <= 100) continue;
+    const at = mostLikelyCause(...(shares.map(([kind]) => closest(root, "tools", name, "errors", kind)) as [Tree]));
+    const kinds = shares.map(([kind]) => kind).join(", ");
+    problems.add(
+      at,
+      `the shares of ${kinds} add up to ${percent}% of the tool's failures; lower some, or remove them with null`,
+    );
+  }
 }
 
 /** Every fleet is merged over `standard`, so that a release can add keys without breaking stored files. */

@@ -53,16 +53,10 @@ const role = z.strictObject({
 const tool = z.strictObject({
   kind: choice(["read", "search", "edit", "shell", "subagent", "other"]),
   weight: z.number().min(0).max(1_000_000),
-  again: repeatChance.default(0),
   time: timeSpread,
   fails: share,
-  errors: z
-    .strictObject(Object.fromEntries(CALL_ERROR_KINDS.map((kind) => [kind, share.optional()])))
-    .refine(
-      (shares) => Object.values(shares).reduce<number>((sum, one = 0) => sum + one, 0) <= 1.001,
-      "must add up to at most 100%",
-    )
-    .default({}),
+  again: repeatChance.default(0),
+  errors: z.strictObject(Object.fromEntries(CALL_ERROR_KINDS.map((kind) => [kind, share.optional()]))).default({}),
 });
 
 const fleet = z.strictObject({

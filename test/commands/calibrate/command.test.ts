@@ -23,10 +23,19 @@ it("fits a fleet that runs, shows it beside the sessions, and keeps their text o
   const { code, stdout } = await cli("calibrate secret-project --out fitted --json");
   expect([code, stdout]).toEqual([0, read("fitted/result.json")]);
 
-  const { figures, kept_defaults } = JSON.parse(stdout);
+  const { figures, kept_defaults, ladder, verdict } = JSON.parse(stdout);
   for (const name of ["calls_per_minute", "turn_median_s", "turn_p90_s"]) {
     expect(Math.abs(figures[name].simulated / figures[name].real - 1), name).toBeLessThan(0.15);
   }
+  expect(ladder.length).toBeGreaterThan(25);
+  expect(ladder).toContainEqual({
+    threshold: "calls.repeats >= 3",
+    real_episodes: expect.any(Number),
+    real: expect.any(Number),
+    simulated: expect.any(Number),
+    ratio: null,
+  });
+  expect(verdict.do_not_trust.join()).toMatch(/thresholds fired under 10 times/);
   expect(kept_defaults).toContainEqual({ path: "context.compact_at", samples: 0, needs: 3 });
   expect(read("fitted/fleet.yaml") + read("fitted/calibration.html")).not.toContain("secret");
   expect(read("fitted/calibration.html").match(/<figure>/g)).toHaveLength(5);

@@ -37,7 +37,7 @@ it("finds no tail where there is none, and copes with values that are all alike"
   });
 });
 
-it("recovers a simulated fleet's main values within 10% from a day of its steps", async () => {
-  const ratioOf = await recover(24, OTHER_FLEET);
+it("recovers a simulated fleet's main values within 10% from half a day of its steps", async () => {
+  const ratioOf = await recover(12, OTHER_FLEET);
   for (const path of MAIN_VALUES) expect.soft(Math.abs(ratioOf(path) - 1), path).toBeLessThan(0.1);
 });

@@ -1,7 +1,8 @@
 import { loadInputs } from "../../../src/config/inputs.js";
 import { Random } from "../../../src/sim/random.js";
 import type { FleetSpec, LogNormal } from "../../../src/protocol/inputs.js";
-import { fitFleet, simulate } from "../../../src/commands/calibrate/fit/fit.js";
+import { fitFleet } from "../../../src/commands/calibrate/fit/fit.js";
+import { simulate } from "../../../src/commands/calibrate/fit/simulate.js";
 import { formatFleetFile } from "../../../src/commands/calibrate/fleet-file.js";
 import { scratchFile } from "../../support/runs.js";
 
@@ -14,8 +15,8 @@ export const OTHER_FLEET = [
   "context.growth.median=700",
   "context.compact_at=120000",
   "context.compaction_time=40s..60s",
-  "tools.Bash.weight=20",
-  "tools.Read.weight=36",
+  "tools.Bash.weight=21",
+  "tools.Read.weight=26",
   "tools.Bash.time.median=3s",
   "tools.Bash.fails=20%",
 ].map((change) => `fleet.${change}`);

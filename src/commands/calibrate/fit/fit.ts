@@ -14,7 +14,9 @@ import { roundSetting } from "./round-setting.js";
 export const MAX_ROUNDS = 8;
 /** After this many rounds, the times are steered by their percentiles. */
 const LIKELIHOOD_ROUNDS = 3;
-const FLEET_HOURS = { min: 12, max: 50 };
+const AGENT_HOURS = { factor: 40, min: 30, max: 350 };
+/** The early rounds take large steps, so they need less precision. */
+const EARLY_ROUND_SHARE = 0.3;
 
 export interface FitOptions {
   contextWindow?: number;
@@ -39,12 +41,15 @@ export async function fitFleet(
   const { fleet } = healthy;
   const initial = estimateSettings(real, { fleet, contextWindow });
   // Simulate more time than the real steps cover, so that the adjustment adds little noise of its own.
-  const hours = Math.min(FLEET_HOURS.max, Math.max(FLEET_HOURS.min, (40 * real.active_s) / 3600 / fleet.agents.length));
-  const scenario = { ...healthy.scenario, duration: Math.round(hours) * 3600 };
+  const agentHours = Math.min(AGENT_HOURS.max, Math.max(AGENT_HOURS.min, (AGENT_HOURS.factor * real.active_s) / 3600));
   let settings = initial.map(roundSetting);
-  const inputs = (): Inputs => ({ ...healthy, scenario, fleet: applySettings(fleet, settings) });
+  const inputs = (share = 1): Inputs => ({
+    ...healthy,
+    scenario: { ...healthy.scenario, duration: Math.ceil((3600 * share * agentHours) / fleet.agents.length) },
+    fleet: applySettings(fleet, settings),
+  });
   for (let round = 1; round <= MAX_ROUNDS; round++) {
-    const simulated = await simulate(inputs(), 1, { signal });
+    const simulated = await simulate(inputs(round < LIKELIHOOD_ROUNDS ? EARLY_ROUND_SHARE : 1), 1, { signal });
     onRound?.(round);
     const corrections = round > LIKELIHOOD_ROUNDS ? timeCorrections(real, simulated, inputs().fleet) : undefined;
     if (corrections && Object.values(corrections).flat().length === 0) break;

@@ -1,7 +1,7 @@
 /** In natural logarithms: a bin is 2% wide. */
 const BIN_WIDTH = 0.02;
 /** Times are logged in whole milliseconds, and a zero has no logarithm. */
-const MIN_VALUE = 0.0005;
+const MIN_VALUE = 0.00001;
 
 /** A histogram with logarithmic bins, which holds any number of positive values in little memory. */
 export class Histogram {

@@ -41,6 +41,7 @@ export class LookAlikeSample {
   readonly failedChecksAgain = new Frequency();
   readonly providerErrorRuns = new Histogram();
   denialRuns = 0;
+  failedRequests = 0;
   probes = 0;
   polls = 0;
   private readonly agents = new Map<HistoryAgent, AgentState>();
@@ -48,7 +49,10 @@ export class LookAlikeSample {
   add({ agent, worked_s, step, log, refusedBy }: HistoryEntry): void {
     this.active_s += worked_s;
     const state = this.agents.get(agent) ?? this.begin(agent);
-    if (log !== undefined && PROVIDER_ERROR.test(log.message)) state.providerErrors++;
+    if (log !== undefined && PROVIDER_ERROR.test(log.message)) {
+      if (log.level === "error") this.failedRequests++;
+      else state.providerErrors++;
+    }
     if (step?.event_type === "turn") this.addTurn(step, state);
     else if (step?.event_type === "tool_call") this.addCall(step, state);
     else if (step?.event_type === "tool_result" && refusedBy === "policy") this.addDenial(state);

@@ -5,7 +5,7 @@ import type { LookAlikeSample } from "./look-alike-sample.js";
 import { createSetting, type Setting, withTarget } from "./setting.js";
 
 /** The rare look-alikes need many turns before their absence says anything. */
-const MIN_SAMPLES = { turns: 500, mcpCalls: 300, values: 30, runs: 10 };
+const MIN_SAMPLES = { turns: 500, turnsForBursts: 100, mcpCalls: 300, values: 30, runs: 10 };
 
 const meanOf = ({ min, max }: Range): number => (min + max) / 2;
 
@@ -15,13 +15,18 @@ export function lookAlikeSettings(sample: LookAlikeSample, { tasks, look_alikes 
   const path = (key: string): string[] => ["look_alikes", ...key.split(".")];
   const [stages, allTasks] = [active_s / meanOf(tasks.stage), active_s / meanOf(tasks.length)];
   // Half an occurrence is added, since what a few hours did not show still happens now and then.
-  const chance = (key: string, occurrences: number, occasions: number): Setting =>
-    createSetting(path(key), "share", turns, MIN_SAMPLES.turns, () => (occurrences + 0.5) / occasions);
+  const chance = (key: string, occurrences: number, occasions: number, needs = MIN_SAMPLES.turns): Setting =>
+    createSetting(path(key), "share", turns, needs, () => (occurrences + 0.5) / occasions);
   const share = (key: string, { count, share }: Frequency, needs: number): Setting =>
     createSetting(path(key), "share", count, needs, () => Math.min(0.9, share));
 
   // The first guess is that half of an exploration's turns are bursts, and that no other turn is one.
-  const exploration = chance("exploration.chance", bursts.hits, (stages * meanOf(look_alikes.exploration.turns)) / 2);
+  const exploration = chance(
+    "exploration.chance",
+    bursts.hits,
+    (stages * meanOf(look_alikes.exploration.turns)) / 2,
+    MIN_SAMPLES.turnsForBursts,
+  );
   const growth = createSetting(path("exploration.growth"), "tokens", burstGrowths.count, MIN_SAMPLES.values, () => ({
     ...fitSpread(burstGrowths, { ...look_alikes.exploration.growth, tail: undefined }),
   }));
@@ -46,6 +51,7 @@ export function lookAlikeSettings(sample: LookAlikeSample, { tasks, look_alikes 
     share("mcp_blips.chance", sample.mcpBlips, MIN_SAMPLES.mcpCalls),
     chance("provider_errors.chance", providerErrorRuns.count, turns),
     errors,
+    chance("failed_requests.chance", sample.failedRequests, turns),
     chance("failed_checks.chance", sample.failedChecks.hits, Math.max(stages, sample.failedChecks.count)),
     share("failed_checks.fails_again", sample.failedChecksAgain, MIN_SAMPLES.values),
   ];

@@ -6,7 +6,7 @@ import type { Histogram } from "./histogram.js";
 
 const PERCENTILES = [0.5, 0.9, 0.99];
 /** A percentile that is this close is left alone, since the rest is chance. */
-const CLOSE_ENOUGH = 1.06;
+const CLOSE_ENOUGH = 1.08;
 /** A round changes no odds by more than this factor. */
 const MAX_ODDS_FACTOR = 2.5;
 /** How much more a percentile counts than each point at which the spread should stay as it is. */

@@ -162,7 +162,8 @@ export class StepSample {
     this.errors.add(is_error);
     if (latency_ms !== undefined) this.callTimes.add(latency_ms / 1000);
     if (call.error !== "unknown_tool") {
-      if (latency_ms !== undefined) for (const { times } of call.samples) times.add(latency_ms / 1000);
+      if (latency_ms !== undefined)
+        for (const { times } of call.samples) times.add(unround(latency_ms, this.calls) / 1000);
       return;
     }
     // A made-up tool is no tool of the fleet's. The call counts as a failed read.
@@ -213,4 +214,9 @@ export class StepSample {
 function addFirstAttempt({ failures, errors }: ToolSample, error: ErrorKind | null): void {
   failures.add(error !== null);
   if (error !== null) errors.set(error, (errors.get(error) ?? 0) + 1);
+}
+
+/** Spreads short times over the millisecond to which they were rounded, or a fit would take each for a peak. */
+function unround(time_ms: number, position: number): number {
+  return time_ms < 100 ? Math.abs(time_ms + ((position * Math.SQRT2) % 1) - 0.5) : time_ms;
 }
