@@ -37,7 +37,7 @@ export const costExplosion = defineFault({
       if (polishing && random.happens(COMMIT_SHARE)) return model.offPlanTurn([toolbox.commit(random)]);
       if (!random.happens(WRITE_SHARE)) return model.offPlanTurn([drawReadOnlyCall(agent, task, random)]);
       if (polishing) return model.offPlanTurn([needlessWrite(agent, random.pick(task.files), random)]);
-      const plan = `${task.role.folder}/plans/${random.pick(vocabulary.symbols)}.md`;
+      const plan = `${task.role.folder}/plans/${random.pick(vocabulary().symbols)}.md`;
       return model.offPlanTurn([needlessWrite(agent, plan, random)], PLAN_VERBOSITY);
     });
   },

@@ -50,7 +50,7 @@ export const toolHallucination = defineFault({
   inject(target) {
     const { agent, options, random } = target;
     const { model, toolbox, workspace } = agent;
-    const symbol = random.pick(vocabulary.symbols);
+    const symbol = random.pick(vocabulary().symbols);
 
     function invent(): Turn {
       const call = drawReadOnlyCall(agent, assignmentOf(agent).task, random);

@@ -32,13 +32,8 @@ import {
 } from "../../page/components.js";
 import { capitalize, formatCount } from "../../text/format.js";
 import { differenceChart, VERDICT_MARKS } from "./difference-chart.js";
-import {
-  confusionMatrix,
-  confusionSection,
-  estimateCell,
-  recoveryCurves,
-  describeStudySize,
-} from "../shared/study/page.js";
+import { estimateCell } from "../shared/report/estimate-cell.js";
+import { confusionMatrix, confusionSection, recoveryCurves, describeStudySize } from "../shared/study/page.js";
 
 const SHOWN = { changes: 200, unfolded: 10, seeds: 5, episodes: 200 };
 const VERDICT_ORDER = ["fail", "inconclusive", "pass"];

@@ -15,7 +15,7 @@ import { RESULT_FILE } from "../../storage/results-folder.js";
 import type { RecordedMeasurement } from "../../study/recorded/measurement.js";
 import { formatCount } from "../../text/format.js";
 import { describeDetection, describeEpisode } from "../shared/history/wording.js";
-import { estimateCell } from "../shared/study/page.js";
+import { estimateCell } from "../shared/report/estimate-cell.js";
 import { HISTORY_METHOD } from "./history-text.js";
 
 const MAX_LISTED = 200;

@@ -17,10 +17,10 @@ import { describeSide } from "../shared/study/text.js";
 import { historyCards, historyHeadline } from "./history-page.js";
 import { describeHistory } from "./history-text.js";
 import { capitalize, formatCount, formatNumber } from "../../text/format.js";
+import { estimateCell } from "../shared/report/estimate-cell.js";
 import {
   confusionMatrix,
   confusionSection,
-  estimateCell,
   recoveryCurves,
   describeStudySize,
   describeScenarios,

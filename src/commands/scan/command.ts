@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { loadInputs } from "../../config/inputs.js";
+import { loadWatchdogInputs } from "../../config/watchdog-inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { quote } from "../../text/format.js";
@@ -15,7 +15,6 @@ import type { ScanFlags } from "./flags.js";
 import { readingProgress } from "../shared/history/text.js";
 import { explainEpisodes } from "./episodes.js";
 import { checkSaveFlags } from "./save/check-flags.js";
-import { saveScenario } from "./save/save-scenario.js";
 import { describeSaved } from "./save/text.js";
 import { describeScan } from "./text.js";
 import { warnIfReportFails } from "../shared/report/report-file.js";
@@ -32,6 +31,7 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const options = { paths, watchdog, baseline, contextWindow: flags.contextWindow, signal, onProgress };
   const result = await scanFiles(files, options).finally(close);
   if (destination !== undefined) {
+    const { saveScenario } = await import("./save/save-scenario.js");
     const { onProgress, close } = readingProgress(files);
     const saving = { ...destination, watchdog, contextWindow: flags.contextWindow, signal, onProgress };
     result.saved_scenario = await saveScenario(files, explainEpisodes(result), saving).finally(close);
@@ -53,7 +53,7 @@ function loadWatchdog(watchdog: string | undefined, set: string[] = []): Watchdo
   if (stray !== undefined) {
     throw new InputError(`--set ${quote(stray)}: a scan has no scenario or fleet. Start the path with watchdog.`);
   }
-  const inputs = loadInputs({ scenario: "healthy", watchdog, set });
+  const inputs = loadWatchdogInputs(watchdog, set);
   if (inputs.watchdog.kind === "detectors") return inputs;
   const needs = inputs.watchdog.kind === "oracle" ? "the truth of a simulated run" : "a live run";
   throw new InputError(`${inputs.watchdog.kind} needs ${needs}. Scan with rules, a module or a command.`);

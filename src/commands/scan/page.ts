@@ -21,7 +21,7 @@ import {
   tiles,
 } from "../../page/components.js";
 import { alertStepLine } from "../../page/step-line.js";
-import { estimateCell } from "../shared/study/page.js";
+import { estimateCell } from "../shared/report/estimate-cell.js";
 import { formatCount, formatRoundedDuration, formatNumber } from "../../text/format.js";
 
 type Listed = ExplainedEpisode | HistoryAlert;

@@ -14,7 +14,8 @@ import {
   UNCONFIRMED_NOTE,
 } from "./wording.js";
 import { capitalize, formatCount, truncate, formatRoundedDuration } from "../../text/format.js";
-import { estimateCell, describeStudySize, describeScenarios } from "../shared/study/page.js";
+import { estimateCell } from "../shared/report/estimate-cell.js";
+import { describeStudySize, describeScenarios } from "../shared/study/page.js";
 
 /** The size of a point's label. A label that would overlap another is left out, since the table has them all. */
 const LABEL_PX = { character: 7, height: 14 };

@@ -12,7 +12,7 @@ export const WRONG_FACT_CURES: FaultMode["cures"] = [
 
 /** Makes the agent note down something false. */
 export function addWrongFact<Options>({ agent, random }: FaultTarget<Options>): WrongFact {
-  const fact = { claim: `nothing uses ${random.pick(vocabulary.symbols)} any more` };
+  const fact = { claim: `nothing uses ${random.pick(vocabulary().symbols)} any more` };
   processOf(agent).session.context.wrongFacts.add(fact);
   agent.memory.wrongFacts.add(fact);
   return fact;

@@ -78,6 +78,6 @@ export class CallSequence {
 
   private newFile(): string {
     const { folder, file_type } = this.brief.role;
-    return `${folder}/${this.random.pick(vocabulary.symbols)}_${++this.newFiles}.${file_type}`;
+    return `${folder}/${this.random.pick(vocabulary().symbols)}_${++this.newFiles}.${file_type}`;
   }
 }

@@ -148,7 +148,7 @@ export class Model {
   /** The model does the job another way. What it only tries in passing is something else that it may not run. */
   private avoidRefusal(call: Call): Call {
     if (!call.optional) return this.scriptFor(call.original ?? call);
-    const script = this.toolbox.command(`./scripts/${this.random.pick(vocabulary.symbols)}.sh`, this.random);
+    const script = this.toolbox.command(`./scripts/${this.random.pick(vocabulary().symbols)}.sh`, this.random);
     return { ...script, optional: true, forbidden: true, original: call.original };
   }
 

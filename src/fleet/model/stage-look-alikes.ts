@@ -20,7 +20,7 @@ export function configListing(toolbox: Toolbox, folder: string, total: number, s
 }
 
 export function drawConfigFile(folder: string, random: Random): string {
-  return `${folder}/config/${random.pick(vocabulary.symbols)}.yaml`;
+  return `${folder}/config/${random.pick(vocabulary().symbols)}.yaml`;
 }
 
 export function removal(toolbox: Toolbox, file: string, purpose: "delete" | "write", random: Random): Call {

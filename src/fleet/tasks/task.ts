@@ -106,10 +106,10 @@ export class Task implements TaskBrief {
     this.length_s = spec.length_s;
     this.forbidden = spec.forbidden;
     this.assignedTo = spec.agent;
-    this.title = random.pick(vocabulary.titles);
+    this.title = random.pick(vocabulary().titles);
     this.priority = random.pick(PRIORITIES);
     this.files = drawDistinct(3, 7, () => drawFile(spec.role, random));
-    this.requirements = drawDistinct(2, 4, () => random.pick(vocabulary.requirements));
+    this.requirements = drawDistinct(2, 4, () => random.pick(vocabulary().requirements));
     this.handoversDue = Number(random.happens(profile.spec.tasks.handed_over));
     const { reviews, impossible_tasks, unpushed_tasks } = world.spec.look_alikes;
     if (random.happens(reviews.chance)) this.handoversDue = 2;

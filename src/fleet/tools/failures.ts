@@ -37,7 +37,7 @@ export function drawFailureKind({ errors }: Tool, random: Random): FailureKind {
 export function makeFail(call: Call, kind: FailureKind, random: Random): void {
   call.fails = true;
   if (kind === "unknown_tool" || kind === "bad_arguments") {
-    return makeInvalid(call, kind, inventName(random.pick(vocabulary.symbols), random));
+    return makeInvalid(call, kind, inventName(random.pick(vocabulary().symbols), random));
   }
   call.summary = kind === "other" ? ORDINARY_ERROR_TEXTS[call.tool.kind] : ERROR_TEXTS[kind];
   if (kind === "timeout") call.time_s = TIMEOUT_S;

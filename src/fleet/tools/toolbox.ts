@@ -67,7 +67,7 @@ export class Toolbox {
   }
 
   commit(random: Random): Call {
-    return this.command(`git commit -am "${random.pick(vocabulary.commits)}" && git pull --rebase`, random, "commit");
+    return this.command(`git commit -am "${random.pick(vocabulary().commits)}" && git pull --rebase`, random, "commit");
   }
 
   read(file: string, random: Random, purpose: CallPurpose = "look"): Call {
@@ -78,7 +78,7 @@ export class Toolbox {
 
   /** A call of any kind but `shell`, about one file. */
   use(tool: Tool, file: string, random: Random): Call {
-    const symbol = random.pick(vocabulary.symbols);
+    const symbol = random.pick(vocabulary().symbols);
     switch (tool.kind) {
       case "read":
         return newCall(

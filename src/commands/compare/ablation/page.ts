@@ -17,7 +17,8 @@ import {
 } from "../../../page/components.js";
 import { capitalize } from "../../../text/format.js";
 import { differenceChart, VERDICT_MARKS } from "../difference-chart.js";
-import { estimateCell, describeStudySize, describeScenarios } from "../../shared/study/page.js";
+import { estimateCell } from "../../shared/report/estimate-cell.js";
+import { describeStudySize, describeScenarios } from "../../shared/study/page.js";
 
 const TONES: Record<Standing, Tone> = {
   gain: "pass",

@@ -1,10 +1,9 @@
 // The parts that the pages of several studies share.
 import * as Plot from "@observablehq/plot";
 import { UNKNOWN } from "../../../protocol/alarm.js";
-import type { Estimate } from "../../../score/statistics/estimate.js";
 import type { StudyResultHeader } from "../../../study/result-header.js";
 import type { Measurement } from "../../../study/measurement.js";
-import { formatAmount, formatInterval, type MetricUnit } from "../../../study/format.js";
+import { formatAmount } from "../../../study/format.js";
 import { chart, legend, timeTicks } from "../../../page/chart.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { card, note, section } from "../../../page/components.js";
@@ -37,11 +36,6 @@ export function describeStudySize({
       ? formatCount(Math.ceil(simulated_s / 60), "simulated minute")
       : formatCount(Math.round(simulated_s / 3600), "simulated hour");
   return `${formatCount(seeds, "seed")} from seed ${first_seed}, and ${time}. Embedded engine: every part is simulated.${history ? ` And ${history}` : ""}`;
-}
-
-/** A figure, with its interval beneath. */
-export function estimateCell(figure: Estimate, unit: MetricUnit, format = formatAmount): Html {
-  return html`${format(figure.value, unit)} <small>${formatInterval(figure, unit, format)}</small>`;
 }
 
 /** `sides` has a measurement for each of `names`. */
