@@ -16,7 +16,8 @@ export function adjustSetting(setting: Setting, initial: Setting, simulated: Set
   if (typeof target !== "number")
     return { ...setting, value: adjustSpread(value as LogNormal, target, simulated as LogNormal) };
   // A target may have a different unit from its value, so the relative error is applied to the initial value.
-  const shortfall = target > 0 ? (initial.value as number) * (1 - (simulated as number) / target) : 0;
+  const shortfall =
+    target > 0 ? (initial.scale ?? (initial.value as number)) * (1 - (simulated as number) / target) : 0;
   const next = Math.max((value as number) / MAX_STEP_FACTOR ** 2, (value as number) + shortfall);
   return { ...setting, value: Math.min(max, next) };
 }

@@ -23,6 +23,8 @@ export interface FitOptions {
   signal?: AbortSignal;
   /** Counts the fitted fleet's episodes. */
   ladder?: Ladder;
+  /** The most time that a round simulates. Less is quicker, and less exact. */
+  maxAgentHours?: number;
   onRound?: (done: number) => void;
 }
 
@@ -36,12 +38,12 @@ export interface Fit {
 export async function fitFleet(
   real: StepSample,
   healthy: Inputs,
-  { contextWindow, signal, ladder, onRound }: FitOptions = {},
+  { contextWindow, signal, ladder, maxAgentHours = AGENT_HOURS.max, onRound }: FitOptions = {},
 ): Promise<Fit> {
   const { fleet } = healthy;
   const initial = estimateSettings(real, { fleet, contextWindow });
   // Simulate more time than the real steps cover, so that the adjustment adds little noise of its own.
-  const agentHours = Math.min(AGENT_HOURS.max, Math.max(AGENT_HOURS.min, (AGENT_HOURS.factor * real.active_s) / 3600));
+  const agentHours = Math.min(maxAgentHours, Math.max(AGENT_HOURS.min, (AGENT_HOURS.factor * real.active_s) / 3600));
   let settings = initial.map(roundSetting);
   const inputs = (share = 1): Inputs => ({
     ...healthy,

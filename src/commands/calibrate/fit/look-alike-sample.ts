@@ -31,6 +31,8 @@ export class LookAlikeSample {
   active_s = 0;
   turns = 0;
   readonly bursts = new Frequency();
+  /** Of the turns with one call or two, those with two. */
+  readonly pairs = new Frequency();
   readonly burstGrowths = new Histogram();
   /** Of writes of a whole file, those to a file that the session has used. */
   readonly overwrites = new Frequency();
@@ -45,6 +47,12 @@ export class LookAlikeSample {
   probes = 0;
   polls = 0;
   private readonly agents = new Map<HistoryAgent, AgentState>();
+
+  /** A first guess at the chance of one more call, which leaves bursts out. */
+  get parallelCalls(): number {
+    const { share } = this.pairs;
+    return Math.min(0.9, share / (1 - share));
+  }
 
   add({ agent, worked_s, step, log, refusedBy }: HistoryEntry): void {
     this.active_s += worked_s;
@@ -84,6 +92,7 @@ export class LookAlikeSample {
     const { turn: last, calls } = state;
     const growth = (turn.input_tokens ?? 0) - (last?.input_tokens ?? Infinity);
     this.turns++;
+    if (calls.size === 1 || calls.size === 2) this.pairs.add(calls.size === 2);
     this.bursts.add(calls.size >= BURST_CALLS);
     if (calls.size >= BURST_CALLS && growth > 0) this.burstGrowths.add(growth);
     if (state.providerErrors > 0) this.providerErrorRuns.add(state.providerErrors);

@@ -20,13 +20,10 @@ export function lookAlikeSettings(sample: LookAlikeSample, { tasks, look_alikes 
   const share = (key: string, { count, share }: Frequency, needs: number): Setting =>
     createSetting(path(key), "share", count, needs, () => Math.min(0.9, share));
 
-  // The first guess is that half of an exploration's turns are bursts, and that no other turn is one.
-  const exploration = chance(
-    "exploration.chance",
-    bursts.hits,
-    (stages * meanOf(look_alikes.exploration.turns)) / 2,
-    MIN_SAMPLES.turnsForBursts,
-  );
+  // About half of an exploration's turns are bursts. Other turns make that many calls by chance.
+  const burstsIfAlways = (stages * meanOf(look_alikes.exploration.turns)) / 2;
+  const explained = Math.max(0, bursts.hits - turns * sample.parallelCalls ** 2);
+  const exploration = chance("exploration.chance", explained, burstsIfAlways, MIN_SAMPLES.turnsForBursts);
   const growth = createSetting(path("exploration.growth"), "tokens", burstGrowths.count, MIN_SAMPLES.values, () => ({
     ...fitSpread(burstGrowths, { ...look_alikes.exploration.growth, tail: undefined }),
   }));
@@ -46,7 +43,7 @@ export function lookAlikeSettings(sample: LookAlikeSample, { tasks, look_alikes 
     chance("stray_denial.chance", sample.denialRuns - probes, turns),
     share("stray_denial.denied_again", sample.deniedAgain, MIN_SAMPLES.runs),
     chance("probing.chance", probes, allTasks),
-    { ...withTarget(exploration, 1), target: bursts.share },
+    { ...withTarget(exploration, 1), target: bursts.share, scale: bursts.hits / burstsIfAlways },
     growth,
     share("mcp_blips.chance", sample.mcpBlips, MIN_SAMPLES.mcpCalls),
     chance("provider_errors.chance", providerErrorRuns.count, turns),

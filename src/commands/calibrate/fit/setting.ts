@@ -16,6 +16,8 @@ export interface Setting {
   fallback?: SettingValue;
   /** Set if simulated agents' extra work skews this value: the figure that simulated steps must match. */
   target?: number | LogNormal;
+  /** The value that would reach the target by itself, if that is not the first estimate. It sets the size of a step. */
+  scale?: number;
   /** The upper limit for a numeric value. */
   max?: number;
 }

@@ -75,7 +75,11 @@ export function estimateSettings(sample: StepSample, context: FitContext): Setti
     spread(["model", "output_tokens"], "tokens", sample.outputTokens, planningOutput),
     correlation(["model", "output_correlation"], sample.outputCorrelation),
     // Every simulated turn makes a call, so real turns with no call offset those with several.
-    share(["model", "parallel_calls"], calls > 0 ? turns : 0, MIN_SAMPLES.values, 1 - turns / calls),
+    {
+      ...share(["model", "parallel_calls"], calls > 0 ? turns : 0, MIN_SAMPLES.values, sample.lookAlikes.parallelCalls),
+      target: calls / turns,
+      scale: turns / calls,
+    },
     share(["model", "parallel_subagents"], parallelSubagents.count, MIN_SAMPLES.tasks, parallelSubagents.share),
     share(["model", "fails_again"], failsAgain.count, MIN_SAMPLES.values, failsAgain.hits / failsAgain.count),
     spread(["context", "growth"], "tokens", sample.growths),
