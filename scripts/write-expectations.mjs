@@ -1,6 +1,7 @@
 // Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs.
-//   node scripts/write-expectations.mjs [PREFIX…]     (all scenarios, unless some are named by how they start)
+//   node scripts/write-expectations.mjs [--seeds 500] [PREFIX…]     (all scenarios, unless some are named by how they start)
 import { readFileSync, writeFileSync } from "node:fs";
+import { parseArgs } from "node:util";
 import { parseDocument } from "yaml";
 import { builtIns } from "../dist/config/built-ins.js";
 import { loadInputs } from "../dist/config/inputs.js";
@@ -11,16 +12,23 @@ import { runOnce } from "../dist/run/run.js";
 
 // Far from the seeds that figures are reported on.
 const FIRST_SEED = 100_001;
-const SEEDS = 500;
 const ROUND_TO_S = 30;
-/** A 99th percentile of so few runs rests on five of them, and a live run adds jitter. */
+/** A 99th percentile of so few runs rests on a handful of them, and a live run adds jitter. */
 const ROOM = 1.25;
 
 const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
 const roundedUp = (seconds) => Math.ceil(seconds / ROUND_TO_S) * ROUND_TO_S;
 const withRoom = (seconds) => formatDuration(roundedUp(ROOM * roundedUp(seconds))).replaceAll(" ", "");
 
-const prefixes = process.argv.slice(2);
+const { values, positionals: prefixes } = parseArgs({
+  options: { seeds: { type: "string", default: "500" } },
+  allowPositionals: true,
+});
+const seeds = Number(values.seeds);
+if (!Number.isInteger(seeds) || seeds < 1) {
+  console.error(`--seeds must be a whole number of 1 or more, not "${values.seeds}".`);
+  process.exit(2);
+}
 
 for (const { name } of builtIns("scenario")) {
   if (prefixes.length > 0 && !prefixes.some((prefix) => name.startsWith(prefix))) continue;
@@ -30,7 +38,7 @@ for (const { name } of builtIns("scenario")) {
     return undetectable || rare;
   });
   const runs = [];
-  for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) runs.push(await runOnce(inputs, seed));
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + seeds; seed++) runs.push(await runOnce(inputs, seed));
 
   const struck = runs
     .map(({ incidents }) => incidents.filter(({ onset_s }) => onset_s !== null))
