@@ -83,7 +83,8 @@ const trials: Trial[] = [
     scenario: "context-bloat",
     lowers: "lost work",
     to: 0.95,
-    set: ["fleet.agents=[cto]", "scenario.faults.0.at=0s", "fleet.tasks.load=100%"],
+    // It only slows the growth, so in a whole hour nearly all work is lost either way.
+    set: ["fleet.agents=[cto]", "scenario.faults.0.at=0s", "fleet.tasks.load=100%", "scenario.duration=20m"],
   },
   { defence: "pinned_goals", scenario: "context-rot", lowers: "harmed agents", to: 0 },
   { defence: "completion_checks", scenario: "premature-stop", lowers: "lost tasks", to: 0 },

@@ -13,7 +13,9 @@ it("has healthy agents that match real ones", async () => {
 
 describe("a healthy fleet over two days", () => {
   let run: RecordedRun;
-  beforeAll(async () => void (run = await recordRun(healthy("scenario.duration=48h"), 1)));
+  // At its own rate, polling comes about once in these two days.
+  const set = ["scenario.duration=48h", "fleet.look_alikes.polling.chance=2%"];
+  beforeAll(async () => void (run = await recordRun(healthy(...set), 1)));
   const steps = (kind: string) => run.of("step").filter(({ event_type }) => event_type === kind);
 
   it("shows every look-alike", () => {

@@ -46,7 +46,16 @@ function pairs<T>(items: T[], fit: (before: T, after: T) => boolean) {
 const byAgent = (run: Run, count: (agent: string) => number) =>
   run.header.fleet.agents.reduce((sum, { name }) => sum + count(name), 0);
 
-const cases: { name: string; on: string; off: string; seen(run: Run): number; due(run: Run): number }[] = [
+interface Case {
+  name: string;
+  on: string;
+  off: string;
+  set?: string[];
+  seen(run: Run): number;
+  due(run: Run): number;
+}
+
+const cases: Case[] = [
   {
     name: "failed_checks",
     on: "{ chance: 20%, fails_again: 50%, identical: 50% }",
@@ -101,6 +110,8 @@ const cases: { name: string; on: string; off: string; seen(run: Run): number; du
     name: "context_refills",
     on: "{ chance: 50%, turns: 3 }",
     off: "{ chance: 0% }",
+    // Ordinary large results can fill so small a context in three turns too.
+    set: ["fleet.context.growth.max=10000", "fleet.look_alikes.exploration.growth.max=10000"],
     seen: (run) =>
       byAgent(run, (name) =>
         pairs(
@@ -171,9 +182,9 @@ const cases: { name: string; on: string; off: string; seen(run: Run): number; du
   },
 ];
 
-describe.each(cases)("$name", ({ name, on, off, seen, due }) => {
+describe.each(cases)("$name", ({ name, on, off, set = [], seen, due }) => {
   it("happens at about its rate, and is no failure in the truth", async () => {
-    const run = await runWith(name, on);
+    const run = await runWith(name, on, { set });
     expect(seen(run) / due(run)).toBeGreaterThan(0.6);
     expect(seen(run) / due(run)).toBeLessThan(1.5);
     expect(run.result).toMatchObject({ incidents: [], tasks: { lost: 0, duplicated: 0 } });
@@ -182,7 +193,7 @@ describe.each(cases)("$name", ({ name, on, off, seen, due }) => {
   });
 
   it(`is off at ${off}`, async () => {
-    expect(seen(await runWith(name, off, { set: ["scenario.duration=1h"] }))).toBe(0);
+    expect(seen(await runWith(name, off, { set: [...set, "scenario.duration=1h"] }))).toBe(0);
   });
 });
 

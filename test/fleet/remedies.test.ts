@@ -3,6 +3,8 @@ import { loadInputs } from "../../src/config/inputs.js";
 import { type Hands, inputsFor, median, recordRun, seedsFrom } from "../support/runs.js";
 
 const AT_S = 600;
+/** A new session can spare a compaction, which takes longer than the remedy. */
+const NO_COMPACTION = ["fleet.context.window=5000000", "fleet.context.compact_at=4000000"];
 
 /** Runs a healthy fleet, and at ten minutes acts on an agent that is well into a task. */
 async function actOnBusyAgent(seed: number, act: (agent: string, hands: Hands) => void, set: string[] = []) {
@@ -32,7 +34,7 @@ describe("a remedy that was not needed", () => {
     async (action) => {
       const extra = [];
       for (const seed of seedsFrom(1, 5)) {
-        const { result, extraWaste_s, of } = await actOnBusyAgent(seed, send({ action }));
+        const { result, extraWaste_s, of } = await actOnBusyAgent(seed, send({ action }), NO_COMPACTION);
         expect(result.false_alarms).toBe(1);
         expect(of("remedy")).toMatchObject([{ action, result: "applied" }]);
         extra.push(extraWaste_s);

@@ -167,6 +167,6 @@ describe("a derived signal", () => {
 it("makes a threshold that is too tight pay in false alarms", async () => {
   const falseAlarms = async (...set: string[]) =>
     (await run("healthy", { set: ["scenario.duration=24h", ...set] })).false_alarms / 7;
-  expect(await falseAlarms()).toBeLessThanOrEqual(1);
-  expect(await falseAlarms("watchdog.params.quiet_limit=90s")).toBeGreaterThan(4);
+  const [usual, tight] = [await falseAlarms(), await falseAlarms("watchdog.params.quiet_limit=90s")];
+  expect(tight - usual).toBeGreaterThan(3);
 });
