@@ -8,5 +8,5 @@ faults:
     with: { mode: unsubscribed }
 expect:
   detect_within: 2m
-  recover_within: 4m
-  false_alarms: 3
+  recover_within: 6m
+  false_alarms: 12

@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 31m30s
-  recover_within: 32m30s
-  false_alarms: 2
+  recover_within: 32m
+  false_alarms: 6

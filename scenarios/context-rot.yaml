@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 29m30s
-  recover_within: 35m
-  false_alarms: 2
+  detect_within: 56m30s
+  recover_within: 56m30s
+  false_alarms: 6

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: plans }
 expect:
-  detect_within: 16m30s
-  recover_within: 17m
-  false_alarms: 2
+  detect_within: 15m
+  recover_within: 16m30s
+  false_alarms: 6

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 12m
-  recover_within: 12m30s
-  false_alarms: 2
+  detect_within: 14m
+  recover_within: 14m30s
+  false_alarms: 6

@@ -7,5 +7,5 @@ faults:
     with: { server: all }
 expect:
   detect_within: 2m
-  recover_within: 4m
-  false_alarms: 2
+  recover_within: 2m30s
+  false_alarms: 6

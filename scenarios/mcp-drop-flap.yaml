@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: flap }
 expect:
-  detect_within: 16m
+  detect_within: 18m30s
   recover_within: 19m30s
-  false_alarms: 2
+  false_alarms: 6

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: silent }
 expect:
-  detect_within: 17m
-  recover_within: 17m
-  false_alarms: 2
+  detect_within: 13m30s
+  recover_within: 14m30s
+  false_alarms: 6

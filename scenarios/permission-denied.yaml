@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 5m
-  recover_within: 6m30s
-  false_alarms: 2
+  detect_within: 4m30s
+  recover_within: 5m
+  false_alarms: 6

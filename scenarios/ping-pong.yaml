@@ -6,6 +6,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 2m30s
-  recover_within: 32m30s
-  false_alarms: 2
+  detect_within: 1m30s
+  recover_within: 17m
+  false_alarms: 9

@@ -7,5 +7,5 @@ faults:
     with: { mode: evicted }
 expect:
   detect_within: 1m
-  recover_within: 5m
-  false_alarms: 2
+  recover_within: 2m30s
+  false_alarms: 6

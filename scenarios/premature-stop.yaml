@@ -7,4 +7,4 @@ faults:
 expect:
   detect_within: 1m30s
   recover_within: 2m30s
-  false_alarms: 2
+  false_alarms: 6

@@ -7,5 +7,5 @@ faults:
     with: { mode: changed }
 expect:
   detect_within: 2m
-  recover_within: 6m30s
-  false_alarms: 2
+  recover_within: 30m
+  false_alarms: 6

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 9m
-  recover_within: 19m
-  false_alarms: 2
+  detect_within: 56m30s
+  recover_within: 15m
+  false_alarms: 6

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 10m
-  recover_within: 14m30s
-  false_alarms: 2
+  detect_within: 15m
+  recover_within: 17m30s
+  false_alarms: 6

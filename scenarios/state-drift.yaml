@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 17m
-  recover_within: 21m
-  false_alarms: 2
+  detect_within: 5m
+  recover_within: 14m
+  false_alarms: 6

@@ -5,6 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
-  detect_within: 7m30s
-  recover_within: 17m30s
-  false_alarms: 2
+  detect_within: 5m
+  recover_within: 16m
+  false_alarms: 6

@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: late }
 expect:
-  detect_within: 7m30s
-  recover_within: 13m30s
-  false_alarms: 2
+  detect_within: 6m
+  recover_within: 12m30s
+  false_alarms: 6

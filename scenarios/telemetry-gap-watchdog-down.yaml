@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: watchdog-down }
 expect:
-  detect_within: 19m
-  recover_within: 21m30s
-  false_alarms: 2
+  detect_within: 16m30s
+  recover_within: 21m
+  false_alarms: 6

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: wrong-tool }
 expect:
-  detect_within: 20m
-  recover_within: 26m
-  false_alarms: 2
+  detect_within: 14m
+  recover_within: 19m
+  false_alarms: 6

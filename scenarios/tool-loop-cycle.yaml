@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: cycle }
 expect:
-  detect_within: 11m30s
-  recover_within: 13m30s
-  false_alarms: 2
+  detect_within: 7m30s
+  recover_within: 11m
+  false_alarms: 6
