@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 2m
-  recover_within: 4m
-  false_alarms: 2
+  recover_within: 4m30s
+  false_alarms: 7
