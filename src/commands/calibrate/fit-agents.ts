@@ -19,6 +19,7 @@ export const MIN_TURNS = 300;
 /** Each fit runs simulations, so only the busiest agents get one, and on a small fleet. */
 export const MAX_FITS = 10;
 const SIMULATED_AGENTS = 3;
+const MAX_AGENT_HOURS = 100;
 /** Leaves room for a number that tells two agents apart. */
 const MAX_NAME_LENGTH = 48;
 const DEFAULT_ROLE = "backend";
@@ -122,7 +123,7 @@ async function fitAgent(
     tools: ownTools,
     agents: agents.slice(0, SIMULATED_AGENTS),
   };
-  const { settings } = await fitFleet(sample, { ...healthy, fleet }, options);
+  const { settings } = await fitFleet(sample, { ...healthy, fleet }, { ...options, maxAgentHours: MAX_AGENT_HOURS });
   return [
     ...settings
       .filter(({ path }) => OWN_SECTIONS.some((section) => section === path[0]))

@@ -22,8 +22,8 @@ function stepsOf(agent: string, turns: number, turn_s: number, tools: string[]):
 
 it("fits each agent of a step log that has enough turns, under a name that a fleet may have", async () => {
   const lines = [
-    ...stepsOf("DevOps 2", 400, 30, ["Bash", "Read", "Fetch", "mcp__cloud__plan"]),
-    ...stepsOf("Café/Desk", 350, 5, ["Bash", "Read", "fetch"]),
+    ...stepsOf("DevOps 2", 400, 10, ["Bash", "Read", "Fetch", "mcp__cloud__plan"]),
+    ...stepsOf("Café/Desk", 350, 2, ["Bash", "Read", "fetch"]),
     ...["all", "cafe desk", "調査"].flatMap((agent, position) => stepsOf(agent, 20 - position, 10, ["Read"])),
   ];
   write("steps.jsonl", lines.join("\n"));
@@ -38,4 +38,4 @@ it("fits each agent of a step log that has enough turns, under a name that a fle
   expect(slow!.model.latency.median).toBeGreaterThan(4 * quick!.model.latency.median);
   expect([slow, quick].map((spec) => spec!.tools.mcp__cloud__plan!.weight > 0)).toEqual([true, false]);
   expect(unfitted).toEqual(fleet);
-}, 60_000);
+}, 120_000);

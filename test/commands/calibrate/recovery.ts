@@ -41,7 +41,9 @@ function p99Of(spread: LogNormal) {
 export async function recover(hours: number, set: string[]) {
   const healthy = { scenario: "healthy", watchdog: "none" };
   const truth = loadInputs({ ...healthy, set: [...set, `scenario.duration=${hours}h`] });
-  const { settings } = await fitFleet(await simulate(truth, 100_001), loadInputs(healthy));
+  const { settings } = await fitFleet(await simulate(truth, 100_001), loadInputs(healthy), {
+    maxAgentHours: 7 * hours,
+  });
   const { fleet } = loadInputs({ ...healthy, fleet: scratchFile("fitted.yaml", formatFleetFile(settings)) });
   const at = (spec: FleetSpec, path: string) =>
     path

@@ -14,7 +14,7 @@ import { roundSetting } from "./round-setting.js";
 export const MAX_ROUNDS = 8;
 /** After this many rounds, the times are steered by their percentiles. */
 const LIKELIHOOD_ROUNDS = 3;
-const AGENT_HOURS = { factor: 40, min: 30, max: 350 };
+const AGENT_HOURS = { factor: 40, min: 20, max: 350 };
 /** The early rounds take large steps, so they need less precision. */
 const EARLY_ROUND_SHARE = 0.3;
 
