@@ -6,6 +6,10 @@ import type { ResponseEvent, Truth } from "../protocol/record.js";
 import type { Telemetry } from "../protocol/telemetry.js";
 import { TelemetryPipeline } from "./telemetry-pipeline.js";
 
+const DAY_S = 24 * 3600;
+
+const twoDigits = (value: number): string => `${value < 10 ? "0" : ""}${Math.floor(value)}`;
+
 export interface Infrastructure {
   scheduler: Scheduler;
   broker: Broker;
@@ -26,7 +30,7 @@ export class World {
   draws: Draws | undefined;
   private readonly epoch_s: number;
   /** A cache for `iso`, since `toISOString` for every event would take 2% of a run. */
-  private minute = { start_s: NaN, text: "" };
+  private day = { start_s: NaN, text: "" };
 
   constructor(
     readonly spec: FleetSpec,
@@ -52,12 +56,12 @@ export class World {
 
   iso(t = this.scheduler.now): string {
     const unix_s = Math.floor(this.epoch_s + t);
-    const second = unix_s % 60;
-    const start_s = unix_s - second;
-    if (start_s !== this.minute.start_s) {
-      this.minute = { start_s, text: new Date(start_s * 1000).toISOString().slice(0, -"00.000Z".length) };
+    const since_s = unix_s % DAY_S;
+    const start_s = unix_s - since_s;
+    if (start_s !== this.day.start_s) {
+      this.day = { start_s, text: new Date(start_s * 1000).toISOString().slice(0, -"00:00:00.000Z".length) };
     }
-    return `${this.minute.text}${second < 10 ? "0" : ""}${second}.000Z`;
+    return `${this.day.text}${twoDigits(since_s / 3600)}:${twoDigits((since_s / 60) % 60)}:${twoDigits(since_s % 60)}.000Z`;
   }
 
   random(owner: string, purpose: string): Random {

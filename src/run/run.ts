@@ -151,8 +151,11 @@ async function simulate(inputs: Inputs, world: World, setup: RunContext): Promis
   try {
     for (let tick = 1, t = 0; t < endsAt(); tick++) {
       t = t < scenario.duration ? Math.min(tick * TICK_S, scenario.duration) : (Math.floor(t / TICK_S) + 1) * TICK_S;
-      await engine.advanceTo(t);
-      responses.send(await feed.tick(t));
+      // The embedded engine and rules are synchronous, and two awaits for each tick would show in the speed of a study.
+      const advancing = engine.advanceTo(t);
+      if (advancing !== undefined) await advancing;
+      const output = feed.tick(t);
+      responses.send(output instanceof Promise ? await output : output);
       for (const observer of observers) observer.onTick?.(t);
       if (tick % ticksPerYield === 0) await setImmediate();
       signal?.throwIfAborted();

@@ -11,8 +11,8 @@ export interface TokenStream {
 
 /** Computes the context and token figures of `status` from one agent's steps. */
 export class StepMeter {
-  private streams: TokenStream[] = [];
-  private callTimes: number[] = [];
+  private readonly streams: TokenStream[] = [];
+  private readonly callTimes: number[] = [];
   private session: string | undefined;
   private tokens = 0;
   private baseline: number | undefined;
@@ -58,14 +58,21 @@ export class StepMeter {
   /** `streaming` is the turn in progress, which has no step yet. `t` must not decrease between calls. */
   tokenRate(t: number, streaming?: TokenStream): TokenRate {
     const since = t - RATE_WINDOW_S;
-    this.streams = this.streams.filter((stream) => stream.to > since);
-    this.callTimes = this.callTimes.filter((time) => time > since);
+    keepOnly(this.streams, (stream) => stream.to > since);
+    keepOnly(this.callTimes, (time) => time > since);
     let streamed = streaming === undefined ? 0 : tokensBetween(streaming, since, t);
     for (const stream of this.streams) streamed += tokensBetween(stream, since, t);
     const tokens = Math.round(streamed);
     const calls = this.callTimes.length;
     return { tokens_per_minute: tokens, tool_calls_per_minute: calls, ratio: Math.round(tokens / Math.max(1, calls)) };
   }
+}
+
+/** Filters in place, since new arrays for every `status` would show in the speed of a study. */
+function keepOnly<T>(items: T[], keeps: (item: T) => boolean): void {
+  let kept = 0;
+  for (const item of items) if (keeps(item)) items[kept++] = item;
+  while (items.length > kept) items.pop();
 }
 
 export function tokensBetween({ from, to, tokens }: TokenStream, since: number, until: number): number {

@@ -1,6 +1,8 @@
 import type { Assignment } from "../tasks/assignment.js";
 import { type AgentRuntime, type Pause, renewMessages, wasteTime } from "./runtime.js";
 import type { CallResult } from "../model/model.js";
+import type { Session } from "../model/session.js";
+import type { StopReason } from "../../protocol/trajectory.js";
 import { type Routine, waitFor } from "../../sim/coroutine.js";
 import { GIVE_UP, type Turn } from "../model/turn.js";
 import { applyDecision, stopTask, takeTask } from "../tasks/take-and-finish.js";
@@ -11,7 +13,7 @@ const MAX_BACKOFF_S = 60;
 /** Takes a task, takes a turn, makes its calls, and repeats. It knows no fault and no defence. */
 export function* agentLoop(runtime: AgentRuntime): Routine {
   const { agent, tools } = runtime;
-  const { model, lifecycle } = agent;
+  const { model, lifecycle, provider, ledger, world } = agent;
   for (;;) {
     const assignment = runtime.assignment ?? (yield* takeTask(runtime));
     if (runtime.paused !== undefined) yield* waitOutPause(runtime, runtime.paused);
@@ -25,12 +27,18 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
     const due = assignment.finished ? lastDecision(assignment) : handoverDue(runtime, assignment);
     let turn = due ? model.decisionTurn(due) : model.nextTurn(session.context, assignment.task, assignment.step);
     for (const defence of defences) turn = defence.transformTurn?.(turn, assignment) ?? turn;
-    yield* callModel(runtime, turn, turn.onPlan && !assignment.duplicate);
+
+    // An ordinary turn enters no other routine, since each `yield*` would show in the speed of a study.
+    const { calls, usage } = turn;
+    if (usage.providerErrors > 0 || provider.refuses) yield* retryWhileOverloaded(runtime, usage.providerErrors);
+    if (agent.lookAlikeRandom.happens(world.spec.look_alikes.failed_requests.chance)) yield* failRequest(runtime);
+    if (provider.dropsNextStream) yield* waitOnDroppedStream(runtime);
+    yield beginTurn(agent, session, turn, turn.onPlan && !assignment.duplicate);
+    ledger.addTokens(session.endTurn(stopReasonOf(turn), usage.growth));
     renewMessages(runtime);
 
-    const { calls } = turn;
     const results =
-      calls.length === 0 ? [] : yield* waitFor<CallResult[]>((resume) => tools.run(calls, session, assignment, resume));
+      calls.length === 0 ? [] : ((yield (resume) => tools.run(calls, session, assignment, resume)) as CallResult[]);
     logFailedChecks(runtime, results);
     if (model.applyResults(session.context, assignment.task, turn, results)) assignment.advance();
     else recordWastedTurn(runtime, assignment, results);
@@ -90,36 +98,41 @@ function* compact(runtime: AgentRuntime): Routine {
   renewMessages(runtime);
 }
 
-function* callModel(
-  runtime: AgentRuntime,
-  { usage, calls, decision, fallbackDelay_s = 0 }: Turn,
-  useful: boolean,
-): Routine {
-  const { agent, session } = runtime;
-  const { world, provider, ledger } = agent;
-  for (let attempt = 1; attempt <= usage.providerErrors || provider.refuses; attempt++) {
+function* retryWhileOverloaded(runtime: AgentRuntime, errors: number): Routine {
+  const { world, name, provider } = runtime.agent;
+  for (let attempt = 1; attempt <= errors || provider.refuses; attempt++) {
     const backoff_s = Math.min(MAX_BACKOFF_S, 2 ** attempt);
-    world.log(agent.name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
+    world.log(name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
     yield* wasteTime(runtime, backoff_s);
   }
-  if (agent.lookAlikeRandom.happens(world.spec.look_alikes.failed_requests.chance)) {
-    world.log(agent.name, "error", "API error 529: overloaded");
-    yield* wasteTime(runtime, MAX_BACKOFF_S);
-  }
-  if (provider.dropsNextStream) {
-    provider.dropsNextStream = false;
-    ledger.currentKind = "wasted";
-    // Nothing resumes this wait: only a remedy or the end of the process cancels it.
-    yield* waitFor(() => undefined);
-  }
+}
+
+function* failRequest(runtime: AgentRuntime): Routine {
+  runtime.agent.world.log(runtime.agent.name, "error", "API error 529: overloaded");
+  yield* wasteTime(runtime, MAX_BACKOFF_S);
+}
+
+function* waitOnDroppedStream({ agent }: AgentRuntime): Routine {
+  agent.provider.dropsNextStream = false;
+  agent.ledger.currentKind = "wasted";
+  // Nothing resumes this wait: only a remedy or the end of the process cancels it.
+  yield* waitFor(() => undefined);
+}
+
+/** Returns how long the model takes to answer. */
+function beginTurn(agent: AgentRuntime["agent"], session: Session, turn: Turn, useful: boolean): number {
+  const { provider, ledger } = agent;
   const { model, fallbacks } = agent.spec;
+  const { usage, fallbackDelay_s = 0 } = turn;
   const time_s = provider.onFallback ? usage.time_s * fallbacks.model_slowdown : usage.time_s;
   ledger.currentKind = useful ? "useful" : "wasted";
   ledger.fallbackDelay_s = fallbackDelay_s + time_s - usage.time_s;
   session.beginTurn(provider.onFallback ? fallbacks.model : model.name, time_s, usage.outputTokens);
-  yield time_s;
-  const stopReason = calls.length > 0 ? "tool_use" : decision === undefined ? "max_tokens" : "end_turn";
-  ledger.addTokens(session.endTurn(stopReason, usage.growth));
+  return time_s;
+}
+
+function stopReasonOf({ calls, decision }: Turn): StopReason {
+  return calls.length > 0 ? "tool_use" : decision === undefined ? "max_tokens" : "end_turn";
 }
 
 /** A check that fails in the plan is logged just as one that finds wrong work. */

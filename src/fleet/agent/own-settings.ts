@@ -23,7 +23,7 @@ export function specOfAgent(fleet: FleetSpec, agent: AgentIdentity): FleetSpec {
   const layers = ownSettingsOf(fleet, agent);
   const sections = OWN_SECTIONS.map((section) => [
     section,
-    layers.reduce((below, layer) => merged(below, layer[section]), merged(fleet[section], undefined)),
+    layers.reduce((below, layer) => merged(below, layer[section]), copyOf(fleet[section])),
   ]);
   return { ...fleet, ...(Object.fromEntries(sections) as Partial<FleetSpec>) };
 }
@@ -35,6 +35,17 @@ export function toolsOfAnyAgent(fleet: FleetSpec): FleetSpec["tools"] {
 }
 
 const isMap = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** As `merged` with nothing above, and several times as quick. Every run does this for every agent. */
+function copyOf(value: unknown): unknown {
+  if (!isMap(value)) return value;
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) {
+    if (copy[key] === null) delete copy[key];
+    else if (isMap(copy[key])) copy[key] = copyOf(copy[key]);
+  }
+  return copy;
+}
 
 /** Maps merge by key into a copy, null removes, and anything else replaces. */
 function merged(below: unknown, above: unknown): unknown {

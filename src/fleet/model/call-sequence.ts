@@ -39,10 +39,12 @@ export class CallSequence {
 
   /** Calls that only read and search. */
   lookAround(count: number): Call[] {
-    return Array.from({ length: count }, () => {
+    const calls: Call[] = [];
+    while (calls.length < count) {
       const tool = this.toolbox.draw(this.random);
-      return this.call(tool.kind === "search" ? tool : this.toolbox.reader, false);
-    });
+      calls.push(this.call(tool.kind === "search" ? tool : this.toolbox.reader, false));
+    }
+    return calls;
   }
 
   private call(drawn: Tool, mayEdit: boolean): Call {

@@ -98,9 +98,14 @@ export class Task implements TaskBrief {
     private readonly onSent: (agent: string) => void,
   ) {
     const random = world.random(spec.id, "brief");
-    const drawDistinct = (min: number, max: number, draw: () => string): string[] => [
-      ...new Set(Array.from({ length: random.integer({ min, max }) }, draw)),
-    ];
+    const drawDistinct = (min: number, max: number, draw: () => string): string[] => {
+      const drawn: string[] = [];
+      for (let left = random.integer({ min, max }); left > 0; left--) {
+        const one = draw();
+        if (!drawn.includes(one)) drawn.push(one);
+      }
+      return drawn;
+    };
     this.id = spec.id;
     this.role = spec.role;
     this.length_s = spec.length_s;

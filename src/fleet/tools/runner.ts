@@ -185,7 +185,9 @@ export class ToolRunner {
     const took_s = this.agent.world.scheduler.now - open.startedAt;
     batch.session.reportResult(open.id, open.call, took_s, result.isError, result.summary);
     batch.results.push(result);
-    batch.open.splice(batch.open.indexOf(open), 1);
+    // Most turns make one call, and `splice` is slow.
+    if (batch.open.at(-1) === open) batch.open.pop();
+    else batch.open.splice(batch.open.indexOf(open), 1);
     if (batch.open.length === 0) this.finish(batch);
   }
 

@@ -14,6 +14,11 @@ export const TOOL_ARGUMENTS: Record<ToolSpec["kind"], string[]> = {
   other: ["note"],
 };
 
+const MAX_LINES = 240;
+/** Written once, since most calls need one. */
+const LINE_SUMMARIES = Array.from({ length: MAX_LINES }, (_, position) => `${position + 1} lines`);
+const OUTPUT_SUMMARIES = LINE_SUMMARIES.map((lines) => `${lines} of output`);
+
 /** A fleet's tools, and the calls that can be made with them. */
 export class Toolbox {
   readonly servers: string[];
@@ -60,7 +65,7 @@ export class Toolbox {
   }
 
   command(command: string, random: Random, purpose: CallPurpose = "look", shell = this.shell): Call {
-    const call = newCall(shell, { command }, "", `${drawLineCount(random)} lines of output`, random);
+    const call = newCall(shell, { command }, "", random.pick(OUTPUT_SUMMARIES), random);
     call.permission = this.permissionFor(command);
     call.purpose = purpose;
     return call;
@@ -71,7 +76,7 @@ export class Toolbox {
   }
 
   read(file: string, random: Random, purpose: CallPurpose = "look"): Call {
-    const call = newCall(this.reader, { file_path: file }, file, `${drawLineCount(random)} lines`, random);
+    const call = newCall(this.reader, { file_path: file }, file, random.pick(LINE_SUMMARIES), random);
     call.purpose = purpose;
     return call;
   }
@@ -85,7 +90,7 @@ export class Toolbox {
           tool,
           { file_path: file, offset: drawLineCount(random) },
           file,
-          `${drawLineCount(random)} lines`,
+          random.pick(LINE_SUMMARIES),
           random,
         );
       case "search":
@@ -96,13 +101,7 @@ export class Toolbox {
         return call;
       }
       case "subagent":
-        return newCall(
-          tool,
-          { prompt: `Find out what uses ${symbol}` },
-          file,
-          `${drawLineCount(random)} lines`,
-          random,
-        );
+        return newCall(tool, { prompt: `Find out what uses ${symbol}` }, file, random.pick(LINE_SUMMARIES), random);
       default:
         return newCall(tool, { note: `Working on ${symbol}` }, file, "ok", random);
     }
@@ -117,7 +116,7 @@ export class Toolbox {
 }
 
 function drawLineCount(random: Random): number {
-  return 1 + Math.floor(random.next() * 240);
+  return 1 + Math.floor(random.next() * MAX_LINES);
 }
 
 function newCall(tool: Tool, args: Call["args"], file: string, summary: string, random: Random): Call {

@@ -149,7 +149,9 @@ export class AgentView {
     // A result may be that of one call among several, and only a turn shows that all are over.
     this.turnSinceGap = true;
     this.changed |= this.clearProviderErrors();
-    if (step.stop_reason !== "refusal") this.log.failedRequests = 0;
+    if (this.log.failedRequests === 0 || step.stop_reason === "refusal") return;
+    this.log.failedRequests = 0;
+    this.changed |= Dependency.catchAll;
   }
 
   private startSession(id: string | undefined, t: number): void {

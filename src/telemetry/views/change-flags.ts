@@ -27,6 +27,8 @@ export const Dependency = {
   inboxCounts: 4096,
   /** Any event about any agent, even a duplicate. */
   anyEvent: 8192,
+  /** A change in the count of turns in a row that ended with no call. */
+  stop: 16_384,
 } as const;
 
 export const DEPENDENCY_COUNT = Object.keys(Dependency).length;

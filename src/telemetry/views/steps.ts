@@ -103,7 +103,9 @@ export class StepView {
     if (this.openCalls.length > 0)
       changed |= this.closeUnanswered((call) => call.step.iteration < step.iteration, step.t);
     const isSameWork = step.trace_id !== "" && step.trace_id === this.lastTurn?.trace_id;
-    this.stopsInRow = step.stop_reason !== "end_turn" ? 0 : isSameWork ? this.stopsInRow + 1 : 1;
+    const stopsInRow = step.stop_reason !== "end_turn" ? 0 : isSameWork ? this.stopsInRow + 1 : 1;
+    if (stopsInRow !== this.stopsInRow) changed |= Dependency.stop;
+    this.stopsInRow = stopsInRow;
     if (this.tools.observeTurn()) changed |= Dependency.failure;
     if (this.growth.observeTurn(step, this.lastTurn)) changed |= Dependency.growth;
     this.lastTurn = step;

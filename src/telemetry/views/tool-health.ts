@@ -67,11 +67,12 @@ export class ToolHealth {
     }
     if (this.runs.size === 0) return false;
     const { failing } = this;
-    for (const key of [tool.name, serverKey(tool), ...this.ordinaryRuns]) {
-      if (this.runs.get(key) === this.failing) this.failing = undefined;
-      this.runs.delete(key);
+    this.endRun(tool.name);
+    if (tool.server !== undefined) this.endRun(serverKey(tool));
+    if (this.ordinaryRuns.size > 0) {
+      for (const key of this.ordinaryRuns) this.endRun(key);
+      this.ordinaryRuns.clear();
     }
-    this.ordinaryRuns.clear();
     return this.failing !== failing;
   }
 
@@ -106,6 +107,11 @@ export class ToolHealth {
     const run = { attempts: 0, tool, kind, lastTurn: this.turn, lastTrace: "", longestGapTurns: 0 };
     if (this.runs.size < MAX_TOOLS) this.runs.set(key, run);
     return run;
+  }
+
+  private endRun(key: string): void {
+    if (this.runs.get(key) === this.failing) this.failing = undefined;
+    this.runs.delete(key);
   }
 
   private isStale({ lastTurn, longestGapTurns }: FailureRun): boolean {

@@ -3,7 +3,7 @@ import { age, timer, flag, number, type Signal, secondsSince, windowCount, text 
 import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 
-const { catchAll, activity, status, task, turn, call, failure, repeat, overwrite } = Dependency;
+const { catchAll, activity, status, task, turn, call, failure, repeat, overwrite, stop } = Dependency;
 
 /** A call that was interrupted does not count as a failure. */
 const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted").map((kind) => `\`${kind}\``);
@@ -25,12 +25,12 @@ export const callSignals: Record<string, Signal> = {
   "turn.stop_reason": text(turn, (view) => view.steps.lastTurn?.stop_reason, "Why the session's last turn ended"),
   "turn.age_s": age(turn, (view, t) => secondsSince(view.steps.lastTurn?.t, t), "Since the session's last turn ended"),
   "turn.stops_in_row": number(
-    turn | task,
+    stop | task,
     (view) => view.steps.stopsInRow,
     "Turns in a row in which the model ended the same piece of work with no call, as when a hook refuses every stop",
   ),
   "turn.failed_requests": number(
-    turn,
+    catchAll,
     (view) => view.log.failedRequests,
     "Requests to the model in a row that the client gave up on, however long the agent slept between them",
   ),
