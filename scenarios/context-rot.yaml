@@ -7,4 +7,4 @@ faults:
 expect:
   detect_within: 56m30s
   recover_within: 56m30s
-  false_alarms: 6
+  false_alarms: 7

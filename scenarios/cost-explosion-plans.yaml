@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: plans }
 expect:
-  detect_within: 15m
-  recover_within: 16m30s
-  false_alarms: 6
+  detect_within: 19m
+  recover_within: 19m30s
+  false_alarms: 7

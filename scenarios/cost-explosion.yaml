@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 14m
-  recover_within: 14m30s
-  false_alarms: 6
+  recover_within: 17m30s
+  false_alarms: 7

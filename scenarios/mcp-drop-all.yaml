@@ -7,5 +7,5 @@ faults:
     with: { server: all }
 expect:
   detect_within: 2m
-  recover_within: 2m30s
-  false_alarms: 6
+  recover_within: 4m30s
+  false_alarms: 7

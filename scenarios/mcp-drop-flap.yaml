@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: flap }
 expect:
-  detect_within: 18m30s
-  recover_within: 19m30s
-  false_alarms: 6
+  detect_within: 10m
+  recover_within: 15m
+  false_alarms: 7

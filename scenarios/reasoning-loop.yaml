@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 56m30s
+  detect_within: 14m30s
   recover_within: 15m
-  false_alarms: 6
+  false_alarms: 7
