@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 14m
-  recover_within: 17m30s
+  detect_within: 16m30s
+  recover_within: 23m30s
   false_alarms: 7

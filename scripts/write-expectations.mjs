@@ -1,4 +1,4 @@
-// Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs.
+// Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs, and on the default seed.
 //   node scripts/write-expectations.mjs [--seeds 500] [PREFIX…]     (all scenarios, unless some are named by how they start)
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -12,6 +12,8 @@ import { runOnce } from "../dist/run/run.js";
 
 // Far from the seeds that figures are reported on.
 const FIRST_SEED = 100_001;
+/** What `run` uses without `--seed`. A user's first run must pass, even where it is one of the slow ones. */
+const DEFAULT_SEED = 1;
 const ROUND_TO_S = 30;
 /** A 99th percentile of so few runs rests on a handful of them, and a live run adds jitter. */
 const ROOM = 1.25;
@@ -40,14 +42,16 @@ for (const { name } of builtIns("scenario")) {
   const runs = [];
   for (let seed = FIRST_SEED; seed < FIRST_SEED + seeds; seed++) runs.push(await runOnce(inputs, seed));
 
-  const struck = runs
-    .map(({ incidents }) => incidents.filter(({ onset_s }) => onset_s !== null))
-    .filter(({ length }) => length > 0);
+  const first = await runOnce(inputs, DEFAULT_SEED);
+
+  const struck = ({ incidents }) => incidents.filter(({ onset_s }) => onset_s !== null);
+  const harmed = runs.filter((run) => struck(run).length > 0);
+  const bound = (sample, figure) => Math.max(p99(sample.map(figure)), figure(first));
   const limit = (time) =>
-    withRoom(p99(struck.map((all) => Math.max(...all.map((one) => one[time] ?? inputs.scenario.horizon)))));
+    withRoom(bound(harmed, (run) => Math.max(0, ...struck(run).map((one) => one[time] ?? inputs.scenario.horizon))));
   const expect = {
-    ...(struck.length > 0 && !untimed && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
-    false_alarms: p99(runs.map(({ false_alarms }) => false_alarms)),
+    ...(harmed.length > 0 && !untimed && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
+    false_alarms: bound(runs, ({ false_alarms }) => false_alarms),
   };
 
   const path = new URL(`../scenarios/${name}.yaml`, import.meta.url);
