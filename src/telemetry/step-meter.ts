@@ -71,7 +71,7 @@ export class StepMeter {
 /** Filters in place, since new arrays for every `status` would show in the speed of a study. */
 function keepOnly<T>(items: T[], keeps: (item: T) => boolean): void {
   let kept = 0;
-  for (const item of items) if (keeps(item)) items[kept++] = item;
+  for (let index = 0; index < items.length; index++) if (keeps(items[index] as T)) items[kept++] = items[index] as T;
   while (items.length > kept) items.pop();
 }
 

@@ -49,7 +49,8 @@ export class Model {
     let turn = biased ?? this.unbiasedTurn(context, task, position);
     if (this.memory.refused.size > 0 && turn.calls.some(this.wasRefused))
       turn = { ...turn, calls: turn.calls.map((call) => (this.wasRefused(call) ? this.avoidRefusal(call) : call)) };
-    if (this.permissions.disabled.size === 0) return turn;
+    const { disabled } = this.permissions;
+    if (disabled.size === 0 || !turn.calls.some(({ tool }) => disabled.has(tool.name))) return turn;
     const calls = turn.calls.map((call) => this.scriptIfDisabled(call));
     return {
       ...turn,
