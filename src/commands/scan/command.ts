@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { loadWatchdogInputs } from "../../config/watchdog-inputs.js";
 import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { quote } from "../../text/format.js";
 import { checkFolderIsFree, createRunFolder, RESULT_FILE } from "../../storage/results-folder.js";
 import { writeNewFile } from "../../storage/atomic-write.js";
-import { findFiles } from "../../telemetry/sources/files.js";
+import { findFiles, type HistoryFile } from "../../telemetry/sources/files.js";
 import { scanFiles } from "./scan.js";
 import type { WatchdogInputs } from "../../run/history/watchdog-runner.js";
 import { EXIT } from "../shared/exit-codes.js";
@@ -21,12 +22,16 @@ import { warnIfReportFails } from "../shared/report/report-file.js";
 import { writeResultReport } from "../shared/report/result-report.js";
 import { scanReport } from "./report.js";
 
+/** Inlining pays for itself on more history than this. */
+const SMALL_SCAN_BYTES = 400e6;
+
 export async function scan(paths: string[], flags: ScanFlags, signal: AbortSignal): Promise<number> {
   const watchdog = loadWatchdog(flags.watchdog, flags.set);
   const baseline = flags.baseline === undefined ? undefined : loadWatchdog(flags.baseline);
   checkFolderIsFree(flags.out);
   const files = findFiles(paths);
   const destination = checkSaveFlags(flags, files);
+  compileQuicklyIfSmall(files);
   const { onProgress, close } = readingProgress(files);
   const options = { paths, watchdog, baseline, contextWindow: flags.contextWindow, signal, onProgress };
   const result = await scanFiles(files, options).finally(close);
@@ -46,6 +51,11 @@ export async function scan(paths: string[], flags: ScanFlags, signal: AbortSigna
   const report = page === undefined ? "" : ` Report: ${page}`;
   if (!flags.json) console.log(colors.dim(sanitize(`Saved in ${folder}.${report}`)));
   return EXIT.pass;
+}
+
+/** Each new shape of line makes V8 compile the reader again. With inlining, that is a quarter of a small scan's work. */
+function compileQuicklyIfSmall(files: readonly HistoryFile[]): void {
+  if (files.reduce((sum, { bytes }) => sum + bytes, 0) < SMALL_SCAN_BYTES) setFlagsFromString("--no-turbo-inlining");
 }
 
 function loadWatchdog(watchdog: string | undefined, set: string[] = []): WatchdogInputs {

@@ -34,6 +34,9 @@ export interface AgentAlerts {
   active_h: number;
 }
 
+/** Most agents raise nothing, and each keeps its entry until the end, for the confidence intervals. */
+const NONE: never[] = [];
+
 /** Runs a watchdog over agents' histories, and keeps its alerts. Its remedies are dropped, since none can act on the past. */
 export class WatchdogRunner {
   readonly agentAlerts: AgentAlerts[] = [];
@@ -65,6 +68,8 @@ export class WatchdogRunner {
       },
       end: (active_s) => {
         if (host !== undefined) this.freeHosts.push(host);
+        const active_h = active_s / 3600;
+        if (raised.length === 0) return void this.agentAlerts.push({ alerts: NONE, episodes: NONE, active_h });
         const alerts = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): HistoryAlert => {
           return { file, at: toIsoTime(context, t), diagnosis, reason, agent: name, held_s: lastAlarmAt - t, steps };
         });
@@ -73,7 +78,7 @@ export class WatchdogRunner {
           const [from, to] = [toIsoTime(context, episode.from), toIsoTime(context, episode.to)];
           return { file, agent: name, diagnosis, from, to, alerts: episode.alerts };
         });
-        this.agentAlerts.push({ alerts, episodes, active_h: active_s / 3600 });
+        this.agentAlerts.push({ alerts, episodes, active_h });
       },
     };
   }
