@@ -2,7 +2,7 @@
 // settings are first estimated from the real steps, and then adjusted in rounds until simulated steps give the same
 // estimates.
 import type { FleetSpec, Inputs, LogNormal } from "../../../protocol/inputs.js";
-import { type Correction, correctionsFor, correctSpread } from "./match-percentiles.js";
+import { type Correction, correctionsFor, correctSpeed, correctSpread } from "./match-percentiles.js";
 import type { Ladder } from "../ladder.js";
 import type { StepSample } from "./sample.js";
 import { simulate } from "./simulate.js";
@@ -12,7 +12,7 @@ import { adjustSetting } from "./adjust-setting.js";
 import { roundSetting } from "./round-setting.js";
 
 export const MAX_ROUNDS = 8;
-/** After this many rounds, the times are steered by their percentiles. */
+/** After this many rounds, the spreads are steered by their percentiles. */
 const LIKELIHOOD_ROUNDS = 3;
 const AGENT_HOURS = { factor: 40, min: 20, max: 350 };
 /** The early rounds take large steps, so they need less precision. */
@@ -53,12 +53,14 @@ export async function fitFleet(
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const simulated = await simulate(inputs(round < LIKELIHOOD_ROUNDS ? EARLY_ROUND_SHARE : 1), 1, { signal });
     onRound?.(round);
-    const corrections = round > LIKELIHOOD_ROUNDS ? timeCorrections(real, simulated, inputs().fleet) : undefined;
+    const corrections = round > LIKELIHOOD_ROUNDS ? spreadCorrections(real, simulated, inputs().fleet) : undefined;
     if (corrections && Object.values(corrections).flat().length === 0) break;
     const refitted = estimateSettings(simulated, { fleet, contextWindow, real: { sample: real, settings: initial } });
     const simulatedTargets = new Map(refitted.map(({ path, target }) => [path.join(), target]));
     settings = settings.map((setting, position) => {
       const { path, value } = setting;
+      if (corrections && typeof value === "number" && path.at(-1) === "tokens_per_second")
+        return roundSetting({ ...setting, value: correctSpeed(value, real.turnTimes, simulated.turnTimes) });
       const correction = corrections?.[path[0] === "tools" ? `tools.${path[2]}` : path.join(".")];
       if (correction === undefined || value === undefined)
         return roundSetting(adjustSetting(setting, initial[position] as Setting, simulatedTargets.get(path.join())));
@@ -70,14 +72,20 @@ export async function fitFleet(
   return { settings, simulated: await simulate(inputs(), 2, { signal, ladder }) };
 }
 
-/** By setting. The terms that blur a turn's time get none, which holds them still meanwhile. */
-function timeCorrections(real: StepSample, simulated: StepSample, { model }: FleetSpec): Record<string, Correction[]> {
+/** By setting. The pace blurs a turn's time, so it gets none, which holds it still meanwhile. */
+function spreadCorrections(
+  real: StepSample,
+  simulated: StepSample,
+  { model }: FleetSpec,
+): Record<string, Correction[]> {
   const writing_s = simulated.outputTokens.quantile(0.5) / model.tokens_per_second;
   return {
     "model.latency": correctionsFor(real.turnTimes, simulated.turnTimes, writing_s),
     "model.pace_sigma": [],
-    "model.tokens_per_second": [],
-    "tools.time": correctionsFor(real.callTimes, simulated.callTimes),
+    "model.output_tokens": correctionsFor(real.outputTokens, simulated.outputTokens),
+    "context.growth": correctionsFor(real.growths, simulated.growths),
+    // Slow calls are left to the tools that have them already.
+    "tools.time": correctionsFor(real.callTimes, simulated.callTimes).map((one) => ({ ...one, lacking: 0 })),
   };
 }
 

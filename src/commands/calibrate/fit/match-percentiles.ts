@@ -19,6 +19,8 @@ const MIN_SHARE = 5e-4;
 export interface Correction {
   value: number;
   oddsFactor: number;
+  /** The share of all values that is lacking above it. */
+  lacking: number;
 }
 
 const logit = (share: number): number => Math.log((share + MIN_SHARE) / (1 - share + MIN_SHARE));
@@ -31,10 +33,17 @@ export function correctionsFor(real: Histogram, simulated: Histogram, offset = 0
   if (!known.some(isOff)) return [];
   return known.map((share) => {
     const value = real.quantile(share);
-    const factor = Math.exp(logit(1 - share) - logit(simulated.countOver(value) / simulated.count));
+    const above = simulated.countOver(value) / simulated.count;
+    const factor = Math.exp(logit(1 - share) - logit(above));
     const oddsFactor = isOff(share) ? Math.min(MAX_ODDS_FACTOR, Math.max(1 / MAX_ODDS_FACTOR, factor)) : 1;
-    return { value: Math.max(value / 4, value - offset), oddsFactor };
+    return { value: Math.max(value / 4, value - offset), oddsFactor, lacking: oddsFactor > 1 ? 1 - share - above : 0 };
   });
+}
+
+/** A slow turn is mostly spent writing, so latency alone cannot bring the p90 down. This does half of the way. */
+export function correctSpeed(tokens_per_second: number, real: Histogram, simulated: Histogram): number {
+  const excess = simulated.quantile(0.9) / real.quantile(0.9);
+  return excess > CLOSE_ENOUGH ? tokens_per_second * Math.sqrt(excess) : tokens_per_second;
 }
 
 export function correctSpread(spread: LogNormal, corrections: readonly Correction[]): LogNormal {
@@ -45,9 +54,12 @@ export function correctSpread(spread: LogNormal, corrections: readonly Correctio
     [-1.5, -0.5, 0.5, 1.5].map((deviation) => part.median * Math.exp(deviation * part.sigma));
   const points = [
     ...reachable.map((correction) => ({ ...correction, weight: PERCENTILE_WEIGHT })),
-    ...[...around(spread), ...around(tail)].map((value) => ({ value, oddsFactor: 1, weight: 1 })),
-  ].map(({ value, oddsFactor, weight }) => {
-    return { value, weight, target: logit(shareAbove(spread, value)) + Math.log(oddsFactor) };
+    ...[...around(spread), ...around(tail)].map((value) => ({ value, oddsFactor: 1, lacking: 0, weight: 1 })),
+  ].map(({ value, oddsFactor, lacking, weight }) => {
+    const above = shareAbove(spread, value);
+    // Where the spread hardly reaches, no factor makes up for what is lacking.
+    const least = lacking > above ? logit(Math.min(0.99, above + lacking)) : -Infinity;
+    return { value, weight, target: Math.max(least, logit(above) + Math.log(oddsFactor)) };
   });
   const toSpread = ([a = 0, b = 0, c = 0, d = 0, e = 0]: number[]): LogNormal => ({
     median: Math.min(max, Math.exp(a)),
@@ -66,14 +78,19 @@ export function correctSpread(spread: LogNormal, corrections: readonly Correctio
       0,
     );
   };
-  const start = [
-    median,
-    Math.max(MIN_SIGMA, sigma),
-    tail.share / (1.001 - tail.share),
-    tail.median,
-    Math.max(MIN_SIGMA, tail.sigma),
+  // Where the tail has become a second body, a fresh start frees it for the slowest percentile.
+  const middle = median ** (1 - tail.share) * tail.median ** tail.share;
+  const starts = [
+    [median, sigma, tail.share / (1.001 - tail.share), tail.median, tail.sigma],
+    [middle, Math.max(sigma, tail.sigma), 0.01, reachable.at(-1)?.value ?? max, 0.5],
   ];
-  return toSpread(minimise(error, start.map(Math.log)));
+  const ends = starts.map((start) =>
+    minimise(
+      error,
+      start.map((value) => Math.log(Math.max(1e-6, value))),
+    ),
+  );
+  return toSpread(ends.reduce((one, other) => (error(other) < error(one) ? other : one)));
 }
 
 function shareAbove({ median, sigma, tail }: LogNormal, value: number): number {
