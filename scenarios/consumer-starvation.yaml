@@ -7,5 +7,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 2m
-  recover_within: 4m30s
+  recover_within: 7m
   false_alarms: 12

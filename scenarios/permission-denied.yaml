@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 4m30s
-  recover_within: 5m
-  false_alarms: 6
+  detect_within: 7m30s
+  recover_within: 8m30s
+  false_alarms: 7

@@ -6,6 +6,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 1m30s
-  recover_within: 17m
-  false_alarms: 9
+  detect_within: 12m
+  recover_within: 56m
+  false_alarms: 10

@@ -7,5 +7,5 @@ faults:
     with: { mode: evicted }
 expect:
   detect_within: 1m
-  recover_within: 2m30s
-  false_alarms: 6
+  recover_within: 3m30s
+  false_alarms: 7

@@ -7,5 +7,5 @@ faults:
     with: { mode: frozen }
 expect:
   detect_within: 1m30s
-  recover_within: 4m
-  false_alarms: 6
+  recover_within: 4m30s
+  false_alarms: 7

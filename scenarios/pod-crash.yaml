@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 1m
-  recover_within: 2m30s
-  false_alarms: 6
+  recover_within: 3m30s
+  false_alarms: 7

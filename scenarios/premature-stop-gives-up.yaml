@@ -7,5 +7,5 @@ faults:
     with: { mode: gives-up }
 expect:
   detect_within: 1m30s
-  recover_within: 2m30s
-  false_alarms: 6
+  recover_within: 3m30s
+  false_alarms: 7

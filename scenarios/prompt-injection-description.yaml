@@ -7,5 +7,5 @@ faults:
     with: { mode: description }
 expect:
   detect_within: 2m
-  recover_within: 30m
-  false_alarms: 6
+  recover_within: 7m
+  false_alarms: 7

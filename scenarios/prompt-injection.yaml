@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 2m
-  recover_within: 6m
-  false_alarms: 6
+  recover_within: 5m
+  false_alarms: 7

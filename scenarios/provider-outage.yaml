@@ -5,6 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
-  detect_within: 9m30s
+  detect_within: 2m
   recover_within: 10m
   false_alarms: 6

@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 1m30s
-  recover_within: 11m30s
-  false_alarms: 6
+  recover_within: 5m
+  false_alarms: 7

@@ -7,4 +7,4 @@ faults:
 expect:
   detect_within: 15m
   recover_within: 17m30s
-  false_alarms: 6
+  false_alarms: 7

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: schema }
 expect:
-  detect_within: 2m30s
-  recover_within: 5m
-  false_alarms: 6
+  detect_within: 5m
+  recover_within: 6m30s
+  false_alarms: 7

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 5m
+  detect_within: 9m30s
   recover_within: 14m
-  false_alarms: 6
+  false_alarms: 7

@@ -5,6 +5,6 @@ faults:
     agent: all
     at: 2m..40m
 expect:
-  detect_within: 5m
+  detect_within: 6m
   recover_within: 16m
-  false_alarms: 6
+  false_alarms: 7

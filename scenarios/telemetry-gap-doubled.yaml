@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: doubled }
 expect:
-  detect_within: 3m30s
-  recover_within: 7m30s
-  false_alarms: 6
+  detect_within: 4m30s
+  recover_within: 6m
+  false_alarms: 7

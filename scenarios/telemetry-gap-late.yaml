@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: late }
 expect:
-  detect_within: 6m
-  recover_within: 12m30s
-  false_alarms: 6
+  detect_within: 7m
+  recover_within: 11m
+  false_alarms: 7

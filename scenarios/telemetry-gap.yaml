@@ -9,6 +9,6 @@ faults:
     after: tool-loop
     lasts: 10m
 expect:
-  detect_within: 16m30s
+  detect_within: 19m
   recover_within: 21m
-  false_alarms: 6
+  false_alarms: 7

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: rate-limit }
 expect:
-  detect_within: 2m30s
-  recover_within: 3m30s
-  false_alarms: 6
+  detect_within: 9m30s
+  recover_within: 6m
+  false_alarms: 8

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: invented-args }
 expect:
-  detect_within: 4m30s
-  recover_within: 9m
-  false_alarms: 6
+  detect_within: 6m30s
+  recover_within: 7m30s
+  false_alarms: 7

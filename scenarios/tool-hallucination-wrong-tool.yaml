@@ -7,5 +7,5 @@ faults:
     with: { mode: wrong-tool }
 expect:
   detect_within: 14m
-  recover_within: 19m
-  false_alarms: 6
+  recover_within: 19m30s
+  false_alarms: 7

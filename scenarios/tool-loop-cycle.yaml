@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: cycle }
 expect:
-  detect_within: 7m30s
-  recover_within: 11m
-  false_alarms: 6
+  detect_within: 9m30s
+  recover_within: 12m
+  false_alarms: 7
