@@ -11,6 +11,7 @@ import { compareMarkdown } from "../../src/commands/compare/markdown.js";
 import { measure } from "../../src/commands/measure/measure.js";
 import { runSweep, planSweep } from "../../src/commands/sweep/sweep.js";
 import { bestPoint } from "../../src/commands/sweep/points.js";
+import { QUIET_FLEET } from "../support/quiet-fleet.js";
 import { QUICK_SCENARIO, workFolder } from "./folders.js";
 
 const { path, read, write } = workFolder();
@@ -197,13 +198,13 @@ describe("compare", () => {
 
 describe("sweep", () => {
   it("takes the fastest value within the budget, and confirms it on fresh seeds", async () => {
-    const study = planSweep(quick, { params: ["heartbeat_gone=0s,40s,3m"], set: SHORT, seeds: 6, budget: 20 });
+    const study = planSweep(quick, { params: ["heartbeat_gone=0s,40s,3m"], set: [...SHORT, ...QUIET_FLEET], seeds: 6, budget: 20 });
     const result = await runSweep(study, {});
     expect(result.points.map(({ budget }) => budget)).toEqual(["fail", "pass", "pass"]);
     const [, sooner, later] = result.points.map(({ mttd_s }) => mttd_s.value!);
     expect(later! - sooner!).toBeCloseTo(140, 0);
     expect(result).toMatchObject({ verdict: "pass", best: { point: 1, first_seed: 7 } });
-    const fresh = await measure(quick, { set: ["watchdog.params.heartbeat_gone=40s"], seeds: 6, firstSeed: 7 });
+    const fresh = await measure(quick, { set: [...QUIET_FLEET, "watchdog.params.heartbeat_gone=40s"], seeds: 6, firstSeed: 7 });
     expect(result.best?.confirmed.mttd_s).toEqual(fresh.scenarios[0]!.mttd_s);
   });
 

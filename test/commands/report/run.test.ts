@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
+import { formatClock } from "../../../src/text/format.js";
 import { duration } from "../../../src/text/value-codecs.js";
 import { readReportData } from "../../../src/commands/run/report/report-data.js";
 import { splitIntoPhases } from "../../../src/commands/run/report/incident-phases.js";
@@ -47,9 +48,11 @@ describe("a run's page", () => {
   });
 
   it("says when the watchdog did not get what the charts show", async () => {
-    const gap = { fault: "telemetry-gap", agent: "cto", at: "30s", lasts: "2m" };
+    // The incident waits for an MCP call, so the gap is put around its onset.
+    const from = Math.floor(resultIn(plain).incidents[0].onset_s) - 30;
+    const gap = { fault: "telemetry-gap", agent: "cto", at: `${from}s`, lasts: "2m" };
     const { source } = await reportOn(await storedRun({ ...SHORT, faults: [...SHORT.faults, gap] }));
-    expect(source).toMatch(/not what the watchdog got: there was a telemetry-gap from [0:]+30 to [0:]+2:30 \(lost\)/);
+    expect(source).toContain(`not what the watchdog got: there was a telemetry-gap from ${formatClock(from)} to ${formatClock(from + 120)} (lost)`);
     expect((await reportOn(plain)).source).not.toContain("what the watchdog got");
   });
 
@@ -61,7 +64,7 @@ describe("a run's page", () => {
   });
 
   it("tells of the blocked call in an incident with no effect", async () => {
-    const faults = [{ fault: "truncated-observation", at: "1m", with: { chance: "100%", leaps: "100%" } }];
+    const faults = [{ fault: "truncated-observation", agent: "cto", at: "1m", with: { chance: "100%", leaps: "100%" } }];
     const { source } = await reportOn(await storedRun({ duration: "20m", fleet: "hardened", faults }));
     expect(source).toContain("A defence blocked a call to Bash");
     expect(source).not.toMatch(/ended by itself|no telemetry/);
