@@ -29,6 +29,7 @@ const REFUSED = [
   ["Any other time", days(LIMITS.time_s)],
   ["`speed`", count(LIMITS.speed)],
   ["`briefing`", characters(LIMITS.briefing_characters)],
+  ["`tags`", count(LIMITS.tags)],
   ["`hints`", `${LIMITS.hints}, of ${characters(LIMITS.hint_characters)}`],
   ["A seed", count(MAX_SEED)],
   ["`--seeds`", count(MAX_SEEDS)],

@@ -33,6 +33,7 @@ export const LIMITS = {
   /** One search of a rule's `.matches()`, by the wall clock. */
   match_s: 5,
   briefing_characters: 10_000,
+  tags: 100,
   hints: 100,
   hint_characters: 2000,
   /** One answer of a detector. */

@@ -101,7 +101,8 @@ interface StudyRequest extends SeedOptions {
 export function planStudy(request: StudyRequest): Study {
   const { command, margins } = request;
   const seeds = readSeeds(request);
-  const [named, tags] = [expandScenarios([request.scenarios].flat()), readTags(request.tags)];
+  const named = expandScenarios([request.scenarios].flat());
+  const tags = readTags(request.tags, named);
   const all = tags.length > 0 ? scenariosTagged(named, tags) : named;
   if (all.length === 0) throw new InputError("A study needs a scenario; name one, or core, or all, or give --tag");
   const recorded = all.filter(isRecorded);

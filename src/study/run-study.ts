@@ -15,7 +15,7 @@ export interface StudyOptions extends SeedOptions {
   fleet?: string;
   /** Each is `path=value`, with a path that starts with `scenario.`, `fleet.` or `watchdog.`. */
   set?: readonly string[];
-  /** Keeps the scenarios that have a fault with any of these tags. With no scenario named, it chooses among all. */
+  /** Keeps the scenarios that have any of these tags. With no scenario named, it chooses among all. */
   tags?: readonly string[];
   /** Defaults to one for each core. The result does not depend on it. */
   workers?: number;

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { planCompare } from "../../src/commands/compare/compare.js";
 import { planMeasure } from "../../src/commands/measure/measure.js";
@@ -24,9 +25,21 @@ describe("a tag", () => {
     expect(names(planSweep(["mcp-drop", own], { tags, params: ["denials=3,4"] }))).toEqual(["own", "healthy"]);
   });
 
+  it("may be a scenario's own word, in any spelling, beside those of its faults", () => {
+    const own = write("payments.yaml", "tags: [Team Payments, nightly]\nfaults: [tool-loop]");
+    const history = resolve("examples/transcripts/stall.jsonl");
+    const past = write("past.yaml", `tags: team_payments\nhistory: ["${history}"]`);
+    const { plan } = planMeasure(["mcp-drop", own, past], { tags: ["team-payments"] });
+    expect(names({ plan })).toEqual(["payments"]);
+    expect(plan.recorded).toMatchObject([{ inputs: { scenario: { name: "past" } } }]);
+    expect(names(planMeasure(["mcp-drop", own], { tags: ["loop_stuck"] }))).toEqual(["payments"]);
+  });
+
   it.each([
+    [write("nightly.yaml", "tags: [nightly]"), "nighty", /no tag "nighty"; did you mean "nightly"/],
+    [write("comma.yaml", 'tags: ["a, b"]'), "a", /comma.yaml:1:8: tags.0: must be a word, with no comma/],
     ["core", "loop_stuk", /no tag "loop_stuk"; did you mean "loop_stuck"/],
-    ["core", "injection_suspect", /Nothing in these 8 scenarios is a fault tagged injection_suspect/],
+    ["core", "injection_suspect", /Nothing in these 8 scenarios is tagged injection_suspect/],
     [write("slip.yaml", "faults: [tool-lop]"), "loop_stuck", /slip.yaml:1:.*did you mean "tool-loop"/],
   ])("is refused with its cause", (scenario, tag, cause) => {
     expect(() => planMeasure(scenario, { tags: [tag] })).toThrow(cause);

@@ -1,7 +1,6 @@
 // What there is to choose from, as `list` and the docs show it.
 import { builtIns } from "../../config/built-ins.js";
 import { tagsOfScenario } from "../../config/scenario/tags.js";
-import type { Tag } from "../../faults/fault.js";
 import { faults } from "../../faults/index.js";
 import { actions } from "../../protocol/control.js";
 import { signals } from "../../watchdog/signals/index.js";
@@ -9,7 +8,7 @@ import { signals } from "../../watchdog/signals/index.js";
 export interface CatalogueItem {
   name: string;
   description: string;
-  tags?: Tag[];
+  tags?: string[];
   [detail: string]: unknown;
 }
 

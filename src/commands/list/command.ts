@@ -1,4 +1,4 @@
-import { readTags } from "../../config/scenario/tags.js";
+import { hasAnyTag, readTags } from "../../config/scenario/tags.js";
 import { InputError } from "../../protocol/errors.js";
 import { catalogue, type CatalogueItem } from "./catalogue.js";
 import { EXIT } from "../shared/exit-codes.js";
@@ -17,7 +17,7 @@ export function list(what: ListName | undefined, { json, tag }: ListFlags): numb
     throw new InputError(`Only ${TAGGED_LISTS.join(" and ")} have tags; leave out --tag to list the ${what}`);
   }
   const defaults = filtered ? TAGGED_LISTS : json ? (Object.keys(catalogue) as ListName[]) : DEFAULT_LISTS;
-  const wanted = (item: CatalogueItem): boolean => !filtered || tags.some((one) => item.tags?.includes(one));
+  const wanted = (item: CatalogueItem): boolean => !filtered || hasAnyTag(item.tags ?? [], tags);
   const lists = (what === undefined ? defaults : [what]).map(
     (name) => [name, catalogue[name]().filter(wanted)] as const,
   );

@@ -6,7 +6,7 @@ import { timestamp } from "../../text/value-codecs.js";
 import { header, shortText, time } from "../common-fields.js";
 import { misplacedKeys, quotedCommasAllowed } from "../files/check-schema.js";
 import { keyOf, type Mapping } from "../files/tree.js";
-import { advise, scenarioSchema } from "./schema.js";
+import { advise, scenarioSchema, tags } from "./schema.js";
 
 const path = z.string().trim().min(1).max(4096);
 const detect_within = time().optional().describe("The longest time from an incident's from to the first alert");
@@ -32,6 +32,7 @@ const expectSchema = z.strictObject({
 
 export const recordedScenarioSchema = z.strictObject({
   ...header,
+  tags,
   history: z
     .array(path)
     .min(1)

@@ -1,6 +1,7 @@
 // The keys of a scenario file.
 import { z } from "zod";
 import { faults } from "../../faults/index.js";
+import { normalizeName } from "../../text/names.js";
 import { choice } from "../../text/value-codecs.js";
 import { commasAllowed, shorthands, misplacedKeys } from "../files/check-schema.js";
 import { header, time, timeRange, shortText } from "../common-fields.js";
@@ -53,8 +54,17 @@ export const trajectorySchema = z.strictObject({
   per: choice(["run", "task"]).optional().describe("Over the run, or for each task"),
 });
 
+export const tags = z
+  .array(
+    shortText.refine((tag) => /^[^\p{Cc},]+$/u.test(tag) && normalizeName(tag) !== "", "must be a word, with no comma"),
+  )
+  .max(LIMITS.tags)
+  .optional()
+  .describe("Words of your own, by which --tag selects it");
+
 export const scenarioSchema = z.strictObject({
   ...header,
+  tags,
   briefing: z.string().trim().max(LIMITS.briefing_characters).optional().describe("What a game day's responders read"),
   hints: z
     .array(z.string().trim().min(1).max(LIMITS.hint_characters))
