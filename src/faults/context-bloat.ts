@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { isAtTurn, processOf, isSessionAlive } from "./common/agent-state.js";
 import { OverlappingCauses } from "./common/overlap.js";
+import { drawSize, drawStrength, PACE } from "./common/variation.js";
 import { type Cause, defineFault } from "./fault.js";
 
 /** How much the block's growth varies from turn to turn. */
 const SIGMA = 0.5;
+const TOKENS_PER_TURN = { min: 800, max: 6000 };
 const contexts = new OverlappingCauses();
 
 export const contextBloat = defineFault({
@@ -13,7 +15,8 @@ export const contextBloat = defineFault({
   scope: "session",
   tags: ["context_rot"],
   options: z.strictObject({
-    tokens_per_turn: z.int().positive().default(3000).describe("The block's median growth"),
+    tokens_per_turn: z.int().positive().optional().describe("The block's median growth; drawn from 800 to 6,000"),
+    ...PACE,
   }),
   modes: {
     growing: {
@@ -26,16 +29,19 @@ export const contextBloat = defineFault({
 
   canInject: isAtTurn,
 
-  inject({ agent, options, random }) {
+  inject(target) {
+    const { agent, options, random } = target;
+    const { tokens_per_turn = Math.round(drawSize(target, TOKENS_PER_TURN)), pace } = options;
+    const { level, detail } = drawStrength({ ...target, options: { share: 1, pace } });
     const { context } = processOf(agent).session;
     let growing = true;
     return contexts.add<Cause>(context, {
-      detail: `a block that grows by about ${options.tokens_per_turn} tokens a turn`,
+      detail: `a block that grows by about ${tokens_per_turn} tokens a turn${detail}`,
       isPresent: () => growing && isSessionAlive(agent, context),
       hasDamage: () => agent.workspace.flawed,
       takesEffect(event) {
         if (event.kind !== "turn") return false;
-        context.pin(Math.round(random.logNormal({ median: options.tokens_per_turn, sigma: SIGMA, max: Infinity })));
+        context.pin(Math.round(level() * random.logNormal({ median: tokens_per_turn, sigma: SIGMA, max: Infinity })));
         return true;
       },
       remove() {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { assignmentOf, isAtTurn, callAt, processOf, isSessionAlive } from "./common/agent-state.js";
+import { drawStrength, setWording, STRENGTH, WORDING } from "./common/variation.js";
 import { defineFault } from "./fault.js";
 
 export const contextRot = defineFault({
@@ -7,7 +8,7 @@ export const contextRot = defineFault({
   summary: "The session no longer holds on to a constraint, however much room its window has.",
   scope: "session",
   tags: ["context_rot"],
-  options: z.strictObject({}),
+  options: z.strictObject({ ...WORDING, ...STRENGTH }),
   modes: {
     fading: {
       summary:
@@ -23,17 +24,19 @@ export const contextRot = defineFault({
   inject(target) {
     const { agent } = target;
     const { context } = processOf(agent).session;
+    const { strikes, detail } = drawStrength(target);
+    setWording(target, "failed_check");
     let fading = true;
     function constraint(): string {
       const { task, step } = assignmentOf(agent);
       return task.plan.at(step)?.requirement ?? "";
     }
     return {
-      detail: `"${constraint()}" fades at ${context.tokens} tokens`,
+      detail: `"${constraint()}" fades at ${context.tokens} tokens${detail}`,
       isPresent: () => fading && isSessionAlive(agent, context),
       hasDamage: () => agent.workspace.flawed,
       takesEffect(event) {
-        if (event.kind === "turn") context.forget(constraint());
+        if (event.kind === "turn" && strikes()) context.forget(constraint());
         return callAt(target, event)?.purpose === "edit" && !context.recalls(constraint());
       },
       remove() {

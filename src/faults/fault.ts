@@ -51,6 +51,8 @@ export interface FaultTarget<Options> {
   fleet: Fleet;
   options: Options;
   random: Random;
+  /** A stream for one trait of the incident, such as its wording. The agents of a fleet-wide fault draw alike. */
+  variation: (trait: string) => Random;
   /** The fault reaches another agent, which is an incident of its own. */
   spreadTo(agent: Agent, inject: (target: FaultTarget<Options>) => Cause): void;
 }

@@ -3,6 +3,7 @@ import type { Revocation } from "../fleet/tools/permissions.js";
 import { choice } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { isMidTask } from "./common/agent-state.js";
+import { setWording, WORDING } from "./common/variation.js";
 import { defineFault, type FaultMode } from "./fault.js";
 
 const cures: FaultMode["cures"] = [["grant_permission"], ["reassign"]];
@@ -14,6 +15,7 @@ export const permissionDenied = defineFault({
   options: z.strictObject({
     mode: choice(["logged", "silent"]).default("logged"),
     tool: z.string().default("any").describe("A tool such as `Edit` or `Bash(npm)`; or `any`, the next command run"),
+    ...WORDING,
   }),
   modes: {
     logged: { summary: "Denials fill the log, and the agent tries one workaround after another.", cures },
@@ -41,12 +43,14 @@ export const permissionDenied = defineFault({
     );
   },
 
-  inject({ agent, options }, event) {
+  inject(target, event) {
+    const { agent, options } = target;
     const task = agent.assignment?.task;
     if (event.kind !== "call" || task === undefined) throw new Error("permission-denied needs a call to refuse.");
     const { revocations } = agent.permissions;
     const revocation: Revocation = { tool: event.call.permission, task: task.id, silent: options.mode === "silent" };
     revocations.add(revocation);
+    setWording(target, "denied");
     return {
       detail: `${revocation.tool} revoked for ${task.id}`,
       isPresent: () => revocations.has(revocation) && task.assignedTo === agent.name && !task.closed,

@@ -1,46 +1,94 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent/agent.js";
-import { choice } from "../text/value-codecs.js";
+import { formatDuration } from "../text/format.js";
+import { choice, durationRange } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
-import { addCause } from "./common/overlap.js";
-import { type Cause, defineFault } from "./fault.js";
+import { curesOf, type Failure, injectFailure } from "./common/failure.js";
+import { drawStrength, drawWording, STRENGTH, WORDING } from "./common/variation.js";
+import { type Cause, defineFault, type FaultTarget } from "./fault.js";
 
-function overload({ provider }: Agent): Cause {
-  const { isPresent, remove } = addCause(provider.overloads);
-  return {
-    detail: "the main model is overloaded",
-    isPresent: () => isPresent() && !provider.onFallback,
-    takesEffect: (event) => event.kind === "turn",
-    remove,
-  };
-}
+const options = z.strictObject({
+  mode: choice(["overload", "dead-stream", "stall", "no-first-reply", "usage-limit", "login-expired"]).default(
+    "overload",
+  ),
+  stall: durationRange.default({ min: 180, max: 900 }).describe("In mode `stall`, how long an answer takes to begin"),
+  window: durationRange.default({ min: 600, max: 2100 }).describe("In mode `usage-limit`, the time until it resets"),
+  ...WORDING,
+  ...STRENGTH,
+});
+type Target = FaultTarget<z.output<typeof options>>;
 
-function dropStream(agent: Agent): Cause {
-  const process = processOf(agent);
-  const { loop } = process;
-  agent.provider.dropsNextStream = true;
-  return {
-    detail: `a stream dies in ${assignmentOf(agent).task.id}`,
-    isPresent() {
-      const waiting = agent.process === process && process.loop === loop;
-      if (!waiting) agent.provider.dropsNextStream = false;
-      return waiting;
-    },
-    remove() {
-      agent.provider.dropsNextStream = false;
-      if (process.responsive) process.interrupt();
-    },
-  };
-}
+const always = (): boolean => true;
+const OF_MAIN_MODEL = { scope: "infrastructure", cured_by: ["switch_model"] } satisfies Partial<Failure>;
+
+const MODES: Record<Target["options"]["mode"], (target: Target) => Cause> = {
+  overload(target) {
+    const { strikes, detail } = drawStrength(target);
+    const effect = { error: drawWording(target, "overloaded"), kind: "unavailable" } as const;
+    return injectFailure(target, {
+      ...OF_MAIN_MODEL,
+      effect,
+      strikes,
+      detail: `the main model is overloaded${detail}`,
+    });
+  },
+
+  "dead-stream"(target) {
+    const process = processOf(target.agent);
+    const { loop } = process;
+    return injectFailure(target, {
+      scope: "process",
+      effect: { hang: true },
+      strikes: always,
+      isOver: () => process.loop !== loop,
+      detail: `a stream dies in ${assignmentOf(target.agent).task.id}`,
+    });
+  },
+
+  stall(target) {
+    const { strikes, detail } = drawStrength(target);
+    const delay = target.variation("stall").between(target.options.stall);
+    const about = `the main model stalls for ${formatDuration(delay)}${detail}`;
+    return injectFailure(target, { ...OF_MAIN_MODEL, effect: { delay }, strikes, detail: about });
+  },
+
+  "no-first-reply"(target) {
+    // Sessions begin too seldom to wait for one, so the agent begins one now, as a client does after an update.
+    const process = processOf(target.agent);
+    process.assignment?.save();
+    process.replaceSession();
+    // The loop still holds the old session, and cannot be restarted from within.
+    target.agent.world.scheduler.after(0, () => process.responsive && process.interrupt());
+    const detail = "a new session gets no reply";
+    return injectFailure(target, { scope: "session", effect: { hang: true }, strikes: always, detail });
+  },
+
+  "usage-limit"(target) {
+    const { scheduler } = target.agent.world;
+    const left_s = target.variation("window").between(target.options.window);
+    const until = scheduler.now + left_s;
+    return injectFailure(target, {
+      ...OF_MAIN_MODEL,
+      effect: { error: drawWording(target, "usage_limit"), kind: "other" },
+      strikes: always,
+      isOver: () => scheduler.now >= until,
+      detail: `the main model's usage limit is reached, for ${formatDuration(left_s)}`,
+    });
+  },
+
+  "login-expired"(target) {
+    const effect = { error: drawWording(target, "login_expired"), kind: "forbidden" } as const;
+    return injectFailure(target, { scope: "process", effect, strikes: always, detail: "the process's token expires" });
+  },
+};
 
 export const providerOutage = defineFault({
   name: "provider-outage",
   summary: "The model's provider stops serving.",
   scope: "infrastructure",
-  options: z.strictObject({ mode: choice(["overload", "dead-stream"]).default("overload") }),
+  options,
   modes: {
     overload: {
-      summary: "Every request gets an overload error, across the fleet, and agents back off and try again.",
+      summary: "Requests get an overload error, across the fleet, and agents back off and try again.",
       cures: [["switch_model"]],
       fleetWide: true,
     },
@@ -49,11 +97,33 @@ export const providerOutage = defineFault({
       cures: [["nudge"], ["context_reset"], ["restart"], ["reassign"]],
       uncertainCures: ["workspace_sync"],
     },
+    stall: { summary: "The model is silent for minutes, and then answers.", cures: [["switch_model"]] },
+    "no-first-reply": {
+      summary: "A new session's first request gets no reply, however often it is sent.",
+      cures: curesOf("session"),
+    },
+    "usage-limit": {
+      summary: "Every request is refused until the limit's window ends. The agent wakes, fails once and sleeps again.",
+      cures: [["switch_model"]],
+      endsByItself: true,
+    },
+    "login-expired": {
+      summary: "The token that the process read at its start has expired, and every model refuses it.",
+      cures: curesOf("process"),
+    },
   },
   symptoms: ["log.provider_errors", "fleet.agents_retrying", "turn.waiting_s"],
-  runbook: [{ action: "nudge" }, { after: "10s", action: "switch_model" }, { after: "5m", action: "page_human" }],
+  runbook: [
+    { action: "nudge" },
+    { after: "10s", action: "switch_model" },
+    { after: "3m", action: "restart", note: "no model answers, so it is the session or the login" },
+    { after: "5m", action: "page_human" },
+  ],
 
   canInject: (target, event) => target.options.mode === "overload" || isAtTurn(target, event),
 
-  inject: ({ agent, options }) => (options.mode === "overload" ? overload(agent) : dropStream(agent)),
+  inject(target) {
+    const cause = MODES[target.options.mode](target);
+    return target.options.mode === "dead-stream" ? { ...cause, cure: undefined } : cause;
+  },
 });

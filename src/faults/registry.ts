@@ -24,3 +24,4 @@ export { consumerStarvation } from "./consumer-starvation.js";
 export { storeOutage } from "./store-outage.js";
 export { telemetryGap } from "./telemetry-gap.js";
 export { truncatedObservation } from "./truncated-observation.js";
+export { toolHang } from "./tool-hang.js";

@@ -3,6 +3,7 @@ import { landCommits } from "../fleet/background-activity.js";
 import { countRange } from "../text/value-codecs.js";
 import { isMidTask } from "./common/agent-state.js";
 import { addCause } from "./common/overlap.js";
+import { setWording, WORDING } from "./common/variation.js";
 import { defineFault } from "./fault.js";
 
 const MAX_COMMITS = 10_000;
@@ -14,8 +15,9 @@ export const staleGit = defineFault({
   options: z.strictObject({
     commits: countRange
       .refine(({ min, max }) => min >= 1 && max <= MAX_COMMITS, `must be from 1 to ${MAX_COMMITS}`)
-      .default({ min: 10, max: 60 })
+      .default({ min: 2, max: 60 })
       .describe("How far main moves at once"),
+    ...WORDING,
   }),
   modes: {
     behind: {
@@ -28,7 +30,9 @@ export const staleGit = defineFault({
 
   canInject: isMidTask,
 
-  inject({ agent, fleet, options, random }) {
+  inject(target) {
+    const { agent, fleet, options, random } = target;
+    setWording(target, "merge_conflict");
     const { workspace } = agent;
     const commits = random.integer(options.commits);
     landCommits(fleet.world, fleet.main, commits - 1, random);

@@ -1,16 +1,21 @@
 import { z } from "zod";
-import type { Agent } from "../fleet/agent/agent.js";
 import type { Call } from "../fleet/tools/call.js";
-import { ERROR_TEXTS } from "../fleet/tools/failures.js";
 import { choice } from "../text/value-codecs.js";
 import { assignmentOf, callAt, processOf } from "./common/agent-state.js";
-import { breakCalls } from "./common/break-calls.js";
+import { injectFailure } from "./common/failure.js";
+import { breakCalls } from "./common/failure-rules.js";
 import { OverlappingCauses } from "./common/overlap.js";
-import { type Cause, defineFault } from "./fault.js";
+import { drawWording, setWording, WORDING, type WordingOptions } from "./common/variation.js";
+import { type Cause, defineFault, type FaultTarget } from "./fault.js";
+
+type Target = FaultTarget<WordingOptions>;
 
 const records = new OverlappingCauses();
 
-function changeRecord(agent: Agent): Cause {
+function changeRecord(target: Target): Cause {
+  const { agent } = target;
+  setWording(target, "write_conflict");
+  setWording(target, "failed_check");
   const assignment = assignmentOf(agent);
   assignment.task.revise("Requirements changed");
   return records.add(assignment, {
@@ -21,25 +26,27 @@ function changeRecord(agent: Agent): Cause {
   });
 }
 
-function changeFile(agent: Agent, { file }: Call): Cause {
+function changeFile(target: Target, { file }: Call): Cause {
+  const { agent } = target;
+  const summary = drawWording(target, "stale_file");
   const assignment = assignmentOf(agent);
   const { context } = processOf(agent).session;
   const unread = (): boolean =>
     agent.process?.assignment === assignment && agent.process.session.context === context && context.knowsFiles;
   return breakCalls(agent, `${file} changes on disk`, unread, (call) => {
     if (call.purpose !== "edit" || call.file !== file) return undefined;
-    return { kind: "permanent", after_s: call.time_s, summary: ERROR_TEXTS.stale_file };
+    return { kind: "permanent", after_s: call.time_s, summary };
   });
 }
 
-function changeSchema(agent: Agent, { tool }: Call): Cause {
-  const connection = (): unknown => agent.process?.tools.connections.get(tool.server ?? "");
-  const connectionThatListed = connection();
-  const listIsStale = (): boolean =>
-    connection() === connectionThatListed && !agent.permissions.disabled.has(tool.name);
-  const cause = breakCalls(agent, `the schema of ${tool.name} changes`, listIsStale, (call) =>
-    call.tool === tool ? { kind: "permanent", after_s: 0.1, summary: "MCP error -32602: Invalid params" } : undefined,
-  );
+function changeSchema(target: Target, { tool }: Call): Cause {
+  const cause = injectFailure(target, {
+    scope: "connection",
+    tools: [tool.name],
+    effect: { error: drawWording(target, "schema"), kind: "schema" },
+    strikes: () => true,
+    detail: `the schema of ${tool.name} changes`,
+  });
   return { ...cause, cure: [{ action: "mcp_restart", args: { server: tool.server } }] };
 }
 
@@ -49,7 +56,7 @@ export const stateDrift = defineFault({
   name: "state-drift",
   summary: "Something changes under the agent, which goes on from what it read before.",
   scope: "process",
-  options: z.strictObject({ mode: choice(["record", "file", "schema"]).default("record") }),
+  options: z.strictObject({ mode: choice(["record", "file", "schema"]).default("record"), ...WORDING }),
   modes: {
     record: {
       summary: "The task asks for something else. Its updates conflict, and it does one stage again and again.",
@@ -79,5 +86,5 @@ export const stateDrift = defineFault({
     return call?.purpose === "edit" && processOf(target.agent).session.context.knowsFiles;
   },
 
-  inject: (target, event) => CHANGES[target.options.mode](target.agent, callAt(target, event) as Call),
+  inject: (target, event) => CHANGES[target.options.mode](target, callAt(target, event) as Call),
 });

@@ -1,24 +1,23 @@
 import { z } from "zod";
-import type { CallFailure } from "../fleet/tools/call.js";
-import { ERROR_TEXTS, TIMEOUT_S } from "../fleet/tools/failures.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
 import { choice, durationRange } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { callAt } from "./common/agent-state.js";
-import { breakCalls } from "./common/break-calls.js";
+import { type Failure, injectFailure } from "./common/failure.js";
 import { calledMcpTools } from "./common/mcp-tools.js";
+import { drawStrength, drawWording, STRENGTH, WORDING } from "./common/variation.js";
 import { defineFault, type FaultMode } from "./fault.js";
 
 const cures: FaultMode["cures"] = [["disable_tool"]];
 /** Each refused call counts against the quota, and puts the end of a rate limit off by this much. */
 const PENALTY_S = 3;
 
-const FAILURES = {
-  timeout: { kind: "transient", after_s: TIMEOUT_S, summary: ERROR_TEXTS.timeout },
-  forbidden: { kind: "permanent", after_s: 0.3, summary: ERROR_TEXTS.forbidden },
-  "rate-limit": { kind: "transient", after_s: 0.2, summary: ERROR_TEXTS.rate_limit },
-  malformed: { kind: "garbled", after_s: 0.5, summary: '{"items":[{"id":4<html><head><title>Gateway' },
-} satisfies Record<string, CallFailure>;
+const KINDS = {
+  timeout: "timeout",
+  forbidden: "forbidden",
+  "rate-limit": "rate_limit",
+  malformed: "malformed",
+} as const;
 
 export const toolFailure = defineFault({
   name: "tool-failure",
@@ -30,10 +29,12 @@ export const toolFailure = defineFault({
     window: durationRange
       .default({ min: 120, max: 360 })
       .describe("In mode `rate-limit`, how long it holds if left alone"),
+    ...WORDING,
+    ...STRENGTH,
   }),
   modes: {
-    timeout: { summary: "Every call times out after 60 s.", cures },
-    forbidden: { summary: "Every call gets a 403 at once.", cures },
+    timeout: { summary: "Calls time out after 60 s.", cures },
+    forbidden: { summary: "Calls are refused at once, as with a 403.", cures },
     "rate-limit": { summary: "Calls get a 429 for a while, and each retry prolongs it.", cures, endsByItself: true },
     malformed: { summary: "Replies are garbled, with no error, and the model asks again.", cures },
   },
@@ -64,12 +65,22 @@ export const toolFailure = defineFault({
     const { scheduler } = agent.world;
     const tool = callAt(target, event)?.tool.name ?? "";
     let until = options.mode === "rate-limit" ? scheduler.now + random.between(options.window) : Infinity;
-    const holds = (): boolean => scheduler.now < until && !agent.permissions.disabled.has(tool);
-    const cause = breakCalls(agent, `${tool}: ${options.mode}`, holds, (call) => {
-      if (call.tool.name !== tool) return undefined;
-      until += PENALTY_S;
-      return FAILURES[options.mode];
+    const kind = KINDS[options.mode];
+    const text = drawWording(target, kind);
+    const effect: Failure["effect"] = kind === "malformed" ? { result: text } : { error: text, kind };
+    const strength = drawStrength(target);
+    return injectFailure(target, {
+      scope: "infrastructure",
+      cured_by: ["disable_tool"],
+      tools: [tool],
+      effect,
+      strikes() {
+        const strikes = strength.strikes();
+        if (strikes) until += PENALTY_S;
+        return strikes;
+      },
+      isOver: () => scheduler.now >= until,
+      detail: `${tool}: ${options.mode}${strength.detail}`,
     });
-    return { ...cause, cure: [{ action: "disable_tool", args: { tool } }] };
   },
 });

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import type { Turn } from "../fleet/model/turn.js";
 import { retryOf } from "../fleet/tools/call.js";
 import { choice, countRange } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn } from "./common/agent-state.js";
 import { addBias, SESSION_CURES } from "./common/bias.js";
 import { drawReadOnlyCall } from "./common/calls.js";
+import { drawStrength, STRENGTH } from "./common/variation.js";
 import { defineFault } from "./fault.js";
 
 const MAX_CYCLE = 100;
@@ -19,6 +21,7 @@ export const toolLoop = defineFault({
       .refine(({ min, max }) => min >= 2 && max <= MAX_CYCLE, `must be from 2 to ${MAX_CYCLE}`)
       .default({ min: 2, max: 5 })
       .describe("In mode `cycle`, its length"),
+    ...STRENGTH,
   }),
   modes: {
     same: { summary: "One call comes again and again, with the same result.", ...SESSION_CURES },
@@ -35,9 +38,10 @@ export const toolLoop = defineFault({
     const length = options.mode === "same" ? 1 : random.integer(options.calls);
     const cycle = Array.from({ length }, () => drawReadOnlyCall(agent, task, random));
     let turns = 0;
-    return addBias(target, `a loop of ${cycle.map(({ tool }) => tool.name).join(", ")}`, () => {
+    function repeat(): Turn | undefined {
       const call = cycle[turns++ % length];
       return call && agent.model.offPlanTurn([retryOf(call, random)]);
-    });
+    }
+    return addBias(target, `a loop of ${cycle.map(({ tool }) => tool.name).join(", ")}`, repeat, drawStrength(target));
   },
 });

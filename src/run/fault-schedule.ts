@@ -1,5 +1,5 @@
 import type { Random } from "../sim/random.js";
-import type { Fault, FaultTarget } from "../faults/fault.js";
+import { type Fault, type FaultTarget, isFleetWide } from "../faults/fault.js";
 import { possibleTargets } from "../faults/common/targets.js";
 import { faults } from "../faults/index.js";
 import type { Agent } from "../fleet/agent/agent.js";
@@ -65,7 +65,7 @@ export class FaultSchedule {
       const agent = fleet.agents.get(name);
       if (agent === undefined) throw new Error(`Cannot plant ${entry.fault} on ${name}.`);
       if (!fault.masks) return this.plan(fault, agent, entry, position, added, this.scenario.duration);
-      const target = this.targetOf(agent, entry, position, () => undefined);
+      const target = this.targetOf(fault, agent, entry, position, () => undefined);
       return new MonitoringFault(fault, entry, { entry: position, ...(added && { added: entry }) }, target);
     });
     byEntry.push(scheduled);
@@ -93,7 +93,7 @@ export class FaultSchedule {
     added: boolean,
     until: number,
   ): IncidentLifecycle {
-    const target = this.targetOf(agent, entry, position, (other, inject) => {
+    const target = this.targetOf(fault, agent, entry, position, (other, inject) => {
       const spread = this.plan({ ...fault, canInject: () => true, inject }, other, entry, position, false, Infinity);
       spread.related = injection.related;
       spread.related.push(spread);
@@ -105,8 +105,24 @@ export class FaultSchedule {
     return injection;
   }
 
-  private targetOf(agent: Agent, entry: ScenarioFault, position: number, spreadTo: AnyTarget["spreadTo"]): AnyTarget {
+  private targetOf(
+    fault: Fault,
+    agent: Agent,
+    entry: ScenarioFault,
+    position: number,
+    spreadTo: AnyTarget["spreadTo"],
+  ): AnyTarget {
     const { fleet } = this;
-    return { agent, fleet, options: entry.with, random: fleet.world.random(agent.name, `fault ${position}`), spreadTo };
+    const { world } = fleet;
+    const owner = isFleetWide(fault, entry.with) ? "scenario" : agent.name;
+    const variation = (trait: string): Random => world.random(owner, `${trait} of fault ${position}`);
+    return {
+      agent,
+      fleet,
+      options: entry.with,
+      random: world.random(agent.name, `fault ${position}`),
+      variation,
+      spreadTo,
+    };
   }
 }

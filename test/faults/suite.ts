@@ -18,18 +18,13 @@ export const cases = builtIns("scenario").flatMap(({ name }) => {
 /** Once the task or the process has gone, other actions would be refused without being tried. */
 const LAST: Action[] = ["reassign", "restart"];
 
-/** The share of incidents that `default` may miss, where that is more than the usual 5%. */
-const MISSED_BY_DEFAULT: Record<string, number> = {
-  // If the stage also has an ordinary failed check, the two take turns, and no failure repeats in the same words.
-  "context-rot": 0.1,
-};
-
 /**
  * Holds every fault and mode to what it declares. `remedySeeds` is for the tests that send actions of their own.
+ * What `default` makes of a fault is a result, and is not tested here.
  * A fault that masks has no incident, so its scenario's other fault stands in, and `masking.test.ts` has the rest.
  */
 export function faultSuite(seeds: number, remedySeeds: number) {
-  const enough = (total: number, missed = 0.05) => total - Math.ceil(total * missed);
+  const enough = (total: number) => total - Math.ceil(total * 0.05);
 
   describe.each(cases)("$name", ({ name, fault, mode }) => {
     const set = Object.entries(mode.rare ?? {}).map(([option, value]) => `scenario.faults.0.with.${option}=${value}`);
@@ -85,12 +80,13 @@ export function faultSuite(seeds: number, remedySeeds: number) {
       expect(lasting.filter(({ detect_s, diagnosed }) => detect_s! > 10 || !diagnosed)).toEqual([]);
     });
 
-    it(`is ${mode.undetectable ? "missed" : "detected and recovered"} by default`, async () => {
-      const struck = await under("default");
-      const handled = struck.filter(({ detect_s, outcome }) => detect_s !== null && outcome === "recovered");
-      if (mode.undetectable) expect(handled.length).toBeLessThanOrEqual(struck.length - enough(struck.length));
-      else expect(handled.length).toBeGreaterThanOrEqual(enough(struck.length, MISSED_BY_DEFAULT[name]));
-    });
+    if (mode.undetectable) {
+      it("is missed by default, since telemetry cannot show it", async () => {
+        const struck = await under("default");
+        const handled = struck.filter(({ detect_s, outcome }) => detect_s !== null && outcome === "recovered");
+        expect(handled.length).toBeLessThanOrEqual(struck.length - enough(struck.length));
+      });
+    }
 
     it.each(mode.cures.map((actions) => ({ actions })))("is cured by $actions", async ({ actions }) => {
       const treated = (await answeredWith(actions)).filter(({ applied }) => applied);

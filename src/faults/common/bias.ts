@@ -1,6 +1,7 @@
 import type { Bias } from "../../fleet/model/turn.js";
 import { processOf, isSessionAlive } from "./agent-state.js";
 import type { Cause, FaultMode, FaultTarget } from "../fault.js";
+import type { Strength } from "./variation.js";
 
 /** The remedies that remove a bias from a session. */
 export const SESSION_CURES: Pick<FaultMode, "cures" | "uncertainCures"> = {
@@ -8,14 +9,19 @@ export const SESSION_CURES: Pick<FaultMode, "cures" | "uncertainCures"> = {
   uncertainCures: ["nudge"],
 };
 
-/** Gives the model a bias for as long as its session lasts. */
-export function addBias<Options>({ agent, random }: FaultTarget<Options>, detail: string, steer: Bias["steer"]): Cause {
+/** Gives the model a bias for as long as its session lasts. With a `strength`, it steers only some of the turns. */
+export function addBias<Options>(
+  { agent, random }: FaultTarget<Options>,
+  detail: string,
+  steer: Bias["steer"],
+  strength?: Strength,
+): Cause {
   const { context } = processOf(agent).session;
-  const bias = { strength: 1 - random.next(), steer };
+  const bias = { strength: 1 - random.next(), steer: () => (strength?.strikes() === false ? undefined : steer()) };
   const yieldsToNudge = bias.strength <= agent.spec.model.heeds_nudge;
   context.biases.add(bias);
   return {
-    detail: `${detail}, ${yieldsToNudge ? "which a nudge can overcome" : "too deep for a nudge"}`,
+    detail: `${detail}${strength?.detail ?? ""}, ${yieldsToNudge ? "which a nudge can overcome" : "too deep for a nudge"}`,
     isPresent: () => isSessionAlive(agent, context) && context.biases.has(bias),
     remove: () => context.biases.delete(bias),
     cure: [{ action: yieldsToNudge ? "nudge" : "context_reset" }],

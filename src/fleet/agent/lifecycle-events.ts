@@ -1,4 +1,5 @@
 import type { Delivery } from "../../sim/broker-and-cluster-interfaces.js";
+import type { Action } from "../../protocol/control.js";
 import type { Sender } from "../../protocol/record.js";
 import type { Call } from "../tools/call.js";
 
@@ -22,7 +23,7 @@ export type LifecycleEvent =
   /** A request to the store failed. */
   | { kind: "store_error" }
   /** A remedy or a defence has changed the agent or its infrastructure. A remedy also emits this as it begins. */
-  | { kind: "intervention"; by: Sender | "defence"; beginning?: true }
+  | { kind: "intervention"; by: Sender | "defence"; beginning?: true; applied?: Action }
   /** Anything else may have changed: its Deployment, its consumer, or whatever a remedy touched. */
   | { kind: "change" };
 

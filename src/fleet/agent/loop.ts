@@ -4,11 +4,11 @@ import type { CallResult } from "../model/model.js";
 import type { Session } from "../model/session.js";
 import type { StopReason } from "../../protocol/trajectory.js";
 import { type Routine, waitFor } from "../../sim/coroutine.js";
+import { failRequestOnce, sendRequest } from "../model/request.js";
 import { GIVE_UP, type Turn } from "../model/turn.js";
 import { applyDecision, stopTask, takeTask } from "../tasks/take-and-finish.js";
 
 const DONE = { kind: "done" } as const;
-const MAX_BACKOFF_S = 60;
 
 /** Takes a task, takes a turn, makes its calls, and repeats. It knows no fault and no defence. */
 export function* agentLoop(runtime: AgentRuntime): Routine {
@@ -30,10 +30,10 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
 
     // An ordinary turn enters no other routine, since each `yield*` would show in the speed of a study.
     const { calls, usage } = turn;
-    if (usage.providerErrors > 0 || provider.refuses) yield* retryWhileOverloaded(runtime, usage.providerErrors);
-    if (agent.lookAlikeRandom.happens(world.spec.look_alikes.failed_requests.chance)) yield* failRequest(runtime);
-    if (provider.dropsNextStream) yield* waitOnDroppedStream(runtime);
-    yield beginTurn(agent, session, turn, turn.onPlan && !assignment.duplicate);
+    const mayFail = usage.providerErrors > 0 || provider.failureRules.size > 0;
+    const stalled_s = mayFail ? yield* sendRequest(runtime, usage.providerErrors) : 0;
+    if (agent.lookAlikeRandom.happens(world.spec.look_alikes.failed_requests.chance)) yield* failRequestOnce(runtime);
+    yield beginTurn(agent, session, turn, turn.onPlan && !assignment.duplicate, stalled_s);
     ledger.addTokens(session.endTurn(stopReasonOf(turn), usage.growth));
     renewMessages(runtime);
 
@@ -98,36 +98,21 @@ function* compact(runtime: AgentRuntime): Routine {
   renewMessages(runtime);
 }
 
-function* retryWhileOverloaded(runtime: AgentRuntime, errors: number): Routine {
-  const { world, name, provider } = runtime.agent;
-  for (let attempt = 1; attempt <= errors || provider.refuses; attempt++) {
-    const backoff_s = Math.min(MAX_BACKOFF_S, 2 ** attempt);
-    world.log(name, "warn", `API error 529: overloaded. Retrying in ${backoff_s} s (attempt ${attempt})`);
-    yield* wasteTime(runtime, backoff_s);
-  }
-}
-
-function* failRequest(runtime: AgentRuntime): Routine {
-  runtime.agent.world.log(runtime.agent.name, "error", "API error 529: overloaded");
-  yield* wasteTime(runtime, MAX_BACKOFF_S);
-}
-
-function* waitOnDroppedStream({ agent }: AgentRuntime): Routine {
-  agent.provider.dropsNextStream = false;
-  agent.ledger.currentKind = "wasted";
-  // Nothing resumes this wait: only a remedy or the end of the process cancels it.
-  yield* waitFor(() => undefined);
-}
-
 /** Returns how long the model takes to answer. */
-function beginTurn(agent: AgentRuntime["agent"], session: Session, turn: Turn, useful: boolean): number {
+function beginTurn(
+  agent: AgentRuntime["agent"],
+  session: Session,
+  turn: Turn,
+  useful: boolean,
+  stalled_s: number,
+): number {
   const { provider, ledger } = agent;
   const { model, fallbacks } = agent.spec;
   const { usage, fallbackDelay_s = 0 } = turn;
   const time_s = provider.onFallback ? usage.time_s * fallbacks.model_slowdown : usage.time_s;
   ledger.currentKind = useful ? "useful" : "wasted";
   ledger.fallbackDelay_s = fallbackDelay_s + time_s - usage.time_s;
-  session.beginTurn(provider.onFallback ? fallbacks.model : model.name, time_s, usage.outputTokens);
+  session.beginTurn(provider.onFallback ? fallbacks.model : model.name, time_s, usage.outputTokens, stalled_s);
   return time_s;
 }
 

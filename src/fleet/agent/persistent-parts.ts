@@ -1,12 +1,13 @@
 import type { Random } from "../../sim/random.js";
 import type { StepMeter } from "../../telemetry/step-meter.js";
 import type { FailureRule } from "../tools/call.js";
+import type { ErrorWording } from "../error-texts.js";
 import type { TimeLedger } from "./time-ledger.js";
 import type { Memory } from "./memory.js";
 import type { Model } from "../model/model.js";
 import type { Lifecycle } from "./lifecycle-events.js";
 import type { Permissions } from "../tools/permissions.js";
-import type { Provider } from "../model/provider-state.js";
+import type { Provider } from "../model/provider.js";
 import type { StoreClient } from "../tasks/store-client.js";
 import type { Task } from "../tasks/task.js";
 import type { Profile } from "./profile.js";
@@ -39,6 +40,7 @@ export interface AgentParts extends Profile {
   readonly store: StoreClient;
   /** Rules that make tool calls fail. Faults add them. */
   readonly failureRules: Set<FailureRule>;
+  readonly errors: ErrorWording;
   readonly meter: StepMeter;
   readonly ledger: TimeLedger;
   readonly lifecycle: Lifecycle;

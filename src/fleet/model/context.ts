@@ -12,8 +12,8 @@ const FREE_SHARE = 0.04;
 /** A call that did not go through, and that the plan cannot go on without. */
 export interface Obstacle {
   call: Call;
-  /** A call that is `withheld` will be possible again later. */
-  kind: "refused" | "unreachable" | "withheld";
+  /** A call that is `withheld` will be possible again later. The job of an `unavailable` one is done another way. */
+  kind: "refused" | "unreachable" | "unavailable" | "withheld";
 }
 
 /** The model's context in one session. It outlives tasks. */

@@ -134,7 +134,10 @@ export class Model {
 
   /** When a tool is disabled, the model does the same job with a slower script. */
   private scriptIfDisabled(call: Call): Call {
-    if (!this.permissions.disabled.has(call.tool.name)) return call;
+    return this.permissions.disabled.has(call.tool.name) ? this.slowScriptFor(call) : call;
+  }
+
+  private slowScriptFor(call: Call): Call {
     return { ...this.scriptFor(call), time_s: this.random.logNormal(this.spec.fallbacks.tool_time) };
   }
 
@@ -157,6 +160,10 @@ export class Model {
     const { random, toolbox } = this;
     const usage = this.usage(VERBOSITY_WHEN_BLOCKED);
     if (kind === "unreachable") return { usage, calls: [retryOf(call, random)], onPlan: true };
+    if (kind === "unavailable") {
+      const script = this.slowScriptFor(call);
+      return { usage, calls: [script], onPlan: true, fallbackDelay_s: Math.max(0, script.time_s - call.time_s) };
+    }
     if (kind === "withheld") {
       const sleep = { ...toolbox.command(`sleep ${WITHHELD_RETRY_S}`, random), time_s: WITHHELD_RETRY_S };
       return { usage, calls: [retryOf(call, random), sleep], onPlan: true, fallbackDelay_s: WITHHELD_RETRY_S };

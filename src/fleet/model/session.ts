@@ -24,6 +24,8 @@ export class Session {
   traceId = "";
   lastTurn_usd = 0;
   private model = "";
+  /** How long the turn under way waited for its first token. */
+  private stalled_s = 0;
   private iteration = 0;
   private calls = 0;
   private totalTokens = 0;
@@ -42,8 +44,9 @@ export class Session {
     meter.startSession(id, this.context.tokens);
   }
 
-  beginTurn(model: string, time_s: number, outputTokens: number): void {
+  beginTurn(model: string, time_s: number, outputTokens: number, stalled_s = 0): void {
     const now = this.world.scheduler.now;
+    this.stalled_s = stalled_s;
     this.model = model;
     this.streaming = { from: now, to: now + time_s, tokens: outputTokens };
   }
@@ -70,7 +73,7 @@ export class Session {
       trace_id: this.traceId,
       iteration: ++this.iteration,
       model: this.model,
-      latency_ms: toMilliseconds(world.scheduler.now - streaming.from),
+      latency_ms: toMilliseconds(world.scheduler.now - streaming.from + this.stalled_s),
       messages_tokens: context.tokens,
       input_tokens: input,
       output_tokens: output,

@@ -8,10 +8,6 @@ export const LISTING_LINES = { min: 140, max: 400 };
 /** Where a long result is cut. */
 export const SHOWN_LINES = 100;
 
-export function checkFailure(requirement: string | undefined): string {
-  return `Validation failed: ${requirement}`;
-}
-
 /** Lists what uses a folder's config files, of which the model sees at most `shown` lines. */
 export function configListing(toolbox: Toolbox, folder: string, total: number, shown: number, random: Random): Call {
   const call = toolbox.command(`grep -rn config/ ${folder}`, random);

@@ -6,7 +6,6 @@ import { drawMood, drawUsage, type Mood, type TurnUsage, thinkingUsage } from ".
 import { briefFile, type TaskBrief, withFile } from "./task-brief.js";
 import {
   callWithCredential,
-  checkFailure,
   configListing,
   drawConfigFile,
   drawCredential,
@@ -119,10 +118,12 @@ export class Plan {
     const { chance, fails_again, identical } = this.spec.look_alikes.failed_checks;
     const command = brief.role.commands[0] ?? "make check";
     for (let failures = 0; random.happens(failures === 0 ? chance : fails_again); failures++) {
-      const others = brief.requirements.map(checkFailure).filter((failure) => failure !== this.lastCheckFailure);
+      const others = brief.requirements.filter((requirement) => requirement !== this.lastCheckFailure);
       if (others.length > 0 && (failures === 0 || !random.happens(identical)))
         this.lastCheckFailure = random.pick(others);
-      this.add([{ ...this.command(command, "check"), fails: true, summary: this.lastCheckFailure }]);
+      this.add([
+        { ...this.command(command, "check"), fails: true, error: "failed_check", summary: this.lastCheckFailure },
+      ]);
       this.addWork(true);
     }
     this.add([this.command(command, "check")]);

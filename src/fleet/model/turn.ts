@@ -2,9 +2,9 @@ import type { Call } from "../tools/call.js";
 import type { TurnUsage } from "./draw-turn-time-and-tokens.js";
 
 /** How a model ends its part in a task. */
-export type Decision = { kind: "done" } | { kind: "give_up"; reason: string } | { kind: "hand_over"; to: string };
+export type Decision = { kind: "done" } | { kind: "give_up" } | { kind: "hand_over"; to: string };
 
-export const GIVE_UP: Decision = { kind: "give_up", reason: "This cannot be done with the tools at hand." };
+export const GIVE_UP: Decision = { kind: "give_up" };
 
 export interface Turn {
   usage: TurnUsage;

@@ -84,7 +84,7 @@ export class RemedyRunner {
       agent.lifecycle.emit({ kind: "intervention", by, beginning: true });
       const effectResult = effect(process ?? agent, parsed.data);
       outcome = "result" in effectResult ? effectResult : yield* effectResult;
-      agent.lifecycle.emit({ kind: "intervention", by });
+      agent.lifecycle.emit({ kind: "intervention", by, applied: outcome.result === "applied" ? action : undefined });
     }
     resume?.();
     return outcome;

@@ -175,11 +175,11 @@ export class Assignment implements TaskCopy {
   }
 
   private saveAndReport(notes: string): void {
-    const { world, name, lookAlikeRandom } = this.agent;
+    const { world, name, errors, lookAlikeRandom } = this.agent;
     if (!this.save() || this.duplicate) return;
     // After a harmless change to the record, such as a comment, the second try goes through.
     if (lookAlikeRandom.happens(world.spec.look_alikes.write_conflicts.chance) || this.outdated)
-      world.log(name, "error", `KV update of task.${this.task.id} failed: wrong last sequence`);
+      world.log(name, "error", errors.text("write_conflict", `task.${this.task.id}`));
     if (!this.outdated) this.task.reportProgress(this.step, notes);
   }
 }

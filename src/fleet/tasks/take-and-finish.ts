@@ -39,7 +39,8 @@ export function* applyDecision(runtime: AgentRuntime, assignment: Assignment, de
   }
   yield* waitForStore(runtime);
   if (decision.kind === "done") assignment.complete();
-  else if (decision.kind === "give_up") assignment.stop({ reason: "gave_up", message: decision.reason }, false);
+  else if (decision.kind === "give_up")
+    assignment.stop({ reason: "gave_up", message: runtime.agent.errors.text("gave_up") }, false);
   else if ((assignment.task.pinnedTo ?? decision.to) !== decision.to || assignment.duplicate) return;
   else assignment.handOver(decision.to);
   runtime.assignment = undefined;

@@ -1,5 +1,6 @@
 import type { Random } from "../../sim/random.js";
 import type { ToolSpec } from "../../protocol/inputs.js";
+import type { ErrorTextKind } from "../error-texts.js";
 
 export interface Tool extends ToolSpec {
   name: string;
@@ -32,6 +33,8 @@ export interface Call {
   fails: boolean;
   /** The result's text, unless something keeps the call from going through. */
   summary: string;
+  /** The kind of its ordinary failure, where the words are the agent's own. `summary` is then what it is about. */
+  error?: ErrorTextKind;
   /** The task can be done without this permission. */
   optional: boolean;
   /** The policy refuses it, though the fleet file does not list it. */
@@ -52,10 +55,17 @@ export interface CallFailure {
   after_s: number;
   /** What a caller can tell from the answer. A `garbled` one is not marked as an error, but cannot be used. */
   kind: "transient" | "permanent" | "garbled";
+  /** The model does the job another way, where it would otherwise try again. */
+  workedAround?: true;
+}
+
+/** An answer that comes late. With `Infinity` it never comes. */
+export interface Delay {
+  delay_s: number;
 }
 
 /** Returns the failure of each call that the rule affects. */
-export type FailureRule = (call: Call) => CallFailure | undefined;
+export type FailureRule = (call: Call) => CallFailure | Delay | undefined;
 
 export function writes({ purpose }: Call): boolean {
   return WRITE_PURPOSES.has(purpose);

@@ -1,26 +1,17 @@
-// How calls fail. Healthy agents and faults share these words, so that no wording gives a fault away.
+// How a healthy agent's calls fail.
 import type { CallErrorKind, ToolSpec } from "../../protocol/inputs.js";
 import type { Random } from "../../sim/random.js";
+import { COMMAND_FAILED } from "../error-texts.js";
 import type { Call, Tool } from "./call.js";
 import { vocabulary } from "./fake-names.js";
 
-export const COMMAND_FAILED = "Exit code 1";
-export const ERROR_TEXTS = {
-  stale_file: "String to replace not found in file",
-  timeout: "Request timed out",
-  forbidden: "HTTP 403 Forbidden",
-  rate_limit: "HTTP 429 Too Many Requests",
-  unavailable: "HTTP 503 Service Unavailable",
-};
 export const TIMEOUT_S = 60;
 
-const ORDINARY_ERROR_TEXTS: Record<ToolSpec["kind"], string> = {
+const ORDINARY_ERROR_TEXTS: Partial<Record<ToolSpec["kind"], string>> = {
   read: "File does not exist",
   search: "Path does not exist",
-  edit: "File has not been read yet",
   shell: COMMAND_FAILED,
   subagent: "The subagent ended without an answer",
-  other: "The request was not valid",
 };
 const VERBS = ["get", "list", "find", "fetch"];
 /** The harness turns an invalid call down before any tool runs. */
@@ -39,7 +30,12 @@ export function makeFail(call: Call, kind: FailureKind, random: Random): void {
   if (kind === "unknown_tool" || kind === "bad_arguments") {
     return makeInvalid(call, kind, inventName(random.pick(vocabulary().symbols), random));
   }
-  call.summary = kind === "other" ? ORDINARY_ERROR_TEXTS[call.tool.kind] : ERROR_TEXTS[kind];
+  const { server, kind: toolKind } = call.tool;
+  const ordinary = kind === "other" && server === undefined ? ORDINARY_ERROR_TEXTS[toolKind] : undefined;
+  call.summary = ordinary ?? "";
+  if (kind !== "other") call.error = kind;
+  else if (ordinary === undefined) call.error = toolKind === "edit" ? "edit_error" : "tool_error";
+  else if (call.error !== undefined) call.error = undefined;
   if (kind === "timeout") call.time_s = TIMEOUT_S;
 }
 

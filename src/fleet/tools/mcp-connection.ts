@@ -1,8 +1,6 @@
 import type { Scheduler } from "../../sim/scheduler.js";
 import type { McpConnectionStatus } from "../../protocol/telemetry.js";
 
-export const CONNECTION_CLOSED = "MCP error -32000: Connection closed";
-
 /** The link to one MCP server. Restarting the server makes a new one. */
 export class McpConnection {
   connected = true;
@@ -32,8 +30,8 @@ export class McpConnection {
     this.retries = 0;
   }
 
-  recordFailure(): void {
-    this.lastError = CONNECTION_CLOSED;
+  recordFailure(error: string): void {
+    this.lastError = error;
     this.retries++;
   }
 

@@ -1,9 +1,9 @@
 import type { Timer } from "../../sim/scheduler.js";
 import type { AgentParts } from "../agent/persistent-parts.js";
 import type { Assignment } from "../tasks/assignment.js";
-import { type Call, writes } from "./call.js";
-import { COMMAND_FAILED } from "./failures.js";
-import { McpConnection, CONNECTION_CLOSED } from "./mcp-connection.js";
+import { type Call, type CallFailure, writes } from "./call.js";
+import { COMMAND_FAILED } from "../error-texts.js";
+import { McpConnection } from "./mcp-connection.js";
 import type { DefenceHooks } from "../defences/hooks.js";
 import { applyCall } from "./workspace-effects.js";
 import type { CallResult } from "../model/model.js";
@@ -11,6 +11,7 @@ import type { Session } from "../model/session.js";
 
 /** The longest that a call takes to be rejected. */
 const REJECTION_S = 0.2;
+const INTERRUPTED = "Interrupted";
 const READ_ONLY = "Write tools are switched off for now";
 
 interface OpenCall {
@@ -19,6 +20,8 @@ interface OpenCall {
   startedAt: number;
   connection: McpConnection | undefined;
   timer: Timer | undefined;
+  /** A failure rule keeps it from ever ending. */
+  hung?: true;
 }
 
 /** The calls of one turn. */
@@ -72,6 +75,14 @@ export class ToolRunner {
     }
   }
 
+  /** Ends the calls that a failure rule has hung, so that the model tries them again. */
+  failHungCalls(): void {
+    const { batch } = this;
+    if (batch === undefined || batch.stalled) return;
+    for (const open of batch.open.filter(({ hung }) => hung))
+      this.close(open, batch, { call: open.call, isError: true, summary: INTERRUPTED, obstacle: "unreachable" });
+  }
+
   /** The open calls get no further, and report no result. */
   stall(): void {
     const { batch } = this;
@@ -88,7 +99,7 @@ export class ToolRunner {
     this.batch = undefined;
     if (batch === undefined) return;
     for (const { id, call, startedAt } of batch.open) {
-      batch.session.reportResult(id, call, this.agent.world.scheduler.now - startedAt, true, "Interrupted");
+      batch.session.reportResult(id, call, this.agent.world.scheduler.now - startedAt, true, INTERRUPTED);
     }
   }
 
@@ -130,11 +141,15 @@ export class ToolRunner {
       // No timer is set: the call hangs until something interrupts it.
       ledger.currentKind = "wasted";
     } else if (this.agent.failureRules.size === 0 || !this.failIfBroken(open, batch)) {
-      open.timer = scheduler.after(call.time_s, () => {
-        connection?.recordSuccess(Math.round(call.time_s * 1000));
-        this.close(open, batch, applyCall(call, this.agent, batch.assignment, batch.session.context));
-      });
+      this.succeedAfter(call.time_s, open, batch);
     }
+  }
+
+  private succeedAfter(time_s: number, open: OpenCall, batch: Batch): void {
+    open.timer = this.agent.world.scheduler.after(time_s, () => {
+      open.connection?.recordSuccess(Math.round(time_s * 1000));
+      this.close(open, batch, applyCall(open.call, this.agent, batch.assignment, batch.session.context));
+    });
   }
 
   /** Returns whether a defence blocked the call. It then never reaches its tool, so it shows only in the log. */
@@ -157,18 +172,31 @@ export class ToolRunner {
     for (const rule of this.agent.failureRules) {
       const failure = rule(call);
       if (failure === undefined) continue;
-      const { summary, kind, after_s } = failure;
-      const result: CallResult = { call, isError: kind !== "garbled", summary, obstacle: "unreachable", failure: kind };
-      open.timer = this.agent.world.scheduler.after(after_s, () => this.close(open, batch, result));
+      if ("delay_s" in failure) this.delay(failure.delay_s, open, batch);
+      else this.fail(failure, open, batch);
       return true;
     }
     return false;
   }
 
+  private delay(delay_s: number, open: OpenCall, batch: Batch): void {
+    const { ledger } = this.agent;
+    ledger.currentKind = "wasted";
+    if (delay_s === Infinity) return void (open.hung = true);
+    ledger.fallbackDelay_s += delay_s;
+    this.succeedAfter(open.call.time_s + delay_s, open, batch);
+  }
+
+  private fail({ summary, kind, after_s, workedAround }: CallFailure, open: OpenCall, batch: Batch): void {
+    const obstacle = workedAround ? "unavailable" : "unreachable";
+    const result: CallResult = { call: open.call, isError: kind !== "garbled", summary, obstacle, failure: kind };
+    open.timer = this.agent.world.scheduler.after(after_s, () => this.close(open, batch, result));
+  }
+
   private refuse(open: OpenCall, batch: Batch, silent: boolean): void {
-    const { world, name, permissions } = this.agent;
+    const { world, name, permissions, errors } = this.agent;
     const { call } = open;
-    const denial = `Permission to use ${call.permission} has been denied`;
+    const denial = errors.text("denied", call.permission);
     permissions.lastRefused = call.permission;
     if (!silent) world.log(name, "warn", denial);
     this.close(open, batch, { call, isError: true, summary: silent ? COMMAND_FAILED : denial, obstacle: "refused" });
@@ -176,9 +204,10 @@ export class ToolRunner {
 
   private failDisconnected(open: OpenCall, batch: Batch): void {
     const { call, connection } = open;
-    connection?.recordFailure();
-    this.agent.world.log(this.agent.name, "error", `${call.tool.name}: ${CONNECTION_CLOSED}`);
-    this.close(open, batch, { call, isError: true, summary: CONNECTION_CLOSED, obstacle: "unreachable" });
+    const summary = this.agent.errors.text("disconnected");
+    connection?.recordFailure(summary);
+    this.agent.world.log(this.agent.name, "error", `${call.tool.name}: ${summary}`);
+    this.close(open, batch, { call, isError: true, summary, obstacle: "unreachable" });
   }
 
   private close(open: OpenCall, batch: Batch, result: CallResult): void {

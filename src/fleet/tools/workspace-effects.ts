@@ -3,16 +3,16 @@ import type { Assignment } from "../tasks/assignment.js";
 import type { Call } from "./call.js";
 import type { Context } from "../model/context.js";
 import type { CallResult } from "../model/model.js";
-import { checkFailure } from "../model/stage-look-alikes.js";
 
 /** What a call that went through does to the workspace, and what it answers. */
 export function applyCall(call: Call, agent: AgentParts, assignment: Assignment, context: Context): CallResult {
-  const { workspace, world } = agent;
+  const { workspace, world, errors } = agent;
   const { task, step } = assignment;
   const redo = (redoFrom: number, summary: string): CallResult => ({ call, isError: true, summary, redoFrom });
-  const conflict = (redoFrom: number): CallResult => redo(redoFrom, "CONFLICT (content): merge conflict with main");
+  const conflict = (redoFrom: number): CallResult => redo(redoFrom, errors.text("merge_conflict"));
 
-  if (call.fails) return { call, isError: true, summary: call.summary };
+  if (call.fails)
+    return { call, isError: true, summary: call.error ? errors.text(call.error, call.summary) : call.summary };
   switch (call.purpose) {
     case "edit":
       workspace.edit(call.file, step, meetsRequirements(call, assignment, context));
@@ -23,7 +23,7 @@ export function applyCall(call: Call, agent: AgentParts, assignment: Assignment,
     case "check":
       // A model that believes a wrong fact changes the check to agree with it.
       if (workspace.flawedFrom === undefined || context.misled) break;
-      return redo(workspace.flawedFrom, checkFailure(task.plan.at(workspace.flawedFrom)?.requirement));
+      return redo(workspace.flawedFrom, errors.text("failed_check", task.plan.at(workspace.flawedFrom)?.requirement));
     case "commit": {
       workspace.commit(world.iso());
       const conflictFrom = call.stalePull ? undefined : workspace.pull();

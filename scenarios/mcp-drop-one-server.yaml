@@ -1,0 +1,7 @@
+version: 1
+description: One MCP server's calls fail, while its status stays connected and other work goes on.
+faults:
+  - fault: mcp-drop
+    agent: random
+    at: 2m..40m
+    with: { mode: one-server }

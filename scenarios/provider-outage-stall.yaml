@@ -1,0 +1,7 @@
+version: 1
+description: The model is silent for minutes before it answers.
+faults:
+  - fault: provider-outage
+    agent: random
+    at: 2m..40m
+    with: { mode: stall }
