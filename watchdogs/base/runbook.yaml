@@ -78,6 +78,7 @@ runbook:
   provider-outage:
     - nudge
     - { after: 10s, action: switch_model }
+    - { after: 3m, action: restart }   # no model answers, so it is the session or the login
     - { after: 5m, action: page_human }
   consumer-starvation:
     - set_max_ack_pending
@@ -89,5 +90,8 @@ runbook:
   truncated-observation:
     - workspace_sync
     - { after: 5m, action: page_human }
+  tool-hang:
+    - restart
+    - { after: 10m, action: page_human }
   telemetry-gap:
     - { after: 15m, action: page_human }   # no action mends the monitoring
