@@ -238,8 +238,10 @@ describe("a step log", () => {
         skipped_lines: 0,
         turns: of("step").filter((step) => step.event_type === "turn").length,
       });
-      expect(reading.active_s / active_s).toBeCloseTo(1, 1);
     }
+    expect(whole.active_s / active_s).toBeCloseTo(1, 1);
+    // Steps alone do not show the work that is under way when the run begins and ends.
+    expect(Math.abs(alone.active_s / active_s - 1)).toBeLessThan(0.1);
   });
 
   it.each(["bot", "bot ", "José".normalize("NFD"), undefined, null])(

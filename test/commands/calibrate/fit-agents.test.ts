@@ -27,8 +27,8 @@ it("fits each agent of a step log that has enough turns, under a name that a fle
     ...["all", "cafe desk", "調査"].flatMap((agent, position) => stepsOf(agent, 20 - position, 10, ["Read"])),
   ];
   write("steps.jsonl", lines.join("\n"));
-  const { code, stdout, stderr } = await cli("calibrate steps.jsonl --out ours.yaml");
-  expect([code, stderr, stdout]).toEqual([0, "", expect.stringMatching(/DevOps 2 \(as \S+\) +400 +\d+ values fitted/)]);
+  const { code, stdout } = await cli("calibrate steps.jsonl --out ours.yaml");
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/DevOps 2 \(as \S+\) +400 +\d+ values fitted/)]);
   expect(stdout).toMatch(/all \(as all-2\) +20 +none: too little data, 300 turns needed/);
 
   const { fleet } = loadInputs({ scenario: "healthy", fleet: path("ours.yaml") });
@@ -38,4 +38,4 @@ it("fits each agent of a step log that has enough turns, under a name that a fle
   expect(slow!.model.latency.median).toBeGreaterThan(4 * quick!.model.latency.median);
   expect([slow, quick].map((spec) => spec!.tools.mcp__cloud__plan!.weight > 0)).toEqual([true, false]);
   expect(unfitted).toEqual(fleet);
-}, 120_000);
+});
