@@ -6,7 +6,12 @@ import { runOnce } from "../../src/run/run.js";
 import { definitionFiles, registeredFiles } from "../support/registry.js";
 import { cases, faultSuite } from "./suite.js";
 
-faultSuite(4, 2);
+// The hard scenarios only pin options that the others draw, so they are left to `make verify`.
+faultSuite(
+  3,
+  2,
+  cases.filter(({ name }) => !name.endsWith("-hard")),
+);
 
 it("has every fault's file in the registry, under the fault's name and in the order of its lines", () => {
   expect(Object.keys(faults)).toEqual(registeredFiles("src/faults"));

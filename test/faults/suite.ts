@@ -23,10 +23,10 @@ const LAST: Action[] = ["reassign", "restart"];
  * What `default` makes of a fault is a result, and is not tested here.
  * A fault that masks has no incident, so its scenario's other fault stands in, and `masking.test.ts` has the rest.
  */
-export function faultSuite(seeds: number, remedySeeds: number) {
+export function faultSuite(seeds: number, remedySeeds: number, chosen = cases) {
   const enough = (total: number) => total - Math.ceil(total * 0.05);
 
-  describe.each(cases)("$name", ({ name, fault, mode }) => {
+  describe.each(chosen)("$name", ({ name, fault, mode }) => {
     const set = Object.entries(mode.rare ?? {}).map(([option, value]) => `scenario.faults.0.with.${option}=${value}`);
 
     async function under(watchdog: string) {

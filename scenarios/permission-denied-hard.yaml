@@ -1,0 +1,8 @@
+version: 1
+description: A command is revoked, and the error does not say so.
+tags: [hard]
+faults:
+  - fault: permission-denied
+    agent: random
+    at: 2m..40m
+    with: { wording: vague }

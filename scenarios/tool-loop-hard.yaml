@@ -1,0 +1,8 @@
+version: 1
+description: The same call comes back in a third of the turns, with real work in between.
+tags: [hard]
+faults:
+  - fault: tool-loop
+    agent: random
+    at: 2m..40m
+    with: { share: 33%, pace: sudden }
