@@ -149,6 +149,8 @@ look_alikes:
   broker_blips: { every: 12h, time: { median: 20s, sigma: 0.4, max: 60s } }           # a restart or failover; 99.95% available
   store_blips: { every: 2h, time: { median: 5s, sigma: 0.7, max: 45s } }              # 99.9% available
   forced_rollouts: { every: 24h, time: { median: 10s, sigma: 0.6, max: 60s } }        # for each agent, under RollingUpdate only
+  oom_kills: { every: 168h }                                                          # for each agent
+  refused_stops: { chance: 5%, times: 1..2 }                                          # of stops
 
 inbox:
   prefetch: 3

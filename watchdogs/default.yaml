@@ -211,6 +211,10 @@ rules:
   pvc-rollout-deadlock:
     when: rollout.updated < rollout.replicas and rollout.unschedulable_s > unschedulable_limit
 
+  # A container that exits once comes back by itself.
+  crash-loop:
+    when: rollout.exits_15m >= 2 and (rollout.backing_off > 0 or rollout.exit_age_s < 30)
+
   pod-lost:
     diagnosis: pod-crash
     when: rollout.pod_lost_s < 10s
@@ -226,6 +230,3 @@ rules:
   unheard:
     diagnosis: unknown
     when: telemetry.silent_s >= blind_limit and fleet.silent_s < silence_limit
-
-runbook:
-  stop-hook-loop: [context_reset, { after: 5m, action: page_human }]

@@ -25,3 +25,5 @@ export { storeOutage } from "./store-outage.js";
 export { telemetryGap } from "./telemetry-gap.js";
 export { truncatedObservation } from "./truncated-observation.js";
 export { toolHang } from "./tool-hang.js";
+export { crashLoop } from "./crash-loop.js";
+export { stopHookLoop } from "./stop-hook-loop.js";

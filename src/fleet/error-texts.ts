@@ -16,6 +16,16 @@ export const COMMAND_FAILED = "Exit code 1";
 const TOOL_FAILED = ["Error executing tool", "MCP error -32603: Internal error", "An unexpected error occurred"];
 const REQUEST_FAILED = ["Request failed", "undefined", "An unknown error occurred"];
 
+const NO_SUCH_TOOL = {
+  clear: [
+    "No such tool available: {name}",
+    "Unknown tool: {name}",
+    "MCP error -32601: Method not found",
+    "Tool {name} not found in registry",
+  ],
+  vague: TOOL_FAILED,
+};
+
 export const ERROR_TEXTS = {
   // Of a tool call.
   tool_error: { clear: ["The request was not valid", "Not Found"], vague: TOOL_FAILED },
@@ -90,15 +100,7 @@ export const ERROR_TEXTS = {
     ],
     vague: TOOL_FAILED,
   },
-  tool_gone: {
-    clear: [
-      "No such tool available: {name}",
-      "Unknown tool: {name}",
-      "MCP error -32601: Method not found",
-      "Tool {name} not found in registry",
-    ],
-    vague: TOOL_FAILED,
-  },
+  tool_gone: NO_SUCH_TOOL,
   denied: {
     clear: [
       "Permission to use {name} has been denied",
@@ -109,8 +111,37 @@ export const ERROR_TEXTS = {
     ],
     vague: ["{name} did not run", "Could not use {name}"],
   },
+  unknown_tool: NO_SUCH_TOOL,
+  bad_arguments: {
+    clear: [
+      "InputValidationError: unexpected parameter {name}",
+      "TypeError: got an unexpected keyword argument '{name}'",
+      "Invalid tool parameters: unexpected argument {name}",
+      "InputValidationError: Unrecognized key(s) in object: '{name}'",
+    ],
+    vague: TOOL_FAILED,
+  },
+  /** `{name}` is such as `100 of 213`. */
+  truncated: {
+    clear: [
+      "The first {name} lines of output",
+      "Output truncated: showing {name} lines",
+      "{name} lines. Results are truncated; consider a more specific pattern",
+      "[... {name} lines shown]",
+    ],
+    vague: ["Found matches"],
+  },
 
   // Of a task.
+  stop_refused: {
+    clear: [
+      "Stop hook feedback: The work is not finished.",
+      "Stop hook error: Background tasks are still running",
+      "Stop hook blocked the stop: there are uncommitted changes",
+      "The AfterAgent hook denied the response: the todo list has open items",
+    ],
+    vague: ["Continue.", "No stderr output"],
+  },
   failed_check: {
     clear: ["Validation failed: {name}", "1 test failed: {name}", "AssertionError: {name}", "FAIL {name}"],
     vague: ["make: *** [check] Error 2"],

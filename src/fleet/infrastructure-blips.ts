@@ -3,6 +3,7 @@ import type { TelemetryGaps } from "../protocol/inputs.js";
 import type { Telemetry } from "../protocol/telemetry.js";
 import type { Random } from "../sim/random.js";
 import type { Agent } from "./agent/agent.js";
+import { OUT_OF_MEMORY, runOutOfMemory } from "./agent/out-of-memory.js";
 import { repeatAtRandom } from "./background-activity.js";
 import type { Relay } from "./telemetry-pipeline.js";
 import type { World } from "./world.js";
@@ -41,7 +42,20 @@ export function startInfrastructureBlips(world: World, agents: readonly Agent[])
       holdTelemetry(agent, world.spec.look_alikes.telemetry_gaps, random, () => true),
     );
     repeat(agent.name, "forced_rollouts", () => forceRollout(agent));
+    crashNowAndThen(agent);
   }
+}
+
+function crashNowAndThen(agent: Agent): void {
+  const { world } = agent;
+  const { every } = world.spec.look_alikes.oom_kills;
+  if (every === null) return;
+  repeatAtRandom(world, agent.name, "oom_kills", every, (random) => {
+    const ending = random.pick(Object.values(OUT_OF_MEMORY));
+    if (!world.observed || world.spec.look_alikes.oom_kills.every === null) return;
+    // A new process would end most faults.
+    if (agent.process?.responsive === true && agent.openIncidents === 0) runOutOfMemory(agent, ending);
+  });
 }
 
 /** Holds some of an agent's events back. When the gap ends they arrive in order, or are lost. */

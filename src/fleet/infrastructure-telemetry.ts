@@ -31,6 +31,13 @@ export function reportRollout(world: World, agent: string, { strategy, revision,
     replicas: staying.length,
     updated: staying.filter((pod) => pod.revision === revision).length,
     ready: staying.filter((pod) => pod.ready).length,
-    pods: pods.map(({ name, phase, reason, message, restarts }) => ({ name, phase, reason, message, restarts })),
+    pods: pods.map(({ name, phase, reason, message, restarts, lastExit }) => ({
+      name,
+      phase,
+      reason,
+      message,
+      restarts,
+      ...(lastExit && { last_exit_reason: lastExit.reason, last_exit_code: lastExit.code }),
+    })),
   });
 }

@@ -27,7 +27,7 @@ export const actions = {
     args: { tool: text },
   },
   switch_model: { effect: "Moves the agent to the fallback model, which is slower.", args: {} },
-  clear_memory: { effect: "Empties the memory that new sessions start from.", args: {} },
+  clear_memory: { effect: "Empties the memory that new sessions start from, even while the agent is down.", args: {} },
   reopen_tasks: { effect: "Sends back the agent's closed tasks whose work never reached main.", args: {} },
   pin_task: {
     effect:

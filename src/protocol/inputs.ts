@@ -205,6 +205,8 @@ export interface FleetSpec {
     broker_blips: Blips;
     store_blips: Blips;
     forced_rollouts: Blips;
+    oom_kills: Pick<Blips, "every">;
+    refused_stops: { chance: Share; times: Range };
   };
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
   rollout: { strategy: Strategy };

@@ -116,6 +116,8 @@ const pod = z.object({
   reason: z.string().nullable(),
   message: z.string().nullable(),
   restarts: count,
+  last_exit_reason: z.string().optional().describe("How its container last ended, such as `OOMKilled` or `Error`"),
+  last_exit_code: z.int().optional(),
 });
 
 const rollout = z.object({

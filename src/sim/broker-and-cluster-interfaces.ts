@@ -106,15 +106,26 @@ export interface BrokerConfig {
   consumer: ConsumerSettings;
 }
 
+export interface ContainerExit {
+  /** `OOMKilled`, or `Error` for any other failure. */
+  reason: string;
+  code: number;
+}
+
 export interface PodState {
   name: string;
   /** Which revision of the pod template it runs. Only good for comparing. */
   revision: string;
   phase: string;
-  /** `Terminating` while it is being deleted, `Unschedulable` while no node can take it. */
+  /**
+   * `Terminating` while it is being deleted, `Unschedulable` while no node can take it. Once its container has exited
+   * it is the exit's reason, and then `CrashLoopBackOff` while the restart is put off.
+   */
   reason: string | null;
   message: string | null;
   restarts: number;
+  /** How its container last ended, if it ever has. */
+  lastExit?: ContainerExit;
   /** Ready, and not being deleted. */
   ready: boolean;
 }
@@ -136,6 +147,8 @@ export interface Cluster {
   /** Deletes the pod that holds the volume, if there is one. */
   deletePod(agent: string): void;
   evictPod(agent: string): void;
+  /** The process in the ready pod has died, if there is such a pod. The pod stays, and its container is restarted. */
+  exitContainer(agent: string, exit: ContainerExit): void;
   /** Changes the pod template, as a new version does. */
   rollOut(agent: string): void;
   setStrategy(agent: string, strategy: Strategy): void;

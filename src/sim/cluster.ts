@@ -2,7 +2,14 @@
 // ReadWriteOncePod volume. The cluster contract suite holds it to the real ones.
 import type { Strategy } from "../protocol/telemetry.js";
 import { Random } from "./random.js";
-import type { Cluster, ClusterConfig, DeploymentState, PodState } from "./broker-and-cluster-interfaces.js";
+import type {
+  Cluster,
+  ClusterConfig,
+  ContainerExit,
+  DeploymentState,
+  PodState,
+} from "./broker-and-cluster-interfaces.js";
+import { Container, withContainerStatus } from "./container.js";
 import type { Scheduler, Timer } from "./scheduler.js";
 
 const POD_START_S = 2;
@@ -22,7 +29,11 @@ interface Pod {
   terminating: boolean;
   /** Fires when the pod has started or stopped. */
   timer?: Timer;
+  /** Made at its first exit. */
+  container?: Container;
 }
+
+const isAvailable = (pod: Pod | undefined): boolean => pod?.running === true && pod.container?.status?.ready !== false;
 
 class Deployment {
   /** The state that listeners were last given. */
@@ -52,6 +63,15 @@ class Deployment {
   deleteVolumeHolder(): void {
     this.change(0, () => {
       if (this.volumeHolder !== undefined) this.deletePod(this.volumeHolder);
+    });
+  }
+
+  exitContainer(exit: ContainerExit): void {
+    this.change(0, () => {
+      const pod = this.volumeHolder;
+      if (pod?.running !== true || pod.terminating) return;
+      pod.container ??= new Container(this.scheduler, pod.name, () => this.change(0, () => undefined));
+      pod.container.exit(exit);
     });
   }
 
@@ -87,11 +107,11 @@ class Deployment {
   /** With one replica the default limits round to one pod of surge and none unavailable. */
   private rollingUpdate(): void {
     if (!this.wantedRevisions.includes(this.revision)) {
-      const unready = this.wantedRevisions.find((revision) => this.podOf(revision)?.running !== true);
+      const unready = this.wantedRevisions.find((revision) => !isAvailable(this.podOf(revision)));
       if (this.wantedRevisions.length > 1 && unready !== undefined) this.scaleDown(unready);
       this.wantedRevisions.push(this.revision);
     }
-    if (this.podOf(this.revision)?.running === true) {
+    if (isAvailable(this.podOf(this.revision))) {
       for (const revision of this.wantedRevisions) if (revision !== this.revision) this.scaleDown(revision);
     }
   }
@@ -129,6 +149,7 @@ class Deployment {
     if (pod.terminating) return;
     pod.terminating = true;
     pod.timer?.cancel();
+    pod.container?.remove();
     // A pod that no node has taken has nothing to stop.
     if (pod === this.volumeHolder) pod.timer = this.change(POD_STOP_S, () => this.removePod(pod));
     else this.removePod(pod);
@@ -148,7 +169,7 @@ class Deployment {
   private describe(): DeploymentState {
     const pods = this.pods.map((pod): PodState => {
       const waits = pod !== this.volumeHolder;
-      return {
+      const state = {
         name: pod.name,
         revision: pod.revision,
         phase: pod.running ? "Running" : "Pending",
@@ -157,6 +178,7 @@ class Deployment {
         restarts: 0,
         ready: pod.running && !pod.terminating,
       };
+      return withContainerStatus(state, pod.container?.status);
     });
     return { strategy: this.strategy, keepsOldPod: this.strategy === "RollingUpdate", revision: this.revision, pods };
   }
@@ -181,6 +203,7 @@ export function embeddedCluster(scheduler: Scheduler, config: ClusterConfig): Cl
     onChange: (listener) => void listeners.push(listener),
     deletePod: (agent) => deploymentOf(agent).deleteVolumeHolder(),
     evictPod: (agent) => deploymentOf(agent).deleteVolumeHolder(),
+    exitContainer: (agent, exit) => deploymentOf(agent).exitContainer(exit),
     rollOut: (agent) => deploymentOf(agent).rollOut(),
     setStrategy: (agent, strategy) => deploymentOf(agent).setStrategy(strategy),
     // No outside client can change the embedded cluster.

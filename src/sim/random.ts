@@ -20,6 +20,11 @@ export class Random {
     return min + (max - min) * this.next();
   }
 
+  /** Each order of magnitude is as likely as the next. `min` must be above 0. */
+  logUniform({ min, max }: Range): number {
+    return min * (max / min) ** this.next();
+  }
+
   /** A whole number, with both ends possible. */
   integer({ min, max }: Range): number {
     return Math.floor(min + (max - min + 1) * this.next());

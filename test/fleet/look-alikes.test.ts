@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { ERROR_TEXTS } from "../../src/fleet/error-texts.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import type { Telemetry } from "../../src/protocol/telemetry.js";
 import { QUIET_FLEET } from "../support/quiet-fleet.js";
@@ -179,6 +180,23 @@ const cases: Case[] = [
         ),
       ),
     due: () => AGENTS * HOURS,
+  },
+  {
+    name: "oom_kills",
+    on: "{ every: 1h }",
+    off: "{ every: null }",
+    seen: (run) =>
+      byAgent(run, (name) =>
+        pairs(run.of("rollout", name), (before, after) => after.pods[0]!.restarts > before.pods[0]!.restarts),
+      ),
+    due: () => AGENTS * HOURS,
+  },
+  {
+    name: "refused_stops",
+    on: "{ chance: 100%, times: 2 }",
+    off: "{ chance: 0% }",
+    seen: (run) => [...ERROR_TEXTS.stop_refused.clear, ...ERROR_TEXTS.stop_refused.vague].flatMap(run.logs).length,
+    due: (run) => 2 * closed(run),
   },
 ];
 

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { embeddedCluster } from "../../src/sim/cluster.js";
 import type { DeploymentState } from "../../src/sim/broker-and-cluster-interfaces.js";
 import { Scheduler } from "../../src/sim/scheduler.js";
-import { clusterContract, DONE, shapeOf, STUCK } from "../support/cluster-contract.js";
+import { clusterContract, DONE, OOM_KILLED, shapeOf, STUCK } from "../support/cluster-contract.js";
 
 const commands = fc.array(
   fc.record({
@@ -31,7 +31,24 @@ describe("the embedded cluster", () => {
   clusterContract(() => {
     const scheduler = new Scheduler();
     const cluster = embeddedCluster(scheduler, { agents: ["cto"], strategy: "RollingUpdate" });
-    return { cluster, agent: "cto", rest: async () => scheduler.runUntil(scheduler.now + 60) };
+    async function until(condition: () => boolean) {
+      while (!condition() && scheduler.nextTime < Infinity) scheduler.runUntil(scheduler.nextTime);
+      return scheduler.now;
+    }
+    return { cluster, agent: "cto", rest: async () => scheduler.runUntil(scheduler.now + 60), until };
+  });
+
+  it("doubles the back-off from 10 s up to 5 minutes, and forgets it after 10 minutes of running", () => {
+    const scheduler = new Scheduler();
+    const cluster = embeddedCluster(scheduler, { agents: ["cto"], strategy: "RollingUpdate" });
+    const downtimes_s = [5, 5, 5, 5, 5, 5, 5, 599, 600, 5].map((runs_s) => {
+      const exitsAt = scheduler.now + runs_s;
+      scheduler.runUntil(exitsAt);
+      cluster.exitContainer("cto", OOM_KILLED);
+      while (scheduler.nextTime < Infinity) scheduler.runUntil(scheduler.nextTime);
+      return scheduler.now - exitsAt;
+    });
+    expect(downtimes_s).toEqual([1, 10, 20, 40, 80, 160, 300, 300, 1, 10]);
   });
 
   it("takes 1 s to stop a pod and 2 s to start one", () => {

@@ -8,10 +8,12 @@ export interface ClusterUnderTest {
   agent: string;
   /** Lets time pass until nothing is starting or stopping. */
   rest(): Promise<void>;
+  /** Lets time pass until the condition holds, and gives the simulated time. */
+  until(condition: () => boolean): Promise<number>;
 }
 
 /** How many agents the suite uses up. */
-export const CONTRACT_AGENTS = 12;
+export const CONTRACT_AGENTS = 14;
 
 /** Each pod as "old" or "new" and what it does. Names and hashes differ between clusters, and this does not. */
 export function shapeOf({ pods, revision }: DeploymentState): string[] {
@@ -22,10 +24,11 @@ export function shapeOf({ pods, revision }: DeploymentState): string[] {
 
 export const STUCK = ["old ready", "new Unschedulable"];
 export const DONE = ["new ready"];
+export const OOM_KILLED = { reason: "OOMKilled", code: 137 };
 
 export function clusterContract(next: () => ClusterUnderTest): void {
   function begin() {
-    const { cluster, agent, rest } = next();
+    const { cluster, agent, rest, until } = next();
     const seen: DeploymentState[] = [];
     cluster.onChange((changed, state) => void (changed === agent && seen.push(state)));
     const outside: string[] = [];
@@ -41,7 +44,13 @@ export function clusterContract(next: () => ClusterUnderTest): void {
       expect(seen.filter(({ pods }) => pods.filter((pod) => pod.ready).length > 1)).toEqual([]);
       return shapeOf(state());
     }
-    return { cluster, agent, seen, state, after, first: state().pods[0]! };
+    /** Ends the container, and waits until its pod shows this reason. */
+    function crash(reason: string | null, exit = OOM_KILLED) {
+      const from = seen.length;
+      cluster.exitContainer(agent, exit);
+      return until(() => seen.length > from + 1 && state().pods[0]!.reason === reason);
+    }
+    return { cluster, agent, seen, state, after, crash, until, first: state().pods[0]! };
   }
 
   it("starts with one ready pod, named as Kubernetes names it", () => {
@@ -131,6 +140,30 @@ export function clusterContract(next: () => ClusterUnderTest): void {
   it("finishes a rollout whose strategy changes before it has stuck", async () => {
     const { after } = begin();
     expect(await after("rollOut", "Recreate")).toEqual(DONE);
+  });
+
+  it("restarts a container in the same pod: at once the first time, and then after a back-off", async () => {
+    const { seen, state, crash, until, first } = begin();
+    await crash(null);
+    expect(seen.map(shapeOf)).toEqual([["new OOMKilled"], DONE]);
+    expect(state().pods).toEqual([{ ...first, restarts: 1, lastExit: OOM_KILLED }]);
+    const lastExit = { reason: "Error", code: 134 };
+    const waitsFrom = await crash("CrashLoopBackOff", lastExit);
+    const message = `back-off 10s restarting failed container=agent pod=${first.name}`;
+    expect(state().pods).toEqual([
+      { ...first, ready: false, reason: "CrashLoopBackOff", message, restarts: 1, lastExit },
+    ]);
+    expect((await until(() => state().pods[0]!.ready)) - waitsFrom).toBeGreaterThan(5);
+    expect(state().pods).toEqual([{ ...first, restarts: 2, lastExit }]);
+  });
+
+  it("replaces a pod that is deleted in CrashLoopBackOff by one with a clean record", async () => {
+    const { state, after, crash, first } = begin();
+    await crash(null);
+    await crash("CrashLoopBackOff");
+    expect(await after("deletePod")).toEqual(DONE);
+    expect(state().pods[0]!.name).not.toBe(first.name);
+    expect([state().pods[0]!.restarts, state().pods[0]!.lastExit]).toEqual([0, undefined]);
   });
 
   it("ends on the newest revision when commands come all at once", async () => {

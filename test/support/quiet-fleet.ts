@@ -15,6 +15,8 @@ const LOOK_ALIKES = [
   "broker_blips",
   "store_blips",
   "forced_rollouts",
+  "oom_kills",
+  "refused_stops",
 ];
 
 /** `--set` overrides for a test of one mechanism, in which only a fault may show a fault's sign. */

@@ -93,8 +93,10 @@ export function describeAgentDetails(
   if (inbox)
     rows.push(["Consumer", `ack wait ${formatSpan(inbox.ack_wait_s)}, at most ${inbox.max_deliver} deliveries`]);
   if (rollout) rows.push(["Deployment", `${rollout.strategy}, ${rollout.updated} updated, ${rollout.ready} ready`]);
-  for (const { name, phase, reason, message } of rollout?.pods ?? []) {
+  for (const { name, phase, reason, message, restarts, last_exit_reason, last_exit_code } of rollout?.pods ?? []) {
     rows.push([`Pod ${name}`, [phase, reason, message].filter(Boolean).join(": ")]);
+    if (last_exit_reason !== undefined)
+      rows.push(["Last exit", `${last_exit_reason}, code ${last_exit_code}, restart count ${restarts}`]);
   }
   return rows;
 }

@@ -141,6 +141,8 @@ const fleet = z.strictObject({
     broker_blips: blips,
     store_blips: blips,
     forced_rollouts: blips,
+    oom_kills: z.strictObject({ every: blipKeys.every }).prefault({}),
+    refused_stops: z.strictObject({ chance: share, times: counts(1, 10_000) }).prefault({ chance: "0%", times: 1 }),
   }),
   inbox: z.strictObject({
     prefetch: z.int().min(1).max(1000),

@@ -79,6 +79,6 @@ export function drawStrength(target: FaultTarget<StrengthOptions>): Strength {
 }
 
 /** A size between `min` and `max`, of which each doubling is as likely as the next. */
-export function drawSize({ variation }: Pick<FaultTarget<unknown>, "variation">, { min, max }: Range): number {
-  return min * (max / min) ** variation("size").next();
+export function drawSize({ variation }: Pick<FaultTarget<unknown>, "variation">, range: Range): number {
+  return variation("size").logUniform(range);
 }

@@ -42,6 +42,7 @@ export class Agent implements AgentParts {
   readonly lifecycle = new Lifecycle();
   readonly random: Random;
   readonly lookAlikeRandom: Random;
+  readonly stopHookRandom: Random;
   process: Process | undefined;
   /** The truth: how many faults have been injected into the agent, and are not over. */
   openIncidents = 0;
@@ -64,6 +65,7 @@ export class Agent implements AgentParts {
     this.ledger = new TimeLedger(world, name);
     this.random = world.random(name, "process");
     this.lookAlikeRandom = world.random(name, "look-alikes");
+    this.stopHookRandom = world.random(name, "refused_stops");
   }
 
   /** The task that the agent is working on right now. */
@@ -112,10 +114,11 @@ export class Agent implements AgentParts {
     this.process.tools.repeatOpenCalls();
   }
 
-  /** Ends the process if its pod has gone, and starts one in a pod that is ready. */
+  /** Ends the process if its pod or container has gone, and starts one in a pod that is ready. */
   private followPods({ pods }: DeploymentState, startup_s?: number): void {
     const pod = pods.find(({ ready }) => ready);
-    if (this.process !== undefined && this.process.pod.name !== pod?.name) {
+    const own = this.process?.pod;
+    if (this.process !== undefined && (own?.name !== pod?.name || own?.restarts !== pod?.restarts)) {
       this.process.exit();
       this.process = undefined;
       this.lifecycle.emit({ kind: "exit" });

@@ -20,6 +20,8 @@ export type LifecycleEvent =
   | { kind: "progress" }
   /** The agent's process has ended. */
   | { kind: "exit" }
+  /** The stop hook will not let the model stop. */
+  | { kind: "stop_refused" }
   /** A request to the store failed. */
   | { kind: "store_error" }
   /** A remedy or a defence has changed the agent or its infrastructure. A remedy also emits this as it begins. */

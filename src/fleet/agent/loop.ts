@@ -25,7 +25,9 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
 
     lifecycle.emit({ kind: "turn" });
     const due = assignment.finished ? lastDecision(assignment) : handoverDue(runtime, assignment);
-    let turn = due ? model.decisionTurn(due) : model.nextTurn(session.context, assignment.task, assignment.step);
+    let turn = due
+      ? model.closingTurn(session.context, due)
+      : model.nextTurn(session.context, assignment.task, assignment.step);
     for (const defence of defences) turn = defence.transformTurn?.(turn, assignment) ?? turn;
 
     // An ordinary turn enters no other routine, since each `yield*` would show in the speed of a study.

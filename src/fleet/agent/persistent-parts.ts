@@ -48,4 +48,5 @@ export interface AgentParts extends Profile {
   readonly random: Random;
   /** For the look-alikes that are no part of a task's plan. */
   readonly lookAlikeRandom: Random;
+  readonly stopHookRandom: Random;
 }

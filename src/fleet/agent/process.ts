@@ -11,6 +11,8 @@ import { every, type Routine, type Cancellable, spawn } from "../../sim/coroutin
 import { Session } from "../model/session.js";
 import { ToolRunner } from "../tools/runner.js";
 import { agentLoop } from "./loop.js";
+import type { OversizedNotes } from "./memory.js";
+import { runOutOfMemory } from "./out-of-memory.js";
 
 /** An agent's process in one pod. Its session, connections and buffered messages end with it. */
 export class Process implements AgentRuntime {
@@ -26,6 +28,7 @@ export class Process implements AgentRuntime {
   loop: Cancellable;
   /** How many causes keep the process hanging. An exit counts as a hang that never ends. */
   private hangs = 0;
+  private exited = false;
   private reporters: Cancellable[] = [];
 
   constructor(
@@ -38,6 +41,15 @@ export class Process implements AgentRuntime {
     this.session = this.newSession();
     this.startDefences();
     this.loop = spawn(agent.world.scheduler, this.startUp(startup_s));
+    for (const notes of agent.memory.oversized) this.load(notes);
+  }
+
+  /** The process runs out of memory, unless the notes are cleared first. */
+  load(notes: OversizedNotes): void {
+    const { agent } = this;
+    agent.world.scheduler.after(notes.fillHeapIn_s(), () => {
+      if (!this.exited && agent.memory.oversized.has(notes)) runOutOfMemory(agent, notes.ending);
+    });
   }
 
   /** False while the process hangs, and once it has exited. */
@@ -114,6 +126,7 @@ export class Process implements AgentRuntime {
   }
 
   exit(): void {
+    this.exited = true;
     this.hang();
     this.assignment?.abandon();
   }

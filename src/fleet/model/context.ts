@@ -16,6 +16,16 @@ export interface Obstacle {
   kind: "refused" | "unreachable" | "unavailable" | "withheld";
 }
 
+/** Why the stop hook will not let a session stop. */
+export interface StopObjection {
+  feedback: string;
+  /** How long the hook runs before it refuses. */
+  time_s: number;
+  /** The share of refusals after which the model makes a call before it stops again. */
+  rechecks: number;
+  refusalsLeft: number;
+}
+
 /** The model's context in one session. It outlives tasks. */
 export class Context {
   tokens: number;
@@ -23,6 +33,7 @@ export class Context {
   pinned = 0;
   readonly biases = new Set<Bias>();
   readonly wrongFacts: Set<WrongFact>;
+  readonly stopObjections = new Set<StopObjection>();
   /** A call whose result the model wants before it goes on. */
   pendingCall: Call | undefined;
   /** A nudge has told the model to act. */

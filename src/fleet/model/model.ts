@@ -111,6 +111,11 @@ export class Model {
     return { ...this.offPlanTurn([]), decision };
   }
 
+  /** The turn of a model whose part in the task is over. It first gets any result that it still wants. */
+  closingTurn({ pendingCall }: Context, decision: Decision): Turn {
+    return pendingCall ? this.offPlanTurn([retryOf(pendingCall, this.random)]) : this.decisionTurn(decision);
+  }
+
   private hugeRead(context: Context, task: Task): Turn {
     const turn = this.offPlanTurn([this.toolbox.use(this.toolbox.reader, this.random.pick(task.files), this.random)]);
     turn.usage.growth = Math.ceil(context.room / context.refillTurns--);

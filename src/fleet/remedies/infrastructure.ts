@@ -13,10 +13,20 @@ const FAILOVER_DOWNTIME_S = 10;
 
 /** Remedies that work on the infrastructure, whatever state the process is in. */
 export const infrastructureRemedies = {
-  restart({ world, name, process }): RemedyOutcome {
-    if (process === undefined) return refused("The agent has no running pod");
+  restart({ world, name }): RemedyOutcome {
+    // A pod in CrashLoopBackOff is Running too.
+    const pod = world.cluster
+      .state(name)
+      .pods.find(({ phase, reason }) => phase === "Running" && reason !== "Terminating");
+    if (pod === undefined) return refused("The agent has no running pod");
     world.cluster.deletePod(name);
-    return applied(`Deleted pod ${process.pod.name}`);
+    return applied(`Deleted pod ${pod.name}`);
+  },
+
+  clear_memory({ memory, process }): RemedyOutcome {
+    memory.clear();
+    process?.session.context.dropBrief();
+    return applied("Cleared the memory");
   },
 
   *set_ack_wait(agent, { ack_wait = DEFAULT_ACK_WAIT_S }): Routine<RemedyOutcome> {

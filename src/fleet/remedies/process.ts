@@ -88,10 +88,4 @@ export const processRemedies = {
     agent.permissions.disabled.add(chosen);
     return applied(`Disabled ${chosen}`);
   },
-
-  clear_memory({ agent, session }): RemedyOutcome {
-    agent.memory.clear();
-    session.context.dropBrief();
-    return applied("Cleared the memory");
-  },
 } satisfies { [A in Action]?: RemedyEffect<Process, A> };

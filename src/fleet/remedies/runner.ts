@@ -77,7 +77,8 @@ export class RemedyRunner {
     const unresponsive = (): boolean => inProcess && process?.responsive !== true;
     if (unresponsive()) return NOT_RESPONDING;
 
-    const resume = process?.pause();
+    // The memory is on the volume, so clearing it needs no process. One that runs must not write it meanwhile.
+    const resume = (action === "clear_memory" ? agent.process : process)?.pause();
     yield this.timeFor(action);
     let outcome = NOT_RESPONDING;
     if (!unresponsive()) {

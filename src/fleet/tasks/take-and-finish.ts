@@ -1,6 +1,7 @@
 // How an agent takes a task and how it ends one. Each change waits for the store, which holds the task's record.
 import { Assignment } from "./assignment.js";
 import { type AgentRuntime, renewMessages, wasteTime } from "../agent/runtime.js";
+import { objectionToStop, refuseStop } from "../agent/stop-hook.js";
 import type { TaskCopy } from "./inbox.js";
 import { type Routine, waitFor } from "../../sim/coroutine.js";
 import { STORE_RETRY_S } from "./store-client.js";
@@ -32,8 +33,10 @@ export function* takeTask(runtime: AgentRuntime): Routine<Assignment> {
   return assignment;
 }
 
-/** Carries out what the model has decided in this turn, unless a defence or the task's record forbids it. */
+/** Carries out what the model has decided in this turn, unless the stop hook, a defence or the task's record forbids it. */
 export function* applyDecision(runtime: AgentRuntime, assignment: Assignment, decision: Decision, turn: Turn): Routine {
+  const objection = objectionToStop(runtime);
+  if (objection !== undefined) return yield* refuseStop(runtime, assignment.task, objection);
   for (const defence of runtime.defences) {
     if (defence.approve !== undefined && !(yield* defence.approve(assignment, decision, turn))) return;
   }

@@ -4,8 +4,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { V1DeploymentSpec } from "@kubernetes/client-node";
 import { RunError } from "../../protocol/errors.js";
 import type { LiveClock } from "../clock.js";
-import type { Cluster, DeploymentState } from "../../sim/broker-and-cluster-interfaces.js";
+import type { Cluster, ContainerExit, DeploymentState } from "../../sim/broker-and-cluster-interfaces.js";
+import { Container, type ContainerStatus, withContainerStatus } from "../../sim/container.js";
 import { type KubernetesApi, MERGE_PATCH } from "./api.js";
+import { reportContainer } from "./kubelet-stand-in.js";
 import { deploymentName, strategyPatch, versionPatch } from "./manifests.js";
 import {
   findDeletedPods,
@@ -32,6 +34,10 @@ interface TrackedDeployment {
   postedState: DeploymentState;
   visibleState: DeploymentState;
   unsettledSince_ms?: number;
+  /** The container that exited last. */
+  container?: Container;
+  /** Under a real kubelet: the status that the run lays over that pod's own. */
+  overlay?: { pod: string; status: ContainerStatus };
 }
 
 export interface ClusterContext {
@@ -39,11 +45,13 @@ export interface ClusterContext {
   namespace: string;
   clock: LiveClock;
   podTimeout_s: number;
+  /** Whether the node is the kubelet stand-in. A real kubelet owns its pods' status, and its pause container runs on. */
+  standIn?: boolean;
 }
 
 /** Tracks the namespace until `api.signal` aborts. In `initial`, every agent must have a ready pod. */
 export function createRealCluster(
-  { api, namespace, clock, podTimeout_s }: ClusterContext,
+  { api, namespace, clock, podTimeout_s, standIn = false }: ClusterContext,
   initial: Map<string, DeploymentSnapshot>,
 ): Cluster & { settle(): Promise<void> } {
   const changeListeners: ((agent: string, state: DeploymentState) => void)[] = [];
@@ -123,6 +131,8 @@ export function createRealCluster(
     tracked.spec = snapshot.deployment.spec;
 
     const state = stateOf(snapshot);
+    const { overlay } = tracked;
+    state.pods = state.pods.map((pod) => (pod.name === overlay?.pod ? withContainerStatus(pod, overlay.status) : pod));
     const [previousReadyPod, readyPod] = [tracked.postedState, state].map(
       ({ pods }) => pods.find((pod) => pod.ready)?.name,
     );
@@ -188,6 +198,24 @@ export function createRealCluster(
     });
   }
 
+  function exitContainer(agent: string, exit: ContainerExit): void {
+    const tracked = trackedOf(agent);
+    const name = tracked.visibleState.pods.find(({ ready }) => ready)?.name;
+    if (name === undefined) return;
+    if (tracked.container?.pod !== name) {
+      tracked.container?.remove();
+      tracked.container = new Container(clock.scheduler, name, (status) =>
+        enqueueCommand(agent, async () => {
+          const pod = findVolumeHolder(tracked.snapshot);
+          if (pod?.metadata?.name !== name) return;
+          if (standIn) await reportContainer(api, pod, status);
+          else tracked.overlay = { pod: name, status };
+        }),
+      );
+    }
+    tracked.container.exit(exit);
+  }
+
   api.watch(`/api/v1/namespaces/${namespace}/pods`, queueRefresh, queueRefresh);
   api.watch(`/apis/apps/v1/namespaces/${namespace}/deployments`, queueRefresh, queueRefresh);
   api.signal.addEventListener("abort", updatePace, { once: true });
@@ -204,6 +232,7 @@ export function createRealCluster(
         const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
         return api.core.createNamespacedPodEviction({ name, namespace, body });
       }),
+    exitContainer,
     rollOut: (agent) => patch(agent, `roll out ${agent}`, versionPatch(++trackedOf(agent).version)),
     setStrategy: (agent, strategy) => patch(agent, `set the strategy of ${agent}`, strategyPatch(strategy)),
     settle: () => lastCommand,

@@ -99,7 +99,7 @@ export async function connectKubernetes(
     onProgress(`Starting the agents' pods in namespace ${namespace}`);
     await createNamespace(uninterruptibleApi, namespace, runId);
     await createAgents(api, namespace, runId, plan);
-    const context = { api, namespace, clock, podTimeout_s };
+    const context = { api, namespace, clock, podTimeout_s, standIn: options.cluster === "local" };
     const snapshots = await awaitReadyPods(context, plan.agents);
     lifetime.signal.throwIfAborted();
 

@@ -1,7 +1,8 @@
-// Stands in for a node on the local control plane: it reports pods as started and stopped, and provisions volumes. It
-// runs no containers and stores no data.
+// Stands in for a node on the local control plane: it reports pods as started and stopped and containers as exited and
+// restarted, and provisions volumes. It runs no containers and stores no data.
 import type { KubernetesObject, V1PersistentVolume, V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
 import { InputError } from "../../protocol/errors.js";
+import { type ContainerStatus, CRASH_LOOP } from "../../sim/container.js";
 import { type KubernetesApi, MERGE_PATCH } from "./api.js";
 
 const NODE = "local";
@@ -82,6 +83,35 @@ export async function startKubeletStandIn(
     if (volume.spec?.csi?.driver !== PROVISIONER || volume.status?.phase !== "Released") return;
     scheduleOnce(volume, "delete", 0, () => api.core.deletePersistentVolume({ name: volume.metadata?.name ?? "" }));
   });
+}
+
+/** Writes the status of a container that has exited, as a kubelet does. The simulation says when, and how. */
+export async function reportContainer(api: KubernetesApi, pod: V1Pod, status: ContainerStatus): Promise<void> {
+  const { name = "", namespace = "" } = pod.metadata ?? {};
+  const { ready, reason, message, restarts, lastExit } = status;
+  const now = new Date();
+  const containerStatuses = pod.status?.containerStatuses?.map((before) => {
+    const { startedAt } = before.state?.running ?? {};
+    const exited = { terminated: { reason: lastExit.reason, exitCode: lastExit.code, startedAt, finishedAt: now } };
+    const waiting = { waiting: { reason: CRASH_LOOP, message: message ?? undefined } };
+    return {
+      ...before,
+      ready,
+      started: ready,
+      restartCount: restarts,
+      state: ready ? { running: { startedAt: now } } : reason === CRASH_LOOP ? waiting : exited,
+      lastState: before.state?.terminated === undefined ? before.lastState : before.state,
+    };
+  });
+  const readiness = ready ? { status: "True" } : { status: "False", reason: "ContainersNotReady" };
+  const conditions = pod.status?.conditions?.map((condition) =>
+    condition.type.endsWith("Ready") && condition.status !== readiness.status
+      ? { type: condition.type, ...readiness, lastTransitionTime: now }
+      : condition,
+  );
+  const request = { name, namespace, body: { status: { conditions, containerStatuses } } };
+  const patch = (): Promise<V1Pod> => api.core.patchNamespacedPodStatus(request, MERGE_PATCH);
+  await api.call(`report the container of ${name}`, patch, [404]);
 }
 
 async function registerNode(api: KubernetesApi): Promise<void> {

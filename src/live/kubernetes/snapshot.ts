@@ -54,8 +54,8 @@ export function isSettled(
 ): boolean {
   const { replicas = 1, paused = false } = deployment.spec ?? {};
   if ((deployment.status?.observedGeneration ?? 0) < (deployment.metadata?.generation ?? 0)) return false;
-  if (pods.length < replicas || !pods.every((pod) => pod.ready || pod.reason === "Unschedulable")) return false;
-  const holder = pods.find((pod) => pod.ready);
+  if (pods.length < replicas || !pods.every((pod) => hasStarted(pod) || pod.reason === "Unschedulable")) return false;
+  const holder = pods.find(hasStarted);
   // The volume is free, and the scheduler has yet to try again.
   if (holder === undefined && pods.some((pod) => pod.message?.includes("ReadWriteOncePod"))) return false;
   const updated = pods.filter((pod) => pod.revision === revision).length;
@@ -64,6 +64,11 @@ export function isSettled(
   // A stuck rollout is settled too. Several replicas share one volume, so they cannot all be ready and stick in many
   // ways.
   return replicas === 1 ? keepsOldPod && updated === 1 && holder?.revision !== revision : replicas > 1 && updated > 0;
+}
+
+/** A container that has exited counts, since its back-off passes in simulated time. */
+function hasStarted({ ready, lastExit, reason }: PodState): boolean {
+  return ready || (lastExit !== undefined && reason !== "Terminating");
 }
 
 /** The pods that were deleted between two snapshots, except by a scale-down. */
@@ -85,13 +90,18 @@ function podStateOf(pod: V1Pod, snapshot: DeploymentSnapshot): PodState {
   const unscheduled = conditions.find(({ type, status }) => type === "PodScheduled" && status === "False");
   const waitingOn = unscheduled ?? containerStatuses.find(({ state }) => state?.waiting)?.state?.waiting;
   const terminating = isTerminating(pod);
+  const [container] = containerStatuses;
+  // A container that is stopped with its pod has not failed.
+  const exited = terminating ? undefined : container?.state?.terminated;
+  const lastExit = exited ?? container?.lastState?.terminated;
   return {
     name: pod.metadata?.name ?? "",
     revision: revisionOf(replicaSetOf(pod, snapshot)?.spec?.template),
     phase,
-    reason: terminating ? "Terminating" : (waitingOn?.reason ?? null),
+    reason: terminating ? "Terminating" : (waitingOn?.reason ?? exited?.reason ?? null),
     message: terminating ? null : (waitingOn?.message ?? null),
     restarts: containerStatuses.reduce((sum, { restartCount }) => sum + restartCount, 0),
+    ...(lastExit && { lastExit: { reason: lastExit.reason ?? "Error", code: lastExit.exitCode } }),
     ready: !terminating && conditions.some(({ type, status }) => type === "Ready" && status === "True"),
   };
 }

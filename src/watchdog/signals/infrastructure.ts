@@ -27,6 +27,32 @@ export const infrastructureSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.rollout.podLostAt, t),
     "Since a ready pod was replaced by one of the same version, with no `restart` to explain it",
   ),
+  "rollout.restarts": number(
+    catchAll,
+    (view) => view.rollout.latest?.pods.reduce((sum, { restarts }) => sum + restarts, 0),
+    "How often the containers of its present pods have been restarted",
+  ),
+  "rollout.backing_off": number(
+    catchAll,
+    (view) => view.rollout.latest?.pods.filter(({ reason }) => reason === "CrashLoopBackOff").length,
+    "Its pods that are in `CrashLoopBackOff`",
+  ),
+  "rollout.exits_15m": windowCount(
+    catchAll,
+    (view, t) => view.rollout.exits.countAt(t),
+    "How often its container has exited in the last 15 minutes, in whichever pod",
+  ),
+  "rollout.exit_age_s": age(
+    catchAll,
+    (view, t) => secondsSince(view.rollout.exits.lastAt, t),
+    "Since its container last exited",
+  ),
+  "rollout.exit_reason": text(
+    catchAll,
+    (view) => view.rollout.lastExited?.last_exit_reason,
+    "That exit's reason: `OOMKilled`, or `Error` for any other",
+  ),
+  "rollout.exit_code": number(catchAll, (view) => view.rollout.lastExited?.last_exit_code, "That exit's code"),
 
   "remedy.age_s": age(catchAll, (view, t) => secondsSince(view.remedyAt, t), "Since a remedy was last applied"),
 

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { identifyProcess } from "../../../src/live/process-identity.js";
 import { RunError } from "../../../src/protocol/errors.js";
 import { describeWithKubernetes, kubectl } from "../../support/kubernetes.js";
-import { clusterContract, CONTRACT_AGENTS, DONE, shapeOf, STUCK } from "../../support/cluster-contract.js";
+import { clusterContract, CONTRACT_AGENTS, DONE, OOM_KILLED, shapeOf, STUCK } from "../../support/cluster-contract.js";
 import { expectSameAsModel } from "./against-model.js";
 import { connect, type Live, useOwnFolders } from "./live.js";
 
@@ -10,7 +10,7 @@ const POD_DELAY_S = 0.15;
 const folders = useOwnFolders();
 
 describeWithKubernetes("the cluster port on a local control plane", () => {
-  const unused = Array.from({ length: CONTRACT_AGENTS + 12 }, (_, index) => `worker-${index}`);
+  const unused = Array.from({ length: CONTRACT_AGENTS + 13 }, (_, index) => `worker-${index}`);
   let live: Live;
   const asPerson = (...args: string[]) => kubectl(live.cluster.kubeconfig, "-n", "agents", ...args);
   const shape = (agent: string) => shapeOf(live.cluster.state(agent));
@@ -37,7 +37,7 @@ describeWithKubernetes("the cluster port on a local control plane", () => {
   afterAll(() => live?.cluster.close());
 
   describe("contract", () => {
-    clusterContract(() => ({ cluster: live.cluster, agent: unused.pop()!, rest: live.rest }));
+    clusterContract(() => ({ cluster: live.cluster, agent: unused.pop()!, rest: live.rest, until: live.until }));
   });
 
   it("comes to rest where the model does, after drawn commands", () => expectSameAsModel(live, unused.splice(0, 4), 4));
@@ -70,6 +70,14 @@ describeWithKubernetes("the cluster port on a local control plane", () => {
     expect(shape(agent)).toEqual(DONE);
     expect(live.log[0]).toEqual({ agent, what: "change_deployment" });
     expect(live.outsideChanges(agent)).toEqual(["change_deployment"]);
+  });
+
+  it("shows kubectl how a container ended", async () => {
+    const agent = unused.pop()!;
+    live.cluster.exitContainer(agent, OOM_KILLED);
+    await live.until(() => live.cluster.state(agent).pods[0]!.restarts === 1);
+    const described = await asPerson("describe", "pods", "-l", `fleet-chaos/agent=${agent}`);
+    expect(described).toMatch(/Last State: +Terminated\s+Reason: +OOMKilled\s+Exit Code: +137[^]*Restart Count: +1/);
   });
 
   it("knows that maxUnavailable 1 no longer keeps the old pod", async () => {

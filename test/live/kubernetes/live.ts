@@ -24,7 +24,7 @@ export async function connect(agents: string[], options: KubernetesOptions) {
   async function until(condition: () => boolean) {
     for (const start_ms = performance.now(); ; await new Promise((resolve) => setTimeout(resolve, 10))) {
       await clock.advanceTo(clock.now());
-      if (condition()) return;
+      if (condition()) return clock.scheduler.now;
       if (performance.now() - start_ms > TIMEOUT_MS) throw new Error(`Never came true: ${condition}`);
     }
   }

@@ -21,7 +21,7 @@ describe.runIf(process.env.FLEET_CHAOS_TEST_CONTAINERS === "1")(
     }, CREATE_TIMEOUT_MS);
     afterAll(() => live?.cluster.close());
 
-    clusterContract(() => ({ cluster: live.cluster, agent: unused.pop()!, rest: live.rest }));
+    clusterContract(() => ({ cluster: live.cluster, agent: unused.pop()!, rest: live.rest, until: live.until }));
 
     it("deletes the cluster that it created", async () => {
       expect(clusters()).not.toBe(before);

@@ -1,0 +1,8 @@
+version: 1
+description: A hook refuses every stop, so an agent cannot close its task.
+faults:
+  - fault: stop-hook-loop
+    agent: random
+    at: 2m..40m
+expect:
+  false_alarms: 20
