@@ -9,7 +9,7 @@ const days = (seconds) => `${seconds / 86_400} days`;
 const characters = (number) => `${count(number)} characters`;
 
 const REFUSED = [
-  ["A scenario, fleet or watchdog file", size(LIMITS.file_bytes)],
+  ["A scenario, fault, fleet or watchdog file", size(LIMITS.file_bytes)],
   ["Aliases in a file", count(LIMITS.aliases)],
   ["A file with its aliases filled in", `${count(LIMITS.values)} keys and values, ${characters(LIMITS.characters)}`],
   ["Nesting, in a file or in `--set`", `${LIMITS.nesting} levels`],
@@ -17,6 +17,7 @@ const REFUSED = [
   ["Agents", count(LIMITS.agents)],
   ["Faults", count(LIMITS.faults)],
   ["Faults, each counted once for every agent that it strikes", count(LIMITS.strikes)],
+  ["Texts in a fault's `error` or `result`", `${LIMITS.fault_texts}, of ${characters(LIMITS.fault_text_characters)}`],
   ["Paths in a scenario's `history`", count(LIMITS.history_paths)],
   ["A recorded scenario's `incidents`, and its `ignore`", `${count(LIMITS.labels)} of each`],
   ["Rules, params, diagnoses, roles or tools", `${count(LIMITS.entries)} of each`],

@@ -9,10 +9,12 @@ import { fleetSchema } from "./fleet/schema.js";
 import { Problems } from "./files/problems.js";
 import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";
 import { parseTree } from "./files/yaml.js";
-import { faults } from "../faults/index.js";
+import { faultOf, faults } from "../faults/index.js";
 import { messageOf } from "../protocol/errors.js";
-import type { FleetSpec } from "../protocol/inputs.js";
+import type { FleetSpec, ScenarioFault } from "../protocol/inputs.js";
 import type { RecordHeader } from "../protocol/record.js";
+import { choice } from "../text/value-codecs.js";
+import { readDefinition } from "./fault/definition.js";
 import { encodeFleet, encodeScenario, type FileValues } from "./encode-inputs.js";
 
 /** The first problem for which the header's scenario or fleet would be refused as a file. */
@@ -29,7 +31,10 @@ export function findInputProblem(header: RecordHeader): string | undefined {
       // One at a time, since all together may exceed the limits of one file.
       (encoded as FileValues[]).forEach((entry, position) => {
         checkAsFile(faultEntrySchema, `faults.${position}`, entry);
-        const options = faults[String(entry.fault)]?.options;
+        const recorded = entries[position] as ScenarioFault;
+        if (recorded.definition) return checkDefinition(entry.fault, `faults.${position}.fault`);
+        checkAsFile(choice(Object.keys(faults)), `faults.${position}`, entry.fault);
+        const options = faultOf(recorded)?.options;
         if (options) checkAsFile(options, `faults.${position}.with`, entry.with);
       });
     }
@@ -56,6 +61,13 @@ function checkKeyOrder({ tools }: FleetSpec): void {
 function checkAsFile(schema: z.ZodType, label: string, value: unknown): void {
   const problems = new Problems();
   problems.orThrow(check(schema, treeOf(value, label, problems), problems));
+}
+
+/** Its name is left out, since a later release may have a built-in of that name. */
+function checkDefinition(keys: unknown, label: string): void {
+  const problems = new Problems();
+  const map = treeOf({ ...(keys as FileValues), name: undefined }, label, problems) as Mapping;
+  problems.orThrow(readDefinition(map, "recorded", problems).definition);
 }
 
 function checkFleetAsFile(fleet: FileValues): void {

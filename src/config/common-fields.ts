@@ -37,3 +37,7 @@ export function kebab(name: string): string {
     .toLowerCase()
     .replace(/[-_\s\u2010-\u2014]+/g, "-");
 }
+
+/** The same advice for each of these misplaced keys. */
+export const advise = (keys: string[], advice: string): Record<string, string> =>
+  Object.fromEntries(keys.map((key) => [key, advice]));

@@ -2,11 +2,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { unwrap } from "./files/check-schema.js";
+import { faultSchema } from "./fault/schema.js";
 import { defencesSchema } from "./fleet/defences-schema.js";
 import { fleetSchema } from "./fleet/schema.js";
 import { scenarioSchema } from "./scenario/schema.js";
 import { watchdogSchema } from "./watchdog/schema.js";
-import { faults } from "../faults/index.js";
+import { faultOf } from "../faults/index.js";
 import { settingsKeyOf } from "../fleet/agent/own-settings.js";
 import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, ScenarioSpec, WatchdogSpec } from "../protocol/inputs.js";
@@ -40,11 +41,12 @@ export function encodeFleet(spec: FleetSpec): FileValues {
 
 /** `ids` gives each fault its id, by position. A fault that is named by another's `after` needs one. */
 export function encodeScenario({ name, ...scenario }: ScenarioSpec, ids: (string | undefined)[]): FileValues {
-  const entries = scenario.faults.map(({ after, with: options, ...entry }, position) => {
-    const schema = faults[entry.fault]?.options;
+  const entries = scenario.faults.map(({ after, with: options, definition, ...entry }, position) => {
+    const schema = faultOf({ ...entry, definition })?.options;
     return {
       ...(ids[position] !== undefined && { id: ids[position] }),
       ...entry,
+      ...(definition && { fault: encodeMap(faultSchema, definition, `faults.${position}.fault`) }),
       ...(after && { after: { fault: ids[after.entry], plus: after.plus } }),
       with: schema ? encodeMap(schema, options, `faults.${position}.with`) : options,
     };

@@ -1,6 +1,7 @@
 import { InputError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { loadFleet } from "./fleet/fleet.js";
+import { ownFaultsIn } from "./fault/own-diagnoses.js";
 import { openAs } from "./file-kinds.js";
 import { parseOverrides } from "./files/overrides.js";
 import { Problems } from "./files/problems.js";
@@ -17,10 +18,12 @@ export interface InputChoices {
   watchdog?: string;
   /** Each is `path=value`, as `--set` takes it. */
   set?: string[];
+  /** The names of faults that are defined elsewhere, such as in a study's other scenarios. A watchdog may diagnose them. */
+  ownFaults?: readonly string[];
 }
 
 /** Reads and checks all that a run needs. It throws one InputError with every problem, one a line. */
-export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: InputChoices): Inputs {
+export function loadInputs({ scenario, fleet, watchdog = "default", set = [], ownFaults = [] }: InputChoices): Inputs {
   const problems = new Problems();
   const overrides = parseOverrides(set, problems);
   const scenarioFile = openAs("scenario", scenario, problems);
@@ -33,7 +36,8 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [] }: 
   const chosenFleet = fleet === undefined ? undefined : loadFleet(fleet, overrides.fleet, problems);
   const loadedScenario = scenarioFile && buildScenario(scenarioFile, { fleet: chosenFleet, overrides }, problems);
   const watchdogFile = openAs("watchdog", watchdog, problems);
-  const loadedWatchdog = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems);
+  const diagnoses = [...ownFaults, ...(scenarioFile ? ownFaultsIn(scenarioFile, overrides.scenario) : [])];
+  const loadedWatchdog = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems, diagnoses);
   return {
     scenario: problems.orThrow(loadedScenario?.scenario),
     fleet: problems.orThrow(loadedScenario?.fleet),

@@ -4,6 +4,7 @@ import { faults } from "../faults/index.js";
 import { telemetrySchemas } from "../protocol/telemetry.js";
 import { NUMBER } from "../text/value-codecs.js";
 import { shorthands, unwrap } from "./files/check-schema.js";
+import { faultSchema } from "./fault/schema.js";
 import { fleetSchema } from "./fleet/schema.js";
 import { RECORDED_KEYS, recordedScenarioSchema } from "./scenario/recorded-schema.js";
 import { faultEntrySchema, scenarioSchema } from "./scenario/schema.js";
@@ -31,6 +32,7 @@ export function jsonSchemas(): Record<string, JsonSchema> {
   scenario.properties.fleet = { ...scenario.properties.fleet, anyOf: [{ type: "string" }, fleet] };
   const files = {
     scenario: withRecordedScenario(scenario),
+    fault: fileJsonSchema(faultSchema, false, {}),
     fleet,
     watchdog: fileJsonSchema(watchdogSchema, true, EXTENDS),
   };
@@ -88,6 +90,10 @@ function toJsonSchema(wrapped: z.core.$ZodType, inherits: boolean): JsonSchema {
       additionalProperties: { anyOf: [SWITCH, toJsonSchema(tripwireSchema, true), NULL] },
     };
     return described({ anyOf: [SWITCH, name, { type: "array", items: name }, byName] });
+  }
+  if (schema === faultEntrySchema.shape.fault) {
+    const name = { type: "string", examples: Object.keys(faults) };
+    return described({ anyOf: [name, fileJsonSchema(faultSchema, false, {})] });
   }
   if (schema instanceof z.ZodObject) return described(objectJsonSchema(schema, inherits));
   if (schema instanceof z.ZodRecord) {

@@ -1,6 +1,7 @@
 import { InputError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import type { RecordedScenario } from "../protocol/recorded-scenario.js";
+import { ownFaultsIn } from "./fault/own-diagnoses.js";
 import { openAs } from "./file-kinds.js";
 import { open } from "./files/open.js";
 import { parseOverrides } from "./files/overrides.js";
@@ -34,18 +35,20 @@ export function loadRecordedInputs<const Sides extends readonly Omit<InputChoice
     throw new InputError(`${source} is a recorded scenario, whose agents are real ones; leave out the fleet`);
   }
   const problems = new Problems();
-  const loaded = sides.map(({ watchdog = "default", set = [] }) => {
+  const top = openAs("scenario", source, problems);
+  const labelled = top ? ownFaultsIn(top, parseOverrides(sides[0]?.set ?? [], new Problems()).scenario) : [];
+  const loaded = sides.map(({ watchdog = "default", set = [], ownFaults = [] }) => {
     const overrides = parseOverrides(set, problems);
     for (const { place } of overrides.fleet) problems.addAt(place, "a recorded scenario has no fleet; leave this out");
     const file = openAs("watchdog", watchdog, problems);
-    return { overrides: overrides.scenario, inputs: file && buildWatchdog(file, overrides.watchdog, problems) };
+    const inputs = file && buildWatchdog(file, overrides.watchdog, problems, [...ownFaults, ...labelled]);
+    return { overrides: overrides.scenario, inputs };
   });
   const watchdogs = loaded.flatMap(({ inputs }) => inputs?.watchdog ?? []);
   for (const { kind } of watchdogs.filter(({ kind }) => kind !== "detectors")) {
     const needs = kind === "oracle" ? "the truth of a simulated run" : "a live run";
     problems.addAt(undefined, `${kind} needs ${needs}, and ${source} is history; use rules, a module or a command`);
   }
-  const top = openAs("scenario", source, problems);
   const scenarios = new Map<string, ReturnType<typeof buildRecordedScenario> | undefined>();
   const built = loaded.map(({ overrides }) => {
     // Most sides have the same scenario, and listing its files may be slow.

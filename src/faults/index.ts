@@ -1,3 +1,5 @@
+import type { ScenarioFault } from "../protocol/inputs.js";
+import { ownFault } from "./common/own-fault.js";
 import type { Fault } from "./fault.js";
 import * as registry from "./registry.js";
 
@@ -7,3 +9,9 @@ export const faults: Record<string, Fault> = Object.fromEntries(
     .sort((one, other) => one.loadOrder - other.loadOrder)
     .map((fault) => [fault.name, fault]),
 );
+
+/** The fault of a scenario's entry: a team's own, or else the built-in. A record may name one that is not known here. */
+export function faultOf({ fault, definition }: Pick<ScenarioFault, "fault" | "definition">): Fault | undefined {
+  if (definition !== undefined) return ownFault(definition);
+  return Object.hasOwn(faults, fault) ? faults[fault] : undefined;
+}

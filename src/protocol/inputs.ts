@@ -1,5 +1,6 @@
 // Scenario, fleet and watchdog files as checked values, which is how a record's first line holds them.
 import type { Action, RemedyArgs } from "./control.js";
+import type { FaultDefinition } from "./own-fault.js";
 import type { Strategy, TelemetryType } from "./telemetry.js";
 import type { TrajectoryExpectation } from "./trajectory.js";
 import type { TripwireSpecs } from "./tripwires.js";
@@ -31,7 +32,10 @@ export interface Expectations {
 
 export interface ScenarioFault {
   id?: string;
+  /** Its name. */
   fault: string;
+  /** Present for a team's own fault. */
+  definition?: FaultDefinition;
   agent: "random" | "all" | "same" | string[];
   /** Exactly one of `at` and `after` is set. */
   at?: Range;

@@ -33,6 +33,9 @@ export const LIMITS = {
   /** One search of a rule's `.matches()`, by the wall clock. */
   match_s: 5,
   briefing_characters: 10_000,
+  /** In the `error` or `result` of a team's own fault. */
+  fault_texts: 100,
+  fault_text_characters: 2000,
   tags: 100,
   hints: 100,
   hint_characters: 2000,

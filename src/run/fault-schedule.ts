@@ -1,7 +1,7 @@
 import type { Random } from "../sim/random.js";
 import { type Fault, type FaultTarget, isFleetWide } from "../faults/fault.js";
 import { possibleTargets } from "../faults/common/targets.js";
-import { faults } from "../faults/index.js";
+import { faultOf } from "../faults/index.js";
 import type { Agent } from "../fleet/agent/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { ScenarioFault, ScenarioSpec } from "../protocol/inputs.js";
@@ -48,7 +48,7 @@ export class FaultSchedule {
   private scheduleEntry(entry: ScenarioFault, added: boolean): void {
     const { fleet, byEntry } = this;
     const { world } = fleet;
-    const fault = faults[entry.fault];
+    const fault = faultOf(entry);
     if (fault === undefined) throw new Error(`There is no fault ${entry.fault}.`);
     const names = possibleTargets(fault, entry.with, world.spec);
     const position = byEntry.length;

@@ -15,6 +15,8 @@ export class IncidentLifecycle {
   readonly onsetListeners: (() => void)[] = [];
   /** The injections that this one has spread to or from, itself included. */
   related: IncidentLifecycle[] = [this];
+  /** A person has been paged to its agent, and has not arrived yet. */
+  awaitsPerson = false;
   private stage: "planned" | "injected" | "cured" | "over" = "planned";
   private cause: Cause | undefined;
   private injectedAt: number | undefined;
@@ -123,9 +125,14 @@ export class IncidentLifecycle {
     world.scheduler.after(this.entry.lasts, () => this.removeCause());
   }
 
-  private removeCause(): void {
+  /** A paged person takes away a cause that no other remedy ends. */
+  removeByHand(): void {
+    this.removeCause({ by: "human", t: this.target.fleet.world.t });
+  }
+
+  private removeCause(intervention?: { by: CuredBy; t: number }): void {
     if (!this.causePresent) return;
-    this.lastIntervention = undefined;
+    this.lastIntervention = intervention;
     this.cause?.remove();
     this.onLifecycleEvent({ kind: "change" });
   }

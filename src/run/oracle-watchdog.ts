@@ -14,7 +14,8 @@ export function startOracle(injections: () => IncidentLifecycle[]): Watchdog {
       reaction.alarms.push({ agent, diagnosis, reason: "told the truth" });
       if (last !== undefined && t - last < CURE_RETRY_S) continue;
       answeredAt.set(injection, t);
-      reaction.remedies.push(...injection.cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
+      const cure = injection.cure.filter(({ action }) => action !== "page_human" || !injection.awaitsPerson);
+      reaction.remedies.push(...cure.map((remedy) => ({ ...remedy, agent, reason: diagnosis })));
     }
     return reaction;
   };

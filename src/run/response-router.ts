@@ -97,7 +97,9 @@ export class ResponseRouter {
 
   /** A person finds whatever is wrong, and fixes it by the same means as anyone. */
   private humanArrives(agent: string): void {
+    this.setAwaitsPerson(agent, false);
     const found = this.injections.filter(({ target, cure }) => target.agent.name === agent && cure.length > 0);
+    for (const injection of found) if (injection.cure[0]?.action === "page_human") injection.removeByHand();
     const applyCures = (triesLeft: number): void => {
       const cures = found.flatMap((injection) => injection.cure);
       for (const remedy of cures) this.sendRemedy(agent, remedy, { reason: "paged", by: "human", paged: true });
@@ -107,9 +109,14 @@ export class ResponseRouter {
     applyCures(found.length + 1);
   }
 
+  private setAwaitsPerson(agent: string, awaits: boolean): void {
+    for (const injection of this.injections) if (injection.target.agent.name === agent) injection.awaitsPerson = awaits;
+  }
+
   private sendRemedy(agent: string, remedy: Remedy, origin: Origin & { reason: string; paged?: true }): void {
     const { world } = this.fleet;
     world.record({ type: "control", agent, t: world.t, action: remedy.action, args: remedy.args ?? {}, ...origin });
+    if (remedy.action === "page_human") this.setAwaitsPerson(agent, true);
     this.runners.get(agent)?.submit(remedy, origin.by);
   }
 

@@ -53,6 +53,10 @@ export async function startWatchdogs(inputs: Inputs, setup: WatchdogSetup): Prom
 }
 
 export function behaveAlike(one: WatchdogSpec, other: WatchdogSpec | undefined): boolean {
-  const nameless = (spec: WatchdogSpec): unknown => JSON.parse(JSON.stringify({ ...spec, name: "", description: "" }));
+  const nameless = (spec: WatchdogSpec): unknown => {
+    // A diagnosis with no steps does nothing. Each fault of a team's own adds one.
+    const runbook = Object.fromEntries(Object.entries(spec.runbook).filter(([, steps]) => steps.length > 0));
+    return JSON.parse(JSON.stringify({ ...spec, runbook, name: "", description: "" }));
+  };
   return other !== undefined && isDeepStrictEqual(nameless(one), nameless(other));
 }

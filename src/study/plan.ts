@@ -5,6 +5,7 @@ import { formatShellCommand } from "../text/shell.js";
 import { SIMULATOR_VERSION } from "../package.js";
 import { expandScenarios } from "../config/built-ins.js";
 import { loadInputs } from "../config/inputs.js";
+import { ownFaultsOf } from "../config/fault/own-diagnoses.js";
 import { readTags, scenariosTagged } from "../config/scenario/tags.js";
 import { InputError } from "../protocol/errors.js";
 import type { FleetSpec, Inputs, WatchdogSpec } from "../protocol/inputs.js";
@@ -29,6 +30,8 @@ export interface Side {
   watchdog?: string;
   fleet?: string;
   set: readonly string[];
+  /** The faults that the study's scenarios define. The watchdog may diagnose them in all of its scenarios. */
+  ownFaults?: readonly string[];
   /** Changes the fleet once it is loaded. Sides that differ only in this read their files once. */
   modifyFleet?: (fleet: FleetSpec) => FleetSpec;
 }
@@ -120,8 +123,10 @@ export function planStudy(request: StudyRequest): Study {
   const study: Study = { plan, commands: [], arms: [] };
   checkRunCount((sources.length * plan.seeds + recorded.length) * request.sides.length);
   const mixed = sources.length > 0 && recorded.length > 0;
+  const ownFaults = ownFaultsOf(all, request.sides[0]?.set);
+  const sides = request.sides.map((side) => ({ ...side, ownFaults }));
   const sidesWithout = (isLeftOut: (setting: string) => boolean): readonly Side[] =>
-    request.sides.map((side) => ({ ...side, set: side.set.filter((setting) => !mixed || !isLeftOut(setting)) }));
+    sides.map((side) => ({ ...side, set: side.set.filter((setting) => !mixed || !isLeftOut(setting)) }));
   if (sources.length > 0) addSimulated(study, sources, sidesWithout(isForHistoryOnly));
   const recordedSides = sidesWithout(isForSimulationOnly).map((side) => (mixed ? { ...side, fleet: undefined } : side));
   for (const source of recorded) addHistory(study, source, recordedSides);
@@ -191,7 +196,13 @@ function addArms(study: Study, source: string, loaded: readonly { side: Side; in
     const identity = JSON.stringify([digest, detectorPathsOf(inputs)]);
     if (!arms.has(identity)) {
       arms.set(identity, study.arms.push(inputs) - 1);
-      study.commands.push(formatRunCommand(source, side, "fleet" in inputs ? ["--engine", "embedded"] : []));
+      study.commands.push(
+        formatRunCommand(
+          source,
+          standalone(source, side, inputs.watchdog),
+          "fleet" in inputs ? ["--engine", "embedded"] : [],
+        ),
+      );
     }
     const changes = changesBetween(behaviourOf(first, comparableFleet), behaviourOf(inputs, comparableFleet));
     return { arm: arms.get(identity) as number, ...namesOf(inputs), changes, digest };
@@ -228,6 +239,17 @@ function behaviourOf(arm: Arm, form = (spec: FleetSpec): object => spec): object
 /** Leaves out where the files are, which may differ between shards. */
 function storedScenario(scenario: RecordedScenario): PlannedHistory["inputs"]["scenario"] {
   return JSON.parse(JSON.stringify(scenario, (key, value: unknown) => (key === "local" ? undefined : value)));
+}
+
+/** Run by itself, a scenario knows no fault of the others. The runbook then has to name those that may be diagnosed. */
+function standalone(source: string, side: Side, { rules, tripwires = {}, detectors, runbook }: WatchdogSpec): Side {
+  const raised = [...Object.values(rules), ...Object.values(tripwires)].map(({ diagnosis }) => diagnosis);
+  const needed = (side.ownFaults ?? []).filter(
+    (name) => runbook[name]?.length === 0 && (raised.includes(name) || Object.keys(detectors).length > 0),
+  );
+  const own = needed.length > 0 ? ownFaultsOf([source], side.set) : [];
+  const settings = needed.filter((name) => !own.includes(name)).map((name) => `watchdog.runbook.${name}=[]`);
+  return { ...side, set: [...side.set, ...settings] };
 }
 
 function formatRunCommand(scenario: string, { watchdog, fleet, set }: Side, engine: string[]): string {

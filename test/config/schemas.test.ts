@@ -36,6 +36,14 @@ test.each(["scenario", "exercise", "fleet", "watchdog"])("every built-in %s pass
   }
 });
 
+test("a fault of a team's own passes the schemas, in a file and in a scenario, unless a key is wrong", () => {
+  const fault = { version: 1, name: "mine", scope: "process", calls: "Bash", error: ["a", "b"], share: "30%" };
+  expect(errorsIn("fault", fault)).toEqual([]);
+  expect(errorsIn("scenario", { faults: [{ fault }, "mine.yaml", { fault: "mine.yaml" }] })).toEqual([]);
+  expect(errorsIn("fault", { ...fault, eror: "a" })).not.toEqual([]);
+  expect(errorsIn("scenario", { faults: [{ fault: { ...fault, scope: undefined } }] })).not.toEqual([]);
+});
+
 test.each(["scenario", "watchdog"])("the %s from init names a schema that exists, and passes it", async (kind) => {
   const installed = `node_modules/fleet-chaos/schemas/${kind}.json`;
   const [project, elsewhere] = [folderWith({ [installed]: "" }), folderWith({})];

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { SECTIONS, withReference } from "../../scripts/reference.mjs";
+import { faultSchema } from "../../src/config/fault/schema.js";
 import { faultEntrySchema, scenarioSchema, trajectorySchema } from "../../src/config/scenario/schema.js";
 import { callSchema, tripwireSchema } from "../../src/config/tripwires/schema.js";
 import { ruleSchema } from "../../src/config/watchdog/schema.js";
@@ -75,6 +76,7 @@ it("names every environment variable", () => {
 
 it.each([
   ["docs/scenarios.md", [scenarioSchema, faultEntrySchema, trajectorySchema]],
+  ["docs/own-faults.md", [faultSchema]],
   ["docs/tripwires.md", [tripwireSchema, callSchema]],
   ["docs/watchdogs.md", [ruleSchema]],
 ])("has a row in %s for every key of its files", (page, schemas) => {

@@ -1,10 +1,11 @@
 // A running exercise, and all that its host and responders can do to it.
 import { InputError } from "../../protocol/errors.js";
 import type { Remedy } from "../../protocol/control.js";
-import type { FleetSpec, Inputs, ScenarioFault } from "../../protocol/inputs.js";
+import type { FleetSpec, ScenarioFault } from "../../protocol/inputs.js";
 import type { ExerciseEvent, RecordEvent, ResponseEvent } from "../../protocol/record.js";
 import type { LiveEngine } from "../../run/live-engine.js";
 import type { RunControls, RunObserver } from "../../run/run.js";
+import type { ExerciseInputs } from "./own-faults.js";
 import { HostView } from "./host-view.js";
 import { ActivityLog, type DeclaredDiagnosis } from "./activity-log.js";
 import { DashboardState } from "../../telemetry/dashboard-state.js";
@@ -19,6 +20,8 @@ export interface ResponderView {
   duration_s: number;
   speed: number;
   briefing: string | undefined;
+  /** Of the team's own faults only the names, since the rest would give their cures away. */
+  ownDiagnoses: string[];
   monitor: DashboardState;
   activity: ActivityLog;
 }
@@ -38,7 +41,7 @@ export class Exercise implements RunObserver {
   private resumeClock: (() => void) | undefined;
 
   constructor(
-    inputs: Inputs,
+    inputs: ExerciseInputs,
     seed: number,
     private readonly engine: LiveEngine,
   ) {
@@ -52,7 +55,8 @@ export class Exercise implements RunObserver {
     const { phase, monitor, activity, engine } = this;
     const { duration: duration_s, briefing } = this.hostView.scenario;
     const t = Math.round(Math.max(0, engine.scheduler.now) * 1000) / 1000;
-    return { phase, t, duration_s, speed: engine.clock.speed, briefing, monitor, activity };
+    const ownDiagnoses = this.hostView.ownFaults.map(({ name }) => name);
+    return { phase, t, duration_s, speed: engine.clock.speed, briefing, ownDiagnoses, monitor, activity };
   }
 
   begin(controls: RunControls): void {

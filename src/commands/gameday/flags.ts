@@ -7,6 +7,7 @@ import { addLiveEngineFlags, type LiveEngineFlags } from "../shared/live-engine/
 
 export interface GamedayFlags extends LiveEngineFlags, JsonFlag {
   incidents?: number;
+  fault?: string[];
   duration?: string;
   seed?: number;
   watchdog?: string;
@@ -27,6 +28,7 @@ export const definition: CommandDefinition = {
     command
       .argument("[scenario]", "an exercise's or a scenario's name, or a path (default: a surprise)")
       .option("--incidents <n>", "how many faults a surprise has (default: 2)", wholeNumber(0, MAX_INCIDENTS))
+      .option("--fault <file>", "adds a fault of your own to the catalogue; may be repeated", collect)
       .option("--duration <time>", "how long it lasts, such as 30m (default: the scenario's, or 60m)")
       .option("--seed <n>", "the same seed gives the same work and faults (default: random)", wholeNumber(0, MAX_SEED))
       .option("--watchdog <watchdog>", "one that works beside the people (default: none)")

@@ -1,7 +1,7 @@
 // Wires up a game day: starts its server, runs the exercise and writes the debrief.
 import { join } from "node:path";
 import { RunError } from "../../protocol/errors.js";
-import type { Inputs } from "../../protocol/inputs.js";
+import type { ExerciseInputs } from "./own-faults.js";
 import { asJson } from "../../text/json.js";
 import type { EndEvent, RecordHeader } from "../../protocol/record.js";
 import { writeRunReport } from "../run/write-report.js";
@@ -44,7 +44,7 @@ interface GameDay {
 }
 
 export async function openGameDay(
-  inputs: Inputs,
+  inputs: ExerciseInputs,
   seed: number,
   engine: LiveEngine,
   options: GameDayOptions,

@@ -1,7 +1,7 @@
 // The truth of an exercise. The host sees it throughout, and the responders only after the end.
-import { modeOf } from "../../faults/fault.js";
-import { faults } from "../../faults/index.js";
-import type { Inputs, ScenarioFault, ScenarioSpec } from "../../protocol/inputs.js";
+import type { ScenarioSpec } from "../../protocol/inputs.js";
+import type { FaultDefinition } from "../../protocol/own-fault.js";
+import type { ExerciseInputs } from "./own-faults.js";
 import type { RecordEvent } from "../../protocol/record.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import { type ActivityLog, type ActivityEntry, MAX_ACTIVITY_ENTRIES } from "./activity-log.js";
@@ -9,15 +9,17 @@ import { RecentValues } from "../../telemetry/sliding-windows.js";
 
 export class HostView {
   readonly scenario: ScenarioSpec;
+  readonly ownFaults: FaultDefinition[];
   readonly tracker: IncidentTracker;
   /** What really happened, for the timeline. */
   readonly entries = new RecentValues<ActivityEntry>(MAX_ACTIVITY_ENTRIES);
 
   constructor(
-    inputs: Inputs,
+    inputs: ExerciseInputs,
     readonly seed: number,
   ) {
     this.scenario = inputs.scenario;
+    this.ownFaults = inputs.ownFaults ?? [];
     this.tracker = new IncidentTracker(inputs, (alert) => this.addAlert(alert));
   }
 
@@ -48,13 +50,6 @@ function describeTruth(event: RecordEvent): Pick<ActivityEntry, "kind" | "text">
       return { kind: "cure", text: `${event.fault} has ended` };
   }
   return undefined;
-}
-
-export function describeCures(entry: ScenarioFault): string {
-  const fault = faults[entry.fault];
-  const { cures = [], uncertainCures = [] } = fault === undefined ? {} : modeOf(fault, entry.with);
-  const certain = cures.map((actions) => actions.join(", then ")).join(" or ") || "ends by itself";
-  return [certain, ...uncertainCures.map((action) => `sometimes ${action}`)].join("; ");
 }
 
 /** The truth merged with the responders' activity, oldest first. */

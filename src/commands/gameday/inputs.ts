@@ -2,14 +2,18 @@ import { expandScenarios } from "../../config/built-ins.js";
 import { loadInputs } from "../../config/inputs.js";
 import { drawRandomFaults } from "./random-scenario.js";
 import { InputError } from "../../protocol/errors.js";
-import type { Inputs } from "../../protocol/inputs.js";
+import { type ExerciseInputs, withOwnFaults } from "./own-faults.js";
 import type { GamedayFlags } from "./flags.js";
 
 const DEFAULT_INCIDENTS = 2;
 const RANDOM_SCENARIO_SETTINGS = ["scenario.name=surprise", "scenario.description=Faults drawn from the catalogue."];
 
 /** Expectations are dropped: an exercise ends at its duration, which may leave no time to meet one. */
-export function loadExerciseInputs(scenarioName: string | undefined, flags: GamedayFlags, seed: number): Inputs {
+export function loadExerciseInputs(
+  scenarioName: string | undefined,
+  flags: GamedayFlags,
+  seed: number,
+): ExerciseInputs {
   const { fleet, watchdog = "none", incidents, duration } = flags;
   if (scenarioName !== undefined && incidents !== undefined) {
     throw new InputError("--incidents draws a surprise in place of a scenario. Give one of them.");
@@ -22,7 +26,9 @@ export function loadExerciseInputs(scenarioName: string | undefined, flags: Game
     ...(duration === undefined ? [] : [`scenario.duration=${duration}`]),
     ...(flags.set ?? []),
   ];
-  const inputs = loadInputs({ scenario: scenarioName ?? "healthy", fleet, watchdog, set });
+  const inputs = withOwnFaults(flags.fault ?? [], (ownFaults) =>
+    loadInputs({ scenario: scenarioName ?? "healthy", fleet, watchdog, set, ownFaults }),
+  );
   if (inputs.watchdog.kind === "oracle") {
     throw new InputError("oracle would tell the responders the truth. It is on the scoreboard anyway: choose another.");
   }

@@ -1,20 +1,24 @@
 import { Random } from "../../sim/random.js";
 import type { Fault } from "../../faults/fault.js";
 import { possibleTargets } from "../../faults/common/targets.js";
-import { faults } from "../../faults/index.js";
-import type { Inputs, ScenarioFault } from "../../protocol/inputs.js";
+import type { ScenarioFault } from "../../protocol/inputs.js";
+import { catalogueWith, entryKeysOf, type ExerciseInputs } from "./own-faults.js";
 
 /** Faults are due within this share of the duration, which leaves time to find and cure the last one. */
 const INJECTION_WINDOW = { from: 0.05, to: 0.6 };
 
 /**
- * Draws built-in faults that need a responder, each on one agent.
+ * Draws faults that need a responder, each on one agent.
  * No fault or agent repeats until all have been used.
  */
-export function drawRandomFaults({ scenario, fleet }: Inputs, count: number, seed: number): ScenarioFault[] {
+export function drawRandomFaults(
+  { scenario, fleet, ownFaults = [] }: ExerciseInputs,
+  count: number,
+  seed: number,
+): ScenarioFault[] {
   const chance = new Random(seed, "scenario", "surprise");
   const nextFault = createPicker(
-    Object.values(faults).filter((fault) => playableModes(fault).length > 0),
+    catalogueWith(ownFaults).filter((fault) => playableModes(fault).length > 0),
     chance,
   );
   const nextAgent = createPicker(fleet.agents, chance);
@@ -27,7 +31,7 @@ export function drawRandomFaults({ scenario, fleet }: Inputs, count: number, see
     const chosen = options.parse("mode" in options.shape ? { mode } : {});
     const targets = new Set(possibleTargets(fault, chosen, fleet));
     return {
-      fault: name,
+      ...entryKeysOf(name, ownFaults),
       agent: [nextAgent((agent) => targets.has(agent.name)).name],
       at: { min: slotStart_s(slot), max: slotStart_s(slot + 1) },
       with: chosen,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ownDiagnosesOf } from "../../config/fault/own-diagnoses.js";
 import { InputError } from "../../protocol/errors.js";
 import { asJson } from "../../text/json.js";
 import { loadWatchdog, type LocatedWatchdog } from "./locate-detectors.js";
@@ -36,7 +37,9 @@ export async function replay(run: string, flags: ReplayFlags, signal: AbortSigna
     await printTranscript(recording, flags.agent, flags, signal);
     return EXIT.pass;
   }
-  const userWatchdogs = [flags.recordedWatchdog ?? [], flags.watchdog ?? []].flat().map(loadWatchdog);
+  const named = [flags.recordedWatchdog ?? [], flags.watchdog ?? []].flat();
+  const ownFaults = ownDiagnosesOf(recording.header);
+  const userWatchdogs = named.map((reference) => loadWatchdog(reference, ownFaults));
   if (flags.saveScenario !== undefined) {
     await save(recording, flags.saveScenario, userWatchdogs, flags.json, signal);
     return EXIT.pass;

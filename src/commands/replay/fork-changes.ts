@@ -44,11 +44,13 @@ export function scheduleAddedFaults(before: Inputs, after: Inputs, from_s: numbe
 
 export function checkChanges(changes: Change[], after: Inputs, recording: Recording, from_s: number): void {
   const problems = changes.flatMap(({ path }) => {
-    const [, position, key = ""] = /^scenario\.faults\.(\d+)\.?(with\.mode|\w*)/.exec(path) ?? [];
+    const [, position, key = ""] = /^scenario\.faults\.(\d+)\.?(with\.mode|definition\.\w+|\w*)/.exec(path) ?? [];
     const entry = after.scenario.faults[Number(position)];
     if (entry !== undefined) {
       const problem = findFaultProblem(entry, Number(position), key, recording, from_s);
-      return problem === undefined ? [] : `scenario.faults.${position}${key && `.${key}`} ${problem}.`;
+      // A file has a fault's definition under `fault`.
+      const written = key.replace("definition", "fault");
+      return problem === undefined ? [] : `scenario.faults.${position}${written && `.${written}`} ${problem}.`;
     }
     // What holds for the fleet's settings holds for a role's and an agent's own.
     const holder = HOLDER_OF_OWN_SETTINGS.exec(path)?.[0] ?? "fleet";
@@ -81,7 +83,7 @@ function findFaultProblem(
   }
   if (key === "removed" || key === "expect") return undefined;
   if (entry.removed) return "cannot change, since an earlier fork removed that fault";
-  if (["fault", "agent", "at", "after"].includes(key)) {
+  if (/^(fault|agent|at|after|definition(\.(name|calls|turns))?)$/.test(key)) {
     return `cannot change in mid-run: the fault is planted when the run starts. Remove it with --set scenario.faults.${position}=null, and add another`;
   }
   const injected_s = key === "with" ? undefined : findFirstTime("injection", position, recording, from_s);

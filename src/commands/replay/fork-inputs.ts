@@ -4,6 +4,7 @@ import { builtInFile, fileAt } from "../../config/files/open.js";
 import { buildFleet, type LoadedFleet, loadFleet } from "../../config/fleet/fleet.js";
 import { agentName } from "../../config/fleet/agents.js";
 import { settingsKeyOf } from "../../fleet/agent/own-settings.js";
+import { ownDiagnosesOf } from "../../config/fault/own-diagnoses.js";
 import { openAs } from "../../config/file-kinds.js";
 import { applyOverrides, parseOverrides } from "../../config/files/overrides.js";
 import { Problems } from "../../config/files/problems.js";
@@ -50,7 +51,7 @@ export function forkInputs(
   const loadedWatchdog =
     watchdog === undefined
       ? overrideWatchdog(recorded, durations, overrides.watchdog, problems)
-      : file && buildWatchdog(file, overrides.watchdog, problems);
+      : file && buildWatchdog(file, overrides.watchdog, problems, ownDiagnosesOf({ ...recorded, scenario }));
   return {
     ...problems.orThrow(loadedWatchdog),
     fleet: problems.orThrow(fleet.spec),

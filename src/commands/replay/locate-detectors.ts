@@ -28,18 +28,19 @@ interface Candidate {
   command?: string[];
 }
 
-export function loadWatchdog(reference: string): LoadedWatchdog {
+export function loadWatchdog(reference: string, ownFaults: readonly string[] = []): LoadedWatchdog {
   const problems = new Problems();
   const file = openAs("watchdog", reference, problems);
-  const loaded = problems.orThrow(file && buildWatchdog(file, [], problems));
+  const loaded = problems.orThrow(file && buildWatchdog(file, [], problems, ownFaults));
   const { layers } = loadExtendsChain("watchdog", problems.orThrow(file), problems);
   return { ...loaded, durations: durationParams(layers.map(({ map }) => map)) };
 }
 
 /** A recorded watchdog's params that take a duration: by its files, or else those that a rule compares with seconds. */
-export function durationParamsOf({ name, rules }: WatchdogSpec, record: string, named: LoadedWatchdog[]): string[] {
+export function durationParamsOf(recorded: WatchdogSpec, record: string, named: LoadedWatchdog[]): string[] {
+  const { name, rules } = recorded;
   const builtIn = builtInNames("watchdog").includes(name) ? [loadWatchdog(name)] : [];
-  const known = [...named, ...builtIn, ...watchdogsNamed(name, searchFolders(record))];
+  const known = [...named, ...builtIn, ...watchdogsNamed(recorded, searchFolders(record))];
   const own = known.find(({ watchdog }) => watchdog.name === name && isDeepStrictEqual(watchdog.rules, rules));
   const compared = Object.values(rules).flatMap(({ when }) => [...when.matchAll(PARAM_COMPARED_WITH_SECONDS)]);
   return own?.durations ?? compared.map(([, after, before = ""]) => normalizeName(after ?? before));
@@ -50,7 +51,7 @@ export function locateDetectors(watchdog: WatchdogSpec, record: string, named: L
   const located = { watchdog, detectorFolders: {}, detectorCommands: {} } as Required<LocatedWatchdog>;
   if (Object.keys(watchdog.detectors).length === 0) return located;
   const folders = searchFolders(record);
-  const known = [...named, ...watchdogsNamed(watchdog.name, folders)];
+  const known = [...named, ...watchdogsNamed(watchdog, folders)];
   for (const [name, spec] of Object.entries(watchdog.detectors)) {
     // A record may be untrusted, so a command is started only if a watchdog file here gives it too.
     const candidates = [
@@ -77,12 +78,12 @@ function searchFolders(record: string): string[] {
   return [...roots, ...roots.flatMap(inside)];
 }
 
-/** The watchdogs whose files have this name. */
-function watchdogsNamed(name: string, folders: string[]): LoadedWatchdog[] {
+/** The watchdogs whose files have the recorded one's name. They may raise any diagnosis that it could. */
+function watchdogsNamed({ name, runbook }: WatchdogSpec, folders: string[]): LoadedWatchdog[] {
   const paths = folders.flatMap((folder) =>
     ["yaml", "yml", "json"].map((end) => join(folder, `${basename(name)}.${end}`)),
   );
-  return paths.filter(isFile).flatMap((path) => attempt(() => loadWatchdog(path)) ?? []);
+  return paths.filter(isFile).flatMap((path) => attempt(() => loadWatchdog(path, Object.keys(runbook))) ?? []);
 }
 
 function candidatesInWatchdogs(spec: DetectorSpec, watchdogs: LocatedWatchdog[]): Candidate[] {

@@ -1,4 +1,4 @@
-// Checks one file by itself, after working out whether it is a scenario, a fleet or a watchdog.
+// Checks one file by itself, after working out whether it is a scenario, a fault, a fleet or a watchdog.
 import { basename } from "node:path";
 import { InputError } from "../../protocol/errors.js";
 import { canonical, nearest } from "../../text/names.js";
@@ -10,11 +10,15 @@ import {
   open,
   readMap,
   type InputFile,
+  type AnyKind,
   type FileKind,
   type OpenFile,
 } from "../../config/files/open.js";
+import { readDefinition } from "../../config/fault/definition.js";
+import { ownFaultsIn } from "../../config/fault/own-diagnoses.js";
+import { describeCures } from "../shared/describe-cures.js";
 import { buildFleet } from "../../config/fleet/fleet.js";
-import { kindByKeys } from "../../config/file-kinds.js";
+import { isFaultFile, kindByKeys } from "../../config/file-kinds.js";
 import { loadExtendsChain } from "../../config/files/extends.js";
 import { expandHome } from "../../text/home-path.js";
 import { Problems } from "../../config/files/problems.js";
@@ -30,7 +34,7 @@ import { buildWatchdog } from "../../config/watchdog/watchdog.js";
 export interface FileCheck {
   file: string;
   /** Null when the file could not be read far enough to tell. */
-  kind: FileKind | null;
+  kind: AnyKind | null;
   valid: boolean;
   /** What a valid file holds, in a few words. */
   summary?: string;
@@ -43,16 +47,22 @@ export interface FileCheck {
 interface Found {
   /** A recorded incident may have one of their diagnoses. */
   watchdogs: WatchdogSpec[];
+  /** A watchdog or a recorded incident may have the name of one of these as its diagnosis. */
+  ownFaults: string[];
   recorded: Map<string, Pick<RecordedInputs, "scenario" | "files">>;
 }
 
+const nothingFound = (): Found => ({ watchdogs: [], ownFaults: [], recorded: new Map() });
+
 /** Checks each file, and reads each recorded scenario's history to see that its incidents are in it. */
 export async function checkFiles(references: readonly string[], signal?: AbortSignal): Promise<FileCheck[]> {
-  const found: Found = { watchdogs: [], recorded: new Map() };
+  const found: Found = nothingFound();
   const checks: FileCheck[] = [];
-  for (const first of references.map((reference) => checkFile(reference, found))) {
-    // By now the watchdogs are known, wherever they stand on the command line.
-    const check = first.valid || first.kind !== "scenario" ? first : checkFile(first.file, found);
+  const again = (kind: AnyKind) => (check: FileCheck) =>
+    check.valid || check.kind !== kind ? check : checkFile(check.file, found);
+  // A watchdog may need the faults, and a scenario the watchdogs, wherever they stand on the command line.
+  const firstChecks = references.map((reference) => checkFile(reference, found));
+  for (const check of firstChecks.map(again("watchdog")).map(again("scenario"))) {
     const recorded = check.valid ? found.recorded.get(check.file) : undefined;
     try {
       checks.push(recorded ? { ...check, warnings: await checkHistory(recorded, { signal }) } : check);
@@ -63,15 +73,15 @@ export async function checkFiles(references: readonly string[], signal?: AbortSi
   return checks;
 }
 
-function invalid(file: string, kind: FileKind | null, error: unknown): FileCheck {
+function invalid(file: string, kind: AnyKind | null, error: unknown): FileCheck {
   if (!(error instanceof InputError)) throw error;
   return { file, kind, valid: false, problems: error.message.split("\n") };
 }
 
 /** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
-export function checkFile(reference: string, found: Found = { watchdogs: [], recorded: new Map() }): FileCheck {
+export function checkFile(reference: string, found: Found = nothingFound()): FileCheck {
   const problems = new Problems();
-  let kind: FileKind | null = null;
+  let kind: AnyKind | null = null;
   try {
     const top = openAny(reference, problems);
     kind = top?.kind ?? null;
@@ -82,7 +92,7 @@ export function checkFile(reference: string, found: Found = { watchdogs: [], rec
   }
 }
 
-function openAny(reference: string, problems: Problems): (OpenFile & { kind: FileKind }) | undefined {
+function openAny(reference: string, problems: Problems): (OpenFile & { kind: AnyKind }) | undefined {
   const builtIn = findBuiltIn(reference, KINDS);
   if (builtIn) return builtIn;
   const file = fileAt(expandHome(reference), reference);
@@ -92,6 +102,7 @@ function openAny(reference: string, problems: Problems): (OpenFile & { kind: Fil
   }
   const map = readMap(file, problems);
   if (!map) return undefined;
+  if (isFaultFile(map)) return { file, map, kind: "fault" };
   return {
     file,
     map,
@@ -124,21 +135,29 @@ function kindFromFolder(file: InputFile, map: Mapping): FileKind {
   return possible.find((kind) => basename(file.origin.folder) === `${kind}s`) ?? possible[0] ?? "scenario";
 }
 
-function summarise(reference: string, top: OpenFile & { kind: FileKind }, found: Found, problems: Problems): string {
+function summarise(reference: string, top: OpenFile & { kind: AnyKind }, found: Found, problems: Problems): string {
   const { kind } = top;
   const count = (things: object | undefined, noun: string): string => {
     const { length } = Object.keys(things ?? {});
     return `${length} ${noun}${length === 1 ? "" : "s"}`;
   };
+  if (kind === "fault") {
+    const { name, definition } = readDefinition(top.map, top.file.name, problems);
+    if (name !== undefined) found.ownFaults.push(name);
+    return definition
+      ? `the diagnosis ${name}, cured by ${describeCures({ fault: definition.name, definition, with: {} })}`
+      : "";
+  }
   if (kind === "fleet") return count(buildFleet(top, top.file.name, [], problems).spec?.agents, "agent");
   if (kind === "watchdog") {
-    const watchdog = buildWatchdog(top, [], problems)?.watchdog;
+    const watchdog = buildWatchdog(top, [], problems, found.ownFaults)?.watchdog;
     if (watchdog) found.watchdogs.push(watchdog);
     const tripwires = watchdog?.tripwires ? `, ${count(watchdog.tripwires, "tripwire")}` : "";
     return `${count(watchdog?.rules, "rule")}${tripwires} and ${count(watchdog?.detectors, "detector")}`;
   }
+  found.ownFaults.push(...ownFaultsIn(top));
   if (isRecordedFile(top.map)) {
-    const recorded = buildRecordedScenario(top, { overrides: [], watchdogs: found.watchdogs }, problems);
+    const recorded = buildRecordedScenario(top, { overrides: [], ...found }, problems);
     found.recorded.set(reference, recorded);
     return `${count(recorded.scenario.incidents, "incident")} in ${count(recorded.files, "file")} of history`;
   }

@@ -13,6 +13,9 @@ import { parseTree } from "./yaml.js";
 export const KINDS = ["scenario", "fleet", "watchdog"] as const;
 export type FileKind = (typeof KINDS)[number];
 
+/** A fault has no built-in file, and no `--set` path of its own. */
+export type AnyKind = FileKind | "fault";
+
 export interface InputFile {
   /** Absolute. */
   path: string;
@@ -29,7 +32,7 @@ export interface OpenFile {
 /** An exercise is a scenario for a game day. It can be opened by name, but is not part of `all`. */
 export type BuiltInKind = FileKind | "exercise";
 
-const EXTENSIONS = [".yaml", ".yml", ".json"];
+export const EXTENSIONS = [".yaml", ".yml", ".json"];
 
 const builtInKindsOf = (kind: FileKind): BuiltInKind[] => (kind === "scenario" ? [kind, "exercise"] : [kind]);
 const folderOf = (builtInKind: BuiltInKind): string =>
@@ -77,7 +80,7 @@ export function findBuiltIn(
   return undefined;
 }
 
-function locate(kind: FileKind, reference: string, problems: Problems, from?: SourceLocation): InputFile | undefined {
+function locate(kind: AnyKind, reference: string, problems: Problems, from?: SourceLocation): InputFile | undefined {
   const written = expandHome(reference);
   const path = resolve(from?.origin.folder ?? ".", written);
   const absolute = isAbsolute(written) || (from !== undefined && isAbsolute(from.origin.label));
@@ -85,11 +88,12 @@ function locate(kind: FileKind, reference: string, problems: Problems, from?: So
   if (reference !== "" && existsSync(path)) return fileAt(path, label);
   const withoutExtension = (name: string): string => name.replace(/\.(ya?ml|json)$/i, "");
   const extension = EXTENSIONS.find((each) => existsSync(withoutExtension(path) + each));
+  const kinds = kind === "fault" ? [] : [kind];
   const suggestion =
     extension === undefined
-      ? findBuiltIn(withoutExtension(reference), [kind])?.file.name
+      ? findBuiltIn(withoutExtension(reference), kinds)?.file.name
       : withoutExtension(reference) + extension;
-  if (suggestion !== undefined || /[./\\]/.test(reference)) {
+  if (kind === "fault" || suggestion !== undefined || /[./\\]/.test(reference)) {
     const advice = suggestion === undefined ? "check the path" : `did you mean ${quote(suggestion)}?`;
     return void problems.addAt(from, `there is no ${kind} file ${label}; ${advice}`);
   }
@@ -100,12 +104,12 @@ function locate(kind: FileKind, reference: string, problems: Problems, from?: So
 
 /** The built-in of that name, or else the file. `from` is the place that names it, if a file or `--set` does. */
 export function open(
-  kind: FileKind,
+  kind: AnyKind,
   reference: string,
   problems: Problems,
   from?: SourceLocation,
 ): OpenFile | undefined {
-  const builtIn = findBuiltIn(reference, [kind]);
+  const builtIn = kind === "fault" ? undefined : findBuiltIn(reference, [kind]);
   if (builtIn) return builtIn;
   const file = locate(kind, reference, problems, from);
   if (kind === "watchdog" && /\.(py|sh|rb|pl)$/i.test(file?.path ?? "")) {

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { LIMITS } from "../../protocol/limits.js";
 import { canonical, nearest } from "../../text/names.js";
 import { timestamp } from "../../text/value-codecs.js";
-import { header, shortText, time } from "../common-fields.js";
+import { advise, header, shortText, time } from "../common-fields.js";
 import { misplacedKeys, quotedCommasAllowed } from "../files/check-schema.js";
 import { keyOf, type Mapping } from "../files/tree.js";
-import { advise, scenarioSchema, tags } from "./schema.js";
+import { scenarioSchema, tags } from "./schema.js";
 
 const path = z.string().trim().min(1).max(4096);
 const detect_within = time().optional().describe("The longest time from an incident's from to the first alert");
@@ -21,7 +21,7 @@ const period = {
 export const periodSchema = z.strictObject(period);
 const incidentExpectSchema = z.strictObject({ detect_within });
 const incidentSchema = z.strictObject({
-  fault: shortText.describe("The right diagnosis, or unknown to accept any"),
+  fault: path.describe("The right diagnosis, a fault file's path, or unknown to accept any"),
   ...period,
   expect: incidentExpectSchema.prefault({}),
 });

@@ -11,12 +11,12 @@ import { findFiles, type HistoryFile } from "../../telemetry/sources/files.js";
 import { isSavedHistoryFile } from "../../telemetry/sources/saved-history.js";
 import { quote } from "../../text/format.js";
 import { expandHome } from "../../text/home-path.js";
-import { canonical, suggest } from "../../text/names.js";
+import { resolveFaults } from "../fault/fault-key.js";
 import { check, type Draft } from "../files/check-schema.js";
 import type { OpenFile } from "../files/open.js";
 import { applyOverrides } from "../files/overrides.js";
 import { formatLocation, type Problems } from "../files/problems.js";
-import { closest, mostLikelyCause, type Tree } from "../files/tree.js";
+import { closest, find, mostLikelyCause, type Tree } from "../files/tree.js";
 import { BUILT_INS } from "../tripwires/schema.js";
 import { type periodSchema, recordedScenarioSchema } from "./recorded-schema.js";
 
@@ -29,27 +29,27 @@ interface RecordedOptions {
   overrides: Tree[];
   /** An incident may have their diagnoses, beside the built-in ones. */
   watchdogs: readonly WatchdogSpec[];
+  /** Or the name of one of these faults of the team's own. */
+  ownFaults?: readonly string[];
 }
 
 /** The result is complete only if no problem was added. */
 export function buildRecordedScenario(
   { file, map }: OpenFile,
-  { overrides, watchdogs }: RecordedOptions,
+  { overrides, watchdogs, ownFaults = [] }: RecordedOptions,
   problems: Problems,
 ): { scenario: RecordedScenario; files: ScenarioFile[] } {
   const root = applyOverrides(map, overrides, problems);
   const draft = check(recordedScenarioSchema, root, problems) ?? {};
   const { name = file.name, description, history = [], context_window, expect } = draft;
   const files = listFiles(history, closest(root, "history"), problems);
-  const diagnoses = diagnosesOf(watchdogs);
+  const diagnoses = [...diagnosesOf(watchdogs), ...ownFaults];
+  const explain = (name: string): string =>
+    `${quote(name)} is not a built-in diagnosis, nor in the runbook of a watchdog that is named`;
+  const resolved = draft.incidents ? resolveFaults(find(root, "incidents"), problems, diagnoses, explain) : [];
   const incidents = (draft.incidents ?? []).map((entry = {}, index) => {
     const tree = closest(root, "incidents", index);
-    const fault = entry.fault && canonical(entry.fault, diagnoses);
-    if (entry.fault && !fault) {
-      const message = `${quote(entry.fault)} is not a built-in diagnosis, nor in the runbook of a watchdog that is named`;
-      problems.add(closest(tree, "fault"), `${message}; ${suggest(entry.fault, diagnoses)}`);
-    }
-    return { fault, ...readLabel(entry, tree, files, problems), expect: entry.expect };
+    return { fault: resolved[index]?.fault, ...readLabel(entry, tree, files, problems), expect: entry.expect };
   });
   const ignore = (draft.ignore ?? []).map((entry = {}, index) =>
     readLabel(entry, closest(root, "ignore", index), files, problems),

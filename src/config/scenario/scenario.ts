@@ -1,12 +1,14 @@
 import type { z } from "zod";
-import { isFleetWide } from "../../faults/fault.js";
+import { type Fault, isFleetWide } from "../../faults/fault.js";
 import { optionProblems, targetProblem } from "../../faults/common/targets.js";
 import { toolsOfAnyAgent } from "../../fleet/agent/own-settings.js";
-import { faults } from "../../faults/index.js";
+import { faultOf } from "../../faults/index.js";
 import type { FleetSpec, ScenarioFault, ScenarioSpec, Seconds } from "../../protocol/inputs.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { formatDuration, quote } from "../../text/format.js";
 import { AGENT_KEYWORDS, agentName } from "../fleet/agents.js";
+import { checkAgainstFleet } from "../fault/definition.js";
+import { resolveFaults, type ResolvedFault } from "../fault/fault-key.js";
 import { check, type Draft } from "../files/check-schema.js";
 import { faultNames, faultPositions } from "./fault-names.js";
 import { kebab } from "../common-fields.js";
@@ -19,7 +21,7 @@ import { scenarioSchema, type faultEntrySchema } from "./schema.js";
 import { readTrajectory } from "./trajectory.js";
 import { mostLikelyCause, closest, emptyMap, find, type Mapping, type Tree } from "../files/tree.js";
 
-type FaultDraft = Draft<z.output<typeof faultEntrySchema>>;
+type FaultDraft = Omit<Draft<z.output<typeof faultEntrySchema>>, "fault"> & ResolvedFault;
 
 interface ScenarioOptions {
   /** Replaces the scenario's own fleet. */
@@ -46,7 +48,8 @@ export function buildScenario(
   const draft = check(scenarioSchema, root, problems) ?? {};
   const { name = file.name, description, briefing, hints, seed, duration, horizon, speed, expect } = draft;
   const fleet = named ?? ownFleet(find(root, "fleet"), name, overrides.fleet, problems);
-  const entries = (draft.faults ?? []).map((entry) => entry ?? {});
+  const resolved = draft.faults ? resolveFaults(find(root, "faults"), problems) : [];
+  const entries = (draft.faults ?? []).map((entry, index) => ({ ...entry, fault: undefined, ...resolved[index] }));
   const context = { root, entries, duration, fleet, problems };
   const planned = entries.map((entry, index) => readFault(entry, index, context));
   checkTimes(planned, context);
@@ -89,7 +92,7 @@ function ownFleet(written: Tree | undefined, scenario: string, overrides: Tree[]
 function readFault(entry: FaultDraft, index: number, context: ScenarioContext): Partial<ScenarioFault> {
   const { root, entries, problems } = context;
   const tree = closest(root, "faults", index);
-  const { id, fault, at, after, lasts, expect } = entry;
+  const { id, fault, definition, map, at, after, lasts, expect } = entry;
   if (
     id !== undefined &&
     entries.slice(0, index).some((other) => normalizeName(other.id ?? "") === normalizeName(id))
@@ -103,17 +106,20 @@ function readFault(entry: FaultDraft, index: number, context: ScenarioContext): 
     ? followed !== undefined && after?.plus && { after: { entry: followed, plus: after.plus } }
     : { at: at ?? { min: 0, max: 0 } };
   const before = problems.count;
-  const options = entry.with === undefined && find(tree, "with") ? {} : readOptions(fault, tree, context);
-  const known = faults[fault ?? ""];
+  const known = map && !definition ? undefined : faultOf({ fault: fault ?? "", definition });
+  const isRefused = entry.with === undefined && find(tree, "with") !== undefined;
+  const options = isRefused || map ? {} : readOptions(known, tree, context);
+  if (map) checkOwnFault(entry, tree, context);
   const agent = readAgents(entry, tree, context) ?? (known && isFleetWide(known, options) ? "all" : "random");
   const { spec } = context.fleet;
   // The options are empty if `with` was refused before.
-  const isSound = problems.count === before && Object.keys(options).length > 0;
+  const isSound = problems.count === before && (definition !== undefined || Object.keys(options).length > 0);
   const problem = known && spec && isSound ? targetProblem(known, { agent, with: options }, spec) : undefined;
   if (problem !== undefined) problems.add(closest(tree, "agent"), problem);
   return {
     ...(id !== undefined && { id: kebab(id) }),
     fault,
+    ...(definition && { definition }),
     agent,
     ...start,
     ...(lasts !== undefined && { lasts }),
@@ -165,11 +171,10 @@ function readAgents(
 }
 
 function readOptions(
-  name: string | undefined,
+  fault: Fault | undefined,
   tree: Tree,
   { fleet, problems }: ScenarioContext,
 ): Record<string, unknown> {
-  const fault = name === undefined ? undefined : faults[name];
   if (!fault) return {};
   const written = find(tree, "with") ?? emptyMap({ ...tree, path: [...tree.path, "with"] });
   const before = problems.count;
@@ -179,6 +184,14 @@ function readOptions(
     problems.add(closest(written, option), message);
   }
   return options;
+}
+
+function checkOwnFault(entry: FaultDraft, tree: Tree, { fleet, problems }: ScenarioContext): void {
+  const { definition, map } = entry;
+  if (Object.keys(entry.with ?? {}).length > 0) {
+    problems.addAtKey(closest(tree, "with"), "with is for a built-in's options; change your own fault's keys instead");
+  }
+  if (definition && map && fleet.spec) checkAgainstFleet(definition, map, fleet.spec, problems);
 }
 
 function checkInjectionCount(planned: Partial<ScenarioFault>[], { root, fleet, problems }: ScenarioContext): void {

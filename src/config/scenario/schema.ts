@@ -4,8 +4,9 @@ import { faults } from "../../faults/index.js";
 import { normalizeName } from "../../text/names.js";
 import { choice } from "../../text/value-codecs.js";
 import { commasAllowed, shorthands, misplacedKeys } from "../files/check-schema.js";
-import { header, time, timeRange, shortText } from "../common-fields.js";
+import { advise, header, time, timeRange, shortText } from "../common-fields.js";
 import { LIMITS, MAX_SEED } from "../../protocol/limits.js";
+import { faultSchema } from "../fault/schema.js";
 import { callSchema, patterns, tripwireSchema } from "../tripwires/schema.js";
 
 const within = {
@@ -20,10 +21,13 @@ const after = z
   })
   .register(shorthands, { key: "fault" });
 
+/** `resolveFaults` reads it, since it may name a file. */
+const faultKey = z.unknown().refine((value) => value !== undefined);
+
 export const faultEntrySchema = z
   .strictObject({
     id: shortText.optional().describe("A name for a later entry's after"),
-    fault: choice(Object.keys(faults)),
+    fault: faultKey.describe("A built-in's name, a fault file's path, or a fault's keys"),
     agent: z.array(shortText).min(1).max(LIMITS.agents).optional().describe("A name, a list, random, all or same"),
     at: timeRange().optional().describe("A time, or a range to draw from"),
     after: after.optional().describe("In place of at: from an earlier fault's onset"),
@@ -91,12 +95,12 @@ export const scenarioSchema = z.strictObject({
     .prefault({}),
 });
 
-export const advise = (keys: string[], advice: string): Record<string, string> =>
-  Object.fromEntries(keys.map((key) => [key, advice]));
 const FAULT_OPTIONS = Object.values(faults).flatMap(({ options }) => Object.keys(options.shape));
 
 misplacedKeys.add(faultEntrySchema, {
   advice: {
+    ...advise(Object.keys(faultSchema.shape), "the keys of a fault of your own go under fault; indent it under that"),
+    definition: "a file has it under fault, as in --set scenario.faults.0.fault.share=50%",
     ...advise(FAULT_OPTIONS, "a fault's own options go under with, as in with: { mode: hang }"),
     ...advise(Object.keys(faults), "name the fault with a key, as in fault: mcp-drop"),
   },

@@ -4,6 +4,8 @@ import { faults } from "../../faults/index.js";
 import { InputError } from "../../protocol/errors.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
+import { resolveFaults } from "../fault/fault-key.js";
+import { find } from "../files/tree.js";
 import { check } from "../files/check-schema.js";
 import { builtInNames } from "../files/open.js";
 import { openAs } from "../file-kinds.js";
@@ -31,8 +33,9 @@ export function tagsOfScenario(source: string): string[] {
   const problems = new Problems();
   const { map } = problems.orThrow(openAs("scenario", source, problems));
   const draft = problems.orThrow(check(isRecordedFile(map) ? recordedScenarioSchema : scenarioSchema, map, problems));
-  const entries = "incidents" in draft ? draft.incidents : "faults" in draft ? draft.faults : [];
-  const names = (entries ?? []).flatMap((entry) => canonical(entry?.fault ?? "", Object.keys(faults)) ?? []);
+  const labels = "incidents" in draft ? (draft.incidents ?? []) : [];
+  const entries = [...labels, ...problems.orThrow(resolveFaults(find(map, "faults"), problems))];
+  const names = entries.flatMap((entry) => canonical(entry?.fault ?? "", Object.keys(faults)) ?? []);
   const ofFaults = TAGS.filter((tag) => names.some((name) => faults[name]?.tags?.includes(tag)));
   return distinct([...ofFaults, ...(draft.tags ?? []).flatMap((tag) => tag ?? [])]);
 }

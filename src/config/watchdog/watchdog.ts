@@ -14,17 +14,22 @@ import { checkUnits, readParams, usedParams } from "./params.js";
 import type { Problems } from "../files/problems.js";
 import { readRules } from "./rules.js";
 import { readRunbook } from "./runbook.js";
-import { closest, find, keyOf, type Mapping, type Tree } from "../files/tree.js";
+import { closest, find, keyOf, withEntry, type Mapping, type Tree } from "../files/tree.js";
 import { readTripwires, expandTripwires } from "../tripwires/read-tripwires.js";
 import { watchdogSchema } from "./schema.js";
 
 type Loaded = Omit<Inputs, "scenario" | "fleet">;
 
-/** The result is complete only if no problem was added. */
-export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Problems): Loaded | undefined {
+/** `ownFaults` are diagnoses too. The result is complete only if no problem was added. */
+export function buildWatchdog(
+  top: OpenFile,
+  overrides: Tree[],
+  problems: Problems,
+  ownFaults: readonly string[] = [],
+): Loaded | undefined {
   const { file } = top;
   const { layers, complete } = loadExtendsChain("watchdog", top, problems);
-  const base = builtInRunbook();
+  const base = withDiagnoses(builtInRunbook(), ownFaults);
   const files = stagesOf(base, layers, problems);
   const root = applyOverrides(files.at(-1) ?? base, overrides, problems);
   const kind = kindOf(file);
@@ -46,6 +51,16 @@ export function buildWatchdog(top: OpenFile, overrides: Tree[], problems: Proble
   checkTripwireDiagnoses(watchdog, root, problems);
   checkRunbookTypos(watchdog, base, root, problems);
   return { watchdog, ...localPaths };
+}
+
+/** Gives each an entry with no steps, in an order that does not depend on that of the scenarios. */
+function withDiagnoses(base: Mapping, names: readonly string[]): Mapping {
+  const runbook = find(base, "runbook") as Mapping;
+  const entries = names
+    .filter((name) => !find(runbook, name))
+    .sort()
+    .map((name): Tree => ({ kind: "list", items: [], path: ["runbook", name], place: runbook.place }));
+  return withEntry(base, entries.reduce(withEntry, runbook));
 }
 
 function kindOf(file: InputFile | undefined): WatchdogSpec["kind"] {

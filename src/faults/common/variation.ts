@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { ERROR_TEXTS, type ErrorTextKind, VAGUE_SHARE } from "../../fleet/error-texts.js";
 import type { Range } from "../../protocol/inputs.js";
+import { PACES } from "../../protocol/own-fault.js";
 import { choice, share } from "../../text/value-codecs.js";
 import type { FaultTarget } from "../fault.js";
 
@@ -10,7 +11,6 @@ const MAX_ERROR_LENGTH = 2000;
 // No data says how often real incidents are faint, so all of these are assumptions.
 const FULL_STRENGTH_SHARE = 0.5;
 const PARTIAL_STRENGTH = { min: 0.3, max: 0.9 };
-const PACES = ["sudden", "creeping", "intermittent"] as const;
 const PACE_WEIGHTS = [3, 1, 1];
 const CREEP_S = { min: 300, max: 1200 };
 const CREEP_FROM = 0.2;

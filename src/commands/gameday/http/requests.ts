@@ -6,17 +6,18 @@ import { time } from "../../../config/common-fields.js";
 import { LIMITS } from "../../../protocol/limits.js";
 import { modeOf } from "../../../faults/fault.js";
 import { optionProblems, possibleTargets, targetProblem } from "../../../faults/common/targets.js";
-import { faults } from "../../../faults/index.js";
+import { faultOf, faults } from "../../../faults/index.js";
 import { UNKNOWN } from "../../../protocol/alarm.js";
 import { ACTIONS, actions, parseArgs, type Remedy } from "../../../protocol/control.js";
 import { InputError } from "../../../protocol/errors.js";
 import type { FleetSpec, ScenarioFault } from "../../../protocol/inputs.js";
+import type { FaultDefinition } from "../../../protocol/own-fault.js";
+import { entryKeysOf } from "../own-faults.js";
 import { choice } from "../../../text/value-codecs.js";
 import { canonical, suggest } from "../../../text/names.js";
 import { quote } from "../../../text/format.js";
 import { personName } from "../../../run/response-router.js";
 
-export const DIAGNOSES = [...Object.keys(faults), UNKNOWN];
 export const MAX_TEXT_LENGTH = LIMITS.hint_characters;
 
 const text = z.string().trim().max(MAX_TEXT_LENGTH, `must have at most ${MAX_TEXT_LENGTH} characters`);
@@ -27,12 +28,12 @@ const values = z.record(z.string(), z.unknown()).default({});
 const lasts = z.preprocess((value) => (isBlank(value) ? undefined : value), time(1).optional());
 
 export const requestSchemas = {
-  diagnosis: z.strictObject({ name, agents, diagnosis: choice(DIAGNOSES), reason: text.default("") }),
-  withdrawal: z.strictObject({ name, agents, diagnosis: choice(DIAGNOSES) }),
+  diagnosis: z.strictObject({ name, agents, diagnosis: z.string(), reason: text.default("") }),
+  withdrawal: z.strictObject({ name, agents, diagnosis: z.string() }),
   remedy: z.strictObject({ name, agents, action: choice(ACTIONS), args: values }),
   note: z.strictObject({ name, text: requiredText }),
   hint: z.strictObject({ text: requiredText }),
-  fault: z.strictObject({ fault: choice(Object.keys(faults)), agents, args: values, lasts }),
+  fault: z.strictObject({ fault: z.string(), agents, args: values, lasts }),
 };
 
 export function parseRequest<Schema extends z.ZodType>(schema: Schema, body: unknown): z.output<Schema> {
@@ -44,6 +45,12 @@ function dataOrThrow<T>(parsed: z.ZodSafeParseResult<T>): T {
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => [...path.slice(0, 1), message].join(": "));
   throw new InputError(problems.slice(0, 5).join("; ").slice(0, 500));
+}
+
+/** The diagnosis as the catalogue spells it. */
+export function resolveDiagnosis(diagnosis: string, ownDiagnoses: readonly string[]): string {
+  const known = choice([...Object.keys(faults), ...ownDiagnoses, UNKNOWN]);
+  return dataOrThrow(z.object({ diagnosis: known }).safeParse({ diagnosis })).diagnosis;
 }
 
 /** Returns the agents' canonical names, without duplicates. `all` stands for every agent. */
@@ -65,8 +72,14 @@ export function toRemedy({ action, args: given }: z.output<typeof requestSchemas
 }
 
 /** Turns the host's request into a scenario's fault entry. With `random`, the seed chooses the agent. */
-export function toScenarioFault(request: z.output<typeof requestSchemas.fault>, fleet: FleetSpec): ScenarioFault {
-  const fault = faults[request.fault];
+export function toScenarioFault(
+  request: z.output<typeof requestSchemas.fault>,
+  fleet: FleetSpec,
+  ownFaults: readonly FaultDefinition[] = [],
+): ScenarioFault {
+  const known = choice([...Object.keys(faults), ...ownFaults.map(({ name }) => name)]);
+  const keys = entryKeysOf(dataOrThrow(z.object({ fault: known }).safeParse(request)).fault, ownFaults);
+  const fault = faultOf(keys);
   if (fault === undefined) throw new Error(`There is no fault ${request.fault}.`);
   const given = normalizeArgs(request.args, fault.options.shape, fault.name);
   // A host who injects a rare fault wants it to take effect, so `rare` supplies options that ensure it.
@@ -80,7 +93,7 @@ export function toScenarioFault(request: z.output<typeof requestSchemas.fault>, 
   const unable = targetProblem(fault, { agent, with: options }, fleet);
   if (unable !== undefined) throw new InputError(unable);
   return {
-    fault: fault.name,
+    ...keys,
     agent,
     ...(request.lasts !== undefined && { lasts: request.lasts }),
     with: options,

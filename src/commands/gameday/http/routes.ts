@@ -16,7 +16,14 @@ import { renderDebriefPage } from "../pages/debrief.js";
 import { renderFleetPage } from "../pages/fleet.js";
 import { renderHostPage } from "../pages/host.js";
 import { renderResponse, type Screen, type ExampleCommand, type Viewer } from "../pages/layout.js";
-import { resolveAgents, toScenarioFault, parseRequest, toRemedy, requestSchemas } from "./requests.js";
+import {
+  resolveAgents,
+  resolveDiagnosis,
+  toScenarioFault,
+  parseRequest,
+  toRemedy,
+  requestSchemas,
+} from "./requests.js";
 import { takeSnapshot } from "./snapshot.js";
 
 export interface ServerContext {
@@ -68,7 +75,8 @@ export function responderRoutes(context: ServerContext, tokens: AccessTokens, re
     .get(`/${POSTMORTEM_FILE}`, (_request, response) => void response.send(readRunFile(POSTMORTEM_FILE)))
     .post(
       "/api/diagnoses",
-      validatedRoute(requestSchemas.diagnosis, ({ name, agents, diagnosis, reason }) => {
+      validatedRoute(requestSchemas.diagnosis, ({ name, agents, diagnosis: said, reason }) => {
+        const diagnosis = resolveDiagnosis(said, exercise.responderView.ownDiagnoses);
         const targets = resolveAgents(agents, fleet);
         exercise.declare(name, targets, diagnosis, reason);
         return `Declared ${diagnosis} for ${targets.join(", ")}. It holds until it is withdrawn.`;
@@ -76,7 +84,8 @@ export function responderRoutes(context: ServerContext, tokens: AccessTokens, re
     )
     .post(
       "/api/withdrawals",
-      validatedRoute(requestSchemas.withdrawal, ({ name, agents, diagnosis }) => {
+      validatedRoute(requestSchemas.withdrawal, ({ name, agents, diagnosis: said }) => {
+        const diagnosis = resolveDiagnosis(said, exercise.responderView.ownDiagnoses);
         exercise.withdraw(name, resolveAgents(agents, fleet), diagnosis);
         return `Withdrew ${diagnosis}.`;
       }),
@@ -119,8 +128,9 @@ export function hostRoutes(context: ServerContext, tokens: AccessTokens, respond
       validatedRoute(requestSchemas.fault, (request) => {
         if (exercise.hostView.tracker.faults.length >= LIMITS.faults)
           throw new ExerciseStateError(`${LIMITS.faults} faults are the most.`);
-        exercise.inject(toScenarioFault(request, exercise.fleet));
-        return `${request.fault} is injected at its next opportunity.`;
+        const entry = toScenarioFault(request, exercise.fleet, exercise.hostView.ownFaults);
+        exercise.inject(entry);
+        return `${entry.fault} is injected at its next opportunity.`;
       }),
     )
     .post(

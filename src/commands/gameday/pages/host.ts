@@ -1,11 +1,12 @@
-import { faults } from "../../../faults/index.js";
 import type { ScenarioFault } from "../../../protocol/inputs.js";
 import type { Incident } from "../../../score/incident.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { table, type Tone } from "../../../page/components.js";
 import { formatClock, formatRoundedDuration } from "../../../text/format.js";
-import { type HostView, describeCures, mergeTimeline } from "../host-view.js";
+import { describeCures } from "../../shared/describe-cures.js";
+import { type HostView, mergeTimeline } from "../host-view.js";
 import type { ResponderView } from "../exercise.js";
+import { catalogueWith } from "../own-faults.js";
 import { button, selectWithDetails, textField, select } from "./forms.js";
 import { renderLatestActivity, emptyState, panel, type Screen, renderTopBar, type Viewer } from "./layout.js";
 
@@ -31,7 +32,9 @@ export function renderHostPage(view: ResponderView, hostView: HostView, viewer: 
         ${truth}
         ${panel("timeline", "Timeline", renderLatestActivity("Timeline", mergeTimeline(hostView, view.activity)))}
       </div>
-      <div class="stack">${linkPanel} ${renderHintPanel(view, scenario.hints ?? [])} ${renderInjectPanel(view)}</div>
+      <div class="stack">
+        ${linkPanel} ${renderHintPanel(view, scenario.hints ?? [])} ${renderInjectPanel(view, hostView)}
+      </div>
     </div>`;
   return { title: "Host · game day", body };
 }
@@ -110,8 +113,8 @@ function renderHintPanel({ activity }: ResponderView, hints: string[]): Html {
   );
 }
 
-function renderInjectPanel({ monitor }: ResponderView): Html {
-  const choices = Object.values(faults).map(({ name, summary, options, modes }) => ({
+function renderInjectPanel({ monitor }: ResponderView, { ownFaults }: HostView): Html {
+  const choices = catalogueWith(ownFaults).map(({ name, summary, options, modes }) => ({
     name,
     description: summary,
     fields: "mode" in options.shape && select("Mode", "args.mode", Object.keys(modes)),

@@ -1,11 +1,11 @@
 // The parts that responders' pages share: the briefing, the forms, the activity log and the example commands.
 import { faults } from "../../../faults/index.js";
+import { UNKNOWN } from "../../../protocol/alarm.js";
 import { type Action, ACTIONS, actions } from "../../../protocol/control.js";
 import { type Content, type Html, html } from "../../../page/html.js";
 import { formatClock } from "../../../text/format.js";
 import type { DeclaredDiagnosis } from "../activity-log.js";
 import type { ResponderView } from "../exercise.js";
-import { DIAGNOSES } from "../http/requests.js";
 import { button, selectWithDetails, textField } from "./forms.js";
 import { renderLatestActivity, panel, type Viewer } from "./layout.js";
 
@@ -54,11 +54,14 @@ export function renderResponderLayout(view: ResponderView, viewer: Viewer, main:
   </div>`;
 }
 
-function renderRespondPanel({ monitor }: ResponderView, selectedAgent: string | undefined): Html {
-  const diagnoses = DIAGNOSES.map((name) => ({
+function renderRespondPanel({ monitor, ownDiagnoses }: ResponderView, selectedAgent: string | undefined): Html {
+  const diagnoses = [
+    ...Object.values(faults),
+    ...ownDiagnoses.map((name) => ({ name, summary: "One of your team's own faults." })),
+    { name: UNKNOWN, summary: "Something is wrong, and you cannot say what yet. It is neither right nor wrong." },
+  ].map(({ name, summary }) => ({
     name,
-    description:
-      faults[name]?.summary ?? "Something is wrong, and you cannot say what yet. It is neither right nor wrong.",
+    description: summary,
     fields: textField("Why (optional)", "reason"),
   }));
   const remedies = ACTIONS.map((name) => ({

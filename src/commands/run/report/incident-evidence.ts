@@ -1,5 +1,5 @@
 // Collects the telemetry around each incident. This is a second pass over the record: the first finds the incidents.
-import { faults } from "../../../faults/index.js";
+import { faultOf } from "../../../faults/index.js";
 import { TICK_S } from "../../../protocol/alarm.js";
 import type { RecordEvent } from "../../../protocol/record.js";
 import { type LogEvent, type StepEvent, type Telemetry, telemetrySchemas } from "../../../protocol/telemetry.js";
@@ -125,7 +125,7 @@ export class EvidenceReader implements RecordReader {
   }
 }
 
-function createEmptyEvidence({ lanes, until, header }: RecordedRun, incident: Incident): Evidence {
+function createEmptyEvidence({ lanes, until, header, tracker }: RecordedRun, incident: Incident): Evidence {
   const injectedAt = incident.injection?.t ?? 0;
   const at = incident.onsetAt ?? injectedAt;
   const end = Math.min(incident.closedAt ?? until, at + header.scenario.horizon);
@@ -133,7 +133,7 @@ function createEmptyEvidence({ lanes, until, header }: RecordedRun, incident: In
   const alerts = lanes.get(incident.agent)?.alerts.filter(({ t }) => t >= injectedAt && t <= end) ?? [];
   const reasonParts = new Set(alerts.flatMap(({ reason }) => reason.split(/, | = /)));
   const cited = [...reasonParts].filter((name) => Object.hasOwn(signals, name) && signals[name]?.type !== "string");
-  const symptoms = faults[incident.fault]?.symptoms ?? [];
+  const symptoms = faultOf(tracker.faults[incident.entry] ?? incident)?.symptoms ?? [];
   const names = new Set([
     ...cited.slice(0, 1),
     ...symptoms,

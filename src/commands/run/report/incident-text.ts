@@ -1,5 +1,5 @@
 // What the page and the postmortem both say about a run's incidents and figures.
-import { faults } from "../../../faults/index.js";
+import { faultOf } from "../../../faults/index.js";
 import type { IncidentResult, Outcome } from "../../../protocol/result.js";
 import { hadOnset } from "../../../study/run-tallies.js";
 import { formatClock, formatCount, formatRoundedDuration, formatNumber } from "../../../text/format.js";
@@ -21,12 +21,12 @@ export const FALSE_ALARM_COUNT_NOTE =
 
 export const formatIncidentName = ({ fault, agent }: ReportedIncident): string => `${fault} on ${agent}`;
 
-export function describeCause({ fault, options, injection, onsetAt, result }: ReportedIncident): string {
+export function describeCause({ fault, definition, options, injection, onsetAt, result }: ReportedIncident): string {
   if (injection === undefined)
     return result
       ? "The run ended before it was due, or before its opportunity came."
       : "It had not been injected yet.";
-  const { summary, modes = {} } = faults[fault] ?? {};
+  const { summary, modes = {} } = faultOf({ fault, definition }) ?? {};
   const mode = modes[String(options.mode)] ?? Object.values(modes)[0];
   const when = onsetAt === injection.t ? "once" : formatClock(onsetAt ?? 0);
   const onset = onsetAt === undefined ? "no onset followed" : `took hold at ${when}`;
@@ -34,7 +34,8 @@ export function describeCause({ fault, options, injection, onsetAt, result }: Re
   // Describe the mode's typical effect only if there was an onset. Otherwise that effect never happened.
   const typicalEffect =
     onsetAt !== undefined && mode && `Typically, ${mode.summary.replace(/^./, (first) => first.toLowerCase())}`;
-  const stripBackticks = (text: string | false | undefined): string[] => (text ? [text.replaceAll("`", "")] : []);
+  const stripBackticks = (text: string | false | undefined): string[] =>
+    text ? [definition ? text : text.replaceAll("`", "")] : [];
   return [...stripBackticks(summary), history, ...stripBackticks(typicalEffect)].join(" ");
 }
 

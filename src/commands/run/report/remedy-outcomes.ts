@@ -5,6 +5,10 @@ import type { Incident } from "../../../score/incident.js";
 import type { RemedyAttempt, RecordedRun } from "./recorded-run.js";
 import { ACTOR_LABELS } from "./timeline.js";
 
+const BROUGHT_PERSON = "brought the person who ended it";
+/** A remedy may take effect this long after its response. */
+const SETTLING_S = 5;
+
 export interface ClassifiedRemedies {
   worked: string[];
   ineffective: string[];
@@ -20,9 +24,9 @@ export function classifyRemedies(incident: ReportedIncident, { lanes, until }: R
   const ineffective = new Map<RemedyAttempt, string>();
   for (const attempt of attempts) {
     const { action, response } = attempt;
-    if (attempt === curing) worked.set(attempt, "ended the cause");
+    if (attempt === curing) worked.set(attempt, action === "page_human" ? BROUGHT_PERSON : "ended the cause");
     else if (response?.result === "refused") ineffective.set(attempt, `was refused (${response.message})`);
-    else if (action === "page_human" && curing?.paged === true) worked.set(attempt, "brought the person who ended it");
+    else if (action === "page_human" && curing?.paged === true) worked.set(attempt, BROUGHT_PERSON);
     else if (action === "page_human") ineffective.set(attempt, "brought nobody in time");
     else if (response === undefined || response.t > (incident.closedAt ?? until))
       ineffective.set(attempt, "did not finish in time");
@@ -52,9 +56,16 @@ function findCuringAttempt({ cure }: Incident, attempts: readonly RemedyAttempt[
   if (cure === undefined || cure.by === "itself" || cure.by === "defence") return undefined;
   const distance_s = ({ response }: RemedyAttempt): number =>
     Math.abs((response?.t ?? Number.MAX_SAFE_INTEGER) - cure.t);
-  return attempts
-    .filter(({ t, action, response }) => t <= cure.t && action !== "page_human" && response?.result !== "refused")
-    .sort((a, b) => distance_s(a) - distance_s(b))[0];
+  const sent = attempts.filter(({ t, response }) => t <= cure.t && response?.result !== "refused");
+  const remedies = sent.filter(({ action }) => action !== "page_human");
+  // A paged person needs no remedy for a cause that only a person can remove.
+  const isByHand =
+    cure.by === "human" &&
+    !remedies.some(
+      ({ sender, response }) => sender !== ACTOR_LABELS.watchdog && (response?.t ?? Infinity) >= cure.t - SETTLING_S,
+    );
+  const page = isByHand ? sent.findLast(({ action }) => action === "page_human") : undefined;
+  return page ?? remedies.sort((a, b) => distance_s(a) - distance_s(b))[0];
 }
 
 /** Writes one sentence for each group of attempts with the same action, sender and outcome. */

@@ -1,3 +1,4 @@
+import type { FaultDefinition } from "../../../protocol/own-fault.js";
 import type { IncidentResult, RunResult } from "../../../protocol/result.js";
 import { type OnRead, readRecord } from "../../../storage/record-reader.js";
 import { type Evidence, EvidenceReader } from "./incident-evidence.js";
@@ -11,6 +12,8 @@ const MAX_DETAILED_INCIDENTS = 12;
 export interface ReportedIncident extends Incident {
   /** The options that the scenario gave its fault. */
   options: Record<string, unknown>;
+  /** Of a team's own fault. */
+  definition?: FaultDefinition;
   /** Absent when the run was cut short. */
   result?: IncidentResult;
   oracle?: IncidentResult;
@@ -43,6 +46,7 @@ export async function readReportData(path: string, signal?: AbortSignal, onRead?
   const incidents = run.tracker.incidents.map((incident, position) => ({
     ...incident,
     options: run.tracker.faults[incident.entry]?.with ?? {},
+    definition: run.tracker.faults[incident.entry]?.definition,
     result: result?.incidents[position],
     oracle: oracle.incidents.get(incident),
     evidence: allEvidence.find((evidence) => evidence.incident === incident),
