@@ -41,6 +41,7 @@ export interface DefaultStep {
   /** A duration since the step before, such as `5m`. By default `0s` for the first step and `60s` for the others. */
   after?: string;
   action: Action;
+  args?: Record<string, string | number | boolean>;
   /** Why this step is there. `show runbook` prints it as a comment. */
   note?: string;
 }

@@ -256,6 +256,8 @@ export interface WatchdogSpec {
   tripwires?: TripwireSpecs;
   detectors: Record<string, DetectorSpec>;
   runbook: Record<string, RunbookStep[]>;
+  /** An alarm that is back within this time goes on with the next step, where it would start again from the first. */
+  escalate_within?: Seconds;
 }
 
 /** All that a run needs but its seed. Plain data, so that it can cross to a worker. */

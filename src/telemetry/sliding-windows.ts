@@ -34,6 +34,12 @@ export class SlidingWindowCounter {
     this.lastAt = t;
   }
 
+  clear(): void {
+    this.times = [];
+    this.firstInWindow = 0;
+    this.lastAt = undefined;
+  }
+
   /** The count within the window that ends at `t`. */
   countAt(t: number): number {
     const { times } = this;

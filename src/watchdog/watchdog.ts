@@ -21,7 +21,7 @@ export function startWatchdog(
   mutedUntil = 0,
 ): Watchdog {
   const rules = startRules(spec, agents);
-  const runbook = new Runbook(spec.runbook);
+  const runbook = new Runbook(spec.runbook, spec.escalate_within);
   const react = (tick: Tick, alarms: Alarm[]): WatchdogOutput => {
     if (tick.t < mutedUntil) return { alarms: [], remedies: [] };
     const remedies: RemedyRequest[] = [];

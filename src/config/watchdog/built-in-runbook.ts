@@ -20,8 +20,9 @@ export function runbookYaml(): string {
   return [HEADING, "version: 1", "runbook:", ...lines, ""].join("\n");
 }
 
-function stepLine({ after, action, note }: DefaultStep): string {
-  const step = after === undefined ? action : `{ after: ${after}, action: ${action} }`;
+function stepLine({ after, action, args, note }: DefaultStep): string {
+  const keys = Object.entries({ after, action, ...args }).filter(([, value]) => value !== undefined);
+  const step = keys.length === 1 ? action : `{ ${keys.map(([key, value]) => `${key}: ${value}`).join(", ")} }`;
   return `    - ${step}${note === undefined ? "" : `   # ${note}`}`;
 }
 

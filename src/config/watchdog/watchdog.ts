@@ -46,8 +46,8 @@ export function buildWatchdog(
   const tripwires = readTripwires(find(root, "tripwires"), problems);
   const { detectors, ...localPaths } = readDetectors(draft.detectors ?? {}, context);
   const params = usedParams(context.params, context.used, [...files, root], problems);
-  const { name = file.name, description = "" } = draft;
-  const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook };
+  const { name = file.name, description = "", escalate_within } = draft;
+  const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook, ...(escalate_within !== undefined && { escalate_within }) };
   checkTripwireDiagnoses(watchdog, root, problems);
   checkRunbookTypos(watchdog, base, root, problems);
   return { watchdog, ...localPaths };

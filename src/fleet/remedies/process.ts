@@ -55,8 +55,10 @@ export const processRemedies = {
     return applied(`Copies of finished or duplicate work dropped: ${yield* refreshState(process)}`);
   },
 
-  grant_permission({ agent }, { tool = agent.permissions.lastRefused }): RemedyOutcome {
+  grant_permission({ agent }, { tool = agent.permissions.lastRefused, keep_restrictions }): RemedyOutcome {
     if (tool === undefined) return refused("No tool has been refused, and none was named");
+    if (keep_restrictions && canonical(tool, agent.permissions.forbidden) !== undefined)
+      return refused(`The fleet restricts ${tool} on purpose`);
     agent.permissions.grant(tool);
     return applied(`Allowed ${tool}`);
   },

@@ -187,6 +187,7 @@ export class AgentView {
   private observeRemedy({ action, t }: RemedyEvent): void {
     this.remedyAt = t;
     this.log.failedCheck = undefined;
+    this.tasks.setbacks.clear();
     if (REMEDIES_THAT_RESET_FAILURES.has(action)) {
       this.steps.failures = new CallFailures();
       this.tools.forgetFailures();
@@ -198,9 +199,11 @@ export class AgentView {
     if (action === "nudge") this.steps.repeats.interrupt();
     if (action === "grant_permission" || action === "reassign") this.log.clearOpenDenials();
     if (action === "workspace_sync") this.status.behindAfterCommit = 0;
-    if (action === "state_refresh") this.log.writeConflictAt = undefined;
+    if (action === "state_refresh") this.log.writeConflicts.clear();
+    if (action === "mcp_restart" || action === "restart") this.log.mcpDrops.clear();
     if (action !== "switch_model") return;
     this.clearProviderErrors();
+    this.log.recentProviderErrors.clear();
     this.log.failedRequests = 0;
   }
 

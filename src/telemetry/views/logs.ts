@@ -4,6 +4,7 @@ import {
   BLOCKED_CALL,
   DENIAL,
   FAILED_CHECK,
+  MCP_ERROR,
   PROVIDER_ERROR,
   STORE_ERROR,
   WRITE_CONFLICT,
@@ -15,12 +16,17 @@ import { Dependency } from "./change-flags.js";
 /** An agent counts as retrying from this many provider errors in a row. */
 const MIN_ERRORS_WHEN_RETRYING = 3;
 const MAX_OPEN_DENIALS = 50;
+/** MCP errors that are closer than this belong to one loss of the connection. */
+const MCP_DROP_GAP_S = 60;
 
 /** What one agent's log lines say. */
 export class LogView {
   readonly denials = new SlidingWindowCounter(300);
   readonly errors = new SlidingWindowCounter(300);
   readonly mcpErrors = new SlidingWindowCounter(300);
+  readonly mcpDrops = new SlidingWindowCounter(3600);
+  readonly recentProviderErrors = new SlidingWindowCounter(600);
+  readonly writeConflicts = new SlidingWindowCounter(900);
   readonly storeErrors = new SlidingWindowCounter(300);
   readonly blockedCalls = new SlidingWindowCounter(300);
   blockedLeak: { tool: string; t: number } | undefined;
@@ -28,7 +34,6 @@ export class LogView {
   providerErrors = 0;
   /** Requests in a row that the client gave up on. Unlike `providerErrors`, the count outlasts idle time. */
   failedRequests = 0;
-  writeConflictAt: number | undefined;
   failedCheck: { message: string; times: number; t: number } | undefined;
   private openDenials = new RecentValues<LogEvent>(MAX_OPEN_DENIALS);
 
@@ -42,14 +47,18 @@ export class LogView {
     }
     if (level !== "info" && PROVIDER_ERROR.test(message)) {
       this.setProviderErrors(this.providerErrors + 1);
+      this.recentProviderErrors.add(t);
       if (level === "error") this.failedRequests++;
     }
     const [, tool, reason = ""] = BLOCKED_CALL.exec(message) ?? [];
     if (tool !== undefined) this.observeBlocked(tool, reason, t);
     if (level !== "error") return;
     this.errors.add(t);
-    if (message.includes("MCP error")) this.mcpErrors.add(t);
-    if (WRITE_CONFLICT.test(message)) this.writeConflictAt = t;
+    if (MCP_ERROR.test(message)) {
+      if (t - (this.mcpErrors.lastAt ?? -Infinity) > MCP_DROP_GAP_S) this.mcpDrops.add(t);
+      this.mcpErrors.add(t);
+    }
+    if (WRITE_CONFLICT.test(message)) this.writeConflicts.add(t);
     if (FAILED_CHECK.test(message)) {
       this.failedCheck = { message, times: message === this.failedCheck?.message ? this.failedCheck.times + 1 : 1, t };
     }

@@ -11,6 +11,8 @@ import { Dependency } from "./change-flags.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;
+/** About two minutes of output. One real turn in a thousand is this long. */
+const LONG_TURN_TOKENS = 8000;
 const MAX_OPEN_CALLS = 1000;
 const PUSH_COMMAND = /\bgit\b[^|;&\n]{0,200}\bpush\b|\bgh pr (create|merge)\b/;
 
@@ -32,6 +34,7 @@ export class StepView {
   lastMcpServer: string | undefined;
   lastTurn: StepEvent | undefined;
   readonly turns = new SlidingWindowCounter(120);
+  readonly longTurns = new SlidingWindowCounter(1800);
   /** The tokens that the latest compaction left. */
   tokensAfterCompaction: number | undefined;
   readonly compactions = new SlidingWindowCounter(600);
@@ -110,6 +113,10 @@ export class StepView {
     if (this.growth.observeTurn(step, this.lastTurn)) changed |= Dependency.growth;
     this.lastTurn = step;
     this.turns.add(step.t);
+    if ((step.output_tokens ?? 0) >= LONG_TURN_TOKENS) {
+      this.longTurns.add(step.t);
+      changed = Dependency.catchAll;
+    }
     if (++this.turnsSinceCompaction > QUICK_REFILL_TURNS && this.quickRefills > 0) {
       this.quickRefills = 0;
       changed = Dependency.catchAll;

@@ -1,5 +1,5 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { RecentValues } from "../sliding-windows.js";
+import { RecentValues, SlidingWindowCounter } from "../sliding-windows.js";
 import { Dependency } from "./change-flags.js";
 
 const MAX_CLOSED_TASKS = 50;
@@ -21,6 +21,8 @@ export interface ClosedTask {
   outcome: string;
   /** Whether the work was pushed. Undefined if the steps that would show it may have been lost. */
   pushed: boolean | undefined;
+  /** The progress that its record showed before it was closed. */
+  progress: number | undefined;
 }
 
 /** One agent's unfinished and recently closed tasks. */
@@ -29,6 +31,7 @@ export class TaskView {
   readonly unfinished = new Map<string, { latest: TaskEvent; deadline: number }>();
   readonly closed = new RecentValues<ClosedTask>(MAX_CLOSED_TASKS);
   setbackAt: number | undefined;
+  readonly setbacks = new SlidingWindowCounter(1800);
   /** The latest time that a task went from this agent to another, or came from one. */
   handover: { id: string; t: number; count: number } | undefined;
 
@@ -48,12 +51,15 @@ export class TaskView {
       crossAgent.changed |= Dependency.task;
     }
     ownership.t = t;
-    if (known !== undefined && task.progress_percent < known.latest.progress_percent) this.setbackAt = t;
+    if (known !== undefined && task.progress_percent < known.latest.progress_percent) {
+      this.setbackAt = t;
+      this.setbacks.add(t);
+    }
     if (task.status === "completed" || task.status === "stopped") {
       crossAgent.taskOwnership.delete(id);
       unfinished.delete(id);
       const outcome = task.status === "completed" ? task.status : (task.stop_reason ?? task.status);
-      this.closed.add({ id, t, outcome, pushed });
+      this.closed.add({ id, t, outcome, pushed, progress: known?.latest.progress_percent });
     } else {
       const deadline = known?.deadline ?? t + Date.parse(task.sla_deadline) / 1000 - task.ts;
       unfinished.set(id, { latest: task, deadline });

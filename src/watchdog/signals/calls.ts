@@ -39,6 +39,11 @@ export const callSignals: Record<string, Signal> = {
     (view, t) => view.steps.turns.countAt(t),
     "The session's turns that ended in the last 2 minutes",
   ),
+  "turn.long_30m": windowCount(
+    catchAll,
+    (view, t) => view.steps.longTurns.countAt(t),
+    "The session's turns of 8,000 output tokens or more that ended in the last 30 minutes",
+  ),
   "turn.waiting_s": timer(
     activity | turn | call,
     (view, t) =>

@@ -33,7 +33,12 @@ export const logSignals: Record<string, Signal> = {
   "log.mcp_errors_5m": windowCount(
     catchAll,
     (view, t) => view.log.mcpErrors.countAt(t),
-    "Logged errors of the last 5 minutes that say `MCP error`",
+    "Logged errors of the last 5 minutes that say `MCP error`, or begin with an MCP tool's name",
+  ),
+  "log.mcp_drops_1h": windowCount(
+    catchAll,
+    (view, t) => view.log.mcpDrops.countAt(t),
+    "Bursts of such errors, over a minute apart, in the last hour and since the last `mcp_restart` or `restart`",
   ),
   "log.store_errors_5m": windowCount(
     catchAll,
@@ -47,8 +52,13 @@ export const logSignals: Record<string, Signal> = {
   ),
   "log.write_conflict_s": age(
     catchAll,
-    (view, t) => secondsSince(view.log.writeConflictAt, t),
+    (view, t) => secondsSince(view.log.writeConflicts.lastAt, t),
     "Since an error said that a record was changed by someone else before the agent could write it",
+  ),
+  "log.write_conflicts_15m": windowCount(
+    catchAll,
+    (view, t) => view.log.writeConflicts.countAt(t),
+    "Such errors in the last 15 minutes, and since the last `state_refresh`",
   ),
   "log.failed_checks": number(
     catchAll,
@@ -75,5 +85,10 @@ export const logSignals: Record<string, Signal> = {
     catchAll,
     (view) => view.log.providerErrors,
     "Errors of the model's API since a turn last ended or the agent was idle",
+  ),
+  "log.provider_errors_10m": windowCount(
+    catchAll,
+    (view, t) => view.log.recentProviderErrors.countAt(t),
+    "Errors of the model's API in the last 10 minutes, and since the last `switch_model`",
   ),
 };

@@ -12,7 +12,7 @@ const SIGNALS_BY_TELEMETRY = {
   rollout: ["rollout.*"],
   remedy: ["remedy.*"],
   truncated: ["calls.blind_delete_s"],
-  log: ["log.store_*", "log.write_conflict_s", "log.failed_check*", "log.blocked_*", "fleet.store_errors_5m"],
+  log: ["log.store_*", "log.write_conflict*", "log.failed_check*", "log.blocked_*", "fleet.store_errors_5m"],
 };
 
 export type OptionalTelemetry = keyof typeof SIGNALS_BY_TELEMETRY;

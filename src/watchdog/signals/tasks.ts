@@ -1,5 +1,5 @@
 import type { TaskEvent } from "../../protocol/telemetry.js";
-import { age, flag, number, timeVarying, type Signal, secondsSince, text } from "./signal.js";
+import { age, flag, number, timeVarying, type Signal, secondsSince, text, windowCount } from "./signal.js";
 import type { ClosedTask } from "../../telemetry/views/tasks.js";
 import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
@@ -34,6 +34,11 @@ export const taskSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.tasks.setbackAt, t),
     "Since a task's progress last went backwards",
   ),
+  "task.setbacks_30m": windowCount(
+    task,
+    (view, t) => view.tasks.setbacks.countAt(t),
+    "How often a task's progress has gone backwards in the last 30 minutes, and since the last remedy",
+  ),
   "task.repeated": flag(
     heartbeat | task,
     ({ heartbeat, tasks }) =>
@@ -60,6 +65,11 @@ export const taskSignals: Record<string, Signal> = {
     task,
     (view) => lastClosed(view)?.outcome,
     "`completed`, or else that task's `stop_reason`, such as `gave_up`",
+  ),
+  "closed.progress_percent": number(
+    task,
+    (view) => lastClosed(view)?.progress,
+    "The progress that the record of the task last closed had shown until then",
   ),
   "closed.pushed": flag(
     task,
