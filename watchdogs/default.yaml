@@ -2,40 +2,50 @@ version: 1
 description: Our best rules, from symptoms alone.
 
 params:
-  heartbeat_gone: 25s
+  heartbeat_gone: 35s
   mcp_errors: 3           # in 5 minutes
   mcp_attempts: 3         # in a row, at any pace
+  mcp_drops: 2            # in an hour
   mcp_call_limit: 90s
-  call_limit: 5m          # for any other tool
+  call_limit: 3m          # for any other tool
+  command_limit: 11m      # clients allow a command 10 minutes
   slow_call_factor: 2     # times what the tool is known to need
   bloat_growth: 2000      # tokens a turn
-  bloat_left: 50          # percent of the window, after a compaction
+  bloat_left: 40          # percent of the window, after a compaction
   quick_refills: 2
   denials: 5              # of one permission, in 5 minutes
   mixed_denials: 8        # of any
   errors_in_10: 8
   stale_commits: 5
-  quiet_limit: 6m30s
+  quiet_limit: 7m30s
+  long_turns: 2           # in 30 minutes
   loop_tokens: 500        # a minute
   loop_repeats: 5
   slow_repeats: 12        # at the pace of polling
   refused_stops: 6
   short_ack_wait: 15m
-  unschedulable_limit: 30s
-  silence_limit: 30s      # of the whole fleet
+  unschedulable_limit: 45s
+  silence_limit: 45s      # of the whole fleet
   blind_limit: 15m        # for an agent about which nothing is known
   stream_limit: 2m30s     # longer than a compaction
   provider_errors: 6      # in a row
+  scattered_provider_errors: 12   # in 10 minutes
   failed_requests: 2      # in a row
   retrying_agents: 3
-  store_errors: 2         # in 5 minutes, over the fleet
+  store_errors: 4         # in 5 minutes, over the fleet
   tool_failures: 3        # in a row, in words that show a broken service
   any_failures: 5         # in a row, in any words
   invalid_calls: 4        # in 10
   overwrites: 7
-  failed_checks: 2
-  handovers: 3
+  failed_checks: 3        # in a row, in the same words
+  setbacks: 2             # in 30 minutes
+  write_conflicts: 2      # in 15 minutes
+  handovers: 5
+  nearly_done: 80         # percent
   stall_limit: 5m         # well above the fleet's checkpoint_every
+
+# A faint fault shows only now and then, so an alarm that comes back gets the next remedy and not the same one.
+escalate_within: 30m
 
 # Each rule names its rarest condition first, since a rule is skipped until the first one that is false can change.
 rules:
@@ -43,7 +53,10 @@ rules:
   # wrapper round them all, so this rule names no server.
   mcp-errors:
     diagnosis: mcp-drop
-    when: log.mcp_errors_5m >= mcp_errors and mcp.error_streak > 0 and failure.kind == "disconnected" and failure.age_s < 60
+    when: log.mcp_errors_5m >= mcp_errors and mcp.error_streak > 0 and failure.age_s < 60
+  mcp-drops-again:
+    diagnosis: mcp-drop
+    when: log.mcp_drops_1h >= mcp_drops
   mcp-disconnected:
     diagnosis: mcp-drop
     when: mcp.disconnected > 0 and heartbeat.age_s < heartbeat_gone and status.age_s < 40
@@ -59,10 +72,11 @@ rules:
     diagnosis: mcp-drop
     when: failing.attempts >= mcp_attempts and failing.kind == "disconnected" and failing.server != ""
   call-hang:
-    diagnosis: tool-failure
+    diagnosis: tool-hang
     when: >-
       calls.oldest_open_s > call_limit and calls.oldest_open_s > slow_call_factor * calls.expected_s
       and not calls.oldest_tool.startsWith("mcp__") and heartbeat.age_s < heartbeat_gone
+      and (calls.oldest_tool != "Bash" or calls.oldest_open_s > command_limit)
 
   # One large result is normal, and so is a spell of reading. Growth in nearly all other turns is not,
   # and nor is a compaction that frees little or does not last.
@@ -99,6 +113,9 @@ rules:
     when: >-
       calls.quiet_s > quiet_limit and token_rate.tokens_per_minute > loop_tokens and heartbeat.age_s < heartbeat_gone
       and token_rate.unbroken_s > min(calls.quiet_s - 2m, 2 * quiet_limit) and turn.stops_in_row < 2
+  long-turns:
+    diagnosis: reasoning-loop
+    when: turn.long_30m >= long_turns
   stop-hook-loop:
     when: turn.stops_in_row >= refused_stops and turn.age_s < 10m
 
@@ -123,9 +140,11 @@ rules:
   gave-up:
     diagnosis: premature-stop
     when: closed.outcome == "gave_up" and closed.age_s < 30
+  # Some tasks need no push, but their records show the work.
   nothing-pushed:
     diagnosis: premature-stop
-    when: not closed.pushed and closed.outcome == "completed" and closed.age_s < 30
+    when: >-
+      not closed.pushed and closed.outcome == "completed" and closed.age_s < 30 and closed.progress_percent < nearly_done
 
   invalid-calls:
     diagnosis: tool-hallucination
@@ -137,6 +156,9 @@ rules:
   # A check that fails is mended. One that fails again in the same words was not understood, or not kept in mind.
   context-rot:
     when: log.failed_checks >= failed_checks and log.failed_check_age_s < 30 and calls.overwrites < 3
+  work-redone:
+    diagnosis: context-rot
+    when: task.setbacks_30m >= setbacks and log.write_conflicts_15m == 0 and git.behind_after_commit == 0
   failed-overwrites:
     diagnosis: tool-hallucination
     when: log.failed_check_age_s < 30 and calls.overwrites >= 3
@@ -156,7 +178,7 @@ rules:
 
   record-drift:
     diagnosis: state-drift
-    when: log.write_conflict_s < 30
+    when: log.write_conflicts_15m >= write_conflicts and log.write_conflict_s < 30
   file-drift:
     diagnosis: state-drift
     when: calls.repeats >= tool_failures and calls.repeated_failure == "stale_file" and failure.age_s < 30
@@ -184,6 +206,9 @@ rules:
     when: >-
       log.provider_errors >= 2 and heartbeat.age_s < heartbeat_gone
       and (log.provider_errors >= provider_errors or fleet.agents_retrying >= retrying_agents)
+  scattered-provider-errors:
+    diagnosis: provider-outage
+    when: log.provider_errors_10m >= scattered_provider_errors and log.provider_errors > 0
   # A usage limit or an expired login lets an agent wake, fail once and sleep again.
   failed-requests:
     diagnosis: provider-outage

@@ -41,10 +41,10 @@ function exitsOf({ restarts, reason, last_exit_code }: RolloutEvent["pods"][numb
   return restarts + Number(reason !== null && last_exit_code !== undefined);
 }
 
-/** Whether the pod is gone or terminating, and another of the same version is there. */
+/** Whether the pod is gone or terminating, and only others of the same version are there. */
 function isReplacedBySameVersion(pod: string, pods: RolloutEvent["pods"]): boolean {
   const staying = pods.filter(({ reason }) => reason !== "Terminating").map(({ name }) => name);
-  return !staying.includes(pod) && staying.some((name) => templateOf(name) === templateOf(pod));
+  return !staying.includes(pod) && staying.length > 0 && staying.every((name) => templateOf(name) === templateOf(pod));
 }
 
 /** A pod's name ends in its template's hash and a suffix of its own. */

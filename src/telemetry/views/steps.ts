@@ -11,8 +11,8 @@ import { Dependency } from "./change-flags.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;
-/** About two minutes of output. One real turn in a thousand is this long. */
-const LONG_TURN_TOKENS = 8000;
+/** Between two and three minutes of output, which real turns seldom reach. */
+const LONG_TURN_TOKENS = 10_000;
 const MAX_OPEN_CALLS = 1000;
 const PUSH_COMMAND = /\bgit\b[^|;&\n]{0,200}\bpush\b|\bgh pr (create|merge)\b/;
 
