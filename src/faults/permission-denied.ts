@@ -22,7 +22,11 @@ export const permissionDenied = defineFault({
     silent: { summary: "The same, but the tool just fails and nothing is logged.", cures },
   },
   symptoms: ["calls.errors_in_10", "log.denials_5m"],
-  runbook: [{ action: "grant_permission", args: { keep_restrictions: true } }, { after: "2m", action: "reassign" }, { after: "5m", action: "page_human" }],
+  runbook: [
+    { action: "grant_permission", args: { keep_restrictions: true } },
+    { after: "2m", action: "reassign" },
+    { after: "5m", action: "page_human" },
+  ],
 
   missingTool({ tool }, { tools }) {
     const name = tool.replace(/\(.*\)$/, "");

@@ -10,7 +10,11 @@ export const actions = {
   mcp_restart: { effect: "Restarts one server's connection, or all of them.", args: { server: text } },
   workspace_sync: { effect: "Brings the workspace up to main.", args: { strategy: choice(["rebase", "reset"]) } },
   state_refresh: { effect: "Re-reads task records and drops finished or duplicate work.", args: {} },
-  grant_permission: { effect: "Allows a tool, by default the one last refused. With `keep_restrictions`, not one that the fleet restricts on purpose.", args: { tool: text, keep_restrictions: z.boolean() } },
+  grant_permission: {
+    effect:
+      "Allows a tool, by default the one last refused. With `keep_restrictions`, not one that the fleet restricts on purpose.",
+    args: { tool: text, keep_restrictions: z.boolean() },
+  },
   reassign: { effect: "Hands the task to an agent that may do it.", args: { to: text } },
   restart: { effect: "Deletes the pod.", args: {} },
   set_ack_wait: { effect: "Updates the inbox consumer's ack wait, by default to 30m.", args: { ack_wait: duration } },

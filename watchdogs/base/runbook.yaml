@@ -10,7 +10,7 @@ runbook:
     - { after: 3m, action: restart }
     - { after: 5m, action: page_human }
   permission-denied:
-    - grant_permission
+    - { action: grant_permission, keep_restrictions: true }
     - { after: 2m, action: reassign }
     - { after: 5m, action: page_human }
   stale-git:
@@ -93,5 +93,12 @@ runbook:
   tool-hang:
     - restart
     - { after: 10m, action: page_human }
+  crash-loop:
+    - clear_memory
+    - { after: 0s, action: restart }   # a new pod need not wait out the back-off
+    - { after: 10m, action: page_human }
+  stop-hook-loop:
+    - context_reset
+    - { after: 5m, action: page_human }
   telemetry-gap:
     - { after: 15m, action: page_human }   # no action mends the monitoring

@@ -62,5 +62,7 @@ export const watchdogSchema = z.strictObject({
   tripwires: tripwiresField.optional().describe("true for the built-ins, a list of their names, or a map by name"),
   detectors: z.record(z.string(), detectorSchema).default({}),
   runbook: z.record(z.string(), z.array(stepSchema).max(100)).default({}),
-  escalate_within: time().optional().describe("An alarm that is back within this time goes on with its runbook's next step"),
+  escalate_within: time()
+    .optional()
+    .describe("An alarm that is back within this time goes on with its runbook's next step"),
 });

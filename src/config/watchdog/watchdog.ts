@@ -47,7 +47,17 @@ export function buildWatchdog(
   const { detectors, ...localPaths } = readDetectors(draft.detectors ?? {}, context);
   const params = usedParams(context.params, context.used, [...files, root], problems);
   const { name = file.name, description = "", escalate_within } = draft;
-  const watchdog = { name, description, kind, params, rules, ...(tripwires && { tripwires }), detectors, runbook, ...(escalate_within !== undefined && { escalate_within }) };
+  const watchdog = {
+    name,
+    description,
+    kind,
+    params,
+    rules,
+    ...(tripwires && { tripwires }),
+    detectors,
+    runbook,
+    ...(escalate_within !== undefined && { escalate_within }),
+  };
   checkTripwireDiagnoses(watchdog, root, problems);
   checkRunbookTypos(watchdog, base, root, problems);
   return { watchdog, ...localPaths };

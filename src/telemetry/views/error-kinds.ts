@@ -10,7 +10,8 @@ const ERROR_PATTERNS = {
   unknown_tool: /no such tool|unknown tool|tool .{0,80}not found|-32601\b/i,
   schema: /-32602\b|input validation error|\b422 unprocessable/i,
   bad_arguments: /InputValidationError|unexpected (keyword )?(parameter|argument)/i,
-  stale_file: /string to replace not found|modified since (it was )?read|patch (does not|failed to) apply|failed to find .{0,20}lines/i,
+  stale_file:
+    /string to replace not found|modified since (it was )?read|patch (does not|failed to) apply|failed to find .{0,20}lines/i,
   timeout: /timed out|\bETIMEDOUT\b|deadline exceeded|gateway time-?out/i,
   disconnected:
     /-32000\b|(connection|transport) (closed|reset|refused|lost)|not connected|socket hang up|session (not found|expired)|disconnected|\bE(CONNRESET|CONNREFUSED|PIPE)\b/i,
@@ -24,7 +25,8 @@ export type ErrorKind = keyof typeof ERROR_PATTERNS | "malformed" | "other";
 export const ERROR_KINDS = [...Object.keys(ERROR_PATTERNS), "malformed", "other"] as ErrorKind[];
 
 export const PROVIDER_ERROR = /\bAPI ?error\b|\boverloaded/i;
-export const WRITE_CONFLICT = /wrong last sequence|(version|revision|write) conflict|precondition failed|has been modified/i;
+export const WRITE_CONFLICT =
+  /wrong last sequence|(version|revision|write) conflict|precondition failed|has been modified/i;
 export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed out|timeout|unavailable|refused)/i;
 export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed|\bAssertionError\b|^FAIL\b/i;
 /** A client logs a failed MCP call only when the connection is at fault, and names the protocol or the tool. */
