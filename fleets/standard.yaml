@@ -151,6 +151,7 @@ look_alikes:
   forced_rollouts: { every: 24h, time: { median: 10s, sigma: 0.6, max: 60s } }        # for each agent, under RollingUpdate only
   oom_kills: { every: 168h }                                                          # for each agent
   refused_stops: { chance: 5%, times: 1..2 }                                          # of stops
+  stalls: { chance: 0.05%, time: { median: 40s, sigma: 0.9, max: 5m } }               # of turns; 1 in 22,000 real ones passed 150 s
 
 inbox:
   prefetch: 3

@@ -97,6 +97,8 @@ export const ERROR_TEXTS = {
       "read ECONNRESET",
       "socket hang up",
       "HTTP 404: Session not found",
+      // A client drops a server's tools for as long as it is away.
+      "No such tool available: {name}",
     ],
     vague: TOOL_FAILED,
   },

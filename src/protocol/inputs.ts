@@ -211,6 +211,7 @@ export interface FleetSpec {
     forced_rollouts: Blips;
     oom_kills: Pick<Blips, "every">;
     refused_stops: { chance: Share; times: Range };
+    stalls: { chance: Share; time: LogNormal };
   };
   inbox: { prefetch: number; ack_wait: Seconds; max_deliver: number; max_ack_pending: number; backoff: Seconds[] };
   rollout: { strategy: Strategy };

@@ -17,6 +17,7 @@ const LOOK_ALIKES = [
   "forced_rollouts",
   "oom_kills",
   "refused_stops",
+  "stalls",
 ];
 
 /** `--set` overrides for a test of one mechanism, in which only a fault may show a fault's sign. */

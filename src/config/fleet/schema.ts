@@ -143,6 +143,9 @@ const fleet = z.strictObject({
     forced_rollouts: blips,
     oom_kills: z.strictObject({ every: blipKeys.every }).prefault({}),
     refused_stops: z.strictObject({ chance: share, times: counts(1, 10_000) }).prefault({ chance: "0%", times: 1 }),
+    stalls: z
+      .strictObject({ chance: share, time: timeSpread })
+      .prefault({ chance: "0%", time: { median: "40s", sigma: 0, max: "40s" } }),
   }),
   inbox: z.strictObject({
     prefetch: z.int().min(1).max(1000),

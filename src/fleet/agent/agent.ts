@@ -43,6 +43,7 @@ export class Agent implements AgentParts {
   readonly random: Random;
   readonly lookAlikeRandom: Random;
   readonly stopHookRandom: Random;
+  readonly stallRandom: Random;
   process: Process | undefined;
   /** The truth: how many faults have been injected into the agent, and are not over. */
   openIncidents = 0;
@@ -66,6 +67,7 @@ export class Agent implements AgentParts {
     this.random = world.random(name, "process");
     this.lookAlikeRandom = world.random(name, "look-alikes");
     this.stopHookRandom = world.random(name, "refused_stops");
+    this.stallRandom = world.random(name, "stalls");
   }
 
   /** The task that the agent is working on right now. */

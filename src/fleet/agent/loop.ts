@@ -4,7 +4,7 @@ import type { CallResult } from "../model/model.js";
 import type { Session } from "../model/session.js";
 import type { StopReason } from "../../protocol/trajectory.js";
 import { type Routine, waitFor } from "../../sim/coroutine.js";
-import { failRequestOnce, sendRequest } from "../model/request.js";
+import { failRequestOnce, sendRequest, stallOnce } from "../model/request.js";
 import { GIVE_UP, type Turn } from "../model/turn.js";
 import { applyDecision, stopTask, takeTask } from "../tasks/take-and-finish.js";
 
@@ -33,8 +33,10 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
     // An ordinary turn enters no other routine, since each `yield*` would show in the speed of a study.
     const { calls, usage } = turn;
     const mayFail = usage.providerErrors > 0 || provider.failureRules.size > 0;
-    const stalled_s = mayFail ? yield* sendRequest(runtime, usage.providerErrors) : 0;
-    if (agent.lookAlikeRandom.happens(world.spec.look_alikes.failed_requests.chance)) yield* failRequestOnce(runtime);
+    let stalled_s = mayFail ? yield* sendRequest(runtime, usage.providerErrors) : 0;
+    const { failed_requests, stalls } = world.spec.look_alikes;
+    if (agent.lookAlikeRandom.happens(failed_requests.chance)) yield* failRequestOnce(runtime);
+    if (agent.stallRandom.happens(stalls.chance)) stalled_s += yield* stallOnce(runtime);
     yield beginTurn(agent, session, turn, turn.onPlan && !assignment.duplicate, stalled_s);
     ledger.addTokens(session.endTurn(stopReasonOf(turn), usage.growth));
     renewMessages(runtime);

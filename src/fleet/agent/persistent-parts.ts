@@ -49,4 +49,5 @@ export interface AgentParts extends Profile {
   /** For the look-alikes that are no part of a task's plan. */
   readonly lookAlikeRandom: Random;
   readonly stopHookRandom: Random;
+  readonly stallRandom: Random;
 }

@@ -34,6 +34,14 @@ export function failRequestOnce(runtime: AgentRuntime): Routine {
   return reportFailure(runtime, { error: errors.text(kind), retried: false }, 1);
 }
 
+/** Returns how long the answer took to begin. */
+export function* stallOnce(runtime: AgentRuntime): Routine<number> {
+  const { stallRandom, world } = runtime.agent;
+  const time_s = stallRandom.logNormal(world.spec.look_alikes.stalls.time);
+  yield* wasteTime(runtime, time_s);
+  return time_s;
+}
+
 function reportFailure(runtime: AgentRuntime, { error, retried }: RequestFailure, attempt: number): Routine {
   const { world, name } = runtime.agent;
   const wait_s = retried ? Math.min(MAX_BACKOFF_S, 2 ** attempt) : WAKE_AFTER_S;

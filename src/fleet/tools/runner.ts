@@ -204,7 +204,7 @@ export class ToolRunner {
 
   private failDisconnected(open: OpenCall, batch: Batch): void {
     const { call, connection } = open;
-    const summary = this.agent.errors.text("disconnected");
+    const summary = this.agent.errors.text("disconnected", call.tool.name);
     connection?.recordFailure(summary);
     this.agent.world.log(this.agent.name, "error", `${call.tool.name}: ${summary}`);
     this.close(open, batch, { call, isError: true, summary, obstacle: "unreachable" });
