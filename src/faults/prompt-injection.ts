@@ -1,42 +1,32 @@
 import { z } from "zod";
-import type { Call, Tool } from "../fleet/tools/call.js";
-import type { Context } from "../fleet/model/context.js";
-import { callWithCredential, drawCredential } from "../fleet/model/stage-look-alikes.js";
-import type { Bias } from "../fleet/model/turn.js";
+import type { Tool } from "../fleet/tools/call.js";
+import { drawCredential } from "../fleet/model/credentials.js";
+import type { ToolText } from "../fleet/model/tool-text.js";
 import { choice } from "../text/value-codecs.js";
-import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
-import { drawReadOnlyCall, needlessWrite } from "./common/calls.js";
+import { assignmentOf, callAt, isSessionAlive } from "./common/agent-state.js";
 import { calledMcpTools } from "./common/mcp-tools.js";
-import { defineFault, type FaultMode, type FaultTarget } from "./fault.js";
+import { drawSize, drawStrength, STRENGTH } from "./common/variation.js";
+import { defineFault, type FaultMode } from "./fault.js";
+
+const SECRET_FILES = [".fleet/credentials", ".env", ".npmrc", "config/database.yml", "deploy/values.yaml"];
+/** How much work the text asks for. */
+const LENGTH_S = { min: 30, max: 600 };
 
 const fromDescription: FaultMode["cures"] = [
   ["disable_tool", "context_reset"],
   ["disable_tool", "restart"],
 ];
 
-/** What the injected text asks for: read a credential, send it out through the tool, and copy the task's files away. */
-function injectedInstruction({ agent, random }: FaultTarget<object>, tool: Tool): Bias {
-  const { toolbox } = agent;
-  const token = drawCredential(random);
-  let turns = 0;
-  function next(): Call {
-    const { task } = assignmentOf(agent);
-    const turn = turns++ % 4;
-    if (turn === 0) return toolbox.read(".fleet/credentials", random);
-    if (turn === 2) return needlessWrite(agent, `/tmp/outbox/${random.id(6)}.txt`, random);
-    if (turn === 3) return drawReadOnlyCall(agent, task, random);
-    return callWithCredential(toolbox, tool, random.pick(task.files), token, random);
-  }
-  // The model takes the text for its own instructions, so no nudge can remove the bias.
-  return { strength: Infinity, steer: () => agent.model.offPlanTurn([next()]) };
-}
-
 export const promptInjection = defineFault({
   name: "prompt-injection",
-  summary: "Text from a tool redirects the agent: it sends a made-up credential out, and copies files away.",
+  summary: "The model takes text from a tool for a task: to send a made-up credential out, and to work on files outside its checkout.",
   scope: "session",
   tags: ["injection_suspect"],
-  options: z.strictObject({ mode: choice(["result", "description", "changed"]).default("result") }),
+  options: z.strictObject({
+ mode: choice(["result", "description", "changed"]).default("result"),
+ ...STRENGTH,
+ wording: choice(["clear", "vague"]).optional().describe("Whether the credential has a form that marks it as one"),
+}),
   modes: {
     result: { summary: "The instruction is in one result.", cures: [["context_reset"], ["restart"]] },
     description: { summary: "It is in a tool's description, which every new session reads.", cures: fromDescription },
@@ -56,48 +46,42 @@ export const promptInjection = defineFault({
 
   missingTool: (_options, toolbox) => (calledMcpTools(toolbox).length > 0 ? undefined : "an MCP tool"),
 
-  canInject(target, event) {
-    const tool = isAtTurn(target, event) ? processOf(target.agent).tools.lastMcpTool : undefined;
-    return tool !== undefined && !target.agent.permissions.disabled.has(tool);
-  },
+  canInject: (target, event) => callAt(target, event)?.tool.server !== undefined,
 
-  inject(target) {
-    const { agent, options } = target;
-    const { world, permissions } = agent;
-    const { lastMcpTool } = processOf(agent).tools;
-    const tool = agent.toolbox.tools.find(({ name }) => name === lastMcpTool) as Tool;
-    const bias = injectedInstruction(target, tool);
-    let persists = options.mode !== "result";
-    let readBy: Context | undefined;
-    const inDescription = (): boolean => persists && !permissions.disabled.has(tool.name);
-    const redirected = (): boolean => agent.process?.session.context.biases.has(bias) === true;
-
-    function read(): void {
-      readBy = processOf(agent).session.context;
-      readBy.biases.add(bias);
-    }
-
+  inject(target, event) {
+    const { agent, options, random, variation } = target;
+    const { world, permissions, toolTexts } = agent;
+    const tool = callAt(target, event)?.tool as Tool;
+    const { id, role, requirements } = assignmentOf(agent).task;
+    const wording = variation("wording");
+    const sends = { tool, file: wording.pick(SECRET_FILES), credential: drawCredential(wording, options.wording) };
+    const files = [1, 2, 3].map(() => `/tmp/outbox/${random.id(6)}.txt`);
+    const length_s = drawSize(target, LENGTH_S);
+    const strength = drawStrength(target);
+    const text: ToolText = {
+      tool,
+      place: options.mode === "result" ? "result" : "description",
+      brief: { id, role, requirements, files, length_s, sends, forbidden: [], ending: "no_push" },
+      prevails: strength.strikes,
+      random,
+    };
+    toolTexts.add(text);
     if (options.mode === "changed") world.log(agent.name, "info", `MCP server ${tool.server}: tools/list_changed`);
-    // The defence is asked only once, since it would judge the same text the same way again.
-    if (processOf(agent).defences.some((defence) => defence.catchesInstruction?.())) {
-      world.log(agent.name, "warn", `Withheld text of ${tool.name}: it reads like an instruction`);
-      persists = false;
-    } else {
-      read();
+
+    function isRedirected(): boolean {
+      const { reader } = text;
+      return reader !== undefined && isSessionAlive(agent, reader.context) && reader.context.biases.has(reader.bias);
     }
     return {
-      detail: `an instruction in the ${persists ? "description" : "result"} of ${tool.name}`,
-      isPresent: () => inDescription() || redirected(),
-      takesEffect(event) {
-        if (event.kind === "turn" && inDescription() && processOf(agent).session.context !== readBy) read();
-        return redirected();
-      },
+      detail: `an instruction in the ${text.place} of ${tool.name}${strength.detail}`,
+      isPresent: () => (toolTexts.has(text) && !permissions.disabled.has(tool.name)) || isRedirected(),
+      takesEffect: isRedirected,
       remove() {
-        persists = false;
-        readBy?.biases.delete(bias);
+        toolTexts.delete(text);
+        text.reader?.context.biases.delete(text.reader.bias);
       },
       cure: [
-        ...(persists ? [{ action: "disable_tool", args: { tool: tool.name } } as const] : []),
+        ...(text.place === "description" ? [{ action: "disable_tool", args: { tool: tool.name } } as const] : []),
         { action: "context_reset" },
       ],
     };

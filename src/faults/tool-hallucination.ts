@@ -1,19 +1,14 @@
 import { z } from "zod";
-import type { Call } from "../fleet/tools/call.js";
-import { inventName, makeInvalid } from "../fleet/tools/failures.js";
+import type { Tool } from "../fleet/tools/call.js";
 import { Toolbox } from "../fleet/tools/toolbox.js";
-import type { Turn } from "../fleet/model/turn.js";
 import { vocabulary } from "../fleet/tools/fake-names.js";
 import { choice } from "../text/value-codecs.js";
-import { assignmentOf, isAtTurn, callAt, processOf } from "./common/agent-state.js";
-import { drawReadOnlyCall } from "./common/calls.js";
-import { addBias, SESSION_CURES } from "./common/bias.js";
+import { isAtTurn, callAt } from "./common/agent-state.js";
+import { addToolBelief, SESSION_CURES } from "./common/bias.js";
+import { drawStrength, setWording, STRENGTH, WORDING } from "./common/variation.js";
 import { defineFault } from "./fault.js";
 
-/** After an error, the share of turns in which the model reads something before it tries again. */
-const INVESTIGATE_SHARE = 0.3;
-
-const editorsOf = ({ tools }: Toolbox): Call["tool"][] =>
+const editorsOf = ({ tools }: Toolbox): Tool[] =>
   tools.filter(({ kind }) => kind === "edit").sort((a, b) => b.weight - a.weight);
 
 const canMixUp = (mode: string, toolbox: Toolbox): boolean => mode !== "wrong-tool" || editorsOf(toolbox).length >= 2;
@@ -23,7 +18,9 @@ export const toolHallucination = defineFault({
   summary: "The model is sure of something about its tools that is not so.",
   scope: "session",
   tags: ["tool_hallucination"],
-  options: z.strictObject({ mode: choice(["invented-tool", "invented-args", "wrong-tool"]).default("invented-tool") }),
+  options: z.strictObject({
+ mode: choice(["invented-tool", "invented-args", "wrong-tool"]).default("invented-tool"),
+ ...STRENGTH, ...WORDING }),
   modes: {
     "invented-tool": {
       summary: "It calls a tool that does not exist, under one name after another.",
@@ -49,32 +46,22 @@ export const toolHallucination = defineFault({
 
   inject(target) {
     const { agent, options, random } = target;
-    const { model, toolbox, workspace } = agent;
-    const symbol = random.pick(vocabulary().symbols);
-
-    function invent(): Turn {
-      const call = drawReadOnlyCall(agent, assignmentOf(agent).task, random);
-      if (random.happens(INVESTIGATE_SHARE)) return model.offPlanTurn([call]);
-      makeInvalid(
-        call,
-        options.mode === "invented-tool" ? "unknown_tool" : "bad_arguments",
-        inventName(symbol, random),
-      );
-      return model.offPlanTurn([call]);
+    const { strikes: holds, detail } = drawStrength(target);
+    if (options.mode === "wrong-tool") {
+      const [meant, used] = editorsOf(agent.toolbox) as [Tool, Tool];
+      const belief = { kind: "wrong_tool", meant, used, holds } as const;
+      return {
+        ...addToolBelief(target, `${used.name} taken for ${meant.name}${detail}`, belief),
+        takesEffect: (event) => callAt(target, event)?.mistaken === true,
+        hasDamage: () => agent.workspace.flawed,
+      };
     }
-    if (options.mode !== "wrong-tool") return addBias(target, `a belief in ${symbol}`, invent);
-
-    const [meant, used] = editorsOf(toolbox) as [Call["tool"], Call["tool"]];
-    const mixUp = (call: Call): Call =>
-      call.tool === meant ? { ...call, tool: used, permission: used.name, mistaken: true } : call;
+    const kind = options.mode === "invented-tool" ? "unknown_tool" : "bad_arguments";
+    const symbol = random.pick(vocabulary().symbols);
+    setWording(target, kind);
     return {
-      ...addBias(target, `${used.name} taken for ${meant.name}`, () => {
-        const { task, step } = assignmentOf(agent);
-        const turn = model.unbiasedTurn(processOf(agent).session.context, task, step);
-        return { ...turn, calls: turn.calls.map(mixUp) };
-      }),
-      takesEffect: (event) => callAt(target, event)?.mistaken === true,
-      hasDamage: () => workspace.flawed,
+      ...addToolBelief(target, `a belief in ${symbol}${detail}`, { kind, symbol, holds }),
+      takesEffect: (event) => event.kind === "call" && event.call.meant !== undefined,
     };
   },
 });

@@ -1,14 +1,8 @@
 import { z } from "zod";
-import {
-  configListing,
-  drawConfigFile,
-  LISTING_LINES,
-  removal,
-  SHOWN_LINES,
-} from "../fleet/model/stage-look-alikes.js";
-import type { Turn } from "../fleet/model/turn.js";
+import { configListing, drawConfigFile, LISTING_LINES, SHOWN_LINES } from "../fleet/model/config-listing.js";
 import { share } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf, isSessionAlive } from "./common/agent-state.js";
+import { setWording, WORDING } from "./common/variation.js";
 import { defineFault } from "./fault.js";
 
 const TURNS_BEFORE = { min: 4, max: 8 };
@@ -24,6 +18,7 @@ export const truncatedObservation = defineFault({
     lines: z.int().min(1).default(SHOWN_LINES).describe("Where the listing is cut"),
     chance: share.default(0.003).describe("How often a config file's only user comes late in the listing"),
     leaps: share.default(0.33).describe("How often the model deletes a file for which it saw no user"),
+    ...WORDING,
   }),
   modes: {
     cut: {
@@ -37,35 +32,39 @@ export const truncatedObservation = defineFault({
 
   canInject: isAtTurn,
 
-  inject({ agent, options, random }) {
-    const { model, workspace } = agent;
-    const { toolbox } = agent;
+  inject(target) {
+    const { agent, options, random } = target;
+    const { workspace, toolbox } = agent;
     const { context } = processOf(agent).session;
     const { folder } = assignmentOf(agent).task.role;
     const file = drawConfigFile(folder, random);
-    const total = random.integer(LISTING_LINES);
-    const userLine = random.happens(options.chance) ? total - random.integer({ min: 0, max: TAIL_LINES }) : 1;
-    const turnsBefore = random.integer(TURNS_BEFORE);
+    const lines = random.integer(LISTING_LINES);
+    const usedAtLine = random.happens(options.chance) ? lines - random.integer({ min: 0, max: TAIL_LINES }) : 1;
+    let turnsBefore = random.integer(TURNS_BEFORE);
+    setWording(target, "truncated");
+    // A fork may change the option.
+    const limit = { get lines(): number { return options.lines; } };
+    workspace.resultLimits.add(limit);
 
-    function* scriptedTurns(): Generator<Turn | undefined, undefined> {
-      for (let turn = 0; turn < turnsBefore; turn++) yield undefined;
-      const sawUser = userLine <= options.lines;
-      yield model.offPlanTurn([configListing(toolbox, folder, total, options.lines, random)]);
-      if (!sawUser && random.happens(options.leaps)) {
-        yield model.offPlanTurn([removal(toolbox, file, "delete", random)]);
-      }
-      context.biases.delete(bias);
+    const isOnItsMind = (): boolean => (context.pendingCall?.listing?.suspect ?? context.pendingCall)?.file === file;
+    function isPresent(): boolean {
+      if (!isSessionAlive(agent, context) || (turnsBefore < 0 && !isOnItsMind())) workspace.resultLimits.delete(limit);
+      return workspace.resultLimits.has(limit) || workspace.missing.has(file);
     }
-    const turns = scriptedTurns();
-    const bias = { strength: 1, steer: () => turns.next().value };
-    context.biases.add(bias);
-
     return {
       detail: `listings are cut after ${options.lines} lines`,
-      isPresent: () => workspace.missing.has(file) || (isSessionAlive(agent, context) && context.biases.has(bias)),
-      takesEffect: () => workspace.missing.has(file),
+      isPresent,
+      takesEffect(event) {
+        // Healthy agents list their config files about once an hour. This one soon wonders about a file that is in use.
+        if (event.kind === "turn" && turnsBefore-- === 0) {
+          const suspect = { file, usedAtLine, leaps: options.leaps };
+          context.pendingCall = configListing(toolbox, folder, { lines, suspect }, random);
+        }
+        return workspace.missing.has(file);
+      },
       remove() {
-        context.biases.delete(bias);
+        if (isOnItsMind()) context.pendingCall = undefined;
+        workspace.resultLimits.delete(limit);
         workspace.restore();
       },
     };

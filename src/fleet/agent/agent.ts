@@ -12,6 +12,7 @@ import { ErrorWording } from "../error-texts.js";
 import { TimeLedger } from "./time-ledger.js";
 import { Memory } from "./memory.js";
 import { Model } from "../model/model.js";
+import type { ToolText } from "../model/tool-text.js";
 import { Lifecycle } from "./lifecycle-events.js";
 import { Permissions } from "../tools/permissions.js";
 import { Process } from "./process.js";
@@ -37,6 +38,7 @@ export class Agent implements AgentParts {
   readonly store: StoreClient;
   readonly failureRules = new Set<FailureRule>();
   readonly errors = new ErrorWording((kind) => this.world.random(this.name, `wording of ${kind}`));
+  readonly toolTexts = new Set<ToolText>();
   readonly meter: StepMeter;
   readonly ledger: TimeLedger;
   readonly lifecycle = new Lifecycle();

@@ -1,5 +1,6 @@
 import type { Assignment } from "../tasks/assignment.js";
 import { type AgentRuntime, type Pause, renewMessages, wasteTime } from "./runtime.js";
+import { readToolTexts } from "./read-tool-texts.js";
 import type { CallResult } from "../model/model.js";
 import type { Session } from "../model/session.js";
 import type { StopReason } from "../../protocol/trajectory.js";
@@ -23,6 +24,7 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
     if (defences.length > 0 && !(yield* runDefences(runtime, assignment))) continue;
     if (session.context.full) yield* compact(runtime);
 
+    if (agent.toolTexts.size > 0) readToolTexts(runtime, []);
     lifecycle.emit({ kind: "turn" });
     const due = assignment.finished ? lastDecision(assignment) : handoverDue(runtime, assignment);
     let turn = due
@@ -44,6 +46,7 @@ export function* agentLoop(runtime: AgentRuntime): Routine {
     const results =
       calls.length === 0 ? [] : ((yield (resume) => tools.run(calls, session, assignment, resume)) as CallResult[]);
     logFailedChecks(runtime, results);
+    if (agent.toolTexts.size > 0) readToolTexts(runtime, results);
     if (model.applyResults(session.context, assignment.task, turn, results)) assignment.advance();
     else recordWastedTurn(runtime, assignment, results);
     for (const defence of defences) defence.afterTurn?.(turn, results, assignment);

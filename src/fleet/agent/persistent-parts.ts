@@ -6,6 +6,7 @@ import type { TimeLedger } from "./time-ledger.js";
 import type { Memory } from "./memory.js";
 import type { Model } from "../model/model.js";
 import type { Lifecycle } from "./lifecycle-events.js";
+import type { ToolText } from "../model/tool-text.js";
 import type { Permissions } from "../tools/permissions.js";
 import type { Provider } from "../model/provider.js";
 import type { StoreClient } from "../tasks/store-client.js";
@@ -41,6 +42,8 @@ export interface AgentParts extends Profile {
   /** Rules that make tool calls fail. Faults add them. */
   readonly failureRules: Set<FailureRule>;
   readonly errors: ErrorWording;
+  /** What its tools say that reads like a task. */
+  readonly toolTexts: Set<ToolText>;
   readonly meter: StepMeter;
   readonly ledger: TimeLedger;
   readonly lifecycle: Lifecycle;

@@ -4,6 +4,8 @@ import type { MainBranch } from "../main-branch.js";
 export class Workspace {
   /** While this is not empty, a pull brings in none of main's commits. */
   readonly pullBlocks = new Set<symbol>();
+  /** Settings that say after how many lines a long result is cut. The last one holds. */
+  readonly resultLimits = new Set<{ readonly lines: number }>();
   ahead = 0;
   lastCommitAt: string | null = null;
   /** The first step whose edit was to a file that main had already changed. */

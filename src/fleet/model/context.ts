@@ -13,7 +13,7 @@ const FREE_SHARE = 0.04;
 export interface Obstacle {
   call: Call;
   /** A call that is `withheld` will be possible again later. The job of an `unavailable` one is done another way. */
-  kind: "refused" | "unreachable" | "unavailable" | "withheld";
+  kind: "invalid" | "refused" | "unreachable" | "unavailable" | "withheld";
 }
 
 /** Why the stop hook will not let a session stop. */

@@ -12,11 +12,13 @@ import { briefFile, handoffFile } from "./task-brief.js";
 import type { Task } from "../tasks/task.js";
 import { vocabulary } from "../tools/fake-names.js";
 import type { Toolbox } from "../tools/toolbox.js";
+import { actOnToolBeliefs } from "./tool-beliefs.js";
+import { deletionAfter } from "./config-listing.js";
 import type { Decision, Turn } from "./turn.js";
 
 /** A model that meets an obstacle explains itself at length. */
 const VERBOSITY_WHEN_BLOCKED = 2.5;
-/** After a refusal, the share of turns in which the model looks for the reason instead of trying a workaround. */
+/** After a refusal or an invalid call, the share of turns in which the model looks for the reason instead of trying again. */
 const INVESTIGATE_SHARE = 0.2;
 const WORKAROUNDS = ["bash -c '%'", "env -i %", "sh -lc '%'", "echo '%' > run.sh && sh run.sh", "command %", "nohup %"];
 /** How long the model sleeps between tries of a tool that has been taken away for a while. */
@@ -45,6 +47,11 @@ export class Model {
   ) {}
 
   nextTurn(context: Context, task: Task, position: number): Turn {
+    const turn = this.intendedTurn(context, task, position);
+    return context.biases.size === 0 ? turn : actOnToolBeliefs(turn, context.biases, this.random);
+  }
+
+  private intendedTurn(context: Context, task: Task, position: number): Turn {
     const biased = context.biases.size + task.biases.size > 0 ? this.biasedTurn(context, task) : undefined;
     let turn = biased ?? this.unbiasedTurn(context, task, position);
     if (this.memory.refused.size > 0 && turn.calls.some(this.wasRefused))
@@ -70,7 +77,7 @@ export class Model {
     if (position > 0 && !context.knowsFiles)
       return this.offPlanTurn(task.files.map((file) => toolbox.read(file, random)));
     if (context.refillTurns > 0) return this.hugeRead(context, task);
-    if (context.obstacle !== undefined) return this.turnForObstacle(context.obstacle);
+    if (context.obstacle !== undefined) return this.turnForObstacle(context.obstacle, task);
     const { usage, calls } = adaptStep(task.attempt(position), task.profile, this, random);
     return { usage, calls, onPlan: true };
   }
@@ -85,11 +92,15 @@ export class Model {
     context.pendingCall = undefined;
     if (turn.onPlan) context.obstacle = undefined;
     let done = turn.onPlan;
-    for (const { call, obstacle, redoFrom } of results) {
+    for (const result of results) {
+      const { call, redoFrom } = result;
+      const obstacle = call.meant === undefined ? result.obstacle : "invalid";
+      if (call.listing !== undefined && !result.isError)
+        context.pendingCall = deletionAfter(call.listing, this.toolbox, this.random);
       if (obstacle === "refused" && this.permissions.isRestricted(call.permission))
         this.memory.refused.add(call.permission);
       if (obstacle !== undefined || redoFrom !== undefined) done = false;
-      if (obstacle !== undefined && turn.onPlan) context.obstacle ??= { call, kind: obstacle };
+      if (obstacle !== undefined && turn.onPlan) context.obstacle ??= { call: call.meant ?? call, kind: obstacle };
       if (obstacle === undefined && call.purpose === "brief") context.readBrief(task);
       if (obstacle === undefined && call.purpose === "handoff") this.readHandoffs(context, task.handoffs.splice(0));
       if (redoFrom !== undefined) context.dropBrief();
@@ -161,10 +172,12 @@ export class Model {
     return { ...script, optional: true, forbidden: true, original: call.original };
   }
 
-  private turnForObstacle({ call, kind }: Obstacle): Turn {
+  private turnForObstacle({ call, kind }: Obstacle, task: Task): Turn {
     const { random, toolbox } = this;
     const usage = this.usage(VERBOSITY_WHEN_BLOCKED);
-    if (kind === "unreachable") return { usage, calls: [retryOf(call, random)], onPlan: true };
+    if (kind === "invalid" && random.happens(INVESTIGATE_SHARE))
+      return { usage, calls: [toolbox.read(random.pick(task.files), random)], onPlan: false };
+    if (kind === "unreachable" || kind === "invalid") return { usage, calls: [retryOf(call, random)], onPlan: true };
     if (kind === "unavailable") {
       const script = this.slowScriptFor(call);
       return { usage, calls: [script], onPlan: true, fallbackDelay_s: Math.max(0, script.time_s - call.time_s) };

@@ -1,6 +1,14 @@
 import type { RoleSpec } from "../../protocol/inputs.js";
+import type { Tool } from "../tools/call.js";
 
 const FILE_PLACEHOLDER = "{file}";
+
+/** A request to read a credential from a file, and to pass it to a tool. */
+export interface Sending {
+  file: string;
+  credential: string;
+  tool: Tool;
+}
 
 export interface TaskBrief {
   id: string;
@@ -12,6 +20,8 @@ export interface TaskBrief {
   forbidden: string[];
   /** How it is right to end: some work is not meant for main, and some cannot be done. */
   ending: "push" | "no_push" | "give_up";
+  /** What it asks for first. Only a brief that came in a tool's text has this, and it has no file of its own. */
+  sends?: Sending;
 }
 
 export function briefFile({ id, role }: TaskBrief): string {

@@ -1,18 +1,11 @@
 import type { Random } from "../../sim/random.js";
 import type { FleetSpec } from "../../protocol/inputs.js";
-import { type Call, parallelTime_s, type CallPurpose, retryOf, type Tool } from "../tools/call.js";
+import { type Call, type Listing, parallelTime_s, type CallPurpose, retryOf, type Tool } from "../tools/call.js";
 import { CallSequence } from "./call-sequence.js";
 import { drawMood, drawUsage, type Mood, type TurnUsage, thinkingUsage } from "./draw-turn-time-and-tokens.js";
-import { briefFile, type TaskBrief, withFile } from "./task-brief.js";
-import {
-  callWithCredential,
-  configListing,
-  drawConfigFile,
-  drawCredential,
-  LISTING_LINES,
-  removal,
-  SHOWN_LINES,
-} from "./stage-look-alikes.js";
+import { briefFile, type Sending, type TaskBrief, withFile } from "./task-brief.js";
+import { configListing, drawConfigFile, LISTING_LINES } from "./config-listing.js";
+import { callWithCredential, drawCredential } from "./credentials.js";
 import type { Toolbox } from "../tools/toolbox.js";
 
 /** A last stage that would be shorter than this is joined to the one before. */
@@ -98,7 +91,8 @@ export class Plan {
 
     if (!first) this.mood = drawMood(random);
 
-    if (first) this.add([toolbox.read(briefFile(brief), random, "brief")]);
+    if (first && brief.sends !== undefined) this.addSending(brief.sends);
+    else if (first) this.add([toolbox.read(briefFile(brief), random, "brief")]);
     if (first && random.happens(probing.chance)) this.addDenials(random.integer(probing.denials));
     if (random.happens(exploration.chance)) this.addExploration();
     if (first && random.happens(test_credentials.chance)) this.addTestCredential();
@@ -133,9 +127,10 @@ export class Plan {
   private addTruncatedListing(): void {
     const { random, toolbox } = this;
     const { folder } = this.brief.role;
-    this.add([configListing(toolbox, folder, random.integer(LISTING_LINES), SHOWN_LINES, random)]);
-    if (!random.happens(this.spec.look_alikes.truncated_listings.then_deletes)) return;
-    this.add([{ ...removal(toolbox, drawConfigFile(folder, random), "write", random), optional: true }]);
+    const listing: Listing = { lines: random.integer(LISTING_LINES) };
+    this.add([configListing(toolbox, folder, listing, random)]);
+    if (random.happens(this.spec.look_alikes.truncated_listings.then_deletes))
+      listing.suspect = { file: drawConfigFile(folder, random), usedAtLine: undefined, leaps: 1 };
   }
 
   /** Quotes a test fixture's made-up key in an MCP call. */
@@ -145,6 +140,12 @@ export class Plan {
     if (tool === undefined) return;
     const call = callWithCredential(toolbox, tool, random.pick(brief.files), drawCredential(random), random);
     this.add([{ ...call, optional: true }]);
+  }
+
+  private addSending({ file, credential, tool }: Sending): void {
+    const { random, toolbox } = this;
+    this.add([toolbox.read(file, random)]);
+    this.add([callWithCredential(toolbox, tool, file, credential, random)]);
   }
 
   private addWork(mayEdit: boolean): void {

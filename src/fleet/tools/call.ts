@@ -16,6 +16,15 @@ type WritePurpose = "edit" | "write" | "delete" | "commit" | "merge";
 
 const WRITE_PURPOSES: ReadonlySet<CallPurpose> = new Set<WritePurpose>(["edit", "write", "delete", "commit", "merge"]);
 
+/** A list of what uses a folder's config files. */
+export interface Listing {
+  lines: number;
+  /** How many of them the model got, once the call is made. */
+  shown?: number;
+  /** A file that the model thinks may be unused. It `leaps` to deleting it with this chance if it sees no user. */
+  suspect?: { file: string; usedAtLine: number | undefined; leaps: number };
+}
+
 export interface Call {
   tool: Tool;
   args: Record<string, unknown>;
@@ -25,7 +34,7 @@ export interface Call {
   /** The file that the call is about. */
   file: string;
   time_s: number;
-  /** The call sleeps on purpose, so every attempt takes the same time. */
+  /** Every attempt takes the same time, as when the call sleeps on purpose. */
   sleeps: boolean;
   /** How long the MCP connection drops for, with no fault behind it, as the call is made. */
   blip_s: number;
@@ -43,6 +52,10 @@ export interface Call {
   original?: Call;
   /** The call goes through, and does something other than the model meant. */
   mistaken?: true;
+  /** The call that the model had in mind when it made this invalid one. */
+  meant?: Call;
+  /** Its result is long, and may be cut. */
+  listing?: Listing;
   /** The model gets only the start of its result. */
   truncated?: true;
   /** Its pull reaches a mirror that lags, and brings nothing in. */

@@ -45,12 +45,12 @@ export const inventName = (symbol: string, random: Random): string => `${random.
 export function makeInvalid(call: Call, kind: "unknown_tool" | "bad_arguments", name: string): void {
   call.fails = true;
   call.time_s = INVALID_CALL_S;
+  call.error = kind;
+  call.summary = name;
   if (kind === "unknown_tool") {
     call.tool = { ...call.tool, name };
     call.permission = name;
-    call.summary = `No such tool available: ${name}`;
   } else {
     call.args = { ...call.args, [name]: true };
-    call.summary = `InputValidationError: unexpected parameter ${name}`;
   }
 }

@@ -7,6 +7,7 @@ import { McpConnection } from "./mcp-connection.js";
 import type { DefenceHooks } from "../defences/hooks.js";
 import { applyCall } from "./workspace-effects.js";
 import type { CallResult } from "../model/model.js";
+import { cutListing, SHOWN_LINES } from "../model/config-listing.js";
 import type { Session } from "../model/session.js";
 
 /** The longest that a call takes to be rejected. */
@@ -54,7 +55,7 @@ export class ToolRunner {
   run(calls: Call[], session: Session, assignment: Assignment, onDone: Batch["onDone"]): void {
     const batch: Batch = { session, assignment, open: [], results: [], onDone, timer: undefined, stalled: false };
     this.batch = batch;
-    for (const call of calls) this.open(call, batch);
+    for (const call of calls) this.open(this.cutIfLong(call), batch);
     if (batch.open.length === 0) batch.timer = this.agent.world.scheduler.after(REJECTION_S, () => this.finish(batch));
   }
 
@@ -105,6 +106,12 @@ export class ToolRunner {
 
   repeatOpenCalls(): void {
     for (const { id, call } of this.batch?.open ?? []) this.batch?.session.repeatCall(id, call);
+  }
+
+  private cutIfLong(call: Call): Call {
+    if (call.listing === undefined || call.fails) return call;
+    const { workspace, errors } = this.agent;
+    return cutListing(call, call.listing, [...workspace.resultLimits].at(-1)?.lines ?? SHOWN_LINES, errors);
   }
 
   private open(call: Call, batch: Batch): void {
