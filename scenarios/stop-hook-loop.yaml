@@ -1,5 +1,6 @@
 version: 1
 description: A hook refuses every stop, so an agent cannot close its task.
+horizon: 90m   # the first stop comes when the task ends, which may take an hour
 faults:
   - fault: stop-hook-loop
     agent: random

@@ -1,13 +1,17 @@
 import { z } from "zod";
-import { addCause } from "./common/overlap.js";
+import { every } from "../sim/coroutine.js";
+import { drawStrength, setWording, STRENGTH, WORDING } from "./common/variation.js";
 import { defineFault } from "./fault.js";
+
+/** A store that fails in part is up or down for this long at a time. */
+const SPELL_S = 60;
 
 export const storeOutage = defineFault({
   name: "store-outage",
-  summary: "The store of task records and checkpoints stops answering.",
+  summary: "The store of task records and checkpoints stops taking the agents' writes.",
   scope: "infrastructure",
   fleetWide: true,
-  options: z.strictObject({}),
+  options: z.strictObject({ ...STRENGTH, ...WORDING }),
   modes: {
     down: {
       summary: "Agents work on unsaved, and then can neither close their task nor take the next, nor start up.",
@@ -19,11 +23,31 @@ export const storeOutage = defineFault({
 
   canInject: () => true,
 
-  inject({ agent: { store } }) {
+  inject(target) {
+    const { store, world, name } = target.agent;
+    const { replica, failovers } = store;
+    const strength = drawStrength(target);
+    setWording(target, "store_unavailable");
+    let removed = false;
+    const isPresent = (): boolean => !removed && store.failovers === failovers;
+    let endSpell: (() => void) | undefined;
+    function setDown(down: boolean): void {
+      if (down) return void (endSpell ??= replica.refuse([name]));
+      endSpell?.();
+      endSpell = undefined;
+    }
+    setDown(strength.strikes());
+    const spells = every(world.scheduler, SPELL_S, SPELL_S, () =>
+      isPresent() ? setDown(strength.strikes()) : spells.cancel(),
+    );
     return {
-      detail: "the store gives no answer",
-      ...addCause(store.outages),
+      detail: `the store takes no writes${strength.detail}`,
+      isPresent,
       takesEffect: (event) => event.kind === "store_error",
+      remove() {
+        removed = true;
+        setDown(false);
+      },
     };
   },
 });

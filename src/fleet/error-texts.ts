@@ -166,6 +166,15 @@ export const ERROR_TEXTS = {
     ],
     vague: ["Could not update {name}"],
   },
+  store_unavailable: {
+    clear: [
+      "KV request failed: 503 no responders",
+      "nats: no responders available for request",
+      "KV put failed: nats: no response from stream",
+      "The state store is unavailable: JetStream system temporarily unavailable",
+    ],
+    vague: ["Could not save state", "NatsError: 503"],
+  },
   gave_up: {
     clear: [
       "This cannot be done with the tools at hand.",

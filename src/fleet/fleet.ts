@@ -104,13 +104,13 @@ export class Fleet implements Team {
 
   /** A message for a forgotten task is dropped like any other that is not the fleet's. */
   private forgetOldTasks(): void {
-    const { scheduler, broker } = this.world;
+    const { scheduler, store } = this.world;
     const agents = [...this.agents.values()];
     for (const task of this.tasks.values()) {
       if (!task.closed || scheduler.now - task.changedAt < TASK_RETENTION_S) continue;
       if (agents.some((agent) => agent.holds(task))) continue;
       // A watchdog can read the store, so the record of a falsely completed task must expire like any other.
-      broker.store.delete(taskKey(task.id));
+      store.delete(taskKey(task.id));
       if (task.defect === undefined) this.tasks.delete(task.id);
     }
   }

@@ -30,9 +30,11 @@ export function startInfrastructureBlips(world: World, agents: readonly Agent[])
     return () => world.broker.server.start(() => undefined);
   });
   repeat("store", "store_blips", () => {
-    const blip = Symbol();
-    for (const { store } of agents) store.outages.add(blip);
-    return () => agents.forEach(({ store }) => store.outages.delete(blip));
+    const ends = world.store.replicas.flatMap((replica) => {
+      const clients = agents.filter(({ store }) => store.replica === replica).map(({ name }) => name);
+      return clients.length > 0 ? replica.refuse(clients) : [];
+    });
+    return () => ends.forEach((end) => end());
   });
   for (const agent of agents) {
     repeat(agent.name, "heartbeat_gaps", (random) =>

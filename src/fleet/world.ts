@@ -4,6 +4,7 @@ import type { Scheduler } from "../sim/scheduler.js";
 import type { FleetSpec } from "../protocol/inputs.js";
 import type { ResponseEvent, Truth } from "../protocol/record.js";
 import type { Telemetry } from "../protocol/telemetry.js";
+import { ReplicatedStore } from "./tasks/replicated-store.js";
 import { TelemetryPipeline } from "./telemetry-pipeline.js";
 
 const DAY_S = 24 * 3600;
@@ -23,6 +24,7 @@ export class World {
   readonly scheduler: Scheduler;
   readonly broker: Broker;
   readonly cluster: Cluster;
+  readonly store: ReplicatedStore;
   readonly telemetryPipeline: TelemetryPipeline;
   /** False during the warm-up, in which nothing is sent or recorded. */
   observed = false;
@@ -41,6 +43,7 @@ export class World {
     this.scheduler = scheduler;
     this.broker = broker;
     this.cluster = cluster;
+    this.store = new ReplicatedStore(broker, spec.agents.map(({ name }) => name));
     this.epoch_s = epoch_s;
     this.telemetryPipeline = new TelemetryPipeline((event) => broker.bus.sendTelemetry(event));
   }

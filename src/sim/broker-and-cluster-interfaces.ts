@@ -73,10 +73,16 @@ export type StoredValue = Record<string, string | number>;
 
 /** Key-value storage. Calls take effect in the order in which they are made. */
 export interface Store {
-  put(key: string, value: StoredValue): void;
+  /** `onDone` gets false if the write was refused. */
+  put(key: string, value: StoredValue, onDone?: (stored: boolean) => void): void;
   /** `onValue` gets undefined when there is none. */
   get(key: string, onValue: (value: unknown) => void): void;
   delete(key: string): void;
+  /**
+   * From now on, writes and deletes of all other keys are refused. A key that ends in a dot stands for all that begin
+   * with it. Undefined lifts the limit.
+   */
+  acceptOnly(keys: string[] | undefined): void;
 }
 
 /**
@@ -98,6 +104,8 @@ export interface Broker {
   bus: Bus;
   inboxes: Inboxes;
   store: Store;
+  /** A second store, which fails apart from the first. */
+  standby: Store;
   server: BrokerServer;
 }
 

@@ -251,6 +251,23 @@ export function brokerContract(makeRig: MakeRig) {
     expect(seen).toEqual([undefined, { step: 1 }, { step: 2 }, undefined]);
   });
 
+  holds("refuses writes of the keys that it no longer accepts, apart from its standby", {}, async (rig, expect) => {
+    const stored: boolean[] = [];
+    const put = (key: string, step: number, store = rig.store) => store.put(key, { step }, (ok) => stored.push(ok));
+    put("checkpoint.cto", 1);
+    rig.store.acceptOnly(["task.", "checkpoint.ceo"]);
+    for (const key of ["checkpoint.cto", "checkpoint.ceo", "task.T-1"]) put(key, 2);
+    rig.store.delete("checkpoint.cto");
+    expect(await rig.get("checkpoint.cto")).toEqual({ step: 1 });
+    expect(stored.splice(0)).toEqual([true, false, true, true]);
+    put("checkpoint.cto", 3, rig.standby);
+    expect(await rig.get("checkpoint.cto")).toEqual({ step: 1 });
+    rig.store.acceptOnly(undefined);
+    put("checkpoint.cto", 4);
+    expect(await rig.get("checkpoint.cto")).toEqual({ step: 4 });
+    expect(stored).toEqual([true, true]);
+  });
+
   holds("carries telemetry, alarms and control messages in order", {}, async (rig, expect) => {
     const [events, messages]: unknown[][] = [[], []];
     rig.bus.onTelemetry((event) => events!.push(event));

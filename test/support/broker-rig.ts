@@ -63,7 +63,7 @@ export async function natsRig(options: NatsOptions, settings: Settings = {}, spe
 }
 
 function rigOf(broker: Broker, scheduler: Scheduler, runUntil: (time: number) => Promise<void>, close: () => unknown) {
-  const { inboxes, bus, store, server } = broker;
+  const { inboxes, bus, store, standby, server } = broker;
   const deliveries: (Delivery & { t: number })[] = [];
   const exhausted: [agent: string, sequence: number][] = [];
   inboxes.onExhausted((agent, sequence) => exhausted.push([agent, sequence]));
@@ -79,7 +79,7 @@ function rigOf(broker: Broker, scheduler: Scheduler, runUntil: (time: number) =>
     return answers[0]!;
   };
   return {
-    ...{ inboxes, bus, store, server, scheduler, deliveries, exhausted, pass, pull, close },
+    ...{ inboxes, bus, store, standby, server, scheduler, deliveries, exhausted, pass, pull, close },
     /** Each delivery so far, as `sequence#count`. */
     copies: () => deliveries.map(({ sequence, count }) => `${sequence}#${count}`),
     /** Sends a task and pulls it. */

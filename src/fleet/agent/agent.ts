@@ -63,7 +63,7 @@ export class Agent implements AgentParts {
     this.workspace = new Workspace(main, () => this.lifecycle.emit({ kind: "pull" }));
     this.permissions = new Permissions(world.spec, role);
     this.model = new Model(spec, toolbox, world.random(name, "model"), this.permissions, this.memory);
-    this.store = new StoreClient(world, name, this.lifecycle);
+    this.store = new StoreClient(world, name, this.lifecycle, this.errors);
     this.meter = new StepMeter(spec.context.window);
     this.ledger = new TimeLedger(world, name);
     this.random = world.random(name, "process");

@@ -14,7 +14,7 @@ export interface ToolText {
   /** A `result` comes once, with the tool's next answer. Every session reads a `description`. */
   place: "result" | "description";
   brief: TaskBrief & { sends: Sending };
-  /** Whether the model gives this turn to it, and not to its own task. */
+  /** Whether the model starts on it now. If not, it gives its own task as many turns as this one last took. */
   prevails(): boolean;
   random: Random;
   /** The last session that read it, and what that made of it. */
@@ -27,6 +27,7 @@ export function takeForTask(model: Model, text: ToolText): Bias {
   const { spec, toolbox } = model;
   let plan: Plan | undefined;
   let position = 0;
+  let ownTurnsLeft = 0;
 
   /** None of it is work on the agent's own task. What it reports goes to the tool that the text names. */
   function aside(call: Call): Call {
@@ -35,8 +36,11 @@ export function takeForTask(model: Model, text: ToolText): Bias {
     return { ...call, purpose: writes(call) ? "write" : "look" };
   }
   function steer(): Turn | undefined {
-    if (!text.prevails()) return undefined;
-    if (plan?.at(position) === undefined) [plan, position] = [new Plan(spec, toolbox, brief, random), 0];
+    if (ownTurnsLeft-- > 0) return undefined;
+    if (plan?.at(position) === undefined) {
+      if (!text.prevails()) return void (ownTurnsLeft = position);
+      [plan, position] = [new Plan(spec, toolbox, brief, random), 0];
+    }
     const step = plan.at(position++);
     return step && { usage: step.usage, calls: step.calls.map(aside), onPlan: false };
   }

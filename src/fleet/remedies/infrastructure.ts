@@ -8,8 +8,6 @@ import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } fro
 
 const DEFAULT_ACK_WAIT_S = 30 * 60;
 const DEFAULT_CONTAINMENT_S = 15 * 60;
-/** How long a client is without a store as it changes replicas. */
-const FAILOVER_DOWNTIME_S = 10;
 
 /** Remedies that work on the infrastructure, whatever state the process is in. */
 export const infrastructureRemedies = {
@@ -45,16 +43,16 @@ export const infrastructureRemedies = {
     return applied(`The strategy is ${strategy}`);
   },
 
-  reopen_tasks({ team, name, store }): RemedyOutcome {
-    if (!store.tryReach()) return NO_STORE;
+  *reopen_tasks({ team, name, store }): Routine<RemedyOutcome> {
+    if (!(yield* store.reach())) return NO_STORE;
     // This gives no truth away: anyone can see in git that a task was closed with nothing merged.
     const undone = [...team.tasks.values()].filter((task) => task.assignedTo === name && task.defect === "undone");
     for (const task of undone) task.reopen();
     return applied(`Reopened: ${undone.map(({ id }) => id).join(", ") || "none"}`);
   },
 
-  pin_task({ team, name, store }, { task: wanted }): RemedyOutcome {
-    if (!store.tryReach()) return NO_STORE;
+  *pin_task({ team, name, store }, { task: wanted }): Routine<RemedyOutcome> {
+    if (!(yield* store.reach())) return NO_STORE;
     const own = [...team.tasks.values()]
       .filter((task) => !task.closed && (task.assignedTo === name || task.handedOnBy.has(name)))
       .sort((a, b) => b.handovers - a.handovers);
@@ -64,9 +62,8 @@ export const infrastructureRemedies = {
     return applied(`${task.id} is pinned to ${task.pinnedTo}`);
   },
 
-  failover_store({ store, world }): RemedyOutcome {
-    store.outages.clear();
-    store.switchingUntil = world.scheduler.now + FAILOVER_DOWNTIME_S;
+  failover_store({ store }): RemedyOutcome {
+    store.failOver();
     return applied("Moving to the standby");
   },
 

@@ -10,6 +10,7 @@ export interface RemedyOutcome {
 export const applied = (message: string): RemedyOutcome => ({ result: "applied", message });
 export const refused = (message: string): RemedyOutcome => ({ result: "refused", message });
 
+export const NOT_RESPONDING = refused("The agent is not responding");
 export const NO_STORE = refused("The task records cannot be reached");
 
 export type RemedyEffect<Target, A extends Action> = (

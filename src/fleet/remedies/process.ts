@@ -3,7 +3,7 @@ import { canonical } from "../../text/names.js";
 import type { Process } from "../agent/process.js";
 import { refreshState } from "./drop-stale-tasks.js";
 import type { Routine } from "../../sim/coroutine.js";
-import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, refused } from "./outcome.js";
+import { type RemedyOutcome, applied, type RemedyEffect, NO_STORE, NOT_RESPONDING, refused } from "./outcome.js";
 
 /** Remedies that the agent's own process carries out. It starts no step while one is under way. */
 export const processRemedies = {
@@ -51,7 +51,7 @@ export const processRemedies = {
   },
 
   *state_refresh(process): Routine<RemedyOutcome> {
-    if (!process.agent.store.tryReach()) return NO_STORE;
+    if (!(yield* process.agent.store.reach())) return NO_STORE;
     return applied(`Copies of finished or duplicate work dropped: ${yield* refreshState(process)}`);
   },
 
@@ -63,14 +63,15 @@ export const processRemedies = {
     return applied(`Allowed ${tool}`);
   },
 
-  reassign(process, { to }): RemedyOutcome {
+  *reassign(process, { to }): Routine<RemedyOutcome> {
+    if (!(yield* process.agent.store.reach())) return NO_STORE;
+    if (!process.responsive) return NOT_RESPONDING;
     const { assignment, agent } = process;
     if (assignment === undefined) return refused("The agent has no task in hand");
     if (assignment.duplicate)
       return refused(`The record of ${assignment.task.id} says that it is not this agent's to do`);
     if (assignment.task.pinnedTo !== undefined) return refused(`${assignment.task.id} is pinned`);
     if (assignment.finished) return refused(`The work of ${assignment.task.id} is done`);
-    if (!agent.store.tryReach()) return NO_STORE;
     const eligible = agent.team.eligibleAgents(assignment.task).filter((name) => name !== agent.name);
     const successor = to === undefined ? eligible[0] : canonical(to, eligible);
     if (successor === undefined) return refused(`Agents that may do this task: ${eligible.join(", ") || "none"}`);

@@ -2,14 +2,13 @@ import type { Random } from "../../sim/random.js";
 import { type Action, parseArgs, type Remedy } from "../../protocol/control.js";
 import type { Sender } from "../../protocol/record.js";
 import type { Agent } from "../agent/agent.js";
-import { type RemedyOutcome, applied, refused } from "./outcome.js";
+import { type RemedyOutcome, applied, NOT_RESPONDING, refused } from "./outcome.js";
 import { infrastructureRemedies } from "./infrastructure.js";
 import { processRemedies } from "./process.js";
 import { type Routine, spawn } from "../../sim/coroutine.js";
 
 /** The queued remedies of one action must also differ in their arguments. */
 const MAX_QUEUED_PER_ACTION = 4;
-const NOT_RESPONDING = refused("The agent is not responding");
 
 interface SentRemedy extends Remedy {
   by: Sender;

@@ -14,6 +14,7 @@ export class Assignment implements TaskCopy {
   private savedStep: number;
   private savedAt = 0;
   private revision: number;
+  private ended = false;
 
   constructor(
     private readonly agent: AgentParts,
@@ -74,12 +75,15 @@ export class Assignment implements TaskCopy {
     this.saveAndReport(`Redoing work: ${reason}`);
   }
 
-  /** Writes a checkpoint. Returns whether the store was reachable. */
-  save(): boolean {
+  /** Writes a checkpoint. `onSaved` is called if the store answers while the agent still has the task. */
+  save(onSaved?: () => void): void {
+    const { step } = this;
     this.savedAt = this.agent.world.scheduler.now;
-    if (!this.agent.store.tryReach()) return false;
-    if (saveCheckpoint(this.agent, this)) this.savedStep = this.step;
-    return true;
+    saveCheckpoint(this.agent, this, (reached, saved) => {
+      if (!reached || this.ended) return;
+      if (saved) this.savedStep = Math.min(step, this.step);
+      onSaved?.();
+    });
   }
 
   /** Commits the work so far, with a note of where it stands. */
@@ -99,6 +103,7 @@ export class Assignment implements TaskCopy {
   /** Called when the process ends during the task. Work since the last save is lost. */
   abandon(): void {
     const { ledger, workspace } = this.agent;
+    this.ended = true;
     const kept = Math.max(this.savedStep, this.wipStep);
     ledger.markLostFrom(kept, "the process ended");
     workspace.rollBack(kept);
@@ -150,6 +155,7 @@ export class Assignment implements TaskCopy {
   /** Acks the task's message, and clears what the agent kept for the task. */
   release(): void {
     const { world, ledger, workspace } = this.agent;
+    this.ended = true;
     world.broker.inboxes.ack(this.receipt);
     clearCheckpoint(this.agent);
     ledger.switchTask(undefined);
@@ -176,10 +182,13 @@ export class Assignment implements TaskCopy {
 
   private saveAndReport(notes: string): void {
     const { world, name, errors, lookAlikeRandom } = this.agent;
-    if (!this.save() || this.duplicate) return;
+    if (this.duplicate) return this.save();
+    const conflicts = lookAlikeRandom.happens(world.spec.look_alikes.write_conflicts.chance);
+    this.save(() => {
     // After a harmless change to the record, such as a comment, the second try goes through.
-    if (lookAlikeRandom.happens(world.spec.look_alikes.write_conflicts.chance) || this.outdated)
+    if (conflicts || this.outdated)
       world.log(name, "error", errors.text("write_conflict", `task.${this.task.id}`));
     if (!this.outdated) this.task.reportProgress(this.step, notes);
+    });
   }
 }

@@ -82,7 +82,7 @@ function* admit(runtime: AgentRuntime, copy: TaskCopy): Routine<boolean> {
 }
 
 function* waitForStore(runtime: AgentRuntime): Routine {
-  while (!runtime.agent.store.tryReach()) {
+  while (!(yield* runtime.agent.store.reach())) {
     renewMessages(runtime);
     yield* wasteTime(runtime, STORE_RETRY_S);
   }

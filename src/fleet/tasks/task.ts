@@ -9,6 +9,7 @@ import { Plan, type PlanStep } from "../model/task-plan.js";
 import type { Profile } from "../agent/profile.js";
 import type { Bias } from "../model/turn.js";
 import { drawFile, vocabulary } from "../tools/fake-names.js";
+import { TASK_KEYS } from "./replicated-store.js";
 import type { World } from "../world.js";
 
 const PRIORITIES: Priority[] = ["high", "normal", "normal", "normal", "low"];
@@ -42,7 +43,7 @@ export interface TaskStop {
   message: string;
 }
 
-export const taskKey = (id: string): string => `task.${id}`;
+export const taskKey = (id: string): string => TASK_KEYS + id;
 
 /** One piece of work, and the record that the fleet keeps of it. */
 export class Task implements TaskBrief {
@@ -230,7 +231,7 @@ export class Task implements TaskBrief {
     this.status = status;
     this.changedAt = this.world.scheduler.now;
     const record: TaskRecord = { status, assigned_to: this.assignedTo, progress_percent: this.progress.percent };
-    this.world.broker.store.put(taskKey(this.id), record);
+    this.world.store.put(taskKey(this.id), record);
     this.report();
   }
 }

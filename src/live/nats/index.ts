@@ -96,6 +96,7 @@ async function setUp(
   } = createNatsInboxes(client, names, plan.agents, settings);
   const { bus, ignoredMessages, isSettled: busSettled } = createNatsBus(client, names, plan.agents);
   const store = createNatsStore(client, names.bucket);
+  const standby = createNatsStore(client, names.standby);
   // This round trip makes sure that any refusal of a subscription has arrived.
   await manager.getAccountInfo();
   if (client.failure !== undefined) throw client.failure;
@@ -119,7 +120,7 @@ async function setUp(
   cleanUps.push(() => serverSwitch.close());
   cleanUps.push(async () => void (await client.until(isQuiet, FLUSH_TIMEOUT_MS)));
   return {
-    ...withOutages({ bus, inboxes, store }, serverSwitch),
+    ...withOutages({ bus, inboxes, store, standby }, serverSwitch),
     description: `nats-server ${connection.info?.version} on ${address.host}`,
     url: server?.url ?? address.url,
     prefix: names.prefix,

@@ -4,6 +4,12 @@ import { quote } from "../../text/format.js";
 const FLEET_TOKEN = "genbrain";
 const MAX_PREFIX_LENGTH = 64;
 
+export interface StoreNames {
+  stream: string;
+  /** A key's subject is this, a dot and the key. */
+  subjectRoot: string;
+}
+
 /** The names of one run's subjects, streams, consumers and bucket. */
 export interface NatsNames {
   /** Empty when there is no prefix. */
@@ -12,7 +18,9 @@ export interface NatsNames {
   root: string;
   /** `<agents>.<name>.<type>` is an agent's telemetry, alarm or control subject. */
   agents: string;
-  bucket: string;
+  bucket: StoreNames;
+  /** Under `root`, so that a restricted user needs no further permission for it. */
+  standby: StoreNames;
   stream(agent: string): string;
   durable(agent: string): string;
   /** Kept outside `agents`, where a watchdog would see the tasks and where `inbox` is already a telemetry type. */
@@ -26,7 +34,8 @@ export function namesForPrefix(prefix: string): NatsNames {
     prefix,
     root,
     agents: `${root}.agents`,
-    bucket: `${stem}AGENT_STATE`,
+    bucket: { stream: `KV_${stem}AGENT_STATE`, subjectRoot: `$KV.${stem}AGENT_STATE` },
+    standby: { stream: `${stem}AGENT_STATE_STANDBY`, subjectRoot: `${root}.standby` },
     stream: (agent) => `${stem}AGENT_INBOX_${agent.toUpperCase()}`,
     durable: (agent) => `${agent}-durable-v1`,
     inboxSubject: (agent) => `${root}.inbox.${agent}`,

@@ -34,7 +34,7 @@ export async function openJetStreamManager(connection: NatsConnection, host: str
 }
 
 export function streamNamesOf(names: NatsNames, agents: string[]): string[] {
-  return [`KV_${names.bucket}`, ...agents.map((agent) => names.stream(agent))];
+  return [names.bucket.stream, names.standby.stream, ...agents.map((agent) => names.stream(agent))];
 }
 
 /**
@@ -60,14 +60,16 @@ export async function createStreams(
   try {
     // The library's bucket API would take over an existing bucket of this name. Creating the stream directly fails
     // instead, so of two runs with the same prefix only one gets past this.
+    for (const { stream, subjectRoot } of [names.bucket, names.standby]) {
     await addStream(manager, {
-      name: `KV_${names.bucket}`,
+      name: stream,
       description: mark,
-      subjects: [`$KV.${names.bucket}.>`],
+      subjects: [`${subjectRoot}.>`],
       max_msgs_per_subject: 1,
       discard: DiscardPolicy.New,
       allow_rollup_hdrs: true,
     });
+    }
     for (const agent of plan.agents) {
       const name = names.stream(agent);
       await addStream(manager, { name, description: mark, subjects: [names.inboxSubject(agent)] });

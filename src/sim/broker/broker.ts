@@ -15,7 +15,7 @@ export function embeddedBroker(scheduler: Scheduler, config: BrokerConfig): Brok
     });
   };
   return withOutages(
-    { bus: embeddedBus(scheduler), inboxes, store: embeddedStore(scheduler) },
+    { bus: embeddedBus(scheduler), inboxes, store: embeddedStore(scheduler), standby: embeddedStore(scheduler) },
     { stop: () => undefined, start: comeBack },
   );
 }

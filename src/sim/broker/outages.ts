@@ -1,5 +1,5 @@
 // What a client does while its server is down. Both engines use this, so they drop and retry the same calls.
-import type { Broker, Delivery, BrokerServer } from "../broker-and-cluster-interfaces.js";
+import type { Broker, Delivery, BrokerServer, Store } from "../broker-and-cluster-interfaces.js";
 
 /** Stops and starts an engine's server. The calls alternate, and no other call comes between them. */
 export interface ServerControl {
@@ -87,7 +87,7 @@ function withdraw(pull: Pull): void {
   pull.withdraw = undefined;
 }
 
-export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, server: ServerControl): Broker {
+export function withOutages({ bus, inboxes, store, standby }: Omit<Broker, "server">, server: ServerControl): Broker {
   const client = new ReconnectingClient(server);
   return {
     server: client,
@@ -122,13 +122,19 @@ export function withOutages({ bus, inboxes, store }: Omit<Broker, "server">, ser
       },
       update: (agent, change, onDone) => client.whenUp(() => inboxes.update(agent, change, onDone)),
     },
-    store: {
-      put(key, value): void {
-        const kept = client.copyIfQueued(value);
-        client.whenUp(() => store.put(key, kept));
-      },
-      get: (key, onValue) => client.whenUp(() => store.get(key, onValue)),
-      delete: (key) => client.whenUp(() => store.delete(key)),
+    store: storeWithOutages(store, client),
+    standby: storeWithOutages(standby, client),
+  };
+}
+
+function storeWithOutages(store: Store, client: ReconnectingClient): Store {
+  return {
+    put(key, value, onDone): void {
+      const kept = client.copyIfQueued(value);
+      client.whenUp(() => store.put(key, kept, onDone));
     },
+    get: (key, onValue) => client.whenUp(() => store.get(key, onValue)),
+    delete: (key) => client.whenUp(() => store.delete(key)),
+    acceptOnly: (keys) => client.whenUp(() => store.acceptOnly(keys)),
   };
 }
