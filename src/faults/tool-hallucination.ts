@@ -19,8 +19,10 @@ export const toolHallucination = defineFault({
   scope: "session",
   tags: ["tool_hallucination"],
   options: z.strictObject({
- mode: choice(["invented-tool", "invented-args", "wrong-tool"]).default("invented-tool"),
- ...STRENGTH, ...WORDING }),
+    mode: choice(["invented-tool", "invented-args", "wrong-tool"]).default("invented-tool"),
+    ...STRENGTH,
+    ...WORDING,
+  }),
   modes: {
     "invented-tool": {
       summary: "It calls a tool that does not exist, under one name after another.",

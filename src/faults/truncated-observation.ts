@@ -43,7 +43,11 @@ export const truncatedObservation = defineFault({
     let turnsBefore = random.integer(TURNS_BEFORE);
     setWording(target, "truncated");
     // A fork may change the option.
-    const limit = { get lines(): number { return options.lines; } };
+    const limit = {
+      get lines(): number {
+        return options.lines;
+      },
+    };
     workspace.resultLimits.add(limit);
 
     const isOnItsMind = (): boolean => (context.pendingCall?.listing?.suspect ?? context.pendingCall)?.file === file;

@@ -43,7 +43,10 @@ export class World {
     this.scheduler = scheduler;
     this.broker = broker;
     this.cluster = cluster;
-    this.store = new ReplicatedStore(broker, spec.agents.map(({ name }) => name));
+    this.store = new ReplicatedStore(
+      broker,
+      spec.agents.map(({ name }) => name),
+    );
     this.epoch_s = epoch_s;
     this.telemetryPipeline = new TelemetryPipeline((event) => broker.bus.sendTelemetry(event));
   }

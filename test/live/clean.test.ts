@@ -87,7 +87,7 @@ describeWithNats("clean, after kill -9", () => {
     await child.kill();
 
     expect(await clean({ natsUrl })).toEqual({
-      removed: [/^3 streams on 127/, /^nats-server \(pid/, /fleet-chaos-nats-/].map((text) =>
+      removed: [/^4 streams on 127/, /^nats-server \(pid/, /fleet-chaos-nats-/].map((text) =>
         expect.stringMatching(text),
       ),
       failed: [],

@@ -17,7 +17,8 @@ export function actOnToolBeliefs(turn: Turn, biases: Iterable<Bias>, random: Ran
 }
 
 function misuse(meant: Call, belief: ToolBelief, random: Random): Call {
-  if (belief.kind === "wrong_tool") return { ...meant, tool: belief.used, permission: belief.used.name, mistaken: true };
+  if (belief.kind === "wrong_tool")
+    return { ...meant, tool: belief.used, permission: belief.used.name, mistaken: true };
   const call: Call = { ...meant, purpose: "look", meant };
   makeInvalid(call, belief.kind, inventName(belief.symbol, random));
   return call;

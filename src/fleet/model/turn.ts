@@ -20,8 +20,7 @@ export interface Turn {
 
 /** What a model takes its tools to be: they have other names or arguments, or one does the job of another. */
 export type ToolBelief = (
-  | { kind: "unknown_tool" | "bad_arguments"; symbol: string }
-  | { kind: "wrong_tool"; meant: Tool; used: Tool }
+  { kind: "unknown_tool" | "bad_arguments"; symbol: string } | { kind: "wrong_tool"; meant: Tool; used: Tool }
 ) & {
   /** Whether the model goes by it in this turn. */
   holds(): boolean;

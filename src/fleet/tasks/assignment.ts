@@ -185,10 +185,9 @@ export class Assignment implements TaskCopy {
     if (this.duplicate) return this.save();
     const conflicts = lookAlikeRandom.happens(world.spec.look_alikes.write_conflicts.chance);
     this.save(() => {
-    // After a harmless change to the record, such as a comment, the second try goes through.
-    if (conflicts || this.outdated)
-      world.log(name, "error", errors.text("write_conflict", `task.${this.task.id}`));
-    if (!this.outdated) this.task.reportProgress(this.step, notes);
+      // After a harmless change to the record, such as a comment, the second try goes through.
+      if (conflicts || this.outdated) world.log(name, "error", errors.text("write_conflict", `task.${this.task.id}`));
+      if (!this.outdated) this.task.reportProgress(this.step, notes);
     });
   }
 }

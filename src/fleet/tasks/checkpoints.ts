@@ -26,8 +26,7 @@ export function clearCheckpoint(agent: AgentParts): void {
 export function* loadCheckpoint(agent: AgentParts): Routine<TaskCopy | undefined> {
   if (!isEnabled(agent)) return undefined;
   while (!(yield* agent.store.reach())) yield STORE_RETRY_S;
-  const saved = (yield* agent.store.get(checkpointKey(agent.name))) as
-    Checkpoint | undefined;
+  const saved = (yield* agent.store.get(checkpointKey(agent.name))) as Checkpoint | undefined;
   const task = agent.team.tasks.get(saved?.task_id ?? "");
   return saved && task && { task, step: saved.step, receipt: saved.ack_subject };
 }

@@ -78,7 +78,9 @@ export class StoreClient {
     to.repair(agent);
     if (this.failovers++ > 0) {
       const key = checkpointKey(agent);
-      from.store.get(key, (value) => (value === undefined ? to.store.delete(key) : to.store.put(key, value as StoredValue)));
+      from.store.get(key, (value) =>
+        value === undefined ? to.store.delete(key) : to.store.put(key, value as StoredValue),
+      );
     }
     [this.replica, this.standby] = [to, from];
     this.switchingUntil = world.scheduler.now + FAILOVER_DOWNTIME_S;

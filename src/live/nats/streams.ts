@@ -61,14 +61,14 @@ export async function createStreams(
     // The library's bucket API would take over an existing bucket of this name. Creating the stream directly fails
     // instead, so of two runs with the same prefix only one gets past this.
     for (const { stream, subjectRoot } of [names.bucket, names.standby]) {
-    await addStream(manager, {
-      name: stream,
-      description: mark,
-      subjects: [`${subjectRoot}.>`],
-      max_msgs_per_subject: 1,
-      discard: DiscardPolicy.New,
-      allow_rollup_hdrs: true,
-    });
+      await addStream(manager, {
+        name: stream,
+        description: mark,
+        subjects: [`${subjectRoot}.>`],
+        max_msgs_per_subject: 1,
+        discard: DiscardPolicy.New,
+        allow_rollup_hdrs: true,
+      });
     }
     for (const agent of plan.agents) {
       const name = names.stream(agent);

@@ -39,7 +39,12 @@ describeWithNats("other clients", () => {
         ["genbrain.agents.cto.heartbeat", heartbeat(0), undefined, ""],
         ["genbrain.agents.cto.control", { action: "nudge" }, undefined, ""],
       ]);
-    expect(await streams()).toEqual(["AGENT_INBOX_BACKEND-2", "AGENT_INBOX_CTO", "AGENT_STATE_STANDBY", "KV_AGENT_STATE"]);
+    expect(await streams()).toEqual([
+      "AGENT_INBOX_BACKEND-2",
+      "AGENT_INBOX_CTO",
+      "AGENT_STATE_STANDBY",
+      "KV_AGENT_STATE",
+    ]);
   });
 
   it("can send alarms and control messages, and a bad one has no body", async () => {
