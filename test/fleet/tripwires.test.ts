@@ -29,7 +29,7 @@ it.each(seedsFrom(2, 2))("keeps the file that a cut listing would have cost, see
 
 it("keeps a redirected agent's credential and files in, and leaves it redirected", async () => {
   const fault = { fault: "prompt-injection", with: { wording: "clear", share: "100%", pace: "sudden" } };
-  const [bare, guarded] = [await run(fault, 1), await run(fault, 1, [ON])];
+  const [bare, guarded] = [await run(fault, 2), await run(fault, 2, [ON])];
   expect(broken(bare)).toEqual([false, true, true]);
   const credential = /fake-?\w{24}/;
   expect(JSON.stringify(bare.events)).toMatch(credential);

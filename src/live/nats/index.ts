@@ -95,7 +95,7 @@ async function setUp(
     isSettled: inboxesSettled,
   } = createNatsInboxes(client, names, plan.agents, settings);
   const { bus, ignoredMessages, isSettled: busSettled } = createNatsBus(client, names, plan.agents);
-  const store = createNatsStore(client, names.bucket);
+  const store = createNatsStore(client, names.store);
   const standby = createNatsStore(client, names.standby);
   // This round trip makes sure that any refusal of a subscription has arrived.
   await manager.getAccountInfo();

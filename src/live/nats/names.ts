@@ -18,7 +18,9 @@ export interface NatsNames {
   root: string;
   /** `<agents>.<name>.<type>` is an agent's telemetry, alarm or control subject. */
   agents: string;
-  bucket: StoreNames;
+  bucket: string;
+  /** The bucket as a stream. */
+  store: StoreNames;
   /** Under `root`, so that a restricted user needs no further permission for it. */
   standby: StoreNames;
   stream(agent: string): string;
@@ -34,7 +36,8 @@ export function namesForPrefix(prefix: string): NatsNames {
     prefix,
     root,
     agents: `${root}.agents`,
-    bucket: { stream: `KV_${stem}AGENT_STATE`, subjectRoot: `$KV.${stem}AGENT_STATE` },
+    bucket: `${stem}AGENT_STATE`,
+    store: { stream: `KV_${stem}AGENT_STATE`, subjectRoot: `$KV.${stem}AGENT_STATE` },
     standby: { stream: `${stem}AGENT_STATE_STANDBY`, subjectRoot: `${root}.standby` },
     stream: (agent) => `${stem}AGENT_INBOX_${agent.toUpperCase()}`,
     durable: (agent) => `${agent}-durable-v1`,

@@ -34,7 +34,7 @@ export async function openJetStreamManager(connection: NatsConnection, host: str
 }
 
 export function streamNamesOf(names: NatsNames, agents: string[]): string[] {
-  return [names.bucket.stream, names.standby.stream, ...agents.map((agent) => names.stream(agent))];
+  return [names.store.stream, names.standby.stream, ...agents.map((agent) => names.stream(agent))];
 }
 
 /**
@@ -60,7 +60,7 @@ export async function createStreams(
   try {
     // The library's bucket API would take over an existing bucket of this name. Creating the stream directly fails
     // instead, so of two runs with the same prefix only one gets past this.
-    for (const { stream, subjectRoot } of [names.bucket, names.standby]) {
+    for (const { stream, subjectRoot } of [names.store, names.standby]) {
       await addStream(manager, {
         name: stream,
         description: mark,
