@@ -17,6 +17,12 @@ export interface Alarm {
   args?: Record<string, unknown>;
 }
 
+/** An alarm as a watchdog passes it on. */
+export interface RaisedAlarm extends Alarm {
+  /** The rule, tripwire or detector that raised it. */
+  source?: string;
+}
+
 export const alarmSchema = z.object({
   agent: z.string(),
   diagnosis: z.string().min(1).max(200),

@@ -24,6 +24,8 @@ export interface HistoryAlert {
   at: string;
   diagnosis: string;
   reason: string;
+  /** The rules, tripwires and detectors that raised its alarms, in order. A scan that 0.1.0 stored has none. */
+  sources?: string[];
   /** `main`, `subagent`, or the name that a step log gives. */
   agent: string;
   /** From the first alarm to the last. */

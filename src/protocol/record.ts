@@ -91,6 +91,8 @@ export type ResponseEvent =
       diagnosis: string;
       reason: string;
       args?: RemedyArgs;
+      /** The rule, tripwire or detector that raised it, if one did. */
+      source?: string;
       by: Sender;
       name?: string;
     } & AgentEventBase)

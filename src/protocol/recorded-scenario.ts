@@ -42,6 +42,8 @@ export interface RecordedScenario {
 
 /** An episode, and what it counts as. `reason` and `steps` are those of its first alert. */
 export interface ScoredEpisode extends HistoryEpisode, Pick<HistoryAlert, "reason" | "steps"> {
+  /** The rules, tripwires and detectors that raised its alarms, in order. */
+  sources: string[];
   classification: "matched" | "ignored" | "false";
   /** The incidents that it found, as positions in the result's `incidents`. */
   incidents: number[];

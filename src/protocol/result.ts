@@ -20,6 +20,10 @@ export interface IncidentResult {
   diagnosed: boolean;
   /** The diagnoses of the incident's alerts, each once, in the order in which they came. */
   diagnoses: string[];
+  /** For each rule, tripwire or detector that raised an alarm in it, the time to the first. */
+  detect_s_by_source: Record<string, number>;
+  /** The time to the sending of the remedy that ended the cause. Null if none did. */
+  remedy_s: number | null;
   recover_s: number | null;
   recovered_by: CuredBy | null;
   remedies: { t: number; action: string; by: Sender }[];
@@ -55,6 +59,8 @@ export interface RunResult {
   horizon_s: number;
   incidents: IncidentResult[];
   false_alarms: number;
+  /** By the rule, tripwire or detector that began the alert, the noisiest first. */
+  false_alarms_by_source: Record<string, number>;
   /** Agent time outside every incident: what false alarms are counted against. */
   healthy_agent_s: number;
   manual_takeovers: number;

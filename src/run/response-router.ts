@@ -40,8 +40,8 @@ export class ResponseRouter {
   send({ alarms, remedies: remedies }: WatchdogOutput): void {
     const { world } = this.fleet;
     for (const alarm of alarms) {
-      const { agent, diagnosis, reason = "", args } = alarm;
-      world.record({ type: "alarm", agent, t: world.t, diagnosis, reason, args, by: "watchdog" });
+      const { agent, diagnosis, reason = "", args, source } = alarm;
+      world.record({ type: "alarm", agent, t: world.t, diagnosis, reason, args, source, by: "watchdog" });
       world.broker.bus.send("alarm", agent, alarm);
     }
     for (const { agent, action, reason, args } of remedies)

@@ -8,7 +8,7 @@ import { type Incident, isOngoing } from "./incident.js";
 type EventOf<Type extends RecordEvent["type"]> = Extract<RecordEvent, { type: Type }>;
 type SentRemedy = { t: number; agent: string; action: string; by: Sender };
 
-export interface ScoredAlert extends Omit<Alert, "lastAlarmAt" | "episode"> {
+export interface ScoredAlert extends Omit<Alert, "lastAlarmAt" | "sources" | "episode"> {
   /**
    * `excused`: the alert matches no incident, but its agent has only just recovered, or it names a real gap in
    * telemetry.
@@ -39,6 +39,8 @@ export class IncidentTracker {
   /** In the order in which they began. */
   readonly interferences: Interference[] = [];
   falseAlarms = 0;
+  /** An alert that no rule, tripwire or detector began counts under its sender, `watchdog` or `human`. */
+  readonly falseAlarmsBySource = new Map<string, number>();
   private readonly agents = new Map<string, { incidents: Incident[]; interferences: Interference[] }>();
   private readonly alerts = new AlertTracker();
   /** For each false alert, how many remedies were sent under it. */
@@ -108,7 +110,8 @@ export class IncidentTracker {
   }
 
   private addAlarm(alarm: EventOf<"alarm">): void {
-    const alert = this.agents.has(alarm.agent) ? this.alerts.add(alarm.t, alarm) : undefined;
+    if (!this.agents.has(alarm.agent)) return;
+    const alert = this.alerts.add(alarm.t, alarm.source === undefined ? { ...alarm, source: alarm.by } : alarm);
     if (alert !== undefined) this.classify(alert);
   }
 
@@ -121,16 +124,27 @@ export class IncidentTracker {
     const firing = this.alerts.firing(t, agent);
     let alert = firing.find(({ diagnosis }) => diagnosis === reason) ?? firing[0];
     if (alert === undefined) {
-      alert = this.alerts.begin(t, { agent, diagnosis: UNKNOWN, reason: `${action} under no alarm` });
+      alert = this.alerts.begin(t, {
+        agent,
+        diagnosis: UNKNOWN,
+        reason: `${action} under no alarm`,
+        source: remedy.by,
+      });
       this.classify(alert);
     }
     const earlier = this.remediesByFalseAlert.get(alert);
     if (earlier !== undefined) {
       // The false alert's own count covers its first remedy. Each further remedy counts as another false alarm.
-      if (earlier > 0) this.falseAlarms++;
+      if (earlier > 0) this.countFalseAlarm(alert);
       this.remediesByFalseAlert.set(alert, earlier + 1);
     }
     this.attachRemedy(remedy);
+  }
+
+  private countFalseAlarm({ sources }: Alert): void {
+    const [source = UNKNOWN] = sources.keys();
+    this.falseAlarms++;
+    this.falseAlarmsBySource.set(source, (this.falseAlarmsBySource.get(source) ?? 0) + 1);
   }
 
   private attachRemedy({ t, agent, action, by }: SentRemedy): void {
@@ -147,9 +161,9 @@ export class IncidentTracker {
     const incident = namesInterference ? undefined : (ongoing.find(({ fault }) => fault === diagnosis) ?? ongoing[0]);
     const excused = namesInterference || incidents.some(({ closedAt = -Infinity }) => isRecent(closedAt));
     const classification = incident !== undefined ? "matched" : excused ? "excused" : "false";
-    incident?.alerts.push({ t, diagnosis });
+    incident?.alerts.push({ t, diagnosis, sources: alert.sources });
     if (classification === "false") {
-      this.falseAlarms++;
+      this.countFalseAlarm(alert);
       this.remediesByFalseAlert.set(alert, 0);
     }
     this.onAlert?.({ t, agent, diagnosis, reason, classification });

@@ -15,7 +15,7 @@ export interface Incident {
   recoveryAt?: number;
   /** The time of the recovery, or of the cure if there was never an onset. */
   closedAt?: number;
-  alerts: { t: number; diagnosis: string }[];
+  alerts: { t: number; diagnosis: string; sources: ReadonlyMap<string, number> }[];
   remedies: IncidentResult["remedies"];
 }
 
@@ -29,19 +29,37 @@ export function scoreIncident(incident: Incident, horizon_s: number): IncidentRe
   const took_s = onsetAt === undefined || closedAt === undefined ? Infinity : roundToMillisecond(closedAt - onsetAt);
   const recovered = took_s <= horizon_s;
   const [firstAlert] = alerts;
+  const sinceOnset = (t: number): number => roundToMillisecond(Math.max(0, t - (onsetAt ?? Infinity)));
+  const remedy = curingRemedy(incident);
   return {
     fault,
     agent,
     outcome: outcomeOf(incident, recovered),
     injected_s: injection?.t ?? null,
     onset_s: onsetAt ?? null,
-    detect_s: firstAlert === undefined ? null : roundToMillisecond(Math.max(0, firstAlert.t - (onsetAt ?? Infinity))),
+    detect_s: firstAlert === undefined ? null : sinceOnset(firstAlert.t),
     diagnosed: isDiagnosed(incident),
     diagnoses: [...new Set(alerts.map(({ diagnosis }) => diagnosis))],
+    detect_s_by_source: Object.fromEntries(firstAlarms(incident).map(([source, t]) => [source, sinceOnset(t)])),
+    remedy_s: remedy === undefined ? null : sinceOnset(remedy.t),
     recover_s: recovered ? took_s : null,
     recovered_by: recovered ? (cure?.by ?? null) : null,
     remedies,
   };
+}
+
+/** The time of each source's first alarm. An alert may ring on after the incident, and those alarms are left out. */
+function firstAlarms({ alerts, closedAt = Infinity }: Incident): [source: string, t: number][] {
+  const alarms = alerts.flatMap(({ sources }) => [...sources]).filter(([, t]) => t <= closedAt);
+  alarms.sort(([, one], [, other]) => one - other);
+  return alarms.filter(([source], position) => alarms.findIndex(([other]) => other === source) === position);
+}
+
+/** The last one before the cure. Where a paged person made the cure, it is the page. */
+function curingRemedy({ cure, remedies }: Incident): Incident["remedies"][number] | undefined {
+  if (cure?.by !== "watchdog" && cure?.by !== "human") return undefined;
+  const sent = remedies.filter(({ t }) => t <= cure.t);
+  return (cure.by === "human" ? sent.find(({ action }) => action === "page_human") : undefined) ?? sent.at(-1);
 }
 
 function outcomeOf({ injection, onsetAt }: Incident, recovered: boolean): Outcome {

@@ -1,6 +1,7 @@
 import { RunError } from "../protocol/errors.js";
 import type { EndEvent, RecordEvent, RecordHeader } from "../protocol/record.js";
 import { RESULT_VERSION, type RunResult } from "../protocol/result.js";
+import { countsByName } from "./counts-by-name.js";
 import { checkExpectations } from "./expectations.js";
 import { type Incident, scoreIncident } from "./incident.js";
 import { IncidentTracker, type ScoredAlert } from "./incident-tracker.js";
@@ -80,6 +81,7 @@ export class Scorer {
       horizon_s: scenario.horizon,
       incidents: incidents.map(({ result }) => result),
       false_alarms: falseAlarms,
+      false_alarms_by_source: countsByName(tracker.falseAlarmsBySource),
       healthy_agent_s: round(healthy_s, 3),
       manual_takeovers: this.takeovers,
       useful_work: round(Math.max(0, work.useful_s) / (scenario.duration * agents.length), 4),

@@ -1,6 +1,7 @@
 import type { HistoryEpisode } from "../protocol/history.js";
 import type { Period } from "../protocol/recorded-scenario.js";
 import type { Outcome, SimulatedOutcome } from "../protocol/result.js";
+import { countsByName } from "../score/counts-by-name.js";
 import { inferRate, inferShare } from "../score/statistics/counts.js";
 import { roundFigure, toEstimate, clampBounds, type Estimate } from "../score/statistics/estimate.js";
 import { inferMean, inferMeanTime } from "../score/statistics/means.js";
@@ -62,6 +63,8 @@ export interface Measurement {
   recover_median_s: Estimate;
   recover_p95_s: Estimate;
   false_alarms_per_agent_day: Estimate;
+  /** Totals over all runs, the noisiest first. Runs and results that 0.1.0 stored have none. */
+  false_alarms_by_source?: Record<string, number>;
   /** This and the next four are means per run. */
   manual_takeovers: Estimate;
   useful_work: Estimate;
@@ -118,6 +121,7 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
     recover_median_s: quantile(recoveryTime, 0.5),
     recover_p95_s: quantile(recoveryTime, 0.95),
     false_alarms_per_agent_day: toEstimate(inferRate(runs.map(falseAlarmsPerAgentDay))),
+    false_alarms_by_source: falseAlarmsBySource(runs),
     manual_takeovers: toEstimate(inferRate(runs.map(manualTakeovers))),
     useful_work: mean(usefulWork, 1),
     wasted_tokens: mean(perRun((run) => run.wasted_tokens)),
@@ -129,6 +133,12 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
     recovered_over_time: recoveryCurveOf(withOnset, horizon_s),
     worst_seeds: findWorstSeeds(runs, commandFor),
   };
+}
+
+export function falseAlarmsBySource(
+  runs: readonly Pick<RunSummary, "false_alarms_by_source">[],
+): Record<string, number> {
+  return countsByName(runs.flatMap((run) => Object.entries(run.false_alarms_by_source ?? {})));
 }
 
 function diagnosedAs({ fault, diagnosed, diagnoses, detect_s }: IncidentSummary): string | null {

@@ -6,7 +6,9 @@ import type { IncidentResult, RunResult, TrajectoryResult } from "../protocol/re
 export type IncidentSummary = Pick<
   IncidentResult,
   "fault" | "outcome" | "detect_s" | "diagnosed" | "diagnoses" | "recover_s" | "recovered_by"
->;
+> &
+  // Runs that 0.1.0 stored lack these.
+  Partial<Pick<IncidentResult, "detect_s_by_source" | "remedy_s">>;
 
 /** Leaves out the steps, since running the seed again reproduces them. */
 export type TrajectorySummary = Omit<TrajectoryResult, "steps">;
@@ -34,37 +36,44 @@ export interface RunSummary extends Pick<
   | "wasted_tokens"
   | "cost_usd"
 > {
+  /** Runs that 0.1.0 stored lack it. */
+  false_alarms_by_source?: RunResult["false_alarms_by_source"];
   tasks_lost: number;
   incidents: IncidentSummary[];
   trajectory?: readonly TrajectorySummary[];
-  /** A hash of the whole result, except for the names of the watchdog and the fleet. */
+  /** A hash of the whole result, except for the names of the watchdog, the fleet and the sources of alarms. */
   fingerprint: string;
   history?: HistorySummary;
 }
 
+function summarizeIncident(incident: IncidentResult): IncidentSummary {
+  const { fault, outcome, detect_s, diagnosed, diagnoses, detect_s_by_source, remedy_s, recover_s, recovered_by } =
+    incident;
+  return { fault, outcome, detect_s, diagnosed, diagnoses, detect_s_by_source, remedy_s, recover_s, recovered_by };
+}
+
 export function summarizeRun(result: RunResult): RunSummary {
-  const withoutNames = JSON.stringify({ ...result, watchdog: undefined, fleet: undefined });
+  const withoutNames = JSON.stringify({
+    ...result,
+    watchdog: undefined,
+    fleet: undefined,
+    false_alarms_by_source: undefined,
+    incidents: result.incidents.map((incident) => ({ ...incident, detect_s_by_source: undefined })),
+  });
   return {
     seed: result.seed,
     verdict: result.verdict,
     simulated_s: result.simulated_s,
     horizon_s: result.horizon_s,
     false_alarms: result.false_alarms,
+    false_alarms_by_source: result.false_alarms_by_source,
     healthy_agent_s: result.healthy_agent_s,
     manual_takeovers: result.manual_takeovers,
     useful_work: result.useful_work,
     wasted_tokens: result.wasted_tokens,
     cost_usd: result.cost_usd,
     tasks_lost: result.tasks.lost,
-    incidents: result.incidents.map(({ fault, outcome, detect_s, diagnosed, diagnoses, recover_s, recovered_by }) => ({
-      fault,
-      outcome,
-      detect_s,
-      diagnosed,
-      diagnoses,
-      recover_s,
-      recovered_by,
-    })),
+    incidents: result.incidents.map(summarizeIncident),
     ...(result.trajectory && {
       trajectory: result.trajectory.map(({ expectation, broken, sentence }) => ({
         expectation,

@@ -1,4 +1,4 @@
-import { type Alarm, ALERT_GAP_S } from "../protocol/alarm.js";
+import { ALERT_GAP_S, type RaisedAlarm } from "../protocol/alarm.js";
 
 /** An alert that holds for this long is counted again, so that a standing false alarm has a cost. */
 const RECOUNT_AFTER_S = 600;
@@ -12,6 +12,8 @@ export interface Alert {
   /** The time of the first alarm. */
   t: number;
   lastAlarmAt: number;
+  /** Who raised its alarms, each with the time of its first. */
+  sources: Map<string, number>;
   episode: Episode;
 }
 
@@ -29,17 +31,20 @@ export class AlertTracker {
   private skipped = { from: NaN, to: NaN };
 
   /** Returns the alert that the alarm begins, or nothing if it continues one. */
-  add(t: number, alarm: Alarm): Alert | undefined {
+  add(t: number, alarm: RaisedAlarm): Alert | undefined {
     const alert = this.latest.get(alarm.agent)?.get(alarm.diagnosis);
     if (alert === undefined || !this.isFiring(alert, t)) return this.begin(t, alarm);
     alert.episode.to = t;
     if (t - alert.t >= RECOUNT_AFTER_S) return this.begin(t, alarm, alert.episode);
     alert.lastAlarmAt = t;
+    if (alarm.source !== undefined && !alert.sources.has(alarm.source)) alert.sources.set(alarm.source, t);
     return undefined;
   }
 
-  begin(t: number, { agent, diagnosis, reason = "" }: Alarm, episode: Episode = { from: t, to: t, alerts: 0 }): Alert {
-    const alert: Alert = { agent, diagnosis, reason, t, lastAlarmAt: t, episode };
+  begin(t: number, alarm: RaisedAlarm, episode: Episode = { from: t, to: t, alerts: 0 }): Alert {
+    const { agent, diagnosis, reason = "", source } = alarm;
+    const sources = new Map(source === undefined ? [] : [[source, t]]);
+    const alert: Alert = { agent, diagnosis, reason, t, lastAlarmAt: t, sources, episode };
     episode.alerts++;
     this.latest.set(agent, (this.latest.get(agent) ?? new Map<string, Alert>()).set(diagnosis, alert));
     return alert;

@@ -1,10 +1,11 @@
-import { type Alarm, type Detector, type Tick, TICK_S } from "../protocol/alarm.js";
+import { type Detector, type RaisedAlarm, type Tick, TICK_S } from "../protocol/alarm.js";
 import type { AgentIdentity, WatchdogSpec } from "../protocol/inputs.js";
+import { sourceName } from "./alarm-source.js";
 import { startRules } from "./rules/rules.js";
 import { type RemedyRequest, Runbook } from "./runbook.js";
 
 export interface WatchdogOutput {
-  alarms: Alarm[];
+  alarms: RaisedAlarm[];
   remedies: RemedyRequest[];
 }
 
@@ -12,7 +13,7 @@ export type Watchdog = (tick: Tick) => WatchdogOutput | Promise<WatchdogOutput>;
 
 /**
  * Combines the rules, the user's own detectors and the runbook. The watchdog is async only when there are detectors.
- * Before `mutedUntil` it reads telemetry, but raises no alarm and passes none to the runbook.
+ * `detectors` are in the order of the spec's. Before `mutedUntil` it reads telemetry, but raises no alarm and passes none to the runbook.
  */
 export function startWatchdog(
   spec: WatchdogSpec,
@@ -22,7 +23,7 @@ export function startWatchdog(
 ): Watchdog {
   const rules = startRules(spec, agents);
   const runbook = new Runbook(spec.runbook, spec.escalate_within);
-  const react = (tick: Tick, alarms: Alarm[]): WatchdogOutput => {
+  const react = (tick: Tick, alarms: RaisedAlarm[]): WatchdogOutput => {
     if (tick.t < mutedUntil) return { alarms: [], remedies: [] };
     const remedies: RemedyRequest[] = [];
     for (const alarm of alarms) remedies.push(...runbook.respond(tick.t, alarm, telemetryDelay_s(alarm.agent, tick)));
@@ -30,9 +31,12 @@ export function startWatchdog(
   };
 
   if (detectors.length === 0) return (tick) => react(tick, rules(tick));
+  const sources = Object.keys(spec.detectors).map((name) => sourceName(spec, "detectors", name));
   return async (tick) => {
     const alarms = rules(tick);
-    for (const detector of detectors) alarms.push(...(await detector(tick)));
+    for (const [position, detector] of detectors.entries()) {
+      for (const alarm of await detector(tick)) alarms.push({ ...alarm, source: sources[position] });
+    }
     return react(tick, alarms);
   };
 }

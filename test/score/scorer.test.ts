@@ -35,7 +35,31 @@ const control = (t: number, more = {}) => ({
 const recovered = incident({ injection: 600, onset: 612, cure: 650, recovery: 667 });
 const open = incident({ injection: 600, onset: 612 });
 
+describe("the source of an alarm", () => {
+  const from = (source: string, t: number, diagnosis?: string) => ({ ...alarm(t, diagnosis), source });
+
+  it("has a part in an incident even if another began the alert, but not once the incident is over", () => {
+    const [scored] = score([...recovered, from("first", 620), from("second", 640), from("late", 680)]).incidents;
+    expect(scored!.detect_s_by_source).toEqual({ first: 8, second: 28 });
+  });
+
+  it("is charged with the false alert that it began, and with each further remedy under it", () => {
+    const noisy = [from("noisy", 500), from("joins", 510), control(510), control(520)];
+    const result = score([from("constructor", 100), ...noisy, control(900, { by: "human" })]);
+    expect(Object.entries(result.false_alarms_by_source).join(" ")).toBe("noisy,2 constructor,1 human,1");
+    expect(result.false_alarms).toBe(4);
+  });
+});
+
 describe("an incident", () => {
+  it("times the last remedy before the cure, or the page that brought the person who cured it", () => {
+    const remedy_s = (by: string, ...sent: object[]) =>
+      score([...recovered.map((event) => ({ ...event, by })), ...sent]).incidents[0]!.remedy_s;
+    expect(remedy_s("watchdog", control(620), control(640), control(660))).toBe(28);
+    expect(remedy_s("human", control(620, { action: "page_human" }), control(640, { by: "human" }))).toBe(8);
+    expect(remedy_s("itself", control(620))).toBeNull();
+  });
+
   it("is timed from its onset", () => {
     expect(score([...recovered, alarm(640), control(640)]).incidents).toEqual([
       {
@@ -47,6 +71,8 @@ describe("an incident", () => {
         detect_s: 28,
         diagnosed: true,
         diagnoses: ["mcp-drop"],
+        detect_s_by_source: { watchdog: 28 },
+        remedy_s: 28,
         recover_s: 55,
         recovered_by: "watchdog",
         remedies: [{ t: 640, action: "restart", by: "watchdog" }],

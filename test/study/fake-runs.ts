@@ -26,6 +26,7 @@ export function runs(count: number, changesAt: (seed: number) => Partial<RunSumm
     simulated_s: 3600,
     horizon_s: 2700,
     false_alarms: 0,
+    false_alarms_by_source: {},
     healthy_agent_s: 7 * 3600,
     manual_takeovers: 0,
     useful_work: 0.7,

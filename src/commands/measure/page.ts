@@ -17,6 +17,8 @@ import { describeSide } from "../shared/study/text.js";
 import { historyCards, historyHeadline } from "./history-page.js";
 import { describeHistory } from "./history-text.js";
 import { capitalize, formatCount, formatNumber } from "../../text/format.js";
+import { falseAlarmSection } from "../shared/report/false-alarm-section.js";
+import { falseAlarmsBySource } from "../../study/measurement.js";
 import { estimateCell } from "../shared/report/estimate-cell.js";
 import {
   confusionMatrix,
@@ -52,6 +54,7 @@ export function measurePage(result: MeasureResult): string {
       ),
       confusionSection([confusionMatrix(watchdog, all)]),
       scenarios.length > 0 && section("Costs", costs(scenarios)),
+      falseAlarmSection([["False alarms", falseAlarmsBySource(all)]], "Totals over all runs of all scenarios."),
       worstSeeds(scenarios),
     ],
   });

@@ -9,6 +9,8 @@ import { RESULT_FILE } from "../../storage/results-folder.js";
 import { describeOmitted, formatCount, formatNumber } from "../../text/format.js";
 import { COLUMNS, paragraphs, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
+import { falseAlarmsBySource } from "../../study/measurement.js";
+import { describeSources } from "../shared/false-alarm-sources.js";
 import { describeSide, studyHeading, warningLines } from "../shared/study/text.js";
 
 const EXPECTATION_COLUMNS = 46;
@@ -53,6 +55,7 @@ function describeRecorded(scenarios: readonly ScenarioMeasurement[]): string {
       ["MTTD", "mttd_s", "seconds"],
     ]),
     figures("Recorded costs", scenarios, [["false alarms/agent-day", "false_alarms_per_agent_day", "per agent-day"]]),
+    falseAlarmSources(scenarios),
     section("What these rest on", details),
     warningLines(scenarios.flatMap(({ history }) => history?.warnings ?? [])),
     [colors.dim(wrap(`Brackets hold 95% intervals. ${HISTORY_METHOD}`))],
@@ -82,6 +85,7 @@ function describeSimulated(scenarios: readonly ScenarioMeasurement[]): string {
       ["useful work", "useful_work", "share"],
       ["wasted tokens/run", "wasted_tokens", "per run"],
     ]),
+    falseAlarmSources(scenarios),
     section("Other outcomes", scenarios.flatMap(otherOutcomes)),
     section("Mistaken", scenarios.flatMap(misdiagnoses)),
     section(
@@ -108,6 +112,11 @@ function figures(
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${sanitize(line)}`)];
+}
+
+function falseAlarmSources(scenarios: readonly ScenarioMeasurement[]): string[] {
+  const sources = wrap(describeSources(falseAlarmsBySource(scenarios)), COLUMNS - 2);
+  return section("False alarms by source, over all runs", sources === "" ? [] : sources.split("\n"));
 }
 
 function trajectories(scenarios: readonly ScenarioMeasurement[]): string[] {

@@ -3,10 +3,12 @@ import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatShellCommand } from "../../text/shell.js";
 import { findBrokenExpectations, formatStepRow } from "./report/broken-expectations.js";
 import { formatRoundedDuration, formatNumber } from "../../text/format.js";
-import { colorByVerdict } from "../../terminal/paragraphs.js";
+import { colorByVerdict, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
+import { describeSources } from "../shared/false-alarm-sources.js";
 import type { RunFlags } from "./flags.js";
 
+const SOURCE_COLUMNS = 70;
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */
 const MAX_HARMLESS_LAG = { p99_s: 1.5, max_s: 10 };
 
@@ -21,8 +23,9 @@ export function formatRunSummary(
     ["Fault", "Agent", "Detection", "Diagnosis", "Recovery"],
     result.incidents.map(formatIncidentRow),
   );
+  const sources = wrap(describeSources(result.false_alarms_by_source), SOURCE_COLUMNS);
   const facts = [
-    ["False alarms", `${result.false_alarms}`],
+    ["False alarms", `${result.false_alarms}${sources && `, from ${sources}`}`],
     ...(result.manual_takeovers > 0 ? [["People paged", `${result.manual_takeovers}`]] : []),
     [
       "Cost",

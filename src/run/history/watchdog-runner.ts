@@ -70,8 +70,17 @@ export class WatchdogRunner {
         if (host !== undefined) this.freeHosts.push(host);
         const active_h = active_s / 3600;
         if (raised.length === 0) return void this.agentAlerts.push({ alerts: NONE, episodes: NONE, active_h });
-        const alerts = raised.map(([{ t, diagnosis, reason, lastAlarmAt }, steps]): HistoryAlert => {
-          return { file, at: toIsoTime(context, t), diagnosis, reason, agent: name, held_s: lastAlarmAt - t, steps };
+        const alerts = raised.map(([{ t, diagnosis, reason, sources, lastAlarmAt }, steps]): HistoryAlert => {
+          return {
+            file,
+            at: toIsoTime(context, t),
+            diagnosis,
+            reason,
+            sources: [...sources.keys()],
+            agent: name,
+            held_s: lastAlarmAt - t,
+            steps,
+          };
         });
         const firstAlerts = raised.flatMap(([alert]) => (alert.t === alert.episode.from ? alert : []));
         const episodes = firstAlerts.map(({ diagnosis, episode }): HistoryEpisode => {

@@ -1,10 +1,12 @@
 // The result of a recorded scenario's run. Incidents and expectations are scored as a simulated run's are.
 import { SIMULATOR_VERSION } from "../../package.js";
+import { UNKNOWN } from "../../protocol/alarm.js";
 import type { HistoryAlert, HistoryEpisode } from "../../protocol/history.js";
 import type { IncidentLabel, Period, RecordedScenario, ScoredEpisode } from "../../protocol/recorded-scenario.js";
 import { type IncidentResult, RESULT_VERSION, type RunResult } from "../../protocol/result.js";
 import type { ReadSummary } from "../../telemetry/sources/read-summary.js";
 import { formatInstant } from "../../text/format.js";
+import { countsByName } from "../counts-by-name.js";
 import { checkExpectations } from "../expectations.js";
 import { roundToMillisecond, scoreIncident } from "../incident.js";
 import { sum } from "../statistics/tally.js";
@@ -53,7 +55,8 @@ export function scoreHistory(scenario: RecordedScenario, played: Played): Record
     const result = scoreLabel(label, entry, found, activity);
     return { entry, result, subject: describeIncident(result) };
   });
-  const falseAlarms = episodes.filter(({ classification }) => classification === "false").length;
+  const falseEpisodes = episodes.filter(({ classification }) => classification === "false");
+  const falseAlarms = falseEpisodes.length;
   const toIso = (at: number): string => new Date(Math.round(at * 1000)).toISOString();
   return {
     kind: "run",
@@ -69,6 +72,7 @@ export function scoreHistory(scenario: RecordedScenario, played: Played): Record
     horizon_s: 0,
     incidents: incidents.map(({ result }) => result),
     false_alarms: falseAlarms,
+    false_alarms_by_source: countsByName(falseEpisodes.map(({ sources: [first = UNKNOWN] }) => [first, 1])),
     healthy_agent_s: roundToMillisecond(sum([...activity.healthyTimeByFile_s().values()], (time_s) => time_s)),
     manual_takeovers: 0,
     useful_work: 0,
@@ -85,8 +89,18 @@ export function scoreHistory(scenario: RecordedScenario, played: Played): Record
 function scoreEpisodes(scenario: RecordedScenario, agents: Played["agents"]): ScoredEpisode[] {
   const scored = agents.flatMap(({ alerts, episodes }) =>
     episodes.map((episode): ScoredEpisode => {
-      const first = alerts.find(({ at, diagnosis }) => at === episode.from && diagnosis === episode.diagnosis);
-      return { ...episode, ...matchEpisode(episode, scenario), reason: first?.reason ?? "", steps: first?.steps ?? [] };
+      const own = alerts.filter(
+        ({ at, diagnosis }) => diagnosis === episode.diagnosis && at >= episode.from && at <= episode.to,
+      );
+      const [first] = own;
+      const sources = [...new Set(own.flatMap((alert) => alert.sources ?? []))];
+      return {
+        ...episode,
+        ...matchEpisode(episode, scenario),
+        reason: first?.reason ?? "",
+        sources,
+        steps: first?.steps ?? [],
+      };
     }),
   );
   return scored.sort((one, other) => Date.parse(one.from) - Date.parse(other.from));
@@ -98,7 +112,10 @@ function scoreLabel(label: IncidentLabel, entry: number, found: ScoredEpisode[],
   const onsetAt = roundToMillisecond(spanOf(label).from - start);
   const [only, another] = activity.agentsIn(label);
   const agent = found[0]?.agent ?? (another === undefined ? only : undefined) ?? "any";
-  const alerts = found.map((episode) => ({ t: spanOf(episode).from - start, diagnosis: episode.diagnosis }));
+  const alerts = found.map((episode) => {
+    const t = spanOf(episode).from - start;
+    return { t, diagnosis: episode.diagnosis, sources: new Map(episode.sources.map((source) => [source, t])) };
+  });
   return {
     ...scoreIncident({ entry, fault, agent, onsetAt, alerts, remedies: [] }, 0),
     outcome: "recorded",

@@ -88,6 +88,7 @@ export function measureHistory(run: RunSummary, command: string): RecordedMeasur
     recover_median_s: none,
     recover_p95_s: none,
     false_alarms_per_agent_day: toEstimate(inferFalseEpisodeRate([run])),
+    false_alarms_by_source: run.false_alarms_by_source,
     manual_takeovers: none,
     useful_work: none,
     wasted_tokens: none,

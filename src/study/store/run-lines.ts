@@ -9,6 +9,7 @@ import type { RunSummary } from "../run-summary.js";
 
 const CHUNK_CHARACTERS = 1 << 16;
 
+const bySource = z.record(z.string(), z.number()).optional();
 const period = { from: z.string(), to: z.string() };
 
 // The keys are in the same order as in `summarizeRun`, so that a run that is read and written again keeps its bytes.
@@ -18,6 +19,7 @@ const summarySchema: z.ZodType<RunSummary> = z.object({
   simulated_s: z.number(),
   horizon_s: z.number(),
   false_alarms: z.number(),
+  false_alarms_by_source: bySource,
   healthy_agent_s: z.number(),
   manual_takeovers: z.number(),
   useful_work: z.number(),
@@ -31,6 +33,8 @@ const summarySchema: z.ZodType<RunSummary> = z.object({
       detect_s: z.number().nullable(),
       diagnosed: z.boolean(),
       diagnoses: z.array(z.string()),
+      detect_s_by_source: bySource,
+      remedy_s: z.number().nullable().optional(),
       recover_s: z.number().nullable(),
       recovered_by: z.enum(["watchdog", "human", "defence", "itself"]).nullable(),
     }),

@@ -1,4 +1,4 @@
-import type { Alarm, Tick } from "../../protocol/alarm.js";
+import type { RaisedAlarm, Tick } from "../../protocol/alarm.js";
 import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../../protocol/inputs.js";
 import { DependencyTracker, MAX_TRACKED_RULES, lowestSetBit } from "./dependency-tracker.js";
 import { SignalExpression, type WakeUp } from "./condition.js";
@@ -7,9 +7,11 @@ import { FleetView } from "../../telemetry/views/fleet-view.js";
 import { Dependency } from "../../telemetry/views/change-flags.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import { splitAtAnd } from "./to-cel.js";
+import { sourceName } from "../alarm-source.js";
 import { startTripwires } from "../tripwires/detector.js";
 
 interface Rule {
+  name: string;
   spec: RuleSpec;
   /** The rule holds when all of these conditions do. */
   conditions: SignalExpression[];
@@ -35,13 +37,13 @@ class RuleGroup {
   }
 
   /** Adds the alarms that hold. `changed` has the `Dependency` flags that have changed for every agent. */
-  check(t: number, changed: number, alarms: Alarm[]): void {
+  check(t: number, changed: number, alarms: RaisedAlarm[]): void {
     for (let due = this.tracker.dueRules(t, changed | this.view.changed); due !== 0; due &= due - 1) {
       this.evaluate(lowestSetBit(due), t, alarms);
     }
   }
 
-  private evaluate(position: number, t: number, alarms: Alarm[]): void {
+  private evaluate(position: number, t: number, alarms: RaisedAlarm[]): void {
     const { view, wakeUp, tracker, trueSince } = this;
     const rule = this.rules[position] as Rule;
     for (const condition of rule.conditions) {
@@ -56,14 +58,14 @@ class RuleGroup {
 }
 
 /** The detector that a watchdog file's `rules` and `tripwires` make up. */
-export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
+export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => RaisedAlarm[] {
   const rules = startSignalRules(watchdog, agents);
   if (watchdog.tripwires === undefined) return rules;
-  const tripwires = startTripwires(watchdog.tripwires, agents);
+  const tripwires = startTripwires(watchdog.tripwires, agents, (name) => sourceName(watchdog, "tripwires", name));
   return (tick) => rules(tick).concat(tripwires(tick));
 }
 
-function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => Alarm[] {
+function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => RaisedAlarm[] {
   const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
   const fleet = new FleetView(agents);
@@ -80,7 +82,7 @@ function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity
     fleet.observe(events, t);
     const changed = events.length > 0 ? crossAgent.changed | Dependency.anyEvent : crossAgent.changed;
     crossAgent.changed = 0;
-    const alarms: Alarm[] = [];
+    const alarms: RaisedAlarm[] = [];
     for (const group of groups) group.check(t, changed, alarms);
     for (const view of allViews) view.changed = 0;
     return alarms;
@@ -94,21 +96,22 @@ function compileRules(watchdog: WatchdogSpec): Rule[] {
   const compile = (source: string): SignalExpression => new SignalExpression(source, watchdog.params);
   const rules =
     compiledRules.get(watchdog) ??
-    Object.values(watchdog.rules).map((spec): Rule => {
-      const args = Object.entries(spec.args).map(([name, source]): [string, SignalExpression] => [
-        name,
+    Object.entries(watchdog.rules).map(([name, spec]): Rule => {
+      const args = Object.entries(spec.args).map(([argument, source]): [string, SignalExpression] => [
+        argument,
         compile(source),
       ]);
-      return { spec, conditions: splitAtAnd(spec.when).map(compile), args };
+      return { name, spec, conditions: splitAtAnd(spec.when).map(compile), args };
     });
   compiledRules.set(watchdog, rules);
   return rules;
 }
 
-function createAlarm(rule: Rule, agent: string, view: AgentView, t: number): Alarm {
+function createAlarm(rule: Rule, agent: string, view: AgentView, t: number): RaisedAlarm {
   const names = new Set(rule.conditions.flatMap(({ expression }) => expression.signals));
   const signalValues = [...names].map((name) => `${name} = ${signals[name]?.read(view, t)}`);
-  const alarm: Alarm = { agent, diagnosis: rule.spec.diagnosis, reason: signalValues.join(", ") || rule.spec.when };
+  const reason = signalValues.join(", ") || rule.spec.when;
+  const alarm: RaisedAlarm = { agent, diagnosis: rule.spec.diagnosis, reason, source: rule.name };
   for (const [name, expression] of rule.args) {
     const value = expression.evaluate(view, t);
     if (value !== undefined) (alarm.args ??= {})[name] = value;

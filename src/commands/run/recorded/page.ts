@@ -22,6 +22,7 @@ import {
 import { RESULT_FILE } from "../../../storage/results-folder.js";
 import { formatCount, formatInstant, formatNumber, formatRoundedDuration } from "../../../text/format.js";
 import { describeDetection } from "../../shared/history/wording.js";
+import { falseAlarmSection } from "../../shared/report/false-alarm-section.js";
 import { describeHealthyTime, episodesThatAre, explainEarlyAlarm, notesOnPass } from "./wording.js";
 
 const MAX_SHOWN = { incidents: 200, episodes: 200, episodesOfIncident: 10, warnings: 100 };
@@ -61,6 +62,7 @@ export function recordedRunPage(result: RecordedRunResult): string {
         ["Files", formatNumber(history.files), formatCount(history.turns, "turn")],
       ]),
       cards.length > 0 && section("Incidents", cards, omittedNote(incidents.length - cards.length, RESULT_FILE)),
+      falseAlarmSection([["False episodes", result.false_alarms_by_source]]),
       episodeSection("False episodes", episodesThatAre("false", result), true),
       episodeSection("Ignored episodes", episodesThatAre("ignored", result), false),
       result.episodes.length > 0 &&

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { alertStep, episodeFields, labelledIncident } from "../../shared/history/schema-parts.js";
 import type { ResultReport } from "../../shared/report/result-report.js";
-import { fields, headerFields } from "../../shared/report/schema-parts.js";
+import { countsByName, fields, headerFields } from "../../shared/report/schema-parts.js";
 
 const positions = z.array(z.number());
 
@@ -13,6 +13,7 @@ const schema = z.object({
   verdict: z.enum(["pass", "fail", "inconclusive"]),
   ...fields(z.array(z.string()), "unmet", "warnings"),
   ...fields(z.number(), "false_alarms", "healthy_agent_s"),
+  false_alarms_by_source: countsByName.optional(),
   incidents: z.array(labelledIncident),
   episodes: z.array(
     z.object({

@@ -4,10 +4,12 @@ import { RESULT_FILE } from "../../../storage/results-folder.js";
 import { colorByVerdict, paragraphs, wrap } from "../../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../../terminal/terminal.js";
 import { describeOmitted, formatCount, formatInstant, formatRoundedDuration } from "../../../text/format.js";
+import { describeSources } from "../../shared/false-alarm-sources.js";
 import { describeReading } from "../../shared/history/text.js";
 import { describeEpisode } from "../../shared/history/wording.js";
 import { describeHealthyTime, episodesThatAre, explainEarlyAlarm, notesOnPass } from "./wording.js";
 
+const SOURCE_COLUMNS = 80;
 const MAX_EPISODES_SHOWN = 10;
 
 export function describeRecordedRun(result: RecordedRunResult, folder: string, repeatCommand: string): string {
@@ -18,6 +20,9 @@ export function describeRecordedRun(result: RecordedRunResult, folder: string, r
       "False alarms",
       `${formatCount(result.false_alarms, "episode")} ${describeHealthyTime(result)}${ignored > 0 ? `, and ${ignored} ignored` : ""}`,
     ],
+    ...(result.false_alarms > 0
+      ? [["Raised by", wrap(describeSources(result.false_alarms_by_source), SOURCE_COLUMNS)]]
+      : []),
     [
       "Verdict",
       [

@@ -27,6 +27,7 @@ import {
   formatRecovery,
 } from "./incident-text.js";
 import { describeSetup } from "./run-setup-text.js";
+import { falseAlarmSection } from "../../shared/report/false-alarm-section.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { findBrokenExpectations, formatStepDetail } from "./broken-expectations.js";
 import { describeVerdict } from "./headline.js";
@@ -49,6 +50,7 @@ export function renderRunPage(report: RunReportData): string {
       renderBreaches(report),
       section("The fleet", card(renderLanes(run))),
       renderIncidents(report),
+      falseAlarmSection([["False alarms", result?.false_alarms_by_source]]),
       renderOracleComparison(report),
       section(
         "Timeline",

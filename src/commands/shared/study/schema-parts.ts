@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { SIMULATED_OUTCOMES } from "../../../protocol/result.js";
 import { episodeFields, labelledIncident } from "../history/schema-parts.js";
-import { estimate, fields, headerFields, nullableNumber } from "../report/schema-parts.js";
+import { countsByName, estimate, fields, headerFields, nullableNumber } from "../report/schema-parts.js";
 
 export const verdict = z.enum(["pass", "fail", "inconclusive"]);
 export const sideFields = fields(z.string(), "watchdog", "fleet");
@@ -22,6 +22,7 @@ export const measurement = z.object({
   ...fields(estimate, "mttd_s", "detect_median_s", "detect_p95_s", "mttr_s", "recover_median_s", "recover_p95_s"),
   ...fields(estimate, "false_alarms_per_agent_day", "manual_takeovers", "useful_work"),
   ...fields(estimate, "wasted_tokens", "cost_usd", "tasks_lost"),
+  false_alarms_by_source: countsByName.optional(),
   trajectory: z
     .object({
       ...breaks,
