@@ -19,7 +19,7 @@ import {
   type Figure,
   type IncidentTime,
 } from "./run-tallies.js";
-import type { IncidentSummary, RunSummary } from "./run-summary.js";
+import { type IncidentSummary, isFromFirstRelease, type RunSummary } from "./run-summary.js";
 import { countTrajectoryBreaks, type TrajectoryBreaks } from "./trajectory-breaks.js";
 
 const CURVE_STEPS = 90;
@@ -91,11 +91,14 @@ export function measureRuns(runs: readonly RunSummary[], commandFor: (seed: numb
   const incidents = runs.flatMap((run) => run.incidents);
   const withOnset = incidents.filter(hadOnset);
   const horizon_s = runs[0]?.horizon_s ?? 0;
+  const unseenIncidents = runs.some(isFromFirstRelease) ? 1 : undefined;
   const count = (outcome: Outcome): number => incidents.filter((incident) => incident.outcome === outcome).length;
   const mean = (figure: Figure, max = Infinity): Estimate =>
     toEstimate(clampBounds(0, max, inferMean(runs.map(figure))));
   const meanTime = (time: IncidentTime): Estimate =>
-    toEstimate(clampBounds(0, horizon_s, inferMeanTime(runs.map(perIncident(hadOnset, time)), horizon_s)));
+    toEstimate(
+      clampBounds(0, horizon_s, inferMeanTime(runs.map(perIncident(hadOnset, time)), horizon_s, unseenIncidents)),
+    );
   const share = (predicate: (incident: IncidentSummary) => boolean): Estimate =>
     toEstimate(inferShare(runs.map(perIncident(hadOnset, predicate))));
   const quantile = (time: IncidentTime, level: number): Estimate => {

@@ -8,6 +8,7 @@ import {
   usefulWork,
   wasInjected,
   wasMissed,
+  wasUndiagnosed,
   type Figure,
 } from "./run-tallies.js";
 
@@ -58,6 +59,18 @@ export const METRICS = {
     aliases: ["misses"],
     unit: "share",
     figure: perIncident(wasInjected, wasMissed),
+    kind: "share",
+    worse: 1,
+    margin: { amount: 0.02, of_baseline: 0 },
+    needs: "incidents",
+    rare: true,
+    boundedIn: "all scenarios together",
+  },
+  wrong_diagnoses: {
+    label: "wrong diagnoses",
+    aliases: ["diagnoses"],
+    unit: "share",
+    figure: perIncident(wasInjected, wasUndiagnosed),
     kind: "share",
     worse: 1,
     margin: { amount: 0.02, of_baseline: 0 },

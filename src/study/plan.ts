@@ -71,6 +71,8 @@ export interface StudyPlan {
   first_seed: number;
   seeds: number;
   margins?: Margins;
+  /** Comparisons only: a change that no incident tested may pass. */
+  allow_untested?: true;
   /** Sweeps only: the false alarm budget, which decides which point is confirmed on fresh seeds. */
   budget?: number;
   /** Ablations only: the defences, in the order of their sides. */

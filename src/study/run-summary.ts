@@ -46,6 +46,11 @@ export interface RunSummary extends Pick<
   history?: HistorySummary;
 }
 
+/** Release 0.1.0 kept no sources of alarms. Its shards still merge into the result that it gave. */
+export function isFromFirstRelease(run: RunSummary): boolean {
+  return run.false_alarms_by_source === undefined;
+}
+
 function summarizeIncident(incident: IncidentResult): IncidentSummary {
   const { fault, outcome, detect_s, diagnosed, diagnoses, detect_s_by_source, remedy_s, recover_s, recovered_by } =
     incident;

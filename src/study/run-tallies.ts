@@ -32,6 +32,11 @@ export function wasMissed(incident: IncidentSummary): boolean {
   return hadOnset(incident) && incident.detect_s === null && !wasDefended(incident);
 }
 
+/** It was misnamed, only called `unknown`, or missed. */
+export function wasUndiagnosed(incident: IncidentSummary): boolean {
+  return hadOnset(incident) && !incident.diagnosed && !wasDefended(incident);
+}
+
 /**
  * A measurement counts the incidents that had an onset. A comparison counts all injected ones, to reward prevention.
  */

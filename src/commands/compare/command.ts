@@ -31,7 +31,8 @@ export async function compare(scenarios: string[], flags: CompareFlags, signal: 
 }
 
 async function ablate(scenarios: string[], flags: CompareFlags, signal: AbortSignal): Promise<number> {
-  const gateFlag = (["margin", "junit"] as const).find((flag) => flags[flag] !== undefined);
+  const gateFlags = { margin: flags.margin, junit: flags.junit, "allow-untested": flags.allowUntested };
+  const gateFlag = Object.entries(gateFlags).find(([, value]) => value !== undefined)?.[0];
   if (gateFlag !== undefined)
     throw new InputError(`--ablate ranks defences and gives no verdict; leave out --${gateFlag}`);
   if (flags.baseline !== undefined) {

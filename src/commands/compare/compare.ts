@@ -25,6 +25,8 @@ export interface CompareOptions extends StudyOptions {
   candidateFleet?: string;
   /** How much worse the candidate may be, such as `{ mttr_s: "30s", new_misses: "1%" }`. */
   margins?: Partial<Record<MetricName, string | number>>;
+  /** Lets the comparison pass though a changed part of the watchdog had no part in any incident. */
+  allowUntested?: boolean;
 }
 
 /** The rollout gate: runs both sides on the same seeds, `healthy` included, and judges the paired differences. */
@@ -39,6 +41,7 @@ export async function compare(
     "baselineFleet",
     "candidateFleet",
     "margins",
+    "allowUntested",
   ]);
   const margins = Object.entries(options.margins ?? {}).flatMap(([metric, value]) =>
     value === undefined ? [] : `${metric}=${value}`,
@@ -72,7 +75,17 @@ export function planCompare(
     );
   }
   const sides = [baseline, candidate];
-  return planStudy({ command: "compare", scenarios, tags, sides, seeds, firstSeed, margins: readMargins(margins) });
+  const study = planStudy({
+    command: "compare",
+    scenarios,
+    tags,
+    sides,
+    seeds,
+    firstSeed,
+    margins: readMargins(margins),
+  });
+  if (options.allowUntested === true) study.plan.allow_untested = true;
+  return study;
 }
 
 export async function runCompare(study: Study, execution: StudyExecution): Promise<CompareResult> {

@@ -5,7 +5,9 @@ import { addStudyFlags, SCENARIOS_HELP, shardOption, type StudyFlags } from "../
 import type { CompareOptions } from "./compare.js";
 
 export interface CompareFlags
-  extends StudyFlags, Pick<CompareOptions, "baseline" | "candidate" | "baselineFleet" | "candidateFleet"> {
+  extends
+    StudyFlags,
+    Pick<CompareOptions, "baseline" | "candidate" | "baselineFleet" | "candidateFleet" | "allowUntested"> {
   ablate?: boolean;
   margin?: string[];
   junit?: string;
@@ -23,6 +25,7 @@ export const definition: CommandDefinition = {
       .option("--baseline-fleet <fleet>", "the fleet in use today (default: --fleet)")
       .option("--candidate-fleet <fleet>", "the fleet to judge (default: --fleet, else the baseline's)")
       .option("--margin <metric=value>", "how much worse the candidate may be; may be repeated", collect)
+      .option("--allow-untested", "let it pass though a changed rule or param had no part in any incident")
       .option("--junit <file>", JUNIT_FLAG_HELP)
       .option("--ablate", "in place of the gate, rank what each defence of the candidate fleet buys");
     addStudyFlags(command, "change a value of the candidate's watchdog or fleet, or of both sides' scenario");
@@ -33,11 +36,11 @@ export const definition: CommandDefinition = {
 core is healthy and the seven basic faults. Verdicts, with their exit codes:
   0 pass          the seeds show that no figure is worse by more than its margin
   1 fail          they show that one is worse, and its estimate is past the margin
-  4 inconclusive  they show neither: give more --seeds. A pass takes about 150 incidents
+  4 inconclusive  they show neither, and it says how many would; or no incident tested a change
 
 Margins, with their defaults:
   mttd_s, mttr_s              the larger of 10s and 10% of detection time, and of recovery time
-  new_misses                  2% of incidents
+  new_misses, wrong_diagnoses 2% of incidents
   broken_trajectories         0.02 per run
   false_alarms_per_agent_day  0.5
   manual_takeovers            0.05 per run

@@ -9,14 +9,17 @@ import {
   describeSides,
   notableFindings,
   notesOn,
+  reasonsToShow,
   seedsToInspect,
   type Finding,
 } from "./gate/findings-text.js";
 import { checkRow, checksToShow, commandsToInspect, describeFailures, HISTORY_COLUMNS } from "./gate/history-text.js";
+import { describeSeedsNeeded, describeUntested } from "./gate/next-steps-text.js";
 import { formatChange } from "../../study/format.js";
 import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
 
 const CHANGES_SHOWN = 50;
+const REASONS_SHOWN = 10;
 const SEEDS_SHOWN = 3;
 
 /** A summary for a pull request. */
@@ -31,6 +34,10 @@ export function compareMarkdown(result: CompareResult): string {
     escapeMarkdown(simulated ? `${result.summary} ${describePooled(result.pooled)}` : result.summary),
     ...result.warnings.map((warning) => `> **Warning:** ${escapeMarkdown(warning)}`),
     `Baseline: ${baseline}. Candidate: ${candidate}.${simulated ? ` ${formatCount(result.seeds, "seed")} from ${result.first_seed}.` : ""}`,
+    ...describeSeedsNeeded(result).map(escapeMarkdown),
+    ...untestedBlocks(result),
+    ...reasonBlocks(result),
+    "### Figures",
     ...historyBlocks(result),
     ...(simulated ? simulatedBlocks(result) : []),
     ...collapsible("What differs between the two sides", codeBlock(changes)),
@@ -40,6 +47,19 @@ export function compareMarkdown(result: CompareResult): string {
     ),
     ...(simulated ? collapsible("Every figure", findingsTable(findingsOf(result))) : []),
   ]);
+}
+
+function untestedBlocks(result: CompareResult): string[] {
+  const { sentences, command } = describeUntested(result);
+  if (sentences.length === 0) return [];
+  return ["### Untested", ...sentences.map(escapeMarkdown), codeBlock(command ? [command] : [])];
+}
+
+function reasonBlocks(result: CompareResult): string[] {
+  const items = reasonsToShow(result, REASONS_SHOWN).map(
+    ({ subject, reasons }) => `**${escapeMarkdown(subject)}.** ${escapeMarkdown(reasons.join(" "))}`,
+  );
+  return items.length > 0 ? ["### Why it is worse", bulletList(items)] : [];
 }
 
 function historyBlocks(result: CompareResult): string[] {

@@ -7,11 +7,16 @@ import {
   findingRow,
   findingsOf,
   describeSides,
+  judgedBound,
   notableFindings,
   notesOn,
+  reasonsToShow,
   seedsToInspect,
 } from "./gate/findings-text.js";
 import { checkRow, checksToShow, commandsToInspect, describeFailures, HISTORY_TITLE } from "./gate/history-text.js";
+import { describeSeedsNeeded, describeUntested } from "./gate/next-steps-text.js";
+import { falseAlarmsBySource } from "../../study/measurement.js";
+import { falseAlarmSection } from "../shared/report/false-alarm-section.js";
 import { describeEpisode } from "../shared/history/wording.js";
 import { METRIC_NAMES, METRICS } from "../../study/metrics.js";
 import { formatChange, formatDifference } from "../../study/format.js";
@@ -35,7 +40,7 @@ import { differenceChart, VERDICT_MARKS } from "./difference-chart.js";
 import { estimateCell } from "../shared/report/estimate-cell.js";
 import { confusionMatrix, confusionSection, recoveryCurves, describeStudySize } from "../shared/study/page.js";
 
-const SHOWN = { changes: 200, unfolded: 10, seeds: 5, episodes: 200 };
+const SHOWN = { changes: 200, unfolded: 10, reasons: 10, seeds: 5, episodes: 200 };
 const VERDICT_ORDER = ["fail", "inconclusive", "pass"];
 
 export function comparePage(result: CompareResult): string {
@@ -62,12 +67,15 @@ export function comparePage(result: CompareResult): string {
       sentence: `${capitalize(explainVerdict(result))}.`,
       points: [
         ...describeFailures(result),
+        ...describeSeedsNeeded(result),
         result.summary,
         ...(pooled ? [describePooled(pooled)] : []),
         ...result.warnings.map((warning) => `Warning: ${warning}`),
       ],
     },
     body: [
+      untestedSection(result),
+      reasonSection(result),
       historySection(result),
       pooled && section(POOLED_TITLE, pooledCard(pooled)),
       simulated &&
@@ -77,10 +85,17 @@ export function comparePage(result: CompareResult): string {
             notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
             later.length > 0 && collapsible(`${later.length} more`, findingsTable(later)),
             collapsible("Every figure", findingsTable(findings)),
-            note(["Under each difference is its 95% interval.", ...notesOn(findings)].join(" ")),
+            note(["Under each difference is its two-sided 95% interval.", ...notesOn(findings)].join(" ")),
           ),
         ),
       simulated && section("Differences and margins", differences(findings)),
+      falseAlarmSection(
+        [
+          ["Baseline", falseAlarmsBySource(scenarios.map((one) => one.baseline))],
+          ["Candidate", falseAlarmsBySource(scenarios.map((one) => one.candidate))],
+        ],
+        "Totals over all runs of all scenarios.",
+      ),
       recoveryCurves(
         [before, after],
         scenarios.map((one) => ({ scenario: one.scenario, sides: [one.baseline, one.candidate] })),
@@ -115,6 +130,20 @@ function titleOf({ baseline, candidate }: CompareResult): string {
   if (candidate.watchdog !== baseline.watchdog) return `${candidate.watchdog} against ${baseline.watchdog}`;
   if (candidate.fleet !== baseline.fleet) return `${candidate.fleet} against ${baseline.fleet}`;
   return `A change to ${baseline.watchdog} on ${baseline.fleet || "recorded history"}`;
+}
+
+function untestedSection(result: CompareResult): Content {
+  const { sentences, command } = describeUntested(result);
+  const paragraphs = sentences.map((sentence) => html`<p>${sentence}</p>`);
+  return sentences.length > 0 && section("Untested", card(paragraphs, command && commandBlock([command])));
+}
+
+function reasonSection(result: CompareResult): Content {
+  const entries = reasonsToShow(result, SHOWN.reasons).map(({ subject, reasons }) => [
+    html`<h3>${subject}</h3>`,
+    bulletList(reasons),
+  ]);
+  return entries.length > 0 && section("Why it is worse", card(entries));
 }
 
 function historySection(result: CompareResult): Content {
@@ -159,18 +188,21 @@ function pooledCard(pooled: Effects): Html {
 
 function findingsTable(findings: readonly Finding[]): Html {
   const rows = findings.map((finding) => {
-    const [group, metric, from, to, , margin, verdict = ""] = findingRow(finding);
+    const [group, metric, from, to, , bound, margin, verdict = ""] = findingRow(finding);
     const difference = estimateCell(finding.difference, METRICS[finding.metric].unit, formatDifference);
-    return [`${group}: ${metric}`, from, to, difference, margin, badge(finding.verdict, verdict)];
+    return [`${group}: ${metric}`, from, to, difference, bound, margin, badge(finding.verdict, verdict)];
   });
-  return table(["Figure", "Baseline", "Candidate", "Difference", "Margin", "Verdict"], rows);
+  return table(["Figure", "Baseline", "Candidate", "Difference", "At worst", "Margin", "Verdict"], rows);
 }
 
 function differences(findings: readonly Finding[]): Html {
   const charts = METRIC_NAMES.map((metric) => {
     const rows = findings
       .filter((finding) => finding.metric === metric)
-      .map(({ group, difference, margin, verdict }) => {
+      .map((finding) => {
+        const { group, margin, verdict } = finding;
+        const worstEnd = METRICS[metric].worse === 1 ? "high" : "low";
+        const difference = { ...finding.difference, [worstEnd]: judgedBound(finding) };
         return { name: group, difference, margin, mark: VERDICT_MARKS[verdict], word: verdict };
       });
     return differenceChart(METRICS[metric], rows);
@@ -182,7 +214,7 @@ function differences(findings: readonly Finding[]): Html {
         verdict,
         12,
       ]),
-      [html`<path d="M0 6h22" stroke="var(--muted)" stroke-width="2" />`, "95% interval"],
+      [html`<path d="M0 6h22" stroke="var(--muted)" stroke-width="2" />`, "up to the judged bound"],
       [
         html`<rect class="trouble" width="22" height="12" /><path d="M0 0v12" stroke="var(--fail)" stroke-width="2" />`,
         "past the margin",
@@ -190,7 +222,7 @@ function differences(findings: readonly Finding[]): Html {
     ]),
     html`<div class="charts pairs">${charts}</div>`,
     note(
-      "Each is the candidate minus the baseline. Most margins are judged by a one-sided 95% bound, which lies inside the interval. " +
+      "Each is the candidate minus the baseline. On the worse side, a line ends at the one-sided 95% bound that was judged. " +
         "Rare events are bounded only over all scenarios, or on the healthy ones, and elsewhere judged by their estimate.",
     ),
   );

@@ -6,14 +6,19 @@ import type { ResultReport } from "../shared/report/result-report.js";
 import { fields, nullableNumber } from "../shared/report/schema-parts.js";
 import { changeFields, measurement, sideFields, studyFields, verdict } from "../shared/study/schema-parts.js";
 import { EFFECT_METRIC_NAMES } from "./pooled-effects.js";
+import { SECTIONS } from "./gate/changed-parts.js";
+import type { Why } from "./gate/why.js";
 import type { CompareResult } from "./result.js";
 
 const sides = fields(nullableNumber, "baseline", "candidate");
+const reasons = z.object({ reasons: z.array(z.string()) });
 const judged = {
   margin: z.number(),
   verdict,
   worsening_bound: nullableNumber,
   judged_by: z.enum(["bound", "estimate"]),
+  seeds_needed: nullableNumber.optional(),
+  why: z.custom<Why>((why) => reasons.safeParse(why).success).optional(),
 };
 const metrics = z.object(fields(z.object({ ...sides, ...changeFields, ...judged }).optional(), ...METRIC_NAMES));
 const commands = fields(z.string(), "baseline_command", "candidate_command");
@@ -33,6 +38,13 @@ const schema: z.ZodType<CompareResult> = z.object({
   summary: z.string(),
   warnings: z.array(z.string()),
   changes: z.array(z.object({ path: z.string(), from: z.unknown(), to: z.unknown() })),
+  // A result that 0.1.0 stored lacks these.
+  untested: z.array(z.string()).default([]),
+  untested_changes: z.array(z.object({ section: z.enum(SECTIONS), name: z.string() })).default([]),
+  untested_command: z.string().nullable().default(null),
+  allow_untested: z.boolean().default(false),
+  seeds_needed: nullableNumber.default(null),
+  never_injected: z.array(z.object(fields(z.string(), "scenario", "fault"))).default([]),
   overall: metrics,
   pooled: z.object(fields(z.object({ ...sides, ...changeFields }), ...EFFECT_METRIC_NAMES)),
   scenarios: z.array(

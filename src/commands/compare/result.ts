@@ -1,10 +1,16 @@
 import type { Verdict } from "../../protocol/result.js";
-import type { Change } from "../../config/diff.js";
+import { applyChanges, type Change } from "../../config/diff.js";
 import { pooledEffects, type Effects } from "./pooled-effects.js";
 import { wasInjected } from "../../study/run-tallies.js";
 import { judge, worstVerdict, type MetricComparisons } from "./gate/verdicts.js";
 import type { Margins } from "../../study/metrics.js";
 import { mostDifferentSeeds, type DifferentSeed } from "./gate/most-different-seeds.js";
+import { type ChangedPart, changedParts } from "./gate/changed-parts.js";
+import { coveringCommand } from "./gate/covering-command.js";
+import { seedsToSettleAll } from "./gate/seeds-needed.js";
+import { checkCoverage } from "./gate/untested.js";
+import { withReasons } from "./gate/why.js";
+import { isFromFirstRelease } from "../../study/run-summary.js";
 import { summarySentence } from "./gate/summary-sentence.js";
 import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
@@ -48,6 +54,17 @@ export interface CompareResult extends StudyResultHeader<"compare"> {
   /** What got better and what got worse, in one sentence. */
   summary: string;
   warnings: string[];
+  /** The names of the changed or removed parts of the watchdog that had no part in any incident on either side. */
+  untested: string[];
+  /** The same, each with its section of the watchdog's file. */
+  untested_changes: Pick<ChangedPart, "section" | "name">[];
+  /** The comparison that would test them. Null if no other built-in scenario would. */
+  untested_command: string | null;
+  allow_untested: boolean;
+  /** If inconclusive, about how many seeds would settle it. Null if more seeds alone would not. */
+  seeds_needed: number | null;
+  /** The faults of the scenarios in which a side had none injected in any run. */
+  never_injected: { scenario: string; fault: string }[];
   /** From the baseline's inputs to the candidate's. */
   changes: Change[];
   simulated_s: number;
@@ -67,8 +84,13 @@ export function compareResult(definition: StudyDefinition, runs: FinishedRuns): 
     ...pairOf(runs, seeds, planned, [BASELINE, CANDIDATE]),
   }));
   const { verdict, overall, scenarios: judged } = judge(pairs, plan.margins as Margins);
+  const [firstRun] = runs;
+  const hasSources = firstRun !== undefined && !isFromFirstRelease(firstRun[1]);
+  const parts = hasSources ? changedWatchdogParts(plan) : [];
+  const explained = (metrics: MetricComparisons, among: readonly Pair[]): MetricComparisons =>
+    hasSources ? withReasons(metrics, among, parts) : metrics;
   const simulated = pairs.map((pair, position): ScenarioComparison => {
-    const metrics = judged[position] as MetricComparisons;
+    const metrics = explained(judged[position] as MetricComparisons, [pair]);
     const before = (seed: number): string => commandFor(definition, sideOf(pair.planned, BASELINE).arm, seed);
     const after = (seed: number): string => commandFor(definition, sideOf(pair.planned, CANDIDATE).arm, seed);
     return {
@@ -88,20 +110,34 @@ export function compareResult(definition: StudyDefinition, runs: FinishedRuns): 
   const recordedPairs = (plan.recorded ?? []).map((planned) => pairOf(runs, [NO_SEED], planned, [BASELINE, CANDIDATE]));
   const scenarios = [...simulated, ...recorded];
   const pooled = pooledEffects(pairs);
+  const coverage = checkCoverage(parts, [...pairs, ...recordedPairs]);
+  const isHeld = coverage.untested.length > 0 && !plan.allow_untested;
+  const failed = verdict === "fail" || recorded.some((scenario) => scenario.verdict === "fail");
+  const { to_fail, to_pass } = seedsToSettleAll([overall, ...judged]);
+  const neverInjected = pairs.flatMap(faultsNeverInjected);
   return {
     ...resultHeaderOf("compare", plan),
     baseline: namesOfSide(plan, BASELINE),
     candidate: namesOfSide(plan, CANDIDATE),
-    verdict: recorded.some((scenario) => scenario.verdict === "fail") ? "fail" : verdict,
+    verdict: failed ? "fail" : isHeld ? "inconclusive" : verdict,
     summary: summarySentence({ overall, pooled, scenarios }),
     warnings: [
-      ...warningsAbout(pairs),
-      ...warnIfUntested([...pairs, ...recordedPairs]),
+      ...[...new Set(neverInjected.map(({ scenario }) => scenario))].map(
+        (name) => `In ${name}, a side had no fault injected in any run, so its times cannot be compared.`,
+      ),
+      ...coverage.warnings,
+      ...warnIfSame([...pairs, ...recordedPairs]),
       ...recorded.flatMap(warningsAboutHistory),
     ],
+    untested: [...new Set(coverage.untested.map(({ name }) => name))],
+    untested_changes: coverage.untested.map(({ section, name }) => ({ section, name })),
+    untested_command: coveringCommand(definition, coverage.untested),
+    allow_untested: plan.allow_untested ?? false,
+    seeds_needed: failed ? null : (to_fail ?? (isHeld ? null : to_pass)),
+    never_injected: neverInjected,
     changes: candidateChanges(plan),
     simulated_s: runs.totalSimulated_s(),
-    overall,
+    overall: explained(overall, pairs),
     pooled,
     scenarios,
   };
@@ -131,18 +167,24 @@ export function candidateChanges(plan: StudyPlan): Change[] {
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }
 
-function warningsAbout(pairs: readonly (Pair & { name: string })[]): string[] {
-  return pairs.flatMap(({ name, baseline, candidate }) =>
-    [baseline, candidate].some((runs) => {
-      const incidents = runs.flatMap((run) => run.incidents);
-      return incidents.length > 0 && !incidents.some(wasInjected);
-    })
-      ? `In ${name}, a side had no fault injected in any run, so its times cannot be compared.`
-      : [],
-  );
+/** Every scenario has the same two watchdogs. The plan holds the baseline's, and how the candidate's differs. */
+function changedWatchdogParts(plan: StudyPlan): ChangedPart[] {
+  const [first] = allScenariosOf(plan);
+  if (first === undefined) return [];
+  const changes = sideOf(first, CANDIDATE).changes.filter(({ path }) => path.startsWith("watchdog."));
+  const { watchdog } = first.inputs;
+  return changedParts({ baseline: watchdog, candidate: applyChanges({ watchdog }, changes).watchdog });
 }
 
-function warnIfUntested(pairs: readonly Pair[]): string[] {
+function faultsNeverInjected({ name, baseline, candidate }: Pair & { name: string }): CompareResult["never_injected"] {
+  const faults = [baseline, candidate].flatMap((runs) => {
+    const incidents = runs.flatMap((run) => run.incidents);
+    return incidents.some(wasInjected) ? [] : incidents.map(({ fault }) => fault);
+  });
+  return [...new Set(faults)].map((fault) => ({ scenario: name, fault }));
+}
+
+function warnIfSame(pairs: readonly Pair[]): string[] {
   if (pairs.every(({ baseline, candidate }) => baseline === candidate))
     return ["Both sides have the same inputs, so no change was tested."];
   return pairs.every(madeNoDifference)

@@ -8,6 +8,7 @@ import {
   describeSides,
   notableFindings,
   notesOn,
+  reasonsToShow,
   seedsToInspect,
   type Finding,
 } from "./gate/findings-text.js";
@@ -20,6 +21,7 @@ import {
   HISTORY_COLUMNS,
   HISTORY_TITLE,
 } from "./gate/history-text.js";
+import { describeSeedsNeeded, describeUntested } from "./gate/next-steps-text.js";
 import { METRICS } from "../../study/metrics.js";
 import { formatChange, formatChangeValues } from "../../study/format.js";
 import { describePooled, POOLED_COLUMNS, POOLED_TITLE, pooledRows } from "./pooled-effects-text.js";
@@ -32,6 +34,7 @@ import { studyHeading, colourChange, verdictLine, warningLines } from "../shared
 const CHANGES_SHOWN = 15;
 const DEFENCE_SWITCH = /^fleet\.defences\.([^.]+)\.enabled$/;
 const SEEDS_SHOWN = 2;
+const REASONS_SHOWN = 4;
 const SUBJECT_COLUMNS = 42;
 /** With more figures than this, only those that moved or did not pass get a row. */
 const MAX_FINDINGS_IN_FULL = 20;
@@ -100,9 +103,11 @@ export function describeCompare(result: CompareResult): string {
       ...(shown.length > 0 ? [findingsTable(shown), ...notesOn(shown).map((note) => colors.dim(wrap(note)))] : []),
       ...(left > 0 ? [colors.dim(`${formatCount(left, "figure")} passed with no measurable change.`)] : []),
     ],
+    reasonLines(result),
     seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],
     result.seeds > 0 ? [pooledTable(result), wrap(describePooled(result.pooled))] : [],
     ...historyParagraphs(result),
+    untestedLines(result),
     [
       ...warningLines(result.warnings),
       verdictLine(result.verdict, `${explainVerdict(result)}.`),
@@ -112,6 +117,27 @@ export function describeCompare(result: CompareResult): string {
       ...nextSteps(result, all).map((line) => wrap(line)),
     ],
   );
+}
+
+const indent = (text: string, spaces: number): string =>
+  wrap(text, COLUMNS - spaces).replace(/^/gm, " ".repeat(spaces));
+
+function reasonLines(result: CompareResult): string[] {
+  const lines = reasonsToShow(result, REASONS_SHOWN).flatMap(({ subject, reasons }) => [
+    indent(subject, 2),
+    ...reasons.map((reason) => indent(reason, 4)),
+  ]);
+  return lines.length > 0 ? [colors.bold("Why it is worse"), ...lines] : [];
+}
+
+function untestedLines(result: CompareResult): string[] {
+  const { sentences, command } = describeUntested(result);
+  if (sentences.length === 0) return [];
+  return [
+    colors.bold("Untested"),
+    ...sentences.map((sentence) => indent(sentence, 2)),
+    ...(command ? [`    ${sanitize(command)}`] : []),
+  ];
 }
 
 function historyParagraphs(result: CompareResult): string[][] {
@@ -146,15 +172,14 @@ function nextSteps(result: CompareResult, findings: readonly Finding[]): string[
       "To see why, run the commands above. To accept a delay or false episodes, widen the --margin. To accept a miss or another diagnosis, change the scenario.",
     ];
   }
-  if (verdict === "fail") return ["To see why, run the seeds above. To accept a cost, widen its --margin."];
-  const more = "More --seeds narrow the intervals. The gate passes once every bound is within its margin.";
+  if (verdict === "fail") return ["To see it happen, run the seeds above. To accept a cost, widen its --margin."];
   const unproven =
-    "An interval past its margin is not yet a fail: a stricter test of all the figures together decides.";
-  return findings.some(liesPastMargin) ? [unproven, more] : [more];
+    "A difference past its margin is not yet a fail: a stricter test of all the figures together decides.";
+  return [...(findings.some(liesPastMargin) ? [unproven] : []), ...describeSeedsNeeded(result)];
 }
 
-function liesPastMargin({ metric, difference: { low, high }, margin }: Finding): boolean {
-  return [low, high].every((end) => end !== null && end * METRICS[metric].worse > margin);
+function liesPastMargin({ metric, difference, margin }: Finding): boolean {
+  return (difference.value ?? 0) * METRICS[metric].worse > margin;
 }
 
 function pooledTable({ pooled }: CompareResult): string {

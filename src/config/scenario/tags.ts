@@ -30,14 +30,24 @@ export function readTags(typed: string | readonly string[] = [], sources: readon
 
 /** The tags of its faults, and then its own. `source` is a built-in's name or a path. */
 export function tagsOfScenario(source: string): string[] {
+  const { names, tags } = readFaultsAndTags(source);
+  const ofFaults = TAGS.filter((tag) => names.some((name) => faults[name]?.tags?.includes(tag)));
+  return distinct([...ofFaults, ...tags]);
+}
+
+/** The built-in faults that it has. */
+export function faultsOfScenario(source: string): string[] {
+  return readFaultsAndTags(source).names;
+}
+
+function readFaultsAndTags(source: string): { names: string[]; tags: string[] } {
   const problems = new Problems();
   const { map } = problems.orThrow(openAs("scenario", source, problems));
   const draft = problems.orThrow(check(isRecordedFile(map) ? recordedScenarioSchema : scenarioSchema, map, problems));
   const labels = "incidents" in draft ? (draft.incidents ?? []) : [];
   const entries = [...labels, ...problems.orThrow(resolveFaults(find(map, "faults"), problems))];
   const names = entries.flatMap((entry) => canonical(entry?.fault ?? "", Object.keys(faults)) ?? []);
-  const ofFaults = TAGS.filter((tag) => names.some((name) => faults[name]?.tags?.includes(tag)));
-  return distinct([...ofFaults, ...(draft.tags ?? []).flatMap((tag) => tag ?? [])]);
+  return { names, tags: (draft.tags ?? []).flatMap((tag) => tag ?? []) };
 }
 
 export function hasAnyTag(own: readonly string[], wanted: readonly string[]): boolean {

@@ -13,6 +13,9 @@ const MIN_ERROR_SHARE = 1 / 4;
 /** A standard error this small relative to the mean is only rounding error. */
 const ROUNDING_TOLERANCE = 1e-12;
 
+/** The rule of three: of a kind of incident that a study has 3 of on average, 1 study in 20 has none. */
+const UNSEEN_INCIDENTS = 3;
+
 /** Amount per base over all seeds, such as the mean time of an incident. */
 export function inferMean(tallies: readonly Tally[]): Inference {
   const informative = tallies.filter(({ base }) => base > 0);
@@ -21,11 +24,15 @@ export function inferMean(tallies: readonly Tally[]): Inference {
 
 /**
  * The mean time of an incident. One incident in a thousand may last until the horizon, and a study can easily see no
- * such incident, so the upper bound allows for one.
+ * such incident, so the upper bound allows for some.
  */
-export function inferMeanTime(tallies: readonly Tally[], horizon_s: number): Inference {
+export function inferMeanTime(
+  tallies: readonly Tally[],
+  horizon_s: number,
+  unseenIncidents = UNSEEN_INCIDENTS,
+): Inference {
   const { value, bound } = inferMean(tallies);
-  const unseen = (horizon_s - value) / total(tallies).base;
+  const unseen = (horizon_s - value) * Math.min(1, unseenIncidents / total(tallies).base);
   return { value, bound: (level) => (level < 0.5 ? bound(level) : value + Math.hypot(bound(level) - value, unseen)) };
 }
 
@@ -52,6 +59,13 @@ export function inferMeanDifference(
     ...allowForUnseen(bootstrap(value, deviations), unseen / deviations.length / Math.sqrt(scenarios)),
     perSeed: deviations.map((deviation) => value + deviation),
   };
+}
+
+/** The standard error of the candidate's figure minus the baseline's, paired by seed. */
+export function pairedStandardError(baseline: readonly Tally[], candidate: readonly Tally[]): number {
+  const before = influences(baseline);
+  const deviations = influences(candidate).map((influence, seed) => influence - (before[seed] as number));
+  return Math.sqrt(sum(deviations, (deviation) => deviation ** 2)) / deviations.length;
 }
 
 /**

@@ -8,13 +8,13 @@ export const SIGNIFICANCE_LEVEL = 0.05;
  * The one-sided p-value for an increase: the probability of a sum this high if each seed's difference were equally
  * likely to have either sign. With equal-sized differences this is the exact sign test. Unequal ones are treated as
  * fewer equal ones with the same variance. Unlike a bootstrap's p-value it has no floor, so it can stay significant
- * after adjustment for any number of tests.
+ * after adjustment for any number of tests. `copies` gives what a study that many times as large would show.
  */
-export function pValueOfIncrease(differences: readonly number[]): number {
+export function pValueOfIncrease(differences: readonly number[], copies = 1): number {
   const totalChange = sum(differences, Math.abs);
   const totalIncrease = sum(differences, (difference) => Math.max(0, difference));
   if (totalIncrease === 0) return 1;
-  const trials = effectiveCount(differences);
+  const trials = copies * effectiveCount(differences);
   const increases = (trials * totalIncrease) / totalChange;
   return jStat.ibeta(0.5, increases, trials - increases + 1);
 }

@@ -152,8 +152,8 @@ describe("the test for an increase", () => {
   });
 });
 
-it("makes room in a mean time for one incident at the horizon, and in its difference for a rare long one", () => {
+it("makes room in a mean time for three incidents at the horizon, and in its difference for a rare long one", () => {
   const alike = ones(upTo(300).map(() => 30));
-  expect(toEstimate(inferMeanTime(alike, 2730))).toEqual({ value: 30, low: 30, high: 39 });
+  expect(toEstimate(inferMeanTime(alike, 2730))).toEqual({ value: 30, low: 30, high: 57 });
   expect(toEstimate(inferMeanDifference(alike, alike, true)).high).toBeCloseTo((30 * -Math.log(0.025)) / 300, 2);
 });

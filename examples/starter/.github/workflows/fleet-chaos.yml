@@ -11,7 +11,7 @@ permissions:
 jobs:
   compare:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -26,17 +26,18 @@ jobs:
           node-version: 22
       - run: npm ci
 
-      # core is healthy and the seven basic faults. Both sides run each scenario on 300 seeds, which takes minutes.
+      # all is every built-in scenario, and takes minutes. The seeds are new each time, so no watchdog can learn them.
+      # To repeat a comparison, give the first seed that it printed.
       # incidents/ is for your own recorded scenarios, which `fleet-chaos scan --save-scenario` writes.
-      # Exit codes: 0 pass, 1 fail, 2 bad input, 3 could not run, 4 inconclusive (try more --seeds). All but 0 fail the job.
+      # Exit codes: 0 pass, 1 fail, 2 bad input, 3 could not run, 4 inconclusive (it says why). All but 0 fail the job.
       - name: Compare
         run: |
           baseline=.baseline/watchdog.yaml
           [ -f "$baseline" ] || baseline=default
-          set -- core scenario.yaml
+          set -- all scenario.yaml
           for file in incidents/*.yaml incidents/*.yml; do [ ! -f "$file" ] || set -- "$@" "$file"; done
           node_modules/.bin/fleet-chaos compare "$@" \
-            --baseline "$baseline" --candidate watchdog.yaml \
+            --baseline "$baseline" --candidate watchdog.yaml --first-seed random \
             --out runs/gate --junit runs/gate.xml
 
       - name: Show the summary

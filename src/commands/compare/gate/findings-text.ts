@@ -1,11 +1,12 @@
 // The wording of the gate's findings, shared by the terminal, the Markdown summary, JUnit and the page.
-import { formatCount } from "../../../text/format.js";
+import { formatCount, formatList } from "../../../text/format.js";
 import type { CompareResult } from "../result.js";
-import { formatAmount, formatDifference, formatEstimate, withUnit } from "../../../study/format.js";
+import { formatAmount, formatDifference, withUnit } from "../../../study/format.js";
 import type { MetricComparison, MetricComparisons } from "./verdicts.js";
 import { METRIC_NAMES, METRICS, type MetricName } from "../../../study/metrics.js";
 import { describeSide } from "../../shared/study/text.js";
 import { explainFailure, failedChecksOf } from "./history-text.js";
+import { describeNeverInjected, isHeldByUntested } from "./next-steps-text.js";
 import { bySeverity } from "./most-different-seeds.js";
 
 const OVERALL = "all scenarios";
@@ -40,23 +41,74 @@ export function explainVerdict(result: CompareResult): string {
     const others = otherChecks.length + deciding.length;
     return `${explainFailure(failedCheck)}${others > 0 ? `, with ${formatCount(others, "more failure")}` : ""}`;
   }
+  if (result.verdict === "inconclusive") {
+    const untested = isHeldByUntested(result)
+      ? `no incident tested ${formatCount(result.untested.length, "change")}`
+      : [];
+    const neverInjected = describeNeverInjected(result);
+    const causes = [untested, neverInjected].flat();
+    if (neverInjected.length > 0 || first === undefined) return formatList(causes);
+    return [...causes, `${formatCount(result.seeds, "seed")} cannot settle ${nameFindings(first, deciding)}`].join(
+      ", and ",
+    );
+  }
   if (result.verdict === "pass" || first === undefined) return "the candidate is within every margin";
+  return `over the margin: ${nameFindings(first, deciding)}`;
+}
+
+function nameFindings(first: Finding, deciding: readonly Finding[]): string {
   const more = deciding.length > 1 ? `, and ${formatCount(deciding.length - 1, "more figure")}` : "";
-  const what = `${METRICS[first.metric].label} in ${first.group}${more}`;
-  if (result.verdict === "fail") return `over the margin: ${what}`;
-  return `${formatCount(result.seeds, "seed")} cannot settle ${what}`;
+  return `${METRICS[first.metric].label} in ${first.group}${more}`;
 }
 
 export function describeFinding(finding: Finding): string {
   const { label, unit, worse } = METRICS[finding.metric];
   const [from, to] = [finding.baseline, finding.candidate].map((value) => formatAmount(value, unit));
-  const difference = formatEstimate(finding.difference, unit, formatDifference);
+  const difference = formatDifference(finding.difference.value, unit);
   const margin = formatDifference(worse * finding.margin, unit);
-  return `${withUnit(label, unit)} went from ${from} to ${to}, a difference of ${difference}; the margin is ${margin}`;
+  return `${withUnit(label, unit)} went from ${from} to ${to}, a difference of ${difference} and at worst ${formatBound(finding)}; the margin is ${margin}`;
+}
+
+/** The one-sided 95% bound that the gate judges, as a difference. */
+export function judgedBound({ metric, worsening_bound }: Finding): number | null {
+  return worsening_bound === null ? null : METRICS[metric].worse * worsening_bound;
+}
+
+function formatBound(finding: Finding): string {
+  const bound = judgedBound(finding);
+  if (bound === null) return finding.difference.value === null ? "-" : "?";
+  return formatDifference(bound, METRICS[finding.metric].unit);
+}
+
+/** Why figures got worse, for each of the `count` most severe scenarios. */
+export function reasonsToShow(result: CompareResult, count: number): { subject: string; reasons: string[] }[] {
+  const entries = new Map<string, { group: string; labels: string[]; reasons: string[] }>();
+  const explained = findingsOf(result).filter(({ why }) => why !== undefined);
+  const inScenarios = new Set(explained.flatMap(({ group, metric }) => (group === OVERALL ? [] : metric)));
+  const isOpen = ({ verdict }: Finding): number => Number(verdict !== "pass");
+  for (const { group, metric, why } of explained.sort((a, b) => isOpen(b) - isOpen(a) || bySeverity(a, b))) {
+    if (group === OVERALL && inScenarios.has(metric)) continue;
+    const entry = entries.get(group) ?? { group, labels: [], reasons: [] };
+    entry.labels.push(METRICS[metric].label);
+    entry.reasons = [...new Set([...entry.reasons, ...(why?.reasons ?? [])])];
+    entries.set(group, entry);
+  }
+  return [...entries.values()]
+    .slice(0, count)
+    .map(({ group, labels, reasons }) => ({ subject: `${group}: ${formatList(labels)}`, reasons }));
 }
 
 /** The columns of a table of findings. */
-export const FINDING_COLUMNS = ["scenario", "metric", "baseline", "candidate", "difference (95%)", "margin", "verdict"];
+export const FINDING_COLUMNS = [
+  "scenario",
+  "metric",
+  "baseline",
+  "candidate",
+  "difference",
+  "at worst",
+  "margin",
+  "verdict",
+];
 
 export function findingRow(finding: Finding): string[] {
   const { label, unit, worse } = METRICS[finding.metric];
@@ -66,7 +118,8 @@ export function findingRow(finding: Finding): string[] {
     label,
     formatAmount(finding.baseline, unit),
     formatAmount(finding.candidate, unit),
-    formatEstimate(finding.difference, unit, formatDifference),
+    formatDifference(finding.difference.value, unit),
+    formatBound(finding),
     formatDifference(worse * finding.margin, unit),
     finding.verdict + (passedOnEstimate(finding) ? "*" : "") + (moved ? `, ${finding.change}` : ""),
   ];
@@ -80,8 +133,12 @@ function passedOnEstimate({ verdict, worsening_bound, margin }: Finding): boolea
 export function notesOn(findings: readonly Finding[]): string[] {
   const perRun = findings.some(({ metric }) => metric === "broken_trajectories") ? " and broken trajectories" : "";
   const units = `Times are simulated. False alarms are per agent-day, and manual takeovers${perRun} per run.`;
+  const bound = '"At worst" is the one-sided 95% bound on the difference. A pass needs it within the margin.';
+  const diagnoses = findings.some(({ metric, candidate }) => metric === "wrong_diagnoses" && candidate)
+    ? ["Wrong diagnoses include the incidents that were missed, or only called unknown."]
+    : [];
   const star = "* By its estimate. This metric's bound is judged on healthy, or over all scenarios.";
-  return findings.some(passedOnEstimate) ? [units, star] : [units];
+  return [bound, units, ...diagnoses, ...(findings.some(passedOnEstimate) ? [star] : [])];
 }
 
 /** The most different seed of each of the `count` most severe scenarios. */

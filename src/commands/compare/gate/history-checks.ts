@@ -68,6 +68,11 @@ export function judgeHistory(
         { amount: 0, of_baseline: 0 },
         "missed",
       ),
+      wrong_diagnoses: metric(
+        ({ diagnosed_share }) => roundFigure(1 - (diagnosed_share.value ?? 0)),
+        { amount: 0, of_baseline: 0 },
+        "misnamed",
+      ),
     }),
     false_alarms_per_agent_day: metric(
       (side) => side.false_alarms_per_agent_day.value,

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { InputError } from "../../../protocol/errors.js";
+import { roundFigure } from "../../../score/statistics/estimate.js";
 import { duration, share } from "../../../text/value-codecs.js";
 import { canonical, suggest } from "../../../text/names.js";
 import { quote } from "../../../text/format.js";
@@ -26,6 +28,16 @@ export function readMargins(settings: readonly string[] = []): Margins {
     margins[name] = readMargin(name, inSeconds ? `${text}s` : text, refuse);
   }
   return margins;
+}
+
+/** The settings that give these margins. */
+export function marginSettings(margins: Margins): string[] {
+  const percent = (part: number): string => `${roundFigure(100 * part)}%`;
+  return METRIC_NAMES.filter((name) => !isDeepStrictEqual(margins[name], METRICS[name].margin)).map((name) => {
+    const { amount, of_baseline } = margins[name];
+    if (METRICS[name].unit === "share") return `${name}=${percent(amount)}`;
+    return `${name}=${of_baseline > 0 ? percent(of_baseline) : amount}`;
+  });
 }
 
 function readMargin(name: MetricName, text: string, refuse: (cause: string) => never): Margin {

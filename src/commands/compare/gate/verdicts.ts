@@ -8,7 +8,7 @@ import {
   type Estimate,
   type Inference,
 } from "../../../score/statistics/estimate.js";
-import { inferMeanDifference } from "../../../score/statistics/means.js";
+import { inferMeanDifference, pairedStandardError } from "../../../score/statistics/means.js";
 import {
   adjustByHolm,
   pValueOfIncrease,
@@ -24,6 +24,8 @@ import {
   type Metric,
   type MetricName,
 } from "../../../study/metrics.js";
+import { seedsToSettle } from "./seeds-needed.js";
+import type { Why } from "./why.js";
 
 export interface MetricComparison {
   baseline: number | null;
@@ -38,6 +40,10 @@ export interface MetricComparison {
   judged_by: "bound" | "estimate";
   /** What the Holm-adjusted tests show, whatever the margin. */
   change: "better" | "worse" | "none";
+  /** Only if inconclusive: about how many seeds would settle it, or null if none would. */
+  seeds_needed?: number | null;
+  /** Only if it is worse, or did not pass and looks worse, and a cause was found. */
+  why?: Why;
 }
 export type MetricComparisons = Partial<Record<MetricName, MetricComparison>>;
 
@@ -59,6 +65,8 @@ interface MetricTest {
   baseline: number;
   candidate: number;
   difference: Inference & { perSeed: number[] };
+  seeds: number;
+  standardError: number;
 }
 
 export function judge(unpadded: readonly Pair[], margins: Margins): Judgement {
@@ -66,7 +74,8 @@ export function judge(unpadded: readonly Pair[], margins: Margins): Judgement {
   const overall: MetricComparisons = {};
   const scenarios = pairs.map((): MetricComparisons => ({}));
   const tests: MetricTest[] = [];
-  for (const name of METRIC_NAMES) {
+  // Shards of an earlier release have no margin for a later metric.
+  for (const name of METRIC_NAMES.filter((metric) => metric in margins)) {
     const { needs, boundedIn }: Metric = METRICS[name];
     const applies = (pair: Pair): boolean => needs === undefined || HAS[needs](pair);
     for (const [position, pair] of pairs.entries()) {
@@ -79,12 +88,10 @@ export function judge(unpadded: readonly Pair[], margins: Margins): Judgement {
     }
   }
   const [worse, better] = [significantTests(tests, 1), significantTests(tests, -1)];
+  const strictestLevel = SIGNIFICANCE_LEVEL / 2 / Math.max(1, tests.filter(hasDifferentSeeds).length);
   for (const test of tests) {
-    test.results[test.name] = judgeTest(
-      test,
-      margins,
-      worse.has(test) ? "worse" : better.has(test) ? "better" : "none",
-    );
+    const change = worse.has(test) ? "worse" : better.has(test) ? "better" : "none";
+    test.results[test.name] = judgeTest(test, margins, change, strictestLevel);
   }
   return { verdict: worstVerdict([overall, ...scenarios]), overall, scenarios };
 }
@@ -103,10 +110,7 @@ const HAS = {
   trajectory: ({ baseline }: Pair): boolean => baseline[0]?.trajectory !== undefined,
 };
 
-function compareMetric(
-  metric: Metric,
-  pairs: readonly Pair[],
-): Pick<MetricTest, "baseline" | "candidate" | "difference"> {
+function compareMetric(metric: Metric, pairs: readonly Pair[]): Omit<MetricTest, "name" | "results" | "bounded"> {
   const byScenario = pairs.map((pair) => pair.baseline.map(metric.figure));
   const [before, after] = [poolBySeed(byScenario), poolBySeed(pairs.map((pair) => pair.candidate.map(metric.figure)))];
   const infer = (): MetricTest["difference"] => {
@@ -116,16 +120,26 @@ function compareMetric(
     const defenceSides = effectiveCount(byScenario.flat().map(({ base }) => base));
     return inferCountDifference(before, after, (tallies) => inferShare(tallies, defenceSides));
   };
-  return { baseline: ratio(before), candidate: ratio(after), difference: infer() };
+  return {
+    baseline: ratio(before),
+    candidate: ratio(after),
+    difference: infer(),
+    seeds: before.length,
+    standardError: pairedStandardError(before, after),
+  };
+}
+
+function hasDifferentSeeds({ difference }: MetricTest): boolean {
+  return difference.perSeed.some((change) => change !== 0);
 }
 
 /**
  * The tests that show a change in this direction after Holm's adjustment. One in which no seed differs could never show
- * a change, so it is left out. Misses and broken trajectories are too rare to survive an adjustment for all the other
+ * a change, so it is left out. Misses, wrong diagnoses and broken trajectories are too rare to survive an adjustment for all the other
  * tests, so they are a family of their own, and the two families split the error rate.
  */
 function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1): Set<MetricTest> {
-  const tested = tests.filter(({ difference }) => difference.perSeed.some((change) => change !== 0));
+  const tested = tests.filter(hasDifferentSeeds);
   const families = [true, false]
     .map((rare) => tested.filter(({ name }) => "rare" in METRICS[name] === rare))
     .filter((family) => family.length > 0);
@@ -140,20 +154,30 @@ function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1): S
   return new Set(significant.filter(({ difference: { bound } }) => bound(0.025) > 0 || bound(0.975) < 0));
 }
 
-function judgeTest(test: MetricTest, margins: Margins, change: MetricComparison["change"]): MetricComparison {
+function judgeTest(
+  test: MetricTest,
+  margins: Margins,
+  change: MetricComparison["change"],
+  level: number,
+): MetricComparison {
   const { worse } = METRICS[test.name];
   const margin = marginFor(margins[test.name], test.baseline || 0);
   const worsening = worse * test.difference.value;
   const bound = worse * test.difference.bound(worse === 1 ? 1 - SIGNIFICANCE_LEVEL : SIGNIFICANCE_LEVEL);
   const holds = (test.bounded ? bound : worsening) <= margin;
+  const verdict = change === "worse" && worsening > margin ? "fail" : holds ? "pass" : "inconclusive";
+  const perSeed = test.difference.perSeed.map((one) => one * worse);
   return {
     baseline: roundFigure(test.baseline),
     candidate: roundFigure(test.candidate),
     difference: toEstimate(test.difference),
     margin: roundFigure(margin) ?? margins[test.name].amount,
-    verdict: change === "worse" && worsening > margin ? "fail" : holds ? "pass" : "inconclusive",
+    verdict,
     worsening_bound: roundFigure(bound),
     judged_by: test.bounded ? "bound" : "estimate",
     change,
+    ...(verdict === "inconclusive" && {
+      seeds_needed: seedsToSettle({ ...test, worsening, bound, margin, perSeed, level }),
+    }),
   };
 }
