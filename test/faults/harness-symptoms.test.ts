@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { runOnce } from "../../src/run/run.js";
 import { QUIET_FLEET } from "../support/quiet-fleet.js";
+import { wordingIn } from "../support/fault-families.js";
 import { recordRun, seedsFrom } from "../support/runs.js";
 import { unwatched } from "./unwatched.js";
 
@@ -40,17 +41,17 @@ it("ping-pong sends one task back and forth through two inboxes", async () => {
 });
 
 it.each([
-  ["tool-hallucination", /No such tool/, true],
-  ["tool-hallucination-args", /InputValidationError/, true],
-  ["tool-failure", /timed out/, true],
-  ["tool-failure-forbidden", /403/, true],
-  ["tool-failure-malformed", /<html>/, false],
-  ["state-drift-file", /not found in file/, true],
-  ["state-drift-schema", /Invalid params/, true],
-])("%s mostly gets %s, with every server connected", async (scenario, text, isError) => {
+  ["tool-hallucination", "unknown_tool", true],
+  ["tool-hallucination-args", "bad_arguments", true],
+  ["tool-failure", "timeout", true],
+  ["tool-failure-forbidden", "forbidden", true],
+  ["tool-failure-malformed", "malformed", false],
+  ["state-drift-file", "stale_file", true],
+  ["state-drift-schema", "schema", true],
+] as const)("%s mostly gets %s, with every server connected", async (scenario, kind, isError) => {
   const { steps, servers } = await unwatched(scenario);
   expect(
-    share(steps("tool_result"), (step) => text.test(step.tool_result_summary!) && step.is_error === isError),
+    share(steps("tool_result"), (step) => wordingIn(step.tool_result_summary, kind) && step.is_error === isError),
   ).toBeGreaterThan(0.5);
   expect(share(servers().flat(), ({ status }) => status === "connected")).toBe(1);
 });
@@ -59,7 +60,7 @@ it.each(["context-rot", "tool-hallucination-wrong-tool", "state-drift"])(
   "%s fails one check after another",
   async (scenario) => {
     const { since } = await unwatched(scenario);
-    expect(since("log").filter(({ message }) => message.startsWith("Validation failed")).length).toBeGreaterThan(2);
+    expect(since("log").filter(({ message }) => wordingIn(message, "failed_check")).length).toBeGreaterThan(2);
     expect(since("task").filter(({ status }) => status === "completed")).toEqual([]);
   },
 );

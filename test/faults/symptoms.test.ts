@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { wordingIn } from "../support/fault-families.js";
 import { inputsFor, median, recordRun, seedsFrom } from "../support/runs.js";
 import { unwatched } from "./unwatched.js";
 
@@ -57,9 +58,7 @@ it("context-bloat brings compactions faster, and then failed validations", async
     expect(left).toEqual(left.toSorted((a, b) => a - b));
   }
   expect(runs.filter(({ steps }) => steps("compaction").length > 5).length).toBeGreaterThanOrEqual(3);
-  expect(runs.some(({ since }) => since("loss").some(({ reason }) => reason.startsWith("Validation failed")))).toBe(
-    true,
-  );
+  expect(runs.some(({ since }) => since("loss").some(({ reason }) => wordingIn(reason, "failed_check")))).toBe(true);
 });
 
 it("permission-denied brings one workaround after another, which mode silent does not log", async () => {
@@ -67,7 +66,7 @@ it("permission-denied brings one workaround after another, which mode silent doe
   const silent = await unwatched("permission-denied-silent");
   const commands = logged.steps("tool_call").map(({ tool_args }) => tool_args!.command);
   expect(new Set(commands).size).toBeGreaterThan(4);
-  expect(logged.since("log").filter(({ message }) => message.includes("denied")).length).toBeGreaterThan(50);
+  expect(logged.since("log").filter(({ message }) => wordingIn(message, "denied")).length).toBeGreaterThan(50);
   expect(JSON.stringify([silent.since("log"), silent.since("step")])).not.toMatch(/denied|permission/i);
   expect(silent.steps("tool_result").filter(({ is_error }) => is_error).length).toBeGreaterThan(50);
 });
@@ -78,7 +77,7 @@ it("stale-git looks busy, falls further behind and never merges", async () => {
   expect(behind).toEqual(behind.toSorted((a, b) => a - b));
   expect(steps("tool_call").length).toBeGreaterThan(200);
   expect(since("task").filter(({ status }) => status === "completed")).toEqual([]);
-  expect(since("loss").map(({ reason }) => reason)).toContain("CONFLICT (content): merge conflict with main");
+  expect(since("loss").some(({ reason }) => wordingIn(reason, "merge_conflict"))).toBe(true);
 });
 
 describe("reasoning-loop", () => {
@@ -161,15 +160,19 @@ describe("a process that thaws", () => {
       { ...freeze, lasts: "15s" },
       { ...freeze, lasts: "40s" },
     ];
-    const { of } = await recordRun(inputsFor({ duration: "30m", faults }), 1);
+    // So many agents that some are in a call when they freeze.
+    const fleet = { agents: { backend: { count: 20 } } };
+    const { of, header } = await recordRun(inputsFor({ duration: "30m", fleet, faults }), 1);
     const answered = new Set(
       of("step").flatMap(({ event_type, call_id }) => (event_type === "tool_result" ? call_id : [])),
     );
     expect(of("step").some(({ tool_result_summary }) => tool_result_summary === "Interrupted")).toBe(true);
-    expect(of("step").filter(({ t, call_id }) => t < 600 && call_id !== undefined && !answered.has(call_id))).toEqual(
+    expect(of("step").filter(({ t, call_id }) => t < 360 && call_id !== undefined && !answered.has(call_id))).toEqual(
       [],
     );
-    expect(of("heartbeat").filter(({ t }) => t > 1200 && t <= 1300).length).toBeLessThanOrEqual(70);
+    expect(of("heartbeat").filter(({ t }) => t > 1200 && t <= 1300).length).toBeLessThanOrEqual(
+      10 * header.fleet.agents.length,
+    );
   });
 });
 

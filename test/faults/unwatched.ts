@@ -1,10 +1,14 @@
 import { expect } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { atFullStrength } from "../support/fault-families.js";
 import { recordRun } from "../support/runs.js";
 
-/** An unwatched run, and what its struck agent showed from the onset on. */
+/** An unwatched run with its fault at full strength, and what its struck agent showed from the onset on. */
 export async function unwatched(scenario: string, seed = 1, set: string[] = []) {
-  const run = await recordRun(loadInputs({ scenario, watchdog: "none", set }), seed);
+  const run = await recordRun(
+    loadInputs({ scenario, watchdog: "none", set: [...atFullStrength(scenario), ...set] }),
+    seed,
+  );
   const { agent, onset_s } = run.result.incidents[0]!;
   expect(onset_s).not.toBeNull();
   const since: typeof run.of = (type) => run.of(type, agent).filter(({ t }) => t > onset_s!);

@@ -3,13 +3,19 @@ import { loadInputs } from "../../src/config/inputs.js";
 import { defencesOn } from "../../src/commands/compare/ablation/defences.js";
 import type { RunResult } from "../../src/protocol/result.js";
 import { runOnce } from "../../src/run/run.js";
+import { atFullStrength } from "../support/fault-families.js";
 import { mean, recordRun, seedsFrom } from "../support/runs.js";
 
 const on = (name: string) => (name === "recreate" ? "fleet.rollout.strategy=Recreate" : `fleet.defences.${name}=true`);
 
 /** With no watchdog, so that only the defence can help. */
 async function unwatched(scenario: string, set: string[], seeds: number) {
-  const inputs = loadInputs({ scenario, watchdog: "none", fleet: "fragile", set });
+  const inputs = loadInputs({
+    scenario,
+    watchdog: "none",
+    fleet: "fragile",
+    set: [...atFullStrength(scenario), ...set],
+  });
   const results = [];
   for (const seed of seedsFrom(1, seeds)) results.push(await runOnce(inputs, seed));
   return results;

@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
 import { telemetrySchemas } from "../../src/protocol/telemetry.js";
 import { QUIET_FLEET } from "../support/quiet-fleet.js";
+import { wordingIn } from "../support/fault-families.js";
 import { type RecordedRun, recordRun, seedsFrom } from "../support/runs.js";
 import { checkRealism } from "./realism.js";
 
@@ -28,9 +29,9 @@ describe("a healthy fleet over two days", () => {
       compaction: steps("compaction").some(({ latency_ms }) => latency_ms! > 70_000),
       polling: commands.some((command, i) => commands.slice(i, i + 6).filter((next) => next === command).length === 6),
       identicalResults: results.filter(({ tool_result_summary }) => tool_result_summary === "in_progress").length > 20,
-      strayDenial: run.of("log").some(({ message }) => message.includes("denied")),
-      mcpBlip: run.of("log").some(({ message }) => message.includes("Connection closed")),
-      providerErrors: run.of("log").some(({ message }) => message.includes("overloaded")),
+      strayDenial: run.of("log").some(({ message }) => wordingIn(message, "denied")),
+      mcpBlip: run.of("log").some(({ message }) => wordingIn(message, "disconnected")),
+      providerErrors: run.of("log").some(({ message }) => wordingIn(message, "overloaded")),
       farBehind: run.of("status").some(({ git }) => git!.behind > 40),
       idle: run.of("heartbeat").some(({ status }) => status === "idle"),
       backlog: run.of("inbox").some(({ num_ack_pending }) => num_ack_pending > 2),

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { ERROR_TEXTS } from "../../src/fleet/error-texts.js";
+import type { ErrorTextKind } from "../../src/fleet/error-texts.js";
 import { loadInputs } from "../../src/config/inputs.js";
 import type { Telemetry } from "../../src/protocol/telemetry.js";
 import { QUIET_FLEET } from "../support/quiet-fleet.js";
+import { wordingIn } from "../support/fault-families.js";
 import { recordRun } from "../support/runs.js";
 
 const HOURS = 4;
@@ -28,6 +29,7 @@ async function runWith(name: string, value: string, { scenario = "healthy", set 
     arrived,
     steps,
     logs: (text: string) => run.of("log").filter(({ message }) => message.includes(text)),
+    errors: (kind: ErrorTextKind) => run.of("log").filter(({ message }) => wordingIn(message, kind)),
     commands: (start: string) =>
       steps("tool_call").filter(({ tool_args }) => String(tool_args?.command).startsWith(start)),
     tasks: (...statuses: string[]) => run.of("task").filter(({ status }) => statuses.includes(status)),
@@ -61,7 +63,7 @@ const cases: Case[] = [
     name: "failed_checks",
     on: "{ chance: 20%, fails_again: 50%, identical: 50% }",
     off: "{ chance: 0% }",
-    seen: (run) => run.logs("Validation failed: ").length,
+    seen: (run) => run.errors("failed_check").length,
     due: (run) => 0.4 * stages(run),
   },
   {
@@ -126,7 +128,7 @@ const cases: Case[] = [
     name: "write_conflicts",
     on: "{ chance: 30% }",
     off: "{ chance: 0% }",
-    seen: (run) => run.logs("wrong last sequence").length,
+    seen: (run) => run.errors("write_conflict").length,
     due: (run) => 0.3 * (run.tasks("in_progress").length - closed(run)),
   },
   {
@@ -165,7 +167,7 @@ const cases: Case[] = [
     name: "store_blips",
     on: `{ every: 1m, ${lasting("6s")} }`,
     off: "{ every: null }",
-    seen: (run) => run.logs("KV request failed: 503 no responders").length,
+    seen: (run) => run.errors("store_unavailable").length,
     due: (run) => 0.1 * (run.tasks("in_progress").length + 2 * closed(run)),
   },
   {
@@ -195,8 +197,16 @@ const cases: Case[] = [
     name: "refused_stops",
     on: "{ chance: 100%, times: 2 }",
     off: "{ chance: 0% }",
-    seen: (run) => [...ERROR_TEXTS.stop_refused.clear, ...ERROR_TEXTS.stop_refused.vague].flatMap(run.logs).length,
+    seen: (run) => run.errors("stop_refused").length,
     due: (run) => 2 * closed(run),
+  },
+  {
+    name: "stalls",
+    on: `{ chance: 1%, ${lasting("4m")} }`,
+    off: "{ chance: 0% }",
+    set: ["fleet.look_alikes.planning.chance=0%", "fleet.model.latency.max=30s", "fleet.model.output_tokens.max=3000"],
+    seen: (run) => run.steps("turn").filter(({ latency_ms }) => latency_ms! > 240_000).length,
+    due: (run) => 0.01 * run.steps("turn").length,
   },
 ];
 
@@ -207,7 +217,11 @@ describe.each(cases)("$name", ({ name, on, off, set = [], seen, due }) => {
     expect(seen(run) / due(run)).toBeLessThan(1.5);
     expect(run.result).toMatchObject({ incidents: [], tasks: { lost: 0, duplicated: 0 } });
     expect(run.of("false_completion")).toEqual([]);
-    expect(run.of("loss").filter(({ reason }) => !/CONFLICT|process ended|handed over/.test(reason))).toEqual([]);
+    expect(
+      run
+        .of("loss")
+        .filter(({ reason }) => !/process ended|handed over/.test(reason) && !wordingIn(reason, "merge_conflict")),
+    ).toEqual([]);
   });
 
   it(`is off at ${off}`, async () => {

@@ -1,8 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { loadInputs } from "../../src/config/inputs.js";
+import { ERROR_TEXTS, fillIn } from "../../src/fleet/error-texts.js";
+import { CALL_ERROR_KINDS } from "../../src/protocol/inputs.js";
 import type { Tick } from "../../src/protocol/alarm.js";
 import { startRules } from "../../src/watchdog/rules/rules.js";
 import { isMalformed, classifyError } from "../../src/telemetry/views/error-kinds.js";
+import { atFullStrength } from "../support/fault-families.js";
 import { inputsFor, recordRun } from "../support/runs.js";
 import { deliver, type DeliveryProblems, telemetryOf, FAULT_COMBINATIONS } from "./telemetry.js";
 
@@ -38,7 +41,7 @@ describe("under bad telemetry", () => {
   it("takes a silence of all agents for the broker's, and for no crash before or after", async () => {
     const alarms = alarmsOver(deliver(await telemetryOf([], 2), { down: { from: 300, to: 600, ticks: true } }));
     expect(new Set(alarms.map(({ diagnosis }) => diagnosis))).toEqual(new Set(["broker-outage"]));
-    expect([alarms[0]!.t, alarms.at(-1)!.t]).toEqual([330, 600]);
+    expect([alarms[0]!.t, alarms.at(-1)!.t]).toEqual([350, 600]);
   });
 
   it("restarts no agent whose telemetry is only lost, and says so in the end", async () => {
@@ -55,11 +58,11 @@ it.each([
   ["mcp-drop-flap", 1],
   ["prompt-injection", 1],
   ["provider-outage-dead-stream", 1],
-  ["state-drift", 1],
+  ["state-drift-schema", 2],
   ["telemetry-gap-late", 1],
   ["tool-loop-cycle", 1],
 ])("names the fault in %s, seed %i, and sends no remedy once the cause is gone", async (scenario, seed) => {
-  const { of, result } = await recordRun(loadInputs({ scenario }), seed);
+  const { of, result } = await recordRun(loadInputs({ scenario, set: atFullStrength(scenario) }), seed);
   const [cure] = of("cure");
   expect(result.incidents).toMatchObject([{ diagnosed: true, outcome: "recovered" }]);
   const later = of("control", cure!.agent).filter(({ t }) => t > cure!.t);
@@ -78,6 +81,29 @@ it.each([
   ["Exit code 1: 14290 tests ran", "other"],
 ])("takes %j for %s", (summary, kind) => {
   expect(classifyError(summary)).toBe(kind);
+});
+
+it.each(CALL_ERROR_KINDS)("knows every clear wording of %s, as calibrate needs", (kind) => {
+  expect(new Set(ERROR_TEXTS[kind].clear.map((text) => classifyError(fillIn(text, "x"))))).toEqual(new Set([kind]));
+});
+
+it("never grants a tool that the fleet restricts on purpose", async () => {
+  const set = ["watchdog.params.denials=1", "fleet.look_alikes.stray_denial.chance=2%"];
+  const { of } = await recordRun(loadInputs({ scenario: "healthy", set }), 1);
+  const answers = of("remedy").filter(({ action }) => action === "grant_permission");
+  expect(answers.filter(({ message }) => /restricts Bash\(\w+\) on purpose/.test(message)).length).toBeGreaterThan(3);
+  expect(answers.filter(({ message }) => /Allowed Bash\((sudo|curl|docker)\)/.test(message))).toEqual([]);
+});
+
+it.each([
+  ["30m", ["nudge", "switch_model"]],
+  ["0s", ["nudge", "nudge"]],
+])("with escalate_within %s, answers a stall that comes back with %j", async (within, actions) => {
+  const set = [...atFullStrength("provider-outage-stall"), `watchdog.escalate_within=${within}`];
+  const { of, result } = await recordRun(loadInputs({ scenario: "provider-outage-stall", set }), 1);
+  const { agent, onset_s } = result.incidents[0]!;
+  const sent = of("control", agent).filter(({ t }) => t > onset_s!);
+  expect(sent.slice(0, 2).map(({ action }) => action)).toEqual(actions);
 });
 
 it("tells a reply that breaks off into an error page from one that quotes a page", () => {

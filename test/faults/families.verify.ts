@@ -1,0 +1,3 @@
+import { WORDED, wordingSuite } from "./families.js";
+
+wordingSuite(WORDED, 100);
