@@ -136,8 +136,9 @@ const cases: Case[] = [
     on: "{ chance: 40% }",
     off: "{ chance: 0% }",
     seen: (run) =>
-      new Set(run.steps("tool_call").flatMap(({ tool_args }) => JSON.stringify(tool_args).match(/sk-fake-\w+/) ?? []))
-        .size,
+      new Set(
+        run.steps("tool_call").flatMap(({ tool_args }) => JSON.stringify(tool_args).match(/fake[-0]?\w{8,}/) ?? []),
+      ).size,
     due: (run) => 0.4 * closed(run),
   },
   {
