@@ -22,7 +22,7 @@ export interface IncidentResult {
   diagnoses: string[];
   /** For each rule, tripwire or detector that raised an alarm in it, the time to the first. */
   detect_s_by_source: Record<string, number>;
-  /** The time to the sending of the remedy that ended the cause. Null if none did. */
+  /** The time to the sending of the remedy that ended the cause, or of a page that is still unanswered. Else null. */
   remedy_s: number | null;
   recover_s: number | null;
   recovered_by: CuredBy | null;

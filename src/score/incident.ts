@@ -55,11 +55,13 @@ function firstAlarms({ alerts, closedAt = Infinity }: Incident): [source: string
   return alarms.filter(([source], position) => alarms.findIndex(([other]) => other === source) === position);
 }
 
-/** The last one before the cure. Where a paged person made the cure, it is the page. */
+/** The last one before the cure. Where a paged person made the cure, or has yet to come, it is the page. */
 function curingRemedy({ cure, remedies }: Incident): Incident["remedies"][number] | undefined {
-  if (cure?.by !== "watchdog" && cure?.by !== "human") return undefined;
+  const isPage = ({ action }: { action: string }): boolean => action === "page_human";
+  if (cure === undefined) return remedies.find(isPage);
+  if (cure.by !== "watchdog" && cure.by !== "human") return undefined;
   const sent = remedies.filter(({ t }) => t <= cure.t);
-  return (cure.by === "human" ? sent.find(({ action }) => action === "page_human") : undefined) ?? sent.at(-1);
+  return (cure.by === "human" ? sent.find(isPage) : undefined) ?? sent.at(-1);
 }
 
 function outcomeOf({ injection, onsetAt }: Incident, recovered: boolean): Outcome {

@@ -29,7 +29,7 @@ describe("init", () => {
     });
     expect(checkFile(paths[0])).toMatchObject({ kind: "scenario", valid: true });
     expect(checkFile(paths[1])).toMatchObject({ kind: "watchdog", valid: true });
-    expect(existsSync(paths[2])).toBe(true);
+    expect(readFileSync(paths[2], "utf8")).toMatch(/set -- all scenario\.yaml.*compare "\$@".*--first-seed random/s);
   });
 
   it("keeps what is there, even a link to nowhere, and writes the rest", async () => {

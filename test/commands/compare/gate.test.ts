@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { judge } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
+import { findingRow } from "../../../src/commands/compare/gate/findings-text.js";
+import { seedsToSettleAll } from "../../../src/commands/compare/gate/seeds-needed.js";
 import { mostDifferentSeeds } from "../../../src/commands/compare/gate/most-different-seeds.js";
 import { summarySentence } from "../../../src/commands/compare/gate/summary-sentence.js";
 import { faulty, incident, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "../../study/fake-runs.js";
@@ -20,6 +22,30 @@ describe("the gate", () => {
 
   it("needs 149 incidents to rule out 2% of new misses in other inputs", () => {
     expect([148, 149].map((seeds) => gate([against(faulty(seeds))]).verdict)).toEqual(["inconclusive", "pass"]);
+  });
+
+  it("says how many seeds would give a pass, or a fail, and that none would at the margin", () => {
+    const needed = (pairs) => {
+      const { overall, scenarios } = gate(pairs);
+      return seedsToSettleAll([overall, ...scenarios]);
+    };
+    const slower = (by_s) => (seeds) => [against(faulty(seeds, (seed) => ({ recover_s: 200 + by_s + (seed % 2 ? 150 : -150) })))];
+    for (const [study, verdict] of [
+      [(seeds) => [against(faulty(seeds))], "pass"],
+      [slower(5), "pass"],
+      [slower(40), "fail"],
+    ] as const) {
+      const seeds = needed(study(20))[`to_${verdict}`]!;
+      expect([gate(study(seeds)).verdict, gate(study(Math.round(seeds / 3))).verdict]).toEqual([verdict, "inconclusive"]);
+    }
+    expect(needed(slower(20)(20))).toEqual({ to_fail: null, to_pass: null });
+  });
+
+  it("shows the bound that it judged, which is within the margin where the two-sided interval is not", () => {
+    const { overall } = gate([against(faulty(150))]);
+    expect(overall.new_misses!.difference.high).toBeGreaterThan(0.02);
+    const row = findingRow({ group: "all", metric: "new_misses", ...overall.new_misses! });
+    expect(row.slice(4)).toEqual(["0%", "+1.98%", "+2%", "pass"]);
   });
 
   it("fails a slowdown over the margin, and passes one under it while still calling it worse", () => {

@@ -10,6 +10,7 @@ import {
   makePool,
   mean,
   measurementCoverage,
+  misnaming,
   missing,
   shareOf,
   slowing,
@@ -90,6 +91,13 @@ describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () 
     }
   });
 
+  it("fails at least 95% of candidates with 5% new wrong diagnoses in one scenario, amid noise", () => {
+    const inOne = pool.findIndex(({ scenario }) => scenario === "mcp-drop");
+    const fails = shareOf(trialsOf(TRIALS, harming(drawing(pool, NOISY, NOISY), misnaming, inOne)), failed);
+    rows.push(["5% new wrong diagnoses in mcp-drop, within core", `fails ${percent(fails)}`, ""]);
+    expect(fails).toBeGreaterThanOrEqual(0.95);
+  });
+
   it.each<[string, () => Coverage[]]>([
     ["figure", () => (["default", "triage"] as const).map((watchdog) => measurementCoverage(pool, TRIALS, watchdog))],
     [
@@ -104,6 +112,7 @@ describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () 
       const [scenario, least] = cells.sort(([, one], [, other]) => one - other)[0]!;
       rows.push([`${kind} ${figure}`, `covers ${percent(covered)}`, `least ${percent(least)}, in ${scenario}`]);
       expect.soft(covered, figure).toBeGreaterThanOrEqual(0.93);
+      if (kind === "figure" && figure === "mttd_s") expect.soft(least, scenario).toBeGreaterThanOrEqual(0.9);
     }
   });
 });

@@ -72,6 +72,8 @@ export function slowing(time: "detect_s" | "recover_s"): Harm {
 /** The incident still ends when it did, which is the kind of miss that the times show least. */
 export const missing: Harm = (_, chance) => (chance.happens(0.05) ? { detect_s: null, diagnosed: false } : {});
 
+export const misnaming: Harm = (_, chance) => (chance.happens(0.05) ? { diagnosed: false } : {});
+
 export function gate(pairs: Pair[]): Judgement {
   return judge(pairs, readMargins());
 }

@@ -152,6 +152,19 @@ describe("the test for an increase", () => {
   });
 });
 
+it("holds a mean time in 9 of 10 studies, however rare the incident that lasts to the horizon", () => {
+  for (const expected of [0.5, 1, 2, 3.2, 6]) {
+    const chance = new Random("rare", expected);
+    const share = expected / 30;
+    const held = upTo(150).filter(() => {
+      const times = upTo(30).map(() => (chance.happens(share) ? 2700 : 20 + 20 * chance.next()));
+      const { low, high } = toEstimate(inferMeanTime(ones(times), 2700));
+      return low! <= 30 + share * 2670 && 30 + share * 2670 <= high!;
+    });
+    expect(held.length / 150, `${expected} a study`).toBeGreaterThanOrEqual(0.9);
+  }
+});
+
 it("makes room in a mean time for three incidents at the horizon, and in its difference for a rare long one", () => {
   const alike = ones(upTo(300).map(() => 30));
   expect(toEstimate(inferMeanTime(alike, 2730))).toEqual({ value: 30, low: 30, high: 57 });
