@@ -31,7 +31,11 @@ describe("the changed parts of a watchdog", () => {
     ["a renamed and reordered rule", { rules: { odd, stale: behind } }, []],
     ["a rule with other spaces", { rules: { behind: rule("git.behind>most"), odd } }, []],
     ["a renamed param", { params: { top: 5, limit: 7 }, rules: { behind: rule("git.behind > top"), odd } }, []],
-    ["a renamed tripwire and detector", { tripwires: { rm: baseline.tripwires!.wipe }, detectors: { a: detector(7) } }, []],
+    [
+      "a renamed tripwire and detector",
+      { tripwires: { rm: baseline.tripwires!.wipe }, detectors: { a: detector(7) } },
+      [],
+    ],
     [
       "a renamed diagnosis of its own",
       {
@@ -40,7 +44,11 @@ describe("the changed parts of a watchdog", () => {
       },
       [],
     ],
-    ["a renamed rule whose param moved", { params: { most: 6, limit: 7 }, rules: { stale: behind, odd } }, ["changed most"]],
+    [
+      "a renamed rule whose param moved",
+      { params: { most: 6, limit: 7 }, rules: { stale: behind, odd } },
+      ["changed most"],
+    ],
     [
       "a rule that is renamed and changed",
       { rules: { stale: { ...behind, for: 60 }, odd } },

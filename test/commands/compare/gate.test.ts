@@ -29,14 +29,19 @@ describe("the gate", () => {
       const { overall, scenarios } = gate(pairs);
       return seedsToSettleAll([overall, ...scenarios]);
     };
-    const slower = (by_s) => (seeds) => [against(faulty(seeds, (seed) => ({ recover_s: 200 + by_s + (seed % 2 ? 150 : -150) })))];
+    const slower = (by_s) => (seeds) => [
+      against(faulty(seeds, (seed) => ({ recover_s: 200 + by_s + (seed % 2 ? 150 : -150) }))),
+    ];
     for (const [study, verdict] of [
       [(seeds) => [against(faulty(seeds))], "pass"],
       [slower(5), "pass"],
       [slower(40), "fail"],
     ] as const) {
       const seeds = needed(study(20))[`to_${verdict}`]!;
-      expect([gate(study(seeds)).verdict, gate(study(Math.round(seeds / 3))).verdict]).toEqual([verdict, "inconclusive"]);
+      expect([gate(study(seeds)).verdict, gate(study(Math.round(seeds / 3))).verdict]).toEqual([
+        verdict,
+        "inconclusive",
+      ]);
     }
     expect(needed(slower(20)(20))).toEqual({ to_fail: null, to_pass: null });
   });

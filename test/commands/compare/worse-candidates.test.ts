@@ -37,16 +37,27 @@ function expectEverywhere(result: CompareResult, ...phrases: (string | RegExp)[]
 
 describe("a change to default", () => {
   const onMcpDrop = (changes: object) =>
-    compareInProcess(scenarioOf({ fault: "mcp-drop" }), { candidate: extendingDefault(changes), seeds: SEEDS, set: SHORT });
+    compareInProcess(scenarioOf({ fault: "mcp-drop" }), {
+      candidate: extendingDefault(changes),
+      seeds: SEEDS,
+      set: SHORT,
+    });
 
   it("is inconclusive on core if it deletes 14 rules for other faults, with the command that covers them", async () => {
     const core = expandScenarios(["core"]);
-    const deleted = Object.keys(rules).filter((name) => !core.includes(rules[name]!.diagnosis)).slice(0, 14);
+    const deleted = Object.keys(rules)
+      .filter((name) => !core.includes(rules[name]!.diagnosis))
+      .slice(0, 14);
     const candidate = extendingDefault({
       params: { mcp_errors: 4 },
       rules: Object.fromEntries(deleted.map((name) => [name, null])),
     });
-    const result = await compareInProcess("core", { baseline: "default", candidate, seeds: 1, set: ["scenario.horizon=5m"] });
+    const result = await compareInProcess("core", {
+      baseline: "default",
+      candidate,
+      seeds: 1,
+      set: ["scenario.horizon=5m"],
+    });
     expect(result).toMatchObject({ verdict: "inconclusive", seeds_needed: null });
     // One may have misnamed a fault of core.
     expect(deleted.filter((name) => result.untested.includes(name)).length).toBeGreaterThanOrEqual(12);
@@ -58,7 +69,9 @@ describe("a change to default", () => {
   it("fails if it calls every MCP drop a prompt injection, though the remedy is the same", async () => {
     const steps = runbook["mcp-drop"]!.map(({ after, action, args }) => ({ after: `${after}s`, action, ...args }));
     const result = await onMcpDrop({
-      rules: Object.fromEntries(mcpRules.map(([name, rule]) => [name, { ...written(rule), diagnosis: "prompt-injection" }])),
+      rules: Object.fromEntries(
+        mcpRules.map(([name, rule]) => [name, { ...written(rule), diagnosis: "prompt-injection" }]),
+      ),
       runbook: { "prompt-injection": steps },
     });
     expect([result.verdict, result.overall.wrong_diagnoses?.verdict]).toEqual(["fail", "fail"]);
@@ -79,14 +92,23 @@ describe("a change to default", () => {
   });
 
   it("fails if it puts six params on a hair trigger, and names one that made the noise", async () => {
-    const six = ["heartbeat_gone", "silence_limit", "store_errors", "tool_failures", "invalid_calls", "any_failures"] as const;
+    const six = [
+      "heartbeat_gone",
+      "silence_limit",
+      "store_errors",
+      "tool_failures",
+      "invalid_calls",
+      "any_failures",
+    ] as const;
     const set = six.map((param) => `watchdog.params.${param}=${HAIR_TRIGGERS[param]}`);
     const result = await compareInProcess("healthy", { seeds: SEEDS, set: [...set, "scenario.duration=10m"] });
     const { verdict, why } = result.scenarios[0]!.metrics.false_alarms_per_agent_day!;
     expect([result.verdict, verdict]).toEqual(["fail", "fail"]);
     const [noisiest] = why!.fired_differently;
     expect(six).toContain(noisiest!.params[0]);
-    expect(result.scenarios[0]!.candidate.false_alarms_by_source![noisiest!.name]).toBe(noisiest!.candidate.false_alarms);
+    expect(result.scenarios[0]!.candidate.false_alarms_by_source![noisiest!.name]).toBe(
+      noisiest!.candidate.false_alarms,
+    );
     expectEverywhere(result, new RegExp(`rule ${noisiest!.name} reads the changed param.*raised \\d+ false alarms`));
   });
 
@@ -98,22 +120,42 @@ describe("a change to default", () => {
 describe("a change to a small watchdog", () => {
   const SMALL = {
     params: { limit: "40s", behind: 50 },
-    rules: { silent: { diagnosis: "pod-crash", when: "heartbeat.age_s > limit" }, "stale-git": { when: "git.behind > behind" } },
+    rules: {
+      silent: { diagnosis: "pod-crash", when: "heartbeat.age_s > limit" },
+      "stale-git": { when: "git.behind > behind" },
+    },
     runbook: { "pod-crash": ["restart"] },
   };
   /** So wide that few seeds pass. */
-  const WIDE = ["mttd=10m", "mttr=10m", "misses=90%", "diagnoses=90%", "false_alarms=500", "takeovers=1", "useful_work=50%"];
+  const WIDE = [
+    "mttd=10m",
+    "mttr=10m",
+    "misses=90%",
+    "diagnoses=90%",
+    "false_alarms=500",
+    "takeovers=1",
+    "useful_work=50%",
+  ];
   const FROZEN = { fault: "pod-crash", with: { mode: "frozen" } };
   const gate = (settings: string[], { margins = [] as string[], fault = FROZEN as object, ...options } = {}) => {
     const set = [...SHORT, ...QUIET_FLEET.map((one) => `scenario.${one}`), ...settings.map((one) => `watchdog.${one}`)];
-    return compareInProcess(scenarioOf(fault), { baseline: scratchFile("small.yaml", SMALL), seeds: SEEDS, set, ...options }, margins);
+    return compareInProcess(
+      scenarioOf(fault),
+      { baseline: scratchFile("small.yaml", SMALL), seeds: SEEDS, set, ...options },
+      margins,
+    );
   };
   const recovery = ({ scenarios }: CompareResult) => scenarios[0]!.metrics.mttr_s!;
 
   it("does not pass untested, unless that is allowed", async () => {
     const held = await gate(["rules.stale-git=null"], { margins: WIDE });
     expect(held).toMatchObject({ verdict: "inconclusive", untested: ["stale-git", "behind"], seeds_needed: null });
-    expectEverywhere(held, "rule stale-git; param behind", "--allow-untested", /fleet-chaos compare stale-git .*quick\.yaml.* --margin mttd_s=600 /);
+    expectEverywhere(
+      held,
+      "rule stale-git; param behind",
+      "--allow-untested",
+      /fleet-chaos compare stale-git .*quick\.yaml.* --margin mttd_s=600 /,
+    );
     expect(toJUnit(held)).toMatch(/name="untested">\s*<error/);
     const allowed = await gate(["rules.stale-git=null"], { margins: WIDE, allowUntested: true });
     expect(allowed).toMatchObject({ verdict: "pass", untested: held.untested });
@@ -124,7 +166,10 @@ describe("a change to a small watchdog", () => {
     const result = await gate(["params.limit=3m", "params.behind=60"]);
     expect(result).toMatchObject({ verdict: "fail", untested: ["behind"] });
     const { why, baseline, candidate } = recovery(result);
-    expect(why).toMatchObject({ phase_that_grew: "detection", fired_differently: [{ name: "silent", params: ["limit"] }] });
+    expect(why).toMatchObject({
+      phase_that_grew: "detection",
+      fired_differently: [{ name: "silent", params: ["limit"] }],
+    });
     for (const [side, mean] of Object.entries({ baseline, candidate }))
       expect(Object.values(why!.phases!).reduce((sum, phase) => sum + phase[side], 0)).toBeCloseTo(mean!, 2);
     expectEverywhere(result, "grew most is detection", "rule silent reads the changed param limit");
@@ -136,7 +181,10 @@ describe("a change to a small watchdog", () => {
   ])("is told that the phase %s grew under the steps %s", async (phase, steps) => {
     const { verdict, why } = recovery(await gate([`runbook.pod-crash=${steps}`]));
     expect(verdict).toBe("fail");
-    expect(why).toMatchObject({ phase_that_grew: phase, fired_differently: [{ section: "runbook", name: "pod-crash" }] });
+    expect(why).toMatchObject({
+      phase_that_grew: phase,
+      fired_differently: [{ section: "runbook", name: "pod-crash" }],
+    });
   });
 
   it("is told how many seeds would settle it", async () => {

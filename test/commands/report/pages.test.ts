@@ -72,10 +72,10 @@ describe("a study's page has the figures of result.json:", () => {
     const rows = page.rows("What moved, or did not pass");
     expect(page.all(".verdict")[0].className).toBe(`verdict ${result.verdict}`);
     expect(page.verdict).toContain(result.summary);
-    for (const [place, metric, baseline, candidate, difference, margin, verdict] of findingsOf(result).map(
+    for (const [place, metric, baseline, candidate, difference, bound, margin, verdict] of findingsOf(result).map(
       findingRow,
     )) {
-      const figures = [baseline, candidate, difference.replace(/[()]/g, ""), margin];
+      const figures = [baseline, candidate, expect.stringContaining(`${difference} `), bound, margin];
       expect(rows).toContainEqual([`${place}: ${metric}`, ...figures, expect.stringContaining(verdict)]);
     }
     const drawn = findingsOf(result).filter(({ difference }) => difference.value !== null);
