@@ -28,12 +28,12 @@ it("revoke_writes turns a redirected agent's writes away until they are given ba
   );
   const [revoked, restored] = of("remedy").map(({ t }) => t);
   const writes = of("step", result.incidents[0]!.agent).filter(
-    ({ event_type, tool_name }) => event_type === "tool_result" && /^(Edit|Write|mcp__)/.test(tool_name!),
+    ({ event_type, tool_name }) => event_type === "tool_result" && /^(Edit|Write)/.test(tool_name!),
   );
-  const errors = (from: number, to: number) =>
-    new Set(writes.filter(({ t }) => t > from && t < to).map(({ is_error }) => is_error));
-  expect(errors(revoked! + 30, restored!)).toEqual(new Set([true]));
-  expect(errors(restored! + 30, Infinity)).toEqual(new Set([false]));
+  const turnedAway = (from: number, to: number) =>
+    new Set(writes.filter(({ t }) => t > from && t < to).map((step) => /switched off/.test(step.tool_result_summary!)));
+  expect(turnedAway(revoked! + 30, restored!)).toEqual(new Set([true]));
+  expect(turnedAway(restored! + 30, Infinity)).toEqual(new Set([false]));
 });
 
 it("freeze_sessions lets no agent start on a task until it ends, and cures nothing", async () => {

@@ -8,7 +8,7 @@ import { removeLeftover } from "../../../src/live/kubernetes/leftovers.js";
 import { PACKAGE_ROOT } from "../../../src/package.js";
 import { InputError, RunError } from "../../../src/protocol/errors.js";
 import { describeWithKubernetes, kubectl, startTestCluster, type TestCluster } from "../../support/kubernetes.js";
-import { DONE, shapeOf, STUCK } from "../../support/cluster-contract.js";
+import { DONE, OOM_KILLED, shapeOf, STUCK } from "../../support/cluster-contract.js";
 import { connect, useOwnFolders } from "./live.js";
 import { copyKubeconfig, startProxy } from "./proxy.js";
 
@@ -108,6 +108,17 @@ describeWithKubernetes("someone's cluster", () => {
       /may not: create pods\/eviction, list replicasets\. .*Nothing was created/,
     );
     expect(await namespaces()).toEqual(before);
+  });
+
+  it("keeps its pods' status, over which the run lays a container's exit", async () => {
+    const { cluster, until } = await connect(["cto"], external());
+    onTestFinished(() => cluster.close());
+    cluster.exitContainer("cto", OOM_KILLED);
+    await until(() => cluster.state("cto").pods[0]!.reason === "OOMKilled");
+    await until(() => cluster.state("cto").pods[0]!.ready);
+    expect(cluster.state("cto").pods).toMatchObject([{ restarts: 1, lastExit: OOM_KILLED }]);
+    const { items } = await api.core.listNamespacedPod({ namespace: cluster.namespace });
+    expect(items[0]!.status!.containerStatuses).toMatchObject([{ ready: true, restartCount: 0 }]);
   });
 
   it("says so when it refuses the credentials", async () => {
