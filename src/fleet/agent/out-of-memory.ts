@@ -1,6 +1,6 @@
 // How a process dies when it runs out of memory. A crash loop and a healthy agent's rare crash share this.
 import type { ContainerExit } from "../../sim/broker-and-cluster-interfaces.js";
-import type { AgentParts } from "./persistent-parts.js";
+import type { World } from "../world.js";
 
 export interface OutOfMemory extends ContainerExit {
   /** Its last log line. A process that the kernel kills writes none. */
@@ -23,7 +23,10 @@ export const OUT_OF_MEMORY = {
   silent: { reason: "Error", code: 137 },
 } satisfies Record<string, OutOfMemory>;
 
-export function runOutOfMemory({ world, name }: AgentParts, { reason, code, log }: OutOfMemory): void {
+export function runOutOfMemory(
+  { world, name }: { world: World; name: string },
+  { reason, code, log }: OutOfMemory,
+): void {
   if (log !== undefined) world.log(name, "error", log);
   world.cluster.exitContainer(name, { reason, code });
 }
