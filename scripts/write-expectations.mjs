@@ -1,4 +1,5 @@
-// Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs, and on the default seed.
+// Sets each built-in scenario's `expect` to what `default` achieves in 99 of 100 runs that it handles, and on the
+// default seed. A scenario that it misses on that seed gets no limits on time.
 //   node scripts/write-expectations.mjs [--seeds 500] [PREFIX…]     (all scenarios, unless some are named by how they start)
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -20,7 +21,7 @@ const ROOM = 1.25;
 
 const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
 const roundedUp = (seconds) => Math.ceil(seconds / ROUND_TO_S) * ROUND_TO_S;
-const withRoom = (seconds) => formatDuration(roundedUp(ROOM * roundedUp(seconds))).replaceAll(" ", "");
+const withRoom = (seconds) => roundedUp(ROOM * roundedUp(seconds));
 
 const { values, positionals: prefixes } = parseArgs({
   options: { seeds: { type: "string", default: "500" } },
@@ -45,10 +46,12 @@ for (const { name } of builtIns("scenario")) {
   const first = await runOnce(inputs, DEFAULT_SEED);
 
   const struck = ({ incidents }) => incidents.filter(({ onset_s }) => onset_s !== null);
-  const harmed = runs.filter((run) => struck(run).length > 0);
+  const isHandled = (run) => struck(run).every(({ detect_s, recover_s }) => detect_s !== null && recover_s !== null);
+  const harmed = isHandled(first) ? runs.filter((run) => struck(run).length > 0 && isHandled(run)) : [];
   const bound = (sample, figure) => Math.max(p99(sample.map(figure)), figure(first));
+  const slowest = (time) => bound(harmed, (run) => Math.max(0, ...struck(run).map((one) => one[time])));
   const limit = (time) =>
-    withRoom(bound(harmed, (run) => Math.max(0, ...struck(run).map((one) => one[time] ?? inputs.scenario.horizon))));
+    formatDuration(Math.min(inputs.scenario.horizon, withRoom(slowest(time)))).replaceAll(" ", "");
   const expect = {
     ...(harmed.length > 0 && !untimed && { detect_within: limit("detect_s"), recover_within: limit("recover_s") }),
     false_alarms: bound(runs, ({ false_alarms }) => false_alarms),

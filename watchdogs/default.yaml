@@ -32,7 +32,7 @@ params:
   scattered_provider_errors: 12   # in 10 minutes
   failed_requests: 2      # in a row
   retrying_agents: 3
-  store_errors: 4         # in 5 minutes, over the fleet
+  store_errors: 3         # in 5 minutes, over the fleet
   tool_failures: 3        # in a row, in words that show a broken service
   any_failures: 5         # in a row, in any words
   invalid_calls: 4        # in 10
@@ -93,7 +93,9 @@ rules:
   # An agent that tries a few tools once each is finding out what it may do.
   denials:
     diagnosis: permission-denied
-    when: log.denial_age_s < 30 and (log.same_denials_5m >= denials or log.open_denials_5m >= mixed_denials)
+    when: >-
+      log.denial_age_s < 30 and (log.same_denials_5m >= denials or log.open_denials_5m >= mixed_denials)
+      and turn.stops_in_row < 2
   silent-denials:
     diagnosis: permission-denied
     when: >-
@@ -255,3 +257,11 @@ rules:
   unheard:
     diagnosis: unknown
     when: telemetry.silent_s >= blind_limit and fleet.silent_s < silence_limit
+
+runbook:
+  # Some tasks are impossible, so the session is reset only when the agent stops too soon once more.
+  premature-stop:
+    - reopen_tasks
+    - { after: 30s, action: context_reset }
+    - { after: 0s, action: reopen_tasks }
+    - { after: 10m, action: page_human }

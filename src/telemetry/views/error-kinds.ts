@@ -1,7 +1,7 @@
 // Classifies errors by the standard wording of HTTP, JSON-RPC, NATS, git and agent harnesses.
 import { LRUCache } from "lru-cache";
 
-export const DENIAL = /denied|not (allowed|permitted)|requested permissions|requires approval|hook blocked/i;
+export const DENIAL = /denied|not (allowed|permitted)|requested permissions|requires approval|ToolUse hook blocked/i;
 
 /** The first pattern that matches wins. */
 const ERROR_PATTERNS = {
@@ -27,7 +27,8 @@ export const ERROR_KINDS = [...Object.keys(ERROR_PATTERNS), "malformed", "other"
 export const PROVIDER_ERROR = /\bAPI ?error\b|\boverloaded/i;
 export const WRITE_CONFLICT =
   /wrong last sequence|(version|revision|write) conflict|precondition failed|has been modified/i;
-export const STORE_ERROR = /\b(KV|store|bucket|database)\b.*(no responders|timed out|timeout|unavailable|refused)/i;
+export const STORE_ERROR =
+  /\b(KV|store|bucket|database|nats)\b.*(no respon(ders|se)|timed out|timeout|unavailable|refused)/i;
 export const FAILED_CHECK = /\b(validation|checks?|tests?|assertion) failed|\bAssertionError\b|^FAIL\b/i;
 /** A client logs a failed MCP call only when the connection is at fault, and names the protocol or the tool. */
 export const MCP_ERROR = /MCP error|^mcp__/;
