@@ -80,7 +80,9 @@ export function invariants(runs: number, seed: number) {
       const early = new Set(of("task").flatMap(({ t, task_id }) => (t < 2 * TROUBLE_S ? task_id : [])));
       const lost = of("task_lost").map(({ task_id }) => task_id);
       const last = new Map(of("task").map(({ task_id, status }) => [task_id, status]));
-      expect([...early].filter((id) => last.get(id) !== "completed" && !lost.includes(id))).toEqual([]);
+      // An impossible task is rightly stopped, and is not lost.
+      const isClosed = (id: string) => ["completed", "stopped"].includes(last.get(id)!);
+      expect([...early].filter((id) => !isClosed(id) && !lost.includes(id))).toEqual([]);
       expect(result.tasks.lost).toBe(new Set(lost).size);
     });
     await fc.assert(property, { seed, numRuns: Math.ceil(runs / 3) });
