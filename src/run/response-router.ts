@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { BusMessage } from "../sim/broker-and-cluster-interfaces.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { RemedyRunner } from "../fleet/remedies/runner.js";
-import { alarmSchema, UNKNOWN } from "../protocol/alarm.js";
+import { alarmSchema, type RaisedAlarm, UNKNOWN } from "../protocol/alarm.js";
 import { controlSchema, parseArgs, type Remedy } from "../protocol/control.js";
 import type { WatchdogSpec } from "../protocol/inputs.js";
-import type { Sender } from "../protocol/record.js";
+import type { ResponseEvent, Sender } from "../protocol/record.js";
 import { canonical } from "../text/names.js";
 import type { WatchdogOutput } from "../watchdog/watchdog.js";
 import { CURE_RETRY_S, type IncidentLifecycle } from "./incident-lifecycle.js";
@@ -40,9 +40,8 @@ export class ResponseRouter {
   send({ alarms, remedies: remedies }: WatchdogOutput): void {
     const { world } = this.fleet;
     for (const alarm of alarms) {
-      const { agent, diagnosis, reason = "", args, source } = alarm;
-      world.record({ type: "alarm", agent, t: world.t, diagnosis, reason, args, source, by: "watchdog" });
-      world.broker.bus.send("alarm", agent, alarm);
+      world.record(alarmEventOf(alarm, world.t));
+      world.broker.bus.send("alarm", alarm.agent, alarm);
     }
     for (const { agent, action, reason, args } of remedies)
       world.broker.bus.send("control", agent, { ...args, action, reason });
@@ -125,6 +124,11 @@ export class ResponseRouter {
     world.record({ type: "outside_change", agent, t: world.t, action, by: this.externalSender });
     agents.get(agent)?.lifecycle.emit({ kind: "intervention", by: this.externalSender });
   }
+}
+
+/** How the record keeps an alarm of the run's own watchdog. */
+export function alarmEventOf({ agent, diagnosis, reason = "", args, source }: RaisedAlarm, t: number): ResponseEvent {
+  return { type: "alarm", agent, t, diagnosis, reason, args, source, by: "watchdog" };
 }
 
 function describe({ issues }: z.ZodError): string {

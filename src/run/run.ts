@@ -17,12 +17,14 @@ import type { RunResult } from "../protocol/result.js";
 import { Scorer } from "../score/scorer.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../watchdog/feed.js";
+import type { Watchdog } from "../watchdog/watchdog.js";
 import { embeddedEngine, type Engine } from "./engine.js";
 import { ForkSwitcher, type ForkPoint } from "./fork-switcher.js";
 import { Invariants } from "./invariants.js";
 import { checkReadiness, type Readiness } from "./readiness-check.js";
 import { ResponseRouter } from "./response-router.js";
 import { FaultSchedule } from "./fault-schedule.js";
+import type { ShadowWatchdog } from "./shadow-watchdog.js";
 import { startWatchdogs } from "./start-watchdogs.js";
 
 /** An embedded run yields to the event loop this often, so that Ctrl-C gets through. */
@@ -58,6 +60,8 @@ export interface RunSetup {
   endsAtDuration?: boolean;
   /** The run starts on the first fork's `before` inputs, and switches at each. Its own inputs hold after the last. */
   forks?: ForkPoint[];
+  /** A second watchdog that follows the run. Check `canShadow` first. */
+  shadow?: ShadowWatchdog;
   /** Called at `t` = 0, once the faults are scheduled. */
   onControls?(controls: RunControls): void;
 }
@@ -69,7 +73,8 @@ type RunContext = RunSetup &
 /** One run, from the warm-up to its score. It writes no file. */
 export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}): Promise<RunResult> {
   const { scenario, fleet, watchdog } = inputs;
-  const { host = new DetectorHost(inputs), signal, observers = [], forks = [] } = setup;
+  const { host = new DetectorHost(inputs), signal, shadow, forks = [] } = setup;
+  const observers: RunObserver[] = [...(setup.observers ?? []), ...(shadow ? [shadow] : [])];
   const forkSwitcher = forks.length === 0 ? undefined : new ForkSwitcher(forks, inputs);
   const { engine = embeddedEngine(forkSwitcher?.fleet ?? fleet) } = setup;
   const header: RecordHeader = {
@@ -113,17 +118,19 @@ export async function runOnce(inputs: Inputs, seed: number, setup: RunSetup = {}
 }
 
 async function simulate(inputs: Inputs, world: World, setup: RunContext): Promise<void> {
-  const { engine, host, signal, observers, forks = [], forkSwitcher } = setup;
+  const { engine, host, signal, observers, forks = [], forkSwitcher, shadow } = setup;
   const scenario = forkSwitcher?.scenario ?? inputs.scenario;
   const { agents } = inputs.fleet;
-  const watchdog = await startWatchdogs(inputs, {
-    host,
-    forks,
-    signal,
-    injections: () => schedule.injections,
-    isDown: () => world.telemetryPipeline.watchdogOutages > 0,
-  });
-  const feed = new WatchdogFeed(watchdog);
+  const start = (watched: Inputs): Promise<Watchdog> =>
+    startWatchdogs(watched, {
+      host,
+      forks,
+      signal,
+      injections: () => schedule.injections,
+      isDown: () => world.telemetryPipeline.watchdogOutages > 0,
+    });
+  const watchdog = await start(inputs);
+  const feed = new WatchdogFeed(shadow ? shadow.follow(watchdog, await start(shadow.inputs)) : watchdog);
   engine.broker.bus.onTelemetry((event) => feed.add(event));
 
   const fleet = new Fleet(world);

@@ -1,4 +1,7 @@
 import { availableParallelism, totalmem } from "node:os";
+import type { Inputs } from "../protocol/inputs.js";
+import { canShadow } from "../run/shadow-watchdog.js";
+import { sum } from "../score/statistics/tally.js";
 import { MAX_WORKERS } from "./defaults.js";
 import { checkInteger, type SeedOptions } from "./limits.js";
 import { allScenariosOf, seedsOfArm, type Study } from "./plan.js";
@@ -42,6 +45,7 @@ export const STUDY_OPTION_NAMES: (keyof StudyOptions)[] = [
 export interface StudyProgress {
   /** Runs finished, those of an earlier attempt included. */
   done: number;
+  /** A comparison that may stop early raises it each time it goes on to more seeds. */
   total: number;
 }
 
@@ -56,26 +60,42 @@ export async function prepareExecution(study: Study, options: StudyOptions): Pro
   return { workers, signal, onProgress, folder: out === undefined ? undefined : await openStudyFolder(study, out) };
 }
 
-/** Runs the given arms on the given seeds, skipping those that are already in `runs`. */
+/** The seeds that each arm must have run by the end of a round. */
+export type Round = (arm: number) => readonly number[];
+
+/**
+ * Runs each round's seeds, skipping those that are already in `runs`. A round is asked for once the one before it is
+ * done, so it may depend on those runs. By default there is one, with every seed of the plan.
+ */
 export async function runMissingSeeds(
   study: Study,
   execution: StudyExecution,
   {
-    arms = [...study.arms.keys()],
-    seedsOf = (arm: number): readonly number[] => seedsOfArm(study.plan, arm),
+    rounds = [(arm) => seedsOfArm(study.plan, arm)],
     runs = execution.folder?.runs ?? new FinishedRuns(),
-  } = {},
+  }: { rounds?: Iterable<Round>; runs?: FinishedRuns } = {},
 ): Promise<FinishedRuns> {
   const { workers = availableParallelism(), signal = new AbortController().signal, onProgress, folder } = execution;
   signal.throwIfAborted();
-  const jobs = arms.map((arm): ArmJob => ({ arm, seeds: seedsOf(arm).filter((seed) => !runs.has(arm, seed)) }));
-  const missing = jobs.reduce((count, job) => count + job.seeds.length, 0);
-  const total = arms.reduce((count, arm) => count + seedsOf(arm).length, 0);
-  let done = total - missing;
-  onProgress?.({ done, total });
-  await runOnWorkers(Math.min(workers, missing, Math.ceil(totalmem() / WORKER_BYTES)), {
+  const arms = [...study.arms.keys()];
+  let [done, total] = [0, 0];
+  function* queues(): Generator<ArmJob[]> {
+    let isResumed = true;
+    for (const seedsOf of rounds) {
+      const jobs = arms.map((arm): ArmJob => ({ arm, seeds: seedsOf(arm).filter((seed) => !runs.has(arm, seed)) }));
+      total = sum(arms, (arm) => seedsOf(arm).length);
+      done = total - sum(jobs, ({ seeds }) => seeds.length);
+      // An earlier attempt may have finished several rounds.
+      if (done === total) continue;
+      isResumed = false;
+      onProgress?.({ done, total });
+      yield orderJobs(study, withShadows(study, jobs));
+    }
+    if (isResumed) onProgress?.({ done, total });
+  }
+  await runOnWorkers(Math.min(workers, Math.ceil(totalmem() / WORKER_BYTES)), {
     study,
-    queue: orderJobs(study, jobs),
+    queues: queues(),
     signal,
     onRuns(arm, finished) {
       folder?.appendRuns(arm, finished);
@@ -84,6 +104,20 @@ export async function runMissingSeeds(
     },
   });
   return runs;
+}
+
+/** Lets a comparison's candidate shadow the baseline, on the seeds that both still need. `jobs` are in order of arm. */
+function withShadows({ plan, arms }: Study, jobs: readonly ArmJob[]): ArmJob[] {
+  if (plan.command !== "compare") return [...jobs];
+  const shared = plan.scenarios.flatMap(({ sides }): ArmJob[] => {
+    const [baseline, candidate] = sides.map(({ arm }) => jobs[arm]) as [ArmJob, ArmJob];
+    if (baseline === candidate || !canShadow(arms[baseline.arm] as Inputs, arms[candidate.arm] as Inputs)) return [];
+    const needed = new Set(candidate.seeds);
+    const both = new Set(baseline.seeds.filter((seed) => needed.has(seed)));
+    for (const job of [baseline, candidate]) job.seeds = job.seeds.filter((seed) => !both.has(seed));
+    return [{ arm: baseline.arm, shadowArm: candidate.arm, seeds: [...both] }];
+  });
+  return [...jobs, ...shared];
 }
 
 /**

@@ -21,7 +21,7 @@ export function seedsOfShard(plan: StudyPlan, { index, count }: Shard, arm: numb
 export async function runShard(study: Study, shard: Shard, execution: StudyExecution): Promise<ShardResult> {
   const { plan } = study;
   const seedsOf = (arm: number): number[] => seedsOfShard(plan, shard, arm);
-  const runs = await runMissingSeeds(study, execution, { seedsOf });
+  const runs = await runMissingSeeds(study, execution, { rounds: [seedsOf] });
   const result: ShardResult = {
     ...resultHeaderOf("shard", plan),
     command: plan.command,

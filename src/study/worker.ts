@@ -2,6 +2,7 @@
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 import type { Inputs } from "../protocol/inputs.js";
 import { runOnce } from "../run/run.js";
+import { ShadowWatchdog } from "../run/shadow-watchdog.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
 import { detectorPathsOf } from "./detector-paths.js";
 import type { Arm } from "./plan.js";
@@ -11,6 +12,8 @@ import { summarizeRun, type RunSummary } from "./run-summary.js";
 export interface Batch {
   /** Omitted when the inputs are the same as the previous batch's. */
   inputs?: Arm;
+  /** Comes with `inputs`. These inputs get the same seeds, and share each run for which they can. */
+  shadow?: Inputs;
   seeds: number[];
 }
 
@@ -19,15 +22,18 @@ export interface WorkerFailure {
   kind: "input" | "run" | "bug";
   message: string;
   seed?: number;
+  /** The run that failed was the shadow's own. */
+  inShadow?: boolean;
 }
 
 export interface BatchResult {
   runs: RunSummary[];
+  shadowRuns?: RunSummary[];
   failure?: WorkerFailure;
 }
 
 const stopController = new AbortController();
-let current: { inputs: Inputs; host: DetectorHost; watchdogKey: string } | undefined;
+let current: { inputs: Inputs; shadow?: Inputs; host: DetectorHost; watchdogKey: string } | undefined;
 let runningBatch: Promise<unknown> = Promise.resolve();
 
 export function runBatch(batch: Batch): Promise<BatchResult> {
@@ -42,32 +48,40 @@ export async function stop(): Promise<WorkerFailure | undefined> {
 
 async function runSeeds(batch: Batch): Promise<BatchResult> {
   const runs: RunSummary[] = [];
+  const shadowRuns: RunSummary[] = [];
   let seed: number | undefined;
+  let inShadow = false;
   try {
     if (batch.inputs !== undefined && "hashes" in batch.inputs) {
       [seed] = batch.seeds;
       return { runs: [await runRecordedArm(batch.inputs, stopController.signal)] };
     }
-    if (batch.inputs !== undefined) await switchInputs(batch.inputs);
-    const { inputs, host } = current as NonNullable<typeof current>;
+    if (batch.inputs !== undefined) await switchInputs(batch.inputs, batch.shadow);
+    const { inputs, shadow: shadowInputs, host } = current as NonNullable<typeof current>;
+    const { signal } = stopController;
     for (seed of batch.seeds) {
-      stopController.signal.throwIfAborted();
-      runs.push(summarizeRun(await runOnce(inputs, seed, { host, signal: stopController.signal })));
+      signal.throwIfAborted();
+      const shadow = shadowInputs && new ShadowWatchdog(shadowInputs);
+      runs.push(summarizeRun(await runOnce(inputs, seed, { host, signal, shadow })));
+      if (shadow === undefined) continue;
+      inShadow = true;
+      shadowRuns.push(summarizeRun(shadow.result() ?? (await runOnce(shadow.inputs, seed, { signal }))));
+      inShadow = false;
     }
-    return { runs };
+    return { runs, shadowRuns };
   } catch (error) {
-    return { runs, failure: { ...toFailure(error), seed } };
+    return { runs, shadowRuns, failure: { ...toFailure(error), seed, inShadow } };
   }
 }
 
 /**
  * Keeps only one detector host, so that a sweep of a command detector does not leave a process running for each value.
  */
-async function switchInputs(inputs: Inputs): Promise<void> {
+async function switchInputs(inputs: Inputs, shadow?: Inputs): Promise<void> {
   const watchdogKey = JSON.stringify([inputs.watchdog, detectorPathsOf(inputs)]);
   const reusedHost = current?.watchdogKey === watchdogKey ? current.host : undefined;
   if (reusedHost === undefined) await current?.host.close();
-  current = { inputs, watchdogKey, host: reusedHost ?? new DetectorHost(inputs) };
+  current = { inputs, shadow, watchdogKey, host: reusedHost ?? new DetectorHost(inputs) };
 }
 
 function toFailure(error: unknown): WorkerFailure {

@@ -89,7 +89,10 @@ export async function runSweep(study: Sweep, execution: StudyExecution): Promise
     const first_seed = plan.first_seed + plan.seeds;
     const fresh = seedsOf({ ...plan, first_seed });
     const arms = plan.scenarios.map((scenario) => sideOf(scenario, point).arm);
-    await runMissingSeeds(study, withProgressFrom(searched), { arms, seedsOf: () => fresh, runs });
+    await runMissingSeeds(study, withProgressFrom(searched), {
+      rounds: [(arm) => (arms.includes(arm) ? fresh : [])],
+      runs,
+    });
     best = { point, first_seed, confirmed: measurePoint(chosen.values, runsAt(study, runs, point, fresh), budget) };
   }
   const result: SweepResult = {

@@ -36,10 +36,11 @@ export async function runStudyCommand<Result extends object>(command: StudyComma
   let latest: StudyProgress | undefined;
   let earlier = 0;
   const onProgress = (progress: StudyProgress): void => {
-    if (bar === undefined) {
-      // The bar leaves out an earlier attempt's runs, which would skew its estimate of the time left.
+    if (bar === undefined || progress.total !== latest?.total) {
+      // The bar leaves out the runs of earlier attempts and rounds, which would skew its estimate of the time left.
       earlier = progress.done;
-      if (earlier > 0) console.error(`Going on after ${formatCount(earlier, "run")}.`);
+      if (bar === undefined && earlier > 0) console.error(`Going on after ${formatCount(earlier, "run")}.`);
+      bar?.close();
       bar = openProgress(progress.total - earlier);
     }
     latest = progress;
