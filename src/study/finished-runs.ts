@@ -25,6 +25,18 @@ export class FinishedRuns {
     });
   }
 
+  /** The seeds that an arm has run, in order. */
+  seedsOf(arm: number): number[] {
+    return [...(this.arms[arm]?.keys() ?? [])].sort((one, other) => one - other);
+  }
+
+  keepOnly(seedsOf: (arm: number) => readonly number[]): void {
+    this.arms.forEach((runs, arm) => {
+      const kept = new Set(seedsOf(arm));
+      for (const seed of runs.keys()) if (!kept.has(seed)) runs.delete(seed);
+    });
+  }
+
   /** The one run of a recorded scenario's arm. */
   getRecorded(arm: number): RunSummary {
     return this.get(arm, [NO_SEED])[0] as RunSummary;

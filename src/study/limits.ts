@@ -5,7 +5,7 @@ import { quote, formatNumber } from "../text/format.js";
 import { DEFAULT_SEEDS, MAX_RUNS, MAX_SEEDS } from "./defaults.js";
 
 export interface SeedOptions {
-  /** The number of seeds. Defaults to 300. */
+  /** The number of seeds. Defaults to 300, of which a comparison may leave out those that it does not need. */
   seeds?: number;
   /** Defaults to 1. */
   firstSeed?: number;

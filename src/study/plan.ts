@@ -15,15 +15,19 @@ import { NO_FLEET, NO_SEED } from "../score/recorded/recorded-result.js";
 import { type FileHash, hashFiles } from "./recorded/file-hashes.js";
 import type { RecordedArm } from "./recorded/run-arm.js";
 import { isForHistoryOnly, isForSimulationOnly } from "./recorded/settings.js";
+import { canonical } from "../text/names.js";
 import { quote } from "../text/format.js";
 import { changesBetween, type Change } from "../config/diff.js";
 import { comparableFleet } from "../config/fleet/comparable-fleet.js";
 import type { Margins } from "./metrics.js";
+import { EARLY_CHECKS, HEALTHY_DAY_SEEDS } from "./defaults.js";
 import { checkRunCount, readSeeds, type SeedOptions } from "./limits.js";
 import { detectorPathsOf } from "./detector-paths.js";
 
 const HEALTHY = "healthy";
-const FAULT_SETTING = /^\s*scenario\.faults\W/i;
+const HEALTHY_DAY = "healthy-day";
+const SCENARIO_SETTING = /^\s*scenario\.(?!fleet\b)/i;
+const FAULT_SETTING = /^\s*scenario\.(faults\W|expect\.(detect|recover))/i;
 
 /** One configuration to run the scenarios under, such as the baseline or the candidate, as the user named it. */
 export interface Side {
@@ -52,6 +56,8 @@ export interface PlannedScenario {
   /** The inputs of the first side. */
   inputs: Pick<Inputs, "scenario" | "fleet" | "watchdog">;
   sides: PlannedSide[];
+  /** `healthy-day` only: its own number of seeds, in place of the study's. */
+  seeds?: number;
 }
 
 /** A recorded scenario. Each of its arms has one run, whatever the seeds. */
@@ -70,6 +76,8 @@ export interface StudyPlan {
   simulator: string;
   first_seed: number;
   seeds: number;
+  /** Comparisons that were given no number of seeds: after how many a scenario may stop. `seeds` is then a ceiling. */
+  checks_at?: number[];
   margins?: Margins;
   /** Comparisons only: a change that no incident tested may pass. */
   allow_untested?: true;
@@ -119,6 +127,7 @@ export function planStudy(request: StudyRequest): Study {
     command,
     simulator: SIMULATOR_VERSION,
     ...(sources.length > 0 ? seeds : { first_seed: NO_SEED, seeds: 0 }),
+    ...(command === "compare" && request.seeds === undefined && sources.length > 0 && { checks_at: EARLY_CHECKS }),
     ...(margins && { margins }),
     scenarios: [],
   };
@@ -129,21 +138,44 @@ export function planStudy(request: StudyRequest): Study {
   const sides = request.sides.map((side) => ({ ...side, ownFaults }));
   const sidesWithout = (isLeftOut: (setting: string) => boolean): readonly Side[] =>
     sides.map((side) => ({ ...side, set: side.set.filter((setting) => !mixed || !isLeftOut(setting)) }));
-  if (sources.length > 0) addSimulated(study, sources, sidesWithout(isForHistoryOnly));
+  const dayRole = healthyDayRole(request, sources);
+  const onAllSeeds = sources.filter((source) => source !== HEALTHY_DAY || dayRole === "all seeds");
+  if (sources.length > 0) addSimulated(study, onAllSeeds, sidesWithout(isForHistoryOnly));
   const recordedSides = sidesWithout(isForSimulationOnly).map((side) => (mixed ? { ...side, fleet: undefined } : side));
   for (const source of recorded) addHistory(study, source, recordedSides);
+  if (dayRole === "own seeds") addHealthyDay(study, sidesWithout(isForHistoryOnly));
   return study;
+}
+
+/**
+ * `healthy-day` is too long for a study's seeds, unless it is named. A comparison always has it on a few of its own.
+ * Sweeps and ablations pool their scenarios seed by seed, so they leave it out of `all`.
+ */
+function healthyDayRole(
+  { command, scenarios }: StudyRequest,
+  sources: readonly string[],
+): "all seeds" | "own seeds" | "left out" {
+  if (command === "compare") return sources.length > 0 ? "own seeds" : "left out";
+  if ([scenarios].flat().some((name) => canonical(name, [HEALTHY_DAY]))) return "all seeds";
+  return command === "measure" && sources.includes(HEALTHY_DAY) ? "own seeds" : "left out";
+}
+
+/** It keeps its length whatever is set for the other scenarios. A user's scenario of that name takes its place. */
+function addHealthyDay(study: Study, sides: readonly Side[]): void {
+  if (allScenariosOf(study.plan).some(({ inputs }) => inputs.scenario.name === HEALTHY_DAY)) return;
+  addScenario(study, HEALTHY_DAY, withoutSettings(sides, SCENARIO_SETTING), HEALTHY_DAY_SEEDS);
+}
+
+function withoutSettings(sides: readonly Side[], pattern: RegExp): Side[] {
+  return sides.map((side) => ({ ...side, set: side.set.filter((setting) => !pattern.test(setting)) }));
 }
 
 function addSimulated(study: Study, sources: readonly string[], sides: readonly Side[]): void {
   const { plan } = study;
   // When `healthy` runs beside other scenarios, it ignores the settings that are meant for their faults.
-  const healthySides = sides.map((side) => ({
-    ...side,
-    set: side.set.filter((setting) => !FAULT_SETTING.test(setting)),
-  }));
+  const healthySides = withoutSettings(sides, FAULT_SETTING);
   for (const source of sources)
-    addScenario(study, source, source === HEALTHY && sources.length > 1 ? healthySides : sides);
+    addScenario(study, source, [HEALTHY, HEALTHY_DAY].includes(source) && sources.length > 1 ? healthySides : sides);
   const hasHealthy = plan.scenarios.some(({ inputs }) => isHealthy(inputs));
   if (plan.command !== "measure" && !hasHealthy) addScenario(study, HEALTHY, healthySides);
 }
@@ -152,7 +184,7 @@ export function isHealthy({ scenario }: PlannedScenario["inputs"]): boolean {
   return scenario.name === HEALTHY && scenario.faults.length === 0;
 }
 
-function addScenario(study: Study, source: string, sides: readonly Side[]): void {
+function addScenario(study: Study, source: string, sides: readonly Side[], seeds?: number): void {
   const loaded = loadSides(source, sides);
   if (loaded.some(({ inputs }) => inputs.watchdog.kind === "external")) {
     throw new InputError(
@@ -162,7 +194,11 @@ function addScenario(study: Study, source: string, sides: readonly Side[]): void
   const first = loaded[0]?.inputs as Inputs;
   const { scenario, fleet, watchdog } = first;
   if (isPlanned(study.plan, { inputs: { scenario, fleet, watchdog } })) return;
-  study.plan.scenarios.push({ inputs: { scenario, fleet, watchdog }, sides: addArms(study, source, loaded) });
+  study.plan.scenarios.push({
+    inputs: { scenario, fleet, watchdog },
+    sides: addArms(study, source, loaded),
+    ...(seeds && { seeds }),
+  });
 }
 
 function addHistory(study: Study, source: string, sides: readonly Side[]): void {
@@ -277,7 +313,9 @@ function isRecordedArm({ recorded = [] }: StudyPlan, arm: number): boolean {
 
 /** History is the same on every seed, so it is played once. */
 export function seedsOfArm(plan: StudyPlan, arm: number): number[] {
-  return isRecordedArm(plan, arm) ? [NO_SEED] : seedsOf(plan);
+  if (isRecordedArm(plan, arm)) return [NO_SEED];
+  const { seeds = plan.seeds } = plan.scenarios.find(({ sides }) => sides.some((side) => side.arm === arm)) ?? {};
+  return seedsOf({ first_seed: plan.first_seed, seeds });
 }
 
 export function digestOf(value: unknown): string {

@@ -12,7 +12,9 @@ import { runOnWorkers, type ArmJob } from "./worker-pool.js";
 /** Roughly the memory of one worker. Starting more workers than fit in memory would get the process killed. */
 const WORKER_BYTES = 256 * 2 ** 20;
 
-export interface StudyOptions extends SeedOptions {
+export interface StudyOptions extends Pick<SeedOptions, "seeds"> {
+  /** Defaults to 1. With `random` it is drawn, and the result has it as `first_seed`. */
+  firstSeed?: number | "random";
   /** A built-in's name or a path. */
   watchdog?: string;
   fleet?: string;

@@ -1,18 +1,22 @@
 import { checkOptions } from "../shared/library-options.js";
+import { warnOnce } from "../../config/files/warnings.js";
 import { InputError } from "../../protocol/errors.js";
 import { compareResult, type CompareResult } from "./result.js";
 import {
   prepareExecution,
+  type Round,
   runMissingSeeds,
   type StudyExecution,
   STUDY_OPTION_NAMES,
   type StudyOptions,
 } from "../../study/run-study.js";
+import { firstSeedOf } from "../../study/first-seed.js";
+import { roundsOf } from "./early-stopping.js";
 import { readMargins } from "./gate/margins.js";
 import type { MetricName } from "../../study/metrics.js";
 import { compareMarkdown } from "./markdown.js";
 import { planStudy, type StudyDefinition, type Study } from "../../study/plan.js";
-import type { FinishedRuns } from "../../study/finished-runs.js";
+import { FinishedRuns } from "../../study/finished-runs.js";
 import { SUMMARY_FILE, type StudyFolder } from "../../study/store/folder.js";
 
 /** The candidate is the baseline, except for what `candidate`, `candidateFleet` and `set` change. */
@@ -29,7 +33,7 @@ export interface CompareOptions extends StudyOptions {
   allowUntested?: boolean;
 }
 
-/** The rollout gate: runs both sides on the same seeds, `healthy` included, and judges the paired differences. */
+/** The rollout gate: runs both sides on the same seeds, with the healthy scenarios, and judges the differences. */
 export async function compare(
   scenarios: string | readonly string[],
   options: CompareOptions = {},
@@ -55,7 +59,7 @@ export function planCompare(
   options: Omit<CompareOptions, "margins">,
   margins?: readonly string[],
 ): Study {
-  const { watchdog, fleet, set = [], tags, seeds, firstSeed } = options;
+  const { watchdog, fleet, set = [], tags, seeds } = options;
   const baseline = {
     watchdog: options.baseline ?? watchdog,
     fleet: options.baselineFleet ?? fleet,
@@ -74,6 +78,10 @@ export function planCompare(
         "starts with watchdog. or fleet.",
     );
   }
+  if (watchdog !== undefined && options.baseline !== undefined && options.candidate !== undefined)
+    warnOnce(`--watchdog ${watchdog} has no effect, since --baseline and --candidate name both sides`);
+  if (fleet !== undefined && options.baselineFleet !== undefined && options.candidateFleet !== undefined)
+    warnOnce(`--fleet ${fleet} has no effect, since --baseline-fleet and --candidate-fleet name both sides`);
   const sides = [baseline, candidate];
   const study = planStudy({
     command: "compare",
@@ -81,7 +89,7 @@ export function planCompare(
     tags,
     sides,
     seeds,
-    firstSeed,
+    firstSeed: firstSeedOf(options),
     margins: readMargins(margins),
   });
   if (options.allowUntested === true) study.plan.allow_untested = true;
@@ -89,7 +97,9 @@ export function planCompare(
 }
 
 export async function runCompare(study: Study, execution: StudyExecution): Promise<CompareResult> {
-  return finishCompare(study, await runMissingSeeds(study, execution), execution.folder);
+  const runs = execution.folder?.runs ?? new FinishedRuns();
+  await runMissingSeeds(study, execution, { rounds: roundsOf(study.plan, runs), runs });
+  return finishCompare(study, runs, execution.folder);
 }
 
 export async function finishCompare(
@@ -97,6 +107,8 @@ export async function finishCompare(
   runs: FinishedRuns,
   folder?: StudyFolder,
 ): Promise<CompareResult> {
+  // Shards run every seed, since none of them can tell where the whole study would have stopped.
+  runs.keepOnly([...roundsOf(definition.plan, runs)].at(-1) as Round);
   const result = compareResult(definition, runs);
   await folder?.finish(runs, result, { [SUMMARY_FILE]: compareMarkdown(result) });
   return result;

@@ -7,18 +7,31 @@ import type { IncidentSummary, RunSummary } from "../../study/run-summary.js";
 export interface Pair {
   baseline: readonly RunSummary[];
   candidate: readonly RunSummary[];
+  /** `healthy-day` has too few seeds for the usual tests, and takes no part in any figure over all scenarios. */
+  isHealthyDay?: boolean;
 }
 
 /** The runs of two of a scenario's sides, which are given by position. */
 export function pairOf(
   runs: FinishedRuns,
   seeds: readonly number[],
-  scenario: Pick<PlannedScenario, "sides">,
+  scenario: Pick<PlannedScenario, "sides" | "seeds">,
   sides: [number, number],
 ): Pair {
   const [before, after] = [sideOf(scenario, sides[0]).arm, sideOf(scenario, sides[1]).arm];
   const baseline = runs.get(before, seeds);
-  return { baseline, candidate: after === before ? baseline : runs.get(after, seeds) };
+  const candidate = after === before ? baseline : runs.get(after, seeds);
+  return { baseline, candidate, isHealthyDay: scenario.seeds !== undefined };
+}
+
+/** For figures over several scenarios: only the seeds that all have run, so that one that ran longer weighs no more. */
+export function onCommonSeeds(all: readonly Pair[]): Pair[] {
+  const pairs = all.filter(({ isHealthyDay }) => !isHealthyDay);
+  const count = Math.min(...pairs.map(({ baseline }) => baseline.length));
+  return pairs.map((pair) => {
+    const baseline = pair.baseline.slice(0, count);
+    return { baseline, candidate: pair.candidate === pair.baseline ? baseline : pair.candidate.slice(0, count) };
+  });
 }
 
 const PREVENTED = {
@@ -35,7 +48,7 @@ const PREVENTED = {
  * would look like a loss.
  */
 export function withPreventedIncidents(pair: Pair): Pair {
-  if (pair.baseline === pair.candidate) return pair;
+  if (pair.baseline === pair.candidate || pair.isHealthyDay) return pair;
   const filled = (runs: readonly RunSummary[], others: readonly RunSummary[]): RunSummary[] =>
     runs.map((run, position) => {
       // A side on which the fault was never injected has prevented nothing.

@@ -60,7 +60,8 @@ export function pairedSamples(
   const filled = pairs.map(withPreventedIncidents);
   const same = pairs.every(({ baseline, candidate }) => baseline === candidate);
   return names.map((name) => {
-    const tallies = (side: keyof Pair): Tally[][] => filled.map((pair) => pair[side].map(EFFECT_METRICS[name].figure));
+    const tallies = (side: "baseline" | "candidate"): Tally[][] =>
+      filled.map((pair) => pair[side].map(EFFECT_METRICS[name].figure));
     const [before, after] = [tallies("baseline"), tallies("candidate")];
     const scenarios = before.filter((each) => each.some(({ base }) => base > 0)).length;
     return { name, before: poolBySeed(before), after: poolBySeed(after), scenarios, same };

@@ -16,7 +16,7 @@ const judged = {
   margin: z.number(),
   verdict,
   worsening_bound: nullableNumber,
-  judged_by: z.enum(["bound", "estimate"]),
+  judged_by: z.enum(["bound", "estimate", "lower_bound"]),
   seeds_needed: nullableNumber.optional(),
   why: z.custom<Why>((why) => reasons.safeParse(why).success).optional(),
 };

@@ -14,7 +14,7 @@ import { isFromFirstRelease } from "../../study/run-summary.js";
 import { summarySentence } from "./gate/summary-sentence.js";
 import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
-import { madeNoDifference, type Pair, pairOf } from "./paired-runs.js";
+import { madeNoDifference, onCommonSeeds, type Pair, pairOf } from "./paired-runs.js";
 import { judgeHistory, type HistoryComparison } from "./gate/history-checks.js";
 import { NO_SEED } from "../../score/recorded/recorded-result.js";
 import { measureHistory, type RecordedMeasurement } from "../../study/recorded/measurement.js";
@@ -24,7 +24,6 @@ import {
   commandFor,
   type PlannedHistory,
   namesOfSide,
-  seedsOf,
   sideOf,
   type StudyDefinition,
   type StudyPlan,
@@ -77,11 +76,10 @@ export interface CompareResult extends StudyResultHeader<"compare"> {
 
 export function compareResult(definition: StudyDefinition, runs: FinishedRuns): CompareResult {
   const { plan } = definition;
-  const seeds = seedsOf(plan);
   const pairs = plan.scenarios.map((planned) => ({
     name: planned.inputs.scenario.name,
     planned,
-    ...pairOf(runs, seeds, planned, [BASELINE, CANDIDATE]),
+    ...pairOf(runs, runs.seedsOf(sideOf(planned, BASELINE).arm), planned, [BASELINE, CANDIDATE]),
   }));
   const { verdict, overall, scenarios: judged } = judge(pairs, plan.margins as Margins);
   const [firstRun] = runs;
@@ -109,7 +107,7 @@ export function compareResult(definition: StudyDefinition, runs: FinishedRuns): 
   const recorded = (plan.recorded ?? []).map((planned) => compareHistory(definition, runs, planned));
   const recordedPairs = (plan.recorded ?? []).map((planned) => pairOf(runs, [NO_SEED], planned, [BASELINE, CANDIDATE]));
   const scenarios = [...simulated, ...recorded];
-  const pooled = pooledEffects(pairs);
+  const pooled = pooledEffects(onCommonSeeds(pairs));
   const coverage = checkCoverage(parts, [...pairs, ...recordedPairs]);
   const isHeld = coverage.untested.length > 0 && !plan.allow_untested;
   const failed = verdict === "fail" || recorded.some((scenario) => scenario.verdict === "fail");
@@ -168,7 +166,7 @@ export function candidateChanges(plan: StudyPlan): Change[] {
 }
 
 /** Every scenario has the same two watchdogs. The plan holds the baseline's, and how the candidate's differs. */
-function changedWatchdogParts(plan: StudyPlan): ChangedPart[] {
+export function changedWatchdogParts(plan: StudyPlan): ChangedPart[] {
   const [first] = allScenariosOf(plan);
   if (first === undefined) return [];
   const changes = sideOf(first, CANDIDATE).changes.filter(({ path }) => path.startsWith("watchdog."));

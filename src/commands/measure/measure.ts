@@ -6,13 +6,14 @@ import {
   STUDY_OPTION_NAMES,
   type StudyOptions,
 } from "../../study/run-study.js";
+import { firstSeedOf } from "../../study/first-seed.js";
 import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import { measureRuns, type Measurement } from "../../study/measurement.js";
 import {
   commandFor,
   namesOfSide,
   planStudy,
-  seedsOf,
+  seedsOfArm,
   sideOf,
   type StudyDefinition,
   type Study,
@@ -40,7 +41,8 @@ export async function measure(
 }
 
 export function planMeasure(scenarios: string | readonly string[], options: MeasureOptions): Study {
-  const { watchdog, fleet, set = [], tags, seeds, firstSeed } = options;
+  const { watchdog, fleet, set = [], tags, seeds } = options;
+  const firstSeed = firstSeedOf(options);
   return planStudy({ command: "measure", scenarios, tags, sides: [{ watchdog, fleet, set }], seeds, firstSeed });
 }
 
@@ -55,7 +57,7 @@ export function measureResult(definition: StudyDefinition, runs: FinishedRuns): 
   const { plan } = definition;
   const simulated = plan.scenarios.map((scenario) => {
     const { arm } = sideOf(scenario, 0);
-    const measurement = measureRuns(runs.get(arm, seedsOf(plan)), (seed) => commandFor(definition, arm, seed));
+    const measurement = measureRuns(runs.get(arm, seedsOfArm(plan, arm)), (seed) => commandFor(definition, arm, seed));
     return { scenario: scenario.inputs.scenario.name, ...measurement };
   });
   const recorded = (plan.recorded ?? []).map((scenario) => {

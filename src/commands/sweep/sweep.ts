@@ -4,6 +4,7 @@ import { sum } from "../../score/statistics/tally.js";
 import { formatCount, quote } from "../../text/format.js";
 import { runMissingSeeds, type StudyExecution, type StudyOptions } from "../../study/run-study.js";
 import { DEFAULT_FALSE_ALARM_BUDGET } from "../../study/defaults.js";
+import { firstSeedOf } from "../../study/first-seed.js";
 import { resultHeaderOf, type StudyResultHeader } from "../../study/result-header.js";
 import {
   allScenariosOf,
@@ -49,13 +50,13 @@ export interface Sweep extends Study {
 }
 
 export function planSweep(scenarios: string | readonly string[], options: SweepOptions): Sweep {
-  const { watchdog, fleet, set = [], tags, seeds, firstSeed, budget = DEFAULT_FALSE_ALARM_BUDGET } = options;
+  const { watchdog, fleet, set = [], tags, seeds, budget = DEFAULT_FALSE_ALARM_BUDGET } = options;
   if (!(Number.isFinite(budget) && budget > 0)) {
     throw new InputError(`The budget is ${quote(budget)}; give false alarms per agent-day as a number over 0`);
   }
   const parameters = readParameters(options.params);
   const sides = parameterGrid(parameters).map((values) => ({ watchdog, fleet, set: [...set, ...asSettings(values)] }));
-  const study = planStudy({ command: "sweep", scenarios, tags, sides, seeds, firstSeed });
+  const study = planStudy({ command: "sweep", scenarios, tags, sides, seeds, firstSeed: firstSeedOf(options) });
   if (study.arms.some(({ scenario }) => ("faults" in scenario ? scenario.faults : scenario.incidents).length > 0)) {
     return { ...study, plan: { ...study.plan, budget }, parameters, budget };
   }

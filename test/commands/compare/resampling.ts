@@ -30,10 +30,12 @@ export type Draw = (chance: Random) => Pair[];
 export async function makePool(scenarios: string[], seeds: number, firstSeed = 1): Promise<Pool> {
   const study = planStudy({ command: "compare", scenarios, sides: Object.values(SIDES), seeds, firstSeed });
   const runs = await runMissingSeeds(study, {});
-  return study.plan.scenarios.map((planned) => {
-    const side = (position: number) => runs.get(sideOf(planned, position).arm, seedsOf(study.plan));
-    return { scenario: planned.inputs.scenario.name, default: side(0), retuned: side(1), triage: side(2) };
-  });
+  return study.plan.scenarios
+    .filter(({ seeds }) => seeds === undefined)
+    .map((planned) => {
+      const side = (position: number) => runs.get(sideOf(planned, position).arm, seedsOf(study.plan));
+      return { scenario: planned.inputs.scenario.name, default: side(0), retuned: side(1), triage: side(2) };
+    });
 }
 
 function drawSeeds(pool: Pool, chance: Random): number[] {

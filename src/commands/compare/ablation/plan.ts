@@ -7,6 +7,7 @@ import { quote } from "../../../text/format.js";
 import { isMap } from "../../../config/diff.js";
 import type { CompareOptions } from "../compare.js";
 import { DEFAULT_ABLATED_FLEET, DEFAULT_ABLATION_SEEDS } from "../../../study/defaults.js";
+import { firstSeedOf } from "../../../study/first-seed.js";
 import { planStudy, type StudyPlan, type Side, type Study } from "../../../study/plan.js";
 
 export type AblationOptions = Omit<CompareOptions, "baseline" | "margins">;
@@ -18,7 +19,7 @@ const FLEET_SETTING = /^\s*(scenario\.)?fleet\./i;
  * fleet, there follow the baseline, then the baseline plus each defence that it lacks.
  */
 export function planAblation(scenarios: string | readonly string[], options: AblationOptions): Study {
-  const { set = [], seeds = DEFAULT_ABLATION_SEEDS, firstSeed, tags, baselineFleet } = options;
+  const { set = [], seeds = DEFAULT_ABLATION_SEEDS, tags, baselineFleet } = options;
   const watchdog = options.candidate ?? options.watchdog;
   const candidate = { watchdog, fleet: options.candidateFleet ?? options.fleet ?? DEFAULT_ABLATED_FLEET, set };
   const fullFleet = fleetOf(candidate);
@@ -50,7 +51,7 @@ export function planAblation(scenarios: string | readonly string[], options: Abl
     });
     sides.push(baseline, ...added.map(adding));
   }
-  const study = planStudy({ command: "ablation", scenarios, tags, sides, seeds, firstSeed });
+  const study = planStudy({ command: "ablation", scenarios, tags, sides, seeds, firstSeed: firstSeedOf(options) });
   return { ...study, plan: { ...study.plan, defences: { removed, ...(added && { added }) } } };
 }
 

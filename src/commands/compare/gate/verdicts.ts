@@ -15,7 +15,8 @@ import {
   SIGNIFICANCE_LEVEL,
 } from "../../../score/statistics/p-values-and-correction.js";
 import { effectiveCount, poolBySeed, ratio } from "../../../score/statistics/tally.js";
-import { withPreventedIncidents, type Pair } from "../paired-runs.js";
+import { onCommonSeeds, withPreventedIncidents, type Pair } from "../paired-runs.js";
+import { judgeHealthyDay } from "./healthy-day.js";
 import {
   marginFor,
   METRIC_NAMES,
@@ -37,7 +38,7 @@ export interface MetricComparison {
   /** With 95% confidence the candidate is worse by no more than this. Negative when it is surely better. */
   worsening_bound: number | null;
   /** What has to be within the margin for a pass. */
-  judged_by: "bound" | "estimate";
+  judged_by: "bound" | "estimate" | "lower_bound";
   /** What the Holm-adjusted tests show, whatever the margin. */
   change: "better" | "worse" | "none";
   /** Only if inconclusive: about how many seeds would settle it, or null if none would. */
@@ -69,29 +70,35 @@ interface MetricTest {
   standardError: number;
 }
 
-export function judge(unpadded: readonly Pair[], margins: Margins): Judgement {
+/** `level` is the error rate of the tests and of each bound. */
+export function judge(unpadded: readonly Pair[], margins: Margins, level = SIGNIFICANCE_LEVEL): Judgement {
   const pairs = unpadded.map(withPreventedIncidents);
   const overall: MetricComparisons = {};
-  const scenarios = pairs.map((): MetricComparisons => ({}));
+  const scenarios = pairs.map((pair): MetricComparisons => (pair.isHealthyDay ? judgeHealthyDay(pair, margins) : {}));
   const tests: MetricTest[] = [];
   // Shards of an earlier release have no margin for a later metric.
   for (const name of METRIC_NAMES.filter((metric) => metric in margins)) {
     const { needs, boundedIn }: Metric = METRICS[name];
-    const applies = (pair: Pair): boolean => needs === undefined || HAS[needs](pair);
+    const applies = (pair: Pair): boolean => !pair.isHealthyDay && (needs === undefined || HAS[needs](pair));
     for (const [position, pair] of pairs.entries()) {
       const bounded = boundedIn === "every scenario" || (boundedIn === "healthy scenarios" && !hasIncidents(pair));
       const results = scenarios[position] as MetricComparisons;
       if (applies(pair)) tests.push({ name, results, bounded, ...compareMetric(METRICS[name], [pair]) });
     }
     if (boundedIn === "all scenarios together" && pairs.some(applies)) {
-      tests.push({ name, results: overall, bounded: true, ...compareMetric(METRICS[name], pairs.filter(applies)) });
+      tests.push({
+        name,
+        results: overall,
+        bounded: true,
+        ...compareMetric(METRICS[name], onCommonSeeds(pairs.filter(applies))),
+      });
     }
   }
-  const [worse, better] = [significantTests(tests, 1), significantTests(tests, -1)];
+  const [worse, better] = [significantTests(tests, 1, level), significantTests(tests, -1, level)];
   const strictestLevel = SIGNIFICANCE_LEVEL / 2 / Math.max(1, tests.filter(hasDifferentSeeds).length);
   for (const test of tests) {
     const change = worse.has(test) ? "worse" : better.has(test) ? "better" : "none";
-    test.results[test.name] = judgeTest(test, margins, change, strictestLevel);
+    test.results[test.name] = judgeTest(test, margins, change, level, strictestLevel);
   }
   return { verdict: worstVerdict([overall, ...scenarios]), overall, scenarios };
 }
@@ -138,7 +145,7 @@ function hasDifferentSeeds({ difference }: MetricTest): boolean {
  * a change, so it is left out. Misses, wrong diagnoses and broken trajectories are too rare to survive an adjustment for all the other
  * tests, so they are a family of their own, and the two families split the error rate.
  */
-function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1): Set<MetricTest> {
+function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1, level: number): Set<MetricTest> {
   const tested = tests.filter(hasDifferentSeeds);
   const families = [true, false]
     .map((rare) => tested.filter(({ name }) => "rare" in METRICS[name] === rare))
@@ -148,7 +155,7 @@ function significantTests(tests: readonly MetricTest[], towardsWorse: 1 | -1): S
       pValueOfIncrease(difference.perSeed.map((change) => change * METRICS[name].worse * towardsWorse)),
     );
     const adjusted = adjustByHolm(pValues);
-    return family.filter((_, position) => (adjusted[position] as number) <= SIGNIFICANCE_LEVEL / families.length);
+    return family.filter((_, position) => (adjusted[position] as number) <= level / families.length);
   });
   // The interval is printed beside the change, so it must exclude zero too.
   return new Set(significant.filter(({ difference: { bound } }) => bound(0.025) > 0 || bound(0.975) < 0));
@@ -163,7 +170,7 @@ function judgeTest(
   const { worse } = METRICS[test.name];
   const margin = marginFor(margins[test.name], test.baseline || 0);
   const worsening = worse * test.difference.value;
-  const bound = worse * test.difference.bound(worse === 1 ? 1 - SIGNIFICANCE_LEVEL : SIGNIFICANCE_LEVEL);
+  const bound = worse * test.difference.bound(worse === 1 ? 1 - level : level);
   const holds = (test.bounded ? bound : worsening) <= margin;
   const verdict = change === "worse" && worsening > margin ? "fail" : holds ? "pass" : "inconclusive";
   const perSeed = test.difference.perSeed.map((one) => one * worse);

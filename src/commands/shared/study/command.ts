@@ -32,6 +32,8 @@ export async function runStudyCommand<Result extends object>(command: StudyComma
   const { study, flags, signal } = command;
   const folder = await openStudyFolder(study, flags.out, flags.shard);
   if (!flags.json) console.log(command.heading);
+  if (flags.firstSeed === "random" && study.plan.seeds > 0)
+    console.error(`The first seed was drawn. To get these seeds again, give --first-seed ${study.plan.first_seed}`);
   let bar: ReturnType<typeof openProgress> | undefined;
   let latest: StudyProgress | undefined;
   let earlier = 0;

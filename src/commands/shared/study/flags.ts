@@ -24,7 +24,7 @@ export function addStudyFlags(
     .option("--fleet <fleet>", "a built-in's name or a path (default: each scenario's own)")
     .option("--set <path=value>", `${setHelp}; may be repeated`, collect)
     .option("--seeds <n>", `how many seeds (default: ${DEFAULT_SEEDS})`, wholeNumber(1, MAX_SEEDS))
-    .option("--first-seed <n>", "where the seeds start (default: 1)", wholeNumber(0, MAX_SEED))
+    .option("--first-seed <n>", "where the seeds start, or random (default: 1)", readFirstSeed)
     .option("--workers <n>", "how many runs at once (default: one for each core)", wholeNumber(1, MAX_WORKERS))
     .option("--out <dir>", "where to write, or to go on after an interruption (default: a new folder under runs/)")
     .option("--json", JSON_FLAG_HELP);
@@ -34,6 +34,15 @@ export function shardOption(): Option {
   return new Option("--shard <I/N>", "run only part I of N, counting from 1, for merge to put together").argParser(
     readShard,
   );
+}
+
+function readFirstSeed(text: string): number | "random" {
+  if (text.trim().toLowerCase() === "random") return "random";
+  try {
+    return wholeNumber(0, MAX_SEED)(text);
+  } catch {
+    throw new InvalidArgumentError(`Give a whole number from 0 to ${MAX_SEED}, or random.`);
+  }
 }
 
 function readShard(text: string): Shard {

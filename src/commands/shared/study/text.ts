@@ -25,9 +25,9 @@ export function describeSide({ watchdog, fleet }: { watchdog: string; fleet: str
 }
 
 /** Every study's first line, which says what in it is real. */
-export function studyHeading({ command, scenarios, recorded, seeds, first_seed }: StudyPlan): string {
+export function studyHeading({ command, scenarios, recorded, seeds, first_seed, checks_at }: StudyPlan): string {
   const history = recorded && `${formatCount(recorded.length, "recorded scenario")}, played once with no seeds`;
   if (scenarios.length === 0) return `${colors.bold(command)}: ${history}`;
-  const size = `${formatCount(scenarios.length, "scenario")}, ${formatCount(seeds, "seed")} from ${first_seed}`;
+  const size = `${formatCount(scenarios.length, "scenario")}, ${checks_at ? "up to " : ""}${formatCount(seeds, "seed")} from ${first_seed}`;
   return `${colors.bold(command)}: ${size}, on the embedded engine (every part is simulated)${history ? `\nand ${history}` : ""}`;
 }
