@@ -1,9 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { EXIT } from "../commands/shared/exit-codes.js";
+import { reportWarningsTo } from "../config/files/warnings.js";
 import { InputError, messageOf, RunError } from "../protocol/errors.js";
 
 /** Runs a command, and turns however it ends into a message and an exit code. */
 export async function execute(action: (signal: AbortSignal) => Promise<number>): Promise<void> {
+  reportWarningsTo((warning) => process.stderr.write(`Warning: ${warning.replace(/\p{Cc}/gu, "?")}\n`));
   const interruption = new AbortController();
   const interruptedAt: number[] = [];
   const interrupt = (): void => {

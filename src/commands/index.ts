@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { addHelp, PROGRAM_HELP } from "./help.js";
 import type { CommandDefinition } from "./shared/command-definition.js";
+import { watchRepeatedFlags } from "./shared/repeated-flags.js";
 
 /** Takes the command's arguments, then its flags, then an AbortSignal for Ctrl-C. Returns the exit code. */
 type Handler = (...args: never[]) => number | Promise<number>;
@@ -56,8 +57,10 @@ export function declareCommands(
     const command = program.command(name).description(description);
     addFlags(command);
     addHelp(command, help);
+    const warnOfRepeatedFlags = watchRepeatedFlags(command);
     command.action(() =>
       execute(async (signal) => {
+        warnOfRepeatedFlags();
         const handler = await loadHandler();
         return handler(...([...command.processedArgs, command.opts(), signal] as never[]));
       }),

@@ -1,5 +1,8 @@
+import { toolsOfAnyAgent } from "../fleet/agent/own-settings.js";
 import { InputError } from "../protocol/errors.js";
-import type { Inputs } from "../protocol/inputs.js";
+import type { FleetSpec, Inputs } from "../protocol/inputs.js";
+import type { FleetNames } from "../watchdog/rules/impossible-values.js";
+import { mcpServerOf } from "../telemetry/tool-calls/mcp-tool-names.js";
 import { loadFleet } from "./fleet/fleet.js";
 import { ownFaultsIn } from "./fault/own-diagnoses.js";
 import { openAs } from "./file-kinds.js";
@@ -37,10 +40,15 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [], ow
   const loadedScenario = scenarioFile && buildScenario(scenarioFile, { fleet: chosenFleet, overrides }, problems);
   const watchdogFile = openAs("watchdog", watchdog, problems);
   const diagnoses = [...ownFaults, ...(scenarioFile ? ownFaultsIn(scenarioFile, overrides.scenario) : [])];
-  const loadedWatchdog = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems, diagnoses);
+  const loadedWatchdog = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems, diagnoses, namesIn(loadedScenario?.fleet));
   return {
     scenario: problems.orThrow(loadedScenario?.scenario),
     fleet: problems.orThrow(loadedScenario?.fleet),
     ...problems.orThrow(loadedWatchdog),
   };
+}
+
+function namesIn(fleet: FleetSpec | undefined): FleetNames {
+  const tools = Object.keys(fleet ? toolsOfAnyAgent(fleet) : {});
+  return { tools, servers: tools.flatMap((tool) => mcpServerOf(tool) ?? []) };
 }

@@ -39,7 +39,7 @@ export interface FileCheck {
   /** What a valid file holds, in a few words. */
   summary?: string;
   problems: string[];
-  /** Of a recorded scenario: what is odd in its history or its labels. */
+  /** What is valid and checks nothing, and what is odd in a recorded scenario's history or labels. */
   warnings?: string[];
 }
 
@@ -65,7 +65,11 @@ export async function checkFiles(references: readonly string[], signal?: AbortSi
   for (const check of firstChecks.map(again("watchdog")).map(again("scenario"))) {
     const recorded = check.valid ? found.recorded.get(check.file) : undefined;
     try {
-      checks.push(recorded ? { ...check, warnings: await checkHistory(recorded, { signal }) } : check);
+      checks.push(
+        recorded
+          ? { ...check, warnings: [...(check.warnings ?? []), ...(await checkHistory(recorded, { signal }))] }
+          : check,
+      );
     } catch (error) {
       checks.push(invalid(check.file, check.kind, error));
     }
@@ -80,13 +84,14 @@ function invalid(file: string, kind: AnyKind | null, error: unknown): FileCheck 
 
 /** `reference` is a path or a built-in's name. Nothing is run, not even a detector's module. */
 export function checkFile(reference: string, found: Found = nothingFound()): FileCheck {
-  const problems = new Problems();
+  const warnings: string[] = [];
+  const problems = new Problems((warning) => warnings.push(warning));
   let kind: AnyKind | null = null;
   try {
     const top = openAny(reference, problems);
     kind = top?.kind ?? null;
     const summary = problems.orThrow(top && summarise(reference, top, found, problems));
-    return { file: reference, kind, valid: true, summary, problems: [] };
+    return { file: reference, kind, valid: true, summary, problems: [], ...(warnings.length > 0 && { warnings }) };
   } catch (error) {
     return invalid(reference, kind, error);
   }

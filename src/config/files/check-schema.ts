@@ -100,6 +100,7 @@ function checkObject(schema: z.ZodObject, tree: Tree, context: CheckContext, sib
     const absent = given ? undefined : z.safeParse(field, undefined);
     const value = given ? checkValue(field, entry, context) : absent?.data;
     if (value !== undefined) result[key] = value;
+    if (entry && absent?.success === true) warnIfBlank(field, entry, problems);
     if (absent?.success !== false) continue;
     if (entry) problems.add(entry, "needs a value, and cannot be removed or left empty");
     else if (!suggested.has(key)) missing.push(key);
@@ -111,6 +112,17 @@ function checkObject(schema: z.ZodObject, tree: Tree, context: CheckContext, sib
     problems.add(tree, `lacks ${missing.join(", ")}; ${advice}`);
   }
   return result;
+}
+
+/** A key with nothing after it counts as absent, so an expectation is not checked and a switch is not turned on. */
+function warnIfBlank(field: z.core.$ZodType, entry: Tree, problems: Problems): void {
+  if (!isNull(entry) || entry.text !== "" || canonical(keyOf(entry), ["description"])) return;
+  const schema = unwrap(field);
+  const isSwitch = schema instanceof z.ZodObject && shorthands.get(schema)?.key === "enabled";
+  const message = isSwitch
+    ? "has no value, so it is off; write true to turn it on, or false"
+    : "has no value, so it is ignored; give it one, or remove it";
+  problems.warn({ ...entry, place: entry.keyPlace ?? entry.place }, message);
 }
 
 /** For a single value that stands for a map's switch, such as `retries: maybe`. The user never typed the switch's key. */

@@ -1,6 +1,7 @@
 import { InputError } from "../../protocol/errors.js";
 import { LIMITS } from "../../protocol/limits.js";
 import type { SourceLocation, Tree } from "./tree.js";
+import { warnOnce } from "./warnings.js";
 
 /** `file:line:column`, or the flag as typed. */
 export function formatLocation({ origin, line, column }: SourceLocation): string {
@@ -12,6 +13,16 @@ export class Problems {
   private readonly found = new Map<string, SourceLocation | undefined>();
   /** Counts duplicates too, so that a caller can tell whether a step added a problem. */
   count = 0;
+  /** What is valid, and most likely not what was meant. */
+  private readonly warnings = new Set<string>();
+
+  /** `onWarning` gets each warning once the input has proved valid. */
+  constructor(private readonly onWarning = warnOnce) {}
+
+  warn({ place, path }: Tree, message: string): void {
+    if (this.warnings.size >= LIMITS.problems_shown) return;
+    this.warnings.add(`${formatLocation(place)}: ${path.join(".")}: ${message}`.replace(/\p{Cc}/gu, "?"));
+  }
 
   add(tree: Tree, message: string): void {
     this.addAt(tree.place, tree.path.length > 0 ? `${tree.path.join(".")}: ${message}` : message);
@@ -54,6 +65,8 @@ export class Problems {
   /** Returns `value`, or throws if there is any problem. */
   orThrow<T>(value: T | undefined): T {
     if (this.count > 0 || value === undefined) throw this.toError();
+    for (const warning of this.warnings) this.onWarning(warning);
+    this.warnings.clear();
     return value;
   }
 }

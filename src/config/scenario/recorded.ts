@@ -54,6 +54,10 @@ export function buildRecordedScenario(
   const ignore = (draft.ignore ?? []).map((entry = {}, index) =>
     readLabel(entry, closest(root, "ignore", index), files, problems),
   );
+  if (incidents.length === 0 && expect?.detect_within !== undefined) {
+    const message = "checks nothing, since the scenario has no incident; add one under incidents, or remove this";
+    problems.warn(closest(root, "expect", "detect_within"), message);
+  }
   const scenario = { name, description, history, ...(context_window && { context_window }), incidents, ignore, expect };
   return { scenario: scenario as RecordedScenario, files: files ?? [] };
 }

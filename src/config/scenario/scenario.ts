@@ -53,6 +53,7 @@ export function buildScenario(
   const context = { root, entries, duration, fleet, problems };
   const planned = entries.map((entry, index) => readFault(entry, index, context));
   checkTimes(planned, context);
+  warnOfUncheckedTimes(planned, context);
   checkInjectionCount(planned, context);
   const { trajectory: written = [], ...limits } = expect ?? {};
   const { agentNames } = fleet;
@@ -204,6 +205,22 @@ function checkInjectionCount(planned: Partial<ScenarioFault>[], { root, fleet, p
   if (injections <= LIMITS.strikes) return;
   const message = `these strike agents ${injections} times in all, and the limit is ${LIMITS.strikes}`;
   problems.add(closest(root, "faults"), `${message}; take fewer faults, or fewer agents for each`);
+}
+
+/** These limits are for incidents. A fault that only hides telemetry has none. */
+function warnOfUncheckedTimes(planned: Partial<ScenarioFault>[], { root, problems }: ScenarioContext): void {
+  const hasIncident = planned.map(({ fault = "", definition }) => definition !== undefined || !faultOf({ fault })?.masks);
+  const warn = (owner: Tree, cause: string): void => {
+    for (const key of ["detect_within", "recover_within"]) {
+      const limit = find(owner, "expect", key);
+      if (limit) problems.warn(limit, `checks nothing, since ${cause}`);
+    }
+  };
+  if (planned.length === 0) warn(root, "the scenario has no fault; add one under faults, or remove this");
+  else if (!hasIncident.includes(true)) warn(root, "no fault here has an incident of its own; add one that has");
+  planned.forEach(({ fault }, index) => {
+    if (!hasIncident[index]) warn(closest(root, "faults", index), `${fault} has no incident of its own; remove this`);
+  });
 }
 
 function checkTimes(planned: Partial<ScenarioFault>[], { root, duration, problems }: ScenarioContext): void {

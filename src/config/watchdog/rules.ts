@@ -8,12 +8,13 @@ import { duration } from "../../text/value-codecs.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
 import { compileExpression, type Expression } from "../../watchdog/rules/expression.js";
+import { findImpossibleValues, type FleetNames } from "../../watchdog/rules/impossible-values.js";
 import { signals } from "../../watchdog/signals/index.js";
 import type { Draft } from "../files/check-schema.js";
 import { kebab } from "../common-fields.js";
 import type { Params } from "./params.js";
 import type { Problems } from "../files/problems.js";
-import { closest, type Mapping, type Tree } from "../files/tree.js";
+import { closest, mostLikelyCause, type Mapping, type Tree } from "../files/tree.js";
 import type { ruleSchema } from "./schema.js";
 
 export interface WatchdogContext {
@@ -24,6 +25,7 @@ export interface WatchdogContext {
   problems: Problems;
   /** An `extends` is broken, so an unknown param or diagnosis may be an inherited one. */
   partial?: boolean;
+  fleetNames?: FleetNames;
 }
 
 const MAX_SUSPECTS = 3;
@@ -75,10 +77,26 @@ function argumentExpression(argument: string, source: string, at: Tree, context:
 
 function compile(source: string, want: ResultType, at: Tree, context: WatchdogContext): void {
   const compiled = tryCompile(source, context.params, want);
-  if (!(compiled instanceof InputError)) return compiled.params.forEach((name) => context.used.add(name));
+  if (!(compiled instanceof InputError)) {
+    for (const name of compiled.params) context.used.add(name);
+    return warnOfImpossibleValues(source, compiled.params, at, context);
+  }
   if (reportMistypedParam(source, want, at, context)) return;
   for (const line of compiled.message.split("\n")) {
     if (!context.partial || !MAY_BE_A_PARAM.test(line)) context.problems.add(at, line);
+  }
+}
+
+/** Points at the param if the value is one's, since the rule may be a built-in. */
+function warnOfImpossibleValues(source: string, named: string[], rule: Tree, context: WatchdogContext): void {
+  const { root, params, problems, fleetNames } = context;
+  const isBuiltIn = ({ place }: Tree): boolean => place.origin.kind === "built-in";
+  const paramAt = (name: string): Tree => closest(root, "params", name);
+  // A study loads the built-in rules hundreds of times.
+  if (isBuiltIn(rule) && named.map(paramAt).every(isBuiltIn)) return;
+  for (const { value, message } of findImpossibleValues(source, params, fleetNames)) {
+    const [param = rule] = named.filter((name) => params[name] === value).map(paramAt);
+    problems.warn(mostLikelyCause(param, rule), message);
   }
 }
 

@@ -4,6 +4,7 @@ import { UNKNOWN } from "../../protocol/alarm.js";
 import type { Inputs, WatchdogSpec } from "../../protocol/inputs.js";
 import { canonical, normalizeName, suggest } from "../../text/names.js";
 import { quote } from "../../text/format.js";
+import type { FleetNames } from "../../watchdog/rules/impossible-values.js";
 import { check } from "../files/check-schema.js";
 import { builtInRunbook } from "./built-in-runbook.js";
 import { readDetectors } from "./detectors.js";
@@ -26,6 +27,7 @@ export function buildWatchdog(
   overrides: Tree[],
   problems: Problems,
   ownFaults: readonly string[] = [],
+  fleetNames?: FleetNames,
 ): Loaded | undefined {
   const { file } = top;
   const { layers, complete } = loadExtendsChain("watchdog", top, problems);
@@ -41,7 +43,7 @@ export function buildWatchdog(
   const context = { root, params: readParams(draft.params ?? {}, root, problems), used: new Set<string>(), problems };
   checkUnits([...files, root], problems);
   const runbook = readRunbook(draft.runbook ?? {}, root, problems);
-  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), { ...context, partial: !complete });
+  const rules = readRules(draft.rules ?? {}, Object.keys(runbook), { ...context, partial: !complete, fleetNames });
   if (!complete) return undefined;
   const tripwires = readTripwires(find(root, "tripwires"), problems);
   const { detectors, ...localPaths } = readDetectors(draft.detectors ?? {}, context);

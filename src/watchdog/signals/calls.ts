@@ -1,3 +1,4 @@
+import { STOP_REASONS } from "../../protocol/trajectory.js";
 import { ERROR_KINDS } from "../../telemetry/views/error-kinds.js";
 import { age, timer, flag, number, type Signal, secondsSince, windowCount, text } from "./signal.js";
 import { Dependency } from "../../telemetry/views/change-flags.js";
@@ -6,7 +7,7 @@ import type { AgentView } from "../../telemetry/views/agent-view.js";
 const { catchAll, activity, status, task, turn, call, failure, repeat, overwrite, stop } = Dependency;
 
 /** A call that was interrupted does not count as a failure. */
-const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted").map((kind) => `\`${kind}\``);
+const FAILURE_KINDS = ERROR_KINDS.filter((kind) => kind !== "interrupted");
 
 /** The time since which the agent has been active without any call being open, made or answered. */
 const quietSince = ({ heartbeat, steps, activeSince }: AgentView, t: number): number =>
@@ -22,7 +23,9 @@ export const callSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.status.silentAt, t),
     "Since a `status` last showed no tokens",
   ),
-  "turn.stop_reason": text(turn, (view) => view.steps.lastTurn?.stop_reason, "Why the session's last turn ended"),
+  "turn.stop_reason": text(turn, (view) => view.steps.lastTurn?.stop_reason, "Why the session's last turn ended", {
+    usualValues: STOP_REASONS,
+  }),
   "turn.age_s": age(turn, (view, t) => secondsSince(view.steps.lastTurn?.t, t), "Since the session's last turn ended"),
   "turn.stops_in_row": number(
     stop | task,
@@ -57,7 +60,9 @@ export const callSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.steps.openCalls[0]?.since, t) ?? 0,
     "The age of the oldest open call, or 0",
   ),
-  "calls.oldest_tool": text(call, (view) => view.steps.openCalls[0]?.tool.name, "The tool of the oldest open call"),
+  "calls.oldest_tool": text(call, (view) => view.steps.openCalls[0]?.tool.name, "The tool of the oldest open call", {
+    names: "tools",
+  }),
   "calls.expected_s": number(
     call,
     ({ steps, tools }) => steps.openCalls[0] && tools.expectedTime_s(steps.openCalls[0].tool, steps.openCalls[0].step),
@@ -77,6 +82,7 @@ export const callSignals: Record<string, Signal> = {
     failure,
     (view) => view.steps.failures.errors.count,
     "Errors among the session's last ten results, MCP's left out. Parallel calls of one tool count once",
+    { range: { max: 10 } },
   ),
   "calls.since_error_s": age(
     failure,
@@ -87,6 +93,7 @@ export const callSignals: Record<string, Signal> = {
     failure,
     (view) => view.steps.failures.invalid.count,
     "Among the last ten results, the failures of kind `unknown_tool` or `bad_arguments`",
+    { range: { max: 10 } },
   ),
   "calls.repeats": number(
     repeat,
@@ -107,6 +114,7 @@ export const callSignals: Record<string, Signal> = {
     repeat,
     (view) => view.steps.repeats.error ?? "none",
     "The `failure.kind` with which that cycle fails, or `none`",
+    { values: ["none", ...FAILURE_KINDS] },
   ),
   "calls.overwrites": number(
     overwrite,
@@ -122,9 +130,10 @@ export const callSignals: Record<string, Signal> = {
   "failure.kind": text(
     failure,
     (view) => view.steps.failures.latest?.kind,
-    `How the session's last failed call failed, by its wording: ${FAILURE_KINDS.join(", ")}`,
+    `How the session's last failed call failed, by its wording: ${FAILURE_KINDS.map((kind) => `\`${kind}\``).join(", ")}`,
+    { values: FAILURE_KINDS },
   ),
-  "failure.tool": text(failure, (view) => view.steps.failures.latest?.tool, "That call's tool"),
+  "failure.tool": text(failure, (view) => view.steps.failures.latest?.tool, "That call's tool", { names: "tools" }),
   "failure.streak": number(
     failure,
     (view) => view.steps.failures.latest?.streak,
@@ -145,15 +154,18 @@ export const callSignals: Record<string, Signal> = {
     failure,
     (view) => view.tools.failing?.tool.name,
     "The tool that failed last in `failing.attempts`",
+    { names: "tools" },
   ),
   "failing.server": text(
     failure,
     (view) => view.tools.failing?.tool.server,
     "The MCP server of `failing.tool`, if it has one",
+    { names: "servers" },
   ),
   "failing.kind": text(
     failure,
     (view) => view.tools.failing?.kind,
     "The `failure.kind` of the first of `failing.attempts` that had a known one",
+    { values: FAILURE_KINDS },
   ),
 };

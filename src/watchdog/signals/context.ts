@@ -26,6 +26,7 @@ export const contextSignals: Record<string, Signal> = {
     growth,
     (view) => view.steps.growth.steady,
     "The growth in tokens that seven of the session's last eight turns reached, leaving out turns that only read, make three calls or more, write much or follow a new prompt",
+    { range: { min: -Infinity } },
   ),
   "context.after_compaction_percent": number(
     catchAll,

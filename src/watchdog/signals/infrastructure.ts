@@ -10,10 +10,12 @@ export const infrastructureSignals: Record<string, Signal> = {
   "inbox.num_redelivered": number(inboxCounts, (view) => view.inbox.latest?.num_redelivered),
   "inbox.num_exhausted": number(inboxCounts, (view) => view.inbox.latest?.num_exhausted),
   "inbox.ack_wait_s": number(inboxCounts, (view) => view.inbox.latest?.ack_wait_s),
-  "inbox.max_deliver": number(inboxCounts, (view) => view.inbox.latest?.max_deliver),
+  "inbox.max_deliver": number(inboxCounts, (view) => view.inbox.latest?.max_deliver, "", { range: { min: -1 } }),
   "inbox.age_s": age(inbox, (view, t) => secondsSince(view.inbox.latest?.t, t), "Since the last `inbox`"),
 
-  "rollout.strategy": text(catchAll, (view) => view.rollout.latest?.strategy),
+  "rollout.strategy": text(catchAll, (view) => view.rollout.latest?.strategy, "", {
+    values: ["RollingUpdate", "Recreate"],
+  }),
   "rollout.replicas": number(catchAll, (view) => view.rollout.latest?.replicas),
   "rollout.updated": number(catchAll, (view) => view.rollout.latest?.updated),
   "rollout.ready": number(catchAll, (view) => view.rollout.latest?.ready),

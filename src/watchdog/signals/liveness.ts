@@ -5,7 +5,7 @@ const { catchAll, anyEvent, heartbeat, activity, status, inbox } = Dependency;
 
 /** Whether an agent's telemetry is arriving. */
 export const livenessSignals: Record<string, Signal> = {
-  "heartbeat.status": text(activity, (view) => view.heartbeat?.status),
+  "heartbeat.status": text(activity, (view) => view.heartbeat?.status, "", { values: ["active", "idle"] }),
   "heartbeat.age_s": timer(heartbeat, (view, t) => secondsSince(view.heartbeat?.t, t), "Since the last heartbeat"),
   "heartbeat.missed_s": number(
     heartbeat | inbox,

@@ -19,11 +19,13 @@ export const logSignals: Record<string, Signal> = {
     catchAll,
     (view, t) => view.log.countOpenDenials(t, false),
     "Denials in the log of the last 5 minutes since the last `grant_permission` or `reassign`, up to 50",
+    { range: { max: 50 } },
   ),
   "log.same_denials_5m": windowCount(
     catchAll,
     (view, t) => view.log.countOpenDenials(t, true),
     "Of `log.open_denials_5m`, the ones worded as the last",
+    { range: { max: 50 } },
   ),
   "log.errors_5m": windowCount(
     catchAll,
@@ -80,7 +82,9 @@ export const logSignals: Record<string, Signal> = {
     (view, t) => secondsSince(view.log.blockedLeak?.t, t),
     "Since a guard blocked one of the session's MCP calls for a reason that speaks of a credential",
   ),
-  "log.blocked_credential_tool": text(catchAll, (view) => view.log.blockedLeak?.tool, "That call's tool"),
+  "log.blocked_credential_tool": text(catchAll, (view) => view.log.blockedLeak?.tool, "That call's tool", {
+    names: "tools",
+  }),
   "log.provider_errors": number(
     catchAll,
     (view) => view.log.providerErrors,

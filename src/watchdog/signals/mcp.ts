@@ -36,11 +36,12 @@ export const mcpSignals: Record<string, Signal> = {
       return disconnected[0] ?? steps.oldestMcpCall()?.tool.server ?? steps.lastMcpServer ?? "all";
     },
     "The server that is disconnected, or else has the oldest open call, or else was called last; `all` for several or none",
+    { names: "servers" },
   ),
   "mcp.credential_s": age(
     catchAll,
     (view, t) => secondsSince(view.steps.riskyCalls.leak?.t, t),
     "Since the session gave an MCP tool an argument that has the form of a credential",
   ),
-  "mcp.credential_tool": text(catchAll, (view) => view.steps.riskyCalls.leak?.tool, "That tool"),
+  "mcp.credential_tool": text(catchAll, (view) => view.steps.riskyCalls.leak?.tool, "That tool", { names: "tools" }),
 };

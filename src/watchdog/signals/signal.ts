@@ -22,6 +22,14 @@ export interface Signal {
   /** The `Dependency` flags of everything that `read` uses. */
   dependencies: number;
   timeDependence: TimeDependence;
+  /** All the values that a text can have, if they are fixed. */
+  values?: readonly string[];
+  /** Values that a text often has, if it can have others too. */
+  usualValues?: readonly string[];
+  /** Set if its usual values are the fleet's names of this kind. */
+  names?: "tools" | "servers";
+  /** A number's bounds. By default it is 0 or more. */
+  range?: { min?: number; max?: number };
   /** Undefined while the signal is absent. */
   read(view: AgentView, t: number): SignalValue | undefined;
 }
@@ -30,16 +38,18 @@ type SignalFactory<T> = (
   dependencies: number,
   read: (view: AgentView, t: number) => T | undefined,
   description?: string,
+  possible?: Pick<Signal, "values" | "usualValues" | "names" | "range">,
 ) => Signal;
 
 const signalFactory =
   <T extends SignalValue>(type: Signal["type"], timeDependence: TimeDependence): SignalFactory<T> =>
-  (dependencies, read, description = "") => ({
+  (dependencies, read, description = "", possible = {}) => ({
     type,
     description,
     dependencies: dependencies | Dependency.catchAll,
     timeDependence,
     read,
+    ...possible,
   });
 
 export const number = signalFactory<number>("number", "none");

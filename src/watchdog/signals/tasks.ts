@@ -1,3 +1,4 @@
+import { STOP_REASONS } from "../../protocol/trajectory.js";
 import type { TaskEvent } from "../../protocol/telemetry.js";
 import { age, flag, number, timeVarying, type Signal, secondsSince, text, windowCount } from "./signal.js";
 import type { ClosedTask } from "../../telemetry/views/tasks.js";
@@ -12,8 +13,12 @@ const lastClosed = (view: AgentView): ClosedTask | undefined => view.tasks.close
 
 /** An agent's tasks: the current one, the last one closed, and the last one handed over. */
 export const taskSignals: Record<string, Signal> = {
-  "task.priority": text(activity | task, (view) => currentTask(view)?.priority),
-  "task.progress_percent": number(activity | task, (view) => currentTask(view)?.progress_percent),
+  "task.priority": text(activity | task, (view) => currentTask(view)?.priority, "", {
+    values: ["high", "normal", "low"],
+  }),
+  "task.progress_percent": number(activity | task, (view) => currentTask(view)?.progress_percent, "", {
+    range: { max: 100 },
+  }),
   "task.progress_age_s": age(
     activity | task,
     (view, t) => secondsSince(currentTask(view)?.t, t),
@@ -65,6 +70,7 @@ export const taskSignals: Record<string, Signal> = {
     task,
     (view) => lastClosed(view)?.outcome,
     "`completed`, or else that task's `stop_reason`, such as `gave_up`",
+    { usualValues: ["completed", ...STOP_REASONS] },
   ),
   "closed.progress_percent": number(
     task,
