@@ -40,6 +40,18 @@ export interface TrajectoryResult {
   steps?: StepEvent[];
 }
 
+/** What one remedy, or one change from outside, cost an agent that had no incident. */
+export interface LostTime {
+  agent: string;
+  t: number;
+  action: string;
+  by: Sender;
+  /** What the person calls themselves. */
+  name?: string;
+  /** Time stopped or wasted until it was back at work, and earlier work that it had to do again. */
+  lost_s: number;
+}
+
 /** What `result.json` holds for one run. */
 export interface RunResult {
   kind: "run";
@@ -65,6 +77,7 @@ export interface RunResult {
   healthy_agent_s: number;
   manual_takeovers: number;
   useful_work: number;
+  lost_time: LostTime[];
   /** Output tokens spent on work that was not kept. */
   wasted_tokens: number;
   cost_usd: number;

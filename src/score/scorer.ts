@@ -3,8 +3,9 @@ import type { EndEvent, RecordEvent, RecordHeader } from "../protocol/record.js"
 import { RESULT_VERSION, type RunResult } from "../protocol/result.js";
 import { countsByName } from "./counts-by-name.js";
 import { checkExpectations } from "./expectations.js";
-import { type Incident, scoreIncident } from "./incident.js";
+import { type Incident, isOngoing, scoreIncident } from "./incident.js";
 import { IncidentTracker, type ScoredAlert } from "./incident-tracker.js";
+import { LostTimeTally } from "./lost-time.js";
 import { TrajectoryScorer } from "./trajectory/trajectory-scorer.js";
 import { WorkTally } from "./useful-work.js";
 
@@ -15,6 +16,7 @@ export class Scorer {
   readonly tracker: IncidentTracker;
   private readonly work: WorkTally;
   private readonly trajectories: TrajectoryScorer | undefined;
+  private readonly lostTime = new LostTimeTally((agent) => !this.tracker.incidentsOf(agent).some(isOngoing));
   private takeovers = 0;
   private end: EndEvent | undefined;
 
@@ -23,7 +25,9 @@ export class Scorer {
     onAlert?: (alert: ScoredAlert) => void,
   ) {
     this.tracker = new IncidentTracker(header, onAlert);
-    this.work = new WorkTally(header.scenario.duration);
+    this.work = new WorkTally(header.scenario.duration, (agent, t, lost_s) =>
+      this.lostTime.addLostWork(agent, t, lost_s),
+    );
     const { trajectory } = header.scenario.expect;
     this.trajectories = trajectory && new TrajectoryScorer(trajectory, this.tracker.incidents);
   }
@@ -41,13 +45,14 @@ export class Scorer {
         return;
       case "remedy":
         if (event.action === "page_human" && event.result === "applied") this.takeovers++;
-        return;
+        return this.lostTime.add(event);
       case "end":
         this.end = event;
         return;
       default:
         this.tracker.add(event);
         this.work.add(event);
+        this.lostTime.add(event);
     }
   }
 
@@ -85,6 +90,7 @@ export class Scorer {
       healthy_agent_s: round(healthy_s, 3),
       manual_takeovers: this.takeovers,
       useful_work: round(Math.max(0, work.useful_s) / (scenario.duration * agents.length), 4),
+      lost_time: this.lostTime.result(),
       wasted_tokens: Math.round(work.wastedTokens),
       cost_usd: round(work.cost_usd, 2),
       tasks: work.tasks(),

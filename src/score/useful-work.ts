@@ -18,7 +18,10 @@ export class WorkTally {
   /** By task: the deadline, in seconds since the start of the run. */
   private readonly unfinishedDeadlines = new Map<string, number>();
 
-  constructor(private readonly duration_s: number) {}
+  constructor(
+    private readonly duration_s: number,
+    private readonly onLoss?: (agent: string, t: number, lost_s: number) => void,
+  ) {}
 
   add(event: RecordEvent): void {
     if (event.type === "span") return this.addSpan(event);
@@ -47,7 +50,7 @@ export class WorkTally {
     this.usefulSpans.set(agent, spans);
   }
 
-  private addLoss({ agent, since, spans, tokens }: Extract<Truth, { type: "loss" }>): void {
+  private addLoss({ agent, t, since, spans, tokens }: Extract<Truth, { type: "loss" }>): void {
     let lost_s = 0;
     let inside_s = 0;
     for (const span of spans?.map(([from, to]) => ({ from, to })) ?? this.usefulSpans.get(agent) ?? []) {
@@ -58,6 +61,7 @@ export class WorkTally {
       span.to = lost.from;
     }
     this.useful_s -= inside_s;
+    this.onLoss?.(agent, t, lost_s);
     if (lost_s > 0) this.wastedTokens += (tokens * inside_s) / lost_s;
   }
 

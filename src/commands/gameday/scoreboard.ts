@@ -5,6 +5,7 @@ import type { RecordHeader } from "../../protocol/record.js";
 import type { IncidentResult, RunResult } from "../../protocol/result.js";
 import { formatClock, formatRoundedDuration } from "../../text/format.js";
 import { runOnce } from "../../run/run.js";
+import { formatTotalLostTime, LOST_TIME_TITLE } from "../run/lost-time-text.js";
 
 const SIDES = ["people", "default", "oracle"] as const;
 
@@ -70,6 +71,7 @@ export function buildTotalsTable({ results }: Scoreboard): TextTable {
       row("Mean time to detect", (result) => formatMeanTime(result, "detect_s")),
       row("Mean time to recover", (result) => formatMeanTime(result, "recover_s")),
       row("False alarms", ({ false_alarms }) => String(false_alarms)),
+      row(LOST_TIME_TITLE, ({ lost_time }) => formatTotalLostTime(lost_time)),
     ],
   };
 }

@@ -7,6 +7,7 @@ import { colorByVerdict, wrap } from "../../terminal/paragraphs.js";
 import { colors, sanitize, table } from "../../terminal/terminal.js";
 import { describeSources } from "../shared/false-alarm-sources.js";
 import type { RunFlags } from "./flags.js";
+import { describeLostTime } from "./lost-time-text.js";
 
 const SOURCE_COLUMNS = 70;
 /** Lag beyond these, in simulated seconds, is over 5% of a 30 s ack wait, or a whole tick. */
@@ -27,6 +28,9 @@ export function formatRunSummary(
   const facts = [
     ["False alarms", `${result.false_alarms}${sources && `, from ${sources}`}`],
     ...(result.manual_takeovers > 0 ? [["People paged", `${result.manual_takeovers}`]] : []),
+    ...(result.lost_time.length > 0
+      ? [["Lost time", describeLostTime(result.lost_time).split("\n").map(sanitize).join("\n")]]
+      : []),
     [
       "Cost",
       `$${result.cost_usd.toFixed(2)} in all, ${formatNumber(result.wasted_tokens)} output tokens wasted, ` +

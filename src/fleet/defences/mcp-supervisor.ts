@@ -33,6 +33,8 @@ export const mcpSupervisor = defineDefence({
       scheduler.after(random.logNormal(spec.remedies.mcp_restart), () => {
         restarting.delete(server);
         if (!runtime.responsive) return;
+        // A call that was open fails at once, and the agent moves on before this function returns.
+        agent.lifecycle.emit({ kind: "intervention", by: "defence", beginning: true });
         tools.reconnect(server);
         logIntervention(agent, `Supervisor: restarted ${server}`);
       });

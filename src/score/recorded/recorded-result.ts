@@ -76,6 +76,7 @@ export function scoreHistory(scenario: RecordedScenario, played: Played): Record
     healthy_agent_s: roundToMillisecond(sum([...activity.healthyTimeByFile_s().values()], (time_s) => time_s)),
     manual_takeovers: 0,
     useful_work: 0,
+    lost_time: [],
     wasted_tokens: 0,
     cost_usd: 0,
     tasks: { done: 0, lost: 0, duplicated: 0, late: 0 },

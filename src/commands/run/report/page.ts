@@ -13,6 +13,8 @@ import {
 } from "../../../page/components.js";
 import { stepLine } from "../../../page/step-line.js";
 import { formatClock } from "../../../text/format.js";
+import type { RunResult } from "../../../protocol/result.js";
+import { LOST_TIME_COLUMNS, LOST_TIME_TITLE, lostTimeRow } from "../lost-time-text.js";
 import type { RunReportData } from "./report-data.js";
 import { renderIncidentCard, outcomeBadge } from "./incident-card.js";
 import { renderLanes, FILL_PATTERNS } from "./agent-lanes.js";
@@ -52,6 +54,7 @@ export function renderRunPage(report: RunReportData): string {
       renderIncidents(report),
       falseAlarmSection([["False alarms", result?.false_alarms_by_source]]),
       renderOracleComparison(report),
+      result && renderLostTime(result),
       section(
         "Timeline",
         card(renderTimeline(run)),
@@ -101,6 +104,18 @@ function renderIncidents({ incidents: all, run, result }: RunReportData): Conten
     all.some(({ injection, evidence }) => injection && !evidence) &&
       note(`The ${detailed.length} longest follow in full.`),
     detailed.map((incident) => renderIncidentCard(incident, run, detailed.length <= MAX_EXPANDED.incidents)),
+  );
+}
+
+function renderLostTime({ lost_time: all }: RunResult): Content {
+  const rows = all.slice(0, MAX_ROWS).map(lostTimeRow);
+  return (
+    all.length > 0 &&
+    section(
+      LOST_TIME_TITLE,
+      card(table(LOST_TIME_COLUMNS, rows), omittedNote(all.length - rows.length, RESULT_FILE)),
+      note("From each action until its agent was back at work, plus any work that it had to do again."),
+    )
   );
 }
 
