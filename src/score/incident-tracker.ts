@@ -113,6 +113,21 @@ export class IncidentTracker {
     if (!this.agents.has(alarm.agent)) return;
     const alert = this.alerts.add(alarm.t, alarm.source === undefined ? { ...alarm, source: alarm.by } : alarm);
     if (alert !== undefined) this.classify(alert);
+    this.shareAlarm(alarm);
+  }
+
+  /**
+   * An agent has one alert for each diagnosis, and may have several incidents of that fault, at once or in quick
+   * succession. An alarm detects them all, unless its alert is false: one that always rings finds nothing.
+   */
+  private shareAlarm({ t, agent, diagnosis, by, source = by }: EventOf<"alarm">): void {
+    for (const incident of this.incidentsOf(agent)) {
+      if (incident.fault !== diagnosis || !isOngoing(incident)) continue;
+      if (incident.alerts.some((alert) => alert.diagnosis === diagnosis)) continue;
+      const alert = this.alerts.firing(t, agent).find((firing) => firing.diagnosis === diagnosis);
+      if (alert === undefined || this.remediesByFalseAlert.has(alert)) return;
+      incident.alerts.push({ t, diagnosis, sources: new Map([[source, t]]) });
+    }
   }
 
   /**

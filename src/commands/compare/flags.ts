@@ -19,7 +19,7 @@ export const definition: CommandDefinition = {
   description: "the rollout gate: judge a candidate watchdog or fleet against a baseline on the same seeds",
   addFlags: (command) => {
     command
-      .argument("[scenario...]", `${SCENARIOS_HELP}; healthy is added to simulated ones`)
+      .argument("[scenario...]", `${SCENARIOS_HELP}; healthy and healthy-day are added to simulated ones`)
       .option("--baseline <watchdog>", "the watchdog in use today (default: --watchdog)")
       .option("--candidate <watchdog>", "the watchdog to judge (default: --watchdog, else the baseline's)")
       .option("--baseline-fleet <fleet>", "the fleet in use today (default: --fleet)")
@@ -45,6 +45,8 @@ Margins, with their defaults:
   false_alarms_per_agent_day  0.5
   manual_takeovers            0.05 per run
   useful_work                 0.5% of agent time
+
+With no --seeds, 300 is a ceiling, and a scenario stops sooner once it is settled. healthy-day has 2 seeds of its own.
 
 A recorded scenario needs no seeds. It fails if the candidate misses or misnames an incident that the baseline got,
 finds one later by more than mttd_s, or adds more false episodes than false_alarms_per_agent_day allows.

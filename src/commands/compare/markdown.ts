@@ -8,6 +8,7 @@ import {
   findingsOf,
   describeSides,
   notableFindings,
+  describeEarlyStops,
   notesOn,
   reasonsToShow,
   seedsToInspect,
@@ -81,7 +82,7 @@ function simulatedBlocks(result: CompareResult): string[] {
       pooledRows(result.pooled).map(({ cells }) => cells),
     ),
     ...(notable.length > 0 ? [findingsTable(notable)] : []),
-    ...notesOn(findingsOf(result)).map(escapeMarkdown),
+    ...[...notesOn(findingsOf(result)), ...describeEarlyStops(result)].map(escapeMarkdown),
   ];
 }
 

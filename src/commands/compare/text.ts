@@ -7,6 +7,7 @@ import {
   findingsOf,
   describeSides,
   notableFindings,
+  describeEarlyStops,
   notesOn,
   reasonsToShow,
   seedsToInspect,
@@ -102,6 +103,7 @@ export function describeCompare(result: CompareResult): string {
     [
       ...(shown.length > 0 ? [findingsTable(shown), ...notesOn(shown).map((note) => colors.dim(wrap(note)))] : []),
       ...(left > 0 ? [colors.dim(`${formatCount(left, "figure")} passed with no measurable change.`)] : []),
+      ...describeEarlyStops(result).map((note) => colors.dim(wrap(note))),
     ],
     reasonLines(result),
     seeds.length > 0 ? [colors.bold("Seeds where the two differ most"), ...seeds] : [],

@@ -138,7 +138,22 @@ export function notesOn(findings: readonly Finding[]): string[] {
     ? ["Wrong diagnoses include the incidents that were missed, or only called unknown."]
     : [];
   const star = "* By its estimate. This metric's bound is judged on healthy, or over all scenarios.";
-  return [bound, units, ...diagnoses, ...(findings.some(passedOnEstimate) ? [star] : [])];
+  const dayStar = "* healthy-day has few seeds, so it fails only a candidate that is clearly past the margin.";
+  const stars = findings.filter(passedOnEstimate).map(({ judged_by }) => (judged_by === "lower_bound" ? dayStar : star));
+  return [bound, units, ...diagnoses, ...new Set(stars.sort())];
+}
+
+/** Says that some scenarios ran fewer seeds than the ceiling. Nothing if none did. */
+export function describeEarlyStops({ scenarios, seeds }: CompareResult): string[] {
+  const stopped = scenarios.filter(
+    ({ history, metrics, baseline }) =>
+      history === undefined && metrics.false_alarms_per_agent_day?.judged_by !== "lower_bound" && baseline.runs < seeds,
+  );
+  if (stopped.length === 0) return [];
+  const counts = [...new Set(stopped.map(({ baseline }) => baseline.runs))].sort((one, other) => one - other);
+  return [
+    `${formatCount(stopped.length, "scenario")} stopped early, after ${counts.join(" or ")} seeds. To run every seed, give --seeds ${seeds}.`,
+  ];
 }
 
 /** The most different seed of each of the `count` most severe scenarios. */

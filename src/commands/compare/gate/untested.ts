@@ -19,7 +19,7 @@ export interface Coverage {
 }
 
 export function checkCoverage(parts: readonly ChangedPart[], pairs: readonly Pair[]): Coverage {
-  const incidentsOf = (side: keyof Pair): IncidentSummary[][] =>
+  const incidentsOf = (side: "baseline" | "candidate"): IncidentSummary[][] =>
     pairs.map((pair) => pair[side].flatMap((run) => run.incidents));
   const incidents = { baseline: incidentsOf("baseline"), candidate: incidentsOf("candidate") };
   const changed = parts.filter(({ change }) => change !== "added");

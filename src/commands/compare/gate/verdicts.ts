@@ -165,12 +165,13 @@ function judgeTest(
   test: MetricTest,
   margins: Margins,
   change: MetricComparison["change"],
+  boundLevel: number,
   level: number,
 ): MetricComparison {
   const { worse } = METRICS[test.name];
   const margin = marginFor(margins[test.name], test.baseline || 0);
   const worsening = worse * test.difference.value;
-  const bound = worse * test.difference.bound(worse === 1 ? 1 - level : level);
+  const bound = worse * test.difference.bound(worse === 1 ? 1 - boundLevel : boundLevel);
   const holds = (test.bounded ? bound : worsening) <= margin;
   const verdict = change === "worse" && worsening > margin ? "fail" : holds ? "pass" : "inconclusive";
   const perSeed = test.difference.perSeed.map((one) => one * worse);

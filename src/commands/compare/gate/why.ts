@@ -122,7 +122,7 @@ function actedAfter_s({ section, name }: Suspect, incident: IncidentSummary | un
   return Object.hasOwn(times, name) ? times[name] : undefined;
 }
 
-function firingOf(suspect: Suspect, runs: readonly RunSummary[], side: keyof Pair): Firing {
+function firingOf(suspect: Suspect, runs: readonly RunSummary[], side: "baseline" | "candidate"): Firing {
   const times = runs.flatMap((run) => run.incidents.flatMap((incident) => actedAfter_s(suspect, incident) ?? []));
   const isSource = suspect.section !== "runbook";
   return {
