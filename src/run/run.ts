@@ -17,7 +17,6 @@ import type { RunResult } from "../protocol/result.js";
 import { Scorer } from "../score/scorer.js";
 import { DetectorHost } from "../watchdog/detectors/host.js";
 import { WatchdogFeed } from "../watchdog/feed.js";
-import type { Watchdog } from "../watchdog/watchdog.js";
 import { embeddedEngine, type Engine } from "./engine.js";
 import { ForkSwitcher, type ForkPoint } from "./fork-switcher.js";
 import { Invariants } from "./invariants.js";
@@ -121,16 +120,14 @@ async function simulate(inputs: Inputs, world: World, setup: RunContext): Promis
   const { engine, host, signal, observers, forks = [], forkSwitcher, shadow } = setup;
   const scenario = forkSwitcher?.scenario ?? inputs.scenario;
   const { agents } = inputs.fleet;
-  const start = (watched: Inputs): Promise<Watchdog> =>
-    startWatchdogs(watched, {
-      host,
-      forks,
-      signal,
-      injections: () => schedule.injections,
-      isDown: () => world.telemetryPipeline.watchdogOutages > 0,
-    });
-  const watchdog = await start(inputs);
-  const feed = new WatchdogFeed(shadow ? shadow.follow(watchdog, await start(shadow.inputs)) : watchdog);
+  const watchdog = await (shadow?.startBeside ?? startWatchdogs)(inputs, {
+    host,
+    forks,
+    signal,
+    injections: () => schedule.injections,
+    isDown: () => world.telemetryPipeline.watchdogOutages > 0,
+  });
+  const feed = new WatchdogFeed(watchdog);
   engine.broker.bus.onTelemetry((event) => feed.add(event));
 
   const fleet = new Fleet(world);

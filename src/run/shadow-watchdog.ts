@@ -1,20 +1,25 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Detector, Tick } from "../protocol/alarm.js";
 import type { Inputs } from "../protocol/inputs.js";
 import type { RecordEvent, RecordHeader } from "../protocol/record.js";
 import type { RunResult } from "../protocol/result.js";
 import { Scorer } from "../score/scorer.js";
+import { RuleInput } from "../watchdog/rules/rule-input.js";
 import type { Watchdog, WatchdogOutput } from "../watchdog/watchdog.js";
 import { alarmEventOf } from "./response-router.js";
+import { startWatchdogs, type WatchdogSetup } from "./start-watchdogs.js";
 
 /**
- * True if the two differ only in their watchdogs, and neither has a user's detector. Such a detector may keep state
- * between runs or change the events that it is given, so it gets every run to itself.
+ * True if the two differ in nothing but their rules, tripwires, params and runbook steps. Users' detectors are asked
+ * once for both sides, so they must be the same, and so must the diagnoses that they may give.
  */
 export function canShadow(one: Inputs, other: Inputs): boolean {
-  return (
-    [one, other].every(({ watchdog }) => Object.keys(watchdog.detectors).length === 0) &&
-    isDeepStrictEqual([one.scenario, one.fleet], [other.scenario, other.fleet])
-  );
+  const shared = ({ watchdog: { detectors, runbook }, ...rest }: Inputs): unknown[] => [
+    rest,
+    Object.entries(detectors),
+    Object.keys(detectors).length > 0 && Object.keys(runbook).sort(),
+  ];
+  return isDeepStrictEqual(shared(one), shared(other));
 }
 
 /**
@@ -35,21 +40,39 @@ export class ShadowWatchdog {
     if (event.type !== "alarm" || event.by !== "watchdog") this.scorer?.add(event);
   }
 
-  /** Returns `active`, with each of its ticks shown to `shadow` too. Without users' detectors, both answer at once. */
-  follow(active: Watchdog, shadow: Watchdog): Watchdog {
+  /** In place of `startWatchdogs`: starts the run's own watchdog, and shows each of its ticks to this one too. */
+  readonly startBeside = async (inputs: Inputs, setup: WatchdogSetup): Promise<Watchdog> => {
+    const { agents } = inputs.fleet;
+    const detectors = (await setup.host.start(agents, setup.signal)).map(askedOnce);
+    const shared = { ...setup, host: { start: () => Promise.resolve(detectors) }, input: new RuleInput(agents) };
+    const [active, shadow] = [await startWatchdogs(inputs, shared), await startWatchdogs(this.inputs, shared)];
     return (tick) => {
-      const output = active(tick) as WatchdogOutput;
+      const output = active(tick);
       if (this.scorer === undefined) return output;
-      const { alarms, remedies } = shadow(tick) as WatchdogOutput;
-      for (const alarm of alarms) this.scorer.add(alarmEventOf(alarm, tick.t));
-      if (remedies.length + output.remedies.length > 0 && JSON.stringify(remedies) !== JSON.stringify(output.remedies))
-        this.scorer = undefined;
-      return output;
+      const own = shadow(tick);
+      if (!(output instanceof Promise || own instanceof Promise)) return this.compare(tick.t, output, own);
+      return Promise.all([output, own]).then((outputs) => this.compare(tick.t, ...outputs));
     };
-  }
+  };
 
   /** Undefined if its remedies differed, so that it needs a run of its own. */
   result(): RunResult | undefined {
     return this.scorer?.result();
   }
+
+  private compare(t: number, active: WatchdogOutput, { alarms, remedies }: WatchdogOutput): WatchdogOutput {
+    for (const alarm of alarms) this.scorer?.add(alarmEventOf(alarm, t));
+    if (remedies.length + active.remedies.length > 0 && JSON.stringify(remedies) !== JSON.stringify(active.remedies))
+      this.scorer = undefined;
+    return active;
+  }
+}
+
+/** Gives the same answer to whoever asks about the same tick. */
+function askedOnce(detector: Detector): Detector {
+  let latest: { tick: Tick; answer: ReturnType<Detector> } | undefined;
+  return (tick) => {
+    if (latest?.tick !== tick) latest = { tick, answer: detector(tick) };
+    return latest.answer;
+  };
 }

@@ -3,18 +3,21 @@ import { isDeepStrictEqual } from "node:util";
 import type { Inputs, WatchdogSpec } from "../protocol/inputs.js";
 import type { DetectorHost } from "../watchdog/detectors/host.js";
 import { type WatchdogOutput, startWatchdog, type Watchdog } from "../watchdog/watchdog.js";
+import type { RuleInput } from "../watchdog/rules/rule-input.js";
 import type { ForkPoint } from "./fork-switcher.js";
 import { startOracle } from "./oracle-watchdog.js";
 import type { IncidentLifecycle } from "./incident-lifecycle.js";
 
-interface WatchdogSetup {
-  host: DetectorHost;
+export interface WatchdogSetup {
+  host: Pick<DetectorHost, "start">;
   forks: ForkPoint[];
   signal: AbortSignal | undefined;
   /** The truth, for `oracle` alone. */
   injections: () => IncidentLifecycle[];
   /** A watchdog that is down misses its ticks, which `oracle` never does. */
   isDown: () => boolean;
+  /** Shared with a shadow. */
+  input?: RuleInput;
 }
 
 const NOTHING: WatchdogOutput = { alarms: [], remedies: [] };
@@ -37,7 +40,7 @@ export async function startWatchdogs(inputs: Inputs, setup: WatchdogSetup): Prom
       const oracle = startOracle(setup.injections);
       watchdogs.push({ from_s, watch: (tick) => (tick.t < from_s ? NOTHING : oracle(tick)) });
     } else {
-      const watchdog = startWatchdog(spec, agents, detectors, from_s);
+      const watchdog = startWatchdog(spec, agents, detectors, from_s, setup.input);
       watchdogs.push({ from_s, watch: (tick) => (isDown() ? NOTHING : watchdog(tick)) });
     }
   }

@@ -65,7 +65,7 @@ async function runSeeds(batch: Batch): Promise<BatchResult> {
       runs.push(summarizeRun(await runOnce(inputs, seed, { host, signal, shadow })));
       if (shadow === undefined) continue;
       inShadow = true;
-      shadowRuns.push(summarizeRun(shadow.result() ?? (await runOnce(shadow.inputs, seed, { signal }))));
+      shadowRuns.push(summarizeRun(shadow.result() ?? (await runOnce(shadow.inputs, seed, { host, signal }))));
       inShadow = false;
     }
     return { runs, shadowRuns };

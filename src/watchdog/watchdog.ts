@@ -1,6 +1,7 @@
 import { type Detector, type RaisedAlarm, type Tick, TICK_S } from "../protocol/alarm.js";
 import type { AgentIdentity, WatchdogSpec } from "../protocol/inputs.js";
 import { sourceName } from "./alarm-source.js";
+import type { RuleInput } from "./rules/rule-input.js";
 import { startRules } from "./rules/rules.js";
 import { type RemedyRequest, Runbook } from "./runbook.js";
 
@@ -20,8 +21,9 @@ export function startWatchdog(
   agents: readonly AgentIdentity[],
   detectors: Detector[],
   mutedUntil = 0,
+  input?: RuleInput,
 ): Watchdog {
-  const rules = startRules(spec, agents);
+  const rules = startRules(spec, agents, input);
   const runbook = new Runbook(spec.runbook, spec.escalate_within);
   const react = (tick: Tick, alarms: RaisedAlarm[]): WatchdogOutput => {
     if (tick.t < mutedUntil) return { alarms: [], remedies: [] };

@@ -78,7 +78,20 @@ describe("a watchdog that shadows another's run", () => {
     expect(shadow).toEqual(await runOnce(candidate, 1));
   });
 
-  it("is refused for another fleet, or beside a user's detector", () => {
+  it("shares the answers of a detector that both have, which sees each tick once", async () => {
+    const source = `export default () => { let ticks = 0; return () => (++ticks % 100 ? [] : [{ agent: "cto", diagnosis: "mcp-drop" }]); };`;
+    const detectors = { counter: { module: scratchFile("counter.mjs", source) } };
+    const watchdog = scratchFile("mine.yaml", { extends: "default", detectors });
+    const baseline = loadInputs({ scenario: "healthy", watchdog });
+    const candidate = structuredClone(baseline);
+    EDITS["rename every rule"]!(candidate.watchdog, (items) => items[0]!);
+    expect(canShadow(baseline, candidate)).toBe(true);
+    const { shadow } = await shadowed(baseline, candidate, 1);
+    expect(shadow?.false_alarms_by_source.counter).toBe(3);
+    expect(shadow).toEqual(await runOnce(candidate, 1));
+  });
+
+  it("is refused for another fleet, or for other detectors", () => {
     const inputs = (choices: object) => loadInputs({ scenario: "healthy", ...choices });
     const detector = scratchFile("mine.mjs", "export default () => () => [];");
     const verdicts = [{ watchdog: "triage" }, { fleet: "fragile" }, { watchdog: detector }].map((choices) =>

@@ -35,6 +35,59 @@ const control = (t: number, more = {}) => ({
 const recovered = incident({ injection: 600, onset: 612, cure: 650, recovery: 667 });
 const open = incident({ injection: 600, onset: 612 });
 
+describe("two incidents of one fault on one agent", () => {
+  const second = incident({ injection: 630, onset: 635, cure: 690, recovery: 700 }, "mcp-drop", 1);
+  const detections = (alarms: object[]) =>
+    score([...recovered, ...second, ...alarms]).incidents.map(({ detect_s }) => detect_s);
+
+  it("are both detected by an alert that still rings", () => {
+    expect(detections(holding(620, 680))).toEqual([8, 0]);
+    expect(detections([alarm(640)])).toEqual([28, 5]);
+  });
+
+  it("are not detected by one that has stopped, or that was false", () => {
+    expect(detections([alarm(620)])).toEqual([8, null]);
+    expect(detections(holding(500, 680))).toEqual([null, null]);
+  });
+});
+
+describe("the time that a healthy agent loses", () => {
+  const span = (kind: string, from: number, to: number) => ({ type: "span", t: to, kind, from, to, tokens: 0 });
+  const scale = (t: number, ready: number) => [
+    { type: "outside_change", t, action: "change_deployment", by: "human" },
+    { type: "rollout", t: t + 1, ready },
+  ];
+  const scaledToZero = [...scale(100, 0), ...scale(700, 1)];
+  const lost = (events: object[]) => score(events).lost_time;
+  const cause = { agent: "cto", t: 100, action: "change_deployment", by: "human" };
+
+  it("goes to the change that stopped it and not to the repair, with the work that it must do again", () => {
+    const loss = { type: "loss", t: 101, since: 60, tokens: 0, reason: "the process ended" };
+    const spans = [span("useful", 0, 100), span("wasted", 100, 750), span("useful", 750, 900)];
+    expect(lost([...scaledToZero, ...spans, loss, span("wasted", 900, 990)])).toEqual([{ ...cause, lost_s: 690 }]);
+  });
+
+  it("counts while it has no pod, even if it had no task or is never started again", () => {
+    expect(lost([...scaledToZero, span("idle", 0, 3600)])).toEqual([{ ...cause, lost_s: 600 }]);
+    expect(lost([...scale(100, 0), span("idle", 0, 3600)])).toEqual([{ ...cause, lost_s: 3499 }]);
+  });
+
+  it("names the person, and is nothing for a remedy that does not hold the agent up", () => {
+    const sent = [
+      control(100, { action: "context_reset", by: "human", name: "Ada" }),
+      { type: "remedy", t: 105, action: "context_reset", result: "applied" },
+    ];
+    const reset = [span("useful", 0, 102), span("wasted", 102, 130), span("useful", 130, 200)];
+    expect(lost([...sent, ...reset])).toEqual([{ ...cause, action: "context_reset", name: "Ada", lost_s: 28 }]);
+    expect(lost([...sent, span("useful", 0, 110), span("wasted", 110, 200)])).toEqual([]);
+  });
+
+  it("leaves out what belongs to an incident", () => {
+    expect(lost([...open, ...scale(700, 0), span("wasted", 600, 3600)])).toEqual([]);
+    expect(lost([...open, ...scale(100, 0), span("wasted", 100, 3600)])).toEqual([{ ...cause, lost_s: 500 }]);
+  });
+});
+
 describe("the source of an alarm", () => {
   const from = (source: string, t: number, diagnosis?: string) => ({ ...alarm(t, diagnosis), source });
 

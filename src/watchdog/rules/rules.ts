@@ -3,8 +3,7 @@ import type { AgentIdentity, RuleSpec, WatchdogSpec } from "../../protocol/input
 import { DependencyTracker, MAX_TRACKED_RULES, lowestSetBit } from "./dependency-tracker.js";
 import { SignalExpression, type WakeUp } from "./condition.js";
 import { signals } from "../signals/index.js";
-import { FleetView } from "../../telemetry/views/fleet-view.js";
-import { Dependency } from "../../telemetry/views/change-flags.js";
+import { RuleInput } from "./rule-input.js";
 import type { AgentView } from "../../telemetry/views/agent-view.js";
 import { splitAtAnd } from "./to-cel.js";
 import { sourceName } from "../alarm-source.js";
@@ -58,33 +57,27 @@ class RuleGroup {
 }
 
 /** The detector that a watchdog file's `rules` and `tripwires` make up. */
-export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => RaisedAlarm[] {
-  const rules = startSignalRules(watchdog, agents);
+export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[], input = new RuleInput(agents)): (tick: Tick) => RaisedAlarm[] {
+  const rules = startSignalRules(watchdog, input);
   if (watchdog.tripwires === undefined) return rules;
   const tripwires = startTripwires(watchdog.tripwires, agents, (name) => sourceName(watchdog, "tripwires", name));
   return (tick) => rules(tick).concat(tripwires(tick));
 }
 
-function startSignalRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[]): (tick: Tick) => RaisedAlarm[] {
+function startSignalRules(watchdog: WatchdogSpec, input: RuleInput): (tick: Tick) => RaisedAlarm[] {
   const rules = compileRules(watchdog);
   if (rules.length === 0) return () => [];
-  const fleet = new FleetView(agents);
-  const { crossAgent } = fleet;
-  const allViews = [...fleet.agents.values()];
   const groups: RuleGroup[] = [];
-  for (const [name, view] of fleet.agents) {
+  for (const [name, view] of input.fleet.agents) {
     for (let first = 0; first < rules.length; first += MAX_TRACKED_RULES) {
       groups.push(new RuleGroup(rules.slice(first, first + MAX_TRACKED_RULES), name, view));
     }
   }
 
-  return ({ t, events }) => {
-    fleet.observe(events, t);
-    const changed = events.length > 0 ? crossAgent.changed | Dependency.anyEvent : crossAgent.changed;
-    crossAgent.changed = 0;
+  return (tick) => {
+    const changed = input.observe(tick);
     const alarms: RaisedAlarm[] = [];
-    for (const group of groups) group.check(t, changed, alarms);
-    for (const view of allViews) view.changed = 0;
+    for (const group of groups) group.check(tick.t, changed, alarms);
     return alarms;
   };
 }
