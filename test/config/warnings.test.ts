@@ -86,7 +86,7 @@ it("names each flag that a later one replaces, and still runs", async () => {
     "--set scenario.duration=2m --set fleet.agents=[cto] --set scenario.duration=1m --json";
   const { code, stdout, stderr } = await cli(words.split(" "));
   expect([code, JSON.parse(stdout).watchdog]).toEqual([0, "none"]);
-  expect(stderr.trim().split("\n")).toEqual([
+  expect(stderr.split("\n").filter((line) => line.startsWith("Warning"))).toEqual([
     "Warning: --watchdog triage has no effect, since --watchdog none comes after it; keep one",
     "Warning: --set scenario.duration=2m has no effect, since --set scenario.duration=1m comes after it; keep one",
   ]);

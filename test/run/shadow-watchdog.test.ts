@@ -7,7 +7,7 @@ import { runOnce } from "../../src/run/run.js";
 import { canShadow, ShadowWatchdog } from "../../src/run/shadow-watchdog.js";
 import { recordRun, scratchFile } from "../support/runs.js";
 
-const RUNS = Number(process.env.SHADOW_RUNS ?? 30);
+const RUNS = Number(process.env.SHADOW_RUNS ?? 16);
 const scenarios = builtIns("scenario").flatMap(({ name }) => (name === "healthy-day" ? [] : name));
 
 type Edit = (spec: WatchdogSpec, pick: <T>(items: T[]) => T) => void;

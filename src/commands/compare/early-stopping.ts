@@ -35,7 +35,7 @@ export function* roundsOf(plan: StudyPlan, runs: FinishedRuns): Generator<Round>
       for (const { arm } of sides) stops.set(arm, stops.get(arm) ?? count);
     if (stopping.every(Boolean)) break;
   }
-  yield upTo(plan.seeds);
+  yield upTo(Infinity);
 }
 
 /** For each scenario, whether its runs so far are enough. */

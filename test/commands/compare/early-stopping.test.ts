@@ -88,7 +88,7 @@ describe("a comparison with no number of seeds", () => {
 
     for (const file of readdirSync(path("whole")))
       for (const other of ["resumed", "merged"]) expect(read(`${other}/${file}`)).toBe(read(`whole/${file}`));
-  }, 120_000);
+  });
 
   it("has no checks once the number is given, even the default one", () => {
     expect(planCompare(scenarios, { ...options, seeds: 300 }).plan.checks_at).toBeUndefined();

@@ -31,7 +31,7 @@ describe("healthy-day", () => {
     expect(verdict).toBe("fail");
     expect(failed).toMatchObject([{ scenario: "healthy-day", candidate: { runs: 2 } }]);
     expect(failed[0]!.candidate.false_alarms_by_source?.restarts).toBeGreaterThanOrEqual(2 * 7 * 12);
-  }, 120_000);
+  });
 
   it("passes a difference that two days could give by chance", () => {
     const days = (false_alarms: number) => runs(2, () => ({ false_alarms, healthy_agent_s: 7 * 86_400 }));
@@ -56,12 +56,12 @@ describe("a random first seed", () => {
   const SEEDS = 12;
 
   it("fails a candidate that knows the faults of the usual seeds by heart", async () => {
-    // It tells a seed by how full the contexts are at the start.
+    // It tells a seed by the deadlines of its first tasks.
     const known: Record<string, object> = {};
     const inputs = loadInputs({ scenario: quick, watchdog: "none" });
     for (const seed of seedsFrom(1, SEEDS)) {
       const { of, result } = await recordRun(inputs, seed);
-      known[of("status")[0]!.context_stats.context_current_tokens] = result.incidents[0]!;
+      known[of("task")[0]!.sla_deadline + of("task")[1]!.sla_deadline] = result.incidents[0]!;
     }
     const candidate = write(
       "by-heart.mjs",
@@ -69,7 +69,7 @@ describe("a random first seed", () => {
       export default () => {
         let key;
         return ({ t, events }) => {
-          key ??= events.find(({ type }) => type === "status").context_stats.context_current_tokens;
+          key ??= events.filter(({ type }) => type === "task").slice(0, 2).map((task) => task.sla_deadline).join("");
           const { agent, fault, onset_s = Infinity } = known[key] ?? {};
           return t > onset_s && t < onset_s + 40 ? [{ agent, diagnosis: fault }] : [];
         };
@@ -81,7 +81,7 @@ describe("a random first seed", () => {
     const drawn = await compare(scenarios, { ...options, firstSeed: "random" });
     expect([usual.scenarios[0]!.candidate.diagnosed_share.value, usual.verdict === "fail"]).toEqual([1, false]);
     expect(drawn.verdict, `first seed ${drawn.first_seed}`).toBe("fail");
-  }, 120_000);
+  });
 
   it("is drawn anew for each study, and kept by one that goes on", async () => {
     const options = { firstSeed: "random", seeds: 2, workers: 1, out: path("drawn") } as const;
