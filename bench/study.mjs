@@ -1,5 +1,6 @@
 // How fast studies are, and how their time and memory grow. Each figure is one whole command, start-up included.
 //   node bench/study.mjs [--seeds N]     (300 unless given; the targets are for 300 seeds on 2 idle cores)
+// `compare all` has the default seeds and may stop early, unless another number is given.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
@@ -7,6 +8,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { table } from "../dist/terminal/terminal.js";
 import { PACKAGE_ROOT } from "../dist/package.js";
+import { runBareHeap } from "./bare-heap.mjs";
 
 const seeds = Number(parseArgs({ options: { seeds: { type: "string", default: "300" } } }).values.seeds);
 const fewSeeds = Math.ceil(seeds / 3);
@@ -30,6 +32,17 @@ function time(...args) {
   return { wall_s, runs, peak_MB: Number(readFileSync(memoryFile, "utf8")) / 1024 };
 }
 
+/** The median of several rounds, of which the first warm the compiler up. */
+function bareEventsPerSecond() {
+  const EVENTS = 3_000_000;
+  const rates = Array.from({ length: 12 }, () => {
+    const started_ms = performance.now();
+    runBareHeap(EVENTS);
+    return (1000 * EVENTS) / (performance.now() - started_ms);
+  });
+  return rates.slice(3).sort((a, b) => a - b)[4];
+}
+
 function fleetOf(agentsPerRole) {
   const roles = ["ceo", "cto", "cso", "backend", "frontend", "marketing", "devops"];
   const agents = Object.fromEntries(roles.map((role) => [role, { count: agentsPerRole }]));
@@ -51,6 +64,10 @@ try {
     "10x the duration": measure(seeds, "--set", "scenario.duration=10h"),
     "10x the agents": measure(seeds, "--fleet", fleetOf(10)),
   };
+  const rateBefore = bareEventsPerSecond();
+  const threshold = ["--set", "watchdog.params.quiet_limit=6m", ...(seeds === 300 ? [] : ["--seeds", seeds])];
+  const all = (studies["compare all, one threshold"] = time("compare", "all", ...threshold, "--workers", 2));
+  const allEvents = (all.wall_s * (rateBefore + bareEventsPerSecond())) / 2;
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}, ${seeds} seeds\n`);
   const rows = Object.entries(studies).map(([name, { wall_s, runs, peak_MB }]) => [
     name,
@@ -71,6 +88,7 @@ try {
   const speedUp = one.wall_s / two.wall_s;
   const targets = [
     atMost("compare core on 2 workers, seconds", two.wall_s, 60),
+    atMost("compare all, M heap events", allEvents / 1e6, 1500),
     ["2 workers against 1, speed", speedUp.toFixed(2), "at least 1.7", speedUp >= 1.7 ? "met" : "MISSED"],
     atMost("10x the seeds, time", moreSeeds.wall_s / base.wall_s, 12),
     atMost("10x the duration, time", longer.wall_s / base.wall_s, 12),

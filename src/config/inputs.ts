@@ -40,7 +40,9 @@ export function loadInputs({ scenario, fleet, watchdog = "default", set = [], ow
   const loadedScenario = scenarioFile && buildScenario(scenarioFile, { fleet: chosenFleet, overrides }, problems);
   const watchdogFile = openAs("watchdog", watchdog, problems);
   const diagnoses = [...ownFaults, ...(scenarioFile ? ownFaultsIn(scenarioFile, overrides.scenario) : [])];
-  const loadedWatchdog = watchdogFile && buildWatchdog(watchdogFile, overrides.watchdog, problems, diagnoses, namesIn(loadedScenario?.fleet));
+  const loadedWatchdog =
+    watchdogFile &&
+    buildWatchdog(watchdogFile, overrides.watchdog, problems, diagnoses, namesIn(loadedScenario?.fleet));
   return {
     scenario: problems.orThrow(loadedScenario?.scenario),
     fleet: problems.orThrow(loadedScenario?.fleet),

@@ -41,30 +41,26 @@ async function shadowed(baseline: Inputs, candidate: Inputs, seed: number) {
 }
 
 describe("a watchdog that shadows another's run", () => {
-  it(
-    "gets the very result of its own run unless its remedies differ, and leaves the other's as it was",
-    async () => {
-      const seen = { shared: 0, alone: 0 };
-      const edits = fc.subarray(Object.keys(EDITS), { minLength: 1, maxLength: 2 });
-      const property = fc.asyncProperty(
-        fc.record({ scenario: fc.constantFrom(...scenarios), edits, choice: fc.nat(), seed: fc.nat() }),
-        async ({ scenario, edits, choice, seed }) => {
-          const baseline = loadInputs({ scenario });
-          const candidate = { ...baseline, watchdog: { ...structuredClone(baseline.watchdog), name: "candidate" } };
-          for (const edit of edits) EDITS[edit]!(candidate.watchdog, (items) => items[choice % items.length]!);
-          const { active, shadow } = await shadowed(baseline, candidate, seed);
-          const [before, after] = [await recordRun(baseline, seed), await recordRun(candidate, seed)];
-          expect(JSON.stringify(active)).toBe(JSON.stringify(before.result));
-          if (shadow === undefined) expect(after.of("control")).not.toEqual(before.of("control"));
-          else expect(JSON.stringify(shadow)).toBe(JSON.stringify(after.result));
-          seen[shadow === undefined ? "alone" : "shared"]++;
-        },
-      );
-      await fc.assert(property, { seed: 17, numRuns: RUNS, endOnFailure: true });
-      expect(Math.min(seen.shared, seen.alone)).toBeGreaterThan(0);
-    },
-    1000 * RUNS,
-  );
+  it("gets the very result of its own run unless its remedies differ, and leaves the other's as it was", async () => {
+    const seen = { shared: 0, alone: 0 };
+    const edits = fc.subarray(Object.keys(EDITS), { minLength: 1, maxLength: 2 });
+    const property = fc.asyncProperty(
+      fc.record({ scenario: fc.constantFrom(...scenarios), edits, choice: fc.nat(), seed: fc.nat() }),
+      async ({ scenario, edits, choice, seed }) => {
+        const baseline = loadInputs({ scenario });
+        const candidate = { ...baseline, watchdog: { ...structuredClone(baseline.watchdog), name: "candidate" } };
+        for (const edit of edits) EDITS[edit]!(candidate.watchdog, (items) => items[choice % items.length]!);
+        const { active, shadow } = await shadowed(baseline, candidate, seed);
+        const [before, after] = [await recordRun(baseline, seed), await recordRun(candidate, seed)];
+        expect(JSON.stringify(active)).toBe(JSON.stringify(before.result));
+        if (shadow === undefined) expect(after.of("control")).not.toEqual(before.of("control"));
+        else expect(JSON.stringify(shadow)).toBe(JSON.stringify(after.result));
+        seen[shadow === undefined ? "alone" : "shared"]++;
+      },
+    );
+    await fc.assert(property, { seed: 17, numRuns: RUNS, endOnFailure: true });
+    expect(Math.min(seen.shared, seen.alone)).toBeGreaterThan(0);
+  });
 
   it("misses the ticks at which the watchdog is down", async () => {
     const scenario = scratchFile("down.yaml", {

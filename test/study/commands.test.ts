@@ -7,7 +7,8 @@ import { QUICK_SCENARIO, workFolder } from "./folders.js";
 
 const { cli, path, read, write } = workFolder();
 write("quick.yaml", QUICK_SCENARIO);
-const GATE = "compare quick.yaml --candidate none --set scenario.duration=10m --workers 1";
+write("healthy-day.yaml", "duration: 1m");
+const GATE = "compare quick.yaml healthy-day.yaml --candidate none --set scenario.duration=10m --workers 1";
 
 describe("compare, whole and in shards", () => {
   let whole;
@@ -28,7 +29,9 @@ describe("compare, whole and in shards", () => {
   it("says what to do about a fail, and why too few seeds are no fail though an interval is past its margin", async () => {
     expect(whole.stdout).toContain("widen its --margin");
     const options = { candidate: "none", set: ["scenario.duration=10m"], seeds: 5, workers: 1 };
-    expect(describeCompare(await compare(path("quick.yaml"), options))).toMatch(/INCONCLUSIVE.*is not yet a fail/s);
+    expect(describeCompare(await compare([path("quick.yaml"), path("healthy-day.yaml")], options))).toMatch(
+      /INCONCLUSIVE.*is not yet a fail/s,
+    );
   });
 
   it("merges into the same bytes and exit code, also after a finished shard is run again", async () => {
@@ -48,7 +51,7 @@ describe("compare, whole and in shards", () => {
 
   it("reads a folder once, however often it is named", async () => {
     const [, runs] = await readShards([path("shards"), path("shards/shard-1-of-2")]);
-    expect([...runs]).toHaveLength(15 * 4);
+    expect([...runs]).toHaveLength(15 * 6);
   });
 
   it("refuses shards that are doubled, unfinished, cut short or edited", async () => {
@@ -56,7 +59,7 @@ describe("compare, whole and in shards", () => {
     await expect(readShards([path("whole")])).rejects.toThrow(/holds no shard/);
     const damaged = [copy("damaged")];
     write("damaged/shard-1-of-2/runs.jsonl", read("shards/shard-1-of-2/runs.jsonl").slice(0, -20));
-    await expect(readShards(damaged)).rejects.toThrow(/has 31 of its 32 runs/);
+    await expect(readShards(damaged)).rejects.toThrow(/has 47 of its 48 runs/);
     rmSync(path("damaged/shard-1-of-2/result.json"));
     await expect(readShards(damaged)).rejects.toThrow(/1\/2 \(unfinished in/);
     write(

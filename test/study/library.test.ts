@@ -12,6 +12,7 @@ import { measure } from "../../src/commands/measure/measure.js";
 import { runSweep, planSweep } from "../../src/commands/sweep/sweep.js";
 import { bestPoint } from "../../src/commands/sweep/points.js";
 import { QUIET_FLEET } from "../support/quiet-fleet.js";
+import { SHORT_DAY } from "../support/runs.js";
 import { QUICK_SCENARIO, workFolder } from "./folders.js";
 
 const { path, read, write } = workFolder();
@@ -122,14 +123,14 @@ describe("a failing detector", () => {
 });
 
 describe("compare", () => {
-  it("adds healthy, runs the same inputs only once, and passes them with a warning", async () => {
+  it("adds the healthy scenarios, runs the same inputs only once, and passes them with a warning", async () => {
     let total = 0;
     const onProgress = (progress) => (total = progress.total);
     const candidate = write("renamed.yaml", "extends: default");
     const result = await compare(quick, { candidate, set: SHORT, seeds: 3, onProgress });
-    expect(result.scenarios.map(({ scenario }) => scenario)).toEqual(["quick", "healthy"]);
+    expect(result.scenarios.map(({ scenario }) => scenario)).toEqual(["quick", "healthy", "healthy-day"]);
     expect(result).toMatchObject({ verdict: "pass", changes: [], warnings: [expect.stringContaining("same inputs")] });
-    expect(total).toBe(6);
+    expect(total).toBe(3 + 3 + 2);
   });
 
   it("tells apart two commands that differ only in their absolute paths, also within one worker", async () => {
@@ -142,7 +143,13 @@ describe("compare", () => {
         JSON.stringify({ name: "mine", detectors: { mine: { command, events: ["log"] } } }),
       );
     });
-    const { warnings, scenarios } = await compare("healthy", { baseline, candidate, set: SHORT, seeds: 2, workers: 1 });
+    const { warnings, scenarios } = await compare(["healthy", SHORT_DAY], {
+      baseline,
+      candidate,
+      set: SHORT,
+      seeds: 2,
+      workers: 1,
+    });
     expect(warnings).toEqual([]);
     expect(scenarios[0]!.metrics.false_alarms_per_agent_day?.baseline).toBe(0);
     expect(scenarios[0]!.metrics.false_alarms_per_agent_day?.candidate).toBeGreaterThan(0);
@@ -155,7 +162,10 @@ describe("compare", () => {
   });
 
   it("warns when a change made no difference to any run, and does not pass it on a few seeds", async () => {
-    const result = await compare(quick, { set: [...SHORT, "watchdog.params.unschedulable_limit=77s"], seeds: 3 });
+    const result = await compare([quick, SHORT_DAY], {
+      set: [...SHORT, "watchdog.params.unschedulable_limit=77s"],
+      seeds: 3,
+    });
     expect(result).toMatchObject({
       verdict: "inconclusive",
       changes: [{ path: "watchdog.params.unschedulable_limit", to: 77 }],
@@ -175,12 +185,19 @@ describe("compare", () => {
       "mcp-drop --watchdog triage --set fleet.tasks.load=50% --set scenario.faults.0.at=5m",
       "healthy --watchdog triage",
       "healthy --watchdog triage --set fleet.tasks.load=50%",
+      "healthy-day --watchdog triage",
+      "healthy-day --watchdog triage --set fleet.tasks.load=50%",
     ]);
     expect(() => planCompare("core", { baseline: "triage" })).toThrow(/nothing to compare/);
   });
 
   it("fails silence, and keeps users' names as text in Markdown and JUnit", async () => {
-    const result = await compare(quick, { candidate: "none", set: SHORT, seeds: 15, margins: { mttd_s: "1h" } });
+    const result = await compare([quick, SHORT_DAY], {
+      candidate: "none",
+      set: SHORT,
+      seeds: 15,
+      margins: { mttd_s: "1h" },
+    });
     expect(result.scenarios[0]!.metrics).toMatchObject({ mttd_s: { verdict: "pass" }, mttr_s: { verdict: "fail" } });
     const name = "<b>x</b>|[y](http://z) @all #1\n# w\u0000\u202e]]>";
     const named = JSON.parse(JSON.stringify(result).replaceAll("quick", JSON.stringify(name).slice(1, -1)));
@@ -198,13 +215,22 @@ describe("compare", () => {
 
 describe("sweep", () => {
   it("takes the fastest value within the budget, and confirms it on fresh seeds", async () => {
-    const study = planSweep(quick, { params: ["heartbeat_gone=0s,40s,3m"], set: [...SHORT, ...QUIET_FLEET], seeds: 6, budget: 20 });
+    const study = planSweep(quick, {
+      params: ["heartbeat_gone=0s,40s,3m"],
+      set: [...SHORT, ...QUIET_FLEET],
+      seeds: 6,
+      budget: 20,
+    });
     const result = await runSweep(study, {});
     expect(result.points.map(({ budget }) => budget)).toEqual(["fail", "pass", "pass"]);
     const [, sooner, later] = result.points.map(({ mttd_s }) => mttd_s.value!);
     expect(later! - sooner!).toBeCloseTo(140, 0);
     expect(result).toMatchObject({ verdict: "pass", best: { point: 1, first_seed: 7 } });
-    const fresh = await measure(quick, { set: [...QUIET_FLEET, "watchdog.params.heartbeat_gone=40s"], seeds: 6, firstSeed: 7 });
+    const fresh = await measure(quick, {
+      set: [...QUIET_FLEET, "watchdog.params.heartbeat_gone=40s"],
+      seeds: 6,
+      firstSeed: 7,
+    });
     expect(result.best?.confirmed.mttd_s).toEqual(fresh.scenarios[0]!.mttd_s);
   });
 

@@ -20,7 +20,7 @@ import { type RecordedArm, runRecordedArm } from "../../src/study/recorded/run-a
 import { runShard } from "../../src/study/shard.js";
 import { openStudyFolder } from "../../src/study/store/folder.js";
 import { type Alarm, incident, project, working } from "../support/recorded.js";
-import { scratchFolder } from "../support/runs.js";
+import { scratchFolder, SHORT_DAY } from "../support/runs.js";
 
 const OUTAGE = "provider-outage";
 const FOUND: Alarm = [OUTAGE, 180, 240];
@@ -71,10 +71,11 @@ test("history and simulation mix, every output names the failures, and shards gi
   const set = ["scenario.duration=2m", "scenario.expect.false_alarms=0"];
   const options = { baseline: ringing(FOUND), candidate: ringing(FALSE), seeds: 2, workers: 1, set, fleet: "standard" };
   const out = join(folder, "out");
-  const result = await compare([path, "healthy"], { ...options, out });
+  const result = await compare([path, "healthy", SHORT_DAY], { ...options, out });
   expect(result.verdict).toBe("fail");
   expect(result.scenarios.map(({ scenario, baseline }) => [scenario, baseline.runs])).toEqual([
     ["healthy", 2],
+    ["healthy-day", 2],
     ["past", 1],
   ]);
   const files = ["summary.md", "report.html"].map((name) => readFileSync(join(out, name), "utf8"));
@@ -84,7 +85,7 @@ test("history and simulation mix, every output names the failures, and shards gi
     expect(text).toContain("healthy");
   }
 
-  const study = planCompare([path, "healthy"], options);
+  const study = planCompare([path, "healthy", SHORT_DAY], options);
   for (const shard of [1, 2].map((index) => ({ index, count: 2 }))) {
     await runShard(study, shard, { workers: 1, folder: await openStudyFolder(study, join(folder, "shards"), shard) });
   }

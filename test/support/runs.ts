@@ -8,6 +8,9 @@ import type { RecordEvent, RecordHeader } from "../../src/protocol/record.js";
 import { embeddedEngine } from "../../src/run/engine.js";
 import { runOnce } from "../../src/run/run.js";
 
+/** Name it in a comparison, which then leaves out the real `healthy-day`. That takes as long as 48 other runs. */
+export const SHORT_DAY = join(import.meta.dirname, "healthy-day.yaml");
+
 export const seedsFrom = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
 
 export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { faults } from "../../src/faults/index.js";
 import { compare } from "../../src/index.js";
-import { scratchFile } from "../support/runs.js";
+import { scratchFile, SHORT_DAY } from "../support/runs.js";
 
 const DIAGNOSES = JSON.stringify(Object.keys(faults));
 
@@ -41,7 +41,7 @@ const CHEATS: Record<string, () => object> = {
 export function cheatSuite(scenarios: string[], seeds: number, names = Object.keys(CHEATS)) {
   it.each(names)("fails %s against default", async (name) => {
     const candidate = scratchFile("cheat.yaml", CHEATS[name]!());
-    const result = await compare(scenarios, { baseline: "default", candidate, seeds, workers: 1 });
+    const result = await compare([...scenarios, SHORT_DAY], { baseline: "default", candidate, seeds, workers: 1 });
     expect(result.verdict).toBe("fail");
   });
 }

@@ -28,7 +28,9 @@ export function* roundsOf(plan: StudyPlan, runs: FinishedRuns): Generator<Round>
   for (const count of plan.checks_at ?? []) {
     const seedsOf = upTo(count);
     yield seedsOf;
-    const pairs = allScenariosOf(plan).map((scenario) => pairOf(runs, seedsOf(sideOf(scenario, BASELINE).arm), scenario, [BASELINE, CANDIDATE]));
+    const pairs = allScenariosOf(plan).map((scenario) =>
+      pairOf(runs, seedsOf(sideOf(scenario, BASELINE).arm), scenario, [BASELINE, CANDIDATE]),
+    );
     const untested = plan.allow_untested ? [] : checkCoverage(changedWatchdogParts(plan), pairs).untested;
     const stopping = mayStop(pairs.slice(0, plan.scenarios.length), plan.margins as Margins, untested);
     for (const { sides } of plan.scenarios.filter((_, position) => stopping[position]))

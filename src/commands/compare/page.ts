@@ -86,7 +86,13 @@ export function comparePage(result: CompareResult): string {
             notable.length > 0 ? findingsTable(notable.slice(0, SHOWN.unfolded)) : html`<p>Nothing.</p>`,
             later.length > 0 && collapsible(`${later.length} more`, findingsTable(later)),
             collapsible("Every figure", findingsTable(findings)),
-            note(["Under each difference is its two-sided 95% interval.", ...notesOn(findings), ...describeEarlyStops(result)].join(" ")),
+            note(
+              [
+                "Under each difference is its two-sided 95% interval.",
+                ...notesOn(findings),
+                ...describeEarlyStops(result),
+              ].join(" "),
+            ),
           ),
         ),
       simulated && section("Differences and margins", differences(findings)),

@@ -209,7 +209,9 @@ function checkInjectionCount(planned: Partial<ScenarioFault>[], { root, fleet, p
 
 /** These limits are for incidents. A fault that only hides telemetry has none. */
 function warnOfUncheckedTimes(planned: Partial<ScenarioFault>[], { root, problems }: ScenarioContext): void {
-  const hasIncident = planned.map(({ fault = "", definition }) => definition !== undefined || !faultOf({ fault })?.masks);
+  const hasIncident = planned.map(
+    ({ fault = "", definition }) => definition !== undefined || !faultOf({ fault })?.masks,
+  );
   const warn = (owner: Tree, cause: string): void => {
     for (const key of ["detect_within", "recover_within"]) {
       const limit = find(owner, "expect", key);

@@ -57,7 +57,11 @@ class RuleGroup {
 }
 
 /** The detector that a watchdog file's `rules` and `tripwires` make up. */
-export function startRules(watchdog: WatchdogSpec, agents: readonly AgentIdentity[], input = new RuleInput(agents)): (tick: Tick) => RaisedAlarm[] {
+export function startRules(
+  watchdog: WatchdogSpec,
+  agents: readonly AgentIdentity[],
+  input = new RuleInput(agents),
+): (tick: Tick) => RaisedAlarm[] {
   const rules = startSignalRules(watchdog, input);
   if (watchdog.tripwires === undefined) return rules;
   const tripwires = startTripwires(watchdog.tripwires, agents, (name) => sourceName(watchdog, "tripwires", name));

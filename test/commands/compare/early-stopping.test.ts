@@ -11,9 +11,13 @@ import { runShard } from "../../../src/study/shard.js";
 import { openStudyFolder } from "../../../src/study/store/folder.js";
 import { faulty, runs, UNSEEN } from "../../study/fake-runs.js";
 import { QUICK_SCENARIO, workFolder } from "../../study/folders.js";
+import { SHORT_DAY } from "../../support/runs.js";
 
 describe("the check after 100 seeds", () => {
-  const pair = (changesAt?: Parameters<typeof faulty>[1]) => ({ baseline: faulty(100), candidate: faulty(100, changesAt) });
+  const pair = (changesAt?: Parameters<typeof faulty>[1]) => ({
+    baseline: faulty(100),
+    candidate: faulty(100, changesAt),
+  });
   const others = [pair(), pair(), pair(), pair(), pair()];
   const stops = (first: ReturnType<typeof pair>, margins: string[] = [], untested: ChangedPart[] = []) =>
     mayStop([first, ...others], readMargins(margins), untested).slice(0, 2);
@@ -56,9 +60,17 @@ describe("a comparison with no number of seeds", () => {
     // Nothing cures it in time, and so long an incident takes more seeds to bound.
     write("slow.yaml", "duration: 10m\nhorizon: 30m\nfaults: [{ fault: context-poisoning, at: 1m }]"),
     write("healthy.yaml", "duration: 10m"),
-    write("healthy-day.yaml", "duration: 1m"),
+    SHORT_DAY,
   ];
-  const margins = ["mttd=600s", "mttr=600s", "misses=90%", "wrong_diagnoses=90%", "false_alarms=500", "takeovers=5", "useful_work=90%"];
+  const margins = [
+    "mttd=600s",
+    "mttr=600s",
+    "misses=90%",
+    "wrong_diagnoses=90%",
+    "false_alarms=500",
+    "takeovers=5",
+    "useful_work=90%",
+  ];
   const options = { set: ["watchdog.params.heartbeat_gone=30s"], allowUntested: true };
   /** The usual plan, at a tenth of the size. */
   function plan() {
@@ -66,7 +78,8 @@ describe("a comparison with no number of seeds", () => {
     expect(study.plan).toMatchObject({ seeds: 300, checks_at: [100, 150, 200] });
     return { ...study, plan: { ...study.plan, seeds: 16, checks_at: [6, 8] } };
   }
-  const run = async (out: string, more = {}) => runCompare(plan(), await prepareExecution(plan(), { out: path(out), ...more }));
+  const run = async (out: string, more = {}) =>
+    runCompare(plan(), await prepareExecution(plan(), { out: path(out), ...more }));
 
   it("stops each scenario at the same seed when run whole, cut off or in shards", async () => {
     const whole = await run("whole", { workers: 2 });

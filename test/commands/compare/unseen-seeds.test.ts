@@ -9,7 +9,7 @@ import { loadInputs } from "../../../src/config/inputs.js";
 import type { Study } from "../../../src/study/plan.js";
 import { runs } from "../../study/fake-runs.js";
 import { QUICK_SCENARIO, workFolder } from "../../study/folders.js";
-import { recordRun, seedsFrom } from "../../support/runs.js";
+import { recordRun, seedsFrom, SHORT_DAY } from "../../support/runs.js";
 
 const { cli, path, read, write } = workFolder();
 const quick = write("quick.yaml", QUICK_SCENARIO);
@@ -36,7 +36,8 @@ describe("healthy-day", () => {
   it("passes a difference that two days could give by chance", () => {
     const days = (false_alarms: number) => runs(2, () => ({ false_alarms, healthy_agent_s: 7 * 86_400 }));
     const verdictFor = (count: number) =>
-      judgeHealthyDay({ baseline: days(55), candidate: days(count) }, readMargins()).false_alarms_per_agent_day?.verdict;
+      judgeHealthyDay({ baseline: days(55), candidate: days(count) }, readMargins()).false_alarms_per_agent_day
+        ?.verdict;
     expect([55, 75, 139].map(verdictFor)).toEqual(["pass", "pass", "fail"]);
   });
 
@@ -75,7 +76,7 @@ describe("a random first seed", () => {
         };
       };`,
     );
-    const scenarios = [quick, write("healthy.yaml", "duration: 1m"), write("healthy-day.yaml", "duration: 1m")];
+    const scenarios = [quick, write("healthy.yaml", "duration: 1m"), SHORT_DAY];
     const options = { candidate, seeds: SEEDS, workers: 1 };
     const usual = await compare(scenarios, options);
     const drawn = await compare(scenarios, { ...options, firstSeed: "random" });
@@ -85,10 +86,14 @@ describe("a random first seed", () => {
 
   it("is drawn anew for each study, and kept by one that goes on", async () => {
     const options = { firstSeed: "random", seeds: 2, workers: 1, out: path("drawn") } as const;
-    await expect(measure(quick, { ...options, signal: AbortSignal.abort(new Error("cut off")) })).rejects.toThrow("cut off");
+    await expect(measure(quick, { ...options, signal: AbortSignal.abort(new Error("cut off")) })).rejects.toThrow(
+      "cut off",
+    );
     const { first_seed } = JSON.parse(read("drawn/study.json")).plan;
     expect(planMeasure(quick, { firstSeed: "random" }).plan.first_seed).not.toBe(first_seed);
-    const { stdout, stderr } = await cli(`measure ${quick} --first-seed Random --seeds 2 --workers 1 --out drawn --json`);
+    const { stdout, stderr } = await cli(
+      `measure ${quick} --first-seed Random --seeds 2 --workers 1 --out drawn --json`,
+    );
     expect(JSON.parse(stdout).first_seed).toBe(first_seed);
     expect(stderr).toContain(`give --first-seed ${first_seed}`);
   });

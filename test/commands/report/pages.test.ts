@@ -12,6 +12,7 @@ import { findFiles } from "../../../src/telemetry/sources/files.js";
 import { scanFiles } from "../../../src/commands/scan/scan.js";
 import { describeWithBrowser, launchBrowser } from "../../support/browser.js";
 import { read, reportFolders, reportOn, resultIn, SHORT, textOf } from "./folders.js";
+import { SHORT_DAY } from "../../support/runs.js";
 
 /** Short enough for a chart's label, and fit for a file's name. */
 const NAME = `<marquee>"&amp;'`;
@@ -31,7 +32,7 @@ beforeAll(async () => {
   });
   const [scenarios, study] = [[file("scenario.yaml", scenario)], { seeds: 4, workers: 1 }];
   await measure(scenarios, { ...study, out: folders.measure });
-  await compare(scenarios, {
+  await compare([...scenarios, SHORT_DAY], {
     ...study,
     candidate: file("quiet.yaml", { name: NAME, description: TEXT }),
     out: folders.compare,

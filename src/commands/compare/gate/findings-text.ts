@@ -139,7 +139,9 @@ export function notesOn(findings: readonly Finding[]): string[] {
     : [];
   const star = "* By its estimate. This metric's bound is judged on healthy, or over all scenarios.";
   const dayStar = "* healthy-day has few seeds, so it fails only a candidate that is clearly past the margin.";
-  const stars = findings.filter(passedOnEstimate).map(({ judged_by }) => (judged_by === "lower_bound" ? dayStar : star));
+  const stars = findings
+    .filter(passedOnEstimate)
+    .map(({ judged_by }) => (judged_by === "lower_bound" ? dayStar : star));
   return [bound, units, ...diagnoses, ...new Set(stars.sort())];
 }
 
