@@ -123,7 +123,9 @@ export const mcpDrop = defineFault({
       }),
     );
     const remaining = (): typeof drops => drops.filter((drop) => drop.isPresent());
+    // Disabling a tool does not free a call that already hangs.
     const inUse = (name: string): boolean =>
+      (mode === "hang" && tools.openMcpCalls().some(({ call }) => call.tool.server === name)) ||
       agent.toolbox.tools.some((tool) => tool.server === name && !agent.permissions.disabled.has(tool.name));
     const connect = (works: boolean): void => {
       for (const connection of affected) connection[mode === "hang" ? "responds" : "connected"] = works;
