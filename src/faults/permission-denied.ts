@@ -57,7 +57,11 @@ export const permissionDenied = defineFault({
     setWording(target, "denied");
     return {
       detail: `${revocation.tool} revoked for ${task.id}`,
-      isPresent: () => revocations.has(revocation) && task.assignedTo === agent.name && !task.closed,
+      isPresent() {
+        // It must not come back, with no incident, if the task is reopened or handed back.
+        if (task.assignedTo !== agent.name || task.closed) revocations.delete(revocation);
+        return revocations.has(revocation);
+      },
       remove: () => revocations.delete(revocation),
       cure: [{ action: "grant_permission", args: { tool: revocation.tool } }],
     };
