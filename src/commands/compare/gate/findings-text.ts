@@ -90,7 +90,9 @@ export function reasonsToShow(result: CompareResult, count: number): { subject: 
     if (group === OVERALL && inScenarios.has(metric)) continue;
     const entry = entries.get(group) ?? { group, labels: [], reasons: [] };
     entry.labels.push(METRICS[metric].label);
-    entry.reasons = [...new Set([...entry.reasons, ...(why?.reasons ?? [])])];
+    // A reason's first sentence names its part, and the most severe figure says the rest.
+    const isNew = (reason: string): boolean => !entry.reasons.some((other) => other.startsWith(`${reason.split(". ")[0]}.`));
+    entry.reasons.push(...(why?.reasons ?? []).filter(isNew));
     entries.set(group, entry);
   }
   return [...entries.values()]

@@ -1,6 +1,6 @@
 // The changes that no incident put to the test. Their figures cannot have moved, so a pass would say nothing of them.
 import type { IncidentSummary } from "../../../study/run-summary.js";
-import { formatList } from "../../../text/format.js";
+import { formatCount, formatList } from "../../../text/format.js";
 import type { Pair } from "../paired-runs.js";
 import { type ChangedPart, describePart, isFault, SIDES, type Sides, type Source } from "./changed-parts.js";
 
@@ -9,6 +9,7 @@ import { type ChangedPart, describePart, isFault, SIDES, type Sides, type Source
  * Alarms that name another fault count only if they come in this share of a scenario's incidents.
  */
 const MIN_SHARE_WHEN_MISNAMED = 0.05;
+const MAX_FAULTS_NAMED = 3;
 
 /** On each side, the incidents of each scenario. */
 type Incidents = Sides<IncidentSummary[][]>;
@@ -64,6 +65,8 @@ function warnOfOtherReaders(param: ChangedPart, incidents: readonly IncidentSumm
     isFault(diagnosis) && !injected.has(diagnosis) ? diagnosis : [],
   );
   if (absent.length === 0) return [];
-  const faults = formatList([...new Set(absent)]);
+  const all = [...new Set(absent)];
+  const more = all.length > MAX_FAULTS_NAMED ? [formatCount(all.length - MAX_FAULTS_NAMED, "more fault")] : [];
+  const faults = formatList([...all.slice(0, MAX_FAULTS_NAMED), ...more]);
   return [`The ${describePart(param)} is also read by rules for ${faults}, which none of these scenarios has.`];
 }
