@@ -37,7 +37,7 @@ describe("the gate, on studies of 300 seeds drawn from a pool of real runs", () 
 
   it("finds exactly zero between a watchdog and itself, and passes it", async () => {
     // A rule that never holds makes these other inputs, so both sides are really run.
-    const set = ["watchdog.rules.never.when=heartbeat.age_s < 0", "watchdog.rules.never.diagnosis=pod-crash"];
+    const set = ["watchdog.rules.never.when=heartbeat.age_s > 1000h", "watchdog.rules.never.diagnosis=pod-crash"];
     const result = await compare("core", { set });
     expect(result.warnings).toEqual([expect.stringContaining("no difference to any run")]);
     expect(new Set(findingsOf(result).map(({ difference }) => difference.value))).toEqual(new Set([0]));
