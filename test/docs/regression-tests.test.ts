@@ -11,7 +11,7 @@ const { path, read, start, write } = workFolder();
 
 it("turns a stall into a CI job that fails without the rule which catches it", async () => {
   // The simulated scenarios take minutes, and test/examples/runs.verify.ts runs the job with them.
-  const withoutSimulation = '[ "$2 $3" != "core scenario.yaml" ] || { shift 3; set -- compare "$@"; }';
+  const withoutSimulation = '[ "$2 $3" != "all scenario.yaml" ] || { shift 3; set -- compare "$@"; }';
   const program = `#!/bin/sh\n${withoutSimulation}\nexec ${formatShellCommand([process.execPath, MAIN])} "$@"\n`;
   write("node_modules/.bin/fleet-chaos", program, 0o755);
   symlinkSync(PACKAGE_ROOT, path("node_modules/fleet-chaos"));

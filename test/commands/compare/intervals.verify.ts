@@ -17,7 +17,13 @@ const SCENARIOS = expandScenarios((process.env.GATE_SCENARIOS ?? "all").split(",
 it.each(SCENARIOS.filter((name) => !name.startsWith("healthy")))(
   "the interval of the mean time to detect holds the truth in 9 of 10 studies of %s",
   async (scenario) => {
-    const study = planStudy({ command: "measure", scenarios: scenario, sides: [{ set: [] }], seeds: POOL_SEEDS, firstSeed: 2001 });
+    const study = planStudy({
+      command: "measure",
+      scenarios: scenario,
+      sides: [{ set: [] }],
+      seeds: POOL_SEEDS,
+      firstSeed: 2001,
+    });
     const finished = await runMissingSeeds(study, {});
     const { arm } = sideOf(study.plan.scenarios[0]!, 0);
     const runs = finished.get(arm, finished.seedsOf(arm));

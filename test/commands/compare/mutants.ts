@@ -63,7 +63,10 @@ function probeFor(mutants: string[]): { probe: WatchdogSpec; triggers: Trigger[]
       const renamed = `mutant${position}_${param}`;
       probe.params[renamed] = candidate.params[param]!;
       return sources.baseline.map(({ name }): [string, string] => {
-        const text = JSON.stringify(DEFAULT.rules[name]).replaceAll(new RegExp(`(?<![\\w.-])${param}(?![\\w.-])`, "g"), renamed);
+        const text = JSON.stringify(DEFAULT.rules[name]).replaceAll(
+          new RegExp(`(?<![\\w.-])${param}(?![\\w.-])`, "g"),
+          renamed,
+        );
         probe.rules[`${position}:${name}`] = JSON.parse(text);
         return [name, `${position}:${name}`];
       });
@@ -82,7 +85,12 @@ export class MutantRunner {
   private readonly pool: Piscina;
 
   constructor(private readonly mutants: string[]) {
-    this.pool = new Piscina({ maxThreads: availableParallelism(), idleTimeout: Infinity, filename: new URL("mutant-worker.mjs", import.meta.url).href, workerData: probeFor(mutants) });
+    this.pool = new Piscina({
+      maxThreads: availableParallelism(),
+      idleTimeout: Infinity,
+      filename: new URL("mutant-worker.mjs", import.meta.url).href,
+      workerData: probeFor(mutants),
+    });
   }
 
   /** Both sides' runs of one scenario. */
@@ -96,7 +104,9 @@ export class MutantRunner {
 
   async run(inputs: Inputs, seeds: readonly number[]): Promise<RunSummary[]> {
     this.made.mutants += seeds.length;
-    return (await Promise.all(batchesOf(seeds).map((batch) => this.pool.run({ inputs, seeds: batch }, { name: "run" })))).flat();
+    return (
+      await Promise.all(batchesOf(seeds).map((batch) => this.pool.run({ inputs, seeds: batch }, { name: "run" })))
+    ).flat();
   }
 
   close() {
@@ -108,7 +118,12 @@ export class MutantRunner {
     for (const batch of batchesOf(seeds.filter((seed) => !this.baselines.has(keyOf(seed))))) {
       this.made.baseline += batch.length;
       const done = this.pool.run({ inputs, seeds: batch }, { name: "runBaseline" });
-      batch.forEach((seed, index) => this.baselines.set(keyOf(seed), done.then((runs) => runs[index])));
+      batch.forEach((seed, index) =>
+        this.baselines.set(
+          keyOf(seed),
+          done.then((runs) => runs[index]),
+        ),
+      );
     }
     return Promise.all(seeds.map((seed) => this.baselines.get(keyOf(seed))!));
   }

@@ -84,7 +84,10 @@ describe("a mutant of default", () => {
     const failures = gate(pairs).scenarios.flatMap((metrics, position) =>
       Object.entries(metrics)
         .filter(([, { verdict }]) => verdict === "fail")
-        .map(([metric, { difference }]) => `${metric} in ${scenarios[position]!.inputs.scenario.name}: ${difference.value}`),
+        .map(
+          ([metric, { difference }]) =>
+            `${metric} in ${scenarios[position]!.inputs.scenario.name}: ${difference.value}`,
+        ),
     );
     if (failures.length > 0) verdicts["passed, though worse"]++;
     expect(failures).toEqual([]);
@@ -99,10 +102,19 @@ describe("a harmless change to default", () => {
   const names = new RegExp(`(?<![\\w.-])(${Object.keys(WRITTEN.params).join("|")})(?![\\w.-])`, "g");
   const renamingParams = (part: object) => JSON.parse(JSON.stringify(part).replaceAll(names, "our_$1"));
   const CHANGES: Record<string, Change> = {
-    "every param renamed": (file) => ({ ...file, params: renamingParams(file.params), rules: renamingParams(file.rules) }),
-    "every rule renamed": ofRules((rules) => rules.map(([name, rule]) => [`our-${name}`, { diagnosis: name, ...rule }])),
+    "every param renamed": (file) => ({
+      ...file,
+      params: renamingParams(file.params),
+      rules: renamingParams(file.rules),
+    }),
+    "every rule renamed": ofRules((rules) =>
+      rules.map(([name, rule]) => [`our-${name}`, { diagnosis: name, ...rule }]),
+    ),
     "the rules in reverse order": ofRules((rules) => rules.toReversed()),
-    "a rule added that never holds": ofRules((rules) => [...rules, ["never", { diagnosis: "pod-crash", when: "heartbeat.age_s > 1000h" }]]),
+    "a rule added that never holds": ofRules((rules) => [
+      ...rules,
+      ["never", { diagnosis: "pod-crash", when: "heartbeat.age_s > 1000h" }],
+    ]),
   };
 
   async function expectPass(scenarios: string[], file: object) {
@@ -115,5 +127,8 @@ describe("a harmless change to default", () => {
   );
 
   it("passes on every scenario with all of those at once", () =>
-    expectPass(SCENARIOS, Object.values(CHANGES).reduce((file, change) => change(file), WRITTEN)));
+    expectPass(
+      SCENARIOS,
+      Object.values(CHANGES).reduce((file, change) => change(file), WRITTEN),
+    ));
 });

@@ -91,7 +91,8 @@ export function reasonsToShow(result: CompareResult, count: number): { subject: 
     const entry = entries.get(group) ?? { group, labels: [], reasons: [] };
     entry.labels.push(METRICS[metric].label);
     // A reason's first sentence names its part, and the most severe figure says the rest.
-    const isNew = (reason: string): boolean => !entry.reasons.some((other) => other.startsWith(`${reason.split(". ")[0]}.`));
+    const isNew = (reason: string): boolean =>
+      !entry.reasons.some((other) => other.startsWith(`${reason.split(". ")[0]}.`));
     entry.reasons.push(...(why?.reasons ?? []).filter(isNew));
     entries.set(group, entry);
   }
