@@ -11,7 +11,7 @@ params:
   command_limit: 11m      # clients allow a command 10 minutes
   slow_call_factor: 2     # times what the tool is known to need
   bloat_growth: 2000      # tokens a turn
-  bloat_left: 40          # percent of the window, after a compaction
+  bloat_left: 45          # percent of the window, after a compaction
   quick_refills: 2
   denials: 5              # of one permission, in 5 minutes
   mixed_denials: 8        # of any

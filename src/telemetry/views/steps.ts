@@ -11,7 +11,7 @@ import { Dependency } from "./change-flags.js";
 
 /** A context that is full again within this many turns of a compaction has refilled quickly. */
 const QUICK_REFILL_TURNS = 5;
-/** Between two and three minutes of output, which real turns seldom reach. */
+/** Between two and three minutes of output. A real turn that is this long nearly always ends in a call. */
 const LONG_TURN_TOKENS = 10_000;
 const MAX_OPEN_CALLS = 1000;
 const PUSH_COMMAND = /\bgit\b[^|;&\n]{0,200}\bpush\b|\bgh pr (create|merge)\b/;
@@ -113,7 +113,7 @@ export class StepView {
     if (this.growth.observeTurn(step, this.lastTurn)) changed |= Dependency.growth;
     this.lastTurn = step;
     this.turns.add(step.t);
-    if ((step.output_tokens ?? 0) >= LONG_TURN_TOKENS) {
+    if ((step.output_tokens ?? 0) >= LONG_TURN_TOKENS && step.stop_reason !== "tool_use") {
       this.longTurns.add(step.t);
       changed = Dependency.catchAll;
     }

@@ -45,7 +45,7 @@ export const callSignals: Record<string, Signal> = {
   "turn.long_30m": windowCount(
     catchAll,
     (view, t) => view.steps.longTurns.countAt(t),
-    "The session's turns of 10,000 output tokens or more that ended in the last 30 minutes",
+    "The session's turns of 10,000 output tokens or more that ended with no call in the last 30 minutes",
   ),
   "turn.waiting_s": timer(
     activity | turn | call,
