@@ -22,8 +22,10 @@ export async function checkRealism(seeds: number) {
   };
   for (const seed of seedsFrom(1, seeds)) {
     const { of } = await recordRun(inputs, seed);
-    sum.redelivered += of("inbox").filter(({ num_redelivered }) => num_redelivered > 0).length;
     for (const { name } of inputs.fleet.agents) {
+      // The messages that a process held come again after it has ended.
+      if (!of("log", name).some(({ message }) => message.startsWith("Started")))
+        sum.redelivered += of("inbox", name).filter(({ num_redelivered }) => num_redelivered > 0).length;
       const beats = of("heartbeat", name);
       const idleAt = beats.filter(({ status }) => status === "idle").map(({ t }) => t);
       const busy = (from: number, to: number) => !idleAt.some((t) => t >= from && t <= to);
