@@ -20,7 +20,7 @@ const scaleParam =
 const EDITS: Record<string, Edit> = {
   "halve a param": scaleParam(0.5),
   "triple a param": scaleParam(3),
-  "delete a rule": ({ rules }, pick) => void delete rules[pick(Object.keys(rules))],
+  "delete a rule": ({ rules }, pick) => void Reflect.deleteProperty(rules, pick(Object.keys(rules))),
   "rename every rule": (spec) => {
     spec.rules = Object.fromEntries(Object.entries(spec.rules).map(([name, rule]) => [`my-${name}`, rule]));
   },
