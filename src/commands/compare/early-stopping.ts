@@ -3,7 +3,7 @@ import type { FinishedRuns } from "../../study/finished-runs.js";
 import { METRICS, type Margins, type MetricName } from "../../study/metrics.js";
 import { allScenariosOf, seedsOfArm, sideOf, type StudyPlan } from "../../study/plan.js";
 import type { Round } from "../../study/run-study.js";
-import type { ChangedPart } from "./gate/changed-parts.js";
+import { type ChangedPart, SIDES } from "./gate/changed-parts.js";
 import { checkCoverage } from "./gate/untested.js";
 import { judge, type MetricComparisons } from "./gate/verdicts.js";
 import { type Pair, pairOf } from "./paired-runs.js";
@@ -26,13 +26,16 @@ export function* roundsOf(plan: StudyPlan, runs: FinishedRuns): Generator<Round>
     (arm) =>
       seedsOfArm(plan, arm).slice(0, stops.get(arm) ?? count);
   for (const count of plan.checks_at ?? []) {
+    const parts = changedWatchdogParts(plan);
     const seedsOf = upTo(count);
     yield seedsOf;
     const pairs = allScenariosOf(plan).map((scenario) =>
       pairOf(runs, seedsOf(sideOf(scenario, BASELINE).arm), scenario, [BASELINE, CANDIDATE]),
     );
-    const untested = plan.allow_untested ? [] : checkCoverage(changedWatchdogParts(plan), pairs).untested;
-    const stopping = mayStop(pairs.slice(0, plan.scenarios.length), plan.margins as Margins, untested);
+    const untested = plan.allow_untested ? [] : checkCoverage(parts, pairs).untested;
+    // Rare harm is most likely where a changed part is at work, so those scenarios wait for the last check.
+    const awaited = count === plan.checks_at?.at(-1) ? untested : parts;
+    const stopping = mayStop(pairs.slice(0, plan.scenarios.length), plan.margins as Margins, awaited);
     for (const { sides } of plan.scenarios.filter((_, position) => stopping[position]))
       for (const { arm } of sides) stops.set(arm, stops.get(arm) ?? count);
     if (stopping.every(Boolean)) break;
@@ -40,21 +43,26 @@ export function* roundsOf(plan: StudyPlan, runs: FinishedRuns): Generator<Round>
   yield upTo(Infinity);
 }
 
-/** For each scenario, whether its runs so far are enough. */
-export function mayStop(pairs: readonly Pair[], margins: Margins, untested: readonly ChangedPart[] = []): boolean[] {
+/** For each scenario, whether its runs so far are enough. One in which an `awaited` part is at work goes on. */
+export function mayStop(pairs: readonly Pair[], margins: Margins, awaited: readonly ChangedPart[] = []): boolean[] {
   const { overall, scenarios } = judge(pairs, margins, CHECK_LEVEL);
   if ([overall, ...scenarios].some(isClearFail)) return pairs.map(() => true);
-  return pairs.map(
-    (pair, position) => isClearPass(overall) && isClearPass(scenarios[position] ?? {}) && !mayYetTest(pair, untested),
-  );
+  return pairs.map((pair, position) => {
+    const metrics = scenarios[position] ?? {};
+    const itsOverall = Object.fromEntries(Object.entries(overall).filter(([name]) => name in metrics));
+    return isClearPass(metrics) && isClearPass(itsOverall) && !awaited.some((part) => isAtWorkIn(pair, part));
+  });
 }
 
-/** A rule may fire in few of its fault's incidents, so that only a later seed tests it. */
-function mayYetTest({ baseline }: Pair, untested: readonly ChangedPart[]): boolean {
-  const diagnoses = untested.flatMap(({ section, name, sources }) =>
-    section === "runbook" ? name : [...sources.baseline, ...sources.candidate].map(({ diagnosis }) => diagnosis),
+/** The part is for this scenario's fault, or has had a part in its incidents. */
+function isAtWorkIn(pair: Pair, part: ChangedPart): boolean {
+  const { section, name, sources } = part;
+  const diagnoses =
+    section === "runbook" ? [name] : SIDES.flatMap((side) => sources[side].map(({ diagnosis }) => diagnosis));
+  return (
+    pair.baseline.some(({ incidents }) => incidents.some(({ fault }) => diagnoses.includes(fault))) ||
+    checkCoverage([{ ...part, change: "changed" }], [pair]).untested.length === 0
   );
-  return baseline.some(({ incidents }) => incidents.some(({ fault }) => diagnoses.includes(fault)));
 }
 
 function isClearPass(metrics: MetricComparisons): boolean {

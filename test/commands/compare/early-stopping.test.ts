@@ -19,8 +19,8 @@ describe("the check after 100 seeds", () => {
     candidate: faulty(100, changesAt),
   });
   const others = [pair(), pair(), pair(), pair(), pair()];
-  const stops = (first: ReturnType<typeof pair>, margins: string[] = [], untested: ChangedPart[] = []) =>
-    mayStop([first, ...others], readMargins(margins), untested).slice(0, 2);
+  const stops = (first: ReturnType<typeof pair>, margins: string[] = [], awaited: ChangedPart[] = []) =>
+    mayStop([first, ...others], readMargins(margins), awaited).slice(0, 2);
 
   it("stops a scenario in which nothing differs, or nothing by much", () => {
     expect(stops(pair())).toEqual([true, true]);
@@ -36,13 +36,15 @@ describe("the check after 100 seeds", () => {
     expect(stops(pair(), ["new_misses=1%"])).toEqual([false, false]);
   });
 
-  it("goes on everywhere while a figure over all scenarios is open", () => {
+  it("goes on while a figure over all scenarios that it adds to is open", () => {
     const healthy = { baseline: runs(100), candidate: runs(100) };
-    expect(mayStop([pair(), healthy], readMargins())).toEqual([false, false]);
+    expect(mayStop([pair(), healthy], readMargins())).toEqual([false, true]);
   });
 
-  it("goes on where a later seed may yet test a change", () => {
-    const entry = (name: string) => [{ section: "runbook", name } as ChangedPart];
+  it("goes on where an awaited change is at work", () => {
+    const entry = (name: string) => [
+      { section: "runbook", name, sources: { baseline: [], candidate: [] } } as unknown as ChangedPart,
+    ];
     expect(stops(pair(), [], entry("mcp-drop"))).toEqual([false, false]);
     expect(stops(pair(), [], entry("stale-git"))).toEqual([true, true]);
   });
