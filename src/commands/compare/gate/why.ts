@@ -66,12 +66,12 @@ function explain(metric: MetricName, pairs: readonly Pair[], parts: readonly Cha
   const byFalseAlarms = needs !== "incidents";
   const fired = suspectsOf(parts)
     .map((suspect) => {
-      const { diagnoses: _, ...named } = suspect;
+      const { section, name, change, params } = suspect;
       const [baseline, candidate] = SIDES.map((side) => firingOf(suspect, runs[side], side)) as [Firing, Firing];
       const weight =
         (byIncidents ? incidentsThatDiffer(suspect, runs, metric) : 0) +
         (byFalseAlarms ? Math.max(0, candidate.false_alarms - baseline.false_alarms) : 0);
-      return { weight, found: { ...named, baseline, candidate } };
+      return { weight, found: { section, name, change, params, baseline, candidate } };
     })
     .filter(({ weight }) => weight > 0)
     .sort((one, other) => other.weight - one.weight)
