@@ -7,7 +7,7 @@ import { fields, nullableNumber } from "../shared/report/schema-parts.js";
 import { changeFields, measurement, sideFields, studyFields, verdict } from "../shared/study/schema-parts.js";
 import { EFFECT_METRIC_NAMES } from "./pooled-effects.js";
 import { SECTIONS } from "./gate/changed-parts.js";
-import type { Why } from "./gate/why.js";
+import type { Why } from "./gate/why-types.js";
 import type { CompareResult } from "./result.js";
 
 const sides = fields(nullableNumber, "baseline", "candidate");

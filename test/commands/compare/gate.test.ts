@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { judge } from "../../../src/commands/compare/gate/verdicts.js";
+import { judge, seedsToSettleAll } from "../../../src/commands/compare/gate/verdicts.js";
 import { readMargins } from "../../../src/commands/compare/gate/margins.js";
 import { findingRow } from "../../../src/commands/compare/gate/findings-text.js";
-import { seedsToSettleAll } from "../../../src/commands/compare/gate/seeds-needed.js";
 import { mostDifferentSeeds } from "../../../src/commands/compare/gate/most-different-seeds.js";
 import { summarySentence } from "../../../src/commands/compare/gate/summary-sentence.js";
 import { faulty, incident, NOT_INJECTED, OPEN, PREVENTED, runs, trajectory, UNSEEN } from "../../study/fake-runs.js";

@@ -2,7 +2,7 @@
 import { formatCount, formatList, formatNumber } from "../../../text/format.js";
 import type { CompareResult } from "../result.js";
 import { describePart, SECTIONS, type Section } from "./changed-parts.js";
-import { seedsToSettleAll } from "./seeds-needed.js";
+import { seedsToSettleAll } from "./verdicts.js";
 
 const PLURALS: Record<Section, string> = {
   rules: "rules",

@@ -1,8 +1,6 @@
 // About how many seeds would settle an inconclusive figure, if its estimate is the truth.
 import { pValueOfIncrease } from "../../../score/statistics/p-values-and-correction.js";
 import { MAX_SEEDS } from "../../../study/defaults.js";
-import { METRICS, type MetricName } from "../../../study/metrics.js";
-import type { MetricComparison, MetricComparisons } from "./verdicts.js";
 
 const STEP = 1.05;
 /** The standard errors in a one-sided 95% bound, and those that a new estimate stays within 4 times out of 5. */
@@ -45,24 +43,4 @@ export function seedsToSettle(figure: Unsettled): number | null {
 function roundUp(seeds: number): number {
   const unit = 10 ** Math.max(0, Math.floor(Math.log10(seeds)) - 1);
   return Math.ceil(seeds / unit) * unit;
-}
-
-/** One figure over its margin is enough for a fail, and a pass takes all of them. */
-export function seedsToSettleAll(groups: readonly MetricComparisons[]): {
-  to_fail: number | null;
-  to_pass: number | null;
-} {
-  const open = groups
-    .flatMap((metrics) => Object.entries(metrics) as [MetricName, MetricComparison][])
-    .filter(([, { verdict }]) => verdict === "inconclusive")
-    .map(([name, { difference, margin, seeds_needed }]) => ({
-      isOver: METRICS[name].worse * (difference.value ?? 0) > margin,
-      seeds: seeds_needed ?? Infinity,
-    }));
-  const over = open.filter(({ isOver }) => isOver).map(({ seeds }) => seeds);
-  const finite = (seeds: number): number | null => (Number.isFinite(seeds) ? seeds : null);
-  return {
-    to_fail: finite(Math.min(...over)),
-    to_pass: over.length > 0 ? null : finite(Math.max(...open.map(({ seeds }) => seeds))),
-  };
 }

@@ -26,7 +26,7 @@ import {
   type MetricName,
 } from "../../../study/metrics.js";
 import { seedsToSettle } from "./seeds-needed.js";
-import type { Why } from "./why.js";
+import type { Why } from "./why-types.js";
 
 export interface MetricComparison {
   baseline: number | null;
@@ -106,6 +106,26 @@ export function judge(unpadded: readonly Pair[], margins: Margins, level = SIGNI
 export function worstVerdict(groups: readonly MetricComparisons[]): Verdict {
   const verdicts = groups.flatMap((metrics) => Object.values(metrics).map(({ verdict }) => verdict));
   return verdicts.includes("fail") ? "fail" : verdicts.includes("inconclusive") ? "inconclusive" : "pass";
+}
+
+/** One figure over its margin is enough for a fail, and a pass takes all of them. */
+export function seedsToSettleAll(groups: readonly MetricComparisons[]): {
+  to_fail: number | null;
+  to_pass: number | null;
+} {
+  const open = groups
+    .flatMap((metrics) => Object.entries(metrics) as [MetricName, MetricComparison][])
+    .filter(([, { verdict }]) => verdict === "inconclusive")
+    .map(([name, { difference, margin, seeds_needed }]) => ({
+      isOver: METRICS[name].worse * (difference.value ?? 0) > margin,
+      seeds: seeds_needed ?? Infinity,
+    }));
+  const over = open.filter(({ isOver }) => isOver).map(({ seeds }) => seeds);
+  const finite = (seeds: number): number | null => (Number.isFinite(seeds) ? seeds : null);
+  return {
+    to_fail: finite(Math.min(...over)),
+    to_pass: over.length > 0 ? null : finite(Math.max(...open.map(({ seeds }) => seeds))),
+  };
 }
 
 function hasIncidents({ baseline, candidate }: Pair): boolean {

@@ -3,7 +3,7 @@ import { formatAmount } from "../../../study/format.js";
 import { capitalize, formatCount, formatList, formatNumber } from "../../../text/format.js";
 import { describePart } from "./changed-parts.js";
 import { type Phase, PHASES, type Phases } from "./recovery-phases.js";
-import type { FiredDifferently, Firing } from "./why.js";
+import type { FiredDifferently, Firing } from "./why-types.js";
 
 const PHASE_LABELS: Record<Phase, string> = {
   detection: "detection",

@@ -5,42 +5,13 @@ import { falseAlarmsBySource } from "../../../study/measurement.js";
 import { METRICS, type Metric, type MetricName } from "../../../study/metrics.js";
 import type { IncidentSummary, RunSummary } from "../../../study/run-summary.js";
 import { type Pair, withPreventedIncidents } from "../paired-runs.js";
-import { type ChangedPart, type Section, SIDES, type Sides } from "./changed-parts.js";
-import { type Phase, type Phases, phaseThatGrewMost, recoveryPhases } from "./recovery-phases.js";
+import { type ChangedPart, SIDES, type Sides } from "./changed-parts.js";
+import { phaseThatGrewMost, recoveryPhases } from "./recovery-phases.js";
 import type { MetricComparison, MetricComparisons } from "./verdicts.js";
 import { describeFiring, describePhases } from "./why-text.js";
+import type { FiredDifferently, Firing, Why } from "./why-types.js";
 
 const MAX_PARTS_NAMED = 3;
-
-/** What a rule, tripwire, detector or runbook entry did on one side. */
-export interface Firing {
-  /** Those that it had a part in. */
-  incidents: number;
-  /** The mean time to its first alarm in them. Null for a runbook entry. */
-  detect_s: number | null;
-  false_alarms: number;
-  /** Only where the sides' differ. */
-  diagnosis?: string;
-}
-
-export interface FiredDifferently extends Sides<Firing> {
-  section: Exclude<Section, "params">;
-  name: string;
-  /** Null if only params that it reads have changed. */
-  change: ChangedPart["change"] | null;
-  /** The changed params that it reads. */
-  params: string[];
-}
-
-export interface Why {
-  /** All of the below, in sentences. */
-  reasons: string[];
-  /** The largest difference first. */
-  fired_differently: FiredDifferently[];
-  /** Only for `mttr_s`. */
-  phases?: Phases;
-  phase_that_grew?: Phase;
-}
 
 type Suspect = Omit<FiredDifferently, keyof Sides<Firing>> & { diagnoses: Partial<Sides<string>> };
 
