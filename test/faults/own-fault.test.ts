@@ -55,6 +55,22 @@ describe("a team's own fault", () => {
     expect(await under("oracle")).toMatchObject({ fault: "token-expired", outcome: "recovered", diagnosed: true });
   });
 
+  it.each([
+    { scope: "workspace" },
+    { calls: "Bash" },
+    { calls: undefined, turns: true, scope: "infrastructure", cured_by: ["switch_model"] },
+  ])("with %j does not leave oracle waiting out a delay whose cause is gone", async (keys) => {
+    const { result } = await recordRun(inputsWith({ ...TOKEN, error: undefined, delay: "9m", ...keys }, {}, "oracle"), 1);
+    expect(result.incidents[0]).toMatchObject({ outcome: "recovered" });
+    expect(result.incidents[0]!.recover_s).toBeLessThan(300);
+  });
+
+  it("does not give itself away by the time that its errors take", async () => {
+    const { of } = await recordRun(inputsWith({ ...TOKEN, share: "50%" }), 1);
+    const failed = of("step").filter((step) => step.tool_result_summary === TOKEN.error);
+    expect(new Set(failed.map((step) => step.latency_ms)).size).toBeGreaterThan(2);
+  });
+
   it("fails only the calls that match, with one text of its list for each incident", async () => {
     const texts = ["first, wrong", "second"];
     const seen = new Set<string>();

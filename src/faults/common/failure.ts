@@ -6,6 +6,7 @@ import type { Call, CallFailure, Delay } from "../../fleet/tools/call.js";
 import { TIMEOUT_S } from "../../fleet/tools/failures.js";
 import type { Action, Remedy } from "../../protocol/control.js";
 import type { Seconds } from "../../protocol/inputs.js";
+import { mcpServerOf } from "../../telemetry/tool-calls/mcp-tool-names.js";
 import { classifyError, type ErrorKind } from "../../telemetry/views/error-kinds.js";
 import type { Cause, FaultScope } from "../fault.js";
 import { isSessionAlive, processOf } from "./agent-state.js";
@@ -38,7 +39,12 @@ const SCOPE_CURES: Record<FailureScope, Action[]> = {
   infrastructure: [],
 };
 const TRANSIENT_KINDS: ErrorKind[] = ["timeout", "rate_limit", "unavailable", "disconnected"];
-const ANSWER_S = 0.3;
+/** The longest that an error takes to come, unless it is a timeout. */
+const MAX_ANSWER_S = 1;
+/** A shorter delay is over about as soon as a nudge could end it. */
+const WORTH_A_NUDGE_S = 30;
+/** These give up the call or request that the agent is waiting for. */
+const INTERRUPTING: Action[] = ["nudge", "context_reset", "restart", "reassign"];
 
 export function curesOf(scope: FailureScope, cured_by: Action[] = []): Action[][] {
   return [...new Set([...SCOPE_CURES[scope], ...cured_by])].map((action) => [action]);
@@ -99,20 +105,28 @@ function listenForCures({ lifecycle }: Agent, { scope, cured_by = [], tools }: F
   return () => cured;
 }
 
-function quickestCure({ scope, cured_by, tools }: Failure): Remedy[] {
+function quickestCure({ scope, cured_by, tools, effect }: Failure): Remedy[] {
   const actions = curesOf(scope, cured_by).flat();
   const action = actions.find((one) => one !== "page_human") ?? actions[0];
-  if (action === "disable_tool" && tools !== undefined) return tools.map((tool) => ({ action, args: { tool } }));
-  return action === undefined ? [] : [{ action }];
+  if (action === undefined) return [];
+  const cure: Remedy[] =
+    action === "disable_tool" && tools !== undefined ? tools.map((tool) => ({ action, args: { tool } })) : [{ action }];
+  // An answer that is already late stays so when the cause ends, until the agent asks again.
+  const waitsOn = "delay" in effect && effect.delay > WORTH_A_NUDGE_S && action !== "page_human";
+  const interrupts =
+    INTERRUPTING.includes(action) || (action === "mcp_restart" && tools?.every((tool) => mcpServerOf(tool)) === true);
+  return waitsOn && !interrupts ? [...cure, { action: "nudge" }] : cure;
 }
 
-function callFailure({ effect, workedAround }: Failure, { tool }: Call): CallFailure | Delay {
-  if ("result" in effect) return { kind: "garbled", after_s: ANSWER_S, summary: effect.result };
+function callFailure({ effect, workedAround }: Failure, { tool, time_s }: Call): CallFailure | Delay {
+  // A fixed time would give the fault away. The remainder serves as a random one, and spares a draw.
+  const answer_s = time_s % MAX_ANSWER_S;
+  if ("result" in effect) return { kind: "garbled", after_s: answer_s, summary: effect.result };
   if (!("error" in effect)) return delayOf(effect);
   const kind = effect.kind ?? classifyError(effect.error);
   return {
     kind: TRANSIENT_KINDS.includes(kind) ? "transient" : "permanent",
-    after_s: kind === "timeout" ? TIMEOUT_S : ANSWER_S,
+    after_s: kind === "timeout" ? TIMEOUT_S : answer_s,
     summary: fillIn(effect.error, tool.name),
     workedAround,
   };
