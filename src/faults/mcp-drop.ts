@@ -41,7 +41,7 @@ function breakServer(target: FaultTarget<WordingOptions & StrengthOptions>, serv
     scope: toolsGone ? "session" : "connection",
     tools: tools.map(({ name }) => name),
     effect: toolsGone
-      ? { error: drawWording(target, "tool_gone"), kind: "unknown_tool" }
+      ? { error: drawWording(target, "unknown_tool"), kind: "unknown_tool" }
       : { error: drawWording(target, "disconnected"), kind: "disconnected" },
     strikes: strength?.strikes ?? (() => true),
     workedAround: true,

@@ -16,16 +16,6 @@ export const COMMAND_FAILED = "Exit code 1";
 const TOOL_FAILED = ["Error executing tool", "MCP error -32603: Internal error", "An unexpected error occurred"];
 const REQUEST_FAILED = ["Request failed", "undefined", "An unknown error occurred"];
 
-const NO_SUCH_TOOL = {
-  clear: [
-    "No such tool available: {name}",
-    "Unknown tool: {name}",
-    "MCP error -32601: Method not found",
-    "Tool {name} not found in registry",
-  ],
-  vague: TOOL_FAILED,
-};
-
 export const ERROR_TEXTS = {
   // Of a tool call.
   tool_error: { clear: ["The request was not valid", "Not Found"], vague: TOOL_FAILED },
@@ -102,7 +92,6 @@ export const ERROR_TEXTS = {
     ],
     vague: TOOL_FAILED,
   },
-  tool_gone: NO_SUCH_TOOL,
   denied: {
     clear: [
       "Permission to use {name} has been denied",
@@ -113,7 +102,15 @@ export const ERROR_TEXTS = {
     ],
     vague: ["{name} did not run", "Could not use {name}"],
   },
-  unknown_tool: NO_SUCH_TOOL,
+  unknown_tool: {
+  clear: [
+    "No such tool available: {name}",
+    "Unknown tool: {name}",
+    "MCP error -32601: Method not found",
+    "Tool {name} not found in registry",
+  ],
+  vague: TOOL_FAILED,
+},
   bad_arguments: {
     clear: [
       "InputValidationError: unexpected parameter {name}",
@@ -222,16 +219,19 @@ export const fillIn = (text: string, name: string): string => text.replace("{nam
 /** The words that one agent's client, servers and tools use. A program words an error the same way each time. */
 export class ErrorWording {
   private readonly chosen = new Map<ErrorTextKind, string>();
+  /** A scenario's own words. They are no program's, so they last only while the agent has an incident. */
+  readonly pinned = new Map<ErrorTextKind, string>();
 
   /** Each kind has its own stream, so that its words do not depend on which errors came first. */
   constructor(private readonly randomFor: (kind: ErrorTextKind) => Random) {}
 
   text(kind: ErrorTextKind, name = ""): string {
     if (!this.chosen.has(kind)) this.chosen.set(kind, this.draw(kind));
-    return fillIn(this.chosen.get(kind) as string, name);
+    return fillIn(this.pinned.get(kind) ?? (this.chosen.get(kind) as string), name);
   }
 
   set(kind: ErrorTextKind, text: string): void {
+    this.pinned.delete(kind);
     this.chosen.set(kind, text);
   }
 

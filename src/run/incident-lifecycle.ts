@@ -143,7 +143,8 @@ export class IncidentLifecycle {
   }
 
   private finish(): void {
-    if (this.awaitedSince !== undefined) this.target.agent.openIncidents--;
+    const { agent } = this.target;
+    if (this.awaitedSince !== undefined && --agent.openIncidents === 0) agent.errors.pinned.clear();
     this.stage = "over";
     this.unsubscribe?.();
   }

@@ -53,7 +53,9 @@ export function drawWording({ options, variation }: FaultTarget<WordingOptions>,
 
 /** For an error that the agent's ordinary code reports. */
 export function setWording(target: FaultTarget<WordingOptions>, kind: ErrorTextKind): void {
-  target.agent.errors.set(kind, drawWording(target, kind));
+  const { agent, options } = target;
+  if (options.error === undefined) agent.errors.set(kind, drawWording(target, kind));
+  else agent.errors.pinned.set(kind, options.error);
 }
 
 export function drawStrength(target: FaultTarget<StrengthOptions>): Strength {
