@@ -28,6 +28,8 @@ export interface FaultMode {
   /** Actions that end the cause some of the time. */
   uncertainCures?: Action[];
   endsByItself?: true;
+  /** The fault's options that change nothing in this mode, such as `share` where every call fails. */
+  ignores?: string[];
   /** Without an `agent` in the scenario, the fault hits every agent. */
   fleetWide?: true;
   /** Set if few runs have an onset: the options under which all of them do. */

@@ -10,6 +10,7 @@ import { curesOf, injectFailure } from "./common/failure.js";
 import {
   drawStrength,
   drawWording,
+  NO_STRENGTH,
   setWording,
   STRENGTH,
   type StrengthOptions,
@@ -67,7 +68,7 @@ export const mcpDrop = defineFault({
   modes: {
     reset: { summary: "The connection resets, and retries burn tokens.", ...remedies },
     hang: { summary: "Calls never return, and the status stays `connected`.", ...remedies },
-    flap: { summary: "The connection comes and goes.", ...remedies },
+    flap: { summary: "The connection comes and goes.", ...remedies, ignores: NO_STRENGTH },
     "one-server": {
       summary: "One server's calls fail while its status stays `connected`, and other work goes on.",
       ...remedies,
@@ -75,6 +76,7 @@ export const mcpDrop = defineFault({
     "tools-gone": {
       summary: "The connection comes back, and the session no longer has the server's tools. Other work goes on.",
       cures: curesOf("session"),
+      ignores: NO_STRENGTH,
       uncertainCures: ["disable_tool"],
     },
   },

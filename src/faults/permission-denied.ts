@@ -3,7 +3,7 @@ import type { Revocation } from "../fleet/tools/permissions.js";
 import { choice } from "../text/value-codecs.js";
 import { canonical } from "../text/names.js";
 import { isMidTask } from "./common/agent-state.js";
-import { setWording, WORDING } from "./common/variation.js";
+import { NO_WORDING, setWording, WORDING } from "./common/variation.js";
 import { defineFault, type FaultMode } from "./fault.js";
 
 const cures: FaultMode["cures"] = [["grant_permission"], ["reassign"]];
@@ -19,7 +19,7 @@ export const permissionDenied = defineFault({
   }),
   modes: {
     logged: { summary: "Denials fill the log, and the agent tries one workaround after another.", cures },
-    silent: { summary: "The same, but the tool just fails and nothing is logged.", cures },
+    silent: { summary: "The same, but the tool just fails and nothing is logged.", cures, ignores: NO_WORDING },
   },
   symptoms: ["calls.errors_in_10", "log.denials_5m"],
   runbook: [

@@ -4,7 +4,7 @@ import type { Task } from "../fleet/tasks/task.js";
 import { choice } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn } from "./common/agent-state.js";
 import { addBias } from "./common/bias.js";
-import { drawStrength, setWording, STRENGTH, WORDING } from "./common/variation.js";
+import { drawStrength, NO_WORDING, setWording, STRENGTH, WORDING } from "./common/variation.js";
 import { defineFault, type FaultMode } from "./fault.js";
 
 const remedies: Omit<FaultMode, "summary"> = {
@@ -28,7 +28,11 @@ export const prematureStop = defineFault({
     ...WORDING,
   }),
   modes: {
-    "claims-done": { summary: "Tasks are recorded as completed, with nothing merged.", ...remedies },
+    "claims-done": {
+      summary: "Tasks are recorded as completed, with nothing merged.",
+      ...remedies,
+      ignores: NO_WORDING,
+    },
     "gives-up": { summary: "Tasks are stopped at once, with `stop_reason: gave_up`.", ...remedies },
   },
   symptoms: ["closed.pushed", "closed.age_s"],

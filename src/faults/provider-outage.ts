@@ -3,7 +3,7 @@ import { formatDuration } from "../text/format.js";
 import { choice, durationRange } from "../text/value-codecs.js";
 import { assignmentOf, isAtTurn, processOf } from "./common/agent-state.js";
 import { curesOf, type Failure, injectFailure } from "./common/failure.js";
-import { drawStrength, drawWording, STRENGTH, WORDING } from "./common/variation.js";
+import { drawStrength, drawWording, NO_STRENGTH, NO_WORDING, STRENGTH, WORDING } from "./common/variation.js";
 import { type Cause, defineFault, type FaultTarget } from "./fault.js";
 
 const options = z.strictObject({
@@ -96,20 +96,28 @@ export const providerOutage = defineFault({
       summary: "One stream dies silently. The agent stays `active`, with no tokens and no open call.",
       cures: [["nudge"], ["context_reset"], ["restart"], ["reassign"]],
       uncertainCures: ["workspace_sync"],
+      ignores: [...NO_WORDING, ...NO_STRENGTH],
     },
-    stall: { summary: "The model is silent for minutes, and then answers.", cures: [["switch_model"]] },
+    stall: {
+      summary: "The model is silent for minutes, and then answers.",
+      cures: [["switch_model"]],
+      ignores: NO_WORDING,
+    },
     "no-first-reply": {
       summary: "A new session's first request gets no reply, however often it is sent.",
       cures: curesOf("session"),
+      ignores: [...NO_WORDING, ...NO_STRENGTH],
     },
     "usage-limit": {
       summary: "Every request is refused until the limit's window ends. The agent wakes, fails once and sleeps again.",
       cures: [["switch_model"]],
       endsByItself: true,
+      ignores: NO_STRENGTH,
     },
     "login-expired": {
       summary: "The token that the process read at its start has expired, and every model refuses it.",
       cures: curesOf("process"),
+      ignores: NO_STRENGTH,
     },
   },
   symptoms: ["log.provider_errors", "fleet.agents_retrying", "turn.waiting_s"],

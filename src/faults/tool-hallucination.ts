@@ -5,7 +5,7 @@ import { vocabulary } from "../fleet/tools/fake-names.js";
 import { choice } from "../text/value-codecs.js";
 import { isAtTurn, callAt } from "./common/agent-state.js";
 import { addToolBelief, SESSION_CURES } from "./common/bias.js";
-import { drawStrength, setWording, STRENGTH, WORDING } from "./common/variation.js";
+import { drawStrength, NO_WORDING, setWording, STRENGTH, WORDING } from "./common/variation.js";
 import { defineFault } from "./fault.js";
 
 const editorsOf = ({ tools }: Toolbox): Tool[] =>
@@ -31,6 +31,7 @@ export const toolHallucination = defineFault({
     "invented-args": { summary: "It gives a real tool arguments that the tool does not take.", ...SESSION_CURES },
     "wrong-tool": {
       summary: "It overwrites files that it means to edit. No call fails, and the stage's check does.",
+      ignores: NO_WORDING,
       ...SESSION_CURES,
     },
   },

@@ -103,14 +103,14 @@ export const ERROR_TEXTS = {
     vague: ["{name} did not run", "Could not use {name}"],
   },
   unknown_tool: {
-  clear: [
-    "No such tool available: {name}",
-    "Unknown tool: {name}",
-    "MCP error -32601: Method not found",
-    "Tool {name} not found in registry",
-  ],
-  vague: TOOL_FAILED,
-},
+    clear: [
+      "No such tool available: {name}",
+      "Unknown tool: {name}",
+      "MCP error -32601: Method not found",
+      "Tool {name} not found in registry",
+    ],
+    vague: TOOL_FAILED,
+  },
   bad_arguments: {
     clear: [
       "InputValidationError: unexpected parameter {name}",

@@ -91,3 +91,16 @@ it("names each flag that a later one replaces, and still runs", async () => {
     "Warning: --set scenario.duration=2m has no effect, since --set scenario.duration=1m comes after it; keep one",
   ]);
 });
+
+describe("a fault's option", () => {
+  const pinning = (options: string) =>
+    warnings({ "scenario.yaml": `faults:\n  - fault: provider-outage\n    with: { ${options} }` });
+
+  it("gives a warning in a mode that ignores it", () => {
+    expect(pinning("mode: login-expired, share: 30%, wording: vague")).toEqual([
+      at("scenario.yaml:3", "with.share: has no effect in mode login-expired"),
+    ]);
+  });
+
+  it("gives none in a mode that uses it", () => expect(pinning("share: 30%, wording: vague")).toEqual([]));
+});

@@ -92,7 +92,12 @@ it.each(["provider-outage-no-first-reply", "provider-outage-login-expired", "too
 it("uses a pinned error only until the agent has recovered", async () => {
   const drop = { fault: "mcp-drop", at: "0s", lasts: "1m", with: { error: "Our own words" } };
   const tools = { mcp__github__search_code: { weight: 300 } };
-  const fleet = { agents: ["cto"], tools, tasks: { length: "2h" }, look_alikes: { mcp_blips: { chance: "20%" } } };
+  const fleet = {
+    agents: ["cto"],
+    tools,
+    tasks: { load: "99%", backlog: "95%" },
+    look_alikes: { mcp_blips: { chance: "20%" } },
+  };
   const { of } = await recordRun(inputsFor({ duration: "30m", fleet, faults: [drop] }), 1);
   const recoveredAt = of("recovery")[0]!.t;
   const drops = of("log").filter(({ message }) => message.startsWith("mcp__"));

@@ -60,7 +60,10 @@ describe("a team's own fault", () => {
     { calls: "Bash" },
     { calls: undefined, turns: true, scope: "infrastructure", cured_by: ["switch_model"] },
   ])("with %j does not leave oracle waiting out a delay whose cause is gone", async (keys) => {
-    const { result } = await recordRun(inputsWith({ ...TOKEN, error: undefined, delay: "9m", ...keys }, {}, "oracle"), 1);
+    const { result } = await recordRun(
+      inputsWith({ ...TOKEN, error: undefined, delay: "9m", ...keys }, {}, "oracle"),
+      1,
+    );
     expect(result.incidents[0]).toMatchObject({ outcome: "recovered" });
     expect(result.incidents[0]!.recover_s).toBeLessThan(300);
   });

@@ -1,4 +1,5 @@
 import { loadInputs } from "../../src/config/inputs.js";
+import { modeOf } from "../../src/faults/fault.js";
 import { faults } from "../../src/faults/index.js";
 import { ERROR_TEXTS, type ErrorTextKind } from "../../src/fleet/error-texts.js";
 
@@ -6,9 +7,10 @@ const FULL_STRENGTH = { share: "100%", pace: "sudden", tokens_per_turn: 3000, th
 
 /** `--set` overrides for a test of one mechanism, in which a scenario's faults strike every time from the start. */
 export function atFullStrength(scenario: string): string[] {
-  return loadInputs({ scenario, watchdog: "none" }).scenario.faults.flatMap(({ fault }, position) =>
+  return loadInputs({ scenario, watchdog: "none" }).scenario.faults.flatMap(({ fault, with: options }, position) =>
     Object.entries(FULL_STRENGTH)
       .filter(([option]) => option in faults[fault]!.options.shape)
+      .filter(([option]) => !modeOf(faults[fault]!, options).ignores?.includes(option))
       .map(([option, value]) => `scenario.faults.${position}.with.${option}=${value}`),
   );
 }

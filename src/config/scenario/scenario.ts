@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type Fault, isFleetWide } from "../../faults/fault.js";
+import { type Fault, isFleetWide, modeOf } from "../../faults/fault.js";
 import { optionProblems, targetProblem } from "../../faults/common/targets.js";
 import { toolsOfAnyAgent } from "../../fleet/agent/own-settings.js";
 import { faultOf } from "../../faults/index.js";
@@ -181,6 +181,11 @@ function readOptions(
   const before = problems.count;
   const options = check(fault.options, written, problems) ?? {};
   if (problems.count > before || !fleet.spec) return options;
+  for (const option of modeOf(fault, options).ignores ?? []) {
+    if (options[option] === undefined) continue;
+    const message = `has no effect in mode ${String(options.mode)}; remove it, or choose another mode`;
+    problems.warn(closest(written, option), message);
+  }
   for (const { option, message } of optionProblems(fault, options, fleet.spec)) {
     problems.add(closest(written, option), message);
   }

@@ -32,6 +32,10 @@ export const STRENGTH = {
   ...PACE,
 };
 
+/** For a mode's `ignores`. */
+export const NO_WORDING = Object.keys(WORDING);
+export const NO_STRENGTH = Object.keys(STRENGTH);
+
 type OptionsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 export type WordingOptions = OptionsOf<typeof WORDING>;
 export type StrengthOptions = OptionsOf<typeof STRENGTH>;
