@@ -51,7 +51,7 @@ export function curesOf(scope: FailureScope, cured_by: Action[] = []): Action[][
 }
 
 export function injectFailure({ agent }: { agent: Agent }, failure: Failure): Cause {
-  const { scope, cured_by = [], tools, effect } = failure;
+  const { cured_by = [], tools, effect } = failure;
   const { permissions, provider } = agent;
   const inScope = scopeCheck(agent, failure);
   const wasCured = listenForCures(agent, failure);
