@@ -47,7 +47,7 @@ const MODES: Record<Target["options"]["mode"], (target: Target) => Cause> = {
   stall(target) {
     const { strikes, detail } = drawStrength(target);
     const delay = target.variation("stall").between(target.options.stall);
-    const about = `the main model stalls for ${formatDuration(delay)}${detail}`;
+    const about = `the main model stalls for ${formatDuration(Math.round(delay))}${detail}`;
     return injectFailure(target, { ...OF_MAIN_MODEL, effect: { delay }, strikes, detail: about });
   },
 
@@ -71,7 +71,7 @@ const MODES: Record<Target["options"]["mode"], (target: Target) => Cause> = {
       effect: { error: drawWording(target, "usage_limit"), kind: "other" },
       strikes: always,
       isOver: () => scheduler.now >= until,
-      detail: `the main model's usage limit is reached, for ${formatDuration(left_s)}`,
+      detail: `the main model's usage limit is reached, for ${formatDuration(Math.round(left_s))}`,
     });
   },
 
