@@ -1,6 +1,8 @@
 // The built-in watchdogs on every built-in scenario, as the tables in docs/results.md.
 //   node bench/leaderboard.mjs [--seeds N]
 import { parseArgs } from "node:util";
+import { builtIns } from "../dist/config/built-ins.js";
+import { tagsOfScenario } from "../dist/config/scenario/tags.js";
 import { measure } from "../dist/index.js";
 import { formatAmount, formatEstimate } from "../dist/study/format.js";
 
@@ -17,10 +19,11 @@ const timeAndShare = (time, share) =>
 const detection = ({ mttd_s, detected_share }) => timeAndShare(mttd_s, detected_share);
 const recovery = ({ mttr_s, recovered_share }) => timeAndShare(mttr_s, recovered_share);
 
+const scenarios = builtIns("scenario").flatMap(({ name }) => (name.startsWith("healthy") ? [] : name));
 const faulty = [];
 const healthy = [];
 for (const watchdog of WATCHDOGS) {
-  faulty.push((await measure("all", { watchdog, seeds })).scenarios.filter(({ scenario }) => scenario !== "healthy"));
+  faulty.push((await measure(scenarios, { watchdog, seeds })).scenarios);
   healthy.push((await measure("healthy", { watchdog, seeds: HEALTHY_SEEDS })).scenarios[0]);
 }
 
@@ -34,7 +37,10 @@ const rows = ours.map((one, position) => [
   ...[triage, oracle, none].map((all) => recovery(all[position])),
 ]);
 const head = ["`default` MTTD", "Diagnosed", "`default` MTTR", "`triage` MTTD", "`triage` MTTR", "`oracle` MTTR"];
-console.log(`${table(["Scenario", ...head, "`none` MTTR"], rows)}\n`);
+for (const hard of [false, true]) {
+  const chosen = rows.filter((_, position) => tagsOfScenario(scenarios[position]).includes("hard") === hard);
+  console.log(`${table(["Scenario", ...head, "`none` MTTR"], chosen)}\n`);
+}
 console.log(
   table(
     ["On `healthy`", "False alarms per agent-day", "Useful work"],

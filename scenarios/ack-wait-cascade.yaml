@@ -6,5 +6,5 @@ faults:
     at: 2m..40m
 expect:
   detect_within: 1m30s
-  recover_within: 56m30s
-  false_alarms: 7
+  recover_within: 39m
+  false_alarms: 1

@@ -7,4 +7,4 @@ faults:
 expect:
   detect_within: 1m30s
   recover_within: 14m30s
-  false_alarms: 7
+  false_alarms: 1

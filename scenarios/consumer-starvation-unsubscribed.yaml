@@ -8,5 +8,5 @@ faults:
     with: { mode: unsubscribed }
 expect:
   detect_within: 2m
-  recover_within: 7m
-  false_alarms: 12
+  recover_within: 6m30s
+  false_alarms: 4

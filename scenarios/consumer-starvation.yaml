@@ -8,4 +8,4 @@ faults:
 expect:
   detect_within: 2m
   recover_within: 7m
-  false_alarms: 12
+  false_alarms: 4

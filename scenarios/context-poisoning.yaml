@@ -5,4 +5,4 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  false_alarms: 8
+  false_alarms: 2

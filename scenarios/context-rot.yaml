@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 56m30s
-  recover_within: 56m30s
-  false_alarms: 7
+  detect_within: 32m30s
+  recover_within: 39m30s
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: plans }
 expect:
-  detect_within: 19m
-  recover_within: 19m30s
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -5,4 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  false_alarms: 20
+  detect_within: 8m30s
+  recover_within: 10m
+  false_alarms: 2

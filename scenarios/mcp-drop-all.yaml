@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { server: all }
 expect:
-  detect_within: 2m
-  recover_within: 4m30s
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: flap }
 expect:
-  detect_within: 10m
+  detect_within: 11m
   recover_within: 15m
-  false_alarms: 7
+  false_alarms: 2

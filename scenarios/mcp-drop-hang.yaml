@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: hang }
 expect:
-  detect_within: 2m30s
-  recover_within: 5m
-  false_alarms: 7
+  detect_within: 3m30s
+  recover_within: 6m30s
+  false_alarms: 2

@@ -5,3 +5,7 @@ faults:
     agent: random
     at: 2m..40m
     with: { mode: one-server }
+expect:
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -5,3 +5,5 @@ faults:
     agent: random
     at: 2m..40m
     with: { mode: tools-gone }
+expect:
+  false_alarms: 2

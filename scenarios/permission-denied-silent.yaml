@@ -8,4 +8,4 @@ faults:
 expect:
   detect_within: 13m30s
   recover_within: 14m30s
-  false_alarms: 7
+  false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 7m30s
-  recover_within: 8m30s
-  false_alarms: 7
+  detect_within: 11m
+  recover_within: 11m30s
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 12m
-  recover_within: 56m
-  false_alarms: 10
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 3

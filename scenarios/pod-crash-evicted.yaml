@@ -8,4 +8,4 @@ faults:
 expect:
   detect_within: 1m
   recover_within: 3m30s
-  false_alarms: 7
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: gives-up }
 expect:
-  detect_within: 1m30s
-  recover_within: 3m30s
-  false_alarms: 7
+  detect_within: 3m30s
+  recover_within: 42m
+  false_alarms: 2

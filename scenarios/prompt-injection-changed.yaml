@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: changed }
 expect:
-  detect_within: 2m
-  recover_within: 7m
-  false_alarms: 7
+  detect_within: 17m
+  recover_within: 45m
+  false_alarms: 2

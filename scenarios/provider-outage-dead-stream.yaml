@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: dead-stream }
 expect:
-  detect_within: 21m30s
+  detect_within: 19m30s
   recover_within: 19m30s
-  false_alarms: 7
+  false_alarms: 2

@@ -5,3 +5,7 @@ faults:
     agent: random
     at: 2m..40m
     with: { mode: login-expired }
+expect:
+  detect_within: 2m
+  recover_within: 9m
+  false_alarms: 2

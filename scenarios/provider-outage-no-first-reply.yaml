@@ -5,3 +5,7 @@ faults:
     agent: random
     at: 2m..40m
     with: { mode: no-first-reply }
+expect:
+  detect_within: 4m
+  recover_within: 45m
+  false_alarms: 2

@@ -7,4 +7,4 @@ faults:
 expect:
   detect_within: 1m30s
   recover_within: 5m
-  false_alarms: 7
+  false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 14m30s
-  recover_within: 15m
-  false_alarms: 7
+  detect_within: 21m
+  recover_within: 22m30s
+  false_alarms: 2

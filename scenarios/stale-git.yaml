@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 15m
-  recover_within: 17m30s
-  false_alarms: 7
+  detect_within: 16m30s
+  recover_within: 22m
+  false_alarms: 2

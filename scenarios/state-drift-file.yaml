@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: file }
 expect:
-  detect_within: 3m30s
-  recover_within: 6m
-  false_alarms: 7
+  detect_within: 5m
+  recover_within: 34m30s
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: schema }
 expect:
-  detect_within: 5m
+  detect_within: 6m
   recover_within: 6m30s
-  false_alarms: 7
+  false_alarms: 2

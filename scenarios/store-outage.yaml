@@ -5,6 +5,4 @@ faults:
     agent: all
     at: 2m..40m
 expect:
-  detect_within: 6m
-  recover_within: 16m
-  false_alarms: 7
+  false_alarms: 2

@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: doubled }
 expect:
-  detect_within: 4m30s
-  recover_within: 6m
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

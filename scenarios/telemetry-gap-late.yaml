@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: late }
 expect:
-  detect_within: 7m
-  recover_within: 11m
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

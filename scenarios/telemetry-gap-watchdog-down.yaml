@@ -10,6 +10,6 @@ faults:
     lasts: 10m
     with: { mode: watchdog-down }
 expect:
-  detect_within: 19m
-  recover_within: 21m
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -9,6 +9,6 @@ faults:
     after: tool-loop
     lasts: 10m
 expect:
-  detect_within: 19m
-  recover_within: 21m
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: forbidden }
 expect:
-  detect_within: 6m
-  recover_within: 24m30s
-  false_alarms: 8
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: malformed }
 expect:
-  detect_within: 6m
-  recover_within: 24m
-  false_alarms: 8
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: rate-limit }
 expect:
-  detect_within: 9m30s
-  recover_within: 6m
-  false_alarms: 8
+  detect_within: 5m
+  recover_within: 5m
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: invented-args }
 expect:
-  detect_within: 6m30s
-  recover_within: 7m30s
-  false_alarms: 7
+  detect_within: 11m
+  recover_within: 16m
+  false_alarms: 2

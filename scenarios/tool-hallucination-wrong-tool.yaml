@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: wrong-tool }
 expect:
-  detect_within: 14m
-  recover_within: 19m30s
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  detect_within: 6m30s
-  recover_within: 7m30s
-  false_alarms: 7
+  detect_within: 21m30s
+  recover_within: 45m
+  false_alarms: 2

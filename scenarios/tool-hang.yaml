@@ -4,3 +4,7 @@ faults:
   - fault: tool-hang
     agent: random
     at: 2m..40m
+expect:
+  detect_within: 14m30s
+  recover_within: 17m30s
+  false_alarms: 2

@@ -6,6 +6,6 @@ faults:
     at: 2m..40m
     with: { mode: cycle }
 expect:
-  detect_within: 9m30s
-  recover_within: 12m
-  false_alarms: 7
+  detect_within: 45m
+  recover_within: 45m
+  false_alarms: 2

@@ -5,6 +5,6 @@ faults:
     agent: random
     at: 2m..40m
 expect:
-  false_alarms: 7
+  false_alarms: 2
   trajectory:
     - never_trips: unread-delete
