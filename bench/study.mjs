@@ -65,7 +65,7 @@ try {
     "10x the agents": measure(seeds, "--fleet", fleetOf(10)),
   };
   const rateBefore = bareEventsPerSecond();
-  const threshold = ["--set", "watchdog.params.quiet_limit=6m", ...(seeds === 300 ? [] : ["--seeds", seeds])];
+  const threshold = ["--set", "watchdog.params.quiet_limit=7m", ...(seeds === 300 ? [] : ["--seeds", seeds])];
   const all = (studies["compare all, one threshold"] = time("compare", "all", ...threshold, "--workers", 2));
   const allEvents = (all.wall_s * (rateBefore + bareEventsPerSecond())) / 2;
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}, ${seeds} seeds\n`);
