@@ -157,7 +157,7 @@ export function describeEarlyStops({ scenarios, seeds }: CompareResult): string[
   if (stopped.length === 0) return [];
   const counts = [...new Set(stopped.map(({ baseline }) => baseline.runs))].sort((one, other) => one - other);
   return [
-    `${formatCount(stopped.length, "scenario")} stopped early, after ${counts.join(" or ")} seeds. To run every seed, give --seeds ${seeds}.`,
+    `${formatCount(stopped.length, "scenario")} stopped early, after ${[...new Set([counts[0], counts.at(-1)])].join(" to ")} seeds. To run every seed, give --seeds ${seeds}.`,
   ];
 }
 
