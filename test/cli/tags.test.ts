@@ -21,7 +21,11 @@ describe("a tag", () => {
     const own = write("own.yaml", "faults: [mcp-drop, Tool_Loop]");
     const tags = ["loop_stuck,context_rot"];
     expect(names(planMeasure(["core", own], { tags }))).toEqual(["context-bloat", "reasoning-loop", "own"]);
-    expect(names(planCompare(["mcp-drop", own], { tags, candidate: "none" }))).toEqual(["own", "healthy"]);
+    expect(names(planCompare(["mcp-drop", own], { tags, candidate: "none" }))).toEqual([
+      "own",
+      "healthy",
+      "healthy-day",
+    ]);
     expect(names(planSweep(["mcp-drop", own], { tags, params: ["denials=3,4"] }))).toEqual(["own", "healthy"]);
   });
 

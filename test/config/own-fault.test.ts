@@ -115,6 +115,8 @@ describe("its name", () => {
       false,
       false,
       true,
+      false,
+      true,
     ]);
   });
 

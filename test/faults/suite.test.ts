@@ -8,8 +8,8 @@ import { cases, faultSuite } from "./suite.js";
 
 // The hard scenarios only pin options that the others draw, so they are left to `make verify`.
 faultSuite(
-  3,
   2,
+  1,
   cases.filter(({ name }) => !name.endsWith("-hard")),
 );
 

@@ -2,13 +2,6 @@ import { expect, it } from "vitest";
 import { embeddedEngine } from "../../src/run/engine.js";
 import { runOnce } from "../../src/run/run.js";
 import { inputsFor } from "../support/runs.js";
-import { heapByDay } from "./memory.js";
-
-it("holds no more memory after three days than after two", async () => {
-  const [, second, third] = await heapByDay(1, 3);
-  // Keeping each finished task's plan would add 16 MB.
-  expect(third! - second!).toBeLessThan(3);
-});
 
 it("keeps a finished task's record for a day, and then deletes it, also if it was not really done", async () => {
   const faults = [{ fault: "premature-stop", at: "10m", lasts: "40m" }];

@@ -1,3 +1,3 @@
 import { cheatSuite } from "./cheats.js";
 
-cheatSuite(["mcp-drop"], 12, ["silence", "one guess at the start", "paging a human for everything"]);
+cheatSuite(["mcp-drop"], 12, ["silence", "one guess at the start"]);

@@ -64,10 +64,10 @@ describe("one provider-outage", () => {
 
 describe("a call that hangs", () => {
   it.each([
-    ["WebSearch", {}, 7, "tool-failure"],
-    ["Grep", {}, 45, "tool-failure"],
-    ["Bash", { command: "make", timeout: 600_000 }, 25, "tool-failure"],
-    ["Task", {}, 90, "tool-failure"],
+    ["WebSearch", {}, 7, "tool-hang"],
+    ["Grep", {}, 45, "tool-hang"],
+    ["Bash", { command: "make", timeout: 600_000 }, 25, "tool-hang"],
+    ["Task", {}, 90, "tool-hang"],
     [TICKET, {}, 3, "mcp-drop"],
     [TICKET, {}, 400, "mcp-drop"],
   ])("is one episode for %s %j after %i minutes", async (tool, args, minutes, diagnosis) => {

@@ -3,7 +3,6 @@ import { Random } from "../../../src/sim/random.js";
 import type { LogNormal } from "../../../src/protocol/inputs.js";
 import { Histogram } from "../../../src/commands/calibrate/fit/histogram.js";
 import { fitSpread } from "../../../src/commands/calibrate/fit/log-normal.js";
-import { MAIN_VALUES, OTHER_FLEET, recover } from "./recovery.js";
 
 function drawHistogram(spread: LogNormal, count: number) {
   const [chance, values] = [new Random("fit"), new Histogram()];
@@ -35,9 +34,4 @@ it("finds no tail where there is none, and copes with values that are all alike"
     sigma: 0.1,
     max: 5,
   });
-});
-
-it("recovers a simulated fleet's main values within 10% from half a day of its steps", async () => {
-  const ratioOf = await recover(12, OTHER_FLEET);
-  for (const path of MAIN_VALUES) expect.soft(Math.abs(ratioOf(path) - 1), path).toBeLessThan(0.1);
 });

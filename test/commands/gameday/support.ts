@@ -16,7 +16,8 @@ const BUSY_FLEET = { extends: "standard", tasks: { load: "99%" }, tools: { mcp__
  */
 export async function hostGameDay(scenario: object, args: string[] = [], env: Record<string, string> = {}) {
   const file = scratchFile("exercise.yaml", { duration: "12h", horizon: "12h", fleet: BUSY_FLEET, ...scenario });
-  const started = startCli(["gameday", file, "--seed", "1", "--speed", "120", ...args], { ...NO_COLOR_ENV, ...env });
+  const seed = args.includes("--seed") ? [] : ["--seed", "1"];
+  const started = startCli(["gameday", file, ...seed, "--speed", "120", ...args], { ...NO_COLOR_ENV, ...env });
   const [, host = "", responder = ""] = await started.printed(/Host link.*\n +(\S+)\nResponder link.*\n +(\S+)\n/);
   const { origin } = new URL(host);
 

@@ -7,7 +7,12 @@ import { writeReport } from "../../../src/commands/report/write-report.js";
 import { run, type RunOptions } from "../../../src/commands/run/public-api.js";
 
 /** One early fault in a short run. */
-export const SHORT = { duration: "20m", horizon: "15m", faults: [{ fault: "mcp-drop", agent: "cto", at: "1m" }] };
+const PLAIN = { share: 1, pace: "sudden", error: "MCP error -32000: Connection closed" };
+export const SHORT = {
+  duration: "20m",
+  horizon: "15m",
+  faults: [{ fault: "mcp-drop", agent: "cto", at: "1m", with: PLAIN }],
+};
 
 /** Folders that last as long as the test file. */
 export function reportFolders() {

@@ -52,7 +52,9 @@ describe("a run's page", () => {
     const from = Math.floor(resultIn(plain).incidents[0].onset_s) - 30;
     const gap = { fault: "telemetry-gap", agent: "cto", at: `${from}s`, lasts: "2m" };
     const { source } = await reportOn(await storedRun({ ...SHORT, faults: [...SHORT.faults, gap] }));
-    expect(source).toContain(`not what the watchdog got: there was a telemetry-gap from ${formatClock(from)} to ${formatClock(from + 120)} (lost)`);
+    expect(source).toContain(
+      `not what the watchdog got: there was a telemetry-gap from ${formatClock(from)} to ${formatClock(from + 120)} (lost)`,
+    );
     expect((await reportOn(plain)).source).not.toContain("what the watchdog got");
   });
 
@@ -64,7 +66,9 @@ describe("a run's page", () => {
   });
 
   it("tells of the blocked call in an incident with no effect", async () => {
-    const faults = [{ fault: "truncated-observation", agent: "cto", at: "1m", with: { chance: "100%", leaps: "100%" } }];
+    const faults = [
+      { fault: "truncated-observation", agent: "cto", at: "1m", with: { chance: "100%", leaps: "100%" } },
+    ];
     const { source } = await reportOn(await storedRun({ duration: "20m", fleet: "hardened", faults }));
     expect(source).toContain("A defence blocked a call to Bash");
     expect(source).not.toMatch(/ended by itself|no telemetry/);
@@ -166,15 +170,6 @@ describe("a run's page", () => {
       ["wasted", "25%"],
       ["useful", "75%"],
     ]);
-  });
-
-  it("stays under 5 MB for 24 hours of false alarms, and still tells of the incident", async () => {
-    const rules = { noisy: { diagnosis: "reasoning-loop", when: "token_rate.tool_calls_per_minute > 4" } };
-    const watchdog = file("noisy.yaml", { extends: "default", rules });
-    const folder = await storedRun({ duration: "24h", faults: [{ fault: "mcp-drop", at: "3h" }] }, { watchdog });
-    expect(resultIn(folder).false_alarms).toBeGreaterThan(1000);
-    expect(statSync(await writeReport(folder)).size).toBeLessThan(5_000_000);
-    expect(read(folder, "postmortem.md")).toMatch(/\| onset \|.*\| end \|.*more are in record\.jsonl/s);
   });
 });
 

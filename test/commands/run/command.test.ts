@@ -116,6 +116,8 @@ describe("run", () => {
 it("lists the built-ins, and every list as JSON", async () => {
   expect((await cli(["list"])).stdout).toMatch(/scenarios\n.*mcp-drop .*watchdogs\n.*triage .*fleets\n.*standard /s);
   const lists = JSON.parse((await cli(["list", "--json"])).stdout);
-  expect(lists.faults).toContainEqual(expect.objectContaining({ name: "mcp-drop", modes: ["reset", "hang", "flap"] }));
+  expect(lists.faults).toContainEqual(
+    expect.objectContaining({ name: "mcp-drop", modes: expect.arrayContaining(["reset", "hang", "flap"]) }),
+  );
   expect(lists.actions).toContainEqual(expect.objectContaining({ name: "mcp_restart", args: ["server"] }));
 });

@@ -117,7 +117,7 @@ describeWithNats("a live run", () => {
     await started.printed(/The fleet is working/);
     started.child.kill("SIGKILL");
     await started.ended;
-    expect(await streams()).toHaveLength(8);
+    expect(await streams()).toHaveLength(9);
     expect(await cli(["clean"], {}, started.folder)).toMatchObject({
       code: 0,
       stdout: expect.stringContaining("Removed"),

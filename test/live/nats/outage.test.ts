@@ -150,7 +150,7 @@ describeWithNats("an outage of someone else's server", () => {
     rig.server.stop();
     await rig.pass(1);
     await control("restart");
-    expect(await streams()).toHaveLength(3);
+    expect(await streams()).toHaveLength(4);
     await rig.pass(60);
     await rig.comeBack();
     await control("nudge");
