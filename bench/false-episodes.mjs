@@ -26,7 +26,7 @@ if (positionals.length !== 1) {
 /** As on history: with only the rules that a transcript can feed, and with no remedy. */
 async function simulated(watchdog) {
   const inputs = loadInputs({ scenario: "healthy", watchdog, set: ["scenario.duration=8h"] });
-  for (const name of findBlindRules(inputs.watchdog, new Set())) delete inputs.watchdog.rules[name];
+  for (const name of findBlindRules(inputs.watchdog, new Set())) Reflect.deleteProperty(inputs.watchdog.rules, name);
   for (const steps of Object.values(inputs.watchdog.runbook)) steps.length = 0;
   const tallies = [];
   for (let seed = 1; seed <= Number(values.seeds); seed++) {

@@ -3,6 +3,7 @@ import type { RolloutEvent } from "../../protocol/telemetry.js";
 import { formatClock, formatCount, formatDuration, formatRoundedDuration } from "../../text/format.js";
 import type { Readiness } from "../../run/readiness-check.js";
 import type { RunObserver } from "../../run/run.js";
+import { isOngoing } from "../../score/incident.js";
 import { IncidentTracker, type ScoredAlert } from "../../score/incident-tracker.js";
 import type { Print } from "../../terminal/print.js";
 import { openProgress, type ProgressIndicator } from "../../terminal/progress.js";
@@ -102,6 +103,8 @@ export class EventPrinter implements RunObserver {
   private printStuckPod({ t, agent, ready, pods }: RolloutEvent): void {
     const stuck = pods.find(({ reason }) => reason === "Unschedulable");
     if (stuck === undefined || ready === 0 || this.stuckPods.get(agent) === stuck.name) return;
+    // A healthy rollout waits for its volume too.
+    if (!this.tracker?.incidentsOf(agent).some(isOngoing)) return;
     this.stuckPods.set(agent, stuck.name);
     this.printLine(t, agent, "scheduler", colors.dim, `${stuck.name} is ${stuck.phase}: ${stuck.message}`);
   }

@@ -41,7 +41,7 @@ function copyOf(value: unknown): unknown {
   if (!isMap(value)) return value;
   const copy: Record<string, unknown> = { ...value };
   for (const key in copy) {
-    if (copy[key] === null) delete copy[key];
+    if (copy[key] === null) Reflect.deleteProperty(copy, key);
     else if (isMap(copy[key])) copy[key] = copyOf(copy[key]);
   }
   return copy;
