@@ -3,7 +3,7 @@ import { loadInputs } from "../dist/config/inputs.js";
 import { runOnce } from "../dist/run/run.js";
 import { runBareHeap, TIMERS } from "./bare-heap.mjs";
 
-const BUDGET_EVENTS = 180_000;
+const BUDGET_EVENTS = 216_000;
 const ROUNDS = 15;
 const SEEDS_A_ROUND = 20;
 

@@ -10,6 +10,7 @@ import {
   notableFindings,
   describeEarlyStops,
   notesOn,
+  reasonsHeading,
   reasonsToShow,
   seedsToInspect,
   type Finding,
@@ -60,7 +61,7 @@ function reasonBlocks(result: CompareResult): string[] {
   const items = reasonsToShow(result, REASONS_SHOWN).map(
     ({ subject, reasons }) => `**${escapeMarkdown(subject)}.** ${escapeMarkdown(reasons.join(" "))}`,
   );
-  return items.length > 0 ? ["### Why it is worse", bulletList(items)] : [];
+  return items.length > 0 ? [`### ${reasonsHeading(result)}`, bulletList(items)] : [];
 }
 
 function historyBlocks(result: CompareResult): string[] {

@@ -11,6 +11,7 @@ import {
   notableFindings,
   describeEarlyStops,
   notesOn,
+  reasonsHeading,
   reasonsToShow,
   seedsToInspect,
 } from "./gate/findings-text.js";
@@ -150,7 +151,7 @@ function reasonSection(result: CompareResult): Content {
     html`<h3>${subject}</h3>`,
     bulletList(reasons),
   ]);
-  return entries.length > 0 && section("Why it is worse", card(entries));
+  return entries.length > 0 && section(reasonsHeading(result), card(entries));
 }
 
 function historySection(result: CompareResult): Content {

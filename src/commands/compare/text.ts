@@ -9,6 +9,7 @@ import {
   notableFindings,
   describeEarlyStops,
   notesOn,
+  reasonsHeading,
   reasonsToShow,
   seedsToInspect,
   type Finding,
@@ -129,7 +130,7 @@ function reasonLines(result: CompareResult): string[] {
     indent(subject, 2),
     ...reasons.map((reason) => indent(reason, 4)),
   ]);
-  return lines.length > 0 ? [colors.bold("Why it is worse"), ...lines] : [];
+  return lines.length > 0 ? [colors.bold(reasonsHeading(result)), ...lines] : [];
 }
 
 function untestedLines(result: CompareResult): string[] {

@@ -188,3 +188,6 @@ export function describeSides({
 }: Pick<CompareResult, "baseline" | "candidate">): [string, string] {
   return [describeSide(baseline), describeSide(candidate)];
 }
+
+export const reasonsHeading = ({ verdict }: { verdict: string }): string =>
+  verdict === "fail" ? "Why it is worse" : "Why it may be worse";
