@@ -9,7 +9,7 @@ const SEEDS_TRIED = 30;
 
 /** Some fields appear only with an incident or a broken expectation, for which another version needs other seeds. */
 async function withFittingSeeds(command: string, samples: string) {
-  if (!command.startsWith("run ")) return command.replace(/--seeds \d+/, `--seeds ${SEEDS_TRIED}`);
+  if (!command.startsWith("run ")) return command.replace(/--seeds 4/, `--seeds ${SEEDS_TRIED}`);
   for (let seed = 1; seed <= SEEDS_TRIED; seed++) {
     const seeded = command.replace(/--seed \d+/, `--seed ${seed}`);
     const { stdout } = await fleetChaos(`${seeded} --json`);
